@@ -1,0 +1,88 @@
+package durable
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+)
+
+// A Batch is a set of changes that share the flushes of their directories.
+// Each change is atomic at once and durable after Commit. Its methods may be
+// called concurrently, which lets the file system flush many files together.
+type Batch struct {
+	disk Disk
+	mu   sync.Mutex
+	dirs map[string]bool
+}
+
+// Batch starts a set of changes.
+func (d Disk) Batch() *Batch { return &Batch{disk: d, dirs: map[string]bool{}} }
+
+// WriteFile replaces the file at path, making its directory if need be.
+func (b *Batch) WriteFile(path string, data []byte) error {
+	temp, err := b.disk.writeTemp(path, data)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = b.MkdirAll(filepath.Dir(path)); err == nil {
+			temp, err = b.disk.writeTemp(path, data)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if err := b.disk.rename(temp, path); err != nil {
+		os.Remove(temp)
+		return err
+	}
+	b.changed(path)
+	return nil
+}
+
+// Move renames a file, making its new directory if need be.
+func (b *Batch) Move(from, to string) error {
+	if err := b.MkdirAll(filepath.Dir(to)); err != nil {
+		return err
+	}
+	if err := b.disk.rename(from, to); err != nil {
+		return err
+	}
+	b.changed(from)
+	b.changed(to)
+	return nil
+}
+
+// MkdirAll makes dir and any parents that it lacks.
+func (b *Batch) MkdirAll(dir string) error {
+	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) || filepath.Dir(dir) == dir {
+		return err
+	}
+	if err := b.MkdirAll(filepath.Dir(dir)); err != nil {
+		return err
+	}
+	err := b.disk.Do(Mkdir, dir, func() error { return os.Mkdir(dir, 0o700) })
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	b.changed(dir)
+	return nil
+}
+
+func (b *Batch) changed(path string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.dirs[filepath.Dir(path)] = true
+}
+
+// Commit makes the changes so far durable.
+func (b *Batch) Commit() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for dir := range b.dirs {
+		if err := b.disk.syncDir(dir); err != nil {
+			return err
+		}
+		delete(b.dirs, dir)
+	}
+	return nil
+}

@@ -1,0 +1,148 @@
+// Package durable changes files so that a crash at any moment leaves the old
+// content or the new, and so that a change that reported success survives a
+// power cut.
+package durable
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"syscall"
+	"time"
+)
+
+// TempPrefix starts the name of every temporary file. A crash may leave one
+// behind; it is never read.
+const TempPrefix = ".tmp-"
+
+// A Step is one system call of a change.
+type Step string
+
+// The steps that [Disk.Fault] sees.
+const (
+	Mkdir   Step = "mkdir"
+	Create  Step = "create"
+	Write   Step = "write"
+	Sync    Step = "sync"
+	Rename  Step = "rename"
+	Remove  Step = "remove"
+	SyncDir Step = "syncdir"
+)
+
+// A Disk makes changes. The zero Disk is ready to use. Files and directories
+// are private to the user from their creation, so no step needs chmod.
+type Disk struct {
+	// Fault, if set, is asked before each step, and an error from it stands
+	// for the step's own. It may be called from several goroutines.
+	Fault func(step Step, path string) error
+}
+
+// Do runs one step on path.
+func (d Disk) Do(step Step, path string, call func() error) error {
+	if d.Fault != nil {
+		if err := d.Fault(step, path); err != nil {
+			return &fs.PathError{Op: string(step), Path: path, Err: err}
+		}
+	}
+	return call()
+}
+
+// WriteFile replaces the file at path, making its directory if need be.
+func (d Disk) WriteFile(path string, data []byte) error {
+	b := d.Batch()
+	if err := b.WriteFile(path, data); err != nil {
+		return err
+	}
+	return b.Commit()
+}
+
+// Append adds data to the end of a file that exists. A crash may leave a part
+// of data there, so readers must tolerate a torn end.
+func (d Disk) Append(path string, data []byte) error {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
+	}
+	return d.fill(f, path, data)
+}
+
+// Remove unlinks path, if it is there. After a power cut it may be back.
+func (d Disk) Remove(path string) error {
+	err := d.Do(Remove, path, func() error { return os.Remove(path) })
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+// writeTemp puts data, flushed, in a new file beside path and returns its name.
+func (d Disk) writeTemp(path string, data []byte) (string, error) {
+	temp := filepath.Join(filepath.Dir(path), TempPrefix+strconv.FormatUint(rand.Uint64(), 36))
+	var f *os.File
+	err := d.Do(Create, path, func() (err error) {
+		f, err = os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		return err
+	})
+	if err != nil {
+		return "", err
+	}
+	if err := d.fill(f, path, data); err != nil {
+		os.Remove(temp)
+		return "", err
+	}
+	return temp, nil
+}
+
+// fill writes data to f, flushes it and closes it. Close is checked because
+// network file systems report a full disk there.
+func (d Disk) fill(f *os.File, path string, data []byte) error {
+	err := d.Do(Write, path, func() error {
+		_, err := f.Write(data)
+		return err
+	})
+	if err == nil {
+		err = d.Do(Sync, path, f.Sync)
+	}
+	if closeErr := f.Close(); err == nil {
+		err = closeErr
+	}
+	return err
+}
+
+// rename retries for half a second: on Windows a virus scanner, an indexer or
+// another reader that has the file open makes a rename fail for a moment.
+func (d Disk) rename(from, to string) error {
+	const sharingViolation = syscall.Errno(32)
+	for pause := time.Millisecond; ; pause *= 2 {
+		err := d.Do(Rename, to, func() error { return os.Rename(from, to) })
+		busy := errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EBUSY) ||
+			runtime.GOOS == "windows" && errors.Is(err, sharingViolation)
+		if !busy || pause > 300*time.Millisecond {
+			return err
+		}
+		time.Sleep(pause)
+	}
+}
+
+// syncDir makes the names in dir durable. Windows has no such call, and SMB and
+// some FUSE mounts refuse it; any other failure is a real one.
+func (d Disk) syncDir(dir string) error {
+	if runtime.GOOS == "windows" {
+		return nil
+	}
+	f, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	err = d.Do(SyncDir, dir, f.Sync)
+	if err == nil || errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL) {
+		return nil
+	}
+	return fmt.Errorf("flush directory: %w", err)
+}

@@ -1,0 +1,96 @@
+package format
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+	"unicode/utf8"
+)
+
+// An ID is one machine's short handle for a snapshot.
+type ID int64
+
+// A Type says whether a person or bach decided to save.
+type Type string
+
+// The snapshot types. Only auto snapshots are ever pruned.
+const (
+	Manual Type = "manual"
+	Auto   Type = "auto"
+)
+
+// DefaultName names a snapshot of this type that was taken at the given time.
+func (t Type) DefaultName(at time.Time) string {
+	if t == Auto {
+		return at.Format("auto_20060102_150405")
+	}
+	return at.Format("snapshot_20060102_150405")
+}
+
+// A Trigger is the occasion of a save. Readers accept ones they do not know.
+type Trigger string
+
+// The triggers that this release writes.
+const (
+	OnCreate   Trigger = "create"
+	OnShutdown Trigger = "shutdown"
+	OnCompact  Trigger = "compact"
+	OnRecovery Trigger = "recovery"
+	OnLoad     Trigger = "load" // the safety snapshot that makes a load undoable
+	OnImport   Trigger = "import"
+)
+
+// A Header holds the scalar fields that an object and its index row share.
+type Header struct {
+	ID        ID      `json:"id"` // in an object, the ID it was given where it was made
+	SessionID string  `json:"session_id"`
+	Type      Type    `json:"snapshot_type"`
+	Trigger   Trigger `json:"trigger"`
+	Name      string  `json:"name"`
+	CreatedAt Time    `json:"created_at"`
+	Order     int64   `json:"order"` // sorts history even where the clock was wrong
+	Parent    Hash    `json:"parent"`
+	Origin    string  `json:"origin"`
+	Notes     string  `json:"notes"`
+	Tokens    *int64  `json:"token_usage"`
+}
+
+// maxOrder leaves room to count on from any valid order without overflow.
+const maxOrder = 1 << 62
+
+// Check refuses a header that breaks the format or its limits.
+func (h *Header) Check() error {
+	switch {
+	case h.Type != Manual && h.Type != Auto:
+		return fmt.Errorf("snapshot_type %.40q is neither manual nor auto", h.Type)
+	case utf8.RuneCountInString(h.Name) > MaxName:
+		return fmt.Errorf("the name is over the limit of %d characters", MaxName)
+	case h.Order > maxOrder:
+		return fmt.Errorf("order %d is out of range", h.Order)
+	case h.Tokens != nil && *h.Tokens < 0:
+		return fmt.Errorf("the token count %d is negative", *h.Tokens)
+	}
+	return cmp.Or(CheckText("the name", h.Name), CheckText("the text of the notes", h.Notes))
+}
+
+// A Row is a snapshot as the index lists it, under this machine's ID.
+type Row struct {
+	Header
+	Hash Hash `json:"context_hash"`
+}
+
+// CompareRows orders rows from the oldest to the newest.
+func CompareRows(a, b Row) int {
+	if a.Order != b.Order {
+		return cmp.Compare(a.Order, b.Order)
+	}
+	return a.Hash.Compare(b.Hash)
+}
+
+// A Marker records a deletion. It repeats the deleted object's own ID and
+// parent, so that ancestry outlives the object and every machine writes the
+// same bytes.
+type Marker struct {
+	ID     ID   `json:"id"`
+	Parent Hash `json:"parent"`
+}

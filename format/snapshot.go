@@ -1,0 +1,163 @@
+package format
+
+import (
+	"encoding/json"
+	"fmt"
+)
+
+// How much of the state a summary holds.
+const (
+	summaryTasks = 10
+	summaryNotes = 5
+)
+
+// A Snapshot is the content of one object.
+type Snapshot struct {
+	Format int `json:"format"`
+	Header
+	Summary   Summary `json:"snapshot_data"`
+	OpenTasks []Task  `json:"open_tasks"`
+	Memory    []Note  `json:"working_memory"` // newest first
+	Files     []File  `json:"active_files"`
+}
+
+// A Summary is the part of a snapshot to read first. [Snapshot.Encode] derives
+// its first three fields from the full lists.
+type Summary struct {
+	OpenTasks    []Task    `json:"open_tasks"`
+	RecentMemory []string  `json:"recent_memory"`
+	CreatedAt    Time      `json:"created_at"`
+	DoneTasks    []Task    `json:"done_tasks"` // most recently finished first
+	Sessions     []Session `json:"sessions"`   // most recent first
+	Git          *Git      `json:"git"`
+}
+
+// A Note is one entry of the working memory.
+type Note struct {
+	ID        int    `json:"id"`
+	Content   string `json:"content"`
+	CreatedAt Time   `json:"created_at"`
+}
+
+// A Source says how a file became active.
+type Source string
+
+// The sources of active files.
+const (
+	Given  Source = "given"  // named by the user
+	Edited Source = "edited" // changed by an agent
+	Dirty  Source = "git"    // reported by git as changed or untracked
+)
+
+// A File is an active file's path and fingerprint, never its content.
+type File struct {
+	Path       string `json:"path"` // relative to the project, with slashes
+	Size       int64  `json:"size"`
+	SHA256     Hash   `json:"sha256,omitzero"` // absent for a very large or unreadable file
+	ModifiedAt Time   `json:"modified_at,omitzero"`
+	Missing    bool   `json:"missing,omitempty"`
+	Source     Source `json:"source,omitempty"`
+	SessionID  string `json:"session_id,omitempty"` // the session that last edited it
+}
+
+// A Session is the record of one conversation with an agent, or of one stretch
+// of work at the command line.
+type Session struct {
+	ID        string   `json:"id"`
+	Host      string   `json:"host"`
+	Branch    string   `json:"branch"`
+	StartedAt Time     `json:"started_at"`
+	UpdatedAt Time     `json:"updated_at"`
+	EndedAt   Time     `json:"ended_at,omitzero"`
+	Goal      string   `json:"goal"`              // the first prompt
+	Prompts   []string `json:"prompts,omitempty"` // the last few, oldest first
+	Reply     string   `json:"reply"`
+	Awaiting  bool     `json:"awaiting_reply"` // the last prompt's turn has not finished
+	Tokens    *int64   `json:"token_usage"`
+}
+
+// Git is what a work tree had checked out. Branch is empty on a detached head,
+// and Head before the first commit.
+type Git struct {
+	Branch string `json:"branch"`
+	Head   string `json:"head"`
+}
+
+// Encode checks s, derives its summary and returns the bytes of its object.
+func (s *Snapshot) Encode() ([]byte, error) {
+	s.Format = Version
+	if err := s.complete(); err != nil {
+		return nil, err
+	}
+	s.Summary.CreatedAt = s.CreatedAt
+	s.Summary.OpenTasks = s.OpenTasks[:min(len(s.OpenTasks), summaryTasks)]
+	s.Summary.RecentMemory = []string{}
+	for _, note := range s.Memory[:min(len(s.Memory), summaryNotes)] {
+		s.Summary.RecentMemory = append(s.Summary.RecentMemory, note.Content)
+	}
+	return Marshal(s)
+}
+
+// Decode reads the bytes of an object.
+func Decode(data []byte) (*Snapshot, error) {
+	s := new(Snapshot)
+	// Unmarshal may stop at a value that a newer format spells otherwise, so
+	// on failure the version is looked at by itself.
+	if err := json.Unmarshal(data, s); err != nil {
+		var version struct{ Format int }
+		if json.Unmarshal(data, &version) == nil && version.Format > Version {
+			return nil, CheckVersion(version.Format)
+		}
+		return nil, err
+	}
+	if err := CheckVersion(s.Format); err != nil {
+		return nil, err
+	}
+	if err := s.complete(); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// DecodeHeader reads only what the index needs. It accepts a newer format whose
+// header still has this shape, so that such a snapshot can be listed.
+func DecodeHeader(data []byte) (Header, error) {
+	var h Header
+	if json.Unmarshal(data, &h) == nil && h.Check() == nil {
+		return h, nil
+	}
+	s, err := Decode(data) // for the precise reason
+	if err != nil {
+		return Header{}, err
+	}
+	return s.Header, nil
+}
+
+// complete checks s and replaces absent lists and task fields by their defaults.
+func (s *Snapshot) complete() error {
+	if err := s.Header.Check(); err != nil {
+		return err
+	}
+	for i := range s.Summary.DoneTasks {
+		s.Summary.DoneTasks[i].Status = Done
+	}
+	if err := CompleteTasks(s.OpenTasks, s.Summary.DoneTasks); err != nil {
+		return err
+	}
+	for i, note := range s.Memory {
+		if err := CheckText("its text", note.Content); err != nil {
+			return fmt.Errorf("note %d: %w", i+1, err)
+		}
+	}
+	s.OpenTasks, s.Memory, s.Files = List(s.OpenTasks), List(s.Memory), List(s.Files)
+	s.Summary.DoneTasks, s.Summary.Sessions = List(s.Summary.DoneTasks), List(s.Summary.Sessions)
+	return nil
+}
+
+// List returns items in a form that JSON writes as [] rather than null.
+func List[T any](items []T) []T {
+	if items == nil {
+		return []T{}
+	}
+	return items
+}
