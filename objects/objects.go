@@ -1,0 +1,140 @@
+// Package objects keeps byte strings in zstd files named by their SHA-256.
+//
+// A file never changes once it has its name, and every read verifies it, so any
+// number of processes and copying tools may use a directory without a lock.
+// Files whose names are not ours are ignored.
+package objects
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"bach/format"
+	"bach/format/durable"
+)
+
+const suffix = ".json.zst"
+
+var (
+	// ErrMissing reports that there is no file for a hash.
+	ErrMissing = errors.New("missing")
+	// ErrDamaged reports a file whose content is not what its name says.
+	ErrDamaged = errors.New("damaged")
+)
+
+// A Dir is the path of a directory of objects. It need not exist.
+type Dir string
+
+// Shard returns the subdirectory for the hashes that start with the byte first.
+func (d Dir) Shard(first byte) string {
+	const digits = "0123456789abcdef"
+	return string(d) + string([]byte{filepath.Separator, digits[first>>4], digits[first&15]})
+}
+
+// File returns the path of the object h.
+func (d Dir) File(h format.Hash) string {
+	return d.Shard(h[0]) + string(filepath.Separator) + h.String() + suffix
+}
+
+// Has reports whether there is a file for h, whole or not.
+func (d Dir) Has(h format.Hash) bool {
+	_, err := os.Stat(d.File(h))
+	return err == nil
+}
+
+// Put adds o, replacing any damaged file of its name.
+func (d Dir) Put(b *durable.Batch, o Object) error {
+	return b.WriteFile(d.File(o.hash), o.packed)
+}
+
+// Get returns the verified object h, ready to be put elsewhere, and its content.
+func (d Dir) Get(h format.Hash) (Object, []byte, error) {
+	packed, err := readFile(d.File(h))
+	if errors.Is(err, fs.ErrNotExist) {
+		return Object{}, nil, ErrMissing
+	}
+	if err != nil {
+		return Object{}, nil, err
+	}
+	o := Object{h, packed}
+	data, err := o.unpack()
+	if err != nil {
+		return Object{}, nil, fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	return o, data, nil
+}
+
+// readFile looks before it opens, so that neither a huge file nor a pipe under
+// an object's name can hold bach up.
+func readFile(path string) ([]byte, error) {
+	const maxPacked = format.MaxObject + format.MaxObject>>7 // zstd adds less than this to any input
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%w: it is not a regular file", ErrDamaged)
+	case info.Size() > maxPacked:
+		return nil, fmt.Errorf("%w: %w", ErrDamaged, errTooLarge)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	packed := make([]byte, info.Size())
+	_, err = io.ReadFull(f, packed)
+	return packed, err
+}
+
+// List returns the hashes of all objects, in no order.
+func (d Dir) List() ([]format.Hash, error) {
+	var all []format.Hash
+	for first := range 256 {
+		hashes, err := d.ListShard(byte(first))
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, hashes...)
+	}
+	return all, nil
+}
+
+// ListShard returns the hashes that start with the byte first, in no order.
+func (d Dir) ListShard(first byte) ([]format.Hash, error) {
+	hashes, err := ListNames(d.Shard(first), suffix)
+	kept := hashes[:0]
+	for _, h := range hashes {
+		if h[0] == first {
+			kept = append(kept, h)
+		}
+	}
+	return kept, err
+}
+
+// ListNames returns the hashes for which dir has a file named by the hash and
+// the suffix. A directory that does not exist is empty.
+func ListNames(dir, suffix string) ([]format.Hash, error) {
+	f, err := os.Open(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	names, err := f.Readdirnames(0)
+	hashes := make([]format.Hash, 0, len(names))
+	for _, name := range names {
+		digits, ours := strings.CutSuffix(name, suffix)
+		if h, ok := format.ParseHash(digits); ours && ok {
+			hashes = append(hashes, h)
+		}
+	}
+	return hashes, err
+}
