@@ -1,0 +1,107 @@
+package index
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strconv"
+
+	"bach/format"
+)
+
+// A Query selects rows. The zero Query selects all.
+type Query struct {
+	Match func(format.Row) bool // if set, must also hold
+	Limit int                   // if positive, stop after this many
+
+	// needle is text that exactly the selected lines contain, so that no other
+	// line is decoded. A key's opening quote cannot occur inside a JSON string.
+	needle []byte
+}
+
+// WithID selects the row that has this ID.
+func WithID(id format.ID) Query {
+	return Query{Limit: 1, needle: []byte(`{"id":` + strconv.FormatInt(int64(id), 10) + `,`)}
+}
+
+// WithName selects the rows that have exactly this name.
+func WithName(name string) Query {
+	buf := bytes.NewBufferString(`,"name":`)
+	encodeValue(buf, name) // a string always encodes
+	return Query{needle: buf.Bytes()}
+}
+
+// WithHash selects the rows whose hash starts with these lower-case digits.
+func WithHash(prefix string) Query {
+	q := Query{needle: []byte(`,"context_hash":"` + prefix)}
+	if _, whole := format.ParseHash(prefix); whole {
+		q.Limit = 1
+	}
+	return q
+}
+
+// Find returns the rows that q selects, newest first.
+func (x *Index) Find(q Query) (rows []format.Row, err error) {
+	err = x.view(func(content io.ReaderAt, t tail) error {
+		for block, err := range blocksBackward(content, int64(len(head)), t.offset) {
+			if err != nil {
+				return fmt.Errorf("%w: %w", ErrTorn, err)
+			}
+			if !bytes.Contains(block, q.needle) {
+				continue
+			}
+			for len(block) > 0 {
+				start := max(bytes.LastIndexByte(block, '\n'), 0)
+				line := block[start:]
+				block = block[:start]
+				if !bytes.Contains(line, q.needle) {
+					continue
+				}
+				row, ok := decodeLine(line)
+				if !ok {
+					return ErrTorn
+				}
+				if q.Match == nil || q.Match(row) {
+					if rows = append(rows, row); len(rows) == q.Limit {
+						return nil
+					}
+				}
+			}
+		}
+		return nil
+	})
+	return rows, err
+}
+
+// blocksBackward yields the bytes from start to end, last first, in blocks of
+// whole lines. A block is valid until the next one.
+func blocksBackward(content io.ReaderAt, start, end int64) func(func([]byte, error) bool) {
+	// The first read holds a default listing; later ones suit a long search.
+	const firstRead, laterRead = 16 << 10, 64 << 10
+	return func(yield func([]byte, error) bool) {
+		var buf []byte
+		for size := int64(firstRead); end > start; size = max(size, laterRead) {
+			from := max(start, end-size)
+			if int64(cap(buf)) < end-from {
+				buf = make([]byte, end-from)
+			}
+			block := buf[:end-from]
+			if _, err := content.ReadAt(block, from); err != nil {
+				yield(nil, err)
+				return
+			}
+			if from > start {
+				cut := bytes.IndexByte(block, '\n')
+				if cut < 0 { // one line is longer than the block
+					size *= 2
+					continue
+				}
+				block = block[cut:]
+			}
+			if !yield(block, nil) {
+				return
+			}
+			end -= int64(len(block))
+		}
+	}
+}
