@@ -1,0 +1,58 @@
+package store
+
+import (
+	"errors"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// writers is how many files are written at once. The file system flushes them
+// together: 10,000 objects took 5.4 s with one, 2.0 s with 8 and 1.4 s with 32.
+const writers = 32
+
+var errNoTime = errors.New("there was no time to mend the index; any bach snapshot command will do it")
+
+// read calls do(0) to do(n-1) on all cores.
+func (o Options) read(doing string, n int, do func(i int) error) error {
+	return o.each(doing, n, runtime.GOMAXPROCS(0), do)
+}
+
+// write calls do(0) to do(n-1), many at a time.
+func (o Options) write(doing string, n int, do func(i int) error) error {
+	return o.each(doing, n, writers, do)
+}
+
+// each stops at the first error or at the deadline, and reports progress.
+func (o Options) each(doing string, n, workers int, do func(i int) error) error {
+	var (
+		group errgroup.Group
+		next  atomic.Int64
+		mu    sync.Mutex
+		done  int
+	)
+	for range min(workers, n) {
+		group.Go(func() error {
+			defer next.Store(int64(n))
+			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+				if !o.Deadline.IsZero() && time.Now().After(o.Deadline) {
+					return errNoTime
+				}
+				if err := do(i); err != nil {
+					return err
+				}
+				if o.Progress != nil {
+					mu.Lock()
+					done++
+					o.Progress(doing, done, n)
+					mu.Unlock()
+				}
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}

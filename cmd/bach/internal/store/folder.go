@@ -1,0 +1,146 @@
+package store
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"bach/format"
+	"bach/format/durable"
+	"bach/objects"
+)
+
+// A Folder is the objects and markers of a snapshot folder. It needs no lock.
+type Folder struct {
+	path    string
+	objects objects.Dir
+	home    string      // the .bach directory around it; empty for a bare folder
+	trash   objects.Dir // empty for a bare folder
+}
+
+// At returns the snapshot folder of the .bach directory home.
+func At(home string) Folder {
+	f := Bare(filepath.Join(home, "snapshots"))
+	f.home, f.trash = home, objects.Dir(filepath.Join(home, "trash"))
+	return f
+}
+
+// Bare returns a snapshot folder that belongs to no project.
+func Bare(path string) Folder {
+	return Folder{path: path, objects: objects.Dir(filepath.Join(path, "objects"))}
+}
+
+// Path returns the directory that people copy.
+func (f Folder) Path() string { return f.path }
+
+// Has reports whether the object h has a file, whole or not.
+func (f Folder) Has(h format.Hash) bool { return f.objects.Has(h) }
+
+// Whole reports whether h is here, undeleted and undamaged.
+func (f Folder) Whole(h format.Hash) bool { return !f.Deleted(h) && whole(f.objects, h) }
+
+func whole(dir objects.Dir, h format.Hash) bool {
+	_, _, err := dir.Get(h)
+	return err == nil
+}
+
+// An Entry is a snapshot that has been read and verified.
+type Entry struct {
+	Row      format.Row
+	Snapshot *format.Snapshot
+	Data     []byte // the object as stored, with any keys that this release does not know
+}
+
+// Read returns the snapshot of row, or an error that says what to do next.
+func (f Folder) Read(row format.Row) (Entry, error) {
+	snap, data, err := read(f.objects, row.Hash)
+	switch {
+	case errors.Is(err, objects.ErrMissing):
+		err = fmt.Errorf("snapshot %d is %w: its object has not arrived in %s; finish the copy or run bach sync", row.ID, err, f.path)
+	case errors.Is(err, objects.ErrDamaged):
+		err = fmt.Errorf("snapshot %d is %w; bach sync with a good copy heals it", row.ID, err)
+	case errors.Is(err, format.ErrNewer):
+		err = fmt.Errorf("snapshot %d %w", row.ID, err)
+	case err != nil:
+		err = fmt.Errorf("read snapshot %d: %w", row.ID, err)
+	}
+	return Entry{row, snap, data}, err
+}
+
+// Recall returns the snapshot h, even from the trash, or nil if it is unreadable.
+func (f Folder) Recall(h format.Hash) *format.Snapshot {
+	for _, dir := range []objects.Dir{f.objects, f.trash} {
+		if snap, _, err := read(dir, h); err == nil {
+			return snap
+		}
+	}
+	return nil
+}
+
+func read(dir objects.Dir, h format.Hash) (*format.Snapshot, []byte, error) {
+	_, data, err := dir.Get(h)
+	if err != nil {
+		return nil, nil, err
+	}
+	snap, err := format.Decode(data)
+	return snap, data, asDamage(err)
+}
+
+// readRow returns the row of an object, with the ID it was given where it was made.
+func readRow(dir objects.Dir, h format.Hash) (format.Row, error) {
+	_, data, err := dir.Get(h)
+	if err != nil {
+		return format.Row{}, err
+	}
+	header, err := format.DecodeHeader(data)
+	return format.Row{Header: header, Hash: h}, asDamage(err)
+}
+
+func asDamage(decodeErr error) error {
+	if decodeErr == nil || errors.Is(decodeErr, format.ErrNewer) {
+		return decodeErr
+	}
+	return fmt.Errorf("%w: it is not a valid snapshot: %w", objects.ErrDamaged, decodeErr)
+}
+
+func (f Folder) markerDir() string { return filepath.Join(f.path, "deleted") }
+
+func (f Folder) markerPath(h format.Hash) string { return filepath.Join(f.markerDir(), h.String()) }
+
+func (f Folder) markers() ([]format.Hash, error) { return objects.ListNames(f.markerDir(), "") }
+
+// Deleted reports whether h has a marker.
+func (f Folder) Deleted(h format.Hash) bool {
+	_, err := os.Lstat(f.markerPath(h))
+	return err == nil
+}
+
+// marker returns what the marker of h says, or the zero Marker. Its existence
+// is the deletion, so one that was copied only in part still counts as that.
+func (f Folder) marker(h format.Hash) (m format.Marker) {
+	if info, err := os.Stat(f.markerPath(h)); err != nil || !info.Mode().IsRegular() || info.Size() > format.MaxText {
+		return m
+	}
+	if data, err := os.ReadFile(f.markerPath(h)); err != nil || json.Unmarshal(data, &m) != nil {
+		return format.Marker{}
+	}
+	return m
+}
+
+func (f Folder) putMarker(b *durable.Batch, h format.Hash, m format.Marker) error {
+	data, err := format.Marshal(m)
+	if err != nil {
+		return err
+	}
+	return b.WriteFile(f.markerPath(h), data)
+}
+
+func setOf(hashes []format.Hash) map[format.Hash]bool {
+	set := make(map[format.Hash]bool, len(hashes))
+	for _, h := range hashes {
+		set[h] = true
+	}
+	return set
+}

@@ -1,0 +1,75 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+
+	"bach/format"
+	"bach/format/durable"
+)
+
+// maxForeignID is the highest ID taken over from elsewhere. Anything higher
+// would read as a hash prefix, and so would every ID after it.
+const maxForeignID = 8_999_999
+
+// A ledger is the ids file: a line "ID HASH" for every ID that this machine has
+// given out. It outranks the index, which a copy may overwrite.
+type ledger struct {
+	path  string
+	text  []byte // the lines that could be read, and those given since
+	dirty bool
+	ids   map[format.Hash]format.ID
+	// holder is the last hash that each ID went to. An ID passes on only to the
+	// object that undeletes its holder.
+	holder map[format.ID]format.Hash
+	next   format.ID
+}
+
+func readLedger(path string) (*ledger, error) {
+	data, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	lines := bytes.Count(data, []byte{'\n'})
+	l := &ledger{
+		path: path, text: make([]byte, 0, len(data)), next: 1,
+		ids: make(map[format.Hash]format.ID, lines), holder: make(map[format.ID]format.Hash, lines),
+	}
+	for line := range strings.Lines(string(data)) {
+		number, digits, _ := strings.Cut(strings.TrimSpace(line), " ")
+		id, err := strconv.ParseInt(number, 10, 32)
+		if h, ok := format.ParseHash(digits); ok && err == nil && id > 0 {
+			l.give(format.ID(id), h)
+		}
+	}
+	// Writing a torn or absent file anew lets saves append without looking.
+	l.dirty = err != nil || !bytes.Equal(l.text, data)
+	return l, nil
+}
+
+func appendLine(text []byte, id format.ID, h format.Hash) []byte {
+	text = append(strconv.AppendInt(text, int64(id), 10), ' ')
+	return append(append(text, h.String()...), '\n')
+}
+
+func (l *ledger) give(id format.ID, h format.Hash) {
+	l.ids[h], l.holder[id], l.next = id, h, max(l.next, id+1)
+	l.text, l.dirty = appendLine(l.text, id, h), true
+}
+
+// free reports whether id may go to a snapshot that asks for it.
+func (l *ledger) free(id format.ID) bool {
+	_, used := l.holder[id]
+	return !used && id > 0 && id <= maxForeignID
+}
+
+func (l *ledger) save(disk durable.Disk) error {
+	if !l.dirty {
+		return nil
+	}
+	return disk.WriteFile(l.path, l.text)
+}

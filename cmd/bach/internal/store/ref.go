@@ -1,0 +1,182 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"bach/format"
+	"bach/index"
+)
+
+// ErrEmpty reports that there is no snapshot to be the latest.
+var ErrEmpty = errors.New("there are no snapshots yet; bach snapshot create saves one")
+
+// minPrefix is the length from which digits are a hash prefix, not an ID.
+const minPrefix = 8
+
+// A reading is one thing that a REF may mean.
+type reading struct {
+	id     format.ID
+	name   string
+	prefix string
+}
+
+func readings(ref string) []reading {
+	if name, forced := strings.CutPrefix(ref, "name:"); forced {
+		return []reading{{name: name}}
+	}
+	all := []reading{{name: ref}}
+	if id, err := strconv.ParseUint(ref, 10, 31); err == nil {
+		if len(ref) < minPrefix {
+			return []reading{{id: format.ID(id)}}
+		}
+		if ref[0] != '0' {
+			all = append(all, reading{id: format.ID(id)})
+		}
+	}
+	if lower := strings.ToLower(ref); len(ref) >= minPrefix && strings.Trim(lower, "0123456789abcdef") == "" {
+		all = append(all, reading{prefix: lower})
+	}
+	return all
+}
+
+func (r reading) query() index.Query {
+	switch {
+	case r.name != "":
+		return index.WithName(r.name)
+	case r.prefix != "":
+		return index.WithHash(r.prefix)
+	}
+	return index.WithID(r.id)
+}
+
+func (r reading) matches(row format.Row) bool {
+	switch {
+	case r.name != "":
+		return row.Name == r.name
+	case r.prefix != "":
+		return strings.HasPrefix(row.Hash.String(), r.prefix)
+	}
+	return row.ID == r.id
+}
+
+// listed is how many rows an error names; one more is read to know of others.
+const listed = 10
+
+// candidates returns the newest rows that ref may mean, and whether they all
+// just have ref as their name.
+func (s *Store) candidates(ref string) (rows []format.Row, namesakes bool, err error) {
+	namesakes = true
+	for _, r := range readings(ref) {
+		q := r.query()
+		if q.Limit == 0 {
+			q.Limit = listed + 1
+		}
+		found, err := s.Find(q)
+		if err != nil {
+			return nil, false, err
+		}
+		for _, row := range found {
+			if !slices.ContainsFunc(rows, func(other format.Row) bool { return other.Hash == row.Hash }) {
+				rows, namesakes = append(rows, row), namesakes && r.name != ""
+			}
+		}
+	}
+	if len(rows) == 0 {
+		return nil, false, s.unknown(ref)
+	}
+	return rows, namesakes, nil
+}
+
+func (s *Store) unknown(ref string) error {
+	if r := readings(ref)[0]; r.name != "" {
+		return fmt.Errorf("no snapshot matches %q; see bach snapshot list, or bach snapshot trash for deleted ones", ref)
+	}
+	if named, _ := s.first(index.WithName(ref)); named != nil {
+		return fmt.Errorf("no snapshot has the ID %s; for the one with that name, say name:%s", ref, ref)
+	}
+	return fmt.Errorf("no snapshot has the ID %s; see bach snapshot list, or bach snapshot trash for deleted ones", ref)
+}
+
+func ambiguous(ref string, rows []format.Row) error {
+	return fmt.Errorf("%q is ambiguous: it matches snapshots %s; give an ID", ref, idList(rows))
+}
+
+func idList(rows []format.Row) string {
+	var ids []string
+	for _, row := range rows[:min(len(rows), listed)] {
+		ids = append(ids, fmt.Sprint(row.ID))
+	}
+	if len(rows) > listed {
+		ids = append(ids, "and more")
+	}
+	return strings.Join(ids, ", ")
+}
+
+// Only returns the one row that ref means. Equal names are an error.
+func (s *Store) Only(ref string) (format.Row, error) {
+	rows, _, err := s.candidates(ref)
+	if err != nil {
+		return format.Row{}, err
+	}
+	if len(rows) > 1 {
+		return format.Row{}, ambiguous(ref, rows)
+	}
+	return rows[0], nil
+}
+
+// Get reads the snapshot that ref means: the newest of equal names, and the
+// latest if ref is empty. It never substitutes another for one that was named.
+func (s *Store) Get(ref string) (Entry, error) {
+	if ref == "" {
+		return s.Latest()
+	}
+	rows, namesakes, err := s.candidates(ref)
+	switch {
+	case err != nil:
+		return Entry{}, err
+	case len(rows) > 1 && !namesakes:
+		return Entry{}, ambiguous(ref, rows)
+	case len(rows) > 1:
+		s.opts.Noticef("snapshots %s are all named %q; taking the newest, %d", idList(rows), rows[0].Name, rows[0].ID)
+	}
+	return s.Read(rows[0])
+}
+
+// Latest reads the newest snapshot that is not a safety snapshot, passing over
+// unreadable ones with a warning.
+func (s *Store) Latest() (Entry, error) {
+	var latest Entry
+	var skipped []error
+	row, err := s.first(index.Query{Match: func(row format.Row) bool {
+		if row.Trigger == format.OnLoad {
+			return false
+		}
+		var err error
+		if latest, err = s.Read(row); err != nil {
+			skipped = append(skipped, err)
+		}
+		return err == nil
+	}})
+	switch {
+	case err != nil:
+		return Entry{}, err
+	case row == nil && len(skipped) > 0:
+		return Entry{}, fmt.Errorf("no snapshot can be read: %w", skipped[0])
+	case row == nil:
+		return Entry{}, ErrEmpty
+	case len(skipped) > 0:
+		s.opts.Warnf("taking snapshot %d and passing over %d newer: %v", row.ID, len(skipped), skipped[0])
+	}
+	return latest, nil
+}
+
+// LatestRow returns the row that Latest would read, or nil, and warns of nothing.
+func (s *Store) LatestRow() (*format.Row, error) {
+	return s.first(index.Query{Match: func(row format.Row) bool {
+		return row.Trigger != format.OnLoad && whole(s.objects, row.Hash)
+	}})
+}

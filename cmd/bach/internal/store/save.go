@@ -1,0 +1,123 @@
+package store
+
+import (
+	"fmt"
+
+	"bach/format"
+	"bach/index"
+	"bach/objects"
+)
+
+// A Packed snapshot is ready to be stored.
+type Packed struct {
+	Row    format.Row
+	object objects.Object
+}
+
+// Pack checks, encodes and compresses snap.
+func Pack(snap *format.Snapshot) (Packed, error) {
+	data, err := snap.Encode()
+	if err != nil {
+		return Packed{}, err
+	}
+	object, err := objects.Pack(data)
+	if err != nil {
+		return Packed{}, fmt.Errorf("the snapshot is too large: %w; delete some notes or tasks", err)
+	}
+	return Packed{format.Row{Header: snap.Header, Hash: object.Hash()}, object}, nil
+}
+
+// Save gives snap the next ID and a place after all others, and stores it. The
+// snapshot is durable when Save returns.
+func (s *Store) Save(snap *format.Snapshot) (format.Row, error) {
+	if !s.indexUntouched() && s.writable() == nil { // a copy has landed since Open
+		if err := s.mend(); err != nil {
+			return format.Row{}, err
+		}
+	}
+	last, err := s.first(index.Query{})
+	if err == nil {
+		err = s.writable()
+	}
+	if err != nil {
+		return format.Row{}, err
+	}
+	if snap.ID, err = s.index.NextID(); err != nil {
+		return format.Row{}, err
+	}
+	snap.Order = int64(snap.CreatedAt)
+	if last != nil {
+		snap.Order = max(snap.Order, last.Order+1)
+	}
+	packed, err := Pack(snap)
+	if err != nil {
+		return format.Row{}, err
+	}
+	// The ID goes first, or an object left by a crash would pass for an arrival.
+	if err := s.opts.Disk.Append(s.idsPath(), appendLine(nil, snap.ID, packed.Row.Hash)); err != nil {
+		return format.Row{}, fmt.Errorf("record ID: %w", err)
+	}
+	if err := s.put([]Packed{packed}); err != nil {
+		return format.Row{}, err
+	}
+	if err := s.index.Append(packed.Row); err != nil {
+		return format.Row{}, fmt.Errorf("write index: %w", err)
+	}
+	s.stamp.added(packed.Row.Hash)
+	s.saveStamp()
+	return packed.Row, nil
+}
+
+// put writes objects durably.
+func (s *Store) put(packed []Packed) error {
+	batch := s.opts.Disk.Batch()
+	err := s.opts.write("Writing snapshots", len(packed), func(i int) error {
+		return s.objects.Put(batch, packed[i].object)
+	})
+	if err == nil {
+		err = batch.Commit()
+	}
+	if err != nil {
+		return fmt.Errorf("write snapshot: %w", err)
+	}
+	return nil
+}
+
+// Import stores the snapshots that are neither here nor deleted, each under its
+// own ID if that is free, and returns how many those were.
+func (s *Store) Import(packed []Packed) (int, error) {
+	if err := s.writable(); err != nil {
+		return 0, err
+	}
+	var fresh []Packed
+	var rows []format.Row
+	seen := map[format.Hash]bool{}
+	deleted := 0
+	for _, p := range packed {
+		switch h := p.Row.Hash; {
+		case seen[h]:
+		case s.Deleted(h):
+			deleted++
+		case !whole(s.objects, h):
+			fresh, rows = append(fresh, p), append(rows, p.Row)
+		}
+		seen[p.Row.Hash] = true
+	}
+	if deleted > 0 {
+		s.opts.Noticef("%d had been imported and deleted, and stay deleted; see bach snapshot trash", deleted)
+	}
+	if len(fresh) == 0 {
+		return 0, nil
+	}
+	if err := s.put(fresh); err != nil {
+		return 0, err
+	}
+	sv, err := s.settle(rows)
+	if err != nil {
+		return 0, err
+	}
+	if len(sv.renumbered) > 0 {
+		s.opts.Noticef("%d got a new ID%s", len(sv.renumbered), sv.renumberings())
+	}
+	return len(fresh), nil
+}

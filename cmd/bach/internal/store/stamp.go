@@ -1,0 +1,153 @@
+package store
+
+import (
+	"encoding/binary"
+	"hash/adler32"
+	"os"
+
+	"bach/format"
+)
+
+// A stamp remembers how the folder looked when the index was last in step with
+// it, so that an ordinary command need not list every object. It is only a
+// cache: without one, the index is rebuilt.
+type stamp struct {
+	Rows       uint64
+	Unverified uint64 // rows that no readable object backs
+	Index, IDs fingerprint
+	// Dirs are the 256 shards, then the markers.
+	Dirs [markerDir + 1]dirStamp
+	// Unreadable files may be half copied, and finishing one leaves its
+	// directory as it was.
+	Unreadable []fileStamp
+}
+
+const markerDir = 256
+
+// A fingerprint sums up a file's inode, size and times. Zero says nothing.
+type fingerprint uint64
+
+// absent is the fingerprint of a file that does not exist.
+const absent fingerprint = 1
+
+// A dirStamp vouches for a directory by its fingerprint, else by its names.
+type dirStamp struct {
+	Print fingerprint
+	Names uint64 // the sum of nameSum over its hashes
+}
+
+type fileStamp struct {
+	Hash  format.Hash
+	Print fingerprint
+}
+
+func nameSum(hashes ...format.Hash) (sum uint64) {
+	for _, h := range hashes {
+		sum += binary.LittleEndian.Uint64(h[8:])
+	}
+	return sum
+}
+
+func mix(parts ...int64) fingerprint {
+	sum := uint64(14695981039346656037) // FNV-1a over words
+	for _, part := range parts {
+		sum = (sum ^ uint64(part)) * 1099511628211
+		sum ^= sum >> 32
+	}
+	return fingerprint(sum | 2) // never zero or absent
+}
+
+// dirPrints takes the prints of the directories that a stamp covers.
+func (f Folder) dirPrints() (prints [markerDir + 1]fingerprint) {
+	shardPrints(f.objects, prints[:markerDir])
+	prints[markerDir] = printOf(f.markerDir())
+	return prints
+}
+
+func (f Folder) listDir(i int) ([]format.Hash, error) {
+	if i == markerDir {
+		return f.markers()
+	}
+	return f.objects.ListShard(byte(i))
+}
+
+// inStep reports whether the folder holds just what the stamp says. A fingerprint is
+// taken before its directory is listed, so a file that lands in between is seen
+// the next time.
+func (s *Store) inStep() bool {
+	if !s.indexUntouched() || printOf(s.idsPath()) != s.stamp.IDs {
+		return false
+	}
+	for _, file := range s.stamp.Unreadable {
+		if printOf(s.objects.File(file.Hash)) != file.Print {
+			return false
+		}
+	}
+	for i, now := range s.dirPrints() {
+		if dir := &s.stamp.Dirs[i]; now == 0 || now != dir.Print {
+			if hashes, err := s.listDir(i); err != nil || nameSum(hashes...) != dir.Names {
+				return false
+			}
+			dir.Print = now
+		}
+	}
+	return true
+}
+
+func (s *Store) indexUntouched() bool {
+	return s.stamp.Index != 0 && printOf(s.indexPath()) == s.stamp.Index
+}
+
+// added notes a row that this process appended. The shard gets no new fingerprint,
+// which would also vouch for whatever a copy put there in the meantime.
+func (st *stamp) added(h format.Hash) {
+	st.Rows++
+	st.Dirs[h[0]] = dirStamp{Names: st.Dirs[h[0]].Names + nameSum(h)}
+}
+
+// words lists the fixed part of a stamp in the order of its file.
+func (st *stamp) words() []*uint64 {
+	words := append(make([]*uint64, 0, 4+2*len(st.Dirs)), &st.Rows, &st.Unverified, (*uint64)(&st.Index), (*uint64)(&st.IDs))
+	for i := range st.Dirs {
+		words = append(words, (*uint64)(&st.Dirs[i].Print), &st.Dirs[i].Names)
+	}
+	return words
+}
+
+// saveStamp vouches for the index and the IDs as they are now. It writes in
+// place and ignores errors, as a bad stamp only costs a rebuild.
+func (s *Store) saveStamp() {
+	s.stamp.Index, s.stamp.IDs = printOf(s.indexPath()), printOf(s.idsPath())
+	data := make([]byte, 0, 8<<10)
+	for _, word := range s.stamp.words() {
+		data = binary.LittleEndian.AppendUint64(data, *word)
+	}
+	for _, file := range s.stamp.Unreadable {
+		data = binary.LittleEndian.AppendUint64(append(data, file.Hash[:]...), uint64(file.Print))
+	}
+	data = binary.LittleEndian.AppendUint32(data, adler32.Checksum(data))
+	// No O_TRUNC: ext4 flushes a file that was emptied and written again.
+	if f, err := os.OpenFile(s.stampPath(), os.O_WRONLY|os.O_CREATE, 0o600); err == nil {
+		f.Write(data)
+		f.Truncate(int64(len(data)))
+		f.Close()
+	}
+}
+
+// readStamp returns the zero stamp, which vouches for nothing, on any doubt.
+func readStamp(path string) (st stamp) {
+	const fileSize = len(format.Hash{}) + 8
+	data, _ := os.ReadFile(path)
+	words := st.words()
+	end := len(data) - adler32.Size
+	if end < 8*len(words) || adler32.Checksum(data[:end]) != binary.LittleEndian.Uint32(data[end:]) {
+		return stamp{}
+	}
+	for i, word := range words {
+		*word = binary.LittleEndian.Uint64(data[8*i:])
+	}
+	for rest := data[8*len(words) : end]; len(rest) >= fileSize; rest = rest[fileSize:] {
+		st.Unreadable = append(st.Unreadable, fileStamp{format.Hash(rest), fingerprint(binary.LittleEndian.Uint64(rest[fileSize-8:]))})
+	}
+	return st
+}

@@ -1,0 +1,149 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tidwall/sjson"
+
+	"bach/format"
+	"bach/objects"
+)
+
+// Trash returns the rows of the deleted snapshots that this machine still has,
+// newest first. One whose file is damaged has only its ID and hash.
+func (s *Store) Trash() ([]format.Row, error) {
+	hashes, err := s.trash.List()
+	if err != nil || len(hashes) == 0 {
+		return nil, err
+	}
+	ids, err := readLedger(s.idsPath())
+	if err != nil {
+		return nil, err
+	}
+	// One snapshot may lie here several times over, or be back in the list,
+	// after an undelete here or elsewhere. All its forms revive as one object.
+	var all []format.Row
+	revivals := map[format.Hash]bool{}
+	slices.SortFunc(hashes, func(a, b format.Hash) int { return int(ids.ids[b] - ids.ids[a]) })
+	for _, h := range hashes {
+		if s.Has(h) && !s.Deleted(h) {
+			continue
+		}
+		row, _ := readRow(s.trash, h)
+		row.Hash = h
+		if revival, _, err := s.revival(h); err == nil {
+			next := format.Sum(revival)
+			if revivals[next] || s.Has(next) {
+				continue
+			}
+			revivals[next] = true
+		}
+		all = append(all, row)
+	}
+	slices.SortFunc(all, func(a, b format.Row) int { return format.CompareRows(b, a) })
+	return all, s.numberTrash(all, ids)
+}
+
+// numberTrash also gives IDs to snapshots that came here already deleted.
+func (s *Store) numberTrash(all []format.Row, ids *ledger) error {
+	for i := range all {
+		row := &all[i]
+		if _, known := ids.ids[row.Hash]; !known {
+			if !ids.free(row.ID) {
+				row.ID = ids.next
+			}
+			ids.give(row.ID, row.Hash)
+		}
+		row.ID = ids.ids[row.Hash]
+	}
+	if !ids.dirty || s.writable() != nil {
+		return nil
+	}
+	if err := ids.save(s.opts.Disk); err != nil {
+		return err
+	}
+	_, err := s.settle(nil) // the next ID has moved
+	return err
+}
+
+// revival returns the object that undeletes h: the same bytes with the deleted
+// hash as parent. A marker is for good, so it has to be a new object; it depends
+// on nothing else, so every machine makes the same one.
+func (s *Store) revival(h format.Hash) ([]byte, *format.Snapshot, error) {
+	snap, data, err := read(s.trash, h)
+	for err == nil {
+		snap.Parent = h
+		if data, err = sjson.SetBytes(data, "parent", h.String()); err != nil {
+			break
+		}
+		if h = format.Sum(data); !s.Deleted(h) {
+			return data, snap, nil
+		}
+	}
+	return nil, nil, err
+}
+
+// Undelete brings a snapshot back from the trash, under its ID and in its
+// place. It returns the row as it was and as it is now.
+func (s *Store) Undelete(ref string) (was, now format.Row, err error) {
+	rows, err := s.Trash()
+	if err != nil {
+		return was, now, err
+	}
+	rows = slices.DeleteFunc(rows, func(row format.Row) bool {
+		return !slices.ContainsFunc(readings(ref), func(r reading) bool { return r.matches(row) })
+	})
+	switch {
+	case len(rows) == 0:
+		return was, now, fmt.Errorf("nothing in the trash matches %q; see bach snapshot trash", ref)
+	case len(rows) > 1:
+		return was, now, ambiguous(ref, rows)
+	case s.writable() != nil:
+		return was, now, s.writable()
+	}
+	was = rows[0]
+	data, snap, err := s.revival(was.Hash)
+	if err != nil {
+		return was, now, fmt.Errorf("snapshot %d cannot come back: %w", was.ID, err)
+	}
+	object, err := objects.Pack(data)
+	if err != nil {
+		return was, now, err
+	}
+	now = format.Row{Header: snap.Header, Hash: object.Hash()}
+	now.ID = was.ID
+	if err := s.opts.Disk.Append(s.idsPath(), appendLine(nil, now.ID, now.Hash)); err != nil {
+		return was, now, fmt.Errorf("record ID: %w", err)
+	}
+	if err := s.put([]Packed{{now, object}}); err != nil {
+		return was, now, err
+	}
+	_, err = s.settle([]format.Row{now})
+	return was, now, err
+}
+
+// EmptyTrash removes the deleted snapshots for good, but for those of a newer
+// format, and returns their rows. With dryRun it only returns the rows.
+func (s *Store) EmptyTrash(dryRun bool) ([]format.Row, error) {
+	rows, err := s.Trash()
+	if err != nil {
+		return nil, err
+	}
+	hashes, err := s.trash.List()
+	if err != nil {
+		return nil, err
+	}
+	for _, h := range hashes {
+		if _, _, err := read(s.trash, h); errors.Is(err, format.ErrNewer) {
+			s.opts.Warnf("keeping object %s, which %v", h.Short(), err)
+			rows = slices.DeleteFunc(rows, func(row format.Row) bool { return row.Hash == h })
+		} else if !dryRun {
+			if err := s.opts.Disk.Remove(s.trash.File(h)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return rows, nil
+}
