@@ -60,6 +60,20 @@ type File struct {
 	SessionID  string `json:"session_id,omitempty"` // the session that last edited it
 }
 
+// Matches reports whether nothing in the two fingerprints says that the content
+// differs. An imported file has none, and matches any file that exists.
+func (f File) Matches(other File) bool {
+	switch {
+	case f.Missing || other.Missing:
+		return f.Missing == other.Missing
+	case !f.SHA256.IsZero() && !other.SHA256.IsZero():
+		return f.SHA256 == other.SHA256
+	case f.SHA256.IsZero() && f.ModifiedAt == 0, other.SHA256.IsZero() && other.ModifiedAt == 0:
+		return true
+	}
+	return f.Size == other.Size && f.ModifiedAt == other.ModifiedAt
+}
+
 // A Session is the record of one conversation with an agent, or of one stretch
 // of work at the command line.
 type Session struct {

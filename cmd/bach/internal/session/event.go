@@ -1,0 +1,109 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+
+	"bach/format"
+)
+
+// MaxCaptured is how many characters of a prompt or reply are kept.
+const MaxCaptured = 2000
+
+const maxPrompts = 3
+
+// A Kind says what happened in a host.
+type Kind string
+
+// The kinds of event, with the fields of Event that each one uses.
+const (
+	Start      Kind = "start"       // Occasion, Late
+	Prompt     Kind = "prompt"      // Text
+	Reply      Kind = "reply"       // Text, Tokens, Late
+	Edit       Kind = "edit"        // Files
+	Plan       Kind = "plan"        // Items, the host's whole list
+	CreateTask Kind = "create_task" // one of Items
+	UpdateTask Kind = "update_task" // one of Items
+	Compact    Kind = "compact"     // Late
+	End        Kind = "end"
+)
+
+// An Event is something that happened in an agent host, in bach's terms.
+type Event struct {
+	Kind       Kind        `json:"kind"`
+	At         format.Time `json:"at"`
+	Host       string      `json:"host"`
+	Session    string      `json:"session_id"`
+	Branch     string      `json:"branch,omitempty"`
+	Transcript string      `json:"transcript,omitempty"`
+
+	Text     string        `json:"text,omitempty"`
+	Tokens   *int64        `json:"token_usage,omitempty"`
+	Files    []format.File `json:"files,omitempty"`
+	Items    []Item        `json:"items,omitempty"`
+	Occasion Occasion      `json:"occasion,omitempty"`
+	// Late means the host takes no briefing now, only with the next prompt.
+	Late bool `json:"late,omitempty"`
+}
+
+// Apply records e and returns the occasion for a briefing, if one is due now.
+func (s *State) Apply(e Event) (due Occasion) {
+	if s.Fired == nil {
+		s.Fired = map[string]format.Time{}
+	}
+	s.Fired[e.Host] = e.At
+	// An end is not activity: Codex ends a cleared session after its successor.
+	x := s.Session(e.Session)
+	if x == nil || e.Kind != End {
+		x = s.Touch(e.Session, e.Host, e.Branch, e.At)
+	}
+	x.Transcript, x.Tokens = cmp.Or(e.Transcript, x.Transcript), cmp.Or(e.Tokens, x.Tokens)
+	switch e.Kind {
+	case Start:
+		if x.Owed = e.Occasion; !e.Late {
+			due, x.Owed = x.Owed, ""
+		}
+	case Prompt:
+		due, x.Owed = x.Owed, ""
+		s.recordPrompt(x, e.Text)
+	case Reply:
+		s.recordReply(x, e)
+	case Edit:
+		for _, f := range e.Files {
+			f.Source, f.SessionID = format.Edited, x.ID
+			s.AddFile(f)
+		}
+	case Plan, CreateTask, UpdateTask:
+		s.mirror(x, e)
+	case Compact:
+		if x.Peak = 0; e.Late {
+			x.Owed = Fresh
+		}
+	case End:
+		x.EndedAt = cmp.Or(x.EndedAt, e.At)
+	}
+	return due
+}
+
+func (s *State) recordPrompt(x *Session, text string) {
+	if text == "" {
+		return
+	}
+	prompts := slices.Concat(x.Prompts, []string{text})
+	x.Goal, x.Prompts = cmp.Or(x.Goal, text), prompts[max(0, len(prompts)-maxPrompts):]
+	x.Awaiting, s.Recorded = true, true
+}
+
+func (s *State) recordReply(x *Session, e Event) {
+	s.Recorded = s.Recorded || x.Awaiting || e.Text != "" && e.Text != x.Reply
+	x.Reply, x.Awaiting = cmp.Or(e.Text, x.Reply), false
+	if e.Tokens == nil {
+		return
+	}
+	// A context only grows, so a sharp fall is a compression that had no event.
+	// Gemini keeps about three tenths; a needless briefing does little harm.
+	if e.Late && *e.Tokens < x.Peak/10*7 {
+		x.Owed = Fresh
+	}
+	x.Peak = *e.Tokens
+}

@@ -1,0 +1,79 @@
+package session
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"bach/format"
+)
+
+// MaxFound is how many active files are kept besides those given by name.
+const MaxFound = 100
+
+// AddFile makes f the most recent active file.
+func (s *State) AddFile(f format.File) {
+	if i := s.fileIndex(f.Path); i >= 0 {
+		if s.Files[i].Source == format.Given {
+			f.Source = format.Given
+		}
+		s.Files = slices.Delete(s.Files, i, i+1)
+	}
+	s.Files, s.Recorded = capFound(slices.Insert(s.Files, 0, f)), true
+}
+
+// ForgetFile makes a file no longer active.
+func (s *State) ForgetFile(path string) error {
+	i := s.fileIndex(path)
+	if i < 0 {
+		return fmt.Errorf("%q is not an active file; see bach snapshot show", path)
+	}
+	s.Files, s.Recorded = slices.Delete(s.Files, i, i+1), true
+	return nil
+}
+
+func (s *State) fileIndex(path string) int {
+	return slices.IndexFunc(s.Files, func(f format.File) bool { return f.Path == path })
+}
+
+// SetDirty replaces what git reported at the last save by dirty, which is most
+// recent first. A file that stays active keeps its record.
+func (s *State) SetDirty(dirty []format.File) {
+	still := byPath(dirty)
+	s.Files = filter(s.Files, func(f format.File) bool {
+		return f.Source != format.Dirty || s.Restored || still[f.Path] != nil
+	})
+	s.addFiles(dirty)
+}
+
+// addFiles adds those of files that are not active yet.
+func (s *State) addFiles(files []format.File) {
+	known := byPath(s.Files)
+	s.Files = append(s.Files, filter(files, func(f format.File) bool { return known[f.Path] == nil })...)
+}
+
+// RankFiles sorts the files by when they last changed and drops the oldest
+// found ones beyond MaxFound.
+func (s *State) RankFiles() {
+	slices.SortStableFunc(s.Files, func(a, b format.File) int { return cmp.Compare(b.ModifiedAt, a.ModifiedAt) })
+	s.Files = capFound(s.Files)
+}
+
+func capFound(files []format.File) []format.File {
+	found := 0
+	return slices.DeleteFunc(files, func(f format.File) bool {
+		if f.Source != format.Edited && f.Source != format.Dirty {
+			return false
+		}
+		found++
+		return found > MaxFound
+	})
+}
+
+func byPath(files []format.File) map[string]*format.File {
+	m := make(map[string]*format.File, len(files))
+	for i := range files {
+		m[files[i].Path] = &files[i]
+	}
+	return m
+}

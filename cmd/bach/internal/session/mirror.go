@@ -1,0 +1,138 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"bach/format"
+)
+
+// An Item is an entry of a host's task list, or a change to one. In a change,
+// empty fields stay as they are.
+type Item struct {
+	Key         string        `json:"key,omitempty"`
+	Title       string        `json:"title,omitempty"`
+	Description string        `json:"description,omitempty"`
+	Status      format.Status `json:"status,omitempty"`
+	From        format.Status `json:"from,omitempty"` // the status that the host changed
+	Removed     bool          `json:"removed,omitempty"`
+	At          format.Time   `json:"at,omitzero"`
+}
+
+// overtake is how long an update waits for the hook that creates its task.
+const overtake = 30 * time.Second
+
+// mirror applies a change of the host's list to the tasks that x owns.
+func (s *State) mirror(x *Session, e Event) {
+	x.Early = filter(x.Early, func(early Item) bool { return e.At.Sub(early.At) < overtake })
+	if e.Kind == Plan {
+		s.replacePlan(x, e.Items, e.At)
+		return
+	}
+	for _, item := range e.Items {
+		item.At = e.At
+		if e.Kind == CreateTask {
+			s.createItem(x, item)
+		} else {
+			s.updateItem(x, item)
+		}
+	}
+}
+
+func (s *State) replacePlan(x *Session, items []Item, now format.Time) {
+	listed := map[int]bool{}
+	for _, item := range items {
+		if item.Removed {
+			continue
+		}
+		item.At = now
+		own := func(t format.Task) bool { return t.SessionID == x.ID && t.Title == item.Title && !listed[t.ID] }
+		t := cmp.Or(s.findTask(func(t format.Task) bool { return own(t) && t.Open() }), s.findTask(own), s.unattended(x, item.Title))
+		listed[s.place(x, t, item)] = true
+	}
+	for _, t := range filter(s.Tasks, format.Task.Open) {
+		if t.SessionID == x.ID && t.HostID == "" && !listed[t.ID] {
+			s.drop(t)
+		}
+	}
+}
+
+func (s *State) createItem(x *Session, item Item) {
+	if t := s.keyed(x, item.Key); t != nil {
+		if t.Title == item.Title && t.Open() {
+			return // the same event again
+		}
+		t.HostID = "" // the host has started its numbers afresh
+	}
+	s.place(x, s.unattended(x, item.Title), item)
+	early := filter(x.Early, func(update Item) bool { return update.Key == item.Key })
+	x.Early = filter(x.Early, func(update Item) bool { return update.Key != item.Key })
+	for _, update := range early {
+		s.updateItem(x, update)
+	}
+}
+
+func (s *State) updateItem(x *Session, item Item) {
+	switch t := s.keyed(x, item.Key); {
+	case t == nil:
+		x.Early = append(x.Early, item)
+	case item.Removed:
+		s.drop(*t)
+	default:
+		if !t.Open() && item.From != "" && item.From != format.Done {
+			item.Status = "" // the hook of a later change finished first
+		}
+		s.place(x, t, item)
+	}
+}
+
+// place writes item to t, or to a new task if t is nil, and returns its ID. An
+// item that makes no valid task is passed over.
+func (s *State) place(x *Session, t *format.Task, item Item) int {
+	write := func(t *format.Task) {
+		t.Title, t.Status = cmp.Or(item.Title, t.Title), cmp.Or(item.Status, t.Status)
+		t.Description = cmp.Or(item.Description, t.Description)
+		t.Mirror = format.Mirror{SessionID: x.ID, HostID: item.Key, Adopted: t.Adopted || t.ID != 0 && t.SessionID == ""}
+	}
+	if t != nil {
+		s.EditTask(t.ID, item.At, write)
+		return t.ID
+	}
+	var fresh format.Task
+	write(&fresh)
+	fresh, _ = s.AddTask(fresh, item.At)
+	return fresh.ID
+}
+
+// drop removes a task that left the host's list, unless a person added it.
+func (s *State) drop(t format.Task) {
+	if t.Adopted {
+		s.EditTask(t.ID, t.UpdatedAt, func(t *format.Task) { t.Mirror = format.Mirror{} })
+	} else {
+		s.Tasks = slices.DeleteFunc(s.Tasks, func(other format.Task) bool { return other.ID == t.ID })
+	}
+}
+
+func (s *State) keyed(x *Session, key string) *format.Task {
+	return s.findTask(func(t format.Task) bool { return t.SessionID == x.ID && t.HostID == key })
+}
+
+// unattended returns an open task of this title that x may take over: one whose
+// owner, if it has any, has not been active since x began.
+func (s *State) unattended(x *Session, title string) *format.Task {
+	return s.findTask(func(t format.Task) bool {
+		if !t.Open() || t.Title != title || t.SessionID == x.ID {
+			return false
+		}
+		owner := s.Session(t.SessionID)
+		return owner == nil || owner.UpdatedAt <= x.StartedAt
+	})
+}
+
+func (s *State) findTask(match func(format.Task) bool) *format.Task {
+	if i := slices.IndexFunc(s.Tasks, match); i >= 0 {
+		return &s.Tasks[i]
+	}
+	return nil
+}

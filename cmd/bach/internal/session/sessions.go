@@ -1,0 +1,112 @@
+package session
+
+import (
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strings"
+
+	"bach/format"
+)
+
+// CLI is the host of sessions that bach's own commands start.
+const CLI = "cli"
+
+const maxSessions = 20
+
+// A Session is a session's record, with what only this machine needs of it.
+type Session struct {
+	format.Session
+
+	Transcript string `json:"transcript,omitempty"` // the host's file, for the token count
+	// Owed is a briefing to give with the next prompt.
+	Owed Occasion `json:"briefing_owed,omitempty"`
+	// Peak is the token count at the end of the last turn, or 0 after a compaction.
+	Peak int64 `json:"peak_tokens,omitempty"`
+	// Early holds task updates whose hooks overtook the one that creates the task.
+	Early []Item `json:"early_updates,omitempty"`
+}
+
+// An Occasion is the reason for a briefing. The empty one means none is due.
+type Occasion string
+
+// The occasions for a briefing.
+const (
+	Fresh   Occasion = "fresh"   // the model's context is new or was compacted
+	Cleared Occasion = "cleared" // the user emptied it on purpose
+)
+
+// NewID returns the ID for a session that no host has named.
+func NewID(now format.Time) string {
+	var salt [2]byte
+	rand.Read(salt[:])
+	return fmt.Sprintf("session_%s_%x", now.Local().Format("20060102_150405"), salt)
+}
+
+// Session returns the session that has this ID, or nil.
+func (s *State) Session(id string) *Session {
+	if i := s.sessionIndex(id); i >= 0 {
+		return &s.Sessions[i]
+	}
+	return nil
+}
+
+func (s *State) sessionIndex(id string) int {
+	return slices.IndexFunc(s.Sessions, func(x Session) bool { return x.ID == id })
+}
+
+// ExpandSession returns the ID that starts with prefix, among those of the
+// sessions and of the tasks' owners.
+func (s *State) ExpandSession(prefix string) (string, error) {
+	var ids []string
+	for _, x := range s.Sessions {
+		ids = append(ids, x.ID)
+	}
+	for _, t := range s.Tasks {
+		ids = append(ids, t.SessionID)
+	}
+	if slices.Contains(ids, prefix) {
+		return prefix, nil
+	}
+	slices.Sort(ids)
+	switch ids = filter(slices.Compact(ids), func(id string) bool { return strings.HasPrefix(id, prefix) }); len(ids) {
+	case 0:
+		return "", fmt.Errorf("no session matches %q; see bach sessions", prefix)
+	case 1:
+		return ids[0], nil
+	}
+	return "", fmt.Errorf("%q is ambiguous: it matches the sessions %s", prefix, strings.Join(ids, ", "))
+}
+
+// Touch makes the session the most recently active one, opening it if need be.
+// The place in the list, not the clock, says which is the most recent.
+func (s *State) Touch(id, host, branch string, now format.Time) *Session {
+	x := Session{Session: format.Session{ID: id, Host: host, StartedAt: now}}
+	if i := s.sessionIndex(id); i >= 0 {
+		x = s.Sessions[i]
+		s.Sessions = slices.Delete(s.Sessions, i, i+1)
+	}
+	if host != CLI {
+		x.Host = host
+	}
+	x.Branch, x.UpdatedAt, x.EndedAt = branch, now, 0
+	s.Sessions = slices.Insert(s.Sessions, 0, x)
+	s.trimSessions()
+	return &s.Sessions[0]
+}
+
+// Idle reports whether a session has left nothing that anyone would miss.
+func (s *State) Idle(x Session) bool {
+	return x.Goal == "" && x.Reply == "" &&
+		!slices.ContainsFunc(s.Tasks, func(t format.Task) bool { return t.SessionID == x.ID && t.Open() })
+}
+
+// trimSessions drops the oldest idle sessions, then the oldest, but never the first.
+func (s *State) trimSessions() {
+	for i := len(s.Sessions) - 1; i > 0 && len(s.Sessions) > maxSessions; i-- {
+		if s.Idle(s.Sessions[i]) {
+			s.Sessions = slices.Delete(s.Sessions, i, i+1)
+		}
+	}
+	s.Sessions = s.Sessions[:min(len(s.Sessions), maxSessions)]
+}

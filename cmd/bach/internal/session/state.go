@@ -1,0 +1,132 @@
+// Package session holds a project's live state and every way it changes.
+//
+// Nothing here reads a file or a clock: times are passed in, and the same calls
+// give the same state, but for the random UIDs of new tasks.
+package session
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"maps"
+	"slices"
+
+	"bach/format"
+)
+
+// State is the content of state.json.
+type State struct {
+	Format int `json:"format"`
+	// Parent is the snapshot this state was last saved as or loaded from.
+	Parent format.Hash `json:"parent"`
+
+	Tasks    []format.Task `json:"tasks"`          // by ID
+	Memory   []format.Note `json:"working_memory"` // newest first
+	Files    []format.File `json:"active_files"`   // most recent first
+	Sessions []Session     `json:"sessions"`       // most recently active first
+	Git      *format.Git   `json:"git"`            // as of the last save or load
+
+	LastTask int `json:"last_task_id"`
+	LastNote int `json:"last_note_id"`
+
+	// Saved is the digest of the tasks and memory when they matched Parent.
+	Saved format.Hash `json:"saved_digest"`
+	// Recorded means a file, prompt or reply came in since the last save or load.
+	Recorded bool `json:"recorded,omitempty"`
+	// Restored means the files came from a load, so those that git reported on
+	// the other side stay active through the next save.
+	Restored bool `json:"restored,omitempty"`
+	// Chosen means Parent was loaded although it was not the latest snapshot.
+	Chosen bool `json:"chosen,omitempty"`
+
+	// Fired holds the time of each host's last event.
+	Fired map[string]format.Time `json:"hooks_fired,omitempty"`
+}
+
+// New returns the state of a project in which nothing has happened.
+func New() *State {
+	s := &State{Format: format.Version}
+	s.tidy()
+	return s
+}
+
+// Clone returns a copy that shares nothing that is ever changed in place.
+func (s *State) Clone() *State {
+	c := *s
+	c.Tasks, c.Memory, c.Files = slices.Clone(s.Tasks), slices.Clone(s.Memory), slices.Clone(s.Files)
+	c.Sessions, c.Fired = slices.Clone(s.Sessions), maps.Clone(s.Fired)
+	return &c
+}
+
+// Complete checks a state that was read from a file, and fills in what an edit
+// by hand may have left out.
+func (s *State) Complete() error {
+	if err := cmp.Or(format.CheckVersion(s.Format), format.CompleteTasks(s.Tasks)); err != nil {
+		return err
+	}
+	for _, note := range s.Memory {
+		if err := format.CheckText("its text", note.Content); err != nil {
+			return fmt.Errorf("note %d: %w", note.ID, err)
+		}
+	}
+	s.tidy()
+	return nil
+}
+
+// tidy gives every task and note a number of its own, and sorts the tasks.
+// Where two ask for the same number, the earlier in the list keeps it.
+func (s *State) tidy() {
+	renumber(s.Tasks, &s.LastTask, func(t *format.Task) *int { return &t.ID })
+	renumber(s.Memory, &s.LastNote, func(n *format.Note) *int { return &n.ID })
+	slices.SortFunc(s.Tasks, func(a, b format.Task) int { return cmp.Compare(a.ID, b.ID) })
+	s.Tasks, s.Memory = format.List(s.Tasks), format.List(s.Memory)
+	s.Files, s.Sessions = format.List(s.Files), format.List(s.Sessions)
+}
+
+func renumber[T any](items []T, last *int, number func(*T) *int) {
+	const highest = 1 << 30 // leaves room to count on
+	taken := make(map[int]bool, len(items))
+	var late []*int
+	for i := range items {
+		if id := number(&items[i]); *id < 1 || *id > highest || taken[*id] {
+			late = append(late, id)
+		} else {
+			taken[*id], *last = true, max(*last, *id)
+		}
+	}
+	for _, id := range late {
+		*last++
+		*id = *last
+	}
+}
+
+// Changed reports whether there is something that Parent does not hold. The
+// time, token counts, fingerprints and idle sessions do not count.
+func (s *State) Changed() bool { return s.Recorded || s.digest() != s.Saved }
+
+// Blank reports whether there is no live state to speak of.
+func (s *State) Blank() bool { return s.Parent.IsZero() && !s.Changed() }
+
+// digest sums up the tasks and memory. It is zero when there are none.
+func (s *State) digest() format.Hash {
+	if len(s.Tasks)+len(s.Memory) == 0 {
+		return format.Hash{}
+	}
+	sum := sha256.New()
+	var buf []byte
+	add := func(id int, texts ...string) {
+		buf = binary.AppendVarint(buf[:0], int64(id))
+		for _, text := range texts {
+			buf = append(binary.AppendUvarint(buf, uint64(len(text))), text...)
+		}
+		sum.Write(buf)
+	}
+	for _, t := range s.Tasks {
+		add(t.ID, t.UID, t.Title, string(t.Status), string(t.Priority), t.Description, t.BlockReason)
+	}
+	for _, note := range s.Memory {
+		add(-note.ID, note.Content)
+	}
+	return format.Hash(sum.Sum(nil))
+}

@@ -1,0 +1,140 @@
+package session
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/hex"
+	"fmt"
+	"slices"
+
+	"bach/format"
+)
+
+// AddTask numbers t and adds it. Its status and priority may be left empty.
+func (s *State) AddTask(t format.Task, now format.Time) (format.Task, error) {
+	var uid [8]byte
+	rand.Read(uid[:])
+	t.ID, t.UID = s.LastTask+1, hex.EncodeToString(uid[:])
+	t.Status, t.Priority = cmp.Or(t.Status, format.Pending), cmp.Or(t.Priority, format.DefaultPriority)
+	t.CreatedAt, t.UpdatedAt = now, now
+	if !t.Open() {
+		t.CompletedAt = now
+	}
+	if err := t.Check(); err != nil {
+		return format.Task{}, err
+	}
+	s.Tasks, s.LastTask = append(s.Tasks, t), t.ID
+	return t, nil
+}
+
+// Task returns the task that has this ID.
+func (s *State) Task(id int) (*format.Task, error) {
+	i, found := slices.BinarySearchFunc(s.Tasks, id, func(t format.Task, id int) int { return cmp.Compare(t.ID, id) })
+	if !found {
+		return nil, fmt.Errorf("there is no task %d; see bach task list all", id)
+	}
+	return &s.Tasks[i], nil
+}
+
+// EditTask applies edit to a task, unless the result would be invalid.
+func (s *State) EditTask(id int, now format.Time, edit func(*format.Task)) (format.Task, error) {
+	stored, err := s.Task(id)
+	if err != nil {
+		return format.Task{}, err
+	}
+	t := *stored
+	edit(&t)
+	if t.Status != format.Blocked {
+		t.BlockReason = ""
+	}
+	if t.Open() {
+		t.CompletedAt = 0
+	} else if stored.Open() {
+		t.CompletedAt = now
+	}
+	if t != *stored {
+		t.UpdatedAt = now
+	}
+	if err := t.Check(); err != nil {
+		return format.Task{}, err
+	}
+	*stored = t
+	return t, nil
+}
+
+// A Selection picks tasks by number, owner and age. All parts that are set must hold.
+type Selection struct {
+	IDs     []int
+	Session string      // mirrored from this session
+	Before  format.Time // last changed before this
+	Open    bool        // without IDs, only open tasks
+}
+
+// Select returns the tasks that sel picks. An unknown ID is an error.
+func (s *State) Select(sel Selection) ([]format.Task, error) {
+	for _, id := range sel.IDs {
+		if _, err := s.Task(id); err != nil {
+			return nil, err
+		}
+	}
+	return filter(s.Tasks, func(t format.Task) bool {
+		return (slices.Contains(sel.IDs, t.ID) || len(sel.IDs) == 0 && (t.Open() || !sel.Open)) &&
+			(sel.Session == "" || t.SessionID == sel.Session) &&
+			(sel.Before == 0 || t.UpdatedAt < sel.Before)
+	}), nil
+}
+
+// DeleteTasks removes the tasks.
+func (s *State) DeleteTasks(tasks []format.Task) {
+	gone := byUID(tasks)
+	s.Tasks = filter(s.Tasks, func(t format.Task) bool { return gone[t.UID] == nil })
+}
+
+// OpenTasks returns the open tasks as the session viewer should see them: other
+// sessions' last, then in progress first, by priority, by ID.
+func (s *State) OpenTasks(viewer string) []format.Task {
+	open := filter(s.Tasks, format.Task.Open)
+	rank := func(t format.Task) (rank int) {
+		if t.SessionID != "" && t.SessionID != viewer {
+			rank += 2
+		}
+		if t.Status != format.InProgress {
+			rank++
+		}
+		return rank
+	}
+	slices.SortFunc(open, func(a, b format.Task) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Priority, b.Priority), cmp.Compare(a.ID, b.ID))
+	})
+	return open
+}
+
+// DoneTasks returns the finished tasks, most recently finished first.
+func (s *State) DoneTasks() []format.Task {
+	done := filter(s.Tasks, func(t format.Task) bool { return !t.Open() })
+	slices.SortFunc(done, func(a, b format.Task) int {
+		return cmp.Or(cmp.Compare(b.CompletedAt, a.CompletedAt), cmp.Compare(b.ID, a.ID))
+	})
+	return done
+}
+
+// filter returns a new list, never nil, of the items to keep.
+func filter[T any](items []T, keep func(T) bool) []T {
+	kept := []T{}
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+func byUID(lists ...[]format.Task) map[string]*format.Task {
+	m := map[string]*format.Task{}
+	for _, tasks := range lists {
+		for i := range tasks {
+			m[tasks[i].UID] = &tasks[i]
+		}
+	}
+	return m
+}
