@@ -1,0 +1,103 @@
+package worktree
+
+import (
+	"crypto/sha256"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+
+	"bach/format"
+)
+
+// maxHashed is the size above which a file is known by size and time only.
+const maxHashed = 16 << 20
+
+// Stat refreshes the sizes and times of files, and drops their hashes.
+func (t Tree) Stat(files []format.File) { t.refresh(files, false) }
+
+// Fingerprint refreshes the sizes, times and hashes of files.
+func (t Tree) Fingerprint(files []format.File) { t.refresh(files, true) }
+
+func (t Tree) refresh(files []format.File, hash bool) {
+	if len(files) == 0 {
+		return
+	}
+	root, err := os.OpenRoot(t.Root)
+	if err != nil {
+		return
+	}
+	defer root.Close()
+	for i := range files {
+		f := &files[i]
+		f.Size, f.ModifiedAt, f.SHA256 = 0, 0, format.Hash{}
+		path := filepath.FromSlash(f.Path)
+		info, err := root.Stat(path)
+		f.Missing = !filepath.IsLocal(path) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+		if err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		f.Size, f.ModifiedAt = info.Size(), format.At(info.ModTime())
+		if hash && f.Size <= maxHashed {
+			f.SHA256 = hashOf(root, path)
+		}
+	}
+}
+
+// hashOf returns the zero Hash for a file that cannot be read.
+func hashOf(root *os.Root, path string) format.Hash {
+	file, err := root.Open(path)
+	if err != nil {
+		return format.Hash{}
+	}
+	defer file.Close()
+	sum := sha256.New()
+	if _, err := io.CopyN(sum, file, maxHashed+1); err != io.EOF {
+		return format.Hash{}
+	}
+	return format.Hash(sum.Sum(nil))
+}
+
+// Drift is how the tree differs from what a snapshot recorded of it.
+type Drift struct {
+	Changed []string `json:"changed"`
+	Missing []string `json:"missing"`
+	Branch  *Move    `json:"branch"` // nil if the same branch and commit are checked out
+}
+
+// A Move is a change of branch or commit.
+type Move struct {
+	From format.Git `json:"from"`
+	To   format.Git `json:"to"`
+}
+
+// Empty reports whether nothing has drifted.
+func (d Drift) Empty() bool { return len(d.Changed)+len(d.Missing) == 0 && d.Branch == nil }
+
+// Drift compares the tree with recorded files and what git had checked out.
+func (t Tree) Drift(files []format.File, git *format.Git, limit time.Duration) Drift {
+	d := Drift{Changed: []string{}, Missing: []string{}}
+	now := slices.Clone(files)
+	t.Fingerprint(now)
+	for i, f := range now {
+		switch {
+		case f.Matches(files[i]):
+		case f.Missing:
+			d.Missing = append(d.Missing, f.Path)
+		default:
+			d.Changed = append(d.Changed, f.Path)
+		}
+	}
+	slices.Sort(d.Changed)
+	slices.Sort(d.Missing)
+	if git != nil {
+		if head := t.Head(limit); head != nil && *head != *git {
+			d.Branch = &Move{*git, *head}
+		}
+	}
+	return d
+}
