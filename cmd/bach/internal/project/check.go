@@ -1,0 +1,45 @@
+package project
+
+import (
+	"slices"
+
+	"bach/cmd/bach/internal/store"
+	"bach/format"
+)
+
+// A Report is the outcome of a check.
+type Report struct {
+	OK       bool            `json:"ok"`
+	Checked  int             `json:"checked"`
+	Findings []store.Finding `json:"findings"`
+}
+
+// Check verifies every object, the index and the state. With repair it sets
+// damaged files aside; nothing is ever thrown away.
+func (p *Project) Check(repair bool) (Report, error) {
+	r, err := Ask(p, func(st *store.Store) (r Report, err error) {
+		if r.Findings, r.Checked, err = st.Check(); err == nil && repair {
+			err = st.Repair(r.Findings)
+		}
+		return r, err
+	})
+	if err != nil {
+		return r, err
+	}
+	if _, _, err := p.readState(); err != nil && p.Exists {
+		f := store.Classify(p.statePath(), err)
+		if repair && f.Problem == store.Damaged {
+			if err := p.update(func(*tx) error { return nil }); err != nil {
+				return r, err
+			}
+			f.Repaired = true
+		}
+		r.Findings = append(r.Findings, f)
+	}
+	r.Findings = format.List(r.Findings)
+	r.OK = !slices.ContainsFunc(r.Findings, func(f store.Finding) bool { return f.Problem != store.Newer && !f.Repaired })
+	if repair && p.Exists {
+		err = p.opts.Disk.Remove(p.problemPath())
+	}
+	return r, err
+}

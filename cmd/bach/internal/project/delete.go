@@ -1,0 +1,64 @@
+package project
+
+import (
+	"slices"
+
+	"bach/cmd/bach/internal/store"
+	"bach/format"
+)
+
+// Delete moves the snapshots that refs mean to the trash, all or none.
+func (p *Project) Delete(refs []string, dryRun bool) (rows []format.Row, err error) {
+	err = p.WithStore(func(st *store.Store) error {
+		for _, ref := range refs {
+			row, err := st.Only(ref)
+			if err != nil {
+				return err
+			}
+			if !slices.ContainsFunc(rows, func(other format.Row) bool { return other.Hash == row.Hash }) {
+				rows = append(rows, row)
+			}
+		}
+		return st.Delete(rows, dryRun)
+	})
+	return rows, err
+}
+
+// Prune deletes the auto snapshots that keep does not cover, but never the one
+// that the live state came from.
+func (p *Project) Prune(keep store.Retention, dryRun bool) (rows []format.Row, err error) {
+	if !p.Exists {
+		return nil, nil
+	}
+	err = p.attempt(dryRun, func(t *tx) error {
+		st, err := t.store()
+		if err != nil {
+			return err
+		}
+		if rows, err = st.Prunable(keep, t.state.Parent); err != nil {
+			return err
+		}
+		return st.Delete(rows, dryRun)
+	})
+	return rows, err
+}
+
+// Undelete brings a snapshot back from the trash. If the live state came from
+// it, it does so again.
+func (p *Project) Undelete(ref string) (row format.Row, err error) {
+	if !p.Exists {
+		return row, store.ErrEmpty
+	}
+	err = p.update(func(t *tx) error {
+		st, err := t.store()
+		if err != nil {
+			return err
+		}
+		var was format.Row
+		if was, row, err = st.Undelete(ref); err == nil && t.state.Parent == was.Hash {
+			t.state.Parent = row.Hash
+		}
+		return err
+	})
+	return row, err
+}

@@ -1,0 +1,133 @@
+// Package project finds a project's .bach directory and carries out what people
+// and agents ask of it: change the live state, save it, load it, start and end
+// a session.
+//
+// Every change is made under state.lock, which is taken before the index's
+// lock, and is durable before it is reported. Reading takes no state lock, as
+// state.json is only ever replaced whole.
+package project
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/worktree"
+	"bach/format"
+)
+
+const homeName = ".bach"
+
+// Options are what a Project takes from its caller.
+type Options struct {
+	store.Options
+	Now      func() time.Time
+	GitLimit time.Duration
+
+	// Session is the session to act for, if the caller names one.
+	Session string
+	// HostSessions are the sessions that the environment names. The first
+	// that is known is acted for.
+	HostSessions []string
+	// Tokens, if set, reads the token count from a host's transcript.
+	Tokens func(host, transcript string) *int64
+}
+
+// A Project is a directory tree and the .bach that serves it.
+type Project struct {
+	worktree.Tree
+	Home   string // the .bach directory
+	Dir    string // where the command runs
+	Exists bool   // whether Home is there yet
+	opts   Options
+}
+
+// Find returns the project of dir: the nearest .bach at or above it, within its
+// git work tree; for a linked worktree without one, the main checkout's. If there
+// is none, Home is where the first change will make it.
+func Find(dir string, opts Options) (*Project, error) {
+	dir, err := filepath.Abs(dir)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("find the project: %w", err)
+	}
+	p := &Project{Dir: dir, opts: opts}
+	p.GitRoot = worktree.Enclosing(dir)
+	if p.findBetween(dir, p.GitRoot) {
+		return p, nil
+	}
+	if p.GitRoot == "" {
+		p.Root, p.Home = dir, filepath.Join(dir, homeName)
+		return p, nil
+	}
+	main := worktree.MainCheckout(p.GitRoot)
+	p.Root, p.Home = p.GitRoot, filepath.Join(main, homeName)
+	p.Exists = main != p.GitRoot && isHome(p.Home)
+	return p, nil
+}
+
+func (p *Project) findBetween(dir, top string) bool {
+	for ; ; dir = filepath.Dir(dir) {
+		if home := filepath.Join(dir, homeName); isHome(home) {
+			p.Root, p.Home, p.Exists = dir, home, true
+			return true
+		}
+		if dir == top || dir == filepath.Dir(dir) {
+			return false
+		}
+	}
+}
+
+// isHome tells our .bach from the unrelated one of the Python BACH.
+func isHome(dir string) bool {
+	return exists(filepath.Join(dir, "snapshots")) || exists(filepath.Join(dir, stateName))
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func (p *Project) now() format.Time { return format.At(p.opts.Now()) }
+
+// Folder returns the snapshot folder, for reading objects without a lock.
+func (p *Project) Folder() store.Folder { return store.At(p.Home) }
+
+// WithStore calls use with the snapshot folder locked and in step. It creates
+// nothing, and returns store.ErrEmpty where there is no .bach.
+func (p *Project) WithStore(use func(*store.Store) error) error {
+	if !p.Exists {
+		return store.ErrEmpty
+	}
+	st, err := store.Open(p.Home, p.opts.Options)
+	if err != nil {
+		return err
+	}
+	defer st.Close()
+	return use(st)
+}
+
+// Ask returns what ask finds in the snapshot folder, or the zero T if the
+// project has no .bach.
+func Ask[T any](p *Project, ask func(*store.Store) (T, error)) (answer T, err error) {
+	if p.Exists {
+		err = p.WithStore(func(st *store.Store) error {
+			answer, err = ask(st)
+			return err
+		})
+	}
+	return answer, err
+}
+
+// Get reads the snapshot that ref means.
+func (p *Project) Get(ref string) (entry store.Entry, err error) {
+	err = p.WithStore(func(st *store.Store) error {
+		entry, err = st.Get(ref)
+		return err
+	})
+	return entry, err
+}

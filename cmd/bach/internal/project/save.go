@@ -1,0 +1,177 @@
+package project
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"unicode/utf8"
+
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/worktree"
+	"bach/format"
+)
+
+// A SaveRequest is what a person can say about a snapshot.
+type SaveRequest struct {
+	Name, Notes string
+	Tokens      *int64
+	Files       []string // to make active, relative to the working directory
+	Forget      []string // to make no longer active
+	Auto        bool     // save only if there are unsaved changes
+}
+
+func (r SaveRequest) header() format.Header {
+	h := format.Header{Type: format.Manual, Trigger: format.OnCreate, Name: r.Name, Notes: r.Notes, Tokens: r.Tokens}
+	if r.Auto {
+		h.Type = format.Auto
+	}
+	return h
+}
+
+// Save stores the live state. If an auto save finds nothing new, it reports
+// false, with the row that already holds the state or nil.
+func (p *Project) Save(req SaveRequest) (row *format.Row, saved bool, err error) {
+	header := req.header()
+	if err := header.Check(); err != nil {
+		return nil, false, err
+	}
+	given, err := p.givenFiles(req.Files)
+	if err != nil {
+		return nil, false, err
+	}
+	survey := p.survey()
+	go survey() // git runs while the locks are taken and the state is read
+	err = p.update(func(t *tx) error {
+		if err := t.setFiles(given, req.Forget); err != nil {
+			return err
+		}
+		x := t.act()
+		if saved = !req.Auto || p.Unsaved(t.state); saved {
+			row, err = t.save(header, x, survey)
+		} else {
+			row, err = t.parentRow()
+		}
+		return err
+	})
+	return row, saved, err
+}
+
+// givenFiles turns the paths that a user typed into active files.
+func (p *Project) givenFiles(paths []string) ([]format.File, error) {
+	var files []format.File
+	for _, path := range paths {
+		rel, ok := p.Rel(p.Abs(path))
+		switch info, err := os.Stat(p.Abs(path)); {
+		case err == nil && info.IsDir():
+			return nil, fmt.Errorf("--file %s is a directory; name the files in it", path)
+		case !ok:
+			return nil, fmt.Errorf("--file %s is outside the project %s, or inside its .bach", path, p.Root)
+		case !utf8.ValidString(rel):
+			return nil, fmt.Errorf("--file %q is not valid UTF-8", path)
+		case err != nil:
+			p.opts.Warnf("--file %s does not exist; it is recorded as missing", path)
+		}
+		files = append(files, format.File{Path: rel, Source: format.Given})
+	}
+	return files, nil
+}
+
+// Abs resolves a path that was typed in the working directory.
+func (p *Project) Abs(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(p.Dir, path)
+}
+
+func (t *tx) setFiles(given []format.File, forget []string) error {
+	for _, path := range forget {
+		rel, _ := t.Rel(t.Abs(path))
+		if err := t.state.ForgetFile(rel); err != nil {
+			return err
+		}
+	}
+	for _, f := range slices.Backward(given) {
+		if !slices.ContainsFunc(t.state.Files, func(old format.File) bool { return old.Path == f.Path && old.Source == f.Source }) {
+			t.state.AddFile(f)
+		}
+	}
+	return nil
+}
+
+// survey returns a function that asks git on its first call only.
+func (p *Project) survey() func() worktree.Survey {
+	return sync.OnceValue(func() worktree.Survey { return p.Survey(p.opts.GitLimit, session.MaxFound) })
+}
+
+// refreshFiles brings the active files of s up to date. With keep, those that
+// have a fingerprint keep it.
+func (p *Project) refreshFiles(s *session.State, survey worktree.Survey, keep bool) {
+	if survey.TimedOut {
+		p.opts.Warnf("git took longer than %v, so its changed files are those of the last save", p.opts.GitLimit)
+	} else if s.Git = survey.Git; survey.Git != nil {
+		s.SetDirty(survey.Dirty)
+	}
+	for i, f := range s.Files {
+		if keep && f.Source == format.Dirty && f.SHA256.IsZero() {
+			p.Fingerprint(s.Files[i : i+1])
+		}
+	}
+	if !keep {
+		p.Fingerprint(s.Files)
+	}
+	s.RankFiles()
+}
+
+// Current returns the live state as a save would store it now.
+func (p *Project) Current() (*session.State, error) {
+	s, err := p.State()
+	if err == nil {
+		p.refreshFiles(s, p.survey()(), false)
+	}
+	return s, err
+}
+
+// save stores the state on behalf of the session x, and makes the snapshot its parent.
+func (t *tx) save(h format.Header, x *session.Session, survey func() worktree.Survey) (*format.Row, error) {
+	st, err := t.store()
+	if err != nil {
+		return nil, err
+	}
+	if h.Tokens == nil && x.Transcript != "" && t.opts.Tokens != nil {
+		h.Tokens = t.opts.Tokens(x.Host, x.Transcript)
+	}
+	x.Tokens = cmp.Or(h.Tokens, x.Tokens)
+	t.refreshFiles(t.state, survey(), h.Trigger == format.OnRecovery)
+	row, err := st.Save(t.state.Snapshot(t.sign(h, x)))
+	if err != nil {
+		return nil, err
+	}
+	t.state.MarkSaved(row.Hash)
+	return &row, nil
+}
+
+// autoSave is save for the snapshots that bach takes by itself.
+func (t *tx) autoSave(trigger format.Trigger, x *session.Session, notes string) (*format.Row, error) {
+	return t.save(format.Header{Type: format.Auto, Trigger: trigger, Notes: notes}, x, t.survey())
+}
+
+// sign completes a header with who saves, where and when.
+func (p *Project) sign(h format.Header, x *session.Session) format.Header {
+	now := p.opts.Now()
+	h.SessionID, h.Tokens, h.CreatedAt = x.ID, x.Tokens, format.At(now)
+	h.Name = cmp.Or(h.Name, h.Type.DefaultName(now))
+	h.Origin, _ = os.Hostname()
+	return h
+}
+
+func (t *tx) parentRow() (*format.Row, error) {
+	st, err := t.store()
+	if err != nil {
+		return nil, err
+	}
+	return st.Row(t.state.Parent)
+}

@@ -1,0 +1,57 @@
+package project
+
+import (
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/store"
+	"bach/format"
+)
+
+// Status is where a project stands.
+type Status struct {
+	Folder    string       `json:"folder"`
+	Root      string       `json:"root"`
+	Exists    bool         `json:"exists"`
+	Session   string       `json:"session_id"`
+	OpenTasks int          `json:"open_tasks"`
+	Notes     int          `json:"notes"`
+	Files     int          `json:"active_files"`
+	Unsaved   bool         `json:"unsaved"`
+	Snapshots int          `json:"snapshots"`
+	Parent    *format.Row  `json:"parent"`
+	Latest    *format.Row  `json:"latest"`
+	Arrivals  []format.Row `json:"arrivals"`
+	Ahead     *format.Row  `json:"ahead"` // what the next session start loads
+	Fork      *format.Row  `json:"fork"`  // an arrival that is to be merged
+	Problem   *HookProblem `json:"hook_problem"`
+
+	State *session.State `json:"-"`
+}
+
+// Status looks at the live state and the snapshots.
+func (p *Project) Status() (Status, error) {
+	s, err := p.State()
+	if err != nil {
+		return Status{}, err
+	}
+	status := Status{
+		Folder: p.Home, Root: p.Root, Exists: p.Exists, Session: p.Actor(s), State: s,
+		OpenTasks: len(s.OpenTasks("")), Notes: len(s.Memory), Files: len(s.Files),
+		Unsaved: p.Unsaved(s), Arrivals: []format.Row{}, Problem: p.hookProblem(),
+	}
+	if !p.Exists {
+		return status, nil
+	}
+	err = p.WithStore(func(st *store.Store) error {
+		status.Snapshots, status.Arrivals = st.Count(), format.List(st.Arrivals())
+		if status.Parent, err = st.Row(s.Parent); err != nil {
+			return err
+		}
+		if status.Latest, err = st.LatestRow(); err != nil || s.Blank() {
+			status.Ahead = status.Latest
+			return err
+		}
+		status.Ahead, status.Fork, err = p.arrival(st, s)
+		return err
+	})
+	return status, err
+}

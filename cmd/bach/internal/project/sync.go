@@ -1,0 +1,92 @@
+package project
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"bach/cmd/bach/internal/store"
+)
+
+// Sync exchanges snapshots with another project or a bare folder, and returns
+// the folder that path stood for. It never touches either side's live state.
+func (p *Project) Sync(path string, dryRun bool) (tally store.Tally, folder string, err error) {
+	other, home, err := p.otherSide(path)
+	if err != nil {
+		return tally, "", err
+	}
+	if !dryRun {
+		if err := p.prepare(other, home); err != nil {
+			return tally, "", err
+		}
+	}
+	if tally, err = store.Sync(p.Folder(), other, p.opts.Options, dryRun); err != nil {
+		return tally, "", fmt.Errorf("sync stopped, and can be run again: %w", err)
+	}
+	if !dryRun {
+		err = p.WithStore(func(*store.Store) error { return nil }) // numbers what came
+	}
+	return tally, other.Path(), err
+}
+
+// otherSide returns the folder that path means, and its .bach if it has one.
+func (p *Project) otherSide(typed string) (other store.Folder, home string, err error) {
+	path := p.Abs(typed)
+	info, err := os.Stat(path)
+	if before, _, colon := strings.Cut(typed, ":"); err != nil && colon && len(before) > 1 && !strings.ContainsAny(before, `/\`) {
+		return other, "", fmt.Errorf("%s looks like another machine, and bach has no network code; mount the folder or carry it with rsync (or say ./%s)", typed, typed)
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil && homeAround(path) == "" {
+		path = resolved
+	}
+	switch home = homeAround(path); {
+	case home != "":
+		other = store.At(home)
+	case err == nil && !info.IsDir():
+		return other, "", fmt.Errorf("%s is a file; sync needs a project or a folder", typed)
+	case isHome(filepath.Join(path, homeName)):
+		home = filepath.Join(path, homeName)
+		other = store.At(home)
+	case exists(filepath.Join(path, "snapshots", "objects")) && !exists(filepath.Join(path, "objects")):
+		other = store.At(path) // a copy of a .bach under another name
+	default:
+		other = store.Bare(path)
+	}
+	if path == p.Root || home == p.Home || sameDir(other.Path(), p.Folder().Path()) {
+		return other, "", fmt.Errorf("%s is this project; name another project or a folder", typed)
+	}
+	return other, home, nil
+}
+
+// homeAround returns the .bach that path leads into, or "".
+func homeAround(path string) string {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if filepath.Base(path) == homeName {
+			return path
+		}
+	}
+	return ""
+}
+
+func sameDir(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// prepare makes both sides if they are not there.
+func (p *Project) prepare(other store.Folder, home string) error {
+	if err := p.Create(); err != nil || exists(other.Path()) {
+		return err
+	}
+	p.opts.Noticef("making the new folder %s", other.Path())
+	if home != "" {
+		return makeHome(p.opts.Disk, home)
+	}
+	batch := p.opts.Disk.Batch()
+	if err := batch.MkdirAll(other.Path()); err != nil {
+		return err
+	}
+	return batch.Commit()
+}

@@ -1,0 +1,119 @@
+package project
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/store"
+	"bach/format"
+	"bach/format/filelock"
+	"bach/objects"
+)
+
+// A tx is one turn at the live state. It opens the index only when asked to.
+type tx struct {
+	*Project
+	state  *session.State
+	stored []byte // state.json as it is on disk
+	opened *store.Store
+}
+
+// update calls change under the state lock and, if it succeeds, writes the state.
+func (p *Project) update(change func(*tx) error) error {
+	if err := p.Create(); err != nil {
+		return err
+	}
+	release, err := filelock.Acquire(filepath.Join(p.Home, "state.lock"), p.opts.Patience())
+	if err != nil {
+		return err
+	}
+	defer release()
+	t := &tx{Project: p}
+	defer t.close()
+	t.state, t.stored, err = p.readState()
+	if errors.Is(err, objects.ErrDamaged) {
+		err = t.recoverState(err)
+	}
+	if err != nil {
+		return err
+	}
+	spooled := p.replaySpool(t.state)
+	if err := change(t); err != nil {
+		return err
+	}
+	if err := t.commit(); err != nil {
+		return err
+	}
+	for _, path := range spooled {
+		p.opts.Disk.Remove(path)
+	}
+	return nil
+}
+
+// rehearse calls change on a copy of the state that is then thrown away.
+func (p *Project) rehearse(change func(*tx) error) error {
+	s, err := p.State()
+	if err != nil {
+		return err
+	}
+	t := &tx{Project: p, state: s}
+	defer t.close()
+	return change(t)
+}
+
+// attempt is update, or rehearse for a dry run.
+func (p *Project) attempt(dryRun bool, change func(*tx) error) error {
+	if dryRun {
+		return p.rehearse(change)
+	}
+	return p.update(change)
+}
+
+// Edit changes the tasks or the memory. With dryRun nothing is kept.
+func (p *Project) Edit(dryRun bool, edit func(s *session.State, now format.Time) error) error {
+	if !p.Exists && !dryRun { // an edit that fails leaves no .bach behind
+		if err := edit(session.New(), p.now()); err != nil {
+			return err
+		}
+	}
+	return p.attempt(dryRun, func(t *tx) error {
+		t.act()
+		return edit(t.state, p.now())
+	})
+}
+
+func (t *tx) commit() error {
+	data, err := format.Marshal(t.state)
+	if err != nil || bytes.Equal(data, t.stored) {
+		return err
+	}
+	if err := t.opts.Disk.WriteFile(t.statePath(), data); err != nil {
+		return fmt.Errorf("write state: %w", err)
+	}
+	t.stored = data
+	return nil
+}
+
+func (t *tx) store() (_ *store.Store, err error) {
+	if !t.Exists {
+		return nil, store.ErrEmpty
+	}
+	if t.opened == nil {
+		t.opened, err = store.Open(t.Home, t.opts.Options)
+	}
+	return t.opened, err
+}
+
+func (t *tx) close() {
+	if t.opened != nil {
+		t.opened.Close()
+	}
+}
+
+// Unsaved reports whether s holds anything that no snapshot here would bring back.
+func (p *Project) Unsaved(s *session.State) bool {
+	return s.Changed() || !s.Parent.IsZero() && !p.Folder().Whole(s.Parent)
+}
