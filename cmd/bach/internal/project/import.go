@@ -22,13 +22,13 @@ func (p *Project) Import(packed []store.Packed) (int, error) {
 }
 
 // Holds reports whether snap is the snapshot h of this project, unchanged but
-// for its ID.
+// for what an import sets.
 func (p *Project) Holds(h format.Hash, snap format.Snapshot) bool {
 	stored := p.Folder().Recall(h)
 	if stored == nil {
 		return false
 	}
-	snap.ID = stored.ID
+	snap.ID, snap.Trigger, snap.Order = stored.ID, stored.Trigger, stored.Order
 	a, errA := stored.Encode()
 	b, errB := snap.Encode()
 	return errA == nil && errB == nil && bytes.Equal(a, b)

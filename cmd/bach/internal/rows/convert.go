@@ -1,0 +1,166 @@
+package rows
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"bach/cmd/bach/internal/store"
+	"bach/format"
+)
+
+// A row is a row of session_snapshots, with the keys that bach's objects add.
+type row struct {
+	ID        number      `json:"id"`
+	SessionID text        `json:"session_id"`
+	Type      format.Type `json:"snapshot_type"`
+	Name      text        `json:"name"`
+	Notes     text        `json:"notes"`
+	Tokens    number      `json:"token_usage"`
+	CreatedAt string      `json:"created_at"`
+
+	// The JSON columns wait until the type is known: other types use other shapes.
+	Data   json.RawMessage `json:"snapshot_data"`
+	Tasks  json.RawMessage `json:"open_tasks"`
+	Memory json.RawMessage `json:"working_memory"`
+	Files  json.RawMessage `json:"active_files"`
+
+	Format int         `json:"format"`
+	Hash   text        `json:"context_hash"`
+	Parent format.Hash `json:"parent"`
+	Origin string      `json:"origin"`
+}
+
+// data is the snapshot_data column, which stands in for columns that are NULL.
+type data struct {
+	SessionID string           `json:"session_id"`
+	CreatedAt string           `json:"created_at"`
+	Tokens    number           `json:"token_usage"`
+	Tasks     json.RawMessage  `json:"open_tasks"`
+	Memory    json.RawMessage  `json:"recent_memory"`
+	Files     json.RawMessage  `json:"active_files"`
+	Done      json.RawMessage  `json:"done_tasks"`
+	Sessions  []format.Session `json:"sessions"`
+	Git       *format.Git      `json:"git"`
+}
+
+// A result is what became of one row.
+type result struct {
+	packed        store.Packed
+	skipped, held bool
+	label         string // names the row in an error
+	err           error
+}
+
+func convert(raw json.RawMessage, opts Options) (res result) {
+	var r row
+	err := explain(json.Unmarshal(raw, &r))
+	if r.ID.value != nil {
+		res.label = fmt.Sprintf(" (id %d)", *r.ID.value)
+	}
+	r.Type = format.Type(strings.ToLower(strings.TrimSpace(string(r.Type))))
+	if res.skipped = r.Type != "" && r.Type != format.Manual && r.Type != format.Auto; res.skipped {
+		return res
+	}
+	if res.err = cmp.Or(err, r.check(raw)); res.err != nil {
+		return res
+	}
+	snap, err := r.snapshot(opts)
+	if res.err = err; err != nil {
+		return res
+	}
+	if h, ours := format.ParseHash(string(r.Hash)); ours && opts.Holds != nil {
+		if res.held = opts.Holds(h, *snap); res.held {
+			return res
+		}
+	}
+	res.packed, res.err = store.Pack(snap)
+	return res
+}
+
+func (r *row) check(raw []byte) error {
+	switch {
+	case !utf8.Valid(raw):
+		return errors.New("it is not valid UTF-8; save the file as UTF-8")
+	case r.Format > format.Version:
+		return fmt.Errorf("it %w", format.CheckVersion(r.Format))
+	case r.Type == "":
+		return errors.New("it has no snapshot_type, so it is not a row of session_snapshots")
+	case r.Data == nil && r.Tasks == nil && r.Memory == nil:
+		return errors.New("it has none of snapshot_data, open_tasks and working_memory; export all columns")
+	}
+	return nil
+}
+
+func (r *row) snapshot(opts Options) (*format.Snapshot, error) {
+	d, err := column[data]("snapshot_data", r.Data)
+	if err != nil {
+		return nil, err
+	}
+	created, err := parseTime(cmp.Or(r.CreatedAt, d.CreatedAt), opts.Zone)
+	if err != nil {
+		return nil, fmt.Errorf("created_at: %w", err)
+	}
+	snap := &format.Snapshot{
+		Header: format.Header{
+			SessionID: cmp.Or(string(r.SessionID), d.SessionID, "unknown"), Type: r.Type, Trigger: format.OnImport,
+			Name: cmp.Or(string(r.Name), r.Type.DefaultName(created)), CreatedAt: format.At(created), Order: created.UnixMilli(),
+			Parent: r.Parent, Origin: r.Origin, Notes: string(r.Notes), Tokens: cmp.Or(r.Tokens.value, d.Tokens.value),
+		},
+		Summary: format.Summary{Sessions: d.Sessions, Git: d.Git},
+	}
+	if r.ID.value != nil {
+		snap.ID = format.ID(*r.ID.value)
+	}
+	if r.Format != 0 {
+		snap.Order++ // an edited copy comes after its original
+	}
+	return snap, r.fill(snap, d, opts)
+}
+
+// fill reads the lists. A column holds all of a list and the summary a part, so
+// the column wins unless it is NULL.
+func (r *row) fill(snap *format.Snapshot, d data, opts Options) error {
+	open, errOpen := column[[]task]("open_tasks", r.Tasks, d.Tasks)
+	done, errDone := column[[]task]("done_tasks", d.Done)
+	notes, errNotes := column[[]note]("working_memory", r.Memory, d.Memory)
+	files, errFiles := column[[]file]("active_files", r.Files, d.Files)
+	if err := cmp.Or(errOpen, errDone, errNotes, errFiles); err != nil {
+		return err
+	}
+	for i, t := range slices.Concat(open, done) {
+		if i >= len(open) {
+			t.Status = cmp.Or(t.Status, format.Done)
+		}
+		converted, err := t.convert(opts.Zone)
+		if err != nil {
+			return fmt.Errorf("task %d: %w", i+1, err)
+		}
+		if converted.Open() {
+			snap.OpenTasks = append(snap.OpenTasks, converted)
+		} else {
+			snap.Summary.DoneTasks = append(snap.Summary.DoneTasks, converted)
+		}
+	}
+	for i, n := range notes {
+		created, err := optionalTime(n.CreatedAt, opts.Zone)
+		if err != nil {
+			return fmt.Errorf("note %d: %w", i+1, err)
+		}
+		if n.Content == nil {
+			return fmt.Errorf("note %d has no content", i+1)
+		}
+		snap.Memory = append(snap.Memory, format.Note{ID: cmp.Or(n.ID, len(notes)-i), Content: *n.Content, CreatedAt: cmp.Or(created, snap.CreatedAt)})
+	}
+	for i, f := range files {
+		if f.Path == "" {
+			return fmt.Errorf("active file %d has no path", i+1)
+		}
+		snap.Files = append(snap.Files, format.File(f))
+	}
+	return nil
+}

@@ -1,0 +1,140 @@
+// Package rows turns rows of a session_snapshots table, as the Python BACH wrote
+// them or as bach snapshot show --json prints them, into snapshots.
+//
+// A snapshot's bytes depend on its row alone (and on the time zone, where the
+// row's time has none), so importing a row again gives the same object.
+package rows
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"bach/cmd/bach/internal/store"
+	"bach/format"
+)
+
+// MaxInput is the size of the largest import.
+const MaxInput = 1 << 30
+
+var errTooLarge = errors.New("the input is over the limit of 1 GiB; import it in parts")
+
+// Options say how rows are read.
+type Options struct {
+	Zone *time.Location // of times that name none
+	// Holds, if set, reports whether snap is just the stored snapshot h again.
+	Holds    func(h format.Hash, snap format.Snapshot) bool
+	Progress func(doing string, done, total int)
+}
+
+// A Batch is a whole input, checked and ready to be stored.
+type Batch struct {
+	Snapshots []store.Packed
+	Held      int // rows that Options.Holds knew
+	Skipped   int // rows of other types
+}
+
+// Read reads an array of rows, one row, or JSON Lines. If any row is bad, the
+// error names the first such row.
+func Read(input io.Reader, opts Options) (Batch, error) {
+	var (
+		group   errgroup.Group
+		results []*result
+		failed  atomic.Bool
+	)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	limited := &io.LimitedReader{R: input, N: MaxInput + 1}
+	err := split(limited, func(raw json.RawMessage) bool {
+		r := new(result)
+		results = append(results, r)
+		group.Go(func() error {
+			if *r = convert(raw, opts); r.err != nil {
+				failed.Store(true)
+			}
+			return nil
+		})
+		if opts.Progress != nil {
+			opts.Progress("Reading rows", len(results), 0)
+		}
+		return !failed.Load()
+	})
+	group.Wait()
+	if limited.N == 0 {
+		return Batch{}, errTooLarge
+	}
+	var b Batch
+	for i, r := range results {
+		switch {
+		case r.err != nil:
+			return Batch{}, fmt.Errorf("row %d%s: %w", i+1, r.label, r.err)
+		case r.skipped:
+			b.Skipped++
+		case r.held:
+			b.Held++
+		default:
+			b.Snapshots = append(b.Snapshots, r.packed)
+		}
+	}
+	if err != nil {
+		return Batch{}, fmt.Errorf("row %d: %w", len(results)+1, err)
+	}
+	return b, nil
+}
+
+// split yields each row of the input, which is any sequence of arrays and single
+// rows, until yield returns false.
+func split(input io.Reader, yield func(json.RawMessage) bool) error {
+	dec := json.NewDecoder(bufio.NewReaderSize(transform.NewReader(input, unicode.BOMOverride(transform.Nop)), 64<<10))
+	next := func() (bool, error) {
+		var raw json.RawMessage
+		if err := dec.Decode(&raw); err != nil {
+			return false, notJSON(err)
+		}
+		return yield(raw), nil
+	}
+	values := 0
+	for ; dec.More(); values++ {
+		var first [1]byte // More has skipped the space before it
+		if dec.Buffered().Read(first[:]); first[0] != '[' {
+			if more, err := next(); !more {
+				return err
+			}
+			continue
+		}
+		dec.Token()
+		for dec.More() {
+			if more, err := next(); !more {
+				return err
+			}
+		}
+		if _, err := dec.Token(); err != nil {
+			return notJSON(err)
+		}
+	}
+	switch _, err := dec.Token(); {
+	case err != io.EOF:
+		return notJSON(err)
+	case values == 0:
+		return errors.New("the input is empty")
+	}
+	return nil
+}
+
+func notJSON(err error) error {
+	if err == io.EOF || err == io.ErrUnexpectedEOF {
+		return errors.New("the JSON is cut short")
+	}
+	if _, syntax := errors.AsType[*json.SyntaxError](err); syntax {
+		return fmt.Errorf("not JSON: %w", err)
+	}
+	return err
+}
