@@ -1,0 +1,85 @@
+package host
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"bach/cmd/bach/internal/session"
+)
+
+// A shape is one well-known kind of secret.
+type shape struct {
+	// hints are lower-case texts of which a match contains one. The pattern is
+	// compiled only when one is seen, so that most hooks compile nothing.
+	hints   []string
+	pattern func() *regexp.Regexp // its first group, if any, is kept
+}
+
+func newShape(pattern string, hints ...string) shape {
+	return shape{hints, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
+}
+
+// No shape matches bare hexadecimal digits, so commit hashes and UUIDs stay.
+var shapes = sync.OnceValue(func() []shape {
+	return []shape{
+		newShape(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|\z)`, "private key"),
+		newShape(`\bsk-[\w-]{20,}`, "sk-"),
+		newShape(`\b(?:[sr]k_(?:live|test)_|whsec_)\w{16,}`, "k_live_", "k_test_", "whsec_"),
+		newShape(`\b(?:gh[pousr]_|github_pat_)\w{20,}`, "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
+		newShape(`\b(?:glpat-|pypi-|xai-)[\w-]{20,}`, "glpat-", "pypi-", "xai-"),
+		newShape(`\b(?:xox[a-z]|xapp)-[\w-]{10,}`, "xox", "xapp-"),
+		newShape(`(hooks\.slack\.com/services/)[\w/]+`, "hooks.slack.com"),
+		newShape(`\b(?:AKIA|ASIA)[A-Z0-9]{16}\b`, "akia", "asia"),
+		newShape(`\b(?:AIza|ya29\.|GOCSPX-)[\w-]{20,}`, "aiza", "ya29.", "gocspx-"),
+		newShape(`\b(?:npm_|hf_|gsk_|dop_v1_)[A-Za-z0-9]{30,}`, "npm_", "hf_", "gsk_", "dop_v1_"),
+		newShape(`\bSG\.[\w-]{16,}\.[\w-]{16,}`, "sg."),
+		newShape(`\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}`, "eyj"),
+		newShape(`(?i)(\bbearer |authorization: *basic )[\w.~+/=-]{20,}`, "bearer ", "authorization:"),
+		newShape(`(://[^\s:/@]*:)[^\s/@]+(@)`, "://"),
+		// A value must have a digit, which keeps code such as token = nextToken() whole.
+		newShape(`(?i)((?:api[_-]?key|(?:access|secret|private)[_-]?key|secret|token|passw(?:or)?d)["']? *[:=] *["']?)`+
+			`(?:[\w+/=!@#%^&*~-]{7,}\d|\d[\w+/=!@#%^&*~-]{7}|[\w+/=!@#%^&*~-]{1,6}\d[\w+/=!@#%^&*~-]{6})[\w+/=!@#$%^&*~.-]*`,
+			"key", "secret", "token", "passw"),
+	}
+})
+
+// Mask replaces well-known shapes of secret in text.
+func Mask(text string) string {
+	lower := strings.ToLower(text)
+	for _, s := range shapes() {
+		if slices.ContainsFunc(s.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+			text = s.pattern().ReplaceAllString(text, "${1}[masked]${2}")
+		}
+	}
+	return text
+}
+
+// maskWindow bounds the work on a huge paste. It is so much more than is kept
+// that a secret which it cuts through is not kept either.
+const maskWindow = 32 << 10
+
+// capture returns a host's text as bach stores it. Masking comes before cutting,
+// which could leave part of a secret in a shape that is no longer known.
+func capture(text string) string {
+	text = strings.TrimSpace(text)
+	if text == "" {
+		return ""
+	}
+	text = Mask(strings.ToValidUTF8(text[:min(len(text), maskWindow)], "\uFFFD"))
+	if utf8.RuneCountInString(text) > session.MaxCaptured {
+		return string([]rune(text)[:session.MaxCaptured-1]) + "…"
+	}
+	return strings.Clone(text) // lets go of the row that it came from
+}
+
+// ending is capture for a text whose end matters most.
+func ending(text string) string {
+	runes := []rune(Mask(strings.TrimSpace(text[max(0, len(text)-maskWindow):])))
+	if len(runes) > session.MaxCaptured {
+		return "…" + string(runes[len(runes)-session.MaxCaptured+1:])
+	}
+	return string(runes)
+}
