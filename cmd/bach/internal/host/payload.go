@@ -1,10 +1,12 @@
 package host
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
 
@@ -30,8 +33,6 @@ type payload struct {
 
 // A Message is one hook input.
 type Message struct {
-	Dir string // the agent's working directory
-
 	host    *Host
 	payload payload
 }
@@ -51,7 +52,7 @@ func (h *Host) Receive(input io.Reader) (Message, error) {
 		p.set(key.Str, value)
 		return true
 	})
-	m := Message{p.cwd, h, p}
+	m := Message{h, p}
 	if p.event == "" || p.session == "" || len(p.session) > maxSessionID {
 		return m, errors.New("the payload has no usable hook_event_name and session_id")
 	}
@@ -87,9 +88,19 @@ func (p *payload) set(key string, value gjson.Result) {
 	}
 }
 
+// Dir returns the agent's working directory, or "" if it names none that exists
+// here, as when the agent runs in a container.
+func (m Message) Dir() string {
+	if _, err := os.Stat(m.payload.cwd); err != nil {
+		return ""
+	}
+	return m.payload.cwd
+}
+
 // Event returns what the message means, or false if it means nothing to bach.
-// locate gives the stored form of an absolute path, or false to leave it out.
-func (m Message) Event(locate func(path string) (string, bool)) (e session.Event, ok bool) {
+// Edits outside tree are left out. The hook's own directory dir stands in for
+// the agent's if that does not exist here.
+func (m Message) Event(tree worktree.Tree, dir string) (e session.Event, ok bool) {
 	h, p := m.host, m.payload
 	i := slices.IndexFunc(h.hooks, func(hk hook) bool { return hk.event == p.event })
 	if i < 0 {
@@ -99,7 +110,12 @@ func (m Message) Event(locate func(path string) (string, bool)) (e session.Event
 		if e, ok = h.tool(p.call); !ok {
 			return e, false
 		}
-		e.Files, _ = relocate(e.Files, m.Dir, locate)
+		e.Files, _ = relocate(e.Files, cmp.Or(p.cwd, dir), func(path string) (string, bool) {
+			if rel, below := worktree.Below(p.cwd, path); below && m.Dir() == "" {
+				path = filepath.Join(dir, rel)
+			}
+			return tree.Rel(path)
+		})
 	}
 	e.Host, e.Session = h.Name, p.session
 	if p.agent == "" {

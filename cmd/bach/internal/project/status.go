@@ -8,21 +8,21 @@ import (
 
 // Status is where a project stands.
 type Status struct {
-	Folder    string       `json:"folder"`
-	Root      string       `json:"root"`
-	Exists    bool         `json:"exists"`
-	Session   string       `json:"session_id"`
-	OpenTasks int          `json:"open_tasks"`
-	Notes     int          `json:"notes"`
-	Files     int          `json:"active_files"`
-	Unsaved   bool         `json:"unsaved"`
-	Snapshots int          `json:"snapshots"`
-	Parent    *format.Row  `json:"parent"`
-	Latest    *format.Row  `json:"latest"`
-	Arrivals  []format.Row `json:"arrivals"`
-	Ahead     *format.Row  `json:"ahead"` // what the next session start loads
-	Fork      *format.Row  `json:"fork"`  // an arrival that is to be merged
-	Problem   *HookProblem `json:"hook_problem"`
+	Folder    string        `json:"folder"`
+	Root      string        `json:"root"`
+	Exists    bool          `json:"exists"`
+	Session   string        `json:"session_id"`
+	OpenTasks int           `json:"open_tasks"`
+	Notes     int           `json:"notes"`
+	Files     []format.File `json:"active_files"`
+	Unsaved   bool          `json:"unsaved"`
+	Snapshots int           `json:"snapshots"`
+	Parent    *format.Row   `json:"parent"`
+	Latest    *format.Row   `json:"latest"`
+	Arrivals  []format.Row  `json:"arrivals"`
+	Ahead     *format.Row   `json:"ahead"` // what the next session start loads
+	Fork      *format.Row   `json:"fork"`  // an arrival that is to be merged
+	Problem   *HookProblem  `json:"hook_problem"`
 
 	State *session.State `json:"-"`
 }
@@ -35,7 +35,7 @@ func (p *Project) Status() (Status, error) {
 	}
 	status := Status{
 		Folder: p.Home, Root: p.Root, Exists: p.Exists, Session: p.Actor(s), State: s,
-		OpenTasks: len(s.OpenTasks("")), Notes: len(s.Memory), Files: len(s.Files),
+		OpenTasks: len(s.OpenTasks("")), Notes: len(s.Memory), Files: s.Files,
 		Unsaved: p.Unsaved(s), Arrivals: []format.Row{}, Problem: p.hookProblem(),
 	}
 	if !p.Exists {

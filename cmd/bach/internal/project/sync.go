@@ -30,6 +30,13 @@ func (p *Project) Sync(path string, dryRun bool) (tally store.Tally, folder stri
 	return tally, other.Path(), err
 }
 
+// Behind reports whether a sync leaves work behind, as no snapshot holds it. It
+// does not recover a damaged state.
+func (p *Project) Behind() bool {
+	s, _, err := p.readState()
+	return err == nil && s.Changed()
+}
+
 // otherSide returns the folder that path means, and its .bach if it has one.
 func (p *Project) otherSide(typed string) (other store.Folder, home string, err error) {
 	path := p.Abs(typed)

@@ -55,9 +55,9 @@ func (s *State) sessionIndex(id string) int {
 	return slices.IndexFunc(s.Sessions, func(x Session) bool { return x.ID == id })
 }
 
-// ExpandSession returns the ID that starts with prefix, among those of the
+// expandSession returns the ID that starts with prefix, among those of the
 // sessions and of the tasks' owners.
-func (s *State) ExpandSession(prefix string) (string, error) {
+func (s *State) expandSession(prefix string) (string, error) {
 	var ids []string
 	for _, x := range s.Sessions {
 		ids = append(ids, x.ID)

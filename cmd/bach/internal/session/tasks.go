@@ -65,7 +65,7 @@ func (s *State) EditTask(id int, now format.Time, edit func(*format.Task)) (form
 // A Selection picks tasks by number, owner and age. All parts that are set must hold.
 type Selection struct {
 	IDs     []int
-	Session string      // mirrored from this session
+	Session string      // mirrored from the session whose ID starts so
 	Before  format.Time // last changed before this
 	Open    bool        // without IDs, only open tasks
 }
@@ -77,11 +77,28 @@ func (s *State) Select(sel Selection) ([]format.Task, error) {
 			return nil, err
 		}
 	}
+	if sel.Session != "" {
+		var err error
+		if sel.Session, err = s.expandSession(sel.Session); err != nil {
+			return nil, err
+		}
+	}
 	return filter(s.Tasks, func(t format.Task) bool {
 		return (slices.Contains(sel.IDs, t.ID) || len(sel.IDs) == 0 && (t.Open() || !sel.Open)) &&
 			(sel.Session == "" || t.SessionID == sel.Session) &&
 			(sel.Before == 0 || t.UpdatedAt < sel.Before)
 	}), nil
+}
+
+// Move gives the tasks a status, and updates the list to match. A reason is kept
+// only while a task is blocked.
+func (s *State) Move(tasks []format.Task, status format.Status, reason string, now format.Time) (err error) {
+	for i := 0; i < len(tasks) && err == nil; i++ {
+		tasks[i], err = s.EditTask(tasks[i].ID, now, func(t *format.Task) {
+			t.Status, t.BlockReason = status, cmp.Or(reason, t.BlockReason)
+		})
+	}
+	return err
 }
 
 // DeleteTasks removes the tasks.

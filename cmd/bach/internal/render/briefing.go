@@ -1,0 +1,232 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/session"
+	"bach/format"
+)
+
+// How much a briefing shows when there is room.
+const (
+	briefTasks    = 10
+	briefDone     = 3
+	briefNotes    = 5
+	briefFiles    = 20
+	briefSessions = 3
+)
+
+const howToRecord = "Tasks outlast this session when recorded with `bach task add \"TITLE\"`; `bach task done ID` closes one.\n" +
+	"Findings and decisions are kept with `bach memory write \"TEXT\"`; `bach memory delete ID` drops one.\n"
+
+// Briefing returns Markdown of at most budget bytes that tells a model where work
+// stands. Stored text always follows words of bach's on one line, so it cannot
+// pass for the briefing's structure.
+func Briefing(b project.Briefing, budget int) string {
+	d := draft{Briefing: b}
+	d.chooseSessions()
+	return layout(d.sections(), budget)
+}
+
+type draft struct {
+	project.Briefing
+	featured *format.Session  // the session told in full, if any
+	others   []format.Session // those that get one line
+	older    int              // those that are only counted
+}
+
+func (d *draft) chooseSessions() {
+	var worked []format.Session
+	for _, x := range d.State.Sessions {
+		switch {
+		case d.State.Idle(x):
+		case x.ID == d.Viewer && x.Goal != "":
+			worked = slices.Insert(worked, 0, x.Session)
+		default:
+			worked = append(worked, x.Session)
+		}
+	}
+	d.others, d.older = worked[:min(len(worked), briefSessions)], max(0, len(worked)-briefSessions)
+	if i := slices.IndexFunc(d.others, func(x format.Session) bool { return x.Goal != "" }); i >= 0 && d.Occasion != session.Cleared {
+		d.featured = new(d.others[i])
+		d.others = slices.Delete(d.others, i, i+1)
+	}
+}
+
+// sections lists what there is to say, most needed first.
+func (d *draft) sections() []section {
+	all := []section{d.featuredSession(), d.snapshots()}
+	if d.featured == nil {
+		all = append(all, d.otherSessions())
+	}
+	all = append(all, d.openTasks(), d.doneTasks(), d.notes(), d.files(), d.drift())
+	if d.featured != nil {
+		all = append(all, d.otherSessions(), d.earlierPrompts())
+	}
+	return all
+}
+
+func (d *draft) about(x format.Session) string {
+	facts := []string{brief(x.Host, 20) + " " + brief(shortSession(x.ID), 40)}
+	if x.Branch != "" {
+		facts = append(facts, "branch "+brief(x.Branch, 60))
+	}
+	if x.ID != d.Viewer {
+		facts = append(facts, ago(x.UpdatedAt, d.Now), standing(x, d.Now))
+	}
+	return strings.Join(facts, ", ")
+}
+
+// lastPrompt returns "" where the last prompt is the goal.
+func lastPrompt(x format.Session) string {
+	if n := len(x.Prompts); n > 0 && x.Prompts[n-1] != x.Goal {
+		return x.Prompts[n-1]
+	}
+	return ""
+}
+
+func (d *draft) featuredSession() (s section) {
+	x := d.featured
+	if x == nil {
+		return s
+	}
+	if s.heading = "Most recent session"; x.ID == d.Viewer {
+		s.heading = "This session"
+	}
+	s.heading += " (" + d.about(*x) + ")"
+	s.add("Goal: ", x.Goal, 8, "")
+	s.add("Last prompt: ", lastPrompt(*x), 8, "")
+	if x.Awaiting {
+		s.add("Reply to an earlier prompt: ", x.Reply, 3, "")
+	} else {
+		s.add("Last reply: ", x.Reply, 5, "")
+	}
+	s.noun, s.command = "session detail", "bach sessions --json"
+	return s
+}
+
+func (d *draft) earlierPrompts() section {
+	s := section{heading: "Earlier prompts", noun: "earlier prompt", command: "bach sessions --json"}
+	prompts := d.featured.Prompts
+	for _, prompt := range prompts[:max(0, len(prompts)-1)] {
+		if prompt != d.featured.Goal {
+			s.add("Prompt: ", prompt, 3, "")
+		}
+	}
+	return s
+}
+
+func (d *draft) otherSessions() section {
+	s := section{heading: "Recent sessions", hidden: d.older, noun: "session", command: "bach sessions"}
+	if d.featured != nil {
+		s.heading = "Other recent sessions"
+	}
+	for _, x := range d.others {
+		s.add(d.about(x)+". Goal: ", cmp.Or(x.Goal, "none recorded"), 3, "")
+	}
+	return s
+}
+
+func (d *draft) snapshots() section {
+	s := section{heading: "Snapshots", noun: "snapshot fact", command: "bach status"}
+	if row := d.Fork; row != nil {
+		s.add(fmt.Sprintf("Work from elsewhere has diverged from the state below; `bach snapshot load %d --merge` joins the two. It is snapshot ", row.ID),
+			arrival(*row), 2, "")
+	}
+	if row := cmp.Or(d.Snapshot, d.Loaded); row != nil {
+		s.add(fmt.Sprintf("This state was saved %s as snapshot ", ago(row.CreatedAt, d.Now)), arrival(*row), 2, "")
+	}
+	if row := d.Parent; row != nil && row.Trigger != format.OnLoad && row.Notes != row.Name {
+		s.add(fmt.Sprintf("Notes on snapshot %d: ", row.ID), row.Notes, 4, "")
+	}
+	return s
+}
+
+// owner returns how to label a session's tasks, or false if they are only counted.
+func (d *draft) owner(id string) (string, bool) {
+	if id == "" || id == d.Viewer {
+		return "", true
+	}
+	i := slices.IndexFunc(d.others, func(x format.Session) bool { return x.ID == id })
+	if i < 0 && (d.featured == nil || d.featured.ID != id) {
+		return "", false
+	}
+	return " (from session " + brief(shortSession(id), 40) + ")", true
+}
+
+// lead returns the session whose tasks and files come first.
+func (d *draft) lead() string {
+	if d.featured != nil {
+		return d.featured.ID
+	}
+	return d.Viewer
+}
+
+func (d *draft) openTasks() section {
+	s := section{heading: "Open tasks", noun: "open task", command: "bach task list"}
+	room := briefTasks
+	for _, t := range d.State.OpenTasks(d.lead()) {
+		label, shown := d.owner(t.SessionID)
+		if !shown || room == 0 {
+			s.hidden++
+			continue
+		}
+		if len(s.items) > 0 || t.Status != format.InProgress {
+			room-- // the task in progress comes on top of the ten
+		}
+		s.add(fmt.Sprintf("Task %d, %s, %s: ", t.ID, strings.ReplaceAll(string(t.Status), "_", " "), t.Priority), title(t), 2, label)
+	}
+	return s
+}
+
+func (d *draft) doneTasks() section {
+	s := section{heading: "Just finished", noun: "finished task", command: "bach task list done"}
+	for _, t := range d.State.DoneTasks() {
+		if len(s.items) == briefDone {
+			s.hidden++
+			continue
+		}
+		s.add(fmt.Sprintf("Task %d, done: ", t.ID), t.Title, 1, "")
+	}
+	return s
+}
+
+func (d *draft) notes() section {
+	notes := d.State.Memory
+	s := section{heading: "Notes, newest first", hidden: max(0, len(notes)-briefNotes), noun: "note", command: "bach memory read"}
+	for _, n := range notes[:len(notes)-s.hidden] {
+		s.add(fmt.Sprintf("Note %d: ", n.ID), n.Content, 3, "")
+	}
+	return s
+}
+
+func (d *draft) files() section {
+	s := section{heading: "Active files", noun: "active file", command: "bach status --json"}
+	for _, own := range []bool{true, false} {
+		for _, f := range d.State.Files {
+			switch {
+			case own != (f.SessionID != "" && f.SessionID == d.lead()):
+			case len(s.items) == briefFiles:
+				s.hidden++
+			case f.Source == format.Edited:
+				s.add("Edited: ", f.Path, 2, "")
+			default:
+				s.add("File: ", f.Path, 2, "")
+			}
+		}
+	}
+	return s
+}
+
+func (d *draft) drift() section {
+	all := driftLines(d.Drift)
+	s := section{heading: "Changed since it was recorded", hidden: max(0, len(all)-briefFiles), noun: "change", command: "git status"}
+	for _, line := range all[:len(all)-s.hidden] {
+		s.add("", line, 2, "")
+	}
+	return s
+}

@@ -1,0 +1,168 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"bach/cmd/bach/internal/project"
+	"bach/format"
+)
+
+// Snapshots adds a table of history, with a star on the row of current.
+func (p *Page) Snapshots(rows []project.Listed, current format.Hash) {
+	cells := make([][]cell, len(rows))
+	for i, row := range rows {
+		mark, kind, name := cell{}, cell{Safe(kindOf(row.Row)), plain}, cell{Safe(row.Name), bold}
+		if row.Hash == current {
+			mark = cell{"*", green}
+		}
+		if row.Type == format.Auto {
+			kind.color, name.color = dim, plain
+		}
+		if row.Missing {
+			name = cell{"(missing) " + name.text, red}
+		}
+		cells[i] = []cell{
+			mark, {strconv.FormatInt(int64(row.ID), 10), cyan}, {row.Hash.Short(), yellow}, {ago(row.CreatedAt, p.Now), plain},
+			{Safe(cmp.Or(row.Origin, "-")), dim}, kind, name,
+		}
+	}
+	p.table([]column{
+		{}, {title: "ID", right: true}, {title: "HASH", spare: 2}, {title: "AGE"},
+		{title: "ORIGIN", spare: 3}, {title: "TYPE", spare: 1}, {title: "NAME"},
+	}, cells)
+}
+
+// Rows is Snapshots for rows that are not a listing of the folder.
+func (p *Page) Rows(rows []format.Row) {
+	listed := make([]project.Listed, len(rows))
+	for i, row := range rows {
+		listed[i].Row = row
+	}
+	p.Snapshots(listed, format.Hash{})
+}
+
+// kindOf joins type and trigger, where the trigger says more than the type.
+func kindOf(row format.Row) string {
+	switch {
+	case row.Type == "":
+		return "damaged"
+	case row.Trigger == format.OnCreate || row.Trigger == "":
+		return string(row.Type)
+	}
+	return string(row.Type) + "/" + string(row.Trigger)
+}
+
+func statusCell(t format.Task) cell {
+	switch t.Status {
+	case format.InProgress:
+		return cell{string(t.Status), green}
+	case format.Blocked:
+		return cell{string(t.Status), red}
+	case format.Done:
+		return cell{string(t.Status), dim}
+	}
+	return cell{string(t.Status), plain}
+}
+
+// title returns a task's title, with why it is blocked.
+func title(t format.Task) string {
+	if t.BlockReason != "" {
+		return Safe(t.Title + " (blocked: " + t.BlockReason + ")")
+	}
+	return Safe(t.Title)
+}
+
+// Tasks adds a table of tasks.
+func (p *Page) Tasks(tasks []format.Task) {
+	owner := column{spare: 1}
+	cells := make([][]cell, len(tasks))
+	for i, t := range tasks {
+		if t.SessionID != "" {
+			owner.title = "SESSION"
+		}
+		cells[i] = []cell{
+			{strconv.Itoa(t.ID), cyan}, {string(t.Priority), yellow}, statusCell(t),
+			{shortSession(t.SessionID), dim}, {title(t), plain},
+		}
+	}
+	p.table([]column{{title: "ID", right: true}, {title: "PRI"}, {title: "STATUS"}, owner, {title: "TITLE"}}, cells)
+}
+
+// TaskLine confirms what was done to a task.
+func (p *Page) TaskLine(did string, t format.Task) {
+	lead := fmt.Sprintf("%s task %d (%s): ", did, t.ID, t.Priority)
+	p.Linef("%s%s", lead, p.clip(title(t), len(lead)))
+}
+
+// Task adds all there is to a task.
+func (p *Page) Task(t format.Task) {
+	p.field(fmt.Sprintf("Task %d", t.ID), t.Title)
+	p.field("Status", string(t.Status))
+	p.field("Blocked by", t.BlockReason)
+	p.field("Priority", string(t.Priority))
+	p.field("Description", t.Description)
+	p.field("Session", t.SessionID)
+	p.field("Added", p.when(t.CreatedAt))
+	p.field("Finished", p.when(t.CompletedAt))
+}
+
+// field adds a labelled value of any length, unless it is empty.
+func (p *Page) field(label, value string) {
+	if value != "" {
+		p.hang(p.paint(dim, fmt.Sprintf("%-13s", label)), 13, value)
+	}
+}
+
+// hang adds text after a lead of the given width, with its further lines aligned.
+func (p *Page) hang(lead string, cells int, text string) {
+	p.Linef("%s%s", lead, strings.Join(lines(text), "\n"+strings.Repeat(" ", cells)))
+}
+
+// when returns a local time and its age, or "" for an unknown one.
+func (p *Page) when(t format.Time) string {
+	if t == 0 {
+		return ""
+	}
+	local, age := t.Local().Format("2006-01-02 15:04:05 MST"), ago(t, p.Now)
+	if strings.HasPrefix(local, age) {
+		return local
+	}
+	return local + " (" + age + ")"
+}
+
+// Notes adds the notes in full.
+func (p *Page) Notes(notes []format.Note) {
+	digits := 0
+	for _, n := range notes {
+		digits = max(digits, len(strconv.Itoa(n.ID)))
+	}
+	for _, n := range notes {
+		id, age := fmt.Sprintf("%*d", digits, n.ID), fmt.Sprintf("  %-10s  ", ago(n.CreatedAt, p.Now))
+		p.hang(p.paint(cyan, id)+p.paint(dim, age), len(id+age), n.Content)
+	}
+}
+
+// Sessions adds a table of sessions, with a star on the row of current.
+func (p *Page) Sessions(sessions []format.Session, current string) {
+	cells := make([][]cell, len(sessions))
+	for i, x := range sessions {
+		mark, state := cell{}, cell{"open", green}
+		if x.ID == current {
+			mark = cell{"*", green}
+		}
+		if x.EndedAt != 0 {
+			state = cell{"ended", dim}
+		} else if x.Awaiting {
+			state = cell{"no reply", yellow}
+		}
+		id := Safe(x.ID)
+		if p.Width > 0 {
+			id = shortSession(x.ID)
+		}
+		cells[i] = []cell{mark, {id, cyan}, {Safe(x.Host), plain}, {ago(x.UpdatedAt, p.Now), plain}, state, {Safe(x.Branch), dim}, {Safe(x.Goal), plain}}
+	}
+	p.table([]column{{}, {title: "ID"}, {title: "HOST"}, {title: "AGE"}, {title: "STATE", spare: 1}, {title: "BRANCH", spare: 2}, {title: "GOAL"}}, cells)
+}

@@ -1,0 +1,139 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/store"
+	"bach/format"
+)
+
+// Loaded adds what a load changed, the drift, and the way back.
+func (p *Page) Loaded(l project.Loaded, req project.LoadRequest) {
+	const shown = 15 // of each list; --json has all
+	verb := Did(req.DryRun, "Loaded", "load")
+	if req.Merge {
+		verb = Did(req.DryRun, "Merged", "merge")
+	}
+	p.Linef("%s snapshot %s, saved %s.", verb, Label(l.Snapshot), p.when(l.Snapshot.CreatedAt))
+	if l.Changes.Empty() {
+		p.Linef("Tasks, notes and active files are the same as before.")
+	}
+	p.Diff(l.Changes, shown)
+	p.Drift(l.Drift)
+	if l.Newer != nil {
+		p.Linef("A newer snapshot exists: %s.", Label(*l.Newer))
+	}
+	switch {
+	case req.DryRun && l.Safety:
+		p.Linef("The present state would be saved first, so that this can be undone.")
+	case req.DryRun:
+	case l.Safety:
+		p.Linef("The state before was saved as snapshot %d. To undo: %s", l.Undo.ID, p.loadCommand(l.Undo.ID))
+	case l.Undo != nil:
+		p.Linef("To undo: %s", p.loadCommand(l.Undo.ID))
+	}
+}
+
+func (p *Page) loadCommand(id format.ID) string {
+	return p.paint(bold, fmt.Sprintf("bach snapshot load %d", id))
+}
+
+// A Wiring says whether a host's hooks are installed in this work tree.
+type Wiring struct {
+	Host      string       `json:"host"`
+	Wired     bool         `json:"wired"`
+	LastFired *format.Time `json:"last_fired"`
+	Error     string       `json:"error,omitempty"`
+}
+
+// Status adds where a project stands.
+func (p *Page) Status(s project.Status, hooks []Wiring) {
+	if !s.Exists {
+		p.field("Folder", s.Folder+" (not made yet; the first task, note or snapshot makes it)")
+		return
+	}
+	p.field("Folder", s.Folder)
+	if x := s.State.Session(s.Session); x != nil {
+		p.field("Session", Safe(fmt.Sprintf("%s (%s, active %s)", x.ID, x.Host, ago(x.UpdatedAt, p.Now))))
+	}
+	p.field("State", fmt.Sprintf("%s, %s, %s", Count(s.OpenTasks, "open task"), Count(s.Notes, "note"), Count(len(s.Files), "active file")))
+	switch {
+	case s.Unsaved && s.Parent != nil:
+		p.field("Changes", "unsaved changes since snapshot "+Label(*s.Parent))
+	case s.Unsaved:
+		p.field("Changes", "unsaved changes; bach snapshot create saves them")
+	case s.Parent != nil:
+		p.field("Changes", "none since snapshot "+Label(*s.Parent))
+	}
+	if s.Latest != nil {
+		p.field("Snapshots", fmt.Sprintf("%d; the latest is %s (%s)", s.Snapshots, Label(*s.Latest), ago(s.Latest.CreatedAt, p.Now)))
+	} else {
+		p.field("Snapshots", fmt.Sprint(s.Snapshots))
+	}
+	if len(s.Arrivals) > 0 {
+		p.field("Arrivals", fmt.Sprintf("%d since the last load; the newest is %s", len(s.Arrivals), arrival(s.Arrivals[0])))
+	}
+	if s.Ahead != nil {
+		p.field("Next", fmt.Sprintf("bach startup, or an agent's next session, loads snapshot %d", s.Ahead.ID))
+	}
+	if s.Fork != nil {
+		p.field("Diverged", fmt.Sprintf("both sides have changes; to join them: bach snapshot load %d --merge", s.Fork.ID))
+	}
+	p.field("Hooks", p.wirings(hooks))
+	if s.Problem != nil {
+		p.field("Hook problem", Safe(fmt.Sprintf("%s, %s: %s", s.Problem.Host, ago(s.Problem.At, p.Now), s.Problem.Text)))
+	}
+}
+
+func arrival(row format.Row) string {
+	if row.Origin == "" {
+		return Label(row)
+	}
+	return Label(row) + " from " + Safe(row.Origin)
+}
+
+func (p *Page) wirings(hooks []Wiring) string {
+	var all []string
+	for _, w := range hooks {
+		fired := "has not fired yet"
+		if w.LastFired != nil {
+			fired = "last fired " + ago(*w.LastFired, p.Now)
+		}
+		switch {
+		case w.Error != "":
+			all = append(all, w.Host+": "+Safe(w.Error))
+		case w.Wired:
+			all = append(all, w.Host+": wired, "+fired)
+		case w.LastFired != nil:
+			all = append(all, w.Host+": not wired in this work tree, "+fired)
+		}
+	}
+	if len(all) == 0 {
+		return "none; bach hooks install claude, codex or gemini adds them"
+	}
+	return strings.Join(all, "\n")
+}
+
+// Check adds the findings of a check.
+func (p *Page) Check(r project.Report) {
+	for _, f := range r.Findings {
+		subject, color := Safe(f.Path), red
+		if f.ID != 0 {
+			subject = fmt.Sprintf("snapshot %d, %s", f.ID, subject)
+		}
+		if f.Repaired {
+			subject = "repaired: " + subject
+		}
+		if f.Repaired || f.Problem == store.Newer {
+			color = yellow
+		}
+		p.Linef("%s\n  %s", p.paint(color, subject), Safe(f.Detail))
+	}
+	verdict := "all is well"
+	if len(r.Findings) > 0 {
+		verdict = Count(len(r.Findings), "finding")
+	}
+	p.Linef("Checked %s, the index and the state: %s.", Count(r.Checked, "snapshot"), verdict)
+}
