@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"time"
+
+	"golang.org/x/term"
+
+	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/render"
+	"bach/cmd/bach/internal/store"
+	"bach/format"
+)
+
+// globals are the flags of every command.
+type globals struct {
+	JSON    bool   `help:"Print the result as JSON."`
+	Dir     string `short:"C" placeholder:"DIR" help:"Run as if started in DIR."`
+	Session string `placeholder:"ID" help:"Act for this session; BACH_SESSION does the same."`
+}
+
+// dryRun is the flag of every command that removes or replaces something.
+type dryRun struct {
+	DryRun bool `help:"Show what would happen, and change nothing."`
+}
+
+// An app is one run of the command line.
+type app struct {
+	globals
+	page     render.Page
+	footnote string // a notice that belongs below the result
+	started  time.Time
+	drawn    time.Time // when the progress line was last looked after
+	showing  bool      // a progress line is on the screen
+}
+
+func newApp() *app {
+	a := &app{started: time.Now()}
+	a.page.Now = format.At(a.started)
+	if fd := int(os.Stdout.Fd()); term.IsTerminal(fd) {
+		a.page.Width, _, _ = term.GetSize(fd)
+		a.page.Color = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	}
+	return a
+}
+
+func (a *app) project() (*project.Project, error) {
+	return project.Find(cmp.Or(a.Dir, "."), project.Options{
+		Options: store.Options{
+			Wait:     10 * time.Second,
+			Notice:   func(text string) { a.notef("%s", text) },
+			Warn:     func(text string) { a.warnf("%s", text) },
+			Progress: a.progress,
+		},
+		Now: time.Now, GitLimit: 3 * time.Second, Tokens: host.Tokens,
+		Session: cmp.Or(a.Session, os.Getenv("BACH_SESSION")), HostSessions: host.Sessions(os.Getenv),
+	})
+}
+
+func (a *app) say(line string) {
+	a.clearProgress()
+	fmt.Fprintln(os.Stderr, render.Safe(line))
+}
+
+func (a *app) notef(text string, args ...any) { a.say("bach: " + fmt.Sprintf(text, args...)) }
+
+func (a *app) warnf(text string, args ...any) { a.notef("warning: "+text, args...) }
+
+// progress keeps one line on a terminal up to date, once the work has taken a
+// noticeable time. A total of 0 is unknown.
+func (a *app) progress(doing string, done, total int) {
+	now := time.Now()
+	if now.Sub(a.started) < 500*time.Millisecond || now.Sub(a.drawn) < 100*time.Millisecond {
+		return
+	}
+	if a.drawn = now; !term.IsTerminal(int(os.Stderr.Fd())) {
+		return
+	}
+	count := fmt.Sprint(done)
+	if total > 0 {
+		count = fmt.Sprintf("%d of %d (%d%%)", done, total, 100*done/total)
+	}
+	fmt.Fprintf(os.Stderr, "\r\x1b[K%s: %s", doing, count)
+	a.showing = true
+}
+
+func (a *app) clearProgress() {
+	if a.showing {
+		fmt.Fprint(os.Stderr, "\r\x1b[K")
+		a.showing = false
+	}
+}

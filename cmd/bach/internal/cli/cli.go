@@ -1,0 +1,113 @@
+// Package cli is bach's command line: the grammar of each command, and the
+// wiring from it to the project and to the page. It has no rules of its own.
+//
+// Results go to stdout, notices and errors to stderr. Nothing prompts.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"bach/cmd/bach/internal/render"
+)
+
+// Exit codes.
+const (
+	exitDone   = 0
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// A usageError is a mistake in the command line.
+type usageError string
+
+func (e usageError) Error() string { return string(e) }
+
+func usagef(text string, args ...any) error { return usageError(fmt.Sprintf(text, args...)) }
+
+// Main runs one command and returns its exit code.
+func Main(args []string) int {
+	words, rest := split(args)
+	if len(words) > 0 && words[0] == "hook" && (len(rest) > 1 || !wantsHelp(rest)) {
+		runHook(rest)
+		return exitDone
+	}
+	a := newApp()
+	err := a.dispatch(words, rest)
+	a.clearProgress()
+	// If the reader has gone, this write ends the process quietly, by SIGPIPE.
+	if _, writeErr := a.page.WriteTo(os.Stdout); err == nil {
+		err = writeErr
+	}
+	if a.footnote != "" {
+		a.notef("%s", a.footnote)
+	}
+	if err == nil {
+		return exitDone
+	}
+	a.say("bach: " + strings.ReplaceAll(err.Error(), "\n", "; "))
+	if _, usage := errors.AsType[usageError](err); usage {
+		return exitUsage
+	}
+	return exitFailed
+}
+
+func (a *app) dispatch(words, rest []string) error {
+	switch {
+	case len(words) > 0 && words[0] == completeWord:
+		return a.complete(rest)
+	case len(words) == 0 && len(rest) == 1 && rest[0] == "--version":
+		words, rest = []string{"version"}, nil
+	case wantsHelp(rest):
+		return a.help(words)
+	case len(words) == 0 && !strayFlag(rest):
+		a.page.WriteString(orientation)
+		return nil
+	case len(words) == 0:
+		return usagef("%s needs a command%s; see bach help", rest[0], suggest(strings.TrimLeft(rest[0], "-"), ""))
+	}
+	c, err := lookup(words)
+	if err != nil {
+		return err
+	}
+	grammar := c.grammar()
+	if err := parse(grammar, &a.globals, rest); err != nil {
+		return usagef("%v; see bach help %s", err, c.name)
+	}
+	p, err := a.project()
+	if err != nil {
+		return err
+	}
+	return grammar.run(a, p)
+}
+
+// newParser builds the grammar of one command alone: that of all of them would
+// add a third to the time of a call.
+func newParser(grammar runner, g *globals) (*kong.Kong, error) {
+	return kong.New(grammar, kong.Name("bach"), kong.Embed(g), kong.NoDefaultHelp(), kong.WithHyphenPrefixedParameters(true))
+}
+
+func parse(grammar runner, g *globals, args []string) error {
+	parser, err := newParser(grammar, g)
+	if err != nil {
+		return err
+	}
+	_, err = parser.Parse(args)
+	if err != nil && strings.HasPrefix(err.Error(), "unknown flag") && !strings.Contains(err.Error(), "did you mean") {
+		return fmt.Errorf("%w (text that starts with a dash goes after --)", err)
+	}
+	return err
+}
+
+// result prints v for --json, and otherwise lets text describe it.
+func result[T any](a *app, v T, text func(*render.Page)) error {
+	if a.JSON {
+		return render.JSON(&a.page, v)
+	}
+	text(&a.page)
+	return nil
+}

@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"bach/cmd/bach/internal/project"
+)
+
+// A runner is a command's kong grammar, with what the command does.
+type runner interface {
+	run(*app, *project.Project) error
+}
+
+// A command is one line of the manual.
+type command struct {
+	name      string // one word, or a group and a word
+	summary   string
+	detail    string
+	example   string
+	guesses   string // words that people try for it, to be answered with a suggestion
+	isDefault bool   // of its group
+	grammar   func() runner
+}
+
+// of returns a maker of empty grammars of the type T.
+func of[T any, P interface {
+	*T
+	runner
+}]() runner {
+	return P(new(T))
+}
+
+func commands() []command {
+	return slices.Concat(snapshotCommands, taskCommands, memoryCommands, sessionCommands, folderCommands, hookCommands, aboutCommands)
+}
+
+func (c command) group() string {
+	group, _, _ := strings.Cut(c.name, " ")
+	return group
+}
+
+// synonyms are the command's last word and the guesses for it.
+func (c command) synonyms() []string {
+	return append(strings.Fields(c.guesses), c.name[strings.LastIndexByte(c.name, ' ')+1:])
+}
+
+func isGroup(word string) bool {
+	return word == "snapshot" || word == "task" || word == "memory" || word == "hooks"
+}
+
+// choices returns the words that may follow group, or start a command if it is "".
+func choices(group string) (words []string) {
+	for _, c := range commands() {
+		if word, inGroup := strings.CutPrefix(c.name, group+" "); inGroup {
+			words = append(words, word)
+		} else if group == "" && !slices.Contains(words, c.group()) {
+			words = append(words, c.group())
+		}
+	}
+	return words
+}

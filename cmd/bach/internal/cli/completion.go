@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"embed"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/render"
+	"bach/cmd/bach/internal/store"
+	"bach/format"
+	"bach/index"
+)
+
+//go:embed shells
+var shells embed.FS
+
+// completeWord is the command that the scripts call, with the words typed so
+// far and then the one being completed. It prints "VALUE\tDESCRIPTION" lines;
+// the shell picks among them and quotes. No lines means that a path is wanted.
+const completeWord = "__complete"
+
+type completion struct {
+	Shell string `arg:"" enum:"bash,zsh,fish" help:"bash, zsh or fish."`
+}
+
+func (c *completion) run(a *app, _ *project.Project) error {
+	script, err := shells.ReadFile("shells/bach." + c.Shell)
+	a.page.Write(script)
+	return err
+}
+
+// offer leaves out a value that would not survive as one line.
+func (a *app) offer(value, description string) {
+	if value != "" && render.Safe(value) == value {
+		a.page.Linef("%s\t%.60s", value, render.Safe(description))
+	}
+}
+
+func (a *app) complete(args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	current := args[len(args)-1]
+	words, rest := split(args[:len(args)-1])
+	if len(words) > 0 && words[0] == "help" {
+		words, rest = split(rest)
+	}
+	if len(rest) > 0 && takesValue(rest[len(rest)-1]) {
+		return nil
+	}
+	if len(words) == 0 || len(words) == 1 && isGroup(words[0]) && !strings.HasPrefix(current, "-") {
+		group := strings.Join(words, "")
+		for _, word := range choices(group) {
+			c, _ := lookup(append(slices.Clone(words), word))
+			a.offer(word, c.summary)
+		}
+		return nil
+	}
+	if c, err := lookup(words); err == nil {
+		if parser, err := newParser(c.grammar(), new(globals)); err == nil {
+			a.completeArgument(parser.Model.Node, rest, current)
+		}
+	}
+	return nil
+}
+
+func (a *app) completeArgument(model *kong.Node, typed []string, current string) {
+	var awaited *kong.Flag // the flag whose value comes next
+	position := 0
+	for _, word := range typed {
+		i := slices.IndexFunc(model.Flags, func(f *kong.Flag) bool { return word == "--"+f.Name || word == "-"+string(f.Short) })
+		switch {
+		case awaited != nil:
+			if awaited.Name == "dir" {
+				a.Dir = word
+			}
+			awaited = nil
+		case i >= 0 && !model.Flags[i].IsBool():
+			awaited = model.Flags[i]
+		case !strings.HasPrefix(word, "-"):
+			position++
+		}
+	}
+	switch last := len(model.Positional) - 1; {
+	case awaited != nil:
+		a.completeValue(awaited.Value)
+	case strings.HasPrefix(current, "-"):
+		for _, flag := range model.Flags {
+			a.offer("--"+flag.Name, flag.Help)
+		}
+	case position <= last || last >= 0 && model.Positional[last].IsSlice():
+		a.completeValue(model.Positional[min(position, last)])
+	}
+}
+
+func (a *app) completeValue(v *kong.Value) {
+	kind, words := v.Tag.Get("complete"), v.Enum
+	if kind == "priority" {
+		words = "P1,P2,P3,P4"
+	}
+	for word := range strings.SplitSeq(words, ",") {
+		a.offer(word, "")
+	}
+	p, err := a.project()
+	if err != nil {
+		return
+	}
+	switch kind {
+	case "snapshot":
+		rows, _ := project.Ask(p, func(st *store.Store) ([]format.Row, error) { return st.Find(index.Query{Limit: 200}) })
+		a.offerRows(rows)
+	case "trash":
+		rows, _ := project.Ask(p, (*store.Store).Trash)
+		a.offerRows(rows)
+	case "task", "note", "session":
+		a.offerState(p, kind)
+	}
+}
+
+func (a *app) offerRows(rows []format.Row) {
+	for _, row := range rows {
+		a.offer(fmt.Sprint(row.ID), row.Name)
+	}
+	for _, row := range rows {
+		name := row.Name
+		if strings.Trim(name, "0123456789") == "" || strings.HasPrefix(name, "-") || strings.HasPrefix(name, "name:") {
+			name = "name:" + name
+		}
+		a.offer(name, fmt.Sprint("snapshot ", row.ID))
+	}
+}
+
+func (a *app) offerState(p *project.Project, kind string) {
+	s, err := p.State()
+	if err != nil {
+		return
+	}
+	switch kind {
+	case "task":
+		for _, t := range append(s.OpenTasks(""), s.DoneTasks()...) {
+			a.offer(fmt.Sprint(t.ID), t.Title)
+		}
+	case "note":
+		for _, n := range s.Memory {
+			a.offer(fmt.Sprint(n.ID), n.Content)
+		}
+	case "session":
+		for _, x := range s.Sessions {
+			a.offer(x.ID, x.Goal)
+		}
+	}
+}

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/render"
+)
+
+var folderCommands = []command{
+	{
+		name: "sync", summary: "Exchange snapshots with another project or a folder", guesses: "push pull",
+		detail:  "Both sides end up with all snapshots and deletions, and damaged ones are healed.\nIt is safe to interrupt, and never touches the live state.",
+		example: "bach sync ~/Dropbox/bach/parser", grammar: of[syncFolder],
+	},
+	{
+		name: "check", summary: "Verify every snapshot, the index and the state", guesses: "fsck verify repair",
+		detail:  "It exits with 1 if something is damaged or missing.",
+		example: "bach check --repair", grammar: of[check],
+	},
+	{name: "init", summary: "Make the .bach folder (optional), or let git carry snapshots", example: "bach init --git", grammar: of[initFolder]},
+}
+
+type syncFolder struct {
+	Path string `arg:"" complete:"path" help:"Another project, or any folder; it is made if absent."`
+	dryRun
+}
+
+func (c *syncFolder) run(a *app, p *project.Project) error {
+	tally, folder, err := p.Sync(c.Path, c.DryRun)
+	if err != nil {
+		return err
+	}
+	err = result(a, tally, func(page *render.Page) {
+		page.Linef("%s with %s: %d sent, %d received, %d deleted.",
+			render.Did(c.DryRun, "Synced", "sync"), render.Safe(folder), tally.Sent, tally.Received, tally.Deleted)
+		if p.Behind() {
+			a.footnote = "the live state has unsaved changes, which travel only once saved: bach snapshot create"
+		}
+	})
+	for _, problem := range tally.Unreadable {
+		a.warnf("%v", problem)
+	}
+	if n := len(tally.Unreadable); n > 0 {
+		return fmt.Errorf("neither side has a good copy of %s; all else is synced", render.Count(n, "snapshot"))
+	}
+	return err
+}
+
+type check struct {
+	Repair bool `help:"Set damaged files aside in .bach/damaged, and drop missing snapshots from the list."`
+	dryRun
+}
+
+func (c *check) run(a *app, p *project.Project) error {
+	report, err := p.Check(c.Repair && !c.DryRun)
+	if err != nil {
+		return err
+	}
+	if err := result(a, report, func(page *render.Page) { page.Check(report) }); err != nil || report.OK {
+		return err
+	}
+	return errors.New("there is damage; bach sync with a good copy heals snapshots, and bach check --repair sets damaged files aside")
+}
+
+type initFolder struct {
+	Git bool `help:"Let git track the snapshots, so that they travel with the repository."`
+}
+
+func (c *initFolder) run(a *app, p *project.Project) error {
+	if err := p.Init(c.Git); err != nil {
+		return err
+	}
+	if c.Git {
+		a.warnf("snapshots hold prompts, replies and notes; once committed, everyone with the repository can read them")
+	}
+	made := struct {
+		Folder string `json:"folder"`
+		Git    bool   `json:"git"`
+	}{p.Home, c.Git}
+	return result(a, made, func(page *render.Page) {
+		if page.Linef("%s is ready.", render.Safe(p.Home)); c.Git {
+			page.Linef("After saving, commit the snapshots with: git add .bach && git commit")
+		}
+	})
+}

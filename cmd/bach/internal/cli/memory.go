@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/render"
+	"bach/cmd/bach/internal/session"
+	"bach/format"
+)
+
+var memoryCommands = []command{
+	{name: "memory write", summary: "Add a note to the working memory", guesses: "add note", example: `bach memory write "The bug is in the lexer"`, grammar: of[memoryWrite]},
+	{name: "memory read", summary: "Show the notes, newest first", guesses: "list ls show notes", isDefault: true, example: "bach memory read -n 5", grammar: of[memoryRead]},
+	{name: "memory delete", summary: "Delete notes", guesses: "rm remove", example: "bach memory delete 2", grammar: of[memoryDelete]},
+	{name: "memory clear", summary: "Delete all notes", example: "bach memory clear --dry-run", grammar: of[memoryClear]},
+}
+
+type memoryWrite struct {
+	Text string `arg:"" help:"The note, or - to read it from standard input."`
+}
+
+func (c *memoryWrite) run(a *app, p *project.Project) (err error) {
+	if c.Text == "-" {
+		if c.Text, err = readNote(os.Stdin); err != nil {
+			return fmt.Errorf("read the note: %w", err)
+		}
+	}
+	var note format.Note
+	err = p.Edit(false, func(s *session.State, now format.Time) (err error) {
+		note, err = s.AddNote(c.Text, now)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	a.warnOfSecret(c.Text)
+	return result(a, []format.Note{note}, func(page *render.Page) { page.Linef("Added note %d.", note.ID) })
+}
+
+// readNote stops reading once the note is over the limit whatever its line ends.
+func readNote(input io.Reader) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(input, unicode.BOMOverride(transform.Nop)), 2*format.MaxText+8))
+	return strings.TrimSuffix(strings.ReplaceAll(string(data), "\r\n", "\n"), "\n"), err
+}
+
+type memoryRead struct {
+	Number *count `short:"n" placeholder:"N" help:"Show the newest N only."`
+}
+
+func (c *memoryRead) run(a *app, p *project.Project) error {
+	s, err := p.State()
+	if err != nil {
+		return err
+	}
+	notes := s.Memory
+	if c.Number != nil {
+		notes = notes[:min(len(notes), int(*c.Number))]
+	}
+	return result(a, notes, func(page *render.Page) {
+		if page.Notes(notes); len(s.Memory) == 0 {
+			a.notef("there are no notes; bach memory write TEXT adds one")
+		}
+	})
+}
+
+type memoryDelete struct {
+	IDs []int `arg:"" name:"id" complete:"note" help:"The numbers that bach memory read shows."`
+	dryRun
+}
+
+func (c *memoryDelete) run(a *app, p *project.Project) error {
+	return deleteNotes(a, p, c.DryRun, func(s *session.State) ([]format.Note, error) { return s.DeleteNotes(c.IDs) })
+}
+
+type memoryClear struct{ dryRun }
+
+func (c *memoryClear) run(a *app, p *project.Project) error {
+	return deleteNotes(a, p, c.DryRun, func(s *session.State) ([]format.Note, error) { return s.ClearMemory(), nil })
+}
+
+// deleteNotes prints what goes, as a note that no snapshot holds is otherwise gone.
+func deleteNotes(a *app, p *project.Project, dryRun bool, remove func(*session.State) ([]format.Note, error)) error {
+	var gone []format.Note
+	err := p.Edit(dryRun, func(s *session.State, _ format.Time) (err error) {
+		gone, err = remove(s)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return result(a, gone, func(page *render.Page) {
+		page.Notes(gone)
+		page.Linef("%s %s.", render.Did(dryRun, "Deleted", "delete"), render.Count(len(gone), "note"))
+	})
+}

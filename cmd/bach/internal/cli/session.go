@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"strings"
+
+	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/render"
+	"bach/format"
+)
+
+var sessionCommands = []command{
+	{
+		name: "startup", summary: "Start a session and print the briefing",
+		detail: "With no live state it loads the latest snapshot. It takes up work that came from\n" +
+			"another machine where nothing would be lost, and saves what a crash left unsaved.",
+		example: "bach startup", grammar: of[startup],
+	},
+	{name: "shutdown", summary: "Save an auto snapshot and end the session", example: `bach shutdown "Lexer fixed; parser is next"`, grammar: of[shutdown]},
+	{name: "status", summary: "Show the folder in use, unsaved changes, arrivals and hooks", example: "bach status", grammar: of[status]},
+	{name: "brief", summary: "Print the briefing that an agent gets", detail: refDetail, example: "bach brief --budget 2000", grammar: of[brief]},
+	{name: "sessions", summary: "List the recent sessions", example: "bach sessions", grammar: of[sessions]},
+}
+
+// briefingResult is what startup and brief print for --json.
+type briefingResult struct {
+	Briefing  string      `json:"briefing"`
+	Session   string      `json:"session_id"`
+	Loaded    *format.Row `json:"loaded"`
+	Recovered *format.Row `json:"recovered"`
+	Fork      *format.Row `json:"fork"`
+}
+
+func reportBriefing(a *app, b project.Briefing, budget int) error {
+	text := render.Briefing(b, budget)
+	return result(a, briefingResult{text, b.Viewer, b.Loaded, b.Recovered, b.Fork}, func(page *render.Page) { page.WriteString(text) })
+}
+
+type startup struct {
+	Mode string `arg:"" optional:"" enum:",quick,emergency" default:"" help:"The Python BACH's quick or emergency; ignored."`
+}
+
+func (c *startup) run(a *app, p *project.Project) error {
+	b, err := p.Startup()
+	if err != nil {
+		return err
+	}
+	if b.Loaded != nil {
+		a.notef("loaded snapshot %s", render.Label(*b.Loaded))
+	}
+	if b.Recovered != nil {
+		a.notef("saved the unsaved changes as recovery snapshot %d", b.Recovered.ID)
+	}
+	return reportBriefing(a, b, render.DefaultBudget)
+}
+
+type shutdown struct {
+	Summary []string `arg:"" optional:"" sep:"none" help:"Kept as the snapshot's notes. A leading quick or emergency is ignored."`
+}
+
+func (c *shutdown) run(a *app, p *project.Project) error {
+	if len(c.Summary) > 0 && (c.Summary[0] == "quick" || c.Summary[0] == "emergency") {
+		c.Summary = c.Summary[1:]
+	}
+	row, err := p.Shutdown(strings.Join(c.Summary, " "))
+	if err != nil {
+		return err
+	}
+	return reportSaved(a, row, " The session has ended.")
+}
+
+type brief struct {
+	Ref    ref `arg:"" optional:"" complete:"snapshot" help:"Describe this snapshot instead of the live state."`
+	Budget int `default:"4000" placeholder:"BYTES" help:"The most to print; by default 4000."`
+}
+
+func (c *brief) run(a *app, p *project.Project) error {
+	if c.Budget < render.MinBudget {
+		return usagef("--budget must be at least %d bytes", render.MinBudget)
+	}
+	b, err := p.Brief(string(c.Ref))
+	if err != nil {
+		return err
+	}
+	return reportBriefing(a, b, c.Budget)
+}
+
+type status struct{}
+
+func (c *status) run(a *app, p *project.Project) error {
+	s, err := p.Status()
+	if err != nil {
+		return err
+	}
+	var hooks []render.Wiring
+	for _, h := range host.All() {
+		w := render.Wiring{Host: h.Name}
+		if settings, err := h.Settings(p.Root); err != nil {
+			w.Error = err.Error()
+		} else {
+			w.Wired = settings.Wired()
+		}
+		if at, fired := s.State.Fired[h.Name]; fired {
+			w.LastFired = &at
+		}
+		hooks = append(hooks, w)
+	}
+	whole := struct {
+		project.Status
+		Hooks []render.Wiring `json:"hooks"`
+	}{s, hooks}
+	return result(a, whole, func(page *render.Page) { page.Status(s, hooks) })
+}
+
+type sessions struct{}
+
+func (c *sessions) run(a *app, p *project.Project) error {
+	s, err := p.State()
+	if err != nil {
+		return err
+	}
+	records := []format.Session{}
+	for _, x := range s.Sessions {
+		records = append(records, x.Session)
+	}
+	return result(a, records, func(page *render.Page) {
+		if len(records) == 0 {
+			a.notef("there are no sessions yet; bach startup starts one")
+		} else {
+			page.Sessions(records, p.Actor(s))
+		}
+	})
+}

@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/render"
+	"bach/cmd/bach/internal/store"
+	"bach/format"
+)
+
+type snapshotDelete struct {
+	Refs []string `arg:"" name:"ref" sep:"none" complete:"snapshot" help:"If any is unknown or ambiguous, none is deleted."`
+	dryRun
+}
+
+func (c *snapshotDelete) run(a *app, p *project.Project) error {
+	rows, err := p.Delete(c.Refs, c.DryRun)
+	if err != nil {
+		return err
+	}
+	return result(a, rows, func(page *render.Page) {
+		for _, row := range rows {
+			if c.DryRun {
+				page.Linef("Would delete snapshot %s.", render.Label(row))
+			} else {
+				page.Linef("Deleted snapshot %s. To undo: bach snapshot undelete %d", render.Label(row), row.ID)
+			}
+		}
+	})
+}
+
+type snapshotUndelete struct {
+	Ref string `arg:"" complete:"trash" help:"A snapshot in the trash."`
+}
+
+func (c *snapshotUndelete) run(a *app, p *project.Project) error {
+	row, err := p.Undelete(c.Ref)
+	if err != nil {
+		return err
+	}
+	return result(a, []format.Row{row}, func(page *render.Page) { page.Linef("Snapshot %s is back.", render.Label(row)) })
+}
+
+type snapshotTrash struct {
+	Empty bool `help:"Remove what is in the trash for good."`
+	dryRun
+}
+
+func (c *snapshotTrash) run(a *app, p *project.Project) error {
+	rows, err := project.Ask(p, func(st *store.Store) ([]format.Row, error) {
+		if c.Empty {
+			return st.EmptyTrash(c.DryRun)
+		}
+		return st.Trash()
+	})
+	if err != nil {
+		return err
+	}
+	return result(a, format.List(rows), func(page *render.Page) {
+		if len(rows) == 0 {
+			a.notef("the trash is empty")
+			return
+		}
+		if page.Rows(rows); c.Empty {
+			page.Linef("%s %s for good.", render.Did(c.DryRun, "Removed", "remove"), render.Count(len(rows), "snapshot"))
+		}
+	})
+}
+
+type snapshotPrune struct {
+	KeepLast  *count `placeholder:"N" help:"Keep the newest N auto snapshots."`
+	OlderThan moment `placeholder:"AGE" help:"Keep those newer than an age (12h, 30d) or a date."`
+	dryRun
+}
+
+func (c *snapshotPrune) run(a *app, p *project.Project) error {
+	keep := store.Retention{Since: format.Time(c.OlderThan)}
+	if c.KeepLast != nil {
+		keep.Last = int(*c.KeepLast)
+	} else if c.OlderThan == 0 {
+		return usagef("say what to keep, with --keep-last N or --older-than AGE")
+	}
+	rows, err := p.Prune(keep, c.DryRun)
+	if err != nil {
+		return err
+	}
+	return result(a, format.List(rows), func(page *render.Page) {
+		if len(rows) > 0 {
+			page.Rows(rows)
+		}
+		page.Linef("%s %s to the trash.", render.Did(c.DryRun, "Moved", "move"), render.Count(len(rows), "auto snapshot"))
+	})
+}

@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"github.com/tidwall/sjson"
+
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/render"
+	"bach/cmd/bach/internal/session"
+	"bach/format"
+)
+
+type snapshotList struct {
+	Number *count `short:"n" placeholder:"N" xor:"n" help:"Show the newest N; by default 20."`
+	All    bool   `xor:"n" help:"Show all."`
+	Type   string `enum:",manual,auto" default:"" placeholder:"TYPE" help:"Only manual or only auto snapshots."`
+	From   string `placeholder:"SESSION" complete:"session" help:"Only those of the session whose ID starts so."`
+	Since  moment `placeholder:"WHEN" help:"Only those since an age (2h, 3d) or a date."`
+	Grep   string `placeholder:"TEXT" help:"Only those with TEXT in the name, notes, tasks, memory or prompts."`
+}
+
+func (c *snapshotList) run(a *app, p *project.Project) error {
+	filter := project.Filter{Type: format.Type(c.Type), Session: c.From, Since: format.Time(c.Since), Grep: c.Grep}
+	narrowed := filter != project.Filter{}
+	switch {
+	case c.All:
+	case c.Number == nil:
+		filter.Limit = 20
+	case *c.Number == 0:
+		return usagef("-n must be at least 1; --all shows all")
+	default:
+		filter.Limit = int(*c.Number)
+	}
+	listing, err := p.List(filter)
+	if err != nil {
+		return err
+	}
+	if listing.More > 0 {
+		a.footnote = render.Count(listing.More, "more snapshot") + "; --all shows them"
+	}
+	return result(a, listing.Rows, func(page *render.Page) {
+		switch {
+		case len(listing.Rows) > 0:
+			page.Snapshots(listing.Rows, listing.Current)
+		case narrowed:
+			a.notef("no snapshot matches")
+		default:
+			a.notef("there are no snapshots yet; bach snapshot create saves one")
+		}
+	})
+}
+
+type snapshotShow struct {
+	Ref ref `arg:"" optional:"" complete:"snapshot" help:"By default the latest."`
+}
+
+func (c *snapshotShow) run(a *app, p *project.Project) error {
+	entry, err := p.Get(string(c.Ref))
+	if err != nil {
+		return err
+	}
+	if !a.JSON {
+		a.page.Snapshot(entry.Row, entry.Snapshot)
+		return nil
+	}
+	// The stored bytes are edited, not encoded again, to keep unknown keys.
+	data, err := sjson.SetBytes(entry.Data, "id", int64(entry.Row.ID))
+	if err == nil {
+		data, err = sjson.SetBytes(data, "context_hash", entry.Row.Hash.String())
+	}
+	if err != nil {
+		return err
+	}
+	return a.page.RawJSON(data)
+}
+
+type snapshotDiff struct {
+	From ref `arg:"" name:"ref" complete:"snapshot" help:"The earlier side."`
+	To   ref `arg:"" name:"other" optional:"" complete:"snapshot" help:"The later side; by default the live state."`
+}
+
+func (c *snapshotDiff) run(a *app, p *project.Project) error {
+	from, err := stateAt(p, c.From)
+	if err != nil {
+		return err
+	}
+	to, err := stateAt(p, c.To)
+	if err != nil {
+		return err
+	}
+	diff := session.Compare(from, to)
+	return result(a, diff, func(page *render.Page) {
+		if page.Diff(diff, 0); diff.Empty() {
+			a.notef("no differences in tasks, notes or active files")
+		}
+	})
+}
+
+// stateAt returns the state in a snapshot or, for no ref, the live state.
+func stateAt(p *project.Project, r ref) (*session.State, error) {
+	if r == "" {
+		return p.Current()
+	}
+	entry, err := p.Get(string(r))
+	if err != nil {
+		return nil, err
+	}
+	return session.Of(entry.Row.Hash, entry.Snapshot), nil
+}

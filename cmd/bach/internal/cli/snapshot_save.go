@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"time"
+
+	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/render"
+	"bach/cmd/bach/internal/rows"
+	"bach/format"
+)
+
+type snapshotCreate struct {
+	Name           string   `arg:"" optional:"" help:"Any text; by default the date and time."`
+	Notes          string   `placeholder:"TEXT" help:"A remark to keep with the snapshot."`
+	File           []string `sep:"none" placeholder:"PATH" help:"Make this file active; may be repeated."`
+	Forget         []string `sep:"none" placeholder:"PATH" xor:"forget" help:"Make this file no longer active; may be repeated."`
+	Tokens         *count   `placeholder:"N" help:"The number of tokens in the model's context."`
+	Auto           bool     `xor:"auto" help:"Save an auto snapshot, and only if something changed."`
+	FromTranscript string   `placeholder:"FILE" xor:"auto,forget" help:"Save the session in an agent's transcript instead."`
+}
+
+func (c *snapshotCreate) run(a *app, p *project.Project) error {
+	req := project.SaveRequest{Name: c.Name, Notes: c.Notes, Tokens: (*int64)(c.Tokens), Files: c.File, Forget: c.Forget, Auto: c.Auto}
+	if c.FromTranscript != "" {
+		return c.fromTranscript(a, p, req)
+	}
+	row, saved, err := p.Save(req)
+	if err != nil {
+		return err
+	}
+	if !saved {
+		a.notef("nothing has changed, so no snapshot was saved")
+		return result(a, row, func(*render.Page) {})
+	}
+	return reportSaved(a, row, "")
+}
+
+func (c *snapshotCreate) fromTranscript(a *app, p *project.Project, req project.SaveRequest) error {
+	f, err := os.Open(p.Abs(c.FromTranscript))
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	state, outside, err := host.ReadTranscript(f, p.Tree, a.page.Now)
+	if err != nil {
+		return fmt.Errorf("read %s: %w", c.FromTranscript, err)
+	}
+	row, err := p.SaveSession(state, req)
+	if err != nil {
+		return err
+	}
+	if outside > 0 {
+		a.notef("left out %s outside the project", render.Count(outside, "edit"))
+	}
+	return reportSaved(a, row, fmt.Sprintf(" To go on from it: bach snapshot load %d --merge", row.ID))
+}
+
+func reportSaved(a *app, row *format.Row, next string) error {
+	return result(a, row, func(page *render.Page) {
+		page.Linef("Saved snapshot %s (%s).%s", render.Label(*row), row.Hash.Short(), next)
+	})
+}
+
+type snapshotImport struct {
+	File string `arg:"" complete:"path" help:"A JSON or SQLite file, or - for standard input."`
+}
+
+type importCounts struct {
+	Imported int `json:"imported"`
+	Existing int `json:"existing"`
+	Skipped  int `json:"skipped"`
+}
+
+func (c *snapshotImport) run(a *app, p *project.Project) error {
+	batch, err := c.read(p, rows.Options{Zone: time.Local, Holds: p.Holds, Progress: a.progress})
+	if err != nil {
+		return fmt.Errorf("nothing was imported: %w", err)
+	}
+	imported, err := p.Import(batch.Snapshots)
+	if err != nil {
+		return fmt.Errorf("the import stopped, and can be run again: %w", err)
+	}
+	counts := importCounts{imported, batch.Held + len(batch.Snapshots) - imported, batch.Skipped}
+	return result(a, counts, func(page *render.Page) {
+		page.Linef("Imported %s; %d already here; skipped %s of other types.",
+			render.Count(counts.Imported, "snapshot"), counts.Existing, render.Count(counts.Skipped, "row"))
+	})
+}
+
+func (c *snapshotImport) read(p *project.Project, opts rows.Options) (rows.Batch, error) {
+	if c.File == "-" {
+		return rows.ReadStream(os.Stdin, opts)
+	}
+	return rows.ReadFile(p.Abs(c.File), opts)
+}
+
+type snapshotLoad struct {
+	Ref   ref  `arg:"" optional:"" complete:"snapshot" help:"By default the latest."`
+	Merge bool `help:"Keep what both sides added, instead of replacing the state."`
+	dryRun
+}
+
+func (c *snapshotLoad) run(a *app, p *project.Project) error {
+	req := project.LoadRequest{Ref: string(c.Ref), Merge: c.Merge, DryRun: c.DryRun}
+	loaded, err := p.Load(req)
+	if err != nil {
+		return err
+	}
+	return result(a, loaded, func(page *render.Page) { page.Loaded(loaded, req) })
+}

@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"slices"
+
+	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/render"
+	"bach/cmd/bach/internal/session"
+	"bach/format"
+)
+
+var taskCommands = []command{
+	{name: "task add", summary: "Add a task", guesses: "new create", example: `bach task add "Split the parser" -p P1`, grammar: of[taskAdd]},
+	{name: "task list", summary: "List the open tasks, or others", guesses: "ls", isDefault: true, example: "bach task list all", grammar: of[taskList]},
+	{name: "task show", summary: "Show a task in full", example: "bach task show 3", grammar: of[taskShow]},
+	{name: "task edit", summary: "Change a task's title, description or priority", guesses: "rename", example: `bach task edit 3 --title "Split the lexer"`, grammar: of[taskEdit]},
+	{name: "task priority", summary: "Change a task's priority", example: "bach task priority 3 P1", grammar: of[taskPriority]},
+	{name: "task start", summary: "Mark tasks as in progress", example: "bach task start 3", grammar: of[taskStart]},
+	{name: "task done", summary: "Finish tasks, by ID or in bulk", guesses: "close finish complete", example: "bach task done --older-than 14d --dry-run", grammar: of[taskDone]},
+	{name: "task block", summary: "Mark tasks as blocked", example: `bach task block 3 --reason "Waiting for the schema"`, grammar: of[taskBlock]},
+	{name: "task unblock", summary: "Make blocked tasks pending again", example: "bach task unblock 3", grammar: of[taskUnblock]},
+	{name: "task reopen", summary: "Make tasks pending again", example: "bach task reopen 3", grammar: of[taskReopen]},
+	{name: "task delete", summary: "Delete tasks, by ID or in bulk", guesses: "rm remove", example: "bach task delete 3 4", grammar: of[taskDelete]},
+}
+
+// warnOfSecret speaks up about text that is stored as typed.
+func (a *app) warnOfSecret(text string) {
+	if host.Mask(text) != text {
+		a.warnf("this looks like it holds a secret; it is stored as typed and will be in snapshots")
+	}
+}
+
+type taskAdd struct {
+	Title       string   `arg:"" help:"What is to be done."`
+	Priority    priority `short:"p" placeholder:"P1..P4" complete:"priority" help:"P1 is the most urgent; by default P3."`
+	Description string   `short:"d" placeholder:"TEXT" help:"More about it."`
+}
+
+func (c *taskAdd) run(a *app, p *project.Project) error {
+	var task format.Task
+	err := p.Edit(false, func(s *session.State, now format.Time) (err error) {
+		task, err = s.AddTask(format.Task{Title: c.Title, Priority: format.Priority(c.Priority), Description: c.Description}, now)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	a.warnOfSecret(c.Title + "\n" + c.Description)
+	return result(a, task, func(page *render.Page) { page.TaskLine("Added", task) })
+}
+
+type taskList struct {
+	Status string `arg:"" optional:"" enum:"open,pending,in_progress,blocked,done,all" default:"open" help:"open (the default), pending, in_progress, blocked, done or all."`
+}
+
+func (c *taskList) run(a *app, p *project.Project) error {
+	s, err := p.State()
+	if err != nil {
+		return err
+	}
+	tasks := slices.DeleteFunc(append(s.OpenTasks(p.Actor(s)), s.DoneTasks()...), func(t format.Task) bool {
+		return c.Status != "all" && c.Status != string(t.Status) && (c.Status != "open" || !t.Open())
+	})
+	return result(a, tasks, func(page *render.Page) {
+		switch {
+		case len(tasks) > 0:
+			page.Tasks(tasks)
+		case len(s.Tasks) > 0:
+			a.notef("no task is %s; bach task list all shows the others", c.Status)
+		default:
+			a.notef("there are no tasks; bach task add TITLE adds one, and bach snapshot load restores saved ones")
+		}
+	})
+}
+
+type taskID struct {
+	ID int `arg:"" complete:"task" help:"The task's number."`
+}
+
+type taskShow struct{ taskID }
+
+func (c *taskShow) run(a *app, p *project.Project) error {
+	s, err := p.State()
+	if err != nil {
+		return err
+	}
+	task, err := s.Task(c.ID)
+	if err != nil {
+		return err
+	}
+	return result(a, task, func(page *render.Page) { page.Task(*task) })
+}
+
+type taskEdit struct {
+	taskID
+	Title       *string  `short:"t" placeholder:"TEXT" help:"The new title."`
+	Description *string  `short:"d" placeholder:"TEXT" help:"The new description."`
+	Priority    priority `short:"p" placeholder:"P1..P4" complete:"priority" help:"The new priority."`
+	dryRun
+}
+
+func (c *taskEdit) run(a *app, p *project.Project) error {
+	if c.Title == nil && c.Description == nil && c.Priority == "" {
+		return usagef("say what to change, with --title, --description or --priority")
+	}
+	var task format.Task
+	err := p.Edit(c.DryRun, func(s *session.State, now format.Time) (err error) {
+		task, err = s.EditTask(c.ID, now, c.edit)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	a.warnOfSecret(task.Title + "\n" + task.Description)
+	return result(a, task, func(page *render.Page) { page.TaskLine(render.Did(c.DryRun, "Changed", "change"), task) })
+}
+
+func (c *taskEdit) edit(t *format.Task) {
+	if c.Title != nil {
+		t.Title = *c.Title
+	}
+	if c.Description != nil {
+		t.Description = *c.Description
+	}
+	if c.Priority != "" {
+		t.Priority = format.Priority(c.Priority)
+	}
+}
+
+type taskPriority struct {
+	taskID
+	Priority priority `arg:"" complete:"priority" help:"P1, P2, P3 or P4."`
+	dryRun
+}
+
+func (c *taskPriority) run(a *app, p *project.Project) error {
+	return (&taskEdit{taskID: c.taskID, Priority: c.Priority, dryRun: c.dryRun}).run(a, p)
+}
