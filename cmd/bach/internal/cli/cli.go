@@ -10,8 +10,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/alecthomas/kong"
-
 	"bach/cmd/bach/internal/render"
 )
 
@@ -83,24 +81,6 @@ func (a *app) dispatch(words, rest []string) error {
 		return err
 	}
 	return grammar.run(a, p)
-}
-
-// newParser builds the grammar of one command alone: that of all of them would
-// add a third to the time of a call.
-func newParser(grammar runner, g *globals) (*kong.Kong, error) {
-	return kong.New(grammar, kong.Name("bach"), kong.Embed(g), kong.NoDefaultHelp(), kong.WithHyphenPrefixedParameters(true))
-}
-
-func parse(grammar runner, g *globals, args []string) error {
-	parser, err := newParser(grammar, g)
-	if err != nil {
-		return err
-	}
-	_, err = parser.Parse(args)
-	if err != nil && strings.HasPrefix(err.Error(), "unknown flag") && !strings.Contains(err.Error(), "did you mean") {
-		return fmt.Errorf("%w (text that starts with a dash goes after --)", err)
-	}
-	return err
 }
 
 // result prints v for --json, and otherwise lets text describe it.

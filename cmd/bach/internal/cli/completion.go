@@ -72,15 +72,14 @@ func (a *app) completeArgument(model *kong.Node, typed []string, current string)
 	var awaited *kong.Flag // the flag whose value comes next
 	position := 0
 	for _, word := range typed {
-		i := slices.IndexFunc(model.Flags, func(f *kong.Flag) bool { return word == "--"+f.Name || word == "-"+string(f.Short) })
-		switch {
+		switch flag := flagNamed(model, word); {
 		case awaited != nil:
 			if awaited.Name == "dir" {
 				a.Dir = word
 			}
 			awaited = nil
-		case i >= 0 && !model.Flags[i].IsBool():
-			awaited = model.Flags[i]
+		case flag != nil && !flag.IsBool():
+			awaited = flag
 		case !strings.HasPrefix(word, "-"):
 			position++
 		}

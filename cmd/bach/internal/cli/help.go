@@ -75,16 +75,16 @@ func (a *app) help(topic []string) error {
 // overview lists the commands of a group, or all of them.
 func overview(w *tabwriter.Writer, group string) {
 	fmt.Fprintf(w, "Usage: %s COMMAND [--json] [-C DIR]\n", strings.TrimSpace("bach "+group))
-	examples, section := "", "none yet"
+	examples, section := "", "-"
 	for _, c := range commands() {
 		if group != "" && c.group() != group {
 			continue
 		}
-		if next := strings.TrimSuffix(c.group(), c.name); next != section {
+		if next := strings.TrimSuffix(c.group(), c.name); next != section { // "" for commands of one word
 			section = next
-			fmt.Fprintln(w, "\t")
+			fmt.Fprintln(w)
 		}
-		fmt.Fprintf(w, "  %s\t%s\n", c.name, c.summary)
+		fmt.Fprintf(w, "  %-18s %s\n", c.name, c.summary)
 		examples += "  " + c.example + "\n"
 	}
 	if group != "" {
@@ -138,5 +138,5 @@ func (*version) run(a *app, _ *project.Project) error {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		build.Version = cmp.Or(info.Main.Version, build.Version) // the go command derives it from git
 	}
-	return result(a, build, func(page *render.Page) { page.Linef("bach %s (%s, %s)", build.Version, build.Go, build.Platform) })
+	return result(a, build, func(page *render.Page) { page.Linef("bach %s, built with %s for %s", build.Version, build.Go, build.Platform) })
 }

@@ -101,6 +101,9 @@ func (r *hookRun) answer(args []string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	r.mu.Lock()
+	r.host = h.Name
+	r.mu.Unlock()
 	m, err := h.Receive(os.Stdin)
 	p := r.find(h, cmp.Or(g.Dir, m.Dir()))
 	if err != nil || p == nil {
@@ -129,7 +132,7 @@ func (r *hookRun) find(h *host.Host, dir string) *project.Project {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.host, r.project = h.Name, found
+	r.project = found
 	return found
 }
 
