@@ -1,0 +1,86 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+var (
+	random     = rand.New(rand.NewPCG(1, 2))
+	vocabulary = strings.Fields(`parser lexer token index cache retry upload schema migration timeout session branch
+		check rename split remove document measure because after before without the a in of when fails returns
+		empty large nested unicode request handler config fixture release error message test coverage flag`)
+)
+
+func sentence(words int) string {
+	picked := make([]string, words)
+	for i := range picked {
+		picked[i] = vocabulary[random.IntN(len(vocabulary))]
+	}
+	return strings.Join(picked, " ")
+}
+
+// edit gives the repository's one source file 3 KB of new text.
+func edit(dir string) {
+	check(os.WriteFile(filepath.Join(dir, "main.go"), []byte(sentence(1000)[:3000]), 0o644))
+}
+
+func commit(dir string) []call {
+	return []call{git(dir, "add", "main.go"), git(dir, "commit", "-q", "-m", "Change the parser")}
+}
+
+// repository makes a work tree with 20 commits.
+func (b bench) repository(name string) string {
+	dir := filepath.Join(b.dir, name)
+	check(os.Mkdir(dir, 0o755))
+	b.run(git(dir, "init", "-q", "-b", "main"))
+	for range 20 {
+		edit(dir)
+		for _, c := range commit(dir) {
+			b.run(c)
+		}
+	}
+	return dir
+}
+
+// work gives a project 20 tasks, 20 notes, a changed file and a snapshot of them.
+func (b bench) work(dir string) {
+	for range 20 {
+		b.run(b.call(dir, "task", "add", sentence(7)))
+		b.run(b.call(dir, "memory", "write", sentence(15)))
+	}
+	edit(dir)
+	b.run(b.call(dir, "snapshot", "create"))
+}
+
+// writeRows writes n rows for import, each with 20 tasks and 20 notes.
+func writeRows(path string, n int) {
+	f := must(os.Create(path))
+	w := bufio.NewWriter(f)
+	enc := json.NewEncoder(w)
+	start := time.Now().Add(-time.Duration(n+1) * time.Minute)
+	for i := range n {
+		row := struct {
+			ID      int      `json:"id"`
+			Session string   `json:"session_id"`
+			Type    string   `json:"snapshot_type"`
+			Name    string   `json:"name"`
+			Created string   `json:"created_at"`
+			Tasks   []string `json:"open_tasks"`
+			Notes   []string `json:"working_memory"`
+		}{ID: i + 1, Session: "session_20260208_101500_7f3a", Type: "manual", Name: fmt.Sprint("checkpoint ", i+1)}
+		row.Created = start.Add(time.Duration(i) * time.Minute).Format(time.RFC3339)
+		for range 20 {
+			row.Tasks, row.Notes = append(row.Tasks, sentence(7)), append(row.Notes, sentence(15))
+		}
+		check(enc.Encode(row))
+	}
+	check(w.Flush())
+	check(f.Close())
+}

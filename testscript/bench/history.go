@@ -1,0 +1,117 @@
+package main
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+)
+
+// history measures the everyday commands, and the bulk ones, at each length.
+func (b bench) history(lengths []int) {
+	projects := b.bulk(lengths)
+	plain := b.repository("git")
+	gitLog := &operation{name: "git log -20", calls: []call{git(plain, "log", "-20")}}
+	gitCommit := &operation{name: "git add + commit", setUp: func() { edit(plain) }, calls: commit(plain)}
+
+	// Saving comes last, as it lengthens the histories.
+	var reads, changes, saves [][]*operation
+	for i, dir := range projects {
+		b.work(dir)
+		event := filepath.Join(b.dir, fmt.Sprint("event", i))
+		check(os.WriteFile(event, fmt.Appendf(nil, `{"session_id":"s","cwd":%q,"hook_event_name":"PostToolUse","tool_name":"Write",
+			"tool_input":{"file_path":"main.go","content":%q},"tool_response":{"type":"update"}}`, dir, sentence(500)), 0o600))
+		hook := b.call(dir, "hook", "claude")
+		hook.stdin = event
+		one := func(name string, setUp func(), args ...string) *operation {
+			return &operation{name: name, setUp: setUp, calls: []call{b.call(dir, args...)}}
+		}
+		reads = append(reads, []*operation{
+			one("`snapshot list`", nil, "snapshot", "list"), one("`snapshot show`", nil, "snapshot", "show"),
+			one("`show` of the oldest ID", nil, "snapshot", "show", "1"), one("`show` of the oldest name", nil, "snapshot", "show", "checkpoint 1"),
+		})
+		// Another snapshot is loaded first, so that the timed load has all to do.
+		loadOther := func() { b.run(b.call(dir, "snapshot", "load", strconv.Itoa(lengths[i]-1))) }
+		changes = append(changes, []*operation{one("`snapshot load`", loadOther, "snapshot", "load")})
+		saves = append(saves, []*operation{
+			{name: "`hook` after an edit", setUp: func() { edit(dir) }, calls: []call{hook}},
+			one("`snapshot create`", nil, "snapshot", "create"),
+		})
+	}
+	titles := []string{"Operation", fmt.Sprint("At ", lengths[0]), "git", "Against git"}
+	for _, n := range lengths[1:] {
+		titles = append(titles, fmt.Sprint("At ", n))
+	}
+	header(append(titles, "Peak memory")...)
+	b.compare(gitLog, reads)
+	b.compare(gitCommit, changes)
+	b.compare(gitCommit, saves)
+	b.diskUse(projects[0])
+}
+
+// compare prints a row for each operation, given one list of them for each length.
+func (b bench) compare(baseline *operation, byLength [][]*operation) {
+	baseline.times = nil
+	all := []*operation{baseline}
+	for i := range byLength[0] {
+		for _, operations := range byLength {
+			all = append(all, operations[i])
+		}
+	}
+	b.alternate(all)
+	for i, first := range byLength[0] {
+		cells := []string{first.name, first.ms(), baseline.name + ": " + baseline.ms(), first.against(baseline)}
+		for _, operations := range byLength[1:] {
+			cells = append(cells, operations[i].against(first))
+		}
+		longest := byLength[len(byLength)-1][i]
+		if longest.setUp != nil {
+			longest.setUp()
+		}
+		_, mib := b.measure(longest.calls[0])
+		row(append(cells, fmt.Sprintf("%.1f MiB", mib))...)
+	}
+}
+
+// bulk makes a project of each length by import, and times the work on all of it.
+func (b bench) bulk(lengths []int) (projects []string) {
+	header("Snapshots", "`import`", "`check`", "First `sync`", "Index rebuild", "`delete` of one")
+	for _, n := range lengths {
+		dir, rows := b.repository(fmt.Sprint("history", n)), filepath.Join(b.dir, "rows.jsonl")
+		writeRows(rows, n)
+		cells := []string{strconv.Itoa(n)}
+		time := func(args ...string) {
+			elapsed, mib := b.measure(b.call(dir, args...))
+			cells = append(cells, fmt.Sprintf("%.2f s, %.0f MiB", elapsed.Seconds(), mib))
+		}
+		time("snapshot", "import", rows)
+		time("check")
+		time("sync", dir+"-stick")
+		check(os.Remove(filepath.Join(dir, ".bach", "snapshots", "index.json")))
+		time("snapshot", "list")
+		time("snapshot", "delete", strconv.Itoa(n))
+		row(cells...)
+		projects = append(projects, dir)
+	}
+	b.run(call{args: []string{"sync"}}) // or the timed writes would wait for these
+	return projects
+}
+
+// diskUse reports what the saves of the benchmark added to a project.
+func (b bench) diskUse(dir string) {
+	var files []fs.FileInfo
+	check(filepath.WalkDir(filepath.Join(dir, ".bach", "snapshots", "objects"), func(_ string, d fs.DirEntry, err error) error {
+		if err == nil && !d.IsDir() {
+			files = append(files, must(d.Info()))
+		}
+		return err
+	}))
+	object := slices.MaxFunc(files, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })
+	perRow := func(path ...string) int64 {
+		return must(os.Stat(filepath.Join(dir, ".bach", filepath.Join(path...)))).Size() / int64(len(files))
+	}
+	fmt.Printf("\nOn disk, a snapshot takes %d bytes for its object, %d in the index and %d in `ids`.\n",
+		object.Size(), perRow("snapshots", "index.json"), perRow("ids"))
+}
