@@ -1,8 +1,10 @@
 package format
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 )
 
 // How much of the state a summary holds.
@@ -137,7 +139,7 @@ func Decode(data []byte) (*Snapshot, error) {
 // header still has this shape, so that such a snapshot can be listed.
 func DecodeHeader(data []byte) (Header, error) {
 	var h Header
-	if json.Unmarshal(data, &h) == nil && h.Check() == nil {
+	if json.Unmarshal(headerPart(data), &h) == nil && h.Check() == nil {
 		return h, nil
 	}
 	s, err := Decode(data) // for the precise reason
@@ -145,6 +147,17 @@ func DecodeHeader(data []byte) (Header, error) {
 		return Header{}, err
 	}
 	return s.Header, nil
+}
+
+// headerPart cuts an object that is laid out as Encode does it down to its header,
+// a twentieth of its size. Any other is returned whole.
+func headerPart(data []byte) []byte {
+	const keys = 12 // format, and those of Header
+	start, _, found := bytes.Cut(data, []byte(",\n  \"snapshot_data\": "))
+	if !found || bytes.Count(start, []byte("\n  \"")) != keys {
+		return data
+	}
+	return append(slices.Clip(start), '}')
 }
 
 // complete checks s and replaces absent lists and task fields by their defaults.

@@ -17,6 +17,9 @@ type Query struct {
 	// needle is text that exactly the selected lines contain, so that no other
 	// line is decoded. A key's opening quote cannot occur inside a JSON string.
 	needle []byte
+	// rare is the place of an uncommon byte in needle. A search stops at every
+	// copy of its first byte, so from there on it is several times as fast.
+	rare int
 }
 
 // WithID selects the row that has this ID.
@@ -28,12 +31,12 @@ func WithID(id format.ID) Query {
 func WithName(name string) Query {
 	buf := bytes.NewBufferString(`,"name":`)
 	encodeValue(buf, name) // a string always encodes
-	return Query{needle: buf.Bytes()}
+	return Query{needle: buf.Bytes(), rare: len(`,"na`)}
 }
 
 // WithHash selects the rows whose hash starts with these lower-case digits.
 func WithHash(prefix string) Query {
-	q := Query{needle: []byte(`,"context_hash":"` + prefix)}
+	q := Query{needle: []byte(`,"context_hash":"` + prefix), rare: len(`,"conte`)}
 	if _, whole := format.ParseHash(prefix); whole {
 		q.Limit = 1
 	}
@@ -47,7 +50,7 @@ func (x *Index) Find(q Query) (rows []format.Row, err error) {
 			if err != nil {
 				return fmt.Errorf("%w: %w", ErrTorn, err)
 			}
-			if !bytes.Contains(block, q.needle) {
+			if !bytes.Contains(block, q.needle[q.rare:]) {
 				continue
 			}
 			for len(block) > 0 {

@@ -38,7 +38,7 @@ func (b bench) largeTree() {
 }
 
 // transcripts measures 200 MB of each host's rows: a recorded session, repeated
-// under new IDs.
+// under new IDs. Claude Code's leaves two more tasks open each time.
 func (b bench) transcripts() {
 	const size = 200e6
 	dir := b.repository("transcripts")
@@ -50,7 +50,8 @@ func (b bench) transcripts() {
 		f := must(os.Create(path))
 		w, written := bufio.NewWriter(f), 0
 		for i := 0; written < size; i++ {
-			written += must(w.Write(bytes.ReplaceAll(sample, []byte(`id":"`), fmt.Appendf(nil, `id":"%d-`, i))))
+			renamed := bytes.ReplaceAll(sample, []byte(`id":"`), fmt.Appendf(nil, `id":"%d-`, i))
+			written += must(w.Write(bytes.ReplaceAll(renamed, []byte(`taskId":"`), fmt.Appendf(nil, `taskId":"%d-`, i))))
 		}
 		check(w.Flush())
 		check(f.Sync())

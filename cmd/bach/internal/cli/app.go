@@ -56,7 +56,7 @@ func (a *app) project() (*project.Project, error) {
 			Progress: a.progress,
 		},
 		Now: time.Now, GitLimit: 3 * time.Second, Tokens: host.Tokens,
-		Session: cmp.Or(a.Session, os.Getenv("BACH_SESSION")), HostSessions: host.Sessions(os.Getenv),
+		HostSessions: host.Sessions(os.Getenv),
 	})
 }
 

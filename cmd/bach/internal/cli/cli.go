@@ -5,9 +5,11 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"bach/cmd/bach/internal/render"
@@ -72,14 +74,28 @@ func (a *app) dispatch(words, rest []string) error {
 	if err != nil {
 		return err
 	}
+	return a.execute(c, rest)
+}
+
+func (a *app) execute(c command, args []string) error {
+	p, findErr := a.project()
+	elsewhere := slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-C") || strings.HasPrefix(arg, "--dir") })
+	if findErr == nil && c.ahead != nil && !elsewhere {
+		c.ahead(p)
+	}
 	grammar := c.grammar()
-	if err := parse(grammar, &a.globals, rest); err != nil {
-		return usagef("%v; see bach help %s", err, c.name)
+	if len(args) > 0 || !c.bare {
+		if err := parse(grammar, &a.globals, args); err != nil {
+			return usagef("%v; see bach help %s", err, c.name)
+		}
 	}
-	p, err := a.project()
-	if err != nil {
-		return err
+	if a.Dir != "" {
+		p, findErr = a.project()
 	}
+	if findErr != nil {
+		return findErr
+	}
+	p.Session = cmp.Or(a.Session, os.Getenv("BACH_SESSION"))
 	return grammar.run(a, p)
 }
 

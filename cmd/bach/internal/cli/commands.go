@@ -21,6 +21,10 @@ type command struct {
 	guesses   string // words that people try for it, to be answered with a suggestion
 	isDefault bool   // of its group
 	grammar   func() runner
+	// bare means that no arguments give the zero grammar, so kong can be spared.
+	bare bool
+	// ahead, if set, starts slow work before the command line is parsed.
+	ahead func(*project.Project)
 }
 
 // of returns a maker of empty grammars of the type T.

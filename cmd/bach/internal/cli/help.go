@@ -138,5 +138,7 @@ func (*version) run(a *app, _ *project.Project) error {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		build.Version = cmp.Or(info.Main.Version, build.Version) // the go command derives it from git
 	}
-	return result(a, build, func(page *render.Page) { page.Linef("bach %s, built with %s for %s", build.Version, build.Go, build.Platform) })
+	return result(a, build, func(page *render.Page) {
+		page.Linef("bach %s, built with %s for %s", build.Version, build.Go, build.Platform)
+	})
 }

@@ -31,8 +31,8 @@ type hook struct{ hostName }
 
 func (*hook) run(*app, *project.Project) error { return errors.ErrUnsupported }
 
-// A hookRun is one call by a host. Its work may outlast runHook's patience, so
-// what both touch is under mu.
+// A hookRun is one call by a host. A timer may cut its work short, so what both
+// touch is under mu.
 type hookRun struct {
 	opts project.Options
 
@@ -50,28 +50,25 @@ func runHook(args []string) {
 		Options: store.Options{Wait: hookPatience, Deadline: time.Now().Add(hookPatience), Warn: r.problem},
 		Now:     time.Now, GitLimit: hookGit, Tokens: host.Tokens,
 	}
-	answer := host.Silence
-	if os.Getenv("BACH_OFF") != "1" {
-		var ok bool
-		if answer, ok = within(hookLimit, func() string { return r.handle(args) }); !ok {
-			answer = host.Silence
-			r.problem(fmt.Sprintf("gave up after %v, waiting for its input or for the disk", hookLimit))
-		}
+	// Whichever of the work and the timer comes first has the only word.
+	var once sync.Once
+	finish := func(answer string) {
+		once.Do(func() {
+			os.Stdout.WriteString(answer)
+			r.report()
+		})
 	}
-	os.Stdout.WriteString(answer)
-	r.report()
-}
-
-// within returns what work returns, or false if that takes longer than limit.
-func within[T any](limit time.Duration, work func() T) (result T, ok bool) {
-	done := make(chan T, 1)
-	go func() { done <- work() }()
-	select {
-	case result = <-done:
-		return result, true
-	case <-time.After(limit):
-		return result, false
+	if os.Getenv("BACH_OFF") == "1" {
+		finish(host.Silence)
+		return
 	}
+	time.AfterFunc(hookLimit, func() {
+		time.AfterFunc(hookReport, func() { os.Exit(exitDone) })
+		r.problem(fmt.Sprintf("gave up after %v, waiting for its input or for the disk", hookLimit))
+		finish(host.Silence)
+		os.Exit(exitDone)
+	})
+	finish(r.handle(args))
 }
 
 func (r *hookRun) handle(args []string) (answer string) {
@@ -145,18 +142,16 @@ func (r *hookRun) problem(text string) {
 // report leaves the problems for bach status.
 func (r *hookRun) report() {
 	r.mu.Lock()
-	defer r.mu.Unlock()
-	if len(r.problems) == 0 {
+	p, name, text := r.project, r.host, strings.Join(r.problems, "\n")
+	r.mu.Unlock()
+	if text == "" {
 		return
 	}
-	within(hookReport, func() (err error) {
-		p := r.project
-		if p == nil {
-			if p, err = project.Find(".", r.opts); err != nil {
-				return err
-			}
+	if p == nil {
+		var err error
+		if p, err = project.Find(".", r.opts); err != nil {
+			return
 		}
-		p.Report(cmp.Or(r.host, "hook"), host.Mask(strings.ReplaceAll(strings.Join(r.problems, "\n"), "\n", "; ")))
-		return nil
-	})
+	}
+	p.Report(cmp.Or(name, "hook"), host.Mask(strings.ReplaceAll(text, "\n", "; ")))
 }

@@ -1,26 +1,29 @@
 package cli
 
+import "bach/cmd/bach/internal/project"
+
 const refDetail = "REF is an ID, an exact name, or 8 or more digits of a hash; name:42 forces a name."
 
 var snapshotCommands = []command{
 	{
 		name: "snapshot create", summary: "Save the open tasks, notes and active files", guesses: "save new add commit",
 		detail:  "Active files are those given with --file, those an agent edited, and those git\nreports as changed. Their contents are never stored.",
-		example: `bach snapshot create "Before the rewrite" --notes "Tests pass"`, grammar: of[snapshotCreate],
+		example: `bach snapshot create "Before the rewrite" --notes "Tests pass"`, grammar: of[snapshotCreate], bare: true,
+		ahead: (*project.Project).ExpectSave,
 	},
 	{
 		name: "snapshot list", summary: "List snapshots, newest first", guesses: "ls log history", isDefault: true,
 		detail:  "A star marks the snapshot that the live state came from.",
-		example: "bach snapshot list --since 3d --grep parser", grammar: of[snapshotList],
+		example: "bach snapshot list --since 3d --grep parser", grammar: of[snapshotList], bare: true,
 	},
 	{
 		name: "snapshot show", summary: "Draw a snapshot as a tree", guesses: "cat view info", detail: refDetail,
-		example: "bach snapshot show 12", grammar: of[snapshotShow],
+		example: "bach snapshot show 12", grammar: of[snapshotShow], bare: true,
 	},
 	{
 		name: "snapshot load", summary: "Restore a snapshot, undoably", guesses: "restore checkout resume merge undo",
 		detail:  "Unsaved changes are saved first. Your project's files are never touched.\n" + refDetail,
-		example: `bach snapshot load "Before the rewrite"`, grammar: of[snapshotLoad],
+		example: `bach snapshot load "Before the rewrite"`, grammar: of[snapshotLoad], bare: true,
 	},
 	{
 		name: "snapshot diff", summary: "Compare a snapshot with another or with the live state", guesses: "compare", detail: refDetail,

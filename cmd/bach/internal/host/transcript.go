@@ -30,6 +30,7 @@ type transcript struct {
 	busy            bool // the model has been asked and has not had its last word
 	calls           map[string]call
 	outside         int
+	trimmed         int // tasks that were left when finished ones were last dropped
 }
 
 // unnamed stands for the session's ID, which a later row may be the first to give.
@@ -146,10 +147,10 @@ func (t *transcript) apply(e session.Event, ok bool) {
 	t.outside += dropped
 	t.state.Apply(e)
 	// Only the latest finished tasks reach a snapshot; the rest would slow each row.
-	if len(t.state.Tasks) > 4*session.MaxDone && e.Items != nil {
-		if done := t.state.DoneTasks(); len(done) > 3*session.MaxDone {
-			t.state.DeleteTasks(done[session.MaxDone:])
-		}
+	if len(t.state.Tasks) > 2*t.trimmed+2*session.MaxDone {
+		done := t.state.DoneTasks()
+		t.state.DeleteTasks(done[min(len(done), session.MaxDone):])
+		t.trimmed = len(t.state.Tasks)
 	}
 }
 

@@ -8,8 +8,8 @@ import (
 
 // named returns the session that the caller or the host's environment names, or "".
 func (p *Project) named(s *session.State) string {
-	if p.opts.Session != "" {
-		return p.opts.Session
+	if p.Session != "" {
+		return p.Session
 	}
 	for _, id := range p.opts.HostSessions {
 		if s.Session(id) != nil {

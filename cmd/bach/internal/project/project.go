@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
@@ -26,8 +27,6 @@ type Options struct {
 	Now      func() time.Time
 	GitLimit time.Duration
 
-	// Session is the session to act for, if the caller names one.
-	Session string
 	// HostSessions are the sessions that the environment names. The first
 	// that is known is acted for.
 	HostSessions []string
@@ -41,7 +40,11 @@ type Project struct {
 	Home   string // the .bach directory
 	Dir    string // where the command runs
 	Exists bool   // whether Home is there yet
+	// Session is the session to act for, if the caller names one.
+	Session string
+
 	opts   Options
+	survey func() worktree.Survey // a run of git that no save has used yet
 }
 
 // Find returns the project of dir: the nearest .bach at or above it, within its
@@ -93,6 +96,14 @@ func exists(path string) bool {
 }
 
 func (p *Project) now() format.Time { return format.At(p.opts.Now()) }
+
+// ExpectSave starts git for the next save. It is the slowest part of one, and can
+// run while the command line is parsed, the locks are taken and the state is read.
+func (p *Project) ExpectSave() {
+	if p.survey == nil {
+		p.survey = p.Survey(p.opts.GitLimit, session.MaxFound)
+	}
+}
 
 // Folder returns the snapshot folder, for reading objects without a lock.
 func (p *Project) Folder() store.Folder { return store.At(p.Home) }

@@ -6,11 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 	"unicode/utf8"
 
 	"bach/cmd/bach/internal/session"
-	"bach/cmd/bach/internal/worktree"
+	"bach/cmd/bach/internal/store"
 	"bach/format"
 )
 
@@ -42,15 +41,14 @@ func (p *Project) Save(req SaveRequest) (row *format.Row, saved bool, err error)
 	if err != nil {
 		return nil, false, err
 	}
-	survey := p.survey()
-	go survey() // git runs while the locks are taken and the state is read
+	p.ExpectSave()
 	err = p.update(func(t *tx) error {
 		if err := t.setFiles(given, req.Forget); err != nil {
 			return err
 		}
 		x := t.act()
 		if saved = !req.Auto || p.Unsaved(t.state); saved {
-			row, err = t.save(header, x, survey)
+			row, err = t.save(header, x)
 		} else {
 			row, err = t.parentRow()
 		}
@@ -102,14 +100,12 @@ func (t *tx) setFiles(given []format.File, forget []string) error {
 	return nil
 }
 
-// survey returns a function that asks git on its first call only.
-func (p *Project) survey() func() worktree.Survey {
-	return sync.OnceValue(func() worktree.Survey { return p.Survey(p.opts.GitLimit, session.MaxFound) })
-}
-
 // refreshFiles brings the active files of s up to date. With keep, those that
 // have a fingerprint keep it.
-func (p *Project) refreshFiles(s *session.State, survey worktree.Survey, keep bool) {
+func (p *Project) refreshFiles(s *session.State, keep bool) {
+	p.ExpectSave()
+	survey := p.survey()
+	p.survey = nil
 	if survey.TimedOut {
 		p.opts.Warnf("git took longer than %v, so its changed files are those of the last save", p.opts.GitLimit)
 	} else if s.Git = survey.Git; survey.Git != nil {
@@ -130,13 +126,14 @@ func (p *Project) refreshFiles(s *session.State, survey worktree.Survey, keep bo
 func (p *Project) Current() (*session.State, error) {
 	s, err := p.State()
 	if err == nil {
-		p.refreshFiles(s, p.survey()(), false)
+		p.refreshFiles(s, false)
 	}
 	return s, err
 }
 
 // save stores the state on behalf of the session x, and makes the snapshot its parent.
-func (t *tx) save(h format.Header, x *session.Session, survey func() worktree.Survey) (*format.Row, error) {
+func (t *tx) save(h format.Header, x *session.Session) (*format.Row, error) {
+	t.ExpectSave()
 	st, err := t.store()
 	if err != nil {
 		return nil, err
@@ -145,8 +142,10 @@ func (t *tx) save(h format.Header, x *session.Session, survey func() worktree.Su
 		h.Tokens = t.opts.Tokens(x.Host, x.Transcript)
 	}
 	x.Tokens = cmp.Or(h.Tokens, x.Tokens)
-	t.refreshFiles(t.state, survey(), h.Trigger == format.OnRecovery)
-	row, err := st.Save(t.state.Snapshot(t.sign(h, x)))
+	h = t.sign(h, x)
+	store.Pack(&format.Snapshot{Header: h}) // sets up the encoders while git is still at work
+	t.refreshFiles(t.state, h.Trigger == format.OnRecovery)
+	row, err := st.Save(t.state.Snapshot(h))
 	if err != nil {
 		return nil, err
 	}
@@ -156,7 +155,7 @@ func (t *tx) save(h format.Header, x *session.Session, survey func() worktree.Su
 
 // autoSave is save for the snapshots that bach takes by itself.
 func (t *tx) autoSave(trigger format.Trigger, x *session.Session, notes string) (*format.Row, error) {
-	return t.save(format.Header{Type: format.Auto, Trigger: trigger, Notes: notes}, x, t.survey())
+	return t.save(format.Header{Type: format.Auto, Trigger: trigger, Notes: notes}, x)
 }
 
 // sign completes a header with who saves, where and when.

@@ -47,8 +47,8 @@ func (s *State) replacePlan(x *Session, items []Item, now format.Time) {
 			continue
 		}
 		item.At = now
-		own := func(t format.Task) bool { return t.SessionID == x.ID && t.Title == item.Title && !listed[t.ID] }
-		t := cmp.Or(s.findTask(func(t format.Task) bool { return own(t) && t.Open() }), s.findTask(own), s.unattended(x, item.Title))
+		own := func(t *format.Task) bool { return t.SessionID == x.ID && t.Title == item.Title && !listed[t.ID] }
+		t := cmp.Or(s.findTask(func(t *format.Task) bool { return own(t) && t.Open() }), s.findTask(own), s.unattended(x, item.Title))
 		listed[s.place(x, t, item)] = true
 	}
 	for _, t := range filter(s.Tasks, format.Task.Open) {
@@ -115,14 +115,14 @@ func (s *State) drop(t format.Task) {
 }
 
 func (s *State) keyed(x *Session, key string) *format.Task {
-	return s.findTask(func(t format.Task) bool { return t.SessionID == x.ID && t.HostID == key })
+	return s.findTask(func(t *format.Task) bool { return t.HostID == key && t.SessionID == x.ID })
 }
 
 // unattended returns an open task of this title that x may take over: one whose
 // owner, if it has any, has not been active since x began.
 func (s *State) unattended(x *Session, title string) *format.Task {
-	return s.findTask(func(t format.Task) bool {
-		if !t.Open() || t.Title != title || t.SessionID == x.ID {
+	return s.findTask(func(t *format.Task) bool {
+		if t.SessionID == x.ID || t.Title != title || !t.Open() {
 			return false
 		}
 		owner := s.Session(t.SessionID)
@@ -130,9 +130,12 @@ func (s *State) unattended(x *Session, title string) *format.Task {
 	})
 }
 
-func (s *State) findTask(match func(format.Task) bool) *format.Task {
-	if i := slices.IndexFunc(s.Tasks, match); i >= 0 {
-		return &s.Tasks[i]
+// findTask returns the newest task that matches, or nil.
+func (s *State) findTask(match func(*format.Task) bool) *format.Task {
+	for i := len(s.Tasks) - 1; i >= 0; i-- {
+		if match(&s.Tasks[i]) {
+			return &s.Tasks[i]
+		}
 	}
 	return nil
 }

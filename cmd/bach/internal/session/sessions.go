@@ -1,8 +1,8 @@
 package session
 
 import (
-	"crypto/rand"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -38,9 +38,7 @@ const (
 
 // NewID returns the ID for a session that no host has named.
 func NewID(now format.Time) string {
-	var salt [2]byte
-	rand.Read(salt[:])
-	return fmt.Sprintf("session_%s_%x", now.Local().Format("20060102_150405"), salt)
+	return fmt.Sprintf("session_%s_%04x", now.Local().Format("20060102_150405"), rand.IntN(1<<16))
 }
 
 // Session returns the session that has this ID, or nil.

@@ -2,9 +2,8 @@ package session
 
 import (
 	"cmp"
-	"crypto/rand"
-	"encoding/hex"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 
 	"bach/format"
@@ -12,9 +11,7 @@ import (
 
 // AddTask numbers t and adds it. Its status and priority may be left empty.
 func (s *State) AddTask(t format.Task, now format.Time) (format.Task, error) {
-	var uid [8]byte
-	rand.Read(uid[:])
-	t.ID, t.UID = s.LastTask+1, hex.EncodeToString(uid[:])
+	t.ID, t.UID = s.LastTask+1, fmt.Sprintf("%016x", rand.Uint64())
 	t.Status, t.Priority = cmp.Or(t.Status, format.Pending), cmp.Or(t.Priority, format.DefaultPriority)
 	t.CreatedAt, t.UpdatedAt = now, now
 	if !t.Open() {

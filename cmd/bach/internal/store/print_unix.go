@@ -3,7 +3,9 @@
 package store
 
 import (
-	"path/filepath"
+	"os"
+	"strconv"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -17,16 +19,25 @@ const tick = 10 * time.Millisecond
 
 func printOf(path string) fingerprint { return printAt(unix.AT_FDCWD, path, time.Now()) }
 
-// shardPrints resolves the long path once: that halves the cost of 256 lookups.
+// shardPrints looks up only the shards that exist, and by their short names.
 func shardPrints(dir objects.Dir, prints []fingerprint) {
-	fd, err := unix.Open(string(dir), unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	f, err := os.Open(string(dir))
 	if err != nil {
 		return
 	}
-	defer unix.Close(fd)
-	now := time.Now()
-	for first := range prints {
-		prints[first] = printAt(fd, filepath.Base(dir.Shard(byte(first))), now)
+	defer f.Close()
+	names, err := f.Readdirnames(0)
+	if err != nil {
+		return
+	}
+	for i := range prints {
+		prints[i] = absent
+	}
+	fd, now := int(f.Fd()), time.Now()
+	for _, name := range names {
+		if first, err := strconv.ParseUint(name, 16, 8); err == nil && len(name) == 2 && name == strings.ToLower(name) {
+			prints[first] = printAt(fd, name, now)
+		}
 	}
 }
 

@@ -21,13 +21,21 @@ type Survey struct {
 	TimedOut bool
 }
 
-// Survey runs git once, for at most limit, and keeps the most recent files.
-func (t Tree) Survey(limit time.Duration, most int) Survey {
-	out, err := t.git(limit, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind",
+// Survey starts git, once and for at most limit. The function that it returns
+// waits for the answer, and keeps the most recent files.
+func (t Tree) Survey(limit time.Duration, most int) func() Survey {
+	wait := t.git(limit, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind",
 		"--untracked-files=all", "--no-renames", "--ignore-submodules=all", "--", ".")
-	if err != nil {
-		return Survey{TimedOut: errors.Is(err, context.DeadlineExceeded)}
+	return func() Survey {
+		out, err := wait()
+		if err != nil {
+			return Survey{TimedOut: errors.Is(err, context.DeadlineExceeded)}
+		}
+		return t.readStatus(out, most)
 	}
+}
+
+func (t Tree) readStatus(out string, most int) Survey {
 	s := Survey{Git: new(format.Git)}
 	for entry := range strings.SplitSeq(out, "\x00") {
 		if head, ok := strings.CutPrefix(entry, "# branch.oid "); ok && head != "(initial)" {
@@ -76,7 +84,7 @@ func (t Tree) Head(limit time.Duration) *format.Git {
 	loose := firstLine(filepath.Join(t.GitRoot, ".git", "refs", "heads", now.Branch), "")
 	if loose != "" && strings.Trim(loose, "0123456789abcdef") == "" {
 		now.Head = loose
-	} else if out, err := t.git(limit, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD"); err == nil {
+	} else if out, err := t.git(limit, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD")(); err == nil {
 		head, ref, _ := strings.Cut(strings.TrimSpace(out), "\n")
 		now.Head = head
 		if branch, ok := strings.CutPrefix(ref, "refs/heads/"); ok {
@@ -86,20 +94,28 @@ func (t Tree) Head(limit time.Duration) *format.Git {
 	return now
 }
 
-func (t Tree) git(limit time.Duration, args ...string) (string, error) {
+// git starts git, and returns the function that waits for its output.
+func (t Tree) git(limit time.Duration, args ...string) (wait func() (string, error)) {
 	if t.GitRoot == "" {
-		return "", errors.ErrUnsupported
+		return func() (string, error) { return "", errors.ErrUnsupported }
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
-	defer cancel()
 	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-C", t.Root}, args...)...)
+	var out strings.Builder
+	cmd.Stdout = &out
 	cmd.WaitDelay = 50 * time.Millisecond // a child of git may keep the pipe open
-	out, err := cmd.Output()
-	if errors.Is(err, exec.ErrWaitDelay) {
-		err = nil
+	done := make(chan error, 1)
+	if err := cmd.Start(); err != nil {
+		done <- err
+	} else {
+		// Waiting starts now, or a long wait for a lock would count as git's.
+		go func() { done <- cmd.Wait() }()
 	}
-	if err != nil {
-		return "", cmp.Or(ctx.Err(), err)
+	return func() (string, error) {
+		defer cancel()
+		if err := <-done; err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+			return "", cmp.Or(ctx.Err(), err)
+		}
+		return out.String(), nil
 	}
-	return string(out), nil
 }
