@@ -6,11 +6,12 @@
 package format
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Version is the format that this release writes.
@@ -37,6 +38,18 @@ func CheckVersion(version int) error {
 	return nil
 }
 
+// Blame returns err, the reason why data could not be decoded, unless data has a
+// newer format, which is free to spell things otherwise.
+func Blame(data []byte, err error) error {
+	var version struct {
+		Format int `json:"format"`
+	}
+	if json.Unmarshal(data, &version) == nil && version.Format > Version {
+		return CheckVersion(version.Format)
+	}
+	return err
+}
+
 // CheckText refuses text that is too long, or that JSON would alter.
 func CheckText(what, text string) error {
 	if len(text) > MaxText {
@@ -49,12 +62,8 @@ func CheckText(what, text string) error {
 }
 
 // Marshal encodes v the way bach's files are written: indented, with
-// printable text unescaped and a final newline.
+// printable text unescaped, no list as null, and a final newline.
 func Marshal[T any](v T) ([]byte, error) {
-	var buf bytes.Buffer
-	enc := json.NewEncoder(&buf)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	err := enc.Encode(v)
-	return buf.Bytes(), err
+	data, err := json.Marshal(v, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
+	return append(data, '\n'), err
 }

@@ -2,9 +2,10 @@ package format
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"slices"
+
+	"github.com/go-json-experiment/json"
 )
 
 // How much of the state a summary holds.
@@ -57,7 +58,7 @@ type File struct {
 	Size       int64  `json:"size"`
 	SHA256     Hash   `json:"sha256,omitzero"` // absent for a very large or unreadable file
 	ModifiedAt Time   `json:"modified_at,omitzero"`
-	Missing    bool   `json:"missing,omitempty"`
+	Missing    bool   `json:"missing,omitzero"`
 	Source     Source `json:"source,omitempty"`
 	SessionID  string `json:"session_id,omitempty"` // the session that last edited it
 }
@@ -107,7 +108,7 @@ func (s *Snapshot) Encode() ([]byte, error) {
 	}
 	s.Summary.CreatedAt = s.CreatedAt
 	s.Summary.OpenTasks = s.OpenTasks[:min(len(s.OpenTasks), summaryTasks)]
-	s.Summary.RecentMemory = []string{}
+	s.Summary.RecentMemory = nil
 	for _, note := range s.Memory[:min(len(s.Memory), summaryNotes)] {
 		s.Summary.RecentMemory = append(s.Summary.RecentMemory, note.Content)
 	}
@@ -117,14 +118,8 @@ func (s *Snapshot) Encode() ([]byte, error) {
 // Decode reads the bytes of an object.
 func Decode(data []byte) (*Snapshot, error) {
 	s := new(Snapshot)
-	// Unmarshal may stop at a value that a newer format spells otherwise, so
-	// on failure the version is looked at by itself.
 	if err := json.Unmarshal(data, s); err != nil {
-		var version struct{ Format int }
-		if json.Unmarshal(data, &version) == nil && version.Format > Version {
-			return nil, CheckVersion(version.Format)
-		}
-		return nil, err
+		return nil, Blame(data, err)
 	}
 	if err := CheckVersion(s.Format); err != nil {
 		return nil, err
@@ -160,7 +155,7 @@ func headerPart(data []byte) []byte {
 	return append(slices.Clip(start), '}')
 }
 
-// complete checks s and replaces absent lists and task fields by their defaults.
+// complete checks s and replaces absent task fields by their defaults.
 func (s *Snapshot) complete() error {
 	if err := s.Header.Check(); err != nil {
 		return err
@@ -176,15 +171,5 @@ func (s *Snapshot) complete() error {
 			return fmt.Errorf("note %d: %w", i+1, err)
 		}
 	}
-	s.OpenTasks, s.Memory, s.Files = List(s.OpenTasks), List(s.Memory), List(s.Files)
-	s.Summary.DoneTasks, s.Summary.Sessions = List(s.Summary.DoneTasks), List(s.Summary.Sessions)
 	return nil
-}
-
-// List returns items in a form that JSON writes as [] rather than null.
-func List[T any](items []T) []T {
-	if items == nil {
-		return []T{}
-	}
-	return items
 }

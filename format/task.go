@@ -45,7 +45,7 @@ type Task struct {
 type Mirror struct {
 	SessionID string `json:"session_id,omitempty"` // the session that owns the task
 	HostID    string `json:"host_id,omitempty"`    // the host's key for it, where it has keys
-	Adopted   bool   `json:"adopted,omitempty"`    // it was added by hand, so the host cannot remove it
+	Adopted   bool   `json:"adopted,omitzero"`     // it was added by hand, so the host cannot remove it
 }
 
 // Open reports whether the task is still to do.

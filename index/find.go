@@ -6,6 +6,8 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/go-json-experiment/json"
+
 	"bach/format"
 )
 
@@ -29,9 +31,8 @@ func WithID(id format.ID) Query {
 
 // WithName selects the rows that have exactly this name.
 func WithName(name string) Query {
-	buf := bytes.NewBufferString(`,"name":`)
-	encodeValue(buf, name) // a string always encodes
-	return Query{needle: buf.Bytes(), rare: len(`,"na`)}
+	quoted, _ := json.Marshal(name, lenient) // a string always encodes
+	return Query{needle: append([]byte(`,"name":`), quoted...), rare: len(`,"na`)}
 }
 
 // WithHash selects the rows whose hash starts with these lower-case digits.

@@ -2,12 +2,14 @@ package index
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
 	"slices"
 	"strconv"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"bach/format"
 )
@@ -23,30 +25,22 @@ const (
 // encode appends the rows and the tail to prefix.
 func encode(prefix []byte, rows []format.Row, next format.ID) ([]byte, error) {
 	const typicalRow = 384
-	buf := bytes.NewBuffer(slices.Grow(prefix, len(rows)*typicalRow))
+	text := slices.Grow(prefix, len(rows)*typicalRow)
 	for i := range rows {
-		if i > 0 {
-			buf.WriteByte(',')
-		}
-		buf.WriteByte('\n')
-		if err := encodeValue(buf, &rows[i]); err != nil {
+		line, err := json.Marshal(&rows[i], lenient)
+		if err != nil {
 			return nil, err
 		}
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = append(append(text, '\n'), line...)
 	}
-	buf.WriteString(tailStart + strconv.FormatInt(int64(next), 10) + tailEnd)
-	return buf.Bytes(), nil
+	return append(text, tailStart+strconv.FormatInt(int64(next), 10)+tailEnd...), nil
 }
 
-// encodeValue writes v on one line, with printable text unescaped.
-func encodeValue[T any](buf *bytes.Buffer, v T) error {
-	enc := json.NewEncoder(buf)
-	enc.SetEscapeHTML(false)
-	if err := enc.Encode(v); err != nil {
-		return err
-	}
-	buf.Truncate(buf.Len() - len("\n"))
-	return nil
-}
+// lenient replaces invalid bytes, as format.Marshal does in the row's object.
+var lenient = jsontext.AllowInvalidUTF8(true)
 
 func decodeLine(line []byte) (row format.Row, ok bool) {
 	err := json.Unmarshal(bytes.TrimRight(line, ",\r\n"), &row)
@@ -71,7 +65,9 @@ func (x *Index) Salvage() ([]format.Row, error) {
 			rows = append(rows, row)
 		}
 	}
-	var whole struct{ Snapshots []format.Row }
+	var whole struct {
+		Snapshots []format.Row `json:"snapshots"`
+	}
 	if len(rows) == 0 && json.Unmarshal(data, &whole) == nil {
 		rows = slices.DeleteFunc(whole.Snapshots, func(row format.Row) bool { return !valid(row) })
 	}

@@ -119,7 +119,7 @@ func (c *sessions) run(a *app, p *project.Project) error {
 	if err != nil {
 		return err
 	}
-	records := []format.Session{}
+	var records []format.Session
 	for _, x := range s.Sessions {
 		records = append(records, x.Session)
 	}

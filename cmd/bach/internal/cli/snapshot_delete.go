@@ -55,7 +55,7 @@ func (c *snapshotTrash) run(a *app, p *project.Project) error {
 	if err != nil {
 		return err
 	}
-	return result(a, format.List(rows), func(page *render.Page) {
+	return result(a, rows, func(page *render.Page) {
 		if len(rows) == 0 {
 			a.notef("the trash is empty")
 			return
@@ -83,7 +83,7 @@ func (c *snapshotPrune) run(a *app, p *project.Project) error {
 	if err != nil {
 		return err
 	}
-	return result(a, format.List(rows), func(page *render.Page) {
+	return result(a, rows, func(page *render.Page) {
 		if len(rows) > 0 {
 			page.Rows(rows)
 		}

@@ -1,9 +1,7 @@
 package host
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
@@ -72,9 +72,9 @@ func (h *Host) Settings(root string) (*Settings, error) {
 }
 
 func (s *Settings) check() error {
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(s.doc), new(json.RawMessage))); ok {
-		line := 1 + strings.Count(s.doc[:syntax.Offset], "\n")
-		return fmt.Errorf("it is not plain JSON (line %d: %w); mend it and try again", line, syntax)
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](json.Unmarshal([]byte(s.doc), new(jsontext.Value))); ok {
+		line := 1 + strings.Count(s.doc[:syntax.ByteOffset], "\n")
+		return fmt.Errorf("it is not plain JSON (line %d: %w); mend it and try again", line, syntax.Err)
 	}
 	if hooks := gjson.Get(s.doc, "hooks"); s.doc[0] != '{' || hooks.Type != gjson.Null && !hooks.IsObject() {
 		return errors.New(`it must be an object, and so must its "hooks"`)
@@ -110,11 +110,8 @@ func (s *Settings) Install() (err error) {
 		if s.has(hk) {
 			continue
 		}
-		var entry bytes.Buffer
-		enc := json.NewEncoder(&entry)
-		enc.SetEscapeHTML(false)
-		enc.Encode(group{hk.matcher, []command{{"command", s.host.commandLine(), hk.timeout}}})
-		if s.doc, err = sjson.SetRaw(s.doc, "hooks."+hk.event+".-1", entry.String()); err != nil {
+		entry, _ := json.Marshal(group{hk.matcher, []command{{"command", s.host.commandLine(), hk.timeout}}}) // always encodes
+		if s.doc, err = sjson.SetRaw(s.doc, "hooks."+hk.event+".-1", string(entry)); err != nil {
 			return err
 		}
 	}
@@ -173,11 +170,11 @@ func (s *Settings) Save(disk durable.Disk) error {
 	}
 	_, second, _ := strings.Cut(s.was, "\n")
 	indent := cmp.Or(second[:len(second)-len(strings.TrimLeft(second, " \t"))], "  ")
-	var out bytes.Buffer
-	if err := json.Indent(&out, []byte(strings.TrimSpace(s.doc)+"\n"), "", indent); err != nil {
+	out := jsontext.Value(s.doc)
+	if err := out.Indent(jsontext.WithIndent(indent)); err != nil {
 		return err
 	}
-	if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), disk.WriteFile(path, out.Bytes())); err != nil {
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), disk.WriteFile(path, append(out, '\n'))); err != nil {
 		return err
 	}
 	os.Chmod(path, mode) // some file systems have no modes

@@ -2,7 +2,6 @@ package host
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"bach/cmd/bach/internal/session"
@@ -40,8 +41,8 @@ type Message struct {
 // Receive reads one payload. It does not wait for the input to be closed.
 func (h *Host) Receive(input io.Reader) (Message, error) {
 	limited := &io.LimitedReader{R: input, N: maxPayload}
-	var raw json.RawMessage
-	if err := json.NewDecoder(limited).Decode(&raw); err != nil {
+	raw, err := jsontext.NewDecoder(limited, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)).ReadValue()
+	if err != nil {
 		if limited.N == 0 {
 			return Message{}, errors.New("the payload is over the limit of 64 MiB")
 		}
@@ -165,6 +166,6 @@ func (m Message) Answer(context string) string {
 		} `json:"hookSpecificOutput"`
 	}
 	answer.Output.Event, answer.Output.Context = m.payload.event, context
-	data, _ := json.Marshal(answer) // strings always encode
+	data, _ := json.Marshal(answer, jsontext.AllowInvalidUTF8(true)) // strings always encode
 	return string(data) + "\n"
 }

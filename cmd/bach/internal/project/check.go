@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"bach/cmd/bach/internal/store"
-	"bach/format"
 )
 
 // A Report is the outcome of a check.
@@ -36,7 +35,6 @@ func (p *Project) Check(repair bool) (Report, error) {
 		}
 		r.Findings = append(r.Findings, f)
 	}
-	r.Findings = format.List(r.Findings)
 	r.OK = !slices.ContainsFunc(r.Findings, func(f store.Finding) bool { return f.Problem != store.Newer && !f.Repaired })
 	if repair && p.Exists {
 		err = p.opts.Disk.Remove(p.problemPath())

@@ -25,7 +25,7 @@ type Filter struct {
 // A Listed row also says whether its object is still to arrive.
 type Listed struct {
 	format.Row
-	Missing bool `json:"missing,omitempty"`
+	Missing bool `json:"missing,omitzero"`
 }
 
 // A Listing is a page of history, newest first.

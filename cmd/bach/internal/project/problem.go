@@ -1,10 +1,11 @@
 package project
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"bach/format"
 )

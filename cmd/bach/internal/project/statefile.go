@@ -2,13 +2,14 @@ package project
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"github.com/go-json-experiment/json"
 
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
@@ -42,9 +43,8 @@ func (p *Project) readState() (*session.State, []byte, error) {
 	if err == nil {
 		return s, data, nil
 	}
-	var version struct{ Format int }
-	if json.Unmarshal(text, &version) == nil && version.Format > format.Version {
-		return nil, data, fmt.Errorf("%s %w", p.statePath(), format.CheckVersion(version.Format))
+	if err = format.Blame(text, err); errors.Is(err, format.ErrNewer) {
+		return nil, data, fmt.Errorf("%s %w", p.statePath(), err)
 	}
 	return nil, data, fmt.Errorf("%w: %w", objects.ErrDamaged, err)
 }

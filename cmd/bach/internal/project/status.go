@@ -36,13 +36,13 @@ func (p *Project) Status() (Status, error) {
 	status := Status{
 		Folder: p.Home, Root: p.Root, Exists: p.Exists, Session: p.Actor(s), State: s,
 		OpenTasks: len(s.OpenTasks("")), Notes: len(s.Memory), Files: s.Files,
-		Unsaved: p.Unsaved(s), Arrivals: []format.Row{}, Problem: p.hookProblem(),
+		Unsaved: p.Unsaved(s), Problem: p.hookProblem(),
 	}
 	if !p.Exists {
 		return status, nil
 	}
 	err = p.WithStore(func(st *store.Store) error {
-		status.Snapshots, status.Arrivals = st.Count(), format.List(st.Arrivals())
+		status.Snapshots, status.Arrivals = st.Count(), st.Arrivals()
 		if status.Parent, err = st.Row(s.Parent); err != nil {
 			return err
 		}

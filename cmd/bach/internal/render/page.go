@@ -6,9 +6,10 @@ package render
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"bach/format"
 )
@@ -64,9 +65,9 @@ func JSON[T any](p *Page, v T) error {
 
 // RawJSON adds a JSON text, indented afresh.
 func (p *Page) RawJSON(data []byte) error {
-	var buf bytes.Buffer
-	err := json.Indent(&buf, bytes.TrimSpace(data), "", "  ")
-	p.writeJSON(append(buf.Bytes(), '\n'))
+	value := jsontext.Value(data).Clone()
+	err := value.Indent(jsontext.WithIndent("  "))
+	p.writeJSON(append(value, '\n'))
 	return err
 }
 

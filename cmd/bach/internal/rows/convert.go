@@ -2,12 +2,15 @@ package rows
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
 
 	"bach/cmd/bach/internal/store"
 	"bach/format"
@@ -23,11 +26,11 @@ type row struct {
 	Tokens    number      `json:"token_usage"`
 	CreatedAt string      `json:"created_at"`
 
-	// The JSON columns wait until the type is known: other types use other shapes.
-	Data   json.RawMessage `json:"snapshot_data"`
-	Tasks  json.RawMessage `json:"open_tasks"`
-	Memory json.RawMessage `json:"working_memory"`
-	Files  json.RawMessage `json:"active_files"`
+	// A JSON column may be a value, or a string that holds one.
+	Data   jsontext.Value `json:"snapshot_data"`
+	Tasks  jsontext.Value `json:"open_tasks"`
+	Memory jsontext.Value `json:"working_memory"`
+	Files  jsontext.Value `json:"active_files"`
 
 	Format int         `json:"format"`
 	Hash   text        `json:"context_hash"`
@@ -40,10 +43,10 @@ type data struct {
 	SessionID string           `json:"session_id"`
 	CreatedAt string           `json:"created_at"`
 	Tokens    number           `json:"token_usage"`
-	Tasks     json.RawMessage  `json:"open_tasks"`
-	Memory    json.RawMessage  `json:"recent_memory"`
-	Files     json.RawMessage  `json:"active_files"`
-	Done      json.RawMessage  `json:"done_tasks"`
+	Tasks     jsontext.Value   `json:"open_tasks"`
+	Memory    jsontext.Value   `json:"recent_memory"`
+	Files     jsontext.Value   `json:"active_files"`
+	Done      jsontext.Value   `json:"done_tasks"`
 	Sessions  []format.Session `json:"sessions"`
 	Git       *format.Git      `json:"git"`
 }
@@ -56,16 +59,18 @@ type result struct {
 	err           error
 }
 
-func convert(raw json.RawMessage, opts Options) (res result) {
-	var r row
-	err := explain(json.Unmarshal(raw, &r))
-	if r.ID.value != nil {
-		res.label = fmt.Sprintf(" (id %d)", *r.ID.value)
-	}
-	r.Type = format.Type(strings.ToLower(strings.TrimSpace(string(r.Type))))
-	if res.skipped = r.Type != "" && r.Type != format.Manual && r.Type != format.Auto; res.skipped {
+func convert(raw jsontext.Value, opts Options) (res result) {
+	// The type comes first, as rows of other types may have any shape.
+	kind := format.Type(strings.ToLower(strings.TrimSpace(gjson.GetBytes(raw, "snapshot_type").Str)))
+	if res.skipped = kind != "" && kind != format.Manual && kind != format.Auto; res.skipped {
 		return res
 	}
+	if id := gjson.GetBytes(raw, "id"); id.Type == gjson.Number {
+		res.label = fmt.Sprintf(" (id %d)", id.Int())
+	}
+	var r row
+	err := explain(json.Unmarshal(raw, &r, lenient))
+	r.Type = kind
 	if res.err = cmp.Or(err, r.check(raw)); res.err != nil {
 		return res
 	}

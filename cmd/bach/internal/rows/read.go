@@ -6,8 +6,6 @@
 package rows
 
 import (
-	"bufio"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -53,7 +52,7 @@ func Read(input io.Reader, opts Options) (Batch, error) {
 	)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	limited := &io.LimitedReader{R: input, N: MaxInput + 1}
-	err := split(limited, func(raw json.RawMessage) bool {
+	err := split(limited, func(raw jsontext.Value) bool {
 		r := new(result)
 		results = append(results, r)
 		group.Go(func() error {
@@ -92,49 +91,26 @@ func Read(input io.Reader, opts Options) (Batch, error) {
 
 // split yields each row of the input, which is any sequence of arrays and single
 // rows, until yield returns false.
-func split(input io.Reader, yield func(json.RawMessage) bool) error {
-	dec := json.NewDecoder(bufio.NewReaderSize(transform.NewReader(input, unicode.BOMOverride(transform.Nop)), 64<<10))
-	next := func() (bool, error) {
-		var raw json.RawMessage
-		if err := dec.Decode(&raw); err != nil {
-			return false, notJSON(err)
-		}
-		return yield(raw), nil
-	}
-	values := 0
-	for ; dec.More(); values++ {
-		var first [1]byte // More has skipped the space before it
-		if dec.Buffered().Read(first[:]); first[0] != '[' {
-			if more, err := next(); !more {
-				return err
-			}
-			continue
-		}
-		dec.Token()
-		for dec.More() {
-			if more, err := next(); !more {
-				return err
+func split(input io.Reader, yield func(jsontext.Value) bool) error {
+	dec := jsontext.NewDecoder(transform.NewReader(input, unicode.BOMOverride(transform.Nop)), lenient)
+	for {
+		var err error
+		switch kind := dec.PeekKind(); {
+		case kind == '[' && dec.StackDepth() == 0, kind == ']':
+			_, err = dec.ReadToken()
+		default:
+			var raw jsontext.Value
+			if raw, err = dec.ReadValue(); err == nil && !yield(raw.Clone()) {
+				return nil
 			}
 		}
-		if _, err := dec.Token(); err != nil {
-			return notJSON(err)
+		switch {
+		case err == io.EOF && dec.InputOffset() == 0:
+			return errors.New("the input is empty")
+		case err == io.EOF:
+			return nil
+		case err != nil:
+			return explain(err)
 		}
 	}
-	switch _, err := dec.Token(); {
-	case err != io.EOF:
-		return notJSON(err)
-	case values == 0:
-		return errors.New("the input is empty")
-	}
-	return nil
-}
-
-func notJSON(err error) error {
-	if err == io.EOF || err == io.ErrUnexpectedEOF {
-		return errors.New("the JSON is cut short")
-	}
-	if _, syntax := errors.AsType[*json.SyntaxError](err); syntax {
-		return fmt.Errorf("not JSON: %w", err)
-	}
-	return err
 }

@@ -3,26 +3,29 @@ package rows
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"reflect"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"bach/format"
 )
 
 // column decodes the first of values that is not NULL. SQLite holds a JSON column
 // as a string, and an export may or may not have unwrapped it.
-func column[T any](name string, values ...json.RawMessage) (v T, err error) {
+func column[T any](name string, values ...jsontext.Value) (v T, err error) {
 	for _, raw := range values {
 		if inner, ok := asString(raw); ok {
 			raw = bytes.TrimSpace([]byte(inner))
 		}
 		if len(raw) > 0 && string(raw) != "null" {
-			if err := json.Unmarshal(raw, &v); err != nil {
+			if err := json.Unmarshal(raw, &v, lenient); err != nil {
 				return v, fmt.Errorf("%s: %w", name, explain(err))
 			}
 			break
@@ -32,20 +35,33 @@ func column[T any](name string, values ...json.RawMessage) (v T, err error) {
 }
 
 func asString(raw []byte) (s string, ok bool) {
-	ok = len(raw) > 0 && raw[0] == '"' && json.Unmarshal(raw, &s) == nil
+	ok = len(raw) > 0 && raw[0] == '"' && json.Unmarshal(raw, &s, lenient) == nil
 	return s, ok
 }
 
+// lenient leaves invalid UTF-8 to the check that can name its row.
+var lenient = jsontext.AllowInvalidUTF8(true)
+
 // explain words a decoding error without Go's type names.
 func explain(err error) error {
-	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
-	if !ok {
-		return notJSON(err)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return errors.New("the JSON is cut short")
 	}
-	want := "a number"
-	switch mismatch.Type.Kind() {
-	case reflect.String, reflect.Array, reflect.Int64:
-		want = "text"
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fmt.Errorf("not valid JSON: %w", syntax.Err)
+	}
+	mismatch, ok := errors.AsType[*json.SemanticError](err)
+	if !ok {
+		return err
+	}
+	place := cmp.Or(strings.TrimPrefix(string(mismatch.JSONPointer), "/"), "it")
+	if mismatch.Err != nil {
+		return fmt.Errorf("%s: %w", place, mismatch.Err)
+	}
+	want := "text"
+	switch mismatch.GoType.Kind() {
+	case reflect.Int:
+		want = "a number"
 	case reflect.Slice:
 		want = "a list"
 	case reflect.Struct:
@@ -53,7 +69,7 @@ func explain(err error) error {
 	case reflect.Bool:
 		want = "true or false"
 	}
-	return fmt.Errorf("%s is a JSON %s, where %s belongs", cmp.Or(mismatch.Field, "it"), mismatch.Value, want)
+	return fmt.Errorf("%s must be %s", place, want)
 }
 
 // A number is a whole number, perhaps quoted or written as 12.0, or NULL.
@@ -80,7 +96,7 @@ func (t *text) UnmarshalJSON(raw []byte) error {
 		*t = text(raw)
 		return nil
 	}
-	return json.Unmarshal(raw, (*string)(t))
+	return json.Unmarshal(raw, (*string)(t), lenient)
 }
 
 // A task is an object, or a bare title. Its own fields hide the stricter ones.
@@ -94,10 +110,10 @@ type task struct {
 
 func (t *task) UnmarshalJSON(raw []byte) error {
 	if raw[0] == '"' {
-		return json.Unmarshal(raw, &t.Title)
+		return json.Unmarshal(raw, &t.Title, lenient)
 	}
 	type object task
-	return json.Unmarshal(raw, (*object)(t))
+	return json.Unmarshal(raw, (*object)(t), lenient)
 }
 
 func (t task) convert(zone *time.Location) (format.Task, error) {
@@ -128,10 +144,10 @@ type note struct {
 
 func (n *note) UnmarshalJSON(raw []byte) error {
 	if raw[0] == '"' {
-		return json.Unmarshal(raw, &n.Content)
+		return json.Unmarshal(raw, &n.Content, lenient)
 	}
 	type object note
-	return json.Unmarshal(raw, (*object)(n))
+	return json.Unmarshal(raw, (*object)(n), lenient)
 }
 
 // A file is an object, or a bare path, which BACH on Windows wrote with backslashes.
@@ -142,7 +158,7 @@ func (f *file) UnmarshalJSON(raw []byte) error {
 		*f = file{Path: strings.ReplaceAll(path, `\`, "/"), Source: format.Given}
 		return nil
 	}
-	return json.Unmarshal(raw, (*format.File)(f))
+	return json.Unmarshal(raw, (*format.File)(f), lenient)
 }
 
 // parseTime reads ISO 8601 as Python and SQLite write it.

@@ -62,7 +62,7 @@ func sameTask(a, b format.Task) bool {
 // compare pairs items by key, in order where keys repeat. A nil same means that
 // the key is all there is to an item.
 func compare[T any](from, to []T, key func(T) string, same func(a, b T) bool) Changes[T] {
-	c := Changes[T]{Added: []T{}, Removed: []T{}, Changed: []Change[T]{}}
+	var c Changes[T]
 	waiting := map[string][]int{}
 	for i, item := range from {
 		waiting[key(item)] = append(waiting[key(item)], i)

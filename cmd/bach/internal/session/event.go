@@ -38,12 +38,12 @@ type Event struct {
 	Transcript string      `json:"transcript,omitempty"`
 
 	Text     string        `json:"text,omitempty"`
-	Tokens   *int64        `json:"token_usage,omitempty"`
+	Tokens   *int64        `json:"token_usage,omitzero"`
 	Files    []format.File `json:"files,omitempty"`
 	Items    []Item        `json:"items,omitempty"`
 	Occasion Occasion      `json:"occasion,omitempty"`
 	// Late means the host takes no briefing now, only with the next prompt.
-	Late bool `json:"late,omitempty"`
+	Late bool `json:"late,omitzero"`
 }
 
 // Apply records e and returns the occasion for a briefing, if one is due now.

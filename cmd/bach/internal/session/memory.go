@@ -38,6 +38,6 @@ func (s *State) DeleteNotes(ids []int) ([]format.Note, error) {
 // ClearMemory removes and returns all notes.
 func (s *State) ClearMemory() []format.Note {
 	gone := s.Memory
-	s.Memory = []format.Note{}
+	s.Memory = nil
 	return gone
 }

@@ -16,7 +16,7 @@ type Item struct {
 	Description string        `json:"description,omitempty"`
 	Status      format.Status `json:"status,omitempty"`
 	From        format.Status `json:"from,omitempty"` // the status that the host changed
-	Removed     bool          `json:"removed,omitempty"`
+	Removed     bool          `json:"removed,omitzero"`
 	At          format.Time   `json:"at,omitzero"`
 }
 

@@ -22,7 +22,7 @@ type Session struct {
 	// Owed is a briefing to give with the next prompt.
 	Owed Occasion `json:"briefing_owed,omitempty"`
 	// Peak is the token count at the end of the last turn, or 0 after a compaction.
-	Peak int64 `json:"peak_tokens,omitempty"`
+	Peak int64 `json:"peak_tokens,omitzero"`
 	// Early holds task updates whose hooks overtook the one that creates the task.
 	Early []Item `json:"early_updates,omitempty"`
 }

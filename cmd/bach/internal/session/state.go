@@ -33,23 +33,19 @@ type State struct {
 	// Saved is the digest of the tasks and memory when they matched Parent.
 	Saved format.Hash `json:"saved_digest"`
 	// Recorded means a file, prompt or reply came in since the last save or load.
-	Recorded bool `json:"recorded,omitempty"`
+	Recorded bool `json:"recorded,omitzero"`
 	// Restored means the files came from a load, so those that git reported on
 	// the other side stay active through the next save.
-	Restored bool `json:"restored,omitempty"`
+	Restored bool `json:"restored,omitzero"`
 	// Chosen means Parent was loaded although it was not the latest snapshot.
-	Chosen bool `json:"chosen,omitempty"`
+	Chosen bool `json:"chosen,omitzero"`
 
 	// Fired holds the time of each host's last event.
 	Fired map[string]format.Time `json:"hooks_fired,omitempty"`
 }
 
 // New returns the state of a project in which nothing has happened.
-func New() *State {
-	s := &State{Format: format.Version}
-	s.tidy()
-	return s
-}
+func New() *State { return &State{Format: format.Version} }
 
 // Clone returns a copy that shares nothing that is ever changed in place.
 func (s *State) Clone() *State {
@@ -80,8 +76,6 @@ func (s *State) tidy() {
 	renumber(s.Tasks, &s.LastTask, func(t *format.Task) *int { return &t.ID })
 	renumber(s.Memory, &s.LastNote, func(n *format.Note) *int { return &n.ID })
 	slices.SortFunc(s.Tasks, func(a, b format.Task) int { return cmp.Compare(a.ID, b.ID) })
-	s.Tasks, s.Memory = format.List(s.Tasks), format.List(s.Memory)
-	s.Files, s.Sessions = format.List(s.Files), format.List(s.Sessions)
 }
 
 func renumber[T any](items []T, last *int, number func(*T) *int) {

@@ -132,9 +132,9 @@ func (s *State) DoneTasks() []format.Task {
 	return done
 }
 
-// filter returns a new list, never nil, of the items to keep.
+// filter returns a new list of the items to keep.
 func filter[T any](items []T, keep func(T) bool) []T {
-	kept := []T{}
+	var kept []T
 	for _, item := range items {
 		if keep(item) {
 			kept = append(kept, item)

@@ -1,9 +1,10 @@
 package store
 
 import (
-	"encoding/json"
 	"os"
 	"slices"
+
+	"github.com/go-json-experiment/json"
 
 	"bach/format"
 )

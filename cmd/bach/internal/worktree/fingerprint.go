@@ -80,7 +80,7 @@ func (d Drift) Empty() bool { return len(d.Changed)+len(d.Missing) == 0 && d.Bra
 
 // Drift compares the tree with recorded files and what git had checked out.
 func (t Tree) Drift(files []format.File, git *format.Git, limit time.Duration) Drift {
-	d := Drift{Changed: []string{}, Missing: []string{}}
+	var d Drift
 	now := slices.Clone(files)
 	t.Fingerprint(now)
 	for i, f := range now {
