@@ -52,6 +52,11 @@ func (d Dir) Put(b *durable.Batch, o Object) error {
 	return b.WriteFile(d.File(o.hash), o.packed)
 }
 
+// Stage is the first half of Put.
+func (d Dir) Stage(b *durable.Batch, o Object) (*durable.Staged, error) {
+	return b.Stage(d.File(o.hash), o.packed)
+}
+
 // Get returns the verified object h, ready to be put elsewhere, and its content.
 func (d Dir) Get(h format.Hash) (Object, []byte, error) {
 	packed, err := readFile(d.File(h))

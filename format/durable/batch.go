@@ -22,6 +22,22 @@ func (d Disk) Batch() *Batch { return &Batch{disk: d, dirs: map[string]bool{}} }
 
 // WriteFile replaces the file at path, making its directory if need be.
 func (b *Batch) WriteFile(path string, data []byte) error {
+	staged, err := b.Stage(path, data)
+	if err != nil {
+		return err
+	}
+	return staged.Place()
+}
+
+// A Staged file is flushed, but not yet under its name. Files whose names must
+// appear in order can so be flushed together.
+type Staged struct {
+	batch      *Batch
+	temp, path string
+}
+
+// Stage does the first half of WriteFile. Place or Discard must follow.
+func (b *Batch) Stage(path string, data []byte) (*Staged, error) {
 	temp, err := b.disk.writeTemp(path, data)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = b.MkdirAll(filepath.Dir(path)); err == nil {
@@ -29,14 +45,26 @@ func (b *Batch) WriteFile(path string, data []byte) error {
 		}
 	}
 	if err != nil {
+		return nil, err
+	}
+	return &Staged{b, temp, path}, nil
+}
+
+// Place gives the file its name.
+func (s *Staged) Place() error {
+	if err := s.batch.disk.rename(s.temp, s.path); err != nil {
+		s.Discard()
 		return err
 	}
-	if err := b.disk.rename(temp, path); err != nil {
-		os.Remove(temp)
-		return err
-	}
-	b.changed(path)
+	s.batch.changed(s.path)
 	return nil
+}
+
+// Discard removes the file. It does nothing to a nil Staged.
+func (s *Staged) Discard() {
+	if s != nil {
+		os.Remove(s.temp)
+	}
 }
 
 // Move renames a file, making its new directory if need be.

@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"bach/cmd/bach/internal/session"
-	"bach/cmd/bach/internal/store"
 	"bach/format"
 )
 
@@ -143,9 +142,14 @@ func (t *tx) save(h format.Header, x *session.Session) (*format.Row, error) {
 	}
 	x.Tokens = cmp.Or(h.Tokens, x.Tokens)
 	h = t.sign(h, x)
-	store.Pack(&format.Snapshot{Header: h}) // sets up the encoders while git is still at work
 	t.refreshFiles(t.state, h.Trigger == format.OnRecovery)
-	row, err := st.Save(t.state.Snapshot(h))
+	row, err := st.Save(t.state.Snapshot(h), func(row format.Row) {
+		if h.Type == format.Manual { // the one save that is sure to be the last change
+			next := t.state.Clone()
+			next.MarkSaved(row.Hash)
+			t.prepare(next)
+		}
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
 	"bach/format"
+	"bach/format/durable"
 	"bach/format/filelock"
 	"bach/objects"
 )
@@ -16,9 +17,10 @@ import (
 // A tx is one turn at the live state. It opens the index only when asked to.
 type tx struct {
 	*Project
-	state  *session.State
-	stored []byte // state.json as it is on disk
-	opened *store.Store
+	state    *session.State
+	stored   []byte // state.json as it is on disk
+	opened   *store.Store
+	prepared chan draft
 }
 
 // update calls change under the state lock and, if it succeeds, writes the state.
@@ -85,15 +87,44 @@ func (p *Project) Edit(dryRun bool, edit func(s *session.State, now format.Time)
 	})
 }
 
+// A draft is a state.json that is flushed but not yet in place.
+type draft struct {
+	batch *durable.Batch
+	file  *durable.Staged // nil if there is nothing to change
+	data  []byte
+	err   error
+}
+
+func (t *tx) draft(s *session.State) draft {
+	d := draft{batch: t.opts.Disk.Batch()}
+	if d.data, d.err = format.Marshal(s); d.err == nil && !bytes.Equal(d.data, t.stored) {
+		d.file, d.err = d.batch.Stage(t.statePath(), d.data)
+	}
+	return d
+}
+
+// prepare starts to write final, which the next commit puts in place of t.state.
+func (t *tx) prepare(final *session.State) {
+	t.prepared = make(chan draft, 1)
+	go func() { t.prepared <- t.draft(final) }()
+}
+
 func (t *tx) commit() error {
-	data, err := format.Marshal(t.state)
-	if err != nil || bytes.Equal(data, t.stored) {
-		return err
+	var d draft
+	if t.prepared != nil {
+		d, t.prepared = <-t.prepared, nil
+	} else {
+		d = t.draft(t.state)
 	}
-	if err := t.opts.Disk.WriteFile(t.statePath(), data); err != nil {
-		return fmt.Errorf("write state: %w", err)
+	if d.err == nil && d.file != nil {
+		if d.err = d.file.Place(); d.err == nil {
+			d.err = d.batch.Commit()
+		}
 	}
-	t.stored = data
+	if d.err != nil {
+		return fmt.Errorf("write state: %w", d.err)
+	}
+	t.stored = d.data
 	return nil
 }
 
@@ -108,6 +139,9 @@ func (t *tx) store() (_ *store.Store, err error) {
 }
 
 func (t *tx) close() {
+	if t.prepared != nil {
+		(<-t.prepared).file.Discard()
+	}
 	if t.opened != nil {
 		t.opened.Close()
 	}

@@ -28,8 +28,9 @@ func Pack(snap *format.Snapshot) (Packed, error) {
 }
 
 // Save gives snap the next ID and a place after all others, and stores it. The
-// snapshot is durable when Save returns.
-func (s *Store) Save(snap *format.Snapshot) (format.Row, error) {
+// snapshot is durable when Save returns. meanwhile, if set, learns the row just
+// before the writes, so that it can start some of its own.
+func (s *Store) Save(snap *format.Snapshot, meanwhile func(format.Row)) (format.Row, error) {
 	if !s.indexUntouched() && s.writable() == nil { // a copy has landed since Open
 		if err := s.mend(); err != nil {
 			return format.Row{}, err
@@ -53,11 +54,10 @@ func (s *Store) Save(snap *format.Snapshot) (format.Row, error) {
 	if err != nil {
 		return format.Row{}, err
 	}
-	// The ID goes first, or an object left by a crash would pass for an arrival.
-	if err := s.opts.Disk.Append(s.idsPath(), appendLine(nil, snap.ID, packed.Row.Hash)); err != nil {
-		return format.Row{}, fmt.Errorf("record ID: %w", err)
+	if meanwhile != nil {
+		meanwhile(packed.Row)
 	}
-	if err := s.put([]Packed{packed}); err != nil {
+	if err := s.putOwn(packed); err != nil {
 		return format.Row{}, err
 	}
 	if err := s.index.Append(packed.Row); err != nil {
@@ -66,6 +66,29 @@ func (s *Store) Save(snap *format.Snapshot) (format.Row, error) {
 	s.stamp.added(packed.Row.Hash)
 	s.saveStamp()
 	return packed.Row, nil
+}
+
+// putOwn writes one object and its ID. The two are flushed together, but the ID
+// is there first, or an object left by a crash would pass for an arrival.
+func (s *Store) putOwn(p Packed) error {
+	recorded := make(chan error, 1)
+	go func() { recorded <- s.opts.Disk.Append(s.idsPath(), appendLine(nil, p.Row.ID, p.Row.Hash)) }()
+	batch := s.opts.Disk.Batch()
+	staged, err := s.objects.Stage(batch, p.object)
+	if err := <-recorded; err != nil {
+		staged.Discard()
+		return fmt.Errorf("record ID: %w", err)
+	}
+	if err == nil {
+		err = staged.Place()
+	}
+	if err == nil {
+		err = batch.Commit()
+	}
+	if err != nil {
+		return fmt.Errorf("write snapshot: %w", err)
+	}
+	return nil
 }
 
 // put writes objects durably.

@@ -114,10 +114,7 @@ func (s *Store) Undelete(ref string) (was, now format.Row, err error) {
 	}
 	now = format.Row{Header: snap.Header, Hash: object.Hash()}
 	now.ID = was.ID
-	if err := s.opts.Disk.Append(s.idsPath(), appendLine(nil, now.ID, now.Hash)); err != nil {
-		return was, now, fmt.Errorf("record ID: %w", err)
-	}
-	if err := s.put([]Packed{{now, object}}); err != nil {
+	if err := s.putOwn(Packed{now, object}); err != nil {
 		return was, now, err
 	}
 	_, err = s.settle([]format.Row{now})
