@@ -31,7 +31,7 @@ func claude() *Host {
 		refine: func(e *session.Event, p payload) bool { return e.Kind != session.Prompt || !claudeMade(p.prompt) },
 		tool:   claudeTool,
 		owns:   func(row gjson.Result) bool { return row.Get("sessionId").Exists() && row.Get("type").Exists() },
-		reader: func(t *transcript) func(gjson.Result) { return (&claudeReader{transcript: t}).read },
+		reader: func(t *transcript) func(gjson.Result) step { return (&claudeReader{transcript: t}).read },
 		tokens: func(row gjson.Result) int64 {
 			if row.Get("type").Str != "assistant" || row.Get("isSidechain").Bool() {
 				return 0
@@ -117,11 +117,15 @@ type claudeReader struct {
 	subagent bool // the whole file is a subagent's
 }
 
-func (c *claudeReader) read(row gjson.Result) {
+func (c *claudeReader) read(row gjson.Result) step {
 	r := parseClaudeRow(row)
 	if r.kind != "user" && r.kind != "assistant" || r.synthetic {
-		return
+		return nil
 	}
+	return func() { c.message(r) }
+}
+
+func (c *claudeReader) message(r claudeRow) {
 	if !c.started {
 		c.started, c.subagent = true, r.sidechain
 	}

@@ -31,7 +31,7 @@ func codex() *Host {
 		},
 		tool:   codexTool,
 		owns:   func(row gjson.Result) bool { return row.Get("payload").IsObject() && row.Get("type").Exists() },
-		reader: func(t *transcript) func(gjson.Result) { return codexReader{t}.read },
+		reader: func(t *transcript) func(gjson.Result) step { return codexReader{t}.read },
 		tokens: func(row gjson.Result) int64 { return codexTokens(row.Get("payload")) },
 	}
 }
@@ -69,18 +69,25 @@ func patchedPaths(patch string) (paths []string) {
 
 type codexReader struct{ *transcript }
 
-func (c codexReader) read(row gjson.Result) {
+func (c codexReader) read(row gjson.Result) step {
 	switch row.Get("type").Str {
 	case "session_meta":
 		p := row.Get("payload")
-		c.identify(cmp.Or(p.Get("session_id").Str, p.Get("id").Str), p.Get("cwd").Str)
-		c.branch = cmp.Or(c.branch, p.Get("git.branch").Str)
+		return func() {
+			c.identify(cmp.Or(p.Get("session_id").Str, p.Get("id").Str), p.Get("cwd").Str)
+			c.branch = cmp.Or(c.branch, p.Get("git.branch").Str)
+		}
 	case "event_msg":
-		c.clock(row.Get("timestamp").Str)
-		c.event(row.Get("payload"))
+		stamp, p := row.Get("timestamp").Str, row.Get("payload")
+		return func() {
+			c.clock(stamp)
+			c.event(p)
+		}
 	case "response_item":
-		c.response(row.Get("payload"))
+		p := row.Get("payload")
+		return func() { c.response(p) }
 	}
+	return nil
 }
 
 func (c codexReader) event(p gjson.Result) {

@@ -31,10 +31,8 @@ func gemini() *Host {
 		refine: refineGemini,
 		tool:   geminiTool,
 		owns:   func(row gjson.Result) bool { return row.Get("projectHash").Exists() || row.Get("type").Str == "gemini" },
-		reader: func(t *transcript) func(gjson.Result) {
-			return (&geminiReader{transcript: t, seen: map[string]bool{}}).read
-		},
-		tokens: geminiTokens,
+		reader: func(t *transcript) func(gjson.Result) step { return (&geminiReader{transcript: t}).read },
+		tokens: func(row gjson.Result) int64 { return parseGeminiRow(row).tokens },
 	}
 }
 
@@ -70,8 +68,6 @@ func withoutContext(text string) string {
 	return text
 }
 
-func geminiTokens(row gjson.Result) int64 { return row.Get("tokens.input").Int() }
-
 func geminiTool(c call) (session.Event, bool) {
 	if c.response.Get("error").Type != gjson.Null {
 		return session.Event{}, false
@@ -94,56 +90,81 @@ func geminiTool(c call) (session.Event, bool) {
 
 type geminiReader struct {
 	*transcript
-	seen map[string]bool // prompts and calls, as a message is written again and again
 	// copying is set while a compression writes the kept messages under new IDs.
 	copying bool
 }
 
+// A geminiRow holds the fields of a transcript row that matter.
+type geminiRow struct {
+	id, kind, time, session, text string
+	tokens                        int64
+	calls, kept, removed          gjson.Result
+}
+
+func parseGeminiRow(row gjson.Result) (r geminiRow) {
+	row.ForEach(func(key, value gjson.Result) bool {
+		switch key.Str {
+		case "id":
+			r.id = value.Str
+		case "type":
+			r.kind = value.Str
+		case "timestamp":
+			r.time = value.Str
+		case "sessionId":
+			r.session = value.Str
+		case "tokens":
+			r.tokens = value.Get("input").Int()
+		case "content":
+			r.text = textOf(value)
+		case "toolCalls":
+			r.calls = value
+		case "messages":
+			r.kept = value
+		case "$set":
+			r.kept = value.Get("messages")
+		case "$patch":
+			r.removed = value
+		}
+		return true
+	})
+	return r
+}
+
 // read ignores removals: they take messages from the model, not from history.
-func (g *geminiReader) read(row gjson.Result) {
-	if kind := row.Get("type").Str; kind != "" {
-		g.message(kind, row)
-		return
-	}
-	g.identify(row.Get("sessionId").Str, "")
-	if row.Get("$patch").Exists() {
-		g.copying = false
-	}
-	for _, path := range []string{"messages", "$set.messages"} {
-		for _, m := range row.Get(path).Array() {
-			g.message(m.Get("type").Str, m)
+func (g *geminiReader) read(row gjson.Result) step {
+	r := parseGeminiRow(row)
+	return func() {
+		g.identify(r.session, "")
+		g.copying = g.copying && !r.removed.Exists()
+		g.message(r)
+		for _, m := range r.kept.Array() {
+			g.message(parseGeminiRow(m))
 		}
 	}
 }
 
-func (g *geminiReader) first(id string) bool {
-	if g.seen[id] {
-		return id == ""
-	}
-	g.seen[strings.Clone(id)] = true
-	return true
-}
-
-func (g *geminiReader) message(kind string, m gjson.Result) {
-	g.clock(m.Get("timestamp").Str)
-	text := textOf(m.Get("content"))
-	if kind == "user" {
-		g.copying = g.copying || strings.Contains(text, "<state_snapshot>")
-		if text = withoutContext(text); text != "" && !g.copying && g.first(m.Get("id").Str) {
+// message takes each prompt and call once, as a message is written again and again.
+func (g *geminiReader) message(r geminiRow) {
+	g.clock(r.time)
+	if r.kind == "user" && r.text != "" {
+		g.copying = g.copying || strings.Contains(r.text, "<state_snapshot>")
+		if text := withoutContext(r.text); text != "" && !g.copying && g.first(r.id) {
 			g.prompt(text)
 		}
+	}
+	if g.copying = g.copying && r.tokens == 0; r.kind != "gemini" || g.copying {
 		return
 	}
-	tokens := geminiTokens(m)
-	if g.copying = g.copying && tokens == 0; kind != "gemini" || g.copying {
-		return
-	}
-	g.reply(text)
-	g.count(tokens)
-	m.Get("toolCalls").ForEach(func(_, c gjson.Result) bool {
+	g.reply(r.text)
+	g.count(r.tokens)
+	r.calls.ForEach(func(_, c gjson.Result) bool {
 		g.busy = true
 		if name := c.Get("name").Str; follows(geminiTools, name) && c.Get("status").Str == "success" && g.first(c.Get("id").Str) {
-			g.apply(geminiTool(call{name, c.Get("args"), c.Get("result.0.functionResponse.response")}))
+			done := call{name: name, input: c.Get("args")}
+			if name == "tracker_create_task" { // the only response that says more than the status
+				done.response = c.Get("result.0.functionResponse.response")
+			}
+			g.apply(geminiTool(done))
 		}
 		return true
 	})

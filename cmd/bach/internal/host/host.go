@@ -8,6 +8,7 @@ package host
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -35,8 +36,8 @@ type Host struct {
 	tool func(c call) (session.Event, bool)
 	// owns reports whether a transcript row can only be this host's.
 	owns func(row gjson.Result) bool
-	// reader returns what reads the rows of one transcript into t.
-	reader func(t *transcript) func(row gjson.Result)
+	// reader returns what turns a row into its step on t, or nil if it has none.
+	reader func(t *transcript) func(row gjson.Result) step
 	// tokens returns the size of the request that a row reports, or 0.
 	tokens func(row gjson.Result) int64
 }
@@ -108,7 +109,7 @@ func keyed(kind session.Kind, key string, fields gjson.Result, titleKey string) 
 func item(key string, fields gjson.Result, titleKey string) session.Item {
 	status := fields.Get("status").Str
 	it := session.Item{
-		Key: key, Title: capture(fields.Get(titleKey).Str), Status: statusOf(status),
+		Key: strings.Clone(key), Title: capture(fields.Get(titleKey).Str), Status: statusOf(status),
 		Removed: status == "deleted" || status == "cancelled",
 	}
 	if titleKey != "description" {
@@ -134,14 +135,15 @@ func statusOf(word string) format.Status {
 
 // textOf joins the text of a message whose content is a string or a list of parts.
 func textOf(content gjson.Result) string {
-	text := content.Str
-	if content.IsArray() {
-		for _, part := range content.Get("#.text").Array() {
-			if text != "" {
-				text += "\n"
-			}
-			text += part.Str
-		}
+	if !content.IsArray() {
+		return content.Str
 	}
-	return text
+	var texts []string
+	content.ForEach(func(_, part gjson.Result) bool {
+		if text := part.Get("text").Str; text != "" {
+			texts = append(texts, text)
+		}
+		return true
+	})
+	return strings.Join(texts, "\n")
 }

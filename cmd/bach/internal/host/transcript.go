@@ -2,15 +2,15 @@ package host
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/worktree"
@@ -25,10 +25,12 @@ type transcript struct {
 
 	id, cwd, branch string
 	now             format.Time
+	stamp           string // the time of the last row that had one
 	lastReply       string
 	tokens          int64
 	busy            bool // the model has been asked and has not had its last word
 	calls           map[string]call
+	seen            map[string]bool
 	outside         int
 	trimmed         int // tasks that were left when finished ones were last dropped
 }
@@ -38,19 +40,50 @@ const unnamed = "transcript"
 
 // ReadTranscript returns the state that hooks would have recorded of a session,
 // and the number of edits that it left out as being outside the project. It
-// holds one line in memory at a time. now dates rows that have no time.
+// holds a few lines in memory at a time. now dates rows that have no time.
 func ReadTranscript(input io.Reader, tree worktree.Tree, now format.Time) (*session.State, int, error) {
-	t := &transcript{tree: tree, state: session.New(), now: now, calls: map[string]call{}}
-	lines := bufio.NewScanner(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))
-	lines.Buffer(make([]byte, 1<<20), maxPayload)
-	var read func(gjson.Result)
-	hosts := All()
-	for lines.Scan() {
-		line := lines.Text()
-		row := gjson.Parse(line)
-		if !row.IsObject() || !gjson.Valid(line) { // a crash tears the last line
-			continue
+	t := &transcript{tree: tree, state: session.New(), now: now, calls: map[string]call{}, seen: map[string]bool{}}
+	batches := make(chan []step)
+	var err error
+	go func() {
+		defer close(batches)
+		err = t.scan(input, batches)
+	}()
+	for batch := range batches {
+		for _, run := range batch {
+			run()
 		}
+	}
+	switch {
+	case errors.Is(err, bufio.ErrTooLong):
+		return nil, 0, errors.New("a line is over the limit of 64 MiB")
+	case err != nil:
+		return nil, 0, err
+	case t.host == nil:
+		return nil, 0, errors.New("it is not a JSON Lines transcript of Claude Code, Codex CLI or Gemini CLI")
+	case len(t.state.Sessions) == 0 && t.lastReply == "":
+		return nil, 0, errors.New("it holds no prompt, reply, task or edit")
+	}
+	return t.end(), t.outside, nil
+}
+
+// A step is what a row does to the transcript. One core splits rows into their
+// fields and makes steps, while another runs them in order.
+type step func()
+
+// scan sends the steps of the first host that claims a row.
+func (t *transcript) scan(input io.Reader, batches chan<- []step) error {
+	const batchBytes = 256 << 10
+	lines := bufio.NewScanner(input)
+	lines.Buffer(make([]byte, 1<<20), maxPayload)
+	lines.Split(wholeRows)
+	var (
+		read  func(gjson.Result) step
+		batch []step
+		size  int
+	)
+	for hosts := All(); lines.Scan(); {
+		row := gjson.ParseBytes(lines.Bytes())
 		if read == nil {
 			i := slices.IndexFunc(hosts, func(h *Host) bool { return h.owns(row) })
 			if i < 0 {
@@ -58,19 +91,30 @@ func ReadTranscript(input io.Reader, tree worktree.Tree, now format.Time) (*sess
 			}
 			t.host, read = hosts[i], hosts[i].reader(t)
 		}
-		read(row)
+		if next := read(row); next != nil {
+			batch, size = append(batch, next), size+len(row.Raw)
+		}
+		if size > batchBytes {
+			batches <- batch
+			batch, size = nil, 0
+		}
 	}
-	switch err := lines.Err(); {
-	case errors.Is(err, bufio.ErrTooLong):
-		return nil, 0, errors.New("a line is over the limit of 64 MiB")
-	case err != nil:
-		return nil, 0, err
-	case read == nil:
-		return nil, 0, errors.New("it is not a JSON Lines transcript of Claude Code, Codex CLI or Gemini CLI")
-	case len(t.state.Sessions) == 0 && t.lastReply == "":
-		return nil, 0, errors.New("it holds no prompt, reply, task or edit")
+	batches <- batch
+	return lines.Err()
+}
+
+// wholeRows is bufio.ScanLines, with a torn row turned into an empty one. A crash
+// tears the last line, so that one alone is worth validating in full.
+func wholeRows(data []byte, atEOF bool) (int, []byte, error) {
+	advance, line, err := bufio.ScanLines(data, atEOF)
+	if line == nil {
+		return advance, nil, err
 	}
-	return t.end(), t.outside, nil
+	row := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
+	if !bytes.HasSuffix(row, []byte("}")) || data[advance-1] != '\n' && !gjson.ValidBytes(row) {
+		return advance, line[:0], err
+	}
+	return advance, row, err
 }
 
 // end records what only its last value is kept of, and names the session.
@@ -94,11 +138,15 @@ func (t *transcript) end() *session.State {
 // identify keeps the first session and directory that the rows name.
 func (t *transcript) identify(id, cwd string) { t.id, t.cwd = cmp.Or(t.id, id), cmp.Or(t.cwd, cwd) }
 
-func (t *transcript) clock(stamp string) {
-	var at format.Time
-	if at.UnmarshalText([]byte(stamp)) == nil {
-		t.now = cmp.Or(at, t.now)
+func (t *transcript) clock(stamp string) { t.stamp = cmp.Or(stamp, t.stamp) }
+
+// first reports whether this is the first time that it is asked about id.
+func (t *transcript) first(id string) bool {
+	if t.seen[id] {
+		return id == ""
 	}
+	t.seen[strings.Clone(id)] = true
+	return true
 }
 
 func (t *transcript) count(tokens int64) {
@@ -141,10 +189,16 @@ func (t *transcript) apply(e session.Event, ok bool) {
 	if !ok {
 		return
 	}
+	if at, err := time.Parse(time.RFC3339, t.stamp); err == nil {
+		t.now = format.At(at)
+	}
 	var dropped int
 	e.Files, dropped = relocate(e.Files, cmp.Or(t.cwd, t.tree.Root), t.locate)
 	e.Host, e.Session, e.Branch, e.At = t.host.Name, unnamed, t.branch, t.now
 	t.outside += dropped
+	if e.Kind == session.CreateTask {
+		e.Items[0].Unique = t.first("task " + e.Items[0].Key)
+	}
 	t.state.Apply(e)
 	// Only the latest finished tasks reach a snapshot; the rest would slow each row.
 	if len(t.state.Tasks) > 2*t.trimmed+2*session.MaxDone {

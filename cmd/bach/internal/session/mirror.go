@@ -18,6 +18,9 @@ type Item struct {
 	From        format.Status `json:"from,omitempty"` // the status that the host changed
 	Removed     bool          `json:"removed,omitzero"`
 	At          format.Time   `json:"at,omitzero"`
+	// Unique promises that the key is new and that no task could be taken over.
+	// It spares two searches, which add up in a transcript of thousands of tasks.
+	Unique bool `json:"-"`
 }
 
 // overtake is how long an update waits for the hook that creates its task.
@@ -59,13 +62,17 @@ func (s *State) replacePlan(x *Session, items []Item, now format.Time) {
 }
 
 func (s *State) createItem(x *Session, item Item) {
-	if t := s.keyed(x, item.Key); t != nil {
-		if t.Title == item.Title && t.Open() {
-			return // the same event again
+	var twin *format.Task
+	if !item.Unique {
+		if t := s.keyed(x, item.Key); t != nil {
+			if t.Title == item.Title && t.Open() {
+				return // the same event again
+			}
+			t.HostID = "" // the host has started its numbers afresh
 		}
-		t.HostID = "" // the host has started its numbers afresh
+		twin = s.unattended(x, item.Title)
 	}
-	s.place(x, s.unattended(x, item.Title), item)
+	s.place(x, twin, item)
 	early := filter(x.Early, func(update Item) bool { return update.Key == item.Key })
 	x.Early = filter(x.Early, func(update Item) bool { return update.Key != item.Key })
 	for _, update := range early {
@@ -110,7 +117,8 @@ func (s *State) drop(t format.Task) {
 	if t.Adopted {
 		s.EditTask(t.ID, t.UpdatedAt, func(t *format.Task) { t.Mirror = format.Mirror{} })
 	} else {
-		s.Tasks = slices.DeleteFunc(s.Tasks, func(other format.Task) bool { return other.ID == t.ID })
+		i, _ := s.taskIndex(t.ID)
+		s.Tasks = slices.Delete(s.Tasks, i, i+1)
 	}
 }
 

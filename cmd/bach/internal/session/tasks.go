@@ -26,11 +26,15 @@ func (s *State) AddTask(t format.Task, now format.Time) (format.Task, error) {
 
 // Task returns the task that has this ID.
 func (s *State) Task(id int) (*format.Task, error) {
-	i, found := slices.BinarySearchFunc(s.Tasks, id, func(t format.Task, id int) int { return cmp.Compare(t.ID, id) })
+	i, found := s.taskIndex(id)
 	if !found {
 		return nil, fmt.Errorf("there is no task %d; see bach task list all", id)
 	}
 	return &s.Tasks[i], nil
+}
+
+func (s *State) taskIndex(id int) (int, bool) {
+	return slices.BinarySearchFunc(s.Tasks, id, func(t format.Task, id int) int { return cmp.Compare(t.ID, id) })
 }
 
 // EditTask applies edit to a task, unless the result would be invalid.
