@@ -145,7 +145,7 @@ func (r *row) fill(snap *format.Snapshot, d data, opts Options) error {
 		if err != nil {
 			return fmt.Errorf("task %d: %w", i+1, err)
 		}
-		if converted.Open() {
+		if converted.ID = cmp.Or(converted.ID, i+1); converted.Open() {
 			snap.OpenTasks = append(snap.OpenTasks, converted)
 		} else {
 			snap.Summary.DoneTasks = append(snap.Summary.DoneTasks, converted)

@@ -1,0 +1,174 @@
+package testscript
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/klauspost/compress/zstd"
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+)
+
+type script = testscript.TestScript
+
+var commands = map[string]func(*script, bool, []string){
+	// bach ARGS... must exit with 0, or after ! with 1.
+	"bach": func(ts *script, neg bool, args []string) {
+		if neg {
+			runBach(ts, 1, args)
+		} else {
+			runBach(ts, 0, args)
+		}
+	},
+	// usage ARGS... runs bach, which must exit with 2.
+	"usage":  func(ts *script, _ bool, args []string) { runBach(ts, 2, args) },
+	"repeat": repeat,
+	"json":   checkJSON,
+	"object": object,
+	"damage": damage,
+	"event":  event,
+	"text":   text,
+	"replay": replay,
+	"absent": absent,
+}
+
+func runBach(ts *script, want int, args []string) {
+	code := 0
+	err := ts.Exec("bach", args...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		code = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if code != want {
+		ts.Fatalf("exit code %d, want %d", code, want)
+	}
+}
+
+func number(ts *script, arg string) int {
+	n, err := strconv.Atoi(arg)
+	ts.Check(err)
+	return n
+}
+
+// repeat N ARGS... runs bach N times, with {n} counting from 1.
+func repeat(ts *script, _ bool, args []string) {
+	for n := 1; n <= number(ts, args[0]); n++ {
+		var each []string
+		for _, arg := range args[1:] {
+			each = append(each, strings.ReplaceAll(arg, "{n}", strconv.Itoa(n)))
+		}
+		runBach(ts, 0, each)
+	}
+}
+
+// json PATH WANT compares a part of the last output, picked by a gjson path.
+func checkJSON(ts *script, _ bool, args []string) {
+	out := ts.ReadFile("stdout")
+	if !gjson.Valid(out) {
+		ts.Fatalf("the output is not one JSON value")
+	}
+	got := gjson.Get(out, args[0])
+	text := got.Get("@ugly").Raw
+	if got.Type == gjson.String {
+		text = got.Str
+	}
+	if text != args[1] {
+		ts.Fatalf("%s is %s, want %s", args[0], text, args[1])
+	}
+}
+
+// object REF sets $HASH, and $OBJECT to the snapshot's file below the project.
+func object(ts *script, _ bool, args []string) {
+	runBach(ts, 0, []string{"snapshot", "show", "--json", args[0]})
+	hash := gjson.Get(ts.ReadFile("stdout"), "context_hash").Str
+	ts.Setenv("HASH", hash)
+	ts.Setenv("OBJECT", filepath.Join(".bach", "snapshots", "objects", hash[:2], hash+".json.zst"))
+}
+
+// damage empty|cut|flip FILE
+func damage(ts *script, _ bool, args []string) {
+	data := []byte(ts.ReadFile(args[1]))
+	switch args[0] {
+	case "empty":
+		data = nil
+	case "cut":
+		data = data[:len(data)/2]
+	case "flip":
+		data[len(data)/2] ^= 4
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[1]), data, 0o600))
+}
+
+// event HOST SESSION EVENT [PATH=VALUE]... runs a hook. A value that is JSON counts as JSON.
+func event(ts *script, _ bool, args []string) {
+	payload := fmt.Sprintf(`{"session_id":%q,"hook_event_name":%q,"cwd":%q}`, args[1], args[2], ts.MkAbs("."))
+	for _, field := range args[3:] {
+		var err error
+		if path, value, _ := strings.Cut(field, "="); gjson.Valid(value) {
+			payload, err = sjson.SetRaw(payload, path, value)
+		} else {
+			payload, err = sjson.Set(payload, path, value)
+		}
+		ts.Check(err)
+	}
+	fmt.Fprint(ts.Stdout(), hook(ts, args[0], payload))
+}
+
+func hook(ts *script, host, payload string) string {
+	cmd := exec.Command(filepath.Join(bin, "bach"), "hook", host)
+	cmd.Dir, cmd.Stdin = ts.MkAbs("."), strings.NewReader(payload)
+	cmd.Env = append(environment(ts.Getenv("HOME")), "BACH_OFF="+ts.Getenv("BACH_OFF"), "CLAUDE_PROJECT_DIR="+ts.Getenv("CLAUDE_PROJECT_DIR"))
+	out, err := cmd.CombinedOutput()
+	if err != nil || !gjson.ValidBytes(out) {
+		ts.Fatalf("hook: %v, with the output %q", err, out)
+	}
+	return string(out)
+}
+
+// replay RECORDING runs the recorded hooks of a session in this directory, and
+// leaves its transcript in $WORK/transcript.jsonl.
+func replay(ts *script, _ bool, args []string) {
+	read := func(name string) string {
+		data := ts.ReadFile(filepath.Join(ts.Getenv("TESTDATA"), "hosts", args[0], name))
+		return strings.ReplaceAll(data, "/home/dev/demo", ts.MkAbs("."))
+	}
+	transcript := filepath.Join(ts.Getenv("WORK"), "transcript.jsonl")
+	ts.Check(os.WriteFile(transcript, []byte(read("transcript.jsonl")), 0o600))
+	host, _, _ := strings.Cut(args[0], "-")
+	for payload := range strings.Lines(read("hooks.jsonl")) {
+		payload, err := sjson.Set(payload, "transcript_path", transcript)
+		ts.Check(err)
+		hook(ts, host, payload)
+	}
+}
+
+// text FILE N PIECE writes PIECE N times over.
+func text(ts *script, _ bool, args []string) {
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.Repeat(args[2], number(ts, args[1]))), 0o600))
+}
+
+// absent TEXT checks that no file under .bach holds TEXT, compressed or not.
+func absent(ts *script, _ bool, args []string) {
+	ts.Check(filepath.WalkDir(ts.MkAbs(".bach"), func(path string, d os.DirEntry, err error) error {
+		if err != nil || d.IsDir() {
+			return err
+		}
+		data := []byte(ts.ReadFile(path))
+		if strings.HasSuffix(path, ".zst") {
+			dec, _ := zstd.NewReader(nil)
+			defer dec.Close()
+			data, err = dec.DecodeAll(data, nil)
+		}
+		if strings.Contains(string(data), args[0]) {
+			ts.Fatalf("%s holds %q", path, args[0])
+		}
+		return err
+	}))
+}
