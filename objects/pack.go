@@ -12,6 +12,11 @@ import (
 
 var errTooLarge = errors.New("it is over the limit of 64 MiB uncompressed")
 
+const (
+	maxBlock = 128 << 10 // what zstd decodes at a time
+	slack    = 64        // lets the decoder use its fast path, which writes past the end
+)
+
 // An Object is compressed content together with its hash.
 type Object struct {
 	hash   format.Hash
@@ -31,7 +36,8 @@ var (
 		return enc
 	}}
 	decoders = sync.Pool{New: func() any {
-		dec, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(format.MaxObject))
+		dec, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(format.MaxObject),
+			zstd.WithDecodeAllCapLimit(true))
 		return dec
 	}}
 )
@@ -52,9 +58,19 @@ func (o Object) unpack() ([]byte, error) {
 	}
 	dec := decoders.Get().(*zstd.Decoder)
 	defer decoders.Put(dec)
-	data, err := dec.DecodeAll(o.packed, nil)
+	// The output gets its room once. Growing it would take several times the
+	// limit before a file that expands without end was refused.
+	room := uint64(format.MaxObject)
+	var frame zstd.Header
+	if frame.Decode(o.packed) == nil && frame.HasFCS {
+		room = min(room, frame.FrameContentSize)
+	}
+	data, err := dec.DecodeAll(o.packed, make([]byte, 0, room+slack))
 	switch {
-	case errors.Is(err, zstd.ErrDecoderSizeExceeded), errors.Is(err, zstd.ErrWindowSizeExceeded):
+	case errors.Is(err, zstd.ErrDecoderSizeExceeded) && room < format.MaxObject:
+		return nil, errors.New("it holds more than its zstd frame announces")
+	case errors.Is(err, zstd.ErrDecoderSizeExceeded), errors.Is(err, zstd.ErrWindowSizeExceeded),
+		len(data) > format.MaxObject, err != nil && len(data) > format.MaxObject-maxBlock:
 		return nil, errTooLarge
 	case err != nil:
 		return nil, fmt.Errorf("it does not decompress (%w)", err)
