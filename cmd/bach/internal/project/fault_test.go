@@ -1,0 +1,128 @@
+package project
+
+import (
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/store"
+	"bach/format"
+	"bach/format/durable"
+)
+
+// fixture has the snapshots one and two, another in the trash, an unsaved task,
+// and a stick that holds a snapshot from elsewhere.
+func fixture(t *testing.T) string {
+	dir := t.TempDir()
+	p := at(dir, durable.Disk{})
+	for _, name := range []string{"one", "two", "trashed"} {
+		save(p, name)
+	}
+	must(p.Delete([]string{"trashed"}, false))
+	save(p, "three")
+	must(0, p.Edit(false, addTask("unsaved")))
+	other := at(t.TempDir(), durable.Disk{})
+	save(other, "foreign")
+	_, _, err := other.Sync(dir+"/stick", false)
+	return must(dir, err)
+}
+
+func addTask(title string) func(*session.State, format.Time) error {
+	return func(s *session.State, now format.Time) error {
+		_, err := s.AddTask(format.Task{Title: title}, now)
+		return err
+	}
+}
+
+// outcome sums up the snapshots, but for safety snapshots, and the live tasks.
+func outcome(t *testing.T, dir string) string {
+	p := at(dir, durable.Disk{})
+	if report := must(p.Check(false)); !report.OK {
+		t.Fatalf("check: %+v", report.Findings)
+	}
+	var names, titles []string
+	kept := false
+	for _, row := range must(p.List(Filter{})).Rows {
+		if row.Trigger == format.OnLoad {
+			kept = len(must(p.Get(fmt.Sprint(row.ID))).Snapshot.OpenTasks) > 0
+		} else {
+			names = append(names, row.Name)
+		}
+	}
+	for _, task := range must(p.State()).Tasks {
+		titles = append(titles, task.Title)
+	}
+	if !kept && !slices.Contains(titles, "unsaved") {
+		t.Fatal("the unsaved task is nowhere")
+	}
+	slices.Sort(names)
+	return fmt.Sprint(names, titles)
+}
+
+func second[T any](_ T, err error) error { return err }
+
+func third[T, U any](_ T, _ U, err error) error { return err }
+
+// Each write step of each operation fails in turn: once, as on a full disk, and
+// from there on, as in a crash.
+func TestFaultAtEveryStepLeavesOldOrNew(t *testing.T) {
+	imported := must(store.Pack(&format.Snapshot{Header: format.Header{Type: format.Manual, Name: "imported"}}))
+	for name, operate := range map[string]func(*Project) error{
+		"edit":     func(p *Project) error { return p.Edit(false, addTask("new")) },
+		"save":     func(p *Project) error { return third(p.Save(SaveRequest{Name: "new"})) },
+		"load":     func(p *Project) error { return second(p.Load(LoadRequest{Ref: "one"})) },
+		"delete":   func(p *Project) error { return second(p.Delete([]string{"one"}, false)) },
+		"undelete": func(p *Project) error { return second(p.Undelete("trashed")) },
+		"import":   func(p *Project) error { return second(p.Import([]store.Packed{imported})) },
+		"sync":     func(p *Project) error { return third(p.Sync("stick", false)) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := fixture(t)
+			before := outcome(t, dir)
+			must(0, operate(at(dir, durable.Disk{})))
+			after := outcome(t, dir)
+			for _, crash := range []bool{false, true} {
+				for n, reached := int64(1), true; reached; n++ {
+					var steps atomic.Int64
+					dir := fixture(t)
+					err := operate(at(dir, durable.Disk{Fault: func(durable.Step, string) error {
+						if step := steps.Add(1); step == n || crash && step > n {
+							return syscall.ENOSPC
+						}
+						return nil
+					}}))
+					reached = steps.Load() >= n
+					got := outcome(t, dir)
+					if got != after && (err == nil || got != before) {
+						t.Fatalf("step %d: error %v and %s; before %s, after %s", n, err, got, before, after)
+					}
+					if reached && err == nil && name == "save" {
+						t.Fatalf("step %d failed and the save reported success", n)
+					}
+					if got == before && (operate(at(dir, durable.Disk{})) != nil || outcome(t, dir) != after) {
+						t.Fatalf("step %d: a second try did not finish the job", n)
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestDeleteOfSeveralIsAllOrNone(t *testing.T) {
+	dir := fixture(t)
+	before := outcome(t, dir)
+	var renames atomic.Int64
+	_, err := at(dir, durable.Disk{Fault: func(step durable.Step, _ string) error {
+		if step == durable.Rename && renames.Add(1) == 2 {
+			return syscall.EIO
+		}
+		return nil
+	}}).Delete([]string{"one", "two"}, false)
+	if got := outcome(t, dir); err == nil || got != before {
+		t.Errorf("error %v and %s", err, got)
+	}
+}

@@ -1,0 +1,108 @@
+package project
+
+import (
+	"flag"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/store"
+	"bach/format"
+	"bach/format/durable"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+// at returns a project in dir, whatever lies above it.
+func at(dir string, disk durable.Disk) *Project {
+	p := &Project{Dir: dir, Home: dir + "/.bach", opts: Options{Now: time.Now, Options: store.Options{Disk: disk}}}
+	p.Root, p.Exists = dir, isHome(p.Home)
+	return p
+}
+
+func save(p *Project, name string) *format.Row {
+	row, _, err := p.Save(SaveRequest{Name: name})
+	return must(row, err)
+}
+
+// scramble makes random changes to the live state.
+func scramble(t *rapid.T, p *Project) {
+	text := rapid.String().Filter(func(s string) bool { return strings.TrimSpace(s) != "" })
+	status := rapid.SampledFrom([]format.Status{format.Pending, format.InProgress, format.Blocked, format.Done})
+	must(0, p.Edit(false, func(s *session.State, now format.Time) error {
+		for range rapid.IntRange(0, 60).Draw(t, "changes") {
+			switch kind := rapid.IntRange(0, 6).Draw(t, "kind"); {
+			case kind == 0 && len(s.Tasks) > 0:
+				s.DeleteTasks([]format.Task{rapid.SampledFrom(s.Tasks).Draw(t, "task")})
+			case kind == 1 && len(s.Tasks) > 0:
+				must(0, s.Move([]format.Task{rapid.SampledFrom(s.Tasks).Draw(t, "task")}, status.Draw(t, "status"), text.Draw(t, "reason"), now))
+			case kind == 2 && len(s.Memory) > 0:
+				must(s.DeleteNotes([]int{rapid.SampledFrom(s.Memory).Draw(t, "note").ID}))
+			case kind == 3:
+				must(s.AddNote(text.Draw(t, "note"), now))
+			case kind == 4:
+				s.AddFile(format.File{Path: rapid.StringMatching(`[a-cü ]{1,2}\.go`).Draw(t, "path"), Source: format.Given, Missing: true})
+			default:
+				priority := format.Priority(fmt.Sprint("P", rapid.IntRange(1, 4).Draw(t, "priority")))
+				must(s.AddTask(format.Task{Title: text.Draw(t, "title"), Description: rapid.String().Draw(t, "description"), Priority: priority}, now))
+			}
+		}
+		return nil
+	}))
+}
+
+// A view is what a load promises to bring back.
+type view struct {
+	Open   []format.Task
+	Memory []format.Note
+	Files  []format.File
+}
+
+func viewOf(p *Project) view {
+	s := must(p.State())
+	return view{s.OpenTasks(""), slices.Concat(s.Memory), slices.Concat(s.Files)}
+}
+
+func TestLoadGivesBackAnyStateAndCanBeUndone(t *testing.T) {
+	flag.Set("rapid.seed", "1")
+	flag.Set("rapid.checks", "60")
+	flag.Set("rapid.nofailfile", "true")
+	newDir := t.TempDir
+	rapid.Check(t, func(t *rapid.T) {
+		p := at(newDir(), durable.Disk{})
+		must(0, p.Create())
+		scramble(t, p)
+		save(p, "")
+		saved := viewOf(p)
+		scramble(t, p)
+		later := viewOf(p)
+
+		first := must(p.Load(LoadRequest{Ref: "1"}))
+		if got := viewOf(p); !reflect.DeepEqual(got, saved) {
+			t.Fatalf("loaded %+v\nwant %+v", got, saved)
+		}
+		if again := must(p.Load(LoadRequest{Ref: "1"})); again.Undo != nil || !again.Changes.Empty() {
+			t.Fatalf("a second load did %+v", again)
+		}
+		if first.Undo == nil && !first.Changes.Empty() {
+			t.Fatal("the load changed something and cannot be undone")
+		}
+		if first.Undo != nil {
+			must(p.Load(LoadRequest{Ref: fmt.Sprint(first.Undo.ID)}))
+			if got := viewOf(p); !reflect.DeepEqual(got, later) {
+				t.Fatalf("undone to %+v\nwant %+v", got, later)
+			}
+		}
+	})
+}

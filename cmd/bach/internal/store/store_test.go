@@ -1,0 +1,57 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"testing"
+	"time"
+
+	"bach/format"
+	"bach/index"
+)
+
+func saved(t *testing.T, times ...format.Time) *machine {
+	m := &machine{home: t.TempDir()}
+	m.with(func(s *Store) {
+		for _, at := range times {
+			must(s.Save(&format.Snapshot{Header: format.Header{Type: format.Manual, CreatedAt: at}}, nil))
+		}
+	})
+	return m
+}
+
+func TestLatestIgnoresAClockThatSteppedBack(t *testing.T) {
+	m := saved(t, 2000, 1000)
+	os.Remove(m.home + "/snapshots/index.json")
+	m.with(func(s *Store) {
+		if latest := must(s.Latest()).Row; latest.ID != 2 || latest.Order != 2001 {
+			t.Errorf("latest = %+v", latest)
+		}
+	})
+}
+
+func TestOpenAfterASaveReadsNoObject(t *testing.T) {
+	s := must(Open(saved(t, 1, 2, 3).home, Options{Progress: func(doing string, _, _ int) { t.Error(doing) }}))
+	defer s.Close()
+	if s.Count() != 3 {
+		t.Errorf("Count = %d", s.Count())
+	}
+}
+
+func TestIndexThatRotsUnnoticedIsMendedWhenRead(t *testing.T) {
+	saved(t, 1, 2).with(func(s *Store) {
+		os.WriteFile(s.indexPath(), bytes.ReplaceAll(must(os.ReadFile(s.indexPath())), []byte(`"id"`), make([]byte, 4)), 0o600)
+		if rows := must(s.Find(index.Query{})); len(rows) != 2 {
+			t.Errorf("rows = %v", rows)
+		}
+	})
+}
+
+func TestMendingStopsAtTheDeadline(t *testing.T) {
+	m := saved(t, 1)
+	os.Remove(m.home + "/snapshots/index.json")
+	if _, err := Open(m.home, Options{Deadline: time.Unix(1, 0)}); !errors.Is(err, errNoTime) {
+		t.Errorf("Open = %v", err)
+	}
+}

@@ -1,0 +1,96 @@
+package testscript
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"bach/format"
+	"bach/format/filelock"
+)
+
+func (d dir) hook(event, fields string) string {
+	d.Helper()
+	cmd := d.command("hook", "claude")
+	cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"session_id":"s","hook_event_name":%q,%s}`, event, fields))
+	return string(d.output(cmd))
+}
+
+func TestHookKeepsItsEventWhenALockIsHeld(t *testing.T) {
+	for _, lock := range []string{"state.lock", "index.lock"} {
+		t.Run(lock, func(t *testing.T) {
+			t.Parallel()
+			d := newDir(t)
+			d.bach("task", "add", "earlier")
+			release, err := filelock.Acquire(filepath.Join(d.path, ".bach", lock), 0)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := d.hook("UserPromptSubmit", `"prompt":"said meanwhile"`); got != "{}\n" {
+				t.Errorf("answer = %q", got)
+			}
+			if got := d.hook("SessionStart", `"source":"resume"`); !strings.Contains(got, "earlier") || !strings.Contains(got, "said meanwhile") {
+				t.Errorf("briefing = %s", got)
+			}
+			release()
+			d.bach("snapshot", "create")
+			if out := string(d.bach("snapshot", "show")) + string(d.bach("status")); !strings.Contains(out, "said meanwhile") || !strings.Contains(out, lock) {
+				t.Errorf("want the prompt saved and the lock reported:\n%s", out)
+			}
+		})
+	}
+}
+
+func TestHookAnswersWhenItsInputIsNeverClosed(t *testing.T) {
+	for input, want := range map[string]string{
+		`{"session_id":"s","hook_event_name":"SessionStart"}`: `{"hookSpecificOutput"`,
+		`{"session_id":`: "{}\n",
+	} {
+		d := newDir(t)
+		d.bach("init")
+		r, w, err := os.Pipe()
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer r.Close()
+		defer w.Close()
+		w.WriteString(input)
+		cmd := d.command("hook", "claude")
+		cmd.Stdin = r
+		if got := string(d.output(cmd)); !strings.HasPrefix(got, want) {
+			t.Errorf("%s: answer = %q", input, got)
+		}
+	}
+}
+
+func TestHookRefusesAHugePayload(t *testing.T) {
+	d := newDir(t)
+	d.bach("init")
+	if got := d.hook("UserPromptSubmit", `"prompt":"`+strings.Repeat("x", 64<<20)+`"`); got != "{}\n" {
+		t.Errorf("answer = %q", got)
+	}
+	if sessions := ask[[]format.Session](d, "sessions"); len(sessions) > 0 {
+		t.Errorf("it was recorded")
+	}
+}
+
+func TestOverlappingHooksAreAllRecorded(t *testing.T) {
+	d := newDir(t)
+	d.bach("init")
+	var group sync.WaitGroup
+	for i := range 8 {
+		group.Go(func() {
+			d.hook("PostToolUse", fmt.Sprintf(`"tool_name":"TaskUpdate","tool_input":{"taskId":"%d","status":"in_progress"}`, i))
+		})
+		group.Go(func() {
+			d.hook("PostToolUse", fmt.Sprintf(`"tool_name":"TaskCreate","tool_input":{"subject":"t%d"},"tool_response":{"task":{"id":"%[1]d"}}`, i))
+		})
+	}
+	group.Wait()
+	if tasks := ask[[]format.Task](d, "task", "list", "in_progress"); len(tasks) != 8 {
+		t.Errorf("%d tasks are in progress, want 8", len(tasks))
+	}
+}
