@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -26,10 +25,14 @@ const (
 	hookReport   = 200 * time.Millisecond
 )
 
-// hook is the grammar of bach hook. It is run by runHook, as it must not fail.
+// hook is the grammar of bach hook. Main calls runHook without it, since not even
+// a usage error may make a hook fail.
 type hook struct{ hostName }
 
-func (*hook) run(*app, *project.Project) error { return errors.ErrUnsupported }
+func (c *hook) run(*app, *project.Project) error {
+	runHook([]string{c.Host})
+	return nil
+}
 
 // A hookRun is one call by a host. A timer may cut its work short, so what both
 // touch is under mu.

@@ -83,6 +83,9 @@ func (c *snapshotImport) run(a *app, p *project.Project) error {
 	if err != nil {
 		return fmt.Errorf("the import stopped, and can be run again: %w", err)
 	}
+	if batch.Skipped > 0 {
+		a.notef("only manual and auto rows are snapshots; skipped the types %q", batch.Others)
+	}
 	counts := importCounts{imported, batch.Held + len(batch.Snapshots) - imported, batch.Skipped}
 	return result(a, counts, func(page *render.Page) {
 		page.Linef("Imported %s; %d already here; skipped %s of other types.",

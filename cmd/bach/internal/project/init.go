@@ -56,8 +56,7 @@ func (p *Project) Init(git bool) error {
 	if git && p.GitRoot == "" {
 		return fmt.Errorf("%s is not in a git repository; run git init first", p.Root)
 	}
-	p.Exists = false // a folder that was copied in has no .gitignore yet
-	if err := p.Create(); err != nil || !git {
+	if err := makeHome(p.opts.Disk, p.Home); err != nil || !git {
 		return err
 	}
 	if err := p.opts.Disk.WriteFile(filepath.Join(p.Home, ".gitattributes"), []byte("* -text\n")); err != nil {

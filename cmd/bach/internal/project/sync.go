@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/worktree"
 )
 
 // Sync exchanges snapshots with another project or a bare folder, and returns
@@ -52,7 +53,7 @@ func (p *Project) otherSide(typed string) (other store.Folder, home string, err 
 		other = store.At(home)
 	case err == nil && !info.IsDir():
 		return other, "", fmt.Errorf("%s is a file; sync needs a project or a folder", typed)
-	case isHome(filepath.Join(path, homeName)):
+	case isHome(filepath.Join(path, homeName)), worktree.Enclosing(path) == path && !store.Bare(path).Used():
 		home = filepath.Join(path, homeName)
 		other = store.At(home)
 	case exists(filepath.Join(path, "snapshots", "objects")) && !exists(filepath.Join(path, "objects")):

@@ -39,6 +39,9 @@ func (p *Project) update(change func(*tx) error) error {
 	if errors.Is(err, objects.ErrDamaged) {
 		err = t.recoverState(err)
 	}
+	if err == nil && t.stored == nil {
+		err = makeHome(p.opts.Disk, p.Home) // a folder that was copied in has no .gitignore yet
+	}
 	if err != nil {
 		return err
 	}

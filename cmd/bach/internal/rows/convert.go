@@ -53,17 +53,18 @@ type data struct {
 
 // A result is what became of one row.
 type result struct {
-	packed        store.Packed
-	skipped, held bool
-	label         string // names the row in an error
-	err           error
+	packed store.Packed
+	held   bool
+	other  string // the row's type, if it is one to skip
+	label  string // names the row in an error
+	err    error
 }
 
 func convert(raw jsontext.Value, opts Options) (res result) {
 	// The type comes first, as rows of other types may have any shape.
 	kind := format.Type(strings.ToLower(strings.TrimSpace(gjson.GetBytes(raw, "snapshot_type").Str)))
-	if res.skipped = kind != "" && kind != format.Manual && kind != format.Auto; res.skipped {
-		return res
+	if kind != "" && kind != format.Manual && kind != format.Auto {
+		return result{other: fmt.Sprintf("%.60s", kind)}
 	}
 	if id := gjson.GetBytes(raw, "id"); id.Type == gjson.Number {
 		res.label = fmt.Sprintf(" (id %d)", id.Int())

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -25,7 +26,10 @@ import (
 // MaxInput is the size of the largest import.
 const MaxInput = 1 << 30
 
-var errTooLarge = errors.New("the input is over the limit of 1 GiB; import it in parts")
+var (
+	errTooLarge = errors.New("the input is over the limit of 1 GiB; import it in parts")
+	errEmpty    = errors.New("the input is empty")
+)
 
 // Options say how rows are read.
 type Options struct {
@@ -38,8 +42,9 @@ type Options struct {
 // A Batch is a whole input, checked and ready to be stored.
 type Batch struct {
 	Snapshots []store.Packed
-	Held      int // rows that Options.Holds knew
-	Skipped   int // rows of other types
+	Held      int      // rows that Options.Holds knew
+	Skipped   int      // rows of other types
+	Others    []string // the first few of those types
 }
 
 // Read reads an array of rows, one row, or JSON Lines. If any row is bad, the
@@ -75,18 +80,20 @@ func Read(input io.Reader, opts Options) (Batch, error) {
 		switch {
 		case r.err != nil:
 			return Batch{}, fmt.Errorf("row %d%s: %w", i+1, r.label, r.err)
-		case r.skipped:
-			b.Skipped++
+		case r.other != "":
+			if b.Skipped++; len(b.Others) < 5 && !slices.Contains(b.Others, r.other) {
+				b.Others = append(b.Others, r.other)
+			}
 		case r.held:
 			b.Held++
 		default:
 			b.Snapshots = append(b.Snapshots, r.packed)
 		}
 	}
-	if err != nil {
+	if err != nil && err != errEmpty {
 		return Batch{}, fmt.Errorf("row %d: %w", len(results)+1, err)
 	}
-	return b, nil
+	return b, err
 }
 
 // split yields each row of the input, which is any sequence of arrays and single
@@ -106,7 +113,7 @@ func split(input io.Reader, yield func(jsontext.Value) bool) error {
 		}
 		switch {
 		case err == io.EOF && dec.InputOffset() == 0:
-			return errors.New("the input is empty")
+			return errEmpty
 		case err == io.EOF:
 			return nil
 		case err != nil:

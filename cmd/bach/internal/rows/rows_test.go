@@ -30,7 +30,7 @@ func TestEveryWayOfSavingARowGivesOneSnapshot(t *testing.T) {
 	for _, input := range []string{
 		"[" + clean + "]", "\uFEFF\r\n" + clean + "\r\n\r\n", utf16, "[]\n" + clean, `{"snapshot_type":"chat","id":[]}` + clean,
 		edit(`["note"]`, `"[\"note\"]"`), edit(`"working_memory":["note"]`, `"working_memory":null,"snapshot_data":{"recent_memory":["note"]}`),
-		edit("T10:15:00", " 10:15"), edit("10:15:00", "09:15:00.0001Z"), edit("10:15:00", "11:15:00+0200"),
+		edit("T10:15:00", " 10:15"), edit("2026-02-08", "2026/02/08"), edit("10:15:00", "09:15:00.0001Z"), edit("10:15:00", "11:15:00+0200"),
 		edit(`:9`, `:"9"`), edit(`:9`, `:9.0`), edit(`"42"`, `42`), edit("manual", "Manual"), edit("ö", `\u00f6`),
 	} {
 		if got, err := hashes(input); err != nil || len(got) != 1 || got[0] != want[0] {

@@ -164,6 +164,7 @@ func (f *file) UnmarshalJSON(raw []byte) error {
 // parseTime reads ISO 8601 as Python and SQLite write it.
 func parseTime(s string, zone *time.Location) (time.Time, error) {
 	iso := strings.Replace(strings.ToUpper(strings.TrimSpace(s)), " ", "T", 1)
+	iso = strings.ReplaceAll(iso, "/", "-") // unambiguous where the year comes first
 	for _, layout := range []string{
 		"2006-01-02T15:04:05", time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07",
 		"2006-01-02T15:04", "2006-01-02T15:04Z07:00", time.DateOnly,

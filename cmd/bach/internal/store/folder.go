@@ -36,6 +36,13 @@ func Bare(path string) Folder {
 // Path returns the directory that people copy.
 func (f Folder) Path() string { return f.path }
 
+// Used reports whether the folder holds any object or marker.
+func (f Folder) Used() bool {
+	held, _ := f.objects.List()
+	markers, _ := f.markers()
+	return len(held)+len(markers) > 0
+}
+
 // Has reports whether the object h has a file, whole or not.
 func (f Folder) Has(h format.Hash) bool { return f.objects.Has(h) }
 
