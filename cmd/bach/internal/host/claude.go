@@ -16,7 +16,7 @@ func claude() *Host {
 	const seconds = 10
 	return &Host{
 		Name: "claude", Title: "Claude Code",
-		Approval:    "Claude Code runs them once you trust this folder; it asks when it first starts here.",
+		Approval:    "Claude Code runs them once you trust this folder in its dialog.",
 		ProjectVar:  "CLAUDE_PROJECT_DIR",
 		settings:    ".claude/settings.local.json", // personal, and loaded from subfolders too
 		sessionVars: []string{"CLAUDE_CODE_SESSION_ID"},

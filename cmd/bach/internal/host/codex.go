@@ -17,7 +17,7 @@ func codex() *Host {
 	const seconds, endSeconds = 10, 3
 	return &Host{
 		Name: "codex", Title: "Codex CLI",
-		Approval: "Start codex here, trust the folder and approve the hooks under \"Hooks need review\". " +
+		Approval: "Start codex, trust the folder and approve the hooks under \"Hooks need review\".\n" +
 			"Until then codex exec skips them without a word.",
 		settings:    ".codex/hooks.json",
 		sessionVars: []string{"CODEX_SESSION_ID", "CODEX_THREAD_ID"},

@@ -15,8 +15,8 @@ func gemini() *Host {
 	const milliseconds = 10_000
 	return &Host{
 		Name: "gemini", Title: "Gemini CLI",
-		Approval: "Gemini CLI runs them once you trust this folder, and only when started in it, not in a subfolder. " +
-			"It warns about new hooks the first time.",
+		Approval: "Gemini CLI runs them once you trust this folder, after a warning the first time.\n" +
+			"Start it here: in a subfolder it does not load them.",
 		ProjectVar:  "GEMINI_PROJECT_DIR",
 		settings:    ".gemini/settings.json",
 		sessionVars: []string{"GEMINI_SESSION_ID"},

@@ -69,7 +69,8 @@ func describeEdit(from, to format.Task) string {
 	if from.Description != to.Description {
 		what = append(what, "another description")
 	}
-	return fmt.Sprintf("%d %s (%s)", to.ID, to.Title, strings.Join(what, ", "))
+	// The change comes first, as a terminal may cut the title.
+	return fmt.Sprintf("%d (%s) %s", to.ID, strings.Join(what, ", "), to.Title)
 }
 
 // Drift adds how the project's files differ from a snapshot's record of them.
