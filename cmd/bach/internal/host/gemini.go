@@ -98,7 +98,8 @@ type geminiReader struct {
 type geminiRow struct {
 	id, kind, time, session, text string
 	tokens                        int64
-	calls, kept, removed          gjson.Result
+	calls, kept                   string // JSON lists: the tool calls, and messages within this row
+	patch                         bool
 }
 
 func parseGeminiRow(row gjson.Result) (r geminiRow) {
@@ -115,15 +116,17 @@ func parseGeminiRow(row gjson.Result) (r geminiRow) {
 		case "tokens":
 			r.tokens = value.Get("input").Int()
 		case "content":
-			r.text = textOf(value)
+			if strings.Contains(value.Raw, `"text"`) || !value.IsArray() { // most lists are tool results
+				r.text = textOf(value)
+			}
 		case "toolCalls":
-			r.calls = value
+			r.calls = value.Raw
 		case "messages":
-			r.kept = value
+			r.kept = value.Raw
 		case "$set":
-			r.kept = value.Get("messages")
+			r.kept = value.Get("messages").Raw
 		case "$patch":
-			r.removed = value
+			r.patch = true
 		}
 		return true
 	})
@@ -133,11 +136,19 @@ func parseGeminiRow(row gjson.Result) (r geminiRow) {
 // read ignores removals: they take messages from the model, not from history.
 func (g *geminiReader) read(row gjson.Result) step {
 	r := parseGeminiRow(row)
+	if r.kind != "gemini" && r.text == "" && r.session == "" && r.kept == "" && !r.patch {
+		return nil
+	}
+	return g.step(r)
+}
+
+// step is apart from read so that only rows that matter move to the heap.
+func (g *geminiReader) step(r geminiRow) step {
 	return func() {
 		g.identify(r.session, "")
-		g.copying = g.copying && !r.removed.Exists()
+		g.copying = g.copying && !r.patch
 		g.message(r)
-		for _, m := range r.kept.Array() {
+		for _, m := range gjson.Parse(r.kept).Array() {
 			g.message(parseGeminiRow(m))
 		}
 	}
@@ -157,15 +168,22 @@ func (g *geminiReader) message(r geminiRow) {
 	}
 	g.reply(r.text)
 	g.count(r.tokens)
-	r.calls.ForEach(func(_, c gjson.Result) bool {
-		g.busy = true
-		if name := c.Get("name").Str; follows(geminiTools, name) && c.Get("status").Str == "success" && g.first(c.Get("id").Str) {
-			done := call{name: name, input: c.Get("args")}
-			if name == "tracker_create_task" { // the only response that says more than the status
-				done.response = c.Get("result.0.functionResponse.response")
-			}
-			g.apply(geminiTool(done))
-		}
-		return true
-	})
+	if g.busy = g.busy || len(r.calls) > len("[]"); strings.Contains(r.calls, `"success"`) {
+		gjson.Parse(r.calls).ForEach(func(_, c gjson.Result) bool {
+			g.call(c)
+			return true
+		})
+	}
+}
+
+func (g *geminiReader) call(c gjson.Result) {
+	name := c.Get("name").Str
+	if !follows(geminiTools, name) || c.Get("status").Str != "success" || !g.first(c.Get("id").Str) {
+		return
+	}
+	done := call{name: name, input: c.Get("args")}
+	if name == "tracker_create_task" { // the only response that says more than the status
+		done.response = c.Get("result.0.functionResponse.response")
+	}
+	g.apply(geminiTool(done))
 }
