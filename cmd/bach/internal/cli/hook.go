@@ -25,15 +25,6 @@ const (
 	hookReport   = 200 * time.Millisecond
 )
 
-// hook is the grammar of bach hook. Main calls runHook without it, since not even
-// a usage error may make a hook fail.
-type hook struct{ hostName }
-
-func (c *hook) run(*app, *project.Project) error {
-	runHook([]string{c.Host})
-	return nil
-}
-
 // A hookRun is one call by a host. A timer may cut its work short, so what both
 // touch is under mu.
 type hookRun struct {

@@ -27,6 +27,15 @@ type hostName struct {
 	Host string `arg:"" enum:"claude,codex,gemini" help:"claude, codex or gemini."`
 }
 
+// hook is the grammar of bach hook. Main calls runHook without it, since not even
+// a usage error may make a hook fail.
+type hook struct{ hostName }
+
+func (c *hook) run(*app, *project.Project) error {
+	runHook([]string{c.Host})
+	return nil
+}
+
 type hooksEdit struct {
 	hostName
 	dryRun

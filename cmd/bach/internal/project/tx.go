@@ -1,15 +1,12 @@
 package project
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
 	"path/filepath"
 
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
 	"bach/format"
-	"bach/format/durable"
 	"bach/format/filelock"
 	"bach/objects"
 )
@@ -20,7 +17,7 @@ type tx struct {
 	state    *session.State
 	stored   []byte // state.json as it is on disk
 	opened   *store.Store
-	prepared chan draft
+	prepared chan draft // the next state.json, if it is being written ahead
 }
 
 // update calls change under the state lock and, if it succeeds, writes the state.
@@ -88,47 +85,6 @@ func (p *Project) Edit(dryRun bool, edit func(s *session.State, now format.Time)
 		t.act()
 		return edit(t.state, p.now())
 	})
-}
-
-// A draft is a state.json that is flushed but not yet in place.
-type draft struct {
-	batch *durable.Batch
-	file  *durable.Staged // nil if there is nothing to change
-	data  []byte
-	err   error
-}
-
-func (t *tx) draft(s *session.State) draft {
-	d := draft{batch: t.opts.Disk.Batch()}
-	if d.data, d.err = format.Marshal(s); d.err == nil && !bytes.Equal(d.data, t.stored) {
-		d.file, d.err = d.batch.Stage(t.statePath(), d.data)
-	}
-	return d
-}
-
-// prepare starts to write final, which the next commit puts in place of t.state.
-func (t *tx) prepare(final *session.State) {
-	t.prepared = make(chan draft, 1)
-	go func() { t.prepared <- t.draft(final) }()
-}
-
-func (t *tx) commit() error {
-	var d draft
-	if t.prepared != nil {
-		d, t.prepared = <-t.prepared, nil
-	} else {
-		d = t.draft(t.state)
-	}
-	if d.err == nil && d.file != nil {
-		if d.err = d.file.Place(); d.err == nil {
-			d.err = d.batch.Commit()
-		}
-	}
-	if d.err != nil {
-		return fmt.Errorf("write state: %w", d.err)
-	}
-	t.stored = d.data
-	return nil
 }
 
 func (t *tx) store() (_ *store.Store, err error) {

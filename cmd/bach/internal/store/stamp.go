@@ -71,8 +71,8 @@ func (f Folder) listDir(i int) ([]format.Hash, error) {
 	return f.objects.ListShard(byte(i))
 }
 
-// inStep reports whether the folder holds just what the stamp says. A fingerprint is
-// taken before its directory is listed, so a file that lands in between is seen
+// inStep reports whether the folder holds just what the stamp says. A directory
+// is fingerprinted before it is listed, so a file that lands in between is seen
 // the next time.
 func (s *Store) inStep() bool {
 	if !s.indexUntouched() || printOf(s.idsPath()) != s.stamp.IDs {
