@@ -59,7 +59,7 @@ func Find(dir string, opts Options) (*Project, error) {
 		return nil, fmt.Errorf("find the project: %w", err)
 	}
 	p := &Project{Dir: dir, opts: opts}
-	p.GitRoot = worktree.Enclosing(dir)
+	p.GitRoot, p.Deadline = worktree.Enclosing(dir), opts.Deadline
 	if p.findBetween(dir, p.GitRoot) {
 		return p, nil
 	}

@@ -17,8 +17,8 @@ import (
 // maxHashed is the size above which a file is known by size and time only.
 const maxHashed = 16 << 20
 
-// Stat refreshes the sizes and times of files, and drops their hashes.
-func (t Tree) Stat(files []format.File) { t.refresh(files, false) }
+// stat refreshes the sizes and times of files, as far as it gets by the deadline.
+func (t Tree) stat(files []format.File) { t.refresh(files, false) }
 
 // Fingerprint refreshes the sizes, times and hashes of files.
 func (t Tree) Fingerprint(files []format.File) { t.refresh(files, true) }
@@ -33,6 +33,10 @@ func (t Tree) refresh(files []format.File, hash bool) {
 	}
 	defer root.Close()
 	for i := range files {
+		late := !t.Deadline.IsZero() && time.Now().After(t.Deadline)
+		if late && !hash {
+			return
+		}
 		f := &files[i]
 		f.Size, f.ModifiedAt, f.SHA256 = 0, 0, format.Hash{}
 		path := filepath.FromSlash(f.Path)
@@ -42,7 +46,7 @@ func (t Tree) refresh(files []format.File, hash bool) {
 			continue
 		}
 		f.Size, f.ModifiedAt = info.Size(), format.At(info.ModTime())
-		if hash && f.Size <= maxHashed {
+		if hash && !late && f.Size <= maxHashed {
 			f.SHA256 = hashOf(root, path)
 		}
 	}

@@ -51,7 +51,7 @@ func (t Tree) readStatus(out string, most int) Survey {
 	// A file that is deleted from the index and untracked is reported twice.
 	slices.SortFunc(s.Dirty, func(a, b format.File) int { return strings.Compare(a.Path, b.Path) })
 	s.Dirty = slices.Compact(s.Dirty)
-	t.Stat(s.Dirty)
+	t.stat(s.Dirty)
 	slices.SortStableFunc(s.Dirty, func(a, b format.File) int { return cmp.Compare(b.ModifiedAt, a.ModifiedAt) })
 	s.Dirty = s.Dirty[:min(len(s.Dirty), most)]
 	return s

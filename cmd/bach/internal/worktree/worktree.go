@@ -9,12 +9,16 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 // A Tree is a project's directory.
 type Tree struct {
 	Root    string // absolute, without symbolic links
 	GitRoot string // the work tree that Root lies in, or empty
+	// Deadline, if set, is when hashing stops. Files that are left are known by
+	// size and time, so that a folder of large ones cannot cost a hook its answer.
+	Deadline time.Time
 }
 
 // Enclosing returns the root of the git work tree that holds dir, or "".
