@@ -54,7 +54,9 @@ func (s *Store) number(sv *survey, own []format.Row) {
 		}
 	}
 	for _, row := range displaced {
-		sv.renumbered = append(sv.renumbered, renumbering{row.ID, ids.next})
+		if row.ID != 0 { // an imported row may ask for none
+			sv.renumbered = append(sv.renumbered, renumbering{row.ID, ids.next})
+		}
 		row.ID = ids.next
 		ids.give(row.ID, row.Hash)
 	}
