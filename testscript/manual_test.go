@@ -1,0 +1,61 @@
+package testscript
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// blocks returns the code blocks of one language in a page of the manual.
+func blocks(t *testing.T, page, language string) (code []string) {
+	text, err := os.ReadFile(filepath.Join("..", page))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllSubmatch(text, -1) {
+		code = append(code, string(match[1]))
+	}
+	return code
+}
+
+func (d dir) shell(code string) string {
+	cmd := exec.Command("sh", "-ec", code)
+	cmd.Dir, cmd.Env = d.path, environment(d.path)
+	return string(d.output(cmd))
+}
+
+// readme runs the README's session in a new project, and compares the output.
+func readme(t *testing.T) dir {
+	d := dir{t, filepath.Join(t.TempDir(), "project")}
+	os.Mkdir(d.path, 0o755)
+	want, got := blocks(t, "README.md", "console")[0], ""
+	for line := range strings.Lines(want) {
+		if command, typed := strings.CutPrefix(line, "$ "); typed {
+			got += line + d.shell(command)
+		}
+	}
+	varies := regexp.MustCompile(`\([0-9a-f]{8}\)|\d{4}-\d\d-\d\d \d\d:\d\d:\d\d| /\S+/`)
+	if varies.ReplaceAllString(got, "") != varies.ReplaceAllString(want, "") {
+		t.Errorf("the README shows\n%s\nbut bach prints\n%s", want, got)
+	}
+	return d
+}
+
+func TestReadmeExample(t *testing.T) { readme(t) }
+
+func TestRecoveryRecipes(t *testing.T) {
+	for _, program := range []string{"jq", "zstd", "sha256sum"} {
+		if _, err := exec.LookPath(program); err != nil {
+			t.Skip(err)
+		}
+	}
+	d, recipes := readme(t), blocks(t, "docs/recovery.md", "sh")
+	for i, want := range []string{"Before the rewrite", "Split the parser\nThe bug is", "Before the rewrite", "Imported 1 snapshot"} {
+		if got := d.shell(recipes[i]); !strings.Contains(got, want) || strings.Contains(got, "DAMAGED") {
+			t.Errorf("%sprints %s", recipes[i], got)
+		}
+	}
+}
