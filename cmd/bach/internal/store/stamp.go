@@ -71,9 +71,13 @@ func (f Folder) listDir(i int) ([]format.Hash, error) {
 	return f.objects.ListShard(byte(i))
 }
 
+// longListing is the number of names that take longer to list than the stamp
+// takes to write.
+const longListing = 64
+
 // inStep reports whether the folder holds just what the stamp says. A directory
 // is fingerprinted before it is listed, so a file that lands in between is seen
-// the next time.
+// the next time. After a long listing it spares the next command the same.
 func (s *Store) inStep() bool {
 	if !s.indexUntouched() || printOf(s.idsPath()) != s.stamp.IDs {
 		return false
@@ -83,13 +87,20 @@ func (s *Store) inStep() bool {
 			return false
 		}
 	}
+	spared := 0
 	for i, now := range s.dirPrints() {
 		if dir := &s.stamp.Dirs[i]; now == 0 || now != dir.Print {
-			if hashes, err := s.listDir(i); err != nil || nameSum(hashes...) != dir.Names {
+			hashes, err := s.listDir(i)
+			if err != nil || nameSum(hashes...) != dir.Names {
 				return false
 			}
-			dir.Print = now
+			if dir.Print = now; now != 0 {
+				spared += len(hashes)
+			}
 		}
+	}
+	if spared >= longListing && s.writable() == nil {
+		s.stamp.write(s.stampPath())
 	}
 	return true
 }
@@ -114,20 +125,24 @@ func (st *stamp) words() []*uint64 {
 	return words
 }
 
-// saveStamp vouches for the index and the IDs as they are now. It writes in
-// place and ignores errors, as a bad stamp only costs a rebuild.
+// saveStamp vouches for the index and the IDs as they are now.
 func (s *Store) saveStamp() {
 	s.stamp.Index, s.stamp.IDs = printOf(s.indexPath()), printOf(s.idsPath())
+	s.stamp.write(s.stampPath())
+}
+
+// write works in place and ignores errors, as a bad stamp only costs a rebuild.
+func (st *stamp) write(path string) {
 	data := make([]byte, 0, 8<<10)
-	for _, word := range s.stamp.words() {
+	for _, word := range st.words() {
 		data = binary.LittleEndian.AppendUint64(data, *word)
 	}
-	for _, file := range s.stamp.Unreadable {
+	for _, file := range st.Unreadable {
 		data = binary.LittleEndian.AppendUint64(append(data, file.Hash[:]...), uint64(file.Print))
 	}
 	data = binary.LittleEndian.AppendUint32(data, adler32.Checksum(data))
 	// No O_TRUNC: ext4 flushes a file that was emptied and written again.
-	if f, err := os.OpenFile(s.stampPath(), os.O_WRONLY|os.O_CREATE, 0o600); err == nil {
+	if f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600); err == nil {
 		f.Write(data)
 		f.Truncate(int64(len(data)))
 		f.Close()

@@ -1,0 +1,38 @@
+//go:build unix
+
+package store
+
+import (
+	"testing"
+	"time"
+
+	"bach/format"
+)
+
+func TestLongListingIsDoneOnceAndHidesNoLaterCopy(t *testing.T) {
+	m := saved(t, make([]format.Time, longListing)...)
+	path := m.home + "/stamp"
+	forgetful := readStamp(path)
+	for i := range forgetful.Dirs {
+		forgetful.Dirs[i].Print = 0
+	}
+	forgetful.write(path)
+	time.Sleep(2 * tick)
+
+	m.with(func(s *Store) {
+		stored := readStamp(path)
+		for i, now := range s.dirPrints() {
+			if stored.Dirs[i].Print != now {
+				t.Errorf("directory %d would be listed again", i)
+			}
+		}
+	})
+
+	arrival := must(Pack(&format.Snapshot{Header: format.Header{Type: format.Manual, Name: "from elsewhere"}}))
+	must(0, At(m.home).objects.Put(Options{}.Disk.Batch(), arrival.object))
+	m.with(func(s *Store) {
+		if s.Count() != longListing+1 {
+			t.Errorf("Count = %d", s.Count())
+		}
+	})
+}
