@@ -36,7 +36,7 @@ type Staged struct {
 	temp, path string
 }
 
-// Stage does the first half of WriteFile. Place or Discard must follow.
+// Stage does the first half of WriteFile. Place, Commit or Discard must follow.
 func (b *Batch) Stage(path string, data []byte) (*Staged, error) {
 	temp, err := b.disk.writeTemp(path, data)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -58,6 +58,14 @@ func (s *Staged) Place() error {
 	}
 	s.batch.changed(s.path)
 	return nil
+}
+
+// Commit places the file and commits its batch.
+func (s *Staged) Commit() error {
+	if err := s.Place(); err != nil {
+		return err
+	}
+	return s.batch.Commit()
 }
 
 // Discard removes the file. It does nothing to a nil Staged.

@@ -11,16 +11,15 @@ import (
 
 // A draft is a state.json that is flushed but not yet in place.
 type draft struct {
-	batch *durable.Batch
-	file  *durable.Staged // nil if there is nothing to change
-	data  []byte
-	err   error
+	file *durable.Staged // nil if there is nothing to change
+	data []byte
+	err  error
 }
 
 func (t *tx) draft(s *session.State) draft {
-	d := draft{batch: t.opts.Disk.Batch()}
+	var d draft
 	if d.data, d.err = format.Marshal(s); d.err == nil && !bytes.Equal(d.data, t.stored) {
-		d.file, d.err = d.batch.Stage(t.statePath(), d.data)
+		d.file, d.err = t.opts.Disk.Batch().Stage(t.statePath(), d.data)
 	}
 	return d
 }
@@ -40,9 +39,7 @@ func (t *tx) commit() error {
 		d = t.draft(t.state)
 	}
 	if d.err == nil && d.file != nil {
-		if d.err = d.file.Place(); d.err == nil {
-			d.err = d.batch.Commit()
-		}
+		d.err = d.file.Commit()
 	}
 	if d.err != nil {
 		return fmt.Errorf("write state: %w", d.err)

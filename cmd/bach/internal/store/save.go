@@ -73,17 +73,13 @@ func (s *Store) Save(snap *format.Snapshot, meanwhile func(format.Row)) (format.
 func (s *Store) putOwn(p Packed) error {
 	recorded := make(chan error, 1)
 	go func() { recorded <- s.opts.Disk.Append(s.idsPath(), appendLine(nil, p.Row.ID, p.Row.Hash)) }()
-	batch := s.opts.Disk.Batch()
-	staged, err := s.objects.Stage(batch, p.object)
+	staged, err := s.objects.Stage(s.opts.Disk.Batch(), p.object)
 	if err := <-recorded; err != nil {
 		staged.Discard()
 		return fmt.Errorf("record ID: %w", err)
 	}
 	if err == nil {
-		err = staged.Place()
-	}
-	if err == nil {
-		err = batch.Commit()
+		err = staged.Commit()
 	}
 	if err != nil {
 		return fmt.Errorf("write snapshot: %w", err)
