@@ -18,6 +18,10 @@ var update = flag.Bool("update", false, "rewrite the expected output in scripts"
 // bin is the directory that holds the built binary.
 var bin string
 
+// scratch holds every directory of the tests. Neither bach nor git looks above
+// it, so it may lie in a repository or below a .bach.
+var scratch string
+
 func TestMain(m *testing.M) {
 	if err := run(m); err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -26,14 +30,21 @@ func TestMain(m *testing.M) {
 }
 
 func run(m *testing.M) (err error) {
-	if bin, err = os.MkdirTemp("", "bach-bin-"); err != nil {
+	if scratch, err = os.MkdirTemp("", "bach-test-"); err != nil {
 		return err
 	}
-	defer os.RemoveAll(bin)
+	defer os.RemoveAll(scratch)
+	if scratch, err = filepath.EvalSymlinks(scratch); err != nil {
+		return err
+	}
+	bin = filepath.Join(scratch, "bin") + string(filepath.Separator)
 	build := exec.Command("go", "build", "-o", bin, "../cmd/bach")
 	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	if err := build.Run(); err != nil {
 		return err
+	}
+	for _, name := range []string{"TMPDIR", "TMP", "GOTMPDIR"} {
+		os.Setenv(name, scratch)
 	}
 	if code := m.Run(); code != 0 {
 		return fmt.Errorf("exit status %d", code)
@@ -45,6 +56,7 @@ func run(m *testing.M) (err error) {
 func environment(home string) []string {
 	return []string{
 		"PATH=" + bin + string(filepath.ListSeparator) + os.Getenv("PATH"), "HOME=" + home, "TZ=UTC", "GIT_CONFIG_NOSYSTEM=1",
+		"GIT_CEILING_DIRECTORIES=" + scratch,
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.invalid", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.invalid",
 	}
 }
@@ -60,8 +72,14 @@ func TestScripts(t *testing.T) {
 	}
 	testscript.Run(t, testscript.Params{
 		Dir: filepath.Join(testdata, "script"), UpdateScripts: *update, Cmds: commands, RequireExplicitExec: true,
+		Condition: func(name string) (bool, error) {
+			if name != "release" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return os.Getenv("BACH_RELEASE") != "", nil
+		},
 		Setup: func(env *testscript.Env) error {
-			env.Vars = append(append(env.Vars, environment(filepath.Join(env.WorkDir, ".home"))...), "TESTDATA="+testdata)
+			env.Vars = append(append(env.Vars, environment(filepath.Join(env.WorkDir, ".home"))...), "TESTDATA="+testdata, "BACH_RELEASE="+os.Getenv("BACH_RELEASE"))
 			return nil
 		},
 	})
@@ -70,14 +88,14 @@ func TestScripts(t *testing.T) {
 // A dir is a project directory for tests written in Go.
 type dir struct {
 	*testing.T
-	path string
+	path, home string
 }
 
-func newDir(t *testing.T) dir { return dir{t, t.TempDir()} }
+func newDir(t *testing.T) dir { return dir{t, t.TempDir(), t.TempDir()} }
 
 func (d dir) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(filepath.Join(bin, "bach"), args...)
-	cmd.Dir, cmd.Env = d.path, environment(d.path)
+	cmd.Dir, cmd.Env = d.path, environment(d.home)
 	return cmd
 }
 

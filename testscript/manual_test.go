@@ -23,13 +23,13 @@ func blocks(t *testing.T, page, language string) (code []string) {
 
 func (d dir) shell(code string) string {
 	cmd := exec.Command("sh", "-ec", code)
-	cmd.Dir, cmd.Env = d.path, environment(d.path)
+	cmd.Dir, cmd.Env = d.path, environment(d.home)
 	return string(d.output(cmd))
 }
 
 // readme runs the README's session in a new project, and compares the output.
 func readme(t *testing.T) dir {
-	d := dir{t, filepath.Join(t.TempDir(), "project")}
+	d := dir{t, filepath.Join(t.TempDir(), "project"), t.TempDir()}
 	os.Mkdir(d.path, 0o755)
 	want, got := blocks(t, "README.md", "console")[0], ""
 	for line := range strings.Lines(want) {

@@ -21,6 +21,7 @@ func TestReadOnlyFolderCanBeRead(t *testing.T) {
 	}
 	os.WriteFile(filepath.Join(d.path, ".bach", "state.json"), []byte("{"), 0o600)
 	d.output(exec.Command("chmod", "-R", "a+rX", filepath.Dir(d.path), bin))
+	d.output(exec.Command("chmod", "a+rx", scratch))
 	d.output(exec.Command("chmod", "-R", "a-w", d.path))
 	t.Cleanup(func() { d.output(exec.Command("chmod", "-R", "u+w", d.path)) })
 	reader := func(args ...string) *exec.Cmd {

@@ -74,15 +74,16 @@ func Find(dir string, opts Options) (*Project, error) {
 }
 
 func (p *Project) findBetween(dir, top string) bool {
-	for ; ; dir = filepath.Dir(dir) {
+	for dir := range worktree.Upward(dir) {
 		if home := filepath.Join(dir, homeName); isHome(home) {
 			p.Root, p.Home, p.Exists = dir, home, true
 			return true
 		}
-		if dir == top || dir == filepath.Dir(dir) {
-			return false
+		if dir == top {
+			break
 		}
 	}
+	return false
 }
 
 // isHome tells our .bach from the unrelated one of the Python BACH.

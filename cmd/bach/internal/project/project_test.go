@@ -3,6 +3,8 @@ package project
 import (
 	"flag"
 	"fmt"
+	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -16,6 +18,12 @@ import (
 	"bach/format"
 	"bach/format/durable"
 )
+
+// TestMain keeps the tests from any repository or .bach above the temporary directory.
+func TestMain(m *testing.M) {
+	os.Setenv("GIT_CEILING_DIRECTORIES", must(filepath.EvalSymlinks(os.TempDir())))
+	m.Run()
+}
 
 func must[T any](v T, err error) T {
 	if err != nil {

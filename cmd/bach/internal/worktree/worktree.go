@@ -6,8 +6,10 @@
 package worktree
 
 import (
+	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -21,16 +23,27 @@ type Tree struct {
 	Deadline time.Time
 }
 
+// Upward yields dir and the directories above it. Like git, it does not climb
+// into one that GIT_CEILING_DIRECTORIES lists.
+func Upward(dir string) iter.Seq[string] {
+	ceilings := filepath.SplitList(os.Getenv("GIT_CEILING_DIRECTORIES"))
+	return func(yield func(string) bool) {
+		for at := dir; yield(at); at = filepath.Dir(at) {
+			if parent := filepath.Dir(at); parent == at || slices.Contains(ceilings, parent) {
+				return
+			}
+		}
+	}
+}
+
 // Enclosing returns the root of the git work tree that holds dir, or "".
 func Enclosing(dir string) string {
-	for ; ; dir = filepath.Dir(dir) {
+	for dir := range Upward(dir) {
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
 			return dir
 		}
-		if filepath.Dir(dir) == dir {
-			return ""
-		}
 	}
+	return ""
 }
 
 // MainCheckout returns the root of the main checkout if gitRoot is a linked
