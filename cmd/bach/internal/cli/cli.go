@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/render"
 )
 
@@ -37,7 +37,7 @@ func Main(args []string) int {
 		runHook(rest)
 		return exitDone
 	}
-	a := newApp()
+	a := newCall()
 	err := a.dispatch(words, rest)
 	a.clearProgress()
 	// If the reader has gone, this write ends the process quietly, by SIGPIPE.
@@ -57,7 +57,7 @@ func Main(args []string) int {
 	return exitFailed
 }
 
-func (a *app) dispatch(words, rest []string) error {
+func (a *call) dispatch(words, rest []string) error {
 	switch {
 	case len(words) > 0 && words[0] == completeWord:
 		return a.complete(rest)
@@ -78,7 +78,7 @@ func (a *app) dispatch(words, rest []string) error {
 	return a.execute(c, rest)
 }
 
-func (a *app) execute(c command, args []string) error {
+func (a *call) execute(c command, args []string) error {
 	p := a.startAhead(c, args)
 	grammar := c.grammar()
 	if len(args) > 0 || !c.bare {
@@ -98,7 +98,7 @@ func (a *app) execute(c command, args []string) error {
 
 // startAhead begins the slow work of c and returns its project. It returns nil if
 // c has none, or if the project is not known before args are parsed.
-func (a *app) startAhead(c command, args []string) *project.Project {
+func (a *call) startAhead(c command, args []string) *app.Project {
 	elsewhere := func(arg string) bool { return strings.HasPrefix(arg, "-C") || strings.HasPrefix(arg, "--dir") }
 	if c.ahead == nil || slices.ContainsFunc(args, elsewhere) {
 		return nil
@@ -112,7 +112,7 @@ func (a *app) startAhead(c command, args []string) *project.Project {
 }
 
 // result prints v for --json, and otherwise lets text describe it.
-func result[T any](a *app, v T, text func(*render.Page)) error {
+func result[T any](a *call, v T, text func(*render.Page)) error {
 	if a.JSON {
 		return render.JSON(&a.page, v)
 	}

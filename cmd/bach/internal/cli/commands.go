@@ -4,12 +4,12 @@ import (
 	"slices"
 	"strings"
 
-	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/app"
 )
 
 // A runner is a command's kong grammar, with what the command does.
 type runner interface {
-	run(*app, *project.Project) error
+	run(*call, *app.Project) error
 }
 
 // A command is one line of the manual.
@@ -24,7 +24,7 @@ type command struct {
 	// bare means that no arguments give the zero grammar, so kong can be spared.
 	bare bool
 	// ahead, if set, starts slow work before the command line is parsed.
-	ahead func(*project.Project)
+	ahead func(*app.Project)
 }
 
 // of returns a maker of empty grammars of the type T.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/render"
 	"bach/cmd/bach/internal/store"
 	"bach/format"
@@ -27,20 +27,20 @@ type completion struct {
 	Shell string `arg:"" enum:"bash,zsh,fish" help:"bash, zsh or fish."`
 }
 
-func (c *completion) run(a *app, _ *project.Project) error {
+func (c *completion) run(a *call, _ *app.Project) error {
 	script, err := shells.ReadFile("shells/bach." + c.Shell)
 	a.page.Write(script)
 	return err
 }
 
 // offer leaves out a value that would not survive as one line.
-func (a *app) offer(value, description string) {
+func (a *call) offer(value, description string) {
 	if value != "" && render.Safe(value) == value {
 		a.page.Linef("%s\t%.60s", value, render.Safe(description))
 	}
 }
 
-func (a *app) complete(args []string) error {
+func (a *call) complete(args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
@@ -68,7 +68,7 @@ func (a *app) complete(args []string) error {
 	return nil
 }
 
-func (a *app) completeArgument(model *kong.Node, typed []string, current string) {
+func (a *call) completeArgument(model *kong.Node, typed []string, current string) {
 	var awaited *kong.Flag // the flag whose value comes next
 	position := 0
 	for _, word := range typed {
@@ -96,7 +96,7 @@ func (a *app) completeArgument(model *kong.Node, typed []string, current string)
 	}
 }
 
-func (a *app) completeValue(v *kong.Value) {
+func (a *call) completeValue(v *kong.Value) {
 	kind, words := v.Tag.Get("complete"), v.Enum
 	if kind == "priority" {
 		words = "P1,P2,P3,P4"
@@ -110,17 +110,17 @@ func (a *app) completeValue(v *kong.Value) {
 	}
 	switch kind {
 	case "snapshot":
-		rows, _ := project.Ask(p, func(st *store.Store) ([]format.Row, error) { return st.Find(index.Query{Limit: 200}) })
+		rows, _ := app.Ask(p, func(st *store.Store) ([]format.Row, error) { return st.Find(index.Query{Limit: 200}) })
 		a.offerRows(rows)
 	case "trash":
-		rows, _ := project.Ask(p, (*store.Store).Trash)
+		rows, _ := app.Ask(p, (*store.Store).Trash)
 		a.offerRows(rows)
 	case "task", "note", "session":
 		a.offerState(p, kind)
 	}
 }
 
-func (a *app) offerRows(rows []format.Row) {
+func (a *call) offerRows(rows []format.Row) {
 	for _, row := range rows {
 		a.offer(fmt.Sprint(row.ID), row.Name)
 	}
@@ -133,7 +133,7 @@ func (a *app) offerRows(rows []format.Row) {
 	}
 }
 
-func (a *app) offerState(p *project.Project, kind string) {
+func (a *call) offerState(p *app.Project, kind string) {
 	s, err := p.State()
 	if err != nil {
 		return

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/render"
 )
 
@@ -27,7 +27,7 @@ type syncFolder struct {
 	dryRun
 }
 
-func (c *syncFolder) run(a *app, p *project.Project) error {
+func (c *syncFolder) run(a *call, p *app.Project) error {
 	tally, folder, err := p.Sync(c.Path, c.DryRun)
 	if err != nil {
 		return err
@@ -53,7 +53,7 @@ type check struct {
 	dryRun
 }
 
-func (c *check) run(a *app, p *project.Project) error {
+func (c *check) run(a *call, p *app.Project) error {
 	report, err := p.Check(c.Repair && !c.DryRun)
 	if err != nil {
 		return err
@@ -68,7 +68,7 @@ type initFolder struct {
 	Git bool `help:"Let git track the snapshots, so that they travel with the repository."`
 }
 
-func (c *initFolder) run(a *app, p *project.Project) error {
+func (c *initFolder) run(a *call, p *app.Project) error {
 	if err := p.Init(c.Git); err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/render"
 )
 
@@ -49,12 +49,12 @@ type help struct {
 	Topic []string `arg:"" optional:"" complete:"topic" help:"A command, or a group such as snapshot."`
 }
 
-func (c *help) run(a *app, _ *project.Project) error {
+func (c *help) run(a *call, _ *app.Project) error {
 	words, _ := split(c.Topic)
 	return a.help(words)
 }
 
-func (a *app) help(topic []string) error {
+func (a *call) help(topic []string) error {
 	w := tabwriter.NewWriter(&a.page, 0, 0, 2, ' ', 0)
 	defer w.Flush()
 	if len(topic) == 0 || len(topic) == 1 && isGroup(topic[0]) {
@@ -129,7 +129,7 @@ func argName(arg *kong.Value) string {
 
 type version struct{}
 
-func (*version) run(a *app, _ *project.Project) error {
+func (*version) run(a *call, _ *app.Project) error {
 	build := struct {
 		Version  string `json:"version"`
 		Go       string `json:"go"`

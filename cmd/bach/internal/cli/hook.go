@@ -10,8 +10,8 @@ import (
 	"syscall"
 	"time"
 
+	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/host"
-	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
 	"bach/cmd/bach/internal/store"
 )
@@ -28,11 +28,11 @@ const (
 // A hookRun is one call by a host. A timer may cut its work short, so what both
 // touch is under mu.
 type hookRun struct {
-	opts project.Options
+	opts app.Options
 
 	mu       sync.Mutex
 	host     string
-	project  *project.Project
+	project  *app.Project
 	problems []string
 }
 
@@ -40,7 +40,7 @@ type hookRun struct {
 func runHook(args []string) {
 	signal.Ignore(syscall.SIGPIPE)
 	r := new(hookRun)
-	r.opts = project.Options{
+	r.opts = app.Options{
 		Options: store.Options{Wait: hookPatience, Deadline: time.Now().Add(hookPatience), Warn: r.problem},
 		Now:     time.Now, GitLimit: hookGit, Tokens: host.Tokens,
 	}
@@ -113,10 +113,10 @@ func (r *hookRun) answer(args []string) (string, error) {
 
 // find returns the project of the agent's directory or, if the agent has left
 // it, of the directory that the host was started in. It is nil if there is none.
-func (r *hookRun) find(h *host.Host, dir string) *project.Project {
-	var found *project.Project
+func (r *hookRun) find(h *host.Host, dir string) *app.Project {
+	var found *app.Project
 	for _, dir := range []string{cmp.Or(dir, "."), os.Getenv(h.ProjectVar)} {
-		if p, err := project.Find(dir, r.opts); dir != "" && err == nil && p.Exists {
+		if p, err := app.Find(dir, r.opts); dir != "" && err == nil && p.Exists {
 			found = p
 			break
 		}
@@ -143,7 +143,7 @@ func (r *hookRun) report() {
 	}
 	if p == nil {
 		var err error
-		if p, err = project.Find(".", r.opts); err != nil {
+		if p, err = app.Find(".", r.opts); err != nil {
 			return
 		}
 	}

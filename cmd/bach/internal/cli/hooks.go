@@ -3,8 +3,8 @@ package cli
 import (
 	"os/exec"
 
+	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/host"
-	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
 	"bach/format/durable"
 )
@@ -31,7 +31,7 @@ type hostName struct {
 // a usage error may make a hook fail.
 type hook struct{ hostName }
 
-func (c *hook) run(*app, *project.Project) error {
+func (c *hook) run(*call, *app.Project) error {
 	runHook([]string{c.Host})
 	return nil
 }
@@ -42,7 +42,7 @@ type hooksEdit struct {
 }
 
 // apply edits the host's settings, and reports by way of text unless --json is given.
-func (c *hooksEdit) apply(a *app, p *project.Project, edit func(*host.Settings) error, text func(*host.Host, *host.Settings)) error {
+func (c *hooksEdit) apply(a *call, p *app.Project, edit func(*host.Settings) error, text func(*host.Host, *host.Settings)) error {
 	h, err := host.Named(c.Host)
 	if err != nil {
 		return err
@@ -67,7 +67,7 @@ func (c *hooksEdit) apply(a *app, p *project.Project, edit func(*host.Settings) 
 
 type hooksInstall struct{ hooksEdit }
 
-func (c *hooksInstall) run(a *app, p *project.Project) error {
+func (c *hooksInstall) run(a *call, p *app.Project) error {
 	if _, err := exec.LookPath("bach"); err != nil {
 		a.warnf("bach is not on PATH, and the hooks do nothing until it is")
 	}
@@ -89,7 +89,7 @@ func (c *hooksInstall) run(a *app, p *project.Project) error {
 
 type hooksUninstall struct{ hooksEdit }
 
-func (c *hooksUninstall) run(a *app, p *project.Project) error {
+func (c *hooksUninstall) run(a *call, p *app.Project) error {
 	return c.apply(a, p, (*host.Settings).Uninstall, func(h *host.Host, s *host.Settings) {
 		if s.Changed() {
 			a.page.Linef("%s bach's hooks from %s. Snapshots stay.", render.Did(c.DryRun, "Removed", "remove"), render.Safe(s.Path))

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/render"
 	"bach/cmd/bach/internal/session"
 	"bach/format"
@@ -26,7 +26,7 @@ type memoryWrite struct {
 	Text string `arg:"" help:"The note, or - to read it from standard input."`
 }
 
-func (c *memoryWrite) run(a *app, p *project.Project) (err error) {
+func (c *memoryWrite) run(a *call, p *app.Project) (err error) {
 	if c.Text == "-" {
 		if c.Text, err = readNote(os.Stdin); err != nil {
 			return fmt.Errorf("read the note: %w", err)
@@ -54,7 +54,7 @@ type memoryRead struct {
 	Number *count `short:"n" placeholder:"N" help:"Show the newest N only."`
 }
 
-func (c *memoryRead) run(a *app, p *project.Project) error {
+func (c *memoryRead) run(a *call, p *app.Project) error {
 	s, err := p.State()
 	if err != nil {
 		return err
@@ -75,18 +75,18 @@ type memoryDelete struct {
 	dryRun
 }
 
-func (c *memoryDelete) run(a *app, p *project.Project) error {
+func (c *memoryDelete) run(a *call, p *app.Project) error {
 	return deleteNotes(a, p, c.DryRun, func(s *session.State) ([]format.Note, error) { return s.DeleteNotes(c.IDs) })
 }
 
 type memoryClear struct{ dryRun }
 
-func (c *memoryClear) run(a *app, p *project.Project) error {
+func (c *memoryClear) run(a *call, p *app.Project) error {
 	return deleteNotes(a, p, c.DryRun, func(s *session.State) ([]format.Note, error) { return s.ClearMemory(), nil })
 }
 
 // deleteNotes prints what goes, as a note that no snapshot holds is otherwise gone.
-func deleteNotes(a *app, p *project.Project, dryRun bool, remove func(*session.State) ([]format.Note, error)) error {
+func deleteNotes(a *call, p *app.Project, dryRun bool, remove func(*session.State) ([]format.Note, error)) error {
 	var gone []format.Note
 	err := p.Edit(dryRun, func(s *session.State, _ format.Time) (err error) {
 		gone, err = remove(s)

@@ -3,8 +3,8 @@ package cli
 import (
 	"strings"
 
+	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/host"
-	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
 	"bach/format"
 )
@@ -31,7 +31,7 @@ type briefingResult struct {
 	Fork      *format.Row `json:"fork"`
 }
 
-func reportBriefing(a *app, b project.Briefing, budget int) error {
+func reportBriefing(a *call, b app.Briefing, budget int) error {
 	text := render.Briefing(b, budget)
 	return result(a, briefingResult{text, b.Viewer, b.Loaded, b.Recovered, b.Fork}, func(page *render.Page) { page.WriteString(text) })
 }
@@ -40,7 +40,7 @@ type startup struct {
 	Mode string `arg:"" optional:"" enum:",quick,emergency" default:"" help:"The Python BACH's quick or emergency; ignored."`
 }
 
-func (c *startup) run(a *app, p *project.Project) error {
+func (c *startup) run(a *call, p *app.Project) error {
 	b, err := p.Startup()
 	if err != nil {
 		return err
@@ -58,7 +58,7 @@ type shutdown struct {
 	Summary []string `arg:"" optional:"" sep:"none" help:"Kept as the snapshot's notes. A leading quick or emergency is ignored."`
 }
 
-func (c *shutdown) run(a *app, p *project.Project) error {
+func (c *shutdown) run(a *call, p *app.Project) error {
 	if len(c.Summary) > 0 && (c.Summary[0] == "quick" || c.Summary[0] == "emergency") {
 		c.Summary = c.Summary[1:]
 	}
@@ -74,7 +74,7 @@ type brief struct {
 	Budget int `default:"4000" placeholder:"BYTES" help:"The most to print; by default 4000."`
 }
 
-func (c *brief) run(a *app, p *project.Project) error {
+func (c *brief) run(a *call, p *app.Project) error {
 	if c.Budget < render.MinBudget {
 		return usagef("--budget must be at least %d bytes", render.MinBudget)
 	}
@@ -87,7 +87,7 @@ func (c *brief) run(a *app, p *project.Project) error {
 
 type status struct{}
 
-func (c *status) run(a *app, p *project.Project) error {
+func (c *status) run(a *call, p *app.Project) error {
 	s, err := p.Status()
 	if err != nil {
 		return err
@@ -106,7 +106,7 @@ func (c *status) run(a *app, p *project.Project) error {
 		hooks = append(hooks, w)
 	}
 	whole := struct {
-		project.Status
+		app.Status
 		Hooks []render.Wiring `json:"hooks"`
 	}{s, hooks}
 	return result(a, whole, func(page *render.Page) { page.Status(s, hooks) })
@@ -114,7 +114,7 @@ func (c *status) run(a *app, p *project.Project) error {
 
 type sessions struct{}
 
-func (c *sessions) run(a *app, p *project.Project) error {
+func (c *sessions) run(a *call, p *app.Project) error {
 	s, err := p.State()
 	if err != nil {
 		return err

@@ -1,6 +1,6 @@
 package cli
 
-import "bach/cmd/bach/internal/project"
+import "bach/cmd/bach/internal/app"
 
 const refDetail = "REF is an ID, an exact name, or 8 or more digits of a hash; name:42 forces a name."
 
@@ -9,7 +9,7 @@ var snapshotCommands = []command{
 		name: "snapshot create", summary: "Save the open tasks, notes and active files", guesses: "save new add commit",
 		detail:  "Active files are those given with --file, those an agent edited, and those git\nreports as changed. Their contents are never stored.",
 		example: `bach snapshot create "Before the rewrite" --notes "Tests pass"`, grammar: of[snapshotCreate], bare: true,
-		ahead: (*project.Project).ExpectSave,
+		ahead: (*app.Project).ExpectSave,
 	},
 	{
 		name: "snapshot list", summary: "List snapshots, newest first", guesses: "ls log history", isDefault: true,

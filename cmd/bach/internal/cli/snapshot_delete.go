@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/render"
 	"bach/cmd/bach/internal/store"
 	"bach/format"
@@ -12,7 +12,7 @@ type snapshotDelete struct {
 	dryRun
 }
 
-func (c *snapshotDelete) run(a *app, p *project.Project) error {
+func (c *snapshotDelete) run(a *call, p *app.Project) error {
 	rows, err := p.Delete(c.Refs, c.DryRun)
 	if err != nil {
 		return err
@@ -32,7 +32,7 @@ type snapshotUndelete struct {
 	Ref string `arg:"" complete:"trash" help:"A snapshot in the trash."`
 }
 
-func (c *snapshotUndelete) run(a *app, p *project.Project) error {
+func (c *snapshotUndelete) run(a *call, p *app.Project) error {
 	row, err := p.Undelete(c.Ref)
 	if err != nil {
 		return err
@@ -45,8 +45,8 @@ type snapshotTrash struct {
 	dryRun
 }
 
-func (c *snapshotTrash) run(a *app, p *project.Project) error {
-	rows, err := project.Ask(p, func(st *store.Store) ([]format.Row, error) {
+func (c *snapshotTrash) run(a *call, p *app.Project) error {
+	rows, err := app.Ask(p, func(st *store.Store) ([]format.Row, error) {
 		if c.Empty {
 			return st.EmptyTrash(c.DryRun)
 		}
@@ -72,7 +72,7 @@ type snapshotPrune struct {
 	dryRun
 }
 
-func (c *snapshotPrune) run(a *app, p *project.Project) error {
+func (c *snapshotPrune) run(a *call, p *app.Project) error {
 	keep := store.Retention{Since: format.Time(c.OlderThan)}
 	if c.KeepLast != nil {
 		keep.Last = int(*c.KeepLast)

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/tidwall/sjson"
 
-	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/render"
 	"bach/cmd/bach/internal/session"
 	"bach/format"
@@ -18,9 +18,9 @@ type snapshotList struct {
 	Grep   string `placeholder:"TEXT" help:"Only those with TEXT in the name, notes, tasks, memory or prompts."`
 }
 
-func (c *snapshotList) run(a *app, p *project.Project) error {
-	filter := project.Filter{Type: format.Type(c.Type), Session: c.From, Since: format.Time(c.Since), Grep: c.Grep}
-	narrowed := filter != project.Filter{}
+func (c *snapshotList) run(a *call, p *app.Project) error {
+	filter := app.Filter{Type: format.Type(c.Type), Session: c.From, Since: format.Time(c.Since), Grep: c.Grep}
+	narrowed := filter != app.Filter{}
 	switch {
 	case c.All:
 	case c.Number == nil:
@@ -53,7 +53,7 @@ type snapshotShow struct {
 	Ref ref `arg:"" optional:"" complete:"snapshot" help:"By default the latest."`
 }
 
-func (c *snapshotShow) run(a *app, p *project.Project) error {
+func (c *snapshotShow) run(a *call, p *app.Project) error {
 	entry, err := p.Get(string(c.Ref))
 	if err != nil {
 		return err
@@ -78,7 +78,7 @@ type snapshotDiff struct {
 	To   ref `arg:"" name:"other" optional:"" complete:"snapshot" help:"The later side; by default the live state."`
 }
 
-func (c *snapshotDiff) run(a *app, p *project.Project) error {
+func (c *snapshotDiff) run(a *call, p *app.Project) error {
 	from, err := stateAt(p, c.From)
 	if err != nil {
 		return err
@@ -96,7 +96,7 @@ func (c *snapshotDiff) run(a *app, p *project.Project) error {
 }
 
 // stateAt returns the state in a snapshot or, for no ref, the live state.
-func stateAt(p *project.Project, r ref) (*session.State, error) {
+func stateAt(p *app.Project, r ref) (*session.State, error) {
 	if r == "" {
 		return p.Current()
 	}

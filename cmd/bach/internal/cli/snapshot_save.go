@@ -5,8 +5,8 @@ import (
 	"os"
 	"time"
 
+	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/host"
-	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
 	"bach/cmd/bach/internal/rows"
 	"bach/format"
@@ -22,8 +22,8 @@ type snapshotCreate struct {
 	FromTranscript string   `placeholder:"FILE" xor:"auto,forget" help:"Save the session in an agent's transcript instead."`
 }
 
-func (c *snapshotCreate) run(a *app, p *project.Project) error {
-	req := project.SaveRequest{Name: c.Name, Notes: c.Notes, Tokens: (*int64)(c.Tokens), Files: c.File, Forget: c.Forget, Auto: c.Auto}
+func (c *snapshotCreate) run(a *call, p *app.Project) error {
+	req := app.SaveRequest{Name: c.Name, Notes: c.Notes, Tokens: (*int64)(c.Tokens), Files: c.File, Forget: c.Forget, Auto: c.Auto}
 	if c.FromTranscript != "" {
 		return c.fromTranscript(a, p, req)
 	}
@@ -38,7 +38,7 @@ func (c *snapshotCreate) run(a *app, p *project.Project) error {
 	return reportSaved(a, row, "")
 }
 
-func (c *snapshotCreate) fromTranscript(a *app, p *project.Project, req project.SaveRequest) error {
+func (c *snapshotCreate) fromTranscript(a *call, p *app.Project, req app.SaveRequest) error {
 	f, err := os.Open(p.Abs(c.FromTranscript))
 	if err != nil {
 		return err
@@ -58,7 +58,7 @@ func (c *snapshotCreate) fromTranscript(a *app, p *project.Project, req project.
 	return reportSaved(a, row, fmt.Sprintf(" To go on from it: bach snapshot load %d --merge", row.ID))
 }
 
-func reportSaved(a *app, row *format.Row, next string) error {
+func reportSaved(a *call, row *format.Row, next string) error {
 	return result(a, row, func(page *render.Page) {
 		page.Linef("Saved snapshot %s (%s).%s", render.Label(*row), row.Hash.Short(), next)
 	})
@@ -74,7 +74,7 @@ type importCounts struct {
 	Skipped  int `json:"skipped"`
 }
 
-func (c *snapshotImport) run(a *app, p *project.Project) error {
+func (c *snapshotImport) run(a *call, p *app.Project) error {
 	batch, err := c.read(p, rows.Options{Zone: time.Local, Holds: p.Holds, Progress: a.progress})
 	if err != nil {
 		return fmt.Errorf("nothing was imported: %w", err)
@@ -93,7 +93,7 @@ func (c *snapshotImport) run(a *app, p *project.Project) error {
 	})
 }
 
-func (c *snapshotImport) read(p *project.Project, opts rows.Options) (rows.Batch, error) {
+func (c *snapshotImport) read(p *app.Project, opts rows.Options) (rows.Batch, error) {
 	if c.File == "-" {
 		return rows.ReadStream(os.Stdin, opts)
 	}
@@ -106,8 +106,8 @@ type snapshotLoad struct {
 	dryRun
 }
 
-func (c *snapshotLoad) run(a *app, p *project.Project) error {
-	req := project.LoadRequest{Ref: string(c.Ref), Merge: c.Merge, DryRun: c.DryRun}
+func (c *snapshotLoad) run(a *call, p *app.Project) error {
+	req := app.LoadRequest{Ref: string(c.Ref), Merge: c.Merge, DryRun: c.DryRun}
 	loaded, err := p.Load(req)
 	if err != nil {
 		return err

@@ -3,8 +3,8 @@ package cli
 import (
 	"slices"
 
+	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/host"
-	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
 	"bach/cmd/bach/internal/session"
 	"bach/format"
@@ -25,7 +25,7 @@ var taskCommands = []command{
 }
 
 // warnOfSecret speaks up about text that is stored as typed.
-func (a *app) warnOfSecret(text string) {
+func (a *call) warnOfSecret(text string) {
 	if host.Mask(text) != text {
 		a.warnf("this looks like it holds a secret; it is stored as typed and will be in snapshots")
 	}
@@ -37,7 +37,7 @@ type taskAdd struct {
 	Description string   `short:"d" placeholder:"TEXT" help:"More about it."`
 }
 
-func (c *taskAdd) run(a *app, p *project.Project) error {
+func (c *taskAdd) run(a *call, p *app.Project) error {
 	var task format.Task
 	err := p.Edit(false, func(s *session.State, now format.Time) (err error) {
 		task, err = s.AddTask(format.Task{Title: c.Title, Priority: format.Priority(c.Priority), Description: c.Description}, now)
@@ -54,7 +54,7 @@ type taskList struct {
 	Status string `arg:"" optional:"" enum:"open,pending,in_progress,blocked,done,all" default:"open" help:"open (the default), pending, in_progress, blocked, done or all."`
 }
 
-func (c *taskList) run(a *app, p *project.Project) error {
+func (c *taskList) run(a *call, p *app.Project) error {
 	s, err := p.State()
 	if err != nil {
 		return err
@@ -80,7 +80,7 @@ type taskID struct {
 
 type taskShow struct{ taskID }
 
-func (c *taskShow) run(a *app, p *project.Project) error {
+func (c *taskShow) run(a *call, p *app.Project) error {
 	s, err := p.State()
 	if err != nil {
 		return err
@@ -100,7 +100,7 @@ type taskEdit struct {
 	dryRun
 }
 
-func (c *taskEdit) run(a *app, p *project.Project) error {
+func (c *taskEdit) run(a *call, p *app.Project) error {
 	if c.Title == nil && c.Description == nil && c.Priority == "" {
 		return usagef("say what to change, with --title, --description or --priority")
 	}
@@ -134,6 +134,6 @@ type taskPriority struct {
 	dryRun
 }
 
-func (c *taskPriority) run(a *app, p *project.Project) error {
+func (c *taskPriority) run(a *call, p *app.Project) error {
 	return (&taskEdit{taskID: c.taskID, Priority: c.Priority, dryRun: c.dryRun}).run(a, p)
 }

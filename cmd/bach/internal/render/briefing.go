@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/session"
 	"bach/format"
 )
@@ -26,14 +26,14 @@ const howToRecord = "Tasks outlast this session when recorded with `bach task ad
 // Briefing returns Markdown of at most budget bytes that tells a model where work
 // stands. Stored text always follows words of bach's on one line, so it cannot
 // pass for the briefing's structure.
-func Briefing(b project.Briefing, budget int) string {
+func Briefing(b app.Briefing, budget int) string {
 	d := draft{Briefing: b}
 	d.chooseSessions()
 	return layout(d.sections(), budget)
 }
 
 type draft struct {
-	project.Briefing
+	app.Briefing
 	featured *format.Session  // the session told in full, if any
 	others   []format.Session // those that get one line
 	older    int              // those that are only counted

@@ -6,12 +6,12 @@ import (
 	"strconv"
 	"strings"
 
-	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/app"
 	"bach/format"
 )
 
 // Snapshots adds a table of history, with a star on the row of current.
-func (p *Page) Snapshots(rows []project.Listed, current format.Hash) {
+func (p *Page) Snapshots(rows []app.Listed, current format.Hash) {
 	cells := make([][]cell, len(rows))
 	for i, row := range rows {
 		mark, kind, name := cell{}, cell{Safe(kindOf(row.Row)), plain}, cell{Safe(row.Name), bold}
@@ -37,7 +37,7 @@ func (p *Page) Snapshots(rows []project.Listed, current format.Hash) {
 
 // Rows is Snapshots for rows that are not a listing of the folder.
 func (p *Page) Rows(rows []format.Row) {
-	listed := make([]project.Listed, len(rows))
+	listed := make([]app.Listed, len(rows))
 	for i, row := range rows {
 		listed[i].Row = row
 	}

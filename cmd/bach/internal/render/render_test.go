@@ -6,7 +6,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/session"
 	"bach/format"
 )
@@ -60,7 +60,7 @@ func TestBriefingKeepsToItsBudget(t *testing.T) {
 		s.AddNote(strings.Repeat("é\n", 700), 1)
 	}
 	for budget := MinBudget; budget < 12_000; budget += 97 {
-		text := Briefing(project.Briefing{State: s}, budget)
+		text := Briefing(app.Briefing{State: s}, budget)
 		if len(text) > budget || !utf8.ValidString(text) || !strings.Contains(text, "Left out") ||
 			strings.Contains(text, "\n## Orders") || strings.Contains(text, "</") {
 			t.Fatalf("%d bytes for a budget of %d:\n%s", len(text), budget, text)
@@ -69,7 +69,7 @@ func TestBriefingKeepsToItsBudget(t *testing.T) {
 			t.Fatalf("no room was kept for the prompts in %d bytes:\n%s", budget, text)
 		}
 	}
-	text := Briefing(project.Briefing{State: s}, DefaultBudget)
+	text := Briefing(app.Briefing{State: s}, DefaultBudget)
 	for _, want := range []string{"290 open tasks (`bach task list`)", "95 notes (`bach memory read`)", howToRecord} {
 		if !strings.Contains(text, want) {
 			t.Errorf("no %q in\n%s", want, text)

@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"strings"
 
-	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/store"
 	"bach/format"
 )
 
 // Loaded adds what a load changed, the drift, and the way back.
-func (p *Page) Loaded(l project.Loaded, req project.LoadRequest) {
+func (p *Page) Loaded(l app.Loaded, req app.LoadRequest) {
 	const shown = 15 // of each list; --json has all
 	verb := Did(req.DryRun, "Loaded", "load")
 	if req.Merge {
@@ -49,7 +49,7 @@ type Wiring struct {
 }
 
 // Status adds where a project stands.
-func (p *Page) Status(s project.Status, hooks []Wiring) {
+func (p *Page) Status(s app.Status, hooks []Wiring) {
 	if !s.Exists {
 		p.field("Folder", s.Folder+" (not made yet; the first task, note or snapshot makes it)")
 		return
@@ -117,7 +117,7 @@ func (p *Page) wirings(hooks []Wiring) string {
 }
 
 // Check adds the findings of a check.
-func (p *Page) Check(r project.Report) {
+func (p *Page) Check(r app.Report) {
 	for _, f := range r.Findings {
 		subject, color := Safe(f.Path), red
 		if f.ID != 0 {

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/term"
 
+	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/host"
-	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
 	"bach/cmd/bach/internal/store"
 	"bach/format"
@@ -27,8 +27,8 @@ type dryRun struct {
 	DryRun bool `help:"Show what would happen, and change nothing."`
 }
 
-// An app is one run of the command line.
-type app struct {
+// A call is one run of the command line.
+type call struct {
 	globals
 	page     render.Page
 	footnote string // a notice that belongs below the result
@@ -37,8 +37,8 @@ type app struct {
 	showing  bool      // a progress line is on the screen
 }
 
-func newApp() *app {
-	a := &app{started: time.Now()}
+func newCall() *call {
+	a := &call{started: time.Now()}
 	a.page.Now = format.At(a.started)
 	if fd := int(os.Stdout.Fd()); term.IsTerminal(fd) {
 		a.page.Width, _, _ = term.GetSize(fd)
@@ -47,8 +47,8 @@ func newApp() *app {
 	return a
 }
 
-func (a *app) project() (*project.Project, error) {
-	return project.Find(cmp.Or(a.Dir, "."), project.Options{
+func (a *call) project() (*app.Project, error) {
+	return app.Find(cmp.Or(a.Dir, "."), app.Options{
 		Options: store.Options{
 			Wait:     10 * time.Second,
 			Notice:   func(text string) { a.notef("%s", text) },
@@ -60,18 +60,18 @@ func (a *app) project() (*project.Project, error) {
 	})
 }
 
-func (a *app) say(line string) {
+func (a *call) say(line string) {
 	a.clearProgress()
 	fmt.Fprintln(os.Stderr, render.Safe(line))
 }
 
-func (a *app) notef(text string, args ...any) { a.say("bach: " + fmt.Sprintf(text, args...)) }
+func (a *call) notef(text string, args ...any) { a.say("bach: " + fmt.Sprintf(text, args...)) }
 
-func (a *app) warnf(text string, args ...any) { a.notef("warning: "+text, args...) }
+func (a *call) warnf(text string, args ...any) { a.notef("warning: "+text, args...) }
 
 // progress keeps one line on a terminal up to date, once the work has taken a
 // noticeable time. A total of 0 is unknown.
-func (a *app) progress(doing string, done, total int) {
+func (a *call) progress(doing string, done, total int) {
 	now := time.Now()
 	if now.Sub(a.started) < 500*time.Millisecond || now.Sub(a.drawn) < 100*time.Millisecond {
 		return
@@ -87,7 +87,7 @@ func (a *app) progress(doing string, done, total int) {
 	a.showing = true
 }
 
-func (a *app) clearProgress() {
+func (a *call) clearProgress() {
 	if a.showing {
 		fmt.Fprint(os.Stderr, "\r\x1b[K")
 		a.showing = false

@@ -1,11 +1,11 @@
-// Package project finds a project's .bach directory and carries out what people
+// Package app finds a project's .bach directory and carries out what people
 // and agents ask of it: change the live state, save it, load it, start and end
 // a session.
 //
 // Every change is made under state.lock, which is taken before the index's
 // lock, and is durable before it is reported. Reading takes no state lock, as
 // state.json is only ever replaced whole.
-package project
+package app
 
 import (
 	"fmt"
