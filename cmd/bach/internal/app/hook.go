@@ -3,6 +3,7 @@ package app
 import (
 	"errors"
 
+	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/session"
 	"bach/format"
 )
@@ -10,11 +11,11 @@ import (
 // Record applies an event from an agent host and returns the briefing that is
 // due, or nil. The event is kept, and a briefing given, even if the error says
 // that a snapshot could not be saved or the state could not be locked.
-func (p *Project) Record(e session.Event) (*Briefing, error) {
+func (p *Project) Record(e session.Event) (*brief.Facts, error) {
 	e.At, e.Branch = p.now(), p.Branch()
 	p.Fingerprint(e.Files)
 	var (
-		b        Briefing
+		b        brief.Facts
 		due      session.Occasion
 		snapshot error
 	)

@@ -5,29 +5,14 @@ import (
 	"errors"
 	"slices"
 
+	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
-	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
 
-// A Briefing is everything that a session is told about where work stands.
-type Briefing struct {
-	State    *session.State
-	Viewer   string // the session that it is for
-	Occasion session.Occasion
-	Drift    worktree.Drift
-	Now      format.Time
-
-	Snapshot  *format.Row // the snapshot described, if it is not the live state
-	Parent    *format.Row // the snapshot that the live state came from
-	Loaded    *format.Row // loaded by this start
-	Recovered *format.Row // saved by this start
-	Fork      *format.Row // an arrival that is to be merged
-}
-
 // Startup starts a session at the command line.
-func (p *Project) Startup() (b Briefing, err error) {
+func (p *Project) Startup() (b brief.Facts, err error) {
 	err = p.update(func(t *tx) error {
 		if err := t.pickUp(&b); err != nil {
 			return err
@@ -55,7 +40,7 @@ func (p *Project) Shutdown(summary string) (row *format.Row, err error) {
 
 // pickUp does what is due before a session starts: it loads what can be loaded
 // without loss, and only then saves what an earlier session left unsaved.
-func (t *tx) pickUp(b *Briefing) error {
+func (t *tx) pickUp(b *brief.Facts) error {
 	b.Now, b.Occasion = t.now(), session.Fresh
 	st, err := t.store()
 	if err != nil {
@@ -142,7 +127,7 @@ func (p *Project) arrival(st *store.Store, s *session.State) (ahead, fork *forma
 }
 
 // Brief describes the live state, or the snapshot that ref means. It changes nothing.
-func (p *Project) Brief(ref string) (b Briefing, err error) {
+func (p *Project) Brief(ref string) (b brief.Facts, err error) {
 	if ref != "" {
 		entry, err := p.Get(ref)
 		if err != nil {
@@ -162,6 +147,6 @@ func (p *Project) Brief(ref string) (b Briefing, err error) {
 }
 
 // describe returns the briefing that s alone gives, without the index.
-func (p *Project) describe(s *session.State, viewer string, occasion session.Occasion) Briefing {
-	return Briefing{State: s, Viewer: viewer, Occasion: occasion, Now: p.now(), Drift: p.Drift(s.Files, s.Git, p.opts.GitLimit)}
+func (p *Project) describe(s *session.State, viewer string, occasion session.Occasion) brief.Facts {
+	return brief.Facts{State: s, Viewer: viewer, Occasion: occasion, Now: p.now(), Drift: p.Drift(s.Files, s.Git, p.opts.GitLimit)}
 }

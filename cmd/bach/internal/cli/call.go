@@ -10,6 +10,7 @@ import (
 
 	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/render"
 	"bach/cmd/bach/internal/store"
 	"bach/format"
@@ -62,7 +63,7 @@ func (a *call) project() (*app.Project, error) {
 
 func (a *call) say(line string) {
 	a.clearProgress()
-	fmt.Fprintln(os.Stderr, render.Safe(line))
+	fmt.Fprintln(os.Stderr, phrase.Safe(line))
 }
 
 func (a *call) notef(text string, args ...any) { a.say("bach: " + fmt.Sprintf(text, args...)) }

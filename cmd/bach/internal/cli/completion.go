@@ -9,7 +9,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"bach/cmd/bach/internal/app"
-	"bach/cmd/bach/internal/render"
+	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/store"
 	"bach/format"
 	"bach/index"
@@ -35,8 +35,8 @@ func (c *completion) run(a *call, _ *app.Project) error {
 
 // offer leaves out a value that would not survive as one line.
 func (a *call) offer(value, description string) {
-	if value != "" && render.Safe(value) == value {
-		a.page.Linef("%s\t%.60s", value, render.Safe(description))
+	if value != "" && phrase.Safe(value) == value {
+		a.page.Linef("%s\t%.60s", value, phrase.Safe(description))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/render"
 )
 
@@ -34,7 +35,7 @@ func (c *syncFolder) run(a *call, p *app.Project) error {
 	}
 	err = result(a, tally, func(page *render.Page) {
 		page.Linef("%s with %s: %d sent, %d received, %d deleted.",
-			render.Did(c.DryRun, "Synced", "sync"), render.Safe(folder), tally.Sent, tally.Received, tally.Deleted)
+			render.Did(c.DryRun, "Synced", "sync"), phrase.Safe(folder), tally.Sent, tally.Received, tally.Deleted)
 		if p.Behind() {
 			a.footnote = "the live state has unsaved changes, which travel only once saved: bach snapshot create"
 		}
@@ -43,7 +44,7 @@ func (c *syncFolder) run(a *call, p *app.Project) error {
 		a.warnf("%v", problem)
 	}
 	if n := len(tally.Unreadable); n > 0 {
-		return fmt.Errorf("neither side has a good copy of %s; all else is synced", render.Count(n, "snapshot"))
+		return fmt.Errorf("neither side has a good copy of %s; all else is synced", phrase.Count(n, "snapshot"))
 	}
 	return err
 }
@@ -80,7 +81,7 @@ func (c *initFolder) run(a *call, p *app.Project) error {
 		Git    bool   `json:"git"`
 	}{p.Home, c.Git}
 	return result(a, made, func(page *render.Page) {
-		if page.Linef("%s is ready.", render.Safe(p.Home)); c.Git {
+		if page.Linef("%s is ready.", phrase.Safe(p.Home)); c.Git {
 			page.Linef("After saving, commit the snapshots with: git add .bach && git commit")
 		}
 	})

@@ -11,8 +11,9 @@ import (
 	"time"
 
 	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/host"
-	"bach/cmd/bach/internal/render"
+	"bach/cmd/bach/internal/secret"
 	"bach/cmd/bach/internal/store"
 )
 
@@ -108,7 +109,7 @@ func (r *hookRun) answer(args []string) (string, error) {
 	if briefing == nil {
 		return "", err
 	}
-	return m.Answer(render.Briefing(*briefing, render.DefaultBudget)), err
+	return m.Answer(brief.Write(*briefing, brief.DefaultBudget)), err
 }
 
 // find returns the project of the agent's directory or, if the agent has left
@@ -147,5 +148,5 @@ func (r *hookRun) report() {
 			return
 		}
 	}
-	p.Report(cmp.Or(name, "hook"), host.Mask(strings.ReplaceAll(text, "\n", "; ")))
+	p.Report(cmp.Or(name, "hook"), secret.Mask(strings.ReplaceAll(text, "\n", "; ")))
 }

@@ -5,6 +5,7 @@ import (
 
 	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/render"
 	"bach/format/durable"
 )
@@ -79,9 +80,9 @@ func (c *hooksInstall) run(a *call, p *app.Project) error {
 	}
 	return c.apply(a, p, install, func(h *host.Host, s *host.Settings) {
 		if s.Changed() {
-			a.page.Linef("%s bach's hooks in %s.", render.Did(c.DryRun, "Installed", "install"), render.Safe(s.Path))
+			a.page.Linef("%s bach's hooks in %s.", render.Did(c.DryRun, "Installed", "install"), phrase.Safe(s.Path))
 		} else {
-			a.page.Linef("bach's hooks are already in %s.", render.Safe(s.Path))
+			a.page.Linef("bach's hooks are already in %s.", phrase.Safe(s.Path))
 		}
 		a.page.Linef("%s\nbach status shows when they last fired.", h.Approval)
 	})
@@ -92,7 +93,7 @@ type hooksUninstall struct{ hooksEdit }
 func (c *hooksUninstall) run(a *call, p *app.Project) error {
 	return c.apply(a, p, (*host.Settings).Uninstall, func(h *host.Host, s *host.Settings) {
 		if s.Changed() {
-			a.page.Linef("%s bach's hooks from %s. Snapshots stay.", render.Did(c.DryRun, "Removed", "remove"), render.Safe(s.Path))
+			a.page.Linef("%s bach's hooks from %s. Snapshots stay.", render.Did(c.DryRun, "Removed", "remove"), phrase.Safe(s.Path))
 		} else {
 			a.page.Linef("%s has no hooks of bach's in this project.", h.Title)
 		}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/render"
 	"bach/cmd/bach/internal/session"
 	"bach/format"
@@ -97,6 +98,6 @@ func deleteNotes(a *call, p *app.Project, dryRun bool, remove func(*session.Stat
 	}
 	return result(a, gone, func(page *render.Page) {
 		page.Notes(gone)
-		page.Linef("%s %s.", render.Did(dryRun, "Deleted", "delete"), render.Count(len(gone), "note"))
+		page.Linef("%s %s.", render.Did(dryRun, "Deleted", "delete"), phrase.Count(len(gone), "note"))
 	})
 }

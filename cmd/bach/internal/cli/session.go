@@ -4,7 +4,9 @@ import (
 	"strings"
 
 	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/render"
 	"bach/format"
 )
@@ -18,7 +20,7 @@ var sessionCommands = []command{
 	},
 	{name: "shutdown", summary: "Save an auto snapshot and end the session", example: `bach shutdown "Lexer fixed; parser is next"`, grammar: of[shutdown]},
 	{name: "status", summary: "Show the folder in use, unsaved changes, arrivals and hooks", example: "bach status", grammar: of[status]},
-	{name: "brief", summary: "Print the briefing that an agent gets", detail: refDetail, example: "bach brief --budget 2000", grammar: of[brief]},
+	{name: "brief", summary: "Print the briefing that an agent gets", detail: refDetail, example: "bach brief --budget 2000", grammar: of[briefing]},
 	{name: "sessions", summary: "List the recent sessions", example: "bach sessions", grammar: of[sessions]},
 }
 
@@ -31,8 +33,8 @@ type briefingResult struct {
 	Fork      *format.Row `json:"fork"`
 }
 
-func reportBriefing(a *call, b app.Briefing, budget int) error {
-	text := render.Briefing(b, budget)
+func reportBriefing(a *call, b brief.Facts, budget int) error {
+	text := brief.Write(b, budget)
 	return result(a, briefingResult{text, b.Viewer, b.Loaded, b.Recovered, b.Fork}, func(page *render.Page) { page.WriteString(text) })
 }
 
@@ -46,12 +48,12 @@ func (c *startup) run(a *call, p *app.Project) error {
 		return err
 	}
 	if b.Loaded != nil {
-		a.notef("loaded snapshot %s", render.Label(*b.Loaded))
+		a.notef("loaded snapshot %s", phrase.Label(*b.Loaded))
 	}
 	if b.Recovered != nil {
 		a.notef("saved the unsaved changes as recovery snapshot %d", b.Recovered.ID)
 	}
-	return reportBriefing(a, b, render.DefaultBudget)
+	return reportBriefing(a, b, brief.DefaultBudget)
 }
 
 type shutdown struct {
@@ -69,14 +71,14 @@ func (c *shutdown) run(a *call, p *app.Project) error {
 	return reportSaved(a, row, " The session has ended.")
 }
 
-type brief struct {
+type briefing struct {
 	Ref    ref `arg:"" optional:"" complete:"snapshot" help:"Describe this snapshot instead of the live state."`
 	Budget int `default:"4000" placeholder:"BYTES" help:"The most to print; by default 4000."`
 }
 
-func (c *brief) run(a *call, p *app.Project) error {
-	if c.Budget < render.MinBudget {
-		return usagef("--budget must be at least %d bytes", render.MinBudget)
+func (c *briefing) run(a *call, p *app.Project) error {
+	if c.Budget < brief.MinBudget {
+		return usagef("--budget must be at least %d bytes", brief.MinBudget)
 	}
 	b, err := p.Brief(string(c.Ref))
 	if err != nil {

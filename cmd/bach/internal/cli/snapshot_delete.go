@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/render"
 	"bach/cmd/bach/internal/store"
 	"bach/format"
@@ -20,9 +21,9 @@ func (c *snapshotDelete) run(a *call, p *app.Project) error {
 	return result(a, rows, func(page *render.Page) {
 		for _, row := range rows {
 			if c.DryRun {
-				page.Linef("Would delete snapshot %s.", render.Label(row))
+				page.Linef("Would delete snapshot %s.", phrase.Label(row))
 			} else {
-				page.Linef("Deleted snapshot %s. To undo: bach snapshot undelete %d", render.Label(row), row.ID)
+				page.Linef("Deleted snapshot %s. To undo: bach snapshot undelete %d", phrase.Label(row), row.ID)
 			}
 		}
 	})
@@ -37,7 +38,7 @@ func (c *snapshotUndelete) run(a *call, p *app.Project) error {
 	if err != nil {
 		return err
 	}
-	return result(a, []format.Row{row}, func(page *render.Page) { page.Linef("Snapshot %s is back.", render.Label(row)) })
+	return result(a, []format.Row{row}, func(page *render.Page) { page.Linef("Snapshot %s is back.", phrase.Label(row)) })
 }
 
 type snapshotTrash struct {
@@ -61,7 +62,7 @@ func (c *snapshotTrash) run(a *call, p *app.Project) error {
 			return
 		}
 		if page.Rows(rows); c.Empty {
-			page.Linef("%s %s for good.", render.Did(c.DryRun, "Removed", "remove"), render.Count(len(rows), "snapshot"))
+			page.Linef("%s %s for good.", render.Did(c.DryRun, "Removed", "remove"), phrase.Count(len(rows), "snapshot"))
 		}
 	})
 }
@@ -87,6 +88,6 @@ func (c *snapshotPrune) run(a *call, p *app.Project) error {
 		if len(rows) > 0 {
 			page.Rows(rows)
 		}
-		page.Linef("%s %s to the trash.", render.Did(c.DryRun, "Moved", "move"), render.Count(len(rows), "auto snapshot"))
+		page.Linef("%s %s to the trash.", render.Did(c.DryRun, "Moved", "move"), phrase.Count(len(rows), "auto snapshot"))
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/tidwall/sjson"
 
 	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/render"
 	"bach/cmd/bach/internal/session"
 	"bach/format"
@@ -35,7 +36,7 @@ func (c *snapshotList) run(a *call, p *app.Project) error {
 		return err
 	}
 	if listing.More > 0 {
-		a.footnote = render.Count(listing.More, "more snapshot") + "; --all shows them"
+		a.footnote = phrase.Count(listing.More, "more snapshot") + "; --all shows them"
 	}
 	return result(a, listing.Rows, func(page *render.Page) {
 		switch {

@@ -7,6 +7,7 @@ import (
 
 	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/render"
 	"bach/cmd/bach/internal/rows"
 	"bach/format"
@@ -53,14 +54,14 @@ func (c *snapshotCreate) fromTranscript(a *call, p *app.Project, req app.SaveReq
 		return err
 	}
 	if outside > 0 {
-		a.notef("left out %s outside the project", render.Count(outside, "edit"))
+		a.notef("left out %s outside the project", phrase.Count(outside, "edit"))
 	}
 	return reportSaved(a, row, fmt.Sprintf(" To go on from it: bach snapshot load %d --merge", row.ID))
 }
 
 func reportSaved(a *call, row *format.Row, next string) error {
 	return result(a, row, func(page *render.Page) {
-		page.Linef("Saved snapshot %s (%s).%s", render.Label(*row), row.Hash.Short(), next)
+		page.Linef("Saved snapshot %s (%s).%s", phrase.Label(*row), row.Hash.Short(), next)
 	})
 }
 
@@ -89,7 +90,7 @@ func (c *snapshotImport) run(a *call, p *app.Project) error {
 	counts := importCounts{imported, batch.Held + len(batch.Snapshots) - imported, batch.Skipped}
 	return result(a, counts, func(page *render.Page) {
 		page.Linef("Imported %s; %d already here; skipped %s of other types.",
-			render.Count(counts.Imported, "snapshot"), counts.Existing, render.Count(counts.Skipped, "row"))
+			phrase.Count(counts.Imported, "snapshot"), counts.Existing, phrase.Count(counts.Skipped, "row"))
 	})
 }
 

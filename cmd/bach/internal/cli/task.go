@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"bach/cmd/bach/internal/app"
-	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/render"
+	"bach/cmd/bach/internal/secret"
 	"bach/cmd/bach/internal/session"
 	"bach/format"
 )
@@ -26,7 +26,7 @@ var taskCommands = []command{
 
 // warnOfSecret speaks up about text that is stored as typed.
 func (a *call) warnOfSecret(text string) {
-	if host.Mask(text) != text {
+	if secret.Mask(text) != text {
 		a.warnf("this looks like it holds a secret; it is stored as typed and will be in snapshots")
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
@@ -45,7 +46,7 @@ func (p *Page) list(heading string, items []cell, limit int) {
 			p.Linef("  and %d more", len(items)-limit)
 			break
 		}
-		p.Linef("  %s", p.paint(c.color, p.clip(Safe(c.text), 2)))
+		p.Linef("  %s", p.paint(c.color, p.clip(phrase.Safe(c.text), 2)))
 	}
 }
 
@@ -76,21 +77,8 @@ func describeEdit(from, to format.Task) string {
 // Drift adds how the project's files differ from a snapshot's record of them.
 func (p *Page) Drift(d worktree.Drift) {
 	var items []cell
-	for _, line := range driftLines(d) {
+	for _, line := range phrase.DriftLines(d) {
 		items = append(items, cell{line, yellow})
 	}
 	p.list("Drift since then (bach leaves your files as they are)", items, 0)
-}
-
-func driftLines(d worktree.Drift) (all []string) {
-	if d.Branch != nil {
-		all = append(all, fmt.Sprintf("git: was on %s, now on %s", place(d.Branch.From), place(d.Branch.To)))
-	}
-	for _, path := range d.Changed {
-		all = append(all, "changed: "+path)
-	}
-	for _, path := range d.Missing {
-		all = append(all, "missing: "+path)
-	}
-	return all
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/phrase"
 	"bach/format"
 )
 
@@ -14,7 +15,7 @@ import (
 func (p *Page) Snapshots(rows []app.Listed, current format.Hash) {
 	cells := make([][]cell, len(rows))
 	for i, row := range rows {
-		mark, kind, name := cell{}, cell{Safe(kindOf(row.Row)), plain}, cell{Safe(row.Name), bold}
+		mark, kind, name := cell{}, cell{phrase.Safe(kindOf(row.Row)), plain}, cell{phrase.Safe(row.Name), bold}
 		if row.Hash == current {
 			mark = cell{"*", green}
 		}
@@ -25,8 +26,8 @@ func (p *Page) Snapshots(rows []app.Listed, current format.Hash) {
 			name = cell{"(missing) " + name.text, red}
 		}
 		cells[i] = []cell{
-			mark, {strconv.FormatInt(int64(row.ID), 10), cyan}, {row.Hash.Short(), yellow}, {ago(row.CreatedAt, p.Now), plain},
-			{Safe(cmp.Or(row.Origin, "-")), dim}, kind, name,
+			mark, {strconv.FormatInt(int64(row.ID), 10), cyan}, {row.Hash.Short(), yellow}, {phrase.Ago(row.CreatedAt, p.Now), plain},
+			{phrase.Safe(cmp.Or(row.Origin, "-")), dim}, kind, name,
 		}
 	}
 	p.table([]column{
@@ -67,14 +68,6 @@ func statusCell(t format.Task) cell {
 	return cell{string(t.Status), plain}
 }
 
-// title returns a task's title, with why it is blocked.
-func title(t format.Task) string {
-	if t.BlockReason != "" {
-		return Safe(t.Title + " (blocked: " + t.BlockReason + ")")
-	}
-	return Safe(t.Title)
-}
-
 // Tasks adds a table of tasks.
 func (p *Page) Tasks(tasks []format.Task) {
 	owner := column{spare: 1}
@@ -85,7 +78,7 @@ func (p *Page) Tasks(tasks []format.Task) {
 		}
 		cells[i] = []cell{
 			{strconv.Itoa(t.ID), cyan}, {string(t.Priority), yellow}, statusCell(t),
-			{shortSession(t.SessionID), dim}, {title(t), plain},
+			{phrase.ShortSession(t.SessionID), dim}, {phrase.Title(t), plain},
 		}
 	}
 	p.table([]column{{title: "ID", right: true}, {title: "PRI"}, {title: "STATUS"}, owner, {title: "TITLE"}}, cells)
@@ -94,7 +87,7 @@ func (p *Page) Tasks(tasks []format.Task) {
 // TaskLine confirms what was done to a task.
 func (p *Page) TaskLine(did string, t format.Task) {
 	lead := fmt.Sprintf("%s task %d (%s): ", did, t.ID, t.Priority)
-	p.Linef("%s%s", lead, p.clip(title(t), len(lead)))
+	p.Linef("%s%s", lead, p.clip(phrase.Title(t), len(lead)))
 }
 
 // Task adds all there is to a task.
@@ -118,7 +111,7 @@ func (p *Page) field(label, value string) {
 
 // hang adds text after a lead of the given width, with its further lines aligned.
 func (p *Page) hang(lead string, cells int, text string) {
-	p.Linef("%s%s", lead, strings.Join(lines(text), "\n"+strings.Repeat(" ", cells)))
+	p.Linef("%s%s", lead, strings.Join(phrase.Lines(text), "\n"+strings.Repeat(" ", cells)))
 }
 
 // when returns a local time and its age, or "" for an unknown one.
@@ -126,7 +119,7 @@ func (p *Page) when(t format.Time) string {
 	if t == 0 {
 		return ""
 	}
-	local, age := t.Local().Format("2006-01-02 15:04:05 MST"), ago(t, p.Now)
+	local, age := t.Local().Format("2006-01-02 15:04:05 MST"), phrase.Ago(t, p.Now)
 	if strings.HasPrefix(local, age) {
 		return local
 	}
@@ -140,7 +133,7 @@ func (p *Page) Notes(notes []format.Note) {
 		digits = max(digits, len(strconv.Itoa(n.ID)))
 	}
 	for _, n := range notes {
-		id, age := fmt.Sprintf("%*d", digits, n.ID), fmt.Sprintf("  %-10s  ", ago(n.CreatedAt, p.Now))
+		id, age := fmt.Sprintf("%*d", digits, n.ID), fmt.Sprintf("  %-10s  ", phrase.Ago(n.CreatedAt, p.Now))
 		p.hang(p.paint(cyan, id)+p.paint(dim, age), len(id+age), n.Content)
 	}
 }
@@ -158,11 +151,11 @@ func (p *Page) Sessions(sessions []format.Session, current string) {
 		} else if x.Awaiting {
 			state = cell{"no reply", yellow}
 		}
-		id := Safe(x.ID)
+		id := phrase.Safe(x.ID)
 		if p.Width > 0 {
-			id = shortSession(x.ID)
+			id = phrase.ShortSession(x.ID)
 		}
-		cells[i] = []cell{mark, {id, cyan}, {Safe(x.Host), plain}, {ago(x.UpdatedAt, p.Now), plain}, state, {Safe(x.Branch), dim}, {Safe(x.Goal), plain}}
+		cells[i] = []cell{mark, {id, cyan}, {phrase.Safe(x.Host), plain}, {phrase.Ago(x.UpdatedAt, p.Now), plain}, state, {phrase.Safe(x.Branch), dim}, {phrase.Safe(x.Goal), plain}}
 	}
 	p.table([]column{{}, {title: "ID"}, {title: "HOST"}, {title: "AGE"}, {title: "STATE", spare: 1}, {title: "BRANCH", spare: 2}, {title: "GOAL"}}, cells)
 }

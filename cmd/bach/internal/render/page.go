@@ -1,7 +1,4 @@
-// Package render turns bach's data into text for people and for models.
-//
-// Stored text may come from anywhere, so none reaches a terminal or a briefing
-// without passing through [Safe].
+// Package render turns bach's data into text for people.
 package render
 
 import (
@@ -11,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"bach/cmd/bach/internal/phrase"
 	"bach/format"
 )
 
@@ -74,7 +72,7 @@ func (p *Page) RawJSON(data []byte) error {
 // writeJSON escapes the characters that JSON allows but a terminal obeys.
 func (p *Page) writeJSON(data []byte) {
 	for {
-		i := bytes.IndexFunc(data, func(r rune) bool { return r >= 0x7F && unsafeRune(r) })
+		i := bytes.IndexFunc(data, func(r rune) bool { return r >= 0x7F && phrase.Unsafe(r) })
 		if i < 0 {
 			p.Write(data)
 			return

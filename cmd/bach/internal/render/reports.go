@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/store"
 	"bach/format"
 )
@@ -16,14 +17,14 @@ func (p *Page) Loaded(l app.Loaded, req app.LoadRequest) {
 	if req.Merge {
 		verb = Did(req.DryRun, "Merged", "merge")
 	}
-	p.Linef("%s snapshot %s, saved %s.", verb, Label(l.Snapshot), p.when(l.Snapshot.CreatedAt))
+	p.Linef("%s snapshot %s, saved %s.", verb, phrase.Label(l.Snapshot), p.when(l.Snapshot.CreatedAt))
 	if l.Changes.Empty() {
 		p.Linef("Tasks, notes and active files are the same as before.")
 	}
 	p.Diff(l.Changes, shown)
 	p.Drift(l.Drift)
 	if l.Newer != nil {
-		p.Linef("A newer snapshot exists: %s.", Label(*l.Newer))
+		p.Linef("A newer snapshot exists: %s.", phrase.Label(*l.Newer))
 	}
 	switch {
 	case req.DryRun && l.Safety:
@@ -56,24 +57,24 @@ func (p *Page) Status(s app.Status, hooks []Wiring) {
 	}
 	p.field("Folder", s.Folder)
 	if x := s.State.Session(s.Session); x != nil {
-		p.field("Session", Safe(fmt.Sprintf("%s (%s, active %s)", x.ID, x.Host, ago(x.UpdatedAt, p.Now))))
+		p.field("Session", phrase.Safe(fmt.Sprintf("%s (%s, active %s)", x.ID, x.Host, phrase.Ago(x.UpdatedAt, p.Now))))
 	}
-	p.field("State", fmt.Sprintf("%s, %s, %s", Count(s.OpenTasks, "open task"), Count(s.Notes, "note"), Count(len(s.Files), "active file")))
+	p.field("State", fmt.Sprintf("%s, %s, %s", phrase.Count(s.OpenTasks, "open task"), phrase.Count(s.Notes, "note"), phrase.Count(len(s.Files), "active file")))
 	switch {
 	case s.Unsaved && s.Parent != nil:
-		p.field("Changes", "unsaved changes since snapshot "+Label(*s.Parent))
+		p.field("Changes", "unsaved changes since snapshot "+phrase.Label(*s.Parent))
 	case s.Unsaved:
 		p.field("Changes", "unsaved changes; bach snapshot create saves them")
 	case s.Parent != nil:
-		p.field("Changes", "none since snapshot "+Label(*s.Parent))
+		p.field("Changes", "none since snapshot "+phrase.Label(*s.Parent))
 	}
 	if s.Latest != nil {
-		p.field("Snapshots", fmt.Sprintf("%d; the latest is %s (%s)", s.Snapshots, Label(*s.Latest), ago(s.Latest.CreatedAt, p.Now)))
+		p.field("Snapshots", fmt.Sprintf("%d; the latest is %s (%s)", s.Snapshots, phrase.Label(*s.Latest), phrase.Ago(s.Latest.CreatedAt, p.Now)))
 	} else {
 		p.field("Snapshots", fmt.Sprint(s.Snapshots))
 	}
 	if len(s.Arrivals) > 0 {
-		p.field("Arrivals", fmt.Sprintf("%d since the last load; the newest is %s", len(s.Arrivals), arrival(s.Arrivals[0])))
+		p.field("Arrivals", fmt.Sprintf("%d since the last load; the newest is %s", len(s.Arrivals), phrase.Arrival(s.Arrivals[0])))
 	}
 	if s.Ahead != nil {
 		p.field("Next", fmt.Sprintf("bach startup, or an agent's next session, loads snapshot %d", s.Ahead.ID))
@@ -83,15 +84,8 @@ func (p *Page) Status(s app.Status, hooks []Wiring) {
 	}
 	p.field("Hooks", p.wirings(hooks))
 	if s.Problem != nil {
-		p.field("Hook problem", Safe(fmt.Sprintf("%s, %s: %s", s.Problem.Host, ago(s.Problem.At, p.Now), s.Problem.Text)))
+		p.field("Hook problem", phrase.Safe(fmt.Sprintf("%s, %s: %s", s.Problem.Host, phrase.Ago(s.Problem.At, p.Now), s.Problem.Text)))
 	}
-}
-
-func arrival(row format.Row) string {
-	if row.Origin == "" {
-		return Label(row)
-	}
-	return Label(row) + " from " + Safe(row.Origin)
 }
 
 func (p *Page) wirings(hooks []Wiring) string {
@@ -99,11 +93,11 @@ func (p *Page) wirings(hooks []Wiring) string {
 	for _, w := range hooks {
 		fired := "has not fired yet"
 		if w.LastFired != nil {
-			fired = "last fired " + ago(*w.LastFired, p.Now)
+			fired = "last fired " + phrase.Ago(*w.LastFired, p.Now)
 		}
 		switch {
 		case w.Error != "":
-			all = append(all, w.Host+": "+Safe(w.Error))
+			all = append(all, w.Host+": "+phrase.Safe(w.Error))
 		case w.Wired:
 			all = append(all, w.Host+": wired, "+fired)
 		case w.LastFired != nil:
@@ -119,7 +113,7 @@ func (p *Page) wirings(hooks []Wiring) string {
 // Check adds the findings of a check.
 func (p *Page) Check(r app.Report) {
 	for _, f := range r.Findings {
-		subject, color := Safe(f.Path), red
+		subject, color := phrase.Safe(f.Path), red
 		if f.ID != 0 {
 			subject = fmt.Sprintf("snapshot %d, %s", f.ID, subject)
 		}
@@ -129,11 +123,11 @@ func (p *Page) Check(r app.Report) {
 		if f.Repaired || f.Problem == store.Newer {
 			color = yellow
 		}
-		p.Linef("%s\n  %s", p.paint(color, subject), Safe(f.Detail))
+		p.Linef("%s\n  %s", p.paint(color, subject), phrase.Safe(f.Detail))
 	}
 	verdict := "all is well"
 	if len(r.Findings) > 0 {
-		verdict = Count(len(r.Findings), "finding")
+		verdict = phrase.Count(len(r.Findings), "finding")
 	}
-	p.Linef("Checked %s, the index and the state: %s.", Count(r.Checked, "snapshot"), verdict)
+	p.Linef("Checked %s, the index and the state: %s.", phrase.Count(r.Checked, "snapshot"), verdict)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"bach/cmd/bach/internal/phrase"
 	"bach/format"
 )
 
@@ -29,7 +30,7 @@ func counted(name string, children []node) node {
 func fields(pairs ...string) (nodes []node) {
 	for i := 0; i < len(pairs); i += 2 {
 		if pairs[i+1] != "" {
-			nodes = append(nodes, node{lead: []cell{{fmt.Sprintf("%-7s", pairs[i]), dim}}, text: Safe(pairs[i+1])})
+			nodes = append(nodes, node{lead: []cell{{fmt.Sprintf("%-7s", pairs[i]), dim}}, text: phrase.Safe(pairs[i+1])})
 		}
 	}
 	return nodes
@@ -56,17 +57,17 @@ func (p *Page) draw(nodes []node, indent string) {
 // Snapshot adds the state tree of a snapshot.
 func (p *Page) Snapshot(row format.Row, snap *format.Snapshot) {
 	lead := fmt.Sprintf("Snapshot %d", row.ID)
-	p.Linef("%s  %s", p.paint(cyan, lead), p.paint(bold, p.clip(Safe(snap.Name), len(lead)+2)))
+	p.Linef("%s  %s", p.paint(cyan, lead), p.paint(bold, p.clip(phrase.Safe(snap.Name), len(lead)+2)))
 	tree := append(p.sessionNodes(snap), counted("Open tasks", taskNodes(snap.OpenTasks)))
 	if done := snap.Summary.DoneTasks; len(done) > 0 {
 		tree = append(tree, counted("Recently finished", taskNodes(done)))
 	}
 	var notes, files []node
 	for _, n := range snap.Memory {
-		notes = append(notes, node{text: Safe(n.Content)})
+		notes = append(notes, node{text: phrase.Safe(n.Content)})
 	}
 	for _, f := range snap.Files {
-		files = append(files, node{text: Safe(f.Path)})
+		files = append(files, node{text: phrase.Safe(f.Path)})
 		if f.Missing {
 			files[len(files)-1].text += " (did not exist)"
 		}
@@ -76,13 +77,13 @@ func (p *Page) Snapshot(row format.Row, snap *format.Snapshot) {
 
 // sessionNodes always has the session that saved, even if it recorded nothing.
 func (p *Page) sessionNodes(snap *format.Snapshot) []node {
-	nodes := []node{{lead: []cell{{"Session", bold}}, text: Safe(snap.SessionID)}}
+	nodes := []node{{lead: []cell{{"Session", bold}}, text: phrase.Safe(snap.SessionID)}}
 	for _, x := range snap.Summary.Sessions {
 		details := fields("host", x.Host, "branch", x.Branch, "goal", x.Goal, "prompt", lastPrompt(x), "reply", x.Reply)
 		if x.ID == snap.SessionID {
 			nodes[0].children = details
 		} else {
-			nodes = append(nodes, node{[]cell{{"Other session", bold}}, Safe(x.ID), details})
+			nodes = append(nodes, node{[]cell{{"Other session", bold}}, phrase.Safe(x.ID), details})
 		}
 	}
 	return nodes
@@ -96,9 +97,9 @@ func taskNodes(tasks []format.Task) (nodes []node) {
 	for _, t := range tasks {
 		status := statusCell(t)
 		status.text = fmt.Sprintf("%-*s", letters, status.text)
-		n := node{lead: []cell{{fmt.Sprintf("%*d", digits, t.ID), cyan}, {string(t.Priority), yellow}, status}, text: title(t)}
+		n := node{lead: []cell{{fmt.Sprintf("%*d", digits, t.ID), cyan}, {string(t.Priority), yellow}, status}, text: phrase.Title(t)}
 		if t.Description != "" && t.Open() {
-			n.children = []node{{text: Safe(t.Description)}}
+			n.children = []node{{text: phrase.Safe(t.Description)}}
 		}
 		nodes = append(nodes, n)
 	}
@@ -111,11 +112,19 @@ func (p *Page) metadata(row format.Row, snap *format.Snapshot) []node {
 		tokens = fmt.Sprint(*snap.Tokens)
 	}
 	if snap.Summary.Git != nil {
-		git = place(*snap.Summary.Git)
+		git = phrase.Place(*snap.Summary.Git)
 	}
 	if !snap.Parent.IsZero() {
 		parent = snap.Parent.Short()
 	}
 	return fields("saved", p.when(snap.CreatedAt), "type", kindOf(row), "origin", snap.Origin, "notes", snap.Notes,
 		"tokens", tokens, "git", git, "hash", row.Hash.String(), "parent", parent)
+}
+
+// lastPrompt returns "" where the last prompt is the goal.
+func lastPrompt(x format.Session) string {
+	if n := len(x.Prompts); n > 0 && x.Prompts[n-1] != x.Goal {
+		return x.Prompts[n-1]
+	}
+	return ""
 }

@@ -1,10 +1,12 @@
-package render
+package brief
 
 import (
 	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"bach/cmd/bach/internal/phrase"
 )
 
 // Sizes of a briefing, in bytes. Claude Code and Codex cut one at 10,000.
@@ -50,7 +52,7 @@ func brief(text string, size int) string {
 		}
 		return s[:end] + "…"
 	}
-	return cut(strings.ReplaceAll(Safe(cut(text)), "</", `<\/`))
+	return cut(strings.ReplaceAll(phrase.Safe(cut(text)), "</", `<\/`))
 }
 
 // layout shortens all texts evenly until every line fits. If that would leave
@@ -109,7 +111,7 @@ func leftOut(sections []section, shown []int, budget int) string {
 	total := 0
 	for i, s := range sections {
 		if n := len(s.items) - shown[i] + s.hidden; n > 0 {
-			parts, total = append(parts, fmt.Sprintf("%s (`%s`)", Count(n, s.noun), s.command)), total+n
+			parts, total = append(parts, fmt.Sprintf("%s (`%s`)", phrase.Count(n, s.noun), s.command)), total+n
 		}
 	}
 	switch line := "Left out: " + strings.Join(parts, ", ") + ".\n"; {
@@ -118,5 +120,5 @@ func leftOut(sections []section, shown []int, budget int) string {
 	case len(line) <= budget/3:
 		return line
 	}
-	return fmt.Sprintf("Left out: %s (`bach brief`).\n", Count(total, "item"))
+	return fmt.Sprintf("Left out: %s (`bach brief`).\n", phrase.Count(total, "item"))
 }

@@ -1,13 +1,16 @@
-package render
+// Package brief chooses and writes what a model is told. It reads no file or clock.
+package brief
 
 import (
 	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
-	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
 
@@ -23,17 +26,17 @@ const (
 const howToRecord = "Tasks outlast this session when recorded with `bach task add \"TITLE\"`; `bach task done ID` closes one.\n" +
 	"Findings and decisions are kept with `bach memory write \"TEXT\"`; `bach memory delete ID` drops one.\n"
 
-// Briefing returns Markdown of at most budget bytes that tells a model where work
+// Write returns Markdown of at most budget bytes that tells a model where work
 // stands. Stored text always follows words of bach's on one line, so it cannot
 // pass for the briefing's structure.
-func Briefing(b app.Briefing, budget int) string {
-	d := draft{Briefing: b}
+func Write(b Facts, budget int) string {
+	d := draft{Facts: b}
 	d.chooseSessions()
 	return layout(d.sections(), budget)
 }
 
 type draft struct {
-	app.Briefing
+	Facts
 	featured *format.Session  // the session told in full, if any
 	others   []format.Session // those that get one line
 	older    int              // those that are only counted
@@ -71,12 +74,12 @@ func (d *draft) sections() []section {
 }
 
 func (d *draft) about(x format.Session) string {
-	facts := []string{brief(x.Host, 20) + " " + brief(shortSession(x.ID), 40)}
+	facts := []string{brief(x.Host, 20) + " " + brief(phrase.ShortSession(x.ID), 40)}
 	if x.Branch != "" {
 		facts = append(facts, "branch "+brief(x.Branch, 60))
 	}
 	if x.ID != d.Viewer {
-		facts = append(facts, ago(x.UpdatedAt, d.Now), standing(x, d.Now))
+		facts = append(facts, phrase.Ago(x.UpdatedAt, d.Now), standing(x, d.Now))
 	}
 	return strings.Join(facts, ", ")
 }
@@ -135,10 +138,10 @@ func (d *draft) snapshots() section {
 	s := section{heading: "Snapshots", noun: "snapshot fact", command: "bach status"}
 	if row := d.Fork; row != nil {
 		s.add(fmt.Sprintf("Work from elsewhere has diverged from the state below; `bach snapshot load %d --merge` joins the two. It is snapshot ", row.ID),
-			arrival(*row), 2, "")
+			phrase.Arrival(*row), 2, "")
 	}
 	if row := cmp.Or(d.Snapshot, d.Loaded); row != nil {
-		s.add(fmt.Sprintf("This state was saved %s as snapshot ", ago(row.CreatedAt, d.Now)), arrival(*row), 2, "")
+		s.add(fmt.Sprintf("This state was saved %s as snapshot ", phrase.Ago(row.CreatedAt, d.Now)), phrase.Arrival(*row), 2, "")
 	}
 	if row := d.Parent; row != nil && row.Trigger != format.OnLoad && row.Notes != row.Name {
 		s.add(fmt.Sprintf("Notes on snapshot %d: ", row.ID), row.Notes, 4, "")
@@ -155,7 +158,7 @@ func (d *draft) owner(id string) (string, bool) {
 	if i < 0 && (d.featured == nil || d.featured.ID != id) {
 		return "", false
 	}
-	return " (from session " + brief(shortSession(id), 40) + ")", true
+	return " (from session " + brief(phrase.ShortSession(id), 40) + ")", true
 }
 
 // lead returns the session whose tasks and files come first.
@@ -178,7 +181,7 @@ func (d *draft) openTasks() section {
 		if len(s.items) > 0 || t.Status != format.InProgress {
 			room-- // the task in progress comes on top of the ten
 		}
-		s.add(fmt.Sprintf("Task %d, %s, %s: ", t.ID, strings.ReplaceAll(string(t.Status), "_", " "), t.Priority), title(t), 2, label)
+		s.add(fmt.Sprintf("Task %d, %s, %s: ", t.ID, strings.ReplaceAll(string(t.Status), "_", " "), t.Priority), phrase.Title(t), 2, label)
 	}
 	return s
 }
@@ -223,10 +226,41 @@ func (d *draft) files() section {
 }
 
 func (d *draft) drift() section {
-	all := driftLines(d.Drift)
+	all := phrase.DriftLines(d.Drift)
 	s := section{heading: "Changed since it was recorded", hidden: max(0, len(all)-briefFiles), noun: "change", command: "git status"}
 	for _, line := range all[:len(all)-s.hidden] {
 		s.add("", line, 2, "")
 	}
 	return s
+}
+
+// standing says whether a session is over. Nothing tells a killed session from a
+// silent one, so only age takes away the doubt.
+func standing(x format.Session, now format.Time) string {
+	switch recent := now.Sub(x.UpdatedAt) < 30*time.Minute; {
+	case x.EndedAt != 0 && x.Awaiting:
+		return "ended before replying"
+	case x.EndedAt != 0:
+		return "ended"
+	case x.Awaiting && recent:
+		return "cut off before replying, or may still be running"
+	case x.Awaiting:
+		return "cut off before replying"
+	}
+	return "may still be running"
+}
+
+// Facts are everything that a session is told about where work stands.
+type Facts struct {
+	State    *session.State
+	Viewer   string // the session that it is for
+	Occasion session.Occasion
+	Drift    worktree.Drift
+	Now      format.Time
+
+	Snapshot  *format.Row // the snapshot described, if it is not the live state
+	Parent    *format.Row // the snapshot that the live state came from
+	Loaded    *format.Row // loaded by this start
+	Recovered *format.Row // saved by this start
+	Fork      *format.Row // an arrival that is to be merged
 }

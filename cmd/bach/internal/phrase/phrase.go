@@ -1,0 +1,130 @@
+// Package phrase has the wording that pages for people and briefings for models
+// share. Stored text reaches neither without passing through [Safe].
+package phrase
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"bach/cmd/bach/internal/worktree"
+	"bach/format"
+)
+
+// Safe returns text as one line that a terminal shows rather than obeys.
+func Safe(text string) string {
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, Unsafe) {
+		return text
+	}
+	var b strings.Builder
+	for _, r := range text { // an invalid byte comes out as U+FFFD
+		if Unsafe(r) {
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// Unsafe reports controls, line separators, and the marks that reorder text.
+func Unsafe(r rune) bool {
+	return unicode.IsControl(r) || 0x2028 <= r && r <= 0x202E || 0x2066 <= r && r <= 0x2069
+}
+
+// Lines is Safe for text that keeps its line breaks and tabs.
+func Lines(text string) []string {
+	all := strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
+	for i, line := range all {
+		cells := strings.Split(line, "\t")
+		for j := range cells {
+			cells[j] = Safe(cells[j])
+		}
+		all[i] = strings.Join(cells, "\t")
+	}
+	return all
+}
+
+// Count returns "1 task" or "2 tasks".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Ago returns how long before now t was, or its date if that says more.
+func Ago(t, now format.Time) string {
+	const day = 24 * time.Hour
+	switch d := now.Sub(t); {
+	case t == 0:
+		return "-"
+	case d < -time.Minute || d >= 60*day:
+		return t.Local().Format(time.DateOnly)
+	case d < time.Minute:
+		return "just now"
+	case d < time.Hour:
+		return fmt.Sprintf("%dm ago", d/time.Minute)
+	case d < 2*day:
+		return fmt.Sprintf("%dh ago", d/time.Hour)
+	default:
+		return fmt.Sprintf("%dd ago", d/day)
+	}
+}
+
+// Label names a snapshot in a sentence.
+func Label(row format.Row) string { return fmt.Sprintf("%d \"%s\"", row.ID, Safe(row.Name)) }
+
+// Place names what git has checked out.
+func Place(g format.Git) string {
+	branch, commit := Safe(g.Branch), Safe(g.Head)
+	if branch == "" {
+		branch = "a detached head"
+	}
+	if commit == "" {
+		return branch
+	}
+	return fmt.Sprintf("%s at %.8s", branch, commit)
+}
+
+// ShortSession shortens a UUID to a prefix that --from takes. Eight digits would
+// not do: Codex's IDs start with the time.
+func ShortSession(id string) string {
+	if len(id) == 36 && id[8] == '-' && id[13] == '-' {
+		id = id[:13]
+	}
+	return Safe(id)
+}
+
+// Title returns a task's title, with why it is blocked.
+func Title(t format.Task) string {
+	if t.BlockReason != "" {
+		return Safe(t.Title + " (blocked: " + t.BlockReason + ")")
+	}
+	return Safe(t.Title)
+}
+
+// Arrival is Label with the machine that the snapshot came from.
+func Arrival(row format.Row) string {
+	if row.Origin == "" {
+		return Label(row)
+	}
+	return Label(row) + " from " + Safe(row.Origin)
+}
+
+// DriftLines lists a drift.
+func DriftLines(d worktree.Drift) (all []string) {
+	if d.Branch != nil {
+		all = append(all, fmt.Sprintf("git: was on %s, now on %s", Place(d.Branch.From), Place(d.Branch.To)))
+	}
+	for _, path := range d.Changed {
+		all = append(all, "changed: "+path)
+	}
+	for _, path := range d.Missing {
+		all = append(all, "missing: "+path)
+	}
+	return all
+}
