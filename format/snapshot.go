@@ -147,10 +147,16 @@ func DecodeHeader(data []byte) (Header, error) {
 // headerPart cuts an object that is laid out as Encode does it down to its header,
 // a twentieth of its size. Any other is returned whole.
 func headerPart(data []byte) []byte {
-	const keys = 12 // format, and those of Header
-	start, _, found := bytes.Cut(data, []byte(",\n  \"snapshot_data\": "))
-	if !found || bytes.Count(start, []byte("\n  \"")) != keys {
+	const key = "\n  \""
+	start, rest, found := bytes.Cut(data, []byte(","+key+`snapshot_data": `))
+	// Encode writes the three lists after the summary, and the header before it.
+	if !found || bytes.Count(rest, []byte(key)) != 3 {
 		return data
+	}
+	for _, list := range []string{"open_tasks", "working_memory", "active_files"} {
+		if !bytes.Contains(rest, []byte(key+list+`"`)) {
+			return data
+		}
 	}
 	return append(slices.Clip(start), '}')
 }

@@ -55,6 +55,6 @@ func (p *Project) SaveSession(s *session.State, req SaveRequest) (*format.Row, e
 	if err := p.Create(); err != nil {
 		return nil, err
 	}
-	row, err := Ask(p, func(st *store.Store) (format.Row, error) { return st.Save(s.Snapshot(p.sign(header, x)), nil) })
+	row, err := Ask(p, func(st *store.Store) (format.Row, error) { return st.Save(s.Snapshot(p.sign(header, x))) })
 	return &row, err
 }

@@ -99,7 +99,7 @@ func exists(path string) bool {
 func (p *Project) now() format.Time { return format.At(p.opts.Now()) }
 
 // ExpectSave starts git for the next save. It is the slowest part of one, and can
-// run while the command line is parsed, the locks are taken and the state is read.
+// run while the locks are taken and the state is read.
 func (p *Project) ExpectSave() {
 	if p.survey == nil {
 		p.survey = p.Survey(p.opts.GitLimit, session.MaxFound)

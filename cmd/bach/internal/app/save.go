@@ -143,13 +143,7 @@ func (t *tx) save(h format.Header, x *session.Session) (*format.Row, error) {
 	x.Tokens = cmp.Or(h.Tokens, x.Tokens)
 	h = t.sign(h, x)
 	t.refreshFiles(t.state, h.Trigger == format.OnRecovery)
-	row, err := st.Save(t.state.Snapshot(h), func(row format.Row) {
-		if h.Type == format.Manual { // the one save that is sure to be the last change
-			next := t.state.Clone()
-			next.MarkSaved(row.Hash)
-			t.prepare(next)
-		}
-	})
+	row, err := st.Save(t.state.Snapshot(h))
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,9 @@
 package app
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
 	"path/filepath"
 
 	"bach/cmd/bach/internal/session"
@@ -14,10 +16,9 @@ import (
 // A tx is one turn at the live state. It opens the index only when asked to.
 type tx struct {
 	*Project
-	state    *session.State
-	stored   []byte // state.json as it is on disk
-	opened   *store.Store
-	prepared chan draft // the next state.json, if it is being written ahead
+	state  *session.State
+	stored []byte // state.json as it is on disk
+	opened *store.Store
 }
 
 // update calls change under the state lock and, if it succeeds, writes the state.
@@ -98,9 +99,6 @@ func (t *tx) store() (_ *store.Store, err error) {
 }
 
 func (t *tx) close() {
-	if t.prepared != nil {
-		(<-t.prepared).file.Discard()
-	}
 	if t.opened != nil {
 		t.opened.Close()
 	}
@@ -109,4 +107,17 @@ func (t *tx) close() {
 // Unsaved reports whether s holds anything that no snapshot here would bring back.
 func (p *Project) Unsaved(s *session.State) bool {
 	return s.Changed() || !s.Parent.IsZero() && !p.Folder().Whole(s.Parent)
+}
+
+// commit makes the state durable, unless the file already says the same.
+func (t *tx) commit() error {
+	data, err := format.Marshal(t.state)
+	if err == nil && !bytes.Equal(data, t.stored) {
+		err = t.opts.Disk.WriteFile(t.statePath(), data)
+	}
+	if err != nil {
+		return fmt.Errorf("write state: %w", err)
+	}
+	t.stored = data
+	return nil
 }

@@ -9,10 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
-	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/render"
 )
 
@@ -79,36 +77,18 @@ func (a *call) dispatch(words, rest []string) error {
 }
 
 func (a *call) execute(c command, args []string) error {
-	p := a.startAhead(c, args)
 	grammar := c.grammar()
 	if len(args) > 0 || !c.bare {
 		if err := parse(grammar, &a.globals, args); err != nil {
 			return usagef("%v; see bach help %s", err, c.name)
 		}
 	}
-	if p == nil || a.Dir != "" {
-		var err error
-		if p, err = a.project(); err != nil {
-			return err
-		}
+	p, err := a.project()
+	if err != nil {
+		return err
 	}
 	p.Session = cmp.Or(a.Session, os.Getenv("BACH_SESSION"))
 	return grammar.run(a, p)
-}
-
-// startAhead begins the slow work of c and returns its project. It returns nil if
-// c has none, or if the project is not known before args are parsed.
-func (a *call) startAhead(c command, args []string) *app.Project {
-	elsewhere := func(arg string) bool { return strings.HasPrefix(arg, "-C") || strings.HasPrefix(arg, "--dir") }
-	if c.ahead == nil || slices.ContainsFunc(args, elsewhere) {
-		return nil
-	}
-	p, err := a.project()
-	if err != nil {
-		return nil // execute reports it, after any usage error
-	}
-	c.ahead(p)
-	return p
 }
 
 // result prints v for --json, and otherwise lets text describe it.

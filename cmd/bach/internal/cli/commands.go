@@ -23,8 +23,6 @@ type command struct {
 	grammar   func() runner
 	// bare means that no arguments give the zero grammar, so kong can be spared.
 	bare bool
-	// ahead, if set, starts slow work before the command line is parsed.
-	ahead func(*app.Project)
 }
 
 // of returns a maker of empty grammars of the type T.

@@ -1,7 +1,5 @@
 package cli
 
-import "bach/cmd/bach/internal/app"
-
 const refDetail = "REF is an ID, an exact name, or 8 or more digits of a hash; name:42 forces a name."
 
 var snapshotCommands = []command{
@@ -9,7 +7,6 @@ var snapshotCommands = []command{
 		name: "snapshot create", summary: "Save the open tasks, notes and active files", guesses: "save new add commit",
 		detail:  "Active files are those given with --file, those an agent edited, and those git\nreports as changed. Their contents are never stored.",
 		example: `bach snapshot create "Before the rewrite" --notes "Tests pass"`, grammar: of[snapshotCreate], bare: true,
-		ahead: (*app.Project).ExpectSave,
 	},
 	{
 		name: "snapshot list", summary: "List snapshots, newest first", guesses: "ls log history", isDefault: true,

@@ -107,7 +107,7 @@ func (m *machine) act(random *rand.Rand, name string) {
 			if len(rows) > 0 {
 				h.Parent = rows[0].Hash
 			}
-			must(s.Save(&format.Snapshot{Header: h}, nil))
+			must(s.Save(&format.Snapshot{Header: h}))
 			m.generation[name] = 0
 		}
 	})

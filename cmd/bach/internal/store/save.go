@@ -28,9 +28,8 @@ func Pack(snap *format.Snapshot) (Packed, error) {
 }
 
 // Save gives snap the next ID and a place after all others, and stores it. The
-// snapshot is durable when Save returns. meanwhile, if set, learns the row just
-// before the writes, so that it can start some of its own.
-func (s *Store) Save(snap *format.Snapshot, meanwhile func(format.Row)) (format.Row, error) {
+// snapshot is durable when Save returns.
+func (s *Store) Save(snap *format.Snapshot) (format.Row, error) {
 	if !s.indexUntouched() && s.writable() == nil { // a copy has landed since Open
 		if err := s.mend(); err != nil {
 			return format.Row{}, err
@@ -53,9 +52,6 @@ func (s *Store) Save(snap *format.Snapshot, meanwhile func(format.Row)) (format.
 	packed, err := Pack(snap)
 	if err != nil {
 		return format.Row{}, err
-	}
-	if meanwhile != nil {
-		meanwhile(packed.Row)
 	}
 	if err := s.putOwn(packed); err != nil {
 		return format.Row{}, err

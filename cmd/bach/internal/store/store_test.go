@@ -15,7 +15,7 @@ func saved(t *testing.T, times ...format.Time) *machine {
 	m := &machine{home: t.TempDir()}
 	m.with(func(s *Store) {
 		for _, at := range times {
-			must(s.Save(&format.Snapshot{Header: format.Header{Type: format.Manual, CreatedAt: at}}, nil))
+			must(s.Save(&format.Snapshot{Header: format.Header{Type: format.Manual, CreatedAt: at}}))
 		}
 	})
 	return m
