@@ -25,8 +25,8 @@ func (p *Project) Check(repair bool) (Report, error) {
 	if err != nil {
 		return r, err
 	}
-	if _, _, err := p.readState(); err != nil && p.Exists {
-		f := store.Classify(p.statePath(), err)
+	if _, _, err := p.Home.ReadState(); err != nil && p.Home.Exists {
+		f := store.Classify(p.Home.StatePath(), err)
 		if repair && f.Problem == store.Damaged {
 			if err := p.update(func(*tx) error { return nil }); err != nil {
 				return r, err
@@ -36,8 +36,8 @@ func (p *Project) Check(repair bool) (Report, error) {
 		r.Findings = append(r.Findings, f)
 	}
 	r.OK = !slices.ContainsFunc(r.Findings, func(f store.Finding) bool { return f.Problem != store.Newer && !f.Repaired })
-	if repair && p.Exists {
-		err = p.opts.Disk.Remove(p.problemPath())
+	if repair && p.Home.Exists {
+		err = p.Home.ForgetProblem()
 	}
 	return r, err
 }

@@ -27,7 +27,7 @@ func (p *Project) Delete(refs []string, dryRun bool) (rows []format.Row, err err
 // Prune deletes the auto snapshots that keep does not cover, but never the one
 // that the live state came from.
 func (p *Project) Prune(keep store.Retention, dryRun bool) (rows []format.Row, err error) {
-	if !p.Exists {
+	if !p.Home.Exists {
 		return nil, nil
 	}
 	err = p.attempt(dryRun, func(t *tx) error {
@@ -46,7 +46,7 @@ func (p *Project) Prune(keep store.Retention, dryRun bool) (rows []format.Row, e
 // Undelete brings a snapshot back from the trash. If the live state came from
 // it, it does so again.
 func (p *Project) Undelete(ref string) (row format.Row, err error) {
-	if !p.Exists {
+	if !p.Home.Exists {
 		return row, store.ErrEmpty
 	}
 	err = p.update(func(t *tx) error {

@@ -1,12 +1,8 @@
 package app
 
 import (
-	"bytes"
-	"os"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"bach/cmd/bach/internal/store"
 	"bach/format"
@@ -58,19 +54,12 @@ func (p *Project) List(f Filter) (Listing, error) {
 	if f.Limit > 0 {
 		rows = rows[:min(len(rows), f.Limit)]
 	}
-	l := Listing{Rows: make([]Listed, len(rows)), More: total - len(rows), Current: p.peekParent()}
+	l := Listing{Rows: make([]Listed, len(rows)), More: total - len(rows), Current: p.Home.PeekParent()}
 	folder := p.Folder()
 	for i, row := range rows {
 		l.Rows[i] = Listed{row, !folder.Has(row.Hash)}
 	}
 	return l, nil
-}
-
-// peekParent reads one key, so that a listing does not pay for the whole state.
-func (p *Project) peekParent() format.Hash {
-	data, _ := os.ReadFile(p.statePath())
-	h, _ := format.ParseHash(gjson.GetBytes(bytes.TrimPrefix(data, bom), "parent").Str)
-	return h
 }
 
 // grep reads objects, so it runs after the index is unlocked.

@@ -35,9 +35,9 @@ func (p *Project) Record(e session.Event) (*brief.Facts, error) {
 		return nil
 	})
 	if err != nil {
-		err = errors.Join(err, p.spool(e))
-		if s, _, readErr := p.readState(); readErr == nil && e.Kind == session.Start {
-			p.replaySpool(s)
+		err = errors.Join(err, p.Home.Spool(e, p.opts.Now()))
+		if s, _, readErr := p.Home.ReadState(); readErr == nil && e.Kind == session.Start {
+			p.Home.ReplaySpool(s)
 			due, b.State = s.Apply(e), s
 		}
 	}

@@ -15,7 +15,7 @@ func (p *Project) Import(packed []store.Packed) (int, error) {
 	if len(packed) == 0 {
 		return 0, nil
 	}
-	if err := p.Create(); err != nil {
+	if err := p.Home.Create(); err != nil {
 		return 0, err
 	}
 	return Ask(p, func(st *store.Store) (int, error) { return st.Import(packed) })
@@ -52,7 +52,7 @@ func (p *Project) SaveSession(s *session.State, req SaveRequest) (*format.Row, e
 	s.Git = p.Head(p.opts.GitLimit)
 	x := &s.Sessions[0]
 	x.Tokens = cmp.Or(req.Tokens, x.Tokens)
-	if err := p.Create(); err != nil {
+	if err := p.Home.Create(); err != nil {
 		return nil, err
 	}
 	row, err := Ask(p, func(st *store.Store) (format.Row, error) { return st.Save(s.Snapshot(p.sign(header, x))) })

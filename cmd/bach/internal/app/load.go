@@ -28,7 +28,7 @@ type Loaded struct {
 
 // Load restores a snapshot into the live state. It never touches project files.
 func (p *Project) Load(req LoadRequest) (l Loaded, err error) {
-	if !p.Exists {
+	if !p.Home.Exists {
 		return l, store.ErrEmpty
 	}
 	var entry store.Entry

@@ -1,25 +1,19 @@
-// Package app finds a project's .bach directory and carries out what people
-// and agents ask of it: change the live state, save it, load it, start and end
-// a session.
-//
-// Every change is made under state.lock, which is taken before the index's
-// lock, and is durable before it is reported. Reading takes no state lock, as
-// state.json is only ever replaced whole.
+// Package app carries out what people and agents ask of a project: change the
+// live state, save it, load it, start and end a session. A change is durable
+// before it is reported.
 package app
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
+	"bach/cmd/bach/internal/home"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
-
-const homeName = ".bach"
 
 // Options are what a Project takes from its caller.
 type Options struct {
@@ -37,9 +31,8 @@ type Options struct {
 // A Project is a directory tree and the .bach that serves it.
 type Project struct {
 	worktree.Tree
-	Home   string // the .bach directory
-	Dir    string // where the command runs
-	Exists bool   // whether Home is there yet
+	Home *home.Home
+	Dir  string // where the command runs
 	// Session is the session to act for, if the caller names one.
 	Session string
 
@@ -47,9 +40,7 @@ type Project struct {
 	survey func() worktree.Survey // a run of git that no save has used yet
 }
 
-// Find returns the project of dir: the nearest .bach at or above it, within its
-// git work tree; for a linked worktree without one, the main checkout's. If there
-// is none, Home is where the first change will make it.
+// Find returns the project of dir.
 func Find(dir string, opts Options) (*Project, error) {
 	dir, err := filepath.Abs(dir)
 	if err == nil {
@@ -59,41 +50,9 @@ func Find(dir string, opts Options) (*Project, error) {
 		return nil, fmt.Errorf("find the project: %w", err)
 	}
 	p := &Project{Dir: dir, opts: opts}
-	p.GitRoot, p.Deadline = worktree.Enclosing(dir), opts.Deadline
-	if p.findBetween(dir, p.GitRoot) {
-		return p, nil
-	}
-	if p.GitRoot == "" {
-		p.Root, p.Home = dir, filepath.Join(dir, homeName)
-		return p, nil
-	}
-	main := worktree.MainCheckout(p.GitRoot)
-	p.Root, p.Home = p.GitRoot, filepath.Join(main, homeName)
-	p.Exists = main != p.GitRoot && isHome(p.Home)
+	p.Home, p.Tree = home.Find(dir)
+	p.Home.Disk, p.Deadline = opts.Disk, opts.Deadline
 	return p, nil
-}
-
-func (p *Project) findBetween(dir, top string) bool {
-	for dir := range worktree.Upward(dir) {
-		if home := filepath.Join(dir, homeName); isHome(home) {
-			p.Root, p.Home, p.Exists = dir, home, true
-			return true
-		}
-		if dir == top {
-			break
-		}
-	}
-	return false
-}
-
-// isHome tells our .bach from the unrelated one of the Python BACH.
-func isHome(dir string) bool {
-	return exists(filepath.Join(dir, "snapshots")) || exists(filepath.Join(dir, stateName))
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 func (p *Project) now() format.Time { return format.At(p.opts.Now()) }
@@ -107,15 +66,15 @@ func (p *Project) ExpectSave() {
 }
 
 // Folder returns the snapshot folder, for reading objects without a lock.
-func (p *Project) Folder() store.Folder { return store.At(p.Home) }
+func (p *Project) Folder() store.Folder { return store.At(p.Home.Path) }
 
 // WithStore calls use with the snapshot folder locked and in step. It creates
 // nothing, and returns store.ErrEmpty where there is no .bach.
 func (p *Project) WithStore(use func(*store.Store) error) error {
-	if !p.Exists {
+	if !p.Home.Exists {
 		return store.ErrEmpty
 	}
-	st, err := store.Open(p.Home, p.opts.Options)
+	st, err := store.Open(p.Home.Path, p.opts.Options)
 	if err != nil {
 		return err
 	}
@@ -126,7 +85,7 @@ func (p *Project) WithStore(use func(*store.Store) error) error {
 // Ask returns what ask finds in the snapshot folder, or the zero T if the
 // project has no .bach.
 func Ask[T any](p *Project, ask func(*store.Store) (T, error)) (answer T, err error) {
-	if p.Exists {
+	if p.Home.Exists {
 		err = p.WithStore(func(st *store.Store) error {
 			answer, err = ask(st)
 			return err

@@ -13,6 +13,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"bach/cmd/bach/internal/home"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
 	"bach/format"
@@ -34,8 +35,8 @@ func must[T any](v T, err error) T {
 
 // at returns a project in dir, whatever lies above it.
 func at(dir string, disk durable.Disk) *Project {
-	p := &Project{Dir: dir, Home: dir + "/.bach", opts: Options{Now: time.Now, Options: store.Options{Disk: disk}}}
-	p.Root, p.Exists = dir, isHome(p.Home)
+	p := &Project{Dir: dir, Home: &home.Home{Path: dir + "/.bach", Disk: disk}, opts: Options{Now: time.Now, Options: store.Options{Disk: disk}}}
+	p.Root, p.Home.Exists = dir, home.Is(p.Home.Path)
 	return p
 }
 
@@ -89,7 +90,7 @@ func TestLoadGivesBackAnyStateAndCanBeUndone(t *testing.T) {
 	newDir := t.TempDir
 	rapid.Check(t, func(t *rapid.T) {
 		p := at(newDir(), durable.Disk{})
-		must(0, p.Create())
+		must(0, p.Home.Create())
 		scramble(t, p)
 		save(p, "")
 		saved := viewOf(p)

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"bach/cmd/bach/internal/home"
 	"bach/cmd/bach/internal/store"
 	"bach/cmd/bach/internal/worktree"
 )
@@ -13,12 +14,12 @@ import (
 // Sync exchanges snapshots with another project or a bare folder, and returns
 // the folder that path stood for. It never touches either side's live state.
 func (p *Project) Sync(path string, dryRun bool) (tally store.Tally, folder string, err error) {
-	other, home, err := p.otherSide(path)
+	other, bach, err := p.otherSide(path)
 	if err != nil {
 		return tally, "", err
 	}
 	if !dryRun {
-		if err := p.prepare(other, home); err != nil {
+		if err := p.prepare(other, bach); err != nil {
 			return tally, "", err
 		}
 	}
@@ -34,12 +35,12 @@ func (p *Project) Sync(path string, dryRun bool) (tally store.Tally, folder stri
 // Behind reports whether a sync leaves work behind, as no snapshot holds it. It
 // does not recover a damaged state.
 func (p *Project) Behind() bool {
-	s, _, err := p.readState()
+	s, _, err := p.Home.ReadState()
 	return err == nil && s.Changed()
 }
 
 // otherSide returns the folder that path means, and its .bach if it has one.
-func (p *Project) otherSide(typed string) (other store.Folder, home string, err error) {
+func (p *Project) otherSide(typed string) (other store.Folder, bach string, err error) {
 	path := p.Abs(typed)
 	info, err := os.Stat(path)
 	if before, _, colon := strings.Cut(typed, ":"); err != nil && colon && len(before) > 1 && !strings.ContainsAny(before, `/\`) {
@@ -48,29 +49,29 @@ func (p *Project) otherSide(typed string) (other store.Folder, home string, err 
 	if resolved, err := filepath.EvalSymlinks(path); err == nil && homeAround(path) == "" {
 		path = resolved
 	}
-	switch home = homeAround(path); {
-	case home != "":
-		other = store.At(home)
+	switch bach = homeAround(path); {
+	case bach != "":
+		other = store.At(bach)
 	case err == nil && !info.IsDir():
 		return other, "", fmt.Errorf("%s is a file; sync needs a project or a folder", typed)
-	case isHome(filepath.Join(path, homeName)), worktree.Enclosing(path) == path && !store.Bare(path).Used():
-		home = filepath.Join(path, homeName)
-		other = store.At(home)
-	case exists(filepath.Join(path, "snapshots", "objects")) && !exists(filepath.Join(path, "objects")):
+	case home.Is(filepath.Join(path, home.Name)), worktree.Enclosing(path) == path && !store.Bare(path).Used():
+		bach = filepath.Join(path, home.Name)
+		other = store.At(bach)
+	case home.Present(filepath.Join(path, "snapshots", "objects")) && !home.Present(filepath.Join(path, "objects")):
 		other = store.At(path) // a copy of a .bach under another name
 	default:
 		other = store.Bare(path)
 	}
-	if path == p.Root || home == p.Home || sameDir(other.Path(), p.Folder().Path()) {
+	if path == p.Root || bach == p.Home.Path || sameDir(other.Path(), p.Folder().Path()) {
 		return other, "", fmt.Errorf("%s is this project; name another project or a folder", typed)
 	}
-	return other, home, nil
+	return other, bach, nil
 }
 
 // homeAround returns the .bach that path leads into, or "".
 func homeAround(path string) string {
 	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if filepath.Base(path) == homeName {
+		if filepath.Base(path) == home.Name {
 			return path
 		}
 	}
@@ -84,13 +85,13 @@ func sameDir(a, b string) bool {
 }
 
 // prepare makes both sides if they are not there.
-func (p *Project) prepare(other store.Folder, home string) error {
-	if err := p.Create(); err != nil || exists(other.Path()) {
+func (p *Project) prepare(other store.Folder, bach string) error {
+	if err := p.Home.Create(); err != nil || home.Present(other.Path()) {
 		return err
 	}
 	p.opts.Noticef("making the new folder %s", other.Path())
-	if home != "" {
-		return makeHome(p.opts.Disk, home)
+	if bach != "" {
+		return (&home.Home{Path: bach, Disk: p.opts.Disk}).Complete()
 	}
 	batch := p.opts.Disk.Batch()
 	if err := batch.MkdirAll(other.Path()); err != nil {

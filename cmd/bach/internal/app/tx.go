@@ -4,12 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
 	"bach/format"
-	"bach/format/filelock"
 	"bach/objects"
 )
 
@@ -23,27 +21,27 @@ type tx struct {
 
 // update calls change under the state lock and, if it succeeds, writes the state.
 func (p *Project) update(change func(*tx) error) error {
-	if err := p.Create(); err != nil {
+	if err := p.Home.Create(); err != nil {
 		return err
 	}
-	release, err := filelock.Acquire(filepath.Join(p.Home, "state.lock"), p.opts.Patience())
+	release, err := p.Home.Lock(p.opts.Patience())
 	if err != nil {
 		return err
 	}
 	defer release()
 	t := &tx{Project: p}
 	defer t.close()
-	t.state, t.stored, err = p.readState()
+	t.state, t.stored, err = p.Home.ReadState()
 	if errors.Is(err, objects.ErrDamaged) {
 		err = t.recoverState(err)
 	}
 	if err == nil && t.stored == nil {
-		err = makeHome(p.opts.Disk, p.Home) // a folder that was copied in has no .gitignore yet
+		err = p.Home.Complete() // a folder that was copied in has no .gitignore yet
 	}
 	if err != nil {
 		return err
 	}
-	spooled := p.replaySpool(t.state)
+	spooled := p.Home.ReplaySpool(t.state)
 	if err := change(t); err != nil {
 		return err
 	}
@@ -77,7 +75,7 @@ func (p *Project) attempt(dryRun bool, change func(*tx) error) error {
 
 // Edit changes the tasks or the memory. With dryRun nothing is kept.
 func (p *Project) Edit(dryRun bool, edit func(s *session.State, now format.Time) error) error {
-	if !p.Exists && !dryRun { // an edit that fails leaves no .bach behind
+	if !p.Home.Exists && !dryRun { // an edit that fails leaves no .bach behind
 		if err := edit(session.New(), p.now()); err != nil {
 			return err
 		}
@@ -89,11 +87,11 @@ func (p *Project) Edit(dryRun bool, edit func(s *session.State, now format.Time)
 }
 
 func (t *tx) store() (_ *store.Store, err error) {
-	if !t.Exists {
+	if !t.Home.Exists {
 		return nil, store.ErrEmpty
 	}
 	if t.opened == nil {
-		t.opened, err = store.Open(t.Home, t.opts.Options)
+		t.opened, err = store.Open(t.Home.Path, t.opts.Options)
 	}
 	return t.opened, err
 }
@@ -113,7 +111,7 @@ func (p *Project) Unsaved(s *session.State) bool {
 func (t *tx) commit() error {
 	data, err := format.Marshal(t.state)
 	if err == nil && !bytes.Equal(data, t.stored) {
-		err = t.opts.Disk.WriteFile(t.statePath(), data)
+		err = t.opts.Disk.WriteFile(t.Home.StatePath(), data)
 	}
 	if err != nil {
 		return fmt.Errorf("write state: %w", err)

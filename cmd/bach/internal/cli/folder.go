@@ -79,9 +79,9 @@ func (c *initFolder) run(a *call, p *app.Project) error {
 	made := struct {
 		Folder string `json:"folder"`
 		Git    bool   `json:"git"`
-	}{p.Home, c.Git}
+	}{p.Home.Path, c.Git}
 	return result(a, made, func(page *render.Page) {
-		if page.Linef("%s is ready.", phrase.Safe(p.Home)); c.Git {
+		if page.Linef("%s is ready.", phrase.Safe(p.Home.Path)); c.Git {
 			page.Linef("After saving, commit the snapshots with: git add .bach && git commit")
 		}
 	})

@@ -15,6 +15,7 @@ import (
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/secret"
 	"bach/cmd/bach/internal/store"
+	"bach/format"
 )
 
 // A hook must be gone within two seconds. Waiting for locks and mending stop
@@ -117,7 +118,7 @@ func (r *hookRun) answer(args []string) (string, error) {
 func (r *hookRun) find(h *host.Host, dir string) *app.Project {
 	var found *app.Project
 	for _, dir := range []string{cmp.Or(dir, "."), os.Getenv(h.ProjectVar)} {
-		if p, err := app.Find(dir, r.opts); dir != "" && err == nil && p.Exists {
+		if p, err := app.Find(dir, r.opts); dir != "" && err == nil && p.Home.Exists {
 			found = p
 			break
 		}
@@ -148,5 +149,5 @@ func (r *hookRun) report() {
 			return
 		}
 	}
-	p.Report(cmp.Or(name, "hook"), secret.Mask(strings.ReplaceAll(text, "\n", "; ")))
+	p.Home.Report(cmp.Or(name, "hook"), secret.Mask(strings.ReplaceAll(text, "\n", "; ")), format.At(time.Now()))
 }

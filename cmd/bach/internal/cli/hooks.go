@@ -76,7 +76,7 @@ func (c *hooksInstall) run(a *call, p *app.Project) error {
 		if err := s.Install(); err != nil || c.DryRun {
 			return err
 		}
-		return p.Create()
+		return p.Home.Create()
 	}
 	return c.apply(a, p, install, func(h *host.Host, s *host.Settings) {
 		if s.Changed() {

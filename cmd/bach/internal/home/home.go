@@ -1,0 +1,94 @@
+// Package home finds a project's .bach directory and keeps the files in it that
+// are not snapshots: the live state, its lock and the spool.
+//
+// Every change is made under state.lock, which is taken before the index's lock.
+// Reading takes no lock, as a state is only ever replaced whole.
+package home
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"bach/cmd/bach/internal/store"
+	"bach/format/durable"
+	"bach/format/filelock"
+)
+
+// Name is what the directory is called.
+const Name = ".bach"
+
+// A Home is a .bach directory.
+type Home struct {
+	Path   string
+	Exists bool // whether Path is there yet
+	Disk   durable.Disk
+}
+
+func (h *Home) file(name ...string) string { return filepath.Join(h.Path, filepath.Join(name...)) }
+
+// Is tells our .bach from the unrelated one of the Python BACH.
+func Is(dir string) bool {
+	return Present(filepath.Join(dir, "snapshots")) || Present(filepath.Join(dir, stateName))
+}
+
+// Present reports whether anything has that path.
+func Present(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// Create makes the directory if it is not there.
+func (h *Home) Create() error {
+	if h.Exists {
+		return nil
+	}
+	return h.Complete()
+}
+
+// Complete adds what the directory lacks. It keeps a .gitignore that is there:
+// a clone may have brought it.
+func (h *Home) Complete() error {
+	batch := h.Disk.Batch()
+	var err error
+	if ignore := h.file(".gitignore"); !Present(ignore) {
+		err = batch.WriteFile(ignore, []byte("*\n"))
+	}
+	if err == nil {
+		err = batch.MkdirAll(store.At(h.Path).Path())
+	}
+	if err == nil {
+		err = batch.Commit()
+	}
+	if err != nil {
+		return fmt.Errorf("create %s: %w", h.Path, err)
+	}
+	h.Exists = true
+	return nil
+}
+
+// Lock takes the turn at the live state.
+func (h *Home) Lock(wait time.Duration) (release func(), err error) {
+	return filelock.Acquire(h.file("state.lock"), wait)
+}
+
+// trackSnapshots lets git see only files that never change, so that two
+// branches that both saved cannot conflict.
+const trackSnapshots = `# Written by bach init --git: only snapshots and their deletions are tracked.
+/*
+!/.gitignore
+!/.gitattributes
+!/snapshots/
+/snapshots/*
+!/snapshots/objects/
+!/snapshots/deleted/
+` + durable.TempPrefix + "*\n"
+
+// Track lets the repository carry the snapshots.
+func (h *Home) Track() error {
+	if err := h.Disk.WriteFile(h.file(".gitattributes"), []byte("* -text\n")); err != nil {
+		return err
+	}
+	return h.Disk.WriteFile(h.file(".gitignore"), []byte(trackSnapshots))
+}
