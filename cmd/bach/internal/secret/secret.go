@@ -8,49 +8,129 @@ import (
 	"sync"
 )
 
+// Masked stands where a secret was.
+const Masked = "[masked]"
+
+// A span is the place of a secret in a text.
+type span struct{ from, to int }
+
 // A shape is one well-known kind of secret.
 type shape struct {
-	// hints are lower-case texts of which a match contains one. The pattern is
-	// compiled only when one is seen, so that most hooks compile nothing.
-	hints   []string
-	pattern func() *regexp.Regexp // its first group, if any, is kept
+	// A match starts with one of these, in lower case. The pattern is compiled and
+	// tried only there, so that most hooks compile nothing.
+	starts  []string
+	pattern func() *regexp.Regexp // its group is the secret
+	is      func(secret string) bool
 }
 
-func newShape(pattern string, hints ...string) shape {
-	return shape{hints, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
+func newShape(pattern string, is func(string) bool, starts ...string) shape {
+	return shape{starts, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^(?:" + pattern + ")") }), is}
 }
+
+// option is the value of a command's option, quoted or not, but not a variable.
+const option = `(?:"([^"$\n][^"\n]*)"|'([^'\n]+)'|([^\s"'$<` + "`" + `-][^\s"'` + "`" + `]*))`
 
 // No shape matches bare hexadecimal digits, so commit hashes and UUIDs stay.
 var shapes = sync.OnceValue(func() []shape {
 	return []shape{
-		newShape(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|\z)`, "private key"),
-		newShape(`\bsk-[\w-]{20,}`, "sk-"),
-		newShape(`\b(?:[sr]k_(?:live|test)_|whsec_)\w{16,}`, "k_live_", "k_test_", "whsec_"),
-		newShape(`\b(?:gh[pousr]_|github_pat_)\w{20,}`, "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
-		newShape(`\b(?:glpat-|pypi-|xai-)[\w-]{20,}`, "glpat-", "pypi-", "xai-"),
-		newShape(`\b(?:xox[a-z]|xapp)-[\w-]{10,}`, "xox", "xapp-"),
-		newShape(`(hooks\.slack\.com/services/)[\w/]+`, "hooks.slack.com"),
-		newShape(`\b(?:AKIA|ASIA)[A-Z0-9]{16}\b`, "akia", "asia"),
-		newShape(`\b(?:AIza|ya29\.|GOCSPX-)[\w-]{20,}`, "aiza", "ya29.", "gocspx-"),
-		newShape(`\b(?:npm_|hf_|gsk_|dop_v1_)[A-Za-z0-9]{30,}`, "npm_", "hf_", "gsk_", "dop_v1_"),
-		newShape(`\bSG\.[\w-]{16,}\.[\w-]{16,}`, "sg."),
-		newShape(`\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}`, "eyj"),
-		newShape(`(?i)(\bbearer |authorization: *basic )[\w.~+/=-]{20,}`, "bearer ", "authorization:"),
-		newShape(`(://[^\s:/@]*:)[^\s/@]+(@)`, "://"),
-		// A value must have a digit, which keeps code such as token = nextToken() whole.
-		newShape(`(?i)((?:api[_-]?key|(?:access|secret|private)[_-]?key|secret|token|passw(?:or)?d)["']? *[:=] *["']?)`+
-			`(?:[\w+/=!@#%^&*~-]{7,}\d|\d[\w+/=!@#%^&*~-]{7}|[\w+/=!@#%^&*~-]{1,6}\d[\w+/=!@#%^&*~-]{6})[\w+/=!@#$%^&*~.-]*`,
-			"key", "secret", "token", "passw"),
+		newShape(`(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|\z))`, nil, "-----begin "),
+		newShape(`((?:sk|glpat|pypi|xai)-[\w-]{20,})`, random, "sk-", "glpat-", "pypi-", "xai-"),
+		newShape(`((?:[sr]k_(?:live|test)_|whsec_)\w{16,})`, nil, "sk_", "rk_", "whsec_"),
+		newShape(`((?:gh[pousr]_|github_pat_)\w{20,})`, nil, "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
+		newShape(`((?:xox[a-z]|xapp)-[\w-]{10,})`, hasDigit, "xox", "xapp-"),
+		newShape(`hooks\.slack\.com/services/([\w/]+)`, nil, "hooks.slack.com"),
+		newShape(`((?:AKIA|ASIA)[A-Z0-9]{16})\b`, nil, "akia", "asia"),
+		newShape(`((?:AIza|ya29\.|GOCSPX-)[\w-]{20,})`, nil, "aiza", "ya29.", "gocspx-"),
+		newShape(`((?:npm_|hf_|gsk_|dop_v1_)[A-Za-z0-9]{30,})`, nil, "npm_", "hf_", "gsk_", "dop_v1_"),
+		newShape(`(SG\.[\w-]{16,}\.[\w-]{16,})`, nil, "sg."),
+		newShape(`(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})`, nil, "eyj"),
+		newShape(`(?i)bearer ([\w.~+/=-]{16,})`, random, "bearer "),
+		newShape(`(?i)authorization["']?: *["']?(?:basic|token) ([\w.~+/=-]{8,})`, nil, "authorization"),
+		newShape(`://[^\s:/@]*:([^\s/@$][^\s/@]*)@`, nil, "://"),
+		newShape(`(?:mysql|mariadb)[\w-]*(?: [^\n|;&]*?)? -p`+option, nil, "mysql", "mariadb"),
+		newShape(`(?:sshpass|(?:docker|podman) login|mongo\w*)(?: [^\n|;&]*?)? -p ?`+option, nil, "sshpass ", "docker login ", "podman login ", "mongo"),
+		newShape(`redis-cli(?: [^\n|;&]*?)? -a `+option, nil, "redis-cli "),
+		newShape(`curl(?: (?:[^\n|;]|\\\n)*?)? (?:-[a-zA-Z]*[uU] ?|--(?:proxy-)?user[ =])(?:"[^":\n]*:([^"$\n][^"\n]*)"|'[^':\n]*:([^'\n]+)'|[^\s:"']*:`+option+`)`, nil, "curl "),
 	}
 })
 
 // Mask replaces well-known shapes of secret in text.
 func Mask(text string) string {
-	lower := strings.ToLower(text)
+	lower := lowerASCII(text)
+	spans := assignments(text, lower)
 	for _, s := range shapes() {
-		if slices.ContainsFunc(s.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
-			text = s.pattern().ReplaceAllString(text, "${1}[masked]${2}")
+		for _, start := range s.starts {
+			spans = s.find(spans, text, lower, start)
 		}
 	}
-	return text
+	return blank(text, spans)
+}
+
+func (s shape) find(spans []span, text, lower, start string) []span {
+	const reach = 16 << 10 // bounds the work at each place; the longest keys are a fifth of it
+	for at := 0; ; at += len(start) {
+		i := strings.Index(lower[at:], start)
+		if i < 0 {
+			return spans
+		}
+		if at += i; at > 0 && isWord(start[0]) && isWord(text[at-1]) && !strings.HasSuffix(text[:at], `\n`) {
+			continue
+		}
+		groups := s.pattern().FindStringSubmatchIndex(text[at:min(len(text), at+reach)])
+		for g := 2; g < len(groups); g += 2 {
+			if found := (span{at + groups[g], at + groups[g+1]}); groups[g] >= 0 && (s.is == nil || s.is(text[found.from:found.to])) {
+				spans, at = append(spans, found), max(at, found.to-len(start))
+				break
+			}
+		}
+	}
+}
+
+// blank replaces the spans, which may overlap.
+func blank(text string, spans []span) string {
+	if len(spans) == 0 {
+		return text
+	}
+	slices.SortFunc(spans, func(a, b span) int { return a.from - b.from })
+	var out strings.Builder
+	done := 0
+	for _, s := range spans {
+		if s.from >= done {
+			out.WriteString(text[done:s.from] + Masked)
+		}
+		done = max(done, s.to)
+	}
+	return out.String() + text[done:]
+}
+
+// lowerASCII keeps every byte in its place, which strings.ToLower does not.
+func lowerASCII(text string) string {
+	lower := []byte(text)
+	for i, c := range lower {
+		if isUpper(c) {
+			lower[i] += 'a' - 'A'
+		}
+	}
+	return string(lower)
+}
+
+func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
+func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+func isWord(c byte) bool  { return isUpper(c) || isLower(c) || isDigit(c) || c == '_' }
+
+func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
+
+// random tells a generated key from words that a person joined, as in the branch
+// name sk-orchard-billing-cleanup-v2: it has a part that is no word or number.
+func random(text string) bool {
+	return slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return !isWord(byte(r)) || r == '_' }), func(part string) bool {
+		changes := 0
+		for i := 1; i < len(part); i++ {
+			if isDigit(part[i]) != isDigit(part[i-1]) || isUpper(part[i]) && isLower(part[i-1]) {
+				changes++
+			}
+		}
+		return len(part) >= 20 || len(part) >= 8 && changes >= 3 || len(part) >= 12 && hasDigit(part)
+	})
 }

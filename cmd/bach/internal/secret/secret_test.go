@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestMask(t *testing.T) {
+func TestKeysAreMasked(t *testing.T) {
 	fake := strings.Repeat("Ab1", 12)
 	for _, secret := range []string{
 		"sk-proj-" + fake, "sk_live_" + fake, "ghp_" + fake, "github_pat_" + fake, "glpat-" + fake, "xoxb-" + fake, "AIza" + fake,
@@ -17,12 +17,47 @@ func TestMask(t *testing.T) {
 			t.Errorf("Mask(%q) = %q", secret, got)
 		}
 	}
+}
+
+// Each form has its secret between « and ».
+func TestOnlyTheValueIsMasked(t *testing.T) {
+	for _, form := range []string{
+		"**Password:** «Vq7mLx29TrbK»", "**Password**: «Vq7mLx29TrbK»", "api_key: `«zt48Hn3WpQe61Ds»`", "DB_PASS=«swordfish»", "SECRET_KEY_BASE=«a3f9c2d1e8b7»",
+		"psql --password «swordfish» -h db", "--password=«swordfish»", "password：«Vq7mLx29»", "password=«hunter2x»", "PGPASSWORD=«orchard» psql", "MYSQL_PWD='«two words»' mysql",
+		"mysql -u root -p«SECRET» shop", "mysqldump -p'«S3 cret»'", "curl -s -u name:«SECRET» https://x.test", `curl --user "name:«SE CRET»" x`,
+		`{"password": "«orchard»"}`, `{\"clientSecret\": \"«zt48Hn3WpQe61Ds»\"}`, "export GITHUB_TOKEN=«abcdefghij»", "the password is «Vq7mLx29TrbK».",
+		"sshpass -p «orchard» ssh x", "redis-cli -a «orchard» ping", "--api-key «zt48Hn3WpQe61Ds»", "X-Api-Key: «zt48Hn3WpQe61Ds»", "token = «zt48Hn3WpQe61Ds»",
+		"spring.datasource.password=«Vq7m.Lx29»", "İ PASSWORD=«p@ss!word»", "Authorization: Basic «dXNlcjpwYXNz»",
+	} {
+		before, rest, _ := strings.Cut(form, "«")
+		value, after, _ := strings.Cut(rest, "»")
+		if got, want := Mask(before+value+after), before+Masked+after; got != want || Mask(got) != got {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestOrdinaryTextIsKept(t *testing.T) {
 	for _, text := range []string{
 		"commit 2c26b46b68ffc68ff99b453c1d30413413422d70", "123e4567-e89b-12d3-a456-426614174000",
 		"token = nextToken()", "max_tokens: 100000000", "the task-list-is-not-a-secret-at-all", "http://localhost:8080/a@b",
+		"sk-orchard-billing-cleanup-v2", "bearer authentication/authorization", "token = base64urlDecode(raw)", "token = base64Token", "privateKey: Uint8Array",
+		"--- PASS: TestAdd2Numbers (0.00s)", "password: string", "password = request.form.password", "PGPASSWORD=$DB_PASSWORD psql", "PWD=/home/dev",
+		"mysql -u root -p shop", "mkdir -pv a", "git push -u origin a:b", "docker login --password-stdin", "the --password flag", "Password: required",
+		"connect(password=password)", "the password is wrong", "if password == other2thing", "primary_key: user_id_2024", `secret = os.environ["KEY_2"]`,
+		"glpat-is-the-prefix-of-gitlab-tokens", "API_KEY=<your key>", "token: process.env.TOKEN_V2", "PASSWORD_FILE=/run/secrets/db1",
 	} {
 		if got := Mask(text); got != text {
 			t.Errorf("Mask(%q) = %q", text, got)
 		}
 	}
+}
+
+func FuzzMask(f *testing.F) {
+	f.Add("**Password:** Vq7mLx29TrbK, curl -u a:b, --token 'x")
+	f.Fuzz(func(t *testing.T, text string) {
+		if got := Mask(text); got != text && !strings.Contains(got, Masked) {
+			t.Errorf("Mask(%q) = %q", text, got)
+		}
+	})
 }
