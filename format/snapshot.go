@@ -61,6 +61,7 @@ type File struct {
 	Missing    bool   `json:"missing,omitzero"`
 	Source     Source `json:"source,omitempty"`
 	SessionID  string `json:"session_id,omitempty"` // the session that last edited it
+	Clean      bool   `json:"clean,omitzero"`       // git had nothing to commit in it
 }
 
 // Matches reports whether nothing in the two fingerprints says that the content
@@ -91,6 +92,11 @@ type Session struct {
 	Reply     string   `json:"reply"`
 	Awaiting  bool     `json:"awaiting_reply"` // the last prompt's turn has not finished
 	Tokens    *int64   `json:"token_usage"`
+
+	Head      string  `json:"head,omitempty"`      // the commit that was checked out when it began
+	Continues string  `json:"continues,omitempty"` // the session that it was told about
+	Scripted  bool    `json:"scripted,omitzero"`   // no person was at it
+	Trail     []Entry `json:"trail,omitempty"`
 }
 
 // Git is what a work tree had checked out. Branch is empty on a detached head,

@@ -35,6 +35,7 @@ type Task struct {
 	Priority    Priority `json:"priority"`
 	Description string   `json:"description,omitempty"`
 	BlockReason string   `json:"block_reason,omitempty"`
+	WaitsFor    string   `json:"waits_for,omitempty"` // the UIDs of other tasks, with spaces between
 	CreatedAt   Time     `json:"created_at,omitzero"`
 	UpdatedAt   Time     `json:"updated_at,omitzero"`
 	CompletedAt Time     `json:"completed_at,omitzero"`

@@ -1,0 +1,75 @@
+package trail
+
+import (
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"bach/format"
+)
+
+// A Record is one change to a trail. A session's records are only ever added to,
+// so that a hook need not read what is there.
+type Record struct {
+	Event string `json:"event,omitempty"` // the hook's event, which counts once
+	Base  *Trail `json:"base,omitzero"`   // replaces all before it
+	Heard []Item `json:"heard,omitempty"`
+
+	Restart bool   `json:"restart,omitzero"` // Read is from the start of a transcript
+	Read    []Item `json:"read,omitempty"`
+	// Ahead stands only until the next reading: calls that have no result yet, or
+	// the end of a transcript whose middle is still unread.
+	Ahead  []Item  `json:"ahead,omitempty"`
+	Cursor *Cursor `json:"cursor,omitzero"` // last, to be found from the end of a file
+}
+
+// A Cursor is how far a transcript has been read. It holds none of its words.
+type Cursor struct {
+	Offset int64  `json:"offset"`
+	Seal   uint32 `json:"seal"`           // a checksum of the bytes before Offset, to notice another file
+	Size   int64  `json:"size"`           // of the file, if there was nothing more to read in it
+	Dir    string `json:"dir,omitempty"`  // the agent's working directory
+	Line   string `json:"line,omitempty"` // the line of work that read it
+
+	Calls []int64 `json:"calls,omitempty"` // where the calls that await a result are
+	// Tasks counts the changes to the host's task list that have been passed on.
+	Tasks int `json:"tasks,omitzero"`
+	// Subagents is when the transcripts of subagents had last changed.
+	Subagents format.Time    `json:"subagents_at,omitzero"`
+	Memory    jsontext.Value `json:"memory,omitzero"` // the host's reader's own
+}
+
+// Fold returns the one record that says what all of records do.
+func Fold(records []Record) Record {
+	all := Record{Base: new(Trail)}
+	t, seen := all.Base, map[string]bool{}
+	for _, r := range records {
+		if seen[r.Event] {
+			continue
+		}
+		seen[r.Event] = r.Event != ""
+		if r.Base != nil {
+			*t = Trail{slices.Clone(r.Base.Items), min(max(r.Base.Next, 0), len(r.Base.Items))}
+			all.Ahead, all.Cursor = nil, nil
+		}
+		for _, it := range r.Heard {
+			t.Hear(it)
+		}
+		if r.Restart {
+			t.Restart(r.Read)
+		}
+		if t.Follow(r.Read); r.Cursor != nil {
+			all.Ahead, all.Cursor = r.Ahead, r.Cursor
+		}
+	}
+	t.Trim(format.MaxTrail)
+	return all
+}
+
+// Tell returns the entries that records add up to.
+func Tell(records []Record) []format.Entry {
+	all := Fold(records)
+	all.Base.Follow(all.Ahead)
+	all.Base.Trim(format.MaxTrail)
+	return all.Base.Entries()
+}

@@ -1,0 +1,82 @@
+package trail
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"bach/format"
+)
+
+// Spoken reports whether e is the user's doing.
+func Spoken(e format.Entry) bool {
+	switch e.Kind {
+	case format.PromptEntry, format.AnswerEntry, format.RejectionEntry, format.InterruptEntry, format.HostEntry:
+		return true
+	}
+	return false
+}
+
+// assents are words that point at other words instead of saying something. They
+// only extend the rule of length, which holds for any language.
+const assents = " a again ahead all alright and approved at be can carry continue cool do done exactly fine finish first for from go " +
+	"going good got great here implement is it job just keep last left let lets lgtm like looks makes me next nice now off ok okay on " +
+	"one option perfect pick plan please previous proceed rest resume right s same second sense session so sounds stopped sure task " +
+	"thank thanks that the then there this to try up us was we were where with work working works yeah yep yes you "
+
+// Thin reports whether a prompt is too slight to be understood without what came
+// before it: "yes", "b", "mach weiter", "继续".
+func Thin(prompt string) bool {
+	if len(prompt) > 120 || strings.HasPrefix(prompt, "/") {
+		return false
+	}
+	words := strings.FieldsFunc(strings.ToLower(prompt), func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) })
+	size := len(words)
+	for _, word := range words { // some scripts put no spaces between words
+		dense := 0
+		for _, r := range word {
+			if unicode.Is(unicode.Han, r) {
+				dense += 2
+			} else if unicode.In(r, unicode.Hiragana, unicode.Katakana, unicode.Thai) {
+				dense++
+			}
+		}
+		size += max(0, dense/4-1)
+	}
+	return size <= 2 || size == 3 && !Asks(prompt) ||
+		!slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(assents, " "+word+" ") })
+}
+
+// Assent reports whether a prompt is thin and has no word that could carry a
+// wish of its own, as "no force push" has.
+func Assent(prompt string) bool {
+	words := strings.FieldsFunc(strings.ToLower(prompt), func(r rune) bool { return !unicode.IsLetter(r) })
+	return Thin(prompt) && !slices.ContainsFunc(words, func(word string) bool {
+		return len(word) > 1 && !strings.Contains(assents, " "+word+" ")
+	})
+}
+
+// Asks reports whether a prompt has a question mark, in any script.
+func Asks(prompt string) bool { return strings.ContainsAny(prompt, "?？؟¿") }
+
+// Worked reports whether a session changed or planned anything.
+func Worked(entries []format.Entry) bool {
+	return slices.ContainsFunc(entries, func(e format.Entry) bool {
+		return e.Kind == format.EditEntry || e.Kind == format.CommitEntry || e.Kind == format.PlanEntry
+	})
+}
+
+// Ending returns the entry that says how the last turn stopped: a stop, an
+// interrupt or a rejection. For a turn that was cut off it returns the zero Entry.
+func Ending(entries []format.Entry) format.Entry {
+	for _, e := range slices.Backward(entries) {
+		switch e.Kind {
+		case format.HostEntry, format.CompactionEntry:
+		case format.StopEntry, format.InterruptEntry, format.RejectionEntry:
+			return e
+		default:
+			return format.Entry{}
+		}
+	}
+	return format.Entry{}
+}

@@ -1,0 +1,55 @@
+package format
+
+// MaxTrail is the size in bytes that a session's trail is kept within.
+const MaxTrail = 256 << 10
+
+// An Entry is one thing that happened in a session. A session's entries, in
+// order, are its trail.
+type Entry struct {
+	Kind    EntryKind `json:"kind"`
+	At      Time      `json:"at,omitzero"`
+	Text    string    `json:"text,omitempty"`
+	About   string    `json:"about,omitempty"` // the question that was answered, or the call that was stopped
+	Path    string    `json:"path,omitempty"`
+	Commit  string    `json:"commit,omitempty"`
+	Outcome Outcome   `json:"outcome,omitempty"`
+	Exit    int       `json:"exit,omitzero"`
+	Output  string    `json:"output,omitempty"`  // the few lines that explain the outcome
+	MidTurn bool      `json:"mid_turn,omitzero"` // typed while the agent was at work
+}
+
+// An EntryKind says what an entry records. Readers pass over ones they do not know.
+type EntryKind string
+
+// The kinds of entry, with the fields that each one uses.
+const (
+	PromptEntry     EntryKind = "prompt"       // Text, MidTurn
+	AnswerEntry     EntryKind = "answer"       // Text, About
+	RejectionEntry  EntryKind = "rejection"    // About, and the user's comment as Text
+	InterruptEntry  EntryKind = "interrupt"    // About
+	HostEntry       EntryKind = "host_command" // Text: typed for the host, not the model
+	ReplyEntry      EntryKind = "reply"        // Text
+	PlanEntry       EntryKind = "plan"         // Text, Outcome
+	CommandEntry    EntryKind = "command"      // Text, Outcome, Exit, Output
+	CommitEntry     EntryKind = "commit"       // Commit, and its subject as Text
+	EditEntry       EntryKind = "edit"         // Path
+	ReadEntry       EntryKind = "read"         // Path
+	CompactionEntry EntryKind = "compaction"   // the summary as Text
+	StopEntry       EntryKind = "stop"         // Outcome, and the host's message as Text
+)
+
+// An Outcome says how a command, a plan or a turn ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Succeeded  Outcome = "succeeded"
+	Failed     Outcome = "failed"
+	Unknown    Outcome = "unknown"    // the exit code was hidden or not reported
+	Unfinished Outcome = "unfinished" // no result came
+	Proposed   Outcome = "proposed"
+	Approved   Outcome = "approved"
+	Finished   Outcome = "finished"
+	UsageLimit Outcome = "usage_limit"
+	HostError  Outcome = "error"
+)
