@@ -33,6 +33,9 @@ var commands = map[string]func(*script, bool, []string){
 	"object": object,
 	"damage": damage,
 	"event":  event,
+	"turn":   turn,
+	"told":   told,
+	"rows":   rows,
 	"text":   text,
 	"replay": replay,
 	"absent": absent,
@@ -107,7 +110,33 @@ func damage(ts *script, _ bool, args []string) {
 }
 
 // event HOST SESSION EVENT [PATH=VALUE]... runs a hook. A value that is JSON counts as JSON.
-func event(ts *script, _ bool, args []string) {
+func event(ts *script, _ bool, args []string) { fmt.Fprint(ts.Stdout(), send(ts, args...)) }
+
+// turn SESSION PROMPT [REPLY] runs the hooks of a turn in Claude Code, which is
+// cut off if there is no reply.
+func turn(ts *script, _ bool, args []string) {
+	send(ts, "claude", args[0], "UserPromptSubmit", "prompt="+args[1])
+	if len(args) > 2 {
+		send(ts, "claude", args[0], "Stop", "last_assistant_message="+args[2])
+	}
+}
+
+// told SESSION [PATH=VALUE]... starts a session in Claude Code and prints its briefing.
+func told(ts *script, _ bool, args []string) {
+	answer := send(ts, append([]string{"claude", args[0], "SessionStart"}, args[1:]...)...)
+	fmt.Fprint(ts.Stdout(), gjson.Get(answer, "hookSpecificOutput.additionalContext").Str)
+}
+
+// rows FILE saves the session in a transcript, in which $WORK stands for itself,
+// and prints the briefing of that snapshot.
+func rows(ts *script, _ bool, args []string) {
+	path := ts.MkAbs(args[0])
+	ts.Check(os.WriteFile(path, []byte(strings.ReplaceAll(ts.ReadFile(path), "$WORK", filepath.ToSlash(ts.Getenv("WORK")))), 0o600))
+	runBach(ts, 0, []string{"snapshot", "create", "--json", "--from-transcript", path})
+	runBach(ts, 0, []string{"brief", gjson.Get(ts.ReadFile("stdout"), "id").Raw})
+}
+
+func send(ts *script, args ...string) string {
 	payload := fmt.Sprintf(`{"session_id":%q,"hook_event_name":%q,"cwd":%q}`, args[1], args[2], ts.MkAbs("."))
 	for _, field := range args[3:] {
 		var err error
@@ -118,13 +147,16 @@ func event(ts *script, _ bool, args []string) {
 		}
 		ts.Check(err)
 	}
-	fmt.Fprint(ts.Stdout(), hook(ts, args[0], payload))
+	return hook(ts, args[0], payload)
 }
 
 func hook(ts *script, host, payload string) string {
-	cmd := exec.Command(filepath.Join(bin, "bach"), "hook", host)
+	cmd := exec.Command(filepath.Join(bin, "bach"), append([]string{"hook"}, strings.Fields(host)...)...)
 	cmd.Dir, cmd.Stdin = ts.MkAbs("."), strings.NewReader(payload)
-	cmd.Env = append(environment(ts.Getenv("HOME")), "BACH_OFF="+ts.Getenv("BACH_OFF"), "CLAUDE_PROJECT_DIR="+ts.Getenv("CLAUDE_PROJECT_DIR"))
+	cmd.Env = environment(ts.Getenv("HOME"))
+	for _, name := range []string{"PATH", "BACH_OFF", "CLAUDE_PROJECT_DIR", "CLAUDE_CODE_ENTRYPOINT", "COPILOT_CLI", "GIT_DIR"} {
+		cmd.Env = append(cmd.Env, name+"="+ts.Getenv(name))
+	}
 	out, err := cmd.CombinedOutput()
 	if err != nil || !gjson.ValidBytes(out) {
 		ts.Fatalf("hook: %v, with the output %q", err, out)

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -82,5 +83,32 @@ func writeRows(path string, n int) {
 		check(enc.Encode(row))
 	}
 	check(w.Flush())
+	check(f.Close())
+}
+
+// hook returns the call of Claude Code's hook for an event of the session "s".
+func (b bench) hook(dir, event, fields string) call {
+	f := must(os.CreateTemp(b.dir, "event"))
+	must(fmt.Fprintf(f, `{"session_id":"s","cwd":%q,"hook_event_name":%q,%s}`, dir, event, fields))
+	check(f.Close())
+	c := b.call(dir, "hook", "claude")
+	c.stdin = f.Name()
+	return c
+}
+
+// appendTurn adds a turn to a transcript of Claude Code: a prompt, a read, an edit,
+// a test and a reply.
+func appendTurn(path, dir string) {
+	f := must(os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600))
+	row := func(kind, content string) {
+		must(fmt.Fprintf(f, `{"type":%q,"sessionId":"s","cwd":%q,"timestamp":%q,"message":{"content":%s}}`+"\n", kind, dir, time.Now().Format(time.RFC3339Nano), content))
+	}
+	row("user", strconv.Quote(sentence(25)))
+	for _, call := range []string{`"Read","input":{"file_path":"main.go"}`, `"Edit","input":{"file_path":"main.go"}`, `"Bash","input":{"command":"go test ./..."}`} {
+		id := random.Uint32()
+		row("assistant", fmt.Sprintf(`[{"type":"tool_use","id":"%d","name":%s}]`, id, call))
+		row("user", fmt.Sprintf(`[{"type":"tool_result","tool_use_id":"%d","content":%q}]`, id, sentence(300)))
+	}
+	row("assistant", strconv.Quote(sentence(60)))
 	check(f.Close())
 }

@@ -37,30 +37,58 @@ func (b bench) largeTree() {
 	}
 }
 
-// transcripts measures 200 MB of each host's rows: a recorded session, repeated
-// under new IDs. Claude Code's leaves two more tasks open each time.
+// transcripts measures 200 MB of each host's rows. claude-crash leaves two more
+// tasks open each time that it is repeated.
 func (b bench) transcripts() {
-	const size = 200e6
 	dir := b.repository("transcripts")
 	header("200 MB transcript", "Speed", "Peak memory")
-	for _, recording := range []string{"claude-crash", "codex-direct", "gemini-tui"} {
-		sample := must(os.ReadFile(filepath.Join("testscript", "testdata", "hosts", recording, "transcript.jsonl")))
-		sample = bytes.ReplaceAll(sample, []byte("/home/dev/demo"), []byte(dir))
-		path := filepath.Join(b.dir, "transcript.jsonl")
-		f := must(os.Create(path))
-		w, written := bufio.NewWriter(f), 0
-		for i := 0; written < size; i++ {
-			renamed := bytes.ReplaceAll(sample, []byte(`id":"`), fmt.Appendf(nil, `id":"%d-`, i))
-			written += must(w.Write(bytes.ReplaceAll(renamed, []byte(`taskId":"`), fmt.Appendf(nil, `taskId":"%d-`, i))))
-		}
-		check(w.Flush())
-		check(f.Sync())
-		check(f.Close())
+	for _, recording := range []string{"claude-crash", "claude-trail", "codex-direct", "codex-trail", "gemini-tui", "gemini-trail"} {
+		path, written := b.repeated(recording, dir, "transcript.jsonl", 200e6)
 		op := &operation{calls: []call{b.call(dir, "snapshot", "create", "--from-transcript", path)}}
 		_, mib := b.measure(op.calls[0])
 		for range 3 {
 			op.times = append(op.times, b.run(op.calls[0]))
 		}
 		row(recording, fmt.Sprintf("%.0f MB/s", float64(written)/1000/op.median()), fmt.Sprintf("%.0f MiB", mib))
+	}
+}
+
+// repeated writes a recorded transcript again and again under new IDs, up to size.
+func (b bench) repeated(recording, dir, name string, size int) (path string, written int) {
+	sample := must(os.ReadFile(filepath.Join("testscript", "testdata", "hosts", recording, "transcript.jsonl")))
+	sample = bytes.ReplaceAll(sample, []byte("/home/dev/demo"), []byte(dir))
+	path = filepath.Join(b.dir, name)
+	f := must(os.Create(path))
+	w := bufio.NewWriter(f)
+	for i := 0; written < size; i++ {
+		renamed := sample
+		for _, key := range []string{`id":"`, `taskId":"`, `rewindTo":"`} {
+			renamed = bytes.ReplaceAll(renamed, []byte(key), fmt.Appendf(nil, `%s%d-`, key, i))
+		}
+		written += must(w.Write(renamed))
+	}
+	check(w.Flush())
+	check(f.Sync())
+	check(f.Close())
+	return path, written
+}
+
+// following measures the hook at the end of a turn, by how much has been read before.
+func (b bench) following() {
+	var operations []*operation
+	header("Transcript", "First hook, all unread", "End of a turn, all read", "Against 1 MB")
+	var first []time.Duration
+	for _, size := range []int{1e6, 200e6} {
+		dir := b.repository(fmt.Sprint("following", size))
+		b.run(b.call(dir, "init"))
+		path, _ := b.repeated("claude-trail", dir, fmt.Sprint("following", size, ".jsonl"), size)
+		stop := b.hook(dir, "Stop", fmt.Sprintf(`"transcript_path":%q,"last_assistant_message":"Done."`, path))
+		first = append(first, b.run(stop))
+		b.run(b.call(dir, "brief"))
+		operations = append(operations, &operation{calls: []call{stop}, setUp: func() { appendTurn(path, dir) }})
+	}
+	b.alternate(operations)
+	for i, size := range []string{"1 MB", "200 MB"} {
+		row(size, fmt.Sprintf("%.2f s", first[i].Seconds()), operations[i].ms(), operations[i].against(operations[0]))
 	}
 }

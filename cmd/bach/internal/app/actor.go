@@ -2,21 +2,46 @@ package app
 
 import (
 	"cmp"
+	"slices"
 
+	"bach/cmd/bach/internal/hosts"
 	"bach/cmd/bach/internal/session"
 )
 
 // named returns the session that the caller or the host's environment names, or "".
 func (p *Project) named(s *session.State) string {
-	if p.Session != "" {
-		return p.Session
+	id, _ := p.namedOf(s)
+	return id
+}
+
+// namedOf also returns the host of a session that is not known yet.
+//
+// A host that was started from another's shell has the variables of both. It is
+// the one whose session began last, which an unknown one has yet to do.
+func (p *Project) namedOf(s *session.State) (id, host string) {
+	if p.Session != "" || p.opts.Getenv == nil {
+		return p.Session, session.CLI
 	}
-	for _, id := range p.opts.HostSessions {
-		if s.Session(id) != nil {
-			return id
+	var inner *session.Session
+	for _, h := range hosts.All() {
+		var ids []string
+		for _, name := range h.SessionVars {
+			if id := p.opts.Getenv(name); id != "" {
+				ids = append(ids, id)
+			}
+		}
+		known := slices.IndexFunc(ids, func(id string) bool { return s.Session(id) != nil })
+		switch {
+		case known >= 0 && (inner == nil || s.Session(ids[known]).StartedAt >= inner.StartedAt):
+			inner = s.Session(ids[known])
+		case known < 0 && len(ids) > 0 && inner != nil:
+			return ids[0], h.Name
 		}
 	}
-	return ""
+	if inner == nil {
+		return "", session.CLI
+	}
+	return inner.ID, session.CLI
 }
 
 // Actor returns the ID of the session that a command acts for, or "" if it
@@ -39,5 +64,6 @@ func (t *tx) act() *session.Session {
 	if x := t.state.Session(id); x != nil && x.Host != session.CLI && t.named(t.state) == "" {
 		return x
 	}
-	return t.state.Touch(cmp.Or(id, session.NewID(t.now())), session.CLI, t.Branch(), t.now())
+	_, host := t.namedOf(t.state)
+	return t.state.Touch(cmp.Or(id, session.NewID(t.now())), host, t.Branch(), t.now())
 }

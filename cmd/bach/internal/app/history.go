@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/trail"
 	"bach/format"
 	"bach/index"
 )
@@ -96,6 +97,11 @@ func texts(snap *format.Snapshot) (all []string) {
 	}
 	for _, x := range snap.Summary.Sessions {
 		all = append(append(all, x.Goal), x.Prompts...)
+		for _, e := range x.Trail {
+			if trail.Spoken(e) {
+				all = append(all, e.Text)
+			}
+		}
 	}
 	return all
 }

@@ -61,15 +61,16 @@ func (p *Project) Load(req LoadRequest) (l Loaded, err error) {
 }
 
 func (t *tx) load(entry store.Entry, req LoadRequest) (Loaded, error) {
+	t.catchUp()
 	st, next := t.opened, t.state.Clone()
 	if req.Merge {
 		lineage, err := st.Lineage()
 		if err != nil {
 			return Loaded{}, err
 		}
-		next.Merge(entry.Row.Hash, entry.Snapshot, lineage.Base(t.state.Parent, entry.Row.Hash))
+		next.Merge(entry.Row.Hash, entry.Snapshot, lineage.Base(t.state.Parent, entry.Row.Hash), t.now())
 	} else {
-		next.Load(entry.Row.Hash, entry.Snapshot)
+		next.Load(entry.Row.Hash, entry.Snapshot, t.now())
 	}
 	l := Loaded{Snapshot: entry.Row, Changes: session.Compare(t.state, next)}
 	// A merge that changes nothing loses nothing, however much is unsaved.
@@ -86,7 +87,7 @@ func (t *tx) load(entry store.Entry, req LoadRequest) (Loaded, error) {
 	if err != nil {
 		return Loaded{}, fmt.Errorf("nothing was loaded, as the present state could not be kept: %w", err)
 	}
-	if t.state = next; req.DryRun {
+	if t.adopt(next); req.DryRun {
 		return l, nil
 	}
 	// Arrivals are forgotten first: after a crash in between, one goes

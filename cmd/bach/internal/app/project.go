@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"bach/cmd/bach/internal/home"
-	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/hosts"
 	"bach/cmd/bach/internal/store"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
@@ -21,11 +21,10 @@ type Options struct {
 	Now      func() time.Time
 	GitLimit time.Duration
 
-	// HostSessions are the sessions that the environment names. The first
-	// that is known is acted for.
-	HostSessions []string
-	// Tokens, if set, reads the token count from a host's transcript.
-	Tokens func(host, transcript string) *int64
+	// Getenv, if set, reads the variables in which hosts name their sessions.
+	Getenv func(name string) string
+	// ReadUntil, if set, is when to leave the rest of a long transcript for later.
+	ReadUntil time.Time
 }
 
 // A Project is a directory tree and the .bach that serves it.
@@ -36,8 +35,7 @@ type Project struct {
 	// Session is the session to act for, if the caller names one.
 	Session string
 
-	opts   Options
-	survey func() worktree.Survey // a run of git that no save has used yet
+	opts Options
 }
 
 // Find returns the project of dir.
@@ -52,18 +50,13 @@ func Find(dir string, opts Options) (*Project, error) {
 	p := &Project{Dir: dir, opts: opts}
 	p.Home, p.Tree = home.Find(dir)
 	p.Home.Disk, p.Deadline = opts.Disk, opts.Deadline
+	for _, h := range hosts.All() {
+		p.NotWork = append(p.NotWork, h.File)
+	}
 	return p, nil
 }
 
 func (p *Project) now() format.Time { return format.At(p.opts.Now()) }
-
-// ExpectSave starts git for the next save. It is the slowest part of one, and can
-// run while the locks are taken and the state is read.
-func (p *Project) ExpectSave() {
-	if p.survey == nil {
-		p.survey = p.Survey(p.opts.GitLimit, session.MaxFound)
-	}
-}
 
 // Folder returns the snapshot folder, for reading objects without a lock.
 func (p *Project) Folder() store.Folder { return store.At(p.Home.Path) }

@@ -40,8 +40,9 @@ func (p *Project) Save(req SaveRequest) (row *format.Row, saved bool, err error)
 	if err != nil {
 		return nil, false, err
 	}
-	p.ExpectSave()
 	err = p.update(func(t *tx) error {
+		t.askGit()
+		t.catchUp()
 		if err := t.setFiles(given, req.Forget); err != nil {
 			return err
 		}
@@ -99,16 +100,14 @@ func (t *tx) setFiles(given []format.File, forget []string) error {
 	return nil
 }
 
-// refreshFiles brings the active files of s up to date. With keep, those that
-// have a fingerprint keep it.
-func (p *Project) refreshFiles(s *session.State, keep bool) {
-	p.ExpectSave()
-	survey := p.survey()
-	p.survey = nil
-	if survey.TimedOut {
+// refreshFiles brings the active files up to date. With keep, those that have a
+// fingerprint keep it.
+func (t *tx) refreshFiles(keep bool) {
+	p, s, status := t.Project, t.state, t.gitStatus()
+	if status.TimedOut {
 		p.opts.Warnf("git took longer than %v, so its changed files are those of the last save", p.opts.GitLimit)
-	} else if s.Git = survey.Git; survey.Git != nil {
-		s.SetDirty(survey.Dirty)
+	} else if s.Git = status.Git; status.Git != nil {
+		s.SetDirty(status.Dirty)
 	}
 	for i, f := range s.Files {
 		if keep && f.Source == format.Dirty && f.SHA256.IsZero() {
@@ -122,32 +121,32 @@ func (p *Project) refreshFiles(s *session.State, keep bool) {
 }
 
 // Current returns the live state as a save would store it now.
-func (p *Project) Current() (*session.State, error) {
-	s, err := p.State()
-	if err == nil {
-		p.refreshFiles(s, false)
-	}
+func (p *Project) Current() (s *session.State, err error) {
+	err = p.rehearse(func(t *tx) error {
+		t.catchUp()
+		t.refreshFiles(false)
+		s = t.state
+		return nil
+	})
 	return s, err
 }
 
 // save stores the state on behalf of the session x, and makes the snapshot its parent.
 func (t *tx) save(h format.Header, x *session.Session) (*format.Row, error) {
-	t.ExpectSave()
+	t.askGit()
+	t.catchUp()
 	st, err := t.store()
 	if err != nil {
 		return nil, err
 	}
-	if h.Tokens == nil && x.Transcript != "" && t.opts.Tokens != nil {
-		h.Tokens = t.opts.Tokens(x.Host, x.Transcript)
-	}
 	x.Tokens = cmp.Or(h.Tokens, x.Tokens)
 	h = t.sign(h, x)
-	t.refreshFiles(t.state, h.Trigger == format.OnRecovery)
-	row, err := st.Save(t.state.Snapshot(h))
+	t.refreshFiles(h.Trigger == format.OnRecovery)
+	row, err := st.Save(t.state.Snapshot(h, t.trail))
 	if err != nil {
 		return nil, err
 	}
-	t.state.MarkSaved(row.Hash)
+	t.state.Stored(row.Hash)
 	return &row, nil
 }
 

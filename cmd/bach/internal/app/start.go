@@ -12,16 +12,18 @@ import (
 )
 
 // Startup starts a session at the command line.
-func (p *Project) Startup() (b brief.Facts, err error) {
+func (p *Project) Startup() (facts *brief.Facts, err error) {
 	err = p.update(func(t *tx) error {
+		var b brief.Facts
 		if err := t.pickUp(&b); err != nil {
 			return err
 		}
 		id := cmp.Or(p.named(t.state), session.NewID(p.now()))
-		b.Viewer, b.State = t.state.Touch(id, session.CLI, p.Branch(), p.now()).ID, t.state
+		t.state.Touch(id, session.CLI, p.Branch(), p.now())
+		facts = t.facts(id, session.Fresh, b)
 		return nil
 	})
-	return b, err
+	return facts, err
 }
 
 // Shutdown saves an auto snapshot, always, and ends the session.
@@ -41,7 +43,8 @@ func (p *Project) Shutdown(summary string) (row *format.Row, err error) {
 // pickUp does what is due before a session starts: it loads what can be loaded
 // without loss, and only then saves what an earlier session left unsaved.
 func (t *tx) pickUp(b *brief.Facts) error {
-	b.Now, b.Occasion = t.now(), session.Fresh
+	t.askGit()
+	t.catchUp()
 	st, err := t.store()
 	if err != nil {
 		return err
@@ -58,7 +61,8 @@ func (t *tx) pickUp(b *brief.Facts) error {
 	if err != nil {
 		return err
 	}
-	b.Drift = t.Drift(t.state.Files, t.state.Git, t.opts.GitLimit)
+	b.Drift = t.drift()
+	b.Restored, b.Files = t.state.Restored, slices.Clone(t.state.Files)
 	if t.Unsaved(t.state) {
 		if b.Recovered, err = t.autoSave(format.OnRecovery, t.lastAtWork(), ""); err != nil {
 			return err
@@ -124,29 +128,4 @@ func (p *Project) arrival(st *store.Store, s *session.State) (ahead, fork *forma
 		return newest, nil, nil
 	}
 	return nil, newest, nil
-}
-
-// Brief describes the live state, or the snapshot that ref means. It changes nothing.
-func (p *Project) Brief(ref string) (b brief.Facts, err error) {
-	if ref != "" {
-		entry, err := p.Get(ref)
-		if err != nil {
-			return b, err
-		}
-		b = p.describe(session.Of(entry.Row.Hash, entry.Snapshot), "", session.Fresh)
-		b.Snapshot, b.Parent = &entry.Row, &entry.Row
-		return b, nil
-	}
-	status, err := p.Status()
-	if err != nil {
-		return b, err
-	}
-	b = p.describe(status.State, p.named(status.State), session.Fresh)
-	b.Parent, b.Fork = status.Parent, status.Fork
-	return b, nil
-}
-
-// describe returns the briefing that s alone gives, without the index.
-func (p *Project) describe(s *session.State, viewer string, occasion session.Occasion) brief.Facts {
-	return brief.Facts{State: s, Viewer: viewer, Occasion: occasion, Now: p.now(), Drift: p.Drift(s.Files, s.Git, p.opts.GitLimit)}
 }

@@ -15,28 +15,31 @@ import (
 
 // State returns the live state. It creates nothing, and writes only to recover
 // from a damaged state.json.
-func (p *Project) State() (*session.State, error) {
-	if !p.Home.Exists {
-		return session.New(), nil
-	}
-	s, _, damage := p.Home.ReadState()
-	if damage == nil {
-		p.Home.ReplaySpool(s)
-		return s, nil
-	}
-	if !errors.Is(damage, objects.ErrDamaged) {
-		return nil, damage
-	}
-	err := p.update(func(t *tx) error {
+func (p *Project) State() (s *session.State, err error) {
+	err = p.rehearse(func(t *tx) error {
 		s = t.state
 		return nil
 	})
-	if !errors.Is(err, filelock.ErrReadOnly) && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.EROFS) {
-		return s, err
+	return s, err
+}
+
+// peek reads the state without its lock.
+func (t *tx) peek() (err error) {
+	if t.state, _, err = t.Home.ReadState(); err == nil {
+		t.replaySpool()
 	}
-	t := &tx{Project: p}
-	defer t.close()
-	return t.rescue(damage, "it cannot be set aside, as the folder is read-only")
+	if !errors.Is(err, objects.ErrDamaged) {
+		return err
+	}
+	damage := err
+	err = t.update(func(mended *tx) error {
+		t.state = mended.state
+		return nil
+	})
+	if errors.Is(err, filelock.ErrReadOnly) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+		return t.rescue(damage, "it cannot be set aside, as the folder is read-only")
+	}
+	return err
 }
 
 // recoverState keeps a copy of the damaged file and starts again from the latest
@@ -46,23 +49,31 @@ func (t *tx) recoverState(damage error) (err error) {
 	if err := t.opts.Disk.WriteFile(aside, t.stored); err != nil {
 		return fmt.Errorf("set the damaged state aside: %w", err)
 	}
-	if t.state, err = t.rescue(damage, "it is kept as "+aside); err != nil {
+	if err := t.rescue(damage, "it is kept as "+aside); err != nil {
 		return err
 	}
 	return t.commit()
 }
 
-// rescue returns the state of the latest readable snapshot, with a warning.
-func (t *tx) rescue(damage error, kept string) (*session.State, error) {
+// rescue takes the state of the latest readable snapshot, with a warning.
+func (t *tx) rescue(damage error, kept string) error {
 	st, err := t.store()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	latest, err := st.Latest()
 	if err != nil {
 		t.opts.Warnf("%s is %v; %s; starting empty, as %v", filepath.Base(t.Home.StatePath()), damage, kept, err)
-		return session.New(), nil
+		t.state = session.New()
+		return nil
 	}
 	t.opts.Warnf("%s is %v; %s; the state is back at snapshot %d", filepath.Base(t.Home.StatePath()), damage, kept, latest.Row.ID)
-	return session.Of(latest.Row.Hash, latest.Snapshot), nil
+	t.state = session.Of(latest.Row.Hash, latest.Snapshot)
+	for i, x := range t.state.Sessions { // the trails here are whole, and later
+		if t.Home.HasTrail(x.ID) {
+			t.state.Sessions[i].Trail = nil
+		}
+	}
+	t.adopt(t.state)
+	return nil
 }

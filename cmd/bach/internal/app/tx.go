@@ -7,6 +7,7 @@ import (
 
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 	"bach/objects"
 )
@@ -17,6 +18,27 @@ type tx struct {
 	state  *session.State
 	stored []byte // state.json as it is on disk
 	opened *store.Store
+
+	drafts   map[string]*draft      // by session
+	followed map[string]bool        // the sessions whose transcripts have been read
+	status   func() worktree.Status // once git has been asked
+}
+
+func (p *Project) newTx(s *session.State) *tx {
+	return &tx{Project: p, state: s, drafts: map[string]*draft{}, followed: map[string]bool{}}
+}
+
+// askGit starts git status. It is the slowest part of a save or a briefing, and
+// can run while the index is checked and transcripts are read.
+func (t *tx) askGit() {
+	if t.status == nil {
+		t.status = t.Tree.Status(t.opts.GitLimit)
+	}
+}
+
+func (t *tx) gitStatus() worktree.Status {
+	t.askGit()
+	return t.status()
 }
 
 // update calls change under the state lock and, if it succeeds, writes the state.
@@ -29,7 +51,7 @@ func (p *Project) update(change func(*tx) error) error {
 		return err
 	}
 	defer release()
-	t := &tx{Project: p}
+	t := p.newTx(nil)
 	defer t.close()
 	t.state, t.stored, err = p.Home.ReadState()
 	if errors.Is(err, objects.ErrDamaged) {
@@ -41,7 +63,7 @@ func (p *Project) update(change func(*tx) error) error {
 	if err != nil {
 		return err
 	}
-	spooled := p.Home.ReplaySpool(t.state)
+	spooled := t.replaySpool()
 	if err := change(t); err != nil {
 		return err
 	}
@@ -56,12 +78,11 @@ func (p *Project) update(change func(*tx) error) error {
 
 // rehearse calls change on a copy of the state that is then thrown away.
 func (p *Project) rehearse(change func(*tx) error) error {
-	s, err := p.State()
-	if err != nil {
+	t := p.newTx(nil)
+	defer t.close()
+	if err := t.peek(); err != nil {
 		return err
 	}
-	t := &tx{Project: p, state: s}
-	defer t.close()
 	return change(t)
 }
 
@@ -107,8 +128,11 @@ func (p *Project) Unsaved(s *session.State) bool {
 	return s.Changed() || !s.Parent.IsZero() && !p.Folder().Whole(s.Parent)
 }
 
-// commit makes the state durable, unless the file already says the same.
+// commit makes the trails and then the state durable, unless the file already says the same.
 func (t *tx) commit() error {
+	if err := t.storeTrails(); err != nil {
+		return err
+	}
 	data, err := format.Marshal(t.state)
 	if err == nil && !bytes.Equal(data, t.stored) {
 		err = t.opts.Disk.WriteFile(t.Home.StatePath(), data)

@@ -9,7 +9,6 @@ import (
 	"golang.org/x/term"
 
 	"bach/cmd/bach/internal/app"
-	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/render"
 	"bach/cmd/bach/internal/store"
@@ -56,8 +55,7 @@ func (a *call) project() (*app.Project, error) {
 			Warn:     func(text string) { a.warnf("%s", text) },
 			Progress: a.progress,
 		},
-		Now: time.Now, GitLimit: 3 * time.Second, Tokens: host.Tokens,
-		HostSessions: host.Sessions(os.Getenv),
+		Now: time.Now, GitLimit: 3 * time.Second, Getenv: os.Getenv,
 	})
 }
 

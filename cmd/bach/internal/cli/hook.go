@@ -13,6 +13,7 @@ import (
 	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/hosts"
 	"bach/cmd/bach/internal/secret"
 	"bach/cmd/bach/internal/store"
 	"bach/format"
@@ -22,6 +23,7 @@ import (
 // after hookPatience, which leaves time for git and for writing.
 const (
 	hookPatience = time.Second
+	hookReading  = 500 * time.Millisecond
 	hookGit      = 400 * time.Millisecond
 	hookLimit    = 1600 * time.Millisecond
 	hookReport   = 200 * time.Millisecond
@@ -44,7 +46,7 @@ func runHook(args []string) {
 	r := new(hookRun)
 	r.opts = app.Options{
 		Options: store.Options{Wait: hookPatience, Deadline: time.Now().Add(hookPatience), Warn: r.problem},
-		Now:     time.Now, GitLimit: hookGit, Tokens: host.Tokens,
+		Now:     time.Now, GitLimit: hookGit, ReadUntil: time.Now().Add(hookReading),
 	}
 	// Whichever of the work and the timer comes first has the only word.
 	var once sync.Once
@@ -90,7 +92,7 @@ func (r *hookRun) answer(args []string) (string, error) {
 	} else if err := parse(&c, &g, args); err != nil {
 		return "", err
 	}
-	h, err := host.Named(c.Host)
+	h, err := hosts.Named(c.Host)
 	if err != nil {
 		return "", err
 	}
@@ -102,7 +104,7 @@ func (r *hookRun) answer(args []string) (string, error) {
 	if err != nil || p == nil {
 		return "", err
 	}
-	event, ok := m.Event(p.Tree, p.Dir)
+	event, ok := m.Event(p.Setting(), p.Dir)
 	if !ok {
 		return "", nil
 	}
@@ -110,7 +112,7 @@ func (r *hookRun) answer(args []string) (string, error) {
 	if briefing == nil {
 		return "", err
 	}
-	return m.Answer(brief.Write(*briefing, brief.DefaultBudget)), err
+	return m.Answer(brief.Write(*briefing, brief.FullBudget)), err
 }
 
 // find returns the project of the agent's directory or, if the agent has left

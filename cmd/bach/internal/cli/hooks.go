@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"os/exec"
 
 	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/hosts"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/render"
 	"bach/format/durable"
@@ -44,7 +46,7 @@ type hooksEdit struct {
 
 // apply edits the host's settings, and reports by way of text unless --json is given.
 func (c *hooksEdit) apply(a *call, p *app.Project, edit func(*host.Settings) error, text func(*host.Host, *host.Settings)) error {
-	h, err := host.Named(c.Host)
+	h, err := hosts.Named(c.Host)
 	if err != nil {
 		return err
 	}
@@ -72,7 +74,9 @@ func (c *hooksInstall) run(a *call, p *app.Project) error {
 	if _, err := exec.LookPath("bach"); err != nil {
 		a.warnf("bach is not on PATH, and the hooks do nothing until it is")
 	}
+	upgrade := false
 	install := func(s *host.Settings) error {
+		upgrade = s.Started()
 		if err := s.Install(); err != nil || c.DryRun {
 			return err
 		}
@@ -84,7 +88,11 @@ func (c *hooksInstall) run(a *call, p *app.Project) error {
 		} else {
 			a.page.Linef("bach's hooks are already in %s.", phrase.Safe(s.Path))
 		}
-		a.page.Linef("%s\nbach status shows when they last fired.", h.Approval)
+		approval := h.Approval
+		if upgrade && s.Changed() {
+			approval = cmp.Or(h.Reapproval, approval)
+		}
+		a.page.Linef("%s\nbach status shows when they last fired.", approval)
 	})
 }
 

@@ -5,7 +5,7 @@ import (
 
 	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/brief"
-	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/hosts"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/render"
 	"bach/format"
@@ -21,6 +21,11 @@ var sessionCommands = []command{
 	{name: "shutdown", summary: "Save an auto snapshot and end the session", example: `bach shutdown "Lexer fixed; parser is next"`, grammar: of[shutdown]},
 	{name: "status", summary: "Show the folder in use, unsaved changes, arrivals and hooks", example: "bach status", grammar: of[status]},
 	{name: "brief", summary: "Print the briefing that an agent gets", detail: refDetail, example: "bach brief --budget 2000", grammar: of[briefing]},
+	{
+		name: "trail", summary: "Print all that happened in a session",
+		detail:  "The user's words, the agent's replies, the plan, commands, edits and commits.",
+		example: "bach trail 6919af17", grammar: of[showTrail],
+	},
 	{name: "sessions", summary: "List the recent sessions", example: "bach sessions", grammar: of[sessions]},
 }
 
@@ -33,8 +38,8 @@ type briefingResult struct {
 	Fork      *format.Row `json:"fork"`
 }
 
-func reportBriefing(a *call, b brief.Facts, budget int) error {
-	text := brief.Write(b, budget)
+func reportBriefing(a *call, b *brief.Facts, budget int) error {
+	text := brief.Write(*b, budget)
 	return result(a, briefingResult{text, b.Viewer, b.Loaded, b.Recovered, b.Fork}, func(page *render.Page) { page.WriteString(text) })
 }
 
@@ -95,7 +100,7 @@ func (c *status) run(a *call, p *app.Project) error {
 		return err
 	}
 	var hooks []render.Wiring
-	for _, h := range host.All() {
+	for _, h := range hosts.All() {
 		w := render.Wiring{Host: h.Name}
 		if settings, err := h.Settings(p.Root); err != nil {
 			w.Error = err.Error()
@@ -132,4 +137,16 @@ func (c *sessions) run(a *call, p *app.Project) error {
 			page.Sessions(records, p.Actor(s))
 		}
 	})
+}
+
+type showTrail struct {
+	ID string `arg:"" name:"session" optional:"" complete:"session" help:"An ID or its start; by default the session that the briefing leads with."`
+}
+
+func (c *showTrail) run(a *call, p *app.Project) error {
+	record, err := p.Trail(c.ID)
+	if err != nil {
+		return err
+	}
+	return result(a, record, func(page *render.Page) { page.Trail(record) })
 }

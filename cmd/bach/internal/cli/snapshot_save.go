@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"bach/cmd/bach/internal/app"
-	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/render"
 	"bach/cmd/bach/internal/rows"
@@ -40,16 +39,7 @@ func (c *snapshotCreate) run(a *call, p *app.Project) error {
 }
 
 func (c *snapshotCreate) fromTranscript(a *call, p *app.Project, req app.SaveRequest) error {
-	f, err := os.Open(p.Abs(c.FromTranscript))
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	state, outside, err := host.ReadTranscript(f, p.Tree, a.page.Now)
-	if err != nil {
-		return fmt.Errorf("read %s: %w", c.FromTranscript, err)
-	}
-	row, err := p.SaveSession(state, req)
+	row, outside, err := p.SaveTranscript(c.FromTranscript, req)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package home
 
 import (
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
 	"strings"
@@ -28,19 +29,19 @@ func (h *Home) Spool(e session.Event, now time.Time) error {
 	return h.Disk.WriteFile(filepath.Join(h.spoolDir(), name), data)
 }
 
-// ReplaySpool applies the waiting events to s, in order, and returns their files.
-func (h *Home) ReplaySpool(s *session.State) (paths []string) {
-	entries, _ := os.ReadDir(h.spoolDir())
-	for _, entry := range entries {
-		if !strings.HasSuffix(entry.Name(), ".json") {
-			continue
-		}
-		path := filepath.Join(h.spoolDir(), entry.Name())
-		var e session.Event
-		if data, err := os.ReadFile(path); err == nil && json.Unmarshal(data, &e) == nil && e.Session != "" {
-			s.Apply(e)
-			paths = append(paths, path)
+// Spooled yields the waiting events in order, each with its file.
+func (h *Home) Spooled() iter.Seq2[string, session.Event] {
+	return func(yield func(string, session.Event) bool) {
+		entries, _ := os.ReadDir(h.spoolDir())
+		for _, entry := range entries {
+			path := filepath.Join(h.spoolDir(), entry.Name())
+			var e session.Event
+			if !strings.HasSuffix(path, ".json") {
+				continue
+			}
+			if data, err := os.ReadFile(path); err == nil && json.Unmarshal(data, &e) == nil && e.Session != "" && !yield(path, e) {
+				return
+			}
 		}
 	}
-	return paths
 }

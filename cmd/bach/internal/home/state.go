@@ -27,7 +27,7 @@ func (h *Home) StatePath() string { return h.file(stateName) }
 // objects.ErrDamaged means that the bytes are not a state.
 func (h *Home) ReadState() (*session.State, []byte, error) {
 	data, err := os.ReadFile(h.StatePath())
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || !h.Exists {
 		return session.New(), nil, nil
 	}
 	if err != nil {

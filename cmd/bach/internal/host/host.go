@@ -1,19 +1,18 @@
-// Package host speaks to agent hosts: it turns their hook payloads and
-// transcripts into session events, and wires bach into their settings.
+// Package host is what all agent hosts have in common: it takes in their hook
+// payloads and follows their transcripts, and each host's own package says what
+// these mean, by calling a [Feed].
 //
-// Each host has one file. Text leaves this package with secrets masked and cut
-// to size. Payloads and rows are picked apart with gjson rather than decoded,
-// because most of their bytes are file contents that bach has no use for.
+// Text leaves this package with secrets masked and cut to size. Payloads and rows
+// are picked apart with gjson rather than decoded, because most of their bytes are
+// file contents that bach has no use for.
 package host
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"bach/cmd/bach/internal/session"
-	"bach/format"
 )
 
 // A Host is one agent program.
@@ -23,118 +22,54 @@ type Host struct {
 
 	// Approval tells the user what the host still needs from them.
 	Approval string
+	// Reapproval says what follows when hooks are added to approved ones.
+	Reapproval string
 	// ProjectVar names the variable in which a hook finds the launch directory.
 	ProjectVar string
+	// SessionVars name the session in the agent's shell.
+	SessionVars []string
 
-	settings    string // the hooks file, relative to the project
-	sessionVars []string
-	hooks       []hook
+	File  string // the hooks file, relative to the project
+	Hooks []Hook
 
-	// refine adjusts an event for the host's habits, or drops it.
-	refine func(e *session.Event, p payload) bool
-	// tool reads a finished call of one of the tools that bach follows.
-	tool func(c call) (session.Event, bool)
-	// owns reports whether a transcript row can only be this host's.
-	owns func(row gjson.Result) bool
-	// reader returns what turns a row into its step on t, or nil if it has none.
-	reader func(t *transcript) func(row gjson.Result) step
-	// tokens returns the size of the request that a row reports, or 0.
-	tokens func(row gjson.Result) int64
+	// Hear, if set, sees a payload first. It may change the payload, the event and
+	// the feed, or drop the event by returning false.
+	Hear func(p *Payload, e *session.Event, f *Feed) bool
+	// Tool records a tool call that has finished.
+	Tool func(f *Feed, c Call)
+
+	// Owns reports whether a transcript row can only be this host's.
+	Owns func(row gjson.Result) bool
+	// NewReader returns a reader that has seen no row.
+	NewReader func() Reader
+	// Subagents, if set, returns the transcripts of a session's subagents.
+	Subagents func(transcript string) []string
 }
 
-// A hook is an event that bach registers for.
-type hook struct {
-	event   string
-	kind    session.Kind // session.Edit stands for all tool calls
-	matcher string
-	timeout int // in the host's unit
+// A Hook is an event that bach understands.
+type Hook struct {
+	Event   string
+	Kind    session.Kind // session.Edit stands for all tool calls
+	Matcher string
+	Timeout int // in the host's unit; an event without one is not registered for
 }
 
-// A call is a tool call that has finished.
-type call struct {
-	name            string
-	input, response gjson.Result
+// A Reader tells a feed what the rows of a transcript mean. It is stored as JSON
+// between readings, so its exported fields must hold none of the session's words.
+type Reader interface {
+	Row(f *Feed, row gjson.Result)
 }
 
-// All returns the hosts that bach knows.
-func All() []*Host { return []*Host{claude(), codex(), gemini()} }
-
-// Named returns the host of that name.
-func Named(name string) (*Host, error) {
-	for _, h := range All() {
-		if h.Name == name {
-			return h, nil
-		}
-	}
-	return nil, fmt.Errorf("unknown host %q; it is claude, codex or gemini", name)
+// A Call is a tool call, with its result once it has one.
+type Call struct {
+	ID, Name        string
+	Input, Response gjson.Result
+	Failed          bool
+	Output          string // what the model was told, where Response does not have it
 }
 
-// Sessions returns the session IDs that hosts have put in the environment.
-func Sessions(getenv func(string) string) (ids []string) {
-	for _, h := range All() {
-		for _, name := range h.sessionVars {
-			if id := getenv(name); id != "" {
-				ids = append(ids, id)
-			}
-		}
-	}
-	return ids
-}
-
-// edited is the event for changed files, under the paths that the host gave.
-func edited(paths ...string) (session.Event, bool) {
-	e := session.Event{Kind: session.Edit}
-	for _, path := range paths {
-		if path != "" {
-			e.Files = append(e.Files, format.File{Path: path})
-		}
-	}
-	return e, len(e.Files) > 0
-}
-
-// plan is the event for a whole task list whose titles are under titleKey.
-func plan(list gjson.Result, titleKey string) (session.Event, bool) {
-	e := session.Event{Kind: session.Plan}
-	for _, entry := range list.Array() {
-		e.Items = append(e.Items, item("", entry, titleKey))
-	}
-	return e, list.IsArray()
-}
-
-// keyed is the event for one task that the host knows by key.
-func keyed(kind session.Kind, key string, fields gjson.Result, titleKey string) (session.Event, bool) {
-	return session.Event{Kind: kind, Items: []session.Item{item(key, fields, titleKey)}}, key != ""
-}
-
-func item(key string, fields gjson.Result, titleKey string) session.Item {
-	status := fields.Get("status").Str
-	it := session.Item{
-		Key: strings.Clone(key), Title: capture(fields.Get(titleKey).Str), Status: statusOf(status),
-		Removed: status == "deleted" || status == "cancelled",
-	}
-	if titleKey != "description" {
-		it.Description = capture(fields.Get("description").Str)
-	}
-	return it
-}
-
-// statusOf returns "" for a status that is absent or unknown.
-func statusOf(word string) format.Status {
-	switch word {
-	case "pending", "open":
-		return format.Pending
-	case "in_progress":
-		return format.InProgress
-	case "blocked":
-		return format.Blocked
-	case "completed", "closed":
-		return format.Done
-	}
-	return ""
-}
-
-// textOf joins the text of a message whose content is a string or a list of parts.
-func textOf(content gjson.Result) string {
+// TextOf joins the text of a message whose content is a string or a list of parts.
+func TextOf(content gjson.Result) string {
 	if !content.IsArray() {
 		return content.Str
 	}
@@ -146,4 +81,18 @@ func textOf(content gjson.Result) string {
 		return true
 	})
 	return strings.Join(texts, "\n")
+}
+
+// PatchedPaths reads the headers of a patch in OpenAI's format. Lines of content
+// cannot pass for one, as they start with a space, a plus or a minus.
+func PatchedPaths(patch string) (paths []string) {
+	for line := range strings.Lines(patch) {
+		if header, ok := strings.CutPrefix(line, "*** "); ok {
+			switch verb, path, _ := strings.Cut(header, ": "); verb {
+			case "Add File", "Update File", "Delete File", "Move to":
+				paths = append(paths, strings.TrimSpace(path))
+			}
+		}
+	}
+	return paths
 }

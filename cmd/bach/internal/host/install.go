@@ -16,6 +16,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"bach/cmd/bach/internal/session"
 	"bach/format/durable"
 )
 
@@ -58,7 +59,7 @@ type Settings struct {
 
 // Settings reads the host's hooks file in the project at root. It need not exist.
 func (h *Host) Settings(root string) (*Settings, error) {
-	s := &Settings{Path: filepath.Join(root, filepath.FromSlash(h.settings)), host: h}
+	s := &Settings{Path: filepath.Join(root, filepath.FromSlash(h.File)), host: h}
 	data, err := os.ReadFile(s.Path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -79,25 +80,25 @@ func (s *Settings) check() error {
 	if hooks := gjson.Get(s.doc, "hooks"); s.doc[0] != '{' || hooks.Type != gjson.Null && !hooks.IsObject() {
 		return errors.New(`it must be an object, and so must its "hooks"`)
 	}
-	for _, hk := range s.host.hooks {
+	for _, hk := range s.host.registered() {
 		if groups := s.groups(hk); groups.Exists() && !groups.IsArray() {
-			return fmt.Errorf("hooks.%s must be a list", hk.event)
+			return fmt.Errorf("hooks.%s must be a list", hk.Event)
 		}
 	}
 	return nil
 }
 
-func (s *Settings) groups(hk hook) gjson.Result { return gjson.Get(s.doc, "hooks."+hk.event) }
+func (s *Settings) groups(hk Hook) gjson.Result { return gjson.Get(s.doc, "hooks."+hk.Event) }
 
-func (s *Settings) has(hk hook) bool {
+func (s *Settings) has(hk Hook) bool {
 	return slices.ContainsFunc(s.groups(hk).Array(), func(g gjson.Result) bool {
 		return slices.ContainsFunc(g.Get("hooks").Array(), s.host.ours)
 	})
 }
 
-// Wired reports whether all of bach's hooks are there.
+// Wired reports whether the hooks that bach cannot do without are there.
 func (s *Settings) Wired() bool {
-	return !slices.ContainsFunc(s.host.hooks, func(hk hook) bool { return !s.has(hk) })
+	return !slices.ContainsFunc(s.host.registered(), func(hk Hook) bool { return !s.has(hk) && hk.Kind != session.Halt })
 }
 
 // Changed reports whether Save has anything to do.
@@ -106,12 +107,12 @@ func (s *Settings) Changed() bool { return s.doc != s.was }
 // Install appends the hooks that are not there. It moves and changes no entry,
 // as that would revoke Codex's approval of it.
 func (s *Settings) Install() (err error) {
-	for _, hk := range s.host.hooks {
+	for _, hk := range s.host.registered() {
 		if s.has(hk) {
 			continue
 		}
-		entry, _ := json.Marshal(group{hk.matcher, []command{{"command", s.host.commandLine(), hk.timeout}}}) // always encodes
-		if s.doc, err = sjson.SetRaw(s.doc, "hooks."+hk.event+".-1", string(entry)); err != nil {
+		entry, _ := json.Marshal(group{hk.Matcher, []command{{"command", s.host.commandLine(), hk.Timeout}}}) // always encodes
+		if s.doc, err = sjson.SetRaw(s.doc, "hooks."+hk.Event+".-1", string(entry)); err != nil {
 			return err
 		}
 	}
@@ -120,12 +121,12 @@ func (s *Settings) Install() (err error) {
 
 // Uninstall removes bach's hooks, and whatever held nothing else.
 func (s *Settings) Uninstall() (err error) {
-	for _, hk := range s.host.hooks {
+	for _, hk := range s.host.registered() {
 		for g, entry := range slices.Backward(s.groups(hk).Array()) {
 			entries := entry.Get("hooks").Array()
 			for i := len(entries) - 1; i >= 0 && err == nil; i-- {
 				if s.host.ours(entries[i]) {
-					err = s.remove(hk.event, g, i)
+					err = s.remove(hk.Event, g, i)
 				}
 			}
 		}
@@ -180,3 +181,10 @@ func (s *Settings) Save(disk durable.Disk) error {
 	os.Chmod(path, mode) // some file systems have no modes
 	return nil
 }
+
+func (h *Host) registered() []Hook {
+	return slices.DeleteFunc(slices.Clone(h.Hooks), func(hk Hook) bool { return hk.Timeout == 0 })
+}
+
+// Started reports whether any of bach's hooks is there.
+func (s *Settings) Started() bool { return slices.ContainsFunc(s.host.registered(), s.has) }

@@ -6,16 +6,14 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"bach/cmd/bach/internal/session"
-	"bach/cmd/bach/internal/worktree"
+	"bach/cmd/bach/internal/trail"
 	"bach/format"
 )
 
@@ -24,18 +22,20 @@ const (
 	maxSessionID = 256
 )
 
-// A payload holds the fields that bach reads of any host's hook input.
-type payload struct {
-	event, session, transcript, cwd, agent string
-	source, trigger                        string
-	prompt, reply                          string
-	call                                   call
+// A Payload holds the fields that bach reads of any host's hook input.
+type Payload struct {
+	Event, Session, Transcript, Dir string
+	Agent, Turn                     string // the subagent, if it is one's; the turn's key
+	Source, Trigger                 string
+	Prompt, Reply                   string
+	Call                            Call
+	Raw                             gjson.Result
 }
 
 // A Message is one hook input.
 type Message struct {
 	host    *Host
-	payload payload
+	payload Payload
 }
 
 // Receive reads one payload. It does not wait for the input to be closed.
@@ -48,109 +48,100 @@ func (h *Host) Receive(input io.Reader) (Message, error) {
 		}
 		return Message{}, fmt.Errorf("the payload is not JSON: %w", err)
 	}
-	var p payload
-	gjson.ParseBytes(raw).ForEach(func(key, value gjson.Result) bool {
+	p := Payload{Raw: gjson.ParseBytes(raw)}
+	p.Raw.ForEach(func(key, value gjson.Result) bool {
 		p.set(key.Str, value)
 		return true
 	})
 	m := Message{h, p}
-	if p.event == "" || p.session == "" || len(p.session) > maxSessionID {
+	if p.Event == "" || p.Session == "" || len(p.Session) > maxSessionID {
 		return m, errors.New("the payload has no usable hook_event_name and session_id")
 	}
 	return m, nil
 }
 
-func (p *payload) set(key string, value gjson.Result) {
+func (p *Payload) set(key string, value gjson.Result) {
 	switch key {
 	case "hook_event_name":
-		p.event = value.Str
+		p.Event = value.Str
 	case "session_id":
-		p.session = value.Str
+		p.Session = value.Str
 	case "transcript_path":
-		p.transcript = value.Str
+		p.Transcript = value.Str
 	case "cwd":
-		p.cwd = value.Str
+		p.Dir = value.Str
 	case "agent_id":
-		p.agent = value.Str
+		p.Agent = value.Str
 	case "source":
-		p.source = value.Str
+		p.Source = value.Str
 	case "trigger":
-		p.trigger = value.Str
+		p.Trigger = value.Str
 	case "prompt":
-		p.prompt = value.Str
+		p.Prompt = value.Str
 	case "last_assistant_message", "prompt_response":
-		p.reply = value.Str
+		p.Reply = value.Str
+	case "prompt_id", "turn_id":
+		p.Turn = value.Str
+	case "tool_use_id":
+		p.Call.ID = value.Str
 	case "tool_name":
-		p.call.name = value.Str
+		p.Call.Name = value.Str
 	case "tool_input":
-		p.call.input = value
+		p.Call.Input = value
 	case "tool_response":
-		p.call.response = value
+		p.Call.Response = value
 	}
 }
 
 // Dir returns the agent's working directory, or "" if it names none that exists
 // here, as when the agent runs in a container.
 func (m Message) Dir() string {
-	if _, err := os.Stat(m.payload.cwd); err != nil {
+	if _, err := os.Stat(m.payload.Dir); err != nil {
 		return ""
 	}
-	return m.payload.cwd
+	return m.payload.Dir
 }
 
 // Event returns what the message means, or false if it means nothing to bach.
-// Edits outside tree are left out. The hook's own directory dir stands in for
-// the agent's if that does not exist here.
-func (m Message) Event(tree worktree.Tree, dir string) (e session.Event, ok bool) {
+// The hook's own directory dir stands in for the agent's if that does not exist here.
+func (m Message) Event(s Setting, dir string) (e session.Event, ok bool) {
 	h, p := m.host, m.payload
-	i := slices.IndexFunc(h.hooks, func(hk hook) bool { return hk.event == p.event })
+	i := slices.IndexFunc(h.Hooks, func(hk Hook) bool { return hk.Event == p.Event })
 	if i < 0 {
 		return e, false
 	}
-	if e.Kind = h.hooks[i].kind; e.Kind == session.Edit {
-		if e, ok = h.tool(p.call); !ok {
-			return e, false
-		}
-		e.Files, _ = relocate(e.Files, cmp.Or(p.cwd, dir), func(path string) (string, bool) {
-			if rel, below := worktree.Below(p.cwd, path); below && m.Dir() == "" {
-				path = filepath.Join(dir, rel)
-			}
-			return tree.Rel(path)
-		})
+	f := &Feed{setting: s, dir: cmp.Or(p.Dir, dir)}
+	if p.Dir != "" && m.Dir() == "" {
+		f.standIn = dir
 	}
-	e.Host, e.Session = h.Name, p.session
-	if p.agent == "" {
-		e.Transcript = p.transcript
-	} else if !slices.Contains([]session.Kind{session.Edit, session.CreateTask, session.UpdateTask}, e.Kind) {
-		return e, false // a subagent's prompts and private list are not the session's
-	}
-	switch e.Kind {
-	case session.Start:
-		if e.Occasion = session.Fresh; p.source == "clear" {
+	if e.Kind = h.Hooks[i].Kind; e.Kind == session.Start {
+		if e.Occasion = session.Fresh; p.Source == "clear" {
 			e.Occasion = session.Cleared
 		}
+	}
+	if h.Hear != nil && !h.Hear(&p, &e, f) {
+		return e, false
+	}
+	switch e.Kind {
 	case session.Prompt:
-		e.Text = p.prompt
+		f.Prompt(p.Prompt, Mark{Turn: p.Turn})
 	case session.Reply:
-		e.Text, e.Tokens = p.reply, Tokens(h.Name, e.Transcript)
+		f.Say(p.Reply, "")
+		f.Stop(format.Finished, "")
+	case session.Edit:
+		h.Tool(f, p.Call)
 	}
-	ok = h.refine == nil || h.refine(&e, p)
-	e.Text = capture(e.Text)
-	return e, ok
-}
-
-// relocate resolves paths against dir and returns those that locate accepts,
-// with the number of the others.
-func relocate(files []format.File, dir string, locate func(string) (string, bool)) (kept []format.File, dropped int) {
-	for _, f := range files {
-		if !filepath.IsAbs(f.Path) {
-			f.Path = filepath.Join(dir, f.Path)
-		}
-		if rel, ok := locate(filepath.Clean(f.Path)); ok {
-			kept = append(kept, format.File{Path: strings.Clone(rel)})
-		}
+	e.Host, e.Session, e.Transcript, e.Scripted = h.Name, p.Session, p.Transcript, f.Scripted
+	if f.Tokens > 0 {
+		e.Tokens = &f.Tokens
 	}
-	return kept, len(files) - len(kept)
+	if p.Agent != "" { // a subagent's words, reading and private list are not the session's
+		f.Items = slices.DeleteFunc(f.Items, func(it trail.Item) bool { return it.Kind != format.EditEntry })
+		f.Tasks = slices.DeleteFunc(f.Tasks, func(change session.ListChange) bool { return change.Kind == session.Plan })
+		e.Transcript = ""
+	}
+	e.Fill(f.Items, f.Tasks)
+	return e, len(f.Items)+len(f.Tasks) > 0 || h.Hooks[i].Kind != session.Edit && p.Agent == ""
 }
 
 // Silence is the answer of a hook that has nothing to say.
@@ -165,7 +156,7 @@ func (m Message) Answer(context string) string {
 			Context string `json:"additionalContext"`
 		} `json:"hookSpecificOutput"`
 	}
-	answer.Output.Event, answer.Output.Context = m.payload.event, context
+	answer.Output.Event, answer.Output.Context = m.payload.Event, context
 	data, _ := json.Marshal(answer, jsontext.AllowInvalidUTF8(true)) // strings always encode
 	return string(data) + "\n"
 }

@@ -3,58 +3,91 @@ package host
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
-	"slices"
+	"runtime"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/tidwall/gjson"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-// A step is what a row does to the transcript. One core splits rows into their
-// fields and makes steps, while another runs them in order.
-type step func()
+var errLongLine = errors.New("a line is over the limit of 64 MiB")
 
-// scan sends the steps of the first host that claims a row.
-func (t *transcript) scan(input io.Reader, batches chan<- []step) error {
-	const batchBytes = 256 << 10
-	lines := bufio.NewScanner(input)
-	lines.Buffer(make([]byte, 1<<20), maxPayload)
-	lines.Split(wholeRows)
-	var (
-		read  func(gjson.Result) step
-		batch []step
-		size  int
-	)
-	for hosts := All(); lines.Scan(); {
-		row := gjson.ParseBytes(lines.Bytes())
-		if read == nil {
-			i := slices.IndexFunc(hosts, func(h *Host) bool { return h.owns(row) })
-			if i < 0 {
+// rows calls use with each row of input and its place, for as long as use returns
+// true. It returns how far it has read: not into a row that is still being written.
+// A line over the limit is passed over, and reported at the end.
+func rows(input io.Reader, use func(row gjson.Result, at int64) bool) (read int64, err error) {
+	lines := bufio.NewReaderSize(input, 64<<10)
+	// Rows are garbage at once, and collecting a heap of 4 MiB each time it fills
+	// takes a third of the time of a long transcript.
+	var headroom []byte
+	defer func() { runtime.KeepAlive(headroom) }()
+	var long []byte
+	var skipped error
+	for size := int64(0); ; {
+		line, err := lines.ReadSlice('\n')
+		if size += int64(len(line)); err == bufio.ErrBufferFull || len(long) > 0 {
+			if size <= maxPayload {
+				long = append(long, line...)
+			}
+			if line = long; err == bufio.ErrBufferFull {
 				continue
 			}
-			t.host, read = hosts[i], hosts[i].reader(t)
 		}
-		if next := read(row); next != nil {
-			batch, size = append(batch, next), size+len(row.Raw)
+		if err != nil && err != io.EOF {
+			return read, err
 		}
-		if size > batchBytes {
-			batches <- batch
-			batch, size = nil, 0
+		row := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
+		// A crash tears the last line, so that one alone is worth validating in full.
+		if size > maxPayload {
+			row, skipped = nil, errLongLine
+		} else if err == io.EOF && !gjson.ValidBytes(row) {
+			return read, skipped
+		}
+		if read > 4<<20 && headroom == nil {
+			headroom = make([]byte, 8<<20)
+		}
+		more := !bytes.HasSuffix(row, []byte("}")) || use(gjson.ParseBytes(row), read)
+		if read, size, long = read+size, 0, long[:0]; !more || err == io.EOF {
+			return read, skipped
 		}
 	}
-	batches <- batch
-	return lines.Err()
 }
 
-// wholeRows is bufio.ScanLines, with a torn row turned into an empty one. A crash
-// tears the last line, so that one alone is worth validating in full.
-func wholeRows(data []byte, atEOF bool) (int, []byte, error) {
-	advance, line, err := bufio.ScanLines(data, atEOF)
-	if line == nil {
-		return advance, nil, err
+var zstdMagic = []byte{0x28, 0xB5, 0x2F, 0xFD}
+
+// isDocument reports whether start begins one indented JSON object rather than lines of them.
+func isDocument(start []byte) bool {
+	rest, opened := bytes.CutPrefix(bytes.TrimLeft(start, "\uFEFF \t\r\n"), []byte("{"))
+	return opened && bytes.HasPrefix(bytes.TrimLeft(rest, " \t\r"), []byte("\n"))
+}
+
+// anyRows is rows for a transcript in any form: packed, or as one document.
+func anyRows(input io.Reader, use func(row gjson.Result, at int64) bool) error {
+	const peek = 64
+	buffered := bufio.NewReader(input)
+	input = buffered
+	if start, _ := buffered.Peek(peek); bytes.HasPrefix(start, zstdMagic) {
+		unpacked, err := zstd.NewReader(buffered, zstd.WithDecoderMaxMemory(2*maxPayload))
+		if err != nil {
+			return err
+		}
+		defer unpacked.Close()
+		input = unpacked
 	}
-	row := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
-	if !bytes.HasSuffix(row, []byte("}")) || data[advance-1] != '\n' && !gjson.ValidBytes(row) {
-		return advance, line[:0], err
+	text := bufio.NewReader(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))
+	if start, _ := text.Peek(peek); !isDocument(start) {
+		_, err := rows(text, use)
+		return err
 	}
-	return advance, row, err
+	document, err := io.ReadAll(io.LimitReader(text, maxPayload+1))
+	if len(document) > maxPayload {
+		return errors.New("it is one document of over 64 MiB")
+	}
+	if err == nil && gjson.ValidBytes(document) {
+		use(gjson.ParseBytes(document), 0)
+	}
+	return err
 }

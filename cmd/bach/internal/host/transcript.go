@@ -1,179 +1,220 @@
 package host
 
 import (
-	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
+	"hash/crc32"
 	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/tidwall/gjson"
 
-	"bach/cmd/bach/internal/session"
-	"bach/cmd/bach/internal/worktree"
+	"bach/cmd/bach/internal/trail"
 	"bach/format"
 )
 
-// A transcript gathers a session from the rows that a host's reader hands it.
-type transcript struct {
-	host  *Host
-	tree  worktree.Tree
-	state *session.State
-
-	id, cwd, branch string
-	now             format.Time
-	stamp           string // the time of the last row that had one
-	lastReply       string
-	tokens          int64
-	busy            bool // the model has been asked and has not had its last word
-	calls           map[string]call
-	seen            map[string]bool
-	outside         int
-	trimmed         int // tasks that were left when finished ones were last dropped
+// Read takes in a whole transcript of any of the hosts, which is found at path
+// or was. It holds a few lines in memory at a time.
+func Read(hosts []*Host, input io.Reader, path string, s Setting) (*Feed, error) {
+	f := &Feed{setting: s, file: filepath.Base(path)}
+	var h *Host
+	var reader Reader
+	err := anyRows(input, func(row gjson.Result, _ int64) bool {
+		if reader == nil {
+			i := slices.IndexFunc(hosts, func(h *Host) bool { return h.Owns(row) })
+			if i < 0 {
+				return true
+			}
+			h, reader = hosts[i], hosts[i].NewReader()
+		}
+		reader.Row(f, row)
+		return true
+	})
+	if err != nil {
+		return nil, err
+	}
+	if reader == nil {
+		var titles []string
+		for _, h := range hosts {
+			titles = append(titles, h.Title)
+		}
+		return nil, fmt.Errorf("it is not a JSON Lines transcript of %s", strings.Join(titles, ", "))
+	}
+	f.Host, f.Restart = h.Name, true
+	f.addSubagents(h, path)
+	f.Ahead, _ = f.waiting()
+	f.trim()
+	return f, nil
 }
 
-// unnamed stands for the session's ID, which a later row may be the first to give.
-const unnamed = "transcript"
+// ErrShape reports a transcript in which nothing was understood.
+var ErrShape = errors.New("its format is not known")
 
-// ReadTranscript returns the state that hooks would have recorded of a session,
-// and the number of edits that it left out as being outside the project. It
-// holds a few lines in memory at a time. now dates rows that have no time.
-func ReadTranscript(input io.Reader, tree worktree.Tree, now format.Time) (*session.State, int, error) {
-	t := &transcript{tree: tree, state: session.New(), now: now, calls: map[string]call{}, seen: map[string]bool{}}
-	batches := make(chan []step)
-	var err error
-	go func() {
-		defer close(batches)
-		err = t.scan(input, batches)
-	}()
-	for batch := range batches {
-		for _, run := range batch {
-			run()
+// Follow reads what has been added to a session's transcript since the cursor.
+// If it is another file than it was, it is read from the start. With an error
+// there may still be a feed.
+func (h *Host) Follow(path string, from trail.Cursor, s Setting) (*Feed, error) {
+	file, size, err := openTranscript(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	start := make([]byte, 64)
+	file.ReadAt(start, 0)
+	var f *Feed
+	if bytes.HasPrefix(start, zstdMagic) || isDocument(start) {
+		if size == from.Size && from.Offset == 0 {
+			return nil, nil
+		}
+		if f, err = Read([]*Host{h}, file, path, s); err != nil {
+			return nil, err
+		}
+		f.Cursor.Size = size
+	} else if f, err = h.followLines(file, size, from, s); f == nil {
+		return nil, err
+	}
+	f.CountTasks(from)
+	return f, err
+}
+
+// openTranscript finds a transcript that its host has packed since, and opens
+// nothing that could keep it waiting.
+func openTranscript(path string) (*os.File, int64, error) {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		path += ".zst"
+		info, err = os.Stat(path)
+	}
+	if err != nil {
+		return nil, 0, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, 0, fs.ErrNotExist
+	}
+	file, err := os.Open(path)
+	return file, info.Size(), err
+}
+
+// lastPart is how much of its end is read of a transcript that is too long for now.
+const lastPart = 4 << 20
+
+func (h *Host) followLines(file *os.File, size int64, from trail.Cursor, s Setting) (*Feed, error) {
+	f, reader := &Feed{setting: s, file: filepath.Base(file.Name())}, h.NewReader()
+	if from.Offset == 0 || from.Offset > size || seal(file, from.Offset) != from.Seal {
+		f.Restart, from = true, trail.Cursor{}
+	} else if from.Offset == size {
+		return nil, nil
+	}
+	f.Host, f.dir, f.Cursor.Subagents = h.Name, from.Dir, from.Subagents
+	json.Unmarshal(from.Memory, reader) // a reader that remembers nothing still reads
+	f.recall(h, file, from.Calls)
+
+	late, known, seen := false, !f.Restart, 0
+	read, err := rows(io.NewSectionReader(file, from.Offset, size-from.Offset), func(row gjson.Result, at int64) bool {
+		f.offset, known, seen = from.Offset+at, known || h.Owns(row), seen+1
+		reader.Row(f, row)
+		late = seen%32 == 0 && size-f.offset > 2*lastPart && !s.Deadline.IsZero() && time.Now().After(s.Deadline)
+		return !late
+	})
+	if !known && len(f.Items) == 0 && seen > 8 {
+		err = ErrShape
+	}
+	c := &f.Cursor
+	c.Offset, c.Size, c.Dir = from.Offset+read, size, f.dir
+	c.Seal = seal(file, c.Offset)
+	c.Memory, _ = json.Marshal(reader) // plain fields always encode
+	f.Ahead, c.Calls = f.waiting()
+	if late {
+		f.Ahead, c.Size = f.glimpse(h, file, size), 0
+	} else {
+		f.addSubagents(h, file.Name())
+	}
+	f.trim()
+	return f, err
+}
+
+// glimpse returns the items at the end of a transcript.
+func (f *Feed) glimpse(h *Host, file *os.File, size int64) []trail.Item {
+	end, reader := &Feed{setting: f.setting, dir: f.dir}, h.NewReader()
+	rows(io.NewSectionReader(file, size-lastPart, lastPart), func(row gjson.Result, at int64) bool {
+		if at > 0 { // the first is cut
+			reader.Row(end, row)
+		}
+		return true
+	})
+	f.Count(end.Tokens)
+	waiting, _ := end.waiting()
+	end.trim()
+	return append(end.Items, waiting...)
+}
+
+// recall holds again the calls that were waiting at the last reading.
+func (f *Feed) recall(h *Host, file *os.File, places []int64) {
+	for _, place := range places {
+		scratch := &Feed{setting: f.setting, offset: max(place, ^place)}
+		rows(io.NewSectionReader(file, scratch.offset, maxPayload), func(row gjson.Result, _ int64) bool {
+			h.NewReader().Row(scratch, row)
+			return false
+		})
+		for _, call := range scratch.held {
+			if place < 0 {
+				call.meanwhile = format.Entry{}
+			}
+			f.hold(call)
 		}
 	}
-	switch {
-	case errors.Is(err, bufio.ErrTooLong):
-		return nil, 0, errors.New("a line is over the limit of 64 MiB")
-	case err != nil:
-		return nil, 0, err
-	case t.host == nil:
-		return nil, 0, errors.New("it is not a JSON Lines transcript of Claude Code, Codex CLI or Gemini CLI")
-	case len(t.state.Sessions) == 0 && t.lastReply == "":
-		return nil, 0, errors.New("it holds no prompt, reply, task or edit")
-	}
-	return t.end(), t.outside, nil
 }
 
-// end records what only its last value is kept of, and names the session.
-func (t *transcript) end() *session.State {
-	e := session.Event{Kind: session.Reply, Text: capture(t.lastReply)}
-	if t.tokens > 0 {
-		e.Tokens = &t.tokens
-	}
-	t.apply(e, true)
-	x := &t.state.Sessions[0]
-	x.ID, x.Awaiting = cmp.Or(t.id, unnamed), t.busy
-	for i := range t.state.Tasks {
-		t.state.Tasks[i].SessionID = x.ID
-	}
-	for i := range t.state.Files {
-		t.state.Files[i].SessionID = x.ID
-	}
-	return t.state
+func seal(file *os.File, offset int64) uint32 {
+	last := make([]byte, min(offset, 1024))
+	file.ReadAt(last, offset-int64(len(last)))
+	return crc32.ChecksumIEEE(last)
 }
 
-// identify keeps the first session and directory that the rows name.
-func (t *transcript) identify(id, cwd string) { t.id, t.cwd = cmp.Or(t.id, id), cmp.Or(t.cwd, cwd) }
-
-func (t *transcript) clock(stamp string) { t.stamp = cmp.Or(stamp, t.stamp) }
-
-// first reports whether this is the first time that it is asked about id.
-func (t *transcript) first(id string) bool {
-	if t.seen[id] {
-		return id == ""
-	}
-	t.seen[strings.Clone(id)] = true
-	return true
-}
-
-func (t *transcript) count(tokens int64) {
-	if tokens > 0 {
-		t.tokens = tokens
-	}
-}
-
-func (t *transcript) prompt(text string) {
-	if text = capture(text); text != "" {
-		t.busy = true
-		t.apply(session.Event{Kind: session.Prompt, Text: text}, true)
-	}
-}
-
-func (t *transcript) reply(text string) {
-	if strings.TrimSpace(text) != "" {
-		t.lastReply, t.busy = text, false
-	}
-}
-
-// begin holds a call until finish has its result.
-func (t *transcript) begin(id string, c call) {
-	const mostRunning = 1000 // more than this are calls whose results are not coming
-	if len(t.calls) == mostRunning {
-		clear(t.calls)
-	}
-	t.calls[id] = c
-}
-
-func (t *transcript) finish(id string, response gjson.Result, succeeded func() bool) {
-	c, followed := t.calls[id]
-	if delete(t.calls, id); followed && succeeded() {
-		c.response = response
-		t.apply(t.host.tool(c))
-	}
-}
-
-func (t *transcript) apply(e session.Event, ok bool) {
-	if !ok {
+// addSubagents adds the edits that subagents have made since the cursor, each at
+// its time. Their conversations are not the session's.
+func (f *Feed) addSubagents(h *Host, transcript string) {
+	if h.Subagents == nil {
 		return
 	}
-	if at, err := time.Parse(time.RFC3339, t.stamp); err == nil {
-		t.now = format.At(at)
-	}
-	var dropped int
-	e.Files, dropped = relocate(e.Files, cmp.Or(t.cwd, t.tree.Root), t.locate)
-	e.Host, e.Session, e.Branch, e.At = t.host.Name, unnamed, t.branch, t.now
-	t.outside += dropped
-	if e.Kind == session.CreateTask {
-		e.Items[0].Unique = t.first("task " + e.Items[0].Key)
-	}
-	t.state.Apply(e)
-	// Only the latest finished tasks reach a snapshot; the rest would slow each row.
-	if len(t.state.Tasks) > 2*t.trimmed+2*session.MaxDone {
-		done := t.state.DoneTasks()
-		t.state.DeleteTasks(done[min(len(done), session.MaxDone):])
-		t.trimmed = len(t.state.Tasks)
-	}
-}
-
-// locate prefers the project to the transcript's directory, which may be a
-// subfolder of it or its place on another machine.
-func (t *transcript) locate(path string) (string, bool) {
-	if t.cwd == "" {
-		return t.tree.Rel(path)
-	}
-	if _, inside := worktree.Below(t.tree.Root, t.cwd); inside {
-		return worktree.Below(t.tree.Root, path)
-	}
-	return worktree.Below(t.cwd, path)
-}
-
-// follows reports whether name is one of the tools, which are joined by bars.
-func follows(tools, name string) bool {
-	for tool := range strings.SplitSeq(tools, "|") {
-		if tool == name {
-			return true
+	since := f.Cursor.Subagents
+	for _, path := range h.Subagents(transcript) {
+		if !f.setting.Deadline.IsZero() && time.Now().After(f.setting.Deadline) {
+			f.Cursor.Subagents = since
+			return
+		}
+		info, err := os.Stat(path)
+		if err != nil || format.At(info.ModTime()) <= since {
+			continue
+		}
+		f.Cursor.Subagents = max(f.Cursor.Subagents, format.At(info.ModTime()))
+		for _, it := range f.editsIn(h, path) {
+			if it.At > since {
+				at, _ := slices.BinarySearchFunc(f.Items, it.At, func(old trail.Item, at format.Time) int { return cmp.Compare(old.At, at) })
+				f.Items = slices.Insert(f.Items, at, it)
+			}
 		}
 	}
-	return false
+}
+
+func (f *Feed) editsIn(h *Host, path string) []trail.Item {
+	file, _, err := openTranscript(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	sub, reader := &Feed{setting: f.setting, dir: f.dir}, h.NewReader()
+	rows(file, func(row gjson.Result, _ int64) bool {
+		reader.Row(sub, row)
+		return true
+	})
+	return slices.DeleteFunc(sub.Items, func(it trail.Item) bool { return it.Kind != format.EditEntry && it.Kind != format.CommitEntry })
 }

@@ -128,3 +128,29 @@ func DriftLines(d worktree.Drift) (all []string) {
 	}
 	return all
 }
+
+// Result says how a command ended.
+func Result(e format.Entry) string {
+	switch {
+	case e.Outcome == format.Failed && e.Exit != 0:
+		return fmt.Sprintf("failed with exit code %d", e.Exit)
+	case e.Outcome == format.Failed:
+		return "failed"
+	case e.Outcome == format.Succeeded:
+		return "exit code 0"
+	case e.Outcome == format.Unfinished:
+		return "started, and no result came"
+	}
+	return "exit code not known"
+}
+
+// Stop says how a turn ended.
+func Stop(e format.Entry) string {
+	switch e.Outcome {
+	case format.Finished:
+		return "the turn was finished"
+	case format.UsageLimit:
+		return "stopped by a usage limit"
+	}
+	return "stopped by an error"
+}

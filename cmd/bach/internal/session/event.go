@@ -3,7 +3,9 @@ package session
 import (
 	"cmp"
 	"slices"
+	"unicode/utf8"
 
+	"bach/cmd/bach/internal/trail"
 	"bach/format"
 )
 
@@ -26,6 +28,8 @@ const (
 	UpdateTask Kind = "update_task" // one of Items
 	Compact    Kind = "compact"     // Late
 	End        Kind = "end"
+	Halt       Kind = "halt" // the turn is over without a reply
+	Step       Kind = "step" // only Heard
 )
 
 // An Event is something that happened in an agent host, in bach's terms.
@@ -44,6 +48,53 @@ type Event struct {
 	Occasion Occasion      `json:"occasion,omitempty"`
 	// Late means the host takes no briefing now, only with the next prompt.
 	Late bool `json:"late,omitzero"`
+
+	Head     string       `json:"head,omitempty"`
+	Scripted bool         `json:"scripted,omitzero"`
+	Heard    []trail.Item `json:"heard,omitempty"` // what it adds to the trail
+	Also     []ListChange `json:"also,omitempty"`  // further changes to the task list
+}
+
+// Capture cuts a text to what a session's record or a host's task keeps of it.
+func Capture(text string) string {
+	if len(text) > MaxCaptured && utf8.RuneCountInString(text) > MaxCaptured {
+		return string([]rune(text)[:MaxCaptured-1]) + "…"
+	}
+	return text
+}
+
+// Fill completes a hook's event from what was found in its payload.
+func (e *Event) Fill(items []trail.Item, changes []ListChange) {
+	e.Heard = items
+	for _, it := range items {
+		switch it.Kind {
+		case format.PromptEntry, format.ReplyEntry:
+			e.Text = Capture(it.Text)
+		case format.EditEntry:
+			e.Files = append(e.Files, format.File{Path: it.Path})
+		}
+	}
+	if len(changes) > 0 && e.Kind == Edit {
+		e.Kind, e.Items, e.Also = changes[0].Kind, changes[0].Items, changes[1:]
+	} else if e.Also = changes; e.Kind == Edit && len(e.Files) == 0 {
+		e.Kind = Step
+	}
+}
+
+// Entries returns what e adds to the trail. An event that the first release
+// spooled has only its text.
+func (e Event) Entries() []trail.Item {
+	kind, ok := map[Kind]format.EntryKind{Prompt: format.PromptEntry, Reply: format.ReplyEntry}[e.Kind]
+	if len(e.Heard) == 0 && ok && e.Text != "" {
+		return []trail.Item{{Entry: format.Entry{Kind: kind, At: e.At, Text: e.Text}}}
+	}
+	return e.Heard
+}
+
+// Follows reports whether the transcript is worth reading at such an event. At a
+// prompt it may have the end of a turn that had no hook.
+func (k Kind) Follows() bool {
+	return k == Prompt || k == Reply || k == Halt || k == Compact || k == End
 }
 
 // Apply records e and returns the occasion for a briefing, if one is due now.
@@ -58,6 +109,7 @@ func (s *State) Apply(e Event) (due Occasion) {
 		x = s.Touch(e.Session, e.Host, e.Branch, e.At)
 	}
 	x.Transcript, x.Tokens = cmp.Or(e.Transcript, x.Transcript), cmp.Or(e.Tokens, x.Tokens)
+	x.Head, x.Scripted = cmp.Or(x.Head, e.Head), e.Scripted || x.Scripted && e.Kind != Start
 	switch e.Kind {
 	case Start:
 		if x.Owed = e.Occasion; !e.Late {
@@ -74,7 +126,9 @@ func (s *State) Apply(e Event) (due Occasion) {
 			s.AddFile(f)
 		}
 	case Plan, CreateTask, UpdateTask:
-		s.mirror(x, e)
+		s.hearChange(x, ListChange{e.Kind, e.At, e.Items})
+	case Halt, Step:
+		s.Recorded = s.Recorded || len(e.Heard) > 0
 	case Compact:
 		if x.Peak = 0; e.Late {
 			x.Owed = Fresh
@@ -82,11 +136,14 @@ func (s *State) Apply(e Event) (due Occasion) {
 	case End:
 		x.EndedAt = cmp.Or(x.EndedAt, e.At)
 	}
+	for _, change := range e.Also {
+		s.hearChange(x, change)
+	}
 	return due
 }
 
 func (s *State) recordPrompt(x *Session, text string) {
-	if text == "" {
+	if n := len(x.Prompts); text == "" || x.Awaiting && n > 0 && x.Prompts[n-1] == text {
 		return
 	}
 	prompts := slices.Concat(x.Prompts, []string{text})

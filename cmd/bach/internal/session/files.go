@@ -19,7 +19,9 @@ func (s *State) AddFile(f format.File) {
 		}
 		s.Files = slices.Delete(s.Files, i, i+1)
 	}
-	s.Files, s.Recorded = capFound(slices.Insert(s.Files, 0, f)), true
+	if s.Files, s.Recorded = slices.Insert(s.Files, 0, f), true; len(s.Files) > MaxFound {
+		s.Files = capFound(s.Files)
+	}
 }
 
 // ForgetFile makes a file no longer active.
@@ -43,7 +45,10 @@ func (s *State) SetDirty(dirty []format.File) {
 	s.Files = filter(s.Files, func(f format.File) bool {
 		return f.Source != format.Dirty || s.Restored || still[f.Path] != nil
 	})
-	s.addFiles(dirty)
+	for i, f := range s.Files {
+		s.Files[i].Clean = still[f.Path] == nil
+	}
+	s.addFiles(dirty[:min(len(dirty), MaxFound)])
 }
 
 // addFiles adds those of files that are not active yet.
@@ -59,14 +64,17 @@ func (s *State) RankFiles() {
 	s.Files = capFound(s.Files)
 }
 
+// capFound keeps the first MaxFound found files. What git reports gives way to
+// what an agent edited, however much a build has just written.
 func capFound(files []format.File) []format.File {
-	found := 0
+	edited := min(len(filter(files, func(f format.File) bool { return f.Source == format.Edited })), MaxFound)
+	room := map[format.Source]int{format.Edited: edited, format.Dirty: MaxFound - edited}
 	return slices.DeleteFunc(files, func(f format.File) bool {
-		if f.Source != format.Edited && f.Source != format.Dirty {
-			return false
+		left, found := room[f.Source]
+		if found {
+			room[f.Source]--
 		}
-		found++
-		return found > MaxFound
+		return found && left <= 0
 	})
 }
 

@@ -10,12 +10,12 @@ import (
 // Merge joins the snapshot theirs into the state, three ways from their common
 // ancestor base: what either side added is kept, and what either side finished
 // or deleted stays so. A nil base makes it a union.
-func (s *State) Merge(h format.Hash, theirs, base *format.Snapshot) {
+func (s *State) Merge(h format.Hash, theirs, base *format.Snapshot, now format.Time) {
 	if base == nil {
 		base = new(format.Snapshot)
 	}
 	plain := s.Clone()
-	plain.Load(h, theirs)
+	plain.Load(h, theirs, now)
 
 	s.mergeTasks(theirs, base)
 	s.mergeMemory(theirs.Memory, base.Memory)
@@ -67,6 +67,7 @@ func mergeTask(ours, theirs format.Task, base *format.Task) format.Task {
 	t.Title = pick(ours.Title, theirs.Title, base.Title, later)
 	t.Description = pick(ours.Description, theirs.Description, base.Description, later)
 	t.Priority = pick(ours.Priority, theirs.Priority, base.Priority, later)
+	t.WaitsFor = pick(ours.WaitsFor, theirs.WaitsFor, base.WaitsFor, later)
 	t.Mirror = pick(ours.Mirror, theirs.Mirror, base.Mirror, later)
 	t.Status = pick(ours.Status, theirs.Status, base.Status, !theirs.Open() || later && ours.Open())
 	t.BlockReason = pick(ours.BlockReason, theirs.BlockReason, base.BlockReason, later)

@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"bach/format"
@@ -18,16 +19,26 @@ type Item struct {
 	From        format.Status `json:"from,omitempty"` // the status that the host changed
 	Removed     bool          `json:"removed,omitzero"`
 	At          format.Time   `json:"at,omitzero"`
-	// Unique promises that the key is new and that no task could be taken over.
+	// WaitsFor and Blocks are the keys of other tasks, to be added to those it has.
+	WaitsFor []string `json:"waits_for,omitempty"`
+	Blocks   []string `json:"blocks,omitempty"`
+	// unique promises that the key is new and that no task could be taken over.
 	// It spares two searches, which add up in a transcript of thousands of tasks.
-	Unique bool `json:"-"`
+	unique bool
+}
+
+// A ListChange is a change to a host's task list: a Plan, CreateTask or UpdateTask.
+type ListChange struct {
+	Kind  Kind        `json:"kind"`
+	At    format.Time `json:"at"`
+	Items []Item      `json:"items"`
 }
 
 // overtake is how long an update waits for the hook that creates its task.
 const overtake = 30 * time.Second
 
 // mirror applies a change of the host's list to the tasks that x owns.
-func (s *State) mirror(x *Session, e Event) {
+func (s *State) mirror(x *Session, e ListChange) {
 	x.Early = filter(x.Early, func(early Item) bool { return e.At.Sub(early.At) < overtake })
 	if e.Kind == Plan {
 		s.replacePlan(x, e.Items, e.At)
@@ -63,7 +74,7 @@ func (s *State) replacePlan(x *Session, items []Item, now format.Time) {
 
 func (s *State) createItem(x *Session, item Item) {
 	var twin *format.Task
-	if !item.Unique {
+	if !item.unique {
 		if t := s.keyed(x, item.Key); t != nil {
 			if t.Title == item.Title && t.Open() {
 				return // the same event again
@@ -72,7 +83,7 @@ func (s *State) createItem(x *Session, item Item) {
 		}
 		twin = s.unattended(x, item.Title)
 	}
-	s.place(x, twin, item)
+	s.link(x, s.place(x, twin, item), item)
 	early := filter(x.Early, func(update Item) bool { return update.Key == item.Key })
 	x.Early = filter(x.Early, func(update Item) bool { return update.Key != item.Key })
 	for _, update := range early {
@@ -90,7 +101,39 @@ func (s *State) updateItem(x *Session, item Item) {
 		if !t.Open() && item.From != "" && item.From != format.Done {
 			item.Status = "" // the hook of a later change finished first
 		}
-		s.place(x, t, item)
+		s.link(x, s.place(x, t, item), item)
+	}
+}
+
+// link records which tasks the task of that ID waits for, and which wait for it.
+func (s *State) link(x *Session, id int, item Item) {
+	wait := func(t, other *format.Task) {
+		if t != nil && other != nil && t != other && !strings.Contains(t.WaitsFor, other.UID) {
+			s.EditTask(t.ID, item.At, func(t *format.Task) { t.WaitsFor = strings.TrimSpace(t.WaitsFor + " " + other.UID) })
+		}
+	}
+	t, _ := s.Task(id)
+	for _, key := range item.WaitsFor {
+		wait(t, s.keyed(x, key))
+	}
+	for _, key := range item.Blocks {
+		wait(s.keyed(x, key), t)
+	}
+}
+
+// Awaited returns the open tasks that t waits for.
+func (s *State) Awaited(t format.Task) []format.Task {
+	if t.WaitsFor == "" {
+		return nil
+	}
+	return filter(s.Tasks, func(other format.Task) bool { return other.Open() && strings.Contains(t.WaitsFor, other.UID) })
+}
+
+// expireTodos drops the hosts' tasks whose sessions have had to make room. It is
+// for after a save, which keeps them.
+func (s *State) expireTodos() {
+	if len(s.Sessions) == maxSessions {
+		s.Tasks = slices.DeleteFunc(s.Tasks, func(t format.Task) bool { return t.SessionID != "" && !t.Adopted && s.Session(t.SessionID) == nil })
 	}
 }
 

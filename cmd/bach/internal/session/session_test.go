@@ -66,7 +66,7 @@ func TestMergeKeepsWhatEitherSideDid(t *testing.T) {
 		ours.AddTask(format.Task{Title: title}, 1)
 		ours.AddNote(title, 1)
 	}
-	base, theirs := ours.Snapshot(format.Header{}), ours.Clone()
+	base, theirs := ours.Snapshot(format.Header{}, Recorded), ours.Clone()
 	for i, s := range []*State{ours, theirs} {
 		s.Move(s.Tasks[1+i:2+i], format.Done, "", 2)
 		s.DeleteTasks(s.Tasks[3+i : 4+i])
@@ -79,14 +79,14 @@ func TestMergeKeepsWhatEitherSideDid(t *testing.T) {
 	theirs.Move(theirs.Tasks[1:2], format.InProgress, "", 9)
 
 	union := ours.Clone()
-	ours.Merge(format.Hash{1}, theirs.Snapshot(format.Header{}), base)
+	ours.Merge(format.Hash{1}, theirs.Snapshot(format.Header{}, Recorded), base, 9)
 	if got, want := tasksOf(ours), "renamed pending, we finish done, they finish done, new 0 pending, new 1 pending"; got != want || ours.Tasks[0].Priority != "P1" {
 		t.Errorf("tasks = %s, want %s", got, want)
 	}
 	if len(ours.Memory) != 5 || ours.Memory[0].Content != "new 1" || ours.Memory[0].ID == ours.Memory[1].ID || !ours.Changed() {
 		t.Errorf("memory = %v", ours.Memory)
 	}
-	if union.Merge(format.Hash{1}, theirs.Snapshot(format.Header{}), nil); len(union.Tasks) != 7 || len(union.Memory) != 7 {
+	if union.Merge(format.Hash{1}, theirs.Snapshot(format.Header{}, Recorded), nil, 9); len(union.Tasks) != 7 || len(union.Memory) != 7 {
 		t.Errorf("without an ancestor: %s, %v", tasksOf(union), union.Memory)
 	}
 }

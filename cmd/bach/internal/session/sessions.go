@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"bach/cmd/bach/internal/trail"
 	"bach/format"
 )
 
@@ -18,13 +19,18 @@ const maxSessions = 20
 type Session struct {
 	format.Session
 
-	Transcript string `json:"transcript,omitempty"` // the host's file, for the token count
+	Transcript string `json:"transcript,omitempty"` // the host's file
 	// Owed is a briefing to give with the next prompt.
 	Owed Occasion `json:"briefing_owed,omitempty"`
 	// Peak is the token count at the end of the last turn, or 0 after a compaction.
 	Peak int64 `json:"peak_tokens,omitzero"`
 	// Early holds task updates whose hooks overtook the one that creates the task.
 	Early []Item `json:"early_updates,omitempty"`
+	// Unpaired are the changes to the task list that only a hook, or only the
+	// transcript, has reported so far.
+	Unpaired []string `json:"unpaired,omitempty"`
+	// Followed is the size that the transcript had when it was last read to its end.
+	Followed int64 `json:"followed,omitzero"`
 }
 
 // An Occasion is the reason for a briefing. The empty one means none is due.
@@ -53,9 +59,9 @@ func (s *State) sessionIndex(id string) int {
 	return slices.IndexFunc(s.Sessions, func(x Session) bool { return x.ID == id })
 }
 
-// expandSession returns the ID that starts with prefix, among those of the
+// ExpandSession returns the ID that starts with prefix, among those of the
 // sessions and of the tasks' owners.
-func (s *State) expandSession(prefix string) (string, error) {
+func (s *State) ExpandSession(prefix string) (string, error) {
 	var ids []string
 	for _, x := range s.Sessions {
 		ids = append(ids, x.ID)
@@ -95,16 +101,39 @@ func (s *State) Touch(id, host, branch string, now format.Time) *Session {
 
 // Idle reports whether a session has left nothing that anyone would miss.
 func (s *State) Idle(x Session) bool {
-	return x.Goal == "" && x.Reply == "" &&
-		!slices.ContainsFunc(s.Tasks, func(t format.Task) bool { return t.SessionID == x.ID && t.Open() })
+	return x.Goal == "" && x.Reply == "" && !s.ownsOpenTask(x.ID)
 }
 
-// trimSessions drops the oldest idle sessions, then the oldest, but never the first.
+// trimSessions drops the sessions that would be missed least, oldest first, but
+// never the first. One that continued a dropped session continues what that did.
 func (s *State) trimSessions() {
-	for i := len(s.Sessions) - 1; i > 0 && len(s.Sessions) > maxSessions; i-- {
-		if s.Idle(s.Sessions[i]) {
-			s.Sessions = slices.Delete(s.Sessions, i, i+1)
+	for _, spare := range []func(i int) bool{
+		func(i int) bool { return s.Idle(s.Sessions[i]) },
+		func(i int) bool { return s.Sessions[i].Scripted },
+		func(i int) bool { return s.onlyWentOn(i) },
+		func(int) bool { return true },
+	} {
+		for i := len(s.Sessions) - 1; i > 0 && len(s.Sessions) > maxSessions; i-- {
+			if gone := s.Sessions[i]; spare(i) {
+				s.Sessions = slices.Delete(s.Sessions, i, i+1)
+				for j := range s.Sessions {
+					if s.Sessions[j].Continues == gone.ID {
+						s.Sessions[j].Continues = gone.Continues
+					}
+				}
+			}
 		}
 	}
-	s.Sessions = s.Sessions[:min(len(s.Sessions), maxSessions)]
+}
+
+// onlyWentOn reports whether a session was told no more than to go on from another,
+// by a slight prompt or by the same one as the next session, and holds no task.
+func (s *State) onlyWentOn(i int) bool {
+	x := s.Sessions[i]
+	said := func(prompt string) bool { return !trail.Thin(prompt) && prompt != s.Sessions[i-1].Goal }
+	return x.Continues != "" && i > 1 && !said(x.Goal) && len(x.Prompts) < maxPrompts && !slices.ContainsFunc(x.Prompts, said) && !s.ownsOpenTask(x.ID)
+}
+
+func (s *State) ownsOpenTask(id string) bool {
+	return slices.ContainsFunc(s.Tasks, func(t format.Task) bool { return t.SessionID == id && t.Open() })
 }

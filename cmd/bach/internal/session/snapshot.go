@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"bach/cmd/bach/internal/trail"
 	"bach/format"
 )
 
@@ -15,7 +16,7 @@ const (
 
 // Snapshot returns the state under the given header. A safety snapshot lists
 // every finished task, since its job is to undo their reopening.
-func (s *State) Snapshot(h format.Header) *format.Snapshot {
+func (s *State) Snapshot(h format.Header, trails Trails) *format.Snapshot {
 	h.Parent = s.Parent
 	snap := &format.Snapshot{
 		Header: h, OpenTasks: s.OpenTasks(h.SessionID), Memory: slices.Clone(s.Memory), Files: slices.Clone(s.Files),
@@ -24,12 +25,45 @@ func (s *State) Snapshot(h format.Header) *format.Snapshot {
 	if done := snap.Summary.DoneTasks; h.Trigger != format.OnLoad {
 		snap.Summary.DoneTasks = done[:min(len(done), MaxDone)]
 	}
-	for _, x := range s.Sessions {
-		if x.Goal != "" && len(snap.Summary.Sessions) < savedSessions {
-			snap.Summary.Sessions = append(snap.Summary.Sessions, x.Session)
+	snap.Summary.Sessions = s.records(trails)
+	return snap
+}
+
+// records returns the sessions that a snapshot holds: those that a briefing would
+// tell of, the latest few, and the owners of open tasks.
+func (s *State) records(trails Trails) (records []format.Session) {
+	const shortTrail = 32 << 10
+	branch := ""
+	if s.Git != nil {
+		branch = s.Git.Branch
+	}
+	story, latest := s.Story("", branch, trails), 0
+	for i := range s.Sessions {
+		x, size := &s.Sessions[i], shortTrail
+		if x.Goal != "" {
+			latest++
+		}
+		told := slices.IndexFunc(story.Chapters, func(c Chapter) bool { return c.ID == x.ID })
+		if told >= 0 && !story.Chapters[told].Earlier {
+			size = format.MaxTrail
+		}
+		if told >= 0 || x.Goal != "" && latest <= savedSessions {
+			t := trail.Of(trails(*x))
+			t.Trim(size)
+			x.Summarise(trails(*x))
+			records = append(records, x.Session)
+			records[len(records)-1].Trail = t.Entries()
+		} else if s.ownsOpenTask(x.ID) {
+			records = append(records, x.Session)
 		}
 	}
-	return snap
+	return records
+}
+
+// Stored records that the state has just been stored as the snapshot h.
+func (s *State) Stored(h format.Hash) {
+	s.expireTodos()
+	s.MarkSaved(h)
 }
 
 // MarkSaved records that the state now equals the snapshot h.
@@ -41,14 +75,14 @@ func (s *State) MarkSaved(h format.Hash) {
 // Of returns the state that a snapshot holds.
 func Of(h format.Hash, snap *format.Snapshot) *State {
 	s := New()
-	s.Load(h, snap)
+	s.Load(h, snap, snap.CreatedAt)
 	return s
 }
 
 // Load makes the open tasks, memory and files exactly the snapshot's, and brings
 // back its finished tasks and sessions. Tasks that were finished here stay, and
 // give way where the snapshot uses their number.
-func (s *State) Load(h format.Hash, snap *format.Snapshot) {
+func (s *State) Load(h format.Hash, snap *format.Snapshot, now format.Time) {
 	theirs := byUID(snap.OpenTasks, snap.Summary.DoneTasks)
 	finished := filter(s.Tasks, func(t format.Task) bool { return !t.Open() && theirs[t.UID] == nil })
 	// What the snapshot left unnumbered is numbered by the snapshot alone, so
@@ -57,24 +91,46 @@ func (s *State) Load(h format.Hash, snap *format.Snapshot) {
 	alone.tidy()
 	s.Tasks, s.Memory, s.Files = append(alone.Tasks, finished...), alone.Memory, slices.Clone(snap.Files)
 	s.tidy()
-	s.loadSessions(snap.Summary.Sessions)
+	s.loadSessions(snap.Summary.Sessions, now)
 	s.MarkSaved(h)
 	s.Git, s.Restored = snap.Summary.Git, true
 }
 
-// loadSessions adds the records. Where this machine has the session too, its
-// own record stands unless the other went on from it.
-func (s *State) loadSessions(records []format.Session) {
-	var added []Session
-	for _, record := range records {
-		switch own := s.Session(record.ID); {
-		case own == nil:
-			added = append(added, Session{Session: record})
-		case own.UpdatedAt < record.UpdatedAt:
-			own.Session = record
-		}
+// loadSessions adds the records. Where this machine has the session too, its own
+// record stands unless the other went on from it. A record that is taken keeps its
+// trail, for the caller to store.
+//
+// Each side's order outranks its clocks: a session counts as no later than now,
+// nor than any that a list has before it.
+func (s *State) loadSessions(records []format.Session, now format.Time) {
+	rank, limit := map[string]format.Time{}, now
+	for _, x := range s.Sessions {
+		limit = min(limit, x.UpdatedAt)
+		rank[x.ID] = limit
 	}
-	s.Sessions = append(s.Sessions, added...)
-	slices.SortStableFunc(s.Sessions, func(a, b Session) int { return cmp.Compare(b.UpdatedAt, a.UpdatedAt) })
+	var taken []Session
+	limit = now
+	for _, record := range records {
+		limit = min(limit, record.UpdatedAt)
+		x := Session{Session: record}
+		if i := s.sessionIndex(record.ID); i >= 0 {
+			if own := s.Sessions[i]; own.UpdatedAt >= record.UpdatedAt && (own.Goal != "" || record.Goal == "") {
+				rank[own.ID] = min(rank[own.ID], limit)
+				continue
+			}
+			x.Transcript, s.Sessions = s.Sessions[i].Transcript, slices.Delete(s.Sessions, i, i+1)
+		}
+		taken, rank[x.ID] = append(taken, x), limit
+	}
+	s.Sessions = append(taken, s.Sessions...)
+	place := func(x Session) int {
+		return slices.IndexFunc(records, func(r format.Session) bool { return r.ID == x.ID })
+	}
+	slices.SortStableFunc(s.Sessions, func(a, b Session) int {
+		if rank[a.ID] == rank[b.ID] && place(a) >= 0 && place(b) >= 0 {
+			return place(a) - place(b)
+		}
+		return cmp.Compare(rank[b.ID], rank[a.ID])
+	})
 	s.trimSessions()
 }

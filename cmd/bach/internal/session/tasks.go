@@ -80,7 +80,7 @@ func (s *State) Select(sel Selection) ([]format.Task, error) {
 	}
 	if sel.Session != "" {
 		var err error
-		if sel.Session, err = s.expandSession(sel.Session); err != nil {
+		if sel.Session, err = s.ExpandSession(sel.Session); err != nil {
 			return nil, err
 		}
 	}

@@ -105,3 +105,17 @@ func (t Tree) Drift(files []format.File, git *format.Git, limit time.Duration) D
 	}
 	return d
 }
+
+// Present returns which of the paths exist.
+func (t Tree) Present(paths []string) map[string]bool {
+	files := make([]format.File, len(paths))
+	for i, path := range paths {
+		files[i].Path = path
+	}
+	t.stat(files)
+	present := make(map[string]bool, len(files))
+	for _, f := range files {
+		present[f.Path] = !f.Missing
+	}
+	return present
+}

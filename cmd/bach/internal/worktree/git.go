@@ -4,87 +4,27 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"bach/format"
 )
-
-// A Survey is what git says about the tree.
-type Survey struct {
-	Git      *format.Git   // nil if git gave no answer
-	Dirty    []format.File // changed or untracked, most recent first, not yet hashed
-	TimedOut bool
-}
-
-// Survey starts git, once and for at most limit. The function that it returns
-// waits for the answer, and keeps the most recent files.
-func (t Tree) Survey(limit time.Duration, most int) func() Survey {
-	wait := t.git(limit, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind",
-		"--untracked-files=all", "--no-renames", "--ignore-submodules=all", "--", ".")
-	return func() Survey {
-		out, err := wait()
-		if err != nil {
-			return Survey{TimedOut: errors.Is(err, context.DeadlineExceeded)}
-		}
-		return t.readStatus(out, most)
-	}
-}
-
-func (t Tree) readStatus(out string, most int) Survey {
-	s := Survey{Git: new(format.Git)}
-	for entry := range strings.SplitSeq(out, "\x00") {
-		if head, ok := strings.CutPrefix(entry, "# branch.oid "); ok && head != "(initial)" {
-			s.Git.Head = head
-		} else if branch, ok := strings.CutPrefix(entry, "# branch.head "); ok && branch != "(detached)" {
-			s.Git.Branch = branch
-		} else if path := pathOf(entry); path != "" && utf8.ValidString(path) && !strings.HasSuffix(path, "/") {
-			if rel, ok := Below(t.Root, filepath.Join(t.GitRoot, path)); ok {
-				s.Dirty = append(s.Dirty, format.File{Path: rel, Source: format.Dirty})
-			}
-		}
-	}
-	// A file that is deleted from the index and untracked is reported twice.
-	slices.SortFunc(s.Dirty, func(a, b format.File) int { return strings.Compare(a.Path, b.Path) })
-	s.Dirty = slices.Compact(s.Dirty)
-	t.stat(s.Dirty)
-	slices.SortStableFunc(s.Dirty, func(a, b format.File) int { return cmp.Compare(b.ModifiedAt, a.ModifiedAt) })
-	s.Dirty = s.Dirty[:min(len(s.Dirty), most)]
-	return s
-}
-
-// pathOf returns the path in an entry of git's porcelain format 2, or "".
-func pathOf(entry string) string {
-	var fields int
-	switch kind, _, _ := strings.Cut(entry, " "); kind {
-	case "?":
-		fields = 2
-	case "1":
-		fields = 9
-	case "u":
-		fields = 11
-	default:
-		return ""
-	}
-	parts := strings.SplitN(entry, " ", fields)
-	return parts[len(parts)-1]
-}
 
 // Head returns what is checked out, or nil outside a repository.
 func (t Tree) Head(limit time.Duration) *format.Git {
 	if t.GitRoot == "" {
 		return nil
 	}
-	// A branch that has a file of its own, as after any commit, needs no process.
-	now := &format.Git{Branch: t.Branch()}
-	loose := firstLine(filepath.Join(t.GitRoot, ".git", "refs", "heads", now.Branch), "")
-	if loose != "" && strings.Trim(loose, "0123456789abcdef") == "" {
-		now.Head = loose
-	} else if out, err := t.git(limit, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD")(); err == nil {
+	now := &format.Git{Branch: t.Branch(), Head: t.LooseHead()}
+	if now.Head != "" {
+		return now
+	}
+	if out, err := t.git(limit, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD")(); err == nil {
 		head, ref, _ := strings.Cut(strings.TrimSpace(out), "\n")
 		now.Head = head
 		if branch, ok := strings.CutPrefix(ref, "refs/heads/"); ok {
@@ -101,6 +41,7 @@ func (t Tree) git(limit time.Duration, args ...string) (wait func() (string, err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-C", t.Root}, args...)...)
+	cmd.Env = gitEnv()
 	var out strings.Builder
 	cmd.Stdout = &out
 	cmd.WaitDelay = 50 * time.Millisecond // a child of git may keep the pipe open
@@ -118,4 +59,77 @@ func (t Tree) git(limit time.Duration, args ...string) (wait func() (string, err
 		}
 		return out.String(), nil
 	}
+}
+
+// LooseHead returns the commit that is checked out if that takes no process to
+// learn, as after any commit, or else "".
+func (t Tree) LooseHead() string {
+	if t.GitRoot == "" {
+		return ""
+	}
+	head := firstLine(filepath.Join(gitDir(t.GitRoot), "HEAD"), "")
+	if ref, symbolic := strings.CutPrefix(head, "ref: "); symbolic {
+		head = firstLine(filepath.Join(CommonDir(t.GitRoot), ref), "")
+	}
+	if strings.Trim(head, "0123456789abcdef") != "" {
+		return ""
+	}
+	return head
+}
+
+// Operation returns what git is in the middle of, such as "rebase", or "".
+func (t Tree) Operation() string {
+	if t.GitRoot == "" {
+		return ""
+	}
+	dir := gitDir(t.GitRoot)
+	for _, sign := range [...]struct{ file, operation string }{
+		{"rebase-merge", "rebase"}, {"rebase-apply/applying", "git am"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"},
+		{"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}, {"BISECT_LOG", "bisect"},
+	} {
+		if _, err := os.Lstat(filepath.Join(dir, sign.file)); err == nil {
+			return sign.operation
+		}
+	}
+	return ""
+}
+
+// A Commit is one of those that lead to what is checked out.
+type Commit struct {
+	Hash, Subject string
+	At            format.Time
+	Files         []string
+}
+
+// mostCommits bounds a look at the history.
+const mostCommits = 60
+
+// Commits returns those since a time, newest first, and whether that is all of them.
+func (t Tree) Commits(since format.Time, limit time.Duration) (commits []Commit, all bool) {
+	out, err := t.git(limit, "log", "-z", "--no-show-signature", "--no-renames", "--relative", "--name-only", "--format=%x01%H %ct %s",
+		"-n", strconv.Itoa(mostCommits), "--max-age", strconv.FormatInt(max(since.Local().Unix(), 1), 10), "HEAD", "--")()
+	for record := range strings.SplitSeq(out, "\x01") {
+		lines := strings.Split(strings.TrimRight(record, "\x00"), "\x00")
+		if fields := strings.SplitN(lines[0], " ", 3); len(fields) == 3 {
+			seconds, _ := strconv.ParseInt(fields[1], 10, 64)
+			c := Commit{Hash: fields[0], Subject: fields[2], At: format.At(time.Unix(seconds, 0))}
+			for _, path := range lines[1:] {
+				c.Files = append(c.Files, strings.TrimPrefix(path, "\n"))
+			}
+			commits = append(commits, c)
+		}
+	}
+	return commits, err == nil && len(commits) < mostCommits
+}
+
+// gitEnv is the environment less what would point git at another repository, as
+// when bach is run by a hook of git's.
+func gitEnv() []string {
+	return slices.DeleteFunc(os.Environ(), func(setting string) bool {
+		name, _, _ := strings.Cut(setting, "=")
+		return slices.Contains([]string{
+			"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+			"GIT_NAMESPACE", "GIT_PREFIX", "GIT_DIFF_OPTS", "GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
+		}, name)
+	})
 }

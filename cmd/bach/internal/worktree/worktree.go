@@ -18,6 +18,8 @@ import (
 type Tree struct {
 	Root    string // absolute, without symbolic links
 	GitRoot string // the work tree that Root lies in, or empty
+	// NotWork are files whose changes are bach's own doing.
+	NotWork []string
 	// Deadline, if set, is when hashing stops. Files that are left are known by
 	// size and time, so that a folder of large ones cannot cost a hook its answer.
 	Deadline time.Time
@@ -46,11 +48,21 @@ func Enclosing(dir string) string {
 	return ""
 }
 
+// CommonDir returns the directory that all work trees of a repository share.
+func CommonDir(gitRoot string) string {
+	dir := gitDir(gitRoot)
+	if common := pointee(filepath.Join(dir, "commondir"), ""); common != "" {
+		if resolved, err := filepath.EvalSymlinks(common); err == nil {
+			return resolved
+		}
+	}
+	return dir
+}
+
 // MainCheckout returns the root of the main checkout if gitRoot is a linked
 // worktree of one, or else gitRoot.
 func MainCheckout(gitRoot string) string {
-	common := pointee(filepath.Join(gitDir(gitRoot), "commondir"), "")
-	if common, err := filepath.EvalSymlinks(common); err == nil && filepath.Base(common) == ".git" {
+	if common := CommonDir(gitRoot); filepath.Base(common) == ".git" && common != gitDir(gitRoot) {
 		return filepath.Dir(common)
 	}
 	return gitRoot

@@ -1,0 +1,84 @@
+package app
+
+import (
+	"slices"
+
+	"bach/cmd/bach/internal/brief"
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/worktree"
+)
+
+// Brief describes the live state, or the snapshot that ref means.
+func (p *Project) Brief(ref string) (b *brief.Facts, err error) {
+	if ref != "" {
+		entry, err := p.Get(ref)
+		if err != nil {
+			return nil, err
+		}
+		t := p.newTx(session.New())
+		t.adopt(session.Of(entry.Row.Hash, entry.Snapshot))
+		for i := range t.state.Sessions { // this machine may know more of them by now
+			if x := t.state.Sessions[i]; len(t.draft(x.ID).added) == 0 {
+				t.draft(x.ID).entries = session.Recorded(x)
+			}
+		}
+		return t.facts("", session.Fresh, brief.Facts{Snapshot: &entry.Row, Parent: &entry.Row, Drift: t.drift()}), nil
+	}
+	status, err := p.Status()
+	if err != nil {
+		return nil, err
+	}
+	err = p.caughtUp(func(t *tx) error {
+		b = t.facts(p.named(t.state), session.Fresh, brief.Facts{Parent: status.Parent, Fork: status.Fork, Drift: t.drift()})
+		return nil
+	})
+	return b, err
+}
+
+func (t *tx) drift() worktree.Drift {
+	return t.Drift(t.state.Files, t.state.Git, t.opts.GitLimit)
+}
+
+// facts completes b for the session viewer, which from now on continues what it is told.
+func (t *tx) facts(viewer string, occasion session.Occasion, b brief.Facts) *brief.Facts {
+	t.askGit()
+	b.State, b.Viewer, b.Occasion, b.Now = t.state, viewer, occasion, t.now()
+	b.Operation, b.Root = t.Operation(), t.Root
+	if b.Files == nil { // else they are as they were before a recovery
+		b.Restored, b.Files = t.state.Restored, t.state.Files
+	}
+	told := t.state
+	if b.Newcomer {
+		told = t.state.Clone()
+		told.Sessions = slices.DeleteFunc(told.Sessions, func(x session.Session) bool { return x.ID == viewer })
+	}
+	b.Story = told.Story(viewer, t.Branch(), t.trail)
+	if x, n := t.state.Session(viewer), len(b.Story.Chapters); x != nil && n > 0 && occasion != session.Cleared {
+		if told := b.Story.Chapters[n-1].ID; told != viewer {
+			x.Continues = told
+		}
+	}
+	b.Commits, b.AllCommits = t.commits(b.Story)
+	b.Status = t.gitStatus()
+	b.Present = t.Present(b.Paths())
+	return &b
+}
+
+// commits returns those that have been made since the work in hand began.
+func (t *tx) commits(story session.Story) (_ []worktree.Commit, all bool) {
+	const slack = 1000 // git counts in seconds
+	for _, c := range story.Chapters {
+		if c.Earlier {
+			continue
+		}
+		if c.Head != "" && c.Head == t.LooseHead() {
+			return nil, true
+		}
+		commits, all := t.Commits(min(c.StartedAt, t.now())-slack, t.opts.GitLimit)
+		if start := slices.IndexFunc(commits, func(commit worktree.Commit) bool { return commit.Hash == c.Head }); start >= 0 {
+			return commits[:start], true
+		}
+		return commits, all
+	}
+	return nil, false
+}

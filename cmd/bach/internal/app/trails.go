@@ -1,0 +1,194 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/hosts"
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/trail"
+	"bach/format"
+)
+
+// Setting returns what a host's package needs to know of the project.
+func (p *Project) Setting() host.Setting {
+	return host.Setting{Tree: p.Tree, Now: p.now(), Deadline: p.opts.ReadUntil}
+}
+
+// A draft is a session's trail as a tx sees it.
+type draft struct {
+	added   []trail.Record // not yet stored
+	entries []format.Entry // of all records, once they have been asked for
+}
+
+func (t *tx) draft(id string) *draft {
+	if t.drafts[id] == nil {
+		t.drafts[id] = new(draft)
+	}
+	return t.drafts[id]
+}
+
+func (t *tx) addRecord(id string, r trail.Record) {
+	d := t.draft(id)
+	if d.entries = nil; r.Base != nil {
+		d.added = nil
+	}
+	d.added = append(d.added, r)
+}
+
+// seed starts the trail of a session from its record, if that is all there is: the
+// session came in a snapshot, or the first release recorded it.
+func (t *tx) seed(x *session.Session) {
+	if len(x.Trail) > 0 || !t.state.Idle(*x) && len(t.draft(x.ID).added) == 0 && !t.Home.HasTrail(x.ID) {
+		base := trail.Of(session.Recorded(*x))
+		t.addRecord(x.ID, trail.Record{Base: &base, Cursor: &trail.Cursor{Tasks: session.Mirrored}})
+		x.Trail = nil
+	}
+}
+
+// adopt makes next the state, and takes the trails out of the records that it loaded.
+func (t *tx) adopt(next *session.State) {
+	t.state = next
+	for i := range next.Sessions {
+		if x := &next.Sessions[i]; len(x.Trail) > 0 {
+			t.seed(x)
+		}
+	}
+}
+
+// trail is the session.Trails of a tx.
+func (t *tx) trail(x session.Session) []format.Entry {
+	d := t.draft(x.ID)
+	if d.entries == nil {
+		records := d.added
+		if len(records) == 0 || records[0].Base == nil {
+			records = append(t.Home.Trail(x.ID), records...)
+		}
+		if d.entries = trail.Tell(records); len(d.entries) == 0 && len(records) == 0 {
+			d.entries = session.Recorded(x)
+		}
+	}
+	return d.entries
+}
+
+// storeTrails does not flush for an edit alone, which the state has too.
+func (t *tx) storeTrails() error {
+	for id, d := range t.drafts {
+		if len(d.added) == 0 {
+			continue
+		}
+		flush := slices.ContainsFunc(d.added, func(r trail.Record) bool {
+			return r.Cursor != nil || slices.ContainsFunc(r.Heard, func(it trail.Item) bool { return it.Kind != format.EditEntry })
+		})
+		if err := t.Home.AddToTrail(id, d.added, flush); err != nil {
+			return fmt.Errorf("write trail: %w", err)
+		}
+		d.added = nil
+	}
+	return nil
+}
+
+func (t *tx) cursor(id string) trail.Cursor {
+	for _, r := range slices.Backward(t.draft(id).added) {
+		if r.Cursor != nil {
+			return *r.Cursor
+		}
+	}
+	return t.Home.Cursor(id)
+}
+
+// read returns what is new in a session's transcript, or nil. A transcript that
+// cannot be read costs nothing that is known, so it is no error.
+func (t *tx) read(id, hostName, path string) *session.Reading {
+	h, err := hosts.Named(hostName)
+	if err != nil || path == "" {
+		return nil
+	}
+	feed, err := h.Follow(path, t.cursor(id), t.Setting())
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		t.opts.Warnf("reading the transcript %s: %v", path, err)
+	}
+	if feed == nil {
+		return nil
+	}
+	return &feed.Reading
+}
+
+func (t *tx) absorb(x *session.Session, r *session.Reading) {
+	if r == nil {
+		return
+	}
+	t.addRecord(x.ID, r.Record())
+	t.state.Absorb(x, r, t.now())
+	for i, f := range t.state.Files {
+		if f.Source == format.Edited && f.ModifiedAt == 0 && !f.Missing {
+			t.Fingerprint(t.state.Files[i : i+1])
+		}
+	}
+}
+
+// behind reports whether a session's transcript has changed since it was read.
+func behind(x session.Session) bool {
+	info, err := os.Stat(x.Transcript)
+	if x.Transcript != "" && err != nil {
+		info, err = os.Stat(x.Transcript + ".zst")
+	}
+	return err == nil && info.Size() != x.Followed
+}
+
+// catchUp reads on in the transcripts of all sessions, the latest first.
+func (t *tx) catchUp() {
+	for i := range t.state.Sessions {
+		if x := &t.state.Sessions[i]; behind(*x) && !t.followed[x.ID] {
+			t.seed(x)
+			t.absorb(x, t.read(x.ID, x.Host, x.Transcript))
+			t.followed[x.ID] = true
+		}
+	}
+}
+
+// caughtUp calls look on the state with all transcripts read. What is new in them is
+// kept if that can be done, since hosts delete their transcripts.
+func (p *Project) caughtUp(look func(*tx) error) error {
+	if s, _, err := p.Home.ReadState(); err == nil && slices.ContainsFunc(s.Sessions, behind) {
+		p.update(func(t *tx) error {
+			t.catchUp()
+			return nil
+		})
+	}
+	return p.rehearse(func(t *tx) error {
+		t.catchUp()
+		return look(t)
+	})
+}
+
+// Trail returns the record of the session whose ID starts with prefix, with its
+// trail. Without a prefix it is the session that the briefing leads with.
+func (p *Project) Trail(prefix string) (record format.Session, err error) {
+	err = p.caughtUp(func(t *tx) error {
+		if prefix == "" {
+			lead := t.state.Story(p.named(t.state), p.Branch(), t.trail).Lead()
+			if lead == nil {
+				return errors.New("no session has recorded anything yet; see bach help hooks install")
+			}
+			prefix = lead.ID
+		}
+		id, err := t.state.ExpandSession(prefix)
+		if err != nil {
+			return err
+		}
+		x := session.Session{Session: format.Session{ID: id}}
+		if known := t.state.Session(id); known != nil {
+			x = *known
+		}
+		x.Summarise(t.trail(x))
+		record = x.Session
+		record.Trail = t.trail(x)
+		return nil
+	})
+	return record, err
+}

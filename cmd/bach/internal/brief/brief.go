@@ -1,0 +1,105 @@
+// Package brief chooses and writes what a model is told. It reads no file or clock.
+//
+// A briefing states facts and gives no orders. Stored text is always quoted or
+// follows words of bach's, so it cannot pass for the briefing's structure.
+package brief
+
+import (
+	"slices"
+
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/worktree"
+	"bach/format"
+)
+
+// Sizes of a briefing, in bytes. Claude Code and Codex cut one at 10,000.
+const (
+	FullBudget    = 9000
+	DefaultBudget = 4000
+	MinBudget     = 200
+)
+
+// Title is the first line of a briefing.
+const Title = "# Where this project stood, as recorded by bach\n"
+
+// Facts are everything that a session may be told about where work stands.
+type Facts struct {
+	State    *session.State
+	Story    session.Story
+	Viewer   string // the session that it is for
+	Newcomer bool   // the viewer is briefed with its first prompt, which it needs no telling of
+	Occasion session.Occasion
+	Now      format.Time
+	Root     string // of the project
+
+	Files    []format.File // the active files, as they were recorded
+	Restored bool          // they came in a snapshot
+	Drift    worktree.Drift
+	Present  map[string]bool // which of Paths exist
+
+	Status     worktree.Status
+	Operation  string            // what git is in the middle of
+	Commits    []worktree.Commit // since the work began, newest first
+	AllCommits bool
+
+	Snapshot  *format.Row // the snapshot described, if it is not the live state
+	Parent    *format.Row // the snapshot that the live state came from
+	Loaded    *format.Row // loaded by this start
+	Recovered *format.Row // saved by this start
+	Fork      *format.Row // an arrival that is to be merged
+}
+
+// Paths returns the files that a briefing may name as edited or read.
+func (b Facts) Paths() (paths []string) {
+	for _, f := range b.Files {
+		paths = append(paths, f.Path)
+	}
+	for _, c := range b.Story.Chapters {
+		for _, e := range c.Trail {
+			if e.Path != "" && !c.Earlier {
+				paths = append(paths, e.Path)
+			}
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// A draft is a briefing being written.
+type draft struct {
+	Facts
+	page
+	// work is the trail of the work in hand, across its sessions.
+	work []format.Entry
+	told []bool // for each entry of work, whether a block has it
+	// request and latest are the places in work of the last prompt that said
+	// something and of the last prompt of all, or -1.
+	request, latest int
+	files           *fileStates
+}
+
+// Write returns Markdown of at most budget bytes that tells a model where work stands.
+func Write(b Facts, budget int) string {
+	d := &draft{Facts: b}
+	if b.Occasion == session.Cleared { // the user wanted a fresh start
+		for _, c := range b.Story.Chapters {
+			d.Story.Others = slices.Insert(slices.Clip(d.Story.Others), 0, c.Session)
+		}
+		d.Story.Chapters = nil
+	}
+	for _, c := range d.Story.Chapters {
+		if !c.Aside && !c.Earlier {
+			d.work = append(d.work, c.Trail...)
+		}
+	}
+	d.told, d.files = make([]bool, len(d.work)), d.sortFiles()
+	d.currentRequest()
+	d.whereItStopped()
+	d.repository()
+	d.whatRemains()
+	d.userWords()
+	d.notes()
+	d.checks()
+	d.background()
+	return d.layout(budget)
+}

@@ -1,0 +1,202 @@
+package brief
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"bach/cmd/bach/internal/phrase"
+)
+
+// A worth says how soon a block gets a size. All that is of one worth is given
+// room before anything of the next.
+type worth int
+
+const (
+	vital     worth = iota // the request, and how it stopped
+	spoken                 // the start of everything that the user said
+	needed                 // what the next step depends on
+	important              // the user's words at length, and the rest of the state
+	useful
+	// From here on a block only fills a briefing up to spareShare of its budget: a
+	// model's attention is not free.
+	spare
+	idle
+)
+
+const spareShare = 0.58
+
+// A want is a size that a block would like, and what that is worth.
+type want struct {
+	worth worth
+	size  int
+}
+
+// A block is a line of a briefing, with its quotation.
+type block struct {
+	section int
+	write   func(size int) string // given the bytes that its stored text may take
+	wants   []want
+	kind    kind
+	rank    int // the lower goes first among equal worth
+
+	size int
+	text string // as it stands; empty while it has no room
+}
+
+// A kind is what a block counts as if it is left out, and what shows it.
+type kind struct{ noun, command string }
+
+var (
+	noKind     = kind{}
+	userKind   = kind{"message", "bach trail"}
+	taskKind   = kind{"open task", "bach task list"}
+	noteKind   = kind{"note", "bach memory read"}
+	commitKind = kind{"commit", "git log"}
+	otherKind  = kind{"session", "bach sessions"}
+)
+
+// A page is the blocks that compete for room, under their headings.
+type page struct {
+	headings []string
+	blocks   []*block
+	hidden   map[kind]int // left out from the start
+	closing  string
+}
+
+func (p *page) heading(text string) { p.headings = append(p.headings, text) }
+
+func (p *page) add(k kind, write func(size int) string, wants ...want) *block {
+	b := &block{section: len(p.headings) - 1, write: write, wants: wants, kind: k}
+	p.blocks = append(p.blocks, b)
+	return b
+}
+
+// fact adds a line that cannot be shortened. Stored text in it is safe already.
+func (p *page) fact(w worth, text string, args ...any) *block {
+	line := "- " + fmt.Sprintf(text, args...) + "\n"
+	return p.add(noKind, func(int) string { return line }, want{w, 1})
+}
+
+// quote adds stored text after a label.
+func (p *page) quote(k kind, label, text string, wants ...want) *block {
+	return p.add(k, func(size int) string { return quoted(label, phrase.Shorten(text, size)) }, wants...)
+}
+
+func (p *page) hide(k kind, n int) {
+	if p.hidden == nil {
+		p.hidden = map[kind]int{}
+	}
+	p.hidden[k] += n
+}
+
+// layout grants the wants in the order of their worth, as far as they fit.
+func (p *page) layout(budget int) string {
+	if len(p.blocks)+len(p.hidden) == 0 {
+		return within(howToRecord, budget)
+	}
+	closing := within(p.closing+howToRecord, budget/5)
+	if closing == "" {
+		closing = within(howToRecord, budget/5)
+	}
+	// Room for saying what is left out is set aside only if something is.
+	text, counted := p.fill(budget, closing, 0)
+	if len(text) > budget {
+		text, counted = p.fill(budget, closing, min(len(counted)+40, budget/4))
+	}
+	if len(text) > budget {
+		text = strings.Replace(text, counted, within("Left out: more (`bach brief --budget 9000`).\n", budget-len(text)+len(counted)), 1)
+	}
+	return text
+}
+
+func within(text string, room int) string {
+	if len(text) > room {
+		return ""
+	}
+	return text
+}
+
+func (p *page) fill(budget int, closing string, reserve int) (text, counted string) {
+	type grant struct {
+		*block
+		want
+	}
+	var grants []grant
+	for _, b := range p.blocks {
+		b.size, b.text = 0, ""
+		for _, w := range b.wants {
+			grants = append(grants, grant{b, w})
+		}
+	}
+	slices.SortStableFunc(grants, func(a, b grant) int { return cmp.Or(cmp.Compare(a.worth, b.worth), cmp.Compare(a.rank, b.rank)) })
+	used, open := len(Title)+1+len(closing)+reserve, make([]bool, len(p.headings))
+	for _, g := range grants {
+		room := budget - used
+		if g.worth >= spare {
+			room = int(spareShare*float64(budget)) - used
+		}
+		head := 0
+		if !open[g.section] {
+			head = len(p.headingLine(g.section))
+		}
+		if room > head && g.grow(g.want, room-head, &used) {
+			used, open[g.section] = used+head, true
+		}
+	}
+	var out strings.Builder
+	out.WriteString(Title)
+	for _, b := range p.blocks {
+		if b.text != "" && open[b.section] {
+			out.WriteString(p.headingLine(b.section))
+			open[b.section] = false
+		}
+		out.WriteString(b.text)
+	}
+	counted = p.leftOut()
+	return out.String() + "\n" + counted + closing, counted
+}
+
+func (p *page) headingLine(section int) string { return "\n## " + p.headings[section] + "\n" }
+
+// grow gives a block the size it wants or, if that would still be worth reading,
+// what room there is.
+func (b *block) grow(w want, room int, used *int) bool {
+	least := max(b.size+1, min(w.size, 160))
+	if w.worth == vital {
+		least = max(b.size+1, min(w.size, 24))
+	}
+	for size := w.size; size >= least; {
+		text := b.write(size)
+		over := len(text) - len(b.text) - room
+		if over <= 0 {
+			*used, b.size, b.text = *used+len(text)-len(b.text), size, text
+			return text != ""
+		}
+		size = min(size, len(text)) - max(over, size/16)
+	}
+	return false
+}
+
+func (p *page) leftOut() string {
+	var parts []string
+	for _, k := range []kind{userKind, taskKind, noteKind, commitKind, otherKind} {
+		n := p.hidden[k]
+		for _, b := range p.blocks {
+			if b.kind == k && b.text == "" {
+				n++
+			}
+		}
+		if n > 0 {
+			parts = append(parts, fmt.Sprintf("%s (`%s`)", phrase.Count(n, k.noun), k.command))
+		}
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return "Left out: " + strings.Join(parts, ", ") + ".\n"
+}
+
+const howToRecord = "Tasks outlast this session when recorded with `bach task add \"TITLE\"`; `bach task done ID` closes one.\n" +
+	"Findings and decisions are kept with `bach memory write \"TEXT\"`; `bach memory delete ID` drops one.\n"

@@ -1,0 +1,149 @@
+package brief
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/trail"
+	"bach/format"
+)
+
+// otherSessions is how many get a line, and their tasks a place.
+const otherSessions = 3
+
+func (d *draft) whatRemains() {
+	d.heading("What remains")
+	const most = 150 // more than any budget has room for
+	owner := d.Viewer
+	if lead := d.Story.Lead(); lead != nil {
+		owner = lead.ID
+	}
+	shown := 0
+	for _, t := range d.State.OpenTasks(owner) {
+		if from, told := d.owner(t.SessionID); told && shown < most {
+			d.task(t, from, shown)
+			shown++
+		} else {
+			d.hide(taskKind, 1)
+		}
+	}
+	done := d.State.DoneTasks()
+	for _, t := range done[:min(len(done), 3)] {
+		if from, told := d.owner(t.SessionID); told && from == "" {
+			d.fact(useful, "Task %d, done: %s", t.ID, inline(t.Title, 100))
+		}
+	}
+	d.plan()
+}
+
+// owner returns how to label a session's tasks, or false if they are only counted.
+func (d *draft) owner(id string) (string, bool) {
+	if id == "" || id == d.Viewer || slices.ContainsFunc(d.Story.Chapters, func(c session.Chapter) bool { return c.ID == id }) {
+		return "", true
+	}
+	i := slices.IndexFunc(d.Story.Others, func(x format.Session) bool { return x.ID == id })
+	return " (from session " + inline(phrase.ShortSession(id), 40) + ")", i >= 0 && i < otherSessions
+}
+
+func (d *draft) task(t format.Task, from string, place int) {
+	var waits []string
+	for _, other := range d.State.Awaited(t) {
+		waits = append(waits, fmt.Sprintf("task %d (%s)", other.ID, inline(other.Title, 60)))
+	}
+	if len(waits) > 0 {
+		from = "; waits for " + strings.Join(waits, ", ") + from
+	}
+	const line = 200 // a size beyond it is for the description
+	wants := []want{{needed, line}, {spare, line + 300}}
+	switch {
+	case t.Status == format.InProgress && place < 3:
+		wants = []want{{spoken, line}, {needed, line + 400}, {useful, line + 1500}}
+	case place >= 25:
+		wants = []want{{useful, line}}
+	case place >= 10:
+		wants[0].worth = important
+	}
+	d.add(taskKind, func(size int) string {
+		text := fmt.Sprintf("- Task %d, %s, %s: %s%s\n", t.ID, strings.ReplaceAll(string(t.Status), "_", " "), t.Priority, inline(phrase.Title(t), min(size, 2*line)), from)
+		if size > line {
+			text += quotation(phrase.Shorten(t.Description, size-line))
+		}
+		return text
+	}, wants...).rank = place
+}
+
+func (d *draft) plan() {
+	at := d.last(len(d.work), is(format.PlanEntry))
+	if at < 0 {
+		return
+	}
+	e, after := d.work[at], d.work[at+1:]
+	label := "The approved plan"
+	if e.Outcome != format.Approved {
+		// Codex's approval is a prompt, and so is that of a user who types "go".
+		if reply := slices.IndexFunc(after, opens); reply < 0 && !trail.Worked(after) {
+			label = "The plan that the agent proposed, not yet approved"
+		} else if reply >= 0 && !trail.Assent(after[reply].Text) {
+			label = "The plan that the agent proposed"
+		}
+	}
+	wants := []want{{needed, 900}, {important, 2000}, {useful, 4500}}
+	if slices.ContainsFunc(after, func(e format.Entry) bool { return opens(e) && !trail.Thin(e.Text) }) {
+		label, wants = label+", from before the current request", []want{{needed, 900}, {spare, 2500}}
+	}
+	d.add(noKind, func(size int) string {
+		if len(e.Text) <= size {
+			return "- " + label + ":\n" + quotation(e.Text)
+		}
+		return "- " + label + ", with lines left out (`bach trail` has all):\n" + quotation(outline(e.Text, size))
+	}, wants...).rank = 1
+}
+
+// background tells what helps but can be done without.
+func (d *draft) background() {
+	d.heading("Background")
+	if at := d.last(len(d.work), is(format.CompactionEntry)); at >= 0 && d.work[at].Text != "" && d.Story.Lead().ID != d.Viewer {
+		d.quote(noKind, "The host's summary at a compaction, since overtaken by the above", d.work[at].Text, want{spare, 700}, want{idle, 2000}).rank = 20
+	}
+	var replies []int // the last words of earlier turns
+	for end := d.latest; end > 0 && len(replies) < 3; end = d.last(end, opens) {
+		if at := d.last(end, is(format.ReplyEntry)); at > d.last(end, opens) && !d.told[at] && len(d.work[at].Text) > 80 {
+			replies = append(replies, at)
+		}
+	}
+	for age, at := range slices.Backward(replies) {
+		label := "An earlier reply"
+		if prompt := d.last(at, opens); prompt >= 0 {
+			label += `, to "` + inline(d.work[prompt].Text, 50) + `"`
+		}
+		w := idle
+		if age == 0 {
+			w = spare
+		}
+		d.quote(noKind, label, d.work[at].Text, want{w, 500}).rank = 10 + age
+	}
+	var read []string
+	for _, e := range slices.Backward(d.work) {
+		if e.Kind == format.ReadEntry && d.Present[e.Path] && !d.files.named[e.Path] && !slices.Contains(read, e.Path) {
+			read = append(read, e.Path)
+		}
+	}
+	d.list("Files that the agent read, latest first", read, want{useful, 700}, want{spare, 1400})
+	for i, x := range d.Story.Others[:min(len(d.Story.Others), otherSessions)] {
+		w := useful
+		if len(d.Story.Chapters) == 0 {
+			w = needed
+		}
+		d.quote(otherKind, "Another session ("+d.about(x, true)+") began with", inline(cmp.Or(x.Goal, "no prompt"), 400), want{w, 140}, want{spare, 400}).rank = i
+	}
+	if more := len(d.Story.Others) - otherSessions; more > 0 {
+		d.hide(otherKind, more)
+	}
+	if lead := d.Story.Lead(); lead != nil {
+		d.closing = "`bach trail " + inline(phrase.ShortSession(lead.ID), 60) + "` prints that session in full.\n"
+	}
+}

@@ -1,0 +1,193 @@
+package brief
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/worktree"
+	"bach/format"
+)
+
+// fileStates sorts the files by what has become of them, most recent first.
+type fileStates struct {
+	edited, committed, reverted, gone []string // of those that an agent edited
+	dirty, deleted                    []string // the other uncommitted changes
+	absent                            []string // uncommitted where the snapshot was saved, and not here
+	given                             []string
+	stands                            map[string]bool // edited or committed
+	named                             map[string]bool
+}
+
+func (d *draft) sortFiles() *fileStates {
+	s := &fileStates{stands: map[string]bool{}, named: map[string]bool{}}
+	put := func(list *[]string, path string) {
+		if !s.named[path] {
+			*list, s.named[path] = append(*list, path), true
+			s.stands[path] = list == &s.edited || list == &s.committed
+		}
+	}
+	dirty, committed, recorded := map[string]bool{}, map[string]bool{}, map[string]format.File{}
+	for _, f := range d.Status.Dirty {
+		if dirty[f.Path] = true; f.Missing {
+			put(&s.deleted, f.Path)
+		}
+	}
+	for _, c := range d.Commits {
+		for _, path := range c.Files {
+			committed[path] = true
+		}
+	}
+	for _, f := range d.Files {
+		recorded[f.Path] = f
+		drifted := slices.Contains(d.Drift.Changed, f.Path) || slices.Contains(d.Drift.Missing, f.Path)
+		if d.Restored && d.Status.Git != nil && drifted && !f.Clean && !dirty[f.Path] && !committed[f.Path] && f.Source != format.Given {
+			put(&s.absent, f.Path)
+		}
+	}
+	sort := func(path string, inWork, commitFollowed bool) {
+		switch f, known := recorded[path]; {
+		case !d.Present[path]:
+			if inWork && !committed[path] && !(d.Restored && slices.Contains(d.Drift.Missing, path)) {
+				put(&s.gone, path)
+			}
+		case dirty[path], d.Status.Git == nil, inWork && d.Status.Ignores(path):
+			put(&s.edited, path)
+		case !inWork:
+		case committed[path], commitFollowed && (!d.AllCommits || len(d.Commits) == 0):
+			put(&s.committed, path)
+		case d.AllCommits && (!known || !d.Restored || f.Clean):
+			put(&s.reverted, path)
+		}
+	}
+	commitFollowed := false
+	for _, e := range slices.Backward(d.work) {
+		if commitFollowed = commitFollowed || e.Kind == format.CommitEntry; e.Kind == format.EditEntry {
+			sort(e.Path, true, commitFollowed)
+		}
+	}
+	for _, own := range []bool{true, false} {
+		for _, f := range d.Files {
+			inWork := slices.ContainsFunc(d.Story.Chapters, func(c session.Chapter) bool { return c.ID == f.SessionID && !c.Earlier })
+			if f.Source == format.Edited && own == inWork {
+				sort(f.Path, inWork || len(d.Story.Chapters) == 0 && !d.Present[f.Path] && f.Missing, false)
+			}
+		}
+	}
+	for _, f := range d.Files {
+		if f.Source == format.Given || f.Source == "" {
+			put(&s.given, f.Path)
+		}
+	}
+	for _, f := range d.Status.Dirty {
+		put(&s.dirty, f.Path)
+	}
+	return s
+}
+
+func (d *draft) repository() {
+	d.heading("The repository now")
+	before := len(d.blocks)
+	if row := d.Fork; row != nil {
+		d.fact(vital, "Work from elsewhere has diverged from this state; `bach snapshot load %d --merge` joins the two. It is snapshot %s.", row.ID, inline(phrase.Arrival(*row), 120)).rank = 2
+	}
+	if row := cmp.Or(d.Snapshot, d.Loaded); row != nil {
+		d.fact(important, "This state was saved %s as snapshot %s.", phrase.Ago(row.CreatedAt, d.Now), inline(phrase.Arrival(*row), 120))
+	}
+	s, label := d.files, "Edited by the agent"
+	if d.Status.Git != nil {
+		label = "Uncommitted, edited by the agent"
+	}
+	// With nothing else to tell, the branch alone would only be noise.
+	if git := d.Status.Git; git != nil && (before > 0 || len(s.named)+len(d.State.Tasks)+len(d.State.Memory) > 0 || d.Operation != "") {
+		line := "On " + name(phrase.Place(*git))
+		if d.Operation != "" {
+			line += ", in the middle of a " + d.Operation
+		} else if len(d.Status.Dirty) == 0 {
+			line += ", with nothing uncommitted"
+		}
+		d.fact(needed, "%s.", line).rank = -1
+	}
+	d.list(label, s.edited, want{needed, 900}, want{important, 2000})
+	d.list("Deleted, not yet committed", s.deleted, want{needed, 200}, want{spare, 600})
+	d.list("Other uncommitted files", s.dirty, want{important, 300})
+	d.list("Marked as active", s.given, want{needed, 400}, want{useful, 1500})
+	d.list("Uncommitted where this state was saved, and those changes are missing here", s.absent, want{needed, 400}, want{useful, 1200})
+	d.list("Reverted since, and now as in HEAD", s.reverted, want{important, 240})
+	d.list("Deleted since, no longer there", s.gone, want{important, 240})
+	d.commits()
+	d.list("Files in those commits that the agent worked on", s.committed, want{useful, 300}, want{spare, 900})
+	d.drift()
+}
+
+// drift tells what has changed behind the agent's back, where no other line does.
+func (d *draft) drift() {
+	if move := d.Drift.Branch; move != nil && (move.From.Branch != move.To.Branch || d.Restored || !d.madeHere(move.To.Head)) {
+		d.fact(needed, "When this was recorded, git was on %s; it is now on %s.", name(phrase.Place(move.From)), name(phrase.Place(move.To)))
+	}
+	told := func(path string) bool {
+		s := d.files
+		return slices.Contains(s.absent, path) || slices.Contains(s.reverted, path) || slices.Contains(s.gone, path) || slices.Contains(s.deleted, path)
+	}
+	d.list("Recorded, but now missing", slices.DeleteFunc(slices.Clone(d.Drift.Missing), told), want{important, 240}, want{spare, 800})
+	d.list("Changed since they were recorded", slices.DeleteFunc(slices.Clone(d.Drift.Changed), told), want{useful, 160})
+}
+
+func (d *draft) madeHere(hash string) bool {
+	return d.last(len(d.work), func(e format.Entry) bool { return e.Commit != "" && strings.HasPrefix(hash, e.Commit) }) >= 0
+}
+
+// commits names those that the trail has, here or not, and those that git has from the same time.
+func (d *draft) commits() {
+	type commit struct{ hash, subject string }
+	var here, elsewhere []commit
+	for _, e := range slices.Backward(d.work) {
+		if c := (commit{e.Commit, e.Text}); e.Kind == format.CommitEntry && !slices.Contains(here, c) && !slices.Contains(elsewhere, c) {
+			if !d.AllCommits || slices.ContainsFunc(d.Commits, func(c worktree.Commit) bool { return strings.HasPrefix(c.Hash, e.Commit) }) {
+				here = append(here, c)
+			} else {
+				elsewhere = append(elsewhere, c)
+			}
+		}
+	}
+	var unseen []commit
+	for _, c := range d.Commits {
+		lead := d.Story.Lead()
+		if lead != nil && c.At.Sub(lead.UpdatedAt) < 10*time.Minute && !d.madeHere(c.Hash) {
+			unseen = append(unseen, commit{c.Hash[:7], c.Subject})
+		}
+	}
+	for _, group := range []struct {
+		label   string
+		commits []commit
+		wants   []want
+	}{
+		{"This work's commits", here, []want{{needed, 420}, {important, 900}}},
+		{"Commits that this work made, which this branch does not have", elsewhere, []want{{needed, 420}, {important, 900}}},
+		{"Other commits from the time of this work", unseen[:min(len(unseen), 5)], []want{{useful, 400}}},
+	} {
+		if len(group.commits) == 0 {
+			continue
+		}
+		d.add(commitKind, func(size int) string {
+			// The newest get their subjects, as far as that leaves room for all hashes.
+			lines, rest := "- "+group.label+", newest first:\n", group.commits
+			for len(rest) > 0 && (len(rest) == len(group.commits) || size > 100+9*len(rest)) {
+				line := "  - " + inline(rest[0].hash, 40) + " " + inline(rest[0].subject, 100) + "\n"
+				lines, size, rest = lines+line, size-len(line), rest[1:]
+			}
+			var hashes []string
+			for _, c := range rest {
+				hashes = append(hashes, c.hash)
+			}
+			if len(rest) > 0 {
+				lines += fmt.Sprintf("  - before them: %s\n", pathList(hashes, max(size, 40)))
+			}
+			return lines
+		}, group.wants...)
+	}
+}

@@ -1,0 +1,238 @@
+package brief
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/trail"
+	"bach/format"
+)
+
+// about names a session, and with standing says whether it is over.
+func (d *draft) about(x format.Session, standing bool) string {
+	facts := []string{inline(x.Host, 20) + " " + inline(phrase.ShortSession(x.ID), 40)}
+	if x.Branch != "" && (d.Status.Git == nil || d.Status.Git.Branch != x.Branch) {
+		facts = append(facts, "branch "+inline(x.Branch, 60))
+	}
+	if x.Scripted {
+		facts = append(facts, "scripted")
+	}
+	if facts = append(facts, phrase.Ago(x.UpdatedAt, d.Now)); standing && x.Awaiting {
+		facts = append(facts, "unfinished")
+	}
+	return strings.Join(facts, ", ")
+}
+
+// whereItStopped tells how the last turn ended, and what led up to that.
+func (d *draft) whereItStopped() {
+	d.heading("Where it stopped")
+	lead := d.Story.Lead()
+	if lead == nil {
+		return
+	}
+	who := "Session " + d.about(lead.Session, false)
+	if lead.ID == d.Viewer {
+		who = "This session"
+	}
+	d.fact(vital, "%s: %s.", who, d.ending(lead.Session)).rank = 1
+	d.lastSteps()
+	for n, c := range d.Story.Chapters {
+		if !d.afterLead(n) {
+			continue
+		}
+		label := "Since then, in a session that changed nothing (" + d.about(c.Session, false) + "), the user said"
+		for _, e := range c.Trail {
+			if e.Kind == format.PromptEntry {
+				d.quote(userKind, label, e.Text, want{spoken, 160}, want{important, 600})
+				label = "And then"
+			}
+		}
+		if c.Reply != "" {
+			d.quote(noKind, "The reply there", c.Reply, want{useful, 300})
+		}
+	}
+}
+
+// ending says why a session stopped. Nothing tells a killed session from a silent
+// one, so only age takes away the doubt.
+func (d *draft) ending(x format.Session) string {
+	switch end := trail.Ending(x.Trail); {
+	case end.Kind == format.StopEntry && end.Text != "":
+		return phrase.Stop(end) + ` before it had finished ("` + inline(end.Text, 240) + `")`
+	case end.Kind == format.StopEntry && end.Outcome == format.Finished:
+		return "the agent finished its turn, and the user has not answered"
+	case end.Kind == format.StopEntry:
+		return phrase.Stop(end) + " before it had finished"
+	case end.Kind != "":
+		return "the user stopped the agent in mid-turn"
+	case x.ID == d.Viewer:
+		return "the turn is not finished"
+	case x.EndedAt != 0:
+		return "it ended before replying in full"
+	case d.Now.Sub(x.UpdatedAt) < 30*time.Minute:
+		return "cut off before replying in full, or still running"
+	}
+	return "cut off before replying in full"
+}
+
+// A step is a line of what the agent did: one entry, or a run of edits or reads.
+type step struct {
+	at    int // the place of its last entry
+	paths []string
+}
+
+func (d *draft) steps(from int) (steps []step) {
+	for i := from; i < len(d.work); i++ {
+		switch e, n := d.work[i], len(steps); {
+		case e.Kind == format.EditEntry && !d.files.stands[e.Path]:
+		case e.Path != "" && n > 0 && d.work[steps[n-1].at].Kind == e.Kind:
+			if steps[n-1].at = i; !slices.Contains(steps[n-1].paths, e.Path) {
+				steps[n-1].paths = append(steps[n-1].paths, e.Path)
+			}
+		case e.Path != "":
+			steps = append(steps, step{i, []string{e.Path}})
+		case e.Kind == format.ReplyEntry, e.Kind == format.CommandEntry, e.Kind == format.InterruptEntry && e.About != "",
+			e.Kind == format.RejectionEntry && e.Text == "":
+			steps = append(steps, step{at: i})
+		}
+	}
+	return steps
+}
+
+// lastSteps tells the end of the last turn in which the agent did anything.
+func (d *draft) lastSteps() {
+	from := d.latest + 1
+	steps := d.steps(from)
+	for len(steps) == 0 && from > d.request+1 { // sessions that were told to go on, and were cut off at once
+		from = d.last(from-1, opens) + 1
+		steps = slices.DeleteFunc(d.steps(from), func(s step) bool { return d.told[s.at] })
+	}
+	words := d.last(len(d.work), is(format.ReplyEntry))
+	if words >= 0 && words < from && !d.told[words] {
+		d.told[words] = true
+		d.quote(noKind, "The agent has said nothing since that prompt. Before it, its last words were", d.work[words].Text, want{needed, 240}, want{spare, 700})
+	}
+	if len(steps) == 0 {
+		return
+	}
+	// A finished turn is summed up by its last words.
+	most, near := 12, 4
+	if trail.Ending(d.work).Outcome == format.Finished {
+		most, near = 4, 0
+	}
+	first := max(0, len(steps)-most)
+	if said := slices.IndexFunc(steps, func(s step) bool { return s.at == words }); said >= 0 && said < first {
+		steps = slices.Concat(steps[said:said+1], steps[first:])
+	} else {
+		steps = steps[first:]
+	}
+	if from <= d.latest {
+		d.fact(needed, "Nothing was done after the latest prompt. The last steps before it, in order:")
+	} else if len(steps) > 1 {
+		d.fact(needed, "Its last steps, in order:")
+	}
+	for i, s := range steps {
+		age, w := len(steps)-1-i, spare
+		if age < near {
+			w = needed
+		} else if age < 2*near {
+			w = useful
+		}
+		d.step(s, w, s.at == words, age)
+	}
+}
+
+func (d *draft) step(s step, w worth, lastWords bool, age int) {
+	e, before := d.work[s.at], len(d.blocks)
+	switch d.told[s.at] = true; {
+	case lastWords:
+		d.quote(noKind, "The agent's last words", e.Text, want{spoken, 300}, want{needed, 900}, want{useful, 1800}, want{spare, 3000})
+		age = -1
+	case e.Kind == format.ReplyEntry:
+		d.quote(noKind, "The agent said", e.Text, want{w, 200}, want{spare, 600})
+	case e.Kind == format.EditEntry:
+		d.list("Edited", s.paths, want{w, 240})
+	case e.Kind == format.ReadEntry:
+		d.list("Read", s.paths, want{w, 240})
+	case e.Kind == format.InterruptEntry:
+		d.fact(needed, "The user interrupted %s.", code(e.About, 160))
+	case e.Kind == format.RejectionEntry:
+		d.fact(needed, "The user rejected %s.", code(e.About, 160))
+	default:
+		if trail.Check(e.Text) != "" && d.latestCheck(s.at) { // its output is under Checks
+			e.Output = ""
+		}
+		d.add(noKind, func(size int) string {
+			return "- Ran " + code(d.command(e), 160) + ": " + phrase.Result(e) + d.output(e, size)
+		}, want{w, 300})
+	}
+	d.blocks[before].rank = age
+}
+
+// command returns a command line without a first step into the project's root.
+func (d *draft) command(e format.Entry) string {
+	return strings.TrimPrefix(e.Text, "cd "+d.Root+" && ")
+}
+
+// output ends the line of a command, with the lines of its output that fit in size.
+func (d *draft) output(e format.Entry, size int) string {
+	if e.Output == "" {
+		return ".\n"
+	}
+	text := strings.ReplaceAll(e.Output, cmp.Or(d.Root, "\x00")+"/", "")
+	for len(text) > size && strings.Contains(text, "\n") {
+		text = text[:strings.LastIndexByte(text, '\n')]
+	}
+	return ". From its output:\n" + quotation(text)
+}
+
+func (d *draft) latestCheck(at int) bool {
+	check := trail.Check(d.work[at].Text)
+	return at == d.last(len(d.work), func(e format.Entry) bool { return e.Kind == format.CommandEntry && trail.Check(e.Text) == check })
+}
+
+// checks tells the latest result of each test, build and lint command.
+func (d *draft) checks() {
+	d.heading("Checks, latest first")
+	const most = 6
+	seen, edited := map[string]bool{"": true}, map[string]bool{}
+	passedSince := false
+	for i := len(d.work) - 1; i >= 0 && len(seen) <= most; i-- {
+		e := d.work[i]
+		if e.Kind == format.EditEntry {
+			edited[e.Path] = true
+		}
+		if e.Kind != format.CommandEntry || seen[trail.Check(e.Text)] || e.Outcome == format.Unfinished {
+			continue
+		}
+		check, result, since := trail.Check(e.Text), phrase.Result(e), "no edit since"
+		if seen[check] = true; len(d.command(e)) <= 140 {
+			check = d.command(e)
+		}
+		switch e.Outcome {
+		case format.Succeeded:
+			result = "passed"
+		case format.Unknown:
+			result += ", no failure seen"
+		}
+		if len(edited) > 0 {
+			since = phrase.Count(len(edited), "file") + " edited since"
+		}
+		wants := []want{{useful, 300}}
+		switch stale := len(edited) > 0 || passedSince; {
+		case len(seen) == 2:
+			wants = []want{{needed, 1100}}
+		case e.Outcome == format.Failed && !stale:
+			wants = []want{{important, 500}}
+		case len(seen) > 4:
+			wants[0].worth = spare
+		}
+		passedSince = passedSince || e.Outcome != format.Failed
+		d.add(noKind, func(size int) string {
+			return "- " + code(check, 240) + ": " + result + "; " + since + d.output(e, size)
+		}, wants...).rank = -1
+	}
+}

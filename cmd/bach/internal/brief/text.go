@@ -1,0 +1,141 @@
+package brief
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"bach/cmd/bach/internal/phrase"
+)
+
+// inert keeps text from closing the tag that a host wraps a briefing in.
+func inert(text string) string { return strings.ReplaceAll(text, "</", `<\/`) }
+
+// inline returns stored text as one line of about size bytes at most.
+func inline(text string, size int) string {
+	return inert(phrase.Safe(phrase.Shorten(strings.Join(strings.Fields(text), " "), size)))
+}
+
+// name is inline for a path or a branch, whose spaces count.
+func name(text string) string { return inert(phrase.Safe(phrase.Shorten(text, 300))) }
+
+func code(text string, size int) string {
+	if text = inline(text, size); strings.Contains(text, "`") {
+		return "`` " + text + " ``"
+	}
+	return "`" + text + "`"
+}
+
+// quoted returns a list item of a label, which may be empty, and stored text.
+func quoted(label, text string) string {
+	if label != "" {
+		label += ":"
+	}
+	if !strings.Contains(text, "\n") {
+		return "- " + strings.TrimLeft(label+` "`, " ") + inert(phrase.Lines(text)[0]) + "\"\n"
+	}
+	if label == "" {
+		return "- " + strings.TrimLeft(quotation(text), " ")
+	}
+	return "- " + label + "\n" + quotation(text)
+}
+
+// quotation returns the lines of text that are not blank, each marked as quoted.
+func quotation(text string) string {
+	var out strings.Builder
+	for _, line := range phrase.Lines(text) {
+		if line = strings.TrimRight(line, " \t"); line != "" {
+			out.WriteString("  > " + inert(line) + "\n")
+		}
+	}
+	return out.String()
+}
+
+// list adds a line of paths, most wanted first.
+func (p *page) list(label string, paths []string, wants ...want) {
+	if len(paths) > 0 {
+		p.add(noKind, func(size int) string { return "- " + label + ": " + pathList(paths, size) + "\n" }, wants...)
+	}
+}
+
+// pathList names each directory once if the paths would not fit in full, and
+// counts those that do not fit even so.
+func pathList(paths []string, size int) string {
+	var full []string
+	for length := 0; len(full) < len(paths) && length <= size; {
+		full = append(full, name(paths[len(full)]))
+		if length += len(full[len(full)-1]) + len(", "); len(full) == len(paths) && length <= size {
+			return strings.Join(full, ", ")
+		}
+	}
+	var dirs []string
+	in := map[string][]string{}
+	n := 0
+	for length := 0; n < len(paths); n++ {
+		dir, file := path.Split(name(paths[n]))
+		if length += len(file) + len(", "); in[dir] == nil {
+			length += len(dir) + len("{}")
+		}
+		if length > size && n > 0 {
+			break
+		}
+		if in[dir] == nil {
+			dirs = append(dirs, dir)
+		}
+		in[dir] = append(in[dir], file)
+	}
+	for i, dir := range dirs {
+		if dirs[i] = dir + strings.Join(in[dir], ", "); len(in[dir]) > 1 && dir != "" {
+			dirs[i] = dir + "{" + strings.Join(in[dir], ", ") + "}"
+		}
+	}
+	if n < len(paths) {
+		dirs = append(dirs, fmt.Sprintf("and %d more", len(paths)-n))
+	}
+	return strings.Join(dirs, ", ")
+}
+
+// outline cuts a plan to size by leaving out lines: code first, then detail, then
+// steps, and headings last.
+func outline(plan string, size int) string {
+	const levels = 5
+	lines := strings.Split(plan, "\n")
+	level, inCode, afterHeading := make([]int, len(lines)), false, false
+	for i, line := range lines {
+		text := strings.TrimSpace(line)
+		fence := strings.HasPrefix(text, "```")
+		switch inCode = inCode != fence; {
+		case inCode || fence:
+			level[i] = 4
+		case text == "":
+			level[i] = levels
+			continue
+		case strings.HasPrefix(line, "#"):
+			level[i] = 0
+		case line[0] >= '0' && line[0] <= '9', afterHeading:
+			level[i] = 1
+		case line == text:
+			level[i] = 2
+		default:
+			level[i] = 3
+		}
+		afterHeading = level[i] == 0
+	}
+	kept := make([]string, len(lines))
+	for l := range levels {
+		whole := true
+		for i, line := range lines {
+			if line = phrase.Shorten(line, 400); level[i] == l && len(line)+len("  > \n") <= size {
+				kept[i], size = line, size-len(line)-len("  > \n")
+			} else if level[i] == l {
+				if whole = false; l > 1 {
+					break
+				}
+			}
+		}
+		if !whole {
+			break
+		}
+	}
+	return strings.Join(kept, "\n")
+}

@@ -1,0 +1,104 @@
+// Package claude speaks to Claude Code.
+package claude
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/session"
+	"bach/format"
+)
+
+// Host describes Claude Code.
+func Host() *host.Host {
+	const seconds = 10
+	return &host.Host{
+		Name: "claude", Title: "Claude Code",
+		Approval:    "Claude Code runs them once you trust this folder in its dialog.",
+		ProjectVar:  "CLAUDE_PROJECT_DIR",
+		SessionVars: []string{"CLAUDE_CODE_SESSION_ID"},
+		File:        ".claude/settings.local.json", // personal, and loaded from subfolders too
+		Hooks: []host.Hook{
+			{Event: "SessionStart", Kind: session.Start, Timeout: seconds},
+			{Event: "UserPromptSubmit", Kind: session.Prompt, Timeout: seconds},
+			{Event: "PostToolUse", Kind: session.Edit, Timeout: seconds, Matcher: "Write|Edit|MultiEdit|NotebookEdit|TodoWrite|TaskCreate|TaskUpdate"},
+			{Event: "Stop", Kind: session.Reply, Timeout: seconds},
+			{Event: "StopFailure", Kind: session.Halt, Timeout: seconds},
+			{Event: "PreCompact", Kind: session.Compact, Timeout: seconds},
+			{Event: "SessionEnd", Kind: session.End, Timeout: seconds},
+			{Event: "PostToolUseFailure", Kind: session.Edit},
+			{Event: "PostCompact", Kind: session.Step},
+		},
+		Hear: hear, Tool: tool,
+		Owns: func(row gjson.Result) bool {
+			return row.Get("sessionId").Exists() && row.Get("type").Exists() && !row.Get("message.parts").Exists()
+		},
+		NewReader: func() host.Reader { return new(reader) },
+		Subagents: func(transcript string) (paths []string) {
+			dir := filepath.Join(strings.TrimSuffix(transcript, ".jsonl"), "subagents")
+			entries, _ := os.ReadDir(dir)
+			for _, entry := range entries {
+				if strings.HasSuffix(entry.Name(), ".jsonl") {
+					paths = append(paths, filepath.Join(dir, entry.Name()))
+				}
+			}
+			return paths
+		},
+	}
+}
+
+// scripted reports a run with -p. Editors and desktop apps drive Claude Code
+// through its SDK too, with a person at them.
+func scripted(entrypoint string) bool { return entrypoint == "sdk-cli" }
+
+func hear(p *host.Payload, _ *session.Event, f *host.Feed) bool {
+	entrypoint := os.Getenv("CLAUDE_CODE_ENTRYPOINT")
+	f.Scripted = scripted(entrypoint) || os.Getenv("CLAUDE_CODE_SESSION_ATTENDED") == "0"
+	switch p.Event {
+	case "UserPromptSubmit":
+		if command, _ := slashCommand(p.Prompt); command != "" {
+			p.Prompt = command
+		} else if strings.HasPrefix(p.Prompt, "<bash-") || strings.HasPrefix(p.Prompt, interrupted) {
+			p.Prompt = ""
+		}
+	case "StopFailure":
+		f.Fail(p.Reply, p.Raw.Get("error").Str)
+	case "PostToolUseFailure":
+		p.Call.Failed, p.Call.Output = true, p.Raw.Get("error").Str
+	case "PostCompact":
+		f.Note(format.Entry{Kind: format.CompactionEntry, Text: summary(p.Raw.Get("compact_summary").Str)})
+	}
+	return true
+}
+
+const interrupted = "[Request interrupted"
+
+// slashCommand returns a command as it was typed, from the tags that stand for it.
+func slashCommand(text string) (command, args string) {
+	if !strings.HasPrefix(text, "<command-") {
+		return "", ""
+	}
+	args = host.Between(text, "command-args")
+	return strings.TrimSpace("/" + strings.TrimPrefix(host.Between(text, "command-name"), "/") + " " + args), args
+}
+
+// summary takes a compaction's summary out of the words that introduce it.
+func summary(text string) string {
+	if inside := host.Between(text, "summary"); inside != "" {
+		return inside
+	}
+	if strings.HasPrefix(text, "This session is being continued") {
+		_, text, _ = strings.Cut(text, "\n")
+	}
+	if _, after, found := strings.Cut(text, "\nSummary:"); found {
+		text = after
+	}
+	for _, closing := range []string{"\nIf you need specific details from before", "\nPlease continue the conversation", "\nContinue the conversation from"} {
+		text, _, _ = strings.Cut(text, closing)
+	}
+	return host.Typed(text)
+}

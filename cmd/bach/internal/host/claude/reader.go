@@ -1,0 +1,208 @@
+package claude
+
+import (
+	"cmp"
+	"hash/crc32"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"bach/cmd/bach/internal/host"
+	"bach/format"
+)
+
+type reader struct {
+	Started  bool `json:"started,omitzero"`
+	Subagent bool `json:"subagent,omitzero"` // the whole file is a subagent's
+	Local    bool `json:"local,omitzero"`    // the next command is one that the model never sees
+	Chained  bool `json:"chained,omitzero"`  // rows name their parents
+	// A rewind leaves no mark but a prompt whose parent is a row from before the
+	// turns that were undone. Rows are known by a checksum of their UUID.
+	Last  lastRows `json:"last"`
+	Turns []turn   `json:"turns,omitempty"`
+}
+
+type lastRows [4]uint32
+
+type turn struct {
+	Prompt uint32   `json:"p"`
+	After  lastRows `json:"a"`
+}
+
+const rewindable = 24 // turns
+
+func sum(uuid string) uint32 { return crc32.ChecksumIEEE([]byte(uuid)) }
+
+func (c *reader) Row(f *host.Feed, line gjson.Result) {
+	r := parse(line)
+	f.Clock(r.time)
+	switch r.kind {
+	case "queue-operation":
+		queue(f, line)
+	case "user", "assistant":
+		if !c.Started {
+			c.Started, c.Subagent = true, r.sidechain
+		}
+		f.Identify(r.session, r.cwd, strings.TrimPrefix(r.branch, "HEAD"))
+		if r.entrypoint != "" {
+			f.Scripted = scripted(r.entrypoint)
+		}
+		c.message(f, r, r.sidechain == c.Subagent)
+	case "progress": // older versions show a subagent's rows here
+		if r.data.Get("type").Str == "agent_progress" {
+			c.message(f, parse(r.data.Get("message")), false)
+		}
+		return
+	case "attachment":
+		if a := r.attachment; a.Get("type").Str == "queued_command" && !r.sidechain && human(a.Get("origin")) && cmp.Or(a.Get("commandMode").Str, "prompt") == "prompt" {
+			f.Prompt(host.TextOf(a.Get("prompt")), host.Mark{MidTurn: true})
+		}
+	case "system":
+		if (r.subtype == "turn_duration" || r.subtype == "stop_hook_summary" && len(line.Get("hookErrors").Array()) == 0) && !r.sidechain {
+			f.Stop(format.Finished, "")
+		}
+	}
+	c.Chained = c.Chained || r.parent != ""
+	if r.uuid != "" && r.sidechain == c.Subagent && r.kind != "attachment" {
+		c.Last = lastRows{sum(r.uuid), c.Last[0], c.Last[1], c.Last[2]}
+	}
+}
+
+func human(origin gjson.Result) bool { return cmp.Or(origin.Get("kind").Str, "human") == "human" }
+
+// message takes only the edits and shared tasks of a conversation that is not the session's own.
+func (c *reader) message(f *host.Feed, r row, own bool) {
+	content := r.message.Get("content")
+	texts := []string{content.Str}
+	results := false
+	content.ForEach(func(_, block gjson.Result) bool {
+		switch block.Get("type").Str {
+		case "text":
+			texts = append(texts, block.Get("text").Str)
+		case "tool_use":
+			if own && r.kind == "assistant" {
+				f.Say(strings.Join(texts, "\n"), "")
+				texts = nil
+			}
+			begin(f, block, own)
+		case "tool_result":
+			results = true
+			finish(f, block, r, own)
+		}
+		return true
+	})
+	switch text := strings.TrimSpace(strings.Join(texts, "\n")); {
+	case !own:
+	case r.kind == "assistant":
+		reply(f, r, text)
+	case r.summary:
+		f.Note(format.Entry{Kind: format.CompactionEntry, Text: summary(text)})
+	case r.meta:
+		c.Local = strings.HasPrefix(text, "<local-command-caveat>")
+	case !r.sidechain && text != "":
+		c.typed(f, r, text, results)
+	}
+}
+
+func reply(f *host.Feed, r row, text string) {
+	if r.failure {
+		f.Fail(text, r.errorCode)
+		return
+	}
+	synthetic, ended, tokens := false, false, int64(0)
+	r.message.ForEach(func(key, value gjson.Result) bool {
+		switch key.Str {
+		case "model":
+			synthetic = value.Str == "<synthetic>"
+		case "stop_reason":
+			ended = value.Str == "end_turn"
+		case "usage":
+			tokens = value.Get("input_tokens").Int() + value.Get("cache_creation_input_tokens").Int() + value.Get("cache_read_input_tokens").Int()
+		}
+		return true
+	})
+	if f.Count(tokens); synthetic {
+		return
+	}
+	if f.Say(text, ""); ended && text != "" {
+		f.Stop(format.Finished, "")
+	}
+}
+
+// builtIn are commands that older versions do not mark as their own.
+const builtIn = " /clear /compact /config /context /cost /exit /login /logout /mcp /memory /model /permissions /plugin /rename /resume /status /usage "
+
+func (c *reader) typed(f *host.Feed, r row, text string, midTurn bool) {
+	command, args := slashCommand(text)
+	local := c.Local || r.source == "local" || strings.Contains(builtIn, " "+strings.TrimSpace(strings.TrimSuffix(command, args))+" ")
+	c.Local = false
+	switch {
+	case strings.HasPrefix(text, interrupted):
+		f.Interrupt("")
+	case strings.HasPrefix(text, "<bash-input>"):
+		f.Note(format.Entry{Kind: format.HostEntry, Text: "! " + host.Between(text, "bash-input")})
+	case command != "" && local:
+		if args != "" {
+			f.Note(format.Entry{Kind: format.HostEntry, Text: command})
+		}
+	case r.source == "harness" || !human(r.origin) || host.Typed(text) == "":
+	case midTurn:
+		f.Prompt(text, host.Mark{MidTurn: true})
+	default:
+		f.Prompt(cmp.Or(command, text), host.Mark{Ref: c.open(f, r), Turn: r.turn})
+	}
+}
+
+// open notes the start of a turn, and returns its ref.
+func (c *reader) open(f *host.Feed, r row) string {
+	ref := func(prompt uint32) string { return strconv.FormatUint(uint64(prompt), 36) }
+	parent := sum(r.parent) // 0 for none
+	undone := slices.IndexFunc(c.Turns, func(t turn) bool { return parent != 0 && slices.Contains(t.After[:], parent) })
+	if parent == 0 && c.Chained && len(c.Turns) > 0 && c.Turns[0].After == (lastRows{}) {
+		undone = 0
+	}
+	if undone >= 0 {
+		f.Rewind(ref(c.Turns[undone].Prompt))
+		c.Turns = c.Turns[:undone]
+		c.Last = lastRows{}
+	}
+	after := c.Last
+	if after[0] != parent {
+		after[len(after)-1] = parent
+	}
+	c.Turns, c.Last = append(c.Turns[max(0, len(c.Turns)-rewindable):], turn{sum(r.uuid), after}), lastRows{}
+	return ref(sum(r.uuid))
+}
+
+func begin(f *host.Feed, block gjson.Result, own bool) {
+	call := host.Call{ID: block.Get("id").Str, Name: block.Get("name").Str, Input: block.Get("input")}
+	if own {
+		f.Begin(call, meanwhile(call))
+	} else if strings.Contains(call.Name, "Edit") || call.Name == "Write" || call.Name == "TaskCreate" || call.Name == "TaskUpdate" {
+		f.Begin(call, format.Entry{})
+	}
+}
+
+func finish(f *host.Feed, block gjson.Result, r row, own bool) {
+	call, ok := f.End(block.Get("tool_use_id").Str)
+	if !ok {
+		return
+	}
+	call.Response, call.Failed = r.result, block.Get("is_error").Bool()
+	if call.Failed || needsOutput(call.Name) {
+		call.Output = host.TextOf(block.Get("content"))
+	}
+	switch rejected := call.Failed && strings.HasPrefix(call.Output, "The user doesn't want to"); {
+	case !own && call.Failed:
+	case r.stopped, call.Failed && strings.Contains(call.Output[:min(len(call.Output), 60)], interrupted):
+		f.Interrupt(describe(call))
+	case rejected || r.feedback.Str != "":
+		_, comment, _ := strings.Cut(call.Output, "the user said:")
+		comment, _, _ = strings.Cut(comment, "\n\nNote: The user's next message")
+		f.Note(format.Entry{Kind: format.RejectionEntry, About: describe(call), Text: cmp.Or(r.feedback.Str, comment)})
+	default:
+		tool(f, call)
+	}
+}

@@ -1,0 +1,64 @@
+// Package codex speaks to Codex CLI.
+package codex
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/session"
+	"bach/format"
+)
+
+// Host describes Codex CLI.
+func Host() *host.Host {
+	// Codex ties its approval to each entry as written: a change here would
+	// silently turn off the hooks of everyone who upgrades and installs again.
+	const seconds, endSeconds = 10, 3
+	return &host.Host{
+		Name: "codex", Title: "Codex CLI",
+		Approval: "Start codex, trust the folder and approve the hooks under \"Hooks need review\".\n" +
+			"Until then codex exec skips them without a word.",
+		Reapproval:  "Codex will ask for approval again at its next start, for the new or changed entries only.",
+		SessionVars: []string{"CODEX_SESSION_ID", "CODEX_THREAD_ID"},
+		File:        ".codex/hooks.json",
+		Hooks: []host.Hook{
+			{Event: "SessionStart", Kind: session.Start, Timeout: seconds},
+			{Event: "UserPromptSubmit", Kind: session.Prompt, Timeout: seconds},
+			{Event: "PostToolUse", Kind: session.Edit, Timeout: seconds, Matcher: "apply_patch|update_plan"},
+			{Event: "Stop", Kind: session.Reply, Timeout: seconds},
+			{Event: "Interrupt", Kind: session.Halt, Timeout: endSeconds},
+			{Event: "PreCompact", Kind: session.Compact, Timeout: seconds},
+			{Event: "SessionEnd", Kind: session.End, Timeout: endSeconds},
+		},
+		Hear: func(p *host.Payload, _ *session.Event, f *host.Feed) bool {
+			if p.Event == "Interrupt" {
+				f.Interrupt("")
+			}
+			return true
+		},
+		Tool:      tool,
+		Owns:      func(row gjson.Result) bool { return row.Get("payload").IsObject() && row.Get("type").Exists() },
+		NewReader: func() host.Reader { return new(reader) },
+	}
+}
+
+func tool(f *host.Feed, c host.Call) {
+	switch c.Name {
+	case "update_plan":
+		f.List(c.Input.Get("plan"), "step")
+	case "apply_patch":
+		if code, ok := strings.CutPrefix(c.Response.Str, "Exit code: "); !ok || strings.HasPrefix(code, "0") {
+			f.Edited(c.ID, host.PatchedPaths(cmp.Or(c.Input.Str, c.Input.Get("command").Str))...)
+		}
+	case "request_user_input":
+		given := gjson.Get(c.Response.Str, "answers").Map()
+		for _, q := range c.Input.Get("questions").Array() {
+			f.Answer(q.Get("question").Str, strings.Join(host.Keys(given[q.Get("id").Str].Get("answers")), "; "))
+		}
+	case "Bash": // a hook is not told the exit code
+		f.Ran(c.ID, c.Input.Get("command").Str, format.Unknown, 0, c.Response.Str)
+	}
+}

@@ -1,0 +1,264 @@
+package host
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"bach/cmd/bach/internal/secret"
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/trail"
+	"bach/cmd/bach/internal/worktree"
+	"bach/format"
+)
+
+// A Setting is what reading needs to know of the project.
+type Setting struct {
+	Tree worktree.Tree
+	Now  format.Time // dates what has no time
+	// Redact, if set, takes back what the user has asked to, before secrets are masked.
+	Redact func(text string) string
+	// Moved allows that the session ran in this project at another path.
+	Moved bool
+	// Deadline, if set, is when to skip to the end of a long transcript.
+	Deadline time.Time
+}
+
+// A Feed collects what a host's package finds in a payload or in rows.
+type Feed struct {
+	session.Reading
+	Outside int // edits that were left out as being outside the project
+
+	setting Setting
+	file    string // the transcript's name
+	dir     string // the agent's
+	standIn string // for dir, if that does not exist here
+	stamp   string // the time of the last row that had one
+	at      format.Time
+	offset  int64 // of the row being read
+	held    []held
+	size    int // of the items, since they were last trimmed
+}
+
+// Identify takes what a row says of its session; empty texts say nothing. A fork
+// may begin with its parent's rows, so a later ID wins unless the file is named
+// for the earlier.
+func (f *Feed) Identify(id, dir, branch string) {
+	if id != "" && id != f.ID && (f.ID == "" || !strings.Contains(f.file, f.ID)) {
+		f.ID = strings.Clone(id)
+	}
+	if f.dir == "" {
+		f.dir = strings.Clone(dir)
+	}
+	if branch != "" && branch != f.Branch {
+		f.Branch = strings.Clone(branch)
+	}
+}
+
+// Clock dates what follows, by a time in RFC 3339.
+func (f *Feed) Clock(stamp string) { f.stamp = cmp.Or(stamp, f.stamp) }
+
+// ClockAt is Clock for a time in milliseconds.
+func (f *Feed) ClockAt(ms int64) { f.stamp, f.at = "", cmp.Or(format.Time(ms), f.at) }
+
+func (f *Feed) now() format.Time {
+	if f.stamp != "" {
+		var at format.Time
+		at.UnmarshalText([]byte(f.stamp)) // a bad time is none
+		f.stamp, f.at = "", cmp.Or(at, f.at)
+	}
+	return cmp.Or(f.at, f.setting.Now)
+}
+
+// Count takes the size of a request to the model; 0 says nothing.
+func (f *Feed) Count(tokens int64) {
+	if tokens > 0 {
+		f.Tokens = tokens
+	}
+}
+
+// maskWindow bounds the work on a huge paste. It is so much more than is kept of
+// each end that a secret which it cuts through is not kept either.
+const maskWindow = 128 << 10
+
+// clean comes before any cutting, which could leave part of a secret in a shape
+// that is no longer known.
+func (f *Feed) clean(text string) string {
+	if text == "" {
+		return ""
+	}
+	if len(text) > 2*maskWindow {
+		text = text[:maskWindow] + "\n" + text[len(text)-maskWindow:]
+	}
+	return strings.TrimSpace(secret.Mask(f.redact(strings.ToValidUTF8(text, "\uFFFD"))))
+}
+
+func (f *Feed) redact(text string) string {
+	if f.setting.Redact == nil {
+		return text
+	}
+	return f.setting.Redact(text)
+}
+
+func (f *Feed) finish(it trail.Item) trail.Item {
+	it.At, it.Text, it.About, it.Path = f.now(), f.clean(it.Text), f.clean(it.About), f.redact(it.Path)
+	it.Ref, it.Turn, it.Alias = strings.Clone(it.Ref), strings.Clone(it.Turn), f.summary(it.Alias)
+	it.Entry = trail.Clip(it.Entry)
+	return it
+}
+
+func (f *Feed) add(it trail.Item) {
+	it = f.finish(it)
+	f.Items, f.size = append(f.Items, it), f.size+trail.Size(it.Entry)
+	if f.size > 4*format.MaxTrail {
+		f.trim()
+	}
+}
+
+func (f *Feed) trim() {
+	t := trail.Trail{Items: f.Items}
+	t.Trim(format.MaxTrail)
+	f.Items, f.size = t.Items, 0
+}
+
+// A Mark is what the host says of a prompt besides its text.
+type Mark struct {
+	Ref, Turn, Alias string // see [trail.Item]
+	MidTurn          bool
+}
+
+// Prompt records what the user typed, less what the host wrapped around it. It
+// reports whether there was any of that.
+func (f *Feed) Prompt(text string, m Mark) bool {
+	text, plan := cutPlan(Typed(text))
+	if text == "" {
+		return false
+	}
+	if !m.MidTurn {
+		f.abandonCalls()
+	}
+	f.add(trail.Item{Entry: format.Entry{Kind: format.PromptEntry, Text: text, MidTurn: m.MidTurn}, Ref: m.Ref, Turn: m.Turn, Alias: m.Alias})
+	f.Plan(plan, format.Approved)
+	return true
+}
+
+// Say records the agent's words. ref is the host's key for them, if it rewinds by one.
+func (f *Feed) Say(text, ref string) {
+	if strings.TrimSpace(text) != "" {
+		f.add(trail.Item{Entry: format.Entry{Kind: format.ReplyEntry, Text: text}, Ref: ref})
+	}
+}
+
+// Note records an entry that needs no more than masking.
+func (f *Feed) Note(e format.Entry) { f.add(trail.Item{Entry: e}) }
+
+// Plan records a plan, if there is one.
+func (f *Feed) Plan(text string, outcome format.Outcome) {
+	if strings.TrimSpace(text) != "" {
+		f.Note(format.Entry{Kind: format.PlanEntry, Text: text, Outcome: outcome})
+	}
+}
+
+// Answer records the user's answer to a question, if there is one.
+func (f *Feed) Answer(question, answer string) {
+	if strings.TrimSpace(answer) != "" {
+		f.Note(format.Entry{Kind: format.AnswerEntry, About: question, Text: answer})
+	}
+}
+
+// Stop records how a turn ended, with what the host said about it.
+func (f *Feed) Stop(outcome format.Outcome, message string) {
+	if n := len(f.Items); n == 0 || outcome != format.Finished || f.Items[n-1].Kind != format.StopEntry {
+		f.Note(format.Entry{Kind: format.StopEntry, Outcome: outcome, Text: message})
+	}
+}
+
+// Fail is Stop for an error, which may be a usage limit by its message or code.
+func (f *Feed) Fail(message, code string) {
+	outcome, lower := format.HostError, strings.ToLower(code+" "+message)
+	if slices.ContainsFunc([]string{"rate_limit", "rate limit", "usage_limit", "usage limit", "hit your", "quota", "429", "resource_exhausted"},
+		func(sign string) bool { return strings.Contains(lower, sign) }) {
+		outcome = format.UsageLimit
+	}
+	f.Stop(outcome, cmp.Or(message, code))
+}
+
+// Interrupt records that the user stopped the agent, during a call if about names one.
+func (f *Feed) Interrupt(about string) {
+	f.Note(format.Entry{Kind: format.InterruptEntry, About: about})
+}
+
+// Rewind takes back all from the prompt or reply that has this ref.
+func (f *Feed) Rewind(ref string) {
+	f.abandonCalls()
+	f.add(trail.Item{Entry: format.Entry{Kind: trail.Rewind}, Ref: ref})
+}
+
+// Exited returns the outcome that an exit code claims.
+func Exited(code int) format.Outcome {
+	if code == 0 {
+		return format.Succeeded
+	}
+	return format.Failed
+}
+
+// Ran records a shell command and the commits that it made.
+func (f *Feed) Ran(id, command string, outcome format.Outcome, exit int, output string) {
+	if strings.TrimSpace(command) == "" {
+		return
+	}
+	e := trail.Judge(format.Entry{Kind: format.CommandEntry, Text: command, Outcome: outcome, Exit: exit}, output, f.clean)
+	f.add(trail.Item{Entry: e, Ref: id})
+	for _, commit := range trail.Commits(command, output) {
+		f.add(trail.Item{Entry: commit, Ref: id})
+	}
+}
+
+// Edited records changed files, under the paths that the host gave.
+func (f *Feed) Edited(id string, paths ...string) {
+	for _, path := range paths {
+		if path != "" && !f.touch(format.EditEntry, id, path) {
+			f.Outside++
+		}
+	}
+}
+
+// Viewed records a file that the agent read.
+func (f *Feed) Viewed(id, path string) {
+	if path != "" {
+		f.touch(format.ReadEntry, id, path)
+	}
+}
+
+func (f *Feed) touch(kind format.EntryKind, id, path string) bool {
+	rel, ok := f.locate(path)
+	if ok {
+		f.add(trail.Item{Entry: format.Entry{Kind: kind, Path: rel}, Ref: id})
+	}
+	return ok
+}
+
+// locate returns a path as the project knows it. The agent's directory may be a
+// subfolder of the project, or its place in a container or on another machine.
+func (f *Feed) locate(path string) (string, bool) {
+	const longest = 4096
+	tree := f.setting.Tree
+	if !filepath.IsAbs(path) && !strings.HasPrefix(path, "/") {
+		path = filepath.Join(cmp.Or(f.dir, tree.Root), path)
+	}
+	if len(path) > longest {
+		return "", false
+	}
+	if rel, below := worktree.Below(f.dir, path); below && f.standIn != "" {
+		path = filepath.Join(f.standIn, rel)
+	}
+	if rel, ok := worktree.Below(tree.Root, path); ok {
+		return rel, true
+	}
+	if _, inside := worktree.Below(tree.Root, f.dir); f.setting.Moved && f.dir != "" && !inside {
+		return worktree.Below(f.dir, path)
+	}
+	return tree.Rel(filepath.Clean(path))
+}

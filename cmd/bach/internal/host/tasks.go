@@ -1,0 +1,75 @@
+package host
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"bach/cmd/bach/internal/session"
+	"bach/format"
+)
+
+// List records the host's whole task list, whose titles are under titleKey.
+func (f *Feed) List(list gjson.Result, titleKey string) {
+	if !list.IsArray() {
+		return
+	}
+	var items []session.Item
+	for _, entry := range list.Array() {
+		items = append(items, Task("", entry, titleKey))
+	}
+	f.Change(session.Plan, items...)
+}
+
+// Change records a change to the host's task list. But for a whole list, it takes
+// only items that have a key.
+func (f *Feed) Change(kind session.Kind, items ...session.Item) {
+	for i := range items {
+		it := &items[i]
+		if kind != session.Plan && it.Key == "" {
+			return
+		}
+		it.Key, it.Title, it.Description = strings.Clone(it.Key), f.summary(it.Title), f.summary(it.Description)
+	}
+	// A list is replaced by later ones, so of very many the old need only be counted.
+	const kept = 1024
+	if old := len(f.Tasks) - kept; old >= 0 && kind == session.Plan && f.Tasks[old].Kind == kind {
+		f.Tasks[old] = session.ListChange{Kind: session.UpdateTask}
+	}
+	f.Tasks = append(f.Tasks, session.ListChange{Kind: kind, At: f.now(), Items: items})
+}
+
+func (f *Feed) summary(text string) string { return strings.Clone(session.Capture(f.clean(text))) }
+
+// Task reads the fields of a task that the host knows by key.
+func Task(key string, fields gjson.Result, titleKey string) session.Item {
+	status := fields.Get("status").Str
+	it := session.Item{Key: key, Title: fields.Get(titleKey).Str, Status: StatusOf(status), Removed: status == "deleted" || status == "cancelled"}
+	if titleKey != "description" {
+		it.Description = fields.Get("description").Str
+	}
+	return it
+}
+
+// Keys returns the texts or numbers in a list.
+func Keys(list gjson.Result) (keys []string) {
+	for _, key := range list.Array() {
+		keys = append(keys, strings.Clone(key.String()))
+	}
+	return keys
+}
+
+// StatusOf returns "" for a status that is absent or unknown.
+func StatusOf(word string) format.Status {
+	switch word {
+	case "pending", "open":
+		return format.Pending
+	case "in_progress":
+		return format.InProgress
+	case "blocked":
+		return format.Blocked
+	case "completed", "closed", "done":
+		return format.Done
+	}
+	return ""
+}

@@ -1,0 +1,87 @@
+package host
+
+import (
+	"slices"
+	"strings"
+)
+
+// isWrapper reports whether hosts and editors put their own text in a tag of this
+// name. Users paste markup too, so an unknown tag stays.
+func isWrapper(name string) bool {
+	name = strings.ReplaceAll(name, "_", "-")
+	has := func(match func(string, string) bool, parts ...string) bool {
+		return slices.ContainsFunc(parts, func(part string) bool { return match(name, part) })
+	}
+	return has(strings.HasPrefix, "ide-", "system-", "local-command-", "bash-std", "hook-", "user-prompt-submit-hook", "turn-aborted", "current-datetime") ||
+		has(strings.HasSuffix, "task-notification", "agent-notification", "session-message", "teammate-message", "session-context", "environment-context", "user-instructions")
+}
+
+// Typed returns the user's own part of a text that stands in the user's place.
+func Typed(text string) string {
+	if trimmed := strings.TrimSpace(text); strings.HasPrefix(trimmed, "[SYSTEM NOTIFICATION") {
+		// Its prose has no end but that of the tag that it introduces.
+		at := strings.Index(trimmed, "\n<")
+		if at < 0 {
+			return ""
+		}
+		text = trimmed[at:]
+	}
+	_, attached, _ := strings.Cut(text, "<system_instruction>\nThe user has attached these files")
+	text = strings.TrimSpace(unwrap(text))
+	if attached, _, _ = strings.Cut(attached, "</"); strings.Contains(attached, "\n- ") { // they may be all of the request
+		text += "\nAttached:" + attached[strings.Index(attached, "\n- "):]
+	}
+	for _, trailer := range []string{"Read the output file to retrieve the result:", "Full transcript available at:"} { // of a task's notice
+		if strings.HasPrefix(text, trailer) {
+			_, text, _ = strings.Cut(text, "\n")
+		}
+	}
+	if strings.HasPrefix(text, "# Context from my IDE setup:") || strings.HasPrefix(text, "# Files mentioned by the user:") {
+		_, text, _ = strings.Cut(text, "## My request")
+		_, text, _ = strings.Cut(text, ":")
+	}
+	return strings.TrimSpace(text)
+}
+
+// unwrap removes the wrappers that start a line or end the text. One that is
+// mentioned within a sentence is the user's.
+func unwrap(text string) string {
+	var kept strings.Builder
+	for blank := true; ; {
+		before, rest, found := strings.Cut(text, "<")
+		if kept.WriteString(before); !found {
+			return kept.String()
+		}
+		line := before[strings.LastIndexByte(before, '\n')+1:]
+		blank = (blank || len(line) < len(before)) && strings.TrimSpace(line) == ""
+		if name := rest[:max(0, strings.IndexAny(rest[:min(len(rest), 40)], "> "))]; isWrapper(name) {
+			_, after, closed := strings.Cut(rest, "</"+name+">")
+			if closed && (blank || strings.TrimSpace(after) == "") || !closed && strings.TrimSpace(kept.String()) == "" {
+				text = after
+				continue
+			}
+		}
+		kept.WriteByte('<')
+		text, blank = rest, false
+	}
+}
+
+// Between returns the text of the first element of that name, or "".
+func Between(text, tag string) string {
+	_, rest, _ := strings.Cut(text, "<"+tag+">")
+	inside, _, _ := strings.Cut(rest, "</"+tag+">")
+	return strings.TrimSpace(inside)
+}
+
+// cutPlan takes the plan out of a prompt that a host wrote to start on one.
+func cutPlan(text string) (prompt, plan string) {
+	first, rest, _ := strings.Cut(text, "\n")
+	if !strings.HasPrefix(first, "Implement the following plan") && !strings.HasPrefix(first, "PLEASE IMPLEMENT THIS PLAN") {
+		return text, ""
+	}
+	plan, rest, _ = strings.Cut(rest, "If you need specific details from before")
+	if _, feedback, ok := strings.Cut(rest, "User feedback on this plan:"); ok {
+		first += "\n" + strings.TrimSpace(feedback)
+	}
+	return first, plan
+}

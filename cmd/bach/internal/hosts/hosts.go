@@ -1,0 +1,33 @@
+// Package hosts lists the agent hosts that bach knows.
+package hosts
+
+import (
+	"fmt"
+	"strings"
+
+	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/host/claude"
+	"bach/cmd/bach/internal/host/codex"
+	"bach/cmd/bach/internal/host/gemini"
+)
+
+// All returns the hosts.
+func All() []*host.Host { return []*host.Host{claude.Host(), codex.Host(), gemini.Host()} }
+
+// Names returns what the hosts are called on the command line.
+func Names() (names []string) {
+	for _, h := range All() {
+		names = append(names, h.Name)
+	}
+	return names
+}
+
+// Named returns the host of that name.
+func Named(name string) (*host.Host, error) {
+	for _, h := range All() {
+		if h.Name == name {
+			return h, nil
+		}
+	}
+	return nil, fmt.Errorf("unknown host %q; it is one of %s", name, strings.Join(Names(), ", "))
+}

@@ -1,0 +1,158 @@
+package session
+
+import (
+	"cmp"
+	"fmt"
+	"hash/crc32"
+	"slices"
+
+	"bach/cmd/bach/internal/trail"
+	"bach/format"
+)
+
+// A Reading is what a stretch of a host's transcript says.
+type Reading struct {
+	Host, ID, Branch string
+	Scripted         bool
+	Tokens           int64
+	Tasks            []ListChange // changes to the host's task list
+
+	Restart      bool // it starts where the transcript does
+	Items, Ahead []trail.Item
+	Cursor       trail.Cursor
+}
+
+// Mirrored is the count of a cursor whose session got its tasks some other way,
+// so that none is taken from the transcript as it stands.
+const Mirrored = -1
+
+// CountTasks drops the changes that were passed on up to the cursor from.
+func (r *Reading) CountTasks(from trail.Cursor) {
+	r.Cursor.Tasks = len(r.Tasks)
+	switch {
+	case from.Tasks == Mirrored:
+		if r.Tasks = nil; r.Cursor.Size == 0 {
+			r.Cursor.Tasks = Mirrored
+		}
+	case r.Restart:
+		r.Tasks = r.Tasks[min(from.Tasks, len(r.Tasks)):]
+	default:
+		r.Cursor.Tasks += from.Tasks
+	}
+}
+
+// Record returns what r adds to the trail.
+func (r *Reading) Record() trail.Record {
+	return trail.Record{Restart: r.Restart, Read: r.Items, Ahead: r.Ahead, Cursor: &r.Cursor}
+}
+
+// Absorb takes from a reading of x's transcript what no hook has reported. The
+// files that it adds have no fingerprint yet.
+func (s *State) Absorb(x *Session, r *Reading, now format.Time) {
+	x.Followed, x.Scripted, x.Branch = r.Cursor.Size, x.Scripted || r.Scripted, cmp.Or(x.Branch, r.Branch)
+	if r.Tokens > 0 {
+		x.Tokens = &r.Tokens
+	}
+	for _, it := range slices.Concat(r.Items, r.Ahead) {
+		// The last rows of a turn come after its hook, and say nothing new.
+		if it.Outcome != format.Finished {
+			s.Recorded, x.UpdatedAt = true, max(x.UpdatedAt, min(it.At, now))
+		}
+		switch it.Kind {
+		case format.PromptEntry:
+			x.Goal = cmp.Or(x.Goal, Capture(it.Text))
+		case format.ReplyEntry:
+			x.Reply = cmp.Or(x.Reply, Capture(it.Text))
+		case format.EditEntry:
+			s.readEdit(x, it.Entry)
+		}
+	}
+	s.readChanges(x, r.Tasks)
+}
+
+// readEdit leaves a file as a hook recorded it, unless this is a later edit.
+func (s *State) readEdit(x *Session, e format.Entry) {
+	const lag = 5000 // milliseconds from a write to its row, at most
+	if i := s.fileIndex(e.Path); i >= 0 && s.Files[i].SessionID != "" {
+		if f := s.Files[i]; f.Missing || f.ModifiedAt != 0 && e.At < f.ModifiedAt+lag {
+			return
+		}
+	}
+	s.AddFile(format.File{Path: e.Path, Source: format.Edited, SessionID: x.ID})
+}
+
+const (
+	byHook, byTranscript = "h", "t"
+	maxUnpaired          = 256
+)
+
+// pair reports whether a change has come the other way before.
+func (x *Session) pair(change ListChange, way, other string) bool {
+	sum := crc32.NewIEEE()
+	for _, it := range change.Items {
+		fmt.Fprintln(sum, change.Kind, it.Key, it.Title, it.Status, it.Removed, it.WaitsFor, it.Blocks)
+	}
+	key := fmt.Sprintf("%08x", sum.Sum32())
+	if i := slices.Index(x.Unpaired, other+key); i >= 0 {
+		x.Unpaired = slices.Concat(x.Unpaired[:i], x.Unpaired[i+1:])
+		return true
+	}
+	x.Unpaired = append(slices.Clip(x.Unpaired[max(0, len(x.Unpaired)-maxUnpaired):]), way+key)
+	return false
+}
+
+func (s *State) hearChange(x *Session, change ListChange) {
+	if x.Transcript == "" || !x.pair(change, byHook, byTranscript) {
+		s.mirror(x, change)
+	}
+}
+
+// readChanges applies the changes that no hook reported. What came after one of
+// those is applied again, or the late one would undo it.
+func (s *State) readChanges(x *Session, changes []ListChange) {
+	if len(changes) == 0 {
+		return
+	}
+	keys, titles := map[string]bool{}, map[string]bool{}
+	for _, t := range s.Tasks {
+		keys[t.HostID], titles[t.Title] = true, titles[t.Title] || t.SessionID != x.ID
+	}
+	missed := false
+	for i, change := range changes {
+		if recent := len(changes)-i <= 4*maxUnpaired; !recent || !x.pair(change, byTranscript, byHook) {
+			missed = true
+		} else if !missed || change.Kind == CreateTask {
+			continue
+		}
+		if change.Kind == CreateTask {
+			it := &change.Items[0]
+			it.unique, keys[it.Key] = !keys[it.Key] && !titles[it.Title], true
+		}
+		s.mirror(x, change)
+	}
+}
+
+// Summarise sets the goal, prompts and reply of x from its trail.
+func (x *Session) Summarise(entries []format.Entry) {
+	var prompts []string
+	reply := ""
+	for _, e := range entries {
+		switch e.Kind {
+		case format.PromptEntry:
+			prompts = append(prompts, e.Text)
+		case format.ReplyEntry:
+			reply = e.Text
+		}
+	}
+	if len(entries) == 0 {
+		return
+	}
+	x.Goal, x.Prompts, x.Reply = "", nil, Capture(reply)
+	if len(prompts) > 0 {
+		x.Goal = Capture(prompts[0])
+	}
+	for _, prompt := range prompts[max(0, len(prompts)-maxPrompts):] {
+		x.Prompts = append(x.Prompts, Capture(prompt))
+	}
+	x.Awaiting = trail.Ending(entries).Outcome != format.Finished
+}

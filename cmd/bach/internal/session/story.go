@@ -1,0 +1,151 @@
+package session
+
+import (
+	"slices"
+
+	"bach/cmd/bach/internal/trail"
+	"bach/format"
+)
+
+// Trails returns the trail of a session.
+type Trails func(Session) []format.Entry
+
+// Recorded is the Trails that needs only a session's record. Of one that the first
+// release made, the goal, prompts and reply are all there is.
+func Recorded(x Session) (entries []format.Entry) {
+	if len(x.Trail) > 0 {
+		return x.Trail
+	}
+	prompts := x.Prompts
+	if x.Goal != "" && !slices.Contains(prompts, x.Goal) {
+		prompts = slices.Concat([]string{x.Goal}, prompts)
+	}
+	for _, prompt := range prompts {
+		entries = append(entries, format.Entry{Kind: format.PromptEntry, Text: prompt})
+	}
+	reply := format.Entry{Kind: format.ReplyEntry, Text: x.Reply}
+	switch n := len(entries); {
+	case x.Reply == "":
+	case x.Awaiting && n > 0:
+		return slices.Insert(entries, n-1, reply)
+	default:
+		entries = append(entries, reply)
+	}
+	if len(entries) > 0 && !x.Awaiting {
+		entries = append(entries, format.Entry{Kind: format.StopEntry, Outcome: format.Finished})
+	}
+	return entries
+}
+
+// A Chapter is one session of a story. Its Trail is filled in.
+type Chapter struct {
+	format.Session
+	// Aside means that it only asked something while other work was unfinished.
+	Aside bool
+	// Earlier means that its work was done before the work in hand began.
+	Earlier bool
+}
+
+// A Story is the work in hand, across the sessions that went on from each other.
+type Story struct {
+	Chapters []Chapter        // oldest first
+	Others   []format.Session // the other sessions that did something, most recent first
+}
+
+// Lead returns the session that the work in hand stopped in, or nil.
+func (story Story) Lead() *Chapter {
+	for i, c := range slices.Backward(story.Chapters) {
+		if !c.Aside {
+			return &story.Chapters[i]
+		}
+	}
+	return nil
+}
+
+// earlierChapters is how many sessions of finished work a story reaches back, for
+// what the user said in them.
+const earlierChapters = 2
+
+// Story returns what the session viewer is to be told on a branch: its own work
+// if it has any, else the latest.
+func (s *State) Story(viewer, branch string, trails Trails) (story Story) {
+	worked := filter(s.Sessions, func(x Session) bool { return !s.Idle(x) })
+	told := filter(worked, func(x Session) bool { return x.Goal != "" && (!x.Scripted || x.ID == viewer) })
+	if len(told) == 0 {
+		told = filter(worked, func(x Session) bool { return x.Goal != "" || x.Reply != "" })
+	}
+	at := slices.IndexFunc(told, func(x Session) bool { return x.ID == viewer })
+	if at < 0 {
+		at = max(0, slices.IndexFunc(told, func(x Session) bool { return x.Branch == branch }))
+	}
+	inStory := map[string]bool{}
+	for earlier := 0; at >= 0 && at < len(told) && earlier <= earlierChapters; {
+		x := told[at]
+		c := Chapter{Session: x.Session, Earlier: earlier > 0}
+		c.Trail, inStory[x.ID] = trails(x), true
+		before := slices.IndexFunc(told, func(other Session) bool { return other.ID == x.Continues && !inStory[other.ID] })
+		briefed := before >= 0
+		if !briefed && at+1 < len(told) && !inStory[told[at+1].ID] && !overlap(x, told[at+1]) {
+			before = at + 1
+		}
+		if before >= 0 {
+			goesOn, open := opensThin(c.Trail), s.unfinished(told[before], trails)
+			c.Aside = !goesOn && x.ID != viewer && s.passing(c) && (open || asks(c.Trail) && s.workBefore(told[before:], trails))
+			switch {
+			case goesOn && earlier == 0, c.Aside && earlier == 0, briefed && open && earlier == 0:
+			case briefed:
+				earlier++
+			default:
+				before = -1
+			}
+		}
+		story.Chapters, at = append(story.Chapters, c), before
+	}
+	slices.Reverse(story.Chapters)
+	for _, x := range worked {
+		if !inStory[x.ID] {
+			story.Others = append(story.Others, x.Session)
+		}
+	}
+	return story
+}
+
+func prompts(entries []format.Entry) []format.Entry {
+	return filter(entries, func(e format.Entry) bool { return e.Kind == format.PromptEntry })
+}
+
+func opensThin(entries []format.Entry) bool {
+	all := prompts(entries)
+	return len(all) == 0 || trail.Thin(all[0].Text) && !trail.Asks(all[0].Text)
+}
+
+func asks(entries []format.Entry) bool {
+	return slices.ContainsFunc(prompts(entries), func(e format.Entry) bool { return trail.Asks(e.Text) })
+}
+
+func (s *State) unfinished(x Session, trails Trails) bool {
+	return s.ownsOpenTask(x.ID) || trail.Ending(trails(x)).Outcome != format.Finished
+}
+
+// workBefore reports whether the sessions start with work, or with questions and then work.
+func (s *State) workBefore(sessions []Session, trails Trails) bool {
+	for _, x := range sessions {
+		c := Chapter{Session: x.Session}
+		if c.Trail = trails(x); !s.passing(c) || !asks(c.Trail) {
+			return true
+		}
+	}
+	return false
+}
+
+// passing reports whether a session was short, changed nothing and got its answer.
+func (s *State) passing(c Chapter) bool {
+	const few = 3
+	answered := trail.Ending(c.Trail).Outcome == format.Finished || c.EndedAt != 0 && asks(c.Trail)
+	return answered && len(prompts(c.Trail)) <= few && !trail.Worked(c.Trail) && !s.ownsOpenTask(c.ID)
+}
+
+// overlap reports whether the other session began while x was running.
+func overlap(x, other Session) bool {
+	return x.StartedAt < other.StartedAt && other.StartedAt <= x.UpdatedAt
+}

@@ -1,0 +1,89 @@
+package worktree
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"bach/format"
+)
+
+// A Status is what git says about the tree.
+type Status struct {
+	Git      *format.Git   // nil if git gave no answer
+	Dirty    []format.File // changed or untracked, most recent first, not yet hashed
+	TimedOut bool
+	ignored  []string // files, and directories with a final slash
+}
+
+// Ignores reports whether git ignores the file at path.
+func (s Status) Ignores(path string) bool {
+	return slices.ContainsFunc(s.ignored, func(ignored string) bool {
+		return ignored == path || strings.HasSuffix(ignored, "/") && strings.HasPrefix(path, ignored)
+	})
+}
+
+// Status starts git, once and for at most limit. The function that it returns
+// waits for the answer.
+func (t Tree) Status(limit time.Duration) func() Status {
+	wait := t.git(limit, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind",
+		"--untracked-files=all", "--ignored=matching", "--no-renames", "--ignore-submodules=all", "--", ".")
+	return sync.OnceValue(func() Status {
+		out, err := wait()
+		if err != nil {
+			return Status{TimedOut: errors.Is(err, context.DeadlineExceeded)}
+		}
+		return t.readStatus(out)
+	})
+}
+
+func (t Tree) readStatus(out string) Status {
+	s := Status{Git: new(format.Git)}
+	for entry := range strings.SplitSeq(out, "\x00") {
+		path := pathOf(entry)
+		rel, below := Below(t.Root, filepath.Join(t.GitRoot, path))
+		if head, ok := strings.CutPrefix(entry, "# branch.oid "); ok && head != "(initial)" {
+			s.Git.Head = head
+		} else if branch, ok := strings.CutPrefix(entry, "# branch.head "); ok && branch != "(detached)" {
+			s.Git.Branch = branch
+		}
+		switch isDir := strings.HasSuffix(path, "/"); {
+		case path == "" || !below || !utf8.ValidString(path):
+		case entry[0] == '!' && isDir:
+			s.ignored = append(s.ignored, rel+"/")
+		case entry[0] == '!':
+			s.ignored = append(s.ignored, rel)
+		case !isDir && !slices.Contains(t.NotWork, rel):
+			s.Dirty = append(s.Dirty, format.File{Path: rel, Source: format.Dirty})
+		}
+	}
+	// A file that is deleted from the index and untracked is reported twice.
+	slices.SortFunc(s.Dirty, func(a, b format.File) int { return strings.Compare(a.Path, b.Path) })
+	s.Dirty = slices.Compact(s.Dirty)
+	t.stat(s.Dirty)
+	slices.SortStableFunc(s.Dirty, func(a, b format.File) int { return cmp.Compare(b.ModifiedAt, a.ModifiedAt) })
+	return s
+}
+
+// pathOf returns the path in an entry of git's porcelain format 2, or "".
+func pathOf(entry string) string {
+	var fields int
+	switch kind, _, _ := strings.Cut(entry, " "); kind {
+	case "?", "!":
+		fields = 2
+	case "1":
+		fields = 9
+	case "u":
+		fields = 11
+	default:
+		return ""
+	}
+	parts := strings.SplitN(entry, " ", fields)
+	return parts[len(parts)-1]
+}
