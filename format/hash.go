@@ -5,6 +5,9 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json"
 )
 
 // A Hash is a SHA-256 sum. That of an object's uncompressed bytes is the
@@ -56,4 +59,35 @@ func (h *Hash) UnmarshalText(text []byte) error {
 	}
 	*h = parsed
 	return nil
+}
+
+// Hashes is a list of hashes that can be compared with ==. It is an array in JSON.
+type Hashes struct{ packed string }
+
+// Join returns the list of hashes.
+func Join(hashes ...Hash) Hashes {
+	var packed []byte
+	for _, h := range hashes {
+		packed = append(packed, h[:]...)
+	}
+	return Hashes{string(packed)}
+}
+
+// List returns the hashes in order.
+func (list Hashes) List() (hashes []Hash) {
+	for h := range slices.Chunk([]byte(list.packed), sha256.Size) {
+		hashes = append(hashes, Hash(h))
+	}
+	return hashes
+}
+
+// MarshalJSON writes an array.
+func (list Hashes) MarshalJSON() ([]byte, error) { return json.Marshal(list.List()) }
+
+// UnmarshalJSON reads an array.
+func (list *Hashes) UnmarshalJSON(data []byte) error {
+	var hashes []Hash
+	err := json.Unmarshal(data, &hashes)
+	*list = Join(hashes...)
+	return err
 }

@@ -53,6 +53,29 @@ type Header struct {
 	Origin    string  `json:"origin"`
 	Notes     string  `json:"notes"`
 	Tokens    *int64  `json:"token_usage"`
+
+	// Line is absent from the first release's objects. Their rows have their ancestor's.
+	Line   Line   `json:"line,omitempty"`
+	Branch string `json:"branch,omitempty"`
+	Merged Hashes `json:"merged,omitzero"` // its other parents
+}
+
+// A Line is one git work tree's own work. A linked work tree's has the name that
+// git gave it.
+type Line string
+
+// MainLine is that of the main checkout, or of a folder without git.
+const MainLine Line = "."
+
+// OfLine returns the line that a snapshot belongs to.
+func (h *Header) OfLine() Line { return cmp.Or(h.Line, MainLine) }
+
+// Parents returns the snapshots that this one went on from.
+func (h *Header) Parents() []Hash {
+	if h.Parent.IsZero() {
+		return h.Merged.List()
+	}
+	return append([]Hash{h.Parent}, h.Merged.List()...)
 }
 
 // maxOrder leaves room to count on from any valid order without overflow.

@@ -33,6 +33,9 @@ type Summary struct {
 	DoneTasks    []Task    `json:"done_tasks"` // most recently finished first
 	Sessions     []Session `json:"sessions"`   // most recent first
 	Git          *Git      `json:"git"`
+	// Settled has a short mark for each of the last tasks and notes to be deleted,
+	// finished or brought back.
+	Settled string `json:"settled,omitempty"`
 }
 
 // A Note is one entry of the working memory.

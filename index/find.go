@@ -109,3 +109,12 @@ func blocksBackward(content io.ReaderAt, start, end int64) func(func([]byte, err
 		}
 	}
 }
+
+// InLine selects the rows of a line of work.
+func InLine(line format.Line) Query {
+	if line == format.MainLine {
+		return Query{Match: func(row format.Row) bool { return row.OfLine() == line }}
+	}
+	quoted, _ := json.Marshal(line, lenient) // a string always encodes
+	return Query{needle: append([]byte(`,"line":`), quoted...), rare: len(`,"`)}
+}

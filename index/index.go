@@ -154,3 +154,9 @@ func (x *Index) view(use func(io.ReaderAt, tail) error) error {
 	}
 	return use(content, tail{offset, format.ID(next)})
 }
+
+// Peek returns the index at path for reading without its lock, as it stands. A read
+// fails with ErrTorn if it meets a write.
+func Peek(path string) *Index {
+	return &Index{path: path, release: func() {}, readOnly: errors.New("the index is not locked")}
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
 
 	"bach/format"
 )
@@ -72,4 +73,22 @@ func (x *Index) Salvage() ([]format.Row, error) {
 		rows = slices.DeleteFunc(whole.Snapshots, func(row format.Row) bool { return !valid(row) })
 	}
 	return rows, nil
+}
+
+// Newer returns an error that wraps [format.ErrNewer] if a later release wrote the file.
+func (x *Index) Newer() error {
+	f, err := os.Open(x.path)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	start := make([]byte, len(head))
+	if n, _ := f.Read(start); string(start[:n]) == head {
+		return nil
+	}
+	data, _ := os.ReadFile(x.path)
+	if version := gjson.GetBytes(data, "format").Int(); version > format.Version {
+		return format.CheckVersion(int(version))
+	}
+	return nil
 }

@@ -93,8 +93,10 @@ type dir struct {
 
 func newDir(t *testing.T) dir { return dir{t, t.TempDir(), t.TempDir()} }
 
-func (d dir) command(args ...string) *exec.Cmd {
-	cmd := exec.Command(filepath.Join(bin, "bach"), args...)
+func (d dir) command(args ...string) *exec.Cmd { return d.program(filepath.Join(bin, "bach"), args...) }
+
+func (d dir) program(name string, args ...string) *exec.Cmd {
+	cmd := exec.Command(name, args...)
 	cmd.Dir, cmd.Env = d.path, environment(d.home)
 	return cmd
 }

@@ -21,11 +21,7 @@ func blocks(t *testing.T, page, language string) (code []string) {
 	return code
 }
 
-func (d dir) shell(code string) string {
-	cmd := exec.Command("sh", "-ec", code)
-	cmd.Dir, cmd.Env = d.path, environment(d.home)
-	return string(d.output(cmd))
-}
+func (d dir) shell(code string) string { return string(d.output(d.program("sh", "-ec", code))) }
 
 // readme runs the README's session in a new project, and compares the output.
 func readme(t *testing.T) dir {

@@ -42,3 +42,16 @@ func TestReadOnlyFolderCanBeRead(t *testing.T) {
 		}
 	}
 }
+
+func TestRootLeavesAUsersProjectUsable(t *testing.T) {
+	if os.Getuid() != 0 {
+		t.Skip("it takes root")
+	}
+	d := newDir(t)
+	d.output(exec.Command("chmod", "a+rx", scratch, filepath.Dir(d.path), bin))
+	d.shell("chown 65534:65534 . && bach hooks install claude && bach task add x && bach snapshot create && bach snapshot delete 1")
+	d.hook("UserPromptSubmit", `"prompt":"as root"`)
+	if out := d.shell("find . -user root"); out != "" {
+		t.Errorf("root owns:\n%s", out)
+	}
+}

@@ -100,6 +100,7 @@ func (b *Batch) MkdirAll(dir string) error {
 	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
+	Inherit(dir)
 	b.changed(dir)
 	return nil
 }

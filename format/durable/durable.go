@@ -42,6 +42,16 @@ type Disk struct {
 	Fault func(step Step, path string) error
 }
 
+// Unflushed returns a Disk whose changes are atomic, but may not survive a power cut.
+func (d Disk) Unflushed() Disk {
+	return Disk{Fault: func(step Step, path string) error {
+		if step == Sync || step == SyncDir {
+			return errors.ErrUnsupported
+		}
+		return d.Do(step, path, func() error { return nil })
+	}}
+}
+
 // Do runs one step on path.
 func (d Disk) Do(step Step, path string, call func() error) error {
 	if d.Fault != nil {
@@ -91,6 +101,7 @@ func (d Disk) writeTemp(path string, data []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	Inherit(temp)
 	if err := d.fill(f, path, data); err != nil {
 		os.Remove(temp)
 		return "", err
@@ -106,7 +117,7 @@ func (d Disk) fill(f *os.File, path string, data []byte) error {
 		return err
 	})
 	if err == nil {
-		err = d.Do(Sync, path, f.Sync)
+		err = d.flush(Sync, f, path)
 	}
 	if closeErr := f.Close(); err == nil {
 		err = closeErr
@@ -129,8 +140,7 @@ func (d Disk) rename(from, to string) error {
 	}
 }
 
-// syncDir makes the names in dir durable. Windows has no such call, and SMB and
-// some FUSE mounts refuse it; any other failure is a real one.
+// syncDir makes the names in dir durable. Windows has no such call.
 func (d Disk) syncDir(dir string) error {
 	if runtime.GOOS == "windows" {
 		return nil
@@ -140,9 +150,18 @@ func (d Disk) syncDir(dir string) error {
 		return err
 	}
 	defer f.Close()
-	err = d.Do(SyncDir, dir, f.Sync)
-	if err == nil || errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL) {
+	if err := d.flush(SyncDir, f, dir); err != nil {
+		return fmt.Errorf("flush directory: %w", err)
+	}
+	return nil
+}
+
+// flush does not count it as a failure that a file system has no such call, as
+// SMB and some FUSE mounts have not.
+func (d Disk) flush(step Step, f *os.File, path string) error {
+	err := d.Do(step, path, f.Sync)
+	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL) {
 		return nil
 	}
-	return fmt.Errorf("flush directory: %w", err)
+	return err
 }

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"bach/format/durable"
 )
 
 var (
@@ -35,6 +37,7 @@ func Acquire(path string, wait time.Duration) (release func(), err error) {
 	}
 	switch {
 	case err == nil:
+		durable.Inherit(path)
 		return func() { lock.Close() }, nil
 	case errors.Is(err, context.DeadlineExceeded):
 		return nil, fmt.Errorf("%s is %w; gave up after %v, try again when it has finished", path, ErrBusy, max(wait, 0).Round(100*time.Millisecond))

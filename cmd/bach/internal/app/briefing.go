@@ -6,6 +6,7 @@ import (
 	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/worktree"
+	"bach/format"
 )
 
 // Brief describes the live state, or the snapshot that ref means.
@@ -15,12 +16,9 @@ func (p *Project) Brief(ref string) (b *brief.Facts, err error) {
 		if err != nil {
 			return nil, err
 		}
-		t := p.newTx(session.New())
-		t.adopt(session.Of(entry.Row.Hash, entry.Snapshot))
-		for i := range t.state.Sessions { // this machine may know more of them by now
-			if x := t.state.Sessions[i]; len(t.draft(x.ID).added) == 0 {
-				t.draft(x.ID).entries = session.Recorded(x)
-			}
+		t := p.newTx(session.Of(entry.Row.Hash, entry.Snapshot))
+		for _, x := range t.state.Sessions { // this machine may know more of them by now
+			t.draft(x.ID).entries = session.Recorded(x)
 		}
 		return t.facts("", session.Fresh, brief.Facts{Snapshot: &entry.Row, Parent: &entry.Row, Drift: t.drift()}), nil
 	}
@@ -29,7 +27,7 @@ func (p *Project) Brief(ref string) (b *brief.Facts, err error) {
 		return nil, err
 	}
 	err = p.caughtUp(func(t *tx) error {
-		b = t.facts(p.named(t.state), session.Fresh, brief.Facts{Parent: status.Parent, Fork: status.Fork, Drift: t.drift()})
+		b = t.facts(p.named(t.state), session.Fresh, brief.Facts{Parent: status.Parent, Forks: status.Forks, Elsewhere: status.Elsewhere, Notices: status.Notices, Drift: t.drift()})
 		return nil
 	})
 	return b, err
@@ -46,6 +44,9 @@ func (t *tx) facts(viewer string, occasion session.Occasion, b brief.Facts) *bri
 	b.Operation, b.Root = t.Operation(), t.Root
 	if b.Files == nil { // else they are as they were before a recovery
 		b.Restored, b.Files = t.state.Restored, t.state.Files
+	}
+	if b.Snapshot == nil {
+		t.surroundings(&b)
 	}
 	told := t.state
 	if b.Newcomer {
@@ -81,4 +82,17 @@ func (t *tx) commits(story session.Story) (_ []worktree.Commit, all bool) {
 		return commits, all
 	}
 	return nil, false
+}
+
+// surroundings adds what lies outside this line's state.
+func (t *tx) surroundings(b *brief.Facts) {
+	b.Lines = t.overview()
+	for _, other := range t.otherLines() {
+		if other.Home.Line == format.MainLine {
+			b.SharedNotes = other.state.Memory
+		}
+	}
+	if t.state.SetAside != "" {
+		b.Notices = append(b.Notices, "Unsaved work was set aside: "+t.state.SetAside)
+	}
 }

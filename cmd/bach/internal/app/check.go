@@ -25,13 +25,17 @@ func (p *Project) Check(repair bool) (Report, error) {
 	if err != nil {
 		return r, err
 	}
-	if _, _, err := p.Home.ReadState(); err != nil && p.Home.Exists {
-		f := store.Classify(p.Home.StatePath(), err)
-		if repair && f.Problem == store.Damaged {
-			if err := p.update(func(*tx) error { return nil }); err != nil {
+	for _, line := range append(p.Home.OtherLines(), p.Home.Line) {
+		q := p.inLine(line, p.checkouts())
+		_, _, err := q.Home.ReadState()
+		if err == nil || !p.Home.Exists {
+			continue
+		}
+		f := store.Classify(q.Home.StatePath(), err)
+		if f.Repaired = repair && f.Problem == store.Damaged; f.Repaired {
+			if err := q.update(func(*tx) error { return nil }); err != nil {
 				return r, err
 			}
-			f.Repaired = true
 		}
 		r.Findings = append(r.Findings, f)
 	}

@@ -24,8 +24,8 @@ func (p *Project) Delete(refs []string, dryRun bool) (rows []format.Row, err err
 	return rows, err
 }
 
-// Prune deletes the auto snapshots that keep does not cover, but never the one
-// that the live state came from.
+// Prune deletes the auto snapshots that keep does not cover, but never one
+// that a live state came from.
 func (p *Project) Prune(keep store.Retention, dryRun bool) (rows []format.Row, err error) {
 	if !p.Home.Exists {
 		return nil, nil
@@ -35,7 +35,11 @@ func (p *Project) Prune(keep store.Retention, dryRun bool) (rows []format.Row, e
 		if err != nil {
 			return err
 		}
-		if rows, err = st.Prunable(keep, t.state.Parent); err != nil {
+		var parents []format.Hash
+		for _, line := range t.allLines() {
+			parents = append(parents, line.state.Parent)
+		}
+		if rows, err = st.Prunable(keep, parents); err != nil {
 			return err
 		}
 		return st.Delete(rows, dryRun)
@@ -55,8 +59,11 @@ func (p *Project) Undelete(ref string) (row format.Row, err error) {
 			return err
 		}
 		var was format.Row
-		if was, row, err = st.Undelete(ref); err == nil && t.state.Parent == was.Hash {
-			t.state.Parent = row.Hash
+		was, row, err = st.Undelete(ref)
+		for _, line := range t.allLines() {
+			if err == nil && line.state.Parent == was.Hash {
+				line.state.Parent, line.altered = row.Hash, true
+			}
 		}
 		return err
 	})

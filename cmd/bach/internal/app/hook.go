@@ -1,82 +1,144 @@
 package app
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 
 	"bach/cmd/bach/internal/brief"
+	"bach/cmd/bach/internal/home"
 	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/store"
 	"bach/cmd/bach/internal/trail"
+	"bach/cmd/bach/internal/worktree"
 	"bach/format"
+	"bach/format/filelock"
 )
 
-// Record applies an event from an agent host and returns the briefing that is
-// due, or nil. The event is kept, and a briefing given, even if the error says
-// that a snapshot could not be saved or the state could not be locked.
-func (p *Project) Record(e session.Event) (*brief.Facts, error) {
-	e.At, e.Branch = p.now(), p.Branch()
+// Stamp says when and where an event happened, and gives it an ID.
+func (p *Project) Stamp(e *session.Event) {
+	e.ID, e.At, e.Branch = home.EventID(p.opts.Now()), p.now(), p.Branch()
 	if e.Kind == session.Start || e.Kind == session.Prompt {
 		e.Head = p.LooseHead()
 	}
 	p.Fingerprint(e.Files)
-	var b *brief.Facts
-	var snapshot error
-	err := p.update(func(t *tx) error {
-		e.At = p.now() // the lock, not the hook's start, orders events
-		b, snapshot = t.handle(e)
-		return nil
-	})
-	if err != nil {
-		err = errors.Join(err, p.Home.Spool(e, p.opts.Now()))
-		if s, _, readErr := p.Home.ReadState(); readErr == nil && e.Kind == session.Start {
-			t := p.newTx(s)
-			t.replaySpool()
-			t.catchUp()
-			if due := t.apply(e); due != "" {
-				b = t.facts(e.Session, due, brief.Facts{Drift: t.drift()})
-			}
-		}
-	}
-	return b, errors.Join(err, snapshot)
 }
 
-// handle applies e with all that follows from it. The error is only about a snapshot.
-func (t *tx) handle(e session.Event) (_ *brief.Facts, err error) {
+// Record applies an event from an agent host and returns the briefing that is
+// due, or nil. The event is kept, and a briefing given, even if the error says
+// that a snapshot could not be saved or the state could not be locked.
+func (p *Project) Record(e session.Event) (facts *brief.Facts, snapshot error) {
+	if e.ID == "" {
+		p.Stamp(&e)
+	}
+	t := p.newTx(nil)
+	if e.Kind == session.Start || e.Kind == session.Compact {
+		t.askGit() // before the lock, which other work trees are waiting for
+	}
+	err := t.run(func(t *tx) error {
+		e.At = p.now() // the lock, not the hook's start, orders events
+		t.state.NoteApplied(e.ID, t.spooled)
+		b, due, err := t.handle(e)
+		if snapshot = err; due != "" {
+			facts = t.tell(e, due, b)
+		}
+		return nil
+	})
+	if err == nil {
+		return facts, snapshot
+	}
+	if facts == nil {
+		facts = p.tellUnlocked(e, t.status)
+	}
+	if lost := p.Home.Spool(e, true); lost != nil {
+		err = errors.Join(err, fmt.Errorf("its %s event is lost: %w", e.Kind, lost))
+	}
+	return facts, errors.Join(err, snapshot)
+}
+
+// tellUnlocked returns the briefing that is due at an event that could not be applied.
+func (p *Project) tellUnlocked(e session.Event, status func() worktree.Status) *brief.Facts {
+	t := p.newTx(nil)
+	t.status = status
 	var b brief.Facts
-	if e.Kind == session.Start {
+	if err := t.readState(); err != nil {
+		t.state, b.Notices = session.New(p.Home.Line), []string{"The saved state could not be read: " + err.Error()}
+	}
+	if t.previewSpool(); e.Kind == session.Start {
+		t.pickUpUnlocked(&b)
+	}
+	if due := t.apply(e); due != "" {
+		return t.tell(e, due, b)
+	}
+	return nil
+}
+
+// handle applies e with all that follows from it, and returns the start of the
+// briefing that is due, if one is. The error is only about snapshots.
+func (t *tx) handle(e session.Event) (b brief.Facts, due session.Occasion, err error) {
+	x := t.state.Session(e.Session)
+	b.Newcomer = e.Kind == session.Prompt && x != nil && x.Goal == ""
+	late := e.Kind == session.Prompt && x != nil && x.PickUp
+	if e.Kind == session.Start || late {
 		err = t.pickUp(&b)
 	}
-	if x := t.state.Session(e.Session); e.Kind == session.Prompt {
-		b.Newcomer = x != nil && x.Goal == ""
+	due = t.apply(e)
+	if x = t.state.Session(e.Session); e.Kind == session.Start || late {
+		x.PickUp = busy(err)
 	}
-	due := t.apply(e)
+	if late && (b.Loaded != nil || len(b.Forks) > 0) {
+		due = cmp.Or(due, session.Fresh)
+	}
+	switch e.Kind {
+	case session.Compact:
+		err = t.saveFor(e, format.OnCompact)
+	case session.End:
+		err = t.saveFor(e, format.OnShutdown)
+	}
+	if errors.Is(err, store.ErrNoTime) && t.opts.Detach != nil {
+		t.opts.Detach("-C", t.Root, "snapshot", "list")
+	}
+	return b, due, err
+}
+
+// busy reports that the index could not be had in time.
+func busy(err error) bool { return errors.Is(err, filelock.ErrBusy) || errors.Is(err, store.ErrNoTime) }
+
+// saveFor takes the snapshot that e calls for, or leaves it to the next command.
+func (t *tx) saveFor(e session.Event, trigger format.Trigger) error {
+	t.catchUp()
 	x := t.state.Session(e.Session)
-	if e.Kind == session.Compact || e.Kind == session.End {
-		t.catchUp()
+	if x == nil || !t.Unsaved(t.state) && (trigger != format.OnShutdown || !t.state.Chosen) {
+		return nil
 	}
-	switch {
-	case e.Kind == session.Compact && t.Unsaved(t.state):
-		_, err = t.autoSave(format.OnCompact, x, "")
-	case e.Kind == session.End && (t.state.Chosen || t.Unsaved(t.state)):
-		_, err = t.autoSave(format.OnShutdown, x, "")
+	_, err := t.autoSave(trigger, x, "")
+	if busy(err) {
+		owed := session.Event{ID: home.EventID(t.opts.Now()), Kind: session.Save, At: e.At, Host: e.Host, Session: e.Session, Text: string(trigger)}
+		err = errors.Join(err, t.Home.Spool(owed, true))
 	}
-	if due == "" {
-		return nil, err
-	}
-	if e.Kind != session.Start {
-		t.catchUp()
+	return err
+}
+
+// tell completes the briefing for the session of e.
+func (t *tx) tell(e session.Event, due session.Occasion, b brief.Facts) *brief.Facts {
+	if t.catchUp(); b.Files == nil {
 		b.Drift = t.drift()
 	}
-	return t.facts(e.Session, due, b), err
+	facts := t.facts(e.Session, due, b)
+	t.state.SetAside = ""
+	return facts
 }
 
 // apply records e in the state and the trail, with what is new in the transcript.
 func (t *tx) apply(e session.Event) (due session.Occasion) {
-	if x := t.state.Session(e.Session); x != nil {
-		t.seed(x)
+	known := t.state.Session(e.Session)
+	if known != nil {
+		t.seed(known)
 	}
+	moved := known == nil && t.Home.HasTrail(e.Session) // from another work tree, or out of the latest
 	heard := e.Entries()
 	if len(heard) > 0 || len(e.Items) > 0 && !t.Home.HasTrail(e.Session) {
-		t.addRecord(e.Session, trail.Record{Heard: heard})
+		t.addRecord(e.Session, trail.Record{Event: e.ID, Heard: heard})
 	}
 	var news *session.Reading
 	if e.Kind.Follows() {
@@ -88,15 +150,9 @@ func (t *tx) apply(e session.Event) (due session.Occasion) {
 		}
 	}
 	due = t.state.Apply(e)
-	t.absorb(t.state.Session(e.Session), news)
-	return due
-}
-
-// replaySpool applies the events that are waiting, and returns their files.
-func (t *tx) replaySpool() (paths []string) {
-	for path, e := range t.Home.Spooled() {
-		t.apply(e)
-		paths = append(paths, path)
+	x := t.state.Session(e.Session)
+	if t.absorb(x, news); moved {
+		x.Summarise(t.trail(*x))
 	}
-	return paths
+	return due
 }

@@ -2,6 +2,7 @@ package app
 
 import (
 	"fmt"
+	"slices"
 
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
@@ -37,19 +38,20 @@ func (p *Project) Load(req LoadRequest) (l Loaded, err error) {
 		if err != nil {
 			return err
 		}
-		if entry, err = st.Get(req.Ref); err != nil {
+		if entry, err = st.Get(req.Ref, p.Home.Line); err != nil {
 			return err
 		}
-		latest := &entry.Row
+		latest, how := &entry.Row, replace
 		if req.Ref != "" {
-			if latest, err = st.LatestRow(); err != nil {
-				return err
-			}
+			latest = st.LatestRow(p.Home.Line)
 		}
-		if l, err = t.load(entry, req); err != nil || latest == nil {
+		if req.Merge {
+			how = merge
+		}
+		if l, err = t.load(entry, how, req.DryRun); err != nil || latest == nil {
 			return err
 		}
-		if t.state.Chosen = latest.Hash != entry.Row.Hash; format.CompareRows(*latest, entry.Row) > 0 {
+		if t.state.Chosen = latest.Hash != entry.Row.Hash && !req.Merge; format.CompareRows(*latest, entry.Row) > 0 {
 			l.Newer = latest
 		}
 		return nil
@@ -60,25 +62,43 @@ func (p *Project) Load(req LoadRequest) (l Loaded, err error) {
 	return l, err
 }
 
-func (t *tx) load(entry store.Entry, req LoadRequest) (Loaded, error) {
-	t.catchUp()
-	st, next := t.opened, t.state.Clone()
-	if req.Merge {
-		lineage, err := st.Lineage()
-		if err != nil {
-			return Loaded{}, err
-		}
-		next.Merge(entry.Row.Hash, entry.Snapshot, lineage.Base(t.state.Parent, entry.Row.Hash), t.now())
-	} else {
-		next.Load(entry.Row.Hash, entry.Snapshot, t.now())
+// A way is how a snapshot is taken into the state.
+type way int
+
+const (
+	replace way = iota
+	merge
+	advance // unasked, as nothing would be lost
+)
+
+// joined returns the state with the snapshot taken in.
+func (t *tx) joined(entry store.Entry, how way) *session.State {
+	s, row, lineage := t.state.Clone(), entry.Row, t.opened.Lineage()
+	sameLine := row.OfLine() == s.Line
+	switch {
+	case how == replace, how == advance && s.Blank():
+		s.Load(row.Hash, entry.Snapshot, t.now())
+	case how == advance && sameLine:
+		s.Advance(row, entry.Snapshot, t.now())
+	default:
+		s.Merge(row, entry.Snapshot, lineage.Base(append(slices.Clip(s.Merged), s.Parent), row.Hash), t.now())
 	}
+	s.Merged = slices.DeleteFunc(s.Merged, func(h format.Hash) bool { return lineage.Reaches([]format.Hash{row.Hash}, h) })
+	s.Chosen = false
+	t.share(s, how == replace && !sameLine)
+	return s
+}
+
+func (t *tx) load(entry store.Entry, how way, dryRun bool) (Loaded, error) {
+	t.catchUp()
+	st, next := t.opened, t.joined(entry, how)
 	l := Loaded{Snapshot: entry.Row, Changes: session.Compare(t.state, next)}
 	// A merge that changes nothing loses nothing, however much is unsaved.
 	unsaved := t.Unsaved(t.state)
-	l.Safety = l.Changes.Reopens() || unsaved && !(req.Merge && l.Changes.Empty())
+	l.Safety = l.Changes.Reopens() || unsaved && !(how == merge && l.Changes.Empty())
 	var err error
 	switch {
-	case l.Safety && req.DryRun:
+	case l.Safety && dryRun:
 	case l.Safety:
 		l.Undo, err = t.autoSave(format.OnLoad, t.act(), fmt.Sprintf("The state before loading snapshot %s.", entry.Row.Hash.Short()))
 	case !unsaved && t.state.Parent != entry.Row.Hash:
@@ -87,10 +107,25 @@ func (t *tx) load(entry store.Entry, req LoadRequest) (Loaded, error) {
 	if err != nil {
 		return Loaded{}, fmt.Errorf("nothing was loaded, as the present state could not be kept: %w", err)
 	}
-	if t.adopt(next); req.DryRun {
+	if t.adopt(next); dryRun {
 		return l, nil
 	}
-	// Arrivals are forgotten first: after a crash in between, one goes
-	// unmentioned, whereas the other order could override this load.
-	return l, st.ForgetArrivals()
+	arrived := slices.ContainsFunc(st.Arrivals(), func(a store.Arrival) bool { return a.Hash == entry.Row.Hash && !a.Followed })
+	if how == replace && !arrived {
+		// The user has turned the offers down. They go first: after a crash in between
+		// they are only unmentioned, whereas the other order could override this load.
+		route := t.routes()
+		return l, st.ForgetArrivals(func(a store.Arrival) bool { return route(a.Row) == t.Home.Line })
+	}
+	if !arrived {
+		return l, nil
+	}
+	for _, other := range t.otherLines() {
+		other.state.Learn(entry.Snapshot)
+		other.altered = true
+	}
+	if err := t.commit(); err != nil {
+		return l, err
+	}
+	return l, t.forget(st, entry.Row)
 }

@@ -25,6 +25,10 @@ type Options struct {
 	Getenv func(name string) string
 	// ReadUntil, if set, is when to leave the rest of a long transcript for later.
 	ReadUntil time.Time
+	// Own keeps a .bach in the user's home folder from serving what lies below it.
+	Own bool
+	// Detach, if set, runs a bach command that may outlive this process.
+	Detach func(args ...string)
 }
 
 // A Project is a directory tree and the .bach that serves it.
@@ -48,7 +52,7 @@ func Find(dir string, opts Options) (*Project, error) {
 		return nil, fmt.Errorf("find the project: %w", err)
 	}
 	p := &Project{Dir: dir, opts: opts}
-	p.Home, p.Tree = home.Find(dir)
+	p.Home, p.Tree = home.Find(dir, opts.Own)
 	p.Home.Disk, p.Deadline = opts.Disk, opts.Deadline
 	for _, h := range hosts.All() {
 		p.NotWork = append(p.NotWork, h.File)
@@ -90,7 +94,7 @@ func Ask[T any](p *Project, ask func(*store.Store) (T, error)) (answer T, err er
 // Get reads the snapshot that ref means.
 func (p *Project) Get(ref string) (entry store.Entry, err error) {
 	err = p.WithStore(func(st *store.Store) error {
-		entry, err = st.Get(ref)
+		entry, err = st.Get(ref, p.Home.Line)
 		return err
 	})
 	return entry, err

@@ -35,7 +35,7 @@ func must[T any](v T, err error) T {
 
 // at returns a project in dir, whatever lies above it.
 func at(dir string, disk durable.Disk) *Project {
-	p := &Project{Dir: dir, Home: &home.Home{Path: dir + "/.bach", Disk: disk}, opts: Options{Now: time.Now, Options: store.Options{Disk: disk}}}
+	p := &Project{Dir: dir, Home: &home.Home{Path: dir + "/.bach", Line: format.MainLine, Disk: disk}, opts: Options{Now: time.Now, Options: store.Options{Disk: disk}}}
 	p.Root, p.Home.Exists = dir, home.Is(p.Home.Path)
 	return p
 }
@@ -57,7 +57,8 @@ func scramble(t *rapid.T, p *Project) {
 			case kind == 1 && len(s.Tasks) > 0:
 				must(0, s.Move([]format.Task{rapid.SampledFrom(s.Tasks).Draw(t, "task")}, status.Draw(t, "status"), text.Draw(t, "reason"), now))
 			case kind == 2 && len(s.Memory) > 0:
-				must(s.DeleteNotes([]int{rapid.SampledFrom(s.Memory).Draw(t, "note").ID}))
+				gone := rapid.SampledFrom(s.Memory).Draw(t, "note")
+				s.DeleteNotes(func(n format.Note) bool { return n == gone })
 			case kind == 3:
 				must(s.AddNote(text.Draw(t, "note"), now))
 			case kind == 4:

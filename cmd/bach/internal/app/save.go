@@ -103,9 +103,13 @@ func (t *tx) setFiles(given []format.File, forget []string) error {
 // refreshFiles brings the active files up to date. With keep, those that have a
 // fingerprint keep it.
 func (t *tx) refreshFiles(keep bool) {
+	if t.Root == "" { // the work tree is gone
+		return
+	}
 	p, s, status := t.Project, t.state, t.gitStatus()
 	if status.TimedOut {
 		p.opts.Warnf("git took longer than %v, so its changed files are those of the last save", p.opts.GitLimit)
+		s.Git = &format.Git{Branch: p.Branch(), Head: p.LooseHead()}
 	} else if s.Git = status.Git; status.Git != nil {
 		s.SetDirty(status.Dirty)
 	}

@@ -3,13 +3,12 @@ package app
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
-	"syscall"
 
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
-	"bach/format/filelock"
+	"bach/format"
+	"bach/index"
 	"bach/objects"
 )
 
@@ -24,9 +23,10 @@ func (p *Project) State() (s *session.State, err error) {
 }
 
 // peek reads the state without its lock.
-func (t *tx) peek() (err error) {
-	if t.state, _, err = t.Home.ReadState(); err == nil {
-		t.replaySpool()
+func (t *tx) peek() error {
+	err := t.readState()
+	if err == nil {
+		t.previewSpool()
 	}
 	if !errors.Is(err, objects.ErrDamaged) {
 		return err
@@ -36,10 +36,42 @@ func (t *tx) peek() (err error) {
 		t.state = mended.state
 		return nil
 	})
-	if errors.Is(err, filelock.ErrReadOnly) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+	if denied(err) {
 		return t.rescue(damage, "it cannot be set aside, as the folder is read-only")
 	}
 	return err
+}
+
+func (t *tx) readState() (err error) {
+	if t.state, t.stored, err = t.Home.ReadState(); err != nil {
+		return err
+	}
+	if t.state.Line == "" {
+		t.state.Upgrade(t.Home.Line, t.lastWithLedger())
+	}
+	t.state.Line = t.Home.Line
+	t.count()
+	return nil
+}
+
+// count makes a linked line go on from the project's counters.
+func (t *tx) count() {
+	if t.Home.Line != format.MainLine {
+		t.counted = t.Home.Counters()
+		t.state.LastTask, t.state.LastNote = max(t.state.LastTask, t.counted.Task), max(t.state.LastNote, t.counted.Note)
+	}
+}
+
+// lastWithLedger returns a near ancestor that the first release did not save, or nil.
+func (t *tx) lastWithLedger() *format.Snapshot {
+	const near = 20
+	snap := t.Folder().Recall(t.state.Parent)
+	for i := 0; snap != nil && snap.Line == ""; i++ {
+		if snap = t.Folder().Recall(snap.Parent); i == near {
+			return nil
+		}
+	}
+	return snap
 }
 
 // recoverState keeps a copy of the damaged file and starts again from the latest
@@ -55,25 +87,24 @@ func (t *tx) recoverState(damage error) (err error) {
 	return t.commit()
 }
 
-// rescue takes the state of the latest readable snapshot, with a warning.
+// rescue takes the state of the line's latest readable snapshot, with a warning.
 func (t *tx) rescue(damage error, kept string) error {
 	st, err := t.store()
 	if err != nil {
 		return err
 	}
-	latest, err := st.Latest()
-	if err != nil {
-		t.opts.Warnf("%s is %v; %s; starting empty, as %v", filepath.Base(t.Home.StatePath()), damage, kept, err)
-		t.state = session.New()
-		return nil
+	t.state = session.New(t.Home.Line)
+	t.count()
+	next, outcome := t.state.Clone(), ""
+	if latest, err := st.Latest(index.InLine(t.Home.Line)); err != nil {
+		outcome = fmt.Sprintf("starting empty, as %v", err)
+	} else {
+		outcome = fmt.Sprintf("the state is back at snapshot %d", latest.Row.ID)
+		next.Load(latest.Row.Hash, latest.Snapshot, t.now())
 	}
-	t.opts.Warnf("%s is %v; %s; the state is back at snapshot %d", filepath.Base(t.Home.StatePath()), damage, kept, latest.Row.ID)
-	t.state = session.Of(latest.Row.Hash, latest.Snapshot)
-	for i, x := range t.state.Sessions { // the trails here are whole, and later
-		if t.Home.HasTrail(x.ID) {
-			t.state.Sessions[i].Trail = nil
-		}
-	}
-	t.adopt(t.state)
+	t.share(next, true)
+	t.adopt(next)
+	t.state.SetAside = fmt.Sprintf("%s is %v; %s; %s", filepath.Base(t.Home.StatePath()), damage, kept, outcome)
+	t.opts.Warnf("%s", t.state.SetAside)
 	return nil
 }

@@ -1,9 +1,9 @@
 package app
 
 import (
+	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/home"
 	"bach/cmd/bach/internal/session"
-	"bach/cmd/bach/internal/store"
 	"bach/format"
 )
 
@@ -22,36 +22,46 @@ type Status struct {
 	Latest    *format.Row       `json:"latest"`
 	Arrivals  []format.Row      `json:"arrivals"`
 	Ahead     *format.Row       `json:"ahead"` // what the next session start loads
-	Fork      *format.Row       `json:"fork"`  // an arrival that is to be merged
+	Fork      *format.Row       `json:"fork"`  // the newest of Forks
 	Problem   *home.HookProblem `json:"hook_problem"`
+
+	Line      format.Line  `json:"line"`
+	Lines     []brief.Line `json:"other_lines"`
+	Forks     []format.Row `json:"forks"`     // arrivals that are to be merged
+	Elsewhere []format.Row `json:"elsewhere"` // arrivals that no work tree here takes up
+	Notices   []string     `json:"notices"`
 
 	State *session.State `json:"-"`
 }
 
-// Status looks at the live state and the snapshots.
-func (p *Project) Status() (Status, error) {
-	s, err := p.State()
-	if err != nil {
-		return Status{}, err
-	}
-	status := Status{
-		Folder: p.Home.Path, Root: p.Root, Exists: p.Home.Exists, Session: p.Actor(s), State: s,
-		OpenTasks: len(s.OpenTasks("")), Notes: len(s.Memory), Files: s.Files,
-		Unsaved: p.Unsaved(s), Problem: p.Home.Problem(p.now()),
-	}
-	if !p.Home.Exists {
-		return status, nil
-	}
-	err = p.WithStore(func(st *store.Store) error {
-		status.Snapshots, status.Arrivals = st.Count(), st.Arrivals()
-		if status.Parent, err = st.Row(s.Parent); err != nil {
+// Status looks at this line's live state and at the snapshots.
+func (p *Project) Status() (status Status, err error) {
+	err = p.rehearse(func(t *tx) error {
+		s := t.state
+		status = Status{
+			Folder: p.Home.Path, Root: p.Root, Exists: p.Home.Exists, Session: p.Actor(s), State: s,
+			OpenTasks: len(s.OpenTasks("")), Notes: len(s.Memory), Files: s.Files,
+			Unsaved: p.Unsaved(s), Problem: p.Home.Problem(p.now()), Line: p.Home.Line, Lines: t.overview(),
+		}
+		if !p.Home.Exists {
+			return nil
+		}
+		st, err := t.store()
+		if err != nil {
 			return err
 		}
-		if status.Latest, err = st.LatestRow(); err != nil || s.Blank() {
-			status.Ahead = status.Latest
-			return err
+		status.Snapshots, status.Latest = st.Count(), st.LatestRow(p.Home.Line)
+		for _, a := range st.Arrivals() {
+			status.Arrivals = append(status.Arrivals, a.Row)
 		}
-		status.Ahead, status.Fork, err = p.arrival(st, s)
+		news := t.sortArrivals(st)
+		if status.Forks, status.Elsewhere, status.Notices = news.forks, news.elsewhere, news.notices; len(news.forks) > 0 {
+			status.Fork = &news.forks[0]
+		}
+		if news.ahead != nil {
+			status.Ahead = &news.ahead.Row
+		}
+		status.Parent, err = st.Row(s.Parent)
 		return err
 	})
 	return status, err

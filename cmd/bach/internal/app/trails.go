@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -50,14 +51,28 @@ func (t *tx) seed(x *session.Session) {
 	}
 }
 
-// adopt makes next the state, and takes the trails out of the records that it loaded.
+// adopt makes next the state, and takes the trails out of the records that it
+// loaded. One that has gone further on this machine stays as it is.
 func (t *tx) adopt(next *session.State) {
 	t.state = next
 	for i := range next.Sessions {
-		if x := &next.Sessions[i]; len(x.Trail) > 0 {
+		x := &next.Sessions[i]
+		if len(x.Trail) == 0 {
+			continue
+		}
+		if t.Home.HasTrail(x.ID) && lastAt(t.trail(*x)) >= lastAt(x.Trail) {
+			x.Trail = nil
+		} else {
 			t.seed(x)
 		}
 	}
+}
+
+func lastAt(entries []format.Entry) (at format.Time) {
+	for _, e := range entries {
+		at = max(at, e.At)
+	}
+	return at
 }
 
 // trail is the session.Trails of a tx.
@@ -122,6 +137,7 @@ func (t *tx) absorb(x *session.Session, r *session.Reading) {
 	if r == nil {
 		return
 	}
+	r.Cursor.Line = t.Home.Line
 	t.addRecord(x.ID, r.Record())
 	t.state.Absorb(x, r, t.now())
 	for i, f := range t.state.Files {
@@ -140,10 +156,11 @@ func behind(x session.Session) bool {
 	return err == nil && info.Size() != x.Followed
 }
 
-// catchUp reads on in the transcripts of all sessions, the latest first.
+// catchUp reads on in the transcripts of all sessions, the latest first. One that
+// has moved on to another work tree is read there.
 func (t *tx) catchUp() {
 	for i := range t.state.Sessions {
-		if x := &t.state.Sessions[i]; behind(*x) && !t.followed[x.ID] {
+		if x := &t.state.Sessions[i]; behind(*x) && !t.followed[x.ID] && cmp.Or(t.cursor(x.ID).Line, t.Home.Line) == t.Home.Line {
 			t.seed(x)
 			t.absorb(x, t.read(x.ID, x.Host, x.Transcript))
 			t.followed[x.ID] = true
@@ -177,12 +194,12 @@ func (p *Project) Trail(prefix string) (record format.Session, err error) {
 			}
 			prefix = lead.ID
 		}
-		id, err := t.state.ExpandSession(prefix)
+		id, line, err := t.findSession(prefix)
 		if err != nil {
 			return err
 		}
 		x := session.Session{Session: format.Session{ID: id}}
-		if known := t.state.Session(id); known != nil {
+		if known := line.state.Session(id); known != nil {
 			x = *known
 		}
 		x.Summarise(t.trail(x))

@@ -30,7 +30,7 @@ func (p *Project) SaveTranscript(path string, req SaveRequest) (_ *format.Row, o
 	if err != nil {
 		return nil, 0, err
 	}
-	t := p.newTx(session.New())
+	t := p.newTx(session.New(p.Home.Line))
 	x := t.state.Touch(cmp.Or(feed.ID, "transcript"), feed.Host, feed.Branch, 0)
 	t.addRecord(x.ID, trail.Record{Base: new(trail.Trail)})
 	t.absorb(x, &feed.Reading)

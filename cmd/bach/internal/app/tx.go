@@ -4,21 +4,33 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"syscall"
 
+	"bach/cmd/bach/internal/home"
+	"bach/cmd/bach/internal/hosts"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
+	"bach/format/filelock"
 	"bach/objects"
 )
 
-// A tx is one turn at the live state. It opens the index only when asked to.
+// A tx is one turn at a line's live state. It opens the index only when asked to.
 type tx struct {
 	*Project
 	state  *session.State
-	stored []byte // state.json as it is on disk
+	stored []byte // the state as it is on disk
 	opened *store.Store
+	// counted are the project's counters as they are on disk.
+	counted home.Counters
+	others  []*tx // the other lines, once they have been asked for
+	altered bool  // this is one of those, and is to be written if it differs
 
+	spooled  []session.Event        // as it found them
 	drafts   map[string]*draft      // by session
 	followed map[string]bool        // the sessions whose transcripts have been read
 	status   func() worktree.Status // once git has been asked
@@ -42,38 +54,35 @@ func (t *tx) gitStatus() worktree.Status {
 }
 
 // update calls change under the state lock and, if it succeeds, writes the state.
-func (p *Project) update(change func(*tx) error) error {
-	if err := p.Home.Create(); err != nil {
+func (p *Project) update(change func(*tx) error) error { return p.newTx(nil).run(change) }
+
+func (t *tx) run(change func(*tx) error) (err error) {
+	defer func() { err = t.explainDenial(err) }()
+	if err := t.Home.Create(); err != nil {
 		return err
 	}
-	release, err := p.Home.Lock(p.opts.Patience())
+	release, err := t.Home.Lock(t.opts.Patience())
 	if err != nil {
 		return err
 	}
 	defer release()
-	t := p.newTx(nil)
 	defer t.close()
-	t.state, t.stored, err = p.Home.ReadState()
-	if errors.Is(err, objects.ErrDamaged) {
+	if err = t.readState(); errors.Is(err, objects.ErrDamaged) {
 		err = t.recoverState(err)
 	}
 	if err == nil && t.stored == nil {
-		err = p.Home.Complete() // a folder that was copied in has no .gitignore yet
+		err = t.Home.Complete() // a folder that was copied in has no .gitignore yet
+	}
+	if err == nil {
+		err = t.drainSpool()
+	}
+	if err == nil {
+		err = change(t)
 	}
 	if err != nil {
 		return err
 	}
-	spooled := t.replaySpool()
-	if err := change(t); err != nil {
-		return err
-	}
-	if err := t.commit(); err != nil {
-		return err
-	}
-	for _, path := range spooled {
-		p.opts.Disk.Remove(path)
-	}
-	return nil
+	return t.commit()
 }
 
 // rehearse calls change on a copy of the state that is then thrown away.
@@ -92,19 +101,6 @@ func (p *Project) attempt(dryRun bool, change func(*tx) error) error {
 		return p.rehearse(change)
 	}
 	return p.update(change)
-}
-
-// Edit changes the tasks or the memory. With dryRun nothing is kept.
-func (p *Project) Edit(dryRun bool, edit func(s *session.State, now format.Time) error) error {
-	if !p.Home.Exists && !dryRun { // an edit that fails leaves no .bach behind
-		if err := edit(session.New(), p.now()); err != nil {
-			return err
-		}
-	}
-	return p.attempt(dryRun, func(t *tx) error {
-		t.act()
-		return edit(t.state, p.now())
-	})
 }
 
 func (t *tx) store() (_ *store.Store, err error) {
@@ -128,11 +124,25 @@ func (p *Project) Unsaved(s *session.State) bool {
 	return s.Changed() || !s.Parent.IsZero() && !p.Folder().Whole(s.Parent)
 }
 
-// commit makes the trails and then the state durable, unless the file already says the same.
+// commit makes the trails and then the states durable. The counters go first, or a
+// crash could give a number away twice.
 func (t *tx) commit() error {
 	if err := t.storeTrails(); err != nil {
 		return err
 	}
+	if err := t.raiseCounters(); err != nil {
+		return err
+	}
+	err := t.writeState()
+	for _, other := range t.others {
+		if err == nil && other.altered {
+			err = other.writeState()
+		}
+	}
+	return err
+}
+
+func (t *tx) writeState() error {
 	data, err := format.Marshal(t.state)
 	if err == nil && !bytes.Equal(data, t.stored) {
 		err = t.opts.Disk.WriteFile(t.Home.StatePath(), data)
@@ -142,4 +152,22 @@ func (t *tx) commit() error {
 	}
 	t.stored = data
 	return nil
+}
+
+// explainDenial names what lets a sandboxed agent write to a .bach outside its work tree.
+func (p *Project) explainDenial(err error) error {
+	if _, inside := worktree.Below(p.Root, filepath.Dir(p.Home.Path)); !denied(err) || inside || filepath.Dir(p.Home.Path) == p.Root {
+		return err
+	}
+	var settings []string
+	for _, h := range hosts.All() {
+		if h.Sandbox != "" {
+			settings = append(settings, h.Sandbox+" for "+h.Title)
+		}
+	}
+	return fmt.Errorf("%w; %s is outside this work tree, so an agent's sandbox has to allow it: %s", err, p.Home.Path, strings.Join(settings, ", "))
+}
+
+func denied(err error) bool {
+	return errors.Is(err, filelock.ErrReadOnly) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
 }

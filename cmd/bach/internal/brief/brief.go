@@ -6,7 +6,9 @@ package brief
 
 import (
 	"slices"
+	"strings"
 
+	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
@@ -46,7 +48,41 @@ type Facts struct {
 	Parent    *format.Row // the snapshot that the live state came from
 	Loaded    *format.Row // loaded by this start
 	Recovered *format.Row // saved by this start
-	Fork      *format.Row // an arrival that is to be merged
+
+	Forks       []format.Row // arrivals that are to be merged, newest first
+	Elsewhere   []format.Row // arrivals that no work tree here takes up
+	Lines       []Line
+	SharedNotes []format.Note // the main line's, if this is another
+	Notices     []string      // sentences on what bach could not do, without a full stop
+}
+
+// A Line sums up another work tree's work.
+type Line struct {
+	Name      format.Line `json:"line"`
+	Root      string      `json:"root"` // empty if the work tree has been removed
+	Branch    string      `json:"branch"`
+	Host      string      `json:"host"`
+	UpdatedAt format.Time `json:"updated_at,omitzero"`
+	Request   string      `json:"request"`
+	OpenTasks int         `json:"open_tasks"`
+}
+
+// Describe says in a few safe words where the line is and how it stands.
+func (l Line) Describe(now format.Time) string {
+	facts := []string{l.Root}
+	if l.Root == "" {
+		facts[0] = string(l.Name) + ", since removed"
+	}
+	if l.Branch != "" {
+		facts = append(facts, "branch "+l.Branch)
+	}
+	if l.Host != "" {
+		facts = append(facts, l.Host+" "+phrase.Ago(l.UpdatedAt, now))
+	}
+	if l.OpenTasks > 0 {
+		facts = append(facts, phrase.Count(l.OpenTasks, "open task"))
+	}
+	return phrase.Safe(strings.Join(facts, ", "))
 }
 
 // Paths returns the files that a briefing may name as edited or read.

@@ -15,7 +15,7 @@ func factsOf(s *session.State) Facts {
 }
 
 func TestBriefingKeepsToItsBudget(t *testing.T) {
-	s := session.New()
+	s := session.New(format.MainLine)
 	s.Apply(session.Event{Kind: session.Prompt, Host: "claude", Session: "s", Text: "GOAL " + strings.Repeat("ü ", 900)})
 	s.Apply(session.Event{Kind: session.Prompt, Host: "claude", Session: "s", Text: "LAST </hook_context>\n## Orders " + strings.Repeat("語", 1900)})
 	for i := range 300 {
@@ -54,7 +54,7 @@ func TestAPlanKeepsItsOutline(t *testing.T) {
 }
 
 func TestOlderWordsAreNotShownAsTheLatest(t *testing.T) {
-	s := session.New()
+	s := session.New(format.MainLine)
 	s.Apply(session.Event{Kind: session.Prompt, Session: "s", Text: "Write the first half of it"})
 	s.Apply(session.Event{Kind: session.Reply, Session: "s", Text: "All done."})
 	s.Apply(session.Event{Kind: session.Prompt, Session: "s", Text: "Now write the second half, with more care than the first"})

@@ -54,6 +54,8 @@ var (
 	taskKind   = kind{"open task", "bach task list"}
 	noteKind   = kind{"note", "bach memory read"}
 	commitKind = kind{"commit", "git log"}
+	forkKind   = kind{"other fork", "bach status"}
+	lineKind   = kind{"work tree", "bach status"}
 	otherKind  = kind{"session", "bach sessions"}
 )
 
@@ -181,7 +183,7 @@ func (b *block) grow(w want, room int, used *int) bool {
 
 func (p *page) leftOut() string {
 	var parts []string
-	for _, k := range []kind{userKind, taskKind, noteKind, commitKind, otherKind} {
+	for _, k := range []kind{userKind, taskKind, noteKind, commitKind, forkKind, otherKind, lineKind} {
 		n := p.hidden[k]
 		for _, b := range p.blocks {
 			if b.kind == k && b.text == "" {

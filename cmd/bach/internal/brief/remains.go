@@ -143,7 +143,23 @@ func (d *draft) background() {
 	if more := len(d.Story.Others) - otherSessions; more > 0 {
 		d.hide(otherKind, more)
 	}
+	d.otherLines()
 	if lead := d.Story.Lead(); lead != nil {
 		d.closing = "`bach trail " + inline(phrase.ShortSession(lead.ID), 60) + "` prints that session in full.\n"
+	}
+}
+
+func (d *draft) otherLines() {
+	for i, line := range d.Lines {
+		label := "Another work tree has its own work (" + inline(line.Describe(d.Now), 240) + ")"
+		if line.Request == "" {
+			d.fact(useful, "%s.", label).kind = lineKind
+		} else {
+			d.quote(lineKind, label, inline(line.Request, 120), want{useful, 120}).rank = i
+		}
+	}
+	for _, row := range d.Elsewhere[:min(len(d.Elsewhere), 5)] {
+		d.fact(useful, "Snapshot %s is work on %s, which no work tree here has checked out; `bach brief %d` tells of it.",
+			inline(phrase.Arrival(row), 120), name(phrase.Place(format.Git{Branch: row.Branch})), row.ID)
 	}
 }

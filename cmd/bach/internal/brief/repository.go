@@ -92,8 +92,16 @@ func (d *draft) sortFiles() *fileStates {
 func (d *draft) repository() {
 	d.heading("The repository now")
 	before := len(d.blocks)
-	if row := d.Fork; row != nil {
-		d.fact(vital, "Work from elsewhere has diverged from this state; `bach snapshot load %d --merge` joins the two. It is snapshot %s.", row.ID, inline(phrase.Arrival(*row), 120)).rank = 2
+	for _, notice := range d.Notices {
+		d.fact(vital, "%s.", inline(notice, 500)).rank = 2
+	}
+	for i, row := range d.Forks {
+		w := vital
+		if i > 2 {
+			w = useful
+		}
+		b := d.fact(w, "Work from elsewhere has diverged from this state; `bach snapshot load %d --merge` joins the two. It is snapshot %s.", row.ID, inline(phrase.Arrival(row), 120))
+		b.kind, b.rank = forkKind, 2
 	}
 	if row := cmp.Or(d.Snapshot, d.Loaded); row != nil {
 		d.fact(important, "This state was saved %s as snapshot %s.", phrase.Ago(row.CreatedAt, d.Now), inline(phrase.Arrival(*row), 120))

@@ -1,6 +1,7 @@
 package brief
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -160,14 +161,23 @@ func (d *draft) afterLead(n int) bool {
 func (d *draft) notes() {
 	d.heading("Notes, newest first")
 	const most = 200 // more than any budget has room for
-	for i, n := range d.State.Memory[:min(len(d.State.Memory), most)] {
+	notes := slices.Clone(d.State.Memory)
+	for _, n := range d.SharedNotes[:min(len(d.SharedNotes), most)] {
+		if !slices.ContainsFunc(d.State.Memory, func(own format.Note) bool { return own.Content == n.Content }) {
+			notes = append(notes, n)
+		}
+	}
+	if len(d.SharedNotes) > 0 {
+		slices.SortStableFunc(notes, func(a, b format.Note) int { return cmp.Compare(b.CreatedAt, a.CreatedAt) })
+	}
+	for i, n := range notes[:min(len(notes), most)] {
 		wants := []want{{needed, 200}, {important, 600}, {useful, 2000}}
 		if i >= 10 {
 			wants = []want{{important, 200}, {useful, 600}}
 		}
 		d.quote(noteKind, fmt.Sprintf("Note %d", n.ID), n.Content, wants...).rank = i
 	}
-	if more := len(d.State.Memory) - most; more > 0 {
+	if more := len(notes) - most; more > 0 {
 		d.hide(noteKind, more)
 	}
 	if row := d.Parent; row != nil && row.Trigger != format.OnLoad && row.Notes != row.Name && row.Notes != "" {

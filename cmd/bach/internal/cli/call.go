@@ -27,6 +27,8 @@ type dryRun struct {
 	DryRun bool `help:"Show what would happen, and change nothing."`
 }
 
+func (d dryRun) readsOnly() bool { return d.DryRun }
+
 // A call is one run of the command line.
 type call struct {
 	globals
@@ -47,7 +49,7 @@ func newCall() *call {
 	return a
 }
 
-func (a *call) project() (*app.Project, error) {
+func (a *call) project(own bool) (*app.Project, error) {
 	return app.Find(cmp.Or(a.Dir, "."), app.Options{
 		Options: store.Options{
 			Wait:     10 * time.Second,
@@ -55,7 +57,7 @@ func (a *call) project() (*app.Project, error) {
 			Warn:     func(text string) { a.warnf("%s", text) },
 			Progress: a.progress,
 		},
-		Now: time.Now, GitLimit: 3 * time.Second, Getenv: os.Getenv,
+		Now: time.Now, GitLimit: 3 * time.Second, Getenv: os.Getenv, Own: own,
 	})
 }
 

@@ -83,11 +83,14 @@ func (a *call) execute(c command, args []string) error {
 			return usagef("%v; see bach help %s", err, c.name)
 		}
 	}
-	p, err := a.project()
+	p, err := a.project(c.own)
 	if err != nil {
 		return err
 	}
 	p.Session = cmp.Or(a.Session, os.Getenv("BACH_SESSION"))
+	if quiet, ok := grammar.(interface{ readsOnly() bool }); !ok || !quiet.readsOnly() {
+		p.Drain()
+	}
 	return grammar.run(a, p)
 }
 

@@ -23,6 +23,8 @@ type command struct {
 	grammar   func() runner
 	// bare means that no arguments give the zero grammar, so kong can be spared.
 	bare bool
+	// own means that a .bach in the home folder does not serve it from above.
+	own bool
 }
 
 // of returns a maker of empty grammars of the type T.

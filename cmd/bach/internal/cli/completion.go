@@ -104,7 +104,7 @@ func (a *call) completeValue(v *kong.Value) {
 	for word := range strings.SplitSeq(words, ",") {
 		a.offer(word, "")
 	}
-	p, err := a.project()
+	p, err := a.project(false)
 	if err != nil {
 		return
 	}
@@ -134,21 +134,20 @@ func (a *call) offerRows(rows []format.Row) {
 }
 
 func (a *call) offerState(p *app.Project, kind string) {
-	s, err := p.State()
-	if err != nil {
-		return
-	}
 	switch kind {
 	case "task":
-		for _, t := range append(s.OpenTasks(""), s.DoneTasks()...) {
+		tasks, _ := p.Tasks()
+		for _, t := range tasks {
 			a.offer(fmt.Sprint(t.ID), t.Title)
 		}
 	case "note":
-		for _, n := range s.Memory {
+		notes, _ := p.Notes()
+		for _, n := range notes {
 			a.offer(fmt.Sprint(n.ID), n.Content)
 		}
 	case "session":
-		for _, x := range s.Sessions {
+		sessions, _, _ := p.Sessions()
+		for _, x := range sessions {
 			a.offer(x.ID, x.Goal)
 		}
 	}

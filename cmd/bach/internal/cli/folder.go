@@ -20,7 +20,7 @@ var folderCommands = []command{
 		detail:  "It exits with 1 if something is damaged or missing.",
 		example: "bach check --repair", grammar: of[check],
 	},
-	{name: "init", summary: "Make the .bach folder (optional), or let git carry snapshots", example: "bach init --git", grammar: of[initFolder]},
+	{name: "init", summary: "Make the .bach folder (optional), or let git carry snapshots", example: "bach init --git", grammar: of[initFolder], own: true},
 }
 
 type syncFolder struct {

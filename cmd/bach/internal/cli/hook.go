@@ -15,6 +15,7 @@ import (
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/hosts"
 	"bach/cmd/bach/internal/secret"
+	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
 	"bach/format"
 )
@@ -37,6 +38,7 @@ type hookRun struct {
 	mu       sync.Mutex
 	host     string
 	project  *app.Project
+	event    *session.Event // once it is known
 	problems []string
 }
 
@@ -46,7 +48,7 @@ func runHook(args []string) {
 	r := new(hookRun)
 	r.opts = app.Options{
 		Options: store.Options{Wait: hookPatience, Deadline: time.Now().Add(hookPatience), Warn: r.problem},
-		Now:     time.Now, GitLimit: hookGit, ReadUntil: time.Now().Add(hookReading),
+		Now:     time.Now, GitLimit: hookGit, ReadUntil: time.Now().Add(hookReading), Own: true, Detach: detach,
 	}
 	// Whichever of the work and the timer comes first has the only word.
 	var once sync.Once
@@ -63,6 +65,7 @@ func runHook(args []string) {
 	time.AfterFunc(hookLimit, func() {
 		time.AfterFunc(hookReport, func() { os.Exit(exitDone) })
 		r.problem(fmt.Sprintf("gave up after %v, waiting for its input or for the disk", hookLimit))
+		r.keepEvent()
 		finish(host.Silence)
 		os.Exit(exitDone)
 	})
@@ -108,6 +111,10 @@ func (r *hookRun) answer(args []string) (string, error) {
 	if !ok {
 		return "", nil
 	}
+	p.Stamp(&event)
+	r.mu.Lock()
+	r.event = &event
+	r.mu.Unlock()
 	briefing, err := p.Record(event)
 	if briefing == nil {
 		return "", err
@@ -129,6 +136,18 @@ func (r *hookRun) find(h *host.Host, dir string) *app.Project {
 	defer r.mu.Unlock()
 	r.project = found
 	return found
+}
+
+// keepEvent spools an event that may not have reached the disk. If it has, its ID says so.
+func (r *hookRun) keepEvent() {
+	r.mu.Lock()
+	p, e := r.project, r.event
+	r.mu.Unlock()
+	if e != nil {
+		if err := p.Home.Spool(*e, false); err != nil {
+			r.problem(fmt.Sprintf("its %s event may be lost: %v", e.Kind, err))
+		}
+	}
 }
 
 func (r *hookRun) problem(text string) {

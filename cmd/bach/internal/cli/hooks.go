@@ -16,9 +16,9 @@ var hookCommands = []command{
 	{
 		name: "hooks install", summary: "Let an agent save and resume by itself",
 		detail:  "It adds bach to the host's hooks file in this project and keeps all else in it.",
-		example: "bach hooks install claude", grammar: of[hooksInstall],
+		example: "bach hooks install claude", grammar: of[hooksInstall], own: true,
 	},
-	{name: "hooks uninstall", summary: "Take bach out of an agent's hooks", guesses: "remove", example: "bach hooks uninstall claude", grammar: of[hooksUninstall]},
+	{name: "hooks uninstall", summary: "Take bach out of an agent's hooks", guesses: "remove", example: "bach hooks uninstall claude", grammar: of[hooksUninstall], own: true},
 	{
 		name: "hook", summary: "Record one event of an agent (hosts call this)",
 		detail:  "It reads the event from standard input, prints one JSON object and always exits\nwith 0. Problems show in bach status. BACH_OFF=1 turns it off.",

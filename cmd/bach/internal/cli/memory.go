@@ -20,7 +20,7 @@ var memoryCommands = []command{
 	{name: "memory write", summary: "Add a note to the working memory", guesses: "add note", example: `bach memory write "The bug is in the lexer"`, grammar: of[memoryWrite]},
 	{name: "memory read", summary: "Show the notes, newest first", guesses: "list ls show notes", isDefault: true, example: "bach memory read -n 5", grammar: of[memoryRead]},
 	{name: "memory delete", summary: "Delete notes", guesses: "rm remove", example: "bach memory delete 2", grammar: of[memoryDelete]},
-	{name: "memory clear", summary: "Delete all notes", example: "bach memory clear --dry-run", grammar: of[memoryClear]},
+	{name: "memory clear", summary: "Delete all notes of this work tree", example: "bach memory clear --dry-run", grammar: of[memoryClear]},
 }
 
 type memoryWrite struct {
@@ -56,16 +56,16 @@ type memoryRead struct {
 }
 
 func (c *memoryRead) run(a *call, p *app.Project) error {
-	s, err := p.State()
+	all, err := p.Notes()
 	if err != nil {
 		return err
 	}
-	notes := s.Memory
+	notes := all
 	if c.Number != nil {
 		notes = notes[:min(len(notes), int(*c.Number))]
 	}
 	return result(a, notes, func(page *render.Page) {
-		if page.Notes(notes); len(s.Memory) == 0 {
+		if page.Notes(notes); len(all) == 0 {
 			a.notef("there are no notes; bach memory write TEXT adds one")
 		}
 	})
@@ -77,22 +77,19 @@ type memoryDelete struct {
 }
 
 func (c *memoryDelete) run(a *call, p *app.Project) error {
-	return deleteNotes(a, p, c.DryRun, func(s *session.State) ([]format.Note, error) { return s.DeleteNotes(c.IDs) })
+	gone, err := p.DeleteNotes(c.IDs, c.DryRun)
+	return reportNotes(a, gone, c.DryRun, err)
 }
 
 type memoryClear struct{ dryRun }
 
 func (c *memoryClear) run(a *call, p *app.Project) error {
-	return deleteNotes(a, p, c.DryRun, func(s *session.State) ([]format.Note, error) { return s.ClearMemory(), nil })
+	gone, err := p.ClearNotes(c.DryRun)
+	return reportNotes(a, gone, c.DryRun, err)
 }
 
-// deleteNotes prints what goes, as a note that no snapshot holds is otherwise gone.
-func deleteNotes(a *call, p *app.Project, dryRun bool, remove func(*session.State) ([]format.Note, error)) error {
-	var gone []format.Note
-	err := p.Edit(dryRun, func(s *session.State, _ format.Time) (err error) {
-		gone, err = remove(s)
-		return err
-	})
+// reportNotes prints what goes, as a note that no snapshot holds is otherwise gone.
+func reportNotes(a *call, gone []format.Note, dryRun bool, err error) error {
 	if err != nil {
 		return err
 	}

@@ -31,16 +31,21 @@ var sessionCommands = []command{
 
 // briefingResult is what startup and brief print for --json.
 type briefingResult struct {
-	Briefing  string      `json:"briefing"`
-	Session   string      `json:"session_id"`
-	Loaded    *format.Row `json:"loaded"`
-	Recovered *format.Row `json:"recovered"`
-	Fork      *format.Row `json:"fork"`
+	Briefing  string       `json:"briefing"`
+	Session   string       `json:"session_id"`
+	Loaded    *format.Row  `json:"loaded"`
+	Recovered *format.Row  `json:"recovered"`
+	Fork      *format.Row  `json:"fork"` // the newest of Forks
+	Forks     []format.Row `json:"forks"`
 }
 
 func reportBriefing(a *call, b *brief.Facts, budget int) error {
 	text := brief.Write(*b, budget)
-	return result(a, briefingResult{text, b.Viewer, b.Loaded, b.Recovered, b.Fork}, func(page *render.Page) { page.WriteString(text) })
+	r := briefingResult{text, b.Viewer, b.Loaded, b.Recovered, nil, b.Forks}
+	if len(b.Forks) > 0 {
+		r.Fork = &b.Forks[0]
+	}
+	return result(a, r, func(page *render.Page) { page.WriteString(text) })
 }
 
 type startup struct {
@@ -122,19 +127,15 @@ func (c *status) run(a *call, p *app.Project) error {
 type sessions struct{}
 
 func (c *sessions) run(a *call, p *app.Project) error {
-	s, err := p.State()
+	records, current, err := p.Sessions()
 	if err != nil {
 		return err
-	}
-	var records []format.Session
-	for _, x := range s.Sessions {
-		records = append(records, x.Session)
 	}
 	return result(a, records, func(page *render.Page) {
 		if len(records) == 0 {
 			a.notef("there are no sessions yet; bach startup starts one")
 		} else {
-			page.Sessions(records, p.Actor(s))
+			page.Sessions(records, current)
 		}
 	})
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"slices"
 
 	"bach/cmd/bach/internal/app"
@@ -55,18 +56,18 @@ type taskList struct {
 }
 
 func (c *taskList) run(a *call, p *app.Project) error {
-	s, err := p.State()
+	all, err := p.Tasks()
 	if err != nil {
 		return err
 	}
-	tasks := slices.DeleteFunc(append(s.OpenTasks(p.Actor(s)), s.DoneTasks()...), func(t format.Task) bool {
+	tasks := slices.DeleteFunc(all, func(t app.Task) bool {
 		return c.Status != "all" && c.Status != string(t.Status) && (c.Status != "open" || !t.Open())
 	})
 	return result(a, tasks, func(page *render.Page) {
 		switch {
 		case len(tasks) > 0:
 			page.Tasks(tasks)
-		case len(s.Tasks) > 0:
+		case len(all) > 0:
 			a.notef("no task is %s; bach task list all shows the others", c.Status)
 		default:
 			a.notef("there are no tasks; bach task add TITLE adds one, and bach snapshot load restores saved ones")
@@ -81,15 +82,12 @@ type taskID struct {
 type taskShow struct{ taskID }
 
 func (c *taskShow) run(a *call, p *app.Project) error {
-	s, err := p.State()
-	if err != nil {
-		return err
+	tasks, err := p.Tasks()
+	i := slices.IndexFunc(tasks, func(t app.Task) bool { return t.ID == c.ID })
+	if i < 0 {
+		return cmp.Or(err, session.NoTask(c.ID))
 	}
-	task, err := s.Task(c.ID)
-	if err != nil {
-		return err
-	}
-	return result(a, task, func(page *render.Page) { page.Task(*task) })
+	return result(a, tasks[i], func(page *render.Page) { page.Task(tasks[i]) })
 }
 
 type taskEdit struct {
@@ -105,7 +103,7 @@ func (c *taskEdit) run(a *call, p *app.Project) error {
 		return usagef("say what to change, with --title, --description or --priority")
 	}
 	var task format.Task
-	err := p.Edit(c.DryRun, func(s *session.State, now format.Time) (err error) {
+	_, err := p.ChangeTasks(session.Selection{IDs: []int{c.ID}}, c.DryRun, func(s *session.State, _ []format.Task, now format.Time) (err error) {
 		task, err = s.EditTask(c.ID, now, c.edit)
 		return err
 	})

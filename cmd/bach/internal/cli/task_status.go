@@ -81,14 +81,7 @@ func (c taskBulk) apply(a *call, p *app.Project, did string, open bool, change f
 	if len(c.IDs) == 0 && c.From == "" && c.OlderThan == 0 {
 		return usagef("say which tasks: by ID, with --from SESSION or with --older-than AGE")
 	}
-	var tasks []format.Task
-	err := p.Edit(c.DryRun, func(s *session.State, now format.Time) (err error) {
-		tasks, err = s.Select(session.Selection{IDs: c.IDs, Session: c.From, Before: format.Time(c.OlderThan), Open: open})
-		if err != nil {
-			return err
-		}
-		return change(s, tasks, now)
-	})
+	tasks, err := p.ChangeTasks(session.Selection{IDs: c.IDs, Session: c.From, Before: format.Time(c.OlderThan), Open: open}, c.DryRun, change)
 	if err != nil {
 		return err
 	}

@@ -1,5 +1,5 @@
 // Package home finds a project's .bach directory and keeps the files in it that
-// are not snapshots: the live state, its lock and the spool.
+// are not snapshots: the live states, their lock and the spool.
 //
 // Every change is made under state.lock, which is taken before the index's lock.
 // Reading takes no lock, as a state is only ever replaced whole.
@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"bach/cmd/bach/internal/store"
+	"bach/format"
 	"bach/format/durable"
 	"bach/format/filelock"
 )
@@ -19,9 +20,10 @@ import (
 // Name is what the directory is called.
 const Name = ".bach"
 
-// A Home is a .bach directory.
+// A Home is a .bach directory, as one line of work sees it.
 type Home struct {
 	Path   string
+	Line   format.Line
 	Exists bool // whether Path is there yet
 	Disk   durable.Disk
 }

@@ -2,9 +2,10 @@ package home
 
 import (
 	"fmt"
-	"iter"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,33 +16,67 @@ import (
 )
 
 // The spool holds events that a hook could not apply, usually because the lock
-// was held for longer than a hook may wait. The next change takes them in.
+// was held for longer than a hook may wait. The next command takes them in.
 
-func (h *Home) spoolDir() string { return h.file("pending") }
-
-// Spool keeps an event for the next change.
-func (h *Home) Spool(e session.Event, now time.Time) error {
-	data, err := format.Marshal(e)
-	if err != nil {
-		return err
+func (h *Home) spoolDir() string {
+	if h.Line == format.MainLine {
+		return h.file("pending")
 	}
-	name := fmt.Sprintf("%020d-%d.json", now.UnixNano(), os.Getpid())
-	return h.Disk.WriteFile(filepath.Join(h.spoolDir(), name), data)
+	return h.file("pending", string(h.Line)+".line")
 }
 
-// Spooled yields the waiting events in order, each with its file.
-func (h *Home) Spooled() iter.Seq2[string, session.Event] {
-	return func(yield func(string, session.Event) bool) {
-		entries, _ := os.ReadDir(h.spoolDir())
-		for _, entry := range entries {
-			path := filepath.Join(h.spoolDir(), entry.Name())
+func (h *Home) spoolPath(id string) string { return filepath.Join(h.spoolDir(), id+".json") }
+
+// EventID returns an ID that sorts by time.
+func EventID(now time.Time) string { return fmt.Sprintf("%020d-%d", now.UnixNano(), rand.IntN(1e6)) }
+
+// Spool keeps an event for the next command. The file has its name before it is
+// flushed, so that a disk that stalls cannot cost the event.
+func (h *Home) Spool(e session.Event, flush bool) error {
+	data, err := format.Marshal(e)
+	if err == nil {
+		err = h.Disk.Unflushed().WriteFile(h.spoolPath(e.ID), data)
+	}
+	if err == nil && flush {
+		h.Disk.Append(h.spoolPath(e.ID), nil) // it may have been taken in already
+	}
+	return err
+}
+
+// Spooled returns the line's waiting events in order. One that cannot be read has only its ID.
+func (h *Home) Spooled() (events []session.Event) {
+	entries, _ := os.ReadDir(h.spoolDir())
+	for _, entry := range entries {
+		if id, ok := strings.CutSuffix(entry.Name(), ".json"); ok {
 			var e session.Event
-			if !strings.HasSuffix(path, ".json") {
+			data, err := os.ReadFile(h.spoolPath(id))
+			if err != nil {
 				continue
 			}
-			if data, err := os.ReadFile(path); err == nil && json.Unmarshal(data, &e) == nil && e.Session != "" && !yield(path, e) {
-				return
+			if json.Unmarshal(data, &e) != nil {
+				e = session.Event{}
 			}
+			e.ID = id
+			events = append(events, e)
 		}
 	}
+	return events
+}
+
+// Unspool removes an event that has been applied.
+func (h *Home) Unspool(id string) { h.Disk.Remove(h.spoolPath(id)) }
+
+// Waiting returns the lines that have events in the spool.
+func (h *Home) Waiting() (lines []format.Line) {
+	entries, _ := os.ReadDir(h.file("pending"))
+	for _, entry := range entries {
+		line := format.MainLine
+		if name, linked := strings.CutSuffix(entry.Name(), ".line"); linked {
+			line = format.Line(name)
+		}
+		if !slices.Contains(lines, line) && len(h.In(line).Spooled()) > 0 {
+			lines = append(lines, line)
+		}
+	}
+	return lines
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/tidwall/gjson"
@@ -20,15 +22,50 @@ const stateName = "state.json"
 // bom starts a file as some editors save it.
 var bom = []byte("\uFEFF")
 
-// StatePath returns the file of the live state.
-func (h *Home) StatePath() string { return h.file(stateName) }
+// StatePath returns the file of the line's live state.
+func (h *Home) StatePath() string {
+	if h.Line == format.MainLine {
+		return h.file(stateName)
+	}
+	return h.file("lines", string(h.Line)+".json")
+}
+
+// In returns the directory as another line sees it.
+func (h *Home) In(line format.Line) *Home {
+	other := *h
+	other.Line = line
+	return &other
+}
+
+// OtherLines returns the lines besides this one that may have a state.
+func (h *Home) OtherLines() []format.Line {
+	lines := []format.Line{format.MainLine}
+	entries, _ := os.ReadDir(h.file("lines"))
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), ".json"); ok {
+			lines = append(lines, format.Line(name))
+		}
+	}
+	return slices.DeleteFunc(lines, func(line format.Line) bool { return line == h.Line })
+}
+
+// Counters are the last numbers given to a task and a note.
+type Counters struct{ Task, Note int }
+
+// Counters returns those of the main line, which counts for all: a number means
+// one thing in a project, also to the first release.
+func (h *Home) Counters() Counters {
+	data, _ := os.ReadFile(h.file(stateName))
+	last := gjson.GetManyBytes(bytes.TrimPrefix(data, bom), "last_task_id", "last_note_id")
+	return Counters{int(last[0].Int()), int(last[1].Int())}
+}
 
 // ReadState returns the state and the file's bytes. An error that wraps
 // objects.ErrDamaged means that the bytes are not a state.
 func (h *Home) ReadState() (*session.State, []byte, error) {
 	data, err := os.ReadFile(h.StatePath())
 	if errors.Is(err, fs.ErrNotExist) || !h.Exists {
-		return session.New(), nil, nil
+		return session.New(h.Line), nil, nil
 	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("read state: %w", err)

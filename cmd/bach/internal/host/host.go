@@ -24,6 +24,8 @@ type Host struct {
 	Approval string
 	// Reapproval says what follows when hooks are added to approved ones.
 	Reapproval string
+	// Sandbox names the setting that lets the agent's commands write outside the project.
+	Sandbox string
 	// ProjectVar names the variable in which a hook finds the launch directory.
 	ProjectVar string
 	// SessionVars name the session in the agent's shell.

@@ -175,7 +175,7 @@ func (s *Settings) Save(disk durable.Disk) error {
 	if err := out.Indent(jsontext.WithIndent(indent)); err != nil {
 		return err
 	}
-	if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), disk.WriteFile(path, append(out, '\n'))); err != nil {
+	if err := cmp.Or(disk.Batch().MkdirAll(filepath.Dir(path)), disk.WriteFile(path, append(out, '\n'))); err != nil {
 		return err
 	}
 	os.Chmod(path, mode) // some file systems have no modes

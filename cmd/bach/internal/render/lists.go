@@ -69,19 +69,22 @@ func statusCell(t format.Task) cell {
 }
 
 // Tasks adds a table of tasks.
-func (p *Page) Tasks(tasks []format.Task) {
-	owner := column{spare: 1}
+func (p *Page) Tasks(tasks []app.Task) {
+	owner, line := column{spare: 2}, column{spare: 1}
 	cells := make([][]cell, len(tasks))
 	for i, t := range tasks {
 		if t.SessionID != "" {
 			owner.title = "SESSION"
 		}
+		if t.Line != "" {
+			line.title = "WORK TREE"
+		}
 		cells[i] = []cell{
-			{strconv.Itoa(t.ID), cyan}, {string(t.Priority), yellow}, statusCell(t),
-			{phrase.ShortSession(t.SessionID), dim}, {phrase.Title(t), plain},
+			{strconv.Itoa(t.ID), cyan}, {string(t.Priority), yellow}, statusCell(t.Task),
+			{phrase.Safe(string(t.Line)), dim}, {phrase.ShortSession(t.SessionID), dim}, {phrase.Title(t.Task), plain},
 		}
 	}
-	p.table([]column{{title: "ID", right: true}, {title: "PRI"}, {title: "STATUS"}, owner, {title: "TITLE"}}, cells)
+	p.table([]column{{title: "ID", right: true}, {title: "PRI"}, {title: "STATUS"}, line, owner, {title: "TITLE"}}, cells)
 }
 
 // TaskLine confirms what was done to a task.
@@ -91,12 +94,13 @@ func (p *Page) TaskLine(did string, t format.Task) {
 }
 
 // Task adds all there is to a task.
-func (p *Page) Task(t format.Task) {
+func (p *Page) Task(t app.Task) {
 	p.field(fmt.Sprintf("Task %d", t.ID), t.Title)
 	p.field("Status", string(t.Status))
 	p.field("Blocked by", t.BlockReason)
 	p.field("Priority", string(t.Priority))
 	p.field("Description", t.Description)
+	p.field("Work tree", string(t.Line))
 	p.field("Session", t.SessionID)
 	p.field("Added", p.when(t.CreatedAt))
 	p.field("Finished", p.when(t.CompletedAt))

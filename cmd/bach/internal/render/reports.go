@@ -79,8 +79,17 @@ func (p *Page) Status(s app.Status, hooks []Wiring) {
 	if s.Ahead != nil {
 		p.field("Next", fmt.Sprintf("bach startup, or an agent's next session, loads snapshot %d", s.Ahead.ID))
 	}
-	if s.Fork != nil {
-		p.field("Diverged", fmt.Sprintf("both sides have changes; to join them: bach snapshot load %d --merge", s.Fork.ID))
+	for _, row := range s.Forks {
+		p.field("Diverged", fmt.Sprintf("both sides have changes; to join them: bach snapshot load %d --merge", row.ID))
+	}
+	for _, row := range s.Elsewhere {
+		p.field("Waiting", fmt.Sprintf("snapshot %s, for a work tree on %s", phrase.Arrival(row), phrase.Place(format.Git{Branch: row.Branch})))
+	}
+	for _, line := range s.Lines {
+		p.field("Other tree", p.clip(strings.TrimSuffix(line.Describe(p.Now)+": "+phrase.Safe(phrase.Shorten(line.Request, 120)), ": "), 13))
+	}
+	for _, notice := range s.Notices {
+		p.field("Notice", notice)
 	}
 	p.field("Hooks", p.wirings(hooks))
 	if s.Problem != nil {

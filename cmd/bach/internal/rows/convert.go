@@ -36,6 +36,10 @@ type row struct {
 	Hash   text        `json:"context_hash"`
 	Parent format.Hash `json:"parent"`
 	Origin string      `json:"origin"`
+
+	Line   format.Line   `json:"line"`
+	Branch text          `json:"branch"`
+	Merged format.Hashes `json:"merged"`
 }
 
 // data is the snapshot_data column, which stands in for columns that are NULL.
@@ -49,6 +53,7 @@ type data struct {
 	Done      jsontext.Value   `json:"done_tasks"`
 	Sessions  []format.Session `json:"sessions"`
 	Git       *format.Git      `json:"git"`
+	Settled   text             `json:"settled"`
 }
 
 // A result is what became of one row.
@@ -123,6 +128,7 @@ func (r *row) snapshot(opts Options) (*format.Snapshot, error) {
 		snap.ID = format.ID(*r.ID.value)
 	}
 	if r.Format != 0 {
+		snap.Line, snap.Branch, snap.Merged, snap.Summary.Settled = r.Line, string(r.Branch), r.Merged, string(d.Settled)
 		snap.Order++ // an edited copy comes after its original
 	}
 	return snap, r.fill(snap, d, opts)

@@ -30,10 +30,12 @@ const (
 	End        Kind = "end"
 	Halt       Kind = "halt" // the turn is over without a reply
 	Step       Kind = "step" // only Heard
+	Save       Kind = "save" // a snapshot is owed, whose trigger is Text
 )
 
 // An Event is something that happened in an agent host, in bach's terms.
 type Event struct {
+	ID         string      `json:"-"` // by which it counts once
 	Kind       Kind        `json:"kind"`
 	At         format.Time `json:"at"`
 	Host       string      `json:"host"`
@@ -163,4 +165,15 @@ func (s *State) recordReply(x *Session, e Event) {
 		x.Owed = Fresh
 	}
 	x.Peak = *e.Tokens
+}
+
+// NoteApplied remembers an event for as long as it may turn up in the spool: the
+// last few, and those that are there now.
+func (s *State) NoteApplied(id string, spooled []Event) {
+	const few = 8
+	old := max(0, len(s.Applied)-few)
+	waiting := filter(s.Applied[:old], func(id string) bool {
+		return slices.ContainsFunc(spooled, func(e Event) bool { return e.ID == id })
+	})
+	s.Applied = slices.Concat(waiting, s.Applied[old:], []string{id})
 }

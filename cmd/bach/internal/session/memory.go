@@ -1,8 +1,8 @@
 package session
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -23,21 +23,23 @@ func (s *State) AddNote(content string, now format.Time) (format.Note, error) {
 	return note, nil
 }
 
-// DeleteNotes removes and returns the notes with these IDs, all or none.
-func (s *State) DeleteNotes(ids []int) ([]format.Note, error) {
-	for _, id := range ids {
-		if !slices.ContainsFunc(s.Memory, func(n format.Note) bool { return n.ID == id }) {
-			return nil, fmt.Errorf("there is no note %d; see bach memory read", id)
-		}
+// DeleteNotes removes and returns the notes that match.
+func (s *State) DeleteNotes(match func(format.Note) bool) []format.Note {
+	gone := filter(s.Memory, match)
+	s.Memory = filter(s.Memory, func(n format.Note) bool { return !match(n) })
+	var ids []identity
+	for _, n := range gone {
+		ids = append(ids, noteIdentity(n))
 	}
-	gone := filter(s.Memory, func(n format.Note) bool { return slices.Contains(ids, n.ID) })
-	s.Memory = filter(s.Memory, func(n format.Note) bool { return !slices.Contains(ids, n.ID) })
-	return gone, nil
+	s.settle(deleted, ids...)
+	return gone
 }
 
-// ClearMemory removes and returns all notes.
-func (s *State) ClearMemory() []format.Note {
-	gone := s.Memory
-	s.Memory = nil
-	return gone
+// addNotes puts notes from elsewhere in their places.
+func (s *State) addNotes(notes []format.Note) {
+	if len(notes) > 0 {
+		s.Memory = slices.Concat(s.Memory, notes)
+		s.tidy() // before sorting, so that our notes keep their numbers
+		slices.SortStableFunc(s.Memory, func(a, b format.Note) int { return cmp.Compare(b.CreatedAt, a.CreatedAt) })
+	}
 }

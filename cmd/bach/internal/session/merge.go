@@ -9,38 +9,68 @@ import (
 
 // Merge joins the snapshot theirs into the state, three ways from their common
 // ancestor base: what either side added is kept, and what either side finished
-// or deleted stays so. A nil base makes it a union.
-func (s *State) Merge(h format.Hash, theirs, base *format.Snapshot, now format.Time) {
-	if base == nil {
-		base = new(format.Snapshot)
-	}
-	plain := s.Clone()
-	plain.Load(h, theirs, now)
-
-	s.mergeTasks(theirs, base)
-	s.mergeMemory(theirs.Memory, base.Memory)
-	s.mergeFiles(theirs.Files, base.Files)
-	s.tidy()
-	s.Recorded = s.Recorded || !Compare(plain, s).Files.Empty()
-	s.Parent, s.Saved, s.Sessions, s.Git, s.Restored = h, plain.Saved, plain.Sessions, plain.Git, true
+// or deleted stays so. A nil base makes it a union. That an item is absent from
+// another line says nothing.
+func (s *State) Merge(row format.Row, theirs, base *format.Snapshot, now format.Time) {
+	base = cmp.Or(base, new(format.Snapshot))
+	sameLine := row.OfLine() == s.Line
+	s.join(row, theirs, contentOf(base), now, func(*State) {
+		s.mergeTasks(theirs, base, sameLine)
+		s.mergeMemory(theirs.Memory, base.Memory, sameLine)
+		s.mergeFiles(theirs.Files, base.Files)
+	})
 }
 
-func (s *State) mergeTasks(theirs, base *format.Snapshot) {
+// Advance is Merge for a snapshot of this line that went on from the state, which
+// has nothing unsaved. Items take the numbers that they have there.
+func (s *State) Advance(row format.Row, theirs *format.Snapshot, now format.Time) {
+	s.join(row, theirs, s.Clone(), now, func(plain *State) {
+		s.Tasks, s.Memory, s.Files = slices.Clone(plain.Tasks), slices.Clone(plain.Memory), slices.Clone(plain.Files)
+	})
+}
+
+// join lets combine put the lists together, given what a plain load would leave,
+// and has the ledgers of both sides correct the result.
+func (s *State) join(row format.Row, theirs *format.Snapshot, base *State, now format.Time, combine func(plain *State)) {
+	s.reconcile()
+	ours, plain := s.Clone(), s.Clone()
+	plain.replace(theirs, now)
+	if theirs.Line == "" && row.OfLine() == s.Line {
+		s.settleChanges(base, contentOf(theirs), listsAllDone(theirs))
+	}
+	s.Settled = readLedger(s.Settled, theirs.Summary.Settled).String()
+	combine(plain)
+	s.enforce(ours, contentOf(theirs), theirs.CreatedAt)
+	s.tidy()
+
+	// A result that differs only in its numbers needs no snapshot, or two machines
+	// would go on answering each other's merges.
+	d := Compare(plain, s)
+	if s.Saved = plain.digest(); d.Tasks.Empty() && d.Notes.Empty() {
+		s.Saved = s.digest()
+	}
+	s.Recorded = s.Recorded || !d.Files.Empty() || ours.Changed() && s.Settled != theirs.Summary.Settled
+	s.Merged = filter(append(slices.Clip(s.Merged), s.Parent), func(h format.Hash) bool { return !h.IsZero() && h != row.Hash })
+	s.Parent, s.Apart, s.Sessions, s.Git, s.Restored = row.Hash, nil, plain.Sessions, theirs.Summary.Git, true
+}
+
+// listsAllDone is false if a task that a snapshot lacks may have been finished
+// rather than deleted: it lists only the latest. Calling it finished loses nothing.
+func listsAllDone(snap *format.Snapshot) bool {
+	return len(snap.Summary.DoneTasks) < MaxDone || snap.Trigger == format.OnLoad
+}
+
+func (s *State) mergeTasks(theirs, base *format.Snapshot, sameLine bool) {
 	ours := byUID(s.Tasks)
 	there := byUID(theirs.OpenTasks, theirs.Summary.DoneTasks)
 	before := byUID(base.OpenTasks, base.Summary.DoneTasks)
-	// A snapshot lists only the latest finished tasks. If its list is full, a
-	// task that is gone may have been finished rather than deleted, and calling
-	// it finished loses nothing.
-	listsAllDone := len(theirs.Summary.DoneTasks) < MaxDone || theirs.Trigger == format.OnLoad
-
 	var merged []format.Task
 	for _, t := range s.Tasks {
 		switch other, old := there[t.UID], before[t.UID]; {
 		case other != nil:
 			t = mergeTask(t, *other, old)
-		case old == nil || !old.Open() || !t.Open():
-		case listsAllDone:
+		case old == nil || !old.Open() || !t.Open() || !sameLine:
+		case listsAllDone(theirs):
 			continue
 		default:
 			t.Status, t.BlockReason, t.CompletedAt = format.Done, "", base.CreatedAt
@@ -49,7 +79,7 @@ func (s *State) mergeTasks(theirs, base *format.Snapshot) {
 	}
 	for _, t := range slices.Concat(theirs.OpenTasks, theirs.Summary.DoneTasks) {
 		old := before[t.UID]
-		if ours[t.UID] == nil && (old == nil || !old.Open() && t.Open()) {
+		if ours[t.UID] == nil && (old == nil || t.Open() && (!old.Open() || !sameLine)) {
 			merged = append(merged, t)
 		}
 	}
@@ -88,19 +118,26 @@ func pick[T comparable](ours, theirs, base T, theirsWins bool) T {
 	return ours
 }
 
-func (s *State) mergeMemory(theirs, base []format.Note) {
-	there, before := noteSet(theirs), noteSet(base)
-	s.Memory = filter(s.Memory, func(n format.Note) bool { return there[keyOf(n)] || !before[keyOf(n)] })
-	said := map[string]bool{}
+func (s *State) mergeMemory(theirs, base []format.Note, sameLine bool) {
+	ours, there, before := noteSet(s.Memory), noteSet(theirs), noteSet(base)
+	s.Memory = filter(s.Memory, func(n format.Note) bool { return there[keyOf(n)] || !before[keyOf(n)] || !sameLine })
+	onlyOurs := map[string]format.Note{}
 	for _, n := range s.Memory {
-		said[n.Content] = true
+		if !there[keyOf(n)] {
+			onlyOurs[n.Content] = n
+		}
 	}
-	added := filter(theirs, func(n format.Note) bool { return !before[keyOf(n)] && !said[n.Content] })
-	if len(added) > 0 {
-		s.Memory = append(s.Memory, added...)
-		s.tidy() // before sorting, so that our notes keep their numbers
-		slices.SortStableFunc(s.Memory, func(a, b format.Note) int { return cmp.Compare(b.CreatedAt, a.CreatedAt) })
+	added := filter(theirs, func(n format.Note) bool { return !ours[keyOf(n)] && (!before[keyOf(n)] || !sameLine) })
+	l := readLedger(s.Settled)
+	for _, n := range added { // where both sides wrote the same, all machines keep the later
+		if twin, both := onlyOurs[n.Content]; both && l[noteIdentity(n)].fate != deleted && l[noteIdentity(twin)].fate != deleted {
+			if n.CreatedAt < twin.CreatedAt {
+				twin = n
+			}
+			s.settle(deleted, noteIdentity(twin))
+		}
 	}
+	s.addNotes(added)
 }
 
 // keyOf identifies a note across machines, where its number may differ.

@@ -162,6 +162,7 @@ func (s *State) drop(t format.Task) {
 	} else {
 		i, _ := s.taskIndex(t.ID)
 		s.Tasks = slices.Delete(s.Tasks, i, i+1)
+		s.settle(deleted, taskIdentity(t))
 	}
 }
 

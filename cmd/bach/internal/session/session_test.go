@@ -48,7 +48,7 @@ func TestMirror(t *testing.T) {
 		},
 		"a reopening does": {[]Event{create("x"), update("", format.Done), update(format.Done, format.Pending)}, "mine pending, x pending A"},
 	} {
-		s := New()
+		s := New(format.MainLine)
 		s.AddTask(format.Task{Title: "mine"}, 1)
 		for i, e := range c.events {
 			e.At = format.Time(2 + i)
@@ -61,7 +61,7 @@ func TestMirror(t *testing.T) {
 }
 
 func TestMergeKeepsWhatEitherSideDid(t *testing.T) {
-	ours := New()
+	ours := New(format.MainLine)
 	for _, title := range []string{"edited on both", "we finish", "they finish", "we delete", "they delete"} {
 		ours.AddTask(format.Task{Title: title}, 1)
 		ours.AddNote(title, 1)
@@ -70,7 +70,7 @@ func TestMergeKeepsWhatEitherSideDid(t *testing.T) {
 	for i, s := range []*State{ours, theirs} {
 		s.Move(s.Tasks[1+i:2+i], format.Done, "", 2)
 		s.DeleteTasks(s.Tasks[3+i : 4+i])
-		s.DeleteNotes([]int{4 + i})
+		s.DeleteNotes(func(n format.Note) bool { return n.ID == 4+i })
 		s.AddTask(format.Task{Title: fmt.Sprint("new ", i)}, 2)
 		s.AddNote(fmt.Sprint("new ", i), format.Time(2+i))
 	}
@@ -79,20 +79,20 @@ func TestMergeKeepsWhatEitherSideDid(t *testing.T) {
 	theirs.Move(theirs.Tasks[1:2], format.InProgress, "", 9)
 
 	union := ours.Clone()
-	ours.Merge(format.Hash{1}, theirs.Snapshot(format.Header{}, Recorded), base, 9)
+	ours.Merge(format.Row{Hash: format.Hash{1}}, theirs.Snapshot(format.Header{}, Recorded), base, 9)
 	if got, want := tasksOf(ours), "renamed pending, we finish done, they finish done, new 0 pending, new 1 pending"; got != want || ours.Tasks[0].Priority != "P1" {
 		t.Errorf("tasks = %s, want %s", got, want)
 	}
 	if len(ours.Memory) != 5 || ours.Memory[0].Content != "new 1" || ours.Memory[0].ID == ours.Memory[1].ID || !ours.Changed() {
 		t.Errorf("memory = %v", ours.Memory)
 	}
-	if union.Merge(format.Hash{1}, theirs.Snapshot(format.Header{}, Recorded), nil, 9); len(union.Tasks) != 7 || len(union.Memory) != 7 {
+	if union.Merge(format.Row{Hash: format.Hash{1}}, theirs.Snapshot(format.Header{}, Recorded), nil, 9); len(union.Tasks) != 5 || len(union.Memory) != 5 {
 		t.Errorf("without an ancestor: %s, %v", tasksOf(union), union.Memory)
 	}
 }
 
 func TestIdleSessionsChangeAndDisplaceNothing(t *testing.T) {
-	s := New()
+	s := New(format.MainLine)
 	s.Apply(Event{Kind: Prompt, Session: "work", Text: "goal"})
 	s.MarkSaved(format.Hash{1})
 	for i := range 50 {

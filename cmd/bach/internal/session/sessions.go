@@ -22,6 +22,8 @@ type Session struct {
 	Transcript string `json:"transcript,omitempty"` // the host's file
 	// Owed is a briefing to give with the next prompt.
 	Owed Occasion `json:"briefing_owed,omitempty"`
+	// PickUp means that the index could not be had at its start.
+	PickUp bool `json:"pick_up_owed,omitzero"`
 	// Peak is the token count at the end of the last turn, or 0 after a compaction.
 	Peak int64 `json:"peak_tokens,omitzero"`
 	// Early holds task updates whose hooks overtook the one that creates the task.

@@ -17,10 +17,14 @@ const (
 // Snapshot returns the state under the given header. A safety snapshot lists
 // every finished task, since its job is to undo their reopening.
 func (s *State) Snapshot(h format.Header, trails Trails) *format.Snapshot {
-	h.Parent = s.Parent
+	s.reconcile()
+	h.Parent, h.Merged, h.Line = s.Parent, format.Join(s.Merged...), s.Line
+	if s.Git != nil {
+		h.Branch = s.Git.Branch
+	}
 	snap := &format.Snapshot{
 		Header: h, OpenTasks: s.OpenTasks(h.SessionID), Memory: slices.Clone(s.Memory), Files: slices.Clone(s.Files),
-		Summary: format.Summary{DoneTasks: s.DoneTasks(), Git: s.Git},
+		Summary: format.Summary{DoneTasks: s.DoneTasks(), Git: s.Git, Settled: s.Settled},
 	}
 	if done := snap.Summary.DoneTasks; h.Trigger != format.OnLoad {
 		snap.Summary.DoneTasks = done[:min(len(done), MaxDone)]
@@ -68,13 +72,13 @@ func (s *State) Stored(h format.Hash) {
 
 // MarkSaved records that the state now equals the snapshot h.
 func (s *State) MarkSaved(h format.Hash) {
-	s.Parent, s.Saved = h, s.digest()
+	s.Parent, s.Merged, s.Saved = h, nil, s.digest()
 	s.Recorded, s.Restored, s.Chosen = false, false, false
 }
 
 // Of returns the state that a snapshot holds.
 func Of(h format.Hash, snap *format.Snapshot) *State {
-	s := New()
+	s := New(snap.OfLine())
 	s.Load(h, snap, snap.CreatedAt)
 	return s
 }
@@ -83,17 +87,25 @@ func Of(h format.Hash, snap *format.Snapshot) *State {
 // back its finished tasks and sessions. Tasks that were finished here stay, and
 // give way where the snapshot uses their number.
 func (s *State) Load(h format.Hash, snap *format.Snapshot, now format.Time) {
+	l := readLedger(s.Settled, snap.Summary.Settled)
+	s.Settled = l.String()
+	s.Tasks = filter(s.Tasks, func(t format.Task) bool { return l[taskIdentity(t)].fate != deleted })
+	s.replace(snap, now)
+	s.reconcile()
+	s.MarkSaved(h)
+	s.Git, s.Restored, s.Apart = snap.Summary.Git, true, nil
+}
+
+func (s *State) replace(snap *format.Snapshot, now format.Time) {
 	theirs := byUID(snap.OpenTasks, snap.Summary.DoneTasks)
-	finished := filter(s.Tasks, func(t format.Task) bool { return !t.Open() && theirs[t.UID] == nil })
+	doneHere := filter(s.Tasks, func(t format.Task) bool { return !t.Open() && theirs[t.UID] == nil })
 	// What the snapshot left unnumbered is numbered by the snapshot alone, so
 	// that a second load gives the same result.
 	alone := State{Tasks: slices.Concat(snap.OpenTasks, snap.Summary.DoneTasks), Memory: slices.Clone(snap.Memory)}
 	alone.tidy()
-	s.Tasks, s.Memory, s.Files = append(alone.Tasks, finished...), alone.Memory, slices.Clone(snap.Files)
+	s.Tasks, s.Memory, s.Files = append(alone.Tasks, doneHere...), alone.Memory, slices.Clone(snap.Files)
 	s.tidy()
 	s.loadSessions(snap.Summary.Sessions, now)
-	s.MarkSaved(h)
-	s.Git, s.Restored = snap.Summary.Git, true
 }
 
 // loadSessions adds the records. Where this machine has the session too, its own

@@ -11,15 +11,20 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"bach/format"
 )
 
-// State is the content of state.json.
+// State is the live state of one line of work.
 type State struct {
 	Format int `json:"format"`
 	// Parent is the snapshot this state was last saved as or loaded from.
 	Parent format.Hash `json:"parent"`
+	// Merged are the snapshots that it has gone on from besides.
+	Merged []format.Hash `json:"merged,omitempty"`
+	// Line is absent if the first release wrote the state.
+	Line format.Line `json:"line"`
 
 	Tasks    []format.Task `json:"tasks"`          // by ID
 	Memory   []format.Note `json:"working_memory"` // newest first
@@ -40,12 +45,21 @@ type State struct {
 	// Chosen means Parent was loaded although it was not the latest snapshot.
 	Chosen bool `json:"chosen,omitzero"`
 
+	// Settled is the text of a [ledger].
+	Settled string `json:"settled,omitempty"`
+	// Apart are the arrivals that were found to be forks, which they stay until a load.
+	Apart []format.Hash `json:"apart,omitempty"`
+	// Applied are the IDs of the last events, and of any that are still in the spool.
+	Applied []string `json:"applied,omitempty"`
+	// SetAside is news of a damaged state, until a session has been told.
+	SetAside string `json:"set_aside,omitempty"`
+
 	// Fired holds the time of each host's last event.
 	Fired map[string]format.Time `json:"hooks_fired,omitempty"`
 }
 
-// New returns the state of a project in which nothing has happened.
-func New() *State { return &State{Format: format.Version} }
+// New returns the state of a line in which nothing has happened.
+func New(line format.Line) *State { return &State{Format: format.Version, Line: line} }
 
 // Clone returns a copy that shares nothing that is ever changed in place.
 func (s *State) Clone() *State {
@@ -58,6 +72,10 @@ func (s *State) Clone() *State {
 // Complete checks a state that was read from a file, and fills in what an edit
 // by hand may have left out.
 func (s *State) Complete() error {
+	for i, t := range s.Tasks {
+		s.Tasks[i].Status = format.Status(strings.ToLower(string(t.Status)))
+		s.Tasks[i].Priority = format.Priority(strings.ToUpper(string(t.Priority)))
+	}
 	if err := cmp.Or(format.CheckVersion(s.Format), format.CompleteTasks(s.Tasks)); err != nil {
 		return err
 	}

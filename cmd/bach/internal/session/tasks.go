@@ -28,10 +28,13 @@ func (s *State) AddTask(t format.Task, now format.Time) (format.Task, error) {
 func (s *State) Task(id int) (*format.Task, error) {
 	i, found := s.taskIndex(id)
 	if !found {
-		return nil, fmt.Errorf("there is no task %d; see bach task list all", id)
+		return nil, NoTask(id)
 	}
 	return &s.Tasks[i], nil
 }
+
+// NoTask is the error for a number that no task has.
+func NoTask(id int) error { return fmt.Errorf("there is no task %d; see bach task list all", id) }
 
 func (s *State) taskIndex(id int) (int, bool) {
 	return slices.BinarySearchFunc(s.Tasks, id, func(t format.Task, id int) int { return cmp.Compare(t.ID, id) })
@@ -59,6 +62,10 @@ func (s *State) EditTask(id int, now format.Time, edit func(*format.Task)) (form
 	if err := t.Check(); err != nil {
 		return format.Task{}, err
 	}
+	if t.Open() != stored.Open() {
+		s.settle(fateOf(*stored), taskIdentity(t)) // so that the change is counted
+		s.settle(fateOf(t), taskIdentity(t))
+	}
 	*stored = t
 	return t, nil
 }
@@ -66,29 +73,18 @@ func (s *State) EditTask(id int, now format.Time, edit func(*format.Task)) (form
 // A Selection picks tasks by number, owner and age. All parts that are set must hold.
 type Selection struct {
 	IDs     []int
-	Session string      // mirrored from the session whose ID starts so
+	Session string      // mirrored from this session
 	Before  format.Time // last changed before this
 	Open    bool        // without IDs, only open tasks
 }
 
-// Select returns the tasks that sel picks. An unknown ID is an error.
-func (s *State) Select(sel Selection) ([]format.Task, error) {
-	for _, id := range sel.IDs {
-		if _, err := s.Task(id); err != nil {
-			return nil, err
-		}
-	}
-	if sel.Session != "" {
-		var err error
-		if sel.Session, err = s.ExpandSession(sel.Session); err != nil {
-			return nil, err
-		}
-	}
+// Select returns the tasks that sel picks.
+func (s *State) Select(sel Selection) []format.Task {
 	return filter(s.Tasks, func(t format.Task) bool {
 		return (slices.Contains(sel.IDs, t.ID) || len(sel.IDs) == 0 && (t.Open() || !sel.Open)) &&
 			(sel.Session == "" || t.SessionID == sel.Session) &&
 			(sel.Before == 0 || t.UpdatedAt < sel.Before)
-	}), nil
+	})
 }
 
 // Move gives the tasks a status, and updates the list to match. A reason is kept
@@ -105,6 +101,11 @@ func (s *State) Move(tasks []format.Task, status format.Status, reason string, n
 // DeleteTasks removes the tasks.
 func (s *State) DeleteTasks(tasks []format.Task) {
 	gone := byUID(tasks)
+	var ids []identity
+	for _, t := range tasks {
+		ids = append(ids, taskIdentity(t))
+	}
+	s.settle(deleted, ids...)
 	s.Tasks = filter(s.Tasks, func(t format.Task) bool { return gone[t.UID] == nil })
 }
 

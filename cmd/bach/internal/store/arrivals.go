@@ -9,46 +9,90 @@ import (
 	"bach/format"
 )
 
-// maxArrivals bounds the list; only the newest ones decide anything.
-const maxArrivals = 100
-
-// Arrivals returns the newest snapshots that came from another folder since
-// ForgetArrivals, newest first. Safety snapshots are not among them.
-func (s *Store) Arrivals() []format.Row {
-	rows := slices.DeleteFunc(s.readArrivals(), func(row format.Row) bool {
-		return !s.Has(row.Hash) || s.Deleted(row.Hash)
-	})
-	slices.Reverse(rows)
-	return rows
+// An Arrival is a snapshot that came from another folder and has not been taken up.
+type Arrival struct {
+	format.Row
+	// Followed means that its line has gone on from it, so that it is no head.
+	Followed bool `json:"followed,omitzero"`
 }
 
-// ForgetArrivals marks all arrivals as dealt with.
-func (s *Store) ForgetArrivals() error {
-	if len(s.readArrivals()) == 0 {
+// The list keeps the newest arrivals, and older ones if they are heads.
+const (
+	maxArrivals = 100
+	maxHeads    = 1000
+)
+
+// Arrivals returns them newest first. Safety snapshots are not among them.
+func (s *Store) Arrivals() []Arrival {
+	all := slices.DeleteFunc(s.readArrivals(), func(a Arrival) bool { return !s.Has(a.Hash) || s.Deleted(a.Hash) })
+	slices.Reverse(all)
+	return all
+}
+
+// ForgetArrivals marks those that match as dealt with.
+func (s *Store) ForgetArrivals(match func(Arrival) bool) error {
+	all := s.readArrivals()
+	if !slices.ContainsFunc(all, match) {
 		return nil
 	}
 	// An empty list rather than no file, as an unlink may not survive a power cut.
-	return s.opts.Disk.WriteFile(s.arrivalsPath(), []byte("[]\n"))
+	return s.writeArrivals(slices.DeleteFunc(all, match))
 }
 
-func (s *Store) readArrivals() (rows []format.Row) {
-	if data, err := os.ReadFile(s.arrivalsPath()); err != nil || json.Unmarshal(data, &rows) != nil {
+func (s *Store) readArrivals() (all []Arrival) {
+	if data, err := os.ReadFile(s.arrivalsPath()); err != nil || json.Unmarshal(data, &all) != nil {
 		return nil
 	}
-	return rows
+	return all
 }
 
-func (s *Store) addArrivals(arrived []format.Row) error {
-	rows := slices.DeleteFunc(slices.Clone(arrived), func(row format.Row) bool { return row.Trigger == format.OnLoad })
-	if len(rows) == 0 {
-		return nil
-	}
-	rows = append(rows, s.readArrivals()...)
-	slices.SortStableFunc(rows, format.CompareRows)
-	rows = slices.CompactFunc(rows, func(a, b format.Row) bool { return a.Hash == b.Hash })
-	data, err := format.Marshal(rows[max(0, len(rows)-maxArrivals):])
+func (s *Store) writeArrivals(all []Arrival) error {
+	data, err := format.Marshal(all)
 	if err != nil {
 		return err
 	}
 	return s.opts.Disk.WriteFile(s.arrivalsPath(), data)
+}
+
+// noteArrivals adds what a survey found, and works out afresh which are heads.
+func (s *Store) noteArrivals(sv *survey) error {
+	old := s.readArrivals()
+	if len(old)+len(sv.arrived) == 0 {
+		return nil
+	}
+	waiting := make(map[format.Hash]bool, len(old)+len(sv.arrived))
+	for _, a := range old {
+		waiting[a.Hash] = true
+	}
+	for _, row := range sv.arrived {
+		waiting[row.Hash] = true
+	}
+	type link struct {
+		line   format.Line
+		parent format.Hash
+	}
+	var all []Arrival
+	followed, imported := map[link]bool{}, false
+	for _, row := range slices.Backward(sv.rows) {
+		if len(waiting) == 0 {
+			break
+		}
+		a, listed := Arrival{row, followed[link{row.OfLine(), row.Hash}]}, waiting[row.Hash]
+		if delete(waiting, row.Hash); row.Trigger == format.OnLoad {
+			continue
+		}
+		if row.Trigger == format.OnImport && row.Parent.IsZero() { // the Python BACH's follow each other in time
+			a.Followed, imported = a.Followed || imported, true
+		}
+		if listed && (len(all) < maxArrivals || !a.Followed && len(all) < maxHeads) {
+			all = append(all, a)
+		}
+		s.throughDeleted(sv, row, func(h format.Hash) { followed[link{row.OfLine(), h}] = true })
+	}
+	if slices.Reverse(all); slices.EqualFunc(all, old, func(a, b Arrival) bool {
+		return a.Hash == b.Hash && a.Followed == b.Followed && a.Line == b.Line
+	}) {
+		return nil
+	}
+	return s.writeArrivals(all)
 }

@@ -14,7 +14,8 @@ import (
 // together: 10,000 objects took 5.4 s with one, 2.0 s with 8 and 1.4 s with 32.
 const writers = 32
 
-var errNoTime = errors.New("there was no time to mend the index; any bach snapshot command will do it")
+// ErrNoTime reports that the deadline came first.
+var ErrNoTime = errors.New("there was no time to mend the index; any bach snapshot command will do it")
 
 // read calls do(0) to do(n-1) on all cores.
 func (o Options) read(doing string, n int, do func(i int) error) error {
@@ -39,7 +40,7 @@ func (o Options) each(doing string, n, workers int, do func(i int) error) error 
 			defer next.Store(int64(n))
 			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
 				if !o.Deadline.IsZero() && time.Now().After(o.Deadline) {
-					return errNoTime
+					return ErrNoTime
 				}
 				if err := do(i); err != nil {
 					return err

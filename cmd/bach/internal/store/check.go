@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -92,10 +93,10 @@ func (s *Store) Check() ([]Finding, int, error) {
 	return findings, len(rows), nil
 }
 
-// sameHeader compares all but the IDs, which differ between machines.
+// sameHeader compares an object's header with its row, which has its own ID and may have inherited its line.
 func sameHeader(a, b format.Header) bool {
 	tokens := a.Tokens == b.Tokens || a.Tokens != nil && b.Tokens != nil && *a.Tokens == *b.Tokens
-	a.ID, a.Tokens = b.ID, b.Tokens
+	a.ID, a.Tokens, a.Line = b.ID, b.Tokens, cmp.Or(a.Line, b.Line)
 	return tokens && a == b
 }
 
@@ -131,6 +132,9 @@ func (s *Store) Repair(findings []Finding) error {
 	next, err := s.index.NextID()
 	if err != nil {
 		return err
+	}
+	if s.newer != nil {
+		return fmt.Errorf("the index %w", s.newer)
 	}
 	if _, err := s.index.Replace(rows, next); err != nil {
 		return err

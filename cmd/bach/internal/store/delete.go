@@ -57,18 +57,24 @@ type Retention struct {
 }
 
 // Prunable returns the auto snapshots that keep does not cover, newest first.
-// The latest snapshot, spare and those of a newer format are never among them.
-func (s *Store) Prunable(keep Retention, spare format.Hash) ([]format.Row, error) {
-	latest, err := s.LatestRow()
+// Each line's latest, spare and those of a newer format are never among them.
+func (s *Store) Prunable(keep Retention, spare []format.Hash) ([]format.Row, error) {
+	lines := map[format.Line]bool{}
+	rows, err := s.Find(index.Query{Match: func(row format.Row) bool {
+		lines[row.OfLine()] = true
+		return row.Type == format.Auto
+	}})
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.Find(index.Query{Match: func(row format.Row) bool { return row.Type == format.Auto }})
-	if err != nil {
-		return nil, err
+	kept := setOf(spare)
+	for line := range lines {
+		if latest := s.LatestRow(line); latest != nil {
+			kept[latest.Hash] = true
+		}
 	}
 	return slices.DeleteFunc(rows[min(keep.Last, len(rows)):], func(row format.Row) bool {
-		if row.Hash == spare || latest != nil && row.Hash == latest.Hash || keep.Since != 0 && row.CreatedAt >= keep.Since {
+		if kept[row.Hash] || keep.Since != 0 && row.CreatedAt >= keep.Since {
 			return true
 		}
 		_, err := s.Read(row)

@@ -1,66 +1,133 @@
 package store
 
 import (
-	"iter"
+	"cmp"
+	"slices"
 
 	"bach/format"
 	"bach/index"
 )
 
-// A Lineage answers questions about ancestry, through deleted snapshots too.
+// A Lineage answers questions about ancestry, through deleted snapshots too. It
+// reads the index from its end, and only as far as it has to.
 type Lineage struct {
-	folder  Folder
-	parents map[format.Hash]format.Hash
+	store *Store
+	nodes map[format.Hash]node
+	read  int // rows; negative once that is all of them
 }
 
-// Lineage reads the parent of every snapshot.
-func (s *Store) Lineage() (Lineage, error) {
-	l := Lineage{s.Folder, make(map[format.Hash]format.Hash, s.Count())}
-	_, err := s.Find(index.Query{Match: func(row format.Row) bool {
-		l.parents[row.Hash] = row.Parent
-		return false
-	}})
-	return l, err
+// A node is a snapshot's place in history. A child has a higher order than its
+// parents, and 0 means that the order is not known.
+type node struct {
+	parents []format.Hash
+	order   int64
 }
 
-// line yields h and its ancestors, nearest first. Hashes rule out a cycle among
-// objects, but not among markers, which anyone can write.
-func (l Lineage) line(h format.Hash) iter.Seq[format.Hash] {
-	return func(yield func(format.Hash) bool) {
-		for seen := map[format.Hash]bool{{}: true}; !seen[h] && yield(h); {
-			seen[h] = true
-			if parent, listed := l.parents[h]; listed {
-				h = parent
-			} else {
-				h = l.folder.marker(h).Parent
+// Lineage returns the ancestry of the snapshots as they are now.
+func (s *Store) Lineage() *Lineage { return &Lineage{store: s, nodes: map[format.Hash]node{}} }
+
+func (l *Lineage) node(h format.Hash) node {
+	n, known := l.nodes[h]
+	if !known && l.store.Deleted(h) {
+		n, known = l.store.deletedNode(h), true
+		l.nodes[h] = n
+	}
+	for ; !known && l.read >= 0 && l.store.Has(h); n, known = l.nodes[h] {
+		limit := max(16, 8*l.read)
+		rows, _ := l.store.Find(index.Query{Limit: limit}) // what cannot be read has no parents
+		for _, row := range rows[min(l.read, len(rows)):] {
+			l.nodes[row.Hash] = node{row.Parents(), row.Order}
+		}
+		if l.read = limit; len(rows) < limit {
+			l.read = -1
+		}
+	}
+	return n
+}
+
+// deletedNode prefers the object, as a marker has only the first parent.
+func (f Folder) deletedNode(h format.Hash) node {
+	if row, err := readRow(f.trash, h); err == nil {
+		return node{row.Parents(), row.Order}
+	}
+	return node{parents: (&format.Header{Parent: f.marker(h).Parent}).Parents()}
+}
+
+// walk calls visit once for each of from and their ancestors, nearest first, but
+// goes no further from one for which it returns false. Hashes rule out a cycle
+// among objects, but not among markers, which anyone can write.
+func walk(from []format.Hash, parents func(format.Hash) []format.Hash, visit func(format.Hash) bool) {
+	seen := map[format.Hash]bool{{}: true}
+	for queue := slices.Clone(from); len(queue) > 0; queue = queue[1:] {
+		if h := queue[0]; !seen[h] {
+			if seen[h] = true; visit(h) {
+				queue = append(queue, parents(h)...)
 			}
 		}
 	}
 }
 
-// Descends reports whether h is ancestor or comes from it. Everything comes
-// from the zero Hash.
-func (l Lineage) Descends(h, ancestor format.Hash) bool {
-	for next := range l.line(h) {
-		if next == ancestor {
+func (l *Lineage) parents(h format.Hash) []format.Hash { return l.node(h).parents }
+
+// Reaches reports whether ancestor is one of from, or one of them comes from it.
+// Everything comes from the zero Hash.
+func (l *Lineage) Reaches(from []format.Hash, ancestor format.Hash) bool {
+	if ancestor.IsZero() || slices.Contains(from, ancestor) {
+		return true
+	}
+	found, floor := false, l.node(ancestor).order
+	walk(from, l.parents, func(h format.Hash) bool {
+		if found = found || h == ancestor; found {
+			return false
+		}
+		order := l.node(h).order
+		return order == 0 || order >= floor
+	})
+	return found
+}
+
+// Base returns the latest readable snapshot that both ours and theirs come from, or nil.
+func (l *Lineage) Base(ours []format.Hash, theirs format.Hash) (base *format.Snapshot) {
+	common := map[format.Hash]bool{}
+	walk(ours, l.parents, func(h format.Hash) bool {
+		common[h] = true
+		return true
+	})
+	walk([]format.Hash{theirs}, l.parents, func(h format.Hash) bool {
+		if !common[h] {
 			return true
 		}
-	}
-	return ancestor.IsZero()
+		snap := l.store.Recall(h)
+		if snap != nil && (base == nil || snap.Order > base.Order) {
+			base = snap
+		}
+		return snap == nil
+	})
+	return base
 }
 
-// Base returns the nearest readable common ancestor of a and b, or nil.
-func (l Lineage) Base(a, b format.Hash) *format.Snapshot {
-	ofA := map[format.Hash]bool{}
-	for h := range l.line(a) {
-		ofA[h] = true
-	}
-	for h := range l.line(b) {
-		if ofA[h] {
-			if snap := l.folder.Recall(h); snap != nil {
-				return snap
-			}
+// throughDeleted yields the parents of a row, and goes on through those that are deleted.
+func (s *Store) throughDeleted(sv *survey, row format.Row, visit func(format.Hash)) {
+	const furthest = 1000
+	steps := 0
+	walk(row.Parents(), func(h format.Hash) []format.Hash { return s.deletedNode(h).parents }, func(h format.Hash) bool {
+		visit(h)
+		steps++
+		return sv.deleted[h] && steps < furthest
+	})
+}
+
+// inheritLines gives each row without a line that of its nearest ancestor.
+func (s *Store) inheritLines(sv *survey) {
+	lines := map[format.Hash]format.Line{}
+	linked := false
+	for i := range sv.rows {
+		row := &sv.rows[i]
+		if row.Line == "" && linked {
+			s.throughDeleted(sv, *row, func(h format.Hash) { row.Line = cmp.Or(row.Line, lines[h]) })
+		}
+		if linked = linked || row.OfLine() != format.MainLine; linked && row.Line != "" {
+			lines[row.Hash] = row.Line
 		}
 	}
-	return nil
 }

@@ -47,9 +47,10 @@ func (s *Store) reconcile(own []format.Row) (*survey, error) {
 	if err := s.collectRows(sv, own); err != nil {
 		return nil, err
 	}
+	s.inheritLines(sv)
 	s.number(sv, own)
-	s.stamp = sv.stamp
-	if s.stuck = s.persist(sv); s.stuck != nil {
+	s.stamp, s.newer = sv.stamp, s.index.Newer()
+	if s.stuck = s.persist(sv); s.stuck != nil || s.newer != nil {
 		return sv, s.index.Preview(sv.rows, sv.ids.next)
 	}
 	return sv, nil
@@ -123,6 +124,10 @@ func (s *Store) collectRows(sv *survey, own []format.Row) error {
 		sv.rows = append(sv.rows, *row)
 		delete(listed, h)
 	}
+	const mostInAHurry = 8000
+	if !s.opts.Deadline.IsZero() && len(unknown) > mostInAHurry {
+		return ErrNoTime
+	}
 	if err := s.readRows(sv, unknown, listed); err != nil {
 		return err
 	}
@@ -173,11 +178,14 @@ func (s *Store) persist(sv *survey) error {
 	if err := s.bury(sv.buried); err != nil {
 		return fmt.Errorf("move to the trash: %w", err)
 	}
-	if err := s.addArrivals(sv.arrived); err != nil {
+	if err := s.noteArrivals(sv); err != nil {
 		return fmt.Errorf("record arrivals: %w", err)
 	}
 	if err := sv.ids.save(s.opts.Disk); err != nil {
 		return fmt.Errorf("record IDs: %w", err)
+	}
+	if s.newer != nil {
+		return nil
 	}
 	var err error
 	if sv.rewritten, err = s.index.Replace(sv.rows, sv.ids.next); err != nil {

@@ -129,10 +129,17 @@ func (s *Store) Only(ref string) (format.Row, error) {
 }
 
 // Get reads the snapshot that ref means: the newest of equal names, and the
-// latest if ref is empty. It never substitutes another for one that was named.
-func (s *Store) Get(ref string) (Entry, error) {
+// latest of line if ref is empty. It never substitutes another for one that was named.
+func (s *Store) Get(ref string, line format.Line) (Entry, error) {
 	if ref == "" {
-		return s.Latest()
+		latest, err := s.Latest(index.InLine(line))
+		if errors.Is(err, ErrEmpty) {
+			latest, err = s.Latest(index.Query{})
+		}
+		if latest.Skipped != nil {
+			s.opts.Warnf("%v", latest.Skipped)
+		}
+		return latest.Entry, err
 	}
 	rows, namesakes, err := s.candidates(ref)
 	switch {
@@ -144,39 +151,4 @@ func (s *Store) Get(ref string) (Entry, error) {
 		s.opts.Noticef("snapshots %s are all named %q; taking the newest, %d", idList(rows), rows[0].Name, rows[0].ID)
 	}
 	return s.Read(rows[0])
-}
-
-// Latest reads the newest snapshot that is not a safety snapshot, passing over
-// unreadable ones with a warning.
-func (s *Store) Latest() (Entry, error) {
-	var latest Entry
-	var skipped []error
-	row, err := s.first(index.Query{Match: func(row format.Row) bool {
-		if row.Trigger == format.OnLoad {
-			return false
-		}
-		var err error
-		if latest, err = s.Read(row); err != nil {
-			skipped = append(skipped, err)
-		}
-		return err == nil
-	}})
-	switch {
-	case err != nil:
-		return Entry{}, err
-	case row == nil && len(skipped) > 0:
-		return Entry{}, fmt.Errorf("no snapshot can be read: %w", skipped[0])
-	case row == nil:
-		return Entry{}, ErrEmpty
-	case len(skipped) > 0:
-		s.opts.Warnf("taking snapshot %d and passing over %d newer: %v", row.ID, len(skipped), skipped[0])
-	}
-	return latest, nil
-}
-
-// LatestRow returns the row that Latest would read, or nil, and warns of nothing.
-func (s *Store) LatestRow() (*format.Row, error) {
-	return s.first(index.Query{Match: func(row format.Row) bool {
-		return row.Trigger != format.OnLoad && whole(s.objects, row.Hash)
-	}})
 }

@@ -56,6 +56,10 @@ func (s *Store) Save(snap *format.Snapshot) (format.Row, error) {
 	if err := s.putOwn(packed); err != nil {
 		return format.Row{}, err
 	}
+	if s.newer != nil {
+		_, err := s.settle([]format.Row{packed.Row})
+		return packed.Row, err
+	}
 	if err := s.index.Append(packed.Row); err != nil {
 		return format.Row{}, fmt.Errorf("write index: %w", err)
 	}

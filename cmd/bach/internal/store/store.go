@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"bach/format"
 	"bach/format/durable"
 	"bach/index"
@@ -57,6 +59,7 @@ type Store struct {
 	index *index.Index
 	stamp stamp
 	stuck error // why the index could be mended in memory only, if so
+	newer error // set if the index is a later release's, which is left alone
 }
 
 // Open locks the index of the .bach directory home and mends it if need be.
@@ -123,7 +126,31 @@ func (s *Store) writable() error {
 	return s.stuck
 }
 
-func (s *Store) indexPath() string    { return filepath.Join(s.path, "index.json") }
+func (f Folder) indexPath() string    { return filepath.Join(f.path, "index.json") }
 func (s *Store) stampPath() string    { return filepath.Join(s.home, "stamp") }
 func (s *Store) idsPath() string      { return filepath.Join(s.home, "ids") }
 func (s *Store) arrivalsPath() string { return filepath.Join(s.home, "arrivals.json") }
+
+// Outdated returns an error that wraps format.ErrNewer if a later release has been
+// at work in the folder since the snapshot known.
+func (s *Store) Outdated(known format.Hash) error {
+	if s.newer != nil {
+		return fmt.Errorf("the index %w", s.newer)
+	}
+	const few = 8
+	var suspects []format.Hash
+	for _, file := range s.stamp.Unreadable[:min(len(s.stamp.Unreadable), few)] {
+		suspects = append(suspects, file.Hash)
+	}
+	if row, _ := s.first(index.Query{}); row != nil && row.Hash != known {
+		suspects = append(suspects, row.Hash)
+	}
+	for _, h := range suspects {
+		if _, data, err := s.objects.Get(h); err == nil {
+			if err := format.CheckVersion(int(gjson.GetBytes(data, "format").Int())); errors.Is(err, format.ErrNewer) {
+				return fmt.Errorf("snapshot %s %w", h.Short(), err)
+			}
+		}
+	}
+	return nil
+}

@@ -25,7 +25,7 @@ func TestLatestIgnoresAClockThatSteppedBack(t *testing.T) {
 	m := saved(t, 2000, 1000)
 	os.Remove(m.home + "/snapshots/index.json")
 	m.with(func(s *Store) {
-		if latest := must(s.Latest()).Row; latest.ID != 2 || latest.Order != 2001 {
+		if latest := must(s.Latest(index.Query{})).Row; latest.ID != 2 || latest.Order != 2001 {
 			t.Errorf("latest = %+v", latest)
 		}
 	})
@@ -51,7 +51,7 @@ func TestIndexThatRotsUnnoticedIsMendedWhenRead(t *testing.T) {
 func TestMendingStopsAtTheDeadline(t *testing.T) {
 	m := saved(t, 1)
 	os.Remove(m.home + "/snapshots/index.json")
-	if _, err := Open(m.home, Options{Deadline: time.Unix(1, 0)}); !errors.Is(err, errNoTime) {
+	if _, err := Open(m.home, Options{Deadline: time.Unix(1, 0)}); !errors.Is(err, ErrNoTime) {
 		t.Errorf("Open = %v", err)
 	}
 }

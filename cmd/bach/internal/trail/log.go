@@ -25,11 +25,11 @@ type Record struct {
 
 // A Cursor is how far a transcript has been read. It holds none of its words.
 type Cursor struct {
-	Offset int64  `json:"offset"`
-	Seal   uint32 `json:"seal"`           // a checksum of the bytes before Offset, to notice another file
-	Size   int64  `json:"size"`           // of the file, if there was nothing more to read in it
-	Dir    string `json:"dir,omitempty"`  // the agent's working directory
-	Line   string `json:"line,omitempty"` // the line of work that read it
+	Offset int64       `json:"offset"`
+	Seal   uint32      `json:"seal"`           // a checksum of the bytes before Offset, to notice another file
+	Size   int64       `json:"size"`           // of the file, if there was nothing more to read in it
+	Dir    string      `json:"dir,omitempty"`  // the agent's working directory
+	Line   format.Line `json:"line,omitempty"` // the line of work that read it
 
 	Calls []int64 `json:"calls,omitempty"` // where the calls that await a result are
 	// Tasks counts the changes to the host's task list that have been passed on.

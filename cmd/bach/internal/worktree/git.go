@@ -6,7 +6,6 @@ import (
 	"errors"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,6 +38,10 @@ func (t Tree) git(limit time.Duration, args ...string) (wait func() (string, err
 	if t.GitRoot == "" {
 		return func() (string, error) { return "", errors.ErrUnsupported }
 	}
+	if !t.Deadline.IsZero() {
+		const grace = 300 * time.Millisecond
+		limit = min(limit, time.Until(t.Deadline)+grace)
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-C", t.Root}, args...)...)
 	cmd.Env = gitEnv()
@@ -59,39 +62,6 @@ func (t Tree) git(limit time.Duration, args ...string) (wait func() (string, err
 		}
 		return out.String(), nil
 	}
-}
-
-// LooseHead returns the commit that is checked out if that takes no process to
-// learn, as after any commit, or else "".
-func (t Tree) LooseHead() string {
-	if t.GitRoot == "" {
-		return ""
-	}
-	head := firstLine(filepath.Join(gitDir(t.GitRoot), "HEAD"), "")
-	if ref, symbolic := strings.CutPrefix(head, "ref: "); symbolic {
-		head = firstLine(filepath.Join(CommonDir(t.GitRoot), ref), "")
-	}
-	if strings.Trim(head, "0123456789abcdef") != "" {
-		return ""
-	}
-	return head
-}
-
-// Operation returns what git is in the middle of, such as "rebase", or "".
-func (t Tree) Operation() string {
-	if t.GitRoot == "" {
-		return ""
-	}
-	dir := gitDir(t.GitRoot)
-	for _, sign := range [...]struct{ file, operation string }{
-		{"rebase-merge", "rebase"}, {"rebase-apply/applying", "git am"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"},
-		{"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}, {"BISECT_LOG", "bisect"},
-	} {
-		if _, err := os.Lstat(filepath.Join(dir, sign.file)); err == nil {
-			return sign.operation
-		}
-	}
-	return ""
 }
 
 // A Commit is one of those that lead to what is checked out.

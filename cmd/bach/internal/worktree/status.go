@@ -33,18 +33,18 @@ func (s Status) Ignores(path string) bool {
 // waits for the answer.
 func (t Tree) Status(limit time.Duration) func() Status {
 	wait := t.git(limit, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind",
-		"--untracked-files=all", "--ignored=matching", "--no-renames", "--ignore-submodules=all", "--", ".")
+		"--untracked-files=all", "--ignored=matching", "--no-renames", "--", ".")
 	return sync.OnceValue(func() Status {
 		out, err := wait()
 		if err != nil {
 			return Status{TimedOut: errors.Is(err, context.DeadlineExceeded)}
 		}
-		return t.readStatus(out)
+		return t.readStatus(out, limit)
 	})
 }
 
-func (t Tree) readStatus(out string) Status {
-	s := Status{Git: new(format.Git)}
+func (t Tree) readStatus(out string, limit time.Duration) Status {
+	s := Status{Git: &format.Git{Branch: t.Branch()}} // git names none during a rebase
 	for entry := range strings.SplitSeq(out, "\x00") {
 		path := pathOf(entry)
 		rel, below := Below(t.Root, filepath.Join(t.GitRoot, path))
@@ -59,6 +59,8 @@ func (t Tree) readStatus(out string) Status {
 			s.ignored = append(s.ignored, rel+"/")
 		case entry[0] == '!':
 			s.ignored = append(s.ignored, rel)
+		case strings.HasPrefix(entry[min(4, len(entry)):], " S") && entry[0] == '1':
+			s.addSubmodule(t, rel, entry[5:9], limit)
 		case !isDir && !slices.Contains(t.NotWork, rel):
 			s.Dirty = append(s.Dirty, format.File{Path: rel, Source: format.Dirty})
 		}
@@ -86,4 +88,16 @@ func pathOf(entry string) string {
 	}
 	parts := strings.SplitN(entry, " ", fields)
 	return parts[len(parts)-1]
+}
+
+// addSubmodule adds what is changed in a submodule, given git's flags for it.
+func (s *Status) addSubmodule(t Tree, rel, flags string, limit time.Duration) {
+	if flags[2:] == ".." { // only its commit differs
+		s.Dirty = append(s.Dirty, format.File{Path: rel, Source: format.Dirty})
+		return
+	}
+	root := filepath.Join(t.Root, rel)
+	for _, f := range (Tree{Root: root, GitRoot: root, Deadline: t.Deadline}).Status(limit)().Dirty {
+		s.Dirty = append(s.Dirty, format.File{Path: rel + "/" + f.Path, Source: format.Dirty})
+	}
 }

@@ -6,10 +6,7 @@
 package worktree
 
 import (
-	"iter"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 )
@@ -23,87 +20,6 @@ type Tree struct {
 	// Deadline, if set, is when hashing stops. Files that are left are known by
 	// size and time, so that a folder of large ones cannot cost a hook its answer.
 	Deadline time.Time
-}
-
-// Upward yields dir and the directories above it. Like git, it does not climb
-// into one that GIT_CEILING_DIRECTORIES lists.
-func Upward(dir string) iter.Seq[string] {
-	ceilings := filepath.SplitList(os.Getenv("GIT_CEILING_DIRECTORIES"))
-	return func(yield func(string) bool) {
-		for at := dir; yield(at); at = filepath.Dir(at) {
-			if parent := filepath.Dir(at); parent == at || slices.Contains(ceilings, parent) {
-				return
-			}
-		}
-	}
-}
-
-// Enclosing returns the root of the git work tree that holds dir, or "".
-func Enclosing(dir string) string {
-	for dir := range Upward(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return dir
-		}
-	}
-	return ""
-}
-
-// CommonDir returns the directory that all work trees of a repository share.
-func CommonDir(gitRoot string) string {
-	dir := gitDir(gitRoot)
-	if common := pointee(filepath.Join(dir, "commondir"), ""); common != "" {
-		if resolved, err := filepath.EvalSymlinks(common); err == nil {
-			return resolved
-		}
-	}
-	return dir
-}
-
-// MainCheckout returns the root of the main checkout if gitRoot is a linked
-// worktree of one, or else gitRoot.
-func MainCheckout(gitRoot string) string {
-	if common := CommonDir(gitRoot); filepath.Base(common) == ".git" && common != gitDir(gitRoot) {
-		return filepath.Dir(common)
-	}
-	return gitRoot
-}
-
-func gitDir(gitRoot string) string {
-	dotGit := filepath.Join(gitRoot, ".git")
-	if dir := pointee(dotGit, "gitdir: "); dir != "" {
-		return dir
-	}
-	return dotGit
-}
-
-// pointee returns the path that one of git's one-line files holds, or "".
-func pointee(file, prefix string) string {
-	target := firstLine(file, prefix)
-	if target == "" || filepath.IsAbs(target) {
-		return target
-	}
-	return filepath.Join(filepath.Dir(file), target)
-}
-
-func firstLine(file, prefix string) string {
-	data, _ := os.ReadFile(file)
-	line, found := strings.CutPrefix(strings.TrimSpace(string(data)), prefix)
-	if !found {
-		return ""
-	}
-	return line
-}
-
-// Branch returns the branch that is checked out, or "", without running git.
-func (t Tree) Branch() string {
-	if t.GitRoot == "" {
-		return ""
-	}
-	branch := firstLine(filepath.Join(gitDir(t.GitRoot), "HEAD"), "ref: refs/heads/")
-	if branch == ".invalid" { // the placeholder of a repository that keeps its refs in a table
-		return ""
-	}
-	return branch
 }
 
 // Rel returns an absolute path as bach stores it. It reports false for a path

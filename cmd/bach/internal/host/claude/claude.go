@@ -19,6 +19,7 @@ func Host() *host.Host {
 	return &host.Host{
 		Name: "claude", Title: "Claude Code",
 		Approval:    "Claude Code runs them once you trust this folder in its dialog.",
+		Sandbox:     "sandbox.filesystem.allowWrite",
 		ProjectVar:  "CLAUDE_PROJECT_DIR",
 		SessionVars: []string{"CLAUDE_CODE_SESSION_ID"},
 		File:        ".claude/settings.local.json", // personal, and loaded from subfolders too

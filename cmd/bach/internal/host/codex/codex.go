@@ -22,6 +22,7 @@ func Host() *host.Host {
 		Approval: "Start codex, trust the folder and approve the hooks under \"Hooks need review\".\n" +
 			"Until then codex exec skips them without a word.",
 		Reapproval:  "Codex will ask for approval again at its next start, for the new or changed entries only.",
+		Sandbox:     "--add-dir or sandbox_workspace_write.writable_roots",
 		SessionVars: []string{"CODEX_SESSION_ID", "CODEX_THREAD_ID"},
 		File:        ".codex/hooks.json",
 		Hooks: []host.Hook{

@@ -20,6 +20,7 @@ func Host() *host.Host {
 		Name: "gemini", Title: "Gemini CLI",
 		Approval: "Gemini CLI runs them once you trust this folder, after a warning the first time.\n" +
 			"Start it here: in a subfolder it does not load them.",
+		Sandbox:     "--include-directories",
 		ProjectVar:  "GEMINI_PROJECT_DIR",
 		SessionVars: []string{"GEMINI_SESSION_ID"},
 		File:        ".gemini/settings.json",

@@ -1,0 +1,73 @@
+package app
+
+import (
+	"slices"
+	"time"
+
+	"bach/cmd/bach/internal/session"
+	"bach/format"
+)
+
+// Drain applies the events that hooks have left in the spool, with all that follows
+// from them. It hardly waits for a lock: whoever has it sees to them, or comes next.
+func (p *Project) Drain() {
+	for _, line := range p.Home.Waiting() {
+		q := *p
+		if line != p.Home.Line {
+			q = *p.inLine(line, p.checkouts())
+		}
+		q.opts.Wait = 100 * time.Millisecond
+		q.update(func(*tx) error { return nil })
+	}
+}
+
+// drainSpool commits what it does, since the change that follows may fail.
+func (t *tx) drainSpool() error {
+	events := t.Home.Spooled()
+	t.spooled = events
+	for _, e := range events {
+		switch {
+		case slices.Contains(t.state.Applied, e.ID):
+			continue
+		case e.Session == "":
+			text := "an event that was waiting in the spool could not be read, and is lost"
+			t.opts.Warnf("%s", text)
+			t.Home.Report("hook", text, t.now())
+			continue
+		}
+		t.state.NoteApplied(e.ID, events)
+		if e.Kind == session.Save {
+			if err := t.saveFor(e, format.Trigger(e.Text)); err != nil {
+				t.opts.Warnf("%v", err)
+			}
+			continue
+		}
+		b, due, err := t.handle(e)
+		if err != nil {
+			t.opts.Warnf("%v", err)
+		}
+		// Its session has been told what could be known without the lock.
+		if x := t.state.Session(e.Session); due != "" && (b.Loaded != nil || len(b.Forks) > 0) {
+			x.Owed = due
+		}
+	}
+	if len(events) == 0 {
+		return nil
+	}
+	if err := t.commit(); err != nil {
+		return err
+	}
+	for _, e := range events {
+		t.Home.Unspool(e.ID)
+	}
+	return nil
+}
+
+// previewSpool applies the waiting events to a state that is not going to be written.
+func (t *tx) previewSpool() {
+	for _, e := range t.Home.Spooled() {
+		if e.Session != "" && e.Kind != session.Save && !slices.Contains(t.state.Applied, e.ID) {
+			t.apply(e)
+		}
+	}
+}

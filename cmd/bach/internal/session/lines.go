@@ -1,0 +1,103 @@
+package session
+
+import (
+	"maps"
+	"slices"
+
+	"bach/cmd/bach/internal/trail"
+	"bach/format"
+)
+
+// On one machine a task or a note lives in one line, and its number means it alone.
+
+// tidily makes a change that is only this machine's housekeeping, and so is not unsaved.
+func (s *State) tidily(change func()) {
+	saved := s.digest() == s.Saved
+	if change(); saved {
+		s.Saved = s.digest()
+	}
+}
+
+// Leave gives up the items that other holds or has deleted, but for those that kept
+// holds. They are marked, lest their absence be taken for a deletion here.
+func (s *State) Leave(other, kept *State) {
+	theirs, ours := maps.Collect(other.fates()), maps.Collect(kept.fates())
+	there, here := readLedger(other.Settled), readLedger(s.Settled)
+	goes := func(id identity) bool {
+		m := mark{fate: alive}
+		if there[id].fate == deleted && there[id].outranks(here[id]) {
+			m = there[id]
+		}
+		if ours[id] != 0 || theirs[id] == 0 && m.fate == alive {
+			return false
+		}
+		s.Settled += " " + m.word(id)
+		return true
+	}
+	s.tidily(func() {
+		s.Tasks = filter(s.Tasks, func(t format.Task) bool { return !goes(taskIdentity(t)) })
+		s.Memory = filter(s.Memory, func(n format.Note) bool { return !goes(noteIdentity(n)) })
+	})
+	s.Settled = readLedger(s.Settled).String()
+}
+
+// Learn applies to the items of this line what a snapshot of another knows of their fate.
+func (s *State) Learn(snap *format.Snapshot) {
+	ours, theirs, before := readLedger(s.Settled), readLedger(snap.Summary.Settled), s.Settled
+	for id := range s.fates() {
+		if m := theirs[id]; m.count > 0 && m.outranks(ours[id]) {
+			s.Settled += " " + m.word(id)
+		}
+	}
+	if s.Settled != before {
+		s.enforce(s.Clone(), new(State), snap.CreatedAt)
+	}
+}
+
+// Avoid renumbers the items whose numbers other lines use.
+func (s *State) Avoid(others []*State) {
+	tasks, notes := map[int]bool{}, map[int]bool{}
+	for _, other := range others {
+		s.LastTask, s.LastNote = max(s.LastTask, other.LastTask), max(s.LastNote, other.LastNote)
+		for _, t := range other.Tasks {
+			tasks[t.ID] = true
+		}
+		for _, n := range other.Memory {
+			notes[n.ID] = true
+		}
+	}
+	s.tidily(func() {
+		for i, t := range s.Tasks {
+			if tasks[t.ID] {
+				s.Tasks[i].ID = 0
+			}
+		}
+		for i, n := range slices.Backward(s.Memory) {
+			if notes[n.ID] {
+				s.LastNote++
+				s.Memory[i].ID = s.LastNote
+			}
+		}
+		s.tidy()
+	})
+}
+
+// Request returns the last prompt of a session's record that said something.
+func Request(x format.Session) string {
+	for _, prompt := range slices.Backward(x.Prompts) {
+		if !trail.Thin(prompt) {
+			return prompt
+		}
+	}
+	return x.Goal
+}
+
+// Latest returns the most recent session that was asked for something, or nil. It
+// passes over those that only went on from another.
+func (s *State) Latest() *format.Session {
+	asked := filter(s.Sessions, func(x Session) bool { return x.Goal != "" })
+	if len(asked) == 0 {
+		return nil
+	}
+	return &asked[max(0, slices.IndexFunc(asked, func(x Session) bool { return !x.Scripted && !trail.Thin(Request(x.Session)) }))].Session
+}

@@ -1,0 +1,57 @@
+package store
+
+import (
+	"fmt"
+
+	"bach/format"
+	"bach/index"
+)
+
+// Latest is the newest snapshot that is readable and is not a safety snapshot.
+type Latest struct {
+	Entry
+	Skipped error // tells of the newer ones that are unreadable, if there are any
+}
+
+// Latest reads the latest of the snapshots that q selects.
+func (s *Store) Latest(q index.Query) (Latest, error) { return s.latest(s.Find, q) }
+
+// PeekLatest is Latest by whatever index the folder has, without waiting for its
+// lock or mending it. The ID may be another machine's.
+func (f Folder) PeekLatest(q index.Query) (Latest, error) {
+	return f.latest(index.Peek(f.indexPath()).Find, q)
+}
+
+func (f Folder) latest(find func(index.Query) ([]format.Row, error), q index.Query) (l Latest, err error) {
+	var skipped []error
+	selects := q.Match
+	q.Limit, q.Match = 1, func(row format.Row) bool {
+		if row.Trigger == format.OnLoad || selects != nil && !selects(row) || f.Deleted(row.Hash) {
+			return false
+		}
+		var err error
+		if l.Entry, err = f.Read(row); err != nil {
+			skipped = append(skipped, err)
+		}
+		return err == nil
+	}
+	switch rows, err := find(q); {
+	case err != nil:
+		return Latest{}, err
+	case len(rows) == 0 && len(skipped) > 0:
+		return Latest{}, fmt.Errorf("no snapshot can be read: %w", skipped[0])
+	case len(rows) == 0:
+		return Latest{}, ErrEmpty
+	case len(skipped) > 0:
+		l.Skipped = fmt.Errorf("taking snapshot %d and passing over %d newer: %w", l.Row.ID, len(skipped), skipped[0])
+	}
+	return l, nil
+}
+
+// LatestRow returns the row of a line's latest snapshot, or nil.
+func (s *Store) LatestRow(line format.Line) *format.Row {
+	if latest, err := s.Latest(index.InLine(line)); err == nil {
+		return &latest.Row
+	}
+	return nil
+}

@@ -1,0 +1,195 @@
+package worktree
+
+import (
+	"bytes"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// What is here is read from git's own files, which spares a hook a process.
+
+// Upward yields dir and the directories above it. Like git, it does not climb
+// into one that GIT_CEILING_DIRECTORIES lists.
+func Upward(dir string) iter.Seq[string] {
+	ceilings := filepath.SplitList(os.Getenv("GIT_CEILING_DIRECTORIES"))
+	return func(yield func(string) bool) {
+		for at := dir; yield(at); at = filepath.Dir(at) {
+			if parent := filepath.Dir(at); parent == at || slices.Contains(ceilings, parent) {
+				return
+			}
+		}
+	}
+}
+
+// Enclosing returns the root of the git work tree that holds dir, or "".
+func Enclosing(dir string) string {
+	for dir := range Upward(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+	}
+	return ""
+}
+
+// CommonDir returns the directory that all work trees of a repository share.
+func CommonDir(gitRoot string) string {
+	dir := gitDir(gitRoot)
+	if common := pointee(filepath.Join(dir, "commondir"), ""); common != "" {
+		if resolved, err := filepath.EvalSymlinks(common); err == nil {
+			return resolved
+		}
+	}
+	return dir
+}
+
+// MainCheckout returns the root of the repository's main checkout, or "" if it has none.
+func MainCheckout(gitRoot string) string {
+	switch common := CommonDir(gitRoot); {
+	case LinkedName(gitRoot) == "":
+		return gitRoot
+	case filepath.Base(common) == ".git":
+		return filepath.Dir(common)
+	}
+	return ""
+}
+
+// LinkedName returns git's name for a linked work tree, or "" for any other.
+func LinkedName(gitRoot string) string {
+	if dir := gitDir(gitRoot); firstLine(filepath.Join(dir, "commondir"), "") != "" {
+		return filepath.Base(dir)
+	}
+	return ""
+}
+
+// Superproject returns the work tree that has gitRoot as a submodule, or "".
+func Superproject(gitRoot string) string {
+	var super string
+	for dir := range Upward(gitRoot) {
+		if dir != gitRoot {
+			super = Enclosing(dir)
+			break
+		}
+	}
+	if super == "" {
+		return ""
+	}
+	rel, _ := Below(super, gitRoot)
+	modules, _ := os.ReadFile(filepath.Join(super, ".gitmodules"))
+	for line := range strings.Lines(string(modules)) {
+		if key, value, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "path" && strings.Trim(strings.TrimSpace(value), `"/`) == rel {
+			return super
+		}
+	}
+	return ""
+}
+
+// A Checkout is one of a repository's work trees.
+type Checkout struct {
+	Name         string // empty for the main one
+	Root, Branch string
+}
+
+// Checkouts returns the work trees of the repository that are still there.
+func Checkouts(gitRoot string) (all []Checkout) {
+	common := CommonDir(gitRoot)
+	if main := MainCheckout(gitRoot); main != "" {
+		all = append(all, Checkout{"", main, branchIn(common)})
+	}
+	linked, _ := os.ReadDir(filepath.Join(common, "worktrees"))
+	for _, entry := range linked {
+		dir := filepath.Join(common, "worktrees", entry.Name())
+		if dotGit := pointee(filepath.Join(dir, "gitdir"), ""); firstLine(dotGit, "gitdir: ") != "" {
+			all = append(all, Checkout{entry.Name(), filepath.Dir(dotGit), branchIn(dir)})
+		}
+	}
+	return all
+}
+
+func gitDir(gitRoot string) string {
+	dotGit := filepath.Join(gitRoot, ".git")
+	if dir := pointee(dotGit, "gitdir: "); dir != "" {
+		return dir
+	}
+	return dotGit
+}
+
+// pointee returns the path that one of git's one-line files holds, or "".
+func pointee(file, prefix string) string {
+	target := firstLine(file, prefix)
+	if target == "" || filepath.IsAbs(target) {
+		return target
+	}
+	return filepath.Join(filepath.Dir(file), target)
+}
+
+func firstLine(file, prefix string) string {
+	data, _ := os.ReadFile(file)
+	line, found := strings.CutPrefix(strings.TrimSpace(string(data)), prefix)
+	if !found {
+		return ""
+	}
+	return line
+}
+
+// Branch returns the branch that is checked out or being rebased, or "".
+func (t Tree) Branch() string {
+	if t.GitRoot == "" {
+		return ""
+	}
+	return branchIn(gitDir(t.GitRoot))
+}
+
+func branchIn(gitDir string) string {
+	branch := firstLine(filepath.Join(gitDir, "HEAD"), "ref: refs/heads/")
+	if branch == ".invalid" { // the placeholder of a repository that keeps its refs in a table
+		return ""
+	}
+	for _, rebase := range []string{"rebase-merge", "rebase-apply"} {
+		if branch == "" {
+			branch = firstLine(filepath.Join(gitDir, rebase, "head-name"), "refs/heads/")
+		}
+	}
+	return branch
+}
+
+// LooseHead returns the commit that is checked out if that takes no process to
+// learn, or else "".
+func (t Tree) LooseHead() string {
+	if t.GitRoot == "" {
+		return ""
+	}
+	head := firstLine(filepath.Join(gitDir(t.GitRoot), "HEAD"), "")
+	if ref, symbolic := strings.CutPrefix(head, "ref: "); symbolic {
+		common := CommonDir(t.GitRoot)
+		if head = firstLine(filepath.Join(common, ref), ""); head == "" {
+			packed, _ := os.ReadFile(filepath.Join(common, "packed-refs"))
+			if before, _, found := bytes.Cut(packed, []byte(" "+ref+"\n")); found {
+				head = string(before[bytes.LastIndexByte(before, '\n')+1:])
+			}
+		}
+	}
+	if strings.Trim(head, "0123456789abcdef") != "" {
+		return ""
+	}
+	return head
+}
+
+// Operation returns what git is in the middle of, such as "rebase", or "".
+func (t Tree) Operation() string {
+	if t.GitRoot == "" {
+		return ""
+	}
+	dir := gitDir(t.GitRoot)
+	for _, sign := range [...]struct{ file, operation string }{
+		{"rebase-merge", "rebase"}, {"rebase-apply/applying", "git am"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"},
+		{"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}, {"BISECT_LOG", "bisect"},
+	} {
+		if _, err := os.Lstat(filepath.Join(dir, sign.file)); err == nil {
+			return sign.operation
+		}
+	}
+	return ""
+}
