@@ -58,6 +58,8 @@ type Header struct {
 	Line   Line   `json:"line,omitempty"`
 	Branch string `json:"branch,omitempty"`
 	Merged Hashes `json:"merged,omitzero"` // its other parents
+	// Was is the hash that a snapshot had before a redaction rewrote it.
+	Was Hash `json:"was,omitzero"`
 }
 
 // A Line is one git work tree's own work. A linked work tree's has the name that
@@ -101,6 +103,9 @@ type Row struct {
 	Header
 	Hash Hash `json:"context_hash"`
 }
+
+// Identity returns the hash by which children, markers and states know the snapshot.
+func (r *Row) Identity() Hash { return cmp.Or(r.Was, r.Hash) }
 
 // CompareRows orders rows from the oldest to the newest.
 func CompareRows(a, b Row) int {

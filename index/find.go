@@ -58,7 +58,7 @@ func (x *Index) Find(q Query) (rows []format.Row, err error) {
 				start := max(bytes.LastIndexByte(block, '\n'), 0)
 				line := block[start:]
 				block = block[:start]
-				if !bytes.Contains(line, q.needle) {
+				if !bytes.Contains(line, q.needle) || len(bytes.TrimSpace(line)) == 0 {
 					continue
 				}
 				row, ok := decodeLine(line)
@@ -117,4 +117,9 @@ func InLine(line format.Line) Query {
 	}
 	quoted, _ := json.Marshal(line, lenient) // a string always encodes
 	return Query{needle: append([]byte(`,"line":`), quoted...), rare: len(`,"`)}
+}
+
+// WithFormerHash is WithHash for the hashes that rewritten snapshots had.
+func WithFormerHash(prefix string) Query {
+	return Query{needle: []byte(`,"was":"` + prefix), rare: len(`,"`)}
 }

@@ -99,12 +99,16 @@ func (x *Index) Append(row format.Row) error {
 	if err != nil {
 		return err
 	}
+	return x.writeAt(data, end)
+}
+
+func (x *Index) writeAt(data []byte, offset int64) error {
 	f, err := os.OpenFile(x.path, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
 	err = x.disk.Do(durable.Write, x.path, func() error {
-		_, err := f.WriteAt(data, end)
+		_, err := f.WriteAt(data, offset)
 		return err
 	})
 	return errors.Join(err, f.Close())

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
 
 	"bach/format"
 	"bach/format/durable"
@@ -129,4 +130,34 @@ func FuzzRead(f *testing.F) {
 			t.Errorf("found %d of %d rows: %v", len(found), len(rows), err)
 		}
 	})
+}
+
+func TestRemovalLeavesValidJSONInAnyOrder(t *testing.T) {
+	for _, order := range [][]int{{0, 1, 2}, {3, 2, 1}, {1, 0, 3}, {2, 3, 0}, {1, 2, 0}} {
+		path := filepath.Join(t.TempDir(), "index.json")
+		x, err := Open(durable.Disk{}, path, path+".lock", 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer x.Close()
+		var rows []format.Row
+		for i := range 5 {
+			rows = append(rows, format.Row{Header: format.Header{ID: format.ID(i + 1), Type: format.Auto}, Hash: format.Hash{byte(i + 1)}})
+		}
+		x.Replace(rows[:4], 5)
+		for _, i := range order {
+			if removed, err := x.Remove(rows[i].Hash); !removed || err != nil {
+				t.Fatal(order, i, err)
+			}
+		}
+		left, _ := x.Find(Query{})
+		if removed, _ := x.Remove(left[0].Hash); removed || x.Append(rows[4]) != nil {
+			t.Fatal(order, "the only row was removed, or none can be added")
+		}
+		data, _ := os.ReadFile(path)
+		salvaged, _ := x.Salvage()
+		if found, err := x.Find(Query{}); len(found) != 2 || len(salvaged) != 2 || err != nil || !gjson.ValidBytes(data) {
+			t.Errorf("%v leaves %s", order, data)
+		}
+	}
 }

@@ -1,8 +1,10 @@
 package objects
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
@@ -79,3 +81,16 @@ func (o Object) unpack() ([]byte, error) {
 	}
 	return data, nil
 }
+
+// Salvage returns as much as can be unpacked of a file that may be damaged.
+func Salvage(packed []byte) ([]byte, error) {
+	dec, err := zstd.NewReader(bytes.NewReader(packed), zstd.WithDecoderConcurrency(1), zstd.IgnoreChecksum(true))
+	if err != nil {
+		return nil, err
+	}
+	defer dec.Close()
+	return io.ReadAll(io.LimitReader(dec, format.MaxObject))
+}
+
+// Packed returns the bytes of the object's file.
+func (o Object) Packed() []byte { return o.packed }

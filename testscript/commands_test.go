@@ -186,9 +186,19 @@ func text(ts *script, _ bool, args []string) {
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.Repeat(args[2], number(ts, args[1]))), 0o600))
 }
 
-// absent TEXT checks that no file under .bach holds TEXT, compressed or not.
+// absent TEXT [DIR]... checks that no file under the folders, by default .bach,
+// holds TEXT, compressed or not.
 func absent(ts *script, _ bool, args []string) {
-	ts.Check(filepath.WalkDir(ts.MkAbs(".bach"), func(path string, d os.DirEntry, err error) error {
+	if len(args) == 1 {
+		args = append(args, ".bach")
+	}
+	for _, dir := range args[1:] {
+		absentIn(ts, args[0], dir)
+	}
+}
+
+func absentIn(ts *script, text, dir string) {
+	ts.Check(filepath.WalkDir(ts.MkAbs(dir), func(path string, d os.DirEntry, err error) error {
 		if err != nil || d.IsDir() {
 			return err
 		}
@@ -198,8 +208,8 @@ func absent(ts *script, _ bool, args []string) {
 			defer dec.Close()
 			data, err = dec.DecodeAll(data, nil)
 		}
-		if strings.Contains(string(data), args[0]) {
-			ts.Fatalf("%s holds %q", path, args[0])
+		if strings.Contains(string(data), text) {
+			ts.Fatalf("%s holds %q", path, text)
 		}
 		return err
 	}))

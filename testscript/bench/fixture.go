@@ -112,3 +112,12 @@ func appendTurn(path, dir string) {
 	row("assistant", strconv.Quote(sentence(60)))
 	check(f.Close())
 }
+
+// imported makes a repository with n snapshots.
+func (b bench) imported(name string, n int) string {
+	dir, rows := b.repository(name), filepath.Join(b.dir, "rows.jsonl")
+	writeRows(rows, n)
+	b.run(b.call(dir, "snapshot", "import", rows))
+	b.run(call{args: []string{"sync"}})
+	return dir
+}

@@ -16,7 +16,7 @@ func (p *Project) Brief(ref string) (b *brief.Facts, err error) {
 		if err != nil {
 			return nil, err
 		}
-		t := p.newTx(session.Of(entry.Row.Hash, entry.Snapshot))
+		t := p.newTx(session.Of(entry.Row.Identity(), entry.Snapshot))
 		for _, x := range t.state.Sessions { // this machine may know more of them by now
 			t.draft(x.ID).entries = session.Recorded(x)
 		}
@@ -91,6 +91,9 @@ func (t *tx) surroundings(b *brief.Facts) {
 		if other.Home.Line == format.MainLine {
 			b.SharedNotes = other.state.Memory
 		}
+	}
+	if lost := t.Lost(); lost != "" {
+		b.Notices = append(b.Notices, "Earlier work is missing here: "+lost)
 	}
 	if t.state.SetAside != "" {
 		b.Notices = append(b.Notices, "Unsaved work was set aside: "+t.state.SetAside)

@@ -61,7 +61,7 @@ func (p *Project) Undelete(ref string) (row format.Row, err error) {
 		var was format.Row
 		was, row, err = st.Undelete(ref)
 		for _, line := range t.allLines() {
-			if err == nil && line.state.Parent == was.Hash {
+			if err == nil && line.state.Parent == was.Identity() {
 				line.state.Parent, line.altered = row.Hash, true
 			}
 		}

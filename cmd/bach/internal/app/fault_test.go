@@ -1,8 +1,14 @@
 package app
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -11,6 +17,7 @@ import (
 	"bach/cmd/bach/internal/store"
 	"bach/format"
 	"bach/format/durable"
+	"bach/objects"
 )
 
 // fixture has the snapshots one and two, another in the trash, an unsaved task,
@@ -124,5 +131,75 @@ func TestDeleteOfSeveralIsAllOrNone(t *testing.T) {
 	}}).Delete([]string{"one", "two"}, false)
 	if got := outcome(t, dir); err == nil || got != before {
 		t.Errorf("error %v and %s", err, got)
+	}
+}
+
+func TestAKilledDeleteOfSeveralIsAllOrNone(t *testing.T) {
+	dir := fixture(t)
+	before := outcome(t, dir)
+	must(at(dir, durable.Disk{}).Delete([]string{"one", "two"}, false))
+	after := outcome(t, dir)
+	for n, reached := int64(1), true; reached; n++ {
+		dir, disk := fixture(t), dieAt(n, &reached)
+		at(dir, disk).Delete([]string{"one", "two"}, false)
+		if got := outcome(t, dir); got != before && got != after {
+			t.Fatalf("step %d leaves %s", n, got)
+		}
+	}
+}
+
+// dieAt returns a disk on which nothing works from the nth step on.
+func dieAt(n int64, reached *bool) durable.Disk {
+	var mu sync.Mutex
+	*reached = false
+	return durable.Disk{Fault: func(durable.Step, string) error {
+		mu.Lock()
+		defer mu.Unlock()
+		if n--; n <= 0 {
+			*reached = true
+			return syscall.EIO
+		}
+		return nil
+	}}
+}
+
+func TestARedactionKilledAtAnyStepIsFinishedByTheNext(t *testing.T) {
+	const text = "heron-marmalade"
+	for n, reached := int64(1), true; reached; n++ {
+		dir := t.TempDir()
+		p := at(dir, durable.Disk{}.Unflushed())
+		must(p.Record(prompt("It is " + text)))
+		for _, name := range []string{text, "trashed", "last"} {
+			save(p, name)
+		}
+		must(p.Delete([]string{"trashed"}, false))
+		at(dir, dieAt(n, &reached)).Redact(text, "", false)
+		p = at(dir, durable.Disk{}.Unflushed())
+		must(p.Redact(text, "", false))
+		filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
+			data, _ := os.ReadFile(path)
+			if unpacked, _ := objects.Salvage(data); bytes.Contains(append(data, unpacked...), []byte(text)) {
+				t.Fatalf("step %d: %s holds it", n, path)
+			}
+			return nil
+		})
+		rows, trash, status := must(p.List(Filter{})).Rows, must(Ask(p, (*store.Store).Trash)), must(p.Status())
+		if len(rows) != 2 || rows[0].ID != 3 || rows[1].ID != 1 || len(trash) != 1 || trash[0].ID != 2 || status.Unsaved || len(status.Arrivals) > 0 || !must(p.Check(false)).OK {
+			t.Fatalf("step %d leaves %v, the trash %v and %+v", n, rows, trash, status)
+		}
+	}
+}
+
+func TestSavingWorksWhereNothingCanBeFlushed(t *testing.T) {
+	for refusal, works := range map[error]bool{syscall.EINVAL: true, errors.ErrUnsupported: true, syscall.EIO: false} {
+		err := third(at(t.TempDir(), durable.Disk{Fault: func(step durable.Step, _ string) error {
+			if step == durable.Sync {
+				return refusal
+			}
+			return nil
+		}}).Save(SaveRequest{}))
+		if (err == nil) != works {
+			t.Errorf("%v: %v", refusal, err)
+		}
 	}
 }

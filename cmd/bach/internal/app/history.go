@@ -55,7 +55,7 @@ func (p *Project) List(f Filter) (Listing, error) {
 	if f.Limit > 0 {
 		rows = rows[:min(len(rows), f.Limit)]
 	}
-	l := Listing{Rows: make([]Listed, len(rows)), More: total - len(rows), Current: p.Home.PeekParent()}
+	l := Listing{Rows: make([]Listed, len(rows)), More: total - len(rows), Current: p.Folder().Current(p.Home.PeekParent())}
 	folder := p.Folder()
 	for i, row := range rows {
 		l.Rows[i] = Listed{row, !folder.Has(row.Hash)}

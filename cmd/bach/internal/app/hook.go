@@ -95,10 +95,15 @@ func (t *tx) handle(e session.Event) (b brief.Facts, due session.Occasion, err e
 	case session.End:
 		err = t.saveFor(e, format.OnShutdown)
 	}
+	t.finishLater(err)
+	return b, due, err
+}
+
+// finishLater leaves to a child what a hook had no time for.
+func (t *tx) finishLater(err error) {
 	if errors.Is(err, store.ErrNoTime) && t.opts.Detach != nil {
 		t.opts.Detach("-C", t.Root, "snapshot", "list")
 	}
-	return b, due, err
 }
 
 // busy reports that the index could not be had in time.
@@ -131,6 +136,9 @@ func (t *tx) tell(e session.Event, due session.Occasion, b brief.Facts) *brief.F
 
 // apply records e in the state and the trail, with what is new in the transcript.
 func (t *tx) apply(e session.Event) (due session.Occasion) {
+	if t.Home.Rules.Silences(e.Session) {
+		e.Silence()
+	}
 	known := t.state.Session(e.Session)
 	if known != nil {
 		t.seed(known)

@@ -25,7 +25,7 @@ func (p *Project) Holds(h format.Hash, snap format.Snapshot) bool {
 	if stored == nil {
 		return false
 	}
-	snap.ID, snap.Trigger, snap.Order = stored.ID, stored.Trigger, stored.Order
+	snap.ID, snap.Trigger, snap.Order, snap.Was = stored.ID, stored.Trigger, stored.Order, stored.Was
 	a, errA := stored.Encode()
 	b, errB := snap.Encode()
 	return errA == nil && errB == nil && bytes.Equal(a, b)

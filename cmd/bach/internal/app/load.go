@@ -77,13 +77,13 @@ func (t *tx) joined(entry store.Entry, how way) *session.State {
 	sameLine := row.OfLine() == s.Line
 	switch {
 	case how == replace, how == advance && s.Blank():
-		s.Load(row.Hash, entry.Snapshot, t.now())
+		s.Load(row.Identity(), entry.Snapshot, t.now())
 	case how == advance && sameLine:
 		s.Advance(row, entry.Snapshot, t.now())
 	default:
-		s.Merge(row, entry.Snapshot, lineage.Base(append(slices.Clip(s.Merged), s.Parent), row.Hash), t.now())
+		s.Merge(row, entry.Snapshot, lineage.Base(append(slices.Clip(s.Merged), s.Parent), row.Identity()), t.now())
 	}
-	s.Merged = slices.DeleteFunc(s.Merged, func(h format.Hash) bool { return lineage.Reaches([]format.Hash{row.Hash}, h) })
+	s.Merged = slices.DeleteFunc(s.Merged, func(h format.Hash) bool { return lineage.Reaches([]format.Hash{row.Identity()}, h) })
 	s.Chosen = false
 	t.share(s, how == replace && !sameLine)
 	return s
@@ -101,7 +101,7 @@ func (t *tx) load(entry store.Entry, how way, dryRun bool) (Loaded, error) {
 	case l.Safety && dryRun:
 	case l.Safety:
 		l.Undo, err = t.autoSave(format.OnLoad, t.act(), fmt.Sprintf("The state before loading snapshot %s.", entry.Row.Hash.Short()))
-	case !unsaved && t.state.Parent != entry.Row.Hash:
+	case !unsaved && t.state.Parent != entry.Row.Identity():
 		l.Undo, err = t.parentRow()
 	}
 	if err != nil {

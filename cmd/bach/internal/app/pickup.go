@@ -33,7 +33,7 @@ func (t *tx) pickUp(b *brief.Facts) error {
 	b.Forks, b.Elsewhere, b.Notices = news.forks, news.elsewhere, news.notices
 	t.state.Apart = nil
 	for _, row := range news.forks {
-		t.state.Apart = append(t.state.Apart, row.Hash)
+		t.state.Apart = append(t.state.Apart, row.Identity())
 	}
 	if err := t.forget(st, news.had...); err != nil {
 		return err
@@ -64,7 +64,7 @@ func (t *tx) pickUpUnlocked(b *brief.Facts) {
 		return
 	}
 	next := t.state.Clone()
-	next.Load(latest.Row.Hash, latest.Snapshot, t.now())
+	next.Load(latest.Row.Identity(), latest.Snapshot, t.now())
 	t.share(next, false)
 	t.adopt(next)
 	b.Loaded = &latest.Row
@@ -104,10 +104,10 @@ func (t *tx) sortArrivals(st *store.Store) (n news) {
 		if line == "" {
 			n.elsewhere = append(n.elsewhere, a.Row)
 		}
-		if line != t.Home.Line || n.ahead != nil && n.ahead.Row.Hash == a.Hash {
+		if line != t.Home.Line || n.ahead != nil && n.ahead.Row.Identity() == a.Identity() {
 			continue
 		}
-		if slices.Contains(s.Apart, a.Hash) {
+		if slices.Contains(s.Apart, a.Identity()) {
 			n.forks = append(n.forks, a.Row)
 			continue
 		}
@@ -117,9 +117,9 @@ func (t *tx) sortArrivals(st *store.Store) (n news) {
 		}
 		switch row := entry.Row; {
 		case entry.Snapshot == nil:
-		case lineage.Reaches(ours, row.Hash):
+		case lineage.Reaches(ours, row.Identity()):
 			n.had = append(n.had, row)
-		case n.ahead == nil && !chosen && saved() && (row.OfLine() != s.Line || lineage.Reaches([]format.Hash{row.Hash}, s.Parent)):
+		case n.ahead == nil && !chosen && saved() && (row.OfLine() != s.Line || lineage.Reaches([]format.Hash{row.Identity()}, s.Parent)):
 			n.ahead = &entry
 		default:
 			n.forks = append(n.forks, row)
@@ -133,9 +133,9 @@ func (t *tx) sortArrivals(st *store.Store) (n news) {
 
 // readHead reads the first of arrivals or, with an error, its nearest readable ancestor among them.
 func readHead(st *store.Store, arrivals []store.Arrival) (_ store.Entry, first error) {
-	wanted := arrivals[0].Hash
+	wanted := arrivals[0].Identity()
 	for _, a := range arrivals {
-		if a.Hash == wanted {
+		if a.Identity() == wanted {
 			entry, err := st.Read(a.Row)
 			if err == nil {
 				return entry, first
@@ -151,7 +151,7 @@ func readHead(st *store.Store, arrivals []store.Arrival) (_ store.Entry, first e
 func (t *tx) firstSnapshot(st *store.Store, arrivals []store.Arrival, route func(format.Row) format.Line) *store.Entry {
 	q := index.InLine(t.Home.Line)
 	q.Match = func(row format.Row) bool {
-		arrived := slices.ContainsFunc(arrivals, func(a store.Arrival) bool { return a.Hash == row.Hash })
+		arrived := slices.ContainsFunc(arrivals, func(a store.Arrival) bool { return a.Identity() == row.Identity() })
 		return row.OfLine() == t.Home.Line && (!arrived || route(row) == t.Home.Line)
 	}
 	latest, err := st.Latest(q)
@@ -171,7 +171,7 @@ func (t *tx) firstSnapshot(st *store.Store, arrivals []store.Arrival, route func
 func (t *tx) forget(st *store.Store, rows ...format.Row) error {
 	return st.ForgetArrivals(func(a store.Arrival) bool {
 		return slices.ContainsFunc(rows, func(row format.Row) bool {
-			return a.Hash == row.Hash || a.Followed && a.OfLine() == row.OfLine() && a.Order <= row.Order
+			return a.Identity() == row.Identity() || a.Followed && a.OfLine() == row.OfLine() && a.Order <= row.Order
 		})
 	})
 }

@@ -39,7 +39,8 @@ type Project struct {
 	// Session is the session to act for, if the caller names one.
 	Session string
 
-	opts Options
+	opts      Options
+	unapplied bool // a redaction is waiting
 }
 
 // Find returns the project of dir.
@@ -54,6 +55,8 @@ func Find(dir string, opts Options) (*Project, error) {
 	p := &Project{Dir: dir, opts: opts}
 	p.Home, p.Tree = home.Find(dir, opts.Own)
 	p.Home.Disk, p.Deadline = opts.Disk, opts.Deadline
+	p.findBackup()
+	p.Home.Rules, p.unapplied = p.Folder().Rules()
 	for _, h := range hosts.All() {
 		p.NotWork = append(p.NotWork, h.File)
 	}
@@ -63,7 +66,7 @@ func Find(dir string, opts Options) (*Project, error) {
 func (p *Project) now() format.Time { return format.At(p.opts.Now()) }
 
 // Folder returns the snapshot folder, for reading objects without a lock.
-func (p *Project) Folder() store.Folder { return store.At(p.Home.Path) }
+func (p *Project) Folder() store.Folder { return store.At(p.Home.Path).BackedUpIn(p.opts.Backup) }
 
 // WithStore calls use with the snapshot folder locked and in step. It creates
 // nothing, and returns store.ErrEmpty where there is no .bach.

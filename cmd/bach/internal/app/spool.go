@@ -10,7 +10,11 @@ import (
 
 // Drain applies the events that hooks have left in the spool, with all that follows
 // from them. It hardly waits for a lock: whoever has it sees to them, or comes next.
+// It also applies a redaction that has arrived.
 func (p *Project) Drain() {
+	if p.unapplied && p.Home.Exists {
+		p.update(func(*tx) error { return nil })
+	}
 	for _, line := range p.Home.Waiting() {
 		q := *p
 		if line != p.Home.Line {

@@ -78,7 +78,8 @@ func (t *tx) lastWithLedger() *format.Snapshot {
 // snapshot. The file is replaced only once the copy is durable.
 func (t *tx) recoverState(damage error) (err error) {
 	aside := store.AsidePath(t.Home.Path, t.Home.StatePath(), t.opts.Now())
-	if err := t.opts.Disk.WriteFile(aside, t.stored); err != nil {
+	masked, _ := t.Home.Rules.Local(t.stored)
+	if err := t.opts.Disk.WriteFile(aside, masked); err != nil {
 		return fmt.Errorf("set the damaged state aside: %w", err)
 	}
 	if err := t.rescue(damage, "it is kept as "+aside); err != nil {
@@ -100,7 +101,7 @@ func (t *tx) rescue(damage error, kept string) error {
 		outcome = fmt.Sprintf("starting empty, as %v", err)
 	} else {
 		outcome = fmt.Sprintf("the state is back at snapshot %d", latest.Row.ID)
-		next.Load(latest.Row.Hash, latest.Snapshot, t.now())
+		next.Load(latest.Row.Identity(), latest.Snapshot, t.now())
 	}
 	t.share(next, true)
 	t.adopt(next)

@@ -12,7 +12,7 @@ import (
 )
 
 // Sync exchanges snapshots with another project or a bare folder, and returns
-// the folder that path stood for. It never touches either side's live state.
+// the folder that path stood for. Only a redaction touches either side's live state.
 func (p *Project) Sync(path string, dryRun bool) (tally store.Tally, folder string, err error) {
 	other, bach, err := p.otherSide(path)
 	if err != nil {
@@ -23,13 +23,29 @@ func (p *Project) Sync(path string, dryRun bool) (tally store.Tally, folder stri
 			return tally, "", err
 		}
 	}
+	if !dryRun { // which finishes an interrupted delete
+		if err := p.WithStore(func(*store.Store) error { return nil }); err != nil {
+			return tally, "", err
+		}
+	}
 	if tally, err = store.Sync(p.Folder(), other, p.opts.Options, dryRun); err != nil {
 		return tally, "", fmt.Errorf("sync stopped, and can be run again: %w", err)
 	}
 	if !dryRun {
-		err = p.WithStore(func(*store.Store) error { return nil }) // numbers what came
+		err = p.takeIn()
+		if there, findErr := Find(filepath.Dir(bach), p.opts); bach != "" && findErr == nil && there.unapplied {
+			there.Drain()
+		}
 	}
 	return tally, other.Path(), err
+}
+
+// takeIn numbers the snapshots that came, and applies the redactions.
+func (p *Project) takeIn() error {
+	if _, p.unapplied = p.Folder().Rules(); p.unapplied {
+		return p.update(func(*tx) error { return nil })
+	}
+	return p.WithStore(func(*store.Store) error { return nil })
 }
 
 // Behind reports whether a sync leaves work behind, as no snapshot holds it. It

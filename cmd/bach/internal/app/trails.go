@@ -17,7 +17,7 @@ import (
 
 // Setting returns what a host's package needs to know of the project.
 func (p *Project) Setting() host.Setting {
-	return host.Setting{Tree: p.Tree, Now: p.now(), Deadline: p.opts.ReadUntil}
+	return host.Setting{Tree: p.Tree, Now: p.now(), Redact: p.Home.Rules.Text, Deadline: p.opts.ReadUntil}
 }
 
 // A draft is a session's trail as a tx sees it.
@@ -137,7 +137,9 @@ func (t *tx) absorb(x *session.Session, r *session.Reading) {
 	if r == nil {
 		return
 	}
-	r.Cursor.Line = t.Home.Line
+	if r.Cursor.Line = t.Home.Line; t.Home.Rules.Silences(x.ID) {
+		r.Items, r.Ahead = nil, nil
+	}
 	t.addRecord(x.ID, r.Record())
 	t.state.Absorb(x, r, t.now())
 	for i, f := range t.state.Files {

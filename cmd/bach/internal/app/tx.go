@@ -1,7 +1,6 @@
 package app
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,7 +13,6 @@ import (
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
 	"bach/cmd/bach/internal/worktree"
-	"bach/format"
 	"bach/format/filelock"
 	"bach/objects"
 )
@@ -67,6 +65,7 @@ func (t *tx) run(change func(*tx) error) (err error) {
 	}
 	defer release()
 	defer t.close()
+	t.applyNewRules()
 	if err = t.readState(); errors.Is(err, objects.ErrDamaged) {
 		err = t.recoverState(err)
 	}
@@ -116,6 +115,7 @@ func (t *tx) store() (_ *store.Store, err error) {
 func (t *tx) close() {
 	if t.opened != nil {
 		t.opened.Close()
+		t.opened = nil
 	}
 }
 
@@ -142,16 +142,9 @@ func (t *tx) commit() error {
 	return err
 }
 
-func (t *tx) writeState() error {
-	data, err := format.Marshal(t.state)
-	if err == nil && !bytes.Equal(data, t.stored) {
-		err = t.opts.Disk.WriteFile(t.Home.StatePath(), data)
-	}
-	if err != nil {
-		return fmt.Errorf("write state: %w", err)
-	}
-	t.stored = data
-	return nil
+func (t *tx) writeState() (err error) {
+	t.stored, err = t.Home.WriteState(t.state, t.stored)
+	return err
 }
 
 // explainDenial names what lets a sandboxed agent write to a .bach outside its work tree.

@@ -91,7 +91,11 @@ func (a *call) execute(c command, args []string) error {
 	if quiet, ok := grammar.(interface{ readsOnly() bool }); !ok || !quiet.readsOnly() {
 		p.Drain()
 	}
-	return grammar.run(a, p)
+	err = grammar.run(a, p)
+	if lost := p.Lost(); lost != "" {
+		a.notef("%s", lost)
+	}
+	return err
 }
 
 // result prints v for --json, and otherwise lets text describe it.

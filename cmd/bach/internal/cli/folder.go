@@ -20,6 +20,11 @@ var folderCommands = []command{
 		detail:  "It exits with 1 if something is damaged or missing.",
 		example: "bach check --repair", grammar: of[check],
 	},
+	{
+		name: "redact", summary: "Take back a secret, wherever bach keeps it", guesses: "scrub mask forget",
+		detail:  "The rule stands, holds no copy of the text, and travels with the snapshots.\nIt cannot be undone; --dry-run shows each place.",
+		example: "bach redact - < leaked-key.txt", grammar: of[redactText],
+	},
 	{name: "init", summary: "Make the .bach folder (optional), or let git carry snapshots", example: "bach init --git", grammar: of[initFolder], own: true},
 }
 

@@ -105,5 +105,5 @@ func stateAt(p *app.Project, r ref) (*session.State, error) {
 	if err != nil {
 		return nil, err
 	}
-	return session.Of(entry.Row.Hash, entry.Snapshot), nil
+	return session.Of(entry.Row.Identity(), entry.Snapshot), nil
 }

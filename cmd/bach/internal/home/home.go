@@ -6,11 +6,13 @@
 package home
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
 	"time"
 
+	"bach/cmd/bach/internal/redact"
 	"bach/cmd/bach/internal/store"
 	"bach/format"
 	"bach/format/durable"
@@ -26,6 +28,7 @@ type Home struct {
 	Line   format.Line
 	Exists bool // whether Path is there yet
 	Disk   durable.Disk
+	Rules  redact.Rules // applied to all that is read and written
 }
 
 func (h *Home) file(name ...string) string { return filepath.Join(h.Path, filepath.Join(name...)) }
@@ -77,7 +80,7 @@ func (h *Home) Lock(wait time.Duration) (release func(), err error) {
 
 // trackSnapshots lets git see only files that never change, so that two
 // branches that both saved cannot conflict.
-const trackSnapshots = `# Written by bach init --git: only snapshots and their deletions are tracked.
+const trackSnapshots = `# Written by bach init --git: only snapshots, deletions and redactions are tracked.
 /*
 !/.gitignore
 !/.gitattributes
@@ -85,6 +88,7 @@ const trackSnapshots = `# Written by bach init --git: only snapshots and their d
 /snapshots/*
 !/snapshots/objects/
 !/snapshots/deleted/
+!/snapshots/redactions/
 ` + durable.TempPrefix + "*\n"
 
 // Track lets the repository carry the snapshots.
@@ -93,4 +97,19 @@ func (h *Home) Track() error {
 		return err
 	}
 	return h.Disk.WriteFile(h.file(".gitignore"), []byte(trackSnapshots))
+}
+
+// TrackRedactions brings up to date a .gitignore that the first release's Track wrote.
+func (h *Home) TrackRedactions() error {
+	text, _ := os.ReadFile(h.file(".gitignore"))
+	if !bytes.Contains(text, []byte("!/snapshots/objects/")) || bytes.Contains(text, []byte("!/snapshots/redactions/")) {
+		return nil
+	}
+	return h.Disk.WriteFile(h.file(".gitignore"), append(text, "\n!/snapshots/redactions/\n"...))
+}
+
+// write replaces a file with what the redactions leave of data.
+func (h *Home) write(disk durable.Disk, path string, data []byte) error {
+	data, _ = h.Rules.Local(data)
+	return disk.WriteFile(path, data)
 }

@@ -26,7 +26,7 @@ func (h *Home) problemPath() string { return h.file("hook-problem.json") }
 // there is nowhere left to say so.
 func (h *Home) Report(host, text string, now format.Time) {
 	if data, err := format.Marshal(HookProblem{host, now, text}); err == nil && h.Exists {
-		h.Disk.Unflushed().WriteFile(h.problemPath(), data)
+		h.write(h.Disk.Unflushed(), h.problemPath(), data)
 	}
 }
 

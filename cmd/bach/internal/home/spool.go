@@ -33,9 +33,12 @@ func EventID(now time.Time) string { return fmt.Sprintf("%020d-%d", now.UnixNano
 // Spool keeps an event for the next command. The file has its name before it is
 // flushed, so that a disk that stalls cannot cost the event.
 func (h *Home) Spool(e session.Event, flush bool) error {
+	if h.Rules.Silences(e.Session) {
+		e.Silence()
+	}
 	data, err := format.Marshal(e)
 	if err == nil {
-		err = h.Disk.Unflushed().WriteFile(h.spoolPath(e.ID), data)
+		err = h.write(h.Disk.Unflushed(), h.spoolPath(e.ID), data)
 	}
 	if err == nil && flush {
 		h.Disk.Append(h.spoolPath(e.ID), nil) // it may have been taken in already

@@ -75,6 +75,12 @@ func (h *Home) ReadState() (*session.State, []byte, error) {
 	if err = json.Unmarshal(text, s); err == nil {
 		err = s.Complete()
 	}
+	if masked, within := h.Rules.Local(text); err == nil && len(within) > 0 {
+		saved := !s.Changed()
+		if s = new(session.State); json.Unmarshal(masked, s) == nil && s.Complete() == nil && saved {
+			s.Resaved()
+		}
+	}
 	if err == nil {
 		return s, data, nil
 	}
@@ -89,4 +95,17 @@ func (h *Home) PeekParent() format.Hash {
 	data, _ := os.ReadFile(h.StatePath())
 	parent, _ := format.ParseHash(gjson.GetBytes(bytes.TrimPrefix(data, bom), "parent").Str)
 	return parent
+}
+
+// WriteState makes s durable, unless the file's bytes, stored, already say the same.
+// It returns the file's new bytes.
+func (h *Home) WriteState(s *session.State, stored []byte) ([]byte, error) {
+	data, err := format.Marshal(s)
+	if data, _ = h.Rules.Local(data); err == nil && !bytes.Equal(data, stored) {
+		err = h.Disk.WriteFile(h.StatePath(), data)
+	}
+	if err != nil {
+		return stored, fmt.Errorf("write state: %w", err)
+	}
+	return data, nil
 }

@@ -2,6 +2,7 @@ package home
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -97,10 +98,14 @@ func encodeRecords(records ...trail.Record) (data []byte, err error) {
 // AddToTrail stores records of a session. Unless flush is set, a power cut may lose them.
 func (h *Home) AddToTrail(session string, records []trail.Record, flush bool) error {
 	path := h.trailPath(session)
+	if h.Rules.Silences(session) {
+		records = []trail.Record{{Base: new(trail.Trail), Cursor: cmp.Or(trail.Fold(records).Cursor, new(h.Cursor(session)))}}
+	}
 	data, err := encodeRecords(records...)
 	if err != nil {
 		return err
 	}
+	data, _ = h.Rules.Local(data)
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), records[0].Base != nil:

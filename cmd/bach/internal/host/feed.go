@@ -103,10 +103,28 @@ func (f *Feed) redact(text string) string {
 }
 
 func (f *Feed) finish(it trail.Item) trail.Item {
+	if it.Kind == format.CommandEntry && takesBack(it.Text) || takesBack(it.About) && it.Kind != format.AnswerEntry {
+		hidden := "bach redact " + secret.Masked
+		if it.Output = ""; it.Kind == format.CommandEntry {
+			it.Text = hidden
+		} else {
+			it.About = hidden
+		}
+	}
 	it.At, it.Text, it.About, it.Path = f.now(), f.clean(it.Text), f.clean(it.About), f.redact(it.Path)
 	it.Ref, it.Turn, it.Alias = strings.Clone(it.Ref), strings.Clone(it.Turn), f.summary(it.Alias)
 	it.Entry = trail.Clip(it.Entry)
 	return it
+}
+
+// takesBack reports whether a command line runs bach redact. However its text is
+// quoted or piped in, none of the line is kept.
+func takesBack(command string) bool {
+	before, _, found := strings.Cut(command, " redact ")
+	words := strings.Fields(before[strings.LastIndexAny(before, "|;&(\n")+1:])
+	return found && slices.ContainsFunc(words, func(word string) bool {
+		return strings.TrimSuffix(filepath.Base(strings.Trim(word, `"'`)), ".exe") == "bach"
+	})
 }
 
 func (f *Feed) add(it trail.Item) {

@@ -4,6 +4,7 @@ package phrase
 
 import (
 	"fmt"
+	"runtime"
 	"strconv"
 	"strings"
 	"time"
@@ -153,4 +154,18 @@ func Stop(e format.Entry) string {
 		return "stopped by a usage limit"
 	}
 	return "stopped by an error"
+}
+
+// Quoted returns a word as it can be typed in a shell.
+func Quoted(word string) string {
+	plain := func(r rune) bool {
+		return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("/._-+=:@%,", r)
+	}
+	switch {
+	case word != "" && !strings.ContainsFunc(word, func(r rune) bool { return !plain(r) }):
+		return word
+	case runtime.GOOS == "windows":
+		return `"` + word + `"`
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

@@ -177,3 +177,10 @@ func (s *State) NoteApplied(id string, spooled []Event) {
 	})
 	s.Applied = slices.Concat(waiting, s.Applied[old:], []string{id})
 }
+
+// Silence leaves only what e does to the task list.
+func (e *Event) Silence() {
+	if e.Heard, e.Files = nil, nil; e.Kind != Save {
+		e.Text = ""
+	}
+}

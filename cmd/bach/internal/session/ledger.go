@@ -205,12 +205,13 @@ func (s *State) enforce(ours, theirs *State, now format.Time) {
 		filter(theirs.Tasks, func(t format.Task) bool { return lacks(taskIdentity(t), alive) }))
 	s.Tasks = filter(s.Tasks, func(t format.Task) bool { return l[taskIdentity(t)].fate != deleted })
 	open := byUID(filter(theirs.Tasks, format.Task.Open), filter(ours.Tasks, format.Task.Open))
+	done := byUID(theirs.DoneTasks(), ours.DoneTasks())
 	for i := range s.Tasks {
 		t := &s.Tasks[i]
 		switch m := l[taskIdentity(*t)]; {
 		case m.fate == finished && t.Open():
 			t.Status, t.BlockReason, t.CompletedAt = format.Done, "", now
-		case m.fate == alive && m.count > 0 && !t.Open():
+		case m.fate == alive && !t.Open() && (m.count > 0 || done[t.UID] == nil):
 			from := cmp.Or(open[t.UID], &format.Task{Status: format.Pending})
 			t.Status, t.BlockReason, t.CompletedAt = from.Status, from.BlockReason, 0
 		}

@@ -14,9 +14,12 @@ import (
 func (s *State) tidily(change func()) {
 	saved := s.digest() == s.Saved
 	if change(); saved {
-		s.Saved = s.digest()
+		s.Resaved()
 	}
 }
+
+// Resaved says that the tasks and notes, as they are now, are those of the parent.
+func (s *State) Resaved() { s.Saved = s.digest() }
 
 // Leave gives up the items that other holds or has deleted, but for those that kept
 // holds. They are marked, lest their absence be taken for a deletion here.

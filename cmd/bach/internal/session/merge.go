@@ -50,8 +50,8 @@ func (s *State) join(row format.Row, theirs *format.Snapshot, base *State, now f
 		s.Saved = s.digest()
 	}
 	s.Recorded = s.Recorded || !d.Files.Empty() || ours.Changed() && s.Settled != theirs.Summary.Settled
-	s.Merged = filter(append(slices.Clip(s.Merged), s.Parent), func(h format.Hash) bool { return !h.IsZero() && h != row.Hash })
-	s.Parent, s.Apart, s.Sessions, s.Git, s.Restored = row.Hash, nil, plain.Sessions, theirs.Summary.Git, true
+	s.Merged = filter(append(slices.Clip(s.Merged), s.Parent), func(h format.Hash) bool { return !h.IsZero() && h != row.Identity() })
+	s.Parent, s.Apart, s.Sessions, s.Git, s.Restored = row.Identity(), nil, plain.Sessions, theirs.Summary.Git, true
 }
 
 // listsAllDone is false if a task that a snapshot lacks may have been finished

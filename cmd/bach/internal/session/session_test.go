@@ -103,3 +103,16 @@ func TestIdleSessionsChangeAndDisplaceNothing(t *testing.T) {
 		t.Errorf("changed %v, sessions %v", s.Changed(), s.Sessions)
 	}
 }
+
+func TestATaskThatWasLeftToAnotherLineIsNotTakenForFinished(t *testing.T) {
+	ours := New(format.MainLine)
+	ours.AddTask(format.Task{Title: "left"}, 1)
+	base, theirs := ours.Snapshot(format.Header{}, Recorded), ours.Clone()
+	theirs.Leave(ours, New(format.MainLine))
+	for range MaxDone {
+		theirs.AddTask(format.Task{Title: "other", Status: format.Done}, 2)
+	}
+	if ours.Merge(format.Row{}, theirs.Snapshot(format.Header{}, Recorded), base, 3); len(ours.OpenTasks("")) != 1 {
+		t.Errorf("tasks = %s", tasksOf(ours))
+	}
+}

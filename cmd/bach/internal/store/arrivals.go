@@ -62,10 +62,10 @@ func (s *Store) noteArrivals(sv *survey) error {
 	}
 	waiting := make(map[format.Hash]bool, len(old)+len(sv.arrived))
 	for _, a := range old {
-		waiting[a.Hash] = true
+		waiting[a.Identity()] = true
 	}
 	for _, row := range sv.arrived {
-		waiting[row.Hash] = true
+		waiting[row.Identity()] = true
 	}
 	type link struct {
 		line   format.Line
@@ -77,8 +77,8 @@ func (s *Store) noteArrivals(sv *survey) error {
 		if len(waiting) == 0 {
 			break
 		}
-		a, listed := Arrival{row, followed[link{row.OfLine(), row.Hash}]}, waiting[row.Hash]
-		if delete(waiting, row.Hash); row.Trigger == format.OnLoad {
+		a, listed := Arrival{row, followed[link{row.OfLine(), row.Identity()}]}, waiting[row.Identity()]
+		if delete(waiting, row.Identity()); row.Trigger == format.OnLoad {
 			continue
 		}
 		if row.Trigger == format.OnImport && row.Parent.IsZero() { // the Python BACH's follow each other in time

@@ -123,7 +123,7 @@ func (s *Store) Repair(findings []Finding) error {
 	if err := batch.Commit(); err != nil {
 		return err
 	}
-	s.sweep()
+	s.removeTemporary(time.Hour) // a younger one may belong to a running sync
 	rows, err := s.Find(index.Query{Match: func(row format.Row) bool { return !gone[row.Hash] }})
 	if err != nil || len(rows) == s.Count() && len(findings) == 0 {
 		return err
@@ -148,14 +148,16 @@ func AsidePath(home, path string, now time.Time) string {
 	return filepath.Join(home, "damaged", now.UTC().Format("20060102T150405.000000")+"-"+filepath.Base(path))
 }
 
-// sweep removes temporary files that are too old to belong to a running write.
-func (s *Store) sweep() {
-	filepath.WalkDir(s.home, func(path string, d fs.DirEntry, err error) error {
-		if err == nil && strings.HasPrefix(d.Name(), durable.TempPrefix) {
-			if info, err := d.Info(); err == nil && time.Since(info.ModTime()) > time.Hour {
-				os.Remove(path)
+// removeTemporary removes the temporary files that are older than age.
+func (s *Store) removeTemporary(age time.Duration) {
+	for _, dir := range []string{s.home, s.backup} {
+		filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
+			if err == nil && strings.HasPrefix(d.Name(), durable.TempPrefix) {
+				if info, err := d.Info(); err == nil && time.Since(info.ModTime()) >= age {
+					os.Remove(path)
+				}
 			}
-		}
-		return nil
-	})
+			return nil
+		})
+	}
 }

@@ -1,52 +1,130 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
+
+	"github.com/go-json-experiment/json"
 
 	"bach/format"
 	"bach/index"
 )
 
-// Delete moves the snapshots to the trash, all or none. With dryRun it only
-// checks that it could.
+// A deletion is a marker that is to be written.
+type deletion struct {
+	Hash   format.Hash   `json:"context_hash"`
+	Marker format.Marker `json:"marker"`
+}
+
+// Delete moves the snapshots to the trash, all or none, even if it is killed. With
+// dryRun it only checks that it could.
 func (s *Store) Delete(rows []format.Row, dryRun bool) error {
-	markers := make([]format.Marker, len(rows))
+	all := make([]deletion, len(rows))
 	err := s.opts.read("Reading snapshots", len(rows), func(i int) error {
 		entry, err := s.Read(rows[i])
 		switch {
 		case errors.Is(err, format.ErrNewer):
 			return fmt.Errorf("%w; nothing was deleted", err)
 		case err != nil: // a damaged or missing snapshot can go too
-			markers[i] = format.Marker{ID: rows[i].ID, Parent: rows[i].Parent}
+			all[i] = deletion{rows[i].Hash, format.Marker{ID: rows[i].ID, Parent: rows[i].Parent}}
 		default:
-			markers[i] = format.Marker{ID: entry.Snapshot.ID, Parent: entry.Snapshot.Parent}
+			all[i] = deletion{rows[i].Hash, format.Marker{ID: entry.Snapshot.ID, Parent: entry.Snapshot.Parent}}
 		}
 		return nil
 	})
 	if err != nil || dryRun || len(rows) == 0 {
 		return err
 	}
-	if err := s.writable(); err != nil {
+	for i, row := range rows {
+		if !row.Was.IsZero() {
+			all = append(all, deletion{row.Was, all[i].Marker})
+		}
+	}
+	if err := cmp.Or(s.writable(), s.journal(all)); err != nil {
 		return err
 	}
-	batch := s.opts.Disk.Batch()
-	err = s.opts.write("Deleting", len(rows), func(i int) error { return s.putMarker(batch, rows[i].Hash, markers[i]) })
-	if err == nil {
-		err = batch.Commit()
-	}
-	if err != nil {
-		for _, row := range rows {
-			err = errors.Join(err, s.opts.Disk.Remove(s.markerPath(row.Hash)))
+	if err := s.mark(all); err != nil {
+		for _, d := range all {
+			err = errors.Join(err, s.opts.Disk.Remove(s.markerPath(d.Hash)))
 		}
-		return fmt.Errorf("write marker: %w", err)
+		return fmt.Errorf("write marker: %w", errors.Join(err, s.opts.Disk.Remove(s.journalPath())))
 	}
 	// The markers are the deletion; whatever is left undone, the next Open does.
+	if s.dropRows(rows, all) {
+		return nil
+	}
 	if _, err := s.settle(nil); err != nil {
 		s.opts.Warnf("deleted, but not yet tidied up: %v", err)
 	}
 	return nil
+}
+
+// The journal lists the markers of a delete until all of them are written.
+func (s *Store) journalPath() string { return filepath.Join(s.home, "deleting.json") }
+
+func (s *Store) journal(all []deletion) error {
+	if len(all) == 1 || s.writable() != nil {
+		return nil
+	}
+	data, err := format.Marshal(all)
+	if err == nil {
+		err = s.opts.Disk.WriteFile(s.journalPath(), data)
+	}
+	if err != nil {
+		s.opts.Disk.Remove(s.journalPath())
+	}
+	return err
+}
+
+func (s *Store) mark(all []deletion) error {
+	batch := s.opts.Disk.Batch()
+	err := s.opts.write("Deleting", len(all), func(i int) error { return s.putMarker(batch, all[i].Hash, all[i].Marker) })
+	if err = cmp.Or(err, batch.Commit()); err == nil {
+		os.Remove(s.journalPath()) // if it stays, it is carried out again
+	}
+	return err
+}
+
+// finishDeleting carries out a journal that a crash has left.
+func (s *Store) finishDeleting() {
+	var all []deletion
+	if data, err := os.ReadFile(s.journalPath()); err == nil && json.Unmarshal(data, &all) == nil && s.writable() == nil {
+		if err := s.mark(all); err != nil {
+			s.opts.Warnf("a delete was interrupted, and could not be finished: %v", err)
+		}
+	}
+}
+
+// dropRows takes a few marked snapshots out of the index without a survey. It reports
+// false if one is needed after all.
+func (s *Store) dropRows(rows []format.Row, marked []deletion) bool {
+	const few = 8
+	arrivals := s.readArrivals()
+	if len(rows) > few || s.newer != nil || s.stamp.Unverified > 0 || len(s.stamp.Unreadable) > 0 || !s.indexUntouched() {
+		return false
+	}
+	s.stamp.Index = 0 // until all is done
+	s.stamp.write(s.stampPath())
+	for _, row := range rows {
+		if slices.ContainsFunc(arrivals, func(a Arrival) bool { return a.Hash == row.Hash }) || s.bury([]format.Hash{row.Hash}) != nil {
+			return false
+		}
+		if removed, err := s.index.Remove(row.Hash); !removed || err != nil {
+			return false
+		}
+		s.stamp.Rows--
+		s.stamp.Dirs[row.Hash[0]] = dirStamp{Names: s.stamp.Dirs[row.Hash[0]].Names - nameSum(row.Hash)}
+	}
+	for _, d := range marked {
+		s.backUpDeletion(d.Hash)
+		s.stamp.Dirs[markerDir] = dirStamp{Names: s.stamp.Dirs[markerDir].Names + nameSum(d.Hash)}
+	}
+	s.saveStamp()
+	return true
 }
 
 // A Retention says which auto snapshots to keep. One is pruned only if neither
@@ -70,11 +148,11 @@ func (s *Store) Prunable(keep Retention, spare []format.Hash) ([]format.Row, err
 	kept := setOf(spare)
 	for line := range lines {
 		if latest := s.LatestRow(line); latest != nil {
-			kept[latest.Hash] = true
+			kept[latest.Identity()] = true
 		}
 	}
 	return slices.DeleteFunc(rows[min(keep.Last, len(rows)):], func(row format.Row) bool {
-		if kept[row.Hash] || keep.Since != 0 && row.CreatedAt >= keep.Since {
+		if kept[row.Identity()] || keep.Since != 0 && row.CreatedAt >= keep.Since {
 			return true
 		}
 		_, err := s.Read(row)

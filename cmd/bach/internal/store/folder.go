@@ -19,6 +19,7 @@ type Folder struct {
 	objects objects.Dir
 	home    string      // the .bach directory around it; empty for a bare folder
 	trash   objects.Dir // empty for a bare folder
+	backup  string      // the folder that is kept in step with it, if any
 }
 
 // At returns the snapshot folder of the .bach directory home.
@@ -31,6 +32,12 @@ func At(home string) Folder {
 // Bare returns a snapshot folder that belongs to no project.
 func Bare(path string) Folder {
 	return Folder{path: path, objects: objects.Dir(filepath.Join(path, "objects"))}
+}
+
+// BackedUpIn returns the folder with a backup at path, or with none if that is empty.
+func (f Folder) BackedUpIn(path string) Folder {
+	f.backup = path
+	return f
 }
 
 // Path returns the directory that people copy.
@@ -47,7 +54,7 @@ func (f Folder) Used() bool {
 func (f Folder) Has(h format.Hash) bool { return f.objects.Has(h) }
 
 // Whole reports whether h is here, undeleted and undamaged.
-func (f Folder) Whole(h format.Hash) bool { return !f.Deleted(h) && whole(f.objects, h) }
+func (f Folder) Whole(h format.Hash) bool { return !f.Deleted(h) && whole(f.objects, f.Current(h)) }
 
 func whole(dir objects.Dir, h format.Hash) bool {
 	_, _, err := dir.Get(h)
@@ -80,7 +87,7 @@ func (f Folder) Read(row format.Row) (Entry, error) {
 // Recall returns the snapshot h, even from the trash, or nil if it is unreadable.
 func (f Folder) Recall(h format.Hash) *format.Snapshot {
 	for _, dir := range []objects.Dir{f.objects, f.trash} {
-		if snap, _, err := read(dir, h); err == nil {
+		if snap, _, err := read(dir, f.Current(h)); err == nil {
 			return snap
 		}
 	}

@@ -16,26 +16,26 @@ import (
 // would read as a hash prefix, and so would every ID after it.
 const maxForeignID = 8_999_999
 
-// A ledger is the ids file: a line "ID HASH" for every ID that this machine has
+// An idFile is the ids file: a line "ID HASH" for every ID that this machine has
 // given out. It outranks the index, which a copy may overwrite.
-type ledger struct {
+type idFile struct {
 	path  string
 	text  []byte // the lines that could be read, and those given since
 	dirty bool
 	ids   map[format.Hash]format.ID
 	// holder is the last hash that each ID went to. An ID passes on only to the
-	// object that undeletes its holder.
+	// object that undeletes or redacts its holder.
 	holder map[format.ID]format.Hash
 	next   format.ID
 }
 
-func readLedger(path string) (*ledger, error) {
+func readIDs(path string) (*idFile, error) {
 	data, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	lines := bytes.Count(data, []byte{'\n'})
-	l := &ledger{
+	l := &idFile{
 		path: path, text: make([]byte, 0, len(data)), next: 1,
 		ids: make(map[format.Hash]format.ID, lines), holder: make(map[format.ID]format.Hash, lines),
 	}
@@ -56,18 +56,26 @@ func appendLine(text []byte, id format.ID, h format.Hash) []byte {
 	return append(append(text, h.String()...), '\n')
 }
 
-func (l *ledger) give(id format.ID, h format.Hash) {
+func (l *idFile) give(id format.ID, h format.Hash) {
 	l.ids[h], l.holder[id], l.next = id, h, max(l.next, id+1)
 	l.text, l.dirty = appendLine(l.text, id, h), true
 }
 
+// giveRow also records a rewritten snapshot's identity, for its later forms.
+func (l *idFile) giveRow(row *format.Row) {
+	if _, known := l.ids[row.Was]; !known && !row.Was.IsZero() {
+		l.give(row.ID, row.Was)
+	}
+	l.give(row.ID, row.Hash)
+}
+
 // free reports whether id may go to a snapshot that asks for it.
-func (l *ledger) free(id format.ID) bool {
+func (l *idFile) free(id format.ID) bool {
 	_, used := l.holder[id]
 	return !used && id > 0 && id <= maxForeignID
 }
 
-func (l *ledger) save(disk durable.Disk) error {
+func (l *idFile) save(disk durable.Disk) error {
 	if !l.dirty {
 		return nil
 	}

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"bach/format"
 	"bach/index"
@@ -32,11 +33,12 @@ func (l *Lineage) node(h format.Hash) node {
 		n, known = l.store.deletedNode(h), true
 		l.nodes[h] = n
 	}
-	for ; !known && l.read >= 0 && l.store.Has(h); n, known = l.nodes[h] {
+	present := sync.OnceValue(func() bool { return l.store.Has(l.store.Current(h)) })
+	for ; !known && l.read >= 0 && present(); n, known = l.nodes[h] {
 		limit := max(16, 8*l.read)
 		rows, _ := l.store.Find(index.Query{Limit: limit}) // what cannot be read has no parents
 		for _, row := range rows[min(l.read, len(rows)):] {
-			l.nodes[row.Hash] = node{row.Parents(), row.Order}
+			l.nodes[row.Identity()] = node{row.Parents(), row.Order}
 		}
 		if l.read = limit; len(rows) < limit {
 			l.read = -1
@@ -127,7 +129,7 @@ func (s *Store) inheritLines(sv *survey) {
 			s.throughDeleted(sv, *row, func(h format.Hash) { row.Line = cmp.Or(row.Line, lines[h]) })
 		}
 		if linked = linked || row.OfLine() != format.MainLine; linked && row.Line != "" {
-			lines[row.Hash] = row.Line
+			lines[row.Identity()] = row.Line
 		}
 	}
 }

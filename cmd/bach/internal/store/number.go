@@ -24,7 +24,7 @@ func (s *Store) number(sv *survey, own []format.Row) {
 	}
 	made := make(map[format.Hash]bool, len(own))
 	for _, row := range own {
-		made[row.Hash] = true
+		made[row.Identity()] = true
 	}
 	var arrived []*format.Row
 	for i := len(fresh) - 1; i >= 0; i-- {
@@ -32,7 +32,10 @@ func (s *Store) number(sv *survey, own []format.Row) {
 		// A known hash is here if its marker went away again, as with git switch.
 		id, known := ids.ids[row.Hash]
 		if !known {
-			if id = s.undeletedID(sv, row); id == 0 && !made[row.Hash] {
+			id, known = ids.ids[row.Was]
+		}
+		if !known {
+			if id = s.undeletedID(sv, row); id == 0 && !made[row.Identity()] {
 				arrived = append(arrived, row)
 			}
 		}
@@ -44,7 +47,7 @@ func (s *Store) number(sv *survey, own []format.Row) {
 			continue
 		}
 		row.ID, inUse[id] = id, true
-		ids.give(id, row.Hash)
+		ids.giveRow(row)
 	}
 	for h := range sv.deleted {
 		if _, known := ids.ids[h]; !known {
@@ -58,7 +61,7 @@ func (s *Store) number(sv *survey, own []format.Row) {
 			sv.renumbered = append(sv.renumbered, renumbering{row.ID, ids.next})
 		}
 		row.ID = ids.next
-		ids.give(row.ID, row.Hash)
+		ids.giveRow(row)
 	}
 	for _, row := range arrived {
 		sv.arrived = append(sv.arrived, *row)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/go-json-experiment/json"
+
 	"bach/format"
 )
 
@@ -12,8 +14,9 @@ type survey struct {
 	stamp   stamp
 	present []format.Hash // objects without a marker
 	buried  []format.Hash // objects with a marker, which belong in the trash
+	stale   []format.Hash // objects that a redaction matches
 	deleted map[format.Hash]bool
-	ids     *ledger
+	ids     *idFile
 	rows    []format.Row
 
 	// What the notice tells.
@@ -37,15 +40,21 @@ func (s *Store) mend() error {
 // reconcile derives the index from the objects and markers and writes it. The
 // rows in own belong to objects that this process has just put there.
 func (s *Store) reconcile(own []format.Row) (*survey, error) {
-	sv, err := s.look()
-	if err != nil {
-		return nil, err
+	var sv *survey
+	var err error
+	for pass, again := 0, true; again && pass < 5; pass++ {
+		if sv, err = s.look(); err != nil {
+			return nil, err
+		}
+		if err := s.collectRows(sv, own); err != nil {
+			return nil, err
+		}
+		if again, err = s.tidy(sv); err != nil {
+			return nil, fmt.Errorf("apply redactions: %w", err)
+		}
 	}
-	if sv.ids, err = readLedger(s.idsPath()); err != nil {
+	if sv.ids, err = readIDs(s.idsPath()); err != nil {
 		return nil, fmt.Errorf("read IDs: %w", err)
-	}
-	if err := s.collectRows(sv, own); err != nil {
-		return nil, err
 	}
 	s.inheritLines(sv)
 	s.number(sv, own)
@@ -108,8 +117,8 @@ func (s *Store) collectRows(sv *survey, own []format.Row) error {
 	}
 	sv.rows = make([]format.Row, 0, len(sv.present))
 	made := make(map[format.Hash]*format.Row, len(own))
-	for i, row := range own {
-		made[row.Hash] = &own[i]
+	for i := 0; i < len(own) && len(s.rules) == 0; i++ { // else they are read, to be searched
+		made[own[i].Hash] = &own[i]
 	}
 	var unknown []format.Hash
 	for _, h := range sv.present {
@@ -131,20 +140,53 @@ func (s *Store) collectRows(sv *survey, own []format.Row) error {
 	if err := s.readRows(sv, unknown, listed); err != nil {
 		return err
 	}
-	for _, row := range listed {
-		sv.rows = append(sv.rows, *row)
-	}
+	s.keepAwaited(sv, listed)
 	slices.SortFunc(sv.rows, format.CompareRows)
 	sv.stamp.Rows, sv.stamp.Unverified = uint64(len(sv.rows)), uint64(len(listed))
 	return nil
 }
 
+// keepAwaited adds the listed rows, whose objects may be on their way, unless a
+// redaction has replaced them.
+func (s *Store) keepAwaited(sv *survey, listed map[format.Hash]*format.Row) {
+	if len(listed) == 0 {
+		return
+	}
+	here := map[format.Hash]bool{}
+	for _, row := range sv.rows {
+		here[row.Identity()] = true
+	}
+	for h, row := range listed {
+		if here[row.Identity()] || sv.deleted[row.Was] {
+			delete(listed, h)
+			continue
+		}
+		if data, err := json.Marshal(row); err == nil && len(s.rules) > 0 {
+			data, _ = s.rules.Object(data)
+			*row = format.Row{}
+			json.Unmarshal(data, row) // only texts have changed
+		}
+		sv.rows = append(sv.rows, *row)
+	}
+}
+
+// searchRow is readRow that also reports whether a redaction matches the object.
+func (s *Store) searchRow(h format.Hash) (_ format.Row, stale bool, err error) {
+	_, data, err := s.objects.Get(h)
+	if err != nil {
+		return format.Row{}, false, err
+	}
+	_, within := s.rules.Object(data)
+	header, err := format.DecodeHeader(data)
+	return format.Row{Header: header, Hash: h}, len(within) > 0, asDamage(err)
+}
+
 // readRows adds the rows of the objects in hashes, and takes them off listed.
 func (s *Store) readRows(sv *survey, hashes []format.Hash, listed map[format.Hash]*format.Row) error {
 	rows, errs := make([]format.Row, len(hashes)), make([]error, len(hashes))
-	prints := make([]fingerprint, len(hashes))
+	prints, stale := make([]fingerprint, len(hashes)), make([]bool, len(hashes))
 	err := s.opts.read("Reading snapshots", len(hashes), func(i int) error {
-		if rows[i], errs[i] = readRow(s.objects, hashes[i]); errs[i] != nil {
+		if rows[i], stale[i], errs[i] = s.searchRow(hashes[i]); errs[i] != nil {
 			// The print must be no newer than the content that it condemns.
 			prints[i] = printOf(s.objects.File(hashes[i]))
 			rows[i], errs[i] = readRow(s.objects, hashes[i])
@@ -155,6 +197,9 @@ func (s *Store) readRows(sv *survey, hashes []format.Hash, listed map[format.Has
 		return err
 	}
 	for i, h := range hashes {
+		if stale[i] {
+			sv.stale = append(sv.stale, h)
+		}
 		if errs[i] != nil {
 			sv.stamp.Unreadable = append(sv.stamp.Unreadable, fileStamp{h, prints[i]})
 			sv.unreadable = append(sv.unreadable, fmt.Errorf("object %s: %w", h.Short(), errs[i]))
@@ -169,7 +214,7 @@ func (s *Store) readRows(sv *survey, hashes []format.Hash, listed map[format.Has
 	return nil
 }
 
-// persist writes what a survey found. Arrivals go first: once the ledger knows
+// persist writes what a survey found. Arrivals go first: once the ids file knows
 // a hash, it is no longer new.
 func (s *Store) persist(sv *survey) error {
 	if err := s.index.ReadOnly(); err != nil {
@@ -184,7 +229,10 @@ func (s *Store) persist(sv *survey) error {
 	if err := sv.ids.save(s.opts.Disk); err != nil {
 		return fmt.Errorf("record IDs: %w", err)
 	}
-	if s.newer != nil {
+	if err := s.noteRewritten(sv.rows); err != nil {
+		return err
+	}
+	if s.backUpAll(sv); s.newer != nil {
 		return nil
 	}
 	var err error
@@ -198,10 +246,13 @@ func (s *Store) persist(sv *survey) error {
 // bury moves objects to the trash. Where the trash has a good copy already, the
 // file that came back, perhaps only in part, must not take its place.
 func (s *Store) bury(hashes []format.Hash) error {
-	batch := s.opts.Disk.Batch()
+	if len(hashes) == 0 {
+		return nil
+	}
+	batch, purged := s.opts.Disk.Batch(), s.purged()
 	err := s.opts.read("Moving to the trash", len(hashes), func(i int) error {
 		h := hashes[i]
-		if whole(s.trash, h) {
+		if purged[h] || whole(s.trash, h) {
 			return s.opts.Disk.Remove(s.objects.File(h))
 		}
 		return batch.Move(s.objects.File(h), s.trash.File(h))

@@ -22,6 +22,7 @@ type reading struct {
 	id     format.ID
 	name   string
 	prefix string
+	former bool // the prefix is that of a hash from before a redaction
 }
 
 func readings(ref string) []reading {
@@ -38,7 +39,7 @@ func readings(ref string) []reading {
 		}
 	}
 	if lower := strings.ToLower(ref); len(ref) >= minPrefix && strings.Trim(lower, "0123456789abcdef") == "" {
-		all = append(all, reading{prefix: lower})
+		all = append(all, reading{prefix: lower}, reading{prefix: lower, former: true})
 	}
 	return all
 }
@@ -47,6 +48,8 @@ func (r reading) query() index.Query {
 	switch {
 	case r.name != "":
 		return index.WithName(r.name)
+	case r.former:
+		return index.WithFormerHash(r.prefix)
 	case r.prefix != "":
 		return index.WithHash(r.prefix)
 	}
@@ -57,6 +60,8 @@ func (r reading) matches(row format.Row) bool {
 	switch {
 	case r.name != "":
 		return row.Name == r.name
+	case r.former:
+		return strings.HasPrefix(row.Identity().String(), r.prefix)
 	case r.prefix != "":
 		return strings.HasPrefix(row.Hash.String(), r.prefix)
 	}

@@ -3,6 +3,7 @@ package store
 import (
 	"fmt"
 
+	"bach/cmd/bach/internal/redact"
 	"bach/format"
 	"bach/index"
 	"bach/objects"
@@ -15,10 +16,18 @@ type Packed struct {
 }
 
 // Pack checks, encodes and compresses snap.
-func Pack(snap *format.Snapshot) (Packed, error) {
+func Pack(snap *format.Snapshot) (Packed, error) { return pack(snap, nil) }
+
+func pack(snap *format.Snapshot, rules redact.Rules) (Packed, error) {
 	data, err := snap.Encode()
 	if err != nil {
 		return Packed{}, err
+	}
+	if masked, within := rules.Object(data); len(within) > 0 {
+		if snap, err = format.Decode(masked); err != nil {
+			return Packed{}, err
+		}
+		data = masked
 	}
 	object, err := objects.Pack(data)
 	if err != nil {
@@ -49,7 +58,7 @@ func (s *Store) Save(snap *format.Snapshot) (format.Row, error) {
 	if last != nil {
 		snap.Order = max(snap.Order, last.Order+1)
 	}
-	packed, err := Pack(snap)
+	packed, err := pack(snap, s.rules)
 	if err != nil {
 		return format.Row{}, err
 	}
@@ -63,6 +72,7 @@ func (s *Store) Save(snap *format.Snapshot) (format.Row, error) {
 	if err := s.index.Append(packed.Row); err != nil {
 		return format.Row{}, fmt.Errorf("write index: %w", err)
 	}
+	s.backUp(packed.Row.Hash)
 	s.stamp.added(packed.Row.Hash)
 	s.saveStamp()
 	return packed.Row, nil
@@ -117,7 +127,7 @@ func (s *Store) Import(packed []Packed) (int, error) {
 		case seen[h]:
 		case s.Deleted(h):
 			deleted++
-		case !whole(s.objects, h):
+		case !s.Whole(h):
 			fresh, rows = append(fresh, p), append(rows, p.Row)
 		}
 		seen[p.Row.Hash] = true

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"bach/cmd/bach/internal/redact"
 	"bach/format"
 	"bach/format/durable"
 	"bach/index"
@@ -28,6 +29,7 @@ type Options struct {
 	Notice   func(text string)
 	Warn     func(text string)
 	Progress func(doing string, done, total int)
+	Backup   string // a folder to keep hard links in
 }
 
 // Patience returns how long a lock may be waited for from now.
@@ -58,6 +60,7 @@ type Store struct {
 	opts  Options
 	index *index.Index
 	stamp stamp
+	rules redact.Rules
 	stuck error // why the index could be mended in memory only, if so
 	newer error // set if the index is a later release's, which is left alone
 }
@@ -65,14 +68,15 @@ type Store struct {
 // Open locks the index of the .bach directory home and mends it if need be.
 // If the mended index cannot be written, reading works and changes fail.
 func Open(home string, opts Options) (*Store, error) {
-	s := &Store{Folder: At(home), opts: opts}
+	s := &Store{Folder: At(home).BackedUpIn(opts.Backup), opts: opts}
 	var err error
 	s.index, err = index.Open(opts.Disk, s.indexPath(), filepath.Join(home, "index.lock"), opts.Patience())
 	if err != nil {
 		return nil, err
 	}
 	s.stamp = readStamp(s.stampPath())
-	if !s.inStep() {
+	s.rules, _ = s.Rules()
+	if s.finishDeleting(); !s.inStep() {
 		if err := s.mend(); err != nil {
 			s.Close()
 			return nil, err
@@ -106,7 +110,7 @@ func (s *Store) Row(h format.Hash) (*format.Row, error) {
 	if h.IsZero() || s.Deleted(h) {
 		return nil, nil
 	}
-	return s.first(index.WithHash(h.String()))
+	return s.first(index.WithHash(s.Current(h).String()))
 }
 
 func (s *Store) first(q index.Query) (*format.Row, error) {
@@ -142,7 +146,7 @@ func (s *Store) Outdated(known format.Hash) error {
 	for _, file := range s.stamp.Unreadable[:min(len(s.stamp.Unreadable), few)] {
 		suspects = append(suspects, file.Hash)
 	}
-	if row, _ := s.first(index.Query{}); row != nil && row.Hash != known {
+	if row, _ := s.first(index.Query{}); row != nil && row.Identity() != known {
 		suspects = append(suspects, row.Hash)
 	}
 	for _, h := range suspects {

@@ -1,11 +1,15 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"sync"
 
+	"github.com/tidwall/gjson"
+
+	"bach/cmd/bach/internal/redact"
 	"bach/format"
 	"bach/format/durable"
 	"bach/objects"
@@ -23,10 +27,13 @@ type Tally struct {
 
 // Sync makes two folders hold the same objects and markers. It only adds files,
 // each atomically, so it needs no lock and can be interrupted; each side mends
-// its index when it is next opened. The one exception: a deleted object leaves
-// a bare folder once it is safe in the local trash.
+// its index when it is next opened. The exceptions: a deleted object leaves
+// a bare folder once it is safe in the local trash, and a redacted one is replaced.
 func Sync(local, other Folder, opts Options, dryRun bool) (Tally, error) {
 	x := &exchange{opts: opts, dryRun: dryRun, batch: opts.Disk.Batch()}
+	if err := x.passRules(local, other); err != nil {
+		return Tally{}, err
+	}
 	var markers, held [2][]format.Hash
 	for i, f := range []Folder{local, other} {
 		var errMarkers, errObjects error
@@ -48,6 +55,12 @@ func Sync(local, other Folder, opts Options, dryRun bool) (Tally, error) {
 	slices.SortFunc(live, format.Hash.Compare)
 	live = slices.Compact(live)
 	err := x.run("Syncing", live, func(h format.Hash) error { return x.passObject(local, other, h) })
+	if err == nil && !dryRun {
+		err = x.run("Clearing out", x.stale, func(h format.Hash) error { return x.opts.Disk.Remove(other.objects.File(h)) })
+	}
+	if err == nil && len(x.rules) > 0 && other.home == "" { // a copied folder has one
+		_, err = RedactFile(other.indexPath(), x.rules, opts.Disk, dryRun)
+	}
 	if err != nil || dryRun || other.home != "" {
 		return x.tally, err
 	}
@@ -61,6 +74,49 @@ type exchange struct {
 	batch  *durable.Batch
 	mu     sync.Mutex
 	tally  Tally
+	rules  redact.Rules
+	stale  []format.Hash // the other side's objects that a redaction has replaced
+}
+
+// passRules gives both sides all redactions. They go first, so that nothing which
+// they match is copied.
+func (x *exchange) passRules(local, other Folder) error {
+	files, _ := local.ruleFiles()
+	if x.rules = files.read(other.ruleDir()).rules(); x.dryRun {
+		return nil
+	}
+	return cmp.Or(files.write(x.opts.Disk, local.ruleDir()), files.write(x.opts.Disk, other.ruleDir()))
+}
+
+// passMasked copies a snapshot as the redactions leave it.
+// It reports false if they leave it as it is.
+func (x *exchange) passMasked(local, other Folder, h format.Hash, data []byte, ours bool) (bool, error) {
+	out, within := masked(h, data, x.rules)
+	if len(within) == 0 || gjson.GetBytes(data, "format").Int() > format.Version {
+		return false, nil
+	}
+	object, err := objects.Pack(out)
+	if err != nil {
+		return true, err
+	}
+	for _, side := range []Folder{local, other} {
+		if side.Whole(object.Hash()) || side.Deleted(object.Hash()) || ours && side == local {
+			continue
+		}
+		x.mu.Lock()
+		if side == local {
+			x.tally.Received++
+		} else if ours {
+			x.tally.Sent++
+		}
+		if x.mu.Unlock(); !x.dryRun {
+			err = cmp.Or(err, side.objects.Put(x.batch, object))
+		}
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.stale = append(x.stale, h)
+	return true, err
 }
 
 // run calls do for each hash and makes what it wrote durable.
@@ -82,8 +138,16 @@ func (x *exchange) passMarkers(from, to Folder, hashes []format.Hash, has map[fo
 
 // passObject copies h from the side where it is whole to one where it is not.
 func (x *exchange) passObject(local, other Folder, h format.Hash) error {
-	ours, _, errOurs := local.objects.Get(h)
-	theirs, _, errTheirs := other.objects.Get(h)
+	ours, data, errOurs := local.objects.Get(h)
+	theirs, theirData, errTheirs := other.objects.Get(h)
+	if errOurs != nil {
+		data = theirData
+	}
+	if len(x.rules) > 0 && data != nil {
+		if done, err := x.passMasked(local, other, h, data, errOurs == nil); done {
+			return err
+		}
+	}
 	var object objects.Object
 	var to objects.Dir
 	x.mu.Lock()
@@ -109,18 +173,29 @@ func (x *exchange) passObject(local, other Folder, h format.Hash) error {
 
 // clear takes deleted objects out of a bare folder, by way of the local trash.
 func (x *exchange) clear(local, bare Folder, dead []format.Hash) error {
+	var safe sync.Map
+	purged := local.purged()
 	err := x.run("Fetching into the trash", dead, func(h format.Hash) error {
-		if object, _, err := bare.objects.Get(h); err == nil && !whole(local.trash, h) {
-			return local.trash.Put(x.batch, object)
+		object, data, err := bare.objects.Get(h)
+		if out, within := masked(h, data, x.rules); len(within) > 0 {
+			object, err = objects.Pack(out)
 		}
+		if err == nil && !purged[h] && !whole(local.trash, object.Hash()) {
+			if err := local.trash.Put(x.batch, object); err != nil {
+				return err
+			}
+		}
+		// Not if there is no good copy here, or it has a newer format.
+		_, _, err = read(local.trash, cmp.Or(object.Hash(), h))
+		safe.Store(h, err == nil || purged[h])
 		return nil
 	})
 	if err != nil {
 		return err
 	}
 	return x.run("Clearing out", dead, func(h format.Hash) error {
-		if _, _, err := read(local.trash, h); err != nil {
-			return nil // no good copy here, or a newer format
+		if goes, _ := safe.Load(h); goes != true {
+			return nil
 		}
 		return x.opts.Disk.Remove(bare.objects.File(h))
 	})

@@ -1,9 +1,14 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/sjson"
 
@@ -18,7 +23,7 @@ func (s *Store) Trash() ([]format.Row, error) {
 	if err != nil || len(hashes) == 0 {
 		return nil, err
 	}
-	ids, err := readLedger(s.idsPath())
+	ids, err := readIDs(s.idsPath())
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +40,7 @@ func (s *Store) Trash() ([]format.Row, error) {
 		row.Hash = h
 		if revival, _, err := s.revival(h); err == nil {
 			next := format.Sum(revival)
-			if revivals[next] || s.Has(next) {
+			if revivals[next] || s.Has(s.Current(next)) {
 				continue
 			}
 			revivals[next] = true
@@ -47,16 +52,17 @@ func (s *Store) Trash() ([]format.Row, error) {
 }
 
 // numberTrash also gives IDs to snapshots that came here already deleted.
-func (s *Store) numberTrash(all []format.Row, ids *ledger) error {
+func (s *Store) numberTrash(all []format.Row, ids *idFile) error {
 	for i := range all {
 		row := &all[i]
-		if _, known := ids.ids[row.Hash]; !known {
+		id := cmp.Or(ids.ids[row.Hash], ids.ids[row.Was])
+		if id == 0 {
 			if !ids.free(row.ID) {
 				row.ID = ids.next
 			}
-			ids.give(row.ID, row.Hash)
+			ids.giveRow(row)
 		}
-		row.ID = ids.ids[row.Hash]
+		row.ID = cmp.Or(id, row.ID)
 	}
 	if !ids.dirty || s.writable() != nil {
 		return nil
@@ -73,6 +79,13 @@ func (s *Store) numberTrash(all []format.Row, ids *ledger) error {
 // on nothing else, so every machine makes the same one.
 func (s *Store) revival(h format.Hash) ([]byte, *format.Snapshot, error) {
 	snap, data, err := read(s.trash, h)
+	if err == nil && !snap.Was.IsZero() {
+		if s.Deleted(snap.Was) {
+			h = snap.Was
+		}
+		snap.Was = format.Hash{}
+		data, err = sjson.DeleteBytes(data, "was")
+	}
 	for err == nil {
 		snap.Parent = h
 		if data, err = sjson.SetBytes(data, "parent", h.String()); err != nil {
@@ -132,15 +145,64 @@ func (s *Store) EmptyTrash(dryRun bool) ([]format.Row, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, h := range hashes {
-		if _, _, err := read(s.trash, h); errors.Is(err, format.ErrNewer) {
+	hashes = slices.DeleteFunc(hashes, func(h format.Hash) bool {
+		_, _, err := read(s.trash, h)
+		if errors.Is(err, format.ErrNewer) {
 			s.opts.Warnf("keeping object %s, which %v", h.Short(), err)
 			rows = slices.DeleteFunc(rows, func(row format.Row) bool { return row.Hash == h })
-		} else if !dryRun {
-			if err := s.opts.Disk.Remove(s.trash.File(h)); err != nil {
-				return nil, err
-			}
+		}
+		return errors.Is(err, format.ErrNewer)
+	})
+	if dryRun || len(hashes) == 0 {
+		return rows, nil
+	}
+	return rows, s.purge(hashes)
+}
+
+// The file "purged" lists what has been emptied out of the trash, so that a copy
+// which turns up later does not fill it again.
+func (f Folder) purgedPath() string { return filepath.Join(f.home, "purged") }
+
+func (f Folder) purged() map[format.Hash]bool {
+	text, _ := os.ReadFile(f.purgedPath())
+	purged := map[format.Hash]bool{}
+	for word := range strings.FieldsSeq(string(text)) {
+		if h, ok := format.ParseHash(word); ok {
+			purged[h] = true
 		}
 	}
-	return rows, nil
+	return purged
+}
+
+func (s *Store) purge(hashes []format.Hash) error {
+	text, _ := os.ReadFile(s.purgedPath())
+	for _, h := range hashes {
+		if row, _ := readRow(s.trash, h); !row.Was.IsZero() {
+			text = fmt.Appendln(text, row.Was)
+		}
+		text = fmt.Appendln(text, h)
+	}
+	err := s.opts.Disk.WriteFile(s.purgedPath(), text)
+	for i := 0; i < len(hashes) && err == nil; i++ {
+		err = s.opts.Disk.Remove(s.trash.File(hashes[i]))
+	}
+	return err
+}
+
+// dropRevived removes from the trash what has been undeleted. Once a redaction has
+// rewritten both, the two could not be told to be one.
+func (s *Store) dropRevived() error {
+	listed, err := s.Trash()
+	if err != nil {
+		return err
+	}
+	hashes, err := s.trash.List()
+	spare := setOf(hashes)
+	for _, row := range listed {
+		delete(spare, row.Hash)
+	}
+	if err != nil || len(spare) == 0 {
+		return err
+	}
+	return s.purge(slices.Collect(maps.Keys(spare)))
 }

@@ -1,0 +1,144 @@
+package redact
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
+	"bach/format"
+)
+
+// All stored free text is walked here. It is every string but those under the keys
+// below, so a key that is added later is covered until it is listed.
+const (
+	storedKeys = " id uid session_id host host_id origin status priority snapshot_type trigger kind outcome source at " +
+		"parent merged was context_hash sha256 settled line head commit continues waits_for mode edits_id "
+	// localKeys occur only in the files that stay on one machine.
+	localKeys = " saved_digest apart applied unpaired briefing_owed occasion transcript dir event ref turn key from blocks edits_applied "
+)
+
+// Object applies the rules to a snapshot or a row, and returns where they matched
+// as JSON pointers. All other bytes stay as they are.
+func (rules Rules) Object(data []byte) (out []byte, places []string) {
+	return rules.walk(data, storedKeys)
+}
+
+// Local is Object for any other file: JSON, lines of it, or what is left of either.
+func (rules Rules) Local(data []byte) (out []byte, places []string) {
+	return rules.walk(data, storedKeys+localKeys)
+}
+
+func (rules Rules) walk(data []byte, fixed string) (out []byte, places []string) {
+	if len(rules) == 0 {
+		return data, nil
+	}
+	data, places = rules.dropSessions(data)
+	dec := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	copied := 0
+	keys := []string{""} // by depth; the items of a list have the list's
+	for {
+		kind, count := dec.StackIndex(dec.StackDepth())
+		if dec.PeekKind() != '"' {
+			before := int(dec.InputOffset())
+			if _, err := dec.ReadToken(); err != nil {
+				return rules.finish(data, out, copied, before, places)
+			}
+			keys = append(keys, keys[len(keys)-1])[:dec.StackDepth()+1]
+			continue
+		}
+		before := int(dec.InputOffset())
+		raw, err := dec.ReadValue()
+		if err != nil {
+			return rules.finish(data, out, copied, before, places)
+		}
+		key := &keys[len(keys)-1]
+		if kind == '{' && count%2 == 0 {
+			*key = string(raw[1 : len(raw)-1])
+			continue
+		}
+		if len(raw) < MinText+2 || strings.HasSuffix(*key, "_at") || strings.Contains(fixed, " "+*key+" ") && *key != "" {
+			continue
+		}
+		if masked, changed := rules.value(*key, raw); changed {
+			end := int(dec.InputOffset())
+			out, copied = append(append(out, data[copied:end-len(raw)]...), masked...), end
+			places = append(places, string(dec.StackPointer()))
+		}
+	}
+}
+
+// finish takes what follows the last token as plain text, which it is in a damaged file.
+func (rules Rules) finish(data, out []byte, copied, end int, places []string) ([]byte, []string) {
+	rest := string(data[end:])
+	masked := rules.Text(rest)
+	if masked != rest {
+		places = append(places, "text that is not JSON")
+	}
+	if len(places) == 0 {
+		return data, nil
+	}
+	return append(append(out, data[copied:end]...), masked...), places
+}
+
+// value masks one JSON string. The mask may be longer than what it hides, but never
+// takes a text over a limit.
+func (rules Rules) value(key string, raw []byte) (quoted []byte, changed bool) {
+	text := string(raw[1 : len(raw)-1])
+	if strings.Contains(text, `\`) {
+		unquoted, _ := jsontext.AppendUnquote(nil, raw) // invalid bytes are replaced
+		text = string(unquoted)
+	}
+	masked := rules.Text(text)
+	if masked == text {
+		return nil, false
+	}
+	if limit := max(len(text), format.MaxText/4); len(masked) > limit {
+		masked = strings.ToValidUTF8(masked[:limit], "")
+	}
+	if key == "name" && utf8.RuneCountInString(masked) > format.MaxName {
+		masked = string([]rune(masked)[:format.MaxName])
+	}
+	quoted, _ = jsontext.AppendQuote(nil, masked)
+	return quoted, true
+}
+
+// dropSessions empties the records of silenced sessions in a snapshot or a state,
+// and removes the files that they edited.
+func (rules Rules) dropSessions(data []byte) (_ []byte, places []string) {
+	if !slices.ContainsFunc(rules, func(r Rule) bool { return r.Session != "" && bytes.Contains(data, []byte(r.Session)) }) {
+		return data, nil
+	}
+	empty := func(path string, blank bool) {
+		if old := gjson.GetBytes(data, path); !old.Exists() || old.Raw == `""` {
+			return
+		}
+		if places = append(places, "/"+strings.ReplaceAll(path, ".", "/")); blank {
+			data, _ = sjson.SetBytes(data, path, "")
+		} else {
+			data, _ = sjson.DeleteBytes(data, path)
+		}
+	}
+	for _, list := range []string{"sessions", "snapshot_data.sessions"} {
+		for i, id := range gjson.GetBytes(data, list+".#.id").Array() {
+			if path := fmt.Sprintf("%s.%d.", list, i); rules.Silences(id.Str) {
+				empty(path+"goal", true)
+				empty(path+"reply", true)
+				empty(path+"prompts", false)
+				empty(path+"trail", false)
+				empty("about", false)
+			}
+		}
+	}
+	for i, file := range slices.Backward(gjson.GetBytes(data, "active_files").Array()) {
+		if rules.Silences(file.Get("session_id").Str) {
+			empty(fmt.Sprint("active_files.", i), false)
+		}
+	}
+	return data, places
+}

@@ -1,0 +1,49 @@
+package redact
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+)
+
+func rulesFor(t testing.TB, texts ...string) (rules Rules) {
+	for _, text := range texts {
+		r, err := ForText(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		rules = append(rules, r)
+	}
+	return rules
+}
+
+func TestOnlyFreeTextIsMasked(t *testing.T) {
+	rules := rulesFor(t, "pending", "a \"b\"\\\nпароль", "masked", "overlap one", "one overlap")
+	for in, want := range map[string]string{
+		`{"status": "pending", "pending": 1, "title": "a pending one"}`: `{"status": "pending", "pending": 1, "title": "a [masked] one"}`,
+		`{"new": [{"deep": ["pending"]}], "merged": ["pending"]}`:       `{"new": [{"deep": ["[masked]"]}], "merged": ["pending"]}`,
+		`{"text": "a \"b\"\\\r\n\u043fароль!"}`:                         `{"text": "[masked]!"}`,
+		`{"text": "[masked] masked; overlap one overlap"}`:              `{"text": "[masked] [masked]; [masked]"}`,
+		"{\"a\":\"pending\"}\n{\"torn\":\"pending":                      "{\"a\":\"[masked]\"}\n{\"torn\":\"[masked]",
+	} {
+		if got, _ := rules.Object([]byte(in)); string(got) != want {
+			t.Errorf("%s gives %s, want %s", in, got, want)
+		}
+	}
+}
+
+func FuzzWalk(f *testing.F) {
+	const text = "heron-marmalade"
+	rules := append(rulesFor(f, text), Rule{Session: "s"})
+	f.Add(`{"sessions":[{"id":"s","goal":"x","trail":[]}],"a":["`, `"]}`)
+	f.Fuzz(func(t *testing.T, before, after string) {
+		if masked := rules.Text(before + text + after); strings.Contains(masked, text) || rules.Text(masked) != masked {
+			t.Errorf("masked as %q", masked)
+		}
+		in := []byte(before + text + after)
+		if out, _ := rules.Local(in); gjson.ValidBytes(in) && !gjson.ValidBytes(out) {
+			t.Errorf("the JSON is broken: %s", out)
+		}
+	})
+}

@@ -1,0 +1,146 @@
+// Package redact takes text back. A rule finds its text without holding it, so that
+// it can travel and stand. Nothing here reads a file.
+package redact
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"bach/cmd/bach/internal/secret"
+	"bach/format"
+)
+
+// MinText is the fewest characters that a rule's text may have.
+const MinText = 6
+
+// A Rule masks one text, or silences one session.
+type Rule struct {
+	Session string `json:"session_id,omitempty"`
+	Salt    string `json:"salt,omitempty"`
+	Forms   []Form `json:"forms,omitempty"`
+}
+
+// A Form is one spelling of a rule's text.
+type Form struct {
+	Length int         `json:"length"`   // in bytes
+	Check  uint16      `json:"checksum"` // says where the hash is worth trying
+	SHA256 format.Hash `json:"sha256"`   // of the salt and the text
+}
+
+// ForText returns the rule for text, with either line end and as JSON spells it.
+func ForText(text string) (Rule, error) {
+	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
+	if n := utf8.RuneCountInString(text); n < MinText {
+		return Rule{}, fmt.Errorf("the text has %d characters, and needs at least %d: a shorter one would mask other words too", n, MinText)
+	}
+	if err := format.CheckText("the text", text); err != nil {
+		return Rule{}, err
+	}
+	if strings.Contains(text, secret.Masked) {
+		return Rule{}, errors.New("the text has " + secret.Masked + " in it; give the part that is still to be masked")
+	}
+	quoted, _ := jsontext.AppendQuote(nil, text) // it is valid UTF-8
+	r := Rule{Salt: rand.Text()}
+	for _, form := range []string{text, strings.ReplaceAll(text, "\n", "\r\n"), string(quoted[1 : len(quoted)-1])} {
+		if f := (Form{len(form), checksum(roll(form)), format.Sum([]byte(r.Salt + form))}); !slices.Contains(r.Forms, f) {
+			r.Forms = append(r.Forms, f)
+		}
+	}
+	return r, nil
+}
+
+const base = 0x9E3779B97F4A7C15
+
+func roll(text string) (sum uint64) {
+	for i := range len(text) {
+		sum = (sum + uint64(text[i])) * base
+	}
+	return sum
+}
+
+func checksum(sum uint64) uint16 { return uint16(sum >> 48) }
+
+// A span is the place of a match.
+type span struct{ from, to int }
+
+func (f Form) find(salt, text string, found []span) []span {
+	if f.Length < 1 || f.Length > len(text) {
+		return found
+	}
+	sum, weight := roll(text[:f.Length]), uint64(1)
+	for range f.Length {
+		weight *= base
+	}
+	for from, to := 0, f.Length; ; from, to = from+1, to+1 {
+		if checksum(sum) == f.Check && format.Sum([]byte(salt+text[from:to])) == f.SHA256 {
+			found = append(found, span{from, to})
+		}
+		if to == len(text) {
+			return found
+		}
+		sum = (sum - weight*uint64(text[from]) + uint64(text[to])) * base
+	}
+}
+
+// Rules are all that stand in a project.
+type Rules []Rule
+
+// Covers reports whether the rules have one like r, whose text is given.
+func (rules Rules) Covers(r Rule, text string) bool {
+	if r.Session != "" {
+		return rules.Silences(r.Session)
+	}
+	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
+	return slices.ContainsFunc(rules, func(old Rule) bool {
+		return len(old.Forms) > 0 && old.Forms[0].SHA256 == format.Sum([]byte(old.Salt+text))
+	})
+}
+
+// Silences reports whether nothing of a session is kept but its tasks.
+func (rules Rules) Silences(session string) bool {
+	return session != "" && slices.ContainsFunc(rules, func(r Rule) bool { return r.Session == session })
+}
+
+// Text masks all matches. It does not look into what is masked already, so a
+// second time changes nothing.
+func (rules Rules) Text(text string) string {
+	if len(rules) == 0 || len(text) < MinText {
+		return text
+	}
+	if !strings.Contains(text, secret.Masked) {
+		return rules.mask(text)
+	}
+	pieces := strings.Split(text, secret.Masked)
+	for i, piece := range pieces {
+		pieces[i] = rules.mask(piece)
+	}
+	return strings.Join(pieces, secret.Masked)
+}
+
+func (rules Rules) mask(text string) string {
+	var found []span
+	for _, r := range rules {
+		for _, f := range r.Forms {
+			found = f.find(r.Salt, text, found)
+		}
+	}
+	if len(found) == 0 {
+		return text
+	}
+	slices.SortFunc(found, func(a, b span) int { return a.from - b.from })
+	var out strings.Builder
+	end := 0
+	for _, s := range found {
+		if s.from >= end {
+			out.WriteString(text[end:s.from] + secret.Masked)
+		}
+		end = max(end, s.to)
+	}
+	return out.String() + text[end:]
+}

@@ -1,0 +1,229 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"bach/cmd/bach/internal/redact"
+	"bach/format"
+	"bach/format/durable"
+	"bach/objects"
+)
+
+// A Place is where a redaction has matched.
+type Place struct {
+	File   string    `json:"file"`
+	ID     format.ID `json:"id,omitzero"` // if it is a snapshot, or one in the trash
+	Within []string  `json:"within"`
+	// Left says why the text is, or may be, still there.
+	Left string `json:"left,omitempty"`
+
+	identity format.Hash
+}
+
+// Redact applies all rules to every object that this machine has. If it is cut
+// short, they stay pending.
+func (s *Store) Redact() ([]Place, error) {
+	if err := s.writable(); err != nil {
+		return nil, err
+	}
+	files, _ := s.ruleFiles()
+	s.rules = files.rules()
+	if err := cmp.Or(s.dropRevived(), files.write(s.opts.Disk, s.ruleDir())); err != nil {
+		return nil, err
+	}
+	s.removeTemporary(0)
+	places, err := s.scan(s.rules, false)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := s.settle(nil); err != nil {
+		return nil, err
+	}
+	return places, files.write(s.opts.Disk, s.appliedDir())
+}
+
+// Matches returns the places that Redact would change under these rules.
+func (s *Store) Matches(rules redact.Rules) ([]Place, error) { return s.scan(rules, true) }
+
+func (s *Store) scan(rules redact.Rules, dryRun bool) (places []Place, err error) {
+	seen := map[format.Hash]bool{}
+	dirs := []objects.Dir{s.objects, s.trash}
+	if s.backup != "" {
+		dirs = append(dirs, Bare(s.backup).objects)
+	}
+	for i, dir := range dirs {
+		hashes, err := dir.List()
+		if err != nil {
+			return nil, err
+		}
+		if i == 2 { // the backup follows the folder, but may hold what git clean took
+			hashes = slices.DeleteFunc(hashes, func(h format.Hash) bool { return seen[h] })
+		} else if i == 0 {
+			seen = setOf(hashes)
+		}
+		found, err := rewrite(dir, hashes, rules, s.opts, dryRun)
+		if places = append(places, found...); err != nil {
+			return nil, err
+		}
+	}
+	ids, err := readIDs(s.idsPath())
+	for i := 0; err == nil && i < len(places); i++ {
+		places[i].ID = ids.ids[places[i].identity]
+	}
+	return places, err
+}
+
+// masked returns an object under the rules, with where they matched. It keeps its
+// first hash as "was", so every machine makes the same one.
+func masked(h format.Hash, data []byte, rules redact.Rules) (out []byte, within []string) {
+	out, within = rules.Object(data)
+	if start := bytes.IndexByte(out, '{') + 1; len(within) > 0 && !gjson.GetBytes(out, "was").Exists() {
+		out = slices.Concat(out[:start], []byte("\n  \"was\": \""+h.String()+"\","), out[start:])
+	}
+	return out, within
+}
+
+// rewrite replaces the objects that the rules match. An old one is unlinked once
+// the new is durable.
+func rewrite(dir objects.Dir, hashes []format.Hash, rules redact.Rules, opts Options, dryRun bool) ([]Place, error) {
+	batch, places, replaced := opts.Disk.Batch(), make([]Place, len(hashes)), make([]bool, len(hashes))
+	cores := make(chan struct{}, runtime.GOMAXPROCS(0)) // many may wait for the disk, but few hold an object
+	err := opts.write("Redacting", len(hashes), func(i int) (err error) {
+		h, place := hashes[i], &places[i]
+		cores <- struct{}{}
+		object, err := func() (object objects.Object, err error) {
+			defer func() { <-cores }()
+			_, data, err := dir.Get(h)
+			if err != nil {
+				*place, err = RedactFile(dir.File(h), rules, opts.Disk, dryRun)
+				return object, err
+			}
+			out, within := masked(h, data, rules)
+			if len(within) == 0 {
+				return object, nil
+			}
+			was, _ := format.ParseHash(gjson.GetBytes(out, "was").Str)
+			*place = Place{File: dir.File(h), Within: within, identity: was}
+			if gjson.GetBytes(data, "format").Int() > format.Version {
+				place.Left = "it needs a newer bach"
+				return object, nil
+			}
+			return objects.Pack(out)
+		}()
+		if replaced[i] = !object.Hash().IsZero() && !dryRun; replaced[i] {
+			return dir.Put(batch, object)
+		}
+		return err
+	})
+	if commitErr := batch.Commit(); commitErr != nil || err != nil && !errors.Is(err, ErrNoTime) {
+		return nil, cmp.Or(err, commitErr)
+	}
+	for i, h := range hashes {
+		if replaced[i] {
+			err = cmp.Or(err, opts.Disk.Remove(dir.File(h)))
+		}
+	}
+	return slices.DeleteFunc(places, func(p Place) bool { return p.File == "" }), err
+}
+
+// RedactFile applies the rules in place to a file that is no sound object. It
+// returns the zero Place if they do not match.
+func RedactFile(path string, rules redact.Rules, disk durable.Disk, dryRun bool) (Place, error) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return Place{}, nil
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return Place{}, err
+	}
+	var torn error
+	packed := strings.HasSuffix(path, ".zst") && bytes.HasPrefix(data, []byte{0x28, 0xB5, 0x2F, 0xFD})
+	if packed {
+		data, torn = objects.Salvage(data)
+	}
+	out, within := rules.Local(data)
+	switch {
+	case len(within) == 0 && torn != nil:
+		return Place{File: path, Left: "it is too damaged to be searched; remove it to be sure"}, nil
+	case len(within) == 0:
+		return Place{}, nil
+	case packed:
+		object, err := objects.Pack(out)
+		if out = object.Packed(); err != nil {
+			return Place{}, err
+		}
+	}
+	if !dryRun {
+		err = disk.WriteFile(path, out)
+	}
+	return Place{File: path, Within: within}, err
+}
+
+// tidy does what redactions call for among the objects that a survey has read: it
+// rewrites stale copies, keeps one form of each snapshot, and passes a deletion on to
+// all its forms. It reports whether the folder has to be surveyed again.
+func (s *Store) tidy(sv *survey) (again bool, err error) {
+	if s.index.ReadOnly() != nil {
+		return false, nil
+	}
+	if len(s.rules) > 0 {
+		places, err := rewrite(s.objects, slices.Concat(sv.stale, sv.buried), s.rules, s.opts, false)
+		if err != nil || slices.ContainsFunc(places, func(p Place) bool { return p.Left == "" && !p.identity.IsZero() }) {
+			return true, err
+		}
+	}
+	batch, forms := s.opts.Disk.Batch(), map[format.Hash]format.Hash{}
+	for _, row := range sv.rows {
+		if best, known := forms[row.Was]; !row.Was.IsZero() && s.Has(row.Hash) && (!known || row.Hash.Compare(best) < 0) {
+			forms[row.Was] = row.Hash
+		}
+	}
+	for _, row := range sv.rows {
+		switch best, rewritten := forms[row.Identity()]; {
+		case err != nil || !rewritten || !s.Has(row.Hash):
+		case best != row.Hash:
+			again, err = true, s.opts.Disk.Remove(s.objects.File(row.Hash))
+		case sv.deleted[row.Was]:
+			again, err = true, s.putMarker(batch, row.Hash, s.marker(row.Was))
+		}
+	}
+	return again, cmp.Or(err, batch.Commit())
+}
+
+// The file "rewritten" has a line "OLD NEW" for each snapshot that a redaction has
+// rewritten, so that one can be found by its identity without the index.
+func (f Folder) rewrittenPath() string { return filepath.Join(f.home, "rewritten") }
+
+func (s *Store) noteRewritten(rows []format.Row) error {
+	var text []byte
+	for _, row := range rows {
+		if !row.Was.IsZero() {
+			text = fmt.Appendf(text, "%s %s\n", row.Was, row.Hash)
+		}
+	}
+	if old, _ := os.ReadFile(s.rewrittenPath()); bytes.Equal(old, text) {
+		return nil
+	}
+	return s.opts.Disk.WriteFile(s.rewrittenPath(), text)
+}
+
+// Current returns the hash that the snapshot with this identity has now.
+func (f Folder) Current(h format.Hash) format.Hash {
+	if h.IsZero() || f.home == "" || f.Has(h) {
+		return h
+	}
+	text, _ := os.ReadFile(f.rewrittenPath())
+	_, rest, _ := bytes.Cut(text, []byte(h.String()+" "))
+	now, _ := format.ParseHash(string(rest[:min(len(rest), 2*len(h))]))
+	return cmp.Or(now, h)
+}
