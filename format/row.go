@@ -58,6 +58,10 @@ type Header struct {
 	Line   Line   `json:"line,omitempty"`
 	Branch string `json:"branch,omitempty"`
 	Merged Hashes `json:"merged,omitzero"` // its other parents
+	About  string `json:"about,omitempty"` // the start of the request in hand
+	// EditsID is set if the snapshot has Changes, and is the same for the same edits.
+	EditsID string `json:"edits_id,omitempty"`
+	Turn    bool   `json:"turn,omitzero"` // a hook saved it at the end of a turn
 	// Was is the hash that a snapshot had before a redaction rewrote it.
 	Was Hash `json:"was,omitzero"`
 }

@@ -35,7 +35,8 @@ type Summary struct {
 	Git          *Git      `json:"git"`
 	// Settled has a short mark for each of the last tasks and notes to be deleted,
 	// finished or brought back.
-	Settled string `json:"settled,omitempty"`
+	Settled string   `json:"settled,omitempty"`
+	Changes *Changes `json:"changes,omitzero"`
 }
 
 // A Note is one entry of the working memory.

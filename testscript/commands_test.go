@@ -8,11 +8,14 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
+
+	"bach/format/filelock"
 )
 
 type script = testscript.TestScript
@@ -39,6 +42,7 @@ var commands = map[string]func(*script, bool, []string){
 	"text":   text,
 	"replay": replay,
 	"absent": absent,
+	"sent":   sent,
 }
 
 func runBach(ts *script, want int, args []string) {
@@ -213,4 +217,20 @@ func absentIn(ts *script, text, dir string) {
 		}
 		return err
 	}))
+}
+
+// sent DIR waits for a hook's child to have sent the latest snapshot to a folder, and to have ended.
+func sent(ts *script, _ bool, args []string) {
+	object(ts, false, []string{"--json"})
+	path := filepath.Join(ts.MkAbs(args[0]), strings.TrimPrefix(ts.Getenv("OBJECT"), filepath.Join(".bach", "snapshots")))
+	for start := time.Now(); ; time.Sleep(10 * time.Millisecond) {
+		if _, err := os.Stat(path); err == nil {
+			break
+		} else if time.Since(start) > time.Minute {
+			ts.Fatalf("nothing was sent: %v", err)
+		}
+	}
+	release, err := filelock.Acquire(ts.MkAbs(".bach/sync.lock"), time.Minute)
+	ts.Check(err)
+	release()
 }

@@ -75,9 +75,11 @@ type operation struct {
 	times []time.Duration
 }
 
+// warmUp is the number of rounds that are not timed.
+const warmUp = 3
+
 // alternate runs each operation once a round, so that all meet the same noise.
 func (b bench) alternate(operations []*operation) {
-	const warmUp = 3
 	for round := -warmUp; round < b.rounds; round++ {
 		for _, op := range operations {
 			if op.setUp != nil {

@@ -20,13 +20,19 @@ func (p *Project) Brief(ref string) (b *brief.Facts, err error) {
 		for _, x := range t.state.Sessions { // this machine may know more of them by now
 			t.draft(x.ID).entries = session.Recorded(x)
 		}
-		return t.facts("", session.Fresh, brief.Facts{Snapshot: &entry.Row, Parent: &entry.Row, Drift: t.drift()}), nil
+		if entry.Row.EditsID != "" {
+			t.state.EditsWaiting = entry.Row.Identity()
+		}
+		return t.facts("", session.Fresh, brief.Facts{Edits: t.waiting(), Snapshot: &entry.Row, Parent: &entry.Row, Drift: t.drift()}), nil
 	}
 	status, err := p.Status()
 	if err != nil {
 		return nil, err
 	}
 	err = p.caughtUp(func(t *tx) error {
+		if !t.state.EditsWaiting.IsZero() {
+			t.store() // for its ID, where the hash would do too
+		}
 		b = t.facts(p.named(t.state), session.Fresh, brief.Facts{Parent: status.Parent, Forks: status.Forks, Elsewhere: status.Elsewhere, Notices: status.Notices, Drift: t.drift()})
 		return nil
 	})
@@ -86,7 +92,7 @@ func (t *tx) commits(story session.Story) (_ []worktree.Commit, all bool) {
 
 // surroundings adds what lies outside this line's state.
 func (t *tx) surroundings(b *brief.Facts) {
-	b.Lines = t.overview()
+	b.Lines, b.Edits = t.overview(), t.waiting()
 	for _, other := range t.otherLines() {
 		if other.Home.Line == format.MainLine {
 			b.SharedNotes = other.state.Memory

@@ -33,7 +33,7 @@ func fixture(t *testing.T) string {
 	must(0, p.Edit(false, addTask("unsaved")))
 	other := at(t.TempDir(), durable.Disk{})
 	save(other, "foreign")
-	_, _, err := other.Sync(dir+"/stick", false)
+	_, err := other.Sync(SyncRequest{Path: dir + "/stick"})
 	return must(dir, err)
 }
 
@@ -84,7 +84,7 @@ func TestFaultAtEveryStepLeavesOldOrNew(t *testing.T) {
 		"delete":   func(p *Project) error { return second(p.Delete([]string{"one"}, false)) },
 		"undelete": func(p *Project) error { return second(p.Undelete("trashed")) },
 		"import":   func(p *Project) error { return second(p.Import([]store.Packed{imported})) },
-		"sync":     func(p *Project) error { return third(p.Sync("stick", false)) },
+		"sync":     func(p *Project) error { return second(p.Sync(SyncRequest{Path: "stick"})) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

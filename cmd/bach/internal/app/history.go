@@ -38,7 +38,13 @@ func (p *Project) List(f Filter) (Listing, error) {
 	rows, err := Ask(p, func(st *store.Store) ([]format.Row, error) {
 		if f == (Filter{Limit: f.Limit}) {
 			total = st.Count()
-			return st.Find(index.Query{Limit: f.Limit})
+			// Of a session's turns, the last stands for the others.
+			later := map[string]bool{}
+			return st.Find(index.Query{Limit: f.Limit, Match: func(row format.Row) bool {
+				folded := f.Limit > 0 && row.Turn && later[row.SessionID]
+				later[row.SessionID] = later[row.SessionID] || row.Type == format.Auto
+				return !folded
+			}})
 		}
 		return st.Find(index.Query{Match: func(row format.Row) bool {
 			return (f.Type == "" || row.Type == f.Type) && strings.HasPrefix(row.SessionID, f.Session) &&

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"time"
 
 	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/home"
@@ -31,8 +32,19 @@ func (p *Project) Record(e session.Event) (facts *brief.Facts, snapshot error) {
 	if e.ID == "" {
 		p.Stamp(&e)
 	}
+	auto := p.AutoSync()
+	if auto && e.Kind == session.Start {
+		const wait = 600 * time.Millisecond
+		e.Unsynced = !p.exchangeSoon(wait)
+		p.Home.Exists = home.Is(p.Home.Path)
+	}
 	t := p.newTx(nil)
-	if e.Kind == session.Start || e.Kind == session.Compact {
+	defer func() {
+		if auto && t.saved {
+			p.exchangeSoon(0)
+		}
+	}()
+	if e.Kind == session.Start || e.Kind == session.Compact || auto && e.Kind == session.Reply {
 		t.askGit() // before the lock, which other work trees are waiting for
 	}
 	err := t.run(func(t *tx) error {
@@ -84,7 +96,7 @@ func (t *tx) handle(e session.Event) (b brief.Facts, due session.Occasion, err e
 	}
 	due = t.apply(e)
 	if x = t.state.Session(e.Session); e.Kind == session.Start || late {
-		x.PickUp = busy(err)
+		x.PickUp = busy(err) || e.Unsynced
 	}
 	if late && (b.Loaded != nil || len(b.Forks) > 0) {
 		due = cmp.Or(due, session.Fresh)
@@ -94,6 +106,10 @@ func (t *tx) handle(e session.Event) (b brief.Facts, due session.Occasion, err e
 		err = t.saveFor(e, format.OnCompact)
 	case session.End:
 		err = t.saveFor(e, format.OnShutdown)
+	case session.Reply, session.Halt:
+		if t.AutoSync() {
+			err = t.saveFor(e, format.OnCreate)
+		}
 	}
 	t.finishLater(err)
 	return b, due, err
@@ -102,7 +118,7 @@ func (t *tx) handle(e session.Event) (b brief.Facts, due session.Occasion, err e
 // finishLater leaves to a child what a hook had no time for.
 func (t *tx) finishLater(err error) {
 	if errors.Is(err, store.ErrNoTime) && t.opts.Detach != nil {
-		t.opts.Detach("-C", t.Root, "snapshot", "list")
+		t.opts.Detach(0, "-C", t.Root, "snapshot", "list")
 	}
 }
 
@@ -113,7 +129,7 @@ func busy(err error) bool { return errors.Is(err, filelock.ErrBusy) || errors.Is
 func (t *tx) saveFor(e session.Event, trigger format.Trigger) error {
 	t.catchUp()
 	x := t.state.Session(e.Session)
-	if x == nil || !t.Unsaved(t.state) && (trigger != format.OnShutdown || !t.state.Chosen) {
+	if x == nil || !t.Unsaved(t.state) && (trigger != format.OnShutdown || !t.state.Chosen) && !t.editsUnsaved(t.autoCarrying()) {
 		return nil
 	}
 	_, err := t.autoSave(trigger, x, "")

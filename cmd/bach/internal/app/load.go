@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
 	"bach/cmd/bach/internal/worktree"
@@ -22,6 +23,8 @@ type Loaded struct {
 	Undo     *format.Row    `json:"undo"` // brings the previous state back
 	Drift    worktree.Drift `json:"drift"`
 	Changes  session.Diff   `json:"changes"`
+
+	Edits *brief.Edits `json:"edits,omitzero"` // carried, and still to be applied
 
 	Safety bool        `json:"-"` // the previous state had to be saved first
 	Newer  *format.Row `json:"-"` // the latest snapshot, if that is another
@@ -48,8 +51,11 @@ func (p *Project) Load(req LoadRequest) (l Loaded, err error) {
 		if req.Merge {
 			how = merge
 		}
-		if l, err = t.load(entry, how, req.DryRun); err != nil || latest == nil {
+		if l, err = t.load(entry, how, req.DryRun); err != nil {
 			return err
+		}
+		if l.Edits = t.waiting(); latest == nil {
+			return nil
 		}
 		if t.state.Chosen = latest.Hash != entry.Row.Hash && !req.Merge; format.CompareRows(*latest, entry.Row) > 0 {
 			l.Newer = latest
@@ -85,6 +91,7 @@ func (t *tx) joined(entry store.Entry, how way) *session.State {
 	}
 	s.Merged = slices.DeleteFunc(s.Merged, func(h format.Hash) bool { return lineage.Reaches([]format.Hash{row.Identity()}, h) })
 	s.Chosen = false
+	t.noteEdits(s, row, how)
 	t.share(s, how == replace && !sameLine)
 	return s
 }

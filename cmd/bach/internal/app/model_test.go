@@ -131,7 +131,7 @@ func TestMachinesAndWorkTreesConverge(t *testing.T) {
 			for i := range all {
 				all[i] = newMachine(must(filepath.EvalSymlinks(t.TempDir())), random.IntN(2) == 0, fmt.Sprint(random.IntN(2)))
 			}
-			sync := func(a, b *machine) { must(0, third(open(a.trees[0]).Sync(b.trees[0], false))) }
+			sync := func(a, b *machine) { must(0, second(open(a.trees[0]).Sync(SyncRequest{Path: b.trees[0]}))) }
 			for step := range 120 {
 				i := random.IntN(len(all))
 				m := all[i]

@@ -65,6 +65,9 @@ func (t *tx) pickUpUnlocked(b *brief.Facts) {
 	}
 	next := t.state.Clone()
 	next.Load(latest.Row.Identity(), latest.Snapshot, t.now())
+	if latest.Row.EditsID != "" {
+		next.EditsWaiting = latest.Row.Identity()
+	}
 	t.share(next, false)
 	t.adopt(next)
 	b.Loaded = &latest.Row

@@ -27,8 +27,9 @@ type Options struct {
 	ReadUntil time.Time
 	// Own keeps a .bach in the user's home folder from serving what lies below it.
 	Own bool
-	// Detach, if set, runs a bach command that may outlive this process.
-	Detach func(args ...string)
+	// Detach, if set, runs a bach command that may outlive this process. It reports
+	// whether that has ended within wait.
+	Detach func(wait time.Duration, args ...string) bool
 }
 
 // A Project is a directory tree and the .bach that serves it.

@@ -18,7 +18,8 @@ type SaveRequest struct {
 	Tokens      *int64
 	Files       []string // to make active, relative to the working directory
 	Forget      []string // to make no longer active
-	Auto        bool     // save only if there are unsaved changes
+	WithChanges bool
+	Auto        bool // save only if there are unsaved changes
 }
 
 func (r SaveRequest) header() format.Header {
@@ -47,8 +48,12 @@ func (p *Project) Save(req SaveRequest) (row *format.Row, saved bool, err error)
 			return err
 		}
 		x := t.act()
-		if saved = !req.Auto || p.Unsaved(t.state); saved {
-			row, err = t.save(header, x)
+		how := noEdits
+		if req.WithChanges {
+			how = allEdits
+		}
+		if saved = !req.Auto || p.Unsaved(t.state) || t.editsUnsaved(how); saved {
+			row, err = t.save(header, x, how)
 		} else {
 			row, err = t.parentRow()
 		}
@@ -136,7 +141,7 @@ func (p *Project) Current() (s *session.State, err error) {
 }
 
 // save stores the state on behalf of the session x, and makes the snapshot its parent.
-func (t *tx) save(h format.Header, x *session.Session) (*format.Row, error) {
+func (t *tx) save(h format.Header, x *session.Session, how carrying) (*format.Row, error) {
 	t.askGit()
 	t.catchUp()
 	st, err := t.store()
@@ -146,17 +151,30 @@ func (t *tx) save(h format.Header, x *session.Session) (*format.Row, error) {
 	x.Tokens = cmp.Or(h.Tokens, x.Tokens)
 	h = t.sign(h, x)
 	t.refreshFiles(h.Trigger == format.OnRecovery)
-	row, err := st.Save(t.state.Snapshot(h, t.trail))
+	changes, id, err := t.takeEdits(how)
 	if err != nil {
 		return nil, err
 	}
+	snap := t.state.Snapshot(h, t.trail)
+	if snap.Summary.Changes = changes; changes != nil {
+		snap.EditsID = id
+	}
+	row, err := st.Save(snap)
+	if err != nil {
+		return nil, err
+	}
+	t.state.EditsID, t.saved = cmp.Or(id, t.state.EditsID), true
 	t.state.Stored(row.Hash)
 	return &row, nil
 }
 
 // autoSave is save for the snapshots that bach takes by itself.
 func (t *tx) autoSave(trigger format.Trigger, x *session.Session, notes string) (*format.Row, error) {
-	return t.save(format.Header{Type: format.Auto, Trigger: trigger, Notes: notes}, x)
+	h, how := format.Header{Type: format.Auto, Trigger: trigger, Notes: notes, Turn: trigger == format.OnCreate}, noEdits
+	if trigger != format.OnLoad {
+		how = t.autoCarrying()
+	}
+	return t.save(h, x, how)
 }
 
 // sign completes a header with who saves, where and when.
@@ -164,7 +182,7 @@ func (p *Project) sign(h format.Header, x *session.Session) format.Header {
 	now := p.opts.Now()
 	h.SessionID, h.Tokens, h.CreatedAt = x.ID, x.Tokens, format.At(now)
 	h.Name = cmp.Or(h.Name, h.Type.DefaultName(now))
-	h.Origin, _ = os.Hostname()
+	h.Origin = hostname()
 	return h
 }
 

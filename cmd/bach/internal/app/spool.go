@@ -21,7 +21,9 @@ func (p *Project) Drain() {
 			q = *p.inLine(line, p.checkouts())
 		}
 		q.opts.Wait = 100 * time.Millisecond
-		q.update(func(*tx) error { return nil })
+		if t := q.newTx(nil); t.run(func(*tx) error { return nil }) == nil && t.saved && q.AutoSync() {
+			p.exchangeSoon(0)
+		}
 	}
 }
 

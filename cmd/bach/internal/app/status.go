@@ -30,6 +30,9 @@ type Status struct {
 	Forks     []format.Row `json:"forks"`     // arrivals that are to be merged
 	Elsewhere []format.Row `json:"elsewhere"` // arrivals that no work tree here takes up
 	Notices   []string     `json:"notices"`
+	Request   string       `json:"request"` // of the work in hand
+	Sync      *SyncStatus  `json:"sync"`
+	Edits     *brief.Edits `json:"edits"` // carried, and still to be applied
 
 	State *session.State `json:"-"`
 }
@@ -61,6 +64,7 @@ func (p *Project) Status() (status Status, err error) {
 		if news.ahead != nil {
 			status.Ahead = &news.ahead.Row
 		}
+		status.Request, status.Sync, status.Edits = s.Story("", p.Branch(), t.trail).Request(), p.syncStatus(), t.waiting()
 		status.Parent, err = st.Row(s.Parent)
 		return err
 	})

@@ -1,58 +1,129 @@
 package app
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"bach/cmd/bach/internal/home"
 	"bach/cmd/bach/internal/store"
 	"bach/cmd/bach/internal/worktree"
+	"bach/format"
 )
 
-// Sync exchanges snapshots with another project or a bare folder, and returns
-// the folder that path stood for. Only a redaction touches either side's live state.
-func (p *Project) Sync(path string, dryRun bool) (tally store.Tally, folder string, err error) {
-	other, bach, err := p.otherSide(path)
+// A SyncRequest says where to sync, and what to do besides.
+type SyncRequest struct {
+	Path              string // as typed; empty for the remembered folder
+	Save, WithChanges bool
+	Auto              bool // from now on, hooks do it
+	Force, DryRun     bool
+}
+
+// Synced is the outcome of a sync.
+type Synced struct {
+	store.Tally
+	Saved *format.Row `json:"saved,omitzero"`
+
+	Folder string `json:"-"` // that the path stood for
+	Behind Behind `json:"-"`
+}
+
+// Behind is what a sync could not take along.
+type Behind struct {
+	Unsaved  bool
+	Files    []string // uncommitted
+	Unpushed []format.Commit
+}
+
+// ErrNoFolder reports that there is nothing to sync with.
+var ErrNoFolder = errors.New("no folder is remembered yet; say bach sync PATH")
+
+// Sync exchanges snapshots with another project or a bare folder. Only a redaction
+// touches the other side's live state.
+func (p *Project) Sync(req SyncRequest) (s Synced, err error) {
+	settings := p.syncSettings()
+	if req.Path = cmp.Or(req.Path, settings.Path); req.Path == "" {
+		return s, ErrNoFolder
+	}
+	other, bach, err := p.otherSide(req.Path)
 	if err != nil {
-		return tally, "", err
+		return s, err
 	}
-	if !dryRun {
+	path, backup := p.Abs(req.Path), sameDir(other.Path(), p.opts.Backup)
+	if !req.Force && slices.Contains(settings.Known, path) && !home.Present(filepath.Dir(path)) {
+		return s, fmt.Errorf("%s is gone, and so is the folder around it; is its drive mounted? --force makes it anew", path)
+	}
+	news, err := p.recognise(other, bach)
+	if err != nil && !req.Force && !backup {
+		return s, err
+	}
+	if (req.Save || req.WithChanges || req.Auto) && !req.DryRun {
+		if row, saved, err := p.Save(SaveRequest{Auto: true, WithChanges: req.WithChanges}); err != nil {
+			return s, err
+		} else if saved {
+			s.Saved = row
+		}
+	}
+	if !req.DryRun {
 		if err := p.prepare(other, bach); err != nil {
-			return tally, "", err
+			return s, err
 		}
 	}
-	if !dryRun { // which finishes an interrupted delete
-		if err := p.WithStore(func(*store.Store) error { return nil }); err != nil {
-			return tally, "", err
-		}
+	if s.Tally, err = p.exchange(other, bach, store.SyncMode{DryRun: req.DryRun}); err != nil {
+		return s, fmt.Errorf("sync stopped, and can be run again: %w", err)
 	}
-	if tally, err = store.Sync(p.Folder(), other, p.opts.Options, dryRun); err != nil {
-		return tally, "", fmt.Errorf("sync stopped, and can be run again: %w", err)
+	if s.Folder = other.Path(); backup {
+		return s, nil
 	}
-	if !dryRun {
-		err = p.takeIn()
-		if there, findErr := Find(filepath.Dir(bach), p.opts); bach != "" && findErr == nil && there.unapplied {
-			there.Drain()
-		}
+	if s.Behind = p.behind(); req.DryRun {
+		return s, nil
 	}
-	return tally, other.Path(), err
+	news.leaveIn(other, bach, p.opts.Disk)
+	settings.remember(path, req)
+	if err := p.saveSyncSettings(settings); err != nil {
+		p.opts.Warnf("the folder could not be remembered: %v", err)
+	}
+	p.noteSync(path, nil)
+	return s, nil
 }
 
-// takeIn numbers the snapshots that came, and applies the redactions.
-func (p *Project) takeIn() error {
-	if _, p.unapplied = p.Folder().Rules(); p.unapplied {
-		return p.update(func(*tx) error { return nil })
+func (p *Project) exchange(other store.Folder, bach string, mode store.SyncMode) (store.Tally, error) {
+	if mode.DryRun {
+		return store.Sync(p.Folder(), other, p.opts.Options, mode)
 	}
-	return p.WithStore(func(*store.Store) error { return nil })
+	if err := p.takeIn(); err != nil { // which finishes an interrupted delete
+		return store.Tally{}, err
+	}
+	tally, err := store.Sync(p.Folder(), other, p.opts.Options, mode)
+	if err != nil {
+		return tally, err
+	}
+	if there, err := Find(filepath.Dir(bach), p.opts); bach != "" && err == nil && there.unapplied {
+		there.Drain()
+	}
+	return tally, p.takeIn()
 }
 
-// Behind reports whether a sync leaves work behind, as no snapshot holds it. It
-// does not recover a damaged state.
-func (p *Project) Behind() bool {
-	s, _, err := p.Home.ReadState()
-	return err == nil && s.Changed()
+// behind does not recover a damaged state.
+func (p *Project) behind() (b Behind) {
+	t := p.newTx(nil)
+	unpushed := p.Unpushed(p.opts.GitLimit)
+	if t.readState() == nil {
+		t.previewSpool()
+		t.catchUp()
+		b.Unsaved = t.state.Changed()
+		if p.GitRoot != "" && t.editsUnsaved(mostEdits) {
+			for _, f := range t.gitStatus().Dirty {
+				b.Files = append(b.Files, f.Path)
+			}
+		}
+	}
+	b.Unpushed = unpushed()
+	return b
 }
 
 // otherSide returns the folder that path means, and its .bach if it has one.
@@ -114,4 +185,12 @@ func (p *Project) prepare(other store.Folder, bach string) error {
 		return err
 	}
 	return batch.Commit()
+}
+
+// takeIn numbers the snapshots that came, and applies the redactions.
+func (p *Project) takeIn() error {
+	if _, p.unapplied = p.Folder().Rules(); p.unapplied {
+		return p.update(func(*tx) error { return nil })
+	}
+	return p.WithStore(func(*store.Store) error { return nil })
 }

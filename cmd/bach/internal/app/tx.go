@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 
+	"bach/cmd/bach/internal/edits"
 	"bach/cmd/bach/internal/home"
 	"bach/cmd/bach/internal/hosts"
 	"bach/cmd/bach/internal/session"
@@ -28,10 +29,12 @@ type tx struct {
 	others  []*tx // the other lines, once they have been asked for
 	altered bool  // this is one of those, and is to be written if it differs
 
-	spooled  []session.Event        // as it found them
-	drafts   map[string]*draft      // by session
-	followed map[string]bool        // the sessions whose transcripts have been read
-	status   func() worktree.Status // once git has been asked
+	spooled  []session.Event              // as it found them
+	listed   func() (*edits.Draft, error) // once the edits have been asked for
+	saved    bool                         // it has made a snapshot
+	drafts   map[string]*draft            // by session
+	followed map[string]bool              // the sessions whose transcripts have been read
+	status   func() worktree.Status       // once git has been asked
 }
 
 func (p *Project) newTx(s *session.State) *tx {

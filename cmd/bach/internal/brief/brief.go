@@ -52,6 +52,7 @@ type Facts struct {
 	Forks       []format.Row // arrivals that are to be merged, newest first
 	Elsewhere   []format.Row // arrivals that no work tree here takes up
 	Lines       []Line
+	Edits       *Edits
 	SharedNotes []format.Note // the main line's, if this is another
 	Notices     []string      // sentences on what bach could not do, without a full stop
 }

@@ -18,6 +18,7 @@ type fileStates struct {
 	edited, committed, reverted, gone []string // of those that an agent edited
 	dirty, deleted                    []string // the other uncommitted changes
 	absent                            []string // uncommitted where the snapshot was saved, and not here
+	carried                           []string // as absent, but a snapshot has their content
 	given                             []string
 	stands                            map[string]bool // edited or committed
 	named                             map[string]bool
@@ -28,8 +29,11 @@ func (d *draft) sortFiles() *fileStates {
 	put := func(list *[]string, path string) {
 		if !s.named[path] {
 			*list, s.named[path] = append(*list, path), true
-			s.stands[path] = list == &s.edited || list == &s.committed
+			s.stands[path] = list == &s.edited || list == &s.committed || list == &s.carried
 		}
+	}
+	for _, path := range cmp.Or(d.Edits, new(Edits)).Absent {
+		put(&s.carried, path)
 	}
 	dirty, committed, recorded := map[string]bool{}, map[string]bool{}, map[string]format.File{}
 	for _, f := range d.Status.Dirty {
@@ -106,6 +110,7 @@ func (d *draft) repository() {
 	if row := cmp.Or(d.Snapshot, d.Loaded); row != nil {
 		d.fact(important, "This state was saved %s as snapshot %s.", phrase.Ago(row.CreatedAt, d.Now), inline(phrase.Arrival(*row), 120))
 	}
+	d.edits()
 	s, label := d.files, "Edited by the agent"
 	if d.Status.Git != nil {
 		label = "Uncommitted, edited by the agent"
@@ -139,7 +144,7 @@ func (d *draft) drift() {
 	}
 	told := func(path string) bool {
 		s := d.files
-		return slices.Contains(s.absent, path) || slices.Contains(s.reverted, path) || slices.Contains(s.gone, path) || slices.Contains(s.deleted, path)
+		return slices.Contains(s.carried, path) || slices.Contains(s.absent, path) || slices.Contains(s.reverted, path) || slices.Contains(s.gone, path) || slices.Contains(s.deleted, path)
 	}
 	d.list("Recorded, but now missing", slices.DeleteFunc(slices.Clone(d.Drift.Missing), told), want{important, 240}, want{spare, 800})
 	d.list("Changed since they were recorded", slices.DeleteFunc(slices.Clone(d.Drift.Changed), told), want{useful, 160})

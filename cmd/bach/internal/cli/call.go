@@ -32,11 +32,11 @@ func (d dryRun) readsOnly() bool { return d.DryRun }
 // A call is one run of the command line.
 type call struct {
 	globals
-	page     render.Page
-	footnote string // a notice that belongs below the result
-	started  time.Time
-	drawn    time.Time // when the progress line was last looked after
-	showing  bool      // a progress line is on the screen
+	page      render.Page
+	footnotes []string // notices that belong below the result
+	started   time.Time
+	drawn     time.Time // when the progress line was last looked after
+	showing   bool      // a progress line is on the screen
 }
 
 func newCall() *call {
@@ -57,7 +57,7 @@ func (a *call) project(own bool) (*app.Project, error) {
 			Warn:     func(text string) { a.warnf("%s", text) },
 			Progress: a.progress,
 		},
-		Now: time.Now, GitLimit: 3 * time.Second, Getenv: os.Getenv, Own: own,
+		Now: time.Now, GitLimit: 3 * time.Second, Getenv: os.Getenv, Own: own, Detach: detach,
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 	"os"
 	"strings"
 
+	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/render"
 )
 
@@ -42,8 +43,8 @@ func Main(args []string) int {
 	if _, writeErr := a.page.WriteTo(os.Stdout); err == nil {
 		err = writeErr
 	}
-	if a.footnote != "" {
-		a.notef("%s", a.footnote)
+	for _, note := range a.footnotes {
+		a.notef("%s", note)
 	}
 	if err == nil {
 		return exitDone
@@ -59,6 +60,8 @@ func (a *call) dispatch(words, rest []string) error {
 	switch {
 	case len(words) > 0 && words[0] == completeWord:
 		return a.complete(rest)
+	case len(words) > 0 && words[0] == app.ExchangeWord && len(rest) == 1:
+		return a.exchange(rest[0])
 	case len(words) == 0 && len(rest) == 1 && rest[0] == "--version":
 		words, rest = []string{"version"}, nil
 	case wantsHelp(rest):
@@ -93,7 +96,7 @@ func (a *call) execute(c command, args []string) error {
 	}
 	err = grammar.run(a, p)
 	if lost := p.Lost(); lost != "" {
-		a.notef("%s", lost)
+		a.footnotes = append(a.footnotes, lost)
 	}
 	return err
 }

@@ -3,17 +3,23 @@ package cli
 import (
 	"os"
 	"os/exec"
+	"time"
 )
 
-// detach starts a bach command that neither waits for this process nor holds its
-// output open. It is best effort.
-func detach(args ...string) {
+// detach starts a bach command that may outlive this process, and does not hold its
+// output open. It reports whether the command has ended within wait.
+func detach(wait time.Duration, args ...string) bool {
 	self, err := os.Executable()
-	if err != nil {
-		return
-	}
 	cmd := exec.Command(self, args...)
-	if cmd.SysProcAttr = ownSession(); cmd.Start() == nil {
-		cmd.Process.Release()
+	if cmd.SysProcAttr = ownSession(); err != nil || cmd.Start() != nil || wait == 0 {
+		return false
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- cmd.Wait() }()
+	select {
+	case <-ended:
+		return true
+	case <-time.After(wait):
+		return false
 	}
 }

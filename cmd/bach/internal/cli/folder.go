@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 
 	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/phrase"
@@ -12,8 +11,8 @@ import (
 var folderCommands = []command{
 	{
 		name: "sync", summary: "Exchange snapshots with another project or a folder", guesses: "push pull",
-		detail:  "Both sides end up with all snapshots and deletions, and damaged ones are healed.\nIt is safe to interrupt, and never touches the live state.",
-		example: "bach sync ~/Dropbox/bach/parser", grammar: of[syncFolder],
+		detail:  "Both sides end up with all snapshots and deletions, and damaged ones are healed.\nIt is safe to interrupt. PATH is made if absent, and remembered on this machine.",
+		example: "bach sync ~/Dropbox/bach/parser --auto --with-changes", grammar: of[syncFolder],
 	},
 	{
 		name: "check", summary: "Verify every snapshot, the index and the state", guesses: "fsck verify repair",
@@ -26,32 +25,6 @@ var folderCommands = []command{
 		example: "bach redact - < leaked-key.txt", grammar: of[redactText],
 	},
 	{name: "init", summary: "Make the .bach folder (optional), or let git carry snapshots", example: "bach init --git", grammar: of[initFolder], own: true},
-}
-
-type syncFolder struct {
-	Path string `arg:"" complete:"path" help:"Another project, or any folder; it is made if absent."`
-	dryRun
-}
-
-func (c *syncFolder) run(a *call, p *app.Project) error {
-	tally, folder, err := p.Sync(c.Path, c.DryRun)
-	if err != nil {
-		return err
-	}
-	err = result(a, tally, func(page *render.Page) {
-		page.Linef("%s with %s: %d sent, %d received, %d deleted.",
-			render.Did(c.DryRun, "Synced", "sync"), phrase.Safe(folder), tally.Sent, tally.Received, tally.Deleted)
-		if p.Behind() {
-			a.footnote = "the live state has unsaved changes, which travel only once saved: bach snapshot create"
-		}
-	})
-	for _, problem := range tally.Unreadable {
-		a.warnf("%v", problem)
-	}
-	if n := len(tally.Unreadable); n > 0 {
-		return fmt.Errorf("neither side has a good copy of %s; all else is synced", phrase.Count(n, "snapshot"))
-	}
-	return err
 }
 
 type check struct {

@@ -127,7 +127,7 @@ func (r *hookRun) answer(args []string) (string, error) {
 func (r *hookRun) find(h *host.Host, dir string) *app.Project {
 	var found *app.Project
 	for _, dir := range []string{cmp.Or(dir, "."), os.Getenv(h.ProjectVar)} {
-		if p, err := app.Find(dir, r.opts); dir != "" && err == nil && (p.Home.Exists || p.Lost() != "") {
+		if p, err := app.Find(dir, r.opts); dir != "" && err == nil && (p.Home.Exists || p.AutoSync() || p.Lost() != "") {
 			found = p
 			break
 		}

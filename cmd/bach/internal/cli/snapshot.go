@@ -5,7 +5,7 @@ const refDetail = "REF is an ID, an exact name, or 8 or more digits of a hash; n
 var snapshotCommands = []command{
 	{
 		name: "snapshot create", summary: "Save the open tasks, notes and active files", guesses: "save new add commit",
-		detail:  "Active files are those given with --file, those an agent edited, and those git\nreports as changed. Their contents are never stored.",
+		detail:  "Active files are those given with --file, those an agent edited, and those git\nreports as changed. Contents are stored only with --with-changes.",
 		example: `bach snapshot create "Before the rewrite" --notes "Tests pass"`, grammar: of[snapshotCreate], bare: true,
 	},
 	{
@@ -21,6 +21,11 @@ var snapshotCommands = []command{
 		name: "snapshot load", summary: "Restore a snapshot, undoably", guesses: "restore checkout resume merge undo",
 		detail:  "Unsaved changes are saved first. Your project's files are never touched.\n" + refDetail,
 		example: `bach snapshot load "Before the rewrite"`, grammar: of[snapshotLoad], bare: true,
+	},
+	{
+		name: "snapshot apply", summary: "Put a snapshot's uncommitted edits into this work tree",
+		detail:  "All or nothing. It overwrites no local edit, and stages and commits nothing.\n" + refDetail,
+		example: "bach snapshot apply", grammar: of[snapshotApply],
 	},
 	{
 		name: "snapshot diff", summary: "Compare a snapshot with another or with the live state", guesses: "compare", detail: refDetail,

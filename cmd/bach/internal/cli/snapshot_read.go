@@ -36,7 +36,7 @@ func (c *snapshotList) run(a *call, p *app.Project) error {
 		return err
 	}
 	if listing.More > 0 {
-		a.footnote = phrase.Count(listing.More, "more snapshot") + "; --all shows them"
+		a.footnotes = append(a.footnotes, phrase.Count(listing.More, "more snapshot")+"; --all shows them")
 	}
 	return result(a, listing.Rows, func(page *render.Page) {
 		switch {

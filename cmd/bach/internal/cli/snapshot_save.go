@@ -19,11 +19,12 @@ type snapshotCreate struct {
 	Forget         []string `sep:"none" placeholder:"PATH" xor:"forget" help:"Make this file no longer active; may be repeated."`
 	Tokens         *count   `placeholder:"N" help:"The number of tokens in the model's context."`
 	Auto           bool     `xor:"auto" help:"Save an auto snapshot, and only if something changed."`
-	FromTranscript string   `placeholder:"FILE" xor:"auto,forget" help:"Save the session in an agent's transcript instead."`
+	WithChanges    bool     `xor:"changes" help:"Also store the uncommitted edits, for bach snapshot apply."`
+	FromTranscript string   `placeholder:"FILE" xor:"auto,forget,changes" help:"Save the session in an agent's transcript instead."`
 }
 
 func (c *snapshotCreate) run(a *call, p *app.Project) error {
-	req := app.SaveRequest{Name: c.Name, Notes: c.Notes, Tokens: (*int64)(c.Tokens), Files: c.File, Forget: c.Forget, Auto: c.Auto}
+	req := app.SaveRequest{Name: c.Name, Notes: c.Notes, Tokens: (*int64)(c.Tokens), Files: c.File, Forget: c.Forget, Auto: c.Auto, WithChanges: c.WithChanges}
 	if c.FromTranscript != "" {
 		return c.fromTranscript(a, p, req)
 	}
@@ -104,4 +105,17 @@ func (c *snapshotLoad) run(a *call, p *app.Project) error {
 		return err
 	}
 	return result(a, loaded, func(page *render.Page) { page.Loaded(loaded, req) })
+}
+
+type snapshotApply struct {
+	Ref ref `arg:"" optional:"" complete:"snapshot" help:"By default this work tree's newest edits that are not applied here."`
+	dryRun
+}
+
+func (c *snapshotApply) run(a *call, p *app.Project) error {
+	applied, err := p.Apply(string(c.Ref), c.DryRun)
+	if err != nil {
+		return err
+	}
+	return result(a, applied, func(page *render.Page) { page.Applied(applied, c.DryRun) })
 }

@@ -18,15 +18,27 @@ import (
 // below, so a key that is added later is covered until it is listed.
 const (
 	storedKeys = " id uid session_id host host_id origin status priority snapshot_type trigger kind outcome source at " +
-		"parent merged was context_hash sha256 settled line head commit continues waits_for mode edits_id "
+		"parent merged was context_hash sha256 settled line head commit continues waits_for mode blob base edits_id "
 	// localKeys occur only in the files that stay on one machine.
-	localKeys = " saved_digest apart applied unpaired briefing_owed occasion transcript dir event ref turn key from blocks edits_applied "
+	localKeys = " saved_digest apart applied unpaired briefing_owed occasion transcript dir event ref turn key from blocks edits_waiting edits_applied "
 )
 
 // Object applies the rules to a snapshot or a row, and returns where they matched
 // as JSON pointers. All other bytes stay as they are.
 func (rules Rules) Object(data []byte) (out []byte, places []string) {
-	return rules.walk(data, storedKeys)
+	out, places = rules.walk(data, storedKeys)
+	if !slices.ContainsFunc(places, func(place string) bool { return strings.HasPrefix(place, "/snapshot_data/sessions/") }) {
+		return out, places
+	}
+	// The "about" line is cut from a prompt and put on one line, so it may have a form
+	// of the text that no rule finds. It stays if a prompt still starts with it.
+	about := strings.TrimSuffix(gjson.GetBytes(out, "about").Str, "…")
+	if !slices.ContainsFunc(gjson.GetBytes(out, "snapshot_data.sessions.#.trail.#.text|@flatten").Array(), func(text gjson.Result) bool {
+		return strings.HasPrefix(strings.Join(strings.Fields(text.Str), " "), about)
+	}) {
+		out, _ = sjson.DeleteBytes(out, "about")
+	}
+	return out, places
 }
 
 // Local is Object for any other file: JSON, lines of it, or what is left of either.
@@ -39,6 +51,8 @@ func (rules Rules) walk(data []byte, fixed string) (out []byte, places []string)
 		return data, nil
 	}
 	data, places = rules.dropSessions(data)
+	data, dropped := rules.dropChanges(data)
+	places = append(places, dropped...)
 	dec := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	copied := 0
 	keys := []string{""} // by depth; the items of a list have the list's

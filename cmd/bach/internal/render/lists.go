@@ -22,6 +22,9 @@ func (p *Page) Snapshots(rows []app.Listed, current format.Hash) {
 		if row.Type == format.Auto {
 			kind.color, name.color = dim, plain
 		}
+		if row.About != "" && (row.Type == format.Auto || strings.HasPrefix(row.Name, "snapshot_")) {
+			name.text += "  " + phrase.Safe(row.About)
+		}
 		if row.Missing {
 			name = cell{"(missing) " + name.text, red}
 		}
@@ -50,6 +53,8 @@ func kindOf(row format.Row) string {
 	switch {
 	case row.Type == "":
 		return "damaged"
+	case row.Turn:
+		return string(row.Type) + "/turn"
 	case row.Trigger == format.OnCreate || row.Trigger == "":
 		return string(row.Type)
 	}

@@ -7,10 +7,12 @@ import (
 
 	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/redact"
 )
 
 // Redacted adds what a redaction did in the .bach at folder, and what it cannot do.
 func (p *Page) Redacted(r app.Redacted, folder string, dryRun bool) {
+	named := map[string]bool{}
 	for _, place := range r.Places {
 		name := strings.TrimPrefix(place.File, filepath.Dir(folder)+string(filepath.Separator))
 		if place.ID != 0 {
@@ -20,6 +22,12 @@ func (p *Page) Redacted(r app.Redacted, folder string, dryRun bool) {
 			p.Linef("%s", p.paint(red, phrase.Safe(name+" is left as it is: "+place.Left)))
 		} else if dryRun {
 			p.Linef("%s: %s", phrase.Safe(name), p.paint(dim, phrase.Safe(strings.Join(place.Within, ", "))))
+		}
+		for _, within := range place.Within {
+			if strings.HasPrefix(within, redact.Dropped) && !dryRun && !named[within] {
+				named[within] = true
+				p.Linef("Dropped %s.", phrase.Safe(within))
+			}
 		}
 	}
 	what := "the text"

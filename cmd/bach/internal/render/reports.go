@@ -23,6 +23,9 @@ func (p *Page) Loaded(l app.Loaded, req app.LoadRequest) {
 	}
 	p.Diff(l.Changes, shown)
 	p.Drift(l.Drift)
+	if l.Edits.Due() {
+		p.Linef("Its %s", p.applyHint(l.Edits))
+	}
 	if l.Newer != nil {
 		p.Linef("A newer snapshot exists: %s.", phrase.Label(*l.Newer))
 	}
@@ -59,6 +62,7 @@ func (p *Page) Status(s app.Status, hooks []Wiring) {
 	if x := s.State.Session(s.Session); x != nil {
 		p.field("Session", phrase.Safe(fmt.Sprintf("%s (%s, active %s)", x.ID, x.Host, phrase.Ago(x.UpdatedAt, p.Now))))
 	}
+	p.field("Request", p.clip(phrase.Safe(phrase.Shorten(strings.Join(strings.Fields(s.Request), " "), 160)), 13))
 	p.field("State", fmt.Sprintf("%s, %s, %s", phrase.Count(s.OpenTasks, "open task"), phrase.Count(s.Notes, "note"), phrase.Count(len(s.Files), "active file")))
 	switch {
 	case s.Unsaved && s.Parent != nil:
@@ -87,6 +91,12 @@ func (p *Page) Status(s app.Status, hooks []Wiring) {
 	}
 	for _, line := range s.Lines {
 		p.field("Other tree", p.clip(strings.TrimSuffix(line.Describe(p.Now)+": "+phrase.Safe(phrase.Shorten(line.Request, 120)), ": "), 13))
+	}
+	if s.Edits.Due() {
+		p.field("Edits", p.applyHint(s.Edits))
+	}
+	if s.Sync != nil {
+		p.field("Sync", p.syncing(s.Sync))
 	}
 	for _, notice := range s.Notices {
 		p.field("Notice", notice)

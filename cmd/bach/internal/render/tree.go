@@ -72,7 +72,8 @@ func (p *Page) Snapshot(row format.Row, snap *format.Snapshot) {
 			files[len(files)-1].text += " (did not exist)"
 		}
 	}
-	p.draw(append(tree, counted("Recent memory", notes), counted("Active files", files), branch("Metadata", p.metadata(row, snap))), "")
+	tree = append(append(tree, counted("Recent memory", notes), counted("Active files", files)), changeNodes(snap.Summary.Changes)...)
+	p.draw(append(tree, branch("Metadata", p.metadata(row, snap))), "")
 }
 
 // sessionNodes always has the session that saved, even if it recorded nothing.

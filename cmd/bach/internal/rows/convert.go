@@ -37,9 +37,12 @@ type row struct {
 	Parent format.Hash `json:"parent"`
 	Origin string      `json:"origin"`
 
-	Line   format.Line   `json:"line"`
-	Branch text          `json:"branch"`
-	Merged format.Hashes `json:"merged"`
+	Line    format.Line   `json:"line"`
+	Branch  text          `json:"branch"`
+	Merged  format.Hashes `json:"merged"`
+	About   text          `json:"about"`
+	EditsID text          `json:"edits_id"`
+	Turn    bool          `json:"turn"`
 }
 
 // data is the snapshot_data column, which stands in for columns that are NULL.
@@ -53,6 +56,7 @@ type data struct {
 	Done      jsontext.Value   `json:"done_tasks"`
 	Sessions  []format.Session `json:"sessions"`
 	Git       *format.Git      `json:"git"`
+	Changes   *format.Changes  `json:"changes"`
 	Settled   text             `json:"settled"`
 }
 
@@ -129,6 +133,7 @@ func (r *row) snapshot(opts Options) (*format.Snapshot, error) {
 	}
 	if r.Format != 0 {
 		snap.Line, snap.Branch, snap.Merged, snap.Summary.Settled = r.Line, string(r.Branch), r.Merged, string(d.Settled)
+		snap.About, snap.EditsID, snap.Turn, snap.Summary.Changes = string(r.About), string(r.EditsID), r.Turn, d.Changes
 		snap.Order++ // an edited copy comes after its original
 	}
 	return snap, r.fill(snap, d, opts)

@@ -51,6 +51,9 @@ type Event struct {
 	// Late means the host takes no briefing now, only with the next prompt.
 	Late bool `json:"late,omitzero"`
 
+	// Unsynced means that a start could not wait for all that the sync folder has.
+	Unsynced bool `json:"unsynced,omitzero"`
+
 	Head     string       `json:"head,omitempty"`
 	Scripted bool         `json:"scripted,omitzero"`
 	Heard    []trail.Item `json:"heard,omitempty"` // what it adds to the trail

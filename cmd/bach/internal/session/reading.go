@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"slices"
+	"strings"
 
 	"bach/cmd/bach/internal/trail"
 	"bach/format"
@@ -55,7 +56,7 @@ func (s *State) Absorb(x *Session, r *Reading, now format.Time) {
 	}
 	for _, it := range slices.Concat(r.Items, r.Ahead) {
 		// The last rows of a turn come after its hook, and say nothing new.
-		if it.Outcome != format.Finished {
+		if it.Outcome != format.Finished && (it.Kind != format.ReplyEntry || x.Awaiting || !strings.HasSuffix(x.Reply, Capture(it.Text))) {
 			s.Recorded, x.UpdatedAt = true, max(x.UpdatedAt, min(it.At, now))
 		}
 		switch it.Kind {

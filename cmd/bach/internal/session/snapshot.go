@@ -29,19 +29,16 @@ func (s *State) Snapshot(h format.Header, trails Trails) *format.Snapshot {
 	if done := snap.Summary.DoneTasks; h.Trigger != format.OnLoad {
 		snap.Summary.DoneTasks = done[:min(len(done), MaxDone)]
 	}
-	snap.Summary.Sessions = s.records(trails)
+	story := s.Story("", h.Branch, trails)
+	snap.Summary.Sessions, snap.About = s.records(story, trails), About(story.Request())
 	return snap
 }
 
 // records returns the sessions that a snapshot holds: those that a briefing would
 // tell of, the latest few, and the owners of open tasks.
-func (s *State) records(trails Trails) (records []format.Session) {
+func (s *State) records(story Story, trails Trails) (records []format.Session) {
 	const shortTrail = 32 << 10
-	branch := ""
-	if s.Git != nil {
-		branch = s.Git.Branch
-	}
-	story, latest := s.Story("", branch, trails), 0
+	latest := 0
 	for i := range s.Sessions {
 		x, size := &s.Sessions[i], shortTrail
 		if x.Goal != "" {

@@ -51,6 +51,11 @@ type State struct {
 	Apart []format.Hash `json:"apart,omitempty"`
 	// Applied are the IDs of the last events, and of any that are still in the spool.
 	Applied []string `json:"applied,omitempty"`
+	// EditsID is that of the uncommitted edits that were last saved.
+	EditsID string `json:"edits_id,omitempty"`
+	// EditsWaiting is the snapshot whose edits came with a load, until they are applied.
+	EditsWaiting format.Hash `json:"edits_waiting,omitzero"`
+	EditsApplied format.Hash `json:"edits_applied,omitzero"` // the last whose edits were
 	// SetAside is news of a damaged state, until a session has been told.
 	SetAside string `json:"set_aside,omitempty"`
 

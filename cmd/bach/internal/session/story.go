@@ -2,7 +2,9 @@ package session
 
 import (
 	"slices"
+	"strings"
 
+	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/trail"
 	"bach/format"
 )
@@ -148,4 +150,22 @@ func (s *State) passing(c Chapter) bool {
 // overlap reports whether the other session began while x was running.
 func overlap(x, other Session) bool {
 	return x.StartedAt < other.StartedAt && other.StartedAt <= x.UpdatedAt
+}
+
+// Request returns the last prompt of the work in hand that said something, or "".
+func (story Story) Request() (request string) {
+	for _, c := range story.Chapters {
+		for _, e := range prompts(c.Trail) {
+			if !c.Aside && !c.Earlier && (request == "" || !e.MidTurn && !trail.Thin(e.Text)) {
+				request = e.Text
+			}
+		}
+	}
+	return request
+}
+
+// About returns as much of a request as a line of a listing has room for.
+func About(request string) string {
+	const room = 80
+	return phrase.Shorten(strings.Join(strings.Fields(request[:min(len(request), 20*room)]), " "), room)
 }

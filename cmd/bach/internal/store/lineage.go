@@ -133,3 +133,6 @@ func (s *Store) inheritLines(sv *survey) {
 		}
 	}
 }
+
+// ParentsOfDeleted returns what is still known of a deleted snapshot's parents.
+func (f Folder) ParentsOfDeleted(h format.Hash) []format.Hash { return f.deletedNode(h).parents }

@@ -57,7 +57,7 @@ func (m *machine) copyOver(other *machine) {
 }
 
 func (m *machine) sync(other *machine) {
-	must(Sync(At(m.home), At(other.home), Options{}, false))
+	must(Sync(At(m.home), At(other.home), Options{}, SyncMode{}))
 	m.learn(other)
 	other.learn(m)
 }

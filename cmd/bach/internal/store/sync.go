@@ -25,11 +25,19 @@ type Tally struct {
 	Unreadable []error `json:"-"`
 }
 
+// A SyncMode says how much a sync does.
+type SyncMode struct {
+	DryRun bool
+	// MissingOnly leaves unread, and so unhealed, the objects that both sides have.
+	MissingOnly bool
+}
+
 // Sync makes two folders hold the same objects and markers. It only adds files,
 // each atomically, so it needs no lock and can be interrupted; each side mends
 // its index when it is next opened. The exceptions: a deleted object leaves
 // a bare folder once it is safe in the local trash, and a redacted one is replaced.
-func Sync(local, other Folder, opts Options, dryRun bool) (Tally, error) {
+func Sync(local, other Folder, opts Options, mode SyncMode) (Tally, error) {
+	dryRun := mode.DryRun
 	x := &exchange{opts: opts, dryRun: dryRun, batch: opts.Disk.Batch()}
 	if err := x.passRules(local, other); err != nil {
 		return Tally{}, err
@@ -53,7 +61,10 @@ func Sync(local, other Folder, opts Options, dryRun bool) (Tally, error) {
 	deleted := setOf(slices.Concat(markers[0], markers[1]))
 	live := slices.DeleteFunc(slices.Concat(held[0], held[1]), func(h format.Hash) bool { return deleted[h] })
 	slices.SortFunc(live, format.Hash.Compare)
-	live = slices.Compact(live)
+	if live = slices.Compact(live); mode.MissingOnly && !x.newRules {
+		ours, theirs := setOf(held[0]), setOf(held[1])
+		live = slices.DeleteFunc(live, func(h format.Hash) bool { return ours[h] && theirs[h] })
+	}
 	err := x.run("Syncing", live, func(h format.Hash) error { return x.passObject(local, other, h) })
 	if err == nil && !dryRun {
 		err = x.run("Clearing out", x.stale, func(h format.Hash) error { return x.opts.Disk.Remove(other.objects.File(h)) })
@@ -69,20 +80,23 @@ func Sync(local, other Folder, opts Options, dryRun bool) (Tally, error) {
 }
 
 type exchange struct {
-	opts   Options
-	dryRun bool
-	batch  *durable.Batch
-	mu     sync.Mutex
-	tally  Tally
-	rules  redact.Rules
-	stale  []format.Hash // the other side's objects that a redaction has replaced
+	opts     Options
+	dryRun   bool
+	batch    *durable.Batch
+	mu       sync.Mutex
+	tally    Tally
+	rules    redact.Rules
+	newRules bool          // the other side has brought some
+	stale    []format.Hash // the other side's objects that a redaction has replaced
 }
 
 // passRules gives both sides all redactions. They go first, so that nothing which
 // they match is copied.
 func (x *exchange) passRules(local, other Folder) error {
 	files, _ := local.ruleFiles()
-	if x.rules = files.read(other.ruleDir()).rules(); x.dryRun {
+	ours := len(files)
+	x.rules = files.read(other.ruleDir()).rules()
+	if x.newRules = len(files) > ours; x.dryRun {
 		return nil
 	}
 	return cmp.Or(files.write(x.opts.Disk, local.ruleDir()), files.write(x.opts.Disk, other.ruleDir()))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"slices"
@@ -31,37 +32,6 @@ func (t Tree) Head(limit time.Duration) *format.Git {
 		}
 	}
 	return now
-}
-
-// git starts git, and returns the function that waits for its output.
-func (t Tree) git(limit time.Duration, args ...string) (wait func() (string, error)) {
-	if t.GitRoot == "" {
-		return func() (string, error) { return "", errors.ErrUnsupported }
-	}
-	if !t.Deadline.IsZero() {
-		const grace = 300 * time.Millisecond
-		limit = min(limit, time.Until(t.Deadline)+grace)
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), limit)
-	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-C", t.Root}, args...)...)
-	cmd.Env = gitEnv()
-	var out strings.Builder
-	cmd.Stdout = &out
-	cmd.WaitDelay = 50 * time.Millisecond // a child of git may keep the pipe open
-	done := make(chan error, 1)
-	if err := cmd.Start(); err != nil {
-		done <- err
-	} else {
-		// Waiting starts now, or a long wait for a lock would count as git's.
-		go func() { done <- cmd.Wait() }()
-	}
-	return func() (string, error) {
-		defer cancel()
-		if err := <-done; err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-			return "", cmp.Or(ctx.Err(), err)
-		}
-		return out.String(), nil
-	}
 }
 
 // A Commit is one of those that lead to what is checked out.
@@ -102,4 +72,54 @@ func gitEnv() []string {
 			"GIT_NAMESPACE", "GIT_PREFIX", "GIT_DIFF_OPTS", "GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
 		}, name)
 	})
+}
+
+// A Run says how git is to be run.
+type Run struct {
+	Limit time.Duration
+	Env   []string // added to the environment
+	Stdin string
+}
+
+// Git runs git in the tree's root and returns its output.
+func (t Tree) Git(r Run, args ...string) (string, error) { return t.start(r, args)() }
+
+// git starts git, and returns the function that waits for its output.
+func (t Tree) git(limit time.Duration, args ...string) (wait func() (string, error)) {
+	return t.start(Run{Limit: limit}, args)
+}
+
+func (t Tree) start(r Run, args []string) (wait func() (string, error)) {
+	if t.GitRoot == "" {
+		return func() (string, error) { return "", errors.ErrUnsupported }
+	}
+	if !t.Deadline.IsZero() {
+		const grace = 300 * time.Millisecond
+		r.Limit = min(r.Limit, time.Until(t.Deadline)+grace)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), r.Limit)
+	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-C", t.Root}, args...)...)
+	var out, complaint strings.Builder
+	cmd.Env, cmd.Stdout = append(gitEnv(), r.Env...), &out
+	if r.Env != nil {
+		cmd.Stderr = &complaint
+	}
+	if r.Stdin != "" {
+		cmd.Stdin = strings.NewReader(r.Stdin)
+	}
+	cmd.WaitDelay = 50 * time.Millisecond // a child of git may keep the pipe open
+	done := make(chan error, 1)
+	if err := cmd.Start(); err != nil {
+		done <- err
+	} else {
+		// Waiting starts now, or a long wait for a lock would count as git's.
+		go func() { done <- cmd.Wait() }()
+	}
+	return func() (string, error) {
+		defer cancel()
+		if err := <-done; err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+			return "", fmt.Errorf("git %s: %w", strings.TrimSpace(args[0]+" "+complaint.String()), cmp.Or(ctx.Err(), err))
+		}
+		return out.String(), nil
+	}
 }

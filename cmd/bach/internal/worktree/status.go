@@ -16,10 +16,16 @@ import (
 
 // A Status is what git says about the tree.
 type Status struct {
-	Git      *format.Git   // nil if git gave no answer
-	Dirty    []format.File // changed or untracked, most recent first, not yet hashed
-	TimedOut bool
-	ignored  []string // files, and directories with a final slash
+	Git       *format.Git   // nil if git gave no answer
+	Dirty     []format.File // changed or untracked, most recent first, not yet hashed
+	Untracked map[string]bool
+	TimedOut  bool
+	// Nested are the repositories inside the tree that are untracked or have changes.
+	// Dirty has the files of those that are submodules.
+	Nested []string
+	// Unspelled are changed files whose names are not UTF-8.
+	Unspelled []string
+	ignored   []string // files, and directories with a final slash
 }
 
 // Ignores reports whether git ignores the file at path.
@@ -44,7 +50,7 @@ func (t Tree) Status(limit time.Duration) func() Status {
 }
 
 func (t Tree) readStatus(out string, limit time.Duration) Status {
-	s := Status{Git: &format.Git{Branch: t.Branch()}} // git names none during a rebase
+	s := Status{Untracked: map[string]bool{}, Git: &format.Git{Branch: t.Branch()}} // git names none during a rebase
 	for entry := range strings.SplitSeq(out, "\x00") {
 		path := pathOf(entry)
 		rel, below := Below(t.Root, filepath.Join(t.GitRoot, path))
@@ -54,15 +60,21 @@ func (t Tree) readStatus(out string, limit time.Duration) Status {
 			s.Git.Branch = branch
 		}
 		switch isDir := strings.HasSuffix(path, "/"); {
-		case path == "" || !below || !utf8.ValidString(path):
+		case path == "" || !below:
+		case !utf8.ValidString(path):
+			if entry[0] != '!' {
+				s.Unspelled = append(s.Unspelled, strings.ToValidUTF8(rel, "\uFFFD"))
+			}
 		case entry[0] == '!' && isDir:
 			s.ignored = append(s.ignored, rel+"/")
 		case entry[0] == '!':
 			s.ignored = append(s.ignored, rel)
 		case strings.HasPrefix(entry[min(4, len(entry)):], " S") && entry[0] == '1':
 			s.addSubmodule(t, rel, entry[5:9], limit)
-		case !isDir && !slices.Contains(t.NotWork, rel):
-			s.Dirty = append(s.Dirty, format.File{Path: rel, Source: format.Dirty})
+		case isDir:
+			s.Nested = append(s.Nested, rel)
+		case !slices.Contains(t.NotWork, rel):
+			s.Dirty, s.Untracked[rel] = append(s.Dirty, format.File{Path: rel, Source: format.Dirty}), entry[0] == '?'
 		}
 	}
 	// A file that is deleted from the index and untracked is reported twice.
@@ -92,7 +104,7 @@ func pathOf(entry string) string {
 
 // addSubmodule adds what is changed in a submodule, given git's flags for it.
 func (s *Status) addSubmodule(t Tree, rel, flags string, limit time.Duration) {
-	if flags[2:] == ".." { // only its commit differs
+	if s.Nested = append(s.Nested, rel); flags[2:] == ".." { // only its commit differs
 		s.Dirty = append(s.Dirty, format.File{Path: rel, Source: format.Dirty})
 		return
 	}

@@ -1,0 +1,125 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+
+	"bach/cmd/bach/internal/edits"
+	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/store"
+	"bach/format"
+	"bach/index"
+)
+
+// Applied is the outcome of putting a snapshot's edits into the work tree.
+type Applied struct {
+	Snapshot format.Row       `json:"snapshot"`
+	Files    []string         `json:"files"` // written or removed; none if all was there already
+	Undo     *format.Row      `json:"undo"`  // holds the earlier edits that were replaced
+	LeftOut  []format.LeftOut `json:"left_out"`
+}
+
+// Apply puts the edits of the snapshot that ref means into the work tree, all or
+// none. Without a ref they are this line's newest that have not been applied here.
+func (p *Project) Apply(ref string, dryRun bool) (a Applied, err error) {
+	if !p.Home.Exists {
+		return a, store.ErrEmpty
+	}
+	err = p.attempt(dryRun, func(t *tx) error {
+		entry, err := t.withEdits(ref)
+		if err != nil {
+			return err
+		}
+		changes := entry.Snapshot.Summary.Changes
+		a.Snapshot, a.LeftOut = entry.Row, changes.LeftOut
+		for _, c := range t.Lacks(changes.Unpushed, editsLimit) {
+			t.opts.Warnf("commit %.8s (%s) was not pushed, and is not here", c.Hash, c.Subject)
+		}
+		plan, err := t.plan(entry)
+		if err != nil {
+			return fmt.Errorf("snapshot %d: %w", entry.Row.ID, err)
+		}
+		if a.Files = plan.Paths(); plan.Apart && len(a.Files) > 0 {
+			t.opts.Warnf("the edits were made on %s, which is not checked out here", phrase.Place(format.Git{Branch: entry.Row.Branch, Head: changes.Base}))
+		}
+		if dryRun {
+			return nil
+		}
+		if plan.Replaces {
+			if a.Undo, err = t.keepEdits(entry.Row); err != nil {
+				return fmt.Errorf("nothing was changed, as the present edits could not be kept: %w", err)
+			}
+		}
+		if err := plan.Carry(); err != nil {
+			return err
+		}
+		t.state.EditsWaiting, t.state.EditsApplied, t.state.EditsID = format.Hash{}, entry.Row.Identity(), entry.Row.EditsID
+		return nil
+	})
+	return a, err
+}
+
+func (t *tx) withEdits(ref string) (store.Entry, error) {
+	st, err := t.store()
+	if err != nil {
+		return store.Entry{}, err
+	}
+	if ref == "" {
+		row := t.newestEdits(st)
+		if row == nil {
+			return store.Entry{}, errors.New("no snapshot of this work tree carries edits; bach snapshot create --with-changes saves them")
+		}
+		ref = row.Hash.String()
+	}
+	entry, err := st.Get(ref, t.Home.Line)
+	if err == nil && entry.Snapshot.Summary.Changes == nil {
+		err = fmt.Errorf("snapshot %d carries no edits; bach snapshot create --with-changes saves them", entry.Row.ID)
+	}
+	return entry, err
+}
+
+// newestEdits prefers edits from elsewhere to those that this work tree has saved since.
+func (t *tx) newestEdits(st *store.Store) *format.Row {
+	newest, _ := st.Row(t.state.EditsWaiting)
+	applied, _ := st.Row(t.state.EditsApplied)
+	route := t.routes()
+	for _, a := range st.Arrivals() {
+		if a.EditsID != "" && route(a.Row) == t.Home.Line && (newest == nil || a.Order > newest.Order) && (applied == nil || a.Order > applied.Order) {
+			return &a.Row
+		}
+	}
+	if newest != nil {
+		return newest
+	}
+	rows, _ := st.Find(index.Query{Limit: 1, Match: func(row format.Row) bool {
+		return row.EditsID != "" && (row.OfLine() == t.Home.Line && row.Trigger != format.OnLoad || row.Identity() == t.state.EditsApplied)
+	}})
+	if len(rows) == 0 {
+		return nil
+	}
+	return &rows[0]
+}
+
+func (t *tx) plan(entry store.Entry) (*edits.Plan, error) {
+	const far = 1000
+	draft, err := t.listEdits()
+	if err != nil {
+		return nil, err
+	}
+	carriers := entry.Row.Parents()
+	if entry.Row.Trigger == format.OnLoad { // an undo
+		carriers = append([]format.Hash{t.state.EditsApplied}, carriers...)
+	}
+	return draft.Plan(entry.Snapshot.Summary.Changes, t.carriedBy(carriers, far), editsLimit)
+}
+
+// keepEdits saves a safety snapshot with the present edits. The state does not go on
+// from it, or the snapshot that is being applied would become a fork.
+func (t *tx) keepEdits(next format.Row) (*format.Row, error) {
+	before := t.state
+	t.state = before.Clone()
+	defer func() { t.state = before }()
+	t.state.EditsWaiting = format.Hash{}
+	notes := fmt.Sprintf("The edits before applying snapshot %s.", next.Hash.Short())
+	return t.save(format.Header{Type: format.Auto, Trigger: format.OnLoad, Notes: notes}, t.act(), allEdits)
+}

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/render"
+)
+
+type syncFolder struct {
+	Path        *string `arg:"" optional:"" complete:"path" help:"Another project, or any folder; by default the last one."`
+	Save        bool    `xor:"save" help:"First save what is unsaved."`
+	WithChanges bool    `xor:"changes" help:"Save with the uncommitted edits."`
+	Auto        bool    `xor:"auto" help:"From now on, hooks receive at a session's start, and save and send after each turn."`
+	NoAuto      bool    `xor:"save,changes,auto" help:"Stop that."`
+	Force       bool    `help:"Take a folder of another repository, or make a vanished one anew."`
+	dryRun
+}
+
+func (c *syncFolder) run(a *call, p *app.Project) error {
+	if c.Path != nil && *c.Path == "" {
+		return usagef("PATH is empty; see bach help sync")
+	}
+	if c.NoAuto {
+		return c.stop(a, p)
+	}
+	s, err := p.Sync(app.SyncRequest{Path: *cmp.Or(c.Path, new(string)), Save: c.Save, WithChanges: c.WithChanges, Auto: c.Auto, Force: c.Force, DryRun: c.DryRun})
+	if errors.Is(err, app.ErrNoFolder) {
+		return usageError(err.Error())
+	} else if err != nil {
+		return err
+	}
+	err = result(a, s, func(page *render.Page) {
+		if s.Saved != nil {
+			page.Linef("Saved snapshot %s.", phrase.Label(*s.Saved))
+		}
+		page.Linef("%s with %s: %d sent, %d received, %d deleted.", render.Did(c.DryRun, "Synced", "sync"), phrase.Safe(s.Folder), s.Sent, s.Received, s.Deleted)
+		if c.Auto && !c.DryRun {
+			page.Linef("From now on hooks receive at a session's start, and save and send after each turn; bach sync --no-auto stops that.")
+		}
+	})
+	a.footnotes = append(a.footnotes, behind(s.Behind)...)
+	for _, problem := range s.Unreadable {
+		a.warnf("%v", problem)
+	}
+	if n := len(s.Unreadable); n > 0 {
+		return fmt.Errorf("neither side has a good copy of %s; all else is synced", phrase.Count(n, "snapshot"))
+	}
+	return err
+}
+
+// behind words what did not travel, and how to send it.
+func behind(b app.Behind) (notes []string) {
+	if b.Unsaved {
+		notes = append(notes, "the open session or other unsaved changes did not travel; bach sync --save sends them")
+	}
+	if n := len(b.Files); n > 0 {
+		notes = append(notes, fmt.Sprintf("%s did not travel (%s); bach sync --with-changes sends them",
+			phrase.Count(n, "uncommitted file"), phrase.Shorten(strings.Join(b.Files, ", "), 160)))
+	}
+	if n := len(b.Unpushed); n > 0 {
+		notes = append(notes, fmt.Sprintf("%s did not travel (the newest is %.8s %s); git push sends them",
+			phrase.Count(n, "unpushed commit"), b.Unpushed[0].Hash, phrase.Shorten(b.Unpushed[0].Subject, 60)))
+	}
+	return notes
+}
+
+func (c *syncFolder) stop(a *call, p *app.Project) error {
+	was, err := p.StopAutoSync(c.DryRun)
+	if err != nil {
+		return err
+	}
+	return result(a, app.Synced{}, func(page *render.Page) {
+		if was == "" {
+			page.Linef("Automatic sync is already off.")
+		} else {
+			page.Linef("%s automatic sync with %s.", render.Did(c.DryRun, "Stopped", "stop"), phrase.Safe(was))
+		}
+	})
+}
+
+// exchange is the child that does a hook's sync. It gives up on a folder that hangs.
+func (a *call) exchange(dir string) error {
+	time.AfterFunc(5*time.Minute, func() { os.Exit(exitFailed) })
+	a.Dir = dir
+	p, err := a.project(true)
+	if err == nil {
+		p.Exchange()
+	}
+	return err
+}

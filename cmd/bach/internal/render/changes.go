@@ -1,0 +1,83 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/brief"
+	"bach/cmd/bach/internal/phrase"
+	"bach/format"
+)
+
+// Applied adds what putting a snapshot's edits into the work tree did.
+func (p *Page) Applied(a app.Applied, dryRun bool) {
+	if len(a.Files) == 0 {
+		p.Linef("The edits of snapshot %s are already applied.", phrase.Label(a.Snapshot))
+	} else {
+		p.Linef("%s snapshot %s to %s; nothing is staged or committed.", Did(dryRun, "Applied", "apply"), phrase.Label(a.Snapshot), phrase.Count(len(a.Files), "file"))
+	}
+	for _, path := range a.Files {
+		p.Linef("  %s", phrase.Safe(path))
+	}
+	p.leftOut(a.LeftOut)
+	if a.Undo != nil {
+		p.Linef("The edits before were saved as snapshot %d. To undo: %s", a.Undo.ID, p.paint(bold, fmt.Sprint("bach snapshot apply ", a.Undo.ID)))
+	}
+}
+
+func (p *Page) leftOut(files []format.LeftOut) {
+	var items []cell
+	for _, f := range files {
+		items = append(items, cell{f.Path + ": " + f.Reason, yellow})
+	}
+	p.list("Left out when it was saved", items, 0)
+}
+
+func (p *Page) applyHint(e *brief.Edits) string {
+	return fmt.Sprintf("uncommitted edits to %s are not here yet; to get them: bach snapshot apply %s", phrase.Count(len(e.Absent), "file"), e.Ref)
+}
+
+func changeNodes(changes *format.Changes) []node {
+	if changes == nil {
+		return nil
+	}
+	var files, left, commits []node
+	for _, c := range changes.Files {
+		kind := cell{"changed", yellow}
+		if c.Deleted() {
+			kind = cell{"deleted", red}
+		} else if header, _, _ := strings.Cut(c.Patch, "\nindex "); strings.Contains(header, "\nnew file mode ") {
+			kind = cell{"added  ", green}
+		}
+		files = append(files, node{lead: []cell{kind}, text: phrase.Safe(c.Path)})
+	}
+	for _, f := range changes.LeftOut {
+		left = append(left, node{text: phrase.Safe(f.Path + ": " + f.Reason)})
+	}
+	for _, c := range changes.Unpushed {
+		commits = append(commits, node{text: phrase.Safe(fmt.Sprintf("%.8s %s", c.Hash, c.Subject))})
+	}
+	return slices.DeleteFunc([]node{counted("Carried edits", files), counted("Left out", left), counted("Not pushed", commits)},
+		func(n node) bool { return len(n.children) == 0 })
+}
+
+func (p *Page) syncing(s *app.SyncStatus) string {
+	facts := []string{phrase.Safe(s.Folder)}
+	switch {
+	case s.WithChanges:
+		facts = append(facts, "automatic, with uncommitted edits")
+	case s.Auto:
+		facts = append(facts, "automatic")
+	}
+	if s.LastReached != nil {
+		facts = append(facts, "last reached "+phrase.Ago(*s.LastReached, p.Now))
+	} else {
+		facts = append(facts, "not reached yet")
+	}
+	if s.Problem != "" {
+		facts = append(facts, "at the last try: "+phrase.Safe(s.Problem))
+	}
+	return strings.Join(facts, "; ")
+}
