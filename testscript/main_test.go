@@ -11,6 +11,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"bach/format"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in scripts")
@@ -56,7 +58,7 @@ func run(m *testing.M) (err error) {
 func environment(home string) []string {
 	return []string{
 		"PATH=" + bin + string(filepath.ListSeparator) + os.Getenv("PATH"), "HOME=" + home, "TZ=UTC", "GIT_CONFIG_NOSYSTEM=1",
-		"GIT_CEILING_DIRECTORIES=" + scratch,
+		"GIT_CEILING_DIRECTORIES=" + scratch, "XDG_STATE_HOME=" + filepath.Join(scratch, "state", format.Sum([]byte(home)).Short()),
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.invalid", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.invalid",
 	}
 }

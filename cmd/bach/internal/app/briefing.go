@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"slices"
 
 	"bach/cmd/bach/internal/brief"
@@ -59,7 +60,7 @@ func (t *tx) facts(viewer string, occasion session.Occasion, b brief.Facts) *bri
 		told = t.state.Clone()
 		told.Sessions = slices.DeleteFunc(told.Sessions, func(x session.Session) bool { return x.ID == viewer })
 	}
-	b.Story = told.Story(viewer, t.Branch(), t.trail)
+	b.Story = told.Story(cmp.Or(b.Lead, viewer), t.Branch(), t.trail)
 	if x, n := t.state.Session(viewer), len(b.Story.Chapters); x != nil && n > 0 && occasion != session.Cleared {
 		if told := b.Story.Chapters[n-1].ID; told != viewer {
 			x.Continues = told

@@ -41,7 +41,7 @@ func (p *Project) Check(repair bool) (Report, error) {
 	}
 	r.OK = !slices.ContainsFunc(r.Findings, func(f store.Finding) bool { return f.Problem != store.Newer && !f.Repaired })
 	if repair && p.Home.Exists {
-		err = p.Home.ForgetProblem()
+		err = p.Home.ForgetProblems()
 	}
 	return r, err
 }

@@ -1,11 +1,9 @@
 package app
 
 import (
-	"slices"
 	"strings"
 
 	"bach/cmd/bach/internal/store"
-	"bach/cmd/bach/internal/trail"
 	"bach/format"
 	"bach/index"
 )
@@ -55,7 +53,7 @@ func (p *Project) List(f Filter) (Listing, error) {
 		return Listing{}, err
 	}
 	if f.Grep != "" {
-		rows = p.grep(rows, strings.ToLower(f.Grep))
+		rows = p.grep(rows, f.Grep)
 	}
 	total = max(total, len(rows))
 	if f.Limit > 0 {
@@ -67,47 +65,4 @@ func (p *Project) List(f Filter) (Listing, error) {
 		l.Rows[i] = Listed{row, !folder.Has(row.Hash)}
 	}
 	return l, nil
-}
-
-// grep reads objects, so it runs after the index is unlocked.
-func (p *Project) grep(rows []format.Row, lower string) []format.Row {
-	mention := func(texts ...string) bool {
-		return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(strings.ToLower(text), lower) })
-	}
-	var found []format.Row
-	var unread []error
-	for i, row := range rows {
-		if p.opts.Progress != nil {
-			p.opts.Progress("Searching", i+1, len(rows))
-		}
-		if mention(row.Name, row.Notes) {
-			found = append(found, row)
-		} else if entry, err := p.Folder().Read(row); err != nil {
-			unread = append(unread, err)
-		} else if mention(texts(entry.Snapshot)...) {
-			found = append(found, row)
-		}
-	}
-	if len(unread) > 0 {
-		p.opts.Warnf("%d could not be searched: %v", len(unread), unread[0])
-	}
-	return found
-}
-
-func texts(snap *format.Snapshot) (all []string) {
-	for _, t := range slices.Concat(snap.OpenTasks, snap.Summary.DoneTasks) {
-		all = append(all, t.Title, t.Description, t.BlockReason)
-	}
-	for _, note := range snap.Memory {
-		all = append(all, note.Content)
-	}
-	for _, x := range snap.Summary.Sessions {
-		all = append(append(all, x.Goal), x.Prompts...)
-		for _, e := range x.Trail {
-			if trail.Spoken(e) {
-				all = append(all, e.Text)
-			}
-		}
-	}
-	return all
 }

@@ -76,7 +76,10 @@ func (p *Project) tellUnlocked(e session.Event, status func() worktree.Status) *
 	if err := t.readState(); err != nil {
 		t.state, b.Notices = session.New(p.Home.Line), []string{"The saved state could not be read: " + err.Error()}
 	}
-	if t.previewSpool(); e.Kind == session.Start {
+	if t.previewSpool(); t.state.Echoed(e) {
+		return nil
+	}
+	if e.Kind == session.Start {
 		t.pickUpUnlocked(&b)
 	}
 	if due := t.apply(e); due != "" {
@@ -88,6 +91,9 @@ func (p *Project) tellUnlocked(e session.Event, status func() worktree.Status) *
 // handle applies e with all that follows from it, and returns the start of the
 // briefing that is due, if one is. The error is only about snapshots.
 func (t *tx) handle(e session.Event) (b brief.Facts, due session.Occasion, err error) {
+	if t.state.Echoed(e) {
+		return b, "", nil
+	}
 	x := t.state.Session(e.Session)
 	b.Newcomer = e.Kind == session.Prompt && x != nil && x.Goal == ""
 	late := e.Kind == session.Prompt && x != nil && x.PickUp
@@ -98,7 +104,7 @@ func (t *tx) handle(e session.Event) (b brief.Facts, due session.Occasion, err e
 	if x = t.state.Session(e.Session); e.Kind == session.Start || late {
 		x.PickUp = busy(err) || e.Unsynced
 	}
-	if late && (b.Loaded != nil || len(b.Forks) > 0) {
+	if late && !e.Briefed && (b.Loaded != nil || len(b.Forks) > 0) {
 		due = cmp.Or(due, session.Fresh)
 	}
 	switch e.Kind {

@@ -1,14 +1,73 @@
 package app
 
-import "fmt"
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
 
-// Init makes .bach and, with git, lets the repository track the snapshots.
+	"bach/cmd/bach/internal/home"
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/worktree"
+)
+
+// Init makes .bach, or says that one which came with a clone is wanted. With git it
+// lets the repository track the snapshots.
 func (p *Project) Init(git bool) error {
 	if git && p.GitRoot == "" {
 		return fmt.Errorf("%s is not in a git repository; run git init first", p.Root)
 	}
-	if err := p.Home.Complete(); err != nil || !git {
-		return err
+	err := p.Home.Complete()
+	if err == nil && git {
+		err = p.Home.Track()
 	}
-	return p.Home.Track()
+	if err == nil {
+		p.trust()
+		p.register()
+	}
+	return err
 }
+
+// The trust file, in git's directory, lists the .bach directories that are the user's own.
+func (p *Project) trustFile() (path, line string, text []byte) {
+	common := worktree.CommonDir(p.GitRoot)
+	path = filepath.Join(common, "bach-trusted")
+	text, _ = os.ReadFile(path)
+	line, _ = filepath.Rel(common, p.Home.Path)
+	return path, "\n" + line + "\n", text
+}
+
+func (p *Project) trust() {
+	if path, line, text := p.trustFile(); p.GitRoot != "" && !bytes.Contains(text, []byte(line)) {
+		p.opts.Disk.Unflushed().WriteFile(path, append(text, line...)) // or else git is asked again
+	}
+}
+
+// cameWithClone reports whether .bach holds what somebody else may have put there.
+func (p *Project) cameWithClone() bool {
+	if _, line, text := p.trustFile(); p.GitRoot == "" || bytes.Contains(text, []byte(line)) || !home.Present(p.Home.Path) {
+		return false
+	}
+	dir := filepath.Dir(p.Home.Path)
+	if dir == worktree.CommonDir(p.GitRoot) {
+		return false
+	}
+	tracked, err := worktree.Tree{Root: dir, GitRoot: dir}.Git(worktree.Run{Limit: p.opts.GitLimit}, "ls-files", "--", home.Name)
+	return tracked != "" || err != nil
+}
+
+// Welcomes reports whether a hook is to record an event of this kind here. A
+// project's own hook needs a .bach; a global one makes it at the first prompt.
+func (p *Project) Welcomes(kind session.Kind, global bool) bool {
+	wanted := p.Home.Exists || p.GitRoot != "" && (global && kind == session.Prompt && !home.IsUserHome(p.Root) || p.AutoSync() || p.Lost() != "")
+	if !wanted || !p.Enabled() || global && p.cameWithClone() {
+		return false
+	}
+	if global {
+		p.trust()
+	}
+	return true
+}
+
+// Enabled reports false if git config bach.enabled turns the hooks off here.
+func (p *Project) Enabled() bool { return !p.Refuses("bach", "enabled", p.opts.GitLimit) }

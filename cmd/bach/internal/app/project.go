@@ -27,6 +27,8 @@ type Options struct {
 	ReadUntil time.Time
 	// Own keeps a .bach in the user's home folder from serving what lies below it.
 	Own bool
+	// ListFile, if set, is the list of this user's projects.
+	ListFile string
 	// Detach, if set, runs a bach command that may outlive this process. It reports
 	// whether that has ended within wait.
 	Detach func(wait time.Duration, args ...string) bool
@@ -53,6 +55,10 @@ func Find(dir string, opts Options) (*Project, error) {
 	if err != nil {
 		return nil, fmt.Errorf("find the project: %w", err)
 	}
+	return find(dir, opts), nil
+}
+
+func find(dir string, opts Options) *Project {
 	p := &Project{Dir: dir, opts: opts}
 	p.Home, p.Tree = home.Find(dir, opts.Own)
 	p.Home.Disk, p.Deadline = opts.Disk, opts.Deadline
@@ -61,7 +67,7 @@ func Find(dir string, opts Options) (*Project, error) {
 	for _, h := range hosts.All() {
 		p.NotWork = append(p.NotWork, h.File)
 	}
-	return p, nil
+	return p
 }
 
 func (p *Project) now() format.Time { return format.At(p.opts.Now()) }

@@ -20,8 +20,14 @@ import (
 	"bach/format/durable"
 )
 
-// TestMain keeps the tests from any repository or .bach above the temporary directory.
+// TestMain keeps the tests from any repository or .bach above the temporary
+// directory, and from the user's own settings.
 func TestMain(m *testing.M) {
+	path, temp := os.Getenv("PATH"), os.TempDir()
+	os.Clearenv()
+	for name, value := range map[string]string{"PATH": path, "TMPDIR": temp, "TMP": temp, "HOME": filepath.Join(temp, "no-home"), "USERPROFILE": filepath.Join(temp, "no-home")} {
+		os.Setenv(name, value)
+	}
 	os.Setenv("GIT_CEILING_DIRECTORIES", must(filepath.EvalSymlinks(os.TempDir())))
 	m.Run()
 }

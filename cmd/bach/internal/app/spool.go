@@ -72,7 +72,7 @@ func (t *tx) drainSpool() error {
 // previewSpool applies the waiting events to a state that is not going to be written.
 func (t *tx) previewSpool() {
 	for _, e := range t.Home.Spooled() {
-		if e.Session != "" && e.Kind != session.Save && !slices.Contains(t.state.Applied, e.ID) {
+		if e.Session != "" && e.Kind != session.Save && !slices.Contains(t.state.Applied, e.ID) && !t.state.Echoed(e) {
 			t.apply(e)
 		}
 	}

@@ -25,6 +25,10 @@ type Status struct {
 	Fork      *format.Row       `json:"fork"`  // the newest of Forks
 	Problem   *home.HookProblem `json:"hook_problem"`
 
+	Hooks []Wiring `json:"hooks"`
+	// Ignored is the last event of a host's that bach does not know.
+	Ignored *home.HookProblem `json:"unknown_event"`
+
 	Line      format.Line  `json:"line"`
 	Lines     []brief.Line `json:"other_lines"`
 	Forks     []format.Row `json:"forks"`     // arrivals that are to be merged
@@ -45,6 +49,7 @@ func (p *Project) Status() (status Status, err error) {
 			Folder: p.Home.Path, Root: p.Root, Exists: p.Home.Exists, Session: p.Actor(s), State: s,
 			OpenTasks: len(s.OpenTasks("")), Notes: len(s.Memory), Files: s.Files,
 			Unsaved: p.Unsaved(s), Problem: p.Home.Problem(p.now()), Line: p.Home.Line, Lines: t.overview(),
+			Hooks: p.wirings(s), Ignored: p.Home.Unknown(p.now()),
 		}
 		if !p.Home.Exists {
 			return nil

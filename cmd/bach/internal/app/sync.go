@@ -95,7 +95,7 @@ func (p *Project) exchange(other store.Folder, bach string, mode store.SyncMode)
 	if mode.DryRun {
 		return store.Sync(p.Folder(), other, p.opts.Options, mode)
 	}
-	if err := p.takeIn(); err != nil { // which finishes an interrupted delete
+	if err := p.settleIn(); err != nil { // which finishes an interrupted delete
 		return store.Tally{}, err
 	}
 	tally, err := store.Sync(p.Folder(), other, p.opts.Options, mode)
@@ -105,7 +105,7 @@ func (p *Project) exchange(other store.Folder, bach string, mode store.SyncMode)
 	if there, err := Find(filepath.Dir(bach), p.opts); bach != "" && err == nil && there.unapplied {
 		there.Drain()
 	}
-	return tally, p.takeIn()
+	return tally, p.settleIn()
 }
 
 // behind does not recover a damaged state.
@@ -187,8 +187,8 @@ func (p *Project) prepare(other store.Folder, bach string) error {
 	return batch.Commit()
 }
 
-// takeIn numbers the snapshots that came, and applies the redactions.
-func (p *Project) takeIn() error {
+// settleIn numbers the snapshots that came, and applies the redactions.
+func (p *Project) settleIn() error {
 	if _, p.unapplied = p.Folder().Rules(); p.unapplied {
 		return p.update(func(*tx) error { return nil })
 	}

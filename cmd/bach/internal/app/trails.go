@@ -119,11 +119,18 @@ func (t *tx) cursor(id string) trail.Cursor {
 // read returns what is new in a session's transcript, or nil. A transcript that
 // cannot be read costs nothing that is known, so it is no error.
 func (t *tx) read(id, hostName, path string) *session.Reading {
+	return t.readFrom(id, hostName, path, "")
+}
+
+// readFrom is read for a transcript that may not say its working directory.
+func (t *tx) readFrom(id, hostName, path, dir string) *session.Reading {
 	h, err := hosts.Named(hostName)
 	if err != nil || path == "" {
 		return nil
 	}
-	feed, err := h.Follow(path, t.cursor(id), t.Setting())
+	setting := t.Setting()
+	setting.Dir = dir
+	feed, err := h.Follow(path, t.cursor(id), setting)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		t.opts.Warnf("reading the transcript %s: %v", path, err)
 	}

@@ -84,6 +84,7 @@ func (t *tx) run(change func(*tx) error) (err error) {
 	if err != nil {
 		return err
 	}
+	t.register()
 	return t.commit()
 }
 

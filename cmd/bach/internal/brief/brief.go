@@ -21,14 +21,12 @@ const (
 	MinBudget     = 200
 )
 
-// Title is the first line of a briefing.
-const Title = "# Where this project stood, as recorded by bach\n"
-
 // Facts are everything that a session may be told about where work stands.
 type Facts struct {
 	State    *session.State
 	Story    session.Story
 	Viewer   string // the session that it is for
+	Lead     string // the session to tell of, if it is not to be the latest
 	Newcomer bool   // the viewer is briefed with its first prompt, which it needs no telling of
 	Occasion session.Occasion
 	Now      format.Time

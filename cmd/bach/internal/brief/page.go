@@ -133,7 +133,7 @@ func (p *page) fill(budget int, closing string, reserve int) (text, counted stri
 		}
 	}
 	slices.SortStableFunc(grants, func(a, b grant) int { return cmp.Or(cmp.Compare(a.worth, b.worth), cmp.Compare(a.rank, b.rank)) })
-	used, open := len(Title)+1+len(closing)+reserve, make([]bool, len(p.headings))
+	used, open := len(phrase.BriefingTitle)+1+len(closing)+reserve, make([]bool, len(p.headings))
 	for _, g := range grants {
 		room := budget - used
 		if g.worth >= spare {
@@ -148,7 +148,7 @@ func (p *page) fill(budget int, closing string, reserve int) (text, counted stri
 		}
 	}
 	var out strings.Builder
-	out.WriteString(Title)
+	out.WriteString(phrase.BriefingTitle)
 	for _, b := range p.blocks {
 		if b.text != "" && open[b.section] {
 			out.WriteString(p.headingLine(b.section))
@@ -201,4 +201,4 @@ func (p *page) leftOut() string {
 }
 
 const howToRecord = "Tasks outlast this session when recorded with `bach task add \"TITLE\"`; `bach task done ID` closes one.\n" +
-	"Findings and decisions are kept with `bach memory write \"TEXT\"`; `bach memory delete ID` drops one.\n"
+	"Findings and decisions are kept with `bach memory write \"TEXT\"`; " + phrase.BriefingEnd

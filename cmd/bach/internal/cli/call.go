@@ -57,7 +57,7 @@ func (a *call) project(own bool) (*app.Project, error) {
 			Warn:     func(text string) { a.warnf("%s", text) },
 			Progress: a.progress,
 		},
-		Now: time.Now, GitLimit: 3 * time.Second, Getenv: os.Getenv, Own: own, Detach: detach,
+		Now: time.Now, GitLimit: 3 * time.Second, Getenv: os.Getenv, Own: own, Detach: detach, ListFile: app.ListFile(),
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"bach/cmd/bach/internal/app"
@@ -81,6 +82,12 @@ func (a *call) dispatch(words, rest []string) error {
 
 func (a *call) execute(c command, args []string) error {
 	grammar := c.grammar()
+	if launcher, ok := grammar.(interface{ passOn([]string) }); ok {
+		if i := slices.Index(args, "--"); i >= 0 {
+			launcher.passOn(args[i+1:])
+			args = args[:i]
+		}
+	}
 	if len(args) > 0 || !c.bare {
 		if err := parse(grammar, &a.globals, args); err != nil {
 			return usagef("%v; see bach help %s", err, c.name)

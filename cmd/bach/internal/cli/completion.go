@@ -9,6 +9,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/hosts"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/store"
 	"bach/format"
@@ -98,8 +99,13 @@ func (a *call) completeArgument(model *kong.Node, typed []string, current string
 
 func (a *call) completeValue(v *kong.Value) {
 	kind, words := v.Tag.Get("complete"), v.Enum
-	if kind == "priority" {
+	switch kind {
+	case "priority":
 		words = "P1,P2,P3,P4"
+	case "host":
+		words = strings.Join(hosts.Names(), ",")
+	case "hosts":
+		words = strings.Join(hosts.Names(), ",") + ",all"
 	}
 	for word := range strings.SplitSeq(words, ",") {
 		a.offer(word, "")

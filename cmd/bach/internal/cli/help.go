@@ -16,8 +16,11 @@ import (
 
 const orientation = `bach saves where an AI working session stands, and brings it back.
 
-Let an agent save and resume by itself:
-  bach hooks install claude          or codex, or gemini
+When an agent has stopped, with nothing set up:
+  bach resume --in codex             carry on in this host; without --in, print the briefing
+
+Let agents save and resume by themselves:
+  bach hooks install all --global    or name a host, for this project only
 
 Or work by hand:
   bach task add "Split the parser"   record a task

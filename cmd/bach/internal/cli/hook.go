@@ -14,6 +14,7 @@ import (
 	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/hosts"
+	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/secret"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
@@ -48,7 +49,7 @@ func runHook(args []string) {
 	r := new(hookRun)
 	r.opts = app.Options{
 		Options: store.Options{Wait: hookPatience, Deadline: time.Now().Add(hookPatience), Warn: r.problem},
-		Now:     time.Now, GitLimit: hookGit, ReadUntil: time.Now().Add(hookReading), Own: true, Detach: detach,
+		Now:     time.Now, GitLimit: hookGit, ReadUntil: time.Now().Add(hookReading), Own: true, Detach: detach, ListFile: app.ListFile(),
 	}
 	// Whichever of the work and the timer comes first has the only word.
 	var once sync.Once
@@ -89,9 +90,9 @@ func (r *hookRun) handle(args []string) (answer string) {
 func (r *hookRun) answer(args []string) (string, error) {
 	var c hook
 	var g globals
-	// The usual call is spared kong, which would be a tenth of its time.
-	if len(args) == 1 {
-		c.Host = args[0]
+	// The usual calls are spared kong, which would be a tenth of their time.
+	if len(args) == 1 || len(args) == 2 && args[1] == "--global" {
+		c.Host, c.Global = args[0], len(args) == 2
 	} else if err := parse(&c, &g, args); err != nil {
 		return "", err
 	}
@@ -99,17 +100,22 @@ func (r *hookRun) answer(args []string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	r.mu.Lock()
-	r.host = h.Name
-	r.mu.Unlock()
-	m, err := h.Receive(os.Stdin)
+	m, err := h.Receive(os.Stdin, hosts.All()...)
+	h = cmp.Or(m.Host(), h)
 	p := r.find(h, cmp.Or(g.Dir, m.Dir()))
-	if err != nil || p == nil {
+	if err != nil || p == nil || !p.Home.Exists && p.GitRoot == "" {
 		return "", err
 	}
 	event, ok := m.Event(p.Setting(), p.Dir)
-	if !ok {
+	if !ok && m.Unknown() == "" || !p.Welcomes(event.Kind, c.Global) {
 		return "", nil
+	}
+	if !ok {
+		p.Home.ReportUnknown(h.Name, phrase.Shorten(m.Unknown(), 80), format.At(time.Now()))
+		return "", nil
+	}
+	if event.Via = c.Host; c.Global {
+		event.Via += "-global"
 	}
 	p.Stamp(&event)
 	r.mu.Lock()
@@ -123,19 +129,18 @@ func (r *hookRun) answer(args []string) (string, error) {
 }
 
 // find returns the project of the agent's directory or, if the agent has left
-// it, of the directory that the host was started in. It is nil if there is none.
+// it, of the directory that the host was started in. It may have no .bach yet.
 func (r *hookRun) find(h *host.Host, dir string) *app.Project {
-	var found *app.Project
-	for _, dir := range []string{cmp.Or(dir, "."), os.Getenv(h.ProjectVar)} {
-		if p, err := app.Find(dir, r.opts); dir != "" && err == nil && (p.Home.Exists || p.AutoSync() || p.Lost() != "") {
-			found = p
-			break
+	p, _ := app.Find(cmp.Or(dir, "."), r.opts)
+	if launch := os.Getenv(h.ProjectVar); launch != "" && (p == nil || !p.Home.Exists) {
+		if other, err := app.Find(launch, r.opts); err == nil && (other.Home.Exists || p == nil || p.GitRoot == "") {
+			p = other
 		}
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.project = found
-	return found
+	r.project, r.host = p, h.Name
+	return p
 }
 
 // keepEvent spools an event that may not have reached the disk. If it has, its ID says so.

@@ -2,23 +2,27 @@ package cli
 
 import (
 	"cmp"
-	"os/exec"
+	"fmt"
+	"slices"
+	"strings"
 
 	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/hosts"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/render"
-	"bach/format/durable"
 )
 
 var hookCommands = []command{
 	{
-		name: "hooks install", summary: "Let an agent save and resume by itself",
-		detail:  "It adds bach to the host's hooks file in this project and keeps all else in it.",
-		example: "bach hooks install claude", grammar: of[hooksInstall], own: true,
+		name: "hooks install", summary: "Let agents save and resume by themselves",
+		detail:  "It adds bach to each host's hooks, or brings its entries up to date, and keeps all else.",
+		example: "bach hooks install all --global", grammar: of[hooksInstall], own: true,
 	},
-	{name: "hooks uninstall", summary: "Take bach out of an agent's hooks", guesses: "remove", example: "bach hooks uninstall claude", grammar: of[hooksUninstall], own: true},
+	{
+		name: "hooks uninstall", summary: "Take bach out of agents' hooks", guesses: "remove",
+		example: "bach hooks uninstall claude", grammar: of[hooksUninstall], own: true,
+	},
 	{
 		name: "hook", summary: "Record one event of an agent (hosts call this)",
 		detail:  "It reads the event from standard input, prints one JSON object and always exits\nwith 0. Problems show in bach status. BACH_OFF=1 turns it off.",
@@ -26,13 +30,12 @@ var hookCommands = []command{
 	},
 }
 
-type hostName struct {
-	Host string `arg:"" enum:"claude,codex,gemini" help:"claude, codex or gemini."`
-}
-
 // hook is the grammar of bach hook. Main calls runHook without it, since not even
 // a usage error may make a hook fail.
-type hook struct{ hostName }
+type hook struct {
+	Host   string `arg:"" complete:"host" help:"One of ${hosts}."`
+	Global bool   `help:"The call comes from the user's own settings."`
+}
 
 func (c *hook) run(*call, *app.Project) error {
 	runHook([]string{c.Host})
@@ -40,70 +43,93 @@ func (c *hook) run(*call, *app.Project) error {
 }
 
 type hooksEdit struct {
-	hostName
+	Hosts  []string `arg:"" name:"host" complete:"hosts" help:"Any of ${hosts}; or all, for those that are present."`
+	Global bool     `help:"In your own settings, for every git repository."`
 	dryRun
 }
 
-// apply edits the host's settings, and reports by way of text unless --json is given.
-func (c *hooksEdit) apply(a *call, p *app.Project, edit func(*host.Settings) error, text func(*host.Host, *host.Settings)) error {
-	h, err := hosts.Named(c.Host)
+func (c *hooksEdit) chosen(remove bool) (all []*host.Host, err error) {
+	for _, name := range c.Hosts {
+		if _, err := hosts.Named(name); err != nil && name != "all" {
+			return nil, usageError(err.Error())
+		}
+	}
+	for _, h := range hosts.All() {
+		if slices.Contains(c.Hosts, h.Name) || slices.Contains(c.Hosts, "all") && (remove || app.Present(h)) {
+			all = append(all, h)
+		}
+	}
+	if len(all) == 0 {
+		return nil, fmt.Errorf("no host is on PATH or has been used here; name one of %s", strings.Join(hosts.Names(), ", "))
+	}
+	return all, nil
+}
+
+// apply edits the hosts' settings, and reports by way of text unless --json is given.
+func (c *hooksEdit) apply(a *call, p *app.Project, remove bool, text func(*host.Host, app.Wired)) error {
+	all, err := c.chosen(remove)
 	if err != nil {
 		return err
 	}
-	settings, err := h.Settings(p.Root)
-	if err == nil {
-		err = edit(settings)
-	}
-	if err == nil && !c.DryRun {
-		err = settings.Save(durable.Disk{})
-	}
+	results, err := p.Wire(all, app.WireRequest{Remove: remove, Global: c.Global, DryRun: c.DryRun})
 	if err != nil {
 		return err
 	}
-	outcome := struct {
-		Host    string `json:"host"`
-		File    string `json:"file"`
-		Changed bool   `json:"changed"`
-	}{h.Name, settings.Path, settings.Changed()}
-	return result(a, outcome, func(*render.Page) { text(h, settings) })
+	for _, w := range results {
+		if w.Off != "" {
+			a.warnf("the hooks cannot run, as all are switched off by %s", w.Off)
+		}
+	}
+	describe := func(*render.Page) {
+		for i, w := range results {
+			text(all[i], w)
+		}
+	}
+	if len(c.Hosts) == 1 && c.Hosts[0] != "all" {
+		return result(a, results[0], describe)
+	}
+	return result(a, results, describe)
 }
 
 type hooksInstall struct{ hooksEdit }
 
 func (c *hooksInstall) run(a *call, p *app.Project) error {
-	if _, err := exec.LookPath("bach"); err != nil {
-		a.warnf("bach is not on PATH, and the hooks do nothing until it is")
-	}
-	upgrade := false
-	install := func(s *host.Settings) error {
-		upgrade = s.Started()
-		if err := s.Install(); err != nil || c.DryRun {
-			return err
-		}
-		return p.Home.Create()
-	}
-	return c.apply(a, p, install, func(h *host.Host, s *host.Settings) {
-		if s.Changed() {
-			a.page.Linef("%s bach's hooks in %s.", render.Did(c.DryRun, "Installed", "install"), phrase.Safe(s.Path))
-		} else {
-			a.page.Linef("bach's hooks are already in %s.", phrase.Safe(s.Path))
-		}
+	err := c.apply(a, p, false, func(h *host.Host, w app.Wired) {
 		approval := h.Approval
-		if upgrade && s.Changed() {
+		switch {
+		case !w.Changed:
+			a.page.Linef("bach's hooks are already in %s.", phrase.Safe(w.File))
+		case w.Upgraded:
 			approval = cmp.Or(h.Reapproval, approval)
+			a.page.Linef("%s bach's hooks in %s.", render.Did(c.DryRun, "Updated", "update"), phrase.Safe(w.File))
+		default:
+			a.page.Linef("%s bach's hooks in %s.", render.Did(c.DryRun, "Installed", "install"), phrase.Safe(w.File))
 		}
-		a.page.Linef("%s\nbach status shows when they last fired.", approval)
+		if approval != "" && (!c.Global || h.Reapproval != "") {
+			a.page.Linef("  %s", strings.ReplaceAll(approval, "\n", "\n  "))
+		}
 	})
+	if err == nil && !a.JSON {
+		if c.Global {
+			a.page.Linef("They record every git repository from its first prompt on; git config bach.enabled false keeps them out of one.")
+		}
+		a.page.Linef("bach status shows when they last fired.")
+	}
+	return err
 }
 
 type hooksUninstall struct{ hooksEdit }
 
 func (c *hooksUninstall) run(a *call, p *app.Project) error {
-	return c.apply(a, p, (*host.Settings).Uninstall, func(h *host.Host, s *host.Settings) {
-		if s.Changed() {
-			a.page.Linef("%s bach's hooks from %s. Snapshots stay.", render.Did(c.DryRun, "Removed", "remove"), phrase.Safe(s.Path))
-		} else {
-			a.page.Linef("%s has no hooks of bach's in this project.", h.Title)
+	err := c.apply(a, p, true, func(h *host.Host, w app.Wired) {
+		if w.Changed {
+			a.page.Linef("%s bach's hooks from %s. Snapshots stay.", render.Did(c.DryRun, "Removed", "remove"), phrase.Safe(w.File))
+		} else if slices.Contains(c.Hosts, h.Name) {
+			a.page.Linef("%s has no hooks of bach's in %s.", h.Title, phrase.Safe(w.File))
 		}
 	})
+	if err == nil && a.page.Len() == 0 {
+		a.page.Linef("No host has hooks of bach's there.")
+	}
+	return err
 }

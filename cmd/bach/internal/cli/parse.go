@@ -8,12 +8,15 @@ import (
 	"unicode/utf8"
 
 	"github.com/alecthomas/kong"
+
+	"bach/cmd/bach/internal/hosts"
 )
 
 // newParser builds the grammar of one command alone: that of all of them would
 // add a third to the time of a call.
 func newParser(grammar runner, g *globals) (*kong.Kong, error) {
-	return kong.New(grammar, kong.Name("bach"), kong.Embed(g), kong.NoDefaultHelp(), kong.WithHyphenPrefixedParameters(true))
+	return kong.New(grammar, kong.Name("bach"), kong.Embed(g), kong.NoDefaultHelp(),
+		kong.Vars{"hosts": strings.Join(hosts.Names(), ", ")}, kong.WithHyphenPrefixedParameters(true))
 }
 
 func parse(grammar runner, g *globals, args []string) error {

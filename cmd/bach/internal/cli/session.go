@@ -5,7 +5,6 @@ import (
 
 	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/brief"
-	"bach/cmd/bach/internal/hosts"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/render"
 	"bach/format"
@@ -104,24 +103,7 @@ func (c *status) run(a *call, p *app.Project) error {
 	if err != nil {
 		return err
 	}
-	var hooks []render.Wiring
-	for _, h := range hosts.All() {
-		w := render.Wiring{Host: h.Name}
-		if settings, err := h.Settings(p.Root); err != nil {
-			w.Error = err.Error()
-		} else {
-			w.Wired = settings.Wired()
-		}
-		if at, fired := s.State.Fired[h.Name]; fired {
-			w.LastFired = &at
-		}
-		hooks = append(hooks, w)
-	}
-	whole := struct {
-		app.Status
-		Hooks []render.Wiring `json:"hooks"`
-	}{s, hooks}
-	return result(a, whole, func(page *render.Page) { page.Status(s, hooks) })
+	return result(a, s, func(page *render.Page) { page.Status(s) })
 }
 
 type sessions struct{}

@@ -18,7 +18,7 @@ var snapshotCommands = []command{
 		example: "bach snapshot show 12", grammar: of[snapshotShow], bare: true,
 	},
 	{
-		name: "snapshot load", summary: "Restore a snapshot, undoably", guesses: "restore checkout resume merge undo",
+		name: "snapshot load", summary: "Restore a snapshot, undoably", guesses: "restore checkout merge undo",
 		detail:  "Unsaved changes are saved first. Your project's files are never touched.\n" + refDetail,
 		example: `bach snapshot load "Before the rewrite"`, grammar: of[snapshotLoad], bare: true,
 	},

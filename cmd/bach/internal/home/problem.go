@@ -1,6 +1,7 @@
 package home
 
 import (
+	"cmp"
 	"os"
 	"time"
 
@@ -20,25 +21,44 @@ type HookProblem struct {
 // problemLife is how long a problem is worth mentioning.
 const problemLife = 7 * 24 * time.Hour
 
-func (h *Home) problemPath() string { return h.file("hook-problem.json") }
+const (
+	problemName = "hook-problem.json"
+	unknownName = "unknown-event.json"
+)
 
 // Report keeps a problem for bach status. It needs no lock, and if it fails
 // there is nowhere left to say so.
 func (h *Home) Report(host, text string, now format.Time) {
-	if data, err := format.Marshal(HookProblem{host, now, text}); err == nil && h.Exists {
-		h.write(h.Disk.Unflushed(), h.problemPath(), data)
+	h.keep(problemName, HookProblem{host, now, text})
+}
+
+// ReportUnknown is Report for an event that bach has ignored, which hides no real problem.
+func (h *Home) ReportUnknown(host, event string, now format.Time) {
+	h.keep(unknownName, HookProblem{host, now, event})
+}
+
+func (h *Home) keep(name string, problem HookProblem) {
+	if data, err := format.Marshal(problem); err == nil && h.Exists {
+		h.write(h.Disk.Unflushed(), h.file(name), data)
 	}
 }
 
 // Problem returns the last problem, unless it is old.
-func (h *Home) Problem(now format.Time) *HookProblem {
+func (h *Home) Problem(now format.Time) *HookProblem { return h.recent(problemName, now) }
+
+// Unknown returns the last event that was ignored, unless it is old.
+func (h *Home) Unknown(now format.Time) *HookProblem { return h.recent(unknownName, now) }
+
+func (h *Home) recent(name string, now format.Time) *HookProblem {
 	var problem HookProblem
-	data, err := os.ReadFile(h.problemPath())
+	data, err := os.ReadFile(h.file(name))
 	if err != nil || json.Unmarshal(data, &problem) != nil || now.Sub(problem.At) > problemLife {
 		return nil
 	}
 	return &problem
 }
 
-// ForgetProblem marks the last problem as dealt with.
-func (h *Home) ForgetProblem() error { return h.Disk.Remove(h.problemPath()) }
+// ForgetProblems marks them as dealt with.
+func (h *Home) ForgetProblems() error {
+	return cmp.Or(h.Disk.Remove(h.file(problemName)), h.Disk.Remove(h.file(unknownName)))
+}

@@ -31,7 +31,7 @@ func (h *Home) Redact(dryRun bool) (places []store.Place, err error) {
 			}
 		}
 	}
-	for _, name := range []string{"trails", "pending", "damaged", "hook-problem.json"} {
+	for _, name := range []string{"trails", "pending", "damaged", problemName, unknownName} {
 		filepath.WalkDir(h.file(name), func(path string, _ fs.DirEntry, _ error) error {
 			keep(store.RedactFile(path, h.Rules, h.Disk, dryRun))
 			return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/trail"
 	"bach/format"
 	"bach/objects"
 )
@@ -108,4 +109,25 @@ func (h *Home) WriteState(s *session.State, stored []byte) ([]byte, error) {
 		return stored, fmt.Errorf("write state: %w", err)
 	}
 	return data, nil
+}
+
+// Glance returns a state of only the latest few sessions, and the number of open
+// tasks, at a fraction of the cost of reading all.
+func (h *Home) Glance() (s session.State, open int) {
+	data, _ := os.ReadFile(h.StatePath())
+	whole := gjson.ParseBytes(bytes.TrimPrefix(data, bom))
+	whole.Get("tasks").ForEach(func(_, task gjson.Result) bool {
+		if task.Get("status").Str != string(format.Done) {
+			open++
+		}
+		return true
+	})
+	whole.Get("sessions").ForEach(func(_, record gjson.Result) bool {
+		var x session.Session
+		if json.Unmarshal([]byte(record.Raw), &x) == nil {
+			s.Sessions = append(s.Sessions, x)
+		}
+		return x.Scripted || trail.Thin(session.Request(x.Session))
+	})
+	return s, open
 }

@@ -20,6 +20,8 @@ type Setting struct {
 	Now  format.Time // dates what has no time
 	// Redact, if set, takes back what the user has asked to, before secrets are masked.
 	Redact func(text string) string
+	// Dir, if set, is the session's working directory.
+	Dir string
 	// Moved allows that the session ran in this project at another path.
 	Moved bool
 	// Deadline, if set, is when to skip to the end of a long transcript.
@@ -30,6 +32,9 @@ type Setting struct {
 type Feed struct {
 	session.Reading
 	Outside int // edits that were left out as being outside the project
+
+	Subagent bool // the transcript is a subagent's
+	Briefed  bool // a prompt had a briefing in it
 
 	setting Setting
 	file    string // the transcript's name
@@ -150,7 +155,9 @@ type Mark struct {
 // Prompt records what the user typed, less what the host wrapped around it. It
 // reports whether there was any of that.
 func (f *Feed) Prompt(text string, m Mark) bool {
-	text, plan := cutPlan(Typed(text))
+	text, briefed := cutBriefing(Typed(text))
+	text, plan := cutPlan(text)
+	f.Briefed = f.Briefed || briefed
 	if text == "" {
 		return false
 	}

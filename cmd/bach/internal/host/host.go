@@ -8,6 +8,9 @@
 package host
 
 import (
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -17,35 +20,109 @@ import (
 
 // A Host is one agent program.
 type Host struct {
-	Name  string // as typed on the command line
+	Name  string // as typed on the command line; also the name of its program
 	Title string
+	// Folder returns where it keeps the user's settings, by its own variable if that is set.
+	Folder func() string
+	// Launch returns the arguments that start it for a person, with a first prompt
+	// and further arguments of the user's.
+	Launch func(prompt string, args []string) []string
 
-	// Approval tells the user what the host still needs from them.
-	Approval string
-	// Reapproval says what follows when hooks are added to approved ones.
-	Reapproval string
-	// Sandbox names the setting that lets the agent's commands write outside the project.
-	Sandbox string
+	Setup
+
 	// ProjectVar names the variable in which a hook finds the launch directory.
 	ProjectVar string
 	// SessionVars name the session in the agent's shell.
 	SessionVars []string
 
-	File  string // the hooks file, relative to the project
 	Hooks []Hook
-
+	// Claims, if set, reports whether a payload that came by another host's hook file is this one's.
+	Claims func(p *Payload) bool
+	// Parse, if set, fills in from p.Raw what a payload does not have under Claude Code's keys.
+	Parse func(p *Payload)
 	// Hear, if set, sees a payload first. It may change the payload, the event and
 	// the feed, or drop the event by returning false.
 	Hear func(p *Payload, e *session.Event, f *Feed) bool
 	// Tool records a tool call that has finished.
 	Tool func(f *Feed, c Call)
+	// Answer, if set, returns the hook's output for a briefing, where that is not as Claude Code's.
+	Answer func(briefing string) string
 
+	// Transcripts returns those that may be of sessions in the directory root or
+	// below it, and where it has looked.
+	Transcripts func(root string) (found []Found, where string)
+	// NamedForID means that a transcript's name has the whole ID of its session.
+	NamedForID bool
+	// Export, if set, returns a transcript whose path names no file. No hook waits for it.
+	Export func(path string) ([]byte, error)
 	// Owns reports whether a transcript row can only be this host's.
 	Owns func(row gjson.Result) bool
 	// NewReader returns a reader that has seen no row.
 	NewReader func() Reader
 	// Subagents, if set, returns the transcripts of a session's subagents.
 	Subagents func(transcript string) []string
+}
+
+// Setup is how a host is told to call bach.
+type Setup struct {
+	File       string // relative to the project, with slashes
+	GlobalFile string // relative to Folder
+	// WholeFile, if set, returns a file that is all bach's. Otherwise bach's entries
+	// go into settings that are laid out as Claude Code's.
+	WholeFile func(Calling) []byte
+	Comments  bool // the settings may have some
+	Personal  bool // File is to be kept out of git
+	Bash      bool // it runs commands with bash on Windows too
+	Linked    Linked
+
+	// Off is the setting that turns all hooks off, as KEY=VALUE. It counts in File,
+	// GlobalFile and SharedFile.
+	Off, SharedFile string
+	// Approval tells the user what the host still needs from them.
+	Approval string
+	// Reapproval says what follows when approved entries change or are added to.
+	Reapproval string
+	// Sandbox names the setting that lets the agent's commands write outside the project.
+	Sandbox string
+}
+
+// Linked says whose file a host reads in a linked work tree.
+type Linked int
+
+// The files that count in a linked work tree.
+const (
+	OwnFile Linked = iota
+	BothFiles
+	MainFile // the main checkout's, if the work tree has the file's folder
+)
+
+// Calling says how a file is to call bach.
+type Calling struct {
+	Program     string // its path
+	CommandLine string // the whole hook, for a shell
+	Global      bool   // the hook takes --global
+}
+
+// Registered returns the hooks that bach asks for.
+func (h *Host) Registered() []Hook {
+	return slices.DeleteFunc(slices.Clone(h.Hooks), func(hk Hook) bool { return hk.Timeout == 0 })
+}
+
+// FolderOf returns the folder that a variable names, or else one in the user's home folder.
+func FolderOf(variable string, inHome ...string) string {
+	if dir := os.Getenv(variable); dir != "" {
+		return dir
+	}
+	home, _ := os.UserHomeDir()
+	return filepath.Join(home, filepath.Join(inHome...))
+}
+
+// PromptLast is the Launch of a host that takes the prompt as its argument.
+func PromptLast(prompt string, args []string) []string {
+	if len(args) == 0 {
+		return []string{prompt}
+	}
+	return append(slices.Clip(args), "--", prompt) // or a flag that takes a list would take it too
 }
 
 // A Hook is an event that bach understands.

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -38,8 +40,9 @@ type Message struct {
 	payload Payload
 }
 
-// Receive reads one payload. It does not wait for the input to be closed.
-func (h *Host) Receive(input io.Reader) (Message, error) {
+// Receive reads one payload, which is h's unless one of the others claims it. It
+// does not wait for the input to be closed.
+func (h *Host) Receive(input io.Reader, others ...*Host) (Message, error) {
 	limited := &io.LimitedReader{R: input, N: maxPayload}
 	raw, err := jsontext.NewDecoder(limited, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)).ReadValue()
 	if err != nil {
@@ -53,6 +56,12 @@ func (h *Host) Receive(input io.Reader) (Message, error) {
 		p.set(key.Str, value)
 		return true
 	})
+	if i := slices.IndexFunc(others, func(other *Host) bool { return other.Claims != nil && other.Claims(&p) }); i >= 0 {
+		h = others[i]
+	}
+	if h.Parse != nil {
+		h.Parse(&p)
+	}
 	m := Message{h, p}
 	if p.Event == "" || p.Session == "" || len(p.Session) > maxSessionID {
 		return m, errors.New("the payload has no usable hook_event_name and session_id")
@@ -91,6 +100,17 @@ func (p *Payload) set(key string, value gjson.Result) {
 	case "tool_response":
 		p.Call.Response = value
 	}
+}
+
+// Host returns the host that sent the message, or nil if it could not be read.
+func (m Message) Host() *Host { return m.host }
+
+// Unknown returns the name of the event if bach does not know it, or else "".
+func (m Message) Unknown() string {
+	if slices.ContainsFunc(m.host.Hooks, func(hk Hook) bool { return hk.Event == m.payload.Event }) {
+		return ""
+	}
+	return m.payload.Event
 }
 
 // Dir returns the agent's working directory, or "" if it names none that exists
@@ -132,7 +152,8 @@ func (m Message) Event(s Setting, dir string) (e session.Event, ok bool) {
 		h.Tool(f, p.Call)
 	}
 	e.Host, e.Session, e.Transcript, e.Scripted = h.Name, p.Session, p.Transcript, f.Scripted
-	if f.Tokens > 0 {
+	said := strings.Join([]string{p.Event, p.Session, p.Turn, p.Source, p.Prompt, p.Reply, p.Call.ID, p.Call.Name, p.Call.Input.Raw}, "\x00")
+	if e.Digest, e.Briefed = crc32.ChecksumIEEE([]byte(said)), f.Briefed; f.Tokens > 0 {
 		e.Tokens = &f.Tokens
 	}
 	if p.Agent != "" { // a subagent's words, reading and private list are not the session's
@@ -150,6 +171,9 @@ const Silence = "{}\n"
 // Answer returns the output that puts context in front of the model. It has no
 // other key, as Codex drops an answer with one that it does not know.
 func (m Message) Answer(context string) string {
+	if m.host.Answer != nil {
+		return m.host.Answer(context)
+	}
 	var answer struct {
 		Output struct {
 			Event   string `json:"hookEventName"`

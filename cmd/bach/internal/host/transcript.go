@@ -24,7 +24,7 @@ import (
 // Read takes in a whole transcript of any of the hosts, which is found at path
 // or was. It holds a few lines in memory at a time.
 func Read(hosts []*Host, input io.Reader, path string, s Setting) (*Feed, error) {
-	f := &Feed{setting: s, file: filepath.Base(path)}
+	f := &Feed{setting: s, file: filepath.Base(path), dir: s.Dir}
 	var h *Host
 	var reader Reader
 	err := anyRows(input, func(row gjson.Result, _ int64) bool {
@@ -63,6 +63,9 @@ var ErrShape = errors.New("its format is not known")
 // there may still be a feed.
 func (h *Host) Follow(path string, from trail.Cursor, s Setting) (*Feed, error) {
 	file, size, err := openTranscript(path)
+	if err != nil && h.Export != nil && s.Deadline.IsZero() {
+		return h.followExport(path, from, s)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -82,6 +85,19 @@ func (h *Host) Follow(path string, from trail.Cursor, s Setting) (*Feed, error) 
 		return nil, err
 	}
 	f.CountTasks(from)
+	return f, err
+}
+
+func (h *Host) followExport(path string, from trail.Cursor, s Setting) (*Feed, error) {
+	data, err := h.Export(path)
+	if err != nil || int64(len(data)) == from.Size {
+		return nil, err
+	}
+	f, err := Read([]*Host{h}, bytes.NewReader(data), path, s)
+	if err == nil {
+		f.Cursor.Size = int64(len(data))
+		f.CountTasks(from)
+	}
 	return f, err
 }
 
@@ -113,7 +129,7 @@ func (h *Host) followLines(file *os.File, size int64, from trail.Cursor, s Setti
 	} else if from.Offset == size {
 		return nil, nil
 	}
-	f.Host, f.dir, f.Cursor.Subagents = h.Name, from.Dir, from.Subagents
+	f.Host, f.dir, f.Cursor.Subagents = h.Name, cmp.Or(from.Dir, s.Dir), from.Subagents
 	json.Unmarshal(from.Memory, reader) // a reader that remembers nothing still reads
 	f.recall(h, file, from.Calls)
 
@@ -143,17 +159,23 @@ func (h *Host) followLines(file *os.File, size int64, from trail.Cursor, s Setti
 
 // glimpse returns the items at the end of a transcript.
 func (f *Feed) glimpse(h *Host, file *os.File, size int64) []trail.Item {
+	end := f.end(h, file, size, lastPart)
+	f.Count(end.Tokens)
+	waiting, _ := end.waiting()
+	return append(end.Items, waiting...)
+}
+
+// end returns a new feed of the last part of a transcript.
+func (f *Feed) end(h *Host, file *os.File, size, part int64) *Feed {
 	end, reader := &Feed{setting: f.setting, dir: f.dir}, h.NewReader()
-	rows(io.NewSectionReader(file, size-lastPart, lastPart), func(row gjson.Result, at int64) bool {
+	rows(io.NewSectionReader(file, size-part, part), func(row gjson.Result, at int64) bool {
 		if at > 0 { // the first is cut
 			reader.Row(end, row)
 		}
 		return true
 	})
-	f.Count(end.Tokens)
-	waiting, _ := end.waiting()
 	end.trim()
-	return append(end.Items, waiting...)
+	return end
 }
 
 // recall holds again the calls that were waiting at the last reading.

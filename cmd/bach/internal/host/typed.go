@@ -1,8 +1,11 @@
 package host
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+
+	"bach/cmd/bach/internal/phrase"
 )
 
 // isWrapper reports whether hosts and editors put their own text in a tag of this
@@ -84,4 +87,15 @@ func cutPlan(text string) (prompt, plan string) {
 		first += "\n" + strings.TrimSpace(feedback)
 	}
 	return first, plan
+}
+
+// cutBriefing takes a briefing of bach's out of a prompt. What is left stands for it.
+func cutBriefing(text string) (prompt string, briefed bool) {
+	before, rest, found := strings.Cut(text, strings.TrimSpace(phrase.BriefingTitle))
+	end := strings.LastIndex(rest, strings.TrimSpace(phrase.BriefingEnd))
+	if !found || end < 0 {
+		return text, false
+	}
+	after := rest[end+len(strings.TrimSpace(phrase.BriefingEnd)):]
+	return cmp.Or(strings.TrimSpace(strings.TrimSpace(before)+after), phrase.CarryOn), true
 }

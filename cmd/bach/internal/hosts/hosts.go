@@ -4,6 +4,7 @@ package hosts
 import (
 	"fmt"
 	"strings"
+	"sync"
 
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/host/claude"
@@ -12,7 +13,15 @@ import (
 )
 
 // All returns the hosts.
-func All() []*host.Host { return []*host.Host{claude.Host(), codex.Host(), gemini.Host()} }
+func All() []*host.Host { return all() }
+
+var all = sync.OnceValue(func() []*host.Host {
+	return []*host.Host{
+		claude.Host(),
+		codex.Host(),
+		gemini.Host(),
+	}
+})
 
 // Names returns what the hosts are called on the command line.
 func Names() (names []string) {

@@ -169,3 +169,12 @@ func Quoted(word string) string {
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
+
+// A briefing starts and ends with these, by which it is known in a prompt.
+const (
+	BriefingTitle = "# Where this project stood, as recorded by bach\n"
+	BriefingEnd   = "`bach memory delete ID` drops one.\n"
+)
+
+// CarryOn is the request that goes with a briefing to a host that bach starts.
+const CarryOn = "Carry on from where the work stopped."

@@ -44,25 +44,18 @@ func (p *Page) loadCommand(id format.ID) string {
 	return p.paint(bold, fmt.Sprintf("bach snapshot load %d", id))
 }
 
-// A Wiring says whether a host's hooks are installed in this work tree.
-type Wiring struct {
-	Host      string       `json:"host"`
-	Wired     bool         `json:"wired"`
-	LastFired *format.Time `json:"last_fired"`
-	Error     string       `json:"error,omitempty"`
-}
-
 // Status adds where a project stands.
-func (p *Page) Status(s app.Status, hooks []Wiring) {
+func (p *Page) Status(s app.Status) {
 	if !s.Exists {
 		p.field("Folder", s.Folder+" (not made yet; the first task, note or snapshot makes it)")
+		p.field("Hooks", p.wirings(s.Hooks))
 		return
 	}
 	p.field("Folder", s.Folder)
 	if x := s.State.Session(s.Session); x != nil {
 		p.field("Session", phrase.Safe(fmt.Sprintf("%s (%s, active %s)", x.ID, x.Host, phrase.Ago(x.UpdatedAt, p.Now))))
 	}
-	p.field("Request", p.clip(phrase.Safe(phrase.Shorten(strings.Join(strings.Fields(s.Request), " "), 160)), 13))
+	p.field("Request", p.clip(oneLine(s.Request), 13))
 	p.field("State", fmt.Sprintf("%s, %s, %s", phrase.Count(s.OpenTasks, "open task"), phrase.Count(s.Notes, "note"), phrase.Count(len(s.Files), "active file")))
 	switch {
 	case s.Unsaved && s.Parent != nil:
@@ -90,7 +83,7 @@ func (p *Page) Status(s app.Status, hooks []Wiring) {
 		p.field("Waiting", fmt.Sprintf("snapshot %s, for a work tree on %s", phrase.Arrival(row), phrase.Place(format.Git{Branch: row.Branch})))
 	}
 	for _, line := range s.Lines {
-		p.field("Other tree", p.clip(strings.TrimSuffix(line.Describe(p.Now)+": "+phrase.Safe(phrase.Shorten(line.Request, 120)), ": "), 13))
+		p.field("Other tree", p.clip(strings.TrimSuffix(line.Describe(p.Now)+": "+oneLine(line.Request), ": "), 13))
 	}
 	if s.Edits.Due() {
 		p.field("Edits", p.applyHint(s.Edits))
@@ -101,30 +94,42 @@ func (p *Page) Status(s app.Status, hooks []Wiring) {
 	for _, notice := range s.Notices {
 		p.field("Notice", notice)
 	}
-	p.field("Hooks", p.wirings(hooks))
+	p.field("Hooks", p.wirings(s.Hooks))
+	if e := s.Ignored; e != nil {
+		p.field("Ignored", phrase.Safe(fmt.Sprintf("%s, %s: the event %s, which this bach does not know", e.Host, phrase.Ago(e.At, p.Now), e.Text)))
+	}
 	if s.Problem != nil {
 		p.field("Hook problem", phrase.Safe(fmt.Sprintf("%s, %s: %s", s.Problem.Host, phrase.Ago(s.Problem.At, p.Now), s.Problem.Text)))
 	}
 }
 
-func (p *Page) wirings(hooks []Wiring) string {
+func (p *Page) wirings(hooks []app.Wiring) string {
 	var all []string
 	for _, w := range hooks {
 		fired := "has not fired yet"
 		if w.LastFired != nil {
 			fired = "last fired " + phrase.Ago(*w.LastFired, p.Now)
 		}
+		install := "bach hooks install " + w.Host
+		if w.Global {
+			install += " --global"
+		}
+		if w.Outdated {
+			fired += "; out of date, run " + install
+		}
 		switch {
 		case w.Error != "":
-			all = append(all, w.Host+": "+phrase.Safe(w.Error))
+			all = append(all, w.Host+": cannot run: "+phrase.Safe(w.Error))
+		case w.Global:
+			all = append(all, w.Host+": wired globally, "+fired)
 		case w.Wired:
 			all = append(all, w.Host+": wired, "+fired)
-		case w.LastFired != nil:
+		case w.LastFired != nil || w.Outdated:
 			all = append(all, w.Host+": not wired in this work tree, "+fired)
 		}
 	}
 	if len(all) == 0 {
-		return "none; bach hooks install claude, codex or gemini adds them"
+		return "none; bach hooks install all --global adds them"
 	}
 	return strings.Join(all, "\n")
 }

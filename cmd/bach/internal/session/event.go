@@ -51,6 +51,11 @@ type Event struct {
 	// Late means the host takes no briefing now, only with the next prompt.
 	Late bool `json:"late,omitzero"`
 
+	// Digest is the same for one event, by whichever of the hook files, Via, it comes.
+	Digest uint32 `json:"digest,omitzero"`
+	Via    string `json:"via,omitempty"`
+	// Briefed means that a prompt has brought a briefing with it.
+	Briefed bool `json:"briefed,omitzero"`
 	// Unsynced means that a start could not wait for all that the sync folder has.
 	Unsynced bool `json:"unsynced,omitzero"`
 
@@ -117,11 +122,13 @@ func (s *State) Apply(e Event) (due Occasion) {
 	x.Head, x.Scripted = cmp.Or(x.Head, e.Head), e.Scripted || x.Scripted && e.Kind != Start
 	switch e.Kind {
 	case Start:
-		if x.Owed = e.Occasion; !e.Late {
+		if x.Owed = e.Occasion; !s.takesOver(x, e) && !e.Late {
 			due, x.Owed = x.Owed, ""
 		}
 	case Prompt:
-		due, x.Owed = x.Owed, ""
+		if due, x.Owed = x.Owed, ""; e.Briefed {
+			due, s.Handover = "", nil
+		}
 		s.recordPrompt(x, e.Text)
 	case Reply:
 		s.recordReply(x, e)
@@ -168,17 +175,6 @@ func (s *State) recordReply(x *Session, e Event) {
 		x.Owed = Fresh
 	}
 	x.Peak = *e.Tokens
-}
-
-// NoteApplied remembers an event for as long as it may turn up in the spool: the
-// last few, and those that are there now.
-func (s *State) NoteApplied(id string, spooled []Event) {
-	const few = 8
-	old := max(0, len(s.Applied)-few)
-	waiting := filter(s.Applied[:old], func(id string) bool {
-		return slices.ContainsFunc(spooled, func(e Event) bool { return e.ID == id })
-	})
-	s.Applied = slices.Concat(waiting, s.Applied[old:], []string{id})
 }
 
 // Silence leaves only what e does to the task list.

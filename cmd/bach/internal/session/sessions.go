@@ -139,3 +139,15 @@ func (s *State) onlyWentOn(i int) bool {
 func (s *State) ownsOpenTask(id string) bool {
 	return slices.ContainsFunc(s.Tasks, func(t format.Task) bool { return t.SessionID == id && t.Open() })
 }
+
+// Place moves a session that was found in a transcript to where its time puts it.
+func (s *State) Place(id string) {
+	i := s.sessionIndex(id)
+	x := s.Sessions[i]
+	s.Sessions = slices.Delete(s.Sessions, i, i+1)
+	at := slices.IndexFunc(s.Sessions, func(other Session) bool { return other.UpdatedAt <= x.UpdatedAt })
+	if at < 0 {
+		at = len(s.Sessions)
+	}
+	s.Sessions = slices.Insert(s.Sessions, at, x)
+}

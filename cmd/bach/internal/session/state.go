@@ -50,7 +50,9 @@ type State struct {
 	// Apart are the arrivals that were found to be forks, which they stay until a load.
 	Apart []format.Hash `json:"apart,omitempty"`
 	// Applied are the IDs of the last events, and of any that are still in the spool.
-	Applied []string `json:"applied,omitempty"`
+	Applied  []string  `json:"applied,omitempty"`
+	Echoes   []Echo    `json:"echoes,omitempty"`
+	Handover *Handover `json:"handover,omitzero"`
 	// EditsID is that of the uncommitted edits that were last saved.
 	EditsID string `json:"edits_id,omitempty"`
 	// EditsWaiting is the snapshot whose edits came with a load, until they are applied.

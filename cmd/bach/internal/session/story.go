@@ -169,3 +169,10 @@ func About(request string) string {
 	const room = 80
 	return phrase.Shorten(strings.Join(strings.Fields(request[:min(len(request), 20*room)]), " "), room)
 }
+
+// StandsAlone reports whether a trail can be carried on from without the session
+// before it: it neither only went on from that, nor only asked something.
+func StandsAlone(entries []format.Entry) bool {
+	passing := asks(entries) && !trail.Worked(entries) && trail.Ending(entries).Outcome == format.Finished
+	return !opensThin(entries) && !passing
+}

@@ -22,6 +22,14 @@ func (o Options) read(doing string, n int, do func(i int) error) error {
 	return o.each(doing, n, runtime.GOMAXPROCS(0), do)
 }
 
+// Each is read for other packages. With doing empty it shows no progress.
+func (o Options) Each(doing string, n int, do func(i int) error) error {
+	if doing == "" {
+		o.Progress = nil
+	}
+	return o.read(doing, n, do)
+}
+
 // write calls do(0) to do(n-1), many at a time.
 func (o Options) write(doing string, n int, do func(i int) error) error {
 	return o.each(doing, n, writers, do)

@@ -159,3 +159,9 @@ func setOf(hashes []format.Hash) map[format.Hash]bool {
 	}
 	return set
 }
+
+// Bytes returns the verified content of a snapshot's object, without decoding it.
+func (f Folder) Bytes(h format.Hash) ([]byte, error) {
+	_, data, err := f.objects.Get(h)
+	return data, err
+}

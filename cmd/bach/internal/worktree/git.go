@@ -1,12 +1,14 @@
 package worktree
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -122,4 +124,27 @@ func (t Tree) start(r Run, args []string) (wait func() (string, error)) {
 		}
 		return out.String(), nil
 	}
+}
+
+// Refuses reports whether git's configuration has a key of a section as false. It
+// starts git only if a file has that section, or includes another.
+func (t Tree) Refuses(section, key string, limit time.Duration) bool {
+	if t.GitRoot == "" {
+		return false
+	}
+	home, _ := os.UserHomeDir()
+	files := []string{
+		filepath.Join(CommonDir(t.GitRoot), "config"), filepath.Join(gitDir(t.GitRoot), "config.worktree"),
+		cmp.Or(os.Getenv("GIT_CONFIG_GLOBAL"), filepath.Join(home, ".gitconfig")),
+		filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", "config"),
+	}
+	if !slices.ContainsFunc(files, func(path string) bool {
+		text, _ := os.ReadFile(path)
+		text = bytes.ToLower(text)
+		return bytes.Contains(text, []byte("["+section)) || bytes.Contains(text, []byte("[include"))
+	}) {
+		return false
+	}
+	out, _ := t.git(limit, "config", "--type=bool", section+"."+key)()
+	return strings.TrimSpace(out) == "false"
 }

@@ -4,6 +4,7 @@ package claude
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -18,11 +19,15 @@ func Host() *host.Host {
 	const seconds = 10
 	return &host.Host{
 		Name: "claude", Title: "Claude Code",
-		Approval:    "Claude Code runs them once you trust this folder in its dialog.",
-		Sandbox:     "sandbox.filesystem.allowWrite",
+		Folder: folder, Launch: host.PromptLast,
+		Setup: host.Setup{
+			File: ".claude/settings.local.json", Personal: true, // unlike SharedFile, it is loaded from subfolders too
+			GlobalFile: "settings.json", SharedFile: ".claude/settings.json", Off: "disableAllHooks=true", Bash: true, Linked: host.BothFiles,
+			Approval: "Claude Code runs them once you trust this folder in its dialog.",
+			Sandbox:  "sandbox.filesystem.allowWrite",
+		},
 		ProjectVar:  "CLAUDE_PROJECT_DIR",
 		SessionVars: []string{"CLAUDE_CODE_SESSION_ID"},
-		File:        ".claude/settings.local.json", // personal, and loaded from subfolders too
 		Hooks: []host.Hook{
 			{Event: "SessionStart", Kind: session.Start, Timeout: seconds},
 			{Event: "UserPromptSubmit", Kind: session.Prompt, Timeout: seconds},
@@ -35,6 +40,7 @@ func Host() *host.Host {
 			{Event: "PostCompact", Kind: session.Step},
 		},
 		Hear: hear, Tool: tool,
+		Transcripts: transcripts, NamedForID: true,
 		Owns: func(row gjson.Result) bool {
 			return row.Get("sessionId").Exists() && row.Get("type").Exists() && !row.Get("message.parts").Exists()
 		},
@@ -50,6 +56,20 @@ func Host() *host.Host {
 			return paths
 		},
 	}
+}
+
+func folder() string { return host.FolderOf("CLAUDE_CONFIG_DIR", ".claude") }
+
+func transcripts(root string) (found []host.Found, where string) {
+	where = filepath.Join(folder(), "projects")
+	dirs := host.DirsFor(where, root)
+	if name := os.Getenv("CLAUDE_CODE_PROJECT_DIR_NAME"); name != "" && !slices.Contains(dirs, filepath.Join(where, name)) {
+		dirs = append(dirs, filepath.Join(where, name))
+	}
+	for _, dir := range dirs {
+		found = append(found, host.Files(dir, "", ".jsonl")...)
+	}
+	return found, where
 }
 
 // scripted reports a run with -p. Editors and desktop apps drive Claude Code

@@ -45,6 +45,7 @@ func (c *reader) Row(f *host.Feed, line gjson.Result) {
 		if !c.Started {
 			c.Started, c.Subagent = true, r.sidechain
 		}
+		f.Subagent = c.Subagent
 		f.Identify(r.session, r.cwd, strings.TrimPrefix(r.branch, "HEAD"))
 		if r.entrypoint != "" {
 			f.Scripted = scripted(r.entrypoint)

@@ -3,6 +3,8 @@ package codex
 
 import (
 	"cmp"
+	"io/fs"
+	"path/filepath"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -19,12 +21,15 @@ func Host() *host.Host {
 	const seconds, endSeconds = 10, 3
 	return &host.Host{
 		Name: "codex", Title: "Codex CLI",
-		Approval: "Start codex, trust the folder and approve the hooks under \"Hooks need review\".\n" +
-			"Until then codex exec skips them without a word.",
-		Reapproval:  "Codex will ask for approval again at its next start, for the new or changed entries only.",
-		Sandbox:     "--add-dir or sandbox_workspace_write.writable_roots",
+		Folder: folder, Launch: host.PromptLast,
+		Setup: host.Setup{
+			File: ".codex/hooks.json", GlobalFile: "hooks.json", Linked: host.MainFile,
+			Approval: "Start codex, trust the folder and approve the hooks under \"Hooks need review\".\n" +
+				"Until then codex exec skips them without a word.",
+			Reapproval: "Codex will ask for approval again at its next start, for the new or changed entries only.",
+			Sandbox:    "--add-dir or sandbox_workspace_write.writable_roots",
+		},
 		SessionVars: []string{"CODEX_SESSION_ID", "CODEX_THREAD_ID"},
-		File:        ".codex/hooks.json",
 		Hooks: []host.Hook{
 			{Event: "SessionStart", Kind: session.Start, Timeout: seconds},
 			{Event: "UserPromptSubmit", Kind: session.Prompt, Timeout: seconds},
@@ -40,10 +45,26 @@ func Host() *host.Host {
 			}
 			return true
 		},
-		Tool:      tool,
+		Tool: tool, Transcripts: transcripts,
 		Owns:      func(row gjson.Result) bool { return row.Get("payload").IsObject() && row.Get("type").Exists() },
 		NewReader: func() host.Reader { return new(reader) },
 	}
+}
+
+func folder() string { return host.FolderOf("CODEX_HOME", ".codex") }
+
+// transcripts returns them all, as Codex files them by date.
+func transcripts(string) (found []host.Found, where string) {
+	where = filepath.Join(folder(), "sessions")
+	for _, top := range []string{where, filepath.Join(folder(), "archived_sessions")} {
+		filepath.WalkDir(top+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && strings.HasPrefix(entry.Name(), "rollout-") && strings.HasSuffix(strings.TrimSuffix(path, ".zst"), ".jsonl") {
+				found = append(found, host.Found{Path: path})
+			}
+			return nil
+		})
+	}
+	return found, where
 }
 
 func tool(f *host.Feed, c host.Call) {

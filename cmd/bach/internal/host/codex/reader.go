@@ -44,6 +44,7 @@ func (c *reader) Row(f *host.Feed, row gjson.Result) {
 	case "session_meta":
 		if !c.Own { // a fork may go on with a copy of its parent's
 			f.Identify(sessionOf(p), p.Get("cwd").Str, p.Get("git.branch").Str)
+			f.Subagent = isSubagent(p)
 			f.Scripted, c.Own = p.Get("originator").Str == "codex_exec", p.Get("forked_from_id").Str != ""
 		}
 	case "event_msg":

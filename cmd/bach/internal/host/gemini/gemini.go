@@ -3,6 +3,9 @@ package gemini
 
 import (
 	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,12 +21,15 @@ func Host() *host.Host {
 	const milliseconds = 10_000
 	return &host.Host{
 		Name: "gemini", Title: "Gemini CLI",
-		Approval: "Gemini CLI runs them once you trust this folder, after a warning the first time.\n" +
-			"Start it here: in a subfolder it does not load them.",
-		Sandbox:     "--include-directories",
+		Folder: folder, Launch: launch,
+		Setup: host.Setup{
+			File: ".gemini/settings.json", GlobalFile: "settings.json", Comments: true, Off: "hooksConfig.enabled=false",
+			Approval: "Gemini CLI runs them once you trust this folder, after a warning the first time.\n" +
+				"It loads a project's hooks only when it is started there, not in a subfolder.",
+			Sandbox: "--include-directories",
+		},
 		ProjectVar:  "GEMINI_PROJECT_DIR",
 		SessionVars: []string{"GEMINI_SESSION_ID"},
-		File:        ".gemini/settings.json",
 		Hooks: []host.Hook{
 			{Event: "SessionStart", Kind: session.Start, Timeout: milliseconds},
 			{Event: "BeforeAgent", Kind: session.Prompt, Timeout: milliseconds},
@@ -32,10 +38,38 @@ func Host() *host.Host {
 			{Event: "PreCompress", Kind: session.Compact, Timeout: milliseconds, Matcher: "manual"},
 			{Event: "SessionEnd", Kind: session.End, Timeout: milliseconds},
 		},
-		Hear: hear, Tool: tool,
+		Hear: hear, Tool: tool, Transcripts: transcripts,
 		Owns:      func(row gjson.Result) bool { return row.Get("projectHash").Exists() || row.Get("type").Str == "gemini" },
 		NewReader: func() host.Reader { return new(reader) },
 	}
+}
+
+func folder() string { return filepath.Join(host.FolderOf("GEMINI_CLI_HOME"), ".gemini") }
+
+// launch keeps an @ from being taken for a file to read.
+func launch(prompt string, args []string) []string {
+	return append(slices.Clip(args), "-i", strings.ReplaceAll(prompt, "@", `\@`))
+}
+
+// transcripts says the working directory too, since the rows have only its hash.
+func transcripts(root string) (found []host.Found, where string) {
+	where = filepath.Join(folder(), "tmp")
+	dirs := map[string]string{format.Sum([]byte(root)).String(): root} // as older versions name it
+	list, _ := os.ReadFile(filepath.Join(folder(), "projects.json"))
+	for dir, name := range gjson.GetBytes(list, "projects").Map() {
+		dirs[name.Str] = dir
+	}
+	for _, project := range host.Dirs(where) {
+		own, _ := os.ReadFile(filepath.Join(project, ".project_root"))
+		dir := cmp.Or(strings.TrimSpace(string(own)), dirs[filepath.Base(project)])
+		if real, err := filepath.EvalSymlinks(dir); dir == "" || err != nil || !strings.HasPrefix(real, root) {
+			continue
+		}
+		for _, f := range host.Files(filepath.Join(project, "chats"), "session-", ".jsonl", ".json") {
+			found = append(found, host.Found{Path: f.Path, Dir: dir})
+		}
+	}
+	return found, where
 }
 
 // hear defers briefings: Gemini drops what a hook says at /clear, and has no event

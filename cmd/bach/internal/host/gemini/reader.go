@@ -71,7 +71,9 @@ func (g *reader) Row(f *host.Feed, line gjson.Result) {
 		return
 	}
 	r := parse(line)
-	f.Identify(r.session, "", "")
+	if f.Identify(r.session, "", ""); r.session != "" {
+		f.Subagent = line.Get("kind").Str == "subagent"
+	}
 	if g.Copying = g.Copying && !r.patch; r.rewind != "" {
 		f.Rewind(r.rewind)
 	}

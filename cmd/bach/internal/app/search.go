@@ -1,0 +1,153 @@
+package app
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/trail"
+	"bach/format"
+	"bach/index"
+)
+
+// A Match is a text that a search has found.
+type Match struct {
+	Root     string     `json:"root"`
+	Snapshot *format.ID `json:"snapshot"` // the newest that has it; null if a live state does
+	Session  string     `json:"session_id"`
+	Kind     string     `json:"kind"` // task, note, snapshot, or a kind of trail entry
+	Excerpt  string     `json:"excerpt"`
+}
+
+// A passage is a text that can be searched.
+type passage struct {
+	kind, session, text string
+	spoken              bool // the user wrote it, or could have
+}
+
+func passages(tasks []format.Task, notes []format.Note, sessions []session.Session, trails session.Trails) (all []passage) {
+	for _, t := range tasks {
+		all = append(all, passage{"task", t.SessionID, strings.TrimSpace(t.Title + "\n" + t.Description + "\n" + t.BlockReason), true})
+	}
+	for _, n := range notes {
+		all = append(all, passage{"note", "", n.Content, true})
+	}
+	for _, x := range sessions {
+		for _, e := range slices.Backward(trails(x)) {
+			for _, text := range []string{e.Text, e.About, e.Path, e.Output} {
+				all = append(all, passage{string(e.Kind), x.ID, text, trail.Spoken(e)})
+			}
+		}
+	}
+	return all
+}
+
+// searchRows calls found, from several goroutines, with the passages of each row
+// that have lower in them. It reads objects, so it runs with the index unlocked.
+func (p *Project) searchRows(rows []format.Row, lower string, found func(i int, hits []passage)) {
+	// Only what JSON spells as itself can be looked for before it is decoded.
+	plain := []byte(slices.MaxFunc(append(strings.FieldsFunc(lower, func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\/<>&`, r) }), ""),
+		func(a, b string) int { return len(a) - len(b) }))
+	errs, folder := make([]error, len(rows)), p.Folder()
+	p.opts.Each("Searching", len(rows), func(i int) error {
+		row := rows[i]
+		all := []passage{{"snapshot", row.SessionID, row.Name, true}, {"snapshot", row.SessionID, row.Notes, true}}
+		data, err := folder.Bytes(row.Hash)
+		if errs[i] = err; err == nil && bytes.Contains(bytes.ToLower(data), plain) {
+			var snap *format.Snapshot
+			if snap, errs[i] = format.Decode(data); errs[i] == nil {
+				var sessions []session.Session
+				for _, x := range snap.Summary.Sessions {
+					sessions = append(sessions, session.Session{Session: x})
+				}
+				all = append(all, passages(slices.Concat(snap.OpenTasks, snap.Summary.DoneTasks), snap.Memory, sessions, session.Recorded)...)
+			}
+		}
+		found(i, having(all, lower))
+		return nil
+	})
+	unread := 0
+	for _, err := range errs {
+		if err != nil {
+			unread++
+		}
+	}
+	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
+		p.opts.Warnf("%d could not be searched: snapshot %d: %v", unread, rows[i].ID, errs[i])
+	}
+}
+
+func having(all []passage, lower string) []passage {
+	return slices.DeleteFunc(all, func(p passage) bool { return !strings.Contains(strings.ToLower(p.text), lower) })
+}
+
+// grep keeps the rows that have text in their names, notes, tasks, memory or prompts.
+func (p *Project) grep(rows []format.Row, text string) (kept []format.Row) {
+	has := make([]bool, len(rows))
+	p.searchRows(rows, strings.ToLower(text), func(i int, hits []passage) {
+		has[i] = slices.ContainsFunc(hits, func(p passage) bool { return p.spoken })
+	})
+	for i, row := range rows {
+		if has[i] {
+			kept = append(kept, row)
+		}
+	}
+	return kept
+}
+
+// Search returns each match once, in any case, the newest first. With all it
+// searches every project on this machine.
+func (p *Project) Search(text string, all bool) (matches []Match, err error) {
+	if !all {
+		return p.search(strings.ToLower(text))
+	}
+	searched := map[string]bool{}
+	for _, q := range p.known() {
+		if searched[q.Home.Path] {
+			continue
+		}
+		searched[q.Home.Path] = true
+		q.Drain()
+		found, err := q.search(strings.ToLower(text))
+		if matches = append(matches, found...); err != nil {
+			p.opts.Warnf("skipping %s: %v", q.Root, err)
+		}
+	}
+	return matches, nil
+}
+
+func (p *Project) search(lower string) (matches []Match, err error) {
+	describe := func(root string, id *format.ID, hits []passage) (all []Match) {
+		for _, hit := range hits {
+			all = append(all, Match{root, id, hit.session, hit.kind, phrase.Excerpt(hit.text, lower)})
+		}
+		return all
+	}
+	err = p.rehearse(func(t *tx) error {
+		t.catchUp()
+		for _, line := range t.allLines() {
+			s := line.state
+			matches = append(matches, describe(cmp.Or(line.Root, p.Root), nil, having(passages(s.Tasks, s.Memory, s.Sessions, t.trail), lower))...)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	rows, err := Ask(p, func(st *store.Store) ([]format.Row, error) { return st.Find(index.Query{}) })
+	byRow := make([][]Match, len(rows))
+	p.searchRows(rows, lower, func(i int, hits []passage) { byRow[i] = describe(p.Root, &rows[i].ID, hits) })
+	seen := map[Match]bool{}
+	return slices.DeleteFunc(append(matches, slices.Concat(byRow...)...), func(m Match) bool {
+		if m.Root, m.Snapshot = "", nil; m.Kind == "task" || m.Kind == "snapshot" {
+			m.Session = ""
+		}
+		again := seen[m]
+		seen[m] = true
+		return again
+	}), err
+}

@@ -1,0 +1,154 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/brief"
+	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/hosts"
+	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/render"
+)
+
+var resumeCommands = []command{
+	{
+		name: "resume", summary: "Carry on from the last session here, in any host, with no set-up", guesses: "continue handoff",
+		detail:  "It finds this work tree's sessions in the hosts' own folders, takes in the latest\nand prints the briefing. What follows -- goes to the host.",
+		example: "bach resume --in codex", grammar: of[resume], own: true,
+	},
+	{name: "projects", summary: "Show where each project on this machine stands", example: "bach projects", grammar: of[projects], bare: true},
+	{name: "search", summary: "Find text in sessions, tasks, notes and snapshots", guesses: "grep find", example: `bach search "rate limit" --all`, grammar: of[search]},
+}
+
+type resume struct {
+	ID   string `arg:"" name:"session" optional:"" complete:"session" help:"An ID or its start; by default the latest."`
+	In   string `placeholder:"HOST" xor:"in" complete:"host" help:"Then become this host, with the briefing: ${hosts}."`
+	List bool   `xor:"in" help:"Only list the sessions that were found."`
+	dryRun
+
+	args []string // for the host
+}
+
+func (c *resume) readsOnly() bool { return c.List || c.DryRun }
+
+func (c *resume) passOn(args []string) { c.args = args }
+
+// resumed is what resume prints for --json.
+type resumed struct {
+	Briefing string   `json:"briefing"`
+	Session  string   `json:"session_id"`
+	Host     string   `json:"host"`
+	Command  []string `json:"command,omitempty"`
+}
+
+func (c *resume) run(a *call, p *app.Project) error {
+	if len(c.args) > 0 && c.In == "" {
+		return usagef("what follows -- is for a host; name one with --in")
+	}
+	if c.List {
+		all, err := p.Candidates()
+		if err != nil {
+			return err
+		}
+		return result(a, all, func(page *render.Page) { page.Candidates(all) })
+	}
+	req := app.ResumeRequest{Session: c.ID, DryRun: c.DryRun}
+	h, err := hosts.Named(c.In)
+	if err != nil && c.In != "" {
+		return usageError(err.Error())
+	}
+	program, missing := exec.LookPath(c.In)
+	if missing == nil && !isScript(program) {
+		req.In = c.In
+	}
+	facts, err := p.Resume(req)
+	if err != nil {
+		return err
+	}
+	lead := facts.Story.Lead()
+	r := resumed{Briefing: brief.Write(*facts, brief.FullBudget), Session: lead.ID, Host: lead.Host}
+	if c.In == "" || missing != nil {
+		if err := result(a, r, func(page *render.Page) { page.WriteString(r.Briefing) }); err != nil || c.In == "" {
+			return err
+		}
+		return notInstalled(h)
+	}
+	prompt := phrase.CarryOn + "\n\n" + r.Briefing
+	if isScript(program) {
+		prompt = "Unless you have been given its briefing, run bach resume first. " + phrase.CarryOn
+	}
+	if r.Command = append([]string{h.Name}, h.Launch(prompt, c.args)...); c.DryRun {
+		return result(a, r, func(page *render.Page) {
+			var words []string
+			for _, word := range r.Command {
+				words = append(words, strings.Join(phrase.Lines(phrase.Quoted(word)), "\n"))
+			}
+			page.Linef("%s", strings.Join(words, " "))
+		})
+	}
+	a.notef("handing %s session %s over to %s", lead.Host, phrase.ShortSession(lead.ID), h.Title)
+	if err := os.Chdir(p.Dir); err != nil {
+		return err
+	}
+	return become(program, r.Command)
+}
+
+// isScript reports a program that Windows runs through cmd, which would obey stored text.
+func isScript(program string) bool {
+	ext := strings.ToLower(filepath.Ext(program))
+	return ext == ".cmd" || ext == ".bat"
+}
+
+func notInstalled(h *host.Host) error {
+	installed := slices.DeleteFunc(hosts.Names(), func(name string) bool {
+		_, err := exec.LookPath(name)
+		return err != nil
+	})
+	others := "nor is any other host"
+	if len(installed) > 0 {
+		others = "installed: " + strings.Join(installed, ", ")
+	}
+	return fmt.Errorf("%s is not on PATH (%s); bach resume prints the briefing, to be pasted anywhere", h.Name, others)
+}
+
+type projects struct{}
+
+func (*projects) run(a *call, p *app.Project) error {
+	all := p.Projects()
+	return result(a, all, func(page *render.Page) {
+		if len(all) == 0 {
+			a.notef("bach has not been used in any project yet")
+		} else {
+			page.Projects(all)
+		}
+	})
+}
+
+type search struct {
+	Text []string `arg:"" sep:"none" help:"Plain text, in any case."`
+	All  bool     `help:"In every project on this machine."`
+}
+
+func (c *search) run(a *call, p *app.Project) error {
+	text := strings.Join(c.Text, " ")
+	if strings.TrimSpace(text) == "" {
+		return usagef("the text is empty; see bach help search")
+	}
+	matches, err := p.Search(text, c.All)
+	if err != nil {
+		return err
+	}
+	return result(a, matches, func(page *render.Page) {
+		if len(matches) == 0 {
+			a.notef("nothing matches")
+		} else {
+			page.Matches(matches, c.All)
+		}
+	})
+}

@@ -1,0 +1,152 @@
+package host
+
+import (
+	"bytes"
+	"cmp"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+	"golang.org/x/sync/errgroup"
+
+	"bach/cmd/bach/internal/trail"
+	"bach/format"
+)
+
+// Found is a session's transcript. A host's package gives its Path, and the rest
+// only if the rows do not have it.
+type Found struct {
+	Path, ID, Dir string
+	UpdatedAt     format.Time
+	Host          *Host
+}
+
+// Files returns the transcripts in a directory whose names have that prefix and one of the suffixes.
+func Files(dir, prefix string, suffixes ...string) (found []Found) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if name := entry.Name(); strings.HasPrefix(name, prefix) && slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) }) {
+			found = append(found, Found{Path: filepath.Join(dir, name)})
+		}
+	}
+	return found
+}
+
+// Dirs returns the paths of what is in a directory.
+func Dirs(dir string) (paths []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		paths = append(paths, filepath.Join(dir, entry.Name()))
+	}
+	return paths
+}
+
+// DirsFor returns the directories in dir that are named for root or a path below it,
+// however the host spells punctuation. If there are none it returns them all: the
+// session may have known root by another name.
+func DirsFor(dir, root string) []string {
+	letters := func(name string) string {
+		name = strings.Map(func(r rune) rune {
+			if r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+				return unicode.ToLower(r)
+			}
+			return -1
+		}, name)
+		return name[:min(len(name), 100)] // long names are cut
+	}
+	all, want := Dirs(dir), letters(root)
+	if named := slices.DeleteFunc(slices.Clone(all), func(path string) bool { return !strings.HasPrefix(letters(filepath.Base(path)), want) }); len(named) > 0 {
+		return named
+	}
+	return all
+}
+
+// Find returns the host's sessions whose working directory is ours, less those of
+// subagents, and where it has looked. It tells skip of each file that it cannot read.
+func (h *Host) Find(root string, ours func(dir string) bool, skip func(path string, err error)) (found []Found, where string) {
+	all, where := h.Transcripts(root)
+	errs := make([]error, len(all))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range all {
+		if all[i].Host = h; all[i].ID == "" || all[i].Dir == "" {
+			group.Go(func() error {
+				errs[i] = all[i].readHead()
+				return nil
+			})
+		}
+	}
+	group.Wait()
+	for i, f := range all {
+		if errs[i] != nil {
+			skip(f.Path, errs[i])
+		} else if f.ID != "" && f.Dir != "" && ours(f.Dir) {
+			f.UpdatedAt = cmp.Or(f.UpdatedAt, lastTime(f.Path))
+			found = append(found, f)
+		}
+	}
+	return found, where
+}
+
+// readHead reads until the rows have said whose they are. It leaves a subagent's without an ID.
+func (found *Found) readHead() error {
+	const most = 4 << 20
+	file, size, err := openTranscript(found.Path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	f, reader, known := &Feed{file: filepath.Base(found.Path), dir: found.Dir}, found.Host.NewReader(), false
+	err = anyRows(file, func(row gjson.Result, at int64) bool {
+		reader.Row(f, row)
+		known = known || found.Host.Owns(row)
+		// A fork may begin with its parent's ID, where the file is named for its own.
+		return at < most && (f.ID == "" || f.dir == "" || found.Host.NamedForID && !f.Subagent && !strings.Contains(f.file, f.ID))
+	})
+	if found.Dir = f.dir; !f.Subagent {
+		found.ID = cmp.Or(found.ID, f.ID)
+	}
+	if err == nil && !known && size > 0 {
+		err = ErrShape
+	}
+	return err
+}
+
+// lastTime prefers the time in the last rows to the file's, which a copy changes.
+func lastTime(path string) (at format.Time) {
+	file, size, err := openTranscript(path)
+	if err != nil {
+		return 0
+	}
+	defer file.Close()
+	end := make([]byte, min(size, 64<<10))
+	file.ReadAt(end, size-int64(len(end)))
+	for _, rest := range bytes.Split(end, []byte(`"timestamp":`))[1:] {
+		var t format.Time
+		t.UnmarshalText([]byte(gjson.ParseBytes(rest[:min(len(rest), 48)]).Str)) // a bad time is none
+		at = max(at, t)
+	}
+	if info, err := file.Stat(); at == 0 && err == nil {
+		at = format.At(info.ModTime())
+	}
+	return at
+}
+
+// Skim returns the end of a transcript, as far back as its last request.
+func (found Found) Skim(s Setting) (*Feed, error) {
+	if file, size, err := openTranscript(found.Path); err == nil {
+		defer file.Close()
+		for part := int64(256 << 10); part < size/2 && strings.HasSuffix(file.Name(), ".jsonl"); part *= 8 {
+			f := (&Feed{setting: s, dir: found.Dir}).end(found.Host, file, size, part)
+			if f.Branch != "" && slices.ContainsFunc(f.Items, func(it trail.Item) bool { return it.Kind == format.PromptEntry && !it.MidTurn && !trail.Thin(it.Text) }) {
+				return f, nil
+			}
+		}
+	}
+	return found.Host.Follow(found.Path, trail.Cursor{}, s)
+}

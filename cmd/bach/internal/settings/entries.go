@@ -1,0 +1,158 @@
+package settings
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tailscale/hujson"
+
+	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/session"
+)
+
+// A group is an item under an event in a hooks file.
+type group struct {
+	Matcher string    `json:"matcher,omitempty"`
+	Hooks   []command `json:"hooks"`
+}
+
+type command struct {
+	Type    string `json:"type"`
+	Command string `json:"command"`
+	Timeout int    `json:"timeout"`
+}
+
+// An entry is one of bach's commands, with the group that it is in.
+type entry struct {
+	call
+	group, command *hujson.Value
+}
+
+func (f *File) document() (*document, error) {
+	d, err := parse(f.now, f.host.Comments)
+	if err != nil {
+		return nil, err
+	}
+	hooks := member(&d.root, "hooks")
+	if hooks != nil && hooks.Value.Kind() != '{' && hooks.Value.Kind() != 'n' {
+		return nil, errors.New(`its "hooks" must be an object`)
+	}
+	for _, hk := range f.host.Hooks {
+		if groups := member(hooks, hk.Event); groups != nil && groups.Value.Kind() != '[' {
+			return nil, fmt.Errorf("hooks.%s must be a list", hk.Event)
+		}
+	}
+	return d, nil
+}
+
+func (f *File) entries(groups *hujson.Value) (all []entry) {
+	for _, g := range items(groups) {
+		for _, c := range items(member(g, "hooks")) {
+			if call, ours := readCall(text(member(c, "command")), f.host); ours {
+				all = append(all, entry{call, g, c})
+			}
+		}
+	}
+	return all
+}
+
+func (f *File) entriesStanding() (s Standing) {
+	d, _ := f.document() // Open has read it
+	s.Wired = true
+	for _, hk := range f.host.Registered() {
+		found := f.entries(member(&d.root, "hooks/"+hk.Event))
+		if len(found) == 0 {
+			s.Outdated, s.Wired = true, s.Wired && hk.Kind == session.Halt
+			continue
+		}
+		e := found[0]
+		s.Started, s.Broken = true, s.Broken || !e.runs()
+		s.Outdated = s.Outdated || !e.guarded || text(member(e.group, "matcher")) != hk.Matcher
+	}
+	s.Outdated = s.Outdated && s.Started
+	return s
+}
+
+// addEntries appends, and moves nothing: that would revoke Codex's approval.
+func (f *File) addEntries() {
+	d, _ := f.document()
+	line := commandLine(f.host, f.program, f.global)
+	fresh := len(bytes.TrimSpace(f.now[len(d.bom):])) == 0
+	for _, hk := range f.host.Registered() {
+		if f.update(d, hk, line) {
+			continue
+		}
+		g, _ := json.Marshal(group{hk.Matcher, []command{{"command", line, hk.Timeout}}}) // always encodes
+		list := "[" + string(g) + "]"
+		hooks, event := member(&d.root, "hooks"), `{"`+hk.Event+`":`+list+"}"
+		if hooks != nil && hooks.Value.Kind() == 'n' {
+			hooks.Value = new(hujson.Object)
+		}
+		switch groups := member(hooks, hk.Event); {
+		case groups != nil:
+			d.add(groups, 2, "", g)
+		case hooks != nil:
+			d.add(hooks, 1, hk.Event, jsontext.Value(list))
+		default:
+			d.add(&d.root, 0, "hooks", jsontext.Value(event))
+		}
+	}
+	if f.now = d.bytes(); fresh {
+		whole := jsontext.Value(d.root.Pack())
+		whole.Indent(jsontext.WithIndent(d.indent))
+		f.now = append(whole, '\n')
+	}
+}
+
+// update corrects bach's entry for a hook where it stands. It reports false if there is none.
+func (f *File) update(d *document, hk host.Hook, line string) bool {
+	found := f.entries(member(&d.root, "hooks/"+hk.Event))
+	if len(found) == 0 {
+		return false
+	}
+	e := found[0]
+	if matcher := member(e.group, "matcher"); text(matcher) != hk.Matcher {
+		if commands := member(e.group, "hooks"); len(items(commands)) > 1 { // the others keep theirs
+			remove(commands, e.command, false)
+			return false
+		} else if matcher == nil {
+			quoted, _ := json.Marshal(hk.Matcher)
+			d.add(e.group, 3, "matcher", quoted)
+			return f.update(d, hk, line)
+		}
+		matcher.Value = hujson.String(hk.Matcher)
+	}
+	// Where a change costs an approval, an entry that works stays as it is.
+	if old := member(e.command, "command"); text(old) != line && (f.host.Reapproval == "" || !e.guarded || !e.runs()) {
+		quoted, _ := json.Marshal(line)
+		old.Value = hujson.Literal(quoted)
+	}
+	return true
+}
+
+func (f *File) removeEntries() {
+	d, _ := f.document()
+	for {
+		hooks := member(&d.root, "hooks")
+		var chain []*hujson.Value // from an entry out to the top
+		for _, groups := range items(hooks) {
+			for _, e := range f.entries(groups) { // the last, so that the first goes last, as it came
+				chain = []*hujson.Value{e.command, member(e.group, "hooks"), e.group, groups, hooks, &d.root}
+			}
+		}
+		if chain == nil {
+			break
+		}
+		spread := bytes.Contains((hujson.Value{Value: chain[2].Value}).Pack(), []byte("\n"))
+		if remove(chain[1], chain[0], false) && remove(chain[3], chain[2], spread) && remove(chain[4], chain[3], spread) && remove(chain[5], chain[4], spread) &&
+			len(bytes.TrimSpace(slices.Concat(d.root.BeforeExtra, d.root.AfterExtra))) == 0 {
+			f.now = nil
+			return
+		}
+		f.now = d.bytes()
+	}
+}

@@ -1,0 +1,138 @@
+package settings
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tailscale/hujson"
+
+	"bach/cmd/bach/internal/host"
+	"bach/format/durable"
+)
+
+// A File is where a host is told to call bach. It is edited in memory and then saved.
+type File struct {
+	Path string
+
+	host    *host.Host
+	global  bool
+	program string
+	was     []byte
+	now     []byte // nil if the file is to go
+}
+
+// Open reads a host's file, which need not exist. global says that it is the user's own.
+func Open(h *host.Host, path string, global bool) (*File, error) {
+	f := &File{Path: path, host: h, global: global, program: Program()}
+	var err error
+	if f.was, err = os.ReadFile(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	if f.now = f.was; h.WholeFile == nil {
+		_, err = f.document()
+	} else if err = nil; f.was != nil && !f.wholeIsOurs() {
+		err = errors.New("it is not bach's")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s is left untouched: %w", path, err)
+	}
+	return f, nil
+}
+
+func (f *File) wholeIsOurs() bool {
+	return bytes.Contains(f.now, []byte("bach")) && bytes.Contains(f.now, []byte("hook")) && bytes.Contains(f.now, []byte(f.host.Name))
+}
+
+func (f *File) whole() []byte {
+	return f.host.WholeFile(host.Calling{Program: f.program, CommandLine: commandLine(f.host, f.program, f.global), Global: f.global})
+}
+
+// Changed reports whether Save has anything to do.
+func (f *File) Changed() bool { return !bytes.Equal(f.now, f.was) }
+
+// A Standing is how well a file calls bach.
+type Standing struct {
+	Started  bool // it has any of bach's entries
+	Wired    bool // it has those that bach cannot do without
+	Outdated bool // Install has something to add or correct
+	Broken   bool // the program that it names is not there
+}
+
+// Standing looks at the file as it is now.
+func (f *File) Standing() Standing {
+	if f.host.WholeFile == nil {
+		return f.entriesStanding()
+	}
+	there, current := f.now != nil, bytes.Equal(bytes.ReplaceAll(f.now, []byte("\r\n"), []byte("\n")), f.whole())
+	return Standing{there, there, there && !current, there && !current && !call{program: "bach"}.runs()}
+}
+
+// Install adds what is missing, and brings bach's entries up to date.
+func (f *File) Install() {
+	if f.host.WholeFile == nil {
+		f.addEntries()
+	} else {
+		f.now = f.whole()
+	}
+}
+
+// Uninstall removes bach's entries, and whatever held nothing else.
+func (f *File) Uninstall() {
+	if f.host.WholeFile == nil {
+		f.removeEntries()
+	} else {
+		f.now = nil
+	}
+}
+
+// Save writes the file with the permissions that it had, through a symbolic link if it is one.
+func (f *File) Save(disk durable.Disk) error {
+	if !f.Changed() {
+		return nil
+	}
+	path, mode := f.Path, fs.FileMode(0o644)
+	if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return err
+		}
+	}
+	if info, err := os.Stat(path); err == nil {
+		mode = info.Mode().Perm()
+	}
+	if f.now == nil && (path == f.Path || f.host.WholeFile != nil) {
+		err, dir := disk.Remove(f.Path), f.Path
+		for range strings.Count(f.host.File, "/") {
+			if dir = filepath.Dir(dir); !f.global {
+				os.Remove(dir) // only goes if it is empty
+			}
+		}
+		return err
+	}
+	if f.now == nil {
+		f.now = []byte("{}\n")
+	}
+	if err := disk.WriteFile(path, f.now); err != nil {
+		return err
+	}
+	os.Chmod(path, mode) // some file systems have no modes
+	return nil
+}
+
+// SwitchedOff returns the setting by which the file at path turns a host's hooks off, or "".
+func SwitchedOff(h *host.Host, path string) string {
+	data, _ := os.ReadFile(path)
+	d, err := parse(data, true)
+	if err != nil || h.Off == "" {
+		return ""
+	}
+	key, off, _ := strings.Cut(h.Off, "=")
+	if v := member(&d.root, strings.ReplaceAll(key, ".", "/")); v == nil || (hujson.Value{Value: v.Value}).String() != off {
+		return ""
+	}
+	return fmt.Sprintf("%q: %s in %s", key, off, path)
+}

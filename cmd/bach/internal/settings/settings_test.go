@@ -1,0 +1,60 @@
+package settings
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"bach/cmd/bach/internal/host/gemini"
+)
+
+func edit(t *testing.T, before string, change func(*File)) string {
+	path := filepath.Join(t.TempDir(), "settings.json")
+	os.WriteFile(path, []byte(before), 0o600)
+	f, err := Open(gemini.Host(), path, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	f.program = "/opt/dev's tools/bach"
+	change(f)
+	return string(f.now)
+}
+
+func TestUninstallGivesBackTheSameBytes(t *testing.T) {
+	const other = `{"hooks": [{"type": "command", "command": "say hi"}]}`
+	for _, before := range []string{
+		"{}", "{\n}\n", "{ // nothing\n}", `{"a":1}`, `{"a":1,"hooks":{}}`, "\uFEFF{\r\n\t\"list\": [1, 2]\r\n}\r\n",
+		"// top\n{\n    \"a\": 1 // why\n    /* more */\n}\n", "{\n  \"a\": [1,],\n}\n",
+		"{\n  \"hooks\": {\n    \"AfterAgent\": [],\n    \"SessionEnd\": [" + other + "],\n    \"AfterTool\": [\n      " + other + " // mine\n    ]\n  },\n  \"z\": 1e3\n}",
+	} {
+		installed := edit(t, before, (*File).Install)
+		edit(t, installed, func(f *File) {
+			if s := f.Standing(); !s.Wired || s.Outdated {
+				t.Errorf("%+v of\n%s", s, installed)
+			}
+		})
+		if strings.Contains(before, "\r") && strings.Count(installed, "\r\n") != strings.Count(installed, "\n") || strings.Contains(before, "// why") && !strings.Contains(installed, "1, // why") {
+			t.Errorf("the layout has changed:\n%s", installed)
+		}
+		if again, after := edit(t, installed, (*File).Install), edit(t, installed, (*File).Uninstall); again != installed || after != before {
+			t.Errorf("%q\nbecomes\n%s\nand then %q", before, again, after)
+		}
+	}
+}
+
+func FuzzInstall(f *testing.F) {
+	f.Add("{\"hooks\": {\"AfterTool\": [{\"hooks\": [{\"command\": \"bach hook gemini\"}, {}]}]} // c\n}")
+	f.Fuzz(func(t *testing.T, before string) {
+		file := &File{host: gemini.Host(), program: "/bin/bach", now: []byte(before)}
+		if _, err := file.document(); err != nil {
+			return
+		}
+		for i, change := range []func(){file.Install, file.Uninstall} {
+			change()
+			if _, err := file.document(); err != nil || file.Standing().Started != (i == 0) {
+				t.Fatalf("%v in %q", err, file.now)
+			}
+		}
+	})
+}
