@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -72,13 +73,13 @@ const earlierChapters = 2
 // if it has any, else the latest.
 func (s *State) Story(viewer, branch string, trails Trails) (story Story) {
 	worked := filter(s.Sessions, func(x Session) bool { return !s.Idle(x) })
-	told := filter(worked, func(x Session) bool { return x.Goal != "" && (!x.Scripted || x.ID == viewer) })
+	told := filter(worked, func(x Session) bool { return x.Goal != "" })
 	if len(told) == 0 {
-		told = filter(worked, func(x Session) bool { return x.Goal != "" || x.Reply != "" })
+		told = filter(worked, func(x Session) bool { return x.Reply != "" })
 	}
 	at := slices.IndexFunc(told, func(x Session) bool { return x.ID == viewer })
 	if at < 0 {
-		at = max(0, slices.IndexFunc(told, func(x Session) bool { return x.Branch == branch }))
+		at = foremost(told, branch)
 	}
 	inStory := map[string]bool{}
 	for earlier := 0; at >= 0 && at < len(told) && earlier <= earlierChapters; {
@@ -87,8 +88,8 @@ func (s *State) Story(viewer, branch string, trails Trails) (story Story) {
 		c.Trail, inStory[x.ID] = trails(x), true
 		before := slices.IndexFunc(told, func(other Session) bool { return other.ID == x.Continues && !inStory[other.ID] })
 		briefed := before >= 0
-		if !briefed && at+1 < len(told) && !inStory[told[at+1].ID] && !overlap(x, told[at+1]) {
-			before = at + 1
+		if next := at + 1 + foremost(told[at+1:], ""); !briefed && next < len(told) && !inStory[told[next].ID] && !overlap(x, told[next]) {
+			before = next
 		}
 		if before >= 0 {
 			goesOn, open := opensThin(c.Trail), s.unfinished(told[before], trails)
@@ -110,6 +111,17 @@ func (s *State) Story(viewer, branch string, trails Trails) (story Story) {
 		}
 	}
 	return story
+}
+
+// foremost returns the place of the latest session: a person's if there is one, and
+// of those one that may be of the branch, if that is not empty.
+func foremost(sessions []Session, branch string) int {
+	person := slices.ContainsFunc(sessions, func(x Session) bool { return !x.Scripted })
+	counts := func(x Session) bool { return x.Scripted != person }
+	if i := slices.IndexFunc(sessions, func(x Session) bool { return counts(x) && (branch == "" || cmp.Or(x.Branch, branch) == branch) }); i >= 0 {
+		return i
+	}
+	return max(0, slices.IndexFunc(sessions, counts))
 }
 
 func prompts(entries []format.Entry) []format.Entry {
