@@ -10,6 +10,7 @@ package index
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -59,7 +60,7 @@ func (x *Index) Replace(rows []format.Row, next format.ID) (changed bool, err er
 	if err := x.Preview(rows, next); err != nil {
 		return false, err
 	}
-	if old, err := os.ReadFile(x.path); err != nil || !bytes.Equal(old, x.unsaved) {
+	if !fileHolds(x.path, x.unsaved) {
 		if x.readOnly != nil {
 			return true, x.readOnly
 		}
@@ -70,6 +71,18 @@ func (x *Index) Replace(rows []format.Row, next format.ID) (changed bool, err er
 	}
 	x.unsaved = nil
 	return changed, nil
+}
+
+// fileHolds compares without holding the file in memory too.
+func fileHolds(path string, data []byte) bool {
+	f, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	sum := sha256.New()
+	n, err := io.Copy(sum, f)
+	return err == nil && n == int64(len(data)) && format.Hash(sum.Sum(nil)) == format.Sum(data)
 }
 
 // Preview is Replace for this Index alone: the file stays as it is.

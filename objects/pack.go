@@ -16,7 +16,9 @@ var errTooLarge = errors.New("it is over the limit of 64 MiB uncompressed")
 
 const (
 	maxBlock = 128 << 10 // what zstd decodes at a time
-	slack    = 64        // lets the decoder use its fast path, which writes past the end
+	// maxWindow is the most that zstd --long asks for. It costs nothing, as the output is the window.
+	maxWindow = 1 << 31
+	slack     = 64 // lets the decoder use its fast path, which writes past the end
 )
 
 // An Object is compressed content together with its hash.
@@ -38,7 +40,7 @@ var (
 		return enc
 	}}
 	decoders = sync.Pool{New: func() any {
-		dec, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(format.MaxObject),
+		dec, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxWindow), zstd.WithDecoderMaxWindow(maxWindow),
 			zstd.WithDecodeAllCapLimit(true))
 		return dec
 	}}

@@ -83,7 +83,7 @@ func (d Disk) Append(path string, data []byte) error {
 
 // Remove unlinks path, if it is there. After a power cut it may be back.
 func (d Disk) Remove(path string) error {
-	err := d.Do(Remove, path, func() error { return os.Remove(path) })
+	err := d.insist(Remove, path, func() error { return os.Remove(path) })
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -128,9 +128,15 @@ func (d Disk) fill(f *os.File, path string, data []byte) error {
 // rename retries for half a second: on Windows a virus scanner, an indexer or
 // another reader that has the file open makes a rename fail for a moment.
 func (d Disk) rename(from, to string) error {
+	return d.insist(Rename, to, func() error { return replace(from, to) })
+}
+
+// insist retries a step for half a second: on Windows a virus scanner, an indexer or
+// another reader that has a file open makes its renaming or removal fail for a moment.
+func (d Disk) insist(step Step, path string, call func() error) error {
 	const sharingViolation = syscall.Errno(32)
 	for pause := time.Millisecond; ; pause *= 2 {
-		err := d.Do(Rename, to, func() error { return os.Rename(from, to) })
+		err := d.Do(step, path, call)
 		busy := errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EBUSY) ||
 			runtime.GOOS == "windows" && errors.Is(err, sharingViolation)
 		if !busy || pause > 300*time.Millisecond {

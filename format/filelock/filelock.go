@@ -23,17 +23,12 @@ var (
 	ErrReadOnly = errors.New("the folder is read-only")
 )
 
-// poll is about the time that a small write holds a lock.
-const poll = 3 * time.Millisecond
-
 // Acquire takes the lock at path and returns the function that releases it.
 func Acquire(path string, wait time.Duration) (release func(), err error) {
 	lock := flock.New(path)
 	held, err := lock.TryLock()
 	if err == nil && !held {
-		ctx, cancel := context.WithTimeout(context.Background(), wait)
-		defer cancel()
-		_, err = lock.TryLockContext(ctx, poll)
+		err = await(lock, wait)
 	}
 	switch {
 	case err == nil:
@@ -45,4 +40,27 @@ func Acquire(path string, wait time.Duration) (release func(), err error) {
 		return nil, fmt.Errorf("%w: %w", ErrReadOnly, err)
 	}
 	return nil, fmt.Errorf("lock %s: %w", path, err)
+}
+
+// await waits in the system's queue, where polling would let a busy project starve
+// a waiter. A turn that comes too late is passed on at once.
+func await(lock *flock.Flock, wait time.Duration) error {
+	if wait <= 0 {
+		return context.DeadlineExceeded
+	}
+	turn, late := make(chan error), make(chan struct{})
+	go func() {
+		select {
+		case turn <- lock.Lock():
+		case <-late:
+			lock.Close()
+		}
+	}()
+	select {
+	case err := <-turn:
+		return err
+	case <-time.After(wait):
+		close(late)
+		return context.DeadlineExceeded
+	}
 }

@@ -50,12 +50,18 @@ func (b bench) repository(name string) string {
 	return dir
 }
 
-// work gives a project 20 tasks, 20 notes, a changed file and a snapshot of them.
+// work gives a project 20 tasks, 20 notes, a session of 30 turns, a changed file and a
+// snapshot of them.
 func (b bench) work(dir string) {
 	for range 20 {
 		b.run(b.call(dir, "task", "add", sentence(7)))
 		b.run(b.call(dir, "memory", "write", sentence(15)))
 	}
+	transcript := dir + ".jsonl"
+	for range 30 {
+		appendTurn(transcript, dir)
+	}
+	b.run(b.hook(dir, "Stop", fmt.Sprintf(`"transcript_path":%q`, transcript)))
 	edit(dir)
 	b.run(b.call(dir, "snapshot", "create"))
 }
@@ -87,9 +93,11 @@ func writeRows(path string, n int) {
 }
 
 // hook returns the call of Claude Code's hook for an event of the session "s".
-func (b bench) hook(dir, event, fields string) call {
+func (b bench) hook(dir, event, fields string) call { return b.hookOf("s", dir, event, fields) }
+
+func (b bench) hookOf(session, dir, event, fields string) call {
 	f := must(os.CreateTemp(b.dir, "event"))
-	must(fmt.Fprintf(f, `{"session_id":"s","cwd":%q,"hook_event_name":%q,%s}`, dir, event, fields))
+	must(fmt.Fprintf(f, `{"session_id":%q,"cwd":%q,"hook_event_name":%q,%s}`, session, dir, event, fields))
 	check(f.Close())
 	c := b.call(dir, "hook", "claude")
 	c.stdin = f.Name()

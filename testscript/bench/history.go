@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // history measures the everyday commands, and the bulk ones, at each length.
@@ -15,16 +16,16 @@ func (b bench) history(lengths []int) {
 	plain := b.repository("git")
 	gitLog := &operation{name: "git log -20", calls: []call{git(plain, "log", "-20")}}
 	gitCommit := &operation{name: "git add + commit", setUp: func() { edit(plain) }, calls: commit(plain)}
+	flushing := b.repository("git-fsync")
+	b.run(git(flushing, "config", "core.fsync", "all"))
+	gitDurable := &operation{name: "the same with `core.fsync=all`", setUp: func() { edit(flushing) }, calls: commit(flushing)}
 
 	// Saving comes last, as it lengthens the histories.
 	var reads, changes, saves [][]*operation
 	for i, dir := range projects {
 		b.work(dir)
-		event := filepath.Join(b.dir, fmt.Sprint("event", i))
-		check(os.WriteFile(event, fmt.Appendf(nil, `{"session_id":"s","cwd":%q,"hook_event_name":"PostToolUse","tool_name":"Write",
-			"tool_input":{"file_path":"main.go","content":%q},"tool_response":{"type":"update"}}`, dir, sentence(500)), 0o600))
-		hook := b.call(dir, "hook", "claude")
-		hook.stdin = event
+		hook := b.hook(dir, "PostToolUse", fmt.Sprintf(`"tool_name":"Write","tool_input":{"file_path":"main.go","content":%q},"tool_response":{"type":"update"}`, sentence(500)))
+		start := b.hookOf("next", dir, "SessionStart", `"source":"startup"`)
 		one := func(name string, setUp func(), args ...string) *operation {
 			return &operation{name: name, setUp: setUp, calls: []call{b.call(dir, args...)}}
 		}
@@ -39,31 +40,41 @@ func (b bench) history(lengths []int) {
 		saves = append(saves, []*operation{
 			{name: "`hook` after an edit", setUp: func() { edit(dir) }, calls: []call{hook}},
 			one("`snapshot create`", nil, "snapshot", "create"),
+			{name: "a session's start, with a full briefing", calls: []call{start}},
 		})
 	}
-	titles := []string{"Operation", fmt.Sprint("At ", lengths[0]), "git", "Against git"}
+	titles := []string{"Operation", fmt.Sprint("At ", lengths[0]), "Against git"}
 	for _, n := range lengths[1:] {
 		titles = append(titles, fmt.Sprint("At ", n))
 	}
 	header(append(titles, "Peak memory")...)
-	b.compare(gitLog, reads)
-	b.compare(gitCommit, changes)
-	b.compare(gitCommit, saves)
+	b.compare(reads, gitLog)
+	b.compare(changes, gitCommit)
+	b.compare(saves, gitCommit, gitDurable)
 	b.diskUse(projects[0])
 }
 
 // compare prints a row for each operation, given one list of them for each length.
-func (b bench) compare(baseline *operation, byLength [][]*operation) {
-	baseline.times = nil
-	all := []*operation{baseline}
+func (b bench) compare(byLength [][]*operation, baselines ...*operation) {
+	for _, baseline := range baselines {
+		baseline.times = nil
+	}
+	all := slices.Clone(baselines)
 	for i := range byLength[0] {
 		for _, operations := range byLength {
 			all = append(all, operations[i])
 		}
 	}
 	b.alternate(all)
+	for _, baseline := range baselines {
+		row(append([]string{"*" + baseline.name + "*", baseline.ms()}, make([]string, len(byLength)+1)...)...)
+	}
 	for i, first := range byLength[0] {
-		cells := []string{first.name, first.ms(), baseline.name + ": " + baseline.ms(), first.against(baseline)}
+		var ratios []string
+		for _, baseline := range baselines {
+			ratios = append(ratios, first.against(baseline))
+		}
+		cells := []string{first.name, first.ms(), strings.Join(ratios, "; ")}
 		for _, operations := range byLength[1:] {
 			cells = append(cells, operations[i].against(first))
 		}

@@ -68,7 +68,9 @@ func (b bench) repeated(recording, dir, name string, size int) (path string, wri
 		written += must(w.Write(renamed))
 	}
 	check(w.Flush())
-	check(f.Sync())
+	if size > 1 {
+		check(f.Sync())
+	}
 	check(f.Close())
 	return path, written
 }

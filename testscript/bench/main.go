@@ -3,7 +3,7 @@
 //
 //	go run ./testscript/bench
 //
-// It needs git, and GNU time for peak memory.
+// It needs git, jq, and GNU time for peak memory.
 package main
 
 import (
@@ -21,7 +21,7 @@ func main() {
 	log.SetFlags(0)
 	rounds := flag.Int("rounds", 100, "times that each quick operation is run")
 	sizes := flag.String("sizes", "100,10000,100000", "lengths of history; the first is the baseline")
-	parts := flag.String("parts", "history,tree,transcripts,following,redaction,leaving", "what to measure")
+	parts := flag.String("parts", "history,tree,transcripts,following,redaction,leaving,resuming,machine,crowd", "what to measure")
 	binary := flag.String("bach", "", "a binary to time; by default a static build of this checkout")
 	keep := flag.Bool("keep", false, "keep the scratch directory, for profiling")
 	flag.Parse()
@@ -58,6 +58,12 @@ func main() {
 			b.redaction()
 		case "leaving":
 			b.leaving()
+		case "resuming":
+			b.resuming()
+		case "machine":
+			b.machine()
+		case "crowd":
+			b.crowd()
 		default:
 			log.Panicf("unknown part %q", part)
 		}

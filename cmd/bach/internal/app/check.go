@@ -16,7 +16,7 @@ type Report struct {
 // Check verifies every object, the index and the state. With repair it sets
 // damaged files aside; nothing is ever thrown away.
 func (p *Project) Check(repair bool) (Report, error) {
-	r, err := Ask(p, func(st *store.Store) (r Report, err error) {
+	r, err := ask(p, func(st *store.Store) (r Report, err error) {
 		if r.Findings, r.Checked, err = st.Check(); err == nil && repair {
 			err = st.Repair(r.Findings)
 		}

@@ -9,9 +9,9 @@ import (
 
 // Delete moves the snapshots that refs mean to the trash, all or none.
 func (p *Project) Delete(refs []string, dryRun bool) (rows []format.Row, err error) {
-	err = p.WithStore(func(st *store.Store) error {
+	err = p.withStore(func(st *store.Store) error {
 		for _, ref := range refs {
-			row, err := st.Only(ref)
+			row, err := st.Only(ref, p.Home.Line)
 			if err != nil {
 				return err
 			}
@@ -68,4 +68,12 @@ func (p *Project) Undelete(ref string) (row format.Row, err error) {
 		return err
 	})
 	return row, err
+}
+
+// Trash returns the deleted snapshots that this machine still has, newest first.
+func (p *Project) Trash() ([]format.Row, error) { return ask(p, (*store.Store).Trash) }
+
+// EmptyTrash removes those for good, and returns them.
+func (p *Project) EmptyTrash(dryRun bool) ([]format.Row, error) {
+	return ask(p, func(st *store.Store) ([]format.Row, error) { return st.EmptyTrash(dryRun) })
 }

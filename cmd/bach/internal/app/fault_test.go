@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -76,14 +77,14 @@ func third[T, U any](_ T, _ U, err error) error { return err }
 // Each write step of each operation fails in turn: once, as on a full disk, and
 // from there on, as in a crash.
 func TestFaultAtEveryStepLeavesOldOrNew(t *testing.T) {
-	imported := must(store.Pack(&format.Snapshot{Header: format.Header{Type: format.Manual, Name: "imported"}}))
+	const imported = `{"snapshot_type":"manual","name":"imported","created_at":"2026-01-01","open_tasks":[]}`
 	for name, operate := range map[string]func(*Project) error{
 		"edit":     func(p *Project) error { return p.Edit(false, addTask("new")) },
 		"save":     func(p *Project) error { return third(p.Save(SaveRequest{Name: "new"})) },
 		"load":     func(p *Project) error { return second(p.Load(LoadRequest{Ref: "one"})) },
 		"delete":   func(p *Project) error { return second(p.Delete([]string{"one"}, false)) },
 		"undelete": func(p *Project) error { return second(p.Undelete("trashed")) },
-		"import":   func(p *Project) error { return second(p.Import([]store.Packed{imported})) },
+		"import":   func(p *Project) error { return second(p.Import("-", strings.NewReader(imported))) },
 		"sync":     func(p *Project) error { return second(p.Sync(SyncRequest{Path: "stick"})) },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -183,7 +184,7 @@ func TestARedactionKilledAtAnyStepIsFinishedByTheNext(t *testing.T) {
 			}
 			return nil
 		})
-		rows, trash, status := must(p.List(Filter{})).Rows, must(Ask(p, (*store.Store).Trash)), must(p.Status())
+		rows, trash, status := must(p.List(Filter{})).Rows, must(ask(p, (*store.Store).Trash)), must(p.Status())
 		if len(rows) != 2 || rows[0].ID != 3 || rows[1].ID != 1 || len(trash) != 1 || trash[0].ID != 2 || status.Unsaved || len(status.Arrivals) > 0 || !must(p.Check(false)).OK {
 			t.Fatalf("step %d leaves %v, the trash %v and %+v", n, rows, trash, status)
 		}

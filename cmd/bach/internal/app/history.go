@@ -33,7 +33,7 @@ type Listing struct {
 // List returns the snapshots that f selects.
 func (p *Project) List(f Filter) (Listing, error) {
 	var total int
-	rows, err := Ask(p, func(st *store.Store) ([]format.Row, error) {
+	rows, err := ask(p, func(st *store.Store) ([]format.Row, error) {
 		if f == (Filter{Limit: f.Limit}) {
 			total = st.Count()
 			// Of a session's turns, the last stands for the others.

@@ -151,7 +151,7 @@ func TestMachinesAndWorkTreesConverge(t *testing.T) {
 					m.checkOut(branches[random.IntN(len(branches))])
 				case roll == 23:
 					must(open(tree).Prune(store.Retention{}, false))
-					must(Ask(open(tree), func(st *store.Store) ([]format.Row, error) { return st.EmptyTrash(false) }))
+					must(ask(open(tree), func(st *store.Store) ([]format.Row, error) { return st.EmptyTrash(false) }))
 				}
 				m.live(t, before)
 			}

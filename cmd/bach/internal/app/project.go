@@ -75,9 +75,9 @@ func (p *Project) now() format.Time { return format.At(p.opts.Now()) }
 // Folder returns the snapshot folder, for reading objects without a lock.
 func (p *Project) Folder() store.Folder { return store.At(p.Home.Path).BackedUpIn(p.opts.Backup) }
 
-// WithStore calls use with the snapshot folder locked and in step. It creates
+// withStore calls use with the snapshot folder locked and in step. It creates
 // nothing, and returns store.ErrEmpty where there is no .bach.
-func (p *Project) WithStore(use func(*store.Store) error) error {
+func (p *Project) withStore(use func(*store.Store) error) error {
 	if !p.Home.Exists {
 		return store.ErrEmpty
 	}
@@ -89,12 +89,12 @@ func (p *Project) WithStore(use func(*store.Store) error) error {
 	return use(st)
 }
 
-// Ask returns what ask finds in the snapshot folder, or the zero T if the
+// ask returns what look finds in the snapshot folder, or the zero T if the
 // project has no .bach.
-func Ask[T any](p *Project, ask func(*store.Store) (T, error)) (answer T, err error) {
+func ask[T any](p *Project, look func(*store.Store) (T, error)) (answer T, err error) {
 	if p.Home.Exists {
-		err = p.WithStore(func(st *store.Store) error {
-			answer, err = ask(st)
+		err = p.withStore(func(st *store.Store) error {
+			answer, err = look(st)
 			return err
 		})
 	}
@@ -103,7 +103,7 @@ func Ask[T any](p *Project, ask func(*store.Store) (T, error)) (answer T, err er
 
 // Get reads the snapshot that ref means.
 func (p *Project) Get(ref string) (entry store.Entry, err error) {
-	err = p.WithStore(func(st *store.Store) error {
+	err = p.withStore(func(st *store.Store) error {
 		entry, err = st.Get(ref, p.Home.Line)
 		return err
 	})

@@ -55,7 +55,7 @@ func (p *Project) matches(rule redact.Rule) ([]store.Place, error) {
 	if err != nil {
 		return nil, err
 	}
-	stored, err := Ask(p, func(st *store.Store) ([]store.Place, error) { return st.Matches(h.Rules) })
+	stored, err := ask(p, func(st *store.Store) ([]store.Place, error) { return st.Matches(h.Rules) })
 	return append(live, stored...), err
 }
 

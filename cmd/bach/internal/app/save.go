@@ -129,17 +129,6 @@ func (t *tx) refreshFiles(keep bool) {
 	s.RankFiles()
 }
 
-// Current returns the live state as a save would store it now.
-func (p *Project) Current() (s *session.State, err error) {
-	err = p.rehearse(func(t *tx) error {
-		t.catchUp()
-		t.refreshFiles(false)
-		s = t.state
-		return nil
-	})
-	return s, err
-}
-
 // save stores the state on behalf of the session x, and makes the snapshot its parent.
 func (t *tx) save(h format.Header, x *session.Session, how carrying) (*format.Row, error) {
 	t.askGit()

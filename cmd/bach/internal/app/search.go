@@ -138,7 +138,7 @@ func (p *Project) search(lower string) (matches []Match, err error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := Ask(p, func(st *store.Store) ([]format.Row, error) { return st.Find(index.Query{}) })
+	rows, err := ask(p, func(st *store.Store) ([]format.Row, error) { return st.Find(index.Query{}) })
 	byRow := make([][]Match, len(rows))
 	p.searchRows(rows, lower, func(i int, hits []passage) { byRow[i] = describe(p.Root, &rows[i].ID, hits) })
 	seen := map[Match]bool{}

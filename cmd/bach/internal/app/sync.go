@@ -192,5 +192,5 @@ func (p *Project) settleIn() error {
 	if _, p.unapplied = p.Folder().Rules(); p.unapplied {
 		return p.update(func(*tx) error { return nil })
 	}
-	return p.WithStore(func(*store.Store) error { return nil })
+	return p.withStore(func(*store.Store) error { return nil })
 }

@@ -47,7 +47,7 @@ func (p *Project) SaveTranscript(path string, req SaveRequest) (_ *format.Row, o
 	if err := p.Home.Create(); err != nil {
 		return nil, 0, err
 	}
-	row, err := Ask(p, func(st *store.Store) (format.Row, error) {
+	row, err := ask(p, func(st *store.Store) (format.Row, error) {
 		return st.Save(t.state.Snapshot(p.sign(header, x), t.trail))
 	})
 	return &row, feed.Outside, err

@@ -51,7 +51,7 @@ func Main(args []string) int {
 		return exitDone
 	}
 	a.say("bach: " + strings.ReplaceAll(err.Error(), "\n", "; "))
-	if _, usage := errors.AsType[usageError](err); usage {
+	if _, wrong := errors.AsType[usageError](err); wrong {
 		return exitUsage
 	}
 	return exitFailed
@@ -71,7 +71,7 @@ func (a *call) dispatch(words, rest []string) error {
 		a.page.WriteString(orientation)
 		return nil
 	case len(words) == 0:
-		return usagef("%s needs a command%s; see bach help", rest[0], suggest(strings.TrimLeft(rest[0], "-"), ""))
+		return usagef("%s needs a command; see bach help", rest[0])
 	}
 	c, err := lookup(words)
 	if err != nil {
@@ -90,7 +90,7 @@ func (a *call) execute(c command, args []string) error {
 	}
 	if len(args) > 0 || !c.bare {
 		if err := parse(grammar, &a.globals, args); err != nil {
-			return usagef("%v; see bach help %s", err, c.name)
+			return usagef("%v (see bach help %s)", err, c.name)
 		}
 	}
 	p, err := a.project(c.own)

@@ -18,7 +18,8 @@ type command struct {
 	summary   string
 	detail    string
 	example   string
-	guesses   string // words that people try for it, to be answered with a suggestion
+	aliases   string // other last words that run it
+	guesses   string // words that people try for it, which only get a suggestion
 	isDefault bool   // of its group
 	grammar   func() runner
 	// bare means that no arguments give the zero grammar, so kong can be spared.
@@ -42,11 +43,6 @@ func commands() []command {
 func (c command) group() string {
 	group, _, _ := strings.Cut(c.name, " ")
 	return group
-}
-
-// synonyms are the command's last word and the guesses for it.
-func (c command) synonyms() []string {
-	return append(strings.Fields(c.guesses), c.name[strings.LastIndexByte(c.name, ' ')+1:])
 }
 
 func isGroup(word string) bool {

@@ -11,9 +11,7 @@ import (
 	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/hosts"
 	"bach/cmd/bach/internal/phrase"
-	"bach/cmd/bach/internal/store"
 	"bach/format"
-	"bach/index"
 )
 
 //go:embed shells
@@ -116,10 +114,14 @@ func (a *call) completeValue(v *kong.Value) {
 	}
 	switch kind {
 	case "snapshot":
-		rows, _ := app.Ask(p, func(st *store.Store) ([]format.Row, error) { return st.Find(index.Query{Limit: 200}) })
+		listing, _ := p.List(app.Filter{Limit: 200})
+		var rows []format.Row
+		for _, listed := range listing.Rows {
+			rows = append(rows, listed.Row)
+		}
 		a.offerRows(rows)
 	case "trash":
-		rows, _ := app.Ask(p, (*store.Store).Trash)
+		rows, _ := p.Trash()
 		a.offerRows(rows)
 	case "task", "note", "session":
 		a.offerState(p, kind)

@@ -2,11 +2,9 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"runtime"
 	"runtime/debug"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/alecthomas/kong"
 
@@ -57,79 +55,6 @@ func (c *help) run(a *call, _ *app.Project) error {
 	return a.help(words)
 }
 
-func (a *call) help(topic []string) error {
-	w := tabwriter.NewWriter(&a.page, 0, 0, 2, ' ', 0)
-	defer w.Flush()
-	if len(topic) == 0 || len(topic) == 1 && isGroup(topic[0]) {
-		overview(w, strings.Join(topic, ""))
-		return nil
-	}
-	c, err := lookup(topic)
-	if err != nil {
-		return err
-	}
-	parser, err := newParser(c.grammar(), new(globals))
-	if err == nil {
-		explain(w, c, parser.Model.Node)
-	}
-	return err
-}
-
-// overview lists the commands of a group, or all of them.
-func overview(w *tabwriter.Writer, group string) {
-	fmt.Fprintf(w, "Usage: %s COMMAND [--json] [-C DIR]\n", strings.TrimSpace("bach "+group))
-	examples, section := "", "-"
-	for _, c := range commands() {
-		if group != "" && c.group() != group {
-			continue
-		}
-		if next := strings.TrimSuffix(c.group(), c.name); next != section { // "" for commands of one word
-			section = next
-			fmt.Fprintln(w)
-		}
-		fmt.Fprintf(w, "  %-18s %s\n", c.name, c.summary)
-		examples += "  " + c.example + "\n"
-	}
-	if group != "" {
-		fmt.Fprintf(w, "\nExamples:\n%s", examples)
-	}
-	fmt.Fprintln(w, "\nbach help COMMAND shows a command's flags and an example.")
-}
-
-func explain(w *tabwriter.Writer, c command, model *kong.Node) {
-	usage := "bach " + c.name
-	for _, arg := range model.Positional {
-		usage += " " + argName(arg)
-	}
-	fmt.Fprintf(w, "Usage: %s [flags]\n\n%s.\n", usage, c.summary)
-	if c.detail != "" {
-		fmt.Fprintln(w, c.detail)
-	}
-	fmt.Fprintln(w)
-	for _, arg := range model.Positional {
-		fmt.Fprintf(w, "  %s\t%s\n", strings.ToUpper(arg.Name), arg.Help)
-	}
-	for _, flag := range model.Flags {
-		name := "--" + flag.Name
-		if flag.Short != 0 {
-			name = fmt.Sprintf("-%c, %s", flag.Short, name)
-		}
-		fmt.Fprintf(w, "  %s\t%s\n", strings.TrimSpace(name+" "+flag.PlaceHolder), flag.Help)
-	}
-	fmt.Fprintf(w, "\nExample:\n  %s\n", c.example)
-}
-
-func argName(arg *kong.Value) string {
-	name := strings.ToUpper(arg.Name)
-	if !arg.Required {
-		name = "[" + name + "]"
-	}
-	if arg.IsSlice() {
-		name += "..."
-	}
-	return name
-}
-
 type version struct{}
 
 func (*version) run(a *call, _ *app.Project) error {
@@ -144,4 +69,53 @@ func (*version) run(a *call, _ *app.Project) error {
 	return result(a, build, func(page *render.Page) {
 		page.Linef("bach %s, built with %s for %s", build.Version, build.Go, build.Platform)
 	})
+}
+
+// help lets kong write the page of a command, of a group, or of all commands.
+func (a *call) help(topic []string) error {
+	options := []kong.Option{
+		kong.Name(strings.Join(append([]string{"bach"}, topic...), " ")), kong.Writers(&a.page, &a.page),
+		kong.HelpOptions{Compact: true, FlagsLast: true, NoAppDescFormat: true, WrapUpperBound: 110},
+	}
+	if len(topic) == 0 || len(topic) == 1 && isGroup(topic[0]) {
+		return a.overview(strings.Join(topic, ""), options)
+	}
+	c, err := lookup(topic)
+	if err != nil {
+		return err
+	}
+	err = usage(c.grammar(), append(options, kong.Description(strings.TrimSpace(c.summary+".\n"+c.detail))))
+	a.page.Linef("\nExample:\n  %s", c.example)
+	return err
+}
+
+func (a *call) overview(group string, options []kong.Option) error {
+	var examples string
+	for _, c := range commands() {
+		section := ""
+		if isGroup(c.group()) {
+			section = strings.ToUpper(c.name[:1]) + c.group()[1:] + " commands:"
+		}
+		if group == "" || c.group() == group {
+			options, examples = append(options, kong.DynamicCommand(c.name, c.summary, section, new(struct{}))), examples+"  "+c.example+"\n"
+		}
+	}
+	err := usage(new(version), append(options, kong.Name("bach")))
+	if group != "" {
+		a.page.WriteString("\nExamples:\n" + examples)
+	}
+	a.page.Linef("\nbach help COMMAND shows a command's flags and an example.")
+	return err
+}
+
+func usage(grammar runner, options []kong.Option) error {
+	parser, err := newParser(grammar, new(globals), options...)
+	if err != nil {
+		return err
+	}
+	context, err := kong.Trace(parser, nil)
+	if err != nil {
+		return err
+	}
+	return context.PrintUsage(false)
 }

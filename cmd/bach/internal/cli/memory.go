@@ -17,31 +17,32 @@ import (
 )
 
 var memoryCommands = []command{
-	{name: "memory write", summary: "Add a note to the working memory", guesses: "add note", example: `bach memory write "The bug is in the lexer"`, grammar: of[memoryWrite]},
-	{name: "memory read", summary: "Show the notes, newest first", guesses: "list ls show notes", isDefault: true, example: "bach memory read -n 5", grammar: of[memoryRead]},
-	{name: "memory delete", summary: "Delete notes", guesses: "rm remove", example: "bach memory delete 2", grammar: of[memoryDelete]},
+	{name: "memory write", summary: "Add a note to the working memory", aliases: "add", guesses: "note", example: `bach memory write "The bug is in the lexer"`, grammar: of[memoryWrite]},
+	{name: "memory read", summary: "Show the notes, newest first", aliases: "list ls show", guesses: "notes", isDefault: true, example: "bach memory read -n 5", grammar: of[memoryRead]},
+	{name: "memory delete", summary: "Delete notes", aliases: "rm remove", example: "bach memory delete 2", grammar: of[memoryDelete]},
 	{name: "memory clear", summary: "Delete all notes of this work tree", example: "bach memory clear --dry-run", grammar: of[memoryClear]},
 }
 
 type memoryWrite struct {
-	Text string `arg:"" help:"The note, or - to read it from standard input."`
+	Words []string `arg:"" name:"text" sep:"none" help:"The note, or - to read it from standard input."`
 }
 
 func (c *memoryWrite) run(a *call, p *app.Project) (err error) {
-	if c.Text == "-" {
-		if c.Text, err = readNote(os.Stdin); err != nil {
+	text := strings.Join(c.Words, " ")
+	if text == "-" {
+		if text, err = readNote(os.Stdin); err != nil {
 			return fmt.Errorf("read the note: %w", err)
 		}
 	}
 	var note format.Note
 	err = p.Edit(false, func(s *session.State, now format.Time) (err error) {
-		note, err = s.AddNote(c.Text, now)
+		note, err = s.AddNote(text, now)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	a.warnOfSecret(c.Text)
+	a.warnOfSecret(text)
 	return result(a, []format.Note{note}, func(page *render.Page) { page.Linef("Added note %d.", note.ID) })
 }
 

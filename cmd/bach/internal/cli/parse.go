@@ -1,8 +1,8 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -14,50 +14,50 @@ import (
 
 // newParser builds the grammar of one command alone: that of all of them would
 // add a third to the time of a call.
-func newParser(grammar runner, g *globals) (*kong.Kong, error) {
-	return kong.New(grammar, kong.Name("bach"), kong.Embed(g), kong.NoDefaultHelp(),
-		kong.Vars{"hosts": strings.Join(hosts.Names(), ", ")}, kong.WithHyphenPrefixedParameters(true))
+func newParser(grammar runner, g *globals, more ...kong.Option) (*kong.Kong, error) {
+	return kong.New(grammar, append(more, kong.Embed(g), kong.NoDefaultHelp(), kong.WithHyphenPrefixedParameters(true),
+		kong.KindMapper(reflect.Int, kong.MapperFunc(decodeNumber)), kong.Vars{"hosts": strings.Join(hosts.Names(), ", ")})...)
 }
 
 func parse(grammar runner, g *globals, args []string) error {
-	for _, arg := range args {
-		if !utf8.ValidString(arg) { // kong would replace the bytes without a word
-			return fmt.Errorf("%.40q is not valid UTF-8", arg)
-		}
-	}
 	parser, err := newParser(grammar, g)
-	if err != nil {
-		return err
+	if err == nil {
+		args, err = vet(parser.Model.Node, args)
 	}
-	if _, err = parser.Parse(protectProse(parser.Model.Node, args)); err == nil {
-		return nil
+	if err == nil {
+		_, err = parser.Parse(args)
 	}
-	text := err.Error()
-	if strings.HasPrefix(text, "unknown flag") && !strings.Contains(text, "did you mean \"--") {
-		text, _, _ = strings.Cut(text, ", did you mean")
-		text += " (text that starts with a dash goes after --)"
-	}
-	for _, arg := range parser.Model.Positional {
-		text = strings.Replace(text, arg.Summary(), strings.ToUpper(arg.Name), 1)
-	}
-	return errors.New(strings.Replace(text, "a valid 64 bit int", "a number", 1))
+	return err
 }
 
-// protectProse moves text such as "- first point" behind a --, where it is a
-// command's only argument. No flag has a space in its name.
-func protectProse(model *kong.Node, args []string) []string {
-	if len(model.Positional) != 1 || model.Positional[0].IsSlice() || slices.Contains(args, "--") {
-		return args
+// vet catches what kong would take without a word: bytes that it would replace, and
+// a flag whose value is missing. It also moves text such as "- first point" behind
+// a --, since no flag has a space in its name.
+func vet(model *kong.Node, args []string) ([]string, error) {
+	if i := slices.IndexFunc(args, func(arg string) bool { return !utf8.ValidString(arg) }); i >= 0 {
+		return nil, fmt.Errorf("%.40q is not valid UTF-8", args[i])
 	}
+	var flags, words []string
 	for i := 0; i < len(args); i++ {
 		name, _, _ := strings.Cut(args[i], "=")
-		if flag := flagNamed(model, args[i]); flag != nil && !flag.IsBool() {
-			i++
-		} else if strings.HasPrefix(name, "-") && strings.ContainsAny(name, " \n") && flagNamed(model, name[:2]) == nil {
-			return slices.Concat(args[:i], args[i+1:], []string{"--", args[i]})
+		switch flag := flagNamed(model, args[i]); {
+		case args[i] == "--":
+			words, i = append(words, args[i+1:]...), len(args)
+		case flag != nil && !flag.IsBool():
+			if i+1 == len(args) || strings.HasPrefix(args[i+1], "--") && flagNamed(model, args[i+1]) != nil {
+				return nil, fmt.Errorf("%s needs a value", args[i])
+			}
+			flags, i = append(flags, args[i], args[i+1]), i+1
+		case len(name) < 2 || name[0] != '-' || strings.ContainsAny(name, " \n") && flagNamed(model, name[:2]) == nil:
+			words = append(words, args[i])
+		default:
+			flags = append(flags, args[i])
 		}
 	}
-	return args
+	if len(words) == 0 {
+		return flags, nil
+	}
+	return slices.Concat(flags, []string{"--"}, words), nil
 }
 
 func flagNamed(model *kong.Node, word string) *kong.Flag {

@@ -27,7 +27,7 @@ var resumeCommands = []command{
 }
 
 type resume struct {
-	ID   string `arg:"" name:"session" optional:"" complete:"session" help:"An ID or its start; by default the latest."`
+	ID   given  `arg:"" name:"session" optional:"" complete:"session" help:"An ID or its start; by default the latest."`
 	In   string `placeholder:"HOST" xor:"in" complete:"host" help:"Then become this host, with the briefing: ${hosts}."`
 	List bool   `xor:"in" help:"Only list the sessions that were found."`
 	dryRun
@@ -58,7 +58,7 @@ func (c *resume) run(a *call, p *app.Project) error {
 		}
 		return result(a, all, func(page *render.Page) { page.Candidates(all) })
 	}
-	req := app.ResumeRequest{Session: c.ID, DryRun: c.DryRun}
+	req := app.ResumeRequest{Session: string(c.ID), DryRun: c.DryRun}
 	h, err := hosts.Named(c.In)
 	if err != nil && c.In != "" {
 		return usageError(err.Error())

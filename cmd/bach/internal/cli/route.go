@@ -3,6 +3,8 @@ package cli
 import (
 	"slices"
 	"strings"
+
+	"github.com/alecthomas/kong"
 )
 
 // split separates the words that name a command from its arguments. The Python
@@ -63,59 +65,30 @@ func strayFlag(args []string) bool {
 func lookup(words []string) (command, error) {
 	name := strings.Join(words, " ")
 	for _, c := range commands() {
-		if c.name == name || c.isDefault && c.group() == name {
+		if c.name == name || c.isDefault && c.group() == name || len(words) == 2 && c.group() == words[0] && among(c.aliases, words[1]) {
 			return c, nil
 		}
 	}
-	if !isGroup(words[0]) {
-		return command{}, usagef("unknown command %q%s; see bach help", name, suggest(name, ""))
-	}
-	if len(words) == 1 {
+	if len(words) == 1 && isGroup(name) {
 		return command{}, usagef("%s needs a command: %s", name, strings.Join(choices(name), " or "))
 	}
-	return command{}, usagef("unknown command %q%s; see bach help %s", name, suggest(words[1], words[0]), words[0])
+	return command{}, unknown(words)
 }
 
-// suggest returns a clause that offers what a mistyped word in a group may have
-// meant, or "".
-func suggest(word, group string) string {
-	best, least := "", min(len(word)/3+1, 2)+1
-	for _, choice := range choices(group) {
-		d := distance(strings.ToLower(word), choice)
-		if len(word) > 2 && strings.HasPrefix(choice, word) {
-			d = min(d, 1)
-		}
-		if d < least {
-			best, least = strings.TrimSpace(group+" "+choice), d
-		}
-	}
+// unknown returns the error for words that name no command, with what they may have meant.
+func unknown(words []string) error {
+	group, word := strings.Join(words[:len(words)-1], ""), words[len(words)-1]
 	for _, c := range commands() {
-		if c.name == word || slices.Contains(c.synonyms(), word) && (group == "" || group == c.group()) {
-			best = c.name
-			break
+		if (group == "" || group == c.group()) && (among(c.aliases+" "+c.guesses, word) || strings.HasSuffix(" "+c.name, " "+word)) {
+			return usagef("unknown command %q; did you mean \"bach %s\"?", strings.Join(words, " "), c.name)
 		}
 	}
-	if best == "" {
-		return ""
+	var options []kong.Option
+	for _, choice := range choices(group) {
+		options = append(options, kong.DynamicCommand(strings.TrimSpace("bach "+group)+" "+choice, "", "", new(struct{})))
 	}
-	return " (did you mean \"bach " + best + "\"?)"
+	_, err := kong.Must(new(struct{}), options...).Parse([]string{"bach " + strings.ToLower(strings.Join(words, " "))})
+	return usagef("%v (see %s)", err, strings.TrimSpace("bach help "+group))
 }
 
-// distance counts the edits between two short words.
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
-}
+func among(list, word string) bool { return slices.Contains(strings.Fields(list), word) }

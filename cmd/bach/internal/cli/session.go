@@ -81,8 +81,8 @@ func (c *shutdown) run(a *call, p *app.Project) error {
 }
 
 type briefing struct {
-	Ref    ref `arg:"" optional:"" complete:"snapshot" help:"Describe this snapshot instead of the live state."`
-	Budget int `default:"4000" placeholder:"BYTES" help:"The most to print; by default 4000."`
+	Ref    given `arg:"" optional:"" complete:"snapshot" help:"Describe this snapshot instead of the live state."`
+	Budget int   `default:"4000" placeholder:"BYTES" help:"The most to print; by default 4000."`
 }
 
 func (c *briefing) run(a *call, p *app.Project) error {

@@ -1,15 +1,15 @@
 package cli
 
-const refDetail = "REF is an ID, an exact name, or 8 or more digits of a hash; name:42 forces a name."
+const refDetail = "REF is an ID, an exact name, 8 or more digits of a hash, or latest; name:42 forces a name."
 
 var snapshotCommands = []command{
 	{
-		name: "snapshot create", summary: "Save the open tasks, notes and active files", guesses: "save new add commit",
+		name: "snapshot create", summary: "Save the open tasks, notes and active files", aliases: "save new add", guesses: "commit",
 		detail:  "Active files are those given with --file, those an agent edited, and those git\nreports as changed. Contents are stored only with --with-changes.",
 		example: `bach snapshot create "Before the rewrite" --notes "Tests pass"`, grammar: of[snapshotCreate], bare: true,
 	},
 	{
-		name: "snapshot list", summary: "List snapshots, newest first", guesses: "ls log history", isDefault: true,
+		name: "snapshot list", summary: "List snapshots, newest first", aliases: "ls log", guesses: "history", isDefault: true,
 		detail:  "A star marks the snapshot that the live state came from.",
 		example: "bach snapshot list --since 3d --grep parser", grammar: of[snapshotList], bare: true,
 	},
@@ -18,7 +18,7 @@ var snapshotCommands = []command{
 		example: "bach snapshot show 12", grammar: of[snapshotShow], bare: true,
 	},
 	{
-		name: "snapshot load", summary: "Restore a snapshot, undoably", guesses: "restore checkout merge undo",
+		name: "snapshot load", summary: "Restore a snapshot, undoably", aliases: "restore", guesses: "checkout merge undo",
 		detail:  "Unsaved changes are saved first. Your project's files are never touched.\n" + refDetail,
 		example: `bach snapshot load "Before the rewrite"`, grammar: of[snapshotLoad], bare: true,
 	},
@@ -32,7 +32,7 @@ var snapshotCommands = []command{
 		example: "bach snapshot diff 11 12", grammar: of[snapshotDiff],
 	},
 	{
-		name: "snapshot delete", summary: "Move snapshots to the trash", guesses: "rm remove", detail: refDetail,
+		name: "snapshot delete", summary: "Move snapshots to the trash", aliases: "rm remove", detail: refDetail,
 		example: "bach snapshot delete 3 4", grammar: of[snapshotDelete],
 	},
 	{

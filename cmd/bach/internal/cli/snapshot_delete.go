@@ -47,12 +47,11 @@ type snapshotTrash struct {
 }
 
 func (c *snapshotTrash) run(a *call, p *app.Project) error {
-	rows, err := app.Ask(p, func(st *store.Store) ([]format.Row, error) {
-		if c.Empty {
-			return st.EmptyTrash(c.DryRun)
-		}
-		return st.Trash()
-	})
+	list := p.Trash
+	if c.Empty {
+		list = func() ([]format.Row, error) { return p.EmptyTrash(c.DryRun) }
+	}
+	rows, err := list()
 	if err != nil {
 		return err
 	}

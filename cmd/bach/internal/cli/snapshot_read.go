@@ -6,7 +6,6 @@ import (
 	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/render"
-	"bach/cmd/bach/internal/session"
 	"bach/format"
 )
 
@@ -51,7 +50,7 @@ func (c *snapshotList) run(a *call, p *app.Project) error {
 }
 
 type snapshotShow struct {
-	Ref ref `arg:"" optional:"" complete:"snapshot" help:"By default the latest."`
+	Ref given `arg:"" optional:"" complete:"snapshot" help:"By default the latest."`
 }
 
 func (c *snapshotShow) run(a *call, p *app.Project) error {
@@ -75,35 +74,19 @@ func (c *snapshotShow) run(a *call, p *app.Project) error {
 }
 
 type snapshotDiff struct {
-	From ref `arg:"" name:"ref" complete:"snapshot" help:"The earlier side."`
-	To   ref `arg:"" name:"other" optional:"" complete:"snapshot" help:"The later side; by default the live state."`
+	From given `arg:"" name:"ref" optional:"" complete:"snapshot" help:"The earlier side; by default what the live state was last saved as."`
+	To   given `arg:"" name:"other" optional:"" complete:"snapshot" help:"The later side; by default the live state."`
 }
 
 func (c *snapshotDiff) run(a *call, p *app.Project) error {
-	from, err := stateAt(p, c.From)
+	diff, err := p.Diff(string(c.From), string(c.To))
 	if err != nil {
 		return err
 	}
-	to, err := stateAt(p, c.To)
-	if err != nil {
-		return err
-	}
-	diff := session.Compare(from, to)
 	return result(a, diff, func(page *render.Page) {
-		if page.Diff(diff, 0); diff.Empty() {
-			a.notef("no differences in tasks, notes or active files")
+		page.Prompts(diff.Prompts)
+		if page.Diff(diff.Diff, 0); diff.Empty() && len(diff.Prompts) == 0 {
+			a.notef("no differences in prompts, tasks, notes or active files")
 		}
 	})
-}
-
-// stateAt returns the state in a snapshot or, for no ref, the live state.
-func stateAt(p *app.Project, r ref) (*session.State, error) {
-	if r == "" {
-		return p.Current()
-	}
-	entry, err := p.Get(string(r))
-	if err != nil {
-		return nil, err
-	}
-	return session.Of(entry.Row.Identity(), entry.Snapshot), nil
 }

@@ -3,28 +3,27 @@ package cli
 import (
 	"fmt"
 	"os"
-	"time"
+	"strings"
 
 	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/render"
-	"bach/cmd/bach/internal/rows"
 	"bach/format"
 )
 
 type snapshotCreate struct {
-	Name           string   `arg:"" optional:"" help:"Any text; by default the date and time."`
+	Words          []string `arg:"" name:"name" sep:"none" optional:"" help:"Any text; by default the date and time."`
 	Notes          string   `placeholder:"TEXT" help:"A remark to keep with the snapshot."`
 	File           []string `sep:"none" placeholder:"PATH" help:"Make this file active; may be repeated."`
 	Forget         []string `sep:"none" placeholder:"PATH" xor:"forget" help:"Make this file no longer active; may be repeated."`
 	Tokens         *count   `placeholder:"N" help:"The number of tokens in the model's context."`
 	Auto           bool     `xor:"auto" help:"Save an auto snapshot, and only if something changed."`
 	WithChanges    bool     `xor:"changes" help:"Also store the uncommitted edits, for bach snapshot apply."`
-	FromTranscript string   `placeholder:"FILE" xor:"auto,forget,changes" help:"Save the session in an agent's transcript instead."`
+	FromTranscript given    `placeholder:"FILE" xor:"auto,forget,changes" help:"Save the session in an agent's transcript instead."`
 }
 
 func (c *snapshotCreate) run(a *call, p *app.Project) error {
-	req := app.SaveRequest{Name: c.Name, Notes: c.Notes, Tokens: (*int64)(c.Tokens), Files: c.File, Forget: c.Forget, Auto: c.Auto, WithChanges: c.WithChanges}
+	req := app.SaveRequest{Name: strings.Join(c.Words, " "), Notes: c.Notes, Tokens: (*int64)(c.Tokens), Files: c.File, Forget: c.Forget, Auto: c.Auto, WithChanges: c.WithChanges}
 	if c.FromTranscript != "" {
 		return c.fromTranscript(a, p, req)
 	}
@@ -40,7 +39,7 @@ func (c *snapshotCreate) run(a *call, p *app.Project) error {
 }
 
 func (c *snapshotCreate) fromTranscript(a *call, p *app.Project, req app.SaveRequest) error {
-	row, outside, err := p.SaveTranscript(c.FromTranscript, req)
+	row, outside, err := p.SaveTranscript(string(c.FromTranscript), req)
 	if err != nil {
 		return err
 	}
@@ -60,41 +59,19 @@ type snapshotImport struct {
 	File string `arg:"" complete:"path" help:"A JSON or SQLite file, or - for standard input."`
 }
 
-type importCounts struct {
-	Imported int `json:"imported"`
-	Existing int `json:"existing"`
-	Skipped  int `json:"skipped"`
-}
-
 func (c *snapshotImport) run(a *call, p *app.Project) error {
-	batch, err := c.read(p, rows.Options{Zone: time.Local, Holds: p.Holds, Progress: a.progress})
+	n, err := p.Import(c.File, os.Stdin)
 	if err != nil {
-		return fmt.Errorf("nothing was imported: %w", err)
+		return err
 	}
-	imported, err := p.Import(batch.Snapshots)
-	if err != nil {
-		return fmt.Errorf("the import stopped, and can be run again: %w", err)
-	}
-	if batch.Skipped > 0 {
-		a.notef("only manual and auto rows are snapshots; skipped the types %q", batch.Others)
-	}
-	counts := importCounts{imported, batch.Held + len(batch.Snapshots) - imported, batch.Skipped}
-	return result(a, counts, func(page *render.Page) {
-		page.Linef("Imported %s; %d already here; skipped %s of other types.",
-			phrase.Count(counts.Imported, "snapshot"), counts.Existing, phrase.Count(counts.Skipped, "row"))
+	return result(a, n, func(page *render.Page) {
+		page.Linef("Imported %s; %d already here; skipped %s of other types.", phrase.Count(n.Imported, "snapshot"), n.Existing, phrase.Count(n.Skipped, "row"))
 	})
 }
 
-func (c *snapshotImport) read(p *app.Project, opts rows.Options) (rows.Batch, error) {
-	if c.File == "-" {
-		return rows.ReadStream(os.Stdin, opts)
-	}
-	return rows.ReadFile(p.Abs(c.File), opts)
-}
-
 type snapshotLoad struct {
-	Ref   ref  `arg:"" optional:"" complete:"snapshot" help:"By default the latest."`
-	Merge bool `help:"Keep what both sides added, instead of replacing the state."`
+	Ref   given `arg:"" optional:"" complete:"snapshot" help:"By default the latest."`
+	Merge bool  `help:"Keep what both sides added, instead of replacing the state."`
 	dryRun
 }
 
@@ -108,7 +85,7 @@ func (c *snapshotLoad) run(a *call, p *app.Project) error {
 }
 
 type snapshotApply struct {
-	Ref ref `arg:"" optional:"" complete:"snapshot" help:"By default this work tree's newest edits that are not applied here."`
+	Ref given `arg:"" optional:"" complete:"snapshot" help:"By default this work tree's newest edits that are not applied here."`
 	dryRun
 }
 

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -14,23 +13,20 @@ import (
 )
 
 type syncFolder struct {
-	Path        *string `arg:"" optional:"" complete:"path" help:"Another project, or any folder; by default the last one."`
-	Save        bool    `xor:"save" help:"First save what is unsaved."`
-	WithChanges bool    `xor:"changes" help:"Save with the uncommitted edits."`
-	Auto        bool    `xor:"auto" help:"From now on, hooks receive at a session's start, and save and send after each turn."`
-	NoAuto      bool    `xor:"save,changes,auto" help:"Stop that."`
-	Force       bool    `help:"Take a folder of another repository, or make a vanished one anew."`
+	Path        given `arg:"" optional:"" complete:"path" help:"Another project, or any folder; by default the last one."`
+	Save        bool  `xor:"save" help:"First save what is unsaved."`
+	WithChanges bool  `xor:"changes" help:"Save with the uncommitted edits."`
+	Auto        bool  `xor:"auto" help:"From now on, hooks receive at a session's start, and save and send after each turn."`
+	NoAuto      bool  `xor:"save,changes,auto" help:"Stop that."`
+	Force       bool  `help:"Take a folder of another repository, or make a vanished one anew."`
 	dryRun
 }
 
 func (c *syncFolder) run(a *call, p *app.Project) error {
-	if c.Path != nil && *c.Path == "" {
-		return usagef("PATH is empty; see bach help sync")
-	}
 	if c.NoAuto {
 		return c.stop(a, p)
 	}
-	s, err := p.Sync(app.SyncRequest{Path: *cmp.Or(c.Path, new(string)), Save: c.Save, WithChanges: c.WithChanges, Auto: c.Auto, Force: c.Force, DryRun: c.DryRun})
+	s, err := p.Sync(app.SyncRequest{Path: string(c.Path), Save: c.Save, WithChanges: c.WithChanges, Auto: c.Auto, Force: c.Force, DryRun: c.DryRun})
 	if errors.Is(err, app.ErrNoFolder) {
 		return usageError(err.Error())
 	} else if err != nil {

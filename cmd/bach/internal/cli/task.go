@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/render"
@@ -12,17 +13,17 @@ import (
 )
 
 var taskCommands = []command{
-	{name: "task add", summary: "Add a task", guesses: "new create", example: `bach task add "Split the parser" -p P1`, grammar: of[taskAdd]},
-	{name: "task list", summary: "List the open tasks, or others", guesses: "ls", isDefault: true, example: "bach task list all", grammar: of[taskList]},
+	{name: "task add", summary: "Add a task", aliases: "new create", example: `bach task add "Split the parser" -p P1`, grammar: of[taskAdd]},
+	{name: "task list", summary: "List the open tasks, or others", aliases: "ls", isDefault: true, example: "bach task list all", grammar: of[taskList]},
 	{name: "task show", summary: "Show a task in full", example: "bach task show 3", grammar: of[taskShow]},
 	{name: "task edit", summary: "Change a task's title, description or priority", guesses: "rename", example: `bach task edit 3 --title "Split the lexer"`, grammar: of[taskEdit]},
 	{name: "task priority", summary: "Change a task's priority", example: "bach task priority 3 P1", grammar: of[taskPriority]},
 	{name: "task start", summary: "Mark tasks as in progress", example: "bach task start 3", grammar: of[taskStart]},
-	{name: "task done", summary: "Finish tasks, by ID or in bulk", guesses: "close finish complete", example: "bach task done --older-than 14d --dry-run", grammar: of[taskDone]},
+	{name: "task done", summary: "Finish tasks, by ID or in bulk", aliases: "close finish complete", example: "bach task done --older-than 14d --dry-run", grammar: of[taskDone]},
 	{name: "task block", summary: "Mark tasks as blocked", example: `bach task block 3 --reason "Waiting for the schema"`, grammar: of[taskBlock]},
 	{name: "task unblock", summary: "Make blocked tasks pending again", example: "bach task unblock 3", grammar: of[taskUnblock]},
 	{name: "task reopen", summary: "Make tasks pending again", example: "bach task reopen 3", grammar: of[taskReopen]},
-	{name: "task delete", summary: "Delete tasks, by ID or in bulk", guesses: "rm remove", example: "bach task delete 3 4", grammar: of[taskDelete]},
+	{name: "task delete", summary: "Delete tasks, by ID or in bulk", aliases: "rm remove", example: "bach task delete 3 4", grammar: of[taskDelete]},
 }
 
 // warnOfSecret speaks up about text that is stored as typed.
@@ -33,21 +34,22 @@ func (a *call) warnOfSecret(text string) {
 }
 
 type taskAdd struct {
-	Title       string   `arg:"" help:"What is to be done."`
+	Words       []string `arg:"" name:"title" sep:"none" help:"What is to be done."`
 	Priority    priority `short:"p" placeholder:"P1..P4" complete:"priority" help:"P1 is the most urgent; by default P3."`
 	Description string   `short:"d" placeholder:"TEXT" help:"More about it."`
 }
 
 func (c *taskAdd) run(a *call, p *app.Project) error {
 	var task format.Task
+	title := strings.Join(c.Words, " ")
 	err := p.Edit(false, func(s *session.State, now format.Time) (err error) {
-		task, err = s.AddTask(format.Task{Title: c.Title, Priority: format.Priority(c.Priority), Description: c.Description}, now)
+		task, err = s.AddTask(format.Task{Title: title, Priority: format.Priority(c.Priority), Description: c.Description}, now)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	a.warnOfSecret(c.Title + "\n" + c.Description)
+	a.warnOfSecret(title + "\n" + c.Description)
 	return result(a, task, func(page *render.Page) { page.TaskLine("Added", task) })
 }
 

@@ -1,10 +1,14 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
+	"reflect"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/alecthomas/kong"
 
 	"bach/format"
 )
@@ -63,14 +67,25 @@ func (c *count) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// A ref names a snapshot. An empty one, as from an unset shell variable, must
-// not pass for none, which means the latest.
-type ref string
+// A given is text that must not be empty. An unset shell variable would otherwise
+// pass for none, and a command do something else than it was meant to.
+type given string
 
-func (r *ref) UnmarshalText(text []byte) error {
+func (g *given) UnmarshalText(text []byte) error {
 	if len(text) == 0 {
-		return fmt.Errorf("it is empty; give an ID, a name or a hash")
+		return errors.New("it is empty")
 	}
-	*r = ref(text)
+	*g = given(text)
+	return nil
+}
+
+// decodeNumber is kong's reading of an int, with an error in plain words.
+func decodeNumber(ctx *kong.DecodeContext, target reflect.Value) error {
+	text := ctx.Scan.Pop().String()
+	n, err := strconv.ParseInt(text, 0, 64)
+	if err != nil {
+		return fmt.Errorf("%q is not a number", text)
+	}
+	target.SetInt(n)
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/worktree"
@@ -81,4 +82,13 @@ func (p *Page) Drift(d worktree.Drift) {
 		items = append(items, cell{line, yellow})
 	}
 	p.list("Drift since then (bach leaves your files as they are)", items, 0)
+}
+
+// Prompts adds what the user has said since the earlier side.
+func (p *Page) Prompts(prompts []app.Prompt) {
+	var items []cell
+	for _, prompt := range prompts {
+		items = append(items, cell{"+ " + prompt.Text, green})
+	}
+	p.list("Prompts", items, 0)
 }

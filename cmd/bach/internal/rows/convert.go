@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
@@ -43,6 +44,8 @@ type row struct {
 	About   text          `json:"about"`
 	EditsID text          `json:"edits_id"`
 	Turn    bool          `json:"turn"`
+
+	zoneless bool // its time names no zone
 }
 
 // data is the snapshot_data column, which stands in for columns that are NULL.
@@ -62,11 +65,10 @@ type data struct {
 
 // A result is what became of one row.
 type result struct {
-	packed store.Packed
-	held   bool
-	other  string // the row's type, if it is one to skip
-	label  string // names the row in an error
-	err    error
+	held  bool
+	other string // the row's type, if it is one to skip
+	label string // names the row in an error
+	err   error
 }
 
 func convert(raw jsontext.Value, opts Options) (res result) {
@@ -93,7 +95,13 @@ func convert(raw jsontext.Value, opts Options) (res result) {
 			return res
 		}
 	}
-	res.packed, res.err = store.Pack(snap)
+	if res.held = r.zoneless && opts.HoldsShifted != nil && opts.HoldsShifted(snap); res.held {
+		return res
+	}
+	packed, err := store.Pack(snap)
+	if res.err = err; err == nil {
+		res.err = opts.Keep(packed)
+	}
 	return res
 }
 
@@ -120,6 +128,8 @@ func (r *row) snapshot(opts Options) (*format.Snapshot, error) {
 	if err != nil {
 		return nil, fmt.Errorf("created_at: %w", err)
 	}
+	elsewhere, _ := parseTime(cmp.Or(r.CreatedAt, d.CreatedAt), time.FixedZone("", 1))
+	r.zoneless = !elsewhere.Equal(created)
 	snap := &format.Snapshot{
 		Header: format.Header{
 			SessionID: cmp.Or(string(r.SessionID), d.SessionID, "unknown"), Type: r.Type, Trigger: format.OnImport,

@@ -11,7 +11,7 @@ import (
 	"io"
 	"runtime"
 	"slices"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -34,64 +34,68 @@ var (
 // Options say how rows are read.
 type Options struct {
 	Zone *time.Location // of times that name none
+	// Keep takes each snapshot, in no order and from several goroutines. What it has
+	// taken is void if Read fails.
+	Keep func(store.Packed) error
 	// Holds, if set, reports whether snap is just the stored snapshot h again.
-	Holds    func(h format.Hash, snap format.Snapshot) bool
-	Progress func(doing string, done, total int)
+	Holds func(h format.Hash, snap format.Snapshot) bool
+	// HoldsShifted, if set, reports whether snap has been imported in another time zone.
+	HoldsShifted func(snap *format.Snapshot) bool
+	Progress     func(doing string, done, total int)
 }
 
-// A Batch is a whole input, checked and ready to be stored.
+// A Batch counts the rows of an input that were not kept.
 type Batch struct {
-	Snapshots []store.Packed
-	Held      int      // rows that Options.Holds knew
-	Skipped   int      // rows of other types
-	Others    []string // the first few of those types
+	Held    int      // rows that the project has already
+	Skipped int      // rows of other types
+	Others  []string // the first few of those types
 }
 
 // Read reads an array of rows, one row, or JSON Lines. If any row is bad, the
 // error names the first such row.
-func Read(input io.Reader, opts Options) (Batch, error) {
+func Read(input io.Reader, opts Options) (b Batch, err error) {
 	var (
-		group   errgroup.Group
-		results []*result
-		failed  atomic.Bool
+		group        errgroup.Group
+		mu           sync.Mutex
+		count, first int // rows so far, and the first bad one
+		bad          error
 	)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	limited := &io.LimitedReader{R: input, N: MaxInput + 1}
-	err := split(limited, func(raw jsontext.Value) bool {
-		r := new(result)
-		results = append(results, r)
+	err = split(limited, func(raw jsontext.Value) bool {
+		count++
+		n := count
 		group.Go(func() error {
-			if *r = convert(raw, opts); r.err != nil {
-				failed.Store(true)
+			r := convert(raw, opts)
+			mu.Lock()
+			defer mu.Unlock()
+			switch {
+			case r.err != nil && (bad == nil || n < first):
+				first, bad = n, fmt.Errorf("row %d%s: %w", n, r.label, r.err)
+			case r.other != "":
+				if b.Skipped++; len(b.Others) < 5 && !slices.Contains(b.Others, r.other) {
+					b.Others = append(b.Others, r.other)
+				}
+			case r.held:
+				b.Held++
 			}
 			return nil
 		})
 		if opts.Progress != nil {
-			opts.Progress("Reading rows", len(results), 0)
+			opts.Progress("Reading rows", count, 0)
 		}
-		return !failed.Load()
+		mu.Lock()
+		defer mu.Unlock()
+		return bad == nil
 	})
 	group.Wait()
-	if limited.N == 0 {
+	switch slices.Sort(b.Others); {
+	case limited.N == 0:
 		return Batch{}, errTooLarge
-	}
-	var b Batch
-	for i, r := range results {
-		switch {
-		case r.err != nil:
-			return Batch{}, fmt.Errorf("row %d%s: %w", i+1, r.label, r.err)
-		case r.other != "":
-			if b.Skipped++; len(b.Others) < 5 && !slices.Contains(b.Others, r.other) {
-				b.Others = append(b.Others, r.other)
-			}
-		case r.held:
-			b.Held++
-		default:
-			b.Snapshots = append(b.Snapshots, r.packed)
-		}
-	}
-	if err != nil && err != errEmpty {
-		return Batch{}, fmt.Errorf("row %d: %w", len(results)+1, err)
+	case bad != nil:
+		return Batch{}, bad
+	case err != nil && err != errEmpty:
+		return Batch{}, fmt.Errorf("row %d: %w", count+1, err)
 	}
 	return b, err
 }

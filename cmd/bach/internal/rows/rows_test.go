@@ -3,24 +3,31 @@ package rows
 import (
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
 
+	"bach/cmd/bach/internal/store"
 	"bach/format"
 )
 
 const clean = `{"id":3,"snapshot_type":"manual","name":"42","created_at":"2026-02-08T10:15:00","token_usage":9,` +
 	`"open_tasks":[{"id":1,"title":"Größe"}],"working_memory":["note"]}`
 
-func hashes(input string) ([]format.Hash, error) {
-	batch, err := Read(strings.NewReader(input), Options{Zone: time.FixedZone("", 3600)})
-	var all []format.Hash
-	for _, p := range batch.Snapshots {
+func hashes(input string) (all []format.Hash, err error) {
+	var mu sync.Mutex
+	_, err = Read(strings.NewReader(input), Options{Zone: time.FixedZone("", 3600), Keep: func(p store.Packed) error {
+		mu.Lock()
+		defer mu.Unlock()
 		all = append(all, p.Row.Hash)
+		return nil
+	}})
+	if err != nil {
+		return nil, err
 	}
-	return all, err
+	return slices.SortedFunc(slices.Values(all), format.Hash.Compare), nil
 }
 
 func TestEveryWayOfSavingARowGivesOneSnapshot(t *testing.T) {

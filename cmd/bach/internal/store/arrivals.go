@@ -64,8 +64,8 @@ func (s *Store) noteArrivals(sv *survey) error {
 	for _, a := range old {
 		waiting[a.Identity()] = true
 	}
-	for _, row := range sv.arrived {
-		waiting[row.Identity()] = true
+	for _, h := range sv.arrived {
+		waiting[h] = true
 	}
 	type link struct {
 		line   format.Line

@@ -9,7 +9,7 @@ import (
 
 // number gives every row its ID on this machine: the one it has had, else that
 // of the snapshot it undeletes, else the one it came with, else the next.
-func (s *Store) number(sv *survey, own []format.Row) {
+func (s *Store) number(sv *survey, own []format.Hash) {
 	ids := sv.ids
 	inUse := make(map[format.ID]bool, len(sv.rows))
 	var fresh, displaced []*format.Row
@@ -22,11 +22,7 @@ func (s *Store) number(sv *survey, own []format.Row) {
 			fresh = append(fresh, row)
 		}
 	}
-	made := make(map[format.Hash]bool, len(own))
-	for _, row := range own {
-		made[row.Identity()] = true
-	}
-	var arrived []*format.Row
+	made := setOf(own)
 	for i := len(fresh) - 1; i >= 0; i-- {
 		row := fresh[i]
 		// A known hash is here if its marker went away again, as with git switch.
@@ -36,7 +32,7 @@ func (s *Store) number(sv *survey, own []format.Row) {
 		}
 		if !known {
 			if id = s.undeletedID(sv, row); id == 0 && !made[row.Identity()] {
-				arrived = append(arrived, row)
+				sv.arrived = append(sv.arrived, row.Identity())
 			}
 		}
 		if id == 0 && ids.free(row.ID) {
@@ -62,9 +58,6 @@ func (s *Store) number(sv *survey, own []format.Row) {
 		}
 		row.ID = ids.next
 		ids.giveRow(row)
-	}
-	for _, row := range arrived {
-		sv.arrived = append(sv.arrived, *row)
 	}
 }
 

@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"runtime/debug"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -20,7 +21,7 @@ type survey struct {
 	rows    []format.Row
 
 	// What the notice tells.
-	arrived    []format.Row
+	arrived    []format.Hash
 	renumbered []renumbering
 	unreadable []error
 	rewritten  bool
@@ -37,16 +38,16 @@ func (s *Store) mend() error {
 	return err
 }
 
-// reconcile derives the index from the objects and markers and writes it. The
-// rows in own belong to objects that this process has just put there.
-func (s *Store) reconcile(own []format.Row) (*survey, error) {
+// reconcile derives the index from the objects and markers and writes it. own
+// are the objects that this process has just put there.
+func (s *Store) reconcile(own []format.Hash) (*survey, error) {
 	var sv *survey
 	var err error
 	for pass, again := 0, true; again && pass < 5; pass++ {
 		if sv, err = s.look(); err != nil {
 			return nil, err
 		}
-		if err := s.collectRows(sv, own); err != nil {
+		if err := s.collectRows(sv); err != nil {
 			return nil, err
 		}
 		if again, err = s.tidy(sv); err != nil {
@@ -67,7 +68,7 @@ func (s *Store) reconcile(own []format.Row) (*survey, error) {
 
 // settle reconciles after a change made by this process, which fails if the
 // result cannot be written.
-func (s *Store) settle(own []format.Row) (*survey, error) {
+func (s *Store) settle(own []format.Hash) (*survey, error) {
 	sv, err := s.reconcile(own)
 	if err != nil {
 		return nil, err
@@ -75,10 +76,12 @@ func (s *Store) settle(own []format.Row) (*survey, error) {
 	return sv, s.stuck
 }
 
+const manyObjects = 20_000
+
 // look lists the objects and markers.
 func (s *Store) look() (*survey, error) {
 	sv := new(survey)
-	for i, now := range s.dirPrints() {
+	for i, now := range s.dirSignatures() {
 		hashes, err := s.listDir(i)
 		if err != nil {
 			return nil, fmt.Errorf("list snapshots: %w", err)
@@ -89,6 +92,9 @@ func (s *Store) look() (*survey, error) {
 		} else {
 			sv.present = append(sv.present, hashes...)
 		}
+	}
+	if len(sv.present) > manyObjects { // all rows are about to be in memory, so garbage must not double that
+		debug.SetGCPercent(15)
 	}
 	sv.present = slices.DeleteFunc(sv.present, func(h format.Hash) bool {
 		if sv.deleted[h] {
@@ -103,30 +109,23 @@ func (s *Store) look() (*survey, error) {
 // collectRows finds a row for every snapshot, with the ID that it asks for. An
 // index that someone else wrote is believed only about objects that cannot be
 // read, which may still be on their way.
-func (s *Store) collectRows(sv *survey, own []format.Row) error {
+func (s *Store) collectRows(sv *survey) error {
 	trusted := s.indexUntouched() && s.stamp.Unverified == 0
 	salvaged, err := s.index.Salvage()
 	if err != nil {
 		return fmt.Errorf("read index: %w", err)
 	}
-	listed := make(map[format.Hash]*format.Row, len(salvaged)+len(own))
+	listed := make(map[format.Hash]*format.Row, len(salvaged))
 	for i, row := range salvaged {
 		if !sv.deleted[row.Hash] {
 			listed[row.Hash] = &salvaged[i]
 		}
 	}
 	sv.rows = make([]format.Row, 0, len(sv.present))
-	made := make(map[format.Hash]*format.Row, len(own))
-	for i := 0; i < len(own) && len(s.rules) == 0; i++ { // else they are read, to be searched
-		made[own[i].Hash] = &own[i]
-	}
 	var unknown []format.Hash
 	for _, h := range sv.present {
-		row := made[h]
-		if row == nil && trusted {
-			row = listed[h]
-		}
-		if row == nil {
+		row := listed[h]
+		if row == nil || !trusted {
 			unknown = append(unknown, h)
 			continue
 		}
@@ -183,12 +182,13 @@ func (s *Store) searchRow(h format.Hash) (_ format.Row, stale bool, err error) {
 
 // readRows adds the rows of the objects in hashes, and takes them off listed.
 func (s *Store) readRows(sv *survey, hashes []format.Hash, listed map[format.Hash]*format.Row) error {
-	rows, errs := make([]format.Row, len(hashes)), make([]error, len(hashes))
-	prints, stale := make([]fingerprint, len(hashes)), make([]bool, len(hashes))
+	// They are read into the room that sv.rows has for them, and closed up from there.
+	rows, errs := sv.rows[len(sv.rows):len(sv.rows)+len(hashes)], make([]error, len(hashes))
+	signatures, stale := make([]signature, len(hashes)), make([]bool, len(hashes))
 	err := s.opts.read("Reading snapshots", len(hashes), func(i int) error {
 		if rows[i], stale[i], errs[i] = s.searchRow(hashes[i]); errs[i] != nil {
-			// The print must be no newer than the content that it condemns.
-			prints[i] = printOf(s.objects.File(hashes[i]))
+			// The signature must be no newer than the content that it condemns.
+			signatures[i] = signatureOf(s.objects.File(hashes[i]))
 			rows[i], errs[i] = readRow(s.objects, hashes[i])
 		}
 		return nil
@@ -201,7 +201,7 @@ func (s *Store) readRows(sv *survey, hashes []format.Hash, listed map[format.Has
 			sv.stale = append(sv.stale, h)
 		}
 		if errs[i] != nil {
-			sv.stamp.Unreadable = append(sv.stamp.Unreadable, fileStamp{h, prints[i]})
+			sv.stamp.Unreadable = append(sv.stamp.Unreadable, fileStamp{h, signatures[i]})
 			sv.unreadable = append(sv.unreadable, fmt.Errorf("object %s: %w", h.Short(), errs[i]))
 			continue
 		}

@@ -122,7 +122,11 @@ func idList(rows []format.Row) string {
 }
 
 // Only returns the one row that ref means. Equal names are an error.
-func (s *Store) Only(ref string) (format.Row, error) {
+func (s *Store) Only(ref string, line format.Line) (format.Row, error) {
+	if s.meansLatest(ref) {
+		entry, err := s.Get("", line)
+		return entry.Row, err
+	}
 	rows, _, err := s.candidates(ref)
 	if err != nil {
 		return format.Row{}, err
@@ -133,10 +137,19 @@ func (s *Store) Only(ref string) (format.Row, error) {
 	return rows[0], nil
 }
 
+// meansLatest reports whether ref is the word for that, and no snapshot's name.
+func (s *Store) meansLatest(ref string) bool {
+	if ref != "latest" {
+		return false
+	}
+	named, _ := s.first(index.WithName(ref))
+	return named == nil
+}
+
 // Get reads the snapshot that ref means: the newest of equal names, and the
 // latest of line if ref is empty. It never substitutes another for one that was named.
 func (s *Store) Get(ref string, line format.Line) (Entry, error) {
-	if ref == "" {
+	if ref == "" || s.meansLatest(ref) {
 		latest, err := s.Latest(index.InLine(line))
 		if errors.Is(err, ErrEmpty) {
 			latest, err = s.Latest(index.Query{})

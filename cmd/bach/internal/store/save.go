@@ -66,7 +66,7 @@ func (s *Store) Save(snap *format.Snapshot) (format.Row, error) {
 		return format.Row{}, err
 	}
 	if s.newer != nil {
-		_, err := s.settle([]format.Row{packed.Row})
+		_, err := s.settle(nil)
 		return packed.Row, err
 	}
 	if err := s.index.Append(packed.Row); err != nil {
@@ -95,58 +95,4 @@ func (s *Store) putOwn(p Packed) error {
 		return fmt.Errorf("write snapshot: %w", err)
 	}
 	return nil
-}
-
-// put writes objects durably.
-func (s *Store) put(packed []Packed) error {
-	batch := s.opts.Disk.Batch()
-	err := s.opts.write("Writing snapshots", len(packed), func(i int) error {
-		return s.objects.Put(batch, packed[i].object)
-	})
-	if err == nil {
-		err = batch.Commit()
-	}
-	if err != nil {
-		return fmt.Errorf("write snapshot: %w", err)
-	}
-	return nil
-}
-
-// Import stores the snapshots that are neither here nor deleted, each under its
-// own ID if that is free, and returns how many those were.
-func (s *Store) Import(packed []Packed) (int, error) {
-	if err := s.writable(); err != nil {
-		return 0, err
-	}
-	var fresh []Packed
-	var rows []format.Row
-	seen := map[format.Hash]bool{}
-	deleted := 0
-	for _, p := range packed {
-		switch h := p.Row.Hash; {
-		case seen[h]:
-		case s.Deleted(h):
-			deleted++
-		case !s.Whole(h):
-			fresh, rows = append(fresh, p), append(rows, p.Row)
-		}
-		seen[p.Row.Hash] = true
-	}
-	if deleted > 0 {
-		s.opts.Noticef("%d had been imported and deleted, and stay deleted; see bach snapshot trash", deleted)
-	}
-	if len(fresh) == 0 {
-		return 0, nil
-	}
-	if err := s.put(fresh); err != nil {
-		return 0, err
-	}
-	sv, err := s.settle(rows)
-	if err != nil {
-		return 0, err
-	}
-	if len(sv.renumbered) > 0 {
-		s.opts.Noticef("%d got a new ID%s", len(sv.renumbered), sv.renumberings())
-	}
-	return len(fresh), nil
 }

@@ -15,7 +15,7 @@ import (
 type stamp struct {
 	Rows       uint64
 	Unverified uint64 // rows that no readable object backs
-	Index, IDs fingerprint
+	Index, IDs signature
 	// Dirs are the 256 shards, then the markers.
 	Dirs [markerDir + 1]dirStamp
 	// Unreadable files may be half copied, and finishing one leaves its
@@ -29,21 +29,21 @@ const markerDir = 256
 // writes the index, so its stamp must not be believed.
 const rowKeys = 1
 
-// A fingerprint sums up a file's inode, size and times. Zero says nothing.
-type fingerprint uint64
+// A signature sums up a file's inode, size and times. Zero says nothing.
+type signature uint64
 
-// absent is the fingerprint of a file that does not exist.
-const absent fingerprint = 1
+// absent is the signature of a file that does not exist.
+const absent signature = 1
 
-// A dirStamp vouches for a directory by its fingerprint, else by its names.
+// A dirStamp vouches for a directory by its signature, else by its names.
 type dirStamp struct {
-	Print fingerprint
-	Names uint64 // the sum of nameSum over its hashes
+	Signature signature
+	Names     uint64 // the sum of nameSum over its hashes
 }
 
 type fileStamp struct {
-	Hash  format.Hash
-	Print fingerprint
+	Hash      format.Hash
+	Signature signature
 }
 
 func nameSum(hashes ...format.Hash) (sum uint64) {
@@ -53,20 +53,20 @@ func nameSum(hashes ...format.Hash) (sum uint64) {
 	return sum
 }
 
-func mix(parts ...int64) fingerprint {
+func mix(parts ...int64) signature {
 	sum := uint64(14695981039346656037) // FNV-1a over words
 	for _, part := range parts {
 		sum = (sum ^ uint64(part)) * 1099511628211
 		sum ^= sum >> 32
 	}
-	return fingerprint(sum | 2) // never zero or absent
+	return signature(sum | 2) // never zero or absent
 }
 
-// dirPrints takes the prints of the directories that a stamp covers.
-func (f Folder) dirPrints() (prints [markerDir + 1]fingerprint) {
-	shardPrints(f.objects, prints[:markerDir])
-	prints[markerDir] = printOf(f.markerDir())
-	return prints
+// dirSignatures takes the signatures of the directories that a stamp covers.
+func (f Folder) dirSignatures() (signatures [markerDir + 1]signature) {
+	shardSignatures(f.objects, signatures[:markerDir])
+	signatures[markerDir] = signatureOf(f.markerDir())
+	return signatures
 }
 
 func (f Folder) listDir(i int) ([]format.Hash, error) {
@@ -81,25 +81,25 @@ func (f Folder) listDir(i int) ([]format.Hash, error) {
 const longListing = 64
 
 // inStep reports whether the folder holds just what the stamp says. A directory
-// is fingerprinted before it is listed, so a file that lands in between is seen
+// is signed before it is listed, so a file that lands in between is seen
 // the next time. After a long listing it spares the next command the same.
 func (s *Store) inStep() bool {
-	if !s.indexUntouched() || printOf(s.idsPath()) != s.stamp.IDs {
+	if !s.indexUntouched() || signatureOf(s.idsPath()) != s.stamp.IDs {
 		return false
 	}
 	for _, file := range s.stamp.Unreadable {
-		if printOf(s.objects.File(file.Hash)) != file.Print {
+		if signatureOf(s.objects.File(file.Hash)) != file.Signature {
 			return false
 		}
 	}
 	spared := 0
-	for i, now := range s.dirPrints() {
-		if dir := &s.stamp.Dirs[i]; now == 0 || now != dir.Print {
+	for i, now := range s.dirSignatures() {
+		if dir := &s.stamp.Dirs[i]; now == 0 || now != dir.Signature {
 			hashes, err := s.listDir(i)
 			if err != nil || nameSum(hashes...) != dir.Names {
 				return false
 			}
-			if dir.Print = now; now != 0 {
+			if dir.Signature = now; now != 0 {
 				spared += len(hashes)
 			}
 		}
@@ -111,10 +111,10 @@ func (s *Store) inStep() bool {
 }
 
 func (s *Store) indexUntouched() bool {
-	return s.stamp.Index != 0 && printOf(s.indexPath()) == s.stamp.Index
+	return s.stamp.Index != 0 && signatureOf(s.indexPath()) == s.stamp.Index
 }
 
-// added notes a row that this process appended. The shard gets no new fingerprint,
+// added notes a row that this process appended. The shard gets no new signature,
 // which would also vouch for whatever a copy put there in the meantime.
 func (st *stamp) added(h format.Hash) {
 	st.Rows++
@@ -125,14 +125,14 @@ func (st *stamp) added(h format.Hash) {
 func (st *stamp) words() []*uint64 {
 	words := append(make([]*uint64, 0, 4+2*len(st.Dirs)), &st.Rows, &st.Unverified, (*uint64)(&st.Index), (*uint64)(&st.IDs))
 	for i := range st.Dirs {
-		words = append(words, (*uint64)(&st.Dirs[i].Print), &st.Dirs[i].Names)
+		words = append(words, (*uint64)(&st.Dirs[i].Signature), &st.Dirs[i].Names)
 	}
 	return words
 }
 
 // saveStamp vouches for the index and the IDs as they are now.
 func (s *Store) saveStamp() {
-	s.stamp.Index, s.stamp.IDs = printOf(s.indexPath()), printOf(s.idsPath())
+	s.stamp.Index, s.stamp.IDs = signatureOf(s.indexPath()), signatureOf(s.idsPath())
 	s.stamp.write(s.stampPath())
 }
 
@@ -143,7 +143,7 @@ func (st *stamp) write(path string) {
 		data = binary.LittleEndian.AppendUint64(data, *word)
 	}
 	for _, file := range st.Unreadable {
-		data = binary.LittleEndian.AppendUint64(append(data, file.Hash[:]...), uint64(file.Print))
+		data = binary.LittleEndian.AppendUint64(append(data, file.Hash[:]...), uint64(file.Signature))
 	}
 	data = binary.LittleEndian.AppendUint32(data, adler32.Checksum(data)+rowKeys)
 	// No O_TRUNC: ext4 flushes a file that was emptied and written again.
@@ -168,7 +168,7 @@ func readStamp(path string) (st stamp) {
 		*word = binary.LittleEndian.Uint64(data[8*i:])
 	}
 	for rest := data[8*len(words) : end]; len(rest) >= fileSize; rest = rest[fileSize:] {
-		st.Unreadable = append(st.Unreadable, fileStamp{format.Hash(rest), fingerprint(binary.LittleEndian.Uint64(rest[fileSize-8:]))})
+		st.Unreadable = append(st.Unreadable, fileStamp{format.Hash(rest), signature(binary.LittleEndian.Uint64(rest[fileSize-8:]))})
 	}
 	return st
 }

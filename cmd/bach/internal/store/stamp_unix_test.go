@@ -14,15 +14,15 @@ func TestLongListingIsDoneOnceAndHidesNoLaterCopy(t *testing.T) {
 	path := m.home + "/stamp"
 	forgetful := readStamp(path)
 	for i := range forgetful.Dirs {
-		forgetful.Dirs[i].Print = 0
+		forgetful.Dirs[i].Signature = 0
 	}
 	forgetful.write(path)
 	time.Sleep(2 * tick)
 
 	m.with(func(s *Store) {
 		stored := readStamp(path)
-		for i, now := range s.dirPrints() {
-			if stored.Dirs[i].Print != now {
+		for i, now := range s.dirSignatures() {
+			if stored.Dirs[i].Signature != now {
 				t.Errorf("directory %d would be listed again", i)
 			}
 		}

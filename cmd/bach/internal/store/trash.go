@@ -130,7 +130,7 @@ func (s *Store) Undelete(ref string) (was, now format.Row, err error) {
 	if err := s.putOwn(Packed{now, object}); err != nil {
 		return was, now, err
 	}
-	_, err = s.settle([]format.Row{now})
+	_, err = s.settle(nil)
 	return was, now, err
 }
 

@@ -17,10 +17,10 @@ import (
 // more recently may change again without its times showing it.
 const tick = 10 * time.Millisecond
 
-func printOf(path string) fingerprint { return printAt(unix.AT_FDCWD, path, time.Now()) }
+func signatureOf(path string) signature { return signatureAt(unix.AT_FDCWD, path, time.Now()) }
 
-// shardPrints looks up only the shards that exist, and by their short names.
-func shardPrints(dir objects.Dir, prints []fingerprint) {
+// shardSignatures looks up only the shards that exist, and by their short names.
+func shardSignatures(dir objects.Dir, signatures []signature) {
 	f, err := os.Open(string(dir))
 	if err != nil {
 		return
@@ -30,19 +30,19 @@ func shardPrints(dir objects.Dir, prints []fingerprint) {
 	if err != nil {
 		return
 	}
-	for i := range prints {
-		prints[i] = absent
+	for i := range signatures {
+		signatures[i] = absent
 	}
 	fd, now := int(f.Fd()), time.Now()
 	for _, name := range names {
 		if first, err := strconv.ParseUint(name, 16, 8); err == nil && len(name) == 2 && name == strings.ToLower(name) {
-			prints[first] = printAt(fd, name, now)
+			signatures[first] = signatureAt(fd, name, now)
 		}
 	}
 }
 
-// printAt uses ctime and the inode because cp -a, rsync and tar restore mtime.
-func printAt(dirfd int, path string, now time.Time) fingerprint {
+// signatureAt uses ctime and the inode because cp -a, rsync and tar restore mtime.
+func signatureAt(dirfd int, path string, now time.Time) signature {
 	var st unix.Stat_t
 	switch err := unix.Fstatat(dirfd, path, &st, 0); {
 	case err == unix.ENOENT:

@@ -9,9 +9,9 @@ import (
 )
 
 // Without ctime a directory's times prove nothing, so each is listed every time.
-func shardPrints(objects.Dir, []fingerprint) {}
+func shardSignatures(objects.Dir, []signature) {}
 
-func printOf(path string) fingerprint {
+func signatureOf(path string) signature {
 	info, err := os.Stat(path)
 	switch {
 	case os.IsNotExist(err):
