@@ -26,15 +26,10 @@ func (p *Project) Brief(ref string) (b *brief.Facts, err error) {
 		}
 		return t.facts("", session.Fresh, brief.Facts{Edits: t.waiting(), Snapshot: &entry.Row, Parent: &entry.Row, Drift: t.drift()}), nil
 	}
-	status, err := p.Status()
-	if err != nil {
-		return nil, err
-	}
 	err = p.caughtUp(func(t *tx) error {
-		if !t.state.EditsWaiting.IsZero() {
-			t.store() // for its ID, where the hash would do too
-		}
-		b = t.facts(p.named(t.state), session.Fresh, brief.Facts{Parent: status.Parent, Forks: status.Forks, Elsewhere: status.Elsewhere, Notices: status.Notices, Drift: t.drift()})
+		facts := brief.Facts{Drift: t.drift()}
+		t.addNews(&facts)
+		b = t.facts(p.named(t.state), session.Fresh, facts)
 		return nil
 	})
 	return b, err

@@ -148,8 +148,11 @@ func (t *tx) saveFor(e session.Event, trigger format.Trigger) error {
 
 // tell completes the briefing for the session of e.
 func (t *tx) tell(e session.Event, due session.Occasion, b brief.Facts) *brief.Facts {
-	if t.catchUp(); b.Files == nil {
+	if t.catchUp(); b.Files == nil { // nothing was picked up just now
 		b.Drift = t.drift()
+		if e.Kind == session.Prompt {
+			t.addNews(&b)
+		}
 	}
 	facts := t.facts(e.Session, due, b)
 	t.state.SetAside = ""

@@ -178,3 +178,12 @@ func (t *tx) forget(st *store.Store, rows ...format.Row) error {
 		})
 	})
 }
+
+// addNews tells a briefing of the arrivals, if the index can be had.
+func (t *tx) addNews(b *brief.Facts) {
+	if st, err := t.store(); err == nil {
+		news := t.sortArrivals(st)
+		b.Forks, b.Elsewhere, b.Notices = news.forks, news.elsewhere, news.notices
+		b.Parent, _ = t.parentRow()
+	}
+}

@@ -149,7 +149,7 @@ func (f *Feed) trim() {
 // A Mark is what the host says of a prompt besides its text.
 type Mark struct {
 	Ref, Turn, Alias string // see [trail.Item]
-	MidTurn          bool
+	MidTurn, Expands bool
 }
 
 // Prompt records what the user typed, less what the host wrapped around it. It
@@ -164,7 +164,7 @@ func (f *Feed) Prompt(text string, m Mark) bool {
 	if !m.MidTurn {
 		f.abandonCalls()
 	}
-	f.add(trail.Item{Entry: format.Entry{Kind: format.PromptEntry, Text: text, MidTurn: m.MidTurn}, Ref: m.Ref, Turn: m.Turn, Alias: m.Alias})
+	f.add(trail.Item{Entry: format.Entry{Kind: format.PromptEntry, Text: text, MidTurn: m.MidTurn}, Ref: m.Ref, Turn: m.Turn, Alias: m.Alias, Expands: m.Expands})
 	f.Plan(plan, format.Approved)
 	return true
 }

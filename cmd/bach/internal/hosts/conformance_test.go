@@ -260,7 +260,7 @@ func TestEveryHostGivesWhatWasRecorded(t *testing.T) {
 		}
 	}
 	for _, name := range hosts.Names() {
-		if !recorded[name] {
+		if !recorded[name] && *recordings == flag.Lookup("recordings").DefValue {
 			t.Errorf("%s has no recording", name)
 		}
 	}

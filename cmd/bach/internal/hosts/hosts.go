@@ -10,6 +10,7 @@ import (
 	"bach/cmd/bach/internal/host/claude"
 	"bach/cmd/bach/internal/host/codex"
 	"bach/cmd/bach/internal/host/gemini"
+	"bach/cmd/bach/internal/host/pi"
 )
 
 // All returns the hosts.
@@ -20,6 +21,7 @@ var all = sync.OnceValue(func() []*host.Host {
 		claude.Host(),
 		codex.Host(),
 		gemini.Host(),
+		pi.Host(),
 	}
 })
 

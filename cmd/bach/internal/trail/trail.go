@@ -18,6 +18,8 @@ type Item struct {
 	Ref   string `json:"ref,omitempty"`   // the host's key for the message or call
 	Turn  string `json:"turn,omitempty"`  // the host's key for a prompt's turn
 	Alias string `json:"alias,omitempty"` // a prompt as a hook reports it, if not as typed
+	// Expands marks a prompt that was heard as typed, and may be read in other words.
+	Expands bool `json:"expands,omitzero"`
 
 	Heard  bool `json:"heard,omitzero"`  // a hook has reported it
 	Read   bool `json:"read,omitzero"`   // the transcript has shown it
@@ -128,11 +130,17 @@ func (t *Trail) Restart(items []Item) {
 
 func (t *Trail) read(it Item) {
 	i := t.twin(it)
+	if i < 0 && it.Kind == format.PromptEntry {
+		i = t.unexpanded(it)
+	}
 	if i < 0 && it.MidTurn && t.queuedTwice(it) {
 		return
 	}
 	if i >= 0 {
 		twin := t.Items[i]
+		if twin.Expands {
+			it.Text, it.Alias, it.Expands = twin.Text, it.Text, true
+		}
 		it.Heard, t.Items = twin.Heard, slices.Delete(t.Items, i, i+1)
 		switch {
 		case i < t.Next:
@@ -175,6 +183,16 @@ func (t *Trail) twin(it Item) int {
 	}
 	if i := t.lastIndex(t.Next, unread); i >= from {
 		return i
+	}
+	return -1
+}
+
+// unexpanded returns the place of the prompt that the host made this one from, or -1.
+func (t *Trail) unexpanded(it Item) int {
+	for i := max(t.lastIndex(t.Next, opens), 0); i < len(t.Items); i++ {
+		if old := t.Items[i]; old.Expands && !old.Read && old.MidTurn == it.MidTurn && old.At <= it.At {
+			return i
+		}
 	}
 	return -1
 }
@@ -231,7 +249,8 @@ func same(heard, read Item) bool {
 	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
 	switch heard.Kind {
 	case format.PromptEntry:
-		return !differ(heard.Turn, read.Turn) && (start(heard.Text) == start(read.Text) || read.Alias != "" && start(heard.Text) == start(read.Alias))
+		return !differ(heard.Turn, read.Turn) && (start(heard.Text) == start(read.Text) || read.Alias != "" && start(heard.Text) == start(read.Alias) ||
+			heard.Expands && start(heard.Alias) == start(read.Text))
 	case format.ReplyEntry: // Gemini's hook has all of a turn's words in one
 		return strings.HasSuffix(heard.Text, read.Text[max(0, len(read.Text)-200):])
 	case format.StopEntry, format.InterruptEntry, format.CompactionEntry:

@@ -1,0 +1,123 @@
+package pi
+
+import (
+	"github.com/tidwall/gjson"
+
+	"bach/cmd/bach/internal/host"
+	"bach/format"
+)
+
+type reader struct {
+	Branch branch      `json:"branch,omitempty"`
+	Worked format.Time `json:"worked,omitzero"` // the time of the agent's last row
+}
+
+func owns(row gjson.Result) bool {
+	switch row.Get("type").Str {
+	case "session":
+		return row.Get("id").Str != "" && row.Get("cwd").Exists()
+	case "message":
+		return row.Get("parentId").Exists() && row.Get("message.role").Exists()
+	}
+	return false
+}
+
+func (c *reader) Row(f *host.Feed, row gjson.Result) {
+	var kind, id, stamp string
+	var parent, message gjson.Result
+	row.ForEach(func(key, value gjson.Result) bool {
+		switch key.Str {
+		case "type":
+			kind = value.Str
+		case "id":
+			id = value.Str
+		case "parentId":
+			parent = value
+		case "timestamp":
+			stamp = value.Str
+		case "message":
+			message = value
+		}
+		return true
+	})
+	if f.Clock(stamp); parent.Exists() {
+		if abandoned := c.Branch.moveTo(parent.Str); abandoned != "" {
+			f.Rewind(abandoned)
+		}
+	}
+	switch kind {
+	case "session":
+		f.Identify(id, row.Get("cwd").Str, "")
+	case "compaction":
+		f.Note(format.Entry{Kind: format.CompactionEntry, Text: row.Get("summary").Str})
+	case "message":
+		c.message(f, id, stamp, message)
+	}
+	if parent.Exists() {
+		c.Branch.add(id)
+	}
+}
+
+func (c *reader) message(f *host.Feed, id, stamp string, m gjson.Result) {
+	switch m.Get("role").Str {
+	case "user":
+		// A message is dated when it is typed, and gets its row when the model is to have it.
+		typedAt := format.Time(m.Get("timestamp").Int())
+		if f.Prompt(typed(host.TextOf(m.Get("content"))), host.Mark{Ref: id, MidTurn: typedAt > 0 && typedAt < c.Worked}) {
+			c.Branch.open(id)
+		}
+		return
+	case "assistant":
+		reply(f, m)
+	case "toolResult":
+		result(f, m)
+	case "bashExecution":
+		if !m.Get("excludeFromContext").Bool() { // !! keeps a command from the model
+			f.Note(format.Entry{Kind: format.HostEntry, Text: "! " + m.Get("command").Str})
+		}
+		return
+	default:
+		return
+	}
+	c.Worked.UnmarshalText([]byte(stamp)) // a bad time is none
+}
+
+func reply(f *host.Feed, m gjson.Result) {
+	content := m.Get("content")
+	f.Count(tokens(m))
+	f.Say(host.TextOf(content), "")
+	switch m.Get("stopReason").Str {
+	case "aborted":
+		f.Interrupt("")
+		return
+	case "error":
+		f.Fail(m.Get("errorMessage").Str, "")
+		return
+	}
+	calls := content.Get(`#(type=="toolCall")#`).Array()
+	for _, block := range calls {
+		call := host.Call{ID: block.Get("id").Str, Name: block.Get("name").Str, Input: block.Get("arguments")}
+		f.Begin(call, host.Running(command(call)))
+	}
+	if len(calls) == 0 {
+		f.Stop(format.Finished, "")
+	}
+}
+
+func result(f *host.Feed, m gjson.Result) {
+	call, held := f.End(m.Get("toolCallId").Str)
+	if !held {
+		return
+	}
+	if call.Failed = m.Get("isError").Bool(); command(call) != "" {
+		call.Output = host.TextOf(m.Get("content"))
+	}
+	nested(f, m.Get("nestedCalls.calls"))
+	tool(f, call)
+}
+
+// tokens returns the size of the request that a reply answers.
+func tokens(reply gjson.Result) int64 {
+	usage := reply.Get("usage")
+	return usage.Get("input").Int() + usage.Get("cacheRead").Int() + usage.Get("cacheWrite").Int()
+}
