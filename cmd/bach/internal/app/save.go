@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"unicode/utf8"
 
 	"bach/cmd/bach/internal/session"
@@ -41,8 +42,9 @@ func (p *Project) Save(req SaveRequest) (row *format.Row, saved bool, err error)
 	if err != nil {
 		return nil, false, err
 	}
-	err = p.update(func(t *tx) error {
-		t.askGit()
+	t := p.newTx(nil)
+	t.askGit()
+	err = t.run(func(t *tx) error {
 		t.catchUp()
 		if err := t.setFiles(given, req.Forget); err != nil {
 			return err
@@ -139,22 +141,30 @@ func (t *tx) save(h format.Header, x *session.Session, how carrying) (*format.Ro
 	}
 	x.Tokens = cmp.Or(h.Tokens, x.Tokens)
 	h = t.sign(h, x)
+	// The trails are read while git is at work. Neither touches what the other does.
+	var reading sync.WaitGroup
+	reading.Go(func() { t.state.Story("", t.Branch(), t.trail) })
 	t.refreshFiles(h.Trigger == format.OnRecovery)
 	changes, id, err := t.takeEdits(how)
-	if err != nil {
+	if reading.Wait(); err != nil {
 		return nil, err
 	}
 	snap := t.state.Snapshot(h, t.trail)
 	if snap.Summary.Changes = changes; changes != nil {
 		snap.EditsID = id
 	}
-	row, err := st.Save(snap)
+	row, flushed, err := st.Begin(snap)
 	if err != nil {
 		return nil, err
 	}
+	// A state whose parent is lost in a power cut only counts as unsaved, so the two can
+	// be flushed together. Whatever takes something out of the state must wait.
+	if t.flushing = append(t.flushing, flushed); h.Trigger == format.OnLoad || t.state.Crowded() {
+		err = t.flush()
+	}
 	t.state.EditsID, t.saved = cmp.Or(id, t.state.EditsID), true
 	t.state.Stored(row.Hash)
-	return &row, nil
+	return &row, err
 }
 
 // autoSave is save for the snapshots that bach takes by itself.

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -32,6 +33,7 @@ type tx struct {
 	spooled  []session.Event              // as it found them
 	listed   func() (*edits.Draft, error) // once the edits have been asked for
 	saved    bool                         // it has made a snapshot
+	flushing []func() error               // wait until its snapshots are durable
 	drafts   map[string]*draft            // by session
 	followed map[string]bool              // the sessions whose transcripts have been read
 	status   func() worktree.Status       // once git has been asked
@@ -117,6 +119,7 @@ func (t *tx) store() (_ *store.Store, err error) {
 }
 
 func (t *tx) close() {
+	t.flush() // only after a failure is there anything left
 	if t.opened != nil {
 		t.opened.Close()
 		t.opened = nil
@@ -130,19 +133,28 @@ func (p *Project) Unsaved(s *session.State) bool {
 
 // commit makes the trails and then the states durable. The counters go first, or a
 // crash could give a number away twice.
-func (t *tx) commit() error {
+func (t *tx) commit() (err error) {
+	defer func() { err = cmp.Or(t.flush(), err) }()
 	if err := t.storeTrails(); err != nil {
 		return err
 	}
 	if err := t.raiseCounters(); err != nil {
 		return err
 	}
-	err := t.writeState()
+	err = t.writeState()
 	for _, other := range t.others {
 		if err == nil && other.altered {
 			err = other.writeState()
 		}
 	}
+	return err
+}
+
+func (t *tx) flush() (err error) {
+	for _, flushed := range t.flushing {
+		err = cmp.Or(err, flushed())
+	}
+	t.flushing = nil
 	return err
 }
 

@@ -127,10 +127,13 @@ func (s *Store) Undelete(ref string) (was, now format.Row, err error) {
 	}
 	now = format.Row{Header: snap.Header, Hash: object.Hash()}
 	now.ID = was.ID
-	if err := s.putOwn(Packed{now, object}); err != nil {
-		return was, now, err
+	flushed, err := s.putOwn(Packed{now, object})
+	if err == nil {
+		err = flushed()
 	}
-	_, err = s.settle(nil)
+	if err == nil {
+		_, err = s.settle(nil)
+	}
 	return was, now, err
 }
 
