@@ -10,6 +10,7 @@ import (
 	"bach/cmd/bach/internal/host/claude"
 	"bach/cmd/bach/internal/host/codex"
 	"bach/cmd/bach/internal/host/gemini"
+	"bach/cmd/bach/internal/host/opencode"
 	"bach/cmd/bach/internal/host/pi"
 )
 
@@ -21,6 +22,7 @@ var all = sync.OnceValue(func() []*host.Host {
 		claude.Host(),
 		codex.Host(),
 		gemini.Host(),
+		opencode.Host(),
 		pi.Host(),
 	}
 })

@@ -70,6 +70,10 @@ func (t *Trail) Entries() []format.Entry {
 
 // Hear adds what a hook reported, unless the transcript has shown it already.
 func (t *Trail) Hear(it Item) {
+	if it.Kind == Rewind { // it reaches what has only been heard too
+		(&Trail{t.Items, len(t.Items)}).rewind(it.Ref)
+		return
+	}
 	inTurn := t.lastIndex(len(t.Items), func(old Item) bool { return old.Kind == format.PromptEntry && old.Heard }) + 1
 	if it.Ref != "" { // a call may end after a later prompt
 		inTurn = 0
