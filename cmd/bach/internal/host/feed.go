@@ -201,13 +201,16 @@ func (f *Feed) Stop(outcome format.Outcome, message string) {
 }
 
 // Fail is Stop for an error, which may be a usage limit by its message or code.
-func (f *Feed) Fail(message, code string) {
+func (f *Feed) Fail(message, code string) { f.Note(Failure(message, code)) }
+
+// Failure returns the entry that Fail records.
+func Failure(message, code string) format.Entry {
 	outcome, lower := format.HostError, strings.ToLower(code+" "+message)
 	if slices.ContainsFunc([]string{"rate_limit", "rate limit", "usage_limit", "usage limit", "hit your", "quota", "429", "resource_exhausted"},
 		func(sign string) bool { return strings.Contains(lower, sign) }) {
 		outcome = format.UsageLimit
 	}
-	f.Stop(outcome, cmp.Or(message, code))
+	return format.Entry{Kind: format.StopEntry, Outcome: outcome, Text: cmp.Or(message, code)}
 }
 
 // Interrupt records that the user stopped the agent, during a call if about names one.

@@ -12,6 +12,7 @@ import (
 	"bach/cmd/bach/internal/host/gemini"
 	"bach/cmd/bach/internal/host/opencode"
 	"bach/cmd/bach/internal/host/pi"
+	"bach/cmd/bach/internal/host/qwen"
 )
 
 // All returns the hosts.
@@ -23,6 +24,7 @@ var all = sync.OnceValue(func() []*host.Host {
 		codex.Host(),
 		gemini.Host(),
 		opencode.Host(),
+		qwen.Host(),
 		pi.Host(),
 	}
 })

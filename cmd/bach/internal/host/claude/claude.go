@@ -42,7 +42,7 @@ func Host() *host.Host {
 		Hear: hear, Tool: tool,
 		Transcripts: transcripts, NamedForID: true,
 		Owns: func(row gjson.Result) bool {
-			return row.Get("sessionId").Exists() && row.Get("type").Exists() && !row.Get("message.parts").Exists()
+			return row.Get("sessionId").Exists() && row.Get("type").Exists() && !row.Get("message.parts").Exists() && !row.Get("systemPayload").Exists()
 		},
 		NewReader: func() host.Reader { return new(reader) },
 		Subagents: func(transcript string) (paths []string) {
