@@ -40,10 +40,14 @@ func run(m *testing.M) (err error) {
 		return err
 	}
 	bin = filepath.Join(scratch, "bin") + string(filepath.Separator)
-	build := exec.Command("go", "build", "-o", bin, "../cmd/bach")
-	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
-	if err := build.Run(); err != nil {
-		return err
+	if built := os.Getenv("BACH_BIN"); built != "" { // for a system that has no Go
+		bin = built
+	} else {
+		build := exec.Command("go", "build", "-o", bin, "../cmd/bach")
+		build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+		if err := build.Run(); err != nil {
+			return err
+		}
 	}
 	for _, name := range []string{"TMPDIR", "TMP", "GOTMPDIR"} {
 		os.Setenv(name, scratch)
@@ -57,7 +61,8 @@ func run(m *testing.M) (err error) {
 // environment has nothing of the user's but PATH.
 func environment(home string) []string {
 	return []string{
-		"PATH=" + bin + string(filepath.ListSeparator) + os.Getenv("PATH"), "HOME=" + home, "TZ=UTC", "GIT_CONFIG_NOSYSTEM=1",
+		"PATH=" + bin + string(filepath.ListSeparator) + os.Getenv("PATH"), "HOME=" + home, "USERPROFILE=" + home, "SYSTEMROOT=" + os.Getenv("SYSTEMROOT"), "TMP=" + scratch, "TMPDIR=" + scratch,
+		"TZ=UTC", "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_CEILING_DIRECTORIES=" + scratch, "XDG_STATE_HOME=" + filepath.Join(scratch, "state", format.Sum([]byte(home)).Short()),
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.invalid", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.invalid",
 	}

@@ -1,10 +1,13 @@
 package testscript
 
 import (
+	"bytes"
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -52,6 +55,23 @@ func TestRecoveryRecipes(t *testing.T) {
 	for i, want := range []string{"Before the rewrite", "Split the parser\nThe bug is", "Before the rewrite", "Imported 1 snapshot"} {
 		if got := d.shell(recipes[i]); !strings.Contains(got, want) || strings.Contains(got, "DAMAGED") {
 			t.Errorf("%sprints %s", recipes[i], got)
+		}
+	}
+}
+
+func TestReadmeBriefingIsReal(t *testing.T) {
+	d := newDir(t)
+	rows, err := os.ReadFile("testdata/hosts/claude-trail/transcript.jsonl")
+	dir := filepath.Join(d.home, ".claude", "projects", "demo")
+	quoted := strings.Trim(strconv.Quote(d.path), `"`)
+	if err = cmp.Or(err, os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, "s.jsonl"), bytes.ReplaceAll(rows, []byte("/home/dev/demo"), []byte(quoted)), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	age := regexp.MustCompile(`d44e, [^:]*`)
+	told := age.ReplaceAllString(string(d.bach("resume")), "")
+	for line := range strings.Lines(age.ReplaceAllString(blocks(t, "README.md", "markdown")[0], "")) {
+		if !strings.Contains(told, line) {
+			t.Errorf("the README has %q, but bach prints\n%s", line, told)
 		}
 	}
 }

@@ -24,6 +24,7 @@ type Wired struct {
 	Off     string `json:"switched_off_by,omitempty"`
 
 	Upgraded bool `json:"-"` // some were there before
+	Unfound  bool `json:"-"` // they call a bach that is not on PATH
 }
 
 // A WireRequest says where hooks are to go, or to be removed from.
@@ -69,7 +70,7 @@ func (p *Project) Wire(all []*host.Host, req WireRequest) (results []Wired, err 
 			f.Uninstall()
 		} else {
 			f.Install()
-			w.Off = p.switchedOff(h)
+			w.Off, w.Unfound = p.switchedOff(h), f.Standing().Broken
 		}
 		w.Changed = f.Changed()
 		files, results = append(files, f), append(results, w)
@@ -140,7 +141,7 @@ func (p *Project) wirings(s *session.State) (all []Wiring) {
 			standing := f.Standing()
 			w.Wired, w.Global, w.Outdated = w.Wired || standing.Wired, global && standing.Wired, w.Outdated || standing.Outdated
 			if here = here || standing.Wired && !global; standing.Broken {
-				w.Error = "the bach that " + path + " names is not there; bach hooks install mends that"
+				w.Error = "the bach that " + path + " names is not found; put bach on PATH, and run bach hooks install"
 			}
 		}
 		switch off := p.switchedOff(h); {

@@ -76,6 +76,9 @@ func (c *hooksEdit) apply(a *call, p *app.Project, remove bool, text func(*host.
 		return err
 	}
 	for _, w := range results {
+		if w.Unfound {
+			a.warnf("bach is not on PATH, and the hooks of %s do nothing until it is", w.Host)
+		}
 		if w.Off != "" {
 			a.warnf("the hooks cannot run, as all are switched off by %s", w.Off)
 		}

@@ -127,7 +127,7 @@ func (h *Home) Glance() (s session.State, open int) {
 		if json.Unmarshal([]byte(record.Raw), &x) == nil {
 			s.Sessions = append(s.Sessions, x)
 		}
-		return x.Scripted || trail.Thin(session.Request(x.Session))
+		return x.Scripted || !trail.Names(session.Request(x.Session))
 	})
 	return s, open
 }

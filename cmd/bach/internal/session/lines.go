@@ -88,7 +88,7 @@ func (s *State) Avoid(others []*State) {
 // Request returns the last prompt of a session's record that said something.
 func Request(x format.Session) string {
 	for _, prompt := range slices.Backward(x.Prompts) {
-		if !trail.Thin(prompt) {
+		if trail.Names(prompt) {
 			return prompt
 		}
 	}
@@ -102,5 +102,5 @@ func (s *State) Latest() *format.Session {
 	if len(asked) == 0 {
 		return nil
 	}
-	return &asked[max(0, slices.IndexFunc(asked, func(x Session) bool { return !x.Scripted && !trail.Thin(Request(x.Session)) }))].Session
+	return &asked[max(0, slices.IndexFunc(asked, func(x Session) bool { return !x.Scripted && trail.Names(Request(x.Session)) }))].Session
 }

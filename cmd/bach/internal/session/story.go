@@ -168,7 +168,7 @@ func overlap(x, other Session) bool {
 func (story Story) Request() (request string) {
 	for _, c := range story.Chapters {
 		for _, e := range prompts(c.Trail) {
-			if !c.Aside && !c.Earlier && (request == "" || !e.MidTurn && !trail.Thin(e.Text)) {
+			if !c.Aside && !c.Earlier && (request == "" || !e.MidTurn && trail.Names(e.Text)) {
 				request = e.Text
 			}
 		}

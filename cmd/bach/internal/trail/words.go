@@ -80,3 +80,9 @@ func Ending(entries []format.Entry) format.Entry {
 	}
 	return format.Entry{}
 }
+
+// Names reports whether a prompt will do as the name of the work. Three words may,
+// though a briefing does not rely on them.
+func Names(prompt string) bool {
+	return !Thin(prompt) || len(strings.Fields(prompt)) == 3 && !Assent(prompt)
+}
