@@ -29,7 +29,10 @@ func (f *Feed) Change(kind session.Kind, items ...session.Item) {
 		if kind != session.Plan && it.Key == "" {
 			return
 		}
-		it.Key, it.Title, it.Description = strings.Clone(it.Key), f.summary(it.Title), f.summary(it.Description)
+		it.Key, it.Title, it.Description = f.summary(it.Key), f.summary(it.Title), f.summary(it.Description)
+		if it.WaitsFor = f.summaries(it.WaitsFor); it.Where != nil { // a model may have worded the keys
+			it.Where = &session.Where{Title: f.summary(it.Where.Title), Statuses: it.Where.Statuses, Except: f.summaries(it.Where.Except)}
+		}
 	}
 	// A list is replaced by later ones, so of very many the old need only be counted.
 	const kept = 1024
@@ -40,6 +43,13 @@ func (f *Feed) Change(kind session.Kind, items ...session.Item) {
 }
 
 func (f *Feed) summary(text string) string { return strings.Clone(session.Capture(f.clean(text))) }
+
+func (f *Feed) summaries(texts []string) (all []string) {
+	for _, text := range texts {
+		all = append(all, f.summary(text))
+	}
+	return all
+}
 
 // Task reads the fields of a task that the host knows by key.
 func Task(key string, fields gjson.Result, titleKey string) session.Item {

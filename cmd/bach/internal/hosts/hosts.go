@@ -9,6 +9,7 @@ import (
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/host/claude"
 	"bach/cmd/bach/internal/host/codex"
+	"bach/cmd/bach/internal/host/copilot"
 	"bach/cmd/bach/internal/host/gemini"
 	"bach/cmd/bach/internal/host/opencode"
 	"bach/cmd/bach/internal/host/pi"
@@ -23,6 +24,7 @@ var all = sync.OnceValue(func() []*host.Host {
 		claude.Host(),
 		codex.Host(),
 		gemini.Host(),
+		copilot.Host(),
 		opencode.Host(),
 		qwen.Host(),
 		pi.Host(),

@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -22,9 +23,28 @@ type Item struct {
 	// WaitsFor and Blocks are the keys of other tasks, to be added to those it has.
 	WaitsFor []string `json:"waits_for,omitempty"`
 	Blocks   []string `json:"blocks,omitempty"`
+	// IfNew means that a create leaves a task that has its key as it is.
+	IfNew bool `json:"if_new,omitzero"`
+	// Where, if set, makes an update one of all the tasks that match, and Key a pattern.
+	Where *Where `json:"where,omitzero"`
 	// unique promises that the key is new and that no task could be taken over.
 	// It spares two searches, which add up in a transcript of thousands of tasks.
 	unique bool
+}
+
+// Where picks tasks as SQL does; empty fields pick all. In a pattern, % stands for any text.
+type Where struct {
+	Title    string          `json:"title,omitempty"` // a pattern
+	Statuses []format.Status `json:"statuses,omitempty"`
+	Except   []string        `json:"except,omitempty"` // keys
+}
+
+func like(text, pattern string) bool {
+	if !strings.Contains(pattern, "%") {
+		return text == pattern
+	}
+	matched, _ := regexp.MatchString("(?is)^"+strings.ReplaceAll(regexp.QuoteMeta(pattern), "%", ".*")+"$", text)
+	return matched
 }
 
 // A ListChange is a change to a host's task list: a Plan, CreateTask or UpdateTask.
@@ -48,6 +68,8 @@ func (s *State) mirror(x *Session, e ListChange) {
 		item.At = e.At
 		if e.Kind == CreateTask {
 			s.createItem(x, item)
+		} else if item.Where != nil {
+			s.updateWhere(x, item, *item.Where)
 		} else {
 			s.updateItem(x, item)
 		}
@@ -76,7 +98,7 @@ func (s *State) createItem(x *Session, item Item) {
 	var twin *format.Task
 	if !item.unique {
 		if t := s.keyed(x, item.Key); t != nil {
-			if t.Title == item.Title && t.Open() {
+			if item.IfNew || t.Title == item.Title && t.Open() {
 				return // the same event again
 			}
 			t.HostID = "" // the host has started its numbers afresh
@@ -102,6 +124,16 @@ func (s *State) updateItem(x *Session, item Item) {
 			item.Status = "" // the hook of a later change finished first
 		}
 		s.link(x, s.place(x, t, item), item)
+	}
+}
+
+func (s *State) updateWhere(x *Session, item Item, w Where) {
+	for _, t := range filter(s.Tasks, func(t format.Task) bool {
+		return t.SessionID == x.ID && t.HostID != "" && !slices.Contains(w.Except, t.HostID) &&
+			(len(w.Statuses) == 0 || slices.Contains(w.Statuses, t.Status)) && like(t.HostID, item.Key) && like(t.Title, cmp.Or(w.Title, "%"))
+	}) {
+		item.Key = t.HostID
+		s.updateItem(x, item)
 	}
 }
 

@@ -1,0 +1,202 @@
+package copilot
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"bach/cmd/bach/internal/host"
+	"bach/format"
+)
+
+type reader struct {
+	Session string `json:"session,omitempty"`
+	// Jobs are the commands that have outlasted their calls, which stay held until
+	// a later call reads the shell.
+	Jobs []job `json:"jobs,omitempty"`
+
+	ahead bool // the tasks came from the database, which has all that later rows do to them
+}
+
+type job struct {
+	Shell string `json:"shell"`
+	Call  string `json:"call"`
+}
+
+func (r *reader) Row(f *host.Feed, row gjson.Result) {
+	kind := row.Get("type").Str
+	if strings.HasPrefix(kind, "hook.") || strings.HasPrefix(kind, "model.") { // they repeat other rows at length
+		return
+	}
+	f.Clock(row.Get("timestamp").Str)
+	data := row.Get("data")
+	own := row.Get("agentId").Str == "" && data.Get("parentToolCallId").Str == ""
+	switch {
+	case kind == "tool.execution_start":
+		begin(f, data, own)
+	case kind == "tool.execution_complete":
+		r.finish(f, data, own)
+	case own:
+		r.conversation(f, kind, data)
+	}
+}
+
+func (r *reader) conversation(f *host.Feed, kind string, data gjson.Result) {
+	switch kind {
+	case "session.start", "session.resume":
+		r.Session = cmp.Or(strings.Clone(data.Get("sessionId").Str), r.Session)
+		f.Identify(r.Session, data.Get("context.cwd").Str, data.Get("context.branch").Str)
+	case "session.context_changed":
+		f.Identify("", "", data.Get("branch").Str)
+	case "system.message": // nothing else tells a run with -p
+		opening, _, _ := strings.Cut(data.Get("content").Str, "\n")
+		f.Scripted = f.Scripted || strings.Contains(opening, "running in non-interactive mode")
+	case "session.usage_record":
+		if usage := data.Get("usage"); cmp.Or(usage.Get("interactionType").Str, "conversation-agent") == "conversation-agent" {
+			f.Count(usage.Get("inputTokens").Int())
+		}
+	case "user.message":
+		r.prompt(f, data)
+	case "assistant.message":
+		text, last := data.Get("content").Str, !data.Get("toolRequests.0").Exists()
+		if last && text != "" {
+			r.end(f, text)
+		} else {
+			f.Say(text, "")
+		}
+	case "session.task_complete":
+		if data.Get("success").Type != gjson.False {
+			r.end(f, data.Get("summary").Str)
+		}
+	case "human_response.recorded":
+		reviewed(f, data)
+	case "tool.user_requested":
+		if command := data.Get("arguments.command").Str; command != "" {
+			f.Note(format.Entry{Kind: format.HostEntry, Text: "! " + command})
+		}
+	case "session.info":
+		if data.Get("infoType").Str == "rewind" { // the rows that it undid are gone from the file
+			f.Note(format.Entry{Kind: format.HostEntry, Text: "/rewind"})
+		}
+	case "session.compaction_complete":
+		if data.Get("success").Bool() {
+			f.Note(format.Entry{Kind: format.CompactionEntry, Text: data.Get("summaryContent").Str})
+			f.Count(data.Get("postCompactionTokens").Int())
+		}
+	case "session.error":
+		r.leaveJobs(f)
+		f.Fail(data.Get("message").Str, strings.TrimSpace(data.Get("errorType").Str+" "+data.Get("errorCode").Str))
+	case "abort":
+		r.abort(f, data.Get("reason").Str)
+	}
+}
+
+func (r *reader) prompt(f *host.Feed, data gjson.Result) {
+	if cmp.Or(data.Get("source").Str, "user") != "user" || data.Get("isAutopilotContinuation").Bool() {
+		return
+	}
+	midTurn := data.Get("delivery").Str == "steering"
+	if !midTurn {
+		r.leaveJobs(f)
+	}
+	f.Prompt(typed(data.Get("content").Str), host.Mark{MidTurn: midTurn})
+}
+
+func (r *reader) end(f *host.Feed, reply string) {
+	r.leaveJobs(f)
+	f.Say(reply, "")
+	f.Stop(format.Finished, "")
+}
+
+// abort ends the calls in flight, which get no row of their own.
+func (r *reader) abort(f *host.Feed, reason string) {
+	r.leaveJobs(f)
+	about := ""
+	for {
+		call, ok := f.EndFirst(func(host.Call) bool { return true })
+		if !ok {
+			break
+		}
+		about = cmp.Or(about, describe(call))
+	}
+	if strings.HasSuffix(reason, "_limit") {
+		f.Stop(format.UsageLimit, reason)
+	} else {
+		f.Interrupt(about)
+	}
+}
+
+// reviewed records what the user made of a plan. Only this row has all of the plan.
+func reviewed(f *host.Feed, data gjson.Result) {
+	response := data.Get("response")
+	if response.Get("responseKind").Str != "exit_plan_mode" {
+		return
+	}
+	f.End(data.Get("toolCallId").Str)
+	if plan := cmp.Or(response.Get("planContent").Str, response.Get("summary").Str); response.Get("approved").Bool() {
+		f.Plan(plan, format.Approved)
+	} else {
+		f.Plan(plan, format.Proposed)
+		f.Note(format.Entry{Kind: format.RejectionEntry, About: "exit_plan_mode", Text: response.Get("feedback").Str})
+	}
+}
+
+// begin holds only the edits of a subagent, and its queries: the todos are shared.
+func begin(f *host.Feed, data gjson.Result, own bool) {
+	call := host.Call{ID: data.Get("toolCallId").Str, Name: data.Get("toolName").Str, Input: data.Get("arguments")}
+	if does := actionOf(call); own || does == edits || does == queries {
+		f.Begin(call, meanwhile(call))
+	}
+}
+
+func (r *reader) finish(f *host.Feed, data gjson.Result, own bool) {
+	id, failed := data.Get("toolCallId").Str, !data.Get("success").Bool()
+	output := cmp.Or(data.Get("result.content").Str, data.Get("error.message").Str)
+	s := shellOf(output)
+	call, ok := f.EndFirst(func(c host.Call) bool {
+		if c.ID == id && actionOf(c) == runs && !failed && s.id != "" && !s.exited {
+			r.Jobs = append(r.Jobs, job{s.id, strings.Clone(id)})
+			return false
+		}
+		return c.ID == id
+	})
+	if !ok {
+		return
+	}
+	call.Response, call.Failed, call.Output = data.Get("shellExecution"), failed, output
+	switch does := actionOf(call); {
+	case failed && own && strings.HasPrefix(output, "The user rejected"):
+		_, comment, _ := strings.Cut(output, "User feedback:")
+		f.Note(format.Entry{Kind: format.RejectionEntry, About: describe(call), Text: comment})
+	case does == readsShell && s.exited:
+		r.endJob(f, s.id, call)
+	case does == queries:
+		if f.Identify(r.Session, "", ""); !r.ahead {
+			r.ahead = todos(f, call)
+		}
+	default:
+		tool(f, call)
+	}
+}
+
+// endJob records the command that ran in a shell, with the result that came later.
+func (r *reader) endJob(f *host.Feed, shell string, result host.Call) {
+	i := slices.IndexFunc(r.Jobs, func(j job) bool { return j.Shell == shell })
+	if i < 0 {
+		return
+	}
+	if call, ok := f.End(r.Jobs[i].Call); ok {
+		call.Response, call.Output = result.Response, result.Output
+		ran(f, call)
+	}
+	r.Jobs = slices.Delete(r.Jobs, i, i+1)
+}
+
+// leaveJobs records the commands that a turn ends without the result of.
+func (r *reader) leaveJobs(f *host.Feed) {
+	for len(r.Jobs) > 0 {
+		r.endJob(f, r.Jobs[0].Shell, host.Call{})
+	}
+}

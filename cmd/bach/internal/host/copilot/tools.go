@@ -1,0 +1,141 @@
+package copilot
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"bach/cmd/bach/internal/host"
+	"bach/format"
+)
+
+// An action is what a tool does. Hooks have Claude Code's names for most tools, and
+// transcripts have Copilot's own.
+type action int
+
+const (
+	other action = iota
+	runs
+	readsShell
+	edits
+	views
+	queries
+	asks
+	plans
+)
+
+func actionOf(c host.Call) action {
+	switch c.Name {
+	case "Bash", "bash", "powershell":
+		return runs
+	case "read_bash", "read_powershell", "write_bash", "write_powershell":
+		return readsShell
+	case "Write", "Edit", "create", "edit", "apply_patch", "str_replace_editor":
+		if c.Input.Get("command").Str == "view" {
+			return views
+		}
+		return edits
+	case "Read", "view":
+		return views
+	case "sql":
+		return queries
+	case "AskUserQuestion", "ask_user":
+		return asks
+	case "exit_plan_mode":
+		return plans
+	}
+	return other
+}
+
+func tool(f *host.Feed, c host.Call) {
+	switch does := actionOf(c); {
+	case does == queries:
+		todos(f, c)
+	case c.Failed:
+	case does == runs:
+		ran(f, c)
+	case does == edits:
+		f.Edited(c.ID, paths(c)...)
+	case does == views:
+		f.Viewed(c.ID, c.Input.Get("path").Str)
+	case does == asks:
+		for _, lead := range []string{"User responded:", "User selected:"} {
+			if given, ok := strings.CutPrefix(c.Output, lead); ok {
+				f.Answer(question(c), given)
+			}
+		}
+	case does == plans && strings.HasPrefix(c.Output, "Plan approved"):
+		f.Plan(c.Input.Get("summary").Str, format.Approved)
+	}
+}
+
+func paths(c host.Call) []string {
+	if path := c.Input.Get("path").Str; path != "" {
+		return []string{path}
+	}
+	return host.PatchedPaths(cmp.Or(c.Input.Str, c.Input.Get("input").Str, c.Input.Get("patch").Str, c.Input.Get("command").Str))
+}
+
+func question(c host.Call) string {
+	return cmp.Or(c.Input.Get("message").Str, c.Input.Get("question").Str)
+}
+
+// A shell is what the last line of a command's output says of it.
+type shell struct {
+	id      string
+	exited  bool
+	code    int
+	printed string
+}
+
+// shellOf reads lines such as "<shellId: 0 completed with exit code 3>".
+func shellOf(output string) shell {
+	output = strings.TrimSpace(output)
+	at := strings.LastIndexByte(output, '\n') + 1
+	line := output[at:]
+	if !strings.HasPrefix(line, "<") || !strings.HasSuffix(line, ">") {
+		return shell{printed: output}
+	}
+	s := shell{printed: output[:at]}
+	if _, rest, found := strings.Cut(line, "shellId: "); found {
+		s.id = strings.Clone(strings.TrimSuffix(rest[:strings.IndexAny(rest, " ,>")], "."))
+	}
+	if _, rest, found := strings.Cut(line, "with exit code "); found {
+		code, err := strconv.Atoi(strings.TrimSuffix(rest, ">"))
+		s.code, s.exited = code, err == nil
+	}
+	return s
+}
+
+// ran goes by the output, as Copilot calls a command a success whatever its exit code.
+func ran(f *host.Feed, c host.Call) {
+	s, outcome := shellOf(c.Output), format.Unknown
+	if code := c.Response.Get("exitCode"); code.Exists() {
+		s.code, s.exited = int(code.Int()), true
+	}
+	if s.exited {
+		outcome = host.Exited(s.code)
+	}
+	f.Ran(c.ID, c.Input.Get("command").Str, outcome, s.code, s.printed)
+}
+
+// describe names a call that the user stopped.
+func describe(c host.Call) string {
+	if actionOf(c) == runs {
+		return c.Input.Get("command").Str
+	}
+	return strings.TrimSpace(c.Name + " " + strings.Join(paths(c), " "))
+}
+
+// meanwhile returns what a call shows as while it has no result.
+func meanwhile(c host.Call) format.Entry {
+	switch does, plan := actionOf(c), c.Input.Get("summary").Str; {
+	case does == runs:
+		return host.Running(c.Input.Get("command").Str)
+	case does == plans && plan != "":
+		return format.Entry{Kind: format.PlanEntry, Text: plan, Outcome: format.Proposed}
+	case does == asks && question(c) != "":
+		return format.Entry{Kind: format.ReplyEntry, Text: question(c)}
+	}
+	return format.Entry{}
+}
