@@ -22,6 +22,9 @@ func (b bench) resuming() {
 	}{
 		{"claude-trail", func(dir string) string { return ".claude/projects/" + slug(dir) + "/session.jsonl" }},
 		{"codex-trail", func(dir string) string { return ".codex/sessions/2026/01/01/rollout-" + slug(dir) + ".jsonl" }},
+		{"copilot-basic", func(dir string) string { return ".copilot/session-state/" + slug(dir) + "/events.jsonl" }},
+		{"qwen-basic", func(dir string) string { return ".qwen/projects/" + slug(dir) + "/chats/session.jsonl" }},
+		{"pi-basic", func(dir string) string { return ".pi/agent/sessions/-" + slug(dir) + "--/session.jsonl" }},
 		{"gemini-trail", func(dir string) string { return ".gemini/tmp/" + slug(dir) + "/chats/session-1.jsonl" }},
 	} {
 		b := b

@@ -42,7 +42,7 @@ func (b bench) largeTree() {
 func (b bench) transcripts() {
 	dir := b.repository("transcripts")
 	header("200 MB transcript", "Speed", "Peak memory")
-	for _, recording := range []string{"claude-crash", "claude-trail", "codex-direct", "codex-trail", "gemini-tui", "gemini-trail"} {
+	for _, recording := range []string{"claude-crash", "claude-trail", "codex-direct", "codex-trail", "gemini-tui", "gemini-trail", "copilot-basic", "qwen-basic", "pi-basic"} {
 		path, written := b.repeated(recording, dir, "transcript.jsonl", 200e6)
 		op := &operation{calls: []call{b.call(dir, "snapshot", "create", "--from-transcript", path)}}
 		_, mib := b.measure(op.calls[0])

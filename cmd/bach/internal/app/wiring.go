@@ -108,7 +108,7 @@ func (p *Project) makeWay(h *host.Host) error {
 }
 
 func (p *Project) switchedOff(h *host.Host) (by string) {
-	for _, path := range append(p.hookFiles(h), filepath.Join(p.Root, h.SharedFile), filepath.Join(h.Folder(), h.GlobalFile)) {
+	for _, path := range append(p.hookFiles(h), filepath.Join(p.Root, h.SharedFile), filepath.Join(h.Folder(), "settings.json")) {
 		by = cmp.Or(by, settings.SwitchedOff(h, path))
 	}
 	return by

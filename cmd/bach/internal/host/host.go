@@ -76,7 +76,7 @@ type Setup struct {
 	Linked    Linked
 
 	// Off is the setting that turns all hooks off, as KEY=VALUE. It counts in File,
-	// GlobalFile and SharedFile.
+	// SharedFile and the settings.json in Folder.
 	Off, SharedFile string
 	// Approval tells the user what the host still needs from them.
 	Approval string

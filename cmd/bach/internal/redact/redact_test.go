@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
+
+	"bach/format"
 )
 
 func rulesFor(t testing.TB, texts ...string) (rules Rules) {
@@ -44,6 +46,16 @@ func FuzzWalk(f *testing.F) {
 		in := []byte(before + text + after)
 		if out, _ := rules.Local(in); gjson.ValidBytes(in) && !gjson.ValidBytes(out) {
 			t.Errorf("the JSON is broken: %s", out)
+		}
+	})
+}
+
+func FuzzPatch(f *testing.F) {
+	rules := rulesFor(f, "heron\nflies")
+	f.Add("diff --git a/x b/x\nGIT binary patch\nliteral 4\nLcmZQzWMT#Y01f~L\n\n")
+	f.Fuzz(func(t *testing.T, patch string) {
+		if !rules.InChange(format.Change{Patch: patch + "\n+heron\n-gone\n+flies\n"}) && !strings.Contains(patch+"\n", "\nGIT binary patch\n") {
+			t.Error("the text is not found")
 		}
 	})
 }

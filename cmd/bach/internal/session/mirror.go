@@ -2,7 +2,6 @@ package session
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -30,21 +29,6 @@ type Item struct {
 	// unique promises that the key is new and that no task could be taken over.
 	// It spares two searches, which add up in a transcript of thousands of tasks.
 	unique bool
-}
-
-// Where picks tasks as SQL does; empty fields pick all. In a pattern, % stands for any text.
-type Where struct {
-	Title    string          `json:"title,omitempty"` // a pattern
-	Statuses []format.Status `json:"statuses,omitempty"`
-	Except   []string        `json:"except,omitempty"` // keys
-}
-
-func like(text, pattern string) bool {
-	if !strings.Contains(pattern, "%") {
-		return text == pattern
-	}
-	matched, _ := regexp.MatchString("(?is)^"+strings.ReplaceAll(regexp.QuoteMeta(pattern), "%", ".*")+"$", text)
-	return matched
 }
 
 // A ListChange is a change to a host's task list: a Plan, CreateTask or UpdateTask.
@@ -124,16 +108,6 @@ func (s *State) updateItem(x *Session, item Item) {
 			item.Status = "" // the hook of a later change finished first
 		}
 		s.link(x, s.place(x, t, item), item)
-	}
-}
-
-func (s *State) updateWhere(x *Session, item Item, w Where) {
-	for _, t := range filter(s.Tasks, func(t format.Task) bool {
-		return t.SessionID == x.ID && t.HostID != "" && !slices.Contains(w.Except, t.HostID) &&
-			(len(w.Statuses) == 0 || slices.Contains(w.Statuses, t.Status)) && like(t.HostID, item.Key) && like(t.Title, cmp.Or(w.Title, "%"))
-	}) {
-		item.Key = t.HostID
-		s.updateItem(x, item)
 	}
 }
 

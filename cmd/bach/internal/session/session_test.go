@@ -116,3 +116,15 @@ func TestATaskThatWasLeftToAnotherLineIsNotTakenForFinished(t *testing.T) {
 		t.Errorf("tasks = %s", tasksOf(ours))
 	}
 }
+
+func FuzzLedger(f *testing.F) {
+	f.Add("3fa9c01b2ex1 3fa9c01b2ea2", "0000000000f1 junk")
+	f.Fuzz(func(t *testing.T, ours, theirs string) {
+		joined, other := readLedger(ours, theirs), readLedger(theirs, ours)
+		for id, m := range readLedger(joined.String()) {
+			if m.word(id) != other[id].word(id) {
+				t.Errorf("%s, but the other way round %s", m.word(id), other[id].word(id))
+			}
+		}
+	})
+}

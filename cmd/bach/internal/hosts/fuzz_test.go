@@ -1,0 +1,58 @@
+package hosts_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"bach/cmd/bach/internal/brief"
+	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/hosts"
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/trail"
+	"bach/cmd/bach/internal/worktree"
+	"bach/format"
+)
+
+// Whatever a payload or a transcript holds, what is made of it fits a snapshot.
+func FuzzHosts(f *testing.F) {
+	for _, path := range must(filepath.Glob("../../../../testscript/testdata/hosts/*/*.json*")) {
+		rows := slices.Collect(strings.Lines(string(must(os.ReadFile(path)))))
+		for i := 0; i < len(rows); i += 8 {
+			if text := strings.Join(rows[i:min(i+3, len(rows))], ""); len(text) < 4000 {
+				f.Add(text)
+			}
+		}
+	}
+	root := f.TempDir()
+	for _, name := range []string{"HOME", "USERPROFILE", "COPILOT_HOME", "QWEN_HOME", "QWEN_RUNTIME_DIR", "PATH"} {
+		f.Setenv(name, root)
+	}
+	setting := host.Setting{Tree: worktree.Tree{Root: root}, Now: 1}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, h := range hosts.All() {
+			s := session.New(format.MainLine)
+			var record trail.Record
+			if feed, err := host.Read([]*host.Host{h}, strings.NewReader(text), "t.jsonl", setting); err == nil {
+				s.Absorb(s.Touch("s", h.Name, "", 1), &feed.Reading, 1)
+				record = feed.Record()
+			}
+			if m, err := h.Receive(strings.NewReader(text)); err == nil {
+				if e, ok := m.Event(setting, root); ok {
+					s.Apply(e)
+					record.Heard = e.Entries()
+				}
+			}
+			trails := func(session.Session) []format.Entry { return trail.Tell([]trail.Record{record}) }
+			data, err := s.Snapshot(format.Header{Type: format.Auto}, trails).Encode()
+			if err == nil {
+				_, err = format.Decode(data)
+			}
+			if told := brief.Write(brief.Facts{State: s, Story: s.Story("", "", trails)}, brief.FullBudget); err != nil || len(told) > brief.FullBudget {
+				t.Fatalf("%s: %v, and %d bytes", h.Name, err, len(told))
+			}
+		}
+	})
+}
