@@ -3,6 +3,7 @@ package app
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"bach/cmd/bach/internal/edits"
 	"bach/cmd/bach/internal/phrase"
@@ -15,7 +16,9 @@ import (
 type Applied struct {
 	Snapshot format.Row       `json:"snapshot"`
 	Files    []string         `json:"files"` // written or removed; none if all was there already
-	Undo     *format.Row      `json:"undo"`  // holds the earlier edits that were replaced
+	Removed  []string         `json:"removed"`
+	Reverted []string         `json:"reverted"` // earlier edits that were taken back
+	Undo     *format.Row      `json:"undo"`     // holds the earlier edits that were replaced
 	LeftOut  []format.LeftOut `json:"left_out"`
 }
 
@@ -39,10 +42,7 @@ func (p *Project) Apply(ref string, dryRun bool) (a Applied, err error) {
 		if err != nil {
 			return fmt.Errorf("snapshot %d: %w", entry.Row.ID, err)
 		}
-		if a.Files = plan.Paths(); plan.Apart && len(a.Files) > 0 {
-			t.opts.Warnf("the edits were made on %s, which is not checked out here", phrase.Place(format.Git{Branch: entry.Row.Branch, Head: changes.Base}))
-		}
-		if dryRun {
+		if a.Files, a.Removed, a.Reverted = plan.Paths(), plan.Removed(), plan.Reverted; dryRun {
 			return nil
 		}
 		if plan.Replaces {
@@ -106,11 +106,21 @@ func (t *tx) plan(entry store.Entry) (*edits.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	carriers := entry.Row.Parents()
-	if entry.Row.Trigger == format.OnLoad { // an undo
-		carriers = append([]format.Hash{t.state.EditsApplied}, carriers...)
+	changes, branch := entry.Snapshot.Summary.Changes, entry.Row.Branch
+	history, apart := t.history(entry.Snapshot, entry.Row.Identity(), far)
+	if branch == t.Branch() {
+		branch = ""
 	}
-	return draft.Plan(entry.Snapshot.Summary.Changes, t.carriedBy(carriers, far), editsLimit)
+	plan, err := draft.Plan(changes, history, editsLimit)
+	switch first := howToReach(branch, draft, history); {
+	case errors.Is(err, edits.ErrNoBase):
+		return nil, fmt.Errorf("%w; push it from the other machine, run %s here, and try again", err, first)
+	case apart && strings.HasPrefix(first, "git stash"): // the earlier edits may be in that commit
+		return nil, fmt.Errorf("the edits were made on commit %.8s, which is not checked out; run %s, and try again", changes.Base, first)
+	case err == nil && (apart || branch != ""):
+		t.opts.Warnf("the edits were made on %s, which is not checked out here", phrase.Place(format.Git{Branch: entry.Row.Branch, Head: changes.Base}))
+	}
+	return plan, err
 }
 
 // keepEdits saves a safety snapshot with the present edits. The state does not go on

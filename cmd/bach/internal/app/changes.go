@@ -1,18 +1,19 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"path"
+	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
-	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/edits"
 	"bach/cmd/bach/internal/secret"
-	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
 
@@ -86,85 +87,38 @@ func (t *tx) takeEdits(how carrying) (changes *format.Changes, id string, err er
 	for i := 0; how == allEdits && i < len(changes.LeftOut); i++ {
 		t.opts.Warnf("%s is left out: %s", changes.LeftOut[i].Path, changes.LeftOut[i].Reason)
 	}
-	if changes.Partial = t.waiting().Due(); changes.Partial && len(changes.Files) == 0 && how == mostEdits {
+	t.state.EditsLeftOut = slices.Clone(changes.LeftOut[:min(len(changes.LeftOut), 20)])
+	changes.LeftOut = append(changes.LeftOut, t.nowIgnored(draft)...)
+	t.waiting() // which forgets them if they are all here
+	if changes.Partial = !t.state.EditsWaiting.IsZero(); changes.Partial && len(changes.Files) == 0 && how == mostEdits {
 		return nil, draft.ID(), nil // so that the next machine finds those that are waiting
 	}
 	return changes, draft.ID(), nil
 }
 
-// noteEdits remembers in next the nearest edits that come with a snapshot.
-func (t *tx) noteEdits(next *session.State, row format.Row, how way) {
-	const near = 20
-	if how == replace {
-		next.EditsWaiting = format.Hash{}
+// nowIgnored returns the files that were applied here and that git has been told to
+// ignore since. Unnamed, they would be taken for deleted where they came from.
+func (t *tx) nowIgnored(draft *edits.Draft) (files []format.LeftOut) {
+	if !slices.ContainsFunc(draft.Files(), func(c format.Change) bool { return path.Base(c.Path) == ".gitignore" }) {
+		return nil
 	}
-	for i, at := 0, &row; i < near && at != nil && (i == 0 || at.Identity() != t.state.Parent); i++ {
-		if at.EditsID != "" {
-			if next.EditsWaiting = at.Identity(); i > 0 && at.Identity() == next.EditsApplied {
-				next.EditsWaiting = format.Hash{}
-			}
-			return
+	for _, c := range t.editsOf(t.state.EditsApplied).Files {
+		if rel, _ := worktree.Below(t.Root, filepath.Join(t.GitRoot, c.Path)); t.gitStatus().Ignores(rel) {
+			files = append(files, format.LeftOut{Path: c.Path, Reason: "git ignores it now"})
 		}
-		if how == replace && at.Origin == hostname() && !t.state.Blank() { // a look back at this machine's own
-			return
-		}
-		at, _ = t.opened.Row(at.Parent)
 	}
+	return files
+}
+
+// editsOf returns what a snapshot carries, which may be nothing.
+func (t *tx) editsOf(h format.Hash) *format.Changes {
+	if snap := t.Folder().Recall(h); snap != nil && snap.Summary.Changes != nil {
+		return snap.Summary.Changes
+	}
+	return new(format.Changes)
 }
 
 func hostname() string {
 	name, _ := os.Hostname()
 	return name
-}
-
-// waiting returns the edits that came with a load, as far as the work tree lacks them.
-func (t *tx) waiting() *brief.Edits {
-	const life = 30 * 24 * time.Hour
-	h := t.state.EditsWaiting
-	if h.IsZero() {
-		return nil
-	}
-	snap := t.Folder().Recall(h)
-	if snap == nil || snap.Summary.Changes == nil || t.now().Sub(snap.CreatedAt) > life || t.Folder().Deleted(h) {
-		return nil
-	}
-	changes := snap.Summary.Changes
-	w := &brief.Edits{Ref: h.Short(), Absent: edits.Absent(t.Tree, changes), LeftOut: changes.LeftOut, Unpushed: t.Lacks(changes.Unpushed, t.opts.GitLimit)}
-	if t.opened != nil {
-		if row, _ := t.opened.Row(h); row != nil {
-			w.Ref = fmt.Sprint(row.ID)
-		}
-	}
-	if draft, err := t.listEdits(); err == nil {
-		const few = 20
-		for _, c := range draft.Stale(changes, t.carriedBy(snap.Parents(), few)) {
-			w.Absent = append(w.Absent, c.Path)
-		}
-	}
-	return w
-}
-
-// carriedBy returns the function that reports whether a file is as one of the
-// snapshots, or of their ancestors, carried it. It reads at most so many.
-func (t *tx) carriedBy(queue []format.Hash, most int) func(format.Change) bool {
-	carried, seen := map[format.Change]bool{}, map[format.Hash]bool{}
-	return func(c format.Change) bool {
-		for ; !carried[c] && len(queue) > 0 && len(seen) < most; queue = queue[1:] {
-			if seen[queue[0]] {
-				continue
-			}
-			seen[queue[0]] = true
-			snap := t.Folder().Recall(queue[0])
-			if snap == nil {
-				queue = append(queue, t.Folder().ParentsOfDeleted(queue[0])...)
-				continue
-			}
-			queue = append(queue, snap.Parents()...)
-			for _, file := range cmp.Or(snap.Summary.Changes, new(format.Changes)).Files {
-				file.Patch = ""
-				carried[file] = true
-			}
-		}
-		return carried[c]
-	}
 }

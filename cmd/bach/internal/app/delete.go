@@ -25,7 +25,7 @@ func (p *Project) Delete(refs []string, dryRun bool) (rows []format.Row, err err
 }
 
 // Prune deletes the auto snapshots that keep does not cover, but never one
-// that a live state came from.
+// that a live state came from or whose edits it is waiting for.
 func (p *Project) Prune(keep store.Retention, dryRun bool) (rows []format.Row, err error) {
 	if !p.Home.Exists {
 		return nil, nil
@@ -37,7 +37,7 @@ func (p *Project) Prune(keep store.Retention, dryRun bool) (rows []format.Row, e
 		}
 		var parents []format.Hash
 		for _, line := range t.allLines() {
-			parents = append(parents, line.state.Parent)
+			parents = append(parents, line.state.Parent, line.state.EditsWaiting)
 		}
 		if rows, err = st.Prunable(keep, parents); err != nil {
 			return err

@@ -33,7 +33,7 @@ func (p *Project) Record(e session.Event) (facts *brief.Facts, snapshot error) {
 		p.Stamp(&e)
 	}
 	auto := p.AutoSync()
-	if auto && e.Kind == session.Start {
+	if e.Back = auto && e.Kind == session.Prompt && p.paused(); e.Back || auto && e.Kind == session.Start {
 		const wait = 600 * time.Millisecond
 		e.Unsynced = !p.exchangeSoon(wait)
 		p.Home.Exists = home.Is(p.Home.Path)
@@ -68,6 +68,12 @@ func (p *Project) Record(e session.Event) (facts *brief.Facts, snapshot error) {
 	return facts, errors.Join(err, snapshot)
 }
 
+// paused reports whether nothing has happened here for a while.
+func (p *Project) paused() bool {
+	s, _ := p.Home.Glance()
+	return len(s.Sessions) > 0 && p.now().Sub(s.Sessions[0].UpdatedAt) > 5*time.Minute
+}
+
 // tellUnlocked returns the briefing that is due at an event that could not be applied.
 func (p *Project) tellUnlocked(e session.Event, status func() worktree.Status) *brief.Facts {
 	t := p.newTx(nil)
@@ -96,7 +102,7 @@ func (t *tx) handle(e session.Event) (b brief.Facts, due session.Occasion, err e
 	}
 	x := t.state.Session(e.Session)
 	b.Newcomer = e.Kind == session.Prompt && x != nil && x.Goal == ""
-	late := e.Kind == session.Prompt && x != nil && x.PickUp
+	late := e.Kind == session.Prompt && x != nil && (x.PickUp || e.Back)
 	if e.Kind == session.Start || late {
 		err = t.pickUp(&b)
 	}
@@ -105,7 +111,7 @@ func (t *tx) handle(e session.Event) (b brief.Facts, due session.Occasion, err e
 		x.PickUp = busy(err) || e.Unsynced
 	}
 	if late && !e.Briefed && (b.Loaded != nil || len(b.Forks) > 0) {
-		due = cmp.Or(due, session.Fresh)
+		due, b.Newcomer = cmp.Or(due, session.Fresh), b.Newcomer || b.Loaded != nil && len(b.Loaded.About) > 0
 	}
 	switch e.Kind {
 	case session.Compact:

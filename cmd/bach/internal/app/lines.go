@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -154,6 +155,9 @@ func (t *tx) findSession(prefix string) (string, *tx, error) {
 		all.Sessions, all.Tasks = append(all.Sessions, line.state.Sessions...), append(all.Tasks, line.state.Tasks...)
 	}
 	id, err := all.ExpandSession(prefix)
+	if err != nil {
+		return "", nil, fmt.Errorf("%w; see bach sessions", err)
+	}
 	lines := t.allLines()
-	return id, lines[max(0, slices.IndexFunc(lines, func(line *tx) bool { return line.state.Session(id) != nil }))], err
+	return id, lines[max(0, slices.IndexFunc(lines, func(line *tx) bool { return line.state.Session(id) != nil }))], nil
 }

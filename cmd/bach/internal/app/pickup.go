@@ -122,7 +122,7 @@ func (t *tx) sortArrivals(st *store.Store) (n news) {
 		case entry.Snapshot == nil:
 		case lineage.Reaches(ours, row.Identity()):
 			n.had = append(n.had, row)
-		case n.ahead == nil && !chosen && saved() && (row.OfLine() != s.Line || lineage.Reaches([]format.Hash{row.Identity()}, s.Parent)):
+		case n.ahead == nil && !chosen && (row.OfLine() != s.Line && saved() || !s.Changed() && lineage.Reaches([]format.Hash{row.Identity()}, s.Parent)):
 			n.ahead = &entry
 		default:
 			n.forks = append(n.forks, row)

@@ -2,7 +2,6 @@ package app
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -114,6 +113,9 @@ func (p *Project) Resume(req ResumeRequest) (facts *brief.Facts, err error) {
 	if len(found) == 0 && !p.Home.Exists {
 		return nil, none
 	}
+	if !p.Home.Exists && home.IsUserHome(p.Root) { // where a .bach would serve all that lies below
+		req.DryRun = true
+	}
 	err = p.attempt(req.DryRun, func(t *tx) (err error) {
 		b := brief.Facts{Lead: req.Session}
 		if t.catchUp(); !req.DryRun {
@@ -149,7 +151,10 @@ func (p *Project) pick(found []host.Found, prefix string) (_ []host.Found, id st
 		s.Sessions = append(s.Sessions, session.Session{Session: format.Session{ID: f.ID}})
 	}
 	if id, err = s.ExpandSession(prefix); err != nil {
-		return nil, "", errors.New(strings.Replace(err.Error(), "bach sessions", "bach resume --list", 1))
+		if _, notHost := hosts.Named(prefix); notHost == nil {
+			return nil, "", fmt.Errorf("no session matches %q; to carry on in that host: bach resume --in %[1]s", prefix)
+		}
+		return nil, "", fmt.Errorf("%w; see bach resume --list", err)
 	}
 	return slices.DeleteFunc(found, func(f host.Found) bool { return f.ID != id }), id, nil
 }

@@ -86,3 +86,27 @@ func TestASandboxIsNamed(t *testing.T) {
 		t.Errorf("err = %v", err)
 	}
 }
+
+func TestAnOpenSessionHearsOfWorkElsewhereAfterAPause(t *testing.T) {
+	laptop, desktop, now := at(t.TempDir(), durable.Disk{}), at(t.TempDir(), durable.Disk{}), time.Now()
+	for _, p := range []*Project{laptop, desktop} {
+		p.opts.Now = func() time.Time { return now }
+		p.opts.Detach = func(time.Duration, ...string) bool {
+			p.Exchange()
+			return true
+		}
+		must(p.Sync(SyncRequest{Path: filepath.Join(laptop.Root, "cloud"), Auto: true}))
+	}
+	turn := func(p *Project, id, text string) (facts *brief.Facts) {
+		now = now.Add(time.Hour)
+		facts = must(p.Record(session.Event{Kind: session.Prompt, Host: "claude", Session: id, Text: text}))
+		must(p.Record(session.Event{Kind: session.Reply, Host: "claude", Session: id, Text: "Done."}))
+		return facts
+	}
+	turn(laptop, "open", "Begin the parser on the laptop")
+	must(desktop.Record(session.Event{Kind: session.Start, Host: "claude", Session: "other", Occasion: session.Fresh}))
+	turn(desktop, "other", "Finish the parser on the desktop")
+	if facts := turn(laptop, "open", "Where were we"); facts == nil || !strings.Contains(brief.Write(*facts, brief.FullBudget), `latest prompt: "Finish the parser`) {
+		t.Errorf("told %+v", facts)
+	}
+}

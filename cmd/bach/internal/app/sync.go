@@ -36,6 +36,7 @@ type Synced struct {
 type Behind struct {
 	Unsaved  bool
 	Files    []string // uncommitted
+	LeftOut  []format.LeftOut
 	Unpushed []format.Commit
 }
 
@@ -62,7 +63,7 @@ func (p *Project) Sync(req SyncRequest) (s Synced, err error) {
 		return s, err
 	}
 	if (req.Save || req.WithChanges || req.Auto) && !req.DryRun {
-		if row, saved, err := p.Save(SaveRequest{Auto: true, WithChanges: req.WithChanges}); err != nil {
+		if row, saved, err := p.Save(SaveRequest{Auto: true, WithChanges: req.WithChanges || !req.Auto && p.autoCarrying() != noEdits}); err != nil {
 			return s, err
 		} else if saved {
 			s.Saved = row
@@ -120,6 +121,8 @@ func (p *Project) behind() (b Behind) {
 			for _, f := range t.gitStatus().Dirty {
 				b.Files = append(b.Files, f.Path)
 			}
+		} else {
+			b.LeftOut = t.state.EditsLeftOut
 		}
 	}
 	b.Unpushed = unpushed()

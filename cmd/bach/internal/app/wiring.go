@@ -2,10 +2,10 @@ package app
 
 import (
 	"bytes"
-	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"bach/cmd/bach/internal/home"
 	"bach/cmd/bach/internal/host"
@@ -68,6 +68,7 @@ func (p *Project) Wire(all []*host.Host, req WireRequest) (results []Wired, err 
 		w := Wired{Host: h.Name, File: path, Upgraded: f.Standing().Started}
 		if req.Remove {
 			f.Uninstall()
+			p.warnOfOthers(h, f, req.Global)
 		} else {
 			f.Install()
 			w.Off, w.Unfound = p.switchedOff(h), f.Standing().Broken
@@ -90,6 +91,22 @@ func (p *Project) Wire(all []*host.Host, req WireRequest) (results []Wired, err 
 	return results, err
 }
 
+// warnOfOthers names the files by which a host still calls bach after an uninstall from f.
+func (p *Project) warnOfOthers(h *host.Host, f *settings.File, global bool) {
+	if f.Standing().Started {
+		p.opts.Warnf("%s has a command of yours that also runs bach; it is left as it is", f.Path)
+	}
+	for _, path := range append(p.hookFiles(h), filepath.Join(h.Folder(), h.GlobalFile)) {
+		if other, err := settings.Open(h, path, false); err == nil && path != f.Path && other.Standing().Started {
+			how := "uninstall there"
+			if !global && strings.HasPrefix(path, h.Folder()) {
+				how = "add --global"
+			}
+			p.opts.Noticef("%s still calls bach by %s; to stop that too, %s", h.Title, path, how)
+		}
+	}
+}
+
 // makeWay does what a project's hooks need besides their file.
 func (p *Project) makeWay(h *host.Host) error {
 	own := filepath.Join(p.Root, h.File)
@@ -107,11 +124,8 @@ func (p *Project) makeWay(h *host.Host) error {
 	return p.opts.Disk.WriteFile(exclude, append(text, line...))
 }
 
-func (p *Project) switchedOff(h *host.Host) (by string) {
-	for _, path := range append(p.hookFiles(h), filepath.Join(p.Root, h.SharedFile), filepath.Join(h.Folder(), "settings.json")) {
-		by = cmp.Or(by, settings.SwitchedOff(h, path))
-	}
-	return by
+func (p *Project) switchedOff(h *host.Host) string {
+	return settings.SwitchedOff(h, append(p.hookFiles(h), filepath.Join(p.Root, h.SharedFile), filepath.Join(h.Folder(), "settings.json"))...)
 }
 
 // A Wiring says how a host's hooks stand for this work tree.

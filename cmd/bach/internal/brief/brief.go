@@ -27,7 +27,7 @@ type Facts struct {
 	Story    session.Story
 	Viewer   string // the session that it is for
 	Lead     string // the session to tell of, if it is not to be the latest
-	Newcomer bool   // the viewer is briefed with its first prompt, which it needs no telling of
+	Newcomer bool   // the viewer is briefed with a prompt, and is told only of other sessions
 	Occasion session.Occasion
 	Now      format.Time
 	Root     string // of the project

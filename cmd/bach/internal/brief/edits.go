@@ -10,25 +10,38 @@ import (
 
 // Edits are the uncommitted edits that a snapshot carries, as they bear on this work tree.
 type Edits struct {
-	Ref      string           `json:"ref"`    // of the snapshot
-	Absent   []string         `json:"absent"` // the files that apply would change
+	Ref    string   `json:"ref"`              // of the snapshot
+	Absent []string `json:"absent"`           // the files that apply would write or delete
+	Stale  []string `json:"stale"`            // those whose earlier edits it would take back
+	Branch string   `json:"branch,omitempty"` // that they were made on, if another is checked out
+	// Base is the commit that they were made on if it is not checked out, and First the commands for that.
+	Base     string           `json:"base,omitempty"`
+	First    string           `json:"first,omitempty"`
 	LeftOut  []format.LeftOut `json:"left_out"`
 	Unpushed []format.Commit  `json:"unpushed"` // and not here
 }
 
 // Due reports whether there is anything to apply.
-func (e *Edits) Due() bool { return e != nil && len(e.Absent) > 0 }
+func (e *Edits) Due() bool { return e != nil && len(e.Absent)+len(e.Stale) > 0 }
 
 func (d *draft) edits() {
 	e := d.Edits
 	if e == nil {
 		return
 	}
-	if e.Due() {
-		d.add(noKind, func(size int) string {
-			return "- This work's uncommitted edits are not in this work tree yet; `bach snapshot apply " + e.Ref + "` puts them here: " + pathList(e.Absent, size) + "\n"
-		}, want{vital, 60}, want{needed, 500}, want{useful, 1200}).rank = 2
+	if e.Base != "" {
+		d.fact(vital, "The work went on from commit %s, which is not checked out here; once it is pushed, %s gets it.", inline(e.Base[:min(len(e.Base), 8)], 8), code(e.First, 300)).rank = 2
 	}
+	whose, apply := "This work's uncommitted edits", "`bach snapshot apply "+e.Ref+"`"
+	if e.Branch != "" {
+		whose = "Uncommitted edits that were made on branch " + name(e.Branch)
+	}
+	if len(e.Absent) > 0 {
+		lead := "- " + whose + " are not in this work tree yet; " + apply + " puts them here: "
+		d.add(noKind, func(size int) string { return lead + pathList(e.Absent, size) + "\n" }, want{vital, 60}, want{needed, 500}, want{useful, 1200}).rank = 2
+		apply = "the same command"
+	}
+	d.list("Edits here that have since been taken back elsewhere, and that "+apply+" reverts", e.Stale, want{needed, 300})
 	for _, f := range e.LeftOut[:min(len(e.LeftOut), 8)] {
 		d.fact(needed, "The edits to %s did not come along: %s.", name(f.Path), inline(f.Reason, 80))
 	}

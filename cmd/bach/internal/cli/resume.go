@@ -51,6 +51,9 @@ func (c *resume) run(a *call, p *app.Project) error {
 	if len(c.args) > 0 && c.In == "" {
 		return usagef("what follows -- is for a host; name one with --in")
 	}
+	if c.List && c.ID != "" {
+		return usagef("--list takes no session")
+	}
 	if c.List {
 		all, err := p.Candidates()
 		if err != nil {
@@ -123,7 +126,7 @@ func (*projects) run(a *call, p *app.Project) error {
 	all := p.Projects()
 	return result(a, all, func(page *render.Page) {
 		if len(all) == 0 {
-			a.notef("bach has not been used in any project yet")
+			a.notef("no project is known yet; one is listed once bach has written to it")
 		} else {
 			page.Projects(all)
 		}

@@ -38,7 +38,11 @@ func (c *syncFolder) run(a *call, p *app.Project) error {
 		}
 		page.Linef("%s with %s: %d sent, %d received, %d deleted.", render.Did(c.DryRun, "Synced", "sync"), phrase.Safe(s.Folder), s.Sent, s.Received, s.Deleted)
 		if c.Auto && !c.DryRun {
-			page.Linef("From now on hooks receive at a session's start, and save and send after each turn; bach sync --no-auto stops that.")
+			edits := "without uncommitted edits (--with-changes adds them)"
+			if c.WithChanges {
+				edits = "with the uncommitted edits"
+			}
+			page.Linef("From now on hooks receive at a session's start, and save and send after each turn,\n%s. bach sync --no-auto stops that.", edits)
 		}
 	})
 	a.footnotes = append(a.footnotes, behind(s.Behind)...)
@@ -59,6 +63,9 @@ func behind(b app.Behind) (notes []string) {
 	if n := len(b.Files); n > 0 {
 		notes = append(notes, fmt.Sprintf("%s did not travel (%s); bach sync --with-changes sends them",
 			phrase.Count(n, "uncommitted file"), phrase.Shorten(strings.Join(b.Files, ", "), 160)))
+	}
+	for _, f := range b.LeftOut {
+		notes = append(notes, f.Path+" did not travel: "+f.Reason)
 	}
 	if n := len(b.Unpushed); n > 0 {
 		notes = append(notes, fmt.Sprintf("%s did not travel (the newest is %.8s %s); git push sends them",

@@ -23,6 +23,7 @@ func added(name, mode, content string) format.Change {
 func TestASnapshotCannotWriteOutsideTheWorkTree(t *testing.T) {
 	t.Setenv("HOME", t.TempDir())
 	outside := t.TempDir()
+	never := func(format.Change) bool { return false }
 	lying := added(".bach/sync.json", plainMode, "x")
 	lying.Path = "harmless"
 	for name, files := range map[string][]format.Change{
@@ -48,7 +49,7 @@ func TestASnapshotCannotWriteOutsideTheWorkTree(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		plan, err := draft.Plan(&format.Changes{Files: append(files, added("fine/file", plainMode, "x"))}, func(format.Change) bool { return false }, time.Minute)
+		plan, err := draft.Plan(&format.Changes{Files: append(files, added("fine/file", plainMode, "x"))}, History{Carried: never, Had: never}, time.Minute)
 		if err == nil {
 			err = plan.Carry()
 		}

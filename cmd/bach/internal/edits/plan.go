@@ -23,8 +23,8 @@ type Plan struct {
 	steps []step
 	// Replaces means that edits which an earlier snapshot carried are overwritten.
 	Replaces bool
-	// Apart means that what is checked out does not come from the edits' commit.
-	Apart bool
+	// Reverted are the files that go back to what is committed.
+	Reverted []string
 }
 
 // A step writes one file, or removes it.
@@ -42,8 +42,30 @@ func (p *Plan) Paths() (paths []string) {
 	return paths
 }
 
+// Removed returns the files that the plan deletes.
+func (p *Plan) Removed() (paths []string) {
+	for _, s := range p.steps {
+		if s.Deleted() {
+			paths = append(paths, s.Path)
+		}
+	}
+	return paths
+}
+
+// History is what is known of the edits that came before those to be applied.
+type History struct {
+	// Carried reports whether a file is as an earlier snapshot carried it, and so is no local edit.
+	Carried func(format.Change) bool
+	// Had reports whether this work tree has been given the file like that before. If it
+	// has changed here since, it has changed only here.
+	Had func(format.Change) bool
+	// Continuous means that the edits are of this branch and of a commit that it has, so
+	// that an earlier edit which they lack has been taken back.
+	Continuous bool
+}
+
 // Stale returns the files of a draft that are earlier edits which changes no longer has.
-func (d *Draft) Stale(changes *format.Changes, carried func(format.Change) bool) (stale []format.Change) {
+func (d *Draft) Stale(changes *format.Changes, h History) (stale []format.Change) {
 	named := map[string]bool{}
 	for _, c := range changes.Files {
 		named[c.Path] = true
@@ -52,7 +74,7 @@ func (d *Draft) Stale(changes *format.Changes, carried func(format.Change) bool)
 		named[f.Path] = true
 	}
 	for _, c := range d.changes.Files {
-		if !changes.Partial && !named[c.Path] && carried(c) {
+		if h.Continuous && !changes.Partial && !named[c.Path] && h.Carried(c) {
 			stale = append(stale, c)
 		}
 	}
@@ -68,10 +90,8 @@ type planner struct {
 	conflicts []string
 }
 
-// Plan returns how to get from the edits of the draft to changes, which are not
-// trusted. carried reports whether a file is as an earlier snapshot carried it, and
-// so is no local edit.
-func (d *Draft) Plan(changes *format.Changes, carried func(format.Change) bool, limit time.Duration) (*Plan, error) {
+// Plan returns how to get from the edits of the draft to changes, which are not trusted.
+func (d *Draft) Plan(changes *format.Changes, h History, limit time.Duration) (*Plan, error) {
 	if err := d.vet(changes, limit); err != nil {
 		return nil, err
 	}
@@ -92,19 +112,27 @@ func (d *Draft) Plan(changes *format.Changes, carried func(format.Change) bool, 
 	if err != nil {
 		return nil, err
 	}
-	for _, c := range d.Stale(changes, carried) {
+	for _, c := range d.Stale(changes, h) {
+		p.Reverted = append(p.Reverted, c.Path)
 		wanted = append(wanted, cmp.Or(p.committed[c.Path], format.Change{Path: c.Path}))
 	}
-	if err := p.choose(wanted, carried); err != nil {
+	if err := p.choose(wanted, h); err != nil {
 		return nil, err
 	}
 	if p.checkRoom(); len(p.conflicts) > 0 {
 		slices.Sort(p.conflicts)
-		return nil, fmt.Errorf("nothing was changed, as these files differ here: %s; commit, stash or move the local changes, or check out %.8s, and try again",
-			strings.Join(slices.Compact(p.conflicts), ", "), cmp.Or(changes.Base, "an empty branch"))
+		advice := "commit, stash or move the local changes"
+		if changes.Base != d.changes.Base && changes.Base != "" {
+			advice += fmt.Sprintf(", or check out %.8s", changes.Base)
+		}
+		return nil, fmt.Errorf("nothing was changed, as these files differ here: %s; %s, and try again",
+			strings.Join(slices.Compact(p.conflicts), ", "), advice)
 	}
 	return &p.Plan, p.fetch()
 }
+
+// ErrNoBase reports that the commit which edits were made on is missing.
+var ErrNoBase = errors.New("this repository lacks")
 
 func (d *Draft) vet(changes *format.Changes, limit time.Duration) error {
 	seen := map[string]bool{}
@@ -119,7 +147,7 @@ func (d *Draft) vet(changes *format.Changes, limit time.Duration) error {
 		seen[c.Path] = true
 	}
 	if base := changes.Base; base != "" && base != d.changes.Base && (!worktree.IsHash(base) || len(d.tree.Lacks([]format.Commit{{Hash: base}}, limit)) > 0) {
-		return fmt.Errorf("the edits were made on commit %.64s, which this repository lacks; push it from the other machine, git pull here, and try again", base)
+		return fmt.Errorf("the edits were made on commit %.64s, which %w", base, ErrNoBase)
 	}
 	return nil
 }
@@ -145,8 +173,6 @@ func (p *planner) patch(changes *format.Changes) (wanted []format.Change, err er
 		if base, err = p.list(changes.Base); err != nil {
 			return nil, err
 		}
-		_, err := p.tree.Git(worktree.Run{Limit: p.run.Limit}, "merge-base", "--is-ancestor", changes.Base, "HEAD")
-		p.Apart = err != nil && changes.Base != ""
 	}
 	var deleted, all strings.Builder
 	patches := map[string]string{}
@@ -192,7 +218,7 @@ func (p *planner) patch(changes *format.Changes) (wanted []format.Change, err er
 }
 
 // choose makes a step of each wanted file that differs, unless it has a local edit.
-func (p *planner) choose(wanted []format.Change, carried func(format.Change) bool) error {
+func (p *planner) choose(wanted []format.Change, h History) error {
 	var unsure []format.Change
 	var names strings.Builder
 	for _, c := range wanted {
@@ -203,9 +229,14 @@ func (p *planner) choose(wanted []format.Change, carried func(format.Change) boo
 			continue
 		case !slices.Contains([]string{"", plainMode, executableMode, linkMode}, c.Mode):
 			return fmt.Errorf("nothing was changed, as %q is to have the mode %s", c.Path, c.Mode)
-		case err == nil && now.Blob == committed.Blob:
-		case err == nil && carried(now):
+		case err == nil && now.Blob == committed.Blob && (now.Mode == committed.Mode || !h.Carried(now)):
+			if c.Mode == committed.Mode && c.Mode != linkMode && now.Mode != linkMode {
+				c.Mode = now.Mode // if that differs, it was changed only here
+			}
+		case err == nil && h.Carried(now):
 			p.Replaces = true
+		case h.Had(format.Change{Path: c.Path, Mode: c.Mode, Blob: c.Blob}):
+			continue
 		case err == nil && !now.Deleted() && !committed.Deleted() && now.Mode != linkMode:
 			unsure = append(unsure, committed)
 			names.WriteString(quoted(c.Path) + "\n")

@@ -23,6 +23,7 @@ import (
 type Draft struct {
 	tree    worktree.Tree
 	changes format.Changes
+	secret  map[string]bool  // the files that add one
 	weight  map[string]int64 // the bytes that each file takes, as far as that is known
 }
 
@@ -39,11 +40,14 @@ func List(t worktree.Tree, status worktree.Status) (*Draft, error) {
 		return nil, err
 	}
 	defer root.Close()
-	d := &Draft{t, format.Changes{Base: status.Git.Head}, map[string]int64{}}
+	d := &Draft{t, format.Changes{Base: status.Git.Head}, nil, map[string]int64{}}
 	prefix, _ := filepath.Rel(t.GitRoot, t.Root)
 	full := func(name string) string { return path.Join(filepath.ToSlash(prefix), name) }
 	for _, name := range status.Nested {
 		d.leaveOut(full(name), "it is a repository of its own")
+	}
+	for _, name := range status.Spared {
+		d.leaveOut(full(name), "it is a host's settings file")
 	}
 	for _, name := range status.Unspelled {
 		d.leaveOut(full(name), "its name is not UTF-8")
@@ -92,7 +96,7 @@ type Terms struct {
 
 // Take makes the patches.
 func (d *Draft) Take(terms Terms) (*format.Changes, error) {
-	taken := &Draft{d.tree, d.changes, maps.Clone(d.weight)}
+	taken := &Draft{d.tree, d.changes, map[string]bool{}, maps.Clone(d.weight)}
 	taken.changes.Files, taken.changes.LeftOut = slices.Clone(d.changes.Files), slices.Clone(d.changes.LeftOut)
 	if err := taken.fit(terms); err != nil {
 		return nil, err
@@ -104,7 +108,7 @@ func (d *Draft) Take(terms Terms) (*format.Changes, error) {
 		switch {
 		case terms.Rules.InChange(c):
 			taken.leaveOut(c.Path, redact.Reason)
-		case addsSecret(c.Patch):
+		case taken.secret[c.Path]:
 			taken.leaveOut(c.Path, "it seems to hold a secret")
 		default:
 			return false
@@ -159,6 +163,9 @@ func (d *Draft) diff(limit time.Duration) error {
 		return err
 	}
 	patched, err := s.changes(true)
+	for _, c := range patched {
+		d.secret[c.Path] = addsSecret(c.Patch)
+	}
 	notText := func(c format.Change) bool { return !utf8.ValidString(c.Patch) }
 	if err == nil && slices.ContainsFunc(patched, notText) { // JSON cannot hold those bytes as they are
 		var binary []format.Change

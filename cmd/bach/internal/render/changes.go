@@ -19,7 +19,13 @@ func (p *Page) Applied(a app.Applied, dryRun bool) {
 		p.Linef("%s snapshot %s to %s; nothing is staged or committed.", Did(dryRun, "Applied", "apply"), phrase.Label(a.Snapshot), phrase.Count(len(a.Files), "file"))
 	}
 	for _, path := range a.Files {
-		p.Linef("  %s", phrase.Safe(path))
+		kind := cell{"write ", green}
+		if slices.Contains(a.Removed, path) {
+			kind = cell{"delete", red}
+		} else if slices.Contains(a.Reverted, path) {
+			kind = cell{"revert", yellow}
+		}
+		p.Linef("  %s %s", p.paint(kind.color, kind.text), phrase.Safe(path))
 	}
 	p.leftOut(a.LeftOut)
 	if a.Undo != nil {
@@ -36,7 +42,11 @@ func (p *Page) leftOut(files []format.LeftOut) {
 }
 
 func (p *Page) applyHint(e *brief.Edits) string {
-	return fmt.Sprintf("uncommitted edits to %s are not here yet; to get them: bach snapshot apply %s", phrase.Count(len(e.Absent), "file"), e.Ref)
+	command := "bach snapshot apply " + e.Ref
+	if e.First != "" {
+		command = phrase.Safe(e.First) + " && " + command
+	}
+	return fmt.Sprintf("uncommitted edits to %s are not here yet; to get them: %s", phrase.Count(len(e.Absent)+len(e.Stale), "file"), command)
 }
 
 func changeNodes(changes *format.Changes) []node {

@@ -88,6 +88,9 @@ func (p *Page) Status(s app.Status) {
 	if s.Edits.Due() {
 		p.field("Edits", p.applyHint(s.Edits))
 	}
+	for _, f := range s.State.EditsLeftOut {
+		p.field("Not saved", phrase.Safe(f.Path+": "+f.Reason))
+	}
 	if s.Sync != nil {
 		p.field("Sync", p.syncing(s.Sync))
 	}

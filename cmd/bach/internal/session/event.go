@@ -56,6 +56,8 @@ type Event struct {
 	Via    string `json:"via,omitempty"`
 	// Briefed means that a prompt has brought a briefing with it.
 	Briefed bool `json:"briefed,omitzero"`
+	// Back means that a prompt comes after a pause, in which work may have gone on elsewhere.
+	Back bool `json:"back,omitzero"`
 	// Unsynced means that a start could not wait for all that the sync folder has.
 	Unsynced bool `json:"unsynced,omitzero"`
 

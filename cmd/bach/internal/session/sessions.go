@@ -77,7 +77,7 @@ func (s *State) ExpandSession(prefix string) (string, error) {
 	slices.Sort(ids)
 	switch ids = filter(slices.Compact(ids), func(id string) bool { return strings.HasPrefix(id, prefix) }); len(ids) {
 	case 0:
-		return "", fmt.Errorf("no session matches %q; see bach sessions", prefix)
+		return "", fmt.Errorf("no session matches %q", prefix)
 	case 1:
 		return ids[0], nil
 	}

@@ -58,6 +58,8 @@ type State struct {
 	// EditsWaiting is the snapshot whose edits came with a load, until they are applied.
 	EditsWaiting format.Hash `json:"edits_waiting,omitzero"`
 	EditsApplied format.Hash `json:"edits_applied,omitzero"` // the last whose edits were
+	// EditsLeftOut are the files that the last save with edits could not take.
+	EditsLeftOut []format.LeftOut `json:"edits_left_out,omitempty"`
 	// SetAside is news of a damaged state, until a session has been told.
 	SetAside string `json:"set_aside,omitempty"`
 

@@ -67,7 +67,7 @@ func (story Story) Lead() *Chapter {
 
 // earlierChapters is how many sessions of finished work a story reaches back, for
 // what the user said in them.
-const earlierChapters = 2
+const earlierChapters = 4
 
 // Story returns what the session viewer is to be told on a branch: its own work
 // if it has any, else the latest.

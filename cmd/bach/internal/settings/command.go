@@ -58,6 +58,8 @@ func commandLine(h *host.Host, program string, global bool) string {
 type call struct {
 	program, dir string
 	guarded      bool
+	// custom means that the user has added to it, and compound that this is another command.
+	custom, compound bool
 }
 
 // readCall reports whether a command line runs bach's hook for the host, by any path.
@@ -67,6 +69,8 @@ func readCall(line string, h *host.Host) (c call, ok bool) {
 		return c, false
 	}
 	c.guarded = strings.Contains(after, "|| echo {}")
+	added := strings.Trim(strings.NewReplacer("--global", "", "2>/dev/null", "", "2>nul", "", "|| echo {}", "", "|| true", "").Replace(after), ` "`)
+	c.custom, c.compound = added != "", strings.ContainsAny(strings.ReplaceAll(added, ">&", ""), ";&|\n")
 	before = strings.TrimSpace(strings.TrimPrefix(strings.TrimPrefix(before, `cmd /d /c "`), "& "))
 	if rest, extends := strings.CutPrefix(before, pathPrefix); extends {
 		c.dir, before = word(rest)

@@ -71,7 +71,7 @@ func (f *File) entriesStanding() (s Standing) {
 		}
 		e := found[0]
 		s.Started, s.Broken = true, s.Broken || !e.runs()
-		s.Outdated = s.Outdated || !e.guarded || text(member(e.group, "matcher")) != hk.Matcher
+		s.Outdated = s.Outdated || !e.guarded && !e.custom || text(member(e.group, "matcher")) != hk.Matcher
 	}
 	s.Outdated = s.Outdated && s.Started
 	return s
@@ -127,7 +127,7 @@ func (f *File) update(d *document, hk host.Hook, line string) bool {
 		matcher.Value = hujson.String(hk.Matcher)
 	}
 	// Where a change costs an approval, an entry that works stays as it is.
-	if old := member(e.command, "command"); text(old) != line && (f.host.Reapproval == "" || !e.guarded || !e.runs()) {
+	if old := member(e.command, "command"); text(old) != line && !e.custom && (f.host.Reapproval == "" || !e.guarded || !e.runs()) {
 		quoted, _ := json.Marshal(line)
 		old.Value = hujson.Literal(quoted)
 	}
@@ -141,7 +141,9 @@ func (f *File) removeEntries() {
 		var chain []*hujson.Value // from an entry out to the top
 		for _, groups := range items(hooks) {
 			for _, e := range f.entries(groups) { // the last, so that the first goes last, as it came
-				chain = []*hujson.Value{e.command, member(e.group, "hooks"), e.group, groups, hooks, &d.root}
+				if !e.compound {
+					chain = []*hujson.Value{e.command, member(e.group, "hooks"), e.group, groups, hooks, &d.root}
+				}
 			}
 		}
 		if chain == nil {

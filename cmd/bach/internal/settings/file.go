@@ -123,16 +123,21 @@ func (f *File) Save(disk durable.Disk) error {
 	return nil
 }
 
-// SwitchedOff returns the setting by which the file at path turns a host's hooks off, or "".
-func SwitchedOff(h *host.Host, path string) string {
-	data, _ := os.ReadFile(path)
-	d, err := parse(data, true)
-	if err != nil || h.Off == "" {
-		return ""
-	}
+// SwitchedOff returns the setting by which a host's hooks are off, or "". The first
+// of the files to have the setting decides.
+func SwitchedOff(h *host.Host, paths ...string) string {
 	key, off, _ := strings.Cut(h.Off, "=")
-	if v := member(&d.root, strings.ReplaceAll(key, ".", "/")); v == nil || (hujson.Value{Value: v.Value}).String() != off {
-		return ""
+	for _, path := range paths {
+		data, _ := os.ReadFile(path)
+		d, err := parse(data, true)
+		if err != nil || key == "" {
+			continue
+		}
+		if v := member(&d.root, strings.ReplaceAll(key, ".", "/")); v != nil && (hujson.Value{Value: v.Value}).String() == off {
+			return fmt.Sprintf("%q: %s in %s", key, off, path)
+		} else if v != nil {
+			break
+		}
 	}
-	return fmt.Sprintf("%q: %s in %s", key, off, path)
+	return ""
 }

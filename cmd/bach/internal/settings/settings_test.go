@@ -52,9 +52,17 @@ func FuzzInstall(f *testing.F) {
 		}
 		for i, change := range []func(){file.Install, file.Uninstall} {
 			change()
-			if _, err := file.document(); err != nil || file.Standing().Started != (i == 0) {
+			if _, err := file.document(); err != nil || i == 0 && !file.Standing().Started {
 				t.Fatalf("%v in %q", err, file.now)
 			}
 		}
 	})
+}
+
+func TestAUsersOwnCommandLineStays(t *testing.T) {
+	const own = `{"hooks": {"AfterAgent": [{"hooks": [{"command": "bach hook gemini && notify-send done"}]}]}}`
+	installed := edit(t, own, (*File).Install)
+	if after := edit(t, installed, (*File).Uninstall); after != own || !strings.Contains(installed, "notify-send") {
+		t.Errorf("installed: %s\nuninstalled: %s", installed, after)
+	}
 }

@@ -79,3 +79,12 @@ func (t Tree) FirstCommits(limit time.Duration) []string {
 	out, _ := t.git(limit, "rev-list", "--max-parents=0", "--branches", "--remotes")()
 	return strings.Fields(out)
 }
+
+// Includes reports whether what is checked out comes from a commit. Everything comes from "".
+func (t Tree) Includes(commit string, limit time.Duration) bool {
+	if commit == "" || commit == t.LooseHead() || !IsHash(commit) {
+		return commit == "" || IsHash(commit)
+	}
+	_, err := t.git(limit, "merge-base", "--is-ancestor", commit, "HEAD")()
+	return err == nil
+}

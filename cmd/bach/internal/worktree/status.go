@@ -23,6 +23,8 @@ type Status struct {
 	// Nested are the repositories inside the tree that are untracked or have changes.
 	// Dirty has the files of those that are submodules.
 	Nested []string
+	// Spared are those of the tree's NotWork that git tracks and that have changed.
+	Spared []string
 	// Unspelled are changed files whose names are not UTF-8.
 	Unspelled []string
 	ignored   []string // files, and directories with a final slash
@@ -73,7 +75,11 @@ func (t Tree) readStatus(out string, limit time.Duration) Status {
 			s.addSubmodule(t, rel, entry[5:9], limit)
 		case isDir:
 			s.Nested = append(s.Nested, rel)
-		case !slices.Contains(t.NotWork, rel):
+		case slices.Contains(t.NotWork, rel):
+			if entry[0] != '?' {
+				s.Spared = append(s.Spared, rel)
+			}
+		default:
 			s.Dirty, s.Untracked[rel] = append(s.Dirty, format.File{Path: rel, Source: format.Dirty}), entry[0] == '?'
 		}
 	}

@@ -1,0 +1,124 @@
+package app
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"bach/cmd/bach/internal/brief"
+	"bach/cmd/bach/internal/edits"
+	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/session"
+	"bach/format"
+)
+
+// noteEdits remembers in next the nearest edits that come with a snapshot.
+func (t *tx) noteEdits(next *session.State, row format.Row, how way) {
+	const near = 20
+	if how == replace {
+		next.EditsWaiting = format.Hash{}
+	}
+	for i, at := 0, &row; i < near && at != nil && (i == 0 || at.Identity() != t.state.Parent); i++ {
+		if at.EditsID != "" {
+			if next.EditsWaiting = at.Identity(); i > 0 && at.Identity() == next.EditsApplied {
+				next.EditsWaiting = format.Hash{}
+			}
+			return
+		}
+		if how == replace && at.Origin == hostname() && !t.state.Blank() { // a look back at this machine's own
+			return
+		}
+		at, _ = t.opened.Row(at.Parent)
+	}
+}
+
+// waiting returns the edits that came with a load, as far as the work tree lacks them.
+// Once it lacks none, they are waiting no longer.
+func (t *tx) waiting() *brief.Edits {
+	const life, few = 30 * 24 * time.Hour, 20
+	h := t.state.EditsWaiting
+	if h.IsZero() {
+		return nil
+	}
+	snap := t.Folder().Recall(h)
+	if snap == nil || snap.Summary.Changes == nil || t.now().Sub(snap.CreatedAt) > life || t.Folder().Deleted(h) {
+		return nil
+	}
+	changes := snap.Summary.Changes
+	w := &brief.Edits{Ref: h.Short(), Absent: edits.Absent(t.Tree, changes), LeftOut: changes.LeftOut, Unpushed: t.Lacks(changes.Unpushed, t.opts.GitLimit)}
+	if t.opened != nil {
+		if row, _ := t.opened.Row(h); row != nil {
+			w.Ref = fmt.Sprint(row.ID)
+		}
+	}
+	history, apart := t.history(snap, h, few)
+	if snap.Branch != t.Branch() {
+		w.Branch = snap.Branch
+	}
+	if draft, err := t.listEdits(); err == nil {
+		for _, c := range draft.Stale(changes, history) {
+			w.Stale = append(w.Stale, c.Path)
+		}
+		if apart && (w.Branch == "" || len(w.Absent) > 0) {
+			w.Base, w.First = changes.Base, howToReach(w.Branch, draft, history)
+		}
+	}
+	if !w.Due() && w.Base == "" {
+		t.state.EditsWaiting = format.Hash{}
+	}
+	return w
+}
+
+// history also reports whether the commit that the edits were made on is not part of
+// what is checked out.
+func (t *tx) history(snap *format.Snapshot, h format.Hash, most int) (_ edits.History, apart bool) {
+	carriers := snap.Parents()
+	if snap.Trigger == format.OnLoad { // an undo
+		carriers = append([]format.Hash{t.state.EditsApplied}, carriers...)
+	}
+	had := []format.Hash{t.state.EditsApplied}
+	if h == t.state.EditsApplied {
+		had = nil
+	}
+	apart = !t.Includes(snap.Summary.Changes.Base, t.opts.GitLimit)
+	return edits.History{Carried: t.carriedBy(carriers, most), Had: t.carriedBy(had, 1), Continuous: !apart && snap.Branch == t.Branch()}, apart
+}
+
+// howToReach returns the commands that check out the commit of another machine's
+// edits. git would refuse to while this tree holds the edits that it once sent.
+func howToReach(branch string, draft *edits.Draft, history edits.History) string {
+	commands := "git pull"
+	if branch != "" {
+		commands = "git fetch && git switch " + phrase.Quoted(branch) + " && git pull"
+	}
+	if files := draft.Files(); len(files) > 0 && !slices.ContainsFunc(files, func(c format.Change) bool { return !history.Carried(c) }) {
+		return "git stash -u && " + commands
+	}
+	return commands
+}
+
+// carriedBy returns the function that reports whether a file is as one of the
+// snapshots, or of their ancestors, carried it. It reads at most so many.
+func (t *tx) carriedBy(queue []format.Hash, most int) func(format.Change) bool {
+	carried, seen := map[format.Change]bool{}, map[format.Hash]bool{}
+	return func(c format.Change) bool {
+		for ; !carried[c] && len(queue) > 0 && len(seen) < most; queue = queue[1:] {
+			if seen[queue[0]] {
+				continue
+			}
+			seen[queue[0]] = true
+			snap := t.Folder().Recall(queue[0])
+			if snap == nil {
+				queue = append(queue, t.Folder().ParentsOfDeleted(queue[0])...)
+				continue
+			}
+			queue = append(queue, snap.Parents()...)
+			for _, file := range cmp.Or(snap.Summary.Changes, new(format.Changes)).Files {
+				file.Patch = ""
+				carried[file] = true
+			}
+		}
+		return carried[c]
+	}
+}
