@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 )
@@ -44,6 +45,16 @@ type Note struct {
 	ID        int    `json:"id"`
 	Content   string `json:"content"`
 	CreatedAt Time   `json:"created_at"`
+	SessionID string `json:"session_id,omitempty"` // the session that wrote it, if one was named
+	UID       string `json:"uid,omitempty"`        // its identity, once a redaction has changed its content
+}
+
+// Identity returns the ten digits by which a note is known on every machine.
+func (n Note) Identity() string {
+	if len(n.UID) == 10 && strings.Trim(n.UID, "0123456789abcdef") == "" {
+		return n.UID
+	}
+	return Sum(fmt.Appendf(nil, "%d %s", n.CreatedAt, n.Content)).String()[:10]
 }
 
 // A Source says how a file became active.

@@ -3,7 +3,9 @@ package app
 import (
 	"fmt"
 	"net/url"
+	"os"
 	"path/filepath"
+	"strings"
 
 	"bach/cmd/bach/internal/home"
 	"bach/cmd/bach/internal/phrase"
@@ -41,9 +43,23 @@ func (p *Project) findBackup() {
 // Lost returns a sentence on how to bring back the snapshots of a .bach that was
 // removed, or "" if there is no such thing.
 func (p *Project) Lost() string {
-	if !p.Folder().Lost(p.opts.Disk) {
+	const sentence = "a .bach was removed, as by git clean, but its snapshots are kept: `bach %ssync %s` brings them back, and removing that folder discards them"
+	if p.Folder().Lost(p.opts.Disk) {
+		return fmt.Sprintf(sentence, "", phrase.Quoted(p.opts.Backup))
+	}
+	if p.Home.Exists || p.opts.Backup == "" {
 		return ""
 	}
-	return fmt.Sprintf("a .bach was removed, as by git clean, but its snapshots are kept: `bach sync %s` brings them back, and removing that folder discards them",
-		phrase.Quoted(p.opts.Backup))
+	entries, _ := os.ReadDir(p.opts.Backup)
+	for _, entry := range entries { // those of subfolders
+		name, ours := strings.CutPrefix(entry.Name(), "of-")
+		rel, err := url.PathUnescape(name)
+		if !ours || err != nil || !filepath.IsLocal(rel) {
+			continue
+		}
+		if q := find(filepath.Join(p.GitRoot, rel), p.opts); q.Folder().Lost(p.opts.Disk) {
+			return fmt.Sprintf(sentence, "-C "+phrase.Quoted(q.Root)+" ", phrase.Quoted(q.opts.Backup))
+		}
+	}
+	return ""
 }

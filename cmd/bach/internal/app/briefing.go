@@ -36,7 +36,11 @@ func (p *Project) Brief(ref string) (b *brief.Facts, err error) {
 }
 
 func (t *tx) drift() worktree.Drift {
-	return t.Drift(t.state.Files, t.state.Git, t.opts.GitLimit)
+	d := t.Drift(t.state.Files, t.state.Git, t.opts.GitLimit)
+	if move := d.Branch; move != nil && move.From == (format.Git{Branch: t.Home.Rules.Text(move.To.Branch), Head: move.To.Head}) {
+		d.Branch = nil // its name was only redacted
+	}
+	return d
 }
 
 // facts completes b for the session viewer, which from now on continues what it is told.

@@ -59,7 +59,7 @@ func (p *Project) cameWithClone() bool {
 // Welcomes reports whether a hook is to record an event of this kind here. A
 // project's own hook needs a .bach; a global one makes it at the first prompt.
 func (p *Project) Welcomes(kind session.Kind, global bool) bool {
-	wanted := p.Home.Exists || p.GitRoot != "" && (global && kind == session.Prompt && !home.IsUserHome(p.Root) || p.AutoSync() || p.Lost() != "")
+	wanted := p.Home.Exists || p.GitRoot != "" && (global && kind == session.Prompt && !home.IsUserHome(p.Root) || p.AutoSync() || p.Folder().Lost(p.opts.Disk))
 	if !wanted || !p.Enabled() || global && p.cameWithClone() {
 		return false
 	}

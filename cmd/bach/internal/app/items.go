@@ -149,3 +149,15 @@ func (p *Project) ClearNotes(dryRun bool) (gone []format.Note, err error) {
 	})
 	return gone, err
 }
+
+// AddNote adds a note to this line. It is a session's if the caller names one.
+func (p *Project) AddNote(text string) (note format.Note, err error) {
+	err = p.edit(false, func(t *tx) (err error) {
+		if note, err = t.state.AddNote(text, p.now()); err == nil {
+			note.SessionID = p.named(t.state)
+			t.state.Memory[0] = note
+		}
+		return err
+	})
+	return note, err
+}

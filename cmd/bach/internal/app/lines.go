@@ -94,7 +94,7 @@ func (t *tx) share(next *session.State, copies bool) {
 // routes returns the function that tells which line here takes up a snapshot from
 // another machine, or "" if none does.
 func (p *Project) routes() func(format.Row) format.Line {
-	own, checkouts := p.Branch(), sync.OnceValue(p.checkouts)
+	own, checkouts := p.Home.Rules.Text(p.Branch()), sync.OnceValue(p.checkouts)
 	return func(row format.Row) format.Line {
 		branch := row.Branch
 		if branch == "" && len(checkouts()) > 1 { // the first release's rows do not say
@@ -106,11 +106,11 @@ func (p *Project) routes() func(format.Row) format.Line {
 			return p.Home.Line
 		}
 		for _, c := range checkouts() {
-			if line := home.LineOf(c.Name); c.Branch == branch && (branch != "" || line == row.OfLine()) {
+			if line := home.LineOf(c.Name); p.Home.Rules.Text(c.Branch) == branch && (branch != "" || line == row.OfLine()) {
 				return line
 			}
 		}
-		if row.OfLine() == format.MainLine && (p.Home.Line == format.MainLine || worktree.MainCheckout(p.GitRoot) != "") {
+		if row.OfLine() == format.MainLine && (p.Home.Line == format.MainLine || slices.ContainsFunc(checkouts(), func(c worktree.Checkout) bool { return c.Name == "" })) {
 			return format.MainLine
 		}
 		return ""
@@ -160,4 +160,26 @@ func (t *tx) findSession(prefix string) (string, *tx, error) {
 	}
 	lines := t.allLines()
 	return id, lines[max(0, slices.IndexFunc(lines, func(line *tx) bool { return line.state.Session(id) != nil }))], nil
+}
+
+// keepNumbersApart follows the first release, whose load knows nothing of other lines.
+func (t *tx) keepNumbersApart() {
+	if !t.upgraded {
+		return
+	}
+	var states []*session.State
+	for _, other := range t.otherLines() {
+		states = append(states, other.state)
+	}
+	t.state.Avoid(states)
+}
+
+// checkBirth starts afresh in a new work tree that git has given the name of a removed
+// one. Another branch must bear that out, as a copy of a repository is born anew too.
+func (t *tx) checkBirth() {
+	born, s := worktree.Born(t.GitRoot), t.state
+	if s.Born != 0 && s.Born != born && (t.Branch() == "" || !slices.ContainsFunc(s.Sessions, func(x session.Session) bool { return x.Branch == t.Branch() })) {
+		t.state, t.stored, t.usurped = session.New(t.Home.Line), nil, true
+	}
+	t.state.Born = born
 }

@@ -155,6 +155,9 @@ func (t *tx) firstSnapshot(st *store.Store, arrivals []store.Arrival, route func
 	q := index.InLine(t.Home.Line)
 	q.Match = func(row format.Row) bool {
 		arrived := slices.ContainsFunc(arrivals, func(a store.Arrival) bool { return a.Identity() == row.Identity() })
+		if t.Home.Line != format.MainLine && (t.usurped || row.Branch != t.Branch()) { // a name may have been another work tree's
+			return false
+		}
 		return row.OfLine() == t.Home.Line && (!arrived || route(row) == t.Home.Line)
 	}
 	latest, err := st.Latest(q)

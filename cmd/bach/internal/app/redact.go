@@ -3,12 +3,14 @@ package app
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/redact"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 	"bach/index"
 )
@@ -37,6 +39,7 @@ func (p *Project) Redact(text, from string, dryRun bool) (r Redacted, err error)
 		r.Places, err = p.matches(rule)
 	} else {
 		r.Places, err = p.addRule(rule, text)
+		p.redactNeighbours()
 	}
 	for _, place := range r.Places {
 		if place.Left != "" {
@@ -46,6 +49,20 @@ func (p *Project) Redact(text, from string, dryRun bool) (r Redacted, err error)
 		}
 	}
 	return r, err
+}
+
+// redactNeighbours reaches the work trees that have a .bach of their own, as with
+// init --git. They find the rule in the backup that they share.
+func (p *Project) redactNeighbours() {
+	if p.GitRoot == "" {
+		return
+	}
+	below, _ := filepath.Rel(p.GitRoot, p.Root)
+	for _, c := range worktree.Checkouts(p.GitRoot) {
+		if q := find(filepath.Join(c.Root, below), p.opts); q.Home.Path != p.Home.Path {
+			q.Drain()
+		}
+	}
 }
 
 func (p *Project) matches(rule redact.Rule) ([]store.Place, error) {

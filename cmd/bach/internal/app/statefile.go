@@ -26,6 +26,7 @@ func (p *Project) State() (s *session.State, err error) {
 func (t *tx) peek() error {
 	err := t.readState()
 	if err == nil {
+		t.keepNumbersApart()
 		t.previewSpool()
 	}
 	if !errors.Is(err, objects.ErrDamaged) {
@@ -47,9 +48,12 @@ func (t *tx) readState() (err error) {
 		return err
 	}
 	if t.state.Line == "" {
-		t.state.Upgrade(t.Home.Line, t.lastWithLedger())
+		t.upgraded = true
+		t.state.Upgrade(t.Home.Line, t.lastWithLedger(t.state.Parent))
 	}
-	t.state.Line = t.Home.Line
+	if t.state.Line = t.Home.Line; t.Home.Line != format.MainLine && t.Root != "" {
+		t.checkBirth()
+	}
 	t.count()
 	return nil
 }
@@ -62,10 +66,10 @@ func (t *tx) count() {
 	}
 }
 
-// lastWithLedger returns a near ancestor that the first release did not save, or nil.
-func (t *tx) lastWithLedger() *format.Snapshot {
+// lastWithLedger returns h or a near ancestor that the first release did not save, or nil.
+func (t *tx) lastWithLedger(h format.Hash) *format.Snapshot {
 	const near = 20
-	snap := t.Folder().Recall(t.state.Parent)
+	snap := t.Folder().Recall(h)
 	for i := 0; snap != nil && snap.Line == ""; i++ {
 		if snap = t.Folder().Recall(snap.Parent); i == near {
 			return nil

@@ -34,6 +34,8 @@ type tx struct {
 	listed   func() (*edits.Draft, error) // once the edits have been asked for
 	saved    bool                         // it has made a snapshot
 	flushing []func() error               // wait until its snapshots are durable
+	upgraded bool                         // the first release wrote the state
+	usurped  bool                         // the state on disk is that of an earlier work tree of this name
 	drafts   map[string]*draft            // by session
 	followed map[string]bool              // the sessions whose transcripts have been read
 	status   func() worktree.Status       // once git has been asked
@@ -78,6 +80,7 @@ func (t *tx) run(change func(*tx) error) (err error) {
 		err = t.Home.Complete() // a folder that was copied in has no .gitignore yet
 	}
 	if err == nil {
+		t.keepNumbersApart()
 		err = t.drainSpool()
 	}
 	if err == nil {
@@ -159,6 +162,12 @@ func (t *tx) flush() (err error) {
 }
 
 func (t *tx) writeState() (err error) {
+	if t.usurped {
+		if err := t.Home.Retire(); err != nil {
+			return err
+		}
+		t.usurped = false
+	}
 	t.stored, err = t.Home.WriteState(t.state, t.stored)
 	return err
 }

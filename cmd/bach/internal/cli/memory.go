@@ -12,7 +12,6 @@ import (
 	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/render"
-	"bach/cmd/bach/internal/session"
 	"bach/format"
 )
 
@@ -34,11 +33,7 @@ func (c *memoryWrite) run(a *call, p *app.Project) (err error) {
 			return fmt.Errorf("read the note: %w", err)
 		}
 	}
-	var note format.Note
-	err = p.Edit(false, func(s *session.State, now format.Time) (err error) {
-		note, err = s.AddNote(text, now)
-		return err
-	})
+	note, err := p.AddNote(text)
 	if err != nil {
 		return err
 	}

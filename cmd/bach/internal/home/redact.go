@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"io/fs"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"bach/cmd/bach/internal/store"
 	"bach/cmd/bach/internal/trail"
@@ -14,14 +16,6 @@ func (h *Home) Redact(dryRun bool) (places []store.Place, err error) {
 	keep := func(place store.Place, problem error) {
 		if err = cmp.Or(err, problem); place.File != "" {
 			places = append(places, place)
-		}
-	}
-	for _, line := range append(h.OtherLines(), h.Line) {
-		keep(h.In(line).redactState(dryRun))
-		for _, e := range h.In(line).Spooled() {
-			if h.Rules.Silences(e.Session) && !dryRun {
-				keep(store.Place{}, h.In(line).Spool(e, true))
-			}
 		}
 	}
 	for _, r := range h.Rules {
@@ -37,14 +31,33 @@ func (h *Home) Redact(dryRun bool) (places []store.Place, err error) {
 			return nil
 		})
 	}
+	for _, line := range append(h.OtherLines(), h.Line) {
+		keep(h.In(line).redactState(dryRun))
+		for _, e := range h.In(line).Spooled() {
+			if h.Rules.Silences(e.Session) && !dryRun {
+				keep(store.Place{}, h.In(line).Spool(e, true))
+			}
+		}
+	}
 	return places, err
 }
 
 // redactState goes by way of the state where it can, which keeps what was saved so.
+// It comes after the trails: a session's goal is cut from one, perhaps within the text.
 func (h *Home) redactState(dryRun bool) (store.Place, error) {
 	s, stored, damage := h.ReadState()
 	place, err := store.RedactFile(h.StatePath(), h.Rules, h.Disk, dryRun || damage == nil)
-	if err == nil && place.File != "" && damage == nil && !dryRun {
+	if err != nil || damage != nil || dryRun || stored == nil {
+		return place, err
+	}
+	changed := place.File != ""
+	for i, x := range s.Sessions {
+		if texts := slices.Concat([]string{x.Goal, x.Reply}, x.Prompts); slices.ContainsFunc(texts, func(text string) bool { return strings.HasSuffix(text, "…") }) {
+			s.Sessions[i].Summarise(trail.Tell(h.Trail(x.ID)))
+			changed = true
+		}
+	}
+	if changed {
 		_, err = h.WriteState(s, stored)
 	}
 	return place, err

@@ -131,3 +131,12 @@ func (h *Home) Glance() (s session.State, open int) {
 	})
 	return s, open
 }
+
+// Retire gives the line's state a name that no work tree has, as a removed one's.
+func (h *Home) Retire() error {
+	for n := 1; ; n++ {
+		if path := h.In(h.Line + format.Line(fmt.Sprint("~", n))).StatePath(); !Present(path) {
+			return h.Disk.Batch().Move(h.StatePath(), path)
+		}
+	}
+}

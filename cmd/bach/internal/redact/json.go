@@ -2,14 +2,11 @@ package redact
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
 
 	"bach/format"
 )
@@ -26,33 +23,25 @@ const (
 // Object applies the rules to a snapshot or a row, and returns where they matched
 // as JSON pointers. All other bytes stay as they are.
 func (rules Rules) Object(data []byte) (out []byte, places []string) {
-	out, places = rules.walk(data, storedKeys)
-	if !slices.ContainsFunc(places, func(place string) bool { return strings.HasPrefix(place, "/snapshot_data/sessions/") }) {
-		return out, places
-	}
-	// The "about" line is cut from a prompt and put on one line, so it may have a form
-	// of the text that no rule finds. It stays if a prompt still starts with it.
-	about := strings.TrimSuffix(gjson.GetBytes(out, "about").Str, "…")
-	if !slices.ContainsFunc(gjson.GetBytes(out, "snapshot_data.sessions.#.trail.#.text|@flatten").Array(), func(text gjson.Result) bool {
-		return strings.HasPrefix(strings.Join(strings.Fields(text.Str), " "), about)
-	}) {
-		out, _ = sjson.DeleteBytes(out, "about")
-	}
-	return out, places
+	return rules.apply(data, storedKeys)
 }
 
 // Local is Object for any other file: JSON, lines of it, or what is left of either.
 func (rules Rules) Local(data []byte) (out []byte, places []string) {
-	return rules.walk(data, storedKeys+localKeys)
+	return rules.apply(data, storedKeys+localKeys)
 }
 
-func (rules Rules) walk(data []byte, fixed string) (out []byte, places []string) {
+func (rules Rules) apply(data []byte, fixed string) ([]byte, []string) {
 	if len(rules) == 0 {
 		return data, nil
 	}
-	data, places = rules.dropSessions(data)
+	data, silenced := rules.dropSessions(data)
 	data, dropped := rules.dropChanges(data)
-	places = append(places, dropped...)
+	out, places := rules.walk(data, fixed)
+	return mendCuts(keepIdentities(data, out, places), places), slices.Concat(silenced, dropped, places)
+}
+
+func (rules Rules) walk(data []byte, fixed string) (out []byte, places []string) {
 	dec := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	copied := 0
 	keys := []string{""} // by depth; the items of a list have the list's
@@ -120,39 +109,4 @@ func (rules Rules) value(key string, raw []byte) (quoted []byte, changed bool) {
 	}
 	quoted, _ = jsontext.AppendQuote(nil, masked)
 	return quoted, true
-}
-
-// dropSessions empties the records of silenced sessions in a snapshot or a state,
-// and removes the files that they edited.
-func (rules Rules) dropSessions(data []byte) (_ []byte, places []string) {
-	if !slices.ContainsFunc(rules, func(r Rule) bool { return r.Session != "" && bytes.Contains(data, []byte(r.Session)) }) {
-		return data, nil
-	}
-	empty := func(path string, blank bool) {
-		if old := gjson.GetBytes(data, path); !old.Exists() || old.Raw == `""` {
-			return
-		}
-		if places = append(places, "/"+strings.ReplaceAll(path, ".", "/")); blank {
-			data, _ = sjson.SetBytes(data, path, "")
-		} else {
-			data, _ = sjson.DeleteBytes(data, path)
-		}
-	}
-	for _, list := range []string{"sessions", "snapshot_data.sessions"} {
-		for i, id := range gjson.GetBytes(data, list+".#.id").Array() {
-			if path := fmt.Sprintf("%s.%d.", list, i); rules.Silences(id.Str) {
-				empty(path+"goal", true)
-				empty(path+"reply", true)
-				empty(path+"prompts", false)
-				empty(path+"trail", false)
-				empty("about", false)
-			}
-		}
-	}
-	for i, file := range slices.Backward(gjson.GetBytes(data, "active_files").Array()) {
-		if rules.Silences(file.Get("session_id").Str) {
-			empty(fmt.Sprint("active_files.", i), false)
-		}
-	}
-	return data, places
 }

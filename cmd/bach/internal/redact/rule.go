@@ -31,6 +31,8 @@ type Form struct {
 	Length int         `json:"length"`   // in bytes
 	Check  uint16      `json:"checksum"` // says where the hash is worth trying
 	SHA256 format.Hash `json:"sha256"`   // of the salt and the text
+	// Masked means that this is the text as a host's is stored, with a secret in it masked.
+	Masked bool `json:"masked,omitzero"`
 }
 
 // ForText returns the rule for text, with either line end and as JSON spells it.
@@ -47,8 +49,13 @@ func ForText(text string) (Rule, error) {
 	}
 	quoted, _ := jsontext.AppendQuote(nil, text) // it is valid UTF-8
 	r := Rule{Salt: rand.Text()}
-	for _, form := range []string{text, strings.ReplaceAll(text, "\n", "\r\n"), string(quoted[1 : len(quoted)-1])} {
-		if f := (Form{len(form), checksum(roll(form)), format.Sum([]byte(r.Salt + form))}); !slices.Contains(r.Forms, f) {
+	forms := []string{text, strings.ReplaceAll(text, "\n", "\r\n"), string(quoted[1 : len(quoted)-1])}
+	// What is left beside a secret counts if it is more than the secret's name.
+	if stored := secret.Mask(text); len(strings.Fields(stored)) > 2 {
+		forms = append(forms, stored)
+	}
+	for _, form := range forms {
+		if f := (Form{len(form), checksum(roll(form)), format.Sum([]byte(r.Salt + form)), strings.Contains(form, secret.Masked)}); !slices.Contains(r.Forms, f) {
 			r.Forms = append(r.Forms, f)
 		}
 	}
@@ -107,27 +114,30 @@ func (rules Rules) Silences(session string) bool {
 	return session != "" && slices.ContainsFunc(rules, func(r Rule) bool { return r.Session == session })
 }
 
-// Text masks all matches. It does not look into what is masked already, so a
-// second time changes nothing.
+// Text masks all matches. A mask that is there already is no part of one, unless
+// the form has it too.
 func (rules Rules) Text(text string) string {
 	if len(rules) == 0 || len(text) < MinText {
 		return text
 	}
 	if !strings.Contains(text, secret.Masked) {
-		return rules.mask(text)
+		return rules.mask(text, false)
 	}
+	text = rules.mask(text, true)
 	pieces := strings.Split(text, secret.Masked)
 	for i, piece := range pieces {
-		pieces[i] = rules.mask(piece)
+		pieces[i] = rules.mask(piece, false)
 	}
 	return strings.Join(pieces, secret.Masked)
 }
 
-func (rules Rules) mask(text string) string {
+func (rules Rules) mask(text string, masked bool) string {
 	var found []span
 	for _, r := range rules {
 		for _, f := range r.Forms {
-			found = f.find(r.Salt, text, found)
+			if f.Masked == masked {
+				found = f.find(r.Salt, text, found)
+			}
 		}
 	}
 	if len(found) == 0 {

@@ -182,6 +182,9 @@ func (r *row) fill(snap *format.Snapshot, d data, opts Options) error {
 			return fmt.Errorf("note %d has no content", i+1)
 		}
 		snap.Memory = append(snap.Memory, format.Note{ID: cmp.Or(n.ID, len(notes)-i), Content: *n.Content, CreatedAt: cmp.Or(created, snap.CreatedAt)})
+		if r.Format != 0 {
+			snap.Memory[i].SessionID, snap.Memory[i].UID = string(n.SessionID), string(n.UID)
+		}
 	}
 	for i, f := range files {
 		if f.Path == "" {

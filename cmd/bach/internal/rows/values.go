@@ -140,6 +140,8 @@ type note struct {
 	ID        int     `json:"id"`
 	Content   *string `json:"content"`
 	CreatedAt string  `json:"created_at"`
+	SessionID text    `json:"session_id"`
+	UID       text    `json:"uid"`
 }
 
 func (n *note) UnmarshalJSON(raw []byte) error {

@@ -30,9 +30,7 @@ func taskIdentity(t format.Task) identity {
 	return identity(format.Sum([]byte(t.UID)).String()[:identityDigits])
 }
 
-func noteIdentity(n format.Note) identity {
-	return identity(format.Sum([]byte(strconv.FormatInt(int64(n.CreatedAt), 10) + " " + n.Content)).String()[:identityDigits])
-}
+func noteIdentity(n format.Note) identity { return identity(n.Identity()) }
 
 // A fate is a letter. Of two with the same count, the later in the alphabet wins.
 type fate byte
@@ -159,6 +157,16 @@ func (s *State) Upgrade(line format.Line, known *format.Snapshot) {
 	for _, t := range slices.Backward(s.DoneTasks()) {
 		s.settle(finished, taskIdentity(t))
 	}
+}
+
+// Inherit returns a snapshot of the first release with the marks of its ancestor
+// known, and with those for what has changed since.
+func Inherit(snap, known *format.Snapshot) *format.Snapshot {
+	s := &State{Settled: known.Summary.Settled}
+	s.settleChanges(contentOf(known), contentOf(snap), listsAllDone(snap))
+	marked := *snap
+	marked.Summary.Settled = s.Settled
+	return &marked
 }
 
 // settleChanges marks what the first release did between two states. Unless to

@@ -120,18 +120,18 @@ func pick[T comparable](ours, theirs, base T, theirsWins bool) T {
 
 func (s *State) mergeMemory(theirs, base []format.Note, sameLine bool) {
 	ours, there, before := noteSet(s.Memory), noteSet(theirs), noteSet(base)
-	s.Memory = filter(s.Memory, func(n format.Note) bool { return there[keyOf(n)] || !before[keyOf(n)] || !sameLine })
+	s.Memory = filter(s.Memory, func(n format.Note) bool { return there[noteIdentity(n)] || !before[noteIdentity(n)] || !sameLine })
 	onlyOurs := map[string]format.Note{}
 	for _, n := range s.Memory {
-		if !there[keyOf(n)] {
+		if !there[noteIdentity(n)] {
 			onlyOurs[n.Content] = n
 		}
 	}
-	added := filter(theirs, func(n format.Note) bool { return !ours[keyOf(n)] && (!before[keyOf(n)] || !sameLine) })
+	added := filter(theirs, func(n format.Note) bool { return !ours[noteIdentity(n)] && (!before[noteIdentity(n)] || !sameLine) })
 	l := readLedger(s.Settled)
 	for _, n := range added { // where both sides wrote the same, all machines keep the later
 		if twin, both := onlyOurs[n.Content]; both && l[noteIdentity(n)].fate != deleted && l[noteIdentity(twin)].fate != deleted {
-			if n.CreatedAt < twin.CreatedAt {
+			if cmp.Or(cmp.Compare(n.CreatedAt, twin.CreatedAt), cmp.Compare(n.Identity(), twin.Identity())) < 0 {
 				twin = n
 			}
 			s.settle(deleted, noteIdentity(twin))
@@ -140,13 +140,10 @@ func (s *State) mergeMemory(theirs, base []format.Note, sameLine bool) {
 	s.addNotes(added)
 }
 
-// keyOf identifies a note across machines, where its number may differ.
-func keyOf(n format.Note) format.Note { return format.Note{Content: n.Content, CreatedAt: n.CreatedAt} }
-
-func noteSet(notes []format.Note) map[format.Note]bool {
-	set := make(map[format.Note]bool, len(notes))
+func noteSet(notes []format.Note) map[identity]bool {
+	set := make(map[identity]bool, len(notes))
 	for _, n := range notes {
-		set[keyOf(n)] = true
+		set[noteIdentity(n)] = true
 	}
 	return set
 }

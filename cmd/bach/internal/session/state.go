@@ -23,6 +23,8 @@ type State struct {
 	Parent format.Hash `json:"parent"`
 	// Merged are the snapshots that it has gone on from besides.
 	Merged []format.Hash `json:"merged,omitempty"`
+	// Born is when the linked work tree of this line was added.
+	Born format.Time `json:"born_at,omitzero"`
 	// Line is absent if the first release wrote the state.
 	Line format.Line `json:"line"`
 

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"bach/format"
 )
 
 // What is here is read from git's own files, which spares a hook a process.
@@ -95,7 +97,7 @@ type Checkout struct {
 // Checkouts returns the work trees of the repository that are still there.
 func Checkouts(gitRoot string) (all []Checkout) {
 	common := CommonDir(gitRoot)
-	if main := MainCheckout(gitRoot); main != "" {
+	if main := MainCheckout(gitRoot); main != "" && !isBare(common) {
 		all = append(all, Checkout{"", main, branchIn(common)})
 	}
 	linked, _ := os.ReadDir(filepath.Join(common, "worktrees"))
@@ -192,4 +194,18 @@ func (t Tree) Operation() string {
 		}
 	}
 	return ""
+}
+
+// Born returns when a linked work tree was added.
+func Born(gitRoot string) format.Time {
+	info, err := os.Stat(filepath.Join(gitDir(gitRoot), "commondir"))
+	if err != nil {
+		return 0
+	}
+	return format.At(info.ModTime())
+}
+
+func isBare(common string) bool {
+	config, _ := os.ReadFile(filepath.Join(common, "config"))
+	return strings.Contains(strings.Join(strings.Fields(string(config)), ""), "bare=true")
 }
