@@ -173,7 +173,7 @@ func hook(ts *script, host, payload string) string {
 func replay(ts *script, _ bool, args []string) {
 	read := func(name string) string {
 		data := ts.ReadFile(filepath.Join(ts.Getenv("TESTDATA"), "hosts", args[0], name))
-		return strings.ReplaceAll(data, "/home/dev/demo", ts.MkAbs("."))
+		return strings.ReplaceAll(data, "/home/dev/demo", filepath.ToSlash(ts.MkAbs(".")))
 	}
 	transcript := filepath.Join(ts.Getenv("WORK"), "transcript.jsonl")
 	ts.Check(os.WriteFile(transcript, []byte(read("transcript.jsonl")), 0o600))

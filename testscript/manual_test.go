@@ -24,7 +24,12 @@ func blocks(t *testing.T, page, language string) (code []string) {
 	return code
 }
 
-func (d dir) shell(code string) string { return string(d.output(d.program("sh", "-ec", code))) }
+func (d dir) shell(code string) string {
+	if _, err := exec.LookPath("sh"); err != nil {
+		d.Skip(err)
+	}
+	return string(d.output(d.program("sh", "-ec", code)))
+}
 
 // readme runs the README's session in a new project, and compares the output.
 func readme(t *testing.T) dir {

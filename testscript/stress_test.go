@@ -3,6 +3,7 @@ package testscript
 import (
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -69,11 +70,11 @@ func TestKilledSavesLoseNothing(t *testing.T) {
 			t.Fatal(err)
 		}
 		time.Sleep(window/4 + time.Duration(random.Int64N(int64(window))))
-		cmd.Process.Kill()
+		reached := cmd.Process.Kill() == nil
 		switch err := cmd.Wait(); {
 		case err == nil:
 			acknowledged, window = append(acknowledged, name), window*90/100
-		case cmd.ProcessState.Exited():
+		case cmd.ProcessState.Exited() && (runtime.GOOS != "windows" || !reached): // there a kill looks like an exit
 			t.Fatalf("%s failed by itself: %v", name, err)
 		default:
 			killed, window = killed+1, window*103/100

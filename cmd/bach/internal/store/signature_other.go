@@ -4,12 +4,27 @@ package store
 
 import (
 	"os"
+	"strconv"
 
 	"bach/objects"
 )
 
-// Without ctime a directory's times prove nothing, so each is listed every time.
-func shardSignatures(objects.Dir, []signature) {}
+// shardSignatures vouches only for the shards that are not there. Without ctime a
+// directory's times prove nothing, so each of the others is listed every time.
+func shardSignatures(dir objects.Dir, signatures []signature) {
+	entries, err := os.ReadDir(string(dir))
+	if err != nil {
+		return
+	}
+	for i := range signatures {
+		signatures[i] = absent
+	}
+	for _, entry := range entries {
+		if first, err := strconv.ParseUint(entry.Name(), 16, 8); err == nil {
+			signatures[first] = 0
+		}
+	}
+}
 
 func signatureOf(path string) signature {
 	info, err := os.Stat(path)
