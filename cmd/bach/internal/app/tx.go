@@ -3,42 +3,39 @@ package app
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"io/fs"
-	"path/filepath"
-	"strings"
-	"syscall"
 
 	"bach/cmd/bach/internal/edits"
 	"bach/cmd/bach/internal/home"
-	"bach/cmd/bach/internal/hosts"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
 	"bach/cmd/bach/internal/worktree"
-	"bach/format/filelock"
 	"bach/objects"
 )
 
 // A tx is one turn at a line's live state. It opens the index only when asked to.
 type tx struct {
 	*Project
-	state  *session.State
-	stored []byte // the state as it is on disk
-	opened *store.Store
-	// counted are the project's counters as they are on disk.
-	counted home.Counters
-	others  []*tx // the other lines, once they have been asked for
-	altered bool  // this is one of those, and is to be written if it differs
+	state *session.State
 
-	spooled  []session.Event              // as it found them
-	listed   func() (*edits.Draft, error) // once the edits have been asked for
-	saved    bool                         // it has made a snapshot
-	flushing []func() error               // wait until its snapshots are durable
-	upgraded bool                         // the first release wrote the state
-	usurped  bool                         // the state on disk is that of an earlier work tree of this name
-	drafts   map[string]*draft            // by session
-	followed map[string]bool              // the sessions whose transcripts have been read
-	status   func() worktree.Status       // once git has been asked
+	// What it found on disk.
+	stored   []byte
+	counted  home.Counters
+	spooled  []session.Event
+	upgraded bool // the first release wrote the state
+	usurped  bool // the state is that of an earlier work tree of this name
+
+	// What it gets only when it is first needed.
+	opened *store.Store
+	others []*tx // the other lines
+	status func() worktree.Status
+	listed func() (*edits.Draft, error)
+
+	// What it has done.
+	drafts   map[string]*draft // by session
+	followed map[string]bool   // the sessions whose transcripts have been read
+	saved    bool              // it has made a snapshot
+	flushing []func() error    // wait until its snapshots are durable
+	altered  bool              // it is one of another's others, and is to be written too
 }
 
 func (p *Project) newTx(s *session.State) *tx {
@@ -170,22 +167,4 @@ func (t *tx) writeState() (err error) {
 	}
 	t.stored, err = t.Home.WriteState(t.state, t.stored)
 	return err
-}
-
-// explainDenial names what lets a sandboxed agent write to a .bach outside its work tree.
-func (p *Project) explainDenial(err error) error {
-	if _, inside := worktree.Below(p.Root, filepath.Dir(p.Home.Path)); !denied(err) || inside || filepath.Dir(p.Home.Path) == p.Root {
-		return err
-	}
-	var settings []string
-	for _, h := range hosts.All() {
-		if h.Sandbox != "" {
-			settings = append(settings, h.Sandbox+" for "+h.Title)
-		}
-	}
-	return fmt.Errorf("%w; %s is outside this work tree, so an agent's sandbox has to allow it: %s", err, p.Home.Path, strings.Join(settings, ", "))
-}
-
-func denied(err error) bool {
-	return errors.Is(err, filelock.ErrReadOnly) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
 }

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -167,63 +165,4 @@ func RedactFile(path string, rules redact.Rules, disk durable.Disk, dryRun bool)
 		err = disk.WriteFile(path, out)
 	}
 	return Place{File: path, Within: within}, err
-}
-
-// tidy does what redactions call for among the objects that a survey has read: it
-// rewrites stale copies, keeps one form of each snapshot, and passes a deletion on to
-// all its forms. It reports whether the folder has to be surveyed again.
-func (s *Store) tidy(sv *survey) (again bool, err error) {
-	if s.index.ReadOnly() != nil {
-		return false, nil
-	}
-	if len(s.rules) > 0 {
-		places, err := rewrite(s.objects, slices.Concat(sv.stale, sv.buried), s.rules, s.opts, false)
-		if err != nil || slices.ContainsFunc(places, func(p Place) bool { return p.Left == "" && !p.identity.IsZero() }) {
-			return true, err
-		}
-	}
-	batch, forms := s.opts.Disk.Batch(), map[format.Hash]format.Hash{}
-	for _, row := range sv.rows {
-		if best, known := forms[row.Was]; !row.Was.IsZero() && s.Has(row.Hash) && (!known || row.Hash.Compare(best) < 0) {
-			forms[row.Was] = row.Hash
-		}
-	}
-	for _, row := range sv.rows {
-		switch best, rewritten := forms[row.Identity()]; {
-		case err != nil || !rewritten || !s.Has(row.Hash):
-		case best != row.Hash:
-			again, err = true, s.opts.Disk.Remove(s.objects.File(row.Hash))
-		case sv.deleted[row.Was]:
-			again, err = true, s.putMarker(batch, row.Hash, s.marker(row.Was))
-		}
-	}
-	return again, cmp.Or(err, batch.Commit())
-}
-
-// The file "rewritten" has a line "OLD NEW" for each snapshot that a redaction has
-// rewritten, so that one can be found by its identity without the index.
-func (f Folder) rewrittenPath() string { return filepath.Join(f.home, "rewritten") }
-
-func (s *Store) noteRewritten(rows []format.Row) error {
-	var text []byte
-	for _, row := range rows {
-		if !row.Was.IsZero() {
-			text = fmt.Appendf(text, "%s %s\n", row.Was, row.Hash)
-		}
-	}
-	if old, _ := os.ReadFile(s.rewrittenPath()); bytes.Equal(old, text) {
-		return nil
-	}
-	return s.opts.Disk.WriteFile(s.rewrittenPath(), text)
-}
-
-// Current returns the hash that the snapshot with this identity has now.
-func (f Folder) Current(h format.Hash) format.Hash {
-	if h.IsZero() || f.home == "" || f.Has(h) {
-		return h
-	}
-	text, _ := os.ReadFile(f.rewrittenPath())
-	_, rest, _ := bytes.Cut(text, []byte(h.String()+" "))
-	now, _ := format.ParseHash(string(rest[:min(len(rest), 2*len(h))]))
-	return cmp.Or(now, h)
 }

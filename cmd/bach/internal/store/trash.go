@@ -162,7 +162,7 @@ func (s *Store) EmptyTrash(dryRun bool) ([]format.Row, error) {
 	return rows, s.purge(hashes)
 }
 
-// The file "purged" lists what has been emptied out of the trash, so that a copy
+// purgedPath is the file that lists what has been emptied out of the trash, so that a copy
 // which turns up later does not fill it again.
 func (f Folder) purgedPath() string { return filepath.Join(f.home, "purged") }
 
