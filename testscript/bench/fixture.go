@@ -58,10 +58,11 @@ func (b bench) work(dir string) {
 		b.run(b.call(dir, "memory", "write", sentence(15)))
 	}
 	transcript := dir + ".jsonl"
+	b.run(b.hook(dir, "SessionStart", `"source":"startup"`))
 	for range 30 {
 		appendTurn(transcript, dir)
+		b.run(b.hook(dir, "Stop", fmt.Sprintf(`"transcript_path":%q`, transcript)))
 	}
-	b.run(b.hook(dir, "Stop", fmt.Sprintf(`"transcript_path":%q`, transcript)))
 	edit(dir)
 	b.run(b.call(dir, "snapshot", "create"))
 }

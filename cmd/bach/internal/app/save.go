@@ -55,6 +55,7 @@ func (p *Project) Save(req SaveRequest) (row *format.Row, saved bool, err error)
 			how = allEdits
 		}
 		if saved = !req.Auto || p.Unsaved(t.state) || t.editsUnsaved(how); saved {
+			t.endsWithSave = true
 			row, err = t.save(header, x, how)
 		} else {
 			row, err = t.parentRow()
@@ -153,18 +154,20 @@ func (t *tx) save(h format.Header, x *session.Session, how carrying) (*format.Ro
 	if snap.Summary.Changes = changes; changes != nil {
 		snap.EditsID = id
 	}
-	row, flushed, err := st.Begin(snap)
+	packed, err := st.PackNext(snap)
 	if err != nil {
 		return nil, err
 	}
-	// A state whose parent is lost in a power cut only counts as unsaved, so the two can
-	// be flushed together. Whatever takes something out of the state must wait.
-	if t.flushing = append(t.flushing, flushed); h.Trigger == format.OnLoad || t.state.Crowded() {
-		err = t.flush()
+	if t.endsWithSave {
+		written := make(chan error, 1)
+		go func() { written <- st.Put(packed) }()
+		t.written = sync.OnceValue(func() error { return <-written })
+	} else if err := st.Put(packed); err != nil {
+		return nil, err
 	}
 	t.state.EditsID, t.saved = cmp.Or(id, t.state.EditsID), true
-	t.state.Stored(row.Hash)
-	return &row, err
+	t.state.Stored(packed.Row.Hash)
+	return &packed.Row, nil
 }
 
 // autoSave is save for the snapshots that bach takes by itself.

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"errors"
 
 	"bach/cmd/bach/internal/edits"
@@ -34,12 +33,16 @@ type tx struct {
 	drafts   map[string]*draft // by session
 	followed map[string]bool   // the sessions whose transcripts have been read
 	saved    bool              // it has made a snapshot
-	flushing []func() error    // wait until its snapshots are durable
 	altered  bool              // it is one of another's others, and is to be written too
+
+	// endsWithSave lets the state be flushed while the snapshot is. It takes its place
+	// only after written has reported that the snapshot is durable.
+	endsWithSave bool
+	written      func() error
 }
 
 func (p *Project) newTx(s *session.State) *tx {
-	return &tx{Project: p, state: s, drafts: map[string]*draft{}, followed: map[string]bool{}}
+	return &tx{Project: p, state: s, drafts: map[string]*draft{}, followed: map[string]bool{}, written: func() error { return nil }}
 }
 
 // askGit starts git status. It is the slowest part of a save or a briefing, and
@@ -119,7 +122,11 @@ func (t *tx) store() (_ *store.Store, err error) {
 }
 
 func (t *tx) close() {
-	t.flush() // only after a failure is there anything left
+	if t.written(); t.listed != nil {
+		if draft, err := t.listed(); err == nil {
+			draft.Close()
+		}
+	}
 	if t.opened != nil {
 		t.opened.Close()
 		t.opened = nil
@@ -133,28 +140,19 @@ func (p *Project) Unsaved(s *session.State) bool {
 
 // commit makes the trails and then the states durable. The counters go first, or a
 // crash could give a number away twice.
-func (t *tx) commit() (err error) {
-	defer func() { err = cmp.Or(t.flush(), err) }()
+func (t *tx) commit() error {
 	if err := t.storeTrails(); err != nil {
 		return err
 	}
 	if err := t.raiseCounters(); err != nil {
 		return err
 	}
-	err = t.writeState()
+	err := t.writeState()
 	for _, other := range t.others {
 		if err == nil && other.altered {
 			err = other.writeState()
 		}
 	}
-	return err
-}
-
-func (t *tx) flush() (err error) {
-	for _, flushed := range t.flushing {
-		err = cmp.Or(err, flushed())
-	}
-	t.flushing = nil
 	return err
 }
 
@@ -165,6 +163,6 @@ func (t *tx) writeState() (err error) {
 		}
 		t.usurped = false
 	}
-	t.stored, err = t.Home.WriteState(t.state, t.stored)
+	t.stored, err = t.Home.WriteState(t.state, t.stored, t.written)
 	return err
 }

@@ -8,10 +8,14 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
+
+	"golang.org/x/sync/errgroup"
 
 	"bach/cmd/bach/internal/redact"
 	"bach/cmd/bach/internal/secret"
@@ -21,10 +25,11 @@ import (
 
 // A Draft is a work tree's uncommitted edits, listed but not yet turned into patches.
 type Draft struct {
-	tree    worktree.Tree
-	changes format.Changes
-	secret  map[string]bool  // the files that add one
-	weight  map[string]int64 // the bytes that each file takes, as far as that is known
+	tree     worktree.Tree
+	changes  format.Changes
+	clearing *sync.WaitGroup  // of scratch repositories
+	secret   map[string]bool  // the files that add one
+	weight   map[string]int64 // the bytes that each file takes, as far as that is known
 }
 
 // List looks at the files that git's status has as changed.
@@ -40,7 +45,7 @@ func List(t worktree.Tree, status worktree.Status) (*Draft, error) {
 		return nil, err
 	}
 	defer root.Close()
-	d := &Draft{t, format.Changes{Base: status.Git.Head}, nil, map[string]int64{}}
+	d := &Draft{tree: t, changes: format.Changes{Base: status.Git.Head}, clearing: new(sync.WaitGroup), weight: map[string]int64{}}
 	prefix, _ := filepath.Rel(t.GitRoot, t.Root)
 	full := func(name string) string { return path.Join(filepath.ToSlash(prefix), name) }
 	for _, name := range status.Nested {
@@ -86,6 +91,9 @@ func (d *Draft) ID() string {
 	return format.Sum(fmt.Appendf(nil, "%q %q", d.changes.Base, d.changes.Files)).String()[:16]
 }
 
+// Close waits until all that Take has left behind is cleared away.
+func (d *Draft) Close() { d.clearing.Wait() }
+
 // Terms say what may be carried.
 type Terms struct {
 	Room  int64
@@ -96,7 +104,7 @@ type Terms struct {
 
 // Take makes the patches.
 func (d *Draft) Take(terms Terms) (*format.Changes, error) {
-	taken := &Draft{d.tree, d.changes, map[string]bool{}, maps.Clone(d.weight)}
+	taken := &Draft{d.tree, d.changes, d.clearing, map[string]bool{}, maps.Clone(d.weight)}
 	taken.changes.Files, taken.changes.LeftOut = slices.Clone(d.changes.Files), slices.Clone(d.changes.LeftOut)
 	if err := taken.fit(terms); err != nil {
 		return nil, err
@@ -158,15 +166,24 @@ func (d *Draft) diff(limit time.Duration) error {
 	if err != nil {
 		return err
 	}
-	defer s.close()
+	defer func() { d.clearing.Go(s.close) }()
 	if _, err := s.git(present.String(), "update-index", "--add", "--remove", "-z", "--stdin"); err != nil {
 		return err
 	}
 	patched, err := s.changes(true)
-	for _, c := range patched {
-		d.secret[c.Path] = addsSecret(c.Patch)
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	found := make([]bool, len(patched))
+	for i, c := range patched {
+		group.Go(func() error {
+			found[i] = addsSecret(c.Patch)
+			return nil
+		})
 	}
-	notText := func(c format.Change) bool { return !utf8.ValidString(c.Patch) }
+	group.Wait()
+	for i, c := range patched {
+		d.secret[c.Path] = found[i]
+	}
 	if err == nil && slices.ContainsFunc(patched, notText) { // JSON cannot hold those bytes as they are
 		var binary []format.Change
 		if err = s.setDiff("-diff"); err == nil {
@@ -186,6 +203,8 @@ func (d *Draft) diff(limit time.Duration) error {
 	d.changes.Files = append(files, patched...)
 	return err
 }
+
+func notText(c format.Change) bool { return !utf8.ValidString(c.Patch) }
 
 func addsSecret(patch string) bool {
 	var added strings.Builder

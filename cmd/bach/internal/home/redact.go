@@ -58,7 +58,7 @@ func (h *Home) redactState(dryRun bool) (store.Place, error) {
 		}
 	}
 	if changed {
-		_, err = h.WriteState(s, stored)
+		_, err = h.WriteState(s, stored, func() error { return nil })
 	}
 	return place, err
 }

@@ -15,6 +15,7 @@ import (
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
 	"bach/format"
+	"bach/format/durable"
 	"bach/objects"
 )
 
@@ -99,11 +100,19 @@ func (h *Home) PeekParent() format.Hash {
 }
 
 // WriteState makes s durable, unless the file's bytes, stored, already say the same.
-// It returns the file's new bytes.
-func (h *Home) WriteState(s *session.State, stored []byte) ([]byte, error) {
+// The new file takes its place only if ready then returns nil. WriteState returns its bytes.
+func (h *Home) WriteState(s *session.State, stored []byte, ready func() error) ([]byte, error) {
 	data, err := format.Marshal(s)
+	var staged *durable.Staged
 	if data, _ = h.Rules.Local(data); err == nil && !bytes.Equal(data, stored) {
-		err = h.Disk.WriteFile(h.StatePath(), data)
+		staged, err = h.Disk.Batch().Stage(h.StatePath(), data)
+	}
+	if err := ready(); err != nil {
+		staged.Discard()
+		return stored, err
+	}
+	if staged != nil {
+		err = staged.Commit()
 	}
 	if err != nil {
 		return stored, fmt.Errorf("write state: %w", err)

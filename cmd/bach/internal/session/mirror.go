@@ -135,13 +135,10 @@ func (s *State) Awaited(t format.Task) []format.Task {
 	return filter(s.Tasks, func(other format.Task) bool { return other.Open() && strings.Contains(t.WaitsFor, other.UID) })
 }
 
-// Crowded reports whether sessions have begun to make room for new ones.
-func (s *State) Crowded() bool { return len(s.Sessions) == maxSessions }
-
 // expireTodos drops the hosts' tasks whose sessions have had to make room. It is
 // for after a save, which keeps them.
 func (s *State) expireTodos() {
-	if s.Crowded() {
+	if len(s.Sessions) == maxSessions {
 		s.Tasks = slices.DeleteFunc(s.Tasks, func(t format.Task) bool { return t.SessionID != "" && !t.Adopted && s.Session(t.SessionID) == nil })
 	}
 }

@@ -39,38 +39,33 @@ func pack(snap *format.Snapshot, rules redact.Rules) (Packed, error) {
 // Save gives snap the next ID and a place after all others, and stores it. The
 // snapshot is durable when Save returns.
 func (s *Store) Save(snap *format.Snapshot) (format.Row, error) {
-	row, flushed, err := s.Begin(snap)
+	packed, err := s.PackNext(snap)
 	if err != nil {
-		return row, err
+		return format.Row{}, err
 	}
-	return row, flushed()
+	return packed.Row, s.Put(packed)
 }
 
-// Begin is Save, but leaves the last flush running. flushed waits for it, once.
-func (s *Store) Begin(snap *format.Snapshot) (_ format.Row, flushed func() error, err error) {
-	packed, err := s.packNext(snap)
-	if err == nil {
-		flushed, err = s.putOwn(packed)
-	}
-	if err != nil {
-		return format.Row{}, nil, err
+// Put is the second half of Save.
+func (s *Store) Put(packed Packed) error {
+	if err := s.putOwn(packed); err != nil {
+		return err
 	}
 	if s.newer != nil {
-		_, err = s.settle(nil)
-	} else if err = s.index.Append(packed.Row); err == nil {
-		s.backUp(packed.Row.Hash)
-		s.stamp.added(packed.Row.Hash)
-		s.saveStamp()
+		_, err := s.settle(nil)
+		return err
 	}
-	if err != nil {
-		flushed()
-		return format.Row{}, nil, fmt.Errorf("write index: %w", err)
+	if err := s.index.Append(packed.Row); err != nil {
+		return fmt.Errorf("write index: %w", err)
 	}
-	return packed.Row, flushed, nil
+	s.backUp(packed.Row.Hash)
+	s.stamp.added(packed.Row.Hash)
+	s.saveStamp()
+	return nil
 }
 
-// packNext packs snap as the next of this folder.
-func (s *Store) packNext(snap *format.Snapshot) (Packed, error) {
+// PackNext is the first half of Save. It writes nothing.
+func (s *Store) PackNext(snap *format.Snapshot) (Packed, error) {
 	if !s.indexUntouched() && s.writable() == nil { // a copy has landed since Open
 		if err := s.mend(); err != nil {
 			return Packed{}, err
@@ -95,21 +90,19 @@ func (s *Store) packNext(snap *format.Snapshot) (Packed, error) {
 
 // putOwn writes one object and its ID. The two are flushed together, but the ID
 // is there first, or an object left by a crash would pass for an arrival.
-func (s *Store) putOwn(p Packed) (flushed func() error, err error) {
-	done := make(chan error, 1)
-	go func() { done <- s.opts.Disk.Append(s.idsPath(), appendLine(nil, p.Row.ID, p.Row.Hash)) }()
-	batch := s.opts.Disk.Batch()
-	staged, err := s.objects.Stage(batch, p.object)
-	if err := <-done; err != nil {
+func (s *Store) putOwn(p Packed) error {
+	recorded := make(chan error, 1)
+	go func() { recorded <- s.opts.Disk.Append(s.idsPath(), appendLine(nil, p.Row.ID, p.Row.Hash)) }()
+	staged, err := s.objects.Stage(s.opts.Disk.Batch(), p.object)
+	if err := <-recorded; err != nil {
 		staged.Discard()
-		return nil, fmt.Errorf("record ID: %w", err)
+		return fmt.Errorf("record ID: %w", err)
 	}
 	if err == nil {
-		err = staged.Place()
+		err = staged.Commit()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("write snapshot: %w", err)
+		return fmt.Errorf("write snapshot: %w", err)
 	}
-	go func() { done <- batch.Commit() }()
-	return func() error { return <-done }, nil
+	return nil
 }

@@ -127,13 +127,10 @@ func (s *Store) Undelete(ref string) (was, now format.Row, err error) {
 	}
 	now = format.Row{Header: snap.Header, Hash: object.Hash()}
 	now.ID = was.ID
-	flushed, err := s.putOwn(Packed{now, object})
-	if err == nil {
-		err = flushed()
+	if err := s.putOwn(Packed{now, object}); err != nil {
+		return was, now, err
 	}
-	if err == nil {
-		_, err = s.settle(nil)
-	}
+	_, err = s.settle(nil)
 	return was, now, err
 }
 

@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"bytes"
+	"cmp"
 	"iter"
 	"os"
 	"path/filepath"
@@ -112,10 +113,10 @@ func Checkouts(gitRoot string) (all []Checkout) {
 
 func gitDir(gitRoot string) string {
 	dotGit := filepath.Join(gitRoot, ".git")
-	if dir := pointee(dotGit, "gitdir: "); dir != "" {
-		return dir
+	if info, err := os.Stat(dotGit); err != nil || info.IsDir() {
+		return dotGit
 	}
-	return dotGit
+	return cmp.Or(pointee(dotGit, "gitdir: "), dotGit)
 }
 
 // pointee returns the path that one of git's one-line files holds, or "".
