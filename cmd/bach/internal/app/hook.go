@@ -27,6 +27,11 @@ func (p *Project) Record(e session.Event) (facts *brief.Facts, snapshot error) {
 	if e.ID == "" {
 		p.Stamp(&e)
 	}
+	// An edit calls for nothing at once, and comes by the dozen. Keeping it for the next
+	// event is a fraction of the work of writing the state.
+	if e.Kind == session.Edit && len(e.Also) == 0 && p.Home.HasRoomToWait() && p.Home.Spool(e, true) == nil {
+		return nil, nil
+	}
 	auto := p.AutoSync()
 	if e.Back = auto && e.Kind == session.Prompt && p.paused(); e.Back || auto && e.Kind == session.Start {
 		const wait = 600 * time.Millisecond

@@ -11,13 +11,20 @@ import (
 // Drain applies the events that hooks have left in the spool, with all that follows
 // from them. It hardly waits for a lock: whoever has it sees to them, or comes next.
 // It also applies a redaction that has arrived.
-func (p *Project) Drain() {
+func (p *Project) Drain() { p.drain(true) }
+
+// DrainOthers is Drain for a command that is about to see to its own line.
+func (p *Project) DrainOthers() { p.drain(false) }
+
+func (p *Project) drain(own bool) {
 	if p.unapplied && p.Home.Exists {
 		p.update(func(*tx) error { return nil })
 	}
 	for _, line := range p.Home.Waiting() {
 		q := *p
-		if line != p.Home.Line {
+		if line == p.Home.Line && !own {
+			continue
+		} else if line != p.Home.Line {
 			q = *p.inLine(line, p.checkouts())
 		}
 		q.opts.Wait = 100 * time.Millisecond
@@ -27,7 +34,7 @@ func (p *Project) Drain() {
 	}
 }
 
-// drainSpool commits what it does, since the change that follows may fail.
+// drainSpool commits if it has saved a snapshot, since the change that follows may fail.
 func (t *tx) drainSpool() error {
 	events := t.Home.Spooled()
 	t.spooled = events
@@ -57,16 +64,10 @@ func (t *tx) drainSpool() error {
 			x.Owed = due
 		}
 	}
-	if len(events) == 0 {
+	if !t.saved {
 		return nil
 	}
-	if err := t.commit(); err != nil {
-		return err
-	}
-	for _, e := range events {
-		t.Home.Unspool(e.ID)
-	}
-	return nil
+	return t.commit()
 }
 
 // previewSpool applies the waiting events to a state that is not going to be written.

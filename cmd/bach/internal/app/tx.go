@@ -90,7 +90,12 @@ func (t *tx) run(change func(*tx) error) (err error) {
 		return err
 	}
 	t.register()
-	return t.commit()
+	if err = t.commit(); err == nil {
+		for _, e := range t.spooled {
+			t.Home.Unspool(e.ID)
+		}
+	}
+	return err
 }
 
 // rehearse calls change on a copy of the state that is then thrown away.

@@ -98,7 +98,9 @@ func (a *call) execute(c command, args []string) error {
 		return err
 	}
 	p.Session = cmp.Or(a.Session, os.Getenv("BACH_SESSION"))
-	if quiet, ok := grammar.(interface{ readsOnly() bool }); !ok || !quiet.readsOnly() {
+	if create, ok := grammar.(*snapshotCreate); ok && create.FromTranscript == "" {
+		p.DrainOthers()
+	} else if quiet, ok := grammar.(interface{ readsOnly() bool }); !ok || !quiet.readsOnly() {
 		p.Drain()
 	}
 	err = grammar.run(a, p)

@@ -15,8 +15,8 @@ import (
 	"bach/format"
 )
 
-// The spool holds events that a hook could not apply, usually because the lock
-// was held for longer than a hook may wait. The next command takes them in.
+// The spool holds the last few edits, and events that a hook could not apply,
+// usually because the lock was held for too long. The next command takes them in.
 
 func (h *Home) spoolDir() string {
 	if h.Line == format.MainLine {
@@ -82,4 +82,12 @@ func (h *Home) Waiting() (lines []format.Line) {
 		}
 	}
 	return lines
+}
+
+// HasRoomToWait reports whether the line has a state, and so few waiting events that
+// the next hook will not notice one more.
+func (h *Home) HasRoomToWait() bool {
+	const few = 16
+	entries, _ := os.ReadDir(h.spoolDir())
+	return len(entries) < few && Present(h.StatePath())
 }

@@ -25,7 +25,7 @@ type Place struct {
 	// Left says why the text is, or may be, still there.
 	Left string `json:"left,omitempty"`
 
-	identity format.Hash
+	identity, now format.Hash
 }
 
 // Redact applies all rules to every object that this machine has. If it is cut
@@ -43,6 +43,10 @@ func (s *Store) Redact() ([]Place, error) {
 	places, err := s.scan(s.rules, false)
 	if err != nil {
 		return nil, err
+	}
+	s.clean = map[format.Hash]bool{}
+	for _, place := range places {
+		s.clean[place.now] = true
 	}
 	if _, err := s.settle(nil); err != nil {
 		return nil, err
@@ -119,6 +123,7 @@ func rewrite(dir objects.Dir, hashes []format.Hash, rules redact.Rules, opts Opt
 			return objects.Pack(out)
 		}()
 		if replaced[i] = !object.Hash().IsZero() && !dryRun; replaced[i] {
+			place.now = object.Hash()
 			return dir.Put(batch, object)
 		}
 		return err

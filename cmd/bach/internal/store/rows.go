@@ -78,7 +78,10 @@ func (s *Store) searchRow(h format.Hash) (_ format.Row, stale bool, err error) {
 	if err != nil {
 		return format.Row{}, false, err
 	}
-	_, within := s.rules.Object(data)
+	var within []string
+	if !s.clean[h] {
+		_, within = s.rules.Object(data)
+	}
 	header, err := format.DecodeHeader(data)
 	return format.Row{Header: header, Hash: h}, len(within) > 0, asDamage(err)
 }

@@ -61,8 +61,9 @@ type Store struct {
 	index *index.Index
 	stamp stamp
 	rules redact.Rules
-	stuck error // why the index could be mended in memory only, if so
-	newer error // set if the index is a later release's, which is left alone
+	clean map[format.Hash]bool // objects that the rules have just been applied to
+	stuck error                // why the index could be mended in memory only, if so
+	newer error                // set if the index is a later release's, which is left alone
 }
 
 // Open locks the index of the .bach directory home and mends it if need be.
