@@ -1,163 +1,158 @@
 package secret
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // assignments finds the values that are given to names such as DB_PASS or
 // api_key, in prose, Markdown, configuration and command lines. Code uses the
 // same names, so a value that could be code stays.
 func assignments(text, lower string) (spans []span) {
-	for _, hint := range [...]string{"pass", "pwd", "secret", "token", "key", "credential"} {
-		for at := 0; ; {
-			i := strings.Index(lower[at:], hint)
-			if i < 0 {
-				break
-			}
-			from, to := at+i, at+i
+	for _, hint := range [...]string{"pass", "pw", "secret", "token", "key", "credential"} {
+		for at := range places(lower, hint) {
+			from, to := at, at
 			for from > 0 && (isWord(text[from-1]) || text[from-1] == '-') {
 				from--
 			}
 			for to < len(text) && (isWord(text[to]) || text[to] == '-') {
 				to++
 			}
-			if value, ok := assigned(text, span{from, to}); ok {
+			name := text[from:to]
+			if before, spaced := strings.CutSuffix(lower[:from], " "); spaced && lower[from:to] == "key" { // as in "API key"
+				name = before[strings.LastIndexFunc(before, func(r rune) bool { return r < 'a' || r > 'z' })+1:] + "_key"
+			}
+			if value, ok := assigned(text, name, to); ok {
 				spans = append(spans, value)
 			}
-			at = to
+		}
+	}
+	if !isASCII(text) {
+		for _, name := range [...]string{"密码", "密碼", "パスワード", "비밀번호", "пароль", "Пароль", "ontraseña"} {
+			for at := range places(text, name) {
+				if value, ok := assigned(text, "password", at+len(name)); ok {
+					spans = append(spans, value)
+				}
+			}
 		}
 	}
 	return spans
 }
 
-// An assignment is how a value was given to a name.
-type assignment struct {
-	password bool // chosen by a person, so it may be any word
-	bare     bool // as a shell or a URL has it: NAME=VALUE or --name VALUE
-	shouted  bool // the name is a variable of the environment, or an option
-	quoted   bool
+// places yields where part is in text, at most once in a word.
+func places(text, part string) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for at := 0; ; {
+			i := strings.Index(text[at:], part)
+			if i < 0 || !yield(at+i) {
+				return
+			}
+			for at += i + len(part); at < len(text) && (isWord(text[at]) || text[at] == '-'); {
+				at++
+			}
+		}
+	}
 }
 
-// assigned returns the secret that follows the name.
-func assigned(text string, name span) (span, bool) {
-	word := text[name.from:name.to]
-	flag := strings.HasPrefix(word, "--")
-	rest := strings.TrimLeft(text[name.to:], "*`\"'\\] \t")
-	a := assignment{shouted: flag || word == strings.ToUpper(word)}
-	sign := slices.IndexFunc(signs[:], func(sign string) bool { return strings.HasPrefix(rest, sign) })
-	switch {
-	case strings.HasPrefix(rest, "=="), strings.HasPrefix(rest, "::"):
-		return span{}, false
-	case sign >= 0:
-		a.bare = strings.HasPrefix(text[name.to:], "=") && !strings.HasPrefix(rest, "= ")
-		if rest = rest[len(signs[sign]):]; !a.bare {
-			rest = strings.TrimLeft(strings.TrimPrefix(rest, "**"), " \t\u3000")
-		}
-	case flag && strings.HasPrefix(text[name.to:], " "):
-		a.bare, rest = true, strings.TrimLeft(text[name.to:], " ")
-	default:
-		return span{}, false
-	}
-	var secret bool
-	if secret, a.password = secretName(word); !secret {
+func isASCII(text string) bool { return utf8.RuneCountInString(text) == len(text) }
+
+// An assignment is how a value was given to a name.
+type assignment struct {
+	strength strength
+	bare     bool // as a shell or a URL has it: NAME=VALUE or --name VALUE
+	option   bool // the latter, which prose has too
+	loose    bool // only a word, a space or markup joins them
+	shouted  bool // the name is a variable of the environment, or an option
+	quoted   bool
+	literal  bool // in single quotes, where $ means nothing
+}
+
+// assigned returns the secret that is given to a name which ends at that place.
+func assigned(text, name string, end int) (span, bool) {
+	a, rest, ok := introduce(name, text[end:])
+	if !ok {
 		return span{}, false
 	}
-	a.password = a.password && (sign < 0 || signs[sign] != "is ")
-	value := strings.TrimLeft(strings.TrimPrefix(rest, `\`), "*`\"'")
+	if a.bare && end > len(name) && strings.HasPrefix(rest, text[end-len(name)-1:end-len(name)]) && strings.ContainsAny(rest[:1], `"'`) {
+		return span{}, false // the quote closes, as in grep "password="
+	}
+	value := strings.TrimLeft(strings.TrimPrefix(strings.TrimPrefix(rest, `\`), `b"`), "*`\"'“")
 	from := len(text) - len(value)
-	end := strings.IndexFunc(value, func(r rune) bool {
-		return unicode.IsSpace(r) || strings.ContainsRune("\"'`,;，。", r)
-	})
-	if quote := text[from-1]; quote == '"' || quote == '\'' || quote == '`' {
-		line, _, _ := strings.Cut(value[:min(len(value), 4096)], "\n")
-		if closing := strings.IndexByte(line, quote); closing >= 0 && (a.password || closing == end) {
-			a.quoted, end = true, closing
-		}
-	}
-	if end >= 0 {
-		value = value[:end]
-	}
-	if value = strings.TrimSuffix(value, `\`); !a.quoted {
-		value = strings.TrimRight(value, ".*)}")
-	}
+	value = a.cut(value, text[from-1])
 	return span{from, from + len(value)}, a.isSecret(value)
 }
 
-var signs = [...]string{":=", "=>", "=", ":", "：", "＝", "is "}
-
-// secretName reports whether a name is one for a secret, and for a password.
-func secretName(name string) (secret, password bool) {
-	var words []string
-	for from, i := 0, 1; i <= len(name); i++ {
-		if i == len(name) || name[i] == '_' || name[i] == '-' || isUpper(name[i]) && isLower(name[i-1]) {
-			if word := strings.ToLower(strings.Trim(name[from:i], "_-0123456789")); word != "" {
-				words = append(words, word)
-			}
-			from = i
+// introduce reads what stands between a name and its value.
+func introduce(name, after string) (a assignment, rest string, ok bool) {
+	flag := strings.HasPrefix(name, "--")
+	rest = strings.TrimLeft(after, "*`\"'\\] \t")
+	if inside, closed, found := strings.Cut(rest[:min(len(rest), 24)], ")"); found && strings.HasPrefix(inside, "(") && strings.HasPrefix(closed, ":") {
+		rest = rest[len(inside)+1:] // Password (staging):
+	}
+	if place, ok := strings.CutPrefix(rest, "for "); ok { // the password for staging is
+		if at := strings.Index(place[:min(len(place), 32)], " is "); at > 0 {
+			rest = place[at+1:]
 		}
 	}
-	for len(words) > 1 && slices.Contains([]string{"base", "prod", "dev", "test", "value", "old", "new"}, words[len(words)-1]) {
-		words = words[:len(words)-1]
+	for _, typed := range [...]string{": str =", ": string ="} {
+		if strings.HasPrefix(rest, typed) {
+			rest = rest[len(typed)-1:]
+		}
 	}
-	all := strings.Join(words, "")
-	ends := func(suffixes ...string) bool {
-		return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(all, suffix) })
-	}
-	// "PASS: TestAdd" and PWD=/home are no passwords, and "pass: hunter22x" may be.
-	password = ends("password", "passwd", "passphrase", "passwort", "sshpass", "pgpass") ||
-		len(words) > 1 && (words[len(words)-1] == "pass" && words[0] != "should" || words[len(words)-1] == "pwd")
-	return password || name == "pwd" || ends("secret", "token", "credential", "credentials",
-		"apikey", "accesskey", "secretkey", "privatekey", "signingkey", "encryptionkey", "masterkey", "authkey", "appkey", "licensekey", "accountkey"), password
-}
-
-func (a assignment) isSecret(value string) bool {
+	a.shouted = flag || name == strings.ToUpper(name)
+	sign := slices.IndexFunc(signs[:], func(sign string) bool { return strings.HasPrefix(rest, sign) })
 	switch {
-	case len(value) < 3, strings.HasPrefix(value, Masked), strings.ContainsAny(value[:1], "$<{%[(-/~"),
-		slices.Contains([]string{"true", "false", "null", "nil", "none", "undefined", "string", "required", "password", "flag", "option", "and", "the"}, strings.ToLower(value)),
-		strings.Trim(value, "x.…*") == "":
-		return false
-	case !a.quoted && isCode(value):
-		return false
-	case a.password && (a.bare && a.shouted || a.quoted && !strings.Contains(value, " ")):
-		return true
-	case a.password && a.bare && !strings.Contains(strings.ToLower(value), "pass"), a.password && a.quoted && a.shouted:
-		return true
-	case a.password:
-		return len(value) >= 6 && strings.ContainsAny(value, "0123456789!@#%^&+") && !strings.Contains(value, " ") || random(value)
-	case a.bare && a.shouted:
-		return len(value) >= 6
+	case strings.HasPrefix(rest, "=="), strings.HasPrefix(rest, "::"), len(after) > 1 && after[0] == ':' && isDigit(after[1]) && !a.shouted && isPlace(after):
+		return a, "", false
+	case sign >= 0:
+		a.bare = strings.HasPrefix(after, "=") && !strings.HasPrefix(rest, "= ") || strings.HasPrefix(after, ":-")
+		if rest = rest[len(signs[sign]):]; !a.bare {
+			rest = strings.TrimLeft(strings.TrimLeft(rest, "*_"), " \t\u3000\u00a0")
+		}
+		a.loose = strings.HasPrefix(signs[sign], "is") || signs[sign] == "|" || signs[sign] == ">"
+	case flag && strings.HasPrefix(after, " "):
+		a.bare, a.option, rest = true, true, strings.TrimLeft(after, " ")
+	case strings.HasPrefix(after, " '"): // as SQL has it
+		rest = after[1:]
+	case strings.HasPrefix(after, " "), strings.HasPrefix(after, "', '"):
+		a.loose, rest = true, strings.TrimLeft(after, "', ")
+	default:
+		return a, "", false
 	}
-	return len(value) >= 8 && hasDigit(value) && (a.quoted || a.bare || !isName(value)) || random(value) && !isName(value)
+	a.strength = strengthOf(name)
+	return a, rest, a.strength > ordinary
 }
 
-// isCode reports a call, an index or a field: decode(raw), env["X"], cfg.Token.
-func isCode(value string) bool {
-	end := 0
-	for end < len(value) && isWord(value[end]) {
-		end++
-	}
-	if end == 0 || end == len(value) || random(value[:end]) && !isName(value[:end]) {
-		return false
-	}
-	return strings.IndexByte("([<", value[end]) >= 0 || value[end] == '.' && end+1 < len(value) && !isDigit(value[end+1]) && !hasDigit(value[:end]) && isName(strings.ReplaceAll(value, ".", "_")) ||
-		value[end] == '.' && strings.ContainsAny(value, "([")
+// isPlace reports a line and column after a file's name.
+func isPlace(after string) bool {
+	place, _, _ := strings.Cut(after, " ")
+	return strings.Trim(place, "0123456789:") == ""
 }
 
-// isName reports an identifier made of words, such as base64Token or next_v2.
-func isName(value string) bool {
-	for _, known := range [...]string{"64", "256", "32", "utf8", "int8", "int16", "v1", "v2", "V1", "V2", "uth2"} {
-		value = strings.Replace(value, known, "", 1)
+// cut returns the value that text starts with, given the byte before it.
+func (a *assignment) cut(text string, before byte) string {
+	line, _, _ := strings.Cut(text[:min(len(text), 4096)], "\n")
+	if closing := strings.IndexByte(line, before); closing >= 0 && strings.IndexByte("\"'`", before) >= 0 &&
+		(a.strength == password || !strings.ContainsAny(line[:closing], " \t")) {
+		a.quoted, a.literal = true, before == '\''
+		return strings.TrimSuffix(line[:closing], `\`)
 	}
-	capitals := 0
-	for i := range len(value) {
-		if !isWord(value[i]) || isDigit(value[i]) {
-			return false
+	for i, r := range line {
+		// In Vq7m,Lx29 a comma is part of the secret; in a=1,b=2 it is not.
+		inner := false
+		if r == ',' || r == ';' {
+			word, _, _ := strings.Cut(line[i+1:], " ")
+			inner = len(word) > 3 && isWord(word[0]) && !strings.ContainsAny(word, `=:"'(`) && hasDigit(word)
 		}
-		if i > 0 && isUpper(value[i]) && isLower(value[i-1]) {
-			capitals++
+		if unicode.IsSpace(r) || !inner && strings.ContainsRune("\"'`,;，。”", r) || r == '&' && a.strength != password || before == '>' && r == '<' {
+			line = line[:i]
+			break
 		}
 	}
-	return capitals <= len(value)/5
+	return strings.TrimRight(strings.TrimSuffix(line, `\`), ".*)}")
 }
+
+var signs = [...]string{":=", ":-", "=>", "=", ":", "：", "＝", "is:", "is ", "|", ">"}

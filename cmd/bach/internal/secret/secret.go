@@ -30,10 +30,22 @@ func newShape(pattern string, is func(string) bool, starts ...string) shape {
 // option is the value of a command's option, quoted or not, but not a variable.
 const option = `(?:"([^"$\n][^"\n]*)"|'([^'\n]+)'|([^\s"'$<` + "`" + `-][^\s"'` + "`" + `]*))`
 
+const (
+	options = `(?: (?:[^\n|;&]|\\\n)*?)?` // the rest of a command, across continued lines
+	// keyLines are those of a private key whose end is cut off.
+	keyLines = `(?:(?:\s|\\[rn])+(?:[\w+/=]{16,}|[A-Za-z-]+: [\w,-]+))+(?:(?:\r?\n|\\n)[\w+/=]+\z)?`
+)
+
+// notPort tells a password from what else follows -p or a colon: ports, and other options.
+func notPort(value string) bool {
+	port := strings.Trim(value, "0123456789:") == "" && (len(value) < 6 || strings.Contains(value, ":"))
+	return !port && !strings.HasPrefix(strings.TrimLeft(value, "0123456789"), "?") && !slices.Contains([]string{"rint", "rune", "erm", "ath", "arallel"}, value)
+}
+
 // No shape matches bare hexadecimal digits, so commit hashes and UUIDs stay.
 var shapes = sync.OnceValue(func() []shape {
 	return []shape{
-		newShape(`(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|\z))`, nil, "-----begin "),
+		newShape(`(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:.*?-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|`+keyLines+`))`, random, "-----begin "),
 		newShape(`((?:sk|glpat|pypi|xai)-[\w-]{20,})`, random, "sk-", "glpat-", "pypi-", "xai-"),
 		newShape(`((?:[sr]k_(?:live|test)_|whsec_)\w{16,})`, nil, "sk_", "rk_", "whsec_"),
 		newShape(`((?:gh[pousr]_|github_pat_)\w{20,})`, nil, "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
@@ -46,11 +58,13 @@ var shapes = sync.OnceValue(func() []shape {
 		newShape(`(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})`, nil, "eyj"),
 		newShape(`(?i)bearer ([\w.~+/=-]{16,})`, random, "bearer "),
 		newShape(`(?i)authorization["']?: *["']?(?:basic|token) ([\w.~+/=-]{8,})`, nil, "authorization"),
-		newShape(`://[^\s:/@]*:([^\s/@$][^\s/@]*)@`, nil, "://"),
-		newShape(`(?:mysql|mariadb)[\w-]*(?: [^\n|;&]*?)? -p`+option, nil, "mysql", "mariadb"),
-		newShape(`(?:sshpass|(?:docker|podman) login|mongo\w*)(?: [^\n|;&]*?)? -p ?`+option, nil, "sshpass ", "docker login ", "podman login ", "mongo"),
-		newShape(`redis-cli(?: [^\n|;&]*?)? -a `+option, nil, "redis-cli "),
-		newShape(`curl(?: (?:[^\n|;]|\\\n)*?)? (?:-[a-zA-Z]*[uU] ?|--(?:proxy-)?user[ =])(?:"[^":\n]*:([^"$\n][^"\n]*)"|'[^':\n]*:([^'\n]+)'|[^\s:"']*:`+option+`)`, nil, "curl "),
+		newShape(`://[^\s:/@]*:([^\s/@$][^\s/]*)@`, notPort, "://"),
+		newShape(`(?i)identified (?:with \w+ )?by '([^'\n]+)'`, nil, "identified "),
+		newShape(`(?:mysql|mariadb)[a-z-]*(?:\.exe)?`+options+` -p`+option, notPort, "mysql", "mariadb"),
+		newShape(`(?:sshpass|(?:docker|podman) login`+options+`|mongo(?:sh|dump|restore|import|export)?`+options+`) -p ?`+option, notPort, "sshpass ", "docker login ", "podman login ", "mongo"),
+		newShape(`redis-cli`+options+` -a `+option, nil, "redis-cli "),
+		newShape(`sqlcmd`+options+` -P ?`+option, nil, "sqlcmd "),
+		newShape(`curl(?:\.exe)?(?: (?:[^\n|;]|\\\n)*?)? (?:-[a-zA-Z]*[uU] ?|--(?:proxy-)?user[ =])(?:"[^":\n]*:([^"$\n][^"\n]*)"|'[^':\n]*:([^'\n]+)'|[^\s:"']*:`+option+`)`, nil, "curl"),
 	}
 })
 

@@ -28,6 +28,12 @@ func TestOnlyTheValueIsMasked(t *testing.T) {
 		`{"password": "«orchard»"}`, `{\"clientSecret\": \"«zt48Hn3WpQe61Ds»\"}`, "export GITHUB_TOKEN=«abcdefghij»", "the password is «Vq7mLx29TrbK».",
 		"sshpass -p «orchard» ssh x", "redis-cli -a «orchard» ping", "--api-key «zt48Hn3WpQe61Ds»", "X-Api-Key: «zt48Hn3WpQe61Ds»", "token = «zt48Hn3WpQe61Ds»",
 		"spring.datasource.password=«Vq7m.Lx29»", "İ PASSWORD=«p@ss!word»", "Authorization: Basic «dXNlcjpwYXNz»",
+		"API key: «Vq7mLx29TrbK»", "**Secret access key:** `«zt48Hn3WpQe61Ds»`", "STRIPE_KEY=«zt48Hn3WpQe61Ds»", "DB_PASSWORD_STAGING=«orchard»", "DB_PW=«orchard»",
+		"PASS=«Vq7mLx29TrbK»", "CACHE_PASSWORD=«orchard»", "the password for staging is «Vq7mLx29TrbK»", "--pass «orchard»", "pass: «Vq7mLx29TrbK»", "DB_PASSWORD='«$uperS3cret99»'", "DB_PASS=«Summer(2024)x»", "DB_PASS=«Vq7m,Lx29TrbK» make",
+		"postgres://app:«p@ssVq7m»@db/x", "mysql -u root \\\n  -p«SECRET» shop", "curl.exe -u name:«SECRET» x", "CREATE USER a WITH PASSWORD '«orchard»';",
+		"IDENTIFIED BY '«orchard»';", `password: str = "«orchard»"`, "<password>«Vq7mLx29TrbK»</password>", "${DB_PASSWORD:-«orchard»}", "my password is: «Vq7mLx29TrbK»",
+		"__Password:__ «Vq7mLx29TrbK»", "password:\u00a0«Vq7mLx29TrbK»", "密码：«Vq7mLx29TrbK»", "пароль: «Vq7mLx29TrbK»", "| Password | «Vq7mLx29TrbK» |",
+		"aws configure set aws_secret_access_key «zt48Hn3WpQe61Ds»", "?access_token=«Vq7mLx29TrbK»&a=1", "«-----BEGIN PRIVATE KEY-----\nMIIEvQ3zt48Hn3WpQe61Ds» and so on",
 	} {
 		before, rest, _ := strings.Cut(form, "«")
 		value, after, _ := strings.Cut(rest, "»")
@@ -46,6 +52,10 @@ func TestOrdinaryTextIsKept(t *testing.T) {
 		"mysql -u root -p shop", "mkdir -pv a", "git push -u origin a:b", "docker login --password-stdin", "the --password flag", "Password: required",
 		"connect(password=password)", "the password is wrong", "if password == other2thing", "primary_key: user_id_2024", `secret = os.environ["KEY_2"]`,
 		"glpat-is-the-prefix-of-gitlab-tokens", "API_KEY=<your key>", "token: process.env.TOKEN_V2", "PASSWORD_FILE=/run/secrets/db1",
+		`Remove the "-----BEGIN PRIVATE KEY-----" check, and keep the migrations`, `grep -rn "password=" src/ && echo "done"`, "docker run mongo -p 27017:27017",
+		"find /var/lib/mysql -name x -print", "sshpass -e ssh -p 2222 host", "Use --api-key instead of it", "the --token argument", "connect(password=pwd)",
+		"password: String!", "token: ERC20Token", "the token is base64-encoded", "MAX_TOKEN=100000", "GOOGLE_APPLICATION_CREDENTIALS=service-account.json",
+		"PRIVATE_KEY=./keys/dev.pem", "the token 86025ed1 added", "Vec<Token>from_utf8(x)", "SORT_KEY=created_at", "src/password:42:13 error",
 	} {
 		if got := Mask(text); got != text {
 			t.Errorf("Mask(%q) = %q", text, got)
