@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"bach/cmd/bach/internal/brief"
+	"bach/cmd/bach/internal/secret"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
@@ -60,12 +61,13 @@ func (t *tx) facts(viewer string, occasion session.Occasion, b brief.Facts) *bri
 		told.Sessions = slices.DeleteFunc(told.Sessions, func(x session.Session) bool { return x.ID == viewer })
 	}
 	b.Story = told.Story(cmp.Or(b.Lead, viewer), t.Branch(), t.trail)
-	if x, n := t.state.Session(viewer), len(b.Story.Chapters); x != nil && n > 0 && occasion != session.Cleared {
-		if told := b.Story.Chapters[n-1].ID; told != viewer {
-			x.Continues = told
-		}
+	if x, last := t.state.Session(viewer), b.Story.Last(); x != nil && last != "" && last != viewer && occasion != session.Cleared {
+		x.Continues = last
 	}
 	b.Commits, b.AllCommits = t.commits(b.Story)
+	for i, c := range b.Commits {
+		b.Commits[i].Subject = secret.Mask(t.Home.Rules.Text(c.Subject))
+	}
 	b.Status = t.gitStatus()
 	b.Present = t.Present(b.Paths())
 	return &b

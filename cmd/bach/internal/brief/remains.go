@@ -37,7 +37,7 @@ func (d *draft) whatRemains() {
 			d.fact(useful, "Task %d, done: %s", t.ID, inline(t.Title, 100))
 		}
 	}
-	d.plan()
+	d.plans()
 }
 
 // owner returns how to label a session's tasks, or false if they are only counted.
@@ -76,21 +76,42 @@ func (d *draft) task(t format.Task, from string, place int) {
 	}, wants...).rank = place
 }
 
-func (d *draft) plan() {
-	at := d.last(len(d.work), is(format.PlanEntry))
-	if at < 0 {
-		return
+// plans tells the latest plan, and the last approved one if that is another.
+func (d *draft) plans() {
+	latest := d.last(len(d.work), is(format.PlanEntry))
+	at := latest
+	for at >= 0 && !d.approved(at) {
+		at = d.last(at, is(format.PlanEntry))
 	}
+	if at >= 0 {
+		d.plan(at, "The approved plan")
+	}
+	switch after := d.work[latest+1:]; {
+	case latest == at:
+	case slices.ContainsFunc(after, trail.Spoken) || trail.Worked(after):
+		d.plan(latest, "The plan that the agent last proposed")
+	default:
+		d.plan(latest, "The plan that the agent proposed, not yet approved")
+	}
+}
+
+// approved also counts a prompt as an approval: Codex's is one, and so is a user's "go".
+func (d *draft) approved(at int) bool {
+	after := d.work[at+1:]
+	if next := slices.IndexFunc(after, is(format.PlanEntry)); next >= 0 {
+		after = after[:next]
+	}
+	reply := slices.IndexFunc(after, trail.Spoken)
+	if reply < 0 {
+		return d.work[at].Outcome == format.Approved || trail.Worked(after)
+	}
+	answer := strings.ToLower(after[reply].Text)
+	return d.work[at].Outcome == format.Approved || opens(after[reply]) && trail.Assent(answer) && (trail.Worked(after) ||
+		slices.ContainsFunc([]string{"implement", "approve", "yes", "go", "do it", "proceed"}, func(yes string) bool { return strings.HasPrefix(answer, yes) }))
+}
+
+func (d *draft) plan(at int, label string) {
 	e, after := d.work[at], d.work[at+1:]
-	label := "The approved plan"
-	if e.Outcome != format.Approved {
-		// Codex's approval is a prompt, and so is that of a user who types "go".
-		if reply := slices.IndexFunc(after, opens); reply < 0 && !trail.Worked(after) {
-			label = "The plan that the agent proposed, not yet approved"
-		} else if reply >= 0 && !trail.Assent(after[reply].Text) {
-			label = "The plan that the agent proposed"
-		}
-	}
 	wants := []want{{needed, 900}, {important, 2000}, {useful, 4500}}
 	if slices.ContainsFunc(after, func(e format.Entry) bool { return opens(e) && !trail.Thin(e.Text) }) {
 		label, wants = label+", from before the current request", []want{{needed, 900}, {spare, 2500}}
@@ -126,6 +147,7 @@ func (d *draft) background() {
 		}
 		d.quote(noKind, label, d.work[at].Text, want{w, 500}).rank = 10 + age
 	}
+	d.lastWordsBefore()
 	var read []string
 	for _, e := range slices.Backward(d.work) {
 		if e.Kind == format.ReadEntry && d.Present[e.Path] && !d.files.named[e.Path] && !slices.Contains(read, e.Path) {
@@ -146,6 +168,21 @@ func (d *draft) background() {
 	d.otherLines()
 	if lead := d.Story.Lead(); lead != nil {
 		d.closing = "`bach trail " + inline(phrase.ShortSession(lead.ID), 60) + "` prints that session in full.\n"
+	}
+}
+
+// lastWordsBefore tells how the work before ended, if a session's short first prompt may refer to that.
+func (d *draft) lastWordsBefore() {
+	first := slices.IndexFunc(d.Story.Chapters, func(c session.Chapter) bool { return !c.Earlier })
+	if first < 1 || d.request != d.latest || d.latest < 0 || !d.opensSession(d.latest) || len(d.work[d.latest].Text) > 120 {
+		return
+	}
+	before := d.Story.Chapters[first-1]
+	for _, e := range slices.Backward(before.Trail) {
+		if e.Kind == format.ReplyEntry {
+			d.quote(noKind, "The session before ("+d.about(before.Session, false)+") ended with the agent's words", e.Text, want{useful, 400})
+			return
+		}
 	}
 }
 

@@ -157,20 +157,31 @@ func (d *draft) madeHere(hash string) bool {
 // commits names those that the trail has, here or not, and those that git has from the same time.
 func (d *draft) commits() {
 	type commit struct{ hash, subject string }
-	var here, elsewhere []commit
+	var here, elsewhere, unseen []commit
+	amended := false
 	for _, e := range slices.Backward(d.work) {
 		if c := (commit{e.Commit, e.Text}); e.Kind == format.CommitEntry && !slices.Contains(here, c) && !slices.Contains(elsewhere, c) {
 			if !d.AllCommits || slices.ContainsFunc(d.Commits, func(c worktree.Commit) bool { return strings.HasPrefix(c.Hash, e.Commit) }) {
 				here = append(here, c)
+			} else if amended {
+				elsewhere = append(elsewhere, commit{c.hash, "(amended since) " + c.subject})
 			} else {
 				elsewhere = append(elsewhere, c)
 			}
+			amended = false
 		}
+		amended = amended || e.Kind == format.CommandEntry && e.Outcome == format.Succeeded && strings.Contains(e.Text, " --amend")
 	}
-	var unseen []commit
+	loud := len(here)
 	for _, c := range d.Commits {
-		lead := d.Story.Lead()
-		if lead != nil && c.At.Sub(lead.UpdatedAt) < 10*time.Minute && !d.madeHere(c.Hash) {
+		quiet := func(e format.Entry) bool {
+			return e.Kind == format.CommandEntry && strings.Contains(e.Text, "commit") && strings.Contains(e.Text, c.Subject)
+		}
+		switch lead := d.Story.Lead(); {
+		case lead == nil || c.At.Sub(lead.UpdatedAt) >= 10*time.Minute || d.madeHere(c.Hash):
+		case loud == 0 && slices.ContainsFunc(d.work, quiet): // among the others their order would not be known
+			here = append(here, commit{c.Hash[:7], c.Subject})
+		default:
 			unseen = append(unseen, commit{c.Hash[:7], c.Subject})
 		}
 	}

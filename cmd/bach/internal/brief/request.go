@@ -84,9 +84,17 @@ func (d *draft) answered(i int) {
 		trail.Ending(d.work[:i]).Outcome != format.Finished {
 		return
 	}
+	if d.opensSession(i) && trail.Ending(d.work[:i]).Outcome != format.Finished && !trail.Asks(d.work[reply].Text) {
+		return
+	}
 	d.told[reply] = true
 	d.add(noKind, func(size int) string { return quoted(label, phrase.ShortenToEnd(d.work[reply].Text, size)) },
 		want{spoken, 360}, want{important, 700}, want{spare, 1400}).rank = -1
+}
+
+// opensSession reports whether the entry of the work at i is the first of its session.
+func (d *draft) opensSession(i int) bool {
+	return slices.ContainsFunc(d.Story.Chapters, func(c session.Chapter) bool { return len(c.Trail) > 0 && c.Trail[0] == d.work[i] })
 }
 
 // userLabel says in what way the user said something.
@@ -136,17 +144,22 @@ func (d *draft) userWords() {
 			said[e.Text] = true
 			label := userLabel(e, "")
 			if c.ID != lead.ID && !slices.ContainsFunc(c.Trail[:i], trail.Spoken) {
-				label = "In an earlier session (" + d.about(c.Session, false) + ")"
+				label = "In an earlier session (" + d.about(c.Session, inWork && !d.takenUp(n)) + ")"
 			}
-			b := d.quote(userKind, label, e.Text, want{spoken, 100}, want{important, 320}, want{spare, 1200})
+			b := d.quote(userKind, label, e.Text, want{spoken, 100}, want{important, 320}, want{spare, 1200}, want{spare, 4000})
 			switch b.rank = len(d.work) - next; { // the latest first, but for what steers
 			case c.Earlier:
-				b.wants = []want{{important, 100}, {useful, 240}}
+				b.wants = []want{{important, 100}, {useful, 240}, {spare, 1200}}
 			case e.Kind != format.PromptEntry || e.MidTurn || i == 0:
-				b.rank, b.wants[2].worth = 0, useful
+				b.rank, b.wants[2] = 0, want{useful, 2000}
 			}
 		}
 	}
+}
+
+// takenUp reports whether a later chapter than the nth was told to go on.
+func (d *draft) takenUp(n int) bool {
+	return slices.ContainsFunc(d.Story.Chapters[n+1:], func(c session.Chapter) bool { return trail.Thin(c.Goal) })
 }
 
 func isBareCommand(prompt string) bool {

@@ -44,6 +44,9 @@ func (d *draft) whereItStopped() {
 			continue
 		}
 		label := "Since then, in a session that changed nothing (" + d.about(c.Session, false) + "), the user said"
+		if c.Beside {
+			label = "Another session went on from this work (" + d.about(c.Session, true) + "). There the user said"
+		}
 		for _, e := range c.Trail {
 			if e.Kind == format.PromptEntry {
 				d.quote(userKind, label, e.Text, want{spoken, 160}, want{important, 600})
@@ -51,7 +54,7 @@ func (d *draft) whereItStopped() {
 			}
 		}
 		if c.Reply != "" {
-			d.quote(noKind, "The reply there", c.Reply, want{useful, 300})
+			d.quote(noKind, "The last reply there", c.Reply, want{useful, 300})
 		}
 	}
 }
@@ -162,7 +165,7 @@ func (d *draft) step(s step, w worth, lastWords bool, age int) {
 	case e.Kind == format.RejectionEntry:
 		d.fact(needed, "The user rejected %s.", code(e.About, 160))
 	default:
-		if trail.Check(e.Text) != "" && d.latestCheck(s.at) { // its output is under Checks
+		if trail.Check(e.Text) != "" && !d.runAgain(e, d.work[s.at+1:]) { // its output is under Checks
 			e.Output = ""
 		}
 		d.add(noKind, func(size int) string {
@@ -187,52 +190,4 @@ func (d *draft) output(e format.Entry, size int) string {
 		text = text[:strings.LastIndexByte(text, '\n')]
 	}
 	return ". From its output:\n" + quotation(text)
-}
-
-func (d *draft) latestCheck(at int) bool {
-	check := trail.Check(d.work[at].Text)
-	return at == d.last(len(d.work), func(e format.Entry) bool { return e.Kind == format.CommandEntry && trail.Check(e.Text) == check })
-}
-
-// checks tells the latest result of each test, build and lint command.
-func (d *draft) checks() {
-	d.heading("Checks, latest first")
-	const most = 6
-	seen, edited := map[string]bool{"": true}, map[string]bool{}
-	passedSince := false
-	for i := len(d.work) - 1; i >= 0 && len(seen) <= most; i-- {
-		e := d.work[i]
-		if e.Kind == format.EditEntry {
-			edited[e.Path] = true
-		}
-		if e.Kind != format.CommandEntry || seen[trail.Check(e.Text)] || e.Outcome == format.Unfinished {
-			continue
-		}
-		check, result, since := trail.Check(e.Text), phrase.Result(e), "no edit since"
-		if seen[check] = true; len(d.command(e)) <= 140 {
-			check = d.command(e)
-		}
-		switch e.Outcome {
-		case format.Succeeded:
-			result = "passed"
-		case format.Unknown:
-			result += ", no failure seen"
-		}
-		if len(edited) > 0 {
-			since = phrase.Count(len(edited), "file") + " edited since"
-		}
-		wants := []want{{useful, 300}}
-		switch stale := len(edited) > 0 || passedSince; {
-		case len(seen) == 2:
-			wants = []want{{needed, 1100}}
-		case e.Outcome == format.Failed && !stale:
-			wants = []want{{important, 500}}
-		case len(seen) > 4:
-			wants[0].worth = spare
-		}
-		passedSince = passedSince || e.Outcome != format.Failed
-		d.add(noKind, func(size int) string {
-			return "- " + code(check, 240) + ": " + result + "; " + since + d.output(e, size)
-		}, wants...).rank = -1
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"bach/cmd/bach/internal/secret"
 	"bach/cmd/bach/internal/session"
@@ -206,8 +207,9 @@ func (f *Feed) Fail(message, code string) { f.Note(Failure(message, code)) }
 // Failure returns the entry that Fail records.
 func Failure(message, code string) format.Entry {
 	outcome, lower := format.HostError, strings.ToLower(code+" "+message)
-	if slices.ContainsFunc([]string{"rate_limit", "rate limit", "usage_limit", "usage limit", "hit your", "quota", "429", "resource_exhausted"},
-		func(sign string) bool { return strings.Contains(lower, sign) }) {
+	if slices.ContainsFunc([]string{"rate_limit", "rate limit", "usage_limit", "usage limit", "hit your", "quota", "resource_exhausted"},
+		func(sign string) bool { return strings.Contains(lower, sign) }) ||
+		slices.Contains(strings.FieldsFunc(lower, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "429") {
 		outcome = format.UsageLimit
 	}
 	return format.Entry{Kind: format.StopEntry, Outcome: outcome, Text: cmp.Or(message, code)}

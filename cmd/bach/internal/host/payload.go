@@ -13,6 +13,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
@@ -44,7 +46,7 @@ type Message struct {
 // does not wait for the input to be closed.
 func (h *Host) Receive(input io.Reader, others ...*Host) (Message, error) {
 	limited := &io.LimitedReader{R: input, N: maxPayload}
-	raw, err := jsontext.NewDecoder(limited, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)).ReadValue()
+	raw, err := jsontext.NewDecoder(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)).ReadValue()
 	if err != nil {
 		if limited.N == 0 {
 			return Message{}, errors.New("the payload is over the limit of 64 MiB")

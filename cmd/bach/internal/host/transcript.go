@@ -133,14 +133,14 @@ func (h *Host) followLines(file *os.File, size int64, from trail.Cursor, s Setti
 	json.Unmarshal(from.Memory, reader) // a reader that remembers nothing still reads
 	f.recall(h, file, from.Calls)
 
-	late, known, seen := false, !f.Restart, 0
+	late, known, seen := false, false, 0
 	read, err := rows(io.NewSectionReader(file, from.Offset, size-from.Offset), func(row gjson.Result, at int64) bool {
 		f.offset, known, seen = from.Offset+at, known || h.Owns(row), seen+1
 		reader.Row(f, row)
 		late = seen%32 == 0 && size-f.offset > 2*lastPart && !s.Deadline.IsZero() && time.Now().After(s.Deadline)
 		return !late
 	})
-	if !known && len(f.Items) == 0 && seen > 8 {
+	if !known && len(f.Items)+len(f.held) == 0 && seen > 8 && (f.Restart || f.stamp == "") {
 		err = ErrShape
 	}
 	c := &f.Cursor

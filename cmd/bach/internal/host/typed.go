@@ -11,23 +11,29 @@ import (
 // isWrapper reports whether hosts and editors put their own text in a tag of this
 // name. Users paste markup too, so an unknown tag stays.
 func isWrapper(name string) bool {
+	if strings.HasPrefix(name, "ide_") || strings.HasPrefix(name, "hook_") { // a web page's own tags have hyphens
+		return true
+	}
 	name = strings.ReplaceAll(name, "_", "-")
 	has := func(match func(string, string) bool, parts ...string) bool {
 		return slices.ContainsFunc(parts, func(part string) bool { return match(name, part) })
 	}
-	return has(strings.HasPrefix, "ide-", "system-", "local-command-", "bash-std", "hook-", "user-prompt-submit-hook", "turn-aborted", "current-datetime") ||
+	return has(strings.HasPrefix, "system-reminder", "system-instruction", "system-notification", "local-command-", "bash-std",
+		"user-prompt-submit-hook", "turn-aborted", "current-datetime") ||
 		has(strings.HasSuffix, "task-notification", "agent-notification", "session-message", "teammate-message", "session-context", "environment-context", "user-instructions")
 }
 
 // Typed returns the user's own part of a text that stands in the user's place.
 func Typed(text string) string {
-	if trimmed := strings.TrimSpace(text); strings.HasPrefix(trimmed, "[SYSTEM NOTIFICATION") {
-		// Its prose has no end but that of the tag that it introduces.
-		at := strings.Index(trimmed, "\n<")
-		if at < 0 {
-			return ""
+	text = strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF"))
+	if notice, ok := strings.CutPrefix(text, "[SYSTEM NOTIFICATION"); ok {
+		// Its prose ends at the tag that it introduces, or else with its paragraph.
+		if at := strings.Index(notice, "\n<"); at >= 0 {
+			text = notice[at:]
+		} else {
+			_, notice, _ = strings.Cut(strings.ReplaceAll(notice, "\r", ""), "]")
+			_, text, _ = strings.Cut(strings.TrimSpace(notice), "\n\n")
 		}
-		text = trimmed[at:]
 	}
 	_, attached, _ := strings.Cut(text, "<system_instruction>\nThe user has attached these files")
 	text = strings.TrimSpace(unwrap(text))
@@ -59,7 +65,7 @@ func unwrap(text string) string {
 		blank = (blank || len(line) < len(before)) && strings.TrimSpace(line) == ""
 		if name := rest[:max(0, strings.IndexAny(rest[:min(len(rest), 40)], "> "))]; isWrapper(name) {
 			_, after, closed := strings.Cut(rest, "</"+name+">")
-			if closed && (blank || strings.TrimSpace(after) == "") || !closed && strings.TrimSpace(kept.String()) == "" {
+			if closed && (blank || strings.TrimSpace(after) == "") || !closed && strings.TrimSpace(kept.String()) == "" && !strings.HasPrefix(rest, name+"> ") {
 				text = after
 				continue
 			}

@@ -37,7 +37,7 @@ func (s *State) Snapshot(h format.Header, trails Trails) *format.Snapshot {
 // records returns the sessions that a snapshot holds: those that a briefing would
 // tell of, the latest few, and the owners of open tasks.
 func (s *State) records(story Story, trails Trails) (records []format.Session) {
-	const shortTrail = 32 << 10
+	shortTrail := min(32<<10, 160<<10/max(1, len(story.Chapters)))
 	latest := 0
 	for i := range s.Sessions {
 		x, size := &s.Sessions[i], shortTrail

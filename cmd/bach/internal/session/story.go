@@ -45,6 +45,8 @@ type Chapter struct {
 	format.Session
 	// Aside means that it only asked something while other work was unfinished.
 	Aside bool
+	// Beside marks an aside that went on from the same work as the lead, or from the lead's.
+	Beside bool
 	// Earlier means that its work was done before the work in hand began.
 	Earlier bool
 }
@@ -66,7 +68,7 @@ func (story Story) Lead() *Chapter {
 }
 
 // earlierChapters is how many sessions of finished work a story reaches back, for
-// what the user said in them.
+// what the user said in them. One with a single short prompt is not counted.
 const earlierChapters = 4
 
 // Story returns what the session viewer is to be told on a branch: its own work
@@ -82,35 +84,58 @@ func (s *State) Story(viewer, branch string, trails Trails) (story Story) {
 		at = foremost(told, branch)
 	}
 	inStory := map[string]bool{}
-	for earlier := 0; at >= 0 && at < len(told) && earlier <= earlierChapters; {
+	earlier, answered := false, false
+	for counted := 0; at >= 0 && at < len(told) && counted < earlierChapters; {
 		x := told[at]
-		c := Chapter{Session: x.Session, Earlier: earlier > 0}
-		c.Trail, inStory[x.ID] = trails(x), true
+		c := Chapter{Session: x.Session, Earlier: earlier}
+		if c.Trail, inStory[x.ID] = trails(x), true; earlier && !slight(c.Trail) {
+			counted++
+		}
 		before := slices.IndexFunc(told, func(other Session) bool { return other.ID == x.Continues && !inStory[other.ID] })
 		briefed := before >= 0
 		if next := at + 1 + foremost(told[at+1:], ""); !briefed && next < len(told) && !inStory[told[next].ID] && !overlap(x, told[next]) {
 			before = next
 		}
 		if before >= 0 {
-			goesOn, open := opensThin(c.Trail), s.unfinished(told[before], trails)
-			c.Aside = !goesOn && x.ID != viewer && s.passing(c) && (open || asks(c.Trail) && s.workBefore(told[before:], trails))
+			open := s.unfinished(told[before], trails)
+			c.Aside = x.ID != viewer && s.passing(c) && !(answered && (!open || endsAsking(c.Trail))) &&
+				(open || endsAsking(trails(told[before])) && !opensThin(c.Trail) || asks(c.Trail) && s.workBefore(told[before:], trails))
 			switch {
-			case goesOn && earlier == 0, c.Aside && earlier == 0, briefed && open && earlier == 0:
+			case !earlier && (opensThin(c.Trail) || c.Aside || briefed && open):
 			case briefed:
-				earlier++
+				earlier = true
 			default:
 				before = -1
 			}
 		}
+		answered = opensThin(c.Trail) && !trail.Resumes(firstPrompt(c.Trail))
 		story.Chapters, at = append(story.Chapters, c), before
 	}
 	slices.Reverse(story.Chapters)
+	for _, x := range slices.Backward(told) {
+		from := slices.IndexFunc(story.Chapters, func(c Chapter) bool { return c.ID == x.Continues && !c.Earlier })
+		if from >= 0 && !inStory[x.ID] && !x.Scripted && opensThin(trails(x)) {
+			c := Chapter{Session: x.Session, Aside: true, Beside: true}
+			c.Trail, inStory[x.ID] = trails(x), true
+			story.Chapters = append(story.Chapters, c)
+		}
+	}
 	for _, x := range worked {
 		if !inStory[x.ID] {
 			story.Others = append(story.Others, x.Session)
 		}
 	}
 	return story
+}
+
+// Last returns the ID of the session that one which hears the story goes on from, or "".
+func (story Story) Last() string {
+	for _, c := range slices.Backward(story.Chapters) {
+		if !c.Beside {
+			return c.ID
+		}
+	}
+	return ""
 }
 
 // foremost returns the place of the latest session: a person's if there is one, and
@@ -128,9 +153,32 @@ func prompts(entries []format.Entry) []format.Entry {
 	return filter(entries, func(e format.Entry) bool { return e.Kind == format.PromptEntry })
 }
 
+func firstPrompt(entries []format.Entry) string {
+	if i := slices.IndexFunc(entries, func(e format.Entry) bool { return e.Kind == format.PromptEntry }); i >= 0 {
+		return entries[i].Text
+	}
+	return ""
+}
+
 func opensThin(entries []format.Entry) bool {
+	first := firstPrompt(entries)
+	return trail.Thin(first) && (!trail.Asks(first) || trail.Resumes(first))
+}
+
+// slight reports whether all that the user said may have been "go on", in any words.
+func slight(entries []format.Entry) bool {
 	all := prompts(entries)
-	return len(all) == 0 || trail.Thin(all[0].Text) && !trail.Asks(all[0].Text)
+	return len(all) == 0 || len(all[0].Text) < 200 && !slices.ContainsFunc(all[1:], func(e format.Entry) bool { return !trail.Thin(e.Text) })
+}
+
+// endsAsking reports whether the agent's last words are a question.
+func endsAsking(entries []format.Entry) bool {
+	for _, e := range slices.Backward(entries) {
+		if e.Kind == format.ReplyEntry {
+			return trail.Asks(e.Text[max(0, len(e.Text)-80):])
+		}
+	}
+	return false
 }
 
 func asks(entries []format.Entry) bool {
@@ -152,11 +200,13 @@ func (s *State) workBefore(sessions []Session, trails Trails) bool {
 	return false
 }
 
-// passing reports whether a session was short, changed nothing and got its answer.
+// passing reports whether a session was short, changed nothing and got its answer,
+// and was not told to go on.
 func (s *State) passing(c Chapter) bool {
 	const few = 3
 	answered := trail.Ending(c.Trail).Outcome == format.Finished || c.EndedAt != 0 && asks(c.Trail)
-	return answered && len(prompts(c.Trail)) <= few && !trail.Worked(c.Trail) && !s.ownsOpenTask(c.ID)
+	first := firstPrompt(c.Trail)
+	return answered && first != "" && !trail.Resumes(first) && !trail.Assent(first) && len(prompts(c.Trail)) <= few && !trail.Worked(c.Trail) && !s.ownsOpenTask(c.ID)
 }
 
 // overlap reports whether the other session began while x was running.
@@ -185,6 +235,6 @@ func About(request string) string {
 // StandsAlone reports whether a trail can be carried on from without the session
 // before it: it neither only went on from that, nor only asked something.
 func StandsAlone(entries []format.Entry) bool {
-	passing := asks(entries) && !trail.Worked(entries) && trail.Ending(entries).Outcome == format.Finished
+	passing := !trail.Worked(entries) && trail.Ending(entries).Outcome == format.Finished
 	return !opensThin(entries) && !passing
 }

@@ -39,7 +39,7 @@ func steps(line string) (all []step) {
 			}
 		case c == '"' || c == '\'':
 			quote = c
-		case c == ';' || c == '\n' || c == '|' || strings.HasPrefix(line[i:], "&&"):
+		case c == ';' || c == '\n' || c == '|' || c == '&' && !redirects(line, i):
 			operator := strings.Replace(line[i:i+1], "\n", ";", 1)
 			if i+1 < len(line) && line[i+1] == c && c != '\n' {
 				operator = line[i : i+2]
@@ -53,70 +53,58 @@ func steps(line string) (all []step) {
 	return slices.DeleteFunc(all, func(s step) bool { return strings.TrimSpace(s.text) == "" })
 }
 
-const (
-	// checkers test, build or lint whatever their arguments are.
-	checkers = " ava bats behave biome ctest cypress eslint flake8 golangci-lint hadolint jest mocha mypy ninja nox oxlint phpstan phpunit " +
-		"playwright prove pylint pyright pytest rspec rubocop ruff shellcheck staticcheck stylelint svelte-check tox tsc unittest vitest vue-tsc xcodebuild "
-	// runners do so when an argument says it, or names a checker.
-	runners = " astro bash bazel bun bundle bunx cabal cargo cmake composer dart deno dotnet dune flutter go gradle gradlew hatch just lein make mise " +
-		"mix mvn mvnw next node npm npx nx pdm php pipenv pnpm poetry python python3 rails rake sbt sh stack swift task turbo uv uvx vite yarn zig "
-	// wrappers run the rest of their words.
-	wrappers = " command do doppler else env exec nice sudo then time timeout xvfb-run "
-	goals    = " analyze build check checks ci clippy compile credo dialyzer e2e lint nextest precommit spec test tests typecheck validate verify vet "
-)
+// redirects reports whether the & at i is that of 2>&1 or &>.
+func redirects(line string, i int) bool {
+	return strings.HasSuffix(line[:i], ">") || strings.HasPrefix(line[i:], "&>")
+}
+
+// script is steps, with those of a line that it gives to a shell.
+func script(line string) (all []step) {
+	for _, s := range steps(line) {
+		words := strings.SplitN(strings.TrimSpace(s.text), " ", 3)
+		if len(words) < 3 || !among(" sh bash zsh ", path.Base(words[0])) || words[1] != "-c" && words[1] != "-lc" {
+			all = append(all, s)
+		} else if inner := steps(strings.Trim(words[2], `"'`)); len(inner) > 0 {
+			inner[len(inner)-1].then = s.then
+			all = append(all, inner...)
+		}
+	}
+	return all
+}
 
 func among(list, word string) bool { return strings.Contains(list, " "+word+" ") }
 
-// namesGoal reports whether a word such as test:unit or ./run_tests.sh has a goal in it.
-func namesGoal(word string) bool {
-	return slices.ContainsFunc(strings.FieldsFunc(path.Base(word), func(r rune) bool { return r < '0' || r > 'z' || r == ':' || r == '_' }),
-		func(part string) bool { return among(goals, part) })
+// Dir returns the directory that a command line starts by changing to, or "".
+func Dir(line string) string {
+	for _, s := range script(line) {
+		if dir, ok := strings.CutPrefix(strings.TrimLeft(s.text, " ("), "cd "); ok {
+			return path.Clean(strings.Trim(dir, ` "'`))
+		}
+	}
+	return ""
 }
 
-func isCheck(command string) bool {
-	words := strings.Fields(strings.Trim(command, " \t(){}"))
-	for wrapped := false; len(words) > 0; words = words[1:] {
-		program := path.Base(words[0])
-		switch {
-		case among(wrappers, program):
-			wrapped = true
-		case among(checkers, program):
+// Writes reports whether a command line plainly changes a project's files.
+func Writes(line string) bool {
+	return slices.ContainsFunc(script(line), func(s step) bool {
+		words := strings.Fields(s.text)
+		has := func(list string) bool {
+			return slices.ContainsFunc(words[1:], func(word string) bool { return among(list, word) })
+		}
+		own := func(word string) bool { return !strings.HasPrefix(word, "/tmp") && !strings.HasPrefix(word, "/dev/") }
+		switch program := path.Base(words[0]); {
+		case program == "sed", program == "perl":
+			return containsAny(s.text, " -i", " -pi")
+		case program == "git":
+			return len(words) > 1 && among(" am apply cherry-pick merge mv pull rebase restore revert rm ", words[1])
+		case among(" cp mv patch ", program):
+			return own(words[len(words)-1])
+		case among(" cat echo printf ", program):
+			to := slices.IndexFunc(words, func(word string) bool { return word == ">" || word == ">>" })
+			return to > 0 && to+1 < len(words) && own(words[to+1])
+		case among(" bun cargo go npm pnpm poetry uv yarn ", program) && len(words) > 1 && among(" add get remove uninstall update upgrade ", words[1]):
 			return true
-		case among(runners, program):
-			for _, word := range words[1:] {
-				if among(" add install i remove view info why -c -e ", word) {
-					return false
-				}
-				if among(checkers, path.Base(word)) || word[0] != '-' && namesGoal(word) {
-					return true
-				}
-			}
-			return program == "make" && len(words) == 1
-		case !wrapped && !strings.Contains(words[0], "="):
-			return strings.Contains(words[0], "/") && namesGoal(program)
 		}
-	}
-	return false
-}
-
-// Check returns the tests, builds and linters that a command line runs, without
-// their redirections, or "". Two runs of one check give the same text.
-func Check(line string) string {
-	var checks []string
-	for _, s := range steps(line) {
-		if isCheck(s.text) {
-			words := slices.DeleteFunc(strings.Fields(s.text), func(word string) bool { return strings.HasPrefix(strings.TrimLeft(word, "12&"), ">") })
-			checks = append(checks, strings.Join(words, " "))
-		}
-	}
-	return strings.Join(checks, " && ")
-}
-
-// hidesExit reports whether a check in line could fail and leave it exiting with 0.
-func hidesExit(line string) bool {
-	all := steps(line)
-	first := slices.IndexFunc(all, func(s step) bool { return isCheck(s.text) })
-	return first >= 0 && slices.ContainsFunc(all[first:len(all)-1], func(s step) bool {
-		return s.then != "&&" && (s.then != "|" || !strings.Contains(line, "pipefail"))
+		return has(" --write --fix ")
 	})
 }

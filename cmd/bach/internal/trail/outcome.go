@@ -12,7 +12,7 @@ import (
 // its exit code claims. The output is masked with mask before any of it is kept.
 func Judge(e format.Entry, output string, mask func(string) string) format.Entry {
 	check := Check(e.Text) != ""
-	if check && e.Outcome == format.Succeeded && hidesExit(e.Text) {
+	if check && e.Outcome == format.Succeeded && (hidesExit(e.Text) || endsInFailure(output)) {
 		e.Outcome = format.Unknown
 	}
 	if e.Outcome != format.Failed && (!check || e.Outcome != format.Unknown) {
@@ -41,6 +41,14 @@ func Judge(e format.Entry, output string, mask func(string) string) format.Entry
 	return e
 }
 
+// endsInFailure reports whether a runner's summing up has failed tests, whatever it exited with.
+func endsInFailure(output string) bool {
+	end := output[max(0, len(output)-600):]
+	return containsAny(end, "ail", "AIL") && slices.ContainsFunc(outputLines(withoutColour(end)), func(line string) bool {
+		return count(line, "fail") > 0 && count(line, "pass") >= 0 || line == "FAIL" || strings.HasPrefix(line, "FAIL\t")
+	})
+}
+
 func withoutColour(output string) string {
 	parts := strings.Split(output, "\x1b[")
 	for i := 1; i < len(parts); i++ {
@@ -64,13 +72,23 @@ func containsAny(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
-// count returns the sign of the number before a word that starts with one of
-// nouns, as in "3 failed", or -1 if the line has no such count.
+// count returns the sign of the number that goes with a word that starts with one of
+// nouns, as in "3 failed" or "Failures: 3", or -1 if the line has no such count.
 func count(line string, nouns ...string) int {
 	sign, words := -1, strings.Fields(strings.ToLower(line))
-	for i := 1; i < len(words); i++ {
-		number := strings.TrimLeft(words[i-1], "(")
-		if number != "" && strings.Trim(number, "0123456789") == "" && slices.ContainsFunc(nouns, func(noun string) bool { return strings.HasPrefix(words[i], noun) }) {
+	for i, word := range words {
+		if !slices.ContainsFunc(nouns, func(noun string) bool { return strings.HasPrefix(word, noun) }) {
+			continue
+		}
+		last, number := i+1 == len(words), ""
+		switch {
+		case !last && (among(" failed: failures: errors: passed: ", word) || i == 1 && len(words) == 3 && among(" # ℹ ", words[0])):
+			number = strings.TrimRight(words[i+1], ",.)")
+		case word == "error" && !last && !among(" in and found generated ", words[i+1]): // "returns 500 error when"
+		case i > 0:
+			number = strings.TrimLeft(words[i-1], "(")
+		}
+		if number != "" && strings.Trim(number, "0123456789") == "" {
 			sign = max(sign, min(1, len(strings.TrimLeft(number, "0"))))
 		}
 	}
@@ -78,18 +96,23 @@ func count(line string, nouns ...string) int {
 }
 
 func isTally(line string) bool {
-	return containsAny(line, "pass", "fail", "successful", "error", "problem") && count(line, "pass", "fail", "successful", "error", "problem") >= 0 ||
+	return containsAny(line, "ass", "ail", "successful", "error", "problem") && count(line, "pass", "fail", "successful", "error", "problem") >= 0 ||
 		strings.HasPrefix(line, "ok ") || line == "PASS" || line == "OK"
 }
 
 // passes reports a line that names a test which passed, whatever is in the name.
 func passes(line string) bool {
-	return containsAny(line, "✓", "✔", "(pass)", "--- PASS", "PASSED", "... ok")
+	return containsAny(line, "✓", "✔", "(pass)", "--- PASS", "PASSED", "XFAIL", "... ok", " 0 remaining")
 }
 
 // showsFailure reports whether a line is how a test runner or compiler says that
 // it failed. A line that merely has "error" in it is not.
 func showsFailure(line string) bool {
+	if file, rest, _ := strings.Cut(line, ".go:"); !strings.Contains(file, " ") && rest != "" { // Go's compiler says only where
+		if place, _, _ := strings.Cut(rest, ": "); strings.Contains(place, ":") && strings.Trim(place, "0123456789:") == "" {
+			return true
+		}
+	}
 	if !containsAny(line, "ail", "AIL", "rror", "RROR", "panic", "Traceback", "ERR", "not ok") || passes(line) {
 		return false
 	}

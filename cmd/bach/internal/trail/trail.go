@@ -104,7 +104,8 @@ func (t *Trail) repeats(it Item) bool {
 	last := t.lastIndex(len(t.Items), func(old Item) bool {
 		return old.Heard && (it.Kind != format.ReplyEntry || old.Kind != format.StopEntry) && (it.Kind != format.PromptEntry || old.Kind != format.PlanEntry)
 	})
-	return last >= 0 && it.Ref == "" && it.Kind != format.CommandEntry && it.Kind == t.Items[last].Kind && same(it, t.Items[last])
+	return last >= 0 && it.Ref == "" && it.Kind != format.CommandEntry && it.Kind == t.Items[last].Kind && same(it, t.Items[last]) &&
+		(it.Kind != format.PromptEntry || t.Items[last].Read || it.Text == t.Items[last].Text)
 }
 
 // Follow adds the transcript's next items.

@@ -14,6 +14,9 @@ func TestChecks(t *testing.T) {
 		"cd web && CI=1 pnpm --filter api test:unit 2>&1 | tail -5": "CI=1 pnpm --filter api test:unit", "go vet ./... && go test ./...": "go vet ./... && go test ./...",
 		"sh test.sh": "sh test.sh", "timeout 60 python -m pytest -x": "timeout 60 python -m pytest -x", "./scripts/run_tests.sh": "./scripts/run_tests.sh",
 		`git commit -m "go test passes; make check too"`: "", "cat <<'EOF' >x\nnpm test\nEOF": "", "npm install jest": "", "ls test": "",
+		"docker compose exec web pytest": "docker compose exec web pytest", "make -j8": "make -j8", "node --test": "node --test", `bash -c "pytest | tail"`: "pytest",
+		"prettier --check .": "prettier --check .", `.\gradlew.bat test`: `.\gradlew.bat test`, "make clean": "", "npm ci": "", "npx playwright install": "",
+		"pytest --version": "", "npm uninstall jest": "", "command -v pytest": "", "timeout 5 grep -rn pytest .": "",
 		"git commit -m \"$(cat <<'EOF'\nDon't \"break\nEOF\n)\" && cargo test": "cargo test",
 	} {
 		if got := Check(line); got != want {
@@ -33,6 +36,13 @@ func TestAHiddenExitCodeIsNoPass(t *testing.T) {
 		{"bun test 2>&1 | tail", "(pass) reports an error: FAIL\n12 pass\n0 fail", format.Unknown, "12 pass\n0 fail"},
 		{"pytest || true", "== 2 failed, 3 passed ==", format.Failed, "== 2 failed, 3 passed =="},
 		{"make test; echo done", "done", format.Unknown, ""},
+		{"pytest >log 2>&1 &", "", format.Unknown, ""},
+		{"npm test", "Tests: 2 failed, 3 passed", format.Failed, "Tests: 2 failed, 3 passed"},
+		{"go build ./... 2>&1 | head", "./main.go:12:2: undefined: foo", format.Failed, "./main.go:12:2: undefined: foo"},
+		{"mvn test | tail -1", "Tests run: 12, Failures: 2, Errors: 0", format.Failed, "Tests run: 12, Failures: 2, Errors: 0"},
+		{"mvn test | tail -1", "Tests run: 12, Failures: 0, Errors: 0", format.Unknown, "Tests run: 12, Failures: 0, Errors: 0"},
+		{"node --test | tail", "# fail 2", format.Failed, "# fail 2"},
+		{"pytest -v | tail", "test_x XFAIL\nreturns 500 error when down\n4 passed, 1 xfailed", format.Unknown, "4 passed, 1 xfailed"},
 		{"set -o pipefail; make test | tee log", "", format.Succeeded, ""},
 	} {
 		got := Judge(format.Entry{Text: c.command, Outcome: format.Succeeded}, c.output, strings.TrimSpace)
@@ -42,10 +52,22 @@ func TestAHiddenExitCodeIsNoPass(t *testing.T) {
 	}
 }
 
+func TestWrites(t *testing.T) {
+	for line, want := range map[string]bool{
+		"cd web && sed -i 's/a/b/' a.py": true, "cat > a.go <<EOF\nx\nEOF": true, "git rebase main": true, "pnpm add zod": true, "ruff check --fix .": true,
+		"sed -n 1,5p a.py": false, "echo x > /tmp/note": false, "git status": false, "pytest > out.log": false, "cp a.py /tmp/": false,
+	} {
+		if Writes(line) != want {
+			t.Errorf("Writes(%q) = %v", line, !want)
+		}
+	}
+}
+
 func TestThin(t *testing.T) {
 	for prompt, want := range map[string]bool{
 		"b": true, "yes, go ahead with that please": true, "mach weiter": true, "продолжай": true, "请继续": true, "続けてください": true,
 		"Fix the login bug": false, "请把登录页面的按钮改成蓝色": false, "why this way?": false, "/review": false,
+		"Bitte mach da weiter, wo du aufgehört hast": true, "Please continue with the remaining items": true, "Make the continue button blue": false,
 	} {
 		if Thin(prompt) != want {
 			t.Errorf("Thin(%q) = %v", prompt, !want)

@@ -24,13 +24,37 @@ const assents = " a again ahead all alright and approved at be can carry continu
 	"one option perfect pick plan please previous proceed rest resume right s same second sense session so sounds stopped sure task " +
 	"thank thanks that the then there this to try up us was we were where with work working works yeah yep yes you "
 
+// longestThin is the size in bytes from which a prompt surely says something itself.
+const longestThin = 120
+
+func wordsOf(prompt string) []string {
+	return strings.FieldsFunc(strings.ToLower(prompt), func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) })
+}
+
+// Resumes reports whether a short prompt has words for "go on" in one of the commoner
+// languages. A story holds without them; they let it name the request more exactly.
+func Resumes(prompt string) bool {
+	if len(prompt) > longestThin || strings.HasPrefix(prompt, "/") {
+		return false
+	}
+	text := " " + strings.Join(wordsOf(prompt), " ") + " "
+	for words := range strings.SplitSeq(" continue | continua | continúa | continuez | continuons | carry on | go on | keep going | pick up | left off | resume work"+
+		"| weiter | weitermachen | fort | reprends | poursuis | sigue | prosegui | prossiga | verder | kontynuuj | devam | fortsätt | продолж| продовж|继续|繼續|続き|続け|계속|이어서", "|") {
+		// In "the continue button" it is a name.
+		if before, _, found := strings.Cut(text, words); found && !among(" a an the this to doesn t ", before[strings.LastIndexByte(before, ' ')+1:]) {
+			return true
+		}
+	}
+	return false
+}
+
 // Thin reports whether a prompt is too slight to be understood without what came
 // before it: "yes", "b", "mach weiter", "继续".
 func Thin(prompt string) bool {
-	if len(prompt) > 120 || strings.HasPrefix(prompt, "/") {
+	if len(prompt) > longestThin || strings.HasPrefix(prompt, "/") {
 		return false
 	}
-	words := strings.FieldsFunc(strings.ToLower(prompt), func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) })
+	words := wordsOf(prompt)
 	size := len(words)
 	for _, word := range words { // some scripts put no spaces between words
 		dense := 0
@@ -43,7 +67,7 @@ func Thin(prompt string) bool {
 		}
 		size += max(0, dense/4-1)
 	}
-	return size <= 2 || size == 3 && !Asks(prompt) ||
+	return size <= 2 || size == 3 && !Asks(prompt) || size <= 9 && Resumes(prompt) ||
 		!slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(assents, " "+word+" ") })
 }
 
@@ -51,6 +75,9 @@ func Thin(prompt string) bool {
 // wish of its own, as "no force push" has.
 func Assent(prompt string) bool {
 	words := strings.FieldsFunc(strings.ToLower(prompt), func(r rune) bool { return !unicode.IsLetter(r) })
+	if len(words) == 0 && !strings.ContainsAny(prompt, "0123456789.👍👌✅") {
+		return false
+	}
 	return Thin(prompt) && !slices.ContainsFunc(words, func(word string) bool {
 		return len(word) > 1 && !strings.Contains(assents, " "+word+" ")
 	})
@@ -62,7 +89,7 @@ func Asks(prompt string) bool { return strings.ContainsAny(prompt, "?？؟¿") }
 // Worked reports whether a session changed or planned anything.
 func Worked(entries []format.Entry) bool {
 	return slices.ContainsFunc(entries, func(e format.Entry) bool {
-		return e.Kind == format.EditEntry || e.Kind == format.CommitEntry || e.Kind == format.PlanEntry
+		return e.Kind == format.EditEntry || e.Kind == format.CommitEntry || e.Kind == format.PlanEntry || e.Kind == format.CommandEntry && Writes(e.Text)
 	})
 }
 

@@ -202,6 +202,9 @@ func finish(f *host.Feed, block gjson.Result, r row, own bool) {
 	case rejected || r.feedback.Str != "":
 		_, comment, _ := strings.Cut(call.Output, "the user said:")
 		comment, _, _ = strings.Cut(comment, "\n\nNote: The user's next message")
+		if call.Name == "ExitPlanMode" {
+			f.Plan(call.Input.Get("plan").Str, format.Proposed)
+		}
 		f.Note(format.Entry{Kind: format.RejectionEntry, About: describe(call), Text: cmp.Or(r.feedback.Str, comment)})
 	default:
 		tool(f, call)

@@ -96,7 +96,7 @@ func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 // filler reports words that Gemini CLI puts in the model's mouth.
 func filler(text string) bool {
 	return text == "[no response text]" || strings.HasPrefix(text, "[The previous response was interrupted") ||
-		strings.HasPrefix(text, "Got it. Thanks for the")
+		text == "Got it. Thanks for the additional context!" || text == "Got it. Thanks for the context!"
 }
 
 func tool(f *host.Feed, c host.Call) {

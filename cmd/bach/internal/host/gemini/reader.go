@@ -131,7 +131,7 @@ func (g *reader) message(f *host.Feed, r row) {
 func (g *reader) model(f *host.Feed, r row) {
 	f.Count(r.tokens)
 	calls := r.calls.Array()
-	if strings.TrimSpace(r.text) != "" && !filler(r.text) && g.first(r.id) {
+	if strings.TrimSpace(r.text) != "" && !filler(r.text) && (r.tokens > 0 || !strings.HasPrefix(r.text, "Got it. Thanks for the")) && g.first(r.id) {
 		if f.Say(r.text, r.id); len(calls) == 0 {
 			f.Stop(format.Finished, "")
 		}
