@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -92,7 +93,8 @@ func (t *tx) newestEdits(st *store.Store) *format.Row {
 		return newest
 	}
 	rows, _ := st.Find(index.Query{Limit: 1, Match: func(row format.Row) bool {
-		return row.EditsID != "" && (row.OfLine() == t.Home.Line && row.Trigger != format.OnLoad || row.Identity() == t.state.EditsApplied)
+		return row.EditsID != "" && (row.Identity() == t.state.EditsApplied ||
+			row.OfLine() == t.Home.Line && row.Trigger != format.OnLoad && cmp.Or(route(row), t.Home.Line) == t.Home.Line)
 	}})
 	if len(rows) == 0 {
 		return nil
@@ -112,7 +114,7 @@ func (t *tx) plan(entry store.Entry) (*edits.Plan, error) {
 		branch = ""
 	}
 	plan, err := draft.Plan(changes, history, editsLimit)
-	switch first := howToReach(branch, draft, history); {
+	switch first := t.howToReach(branch, draft, history); {
 	case errors.Is(err, edits.ErrNoBase):
 		return nil, fmt.Errorf("%w; push it from the other machine, run %s here, and try again", err, first)
 	case apart && strings.HasPrefix(first, "git stash"): // the earlier edits may be in that commit

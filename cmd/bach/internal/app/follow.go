@@ -60,7 +60,9 @@ func (t *tx) absorb(x *session.Session, r *session.Reading) {
 		r.Items, r.Ahead = nil, nil
 	}
 	t.addRecord(x.ID, r.Record())
-	t.state.Absorb(x, r, t.now())
+	if t.state.Absorb(x, r, t.now()); slices.ContainsFunc(r.Items, func(it trail.Item) bool { return it.Kind == trail.Rewind }) {
+		t.state.Unwind(x, trail.Fold(t.records(x.ID)).Base.Items, r.Tasks)
+	}
 	for i, f := range t.state.Files {
 		if f.Source == format.Edited && f.ModifiedAt == 0 && !f.Missing {
 			t.Fingerprint(t.state.Files[i : i+1])

@@ -32,6 +32,7 @@ func (p *Project) Record(e session.Event) (facts *brief.Facts, snapshot error) {
 	if e.Kind == session.Edit && len(e.Also) == 0 && p.Home.HasRoomToWait() && p.Home.Spool(e, true) == nil {
 		return nil, nil
 	}
+	p.drainOthers(func(waiting session.Event) bool { return waiting.Session == e.Session }) // it has moved between work trees
 	auto := p.AutoSync()
 	if e.Back = auto && e.Kind == session.Prompt && p.paused(); e.Back || auto && e.Kind == session.Start {
 		const wait = 600 * time.Millisecond

@@ -79,7 +79,9 @@ func (t *tx) share(next *session.State, copies bool) {
 	var states []*session.State
 	for _, other := range t.otherLines() {
 		if other.Root == "" {
-			other.state.Leave(next, new(session.State))
+			if other.state.Leave(next, new(session.State)); !copies {
+				next.Learn(other.state.Settled, t.now())
+			}
 			other.altered = true
 		} else if !copies {
 			next.Leave(other.state, t.state)

@@ -133,7 +133,7 @@ func (t *tx) load(entry store.Entry, how way, dryRun bool) (Loaded, error) {
 		return l, nil
 	}
 	for _, other := range t.otherLines() {
-		other.state.Learn(entry.Snapshot)
+		other.state.Learn(entry.Snapshot.Summary.Settled, entry.Snapshot.CreatedAt)
 		other.altered = true
 	}
 	if err := t.commit(); err != nil {

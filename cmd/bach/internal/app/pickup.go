@@ -31,6 +31,7 @@ func (t *tx) pickUp(b *brief.Facts) error {
 		b.Loaded = &news.ahead.Row
 	}
 	b.Forks, b.Elsewhere, b.Notices = news.forks, news.elsewhere, news.notices
+	t.learnFrom(news.elsewhere)
 	t.state.Apart = nil
 	for _, row := range news.forks {
 		t.state.Apart = append(t.state.Apart, row.Identity())
@@ -47,6 +48,20 @@ func (t *tx) pickUp(b *brief.Facts) error {
 	}
 	b.Parent, err = t.parentRow()
 	return err
+}
+
+// learnFrom takes from work that no tree here takes up only what it has finished or
+// deleted: this line may have picked those items up on another branch.
+func (t *tx) learnFrom(elsewhere []format.Row) {
+	const few = 8
+	for _, row := range elsewhere[:min(len(elsewhere), few)] {
+		if len(t.state.Tasks)+len(t.state.Memory) == 0 {
+			return
+		}
+		if snap := t.Folder().Recall(row.Hash); snap != nil {
+			t.state.Learn(snap.Summary.Settled, snap.CreatedAt)
+		}
+	}
 }
 
 // pickUpUnlocked gives a line without a state its latest snapshot, if the index that
@@ -158,7 +173,7 @@ func (t *tx) firstSnapshot(st *store.Store, arrivals []store.Arrival, route func
 		if t.Home.Line != format.MainLine && (t.usurped || row.Branch != t.Branch()) { // a name may have been another work tree's
 			return false
 		}
-		return row.OfLine() == t.Home.Line && (!arrived || route(row) == t.Home.Line)
+		return row.OfLine() == t.Home.Line && (route(row) == t.Home.Line || !arrived && route(row) == "")
 	}
 	latest, err := st.Latest(q)
 	if latest.Skipped != nil {

@@ -12,6 +12,7 @@ import (
 	"bach/cmd/bach/internal/home"
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/hosts"
+	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
 	"bach/cmd/bach/internal/worktree"
@@ -88,6 +89,11 @@ func (p *Project) Candidates() (all []Candidate, err error) {
 	if len(all) == 0 {
 		return nil, none
 	}
+	for i := len(all) - 2; i >= 0; i-- {
+		if all[i].Request == phrase.CarryOn { // those are bach's words
+			all[i].Request = all[i+1].Request
+		}
+	}
 	return all, nil
 }
 
@@ -126,6 +132,9 @@ func (p *Project) Resume(req ResumeRequest) (facts *brief.Facts, err error) {
 			t.state.Touch(x.ID, x.Host, x.Branch, x.UpdatedAt)
 		}
 		lead := t.state.Story(req.Session, p.Branch(), t.trail).Lead()
+		if lead == nil && err == nil && len(t.state.Tasks)+len(t.state.Memory)+len(b.Forks) > 0 {
+			return fmt.Errorf("%w; bach startup tells of the tasks, notes and snapshots that are here", none)
+		}
 		if lead == nil || err != nil {
 			return cmp.Or(err, none)
 		}
@@ -157,53 +166,4 @@ func (p *Project) pick(found []host.Found, prefix string) (_ []host.Found, id st
 		return nil, "", fmt.Errorf("%w; see bach resume --list", err)
 	}
 	return slices.DeleteFunc(found, func(f host.Found) bool { return f.ID != id }), id, nil
-}
-
-// takeIn reads the newest transcript, and those before it as far as it needs them.
-func (t *tx) takeIn(found []host.Found) {
-	const most = 8
-	type taken struct {
-		host.Found
-		news    *session.Reading
-		entries []format.Entry
-	}
-	var all []taken
-	for _, f := range found {
-		if t.callsFrom(f) && len(found) > 1 {
-			continue
-		}
-		if x := t.state.Session(f.ID); x != nil {
-			t.seed(x)
-		}
-		next := taken{Found: f, news: t.readFrom(f.ID, f.Host.Name, f.Path, f.Dir)}
-		records := slices.Concat(t.Home.Trail(f.ID), t.draft(f.ID).added)
-		scripted := t.state.Session(f.ID) != nil && t.state.Session(f.ID).Scripted
-		if next.news != nil {
-			records, scripted = append(records, next.news.Record()), next.news.Scripted
-		}
-		if next.entries = trail.Tell(records); !slices.ContainsFunc(next.entries, trail.Spoken) || t.Home.Rules.Silences(f.ID) {
-			continue
-		}
-		if all = append(all, next); len(all) == most || !scripted && session.StandsAlone(next.entries) {
-			break
-		}
-	}
-	for _, next := range slices.Backward(all) {
-		x := t.state.Session(next.ID)
-		fresh := x == nil
-		if fresh {
-			x = t.state.Touch(next.ID, next.Host.Name, "", min(cmp.Or(next.entries[0].At, next.UpdatedAt), t.now()))
-			x.UpdatedAt = min(next.UpdatedAt, t.now())
-		}
-		x.Transcript, t.followed[x.ID] = next.Path, true
-		t.absorb(x, next.news)
-		if x.Summarise(next.entries); fresh || next.news != nil {
-			t.state.Place(x.ID)
-		}
-	}
-}
-
-// callsFrom reports whether it is the agent of that session which is running bach.
-func (p *Project) callsFrom(f host.Found) bool {
-	return p.opts.Getenv != nil && slices.ContainsFunc(f.Host.SessionVars, func(name string) bool { return p.opts.Getenv(name) == f.ID })
 }

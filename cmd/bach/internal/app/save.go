@@ -49,14 +49,13 @@ func (p *Project) Save(req SaveRequest) (row *format.Row, saved bool, err error)
 		if err := t.setFiles(given, req.Forget); err != nil {
 			return err
 		}
-		x := t.act()
 		how := noEdits
 		if req.WithChanges {
 			how = allEdits
 		}
 		if saved = !req.Auto || p.Unsaved(t.state) || t.editsUnsaved(how); saved {
 			t.endsWithSave = true
-			row, err = t.save(header, x, how)
+			row, err = t.save(header, t.act(), how)
 		} else {
 			row, err = t.parentRow()
 		}

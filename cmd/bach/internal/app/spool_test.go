@@ -32,7 +32,7 @@ func TestAnEndThatMetALockIsSavedByTheNextCommand(t *testing.T) {
 			t.Fatal(err)
 		}
 		release()
-		if p.Drain(); must(p.Get("")).Row.Trigger != format.OnShutdown || len(p.Home.Waiting()) > 0 {
+		if p.Drain(); must(p.Get("")).Row.Trigger != format.OnShutdown || len(p.Home.Spooled()) > 0 {
 			t.Errorf("%s: rows = %v", lock, must(p.List(Filter{})).Rows)
 		}
 	}

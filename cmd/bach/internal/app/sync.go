@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/home"
 	"bach/cmd/bach/internal/store"
 	"bach/cmd/bach/internal/worktree"
@@ -35,6 +36,7 @@ type Synced struct {
 // Behind is what a sync could not take along.
 type Behind struct {
 	Unsaved  bool
+	Unhooked bool     // no hook records the sessions here
 	Files    []string // uncommitted
 	LeftOut  []format.LeftOut
 	Unpushed []format.Commit
@@ -47,7 +49,7 @@ var ErrNoFolder = errors.New("no folder is remembered yet; say bach sync PATH")
 // touches the other side's live state.
 func (p *Project) Sync(req SyncRequest) (s Synced, err error) {
 	settings := p.syncSettings()
-	if req.Path = cmp.Or(req.Path, settings.Path); req.Path == "" {
+	if req.Path = cmp.Or(req.Path, settings.Auto, settings.Path); req.Path == "" {
 		return s, ErrNoFolder
 	}
 	other, bach, err := p.otherSide(req.Path)
@@ -62,7 +64,16 @@ func (p *Project) Sync(req SyncRequest) (s Synced, err error) {
 	if err != nil && !req.Force && !backup {
 		return s, err
 	}
-	if (req.Save || req.WithChanges || req.Auto) && !req.DryRun {
+	save, first := (req.Save || req.WithChanges || req.Auto) && !req.DryRun, store.Tally{}
+	if state, err := p.State(); save && err == nil && state.Blank() && other.Used() {
+		// A first save here must go on from the work that is there, not fork from it.
+		if first, err = p.receiveFirst(other, bach, !req.Auto); err != nil {
+			return s, fmt.Errorf("sync stopped, and can be run again: %w", err)
+		}
+		_, none := p.Get("")
+		save = !req.Auto || errors.Is(none, store.ErrEmpty)
+	}
+	if save {
 		if row, saved, err := p.Save(SaveRequest{Auto: true, WithChanges: req.WithChanges || !req.Auto && p.autoCarrying() != noEdits}); err != nil {
 			return s, err
 		} else if saved {
@@ -77,10 +88,12 @@ func (p *Project) Sync(req SyncRequest) (s Synced, err error) {
 	if s.Tally, err = p.exchange(other, bach, store.SyncMode{DryRun: req.DryRun}); err != nil {
 		return s, fmt.Errorf("sync stopped, and can be run again: %w", err)
 	}
+	s.Sent, s.Received, s.Deleted = s.Sent+first.Sent, s.Received+first.Received, s.Deleted+first.Deleted
 	if s.Folder = other.Path(); backup {
 		return s, nil
 	}
-	if s.Behind = p.behind(); req.DryRun {
+	s.Behind = p.behind()
+	if s.Behind.Unhooked = (req.Save || req.WithChanges || req.Auto) && p.unhooked(); req.DryRun {
 		return s, nil
 	}
 	news.leaveIn(other, bach, p.opts.Disk)
@@ -90,6 +103,16 @@ func (p *Project) Sync(req SyncRequest) (s Synced, err error) {
 	}
 	p.noteSync(path, nil)
 	return s, nil
+}
+
+func (p *Project) receiveFirst(other store.Folder, bach string, pickUp bool) (tally store.Tally, err error) {
+	if err = p.Home.Create(); err == nil {
+		tally, err = p.exchange(other, bach, store.SyncMode{})
+	}
+	if err != nil || !pickUp {
+		return tally, err
+	}
+	return tally, p.update(func(t *tx) error { return t.pickUp(new(brief.Facts)) })
 }
 
 func (p *Project) exchange(other store.Folder, bach string, mode store.SyncMode) (store.Tally, error) {

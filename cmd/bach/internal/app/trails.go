@@ -42,20 +42,40 @@ func (t *tx) seed(x *session.Session) {
 }
 
 // adopt makes next the state, and takes the trails out of the records that it
-// loaded. One that has gone further on this machine stays as it is.
+// loaded. Of two copies of one, that which has gone further gains the other's turns.
 func (t *tx) adopt(next *session.State) {
 	t.state = next
 	for i := range next.Sessions {
 		x := &next.Sessions[i]
-		if len(x.Trail) == 0 {
-			continue
-		}
-		if t.Home.HasTrail(x.ID) && lastAt(t.trail(*x)) >= lastAt(x.Trail) {
-			x.Trail = nil
-		} else {
+		theirs, joined := slices.Concat(x.Trail, x.Older), false
+		switch x.Older = nil; {
+		case len(theirs) == 0:
+		case !t.Home.HasTrail(x.ID):
 			t.seed(x)
+		case len(x.Trail) > 0 && lastAt(t.trail(*x)) < lastAt(theirs):
+			base := trail.Of(theirs)
+			joined = base.Join(t.trail(*x))
+			t.addRecord(x.ID, trail.Record{Base: &base, Cursor: &trail.Cursor{Tasks: session.Mirrored}})
+		default:
+			all := trail.Fold(t.records(x.ID))
+			if joined = all.Base.Join(theirs); joined {
+				t.addRecord(x.ID, all)
+			}
+		}
+		if x.Trail = nil; joined {
+			x.Summarise(t.trail(*x))
+			next.Recorded = true
 		}
 	}
+}
+
+// records returns what is stored of a session's trail, and what is about to be.
+func (t *tx) records(id string) []trail.Record {
+	added := t.draft(id).added
+	if len(added) > 0 && added[0].Base != nil {
+		return added
+	}
+	return append(t.Home.Trail(id), added...)
 }
 
 func lastAt(entries []format.Entry) (at format.Time) {
@@ -69,10 +89,7 @@ func lastAt(entries []format.Entry) (at format.Time) {
 func (t *tx) trail(x session.Session) []format.Entry {
 	d := t.draft(x.ID)
 	if d.entries == nil {
-		records := d.added
-		if len(records) == 0 || records[0].Base == nil {
-			records = append(t.Home.Trail(x.ID), records...)
-		}
+		records := t.records(x.ID)
 		if d.entries = trail.Tell(records); len(d.entries) == 0 && len(records) == 0 {
 			d.entries = session.Recorded(x)
 		}

@@ -3,13 +3,16 @@ package app
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/edits"
+	"bach/cmd/bach/internal/home"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
 
@@ -61,7 +64,7 @@ func (t *tx) waiting() *brief.Edits {
 			w.Stale = append(w.Stale, c.Path)
 		}
 		if apart && (w.Branch == "" || len(w.Absent) > 0) {
-			w.Base, w.First = changes.Base, howToReach(w.Branch, draft, history)
+			w.Base, w.First = changes.Base, t.howToReach(w.Branch, draft, history)
 		}
 	}
 	if !w.Due() && w.Base == "" {
@@ -87,15 +90,26 @@ func (t *tx) history(snap *format.Snapshot, h format.Hash, most int) (_ edits.Hi
 
 // howToReach returns the commands that check out the commit of another machine's
 // edits. git would refuse to while this tree holds the edits that it once sent.
-func howToReach(branch string, draft *edits.Draft, history edits.History) string {
+func (t *tx) howToReach(branch string, draft *edits.Draft, history edits.History) string {
 	commands := "git pull"
 	if branch != "" {
 		commands = "git fetch && git switch " + phrase.Quoted(branch) + " && git pull"
 	}
 	if files := draft.Files(); len(files) > 0 && !slices.ContainsFunc(files, func(c format.Change) bool { return !history.Carried(c) }) {
-		return "git stash -u && " + commands
+		return "git stash -u" + t.sparingHooks() + " && " + commands
 	}
 	return commands
+}
+
+// sparingHooks returns the arguments that keep git from stashing bach's hook files.
+func (t *tx) sparingHooks() (args string) {
+	for _, file := range t.NotWork {
+		if path := filepath.Join(t.Root, file); home.Present(path) && !t.gitStatus().Ignores(file) {
+			rel, _ := worktree.Below(t.GitRoot, path)
+			args = cmp.Or(args, " -- :/") + " " + phrase.Quoted(":/!"+rel)
+		}
+	}
+	return args
 }
 
 // carriedBy returns the function that reports whether a file is as one of the

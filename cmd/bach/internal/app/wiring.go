@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"bach/cmd/bach/internal/home"
@@ -62,16 +63,23 @@ func (p *Project) Wire(all []*host.Host, req WireRequest) (results []Wired, err 
 			path = filepath.Join(h.Folder(), h.GlobalFile)
 		}
 		f, err := settings.Open(h, path, req.Global)
-		if err != nil {
+		if err != nil && req.Remove && !settings.Mentions(path) {
+			files, results = append(files, new(settings.File)), append(results, Wired{Host: h.Name, File: path})
+			continue
+		} else if err != nil {
 			return nil, err
 		}
 		w := Wired{Host: h.Name, File: path, Upgraded: f.Standing().Started}
-		if req.Remove {
+		if !req.Global && path == filepath.Join(h.Folder(), h.GlobalFile) && f.Standing().Global { // as in the home folder
+			p.opts.Noticef("%s has the global hooks of %s, which only --global changes", path, h.Title)
+		} else if req.Remove {
 			f.Uninstall()
 			p.warnOfOthers(h, f, req.Global)
 		} else {
 			f.Install()
-			w.Off, w.Unfound = p.switchedOff(h), f.Standing().Broken
+			if w.Off, w.Unfound = p.switchedOff(h), f.Standing().Broken; w.Off == "" && !req.Global && !p.Enabled() {
+				w.Off = "git config bach.enabled"
+			}
 		}
 		w.Changed = f.Changed()
 		files, results = append(files, f), append(results, w)
@@ -96,7 +104,7 @@ func (p *Project) warnOfOthers(h *host.Host, f *settings.File, global bool) {
 	if f.Standing().Started {
 		p.opts.Warnf("%s has a command of yours that also runs bach; it is left as it is", f.Path)
 	}
-	for _, path := range append(p.hookFiles(h), filepath.Join(h.Folder(), h.GlobalFile)) {
+	for _, path := range append(p.hookFiles(h), filepath.Join(p.Root, h.SharedFile), filepath.Join(h.Folder(), h.GlobalFile)) {
 		if other, err := settings.Open(h, path, false); err == nil && path != f.Path && other.Standing().Started {
 			how := "uninstall there"
 			if !global && strings.HasPrefix(path, h.Folder()) {
@@ -130,12 +138,19 @@ func (p *Project) switchedOff(h *host.Host) string {
 
 // A Wiring says how a host's hooks stand for this work tree.
 type Wiring struct {
-	Host      string       `json:"host"`
-	Wired     bool         `json:"wired"`
-	Global    bool         `json:"global"` // by the user's own settings
-	Outdated  bool         `json:"outdated"`
-	LastFired *format.Time `json:"last_fired"`
-	Error     string       `json:"error,omitempty"` // why they cannot run
+	Host         string       `json:"host"`
+	Wired        bool         `json:"wired"`
+	Global       bool         `json:"global"` // by the user's own settings
+	Outdated     bool         `json:"outdated"`
+	OutdatedHere bool         `json:"-"` // it is the project's own that are
+	LastFired    *format.Time `json:"last_fired"`
+	Error        string       `json:"error,omitempty"` // why they cannot run
+}
+
+// unhooked reports whether no host's hooks are installed here, or have ever fired.
+func (p *Project) unhooked() bool {
+	s, _, err := p.Home.ReadState()
+	return err == nil && !slices.ContainsFunc(p.wirings(s), func(w Wiring) bool { return w.Wired || w.LastFired != nil })
 }
 
 func (p *Project) wirings(s *session.State) (all []Wiring) {
@@ -145,6 +160,9 @@ func (p *Project) wirings(s *session.State) (all []Wiring) {
 			files = nil
 		}
 		here := false
+		if shared, err := settings.Open(h, filepath.Join(p.Root, h.SharedFile), false); err == nil && h.SharedFile != "" && shared.Standing().Wired {
+			w.Wired, here = true, true
+		}
 		for i, path := range append(files, filepath.Join(h.Folder(), h.GlobalFile)) {
 			global := i == len(files)
 			f, err := settings.Open(h, path, global)
@@ -154,6 +172,7 @@ func (p *Project) wirings(s *session.State) (all []Wiring) {
 			}
 			standing := f.Standing()
 			w.Wired, w.Global, w.Outdated = w.Wired || standing.Wired, global && standing.Wired, w.Outdated || standing.Outdated
+			w.OutdatedHere = w.OutdatedHere || standing.Outdated && !global
 			if here = here || standing.Wired && !global; standing.Broken {
 				w.Error = "the bach that " + path + " names is not found; put bach on PATH, and run bach hooks install"
 			}

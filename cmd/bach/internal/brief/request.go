@@ -47,7 +47,11 @@ func (d *draft) currentRequest() {
 	}
 	whole := []want{{vital, 60}, {spoken, 500}, {needed, 1500}, {useful, 4000}}
 	d.told[d.request], d.told[d.latest] = true, true
-	d.quote(userKind, "The user's latest prompt", d.work[d.latest].Text, whole...).rank = -3
+	label := "The user's latest prompt"
+	if d.work[d.latest].Text == phrase.CarryOn {
+		label = "The latest prompt, which `bach resume` gave"
+	}
+	d.quote(userKind, label, d.work[d.latest].Text, whole...).rank = -3
 	d.answered(d.latest)
 	d.followUps(d.latest+1, len(d.work))
 	if d.request != d.latest {
@@ -58,7 +62,7 @@ func (d *draft) currentRequest() {
 
 // followUps tells what the user said between two places of the work.
 func (d *draft) followUps(from, to int) {
-	said := map[string]bool{d.work[d.latest].Text: true}
+	said := map[string]bool{d.work[d.latest].Text: true, phrase.CarryOn: true}
 	for i := from; i < to; i++ {
 		e := d.work[i]
 		if !trail.Spoken(e) || e.Text == "" || e.Kind == format.HostEntry {
@@ -115,7 +119,7 @@ func userLabel(e format.Entry, prompt string) string {
 // userWords tells all else that the user said. Corrections and prohibitions live here.
 func (d *draft) userWords() {
 	d.heading("What else the user said, oldest first")
-	said := map[string]bool{}
+	said := map[string]bool{phrase.CarryOn: true}
 	for i, e := range d.work {
 		said[e.Text] = said[e.Text] || d.told[i] && trail.Spoken(e)
 	}

@@ -33,6 +33,9 @@ func usagef(text string, args ...any) error { return usageError(fmt.Sprintf(text
 // Main runs one command and returns its exit code.
 func Main(args []string) int {
 	words, rest := split(args)
+	if len(words) > 0 && words[0] == "hook" && len(rest) > 0 && among("install uninstall", rest[0]) {
+		words, rest = []string{"hooks", rest[0]}, rest[1:]
+	}
 	if len(words) > 0 && words[0] == "hook" && (len(rest) > 1 || !wantsHelp(rest)) {
 		runHook(rest)
 		return exitDone
@@ -65,6 +68,8 @@ func (a *call) dispatch(words, rest []string) error {
 		return a.exchange(rest[0])
 	case len(words) == 0 && len(rest) == 1 && rest[0] == "--version":
 		words, rest = []string{"version"}, nil
+	case len(words) == 2 && words[1] == "help":
+		return a.help(append(words[:1], rest...))
 	case wantsHelp(rest):
 		return a.help(words)
 	case len(words) == 0 && !strayFlag(rest):

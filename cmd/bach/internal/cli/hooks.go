@@ -17,10 +17,10 @@ var hookCommands = []command{
 	{
 		name: "hooks install", summary: "Let agents save and resume by themselves",
 		detail:  "It adds bach to each host's hooks, or brings its entries up to date, and keeps all else.",
-		example: "bach hooks install all --global", grammar: of[hooksInstall], own: true,
+		aliases: "add", example: "bach hooks install all --global", grammar: of[hooksInstall], own: true,
 	},
 	{
-		name: "hooks uninstall", summary: "Take bach out of agents' hooks", guesses: "remove",
+		name: "hooks uninstall", summary: "Take bach out of agents' hooks", aliases: "remove rm",
 		example: "bach hooks uninstall claude", grammar: of[hooksUninstall], own: true,
 	},
 	{

@@ -23,7 +23,7 @@ var memoryCommands = []command{
 }
 
 type memoryWrite struct {
-	Words []string `arg:"" name:"text" sep:"none" help:"The note, or - to read it from standard input."`
+	Words []string `arg:"" name:"text" text:"" sep:"none" help:"The note, or - to read it from standard input."`
 }
 
 func (c *memoryWrite) run(a *call, p *app.Project) (err error) {

@@ -51,6 +51,9 @@ func (c *resume) run(a *call, p *app.Project) error {
 	if len(c.args) > 0 && c.In == "" {
 		return usagef("what follows -- is for a host; name one with --in")
 	}
+	if c.ID == "latest" {
+		c.ID = ""
+	}
 	if c.List && c.ID != "" {
 		return usagef("--list takes no session")
 	}
@@ -148,7 +151,9 @@ func (c *search) run(a *call, p *app.Project) error {
 		return err
 	}
 	return result(a, matches, func(page *render.Page) {
-		if len(matches) == 0 {
+		if len(matches) == 0 && !c.All {
+			a.notef("nothing matches in this project; --all searches every one")
+		} else if len(matches) == 0 {
 			a.notef("nothing matches")
 		} else {
 			page.Matches(matches, c.All)

@@ -86,7 +86,7 @@ func (c *snapshotDiff) run(a *call, p *app.Project) error {
 	return result(a, diff, func(page *render.Page) {
 		page.Prompts(diff.Prompts)
 		if page.Diff(diff.Diff, 0); diff.Empty() && len(diff.Prompts) == 0 {
-			a.notef("no differences in prompts, tasks, notes or active files")
+			a.notef("no differences in tasks, notes or active files, and no new prompts")
 		}
 	})
 }

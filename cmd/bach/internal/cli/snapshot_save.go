@@ -12,7 +12,7 @@ import (
 )
 
 type snapshotCreate struct {
-	Words          []string `arg:"" name:"name" sep:"none" optional:"" help:"Any text; by default the date and time."`
+	Words          []string `arg:"" name:"name" text:"" sep:"none" optional:"" help:"Any text; by default the date and time."`
 	Notes          string   `placeholder:"TEXT" help:"A remark to keep with the snapshot."`
 	File           []string `sep:"none" placeholder:"PATH" help:"Make this file active; may be repeated."`
 	Forget         []string `sep:"none" placeholder:"PATH" xor:"forget" help:"Make this file no longer active; may be repeated."`

@@ -13,7 +13,7 @@ import (
 )
 
 type syncFolder struct {
-	Path        given `arg:"" optional:"" complete:"path" help:"Another project, or any folder; by default the last one."`
+	Path        given `arg:"" optional:"" complete:"path" help:"Another project, or any folder; by default that of --auto, or else the last one."`
 	Save        bool  `xor:"save" help:"First save what is unsaved."`
 	WithChanges bool  `xor:"changes" help:"Save with the uncommitted edits."`
 	Auto        bool  `xor:"auto" help:"From now on, hooks receive at a session's start, and save and send after each turn."`
@@ -59,6 +59,9 @@ func (c *syncFolder) run(a *call, p *app.Project) error {
 func behind(b app.Behind) (notes []string) {
 	if b.Unsaved {
 		notes = append(notes, "the open session or other unsaved changes did not travel; bach sync --save sends them")
+	}
+	if b.Unhooked {
+		notes = append(notes, "no hooks record the sessions here; bach resume takes the last one in, and bach hooks install all records the next")
 	}
 	if n := len(b.Files); n > 0 {
 		notes = append(notes, fmt.Sprintf("%s did not travel (%s); bach sync --with-changes sends them",

@@ -34,7 +34,7 @@ func (a *call) warnOfSecret(text string) {
 }
 
 type taskAdd struct {
-	Words       []string `arg:"" name:"title" sep:"none" help:"What is to be done."`
+	Words       []string `arg:"" name:"title" text:"" sep:"none" help:"What is to be done."`
 	Priority    priority `short:"p" placeholder:"P1..P4" complete:"priority" help:"P1 is the most urgent; by default P3."`
 	Description string   `short:"d" placeholder:"TEXT" help:"More about it."`
 }
@@ -55,9 +55,13 @@ func (c *taskAdd) run(a *call, p *app.Project) error {
 
 type taskList struct {
 	Status string `arg:"" optional:"" enum:"open,pending,in_progress,blocked,done,all" default:"open" help:"open (the default), pending, in_progress, blocked, done or all."`
+	All    bool   `short:"a" hidden:""`
 }
 
 func (c *taskList) run(a *call, p *app.Project) error {
+	if c.All {
+		c.Status = "all"
+	}
 	all, err := p.Tasks()
 	if err != nil {
 		return err
@@ -94,13 +98,19 @@ func (c *taskShow) run(a *call, p *app.Project) error {
 
 type taskEdit struct {
 	taskID
-	Title       *string  `short:"t" placeholder:"TEXT" help:"The new title."`
+	Words       []string `arg:"" name:"title" optional:"" sep:"none" help:"The new title."`
+	Title       *string  `short:"t" placeholder:"TEXT" help:"The same."`
 	Description *string  `short:"d" placeholder:"TEXT" help:"The new description."`
 	Priority    priority `short:"p" placeholder:"P1..P4" complete:"priority" help:"The new priority."`
 	dryRun
 }
 
 func (c *taskEdit) run(a *call, p *app.Project) error {
+	if len(c.Words) > 0 && (c.Title != nil || c.Description != nil) {
+		return usagef("it is not clear which words are the title; put each text in quotes")
+	} else if len(c.Words) > 0 {
+		c.Title = new(strings.Join(c.Words, " "))
+	}
 	if c.Title == nil && c.Description == nil && c.Priority == "" {
 		return usagef("say what to change, with --title, --description or --priority")
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -18,6 +19,9 @@ type moment format.Time
 
 func (m *moment) UnmarshalText(raw []byte) error {
 	text := strings.TrimSpace(string(raw))
+	if days := slices.Index([]string{"today", "yesterday"}, text); days >= 0 {
+		text = time.Now().AddDate(0, 0, -days).Format(time.DateOnly)
+	}
 	if age, ok := parseAge(text); ok {
 		*m = moment(format.At(time.Now().Add(-age)))
 		return nil

@@ -19,7 +19,7 @@ func (h *Home) Redact(dryRun bool) (places []store.Place, err error) {
 		}
 	}
 	for _, r := range h.Rules {
-		if r.Session != "" && len(trail.Tell(h.Trail(r.Session))) > 0 {
+		if r.Session != "" && len(trail.Tell(readRecords(h.trailPath(r.Session), nil))) > 0 {
 			if keep(store.Place{File: h.trailPath(r.Session), Within: []string{"all of it"}}, nil); !dryRun {
 				keep(store.Place{}, h.AddToTrail(r.Session, nil, true))
 			}
@@ -40,6 +40,15 @@ func (h *Home) Redact(dryRun bool) (places []store.Place, err error) {
 		}
 	}
 	return places, err
+}
+
+// Tainted reports whether the state has redacted text, as a copy or an older bach may leave.
+func (h *Home) Tainted() bool {
+	if len(h.Rules) == 0 {
+		return false
+	}
+	place, _ := store.RedactFile(h.StatePath(), h.Rules, h.Disk, true)
+	return place.File != ""
 }
 
 // redactState goes by way of the state where it can, which keeps what was saved so.

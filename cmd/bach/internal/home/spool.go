@@ -69,15 +69,15 @@ func (h *Home) Spooled() (events []session.Event) {
 // Unspool removes an event that has been applied.
 func (h *Home) Unspool(id string) { h.Disk.Remove(h.spoolPath(id)) }
 
-// Waiting returns the lines that have events in the spool.
-func (h *Home) Waiting() (lines []format.Line) {
+// Spooling returns the lines that may have events in the spool.
+func (h *Home) Spooling() (lines []format.Line) {
 	entries, _ := os.ReadDir(h.file("pending"))
 	for _, entry := range entries {
 		line := format.MainLine
 		if name, linked := strings.CutSuffix(entry.Name(), ".line"); linked {
 			line = format.Line(name)
 		}
-		if !slices.Contains(lines, line) && len(h.In(line).Spooled()) > 0 {
+		if !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"bach/cmd/bach/internal/redact"
 	"bach/cmd/bach/internal/trail"
 	"bach/format"
 	"bach/format/durable"
@@ -39,10 +40,16 @@ func (h *Home) trailPath(session string) string { return h.file("trails", fileNa
 func (h *Home) HasTrail(session string) bool { return Present(h.trailPath(session)) }
 
 // Trail returns a session's records, less any that a crash has torn.
-func (h *Home) Trail(session string) []trail.Record { return readRecords(h.trailPath(session)) }
+func (h *Home) Trail(session string) []trail.Record {
+	if h.Rules.Silences(session) {
+		return nil
+	}
+	return readRecords(h.trailPath(session), h.Rules)
+}
 
-func readRecords(path string) (records []trail.Record) {
+func readRecords(path string, rules redact.Rules) (records []trail.Record) {
 	data, _ := os.ReadFile(path)
+	data, _ = rules.Local(data)
 	for line := range bytes.Lines(data) {
 		var r trail.Record
 		if json.Unmarshal(line, &r) == nil {
@@ -113,7 +120,7 @@ func (h *Home) AddToTrail(session string, records []trail.Record, flush bool) er
 	case err != nil:
 		return err
 	case flush && info.Size()+int64(len(data)) > foldAt:
-		if data, err = encodeRecords(trail.Fold(append(readRecords(path), records...))); err != nil {
+		if data, err = encodeRecords(trail.Fold(append(readRecords(path, h.Rules), records...))); err != nil {
 			return err
 		}
 		return h.Disk.WriteFile(path, data)

@@ -54,12 +54,29 @@ func ForText(text string) (Rule, error) {
 	if stored := secret.Mask(text); len(strings.Fields(stored)) > 2 {
 		forms = append(forms, stored)
 	}
-	for _, form := range forms {
+	// Of a password with a space or a comma in it, only the first word was masked.
+	if cut := strings.IndexAny(text, " ,;&\"'"); cut > 0 && len(text)-cut >= MinText {
+		forms = append(forms, secret.Masked+text[cut:])
+	}
+	for _, form := range append(forms, pieces(text)...) {
 		if f := (Form{len(form), checksum(roll(form)), format.Sum([]byte(r.Salt + form)), strings.Contains(form, secret.Masked)}); !slices.Contains(r.Forms, f) {
 			r.Forms = append(r.Forms, f)
 		}
 	}
 	return r, nil
+}
+
+// pieces returns the two ends of a long text in parts, since a trail keeps only the
+// ends of a long message. A part that says little is left out: other texts have it too.
+func pieces(text string) (parts []string) {
+	const size, long, kept = 64, 1 << 10, 12 << 10
+	for at := 0; at < len(text) && len(text) > long; at += size {
+		part := text[min(at, len(text)-size):][:size]
+		if distinct := slices.Compact(slices.Sorted(slices.Values([]byte(part)))); (at < kept || at >= len(text)-kept) && len(distinct) >= 12 {
+			parts = append(parts, part)
+		}
+	}
+	return parts
 }
 
 const base = 0x9E3779B97F4A7C15
@@ -76,23 +93,42 @@ func checksum(sum uint64) uint16 { return uint16(sum >> 48) }
 // A span is the place of a match.
 type span struct{ from, to int }
 
-func (f Form) find(salt, text string, found []span) []span {
-	if f.Length < 1 || f.Length > len(text) {
+// find adds the matches of forms that are all of one length.
+func find(forms []Form, salt, text string, found []span) []span {
+	length := forms[0].Length
+	if length < 1 || length > len(text) {
 		return found
 	}
-	sum, weight := roll(text[:f.Length]), uint64(1)
-	for range f.Length {
+	var checks [1 << 10]bool // of a checksum's low bits
+	for _, f := range forms {
+		checks[f.Check%uint16(len(checks))] = true
+	}
+	sum, weight := roll(text[:length]), uint64(1)
+	for range length {
 		weight *= base
 	}
-	for from, to := 0, f.Length; ; from, to = from+1, to+1 {
-		if checksum(sum) == f.Check && format.Sum([]byte(salt+text[from:to])) == f.SHA256 {
-			found = append(found, span{from, to})
+	for from, to := 0, length; ; from, to = from+1, to+1 {
+		if check := checksum(sum); checks[check%uint16(len(checks))] && slices.ContainsFunc(forms, func(f Form) bool {
+			return f.Check == check && format.Sum([]byte(salt+text[from:to])) == f.SHA256
+		}) {
+			found = append(found, whole(text, span{from, to}))
 		}
 		if to == len(text) {
 			return found
 		}
 		sum = (sum - weight*uint64(text[from]) + uint64(text[to])) * base
 	}
+}
+
+// whole widens a span to whole characters.
+func whole(text string, s span) span {
+	for s.from > 0 && !utf8.RuneStart(text[s.from]) {
+		s.from--
+	}
+	for s.to < len(text) && !utf8.RuneStart(text[s.to]) {
+		s.to++
+	}
+	return s
 }
 
 // Rules are all that stand in a project.
@@ -134,9 +170,12 @@ func (rules Rules) Text(text string) string {
 func (rules Rules) mask(text string, masked bool) string {
 	var found []span
 	for _, r := range rules {
-		for _, f := range r.Forms {
-			if f.Masked == masked {
-				found = f.find(r.Salt, text, found)
+		for forms, n := r.Forms, 0; len(forms) > 0; forms = forms[n:] {
+			for n = 1; n < len(forms) && forms[n].Length == forms[0].Length && forms[n].Masked == forms[0].Masked; {
+				n++
+			}
+			if forms[0].Masked == masked {
+				found = find(forms[:n], r.Salt, text, found)
 			}
 		}
 	}
@@ -146,8 +185,8 @@ func (rules Rules) mask(text string, masked bool) string {
 	slices.SortFunc(found, func(a, b span) int { return a.from - b.from })
 	var out strings.Builder
 	end := 0
-	for _, s := range found {
-		if s.from >= end {
+	for i, s := range found {
+		if s.from > end || i == 0 {
 			out.WriteString(text[end:s.from] + secret.Masked)
 		}
 		end = max(end, s.to)

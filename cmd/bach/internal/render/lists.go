@@ -23,7 +23,10 @@ func (p *Page) Snapshots(rows []app.Listed, current format.Hash) {
 			kind.color, name.color = dim, plain
 		}
 		if row.About != "" && (row.Type == format.Auto || strings.HasPrefix(row.Name, "snapshot_")) {
-			name.text += "  " + phrase.Safe(row.About)
+			if p.Width > 0 && p.Width < 110 && row.Name == row.Type.DefaultName(row.CreatedAt.Local()) {
+				name.text = "" // it says no more than the age, and would take all the room
+			}
+			name.text = strings.TrimLeft(name.text+"  "+phrase.Safe(row.About), " ")
 		}
 		if row.Missing {
 			name = cell{"(missing) " + name.text, red}

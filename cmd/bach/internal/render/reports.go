@@ -114,7 +114,7 @@ func (p *Page) wirings(hooks []app.Wiring) string {
 			fired = "last fired " + phrase.Ago(*w.LastFired, p.Now)
 		}
 		install := "bach hooks install " + w.Host
-		if w.Global {
+		if w.Global && !w.OutdatedHere {
 			install += " --global"
 		}
 		if w.Outdated {

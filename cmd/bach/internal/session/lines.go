@@ -44,16 +44,16 @@ func (s *State) Leave(other, kept *State) {
 	s.Settled = readLedger(s.Settled).String()
 }
 
-// Learn applies to the items of this line what a snapshot of another knows of their fate.
-func (s *State) Learn(snap *format.Snapshot) {
-	ours, theirs, before := readLedger(s.Settled), readLedger(snap.Summary.Settled), s.Settled
+// Learn applies to the items of this line what the ledger of another knows of their fate.
+func (s *State) Learn(settled string, now format.Time) {
+	ours, theirs, before := readLedger(s.Settled), readLedger(settled), s.Settled
 	for id := range s.fates() {
 		if m := theirs[id]; m.count > 0 && m.outranks(ours[id]) {
 			s.Settled += " " + m.word(id)
 		}
 	}
 	if s.Settled != before {
-		s.enforce(s.Clone(), new(State), snap.CreatedAt)
+		s.enforce(s.Clone(), new(State), now)
 	}
 }
 

@@ -29,7 +29,10 @@ func (s *State) DeleteNotes(match func(format.Note) bool) []format.Note {
 	s.Memory = filter(s.Memory, func(n format.Note) bool { return !match(n) })
 	var ids []identity
 	for _, n := range gone {
-		ids = append(ids, noteIdentity(n))
+		if ids = append(ids, noteIdentity(n)); n.UID != "" {
+			n.UID = "" // as the first release passes it on
+			ids = append(ids, noteIdentity(n))
+		}
 	}
 	s.settle(deleted, ids...)
 	return gone

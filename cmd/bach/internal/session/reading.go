@@ -71,6 +71,26 @@ func (s *State) Absorb(x *Session, r *Reading, now format.Time) {
 	s.readChanges(x, r.Tasks)
 }
 
+// Unwind drops the open tasks that x made in turns which the user has rewound, unless
+// a later one of the changes names them.
+func (s *State) Unwind(x *Session, items []trail.Item, changes []ListChange) {
+	for _, t := range filter(s.Tasks, func(t format.Task) bool { return t.SessionID == x.ID && t.Open() && !t.Adopted }) {
+		turn := len(items) - 1
+		for turn >= 0 && (items[turn].Kind != format.PromptEntry || items[turn].At > t.CreatedAt) {
+			turn--
+		}
+		if turn < 0 || !items[turn].Undone {
+			continue
+		}
+		stands := slices.IndexFunc(items[turn:], func(it trail.Item) bool { return it.Kind == format.PromptEntry && !it.Undone })
+		if stands < 0 || !slices.ContainsFunc(changes, func(c ListChange) bool {
+			return c.At >= items[turn+stands].At && slices.ContainsFunc(c.Items, func(it Item) bool { return it.Title == t.Title || it.Key != "" && it.Key == t.HostID })
+		}) {
+			s.drop(t)
+		}
+	}
+}
+
 // readEdit leaves a file as a hook recorded it, unless this is a later edit.
 func (s *State) readEdit(x *Session, e format.Entry) {
 	const lag = 5000 // milliseconds from a write to its row, at most

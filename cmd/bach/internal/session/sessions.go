@@ -33,6 +33,8 @@ type Session struct {
 	Unpaired []string `json:"unpaired,omitempty"`
 	// Followed is the size that the transcript had when it was last read to its end.
 	Followed int64 `json:"followed,omitzero"`
+	// Older is a trail that a load has found of it, with words that this record may lack.
+	Older []format.Entry `json:"-"`
 }
 
 // An Occasion is the reason for a briefing. The empty one means none is due.

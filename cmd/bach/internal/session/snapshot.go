@@ -124,6 +124,9 @@ func (s *State) loadSessions(records []format.Session, now format.Time) {
 		x := Session{Session: record}
 		if i := s.sessionIndex(record.ID); i >= 0 {
 			if own := s.Sessions[i]; own.UpdatedAt >= record.UpdatedAt && (own.Goal != "" || record.Goal == "") {
+				if own.Goal != record.Goal || slices.ContainsFunc(record.Prompts, func(prompt string) bool { return !slices.Contains(own.Prompts, prompt) }) {
+					s.Sessions[i].Older = record.Trail
+				}
 				rank[own.ID] = min(rank[own.ID], limit)
 				continue
 			}

@@ -56,8 +56,8 @@ func commandLine(h *host.Host, program string, global bool) string {
 
 // A call is what a command line says of how it runs bach's hook.
 type call struct {
-	program, dir string
-	guarded      bool
+	program, dir    string
+	guarded, global bool
 	// custom means that the user has added to it, and compound that this is another command.
 	custom, compound bool
 }
@@ -68,16 +68,18 @@ func readCall(line string, h *host.Host) (c call, ok bool) {
 	if !found || after != "" && after[0] != ' ' {
 		return c, false
 	}
-	c.guarded = strings.Contains(after, "|| echo {}")
+	c.guarded, c.global = strings.Contains(after, "|| echo {}"), strings.Contains(after, " --global")
 	added := strings.Trim(strings.NewReplacer("--global", "", "2>/dev/null", "", "2>nul", "", "|| echo {}", "", "|| true", "").Replace(after), ` "`)
 	c.custom, c.compound = added != "", strings.ContainsAny(strings.ReplaceAll(added, ">&", ""), ";&|\n")
 	before = strings.TrimSpace(strings.TrimPrefix(strings.TrimPrefix(before, `cmd /d /c "`), "& "))
 	if rest, extends := strings.CutPrefix(before, pathPrefix); extends {
 		c.dir, before = word(rest)
 	}
-	c.program, before = word(strings.TrimSpace(before))
+	for c.program, before = word(strings.TrimSpace(before)); before != ""; c.custom, c.compound = true, true { // as in timeout 5 bach
+		c.program, before = word(strings.TrimSpace(before))
+	}
 	name := strings.ToLower(c.program[strings.LastIndexAny(c.program, `/\`)+1:])
-	return c, before == "" && (name == "bach" || name == "bach.exe" || c.guarded && filepath.IsAbs(c.program))
+	return c, name == "bach" || name == "bach.exe" || c.guarded && filepath.IsAbs(c.program)
 }
 
 // word returns the first word of a command line without its quotes, and the rest.
@@ -110,5 +112,11 @@ func (c call) runs() bool {
 	if err != nil && c.dir != "" {
 		_, err = exec.LookPath(filepath.Join(c.dir, c.program))
 	}
-	return err == nil || strings.ContainsAny(c.program, "$~%")
+	return err == nil || c.compound || strings.ContainsAny(c.program, "$~%")
+}
+
+// moved reports whether bach has left the folder that the line adds to PATH.
+func (c call) moved() bool {
+	_, err := exec.LookPath(filepath.Join(c.dir, c.program))
+	return c.dir != "" && err != nil
 }

@@ -70,8 +70,8 @@ func (f *File) entriesStanding() (s Standing) {
 			continue
 		}
 		e := found[0]
-		s.Started, s.Broken = true, s.Broken || !e.runs()
-		s.Outdated = s.Outdated || !e.guarded && !e.custom || text(member(e.group, "matcher")) != hk.Matcher
+		s.Started, s.Broken, s.Global = true, s.Broken || !e.runs(), s.Global || e.global
+		s.Outdated = s.Outdated || !e.custom && (!e.guarded || f.global && !e.global) || text(member(e.group, "matcher")) != hk.Matcher
 	}
 	s.Outdated = s.Outdated && s.Started
 	return s
@@ -127,7 +127,7 @@ func (f *File) update(d *document, hk host.Hook, line string) bool {
 		matcher.Value = hujson.String(hk.Matcher)
 	}
 	// Where a change costs an approval, an entry that works stays as it is.
-	if old := member(e.command, "command"); text(old) != line && !e.custom && (f.host.Reapproval == "" || !e.guarded || !e.runs()) {
+	if old := member(e.command, "command"); text(old) != line && !e.custom && (f.host.Reapproval == "" || !e.guarded || !e.runs() || e.moved() || f.global && !e.global) {
 		quoted, _ := json.Marshal(line)
 		old.Value = hujson.Literal(quoted)
 	}

@@ -44,6 +44,12 @@ func Open(h *host.Host, path string, global bool) (*File, error) {
 	return f, nil
 }
 
+// Mentions reports whether a file that cannot be edited may call bach.
+func Mentions(path string) bool {
+	text, err := os.ReadFile(path)
+	return err != nil || bytes.Contains(text, []byte("bach"))
+}
+
 func (f *File) wholeIsOurs() bool {
 	return bytes.Contains(f.now, []byte("bach")) && bytes.Contains(f.now, []byte("hook")) && bytes.Contains(f.now, []byte(f.host.Name))
 }
@@ -61,6 +67,7 @@ type Standing struct {
 	Wired    bool // it has those that bach cannot do without
 	Outdated bool // Install has something to add or correct
 	Broken   bool // the program that it names is not there
+	Global   bool // its entries say --global
 }
 
 // Standing looks at the file as it is now.
@@ -69,7 +76,7 @@ func (f *File) Standing() Standing {
 		return f.entriesStanding()
 	}
 	there, current := f.now != nil, bytes.Equal(bytes.ReplaceAll(f.now, []byte("\r\n"), []byte("\n")), f.whole())
-	return Standing{there, there, there && !current, there && !current && !call{program: "bach"}.runs()}
+	return Standing{Started: there, Wired: there, Outdated: there && !current, Broken: there && !current && !call{program: "bach"}.runs()}
 }
 
 // Install adds what is missing, and brings bach's entries up to date.

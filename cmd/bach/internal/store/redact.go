@@ -51,7 +51,7 @@ func (s *Store) Redact() ([]Place, error) {
 	if _, err := s.settle(nil); err != nil {
 		return nil, err
 	}
-	return places, files.write(s.opts.Disk, s.appliedDir())
+	return places, cmp.Or(files.write(s.opts.Disk, s.appliedDir()), s.opts.Disk.WriteFile(s.sealPath(), s.seal()))
 }
 
 // Matches returns the places that Redact would change under these rules.

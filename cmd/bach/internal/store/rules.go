@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -75,8 +76,25 @@ func (f Folder) ruleFiles() (files ruleFiles, applied int) {
 // Rules returns the redactions that stand, and whether any is still to be applied.
 func (f Folder) Rules() (rules redact.Rules, pending bool) {
 	files, applied := f.ruleFiles()
-	return files.rules(), len(files) > applied
+	return files.rules(), len(files) > applied || applied > 0 && !f.sealed()
 }
+
+// The seal says that the rules were applied to these very files. It is the signature of
+// one that bach leaves alone, and that a copy of another .bach writes over.
+
+func (f Folder) sealPath() string { return filepath.Join(f.appliedDir(), "seal") }
+
+func (f Folder) seal() []byte {
+	return fmt.Appendf(nil, "%x\n", signatureOf(filepath.Join(f.home, ".gitignore")))
+}
+
+func (f Folder) sealed() bool {
+	text, _ := os.ReadFile(f.sealPath())
+	return bytes.Equal(text, f.seal())
+}
+
+// Unseal makes all rules pending again.
+func (f Folder) Unseal() { os.Remove(f.sealPath()) }
 
 // AddRule makes a redaction stand. It is pending until [Store.Redact] has run.
 func (f Folder) AddRule(disk durable.Disk, r redact.Rule) error {

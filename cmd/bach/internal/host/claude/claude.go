@@ -42,6 +42,9 @@ func Host() *host.Host {
 		Hear: hear, Tool: tool,
 		Transcripts: transcripts, NamedForID: true,
 		Owns: func(row gjson.Result) bool {
+			if kind := row.Get("type").Str; kind == "file-history-snapshot" || kind == "summary" && row.Get("leafUuid").Exists() {
+				return true // a file may hold no more than these
+			}
 			return row.Get("sessionId").Exists() && row.Get("type").Exists() && !row.Get("message.parts").Exists() && !row.Get("systemPayload").Exists()
 		},
 		NewReader: func() host.Reader { return new(reader) },

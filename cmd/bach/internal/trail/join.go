@@ -1,0 +1,37 @@
+package trail
+
+import (
+	"slices"
+
+	"bach/format"
+)
+
+// Join adds the turns of another copy of the session whose prompts t lacks, each at
+// its time. It reports whether there were any.
+func (t *Trail) Join(other []format.Entry) (added bool) {
+	known := map[string]int{}
+	for _, it := range t.Items {
+		if it.Kind == format.PromptEntry {
+			if known[start(it.Text)]++; it.Alias != "" {
+				known[start(it.Alias)]++
+			}
+		}
+	}
+	at := -1 // where the rest of a missing turn goes
+	for _, e := range other {
+		if e.Kind == format.PromptEntry {
+			if known[start(e.Text)]--; known[start(e.Text)] >= 0 || e.At == 0 {
+				at = -1
+			} else if at = slices.IndexFunc(t.Items, func(it Item) bool { return opens(it) && it.At > e.At }); at < 0 {
+				at = len(t.Items)
+			}
+		}
+		if at >= 0 {
+			if t.Items = slices.Insert(t.Items, at, Item{Entry: e, Heard: true}); at <= t.Next {
+				t.Next++
+			}
+			at, added = at+1, true
+		}
+	}
+	return added
+}
