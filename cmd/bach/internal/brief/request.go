@@ -68,7 +68,7 @@ func (d *draft) followUps(from, to int) {
 		if !trail.Spoken(e) || e.Text == "" || e.Kind == format.HostEntry {
 			continue
 		}
-		if d.told[i] = true; opens(e) && (said[e.Text] || trail.Assent(e.Text) && len(e.Text) < 18) {
+		if d.told[i] = true; opens(e) && (said[e.Text] || trail.Idle(e.Text)) {
 			continue
 		}
 		said[e.Text] = true
@@ -142,7 +142,7 @@ func (d *draft) userWords() {
 				}
 				continue
 			}
-			if e.Kind == format.PromptEntry && (said[e.Text] || trail.Assent(e.Text) && len(e.Text) < 18 || isBareCommand(e.Text) || bringsPlan(c.Trail, i)) {
+			if e.Kind == format.PromptEntry && (said[e.Text] || trail.Idle(e.Text) || isBareCommand(e.Text) || bringsPlan(c.Trail, i)) {
 				continue
 			}
 			said[e.Text] = true

@@ -3,16 +3,19 @@ package host
 import (
 	"bytes"
 	"cmp"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
+	"syscall"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
-	"golang.org/x/sync/errgroup"
 
 	"bach/cmd/bach/internal/trail"
 	"bach/format"
@@ -71,19 +74,21 @@ func DirsFor(dir, root string) []string {
 func (h *Host) Find(root string, ours func(dir string) bool, skip func(path string, err error)) (found []Found, where string) {
 	all, where := h.Transcripts(root)
 	errs := make([]error, len(all))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range all {
-		if all[i].Host = h; all[i].ID == "" || all[i].Dir == "" {
-			group.Go(func() error {
-				errs[i] = all[i].readHead()
-				return nil
-			})
-		}
+	var group sync.WaitGroup
+	for first, workers := 0, min(runtime.GOMAXPROCS(0), len(all)); first < workers; first++ {
+		group.Go(func() {
+			for i := first; i < len(all); i += workers {
+				if all[i].Host = h; all[i].ID == "" || all[i].Dir == "" {
+					errs[i] = all[i].readHead()
+				}
+			}
+		})
 	}
 	group.Wait()
 	for i, f := range all {
-		if errs[i] != nil {
+		if errors.Is(errs[i], fs.ErrNotExist) && f.ID != "" || errors.Is(errs[i], syscall.ENOTDIR) { // a session's folder without a transcript
+			continue
+		} else if errs[i] != nil {
 			skip(f.Path, errs[i])
 		} else if f.ID != "" && f.Dir != "" && ours(f.Dir) {
 			f.UpdatedAt = cmp.Or(f.UpdatedAt, lastTime(f.Path))

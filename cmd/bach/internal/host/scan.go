@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 	"runtime"
+	"slices"
+	"sync"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/tidwall/gjson"
@@ -15,11 +17,21 @@ import (
 
 var errLongLine = errors.New("a line is over the limit of 64 MiB")
 
+// Buffers are used again, as finding a session reads the start of thousands of files.
+var buffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 64<<10) }}
+
+func buffer(input io.Reader) (_ *bufio.Reader, release func()) {
+	b := buffers.Get().(*bufio.Reader)
+	b.Reset(input)
+	return b, func() { buffers.Put(b) }
+}
+
 // rows calls use with each row of input and its place, for as long as use returns
 // true. It returns how far it has read: not into a row that is still being written.
 // A line over the limit is passed over, and reported at the end.
 func rows(input io.Reader, use func(row gjson.Result, at int64) bool) (read int64, err error) {
-	lines := bufio.NewReaderSize(input, 64<<10)
+	lines, release := buffer(input)
+	defer release()
 	// Rows are garbage at once, and collecting a heap of 4 MiB each time it fills
 	// takes a third of the time of a long transcript.
 	var headroom []byte
@@ -67,7 +79,8 @@ func isDocument(start []byte) bool {
 // anyRows is rows for a transcript in any form: packed, or as one document.
 func anyRows(input io.Reader, use func(row gjson.Result, at int64) bool) error {
 	const peek = 64
-	buffered := bufio.NewReader(input)
+	buffered, release := buffer(input)
+	defer release()
 	input = buffered
 	if start, _ := buffered.Peek(peek); bytes.HasPrefix(start, zstdMagic) {
 		unpacked, err := zstd.NewReader(buffered, zstd.WithDecoderMaxMemory(2*maxPayload))
@@ -77,7 +90,8 @@ func anyRows(input io.Reader, use func(row gjson.Result, at int64) bool) error {
 		defer unpacked.Close()
 		input = unpacked
 	}
-	text := bufio.NewReader(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))
+	text, release := buffer(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))
+	defer release()
 	if start, _ := text.Peek(peek); !isDocument(start) {
 		_, err := rows(text, use)
 		return err
@@ -90,4 +104,16 @@ func anyRows(input io.Reader, use func(row gjson.Result, at int64) bool) error {
 		use(gjson.ParseBytes(document), 0)
 	}
 	return err
+}
+
+// Fields returns the values of up to eight keys of an object, in their order. It reads
+// the object once, where each Get would read it again.
+func Fields(object gjson.Result, keys ...string) (values [8]gjson.Result) {
+	object.ForEach(func(key, value gjson.Result) bool {
+		if i := slices.Index(keys, key.Str); i >= 0 {
+			values[i] = value
+		}
+		return true
+	})
+	return values
 }

@@ -103,7 +103,7 @@ func (t *Trail) worth() []int {
 			worth[i] = spent
 		case it.Kind == format.PlanEntry:
 			worth[i] = latest(key{it.Kind, ""}, recent, spent)
-		case Spoken(it.Entry) && it.Text != "" && !Thin(it.Text), it.Kind == Rewind:
+		case Spoken(it.Entry) && it.Text != "" && !Idle(it.Text), it.Kind == Rewind:
 			worth[i] = personal
 		case Spoken(it.Entry):
 			worth[i] = assent

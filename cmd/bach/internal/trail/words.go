@@ -83,6 +83,9 @@ func Assent(prompt string) bool {
 	})
 }
 
+// Idle reports whether a prompt is a few words of assent, which need not be kept or told again.
+func Idle(prompt string) bool { return len(prompt) < 18 && Assent(prompt) }
+
 // Asks reports whether a prompt has a question mark, in any script.
 func Asks(prompt string) bool { return strings.ContainsAny(prompt, "?？؟¿") }
 

@@ -74,9 +74,7 @@ func exists(path string) bool {
 // transcripts returns them all, as Copilot files them by ID.
 func transcripts(string) (found []host.Found, where string) {
 	for _, dir := range host.Dirs(sessions()) {
-		if path := filepath.Join(dir, transcriptName); exists(path) {
-			found = append(found, host.Found{Path: path, ID: filepath.Base(dir)})
-		}
+		found = append(found, host.Found{Path: filepath.Join(dir, transcriptName), ID: filepath.Base(dir)})
 	}
 	return found, sessions()
 }

@@ -30,9 +30,10 @@ func (r *reader) Row(f *host.Feed, row gjson.Result) {
 	if strings.HasPrefix(kind, "hook.") || strings.HasPrefix(kind, "model.") { // they repeat other rows at length
 		return
 	}
-	f.Clock(row.Get("timestamp").Str)
-	data := row.Get("data")
-	own := row.Get("agentId").Str == "" && data.Get("parentToolCallId").Str == ""
+	fields := host.Fields(row, "timestamp", "data", "agentId")
+	f.Clock(fields[0].Str)
+	data := fields[1]
+	own := fields[2].Str == "" && (!strings.Contains(data.Raw, `"parentToolCallId"`) || data.Get("parentToolCallId").Str == "")
 	switch {
 	case kind == "tool.execution_start":
 		begin(f, data, own)
@@ -152,8 +153,9 @@ func begin(f *host.Feed, data gjson.Result, own bool) {
 }
 
 func (r *reader) finish(f *host.Feed, data gjson.Result, own bool) {
-	id, failed := data.Get("toolCallId").Str, !data.Get("success").Bool()
-	output := cmp.Or(data.Get("result.content").Str, data.Get("error.message").Str)
+	fields := host.Fields(data, "toolCallId", "success", "result", "error", "shellExecution")
+	id, failed := fields[0].Str, !fields[1].Bool()
+	output := cmp.Or(fields[2].Get("content").Str, fields[3].Get("message").Str)
 	s := shellOf(output)
 	call, ok := f.EndFirst(func(c host.Call) bool {
 		if c.ID == id && actionOf(c) == runs && !failed && s.id != "" && !s.exited {
@@ -165,7 +167,7 @@ func (r *reader) finish(f *host.Feed, data gjson.Result, own bool) {
 	if !ok {
 		return
 	}
-	call.Response, call.Failed, call.Output = data.Get("shellExecution"), failed, output
+	call.Response, call.Failed, call.Output = fields[4], failed, output
 	switch does := actionOf(call); {
 	case failed && own && strings.HasPrefix(output, "The user rejected"):
 		_, comment, _ := strings.Cut(output, "User feedback:")

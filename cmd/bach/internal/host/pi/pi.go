@@ -73,7 +73,7 @@ func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 
 func settle(event gjson.Result, e *session.Event, f *host.Feed) {
 	message := event.Get("message")
-	f.Count(tokens(message))
+	f.Count(tokens(message.Get("usage")))
 	switch reason := message.Get("stopReason").Str; {
 	case event.Get("aborted").Bool(), reason == "aborted":
 		e.Kind = session.Halt

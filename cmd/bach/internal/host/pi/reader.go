@@ -83,10 +83,11 @@ func (c *reader) message(f *host.Feed, id, stamp string, m gjson.Result) {
 }
 
 func reply(f *host.Feed, m gjson.Result) {
-	content := m.Get("content")
-	f.Count(tokens(m))
+	fields := host.Fields(m, "content", "usage", "stopReason")
+	content := fields[0]
+	f.Count(tokens(fields[1]))
 	f.Say(host.TextOf(content), "")
-	switch m.Get("stopReason").Str {
+	switch fields[2].Str {
 	case "aborted":
 		f.Interrupt("")
 		return
@@ -94,12 +95,16 @@ func reply(f *host.Feed, m gjson.Result) {
 		f.Fail(m.Get("errorMessage").Str, "")
 		return
 	}
-	calls := content.Get(`#(type=="toolCall")#`).Array()
-	for _, block := range calls {
-		call := host.Call{ID: block.Get("id").Str, Name: block.Get("name").Str, Input: block.Get("arguments")}
-		f.Begin(call, host.Running(command(call)))
-	}
-	if len(calls) == 0 {
+	calls := 0
+	content.ForEach(func(_, block gjson.Result) bool {
+		if b := host.Fields(block, "type", "id", "name", "arguments"); b[0].Str == "toolCall" {
+			call := host.Call{ID: b[1].Str, Name: b[2].Str, Input: b[3]}
+			f.Begin(call, host.Running(command(call)))
+			calls++
+		}
+		return true
+	})
+	if calls == 0 {
 		f.Stop(format.Finished, "")
 	}
 }
@@ -116,8 +121,8 @@ func result(f *host.Feed, m gjson.Result) {
 	tool(f, call)
 }
 
-// tokens returns the size of the request that a reply answers.
-func tokens(reply gjson.Result) int64 {
-	usage := reply.Get("usage")
-	return usage.Get("input").Int() + usage.Get("cacheRead").Int() + usage.Get("cacheWrite").Int()
+// tokens returns the size of the request that a reply with this usage answers.
+func tokens(usage gjson.Result) int64 {
+	parts := host.Fields(usage, "input", "cacheRead", "cacheWrite")
+	return parts[0].Int() + parts[1].Int() + parts[2].Int()
 }
