@@ -63,23 +63,21 @@ func (rules Rules) dropSessions(data []byte) (_ []byte, places []string) {
 // keepIdentities gives each masked note the identity that it had. A deletion on
 // another machine would miss it otherwise.
 func keepIdentities(before, after []byte, places []string) []byte {
-	var notes []gjson.Result
+	var notes, masked []gjson.Result
 	// From the last on, so that the places of the others stay as they are.
-	masked := gjson.Result{}
 	for _, place := range slices.Backward(places) {
 		i, err := strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(place, "/working_memory/"), "/content"))
 		if err != nil || i < 0 {
 			continue
 		}
 		if notes == nil {
-			notes, masked = gjson.GetBytes(before, "working_memory").Array(), gjson.GetBytes(after, "working_memory")
+			notes, masked = gjson.GetBytes(before, "working_memory").Array(), gjson.GetBytes(after, "working_memory").Array()
 		}
-		if i >= len(notes) {
+		if i >= min(len(notes), len(masked)) {
 			continue
 		}
-		note, old := format.Note{}, notes[i]
-		if at := masked.Get(strconv.Itoa(i)); at.IsObject() && !old.Get("uid").Exists() && json.Unmarshal([]byte(old.Raw), &note) == nil {
-			after = slices.Insert(after, at.Index+1, []byte(`"uid": "`+note.Identity()+`",`)...)
+		if note, old := new(format.Note), notes[i]; masked[i].IsObject() && !old.Get("uid").Exists() && json.Unmarshal([]byte(old.Raw), note) == nil {
+			after = slices.Insert(after, masked[i].Index+1, []byte(`"uid": "`+note.Identity()+`",`)...)
 		}
 	}
 	return after

@@ -117,11 +117,17 @@ func (s *Store) backUpAll(sv *survey) {
 	}
 	if files, _ := s.ruleFiles(); len(files) > 0 {
 		files.write(disk, backup.ruleDir())
+		var replaced []format.Hash
 		for _, row := range sv.rows {
 			if there[row.Was] {
-				os.Remove(backup.objects.File(row.Was))
+				replaced = append(replaced, row.Was)
+				delete(there, row.Was)
 			}
 		}
+		s.opts.write("Redacting the backup", len(replaced), func(i int) error { // freeing a file waits for the disk
+			os.Remove(backup.objects.File(replaced[i]))
+			return nil
+		})
 		rewrite(backup.objects, slices.Collect(maps.Keys(there)), s.rules, Options{Disk: disk, Deadline: s.opts.Deadline}, false)
 	}
 	for _, file := range sv.stamp.Unreadable { // or the backup would keep it after it has healed

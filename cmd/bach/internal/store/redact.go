@@ -131,11 +131,12 @@ func rewrite(dir objects.Dir, hashes []format.Hash, rules redact.Rules, opts Opt
 	if commitErr := batch.Commit(); commitErr != nil || err != nil && !errors.Is(err, ErrNoTime) {
 		return nil, cmp.Or(err, commitErr)
 	}
-	for i, h := range hashes {
-		if replaced[i] {
-			err = cmp.Or(err, opts.Disk.Remove(dir.File(h)))
+	err = cmp.Or(err, Options{}.write("", len(hashes), func(i int) error {
+		if !replaced[i] {
+			return nil
 		}
-	}
+		return opts.Disk.Remove(dir.File(hashes[i]))
+	}))
 	return slices.DeleteFunc(places, func(p Place) bool { return p.File == "" }), err
 }
 
