@@ -56,8 +56,11 @@ func (t *tx) takeEdits(how carrying) (changes *format.Changes, id string, err er
 		return nil, "", nil
 	}
 	unpushed := t.Unpushed(t.opts.GitLimit)
-	draft, err := t.listEdits()
 	terms := edits.Terms{Room: format.MaxChanges, Rules: t.Home.Rules, Limit: editsLimit}
+	if !t.state.Restored && t.state.EditsID != "" { // the parent was saved here, so its patches can be trusted
+		terms.Last = t.editsOf(t.state.Parent)
+	}
+	draft, err := t.listEdits()
 	if how == mostEdits {
 		terms.Trim, terms.Limit = true, t.opts.GitLimit
 	}

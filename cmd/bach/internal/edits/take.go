@@ -8,17 +8,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"time"
-	"unicode/utf8"
-
-	"golang.org/x/sync/errgroup"
 
 	"bach/cmd/bach/internal/redact"
-	"bach/cmd/bach/internal/secret"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
@@ -100,6 +95,8 @@ type Terms struct {
 	Trim  bool // leave out the largest files rather than fail
 	Rules redact.Rules
 	Limit time.Duration // for each call of git
+	// Last is what this work tree took before. A file that is still the same keeps its patch.
+	Last *format.Changes
 }
 
 // Take makes the patches.
@@ -109,7 +106,7 @@ func (d *Draft) Take(terms Terms) (*format.Changes, error) {
 	if err := taken.fit(terms); err != nil {
 		return nil, err
 	}
-	if err := taken.diff(terms.Limit); err != nil {
+	if err := taken.diff(terms); err != nil {
 		return nil, err
 	}
 	taken.changes.Files = slices.DeleteFunc(taken.changes.Files, func(c format.Change) bool {
@@ -146,75 +143,6 @@ func (d *Draft) fit(terms Terms) error {
 	}
 	d.changes.Files = slices.DeleteFunc(d.changes.Files, func(c format.Change) bool { return out[c.Path] })
 	return nil
-}
-
-// diff replaces the records of the files that exist by git's.
-func (d *Draft) diff(limit time.Duration) error {
-	var present strings.Builder
-	var files []format.Change
-	for _, c := range d.changes.Files {
-		if c.Deleted() {
-			files = append(files, c)
-		} else {
-			present.WriteString(c.Path + "\x00")
-		}
-	}
-	if present.Len() == 0 {
-		return nil
-	}
-	s, err := newScratch(d.tree, d.changes.Base, limit)
-	if err != nil {
-		return err
-	}
-	defer func() { d.clearing.Go(s.close) }()
-	if _, err := s.git(present.String(), "update-index", "--add", "--remove", "-z", "--stdin"); err != nil {
-		return err
-	}
-	patched, err := s.changes(true)
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	found := make([]bool, len(patched))
-	for i, c := range patched {
-		group.Go(func() error {
-			found[i] = addsSecret(c.Patch)
-			return nil
-		})
-	}
-	group.Wait()
-	for i, c := range patched {
-		d.secret[c.Path] = found[i]
-	}
-	if err == nil && slices.ContainsFunc(patched, notText) { // JSON cannot hold those bytes as they are
-		var binary []format.Change
-		if err = s.setDiff("-diff"); err == nil {
-			binary, err = s.changes(true)
-		}
-		for i := range min(len(binary), len(patched)) {
-			if notText(patched[i]) {
-				patched[i] = binary[i]
-			}
-		}
-	}
-	for _, c := range patched {
-		if d.weight[c.Path] = int64(len(c.Patch)); strings.Contains(c.Patch, binaryMark) {
-			d.weight[c.Path] = d.weight[c.Path] * 52 / 67 // the bytes in a line, and its length
-		}
-	}
-	d.changes.Files = append(files, patched...)
-	return err
-}
-
-func notText(c format.Change) bool { return !utf8.ValidString(c.Patch) }
-
-func addsSecret(patch string) bool {
-	var added strings.Builder
-	_, hunks, _ := strings.Cut(patch, "\n@@ ")
-	for line := range strings.Lines(hunks) {
-		if line[0] == '+' {
-			added.WriteString(line[1:])
-		}
-	}
-	return secret.Mask(added.String()) != added.String()
 }
 
 // Absent returns the paths of the carried files that the work tree does not have as they are.

@@ -74,13 +74,16 @@ func (t *Trail) Hear(it Item) {
 		(&Trail{t.Items, len(t.Items)}).rewind(it.Ref)
 		return
 	}
-	inTurn := t.lastIndex(len(t.Items), func(old Item) bool { return old.Kind == format.PromptEntry && old.Heard }) + 1
+	inTurn := len(t.Items)
+	for inTurn > 0 && (t.Items[inTurn-1].Kind != format.PromptEntry || !t.Items[inTurn-1].Heard) {
+		inTurn--
+	}
 	if it.Ref != "" { // a call may end after a later prompt
 		inTurn = 0
 	}
-	for i, sameTurn := inTurn, it.Ref == ""; i < len(t.Items); i++ {
+	for i, sameTurn := inTurn, it.Ref == ""; i < len(t.Items) && (sameTurn || it.Ref != "" || it.Kind == format.PromptEntry); i++ {
 		old := &t.Items[i]
-		if !old.Heard && same(it, *old) && (sameTurn || it.Kind == format.PromptEntry || it.Ref != "" && it.Ref == old.Ref) {
+		if !old.Heard && (sameTurn || it.Kind == format.PromptEntry || it.Ref == old.Ref) && same(it, *old) {
 			old.Heard = true
 			return
 		}
@@ -186,8 +189,10 @@ func (t *Trail) twin(it Item) int {
 		}
 		inTurn = inTurn && !opens(old)
 	}
-	if i := t.lastIndex(t.Next, unread); i >= from {
-		return i
+	for i := t.Next - 1; i >= from; i-- {
+		if !t.Items[i].Read && unread(t.Items[i]) {
+			return i
+		}
 	}
 	return -1
 }
