@@ -161,7 +161,7 @@ func (c *reader) open(f *host.Feed, r row) string {
 	ref := func(prompt uint32) string { return strconv.FormatUint(uint64(prompt), 36) }
 	parent := sum(r.parent) // 0 for none
 	undone := slices.IndexFunc(c.Turns, func(t turn) bool { return parent != 0 && slices.Contains(t.After[:], parent) })
-	if parent == 0 && c.Chained && len(c.Turns) > 0 && c.Turns[0].After == (lastRows{}) {
+	if parent == 0 && r.uuid != "" && c.Chained && len(c.Turns) > 0 && c.Turns[0].After == (lastRows{}) {
 		undone = 0
 	}
 	if undone >= 0 {
