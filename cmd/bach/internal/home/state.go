@@ -124,14 +124,14 @@ func (h *Home) WriteState(s *session.State, stored []byte, ready func() error) (
 // tasks, at a fraction of the cost of reading all.
 func (h *Home) Glance() (s session.State, open int) {
 	data, _ := os.ReadFile(h.StatePath())
-	whole := gjson.ParseBytes(bytes.TrimPrefix(data, bom))
-	whole.Get("tasks").ForEach(func(_, task gjson.Result) bool {
+	data = bytes.TrimPrefix(data, bom)
+	gjson.GetBytes(data, "tasks").ForEach(func(_, task gjson.Result) bool {
 		if task.Get("status").Str != string(format.Done) {
 			open++
 		}
 		return true
 	})
-	whole.Get("sessions").ForEach(func(_, record gjson.Result) bool {
+	gjson.GetBytes(data, "sessions").ForEach(func(_, record gjson.Result) bool {
 		var x session.Session
 		if json.Unmarshal([]byte(record.Raw), &x) == nil {
 			s.Sessions = append(s.Sessions, x)
