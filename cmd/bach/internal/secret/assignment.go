@@ -113,6 +113,9 @@ func introduce(name, after string) (a assignment, rest string, ok bool) {
 			rest = strings.TrimLeft(strings.TrimLeft(rest, "*_"), " \t\u3000\u00a0")
 		}
 		a.loose = strings.HasPrefix(signs[sign], "is") || signs[sign] == "|" || signs[sign] == ">"
+		if below, alone := lineBelow(rest); alone && !a.bare {
+			a.loose, rest = true, below
+		}
 	case flag && strings.HasPrefix(after, " "):
 		a.bare, a.option, rest = true, true, strings.TrimLeft(after, " ")
 	case strings.HasPrefix(after, " '"): // as SQL has it
@@ -124,6 +127,20 @@ func introduce(name, after string) (a assignment, rest string, ok bool) {
 	}
 	a.strength = strengthOf(name)
 	return a, rest, a.strength > ordinary
+}
+
+// lineBelow skips the end of a line, and any opening of a code block. It reports
+// whether it did, and a single word stands on the line that it reached.
+func lineBelow(text string) (below string, alone bool) {
+	below = strings.TrimLeft(text, "\r\n \t")
+	if len(below) == len(text) {
+		return "", false
+	}
+	if strings.HasPrefix(below, "```") {
+		_, below, _ = strings.Cut(below, "\n")
+	}
+	line, _, _ := strings.Cut(below[:min(len(below), 4096)], "\n")
+	return below, len(strings.Fields(line)) == 1
 }
 
 // isPlace reports a line and column after a file's name.

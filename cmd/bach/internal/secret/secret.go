@@ -71,7 +71,7 @@ var shapes = sync.OnceValue(func() []shape {
 // Mask replaces well-known shapes of secret in text.
 func Mask(text string) string {
 	lower := lowerASCII(text)
-	spans := assignments(text, lower)
+	spans := append(assignments(text, lower), dataSources(text)...)
 	for _, s := range shapes() {
 		for _, start := range s.starts {
 			spans = s.find(spans, text, lower, start)
@@ -98,6 +98,23 @@ func (s shape) find(spans []span, text, lower, start string) []span {
 			}
 		}
 	}
+}
+
+// dataSources finds the passwords of MySQL addresses that have no scheme: user:password@tcp(host)/db.
+func dataSources(text string) (spans []span) {
+	for _, network := range [...]string{"@tcp(", "@unix("} {
+		for at := range places(text, network) {
+			before := text[max(at-256, 0):at]
+			login := before[strings.LastIndexAny(before, " \t\n\"'`")+1:]
+			if _, rest, found := strings.Cut(login, "://"); found {
+				login = rest
+			}
+			if _, password, _ := strings.Cut(login, ":"); password != "" && !strings.ContainsAny(password[:1], "$%{<[") {
+				spans = append(spans, span{at - len(password), at})
+			}
+		}
+	}
+	return spans
 }
 
 // blank replaces the spans, which may overlap.

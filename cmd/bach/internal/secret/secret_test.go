@@ -34,6 +34,8 @@ func TestOnlyTheValueIsMasked(t *testing.T) {
 		"IDENTIFIED BY '«orchard»';", `password: str = "«orchard»"`, "<password>«Vq7mLx29TrbK»</password>", "${DB_PASSWORD:-«orchard»}", "my password is: «Vq7mLx29TrbK»",
 		"__Password:__ «Vq7mLx29TrbK»", "password:\u00a0«Vq7mLx29TrbK»", "密码：«Vq7mLx29TrbK»", "пароль: «Vq7mLx29TrbK»", "| Password | «Vq7mLx29TrbK» |",
 		"aws configure set aws_secret_access_key «zt48Hn3WpQe61Ds»", "?access_token=«Vq7mLx29TrbK»&a=1", "«-----BEGIN PRIVATE KEY-----\nMIIEvQ3zt48Hn3WpQe61Ds» and so on",
+		"Password:\n«Vq7mLx29TrbK»\nthanks", "**API key:**\r\n\r\n  `«zt48Hn3WpQe61Ds»`", "the token is:\n```text\n«zt48Hn3WpQe61Ds»\n```",
+		`sql.Open("mysql", "app:«orchard»@tcp(db:3306)/shop")`, "DSN=app:«p@ss:1»@unix(/run/db.sock)/shop", "mysql://app:«orchard»@tcp(db)/shop",
 	} {
 		before, rest, _ := strings.Cut(form, "«")
 		value, after, _ := strings.Cut(rest, "»")
@@ -56,6 +58,8 @@ func TestOrdinaryTextIsKept(t *testing.T) {
 		"find /var/lib/mysql -name x -print", "sshpass -e ssh -p 2222 host", "Use --api-key instead of it", "the --token argument", "connect(password=pwd)",
 		"password: String!", "token: ERC20Token", "the token is base64-encoded", "MAX_TOKEN=100000", "GOOGLE_APPLICATION_CREDENTIALS=service-account.json",
 		"PRIVATE_KEY=./keys/dev.pem", "the token 86025ed1 added", "Vec<Token>from_utf8(x)", "SORT_KEY=created_at", "src/password:42:13 error",
+		"password:\n  valueFrom:\n    name: db1", "Enter password:\nERROR 1045", "if not token:\n    raise_http401()", "DB_PASSWORD=\nDB_HOST=db1x9k2m7", "password:\nsha256sums",
+		`fmt.Sprintf("%s:%s@tcp(%s)/db")`, "root@tcp(db:3306)/shop", "app:${DB_PASS}@tcp(db)/shop", "mysql://root@tcp(db)/shop",
 	} {
 		if got := Mask(text); got != text {
 			t.Errorf("Mask(%q) = %q", text, got)
