@@ -50,14 +50,17 @@ func passages(tasks []format.Task, notes []format.Note, sessions []session.Sessi
 // that have lower in them. It reads objects, so it runs with the index unlocked.
 func (p *Project) searchRows(rows []format.Row, lower string, found func(i int, hits []passage)) {
 	// Only what JSON spells as itself can be looked for before it is decoded.
-	plain := []byte(slices.MaxFunc(append(strings.FieldsFunc(lower, func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\/<>&`, r) }), ""),
-		func(a, b string) int { return len(a) - len(b) }))
+	plain := bytes.FieldsFunc([]byte(lower), func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"\/<>&`, r) })
+	mayHold := func(data []byte) bool {
+		data = bytes.ToLower(data)
+		return !slices.ContainsFunc(plain, func(word []byte) bool { return !bytes.Contains(data, word) })
+	}
 	errs, folder := make([]error, len(rows)), p.Folder()
 	p.opts.Each("Searching", len(rows), func(i int) error {
 		row := rows[i]
 		all := []passage{{"snapshot", row.SessionID, row.Name, true}, {"snapshot", row.SessionID, row.Notes, true}}
 		data, err := folder.Bytes(row.Hash)
-		if errs[i] = err; err == nil && bytes.Contains(bytes.ToLower(data), plain) {
+		if errs[i] = err; err == nil && mayHold(data) {
 			var snap *format.Snapshot
 			if snap, errs[i] = format.Decode(data); errs[i] == nil {
 				var sessions []session.Session
@@ -82,7 +85,7 @@ func (p *Project) searchRows(rows []format.Row, lower string, found func(i int, 
 }
 
 func having(all []passage, lower string) []passage {
-	return slices.DeleteFunc(all, func(p passage) bool { return !strings.Contains(strings.ToLower(p.text), lower) })
+	return slices.DeleteFunc(all, func(p passage) bool { return phrase.Find(strings.ToLower(p.text), lower) < 0 })
 }
 
 // grep keeps the rows that have text in their names, notes, tasks, memory or prompts.

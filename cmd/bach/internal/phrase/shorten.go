@@ -68,20 +68,3 @@ func tail(text string, size int) string {
 	}
 	return end
 }
-
-// Excerpt returns the words around the first place where text has lower, on one line.
-func Excerpt(text, lower string) string {
-	const before, after = 40, 80 // letters
-	// A letter may have another length in lower case, but it stays one letter.
-	folded, letters := strings.ToLower(text), []rune(text)
-	at := utf8.RuneCountInString(folded[:max(strings.Index(folded, lower), 0)])
-	from, to := max(at-before, 0), min(at+utf8.RuneCountInString(lower)+after, len(letters))
-	excerpt := strings.Join(strings.Fields(string(letters[from:to])), " ")
-	if from > 0 {
-		excerpt = "…" + excerpt
-	}
-	if to < len(letters) {
-		excerpt += "…"
-	}
-	return excerpt
-}
