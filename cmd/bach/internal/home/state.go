@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/tidwall/gjson"
@@ -120,11 +121,22 @@ func (h *Home) WriteState(s *session.State, stored []byte, ready func() error) (
 	return data, nil
 }
 
+// glanced holds the buffers of Glance: fresh memory for each project costs more than its file.
+var glanced = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 // Glance returns a state of only the latest few sessions, and the number of open
 // tasks, at a fraction of the cost of reading all.
 func (h *Home) Glance() (s session.State, open int) {
-	data, _ := os.ReadFile(h.StatePath())
-	data = bytes.TrimPrefix(data, bom)
+	f, err := os.Open(h.StatePath())
+	if err != nil {
+		return s, 0
+	}
+	defer f.Close()
+	buffer := glanced.Get().(*bytes.Buffer)
+	defer glanced.Put(buffer)
+	buffer.Reset()
+	buffer.ReadFrom(f)
+	data := bytes.TrimPrefix(buffer.Bytes(), bom)
 	gjson.GetBytes(data, "tasks").ForEach(func(_, task gjson.Result) bool {
 		if task.Get("status").Str != string(format.Done) {
 			open++
