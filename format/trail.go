@@ -16,6 +16,8 @@ type Entry struct {
 	Exit    int       `json:"exit,omitzero"`
 	Output  string    `json:"output,omitempty"`  // the few lines that explain the outcome
 	MidTurn bool      `json:"mid_turn,omitzero"` // typed while the agent was at work
+	// Gist is a command line that does what Text did, if Text is too shortened to be parsed.
+	Gist string `json:"gist,omitempty"`
 }
 
 // An EntryKind says what an entry records. Readers pass over ones they do not know.
@@ -30,7 +32,7 @@ const (
 	HostEntry       EntryKind = "host_command" // Text: typed for the host, not the model
 	ReplyEntry      EntryKind = "reply"        // Text
 	PlanEntry       EntryKind = "plan"         // Text, Outcome
-	CommandEntry    EntryKind = "command"      // Text, Outcome, Exit, Output
+	CommandEntry    EntryKind = "command"      // Text, Gist, Outcome, Exit, Output
 	CommitEntry     EntryKind = "commit"       // Commit, and its subject as Text
 	EditEntry       EntryKind = "edit"         // Path
 	ReadEntry       EntryKind = "read"         // Path

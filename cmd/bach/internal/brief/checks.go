@@ -14,10 +14,10 @@ import (
 // runAgain reports whether the check e is among later entries. A shell keeps its
 // directory, so two runs are in different ones only if both say so.
 func (d *draft) runAgain(e format.Entry, later []format.Entry) bool {
-	dir := func(e format.Entry) string { return path.Base(strings.TrimPrefix(trail.Dir(e.Text), d.Root)) }
-	check := trail.Check(e.Text)
+	dir := func(e format.Entry) string { return path.Base(strings.TrimPrefix(trail.Command(e).Dir(), d.Root)) }
+	check := trail.Check(e)
 	return slices.ContainsFunc(later, func(other format.Entry) bool {
-		return other.Kind == format.CommandEntry && other.Outcome != format.Unfinished && trail.Check(other.Text) == check &&
+		return other.Kind == format.CommandEntry && other.Outcome != format.Unfinished && trail.Check(other) == check &&
 			(dir(other) == dir(e) || dir(e) == "." || dir(other) == ".")
 	})
 }
@@ -47,7 +47,7 @@ func (d *draft) checks() {
 		if e.Kind != format.CommandEntry || len(told) == most {
 			continue
 		}
-		if trail.Check(e.Text) != "" && e.Outcome != format.Unfinished && !d.runAgain(e, told) {
+		if trail.Check(e) != "" && e.Outcome != format.Unfinished && !d.runAgain(e, told) {
 			since := "no edit since"
 			if len(edited) > 0 {
 				since = phrase.Count(len(edited), "file") + " edited since"
@@ -66,14 +66,14 @@ func (d *draft) checks() {
 			d.check(e, since, wants)
 			told, passedSince = append(told, e), passedSince || e.Outcome != format.Failed
 		}
-		written = written || trail.Writes(e.Text)
+		written = written || trail.Command(e).Writes()
 	}
 }
 
 func (d *draft) check(e format.Entry, since string, wants []want) {
 	command, result := d.command(e), phrase.Result(e)
 	if len(command) > 140 {
-		command = trail.Check(e.Text)
+		command = trail.Check(e)
 	}
 	switch e.Outcome {
 	case format.Succeeded:

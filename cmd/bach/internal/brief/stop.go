@@ -165,7 +165,7 @@ func (d *draft) step(s step, w worth, lastWords bool, age int) {
 	case e.Kind == format.RejectionEntry:
 		d.fact(needed, "The user rejected %s.", code(e.About, 160))
 	default:
-		if trail.Check(e.Text) != "" && !d.runAgain(e, d.work[s.at+1:]) { // its output is under Checks
+		if trail.Check(e) != "" && !d.runAgain(e, d.work[s.at+1:]) { // its output is under Checks
 			e.Output = ""
 		}
 		d.add(noKind, func(size int) string {

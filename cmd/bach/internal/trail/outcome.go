@@ -1,18 +1,21 @@
 package trail
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/shell"
 	"bach/format"
 )
 
 // Judge completes the entry of a command from its output, given the outcome that
 // its exit code claims. The output is masked with mask before any of it is kept.
 func Judge(e format.Entry, output string, mask func(string) string) format.Entry {
-	check := Check(e.Text) != ""
-	if check && e.Outcome == format.Succeeded && (hidesExit(e.Text) || endsInFailure(output)) {
+	line := shell.Parse(e.Text)
+	check := line.Check() != ""
+	if check && e.Outcome == format.Succeeded && (line.HidesExit() || endsInFailure(output)) {
 		e.Outcome = format.Unknown
 	}
 	if e.Outcome != format.Failed && (!check || e.Outcome != format.Unknown) {
@@ -181,3 +184,16 @@ func Commits(command, output string) (commits []format.Entry) {
 	}
 	return commits
 }
+
+// Command returns what the command line of e does.
+func Command(e format.Entry) shell.Line { return shell.Parse(cmp.Or(e.Gist, e.Text)) }
+
+// Check returns the tests, builds and linters that e ran, or "".
+func Check(e format.Entry) string {
+	if e.Kind != format.CommandEntry {
+		return ""
+	}
+	return Command(e).Check()
+}
+
+func among(list, word string) bool { return strings.Contains(list, " "+word+" ") }

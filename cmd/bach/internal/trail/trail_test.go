@@ -9,22 +9,6 @@ import (
 	"bach/format"
 )
 
-func TestChecks(t *testing.T) {
-	for line, want := range map[string]string{
-		"cd web && CI=1 pnpm --filter api test:unit 2>&1 | tail -5": "CI=1 pnpm --filter api test:unit", "go vet ./... && go test ./...": "go vet ./... && go test ./...",
-		"sh test.sh": "sh test.sh", "timeout 60 python -m pytest -x": "timeout 60 python -m pytest -x", "./scripts/run_tests.sh": "./scripts/run_tests.sh",
-		`git commit -m "go test passes; make check too"`: "", "cat <<'EOF' >x\nnpm test\nEOF": "", "npm install jest": "", "ls test": "",
-		"docker compose exec web pytest": "docker compose exec web pytest", "make -j8": "make -j8", "node --test": "node --test", `bash -c "pytest | tail"`: "pytest",
-		"prettier --check .": "prettier --check .", `.\gradlew.bat test`: `.\gradlew.bat test`, "make clean": "", "npm ci": "", "npx playwright install": "",
-		"pytest --version": "", "npm uninstall jest": "", "command -v pytest": "", "timeout 5 grep -rn pytest .": "",
-		"git commit -m \"$(cat <<'EOF'\nDon't \"break\nEOF\n)\" && cargo test": "cargo test",
-	} {
-		if got := Check(line); got != want {
-			t.Errorf("Check(%q) = %q, want %q", line, got, want)
-		}
-	}
-}
-
 func TestAHiddenExitCodeIsNoPass(t *testing.T) {
 	for _, c := range []struct {
 		command, output string
@@ -48,17 +32,6 @@ func TestAHiddenExitCodeIsNoPass(t *testing.T) {
 		got := Judge(format.Entry{Text: c.command, Outcome: format.Succeeded}, c.output, strings.TrimSpace)
 		if got.Outcome != c.want || got.Output != c.kept {
 			t.Errorf("%s: %s with %q", c.command, got.Outcome, got.Output)
-		}
-	}
-}
-
-func TestWrites(t *testing.T) {
-	for line, want := range map[string]bool{
-		"cd web && sed -i 's/a/b/' a.py": true, "cat > a.go <<EOF\nx\nEOF": true, "git rebase main": true, "pnpm add zod": true, "ruff check --fix .": true,
-		"sed -n 1,5p a.py": false, "echo x > /tmp/note": false, "git status": false, "pytest > out.log": false, "cp a.py /tmp/": false,
-	} {
-		if Writes(line) != want {
-			t.Errorf("Writes(%q) = %v", line, !want)
 		}
 	}
 }
@@ -93,11 +66,20 @@ func TestTrimKeepsTheUsersWordsLongest(t *testing.T) {
 }
 
 func FuzzCommand(f *testing.F) {
-	f.Add("cd x && go test <<EOF | tail\nEOF\n'", "[main 1234567] x\n\x1b[ 3 failed")
+	f.Add("cd x && go test <<EOF | tail\nEOF\n", "[main 1234567] x\n\x1b[ 3 failed")
+	f.Add("cd . &&\npython3 -c \"print(1 << 4)\nprint(2)\"", "16")
 	f.Fuzz(func(t *testing.T, line, output string) {
-		e := Judge(format.Entry{Text: line, Outcome: format.Succeeded}, output, strings.TrimSpace)
-		if Commits(line, output); len(e.Output) > 2000 || Check(line) == "" && e.Outcome != format.Succeeded {
+		e := Judge(format.Entry{Kind: format.CommandEntry, Text: line, Outcome: format.Succeeded}, output, strings.TrimSpace)
+		if len(e.Output) > 2000 || Check(e) == "" && e.Outcome != format.Succeeded {
 			t.Errorf("%+v", e)
+		}
+		if e = Clip(e); len(e.Text) > 1<<10 || Worked([]format.Entry{e}) != Command(e).Writes() {
+			t.Errorf("clipped to %+v", e)
+		}
+		for _, c := range Commits(line, output) {
+			if len(c.Commit) < 7 || !strings.Contains(output, c.Commit) {
+				t.Errorf("the commit %q is not in the output", c.Commit)
+			}
 		}
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/shell"
 	"bach/format"
 )
 
@@ -12,7 +13,7 @@ import (
 func Size(e format.Entry) int {
 	const keys, eachKey = 110, 25 // with their indentation
 	size := keys
-	for _, text := range [...]string{e.Text, e.About, e.Path, e.Commit, string(e.Outcome), e.Output} {
+	for _, text := range [...]string{e.Text, e.About, e.Path, e.Commit, string(e.Outcome), e.Output, e.Gist} {
 		if text != "" {
 			size += eachKey + len(text)
 		}
@@ -113,8 +114,8 @@ func (t *Trail) worth() []int {
 			worth[i] = latest(key{it.Kind, it.Path}, lasting, spent)
 		case it.Kind == format.ReadEntry:
 			worth[i] = latest(key{it.Kind, it.Path}, routine, spent)
-		case it.Kind == format.CommandEntry && Check(it.Text) != "":
-			worth[i] = latest(key{it.Kind, Check(it.Text)}, lasting, routine)
+		case Check(it.Entry) != "":
+			worth[i] = latest(key{it.Kind, Check(it.Entry)}, lasting, routine)
 		default:
 			worth[i] = routine
 		}
@@ -142,6 +143,9 @@ func Clip(e format.Entry) format.Entry {
 		limit = 6 << 10
 	case format.CommandEntry, format.CommitEntry, format.StopEntry:
 		limit = 1 << 10
+	}
+	if e.Kind == format.CommandEntry && len(e.Text) > limit {
+		e.Gist = shell.Parse(e.Text).Gist()
 	}
 	e.Text, e.About = strings.Clone(phrase.Shorten(e.Text, limit)), strings.Clone(phrase.Shorten(e.About, 1<<10))
 	e.Path, e.Commit, e.Output = strings.Clone(e.Path), strings.Clone(e.Commit), strings.Clone(e.Output)

@@ -92,7 +92,7 @@ func Asks(prompt string) bool { return strings.ContainsAny(prompt, "?？؟¿") }
 // Worked reports whether a session changed or planned anything.
 func Worked(entries []format.Entry) bool {
 	return slices.ContainsFunc(entries, func(e format.Entry) bool {
-		return e.Kind == format.EditEntry || e.Kind == format.CommitEntry || e.Kind == format.PlanEntry || e.Kind == format.CommandEntry && Writes(e.Text)
+		return e.Kind == format.EditEntry || e.Kind == format.CommitEntry || e.Kind == format.PlanEntry || e.Kind == format.CommandEntry && Command(e).Writes()
 	})
 }
 

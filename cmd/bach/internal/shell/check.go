@@ -1,4 +1,4 @@
-package trail
+package shell
 
 import (
 	"path"
@@ -14,7 +14,7 @@ const (
 	runners = " astro bash bazel black bun bundle bunx cabal cargo cmake composer dart deno dotnet dune flutter go gradle gradlew hatch just lein make mise " +
 		"mix mvn mvnw next node npm npx nx pdm php pipenv pnpm poetry prettier python python3 rails rake sbt sh stack swift task turbo uv uvx vite yarn zig "
 	// wrappers run some later word, and readers never do.
-	wrappers = " ! command do doppler else env exec nice nohup sudo then time timeout xvfb-run "
+	wrappers = " command doppler env exec nice nohup sudo time timeout xvfb-run "
 	readers  = " -v cat echo find grep ls rg tail which "
 	goals    = " analyze build check checks ci clippy compile credo dialyzer e2e lint nextest precommit spec test tests typecheck validate verify vet "
 	// errands are what a checker or runner does other than check.
@@ -27,15 +27,12 @@ func namesGoal(word string) bool {
 		func(part string) bool { return among(goals, part) })
 }
 
-func isCheck(command string) bool {
-	words := strings.Fields(strings.Trim(command, " \t(){}"))
-	for wrapped := false; len(words) > 0; words = words[1:] {
-		program := path.Base(strings.ReplaceAll(words[0], `\`, "/"))
-		if among(" .exe .bat .cmd ", path.Ext(program)) {
-			program = strings.TrimSuffix(program, path.Ext(program))
-		}
+func (c Command) isCheck() bool {
+	inContainer := slices.Contains(c.Words, "exec") || slices.Contains(c.Words, "run")
+	for words, wrapped := c.Words, false; len(words) > 0; words = words[1:] {
+		program := program(words[0])
 		switch {
-		case among(wrappers, program), among(" docker docker-compose podman kubectl ", program) && containsAny(command, " exec ", " run "):
+		case among(wrappers, program), among(" docker docker-compose podman kubectl ", program) && inContainer:
 			wrapped = true
 		case among(readers, program):
 			return false
@@ -43,7 +40,7 @@ func isCheck(command string) bool {
 			return len(words) == 1 || !among(errands, words[1])
 		case among(runners, program):
 			return runsCheck(program, words[1:])
-		case !wrapped && !strings.Contains(words[0], "="):
+		case !wrapped:
 			return strings.Contains(words[0], "/") && namesGoal(program)
 		}
 	}
@@ -57,32 +54,27 @@ func runsCheck(runner string, args []string) bool {
 			return false
 		case among(checkers, path.Base(word)):
 			return i+1 == len(args) || !among(errands, args[i+1])
-		case word == "--test", word == "--check", word[0] != '-' && namesGoal(word):
+		case word == "--test", word == "--check", !strings.HasPrefix(word, "-") && namesGoal(word):
 			return true
 		}
 	}
-	return runner == "make" && !slices.ContainsFunc(args, func(word string) bool { return word[0] > '9' })
+	// A make with nothing but flags and numbers builds its default goal.
+	return runner == "make" && !slices.ContainsFunc(args, func(word string) bool { return word >= ":" })
 }
 
-// Check returns the tests, builds and linters that a command line runs, without
-// their redirections, or "". Two runs of one check give the same text.
-func Check(line string) string {
+// Check returns the tests, builds and linters that the line runs, or "". Two runs of
+// one check give the same text.
+func (line Line) Check() string {
 	var checks []string
-	for _, s := range script(line) {
-		if isCheck(s.text) {
-			words := slices.DeleteFunc(strings.Fields(s.text), func(word string) bool { return strings.HasPrefix(strings.TrimLeft(word, "12&"), ">") })
-			checks = append(checks, strings.Join(words, " "))
+	for _, c := range line {
+		if c.isCheck() {
+			checks = append(checks, c.Text)
 		}
 	}
 	return strings.Join(checks, " && ")
 }
 
-// hidesExit reports whether a check in line could fail and leave it exiting with 0.
-func hidesExit(line string) bool {
-	all := script(line)
-	first := slices.IndexFunc(all, func(s step) bool { return isCheck(s.text) })
-	return first >= 0 && (all[len(all)-1].then == "&" || strings.HasPrefix(strings.TrimSpace(all[first].text), "! ") ||
-		slices.ContainsFunc(all[first:len(all)-1], func(s step) bool {
-			return s.then != "&&" && (s.then != "|" || !strings.Contains(line, "pipefail"))
-		}))
+// HidesExit reports whether a check could fail and leave the line exiting with 0.
+func (line Line) HidesExit() bool {
+	return slices.ContainsFunc(line, func(c Command) bool { return c.Hidden && c.isCheck() })
 }

@@ -1,0 +1,37 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+)
+
+// Writes reports whether the line plainly changes a project's files.
+func (line Line) Writes() bool { return slices.ContainsFunc(line, Command.writes) }
+
+func (c Command) writes() bool {
+	args := c.Words[1:]
+	if len(args) == 0 && len(c.Outputs) == 0 {
+		return false
+	}
+	first := ""
+	if len(args) > 0 {
+		first = args[0]
+	}
+	switch name := program(c.Words[0]); {
+	case name == "sed", name == "perl":
+		return slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-i") || strings.HasPrefix(arg, "-pi") })
+	case name == "git":
+		return among(" am apply cherry-pick merge mv pull rebase restore revert rm ", first)
+	case among(" cp mv patch ", name):
+		return inProject(c.Words[len(c.Words)-1])
+	case among(" cat echo printf ", name):
+		return slices.ContainsFunc(c.Outputs, inProject)
+	case among(" bun cargo go npm pnpm poetry uv yarn ", name) && among(" add get remove uninstall update upgrade ", first):
+		return true
+	}
+	return slices.Contains(args, "--write") || slices.Contains(args, "--fix")
+}
+
+func inProject(path string) bool {
+	return !strings.HasPrefix(path, "/tmp") && !strings.HasPrefix(path, "/dev/")
+}
