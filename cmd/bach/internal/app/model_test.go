@@ -36,6 +36,8 @@ func put(text string, path ...string) {
 func newMachine(dir string, linked bool, prefix string) *machine {
 	m := &machine{[]string{filepath.Join(dir, "main")}, map[string]bool{}}
 	m.checkOut("main")
+	put("", m.trees[0], ".git", "objects", "none")
+	put("", m.trees[0], ".git", "refs", "none")
 	for _, branch := range branches[1:] {
 		if root, admin := filepath.Join(dir, branch), filepath.Join(m.trees[0], ".git", "worktrees", prefix+branch); linked {
 			put("gitdir: "+admin, root, ".git")

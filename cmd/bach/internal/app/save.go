@@ -6,9 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 	"unicode/utf8"
 
+	"bach/cmd/bach/internal/parallel"
 	"bach/cmd/bach/internal/session"
 	"bach/format"
 )
@@ -142,11 +142,13 @@ func (t *tx) save(h format.Header, x *session.Session, how carrying) (*format.Ro
 	x.Tokens = cmp.Or(h.Tokens, x.Tokens)
 	h = t.sign(h, x)
 	// The trails are read while git is at work. Neither touches what the other does.
-	var reading sync.WaitGroup
-	reading.Go(func() { t.state.Story("", t.Branch(), t.trail) })
+	read := parallel.Go(func() error {
+		t.state.Story("", t.Branch(), t.trail)
+		return nil
+	})
 	t.refreshFiles(h.Trigger == format.OnRecovery)
 	changes, id, err := t.takeEdits(how)
-	if reading.Wait(); err != nil {
+	if err := cmp.Or(read(), err); err != nil {
 		return nil, err
 	}
 	snap := t.state.Snapshot(h, t.trail)
@@ -158,9 +160,7 @@ func (t *tx) save(h format.Header, x *session.Session, how carrying) (*format.Ro
 		return nil, err
 	}
 	if t.endsWithSave {
-		written := make(chan error, 1)
-		go func() { written <- st.Put(packed) }()
-		t.written = sync.OnceValue(func() error { return <-written })
+		t.written = parallel.Go(func() error { return st.Put(packed) })
 	} else if err := st.Put(packed); err != nil {
 		return nil, err
 	}

@@ -127,11 +127,7 @@ func (t *tx) store() (_ *store.Store, err error) {
 }
 
 func (t *tx) close() {
-	if t.written(); t.listed != nil {
-		if draft, err := t.listed(); err == nil {
-			draft.Close()
-		}
-	}
+	t.written()
 	if t.opened != nil {
 		t.opened.Close()
 		t.opened = nil

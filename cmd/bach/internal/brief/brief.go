@@ -28,6 +28,7 @@ type Facts struct {
 	Viewer   string // the session that it is for
 	Lead     string // the session to tell of, if it is not to be the latest
 	Newcomer bool   // the viewer is briefed with a prompt, and is told only of other sessions
+	AsPrompt bool   // the briefing is to be typed or pasted into a host
 	Occasion session.Occasion
 	Now      format.Time
 	Root     string // of the project
@@ -136,5 +137,8 @@ func Write(b Facts, budget int) string {
 	d.notes()
 	d.checks()
 	d.background()
+	if b.AsPrompt {
+		d.escape(phrase.Unmentioned)
+	}
 	return d.layout(budget)
 }

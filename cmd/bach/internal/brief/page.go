@@ -93,6 +93,15 @@ func (p *page) hide(k kind, n int) {
 	p.hidden[k] += n
 }
 
+// escape passes all that the page is going to say through a function.
+func (p *page) escape(with func(string) string) {
+	p.closing = with(p.closing)
+	for _, b := range p.blocks {
+		write := b.write
+		b.write = func(size int) string { return with(write(size)) }
+	}
+}
+
 // layout grants the wants in the order of their worth, as far as they fit.
 func (p *page) layout(budget int) string {
 	if len(p.blocks)+len(p.hidden) == 0 {

@@ -4,6 +4,8 @@ import (
 	"os"
 	"os/exec"
 	"time"
+
+	"bach/cmd/bach/internal/parallel"
 )
 
 // detach starts a bach command that may outlive this process, and does not hold its
@@ -14,10 +16,8 @@ func detach(wait time.Duration, args ...string) bool {
 	if cmd.SysProcAttr = ownSession(); err != nil || cmd.Start() != nil || wait == 0 {
 		return false
 	}
-	ended := make(chan error, 1)
-	go func() { ended <- cmd.Wait() }()
 	select {
-	case <-ended:
+	case <-parallel.Start(cmd.Wait):
 		return true
 	case <-time.After(wait):
 		return false

@@ -14,6 +14,7 @@ import (
 	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/hosts"
+	"bach/cmd/bach/internal/parallel"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/secret"
 	"bach/cmd/bach/internal/session"
@@ -56,15 +57,18 @@ func runHook(args []string) {
 	finish := func(answer string) {
 		once.Do(func() {
 			os.Stdout.WriteString(answer)
-			r.report()
+			parallel.Guard(func() error { // there is nowhere left to tell of its failure
+				r.report()
+				return nil
+			})
 		})
 	}
 	if os.Getenv("BACH_OFF") == "1" {
 		finish(host.Silence)
 		return
 	}
-	time.AfterFunc(hookLimit, func() {
-		time.AfterFunc(hookReport, func() { os.Exit(exitDone) })
+	parallel.After(hookLimit, func() {
+		parallel.After(hookReport, func() { os.Exit(exitDone) })
 		r.problem(fmt.Sprintf("gave up after %v, waiting for its input or for the disk", hookLimit))
 		r.keepEvent()
 		finish(host.Silence)
@@ -74,13 +78,10 @@ func runHook(args []string) {
 }
 
 func (r *hookRun) handle(args []string) (answer string) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			answer = host.Silence
-			r.problem(fmt.Sprint("panic: ", cause))
-		}
-	}()
-	answer, err := r.answer(args)
+	err := parallel.Guard(func() (err error) {
+		answer, err = r.answer(args)
+		return err
+	})
 	if err != nil {
 		r.problem(err.Error())
 	}

@@ -78,6 +78,7 @@ func (c *resume) run(a *call, p *app.Project) error {
 		return err
 	}
 	lead := facts.Story.Lead()
+	facts.AsPrompt = true
 	r := resumed{Briefing: brief.Write(*facts, brief.FullBudget), Session: lead.ID, Host: lead.Host}
 	if c.In == "" || missing != nil {
 		if err := result(a, r, func(page *render.Page) { page.WriteString(r.Briefing) }); err != nil || c.In == "" {

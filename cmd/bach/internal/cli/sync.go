@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/parallel"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/render"
 )
@@ -93,7 +94,7 @@ func (c *syncFolder) stop(a *call, p *app.Project) error {
 
 // exchange is the child that does a hook's sync. It gives up on a folder that hangs.
 func (a *call) exchange(dir string) error {
-	time.AfterFunc(5*time.Minute, func() { os.Exit(exitFailed) })
+	parallel.After(5*time.Minute, func() { os.Exit(exitFailed) })
 	a.Dir = dir
 	p, err := a.project(true)
 	if err == nil {

@@ -7,8 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/sync/errgroup"
-
+	"bach/cmd/bach/internal/parallel"
 	"bach/cmd/bach/internal/secret"
 	"bach/format"
 )
@@ -38,21 +37,16 @@ func (d *Draft) diff(terms Terms) error {
 	if err != nil {
 		return err
 	}
-	defer func() { d.clearing.Go(s.close) }()
+	defer s.close()
 	if _, err := s.git(present.String(), "update-index", "--add", "--remove", "-z", "--stdin"); err != nil {
 		return err
 	}
 	patched, err := s.changes(true)
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
 	found := make([]bool, len(patched))
-	for i, c := range patched {
-		group.Go(func() error {
-			found[i] = addsSecret(c.Patch)
-			return nil
-		})
-	}
-	group.Wait()
+	err = cmp.Or(err, parallel.Each(len(patched), runtime.GOMAXPROCS(0), func(i int) error {
+		found[i] = addsSecret(patched[i].Patch)
+		return nil
+	}))
 	for i, c := range patched {
 		d.secret[c.Path] = found[i]
 	}

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"bach/cmd/bach/internal/redact"
@@ -20,11 +19,10 @@ import (
 
 // A Draft is a work tree's uncommitted edits, listed but not yet turned into patches.
 type Draft struct {
-	tree     worktree.Tree
-	changes  format.Changes
-	clearing *sync.WaitGroup  // of scratch repositories
-	secret   map[string]bool  // the files that add one
-	weight   map[string]int64 // the bytes that each file takes, as far as that is known
+	tree    worktree.Tree
+	changes format.Changes
+	secret  map[string]bool  // the files that add one
+	weight  map[string]int64 // the bytes that each file takes, as far as that is known
 }
 
 // List looks at the files that git's status has as changed.
@@ -40,7 +38,7 @@ func List(t worktree.Tree, status worktree.Status) (*Draft, error) {
 		return nil, err
 	}
 	defer root.Close()
-	d := &Draft{tree: t, changes: format.Changes{Base: status.Git.Head}, clearing: new(sync.WaitGroup), weight: map[string]int64{}}
+	d := &Draft{tree: t, changes: format.Changes{Base: status.Git.Head}, weight: map[string]int64{}}
 	prefix, _ := filepath.Rel(t.GitRoot, t.Root)
 	full := func(name string) string { return path.Join(filepath.ToSlash(prefix), name) }
 	for _, name := range status.Nested {
@@ -86,9 +84,6 @@ func (d *Draft) ID() string {
 	return format.Sum(fmt.Appendf(nil, "%q %q", d.changes.Base, d.changes.Files)).String()[:16]
 }
 
-// Close waits until all that Take has left behind is cleared away.
-func (d *Draft) Close() { d.clearing.Wait() }
-
 // Terms say what may be carried.
 type Terms struct {
 	Room  int64
@@ -101,8 +96,11 @@ type Terms struct {
 
 // Take makes the patches.
 func (d *Draft) Take(terms Terms) (*format.Changes, error) {
-	taken := &Draft{d.tree, d.changes, d.clearing, map[string]bool{}, maps.Clone(d.weight)}
+	taken := &Draft{d.tree, d.changes, map[string]bool{}, maps.Clone(d.weight)}
 	taken.changes.Files, taken.changes.LeftOut = slices.Clone(d.changes.Files), slices.Clone(d.changes.LeftOut)
+	if err := taken.leaveOutFiltered(terms.Limit); err != nil {
+		return nil, err
+	}
 	if err := taken.fit(terms); err != nil {
 		return nil, err
 	}
@@ -161,4 +159,30 @@ func Absent(t worktree.Tree, changes *format.Changes) (paths []string) {
 		}
 	}
 	return paths
+}
+
+// leaveOutFiltered keeps back the files that git would pass through a filter, which
+// may be what encrypts them. LFS only stores them elsewhere.
+func (d *Draft) leaveOutFiltered(limit time.Duration) error {
+	var names strings.Builder
+	for _, c := range d.changes.Files {
+		if !c.Deleted() {
+			names.WriteString(c.Path + "\x00")
+		}
+	}
+	if names.Len() == 0 {
+		return nil
+	}
+	top := d.tree
+	top.Root = top.GitRoot
+	out, err := top.Git(worktree.Run{Limit: limit, Stdin: names.String()}, "check-attr", "-z", "--stdin", "filter")
+	filtered := map[string]bool{}
+	for answer := range slices.Chunk(strings.Split(out, "\x00"), 3) { // a path, the attribute, its value
+		if len(answer) == 3 && !slices.Contains([]string{"unspecified", "unset", "lfs"}, answer[2]) {
+			filtered[answer[0]] = true
+			d.leaveOut(answer[0], "git passes it through the filter "+answer[2]+", which may encrypt it")
+		}
+	}
+	d.changes.Files = slices.DeleteFunc(d.changes.Files, func(c format.Change) bool { return filtered[c.Path] })
+	return err
 }

@@ -2,6 +2,7 @@ package home
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -80,7 +81,8 @@ func (h *Home) ReadState() (*session.State, []byte, error) {
 	}
 	if masked, within := h.Rules.Local(text); err == nil && len(within) > 0 {
 		saved := !s.Changed()
-		if s = new(session.State); json.Unmarshal(masked, s) == nil && s.Complete() == nil && saved {
+		s = new(session.State)
+		if err = cmp.Or(json.Unmarshal(masked, s), s.Complete()); err == nil && saved {
 			s.Resaved()
 		}
 	}

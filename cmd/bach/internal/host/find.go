@@ -10,13 +10,13 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
+	"bach/cmd/bach/internal/parallel"
 	"bach/cmd/bach/internal/trail"
 	"bach/format"
 )
@@ -74,17 +74,13 @@ func DirsFor(dir, root string) []string {
 func (h *Host) Find(root string, ours func(dir string) bool, skip func(path string, err error)) (found []Found, where string) {
 	all, where := h.Transcripts(root)
 	errs := make([]error, len(all))
-	var group sync.WaitGroup
-	for first, workers := 0, min(runtime.GOMAXPROCS(0), len(all)); first < workers; first++ {
-		group.Go(func() {
-			for i := first; i < len(all); i += workers {
-				if all[i].Host = h; all[i].ID == "" || all[i].Dir == "" {
-					errs[i] = all[i].readHead()
-				}
-			}
-		})
-	}
-	group.Wait()
+	parallel.Each(len(all), runtime.GOMAXPROCS(0), func(i int) error { // the errors are in errs
+		all[i].Host = h
+		if all[i].ID == "" || all[i].Dir == "" {
+			errs[i] = parallel.Guard(all[i].readHead)
+		}
+		return nil
+	})
 	for i, f := range all {
 		if errors.Is(errs[i], fs.ErrNotExist) && f.ID != "" || errors.Is(errs[i], syscall.ENOTDIR) { // a session's folder without a transcript
 			continue

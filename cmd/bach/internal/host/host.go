@@ -125,6 +125,11 @@ func PromptLast(prompt string, args []string) []string {
 	return append(slices.Clip(args), "--", prompt) // or a flag that takes a list would take it too
 }
 
+// Interactive is the Launch of a host that takes the prompt with -i.
+func Interactive(prompt string, args []string) []string {
+	return append(slices.Clip(args), "-i", prompt)
+}
+
 // A Hook is an event that bach understands.
 type Hook struct {
 	Event   string

@@ -178,3 +178,11 @@ const (
 
 // CarryOn is the request that goes with a briefing to a host that bach starts.
 const CarryOn = "Carry on from where the work stopped."
+
+// Unmentioned returns text that can be a host's prompt. Claude Code, Gemini CLI and
+// others read the file that an @ names, without asking, unless a backslash precedes it.
+func Unmentioned(text string) string {
+	return mention.Replace(text)
+}
+
+var mention = strings.NewReplacer(`\@`, `\@`, "@", `\@`)

@@ -17,7 +17,9 @@ const (
 	storedKeys = " id uid session_id host host_id origin status priority snapshot_type trigger kind outcome source at " +
 		"parent merged was context_hash sha256 settled line head commit continues waits_for mode blob base edits_id "
 	// localKeys occur only in the files that stay on one machine.
-	localKeys = " saved_digest apart applied unpaired briefing_owed occasion transcript dir event ref turn key from via blocks edits_waiting edits_applied "
+	localKeys = " saved_digest apart applied unpaired briefing_owed occasion transcript dir event ref turn key from via blocks edits_waiting edits_applied statuses last_reached "
+	// fixedObjects have keys of any name, and no free text.
+	fixedObjects = " hooks_fired memory "
 )
 
 // Object applies the rules to a snapshot or a row, and returns where they matched
@@ -65,7 +67,7 @@ func (rules Rules) walk(data []byte, fixed string) (out []byte, places []string)
 			*key = string(raw[1 : len(raw)-1])
 			continue
 		}
-		if len(raw) < MinText+2 || strings.HasSuffix(*key, "_at") || strings.Contains(fixed, " "+*key+" ") && *key != "" {
+		if len(raw) < MinText+2 || isFixed(keys, fixed) {
 			continue
 		}
 		if masked, changed := rules.value(*key, raw); changed {
@@ -74,6 +76,13 @@ func (rules Rules) walk(data []byte, fixed string) (out []byte, places []string)
 			places = append(places, string(dec.StackPointer()))
 		}
 	}
+}
+
+// isFixed reports whether the string below these keys is no free text.
+func isFixed(keys []string, fixed string) bool {
+	among := func(list, key string) bool { return key != "" && strings.Contains(list, " "+key+" ") }
+	key := keys[len(keys)-1]
+	return strings.HasSuffix(key, "_at") || among(fixed, key) || slices.ContainsFunc(keys, func(outer string) bool { return among(fixedObjects, outer) })
 }
 
 // finish takes what follows the last token as plain text, which it is in a damaged file.

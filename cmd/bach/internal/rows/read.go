@@ -6,6 +6,7 @@
 package rows
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -15,10 +16,10 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"bach/cmd/bach/internal/parallel"
 	"bach/cmd/bach/internal/store"
 	"bach/format"
 )
@@ -51,36 +52,52 @@ type Batch struct {
 	Others  []string // the first few of those types
 }
 
+func (b *Batch) count(r result) {
+	if r.held {
+		b.Held++
+	}
+	if r.other != "" {
+		b.Skipped++
+		if len(b.Others) < 5 && !slices.Contains(b.Others, r.other) {
+			b.Others = append(b.Others, r.other)
+		}
+	}
+}
+
 // Read reads an array of rows, one row, or JSON Lines. If any row is bad, the
 // error names the first such row.
 func Read(input io.Reader, opts Options) (b Batch, err error) {
+	type numbered struct {
+		n   int
+		raw jsontext.Value
+	}
 	var (
-		group        errgroup.Group
 		mu           sync.Mutex
 		count, first int // rows so far, and the first bad one
 		bad          error
 	)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	limited := &io.LimitedReader{R: input, N: MaxInput + 1}
-	err = split(limited, func(raw jsontext.Value) bool {
-		count++
-		n := count
-		group.Go(func() error {
-			r := convert(raw, opts)
-			mu.Lock()
-			defer mu.Unlock()
-			switch {
-			case r.err != nil && (bad == nil || n < first):
-				first, bad = n, fmt.Errorf("row %d%s: %w", n, r.label, r.err)
-			case r.other != "":
-				if b.Skipped++; len(b.Others) < 5 && !slices.Contains(b.Others, r.other) {
-					b.Others = append(b.Others, r.other)
+	queue := make(chan numbered, runtime.GOMAXPROCS(0))
+	converted := parallel.Go(func() error {
+		return parallel.Workers(runtime.GOMAXPROCS(0), func() error {
+			for row := range queue {
+				var r result
+				if err := parallel.Guard(func() error { r = convert(row.raw, opts); return nil }); err != nil {
+					r.err = err
 				}
-			case r.held:
-				b.Held++
+				mu.Lock()
+				if r.err != nil && (bad == nil || row.n < first) {
+					first, bad = row.n, fmt.Errorf("row %d%s: %w", row.n, r.label, r.err)
+				}
+				b.count(r)
+				mu.Unlock()
 			}
 			return nil
 		})
+	})
+	limited := &io.LimitedReader{R: input, N: MaxInput + 1}
+	err = split(limited, func(raw jsontext.Value) bool {
+		count++
+		queue <- numbered{count, raw}
 		if opts.Progress != nil {
 			opts.Progress("Reading rows", count, 0)
 		}
@@ -88,7 +105,8 @@ func Read(input io.Reader, opts Options) (b Batch, err error) {
 		defer mu.Unlock()
 		return bad == nil
 	})
-	group.Wait()
+	close(queue)
+	err = cmp.Or(converted(), err)
 	switch slices.Sort(b.Others); {
 	case limited.N == 0:
 		return Batch{}, errTooLarge

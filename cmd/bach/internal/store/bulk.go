@@ -4,10 +4,9 @@ import (
 	"errors"
 	"runtime"
 	"sync"
-	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
+	"bach/cmd/bach/internal/parallel"
 )
 
 // writers is how many files are written at once. The file system flushes them
@@ -37,31 +36,19 @@ func (o Options) write(doing string, n int, do func(i int) error) error {
 
 // each stops at the first error or at the deadline, and reports progress.
 func (o Options) each(doing string, n, workers int, do func(i int) error) error {
-	var (
-		group errgroup.Group
-		next  atomic.Int64
-		mu    sync.Mutex
-		done  int
-	)
-	for range min(workers, n) {
-		group.Go(func() error {
-			defer next.Store(int64(n))
-			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-				if !o.Deadline.IsZero() && time.Now().After(o.Deadline) {
-					return ErrNoTime
-				}
-				if err := do(i); err != nil {
-					return err
-				}
-				if o.Progress != nil {
-					mu.Lock()
-					done++
-					o.Progress(doing, done, n)
-					mu.Unlock()
-				}
-			}
-			return nil
-		})
-	}
-	return group.Wait()
+	var mu sync.Mutex
+	done := 0
+	return parallel.Each(n, workers, func(i int) error {
+		if !o.Deadline.IsZero() && time.Now().After(o.Deadline) {
+			return ErrNoTime
+		}
+		if err := do(i); err != nil || o.Progress == nil {
+			return err
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		done++
+		o.Progress(doing, done, n)
+		return nil
+	})
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"fmt"
 
+	"bach/cmd/bach/internal/parallel"
 	"bach/cmd/bach/internal/redact"
 	"bach/format"
 	"bach/index"
@@ -91,10 +92,9 @@ func (s *Store) PackNext(snap *format.Snapshot) (Packed, error) {
 // putOwn writes one object and its ID. The two are flushed together, but the ID
 // is there first, or an object left by a crash would pass for an arrival.
 func (s *Store) putOwn(p Packed) error {
-	recorded := make(chan error, 1)
-	go func() { recorded <- s.opts.Disk.Append(s.idsPath(), appendLine(nil, p.Row.ID, p.Row.Hash)) }()
+	recorded := parallel.Go(func() error { return s.opts.Disk.Append(s.idsPath(), appendLine(nil, p.Row.ID, p.Row.Hash)) })
 	staged, err := s.objects.Stage(s.opts.Disk.Batch(), p.object)
-	if err := <-recorded; err != nil {
+	if err := recorded(); err != nil {
 		staged.Discard()
 		return fmt.Errorf("record ID: %w", err)
 	}

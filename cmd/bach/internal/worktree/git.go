@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"bach/cmd/bach/internal/parallel"
 	"bach/format"
 )
 
@@ -110,16 +111,10 @@ func (t Tree) start(r Run, args []string) (wait func() (string, error)) {
 		cmd.Stdin = strings.NewReader(r.Stdin)
 	}
 	cmd.WaitDelay = 50 * time.Millisecond // a child of git may keep the pipe open
-	done := make(chan error, 1)
-	if err := cmd.Start(); err != nil {
-		done <- err
-	} else {
-		// Waiting starts now, or a long wait for a lock would count as git's.
-		go func() { done <- cmd.Wait() }()
-	}
+	ended := parallel.Go(cmd.Run)         // now, or a long wait for a lock would count as git's
 	return func() (string, error) {
 		defer cancel()
-		if err := <-done; err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		if err := ended(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 			return "", fmt.Errorf("git %s: %w", strings.TrimSpace(args[0]+" "+complaint.String()), cmp.Or(ctx.Err(), err))
 		}
 		return out.String(), nil

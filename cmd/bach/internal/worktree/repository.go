@@ -30,11 +30,24 @@ func Upward(dir string) iter.Seq[string] {
 // Enclosing returns the root of the git work tree that holds dir, or "".
 func Enclosing(dir string) string {
 	for dir := range Upward(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+		if isRepository(dir) {
 			return dir
 		}
 	}
 	return ""
+}
+
+// isRepository asks what git does: whether .git leads to a HEAD, objects and refs.
+func isRepository(dir string) bool {
+	has := func(dir, name string) bool {
+		_, err := os.Lstat(filepath.Join(dir, name))
+		return err == nil
+	}
+	if !has(dir, ".git") {
+		return false
+	}
+	common := CommonDir(dir)
+	return has(gitDir(dir), "HEAD") && has(common, "objects") && has(common, "refs")
 }
 
 // CommonDir returns the directory that all work trees of a repository share.

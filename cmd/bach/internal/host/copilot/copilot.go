@@ -4,7 +4,6 @@ package copilot
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -23,7 +22,7 @@ func Host() *host.Host {
 	h := &host.Host{
 		Name: "copilot", Title: "Copilot CLI",
 		Folder: folder,
-		Launch: func(prompt string, args []string) []string { return append(slices.Clip(args), "-i", prompt) },
+		Launch: host.Interactive,
 		Setup: host.Setup{
 			File: ".github/hooks/bach.json", GlobalFile: "hooks/bach.json",
 			SharedFile: ".github/copilot/settings.json", Off: "disableAllHooks=true",

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -21,7 +20,7 @@ func Host() *host.Host {
 	const milliseconds = 10_000
 	return &host.Host{
 		Name: "gemini", Title: "Gemini CLI",
-		Folder: folder, Launch: launch,
+		Folder: folder, Launch: host.Interactive,
 		Setup: host.Setup{
 			File: ".gemini/settings.json", GlobalFile: "settings.json", Comments: true, Off: "hooksConfig.enabled=false",
 			Approval: "Gemini CLI runs them once you trust this folder, after a warning the first time.\n" +
@@ -45,11 +44,6 @@ func Host() *host.Host {
 }
 
 func folder() string { return filepath.Join(host.FolderOf("GEMINI_CLI_HOME"), ".gemini") }
-
-// launch keeps an @ from being taken for a file to read.
-func launch(prompt string, args []string) []string {
-	return append(slices.Clip(args), "-i", strings.ReplaceAll(prompt, "@", `\@`))
-}
 
 // transcripts says the working directory too, since the rows have only its hash.
 func transcripts(root string) (found []host.Found, where string) {

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -22,7 +20,7 @@ func Host() *host.Host {
 	const seconds = 10
 	return &host.Host{
 		Name: "qwen", Title: "Qwen Code",
-		Folder: folder, Launch: launch,
+		Folder: folder, Launch: host.Interactive,
 		Setup: host.Setup{
 			File: ".qwen/settings.json", GlobalFile: "settings.json", Comments: true, Off: "disableAllHooks=true",
 			Approval: "Qwen Code runs them from its next start; if it asks, trust this folder.\n" +
@@ -49,13 +47,6 @@ func Host() *host.Host {
 		},
 		NewReader: func() host.Reader { return new(reader) },
 	}
-}
-
-// launch keeps an @ from being taken for a file to read. Qwen looks for files only
-// if a word starts with one, so addresses stay as they are.
-func launch(prompt string, args []string) []string {
-	mention := regexp.MustCompile(`(^|[\s\v\pZ\x{FEFF}])@`)
-	return append(slices.Clip(args), "-i", mention.ReplaceAllString(prompt, `$1\@`))
 }
 
 func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
