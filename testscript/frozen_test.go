@@ -9,16 +9,36 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// testdata/format1/bach is a .bach as the first release wrote it, and
-// expected.jsonl is what that release said about it. Neither is ever regenerated.
-func TestFormat1OpensWhole(t *testing.T) {
-	d := newDir(t)
-	if err := os.CopyFS(filepath.Join(d.path, ".bach"), os.DirFS("testdata/format1/bach")); err != nil {
+// Each of these folders of testdata has a .bach as a release wrote it, and in
+// expected.jsonl what that release said about it. Neither is ever regenerated.
+var frozen = []string{"format1", "format1-trees"}
+
+// thaw returns a project that has a copy of a frozen .bach.
+func thaw(t *testing.T, name string) dir {
+	d := dir{t, filepath.Join(t.TempDir(), "app"), t.TempDir()}
+	bach := filepath.Join(d.path, ".bach")
+	if err := os.CopyFS(bach, os.DirFS(filepath.Join("testdata", name, "bach"))); err != nil {
 		t.Fatal(err)
 	}
-	expected, err := os.ReadFile("testdata/format1/expected.jsonl")
+	for _, file := range []string{"gitignore", "gitattributes"} { // with the dot, git would obey them in testdata
+		os.Rename(filepath.Join(bach, file), filepath.Join(bach, "."+file))
+	}
+	if code, err := os.ReadFile(filepath.Join("testdata", name, "repository.sh")); err == nil {
+		d.shell(string(code))
+	}
+	return d
+}
+
+func TestFrozenFoldersOpenWhole(t *testing.T) {
+	for _, name := range frozen {
+		t.Run(name, func(t *testing.T) { thaw(t, name).saysAsBefore(name) })
+	}
+}
+
+func (d dir) saysAsBefore(name string) {
+	expected, err := os.ReadFile(filepath.Join("testdata", name, "expected.jsonl"))
 	if err != nil {
-		t.Fatal(err)
+		d.Fatal(err)
 	}
 	for line := range bytes.Lines(expected) {
 		var args []string
@@ -27,7 +47,7 @@ func TestFormat1OpensWhole(t *testing.T) {
 		}
 		got, want := gjson.ParseBytes(d.bach(append(args, "--json")...)), gjson.GetBytes(line, "want")
 		if !covers(got, want) {
-			t.Errorf("bach %v prints\n%s\nwhich lacks some of\n%s", args, got.Raw, want.Raw)
+			d.Errorf("bach %v prints\n%s\nwhich lacks some of\n%s", args, got.Raw, want.Raw)
 		}
 	}
 }
