@@ -54,7 +54,7 @@ type Header struct {
 	Notes     string  `json:"notes"`
 	Tokens    *int64  `json:"token_usage"`
 
-	// Line is absent from the first release's objects. Their rows have their ancestor's.
+	// Line may be absent, which means the main line.
 	Line   Line   `json:"line,omitempty"`
 	Branch string `json:"branch,omitempty"`
 	Merged Hashes `json:"merged,omitzero"` // its other parents

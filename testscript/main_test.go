@@ -79,14 +79,8 @@ func TestScripts(t *testing.T) {
 	}
 	testscript.Run(t, testscript.Params{
 		Dir: filepath.Join(testdata, "script"), UpdateScripts: *update, Cmds: commands, RequireExplicitExec: true,
-		Condition: func(name string) (bool, error) {
-			if name != "release" {
-				return false, fmt.Errorf("unknown condition %q", name)
-			}
-			return os.Getenv("BACH_RELEASE") != "", nil
-		},
 		Setup: func(env *testscript.Env) error {
-			env.Vars = append(append(env.Vars, environment(filepath.Join(env.WorkDir, ".home"))...), "TESTDATA="+testdata, "BACH_RELEASE="+os.Getenv("BACH_RELEASE"))
+			env.Vars = append(append(env.Vars, environment(filepath.Join(env.WorkDir, ".home"))...), "TESTDATA="+testdata)
 			return nil
 		},
 	})

@@ -164,18 +164,6 @@ func (t *tx) findSession(prefix string) (string, *tx, error) {
 	return id, lines[max(0, slices.IndexFunc(lines, func(line *tx) bool { return line.state.Session(id) != nil }))], nil
 }
 
-// keepNumbersApart follows the first release, whose load knows nothing of other lines.
-func (t *tx) keepNumbersApart() {
-	if !t.upgraded {
-		return
-	}
-	var states []*session.State
-	for _, other := range t.otherLines() {
-		states = append(states, other.state)
-	}
-	t.state.Avoid(states)
-}
-
 // checkBirth starts afresh in a new work tree that git has given the name of a removed
 // one. Another branch must bear that out, as a copy of a repository is born anew too.
 func (t *tx) checkBirth() {

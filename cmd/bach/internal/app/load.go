@@ -81,11 +81,6 @@ const (
 func (t *tx) joined(entry store.Entry, how way) *session.State {
 	s, row, lineage := t.state.Clone(), entry.Row, t.opened.Lineage()
 	sameLine := row.OfLine() == s.Line
-	if entry.Snapshot.Line == "" {
-		if known := t.lastWithLedger(row.Parent); known != nil {
-			entry.Snapshot = session.Inherit(entry.Snapshot, known)
-		}
-	}
 	switch {
 	case how == replace, how == advance && s.Blank():
 		s.Load(row.Identity(), entry.Snapshot, t.now())

@@ -20,6 +20,9 @@ func (t *tx) pickUp(b *brief.Facts) error {
 	t.catchUp()
 	st, err := t.store()
 	if err != nil {
+		if errors.Is(err, format.ErrNewer) {
+			b.Notices = append(b.Notices, "This briefing may be out of date: "+err.Error())
+		}
 		t.pickUpUnlocked(b)
 		return err
 	}

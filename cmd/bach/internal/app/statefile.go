@@ -26,7 +26,6 @@ func (p *Project) State() (s *session.State, err error) {
 func (t *tx) peek() error {
 	err := t.readState()
 	if err == nil {
-		t.keepNumbersApart()
 		t.previewSpool()
 	}
 	if !errors.Is(err, objects.ErrDamaged) {
@@ -48,8 +47,7 @@ func (t *tx) readState() (err error) {
 		return err
 	}
 	if t.state.Line == "" {
-		t.upgraded = true
-		t.state.Upgrade(t.Home.Line, t.lastWithLedger(t.state.Parent))
+		t.state.Upgrade(t.Home.Line)
 	}
 	if t.state.Line = t.Home.Line; t.Home.Line != format.MainLine && t.Root != "" {
 		t.checkBirth()
@@ -64,18 +62,6 @@ func (t *tx) count() {
 		t.counted = t.Home.Counters()
 		t.state.LastTask, t.state.LastNote = max(t.state.LastTask, t.counted.Task), max(t.state.LastNote, t.counted.Note)
 	}
-}
-
-// lastWithLedger returns h or a near ancestor that the first release did not save, or nil.
-func (t *tx) lastWithLedger(h format.Hash) *format.Snapshot {
-	const near = 20
-	snap := t.Folder().Recall(h)
-	for i := 0; snap != nil && snap.Line == ""; i++ {
-		if snap = t.Folder().Recall(snap.Parent); i == near {
-			return nil
-		}
-	}
-	return snap
 }
 
 // recoverState keeps a copy of the damaged file and starts again from the latest

@@ -17,11 +17,10 @@ type tx struct {
 	state *session.State
 
 	// What it found on disk.
-	stored   []byte
-	counted  home.Counters
-	spooled  []session.Event
-	upgraded bool // the first release wrote the state
-	usurped  bool // the state is that of an earlier work tree of this name
+	stored  []byte
+	counted home.Counters
+	spooled []session.Event
+	usurped bool // the state is that of an earlier work tree of this name
 
 	// What it gets only when it is first needed.
 	opened *store.Store
@@ -80,7 +79,6 @@ func (t *tx) run(change func(*tx) error) (err error) {
 		err = t.Home.Complete() // a folder that was copied in has no .gitignore yet
 	}
 	if err == nil {
-		t.keepNumbersApart()
 		err = t.drainSpool()
 	}
 	if err == nil {

@@ -57,7 +57,7 @@ func (h *Home) OtherLines() []format.Line {
 type Counters struct{ Task, Note int }
 
 // Counters returns those of the main line, which counts for all: a number means
-// one thing in a project, also to the first release.
+// one thing in a project.
 func (h *Home) Counters() Counters {
 	data, _ := os.ReadFile(h.file(stateName))
 	last := gjson.GetManyBytes(bytes.TrimPrefix(data, bom), "last_task_id", "last_note_id")

@@ -114,8 +114,8 @@ func (s *State) settle(f fate, ids ...identity) {
 	}
 }
 
-// reconcile makes the ledger agree with what the state holds, which a load, an
-// editor or the first release may have put there.
+// reconcile makes the ledger agree with what the state holds, which a load or an
+// editor may have put there.
 func (s *State) reconcile() {
 	if s.Settled == "" {
 		return
@@ -148,31 +148,16 @@ func (s *State) fates() iter.Seq2[identity, fate] {
 	}
 }
 
-// Upgrade gives a ledger to a state that the first release wrote. known is the
-// nearest ancestor that has one, or nil.
-func (s *State) Upgrade(line format.Line, known *format.Snapshot) {
+// Upgrade gives a ledger to a state that has none.
+func (s *State) Upgrade(line format.Line) {
 	s.Line = line
-	if known != nil {
-		s.Settled = known.Summary.Settled
-		s.settleChanges(contentOf(known), s, true)
-	}
 	for _, t := range slices.Backward(s.DoneTasks()) {
 		s.settle(finished, taskIdentity(t))
 	}
 }
 
-// Inherit returns a snapshot of the first release with the marks of its ancestor
-// known, and with those for what has changed since.
-func Inherit(snap, known *format.Snapshot) *format.Snapshot {
-	s := &State{Settled: known.Summary.Settled}
-	s.settleChanges(contentOf(known), contentOf(snap), listsAllDone(snap))
-	marked := *snap
-	marked.Summary.Settled = s.Settled
-	return &marked
-}
-
-// settleChanges marks what the first release did between two states. Unless to
-// lists all finished tasks, one that is gone from it counts as finished.
+// settleChanges marks what happened between two states, of which to came in a snapshot
+// that has no marks. Unless it lists all finished tasks, one that is gone counts as finished.
 func (s *State) settleChanges(from, to *State, listsAllDone bool) {
 	now, l := maps.Collect(to.fates()), readLedger(s.Settled)
 	tasks := len(from.Tasks)

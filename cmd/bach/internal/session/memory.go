@@ -29,10 +29,7 @@ func (s *State) DeleteNotes(match func(format.Note) bool) []format.Note {
 	s.Memory = filter(s.Memory, func(n format.Note) bool { return !match(n) })
 	var ids []identity
 	for _, n := range gone {
-		if ids = append(ids, noteIdentity(n)); n.UID != "" {
-			n.UID = "" // as the first release passes it on
-			ids = append(ids, noteIdentity(n))
-		}
+		ids = append(ids, noteIdentity(n))
 	}
 	s.settle(deleted, ids...)
 	return gone

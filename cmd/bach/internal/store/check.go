@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -93,10 +92,10 @@ func (s *Store) Check() ([]Finding, int, error) {
 	return findings, len(rows), nil
 }
 
-// sameHeader compares an object's header with its row, which has its own ID and may have inherited its line.
+// sameHeader compares an object's header with its row, which has its own ID.
 func sameHeader(a, b format.Header) bool {
 	tokens := a.Tokens == b.Tokens || a.Tokens != nil && b.Tokens != nil && *a.Tokens == *b.Tokens
-	a.ID, a.Tokens, a.Line = b.ID, b.Tokens, cmp.Or(a.Line, b.Line)
+	a.ID, a.Tokens = b.ID, b.Tokens
 	return tokens && a == b
 }
 
@@ -132,9 +131,6 @@ func (s *Store) Repair(findings []Finding) error {
 	next, err := s.index.NextID()
 	if err != nil {
 		return err
-	}
-	if s.newer != nil {
-		return fmt.Errorf("the index %w", s.newer)
 	}
 	if _, err := s.index.Replace(rows, next); err != nil {
 		return err

@@ -103,7 +103,7 @@ func (s *Store) finishDeleting() {
 func (s *Store) dropRows(rows []format.Row, marked []deletion) bool {
 	const few = 8
 	arrivals := s.readArrivals()
-	if len(rows) > few || s.newer != nil || s.stamp.Unverified > 0 || len(s.stamp.Unreadable) > 0 || !s.indexUntouched() {
+	if len(rows) > few || s.stamp.Unverified > 0 || len(s.stamp.Unreadable) > 0 || !s.indexUntouched() {
 		return false
 	}
 	s.stamp.Index = 0 // until all is done

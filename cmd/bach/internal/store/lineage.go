@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 
@@ -117,21 +116,6 @@ func (s *Store) throughDeleted(sv *survey, row format.Row, visit func(format.Has
 		steps++
 		return sv.deleted[h] && steps < furthest
 	})
-}
-
-// inheritLines gives each row without a line that of its nearest ancestor.
-func (s *Store) inheritLines(sv *survey) {
-	lines := map[format.Hash]format.Line{}
-	linked := false
-	for i := range sv.rows {
-		row := &sv.rows[i]
-		if row.Line == "" && linked {
-			s.throughDeleted(sv, *row, func(h format.Hash) { row.Line = cmp.Or(row.Line, lines[h]) })
-		}
-		if linked = linked || row.OfLine() != format.MainLine; linked && row.Line != "" {
-			lines[row.Identity()] = row.Line
-		}
-	}
 }
 
 // ParentsOfDeleted returns what is still known of a deleted snapshot's parents.

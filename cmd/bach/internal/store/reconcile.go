@@ -39,6 +39,9 @@ func (s *Store) mend() error {
 // reconcile derives the index from the objects and markers and writes it. own
 // are the objects that this process has just put there.
 func (s *Store) reconcile(own []format.Hash) (*survey, error) {
+	if err := s.index.Newer(); err != nil {
+		return nil, fmt.Errorf("%s %w", s.indexPath(), err)
+	}
 	var sv *survey
 	var err error
 	for pass, again := 0, true; again && pass < 5; pass++ {
@@ -55,10 +58,9 @@ func (s *Store) reconcile(own []format.Hash) (*survey, error) {
 	if sv.ids, err = readIDs(s.idsPath()); err != nil {
 		return nil, fmt.Errorf("read IDs: %w", err)
 	}
-	s.inheritLines(sv)
 	s.number(sv, own)
-	s.stamp, s.newer = sv.stamp, s.index.Newer()
-	if s.stuck = s.persist(sv); s.stuck != nil || s.newer != nil {
+	s.stamp = sv.stamp
+	if s.stuck = s.persist(sv); s.stuck != nil {
 		return sv, s.index.Preview(sv.rows, sv.ids.next)
 	}
 	return sv, nil
@@ -122,9 +124,7 @@ func (s *Store) persist(sv *survey) error {
 	if err := s.noteRewritten(sv.rows); err != nil {
 		return err
 	}
-	if s.backUpAll(sv); s.newer != nil {
-		return nil
-	}
+	s.backUpAll(sv)
 	var err error
 	if sv.rewritten, err = s.index.Replace(sv.rows, sv.ids.next); err != nil {
 		return err

@@ -52,10 +52,6 @@ func (s *Store) Put(packed Packed) error {
 	if err := s.putOwn(packed); err != nil {
 		return err
 	}
-	if s.newer != nil {
-		_, err := s.settle(nil)
-		return err
-	}
 	if err := s.index.Append(packed.Row); err != nil {
 		return fmt.Errorf("write index: %w", err)
 	}

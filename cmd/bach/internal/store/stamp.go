@@ -25,10 +25,6 @@ type stamp struct {
 
 const markerDir = 256
 
-// rowKeys is raised when rows gain keys. An earlier release drops those when it
-// writes the index, so its stamp must not be believed.
-const rowKeys = 1
-
 // A signature sums up a file's inode, size and times. Zero says nothing.
 type signature uint64
 
@@ -145,7 +141,7 @@ func (st *stamp) write(path string) {
 	for _, file := range st.Unreadable {
 		data = binary.LittleEndian.AppendUint64(append(data, file.Hash[:]...), uint64(file.Signature))
 	}
-	data = binary.LittleEndian.AppendUint32(data, adler32.Checksum(data)+rowKeys)
+	data = binary.LittleEndian.AppendUint32(data, adler32.Checksum(data))
 	// No O_TRUNC: ext4 flushes a file that was emptied and written again.
 	if f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600); err == nil {
 		f.Write(data)
@@ -161,7 +157,7 @@ func readStamp(path string) (st stamp) {
 	data, _ := os.ReadFile(path)
 	words := st.words()
 	end := len(data) - adler32.Size
-	if end < 8*len(words) || adler32.Checksum(data[:end])+rowKeys != binary.LittleEndian.Uint32(data[end:]) {
+	if end < 8*len(words) || adler32.Checksum(data[:end]) != binary.LittleEndian.Uint32(data[end:]) {
 		return stamp{}
 	}
 	for i, word := range words {

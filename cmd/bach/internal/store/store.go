@@ -63,7 +63,6 @@ type Store struct {
 	rules redact.Rules
 	clean map[format.Hash]bool // objects that the rules have just been applied to
 	stuck error                // why the index could be mended in memory only, if so
-	newer error                // set if the index is a later release's, which is left alone
 }
 
 // Open locks the index of the .bach directory home and mends it if need be.
@@ -139,9 +138,6 @@ func (s *Store) arrivalsPath() string { return filepath.Join(s.home, "arrivals.j
 // Outdated returns an error that wraps format.ErrNewer if a later release has been
 // at work in the folder since the snapshot known.
 func (s *Store) Outdated(known format.Hash) error {
-	if s.newer != nil {
-		return fmt.Errorf("the index %w", s.newer)
-	}
 	const few = 8
 	var suspects []format.Hash
 	for _, file := range s.stamp.Unreadable[:min(len(s.stamp.Unreadable), few)] {
