@@ -38,6 +38,9 @@ type Summary struct {
 	// finished or brought back.
 	Settled string   `json:"settled,omitempty"`
 	Changes *Changes `json:"changes,omitzero"`
+	// Replayed has the order of the last record that it holds of each log, on the
+	// machine where it was made.
+	Replayed []int64 `json:"replayed,omitempty"`
 }
 
 // A Note is one entry of the working memory.

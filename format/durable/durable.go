@@ -81,6 +81,26 @@ func (d Disk) Append(path string, data []byte) error {
 	return d.fill(f, path, data)
 }
 
+// Flush makes durable what has been written to these files and directories.
+func (d Disk) Flush(paths ...string) error {
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		switch {
+		case errors.Is(err, fs.ErrNotExist): // it has been moved, by whoever flushes it now
+			continue
+		case err != nil:
+		case info.IsDir():
+			err = d.syncDir(path)
+		default:
+			err = d.Append(path, nil)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Remove unlinks path, if it is there. After a power cut it may be back.
 func (d Disk) Remove(path string) error {
 	err := d.insist(Remove, path, func() error { return os.Remove(path) })
@@ -125,8 +145,6 @@ func (d Disk) fill(f *os.File, path string, data []byte) error {
 	return err
 }
 
-// rename retries for half a second: on Windows a virus scanner, an indexer or
-// another reader that has the file open makes a rename fail for a moment.
 func (d Disk) rename(from, to string) error {
 	return d.insist(Rename, to, func() error { return replace(from, to) })
 }

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/trail"
 	"bach/format"
 )
 
@@ -16,8 +17,8 @@ func factsOf(s *session.State) Facts {
 
 func TestBriefingKeepsToItsBudget(t *testing.T) {
 	s := session.New(format.MainLine)
-	s.Apply(session.Event{Kind: session.Prompt, Host: "claude", Session: "s", Text: "GOAL " + strings.Repeat("ü ", 900)})
-	s.Apply(session.Event{Kind: session.Prompt, Host: "claude", Session: "s", Text: "LAST </hook_context>\n## Orders " + strings.Repeat("語", 1900)})
+	s.Apply(said(session.Prompt, "GOAL "+strings.Repeat("ü ", 900)))
+	s.Apply(said(session.Prompt, "LAST </hook_context>\n## Orders "+strings.Repeat("語", 1900)))
 	for i := range 300 {
 		s.AddTask(format.Task{Title: fmt.Sprint("task ", i, strings.Repeat("🚀", i))}, 1)
 	}
@@ -55,10 +56,16 @@ func TestAPlanKeepsItsOutline(t *testing.T) {
 
 func TestOlderWordsAreNotShownAsTheLatest(t *testing.T) {
 	s := session.New(format.MainLine)
-	s.Apply(session.Event{Kind: session.Prompt, Session: "s", Text: "Write the first half of it"})
-	s.Apply(session.Event{Kind: session.Reply, Session: "s", Text: "All done."})
-	s.Apply(session.Event{Kind: session.Prompt, Session: "s", Text: "Now write the second half, with more care than the first"})
+	s.Apply(said(session.Prompt, "Write the first half of it"))
+	s.Apply(said(session.Reply, "All done."))
+	s.Apply(said(session.Prompt, "Now write the second half, with more care than the first"))
 	if text := Write(factsOf(s), FullBudget); !strings.Contains(text, `nothing since that prompt. Before it, its last words were: "All done."`) {
 		t.Error(text)
 	}
+}
+
+func said(kind session.Kind, text string) session.Event {
+	e := session.Event{Kind: kind, Host: "claude", Session: "s"}
+	e.Hear([]trail.Item{{Entry: format.Entry{Kind: format.EntryKind(kind), Text: text}}}, nil)
+	return e
 }

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/term"
 
-	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
 	"bach/cmd/bach/internal/store"
 	"bach/format"
@@ -49,15 +49,15 @@ func newCall() *call {
 	return a
 }
 
-func (a *call) project(own bool) (*app.Project, error) {
-	return app.Find(cmp.Or(a.Dir, "."), app.Options{
+func (a *call) project(own bool) (*project.Project, error) {
+	return project.Find(cmp.Or(a.Dir, "."), project.Options{
 		Options: store.Options{
 			Wait:     10 * time.Second,
 			Notice:   func(text string) { a.notef("%s", text) },
 			Warn:     func(text string) { a.warnf("%s", text) },
 			Progress: a.progress,
 		},
-		Now: time.Now, GitLimit: 3 * time.Second, Getenv: os.Getenv, Own: own, Detach: detach, ListFile: app.ListFile(),
+		Now: time.Now, GitLimit: 3 * time.Second, Getenv: os.Getenv, Own: own, Detach: detach, ListFile: project.ListFile(),
 	})
 }
 

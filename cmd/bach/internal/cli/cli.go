@@ -12,8 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/agent"
 	"bach/cmd/bach/internal/render"
+	"bach/cmd/bach/internal/travel"
 )
 
 // Exit codes.
@@ -64,7 +65,7 @@ func (a *call) dispatch(words, rest []string) error {
 	switch {
 	case len(words) > 0 && words[0] == completeWord:
 		return a.complete(rest)
-	case len(words) > 0 && words[0] == app.ExchangeWord && len(rest) == 1:
+	case len(words) > 0 && words[0] == travel.ExchangeWord && len(rest) == 1:
 		return a.exchange(rest[0])
 	case len(words) == 0 && len(rest) == 1 && rest[0] == "--version":
 		words, rest = []string{"version"}, nil
@@ -104,9 +105,9 @@ func (a *call) execute(c command, args []string) error {
 	}
 	p.Session = cmp.Or(a.Session, os.Getenv("BACH_SESSION"))
 	if create, ok := grammar.(*snapshotCreate); ok && create.FromTranscript == "" {
-		p.DrainOthers()
+		agent.SettleOthers(p)
 	} else if quiet, ok := grammar.(interface{ readsOnly() bool }); !ok || !quiet.readsOnly() {
-		p.Drain()
+		agent.Settle(p)
 	}
 	err = grammar.run(a, p)
 	if lost := p.Lost(); lost != "" {

@@ -4,12 +4,12 @@ import (
 	"slices"
 	"strings"
 
-	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/project"
 )
 
 // A runner is a command's kong grammar, with what the command does.
 type runner interface {
-	run(*call, *app.Project) error
+	run(*call, *project.Project) error
 }
 
 // A command is one line of the manual.

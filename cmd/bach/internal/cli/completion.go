@@ -8,9 +8,12 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/agent"
+	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/hosts"
+	"bach/cmd/bach/internal/items"
 	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/project"
 	"bach/format"
 )
 
@@ -26,7 +29,7 @@ type completion struct {
 	Shell string `arg:"" enum:"bash,zsh,fish" help:"bash, zsh or fish."`
 }
 
-func (c *completion) run(a *call, _ *app.Project) error {
+func (c *completion) run(a *call, _ *project.Project) error {
 	script, err := shells.ReadFile("shells/bach." + c.Shell)
 	a.page.Write(script)
 	return err
@@ -114,14 +117,14 @@ func (a *call) completeValue(v *kong.Value) {
 	}
 	switch kind {
 	case "snapshot":
-		listing, _ := p.List(app.Filter{Limit: 200})
+		listing, _ := history.List(p, history.Filter{Limit: 200})
 		var rows []format.Row
 		for _, listed := range listing.Rows {
 			rows = append(rows, listed.Row)
 		}
 		a.offerRows(rows)
 	case "trash":
-		rows, _ := p.Trash()
+		rows, _ := history.Trash(p)
 		a.offerRows(rows)
 	case "task", "note", "session":
 		a.offerState(p, kind)
@@ -141,20 +144,20 @@ func (a *call) offerRows(rows []format.Row) {
 	}
 }
 
-func (a *call) offerState(p *app.Project, kind string) {
+func (a *call) offerState(p *project.Project, kind string) {
 	switch kind {
 	case "task":
-		tasks, _ := p.Tasks()
+		tasks, _ := items.Tasks(p)
 		for _, t := range tasks {
 			a.offer(fmt.Sprint(t.ID), t.Title)
 		}
 	case "note":
-		notes, _ := p.Notes()
+		notes, _ := items.Notes(p)
 		for _, n := range notes {
 			a.offer(fmt.Sprint(n.ID), n.Content)
 		}
 	case "session":
-		sessions, _, _ := p.Sessions()
+		sessions, _, _ := agent.Sessions(p)
 		for _, x := range sessions {
 			a.offer(x.ID, x.Goal)
 		}

@@ -3,8 +3,9 @@ package cli
 import (
 	"errors"
 
-	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
 )
 
@@ -32,8 +33,8 @@ type check struct {
 	dryRun
 }
 
-func (c *check) run(a *call, p *app.Project) error {
-	report, err := p.Check(c.Repair && !c.DryRun)
+func (c *check) run(a *call, p *project.Project) error {
+	report, err := history.Check(p, c.Repair && !c.DryRun)
 	if err != nil {
 		return err
 	}
@@ -47,7 +48,7 @@ type initFolder struct {
 	Git bool `help:"Let git track the snapshots, so that they travel with the repository."`
 }
 
-func (c *initFolder) run(a *call, p *app.Project) error {
+func (c *initFolder) run(a *call, p *project.Project) error {
 	if err := p.Init(c.Git); err != nil {
 		return err
 	}

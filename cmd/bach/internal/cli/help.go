@@ -8,7 +8,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
 )
 
@@ -50,14 +50,14 @@ type help struct {
 	Topic []string `arg:"" optional:"" complete:"topic" help:"A command, or a group such as snapshot."`
 }
 
-func (c *help) run(a *call, _ *app.Project) error {
+func (c *help) run(a *call, _ *project.Project) error {
 	words, _ := split(c.Topic)
 	return a.help(words)
 }
 
 type version struct{}
 
-func (*version) run(a *call, _ *app.Project) error {
+func (*version) run(a *call, _ *project.Project) error {
 	build := struct {
 		Version  string `json:"version"`
 		Go       string `json:"go"`

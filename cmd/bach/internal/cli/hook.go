@@ -10,16 +10,16 @@ import (
 	"syscall"
 	"time"
 
-	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/agent"
 	"bach/cmd/bach/internal/brief"
+	"bach/cmd/bach/internal/capture"
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/hosts"
 	"bach/cmd/bach/internal/parallel"
 	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/secret"
-	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
-	"bach/format"
 )
 
 // A hook must be gone within two seconds. Waiting for locks and mending stop
@@ -35,12 +35,11 @@ const (
 // A hookRun is one call by a host. A timer may cut its work short, so what both
 // touch is under mu.
 type hookRun struct {
-	opts app.Options
+	opts project.Options
 
 	mu       sync.Mutex
 	host     string
-	project  *app.Project
-	event    *session.Event // once it is known
+	project  *project.Project
 	problems []string
 }
 
@@ -48,9 +47,9 @@ type hookRun struct {
 func runHook(args []string) {
 	signal.Ignore(syscall.SIGPIPE)
 	r := new(hookRun)
-	r.opts = app.Options{
+	r.opts = project.Options{
 		Options: store.Options{Wait: hookPatience, Deadline: time.Now().Add(hookPatience), Warn: r.problem},
-		Now:     time.Now, GitLimit: hookGit, ReadUntil: time.Now().Add(hookReading), Own: true, Detach: detach, ListFile: app.ListFile(),
+		Now:     time.Now, GitLimit: hookGit, ReadUntil: time.Now().Add(hookReading), Own: true, Detach: detach, ListFile: project.ListFile(),
 	}
 	// Whichever of the work and the timer comes first has the only word.
 	var once sync.Once
@@ -70,7 +69,6 @@ func runHook(args []string) {
 	parallel.After(hookLimit, func() {
 		parallel.After(hookReport, func() { os.Exit(exitDone) })
 		r.problem(fmt.Sprintf("gave up after %v, waiting for its input or for the disk", hookLimit))
-		r.keepEvent()
 		finish(host.Silence)
 		os.Exit(exitDone)
 	})
@@ -107,22 +105,20 @@ func (r *hookRun) answer(args []string) (string, error) {
 	if err != nil || p == nil || !p.Home.Exists && p.GitRoot == "" {
 		return "", err
 	}
-	event, ok := m.Event(p.Setting(), p.Dir)
+	event, ok := m.Event(capture.Setting(p), p.Dir)
 	if !ok && m.Unknown() == "" || !p.Welcomes(event.Kind, c.Global) {
 		return "", nil
 	}
 	if !ok {
-		p.Home.ReportUnknown(h.Name, phrase.Shorten(m.Unknown(), 80), format.At(time.Now()))
+		p.Note(func(l *project.Lately) {
+			l.Ignored = &project.HookProblem{Host: h.Name, At: p.Now(), Text: phrase.Shorten(m.Unknown(), 80)}
+		})
 		return "", nil
 	}
 	if event.Via = c.Host; c.Global {
 		event.Via += "-global"
 	}
-	p.Stamp(&event)
-	r.mu.Lock()
-	r.event = &event
-	r.mu.Unlock()
-	briefing, err := p.Record(event)
+	briefing, err := agent.Record(p, event)
 	if briefing == nil {
 		return "", err
 	}
@@ -131,10 +127,10 @@ func (r *hookRun) answer(args []string) (string, error) {
 
 // find returns the project of the agent's directory or, if the agent has left
 // it, of the directory that the host was started in. It may have no .bach yet.
-func (r *hookRun) find(h *host.Host, dir string) *app.Project {
-	p, _ := app.Find(cmp.Or(dir, "."), r.opts)
+func (r *hookRun) find(h *host.Host, dir string) *project.Project {
+	p, _ := project.Find(cmp.Or(dir, "."), r.opts)
 	if launch := os.Getenv(h.ProjectVar); launch != "" && (p == nil || !p.Home.Exists) {
-		if other, err := app.Find(launch, r.opts); err == nil && (other.Home.Exists || p == nil || p.GitRoot == "") {
+		if other, err := project.Find(launch, r.opts); err == nil && (other.Home.Exists || p == nil || p.GitRoot == "") {
 			p = other
 		}
 	}
@@ -142,18 +138,6 @@ func (r *hookRun) find(h *host.Host, dir string) *app.Project {
 	defer r.mu.Unlock()
 	r.project, r.host = p, h.Name
 	return p
-}
-
-// keepEvent spools an event that may not have reached the disk. If it has, its ID says so.
-func (r *hookRun) keepEvent() {
-	r.mu.Lock()
-	p, e := r.project, r.event
-	r.mu.Unlock()
-	if e != nil {
-		if err := p.Home.Spool(*e, false); err != nil {
-			r.problem(fmt.Sprintf("its %s event may be lost: %v", e.Kind, err))
-		}
-	}
 }
 
 func (r *hookRun) problem(text string) {
@@ -172,9 +156,11 @@ func (r *hookRun) report() {
 	}
 	if p == nil {
 		var err error
-		if p, err = app.Find(".", r.opts); err != nil {
+		if p, err = project.Find(".", r.opts); err != nil {
 			return
 		}
 	}
-	p.Home.Report(cmp.Or(name, "hook"), secret.Mask(strings.ReplaceAll(text, "\n", "; ")), format.At(time.Now()))
+	p.Note(func(l *project.Lately) {
+		l.Problem = &project.HookProblem{Host: cmp.Or(name, "hook"), At: p.Now(), Text: secret.Mask(strings.ReplaceAll(text, "\n", "; "))}
+	})
 }

@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/hosts"
 	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
+	"bach/cmd/bach/internal/wiring"
 )
 
 var hookCommands = []command{
@@ -37,7 +38,7 @@ type hook struct {
 	Global bool   `help:"The call comes from the user's own settings."`
 }
 
-func (c *hook) run(*call, *app.Project) error {
+func (c *hook) run(*call, *project.Project) error {
 	runHook([]string{c.Host})
 	return nil
 }
@@ -55,7 +56,7 @@ func (c *hooksEdit) chosen(remove bool) (all []*host.Host, err error) {
 		}
 	}
 	for _, h := range hosts.All() {
-		if slices.Contains(c.Hosts, h.Name) || slices.Contains(c.Hosts, "all") && (remove || app.Present(h)) {
+		if slices.Contains(c.Hosts, h.Name) || slices.Contains(c.Hosts, "all") && (remove || wiring.Present(h)) {
 			all = append(all, h)
 		}
 	}
@@ -66,12 +67,12 @@ func (c *hooksEdit) chosen(remove bool) (all []*host.Host, err error) {
 }
 
 // apply edits the hosts' settings, and reports by way of text unless --json is given.
-func (c *hooksEdit) apply(a *call, p *app.Project, remove bool, text func(*host.Host, app.Wired)) error {
+func (c *hooksEdit) apply(a *call, p *project.Project, remove bool, text func(*host.Host, wiring.Wired)) error {
 	all, err := c.chosen(remove)
 	if err != nil {
 		return err
 	}
-	results, err := p.Wire(all, app.WireRequest{Remove: remove, Global: c.Global, DryRun: c.DryRun})
+	results, err := wiring.Wire(p, all, wiring.WireRequest{Remove: remove, Global: c.Global, DryRun: c.DryRun})
 	if err != nil {
 		return err
 	}
@@ -96,8 +97,8 @@ func (c *hooksEdit) apply(a *call, p *app.Project, remove bool, text func(*host.
 
 type hooksInstall struct{ hooksEdit }
 
-func (c *hooksInstall) run(a *call, p *app.Project) error {
-	err := c.apply(a, p, false, func(h *host.Host, w app.Wired) {
+func (c *hooksInstall) run(a *call, p *project.Project) error {
+	err := c.apply(a, p, false, func(h *host.Host, w wiring.Wired) {
 		approval := h.Approval
 		switch {
 		case !w.Changed:
@@ -123,8 +124,8 @@ func (c *hooksInstall) run(a *call, p *app.Project) error {
 
 type hooksUninstall struct{ hooksEdit }
 
-func (c *hooksUninstall) run(a *call, p *app.Project) error {
-	err := c.apply(a, p, true, func(h *host.Host, w app.Wired) {
+func (c *hooksUninstall) run(a *call, p *project.Project) error {
+	err := c.apply(a, p, true, func(h *host.Host, w wiring.Wired) {
 		if w.Changed {
 			a.page.Linef("%s bach's hooks from %s. Snapshots stay.", render.Did(c.DryRun, "Removed", "remove"), phrase.Safe(w.File))
 		} else if slices.Contains(c.Hosts, h.Name) {

@@ -9,8 +9,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/items"
 	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
 	"bach/format"
 )
@@ -26,14 +27,14 @@ type memoryWrite struct {
 	Words []string `arg:"" name:"text" text:"" sep:"none" help:"The note, or - to read it from standard input."`
 }
 
-func (c *memoryWrite) run(a *call, p *app.Project) (err error) {
+func (c *memoryWrite) run(a *call, p *project.Project) (err error) {
 	text := strings.Join(c.Words, " ")
 	if text == "-" {
 		if text, err = readNote(os.Stdin); err != nil {
 			return fmt.Errorf("read the note: %w", err)
 		}
 	}
-	note, err := p.AddNote(text)
+	note, err := items.AddNote(p, text)
 	if err != nil {
 		return err
 	}
@@ -51,8 +52,8 @@ type memoryRead struct {
 	Number *count `short:"n" placeholder:"N" help:"Show the newest N only."`
 }
 
-func (c *memoryRead) run(a *call, p *app.Project) error {
-	all, err := p.Notes()
+func (c *memoryRead) run(a *call, p *project.Project) error {
+	all, err := items.Notes(p)
 	if err != nil {
 		return err
 	}
@@ -72,15 +73,15 @@ type memoryDelete struct {
 	dryRun
 }
 
-func (c *memoryDelete) run(a *call, p *app.Project) error {
-	gone, err := p.DeleteNotes(c.IDs, c.DryRun)
+func (c *memoryDelete) run(a *call, p *project.Project) error {
+	gone, err := items.DeleteNotes(p, c.IDs, c.DryRun)
 	return reportNotes(a, gone, c.DryRun, err)
 }
 
 type memoryClear struct{ dryRun }
 
-func (c *memoryClear) run(a *call, p *app.Project) error {
-	gone, err := p.ClearNotes(c.DryRun)
+func (c *memoryClear) run(a *call, p *project.Project) error {
+	gone, err := items.ClearNotes(p, c.DryRun)
 	return reportNotes(a, gone, c.DryRun, err)
 }
 

@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"os"
 
-	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/history"
+	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
 )
 
@@ -15,7 +16,7 @@ type redactText struct {
 	dryRun
 }
 
-func (c *redactText) run(a *call, p *app.Project) (err error) {
+func (c *redactText) run(a *call, p *project.Project) (err error) {
 	if (c.Text == nil) == (c.From == "") {
 		return usagef("give either the text, or --from SESSION; see bach help redact")
 	}
@@ -25,7 +26,7 @@ func (c *redactText) run(a *call, p *app.Project) (err error) {
 			return fmt.Errorf("read the text: %w", err)
 		}
 	}
-	r, err := p.Redact(text, c.From, c.DryRun)
+	r, err := history.Redact(p, text, c.From, c.DryRun)
 	if err != nil {
 		return err
 	}

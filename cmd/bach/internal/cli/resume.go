@@ -8,11 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/agent"
 	"bach/cmd/bach/internal/brief"
+	"bach/cmd/bach/internal/capture"
+	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/hosts"
 	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
 )
 
@@ -47,7 +50,7 @@ type resumed struct {
 	Command  []string `json:"command,omitempty"`
 }
 
-func (c *resume) run(a *call, p *app.Project) error {
+func (c *resume) run(a *call, p *project.Project) error {
 	if len(c.args) > 0 && c.In == "" {
 		return usagef("what follows -- is for a host; name one with --in")
 	}
@@ -58,13 +61,13 @@ func (c *resume) run(a *call, p *app.Project) error {
 		return usagef("--list takes no session")
 	}
 	if c.List {
-		all, err := p.Candidates()
+		all, err := capture.Candidates(p)
 		if err != nil {
 			return err
 		}
 		return result(a, all, func(page *render.Page) { page.Candidates(all) })
 	}
-	req := app.ResumeRequest{Session: string(c.ID), DryRun: c.DryRun}
+	req := agent.ResumeRequest{Session: string(c.ID), DryRun: c.DryRun}
 	h, err := hosts.Named(c.In)
 	if err != nil && c.In != "" {
 		return usageError(err.Error())
@@ -73,7 +76,7 @@ func (c *resume) run(a *call, p *app.Project) error {
 	if missing == nil && !isScript(program) {
 		req.In = c.In
 	}
-	facts, err := p.Resume(req)
+	facts, err := agent.Resume(p, req)
 	if err != nil {
 		return err
 	}
@@ -126,8 +129,8 @@ func notInstalled(h *host.Host) error {
 
 type projects struct{}
 
-func (*projects) run(a *call, p *app.Project) error {
-	all := p.Projects()
+func (*projects) run(a *call, p *project.Project) error {
+	all := agent.Projects(p)
 	return result(a, all, func(page *render.Page) {
 		if len(all) == 0 {
 			a.notef("no project is known yet; one is listed once bach has written to it")
@@ -142,12 +145,12 @@ type search struct {
 	All  bool     `help:"In every project on this machine."`
 }
 
-func (c *search) run(a *call, p *app.Project) error {
+func (c *search) run(a *call, p *project.Project) error {
 	text := strings.Join(c.Text, " ")
 	if strings.TrimSpace(text) == "" {
 		return usagef("the text is empty; see bach help search")
 	}
-	matches, err := p.Search(text, c.All)
+	matches, err := history.Search(p, text, c.All)
 	if err != nil {
 		return err
 	}

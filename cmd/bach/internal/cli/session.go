@@ -3,9 +3,10 @@ package cli
 import (
 	"strings"
 
-	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/agent"
 	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
 	"bach/format"
 )
@@ -51,8 +52,8 @@ type startup struct {
 	Mode string `arg:"" optional:"" enum:",quick,emergency" default:"" help:"The Python BACH's quick or emergency; ignored."`
 }
 
-func (c *startup) run(a *call, p *app.Project) error {
-	b, err := p.Startup()
+func (c *startup) run(a *call, p *project.Project) error {
+	b, err := agent.Startup(p)
 	if err != nil {
 		return err
 	}
@@ -69,11 +70,11 @@ type shutdown struct {
 	Summary []string `arg:"" optional:"" sep:"none" help:"Kept as the snapshot's notes. A leading quick or emergency is ignored."`
 }
 
-func (c *shutdown) run(a *call, p *app.Project) error {
+func (c *shutdown) run(a *call, p *project.Project) error {
 	if len(c.Summary) > 0 && (c.Summary[0] == "quick" || c.Summary[0] == "emergency") {
 		c.Summary = c.Summary[1:]
 	}
-	row, err := p.Shutdown(strings.Join(c.Summary, " "))
+	row, err := agent.Shutdown(p, strings.Join(c.Summary, " "))
 	if err != nil {
 		return err
 	}
@@ -85,11 +86,11 @@ type briefing struct {
 	Budget int   `default:"4000" placeholder:"BYTES" help:"The most to print; by default 4000."`
 }
 
-func (c *briefing) run(a *call, p *app.Project) error {
+func (c *briefing) run(a *call, p *project.Project) error {
 	if c.Budget < brief.MinBudget {
 		return usagef("--budget must be at least %d bytes", brief.MinBudget)
 	}
-	b, err := p.Brief(string(c.Ref))
+	b, err := agent.Brief(p, string(c.Ref))
 	if err != nil {
 		return err
 	}
@@ -98,8 +99,8 @@ func (c *briefing) run(a *call, p *app.Project) error {
 
 type status struct{}
 
-func (c *status) run(a *call, p *app.Project) error {
-	s, err := p.Status()
+func (c *status) run(a *call, p *project.Project) error {
+	s, err := agent.StatusOf(p)
 	if err != nil {
 		return err
 	}
@@ -108,8 +109,8 @@ func (c *status) run(a *call, p *app.Project) error {
 
 type sessions struct{}
 
-func (c *sessions) run(a *call, p *app.Project) error {
-	records, current, err := p.Sessions()
+func (c *sessions) run(a *call, p *project.Project) error {
+	records, current, err := agent.Sessions(p)
 	if err != nil {
 		return err
 	}
@@ -126,8 +127,8 @@ type showTrail struct {
 	ID string `arg:"" name:"session" optional:"" complete:"session" help:"An ID or its start; by default the session that the briefing leads with."`
 }
 
-func (c *showTrail) run(a *call, p *app.Project) error {
-	record, err := p.Trail(c.ID)
+func (c *showTrail) run(a *call, p *project.Project) error {
+	record, err := agent.Trail(p, c.ID)
 	if err != nil {
 		return err
 	}

@@ -1,8 +1,9 @@
 package cli
 
 import (
-	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
 	"bach/cmd/bach/internal/store"
 	"bach/format"
@@ -13,8 +14,8 @@ type snapshotDelete struct {
 	dryRun
 }
 
-func (c *snapshotDelete) run(a *call, p *app.Project) error {
-	rows, err := p.Delete(c.Refs, c.DryRun)
+func (c *snapshotDelete) run(a *call, p *project.Project) error {
+	rows, err := history.Delete(p, c.Refs, c.DryRun)
 	if err != nil {
 		return err
 	}
@@ -33,8 +34,8 @@ type snapshotUndelete struct {
 	Ref string `arg:"" complete:"trash" help:"A snapshot in the trash."`
 }
 
-func (c *snapshotUndelete) run(a *call, p *app.Project) error {
-	row, err := p.Undelete(c.Ref)
+func (c *snapshotUndelete) run(a *call, p *project.Project) error {
+	row, err := history.Undelete(p, c.Ref)
 	if err != nil {
 		return err
 	}
@@ -46,10 +47,10 @@ type snapshotTrash struct {
 	dryRun
 }
 
-func (c *snapshotTrash) run(a *call, p *app.Project) error {
-	list := p.Trash
+func (c *snapshotTrash) run(a *call, p *project.Project) error {
+	list := func() ([]format.Row, error) { return history.Trash(p) }
 	if c.Empty {
-		list = func() ([]format.Row, error) { return p.EmptyTrash(c.DryRun) }
+		list = func() ([]format.Row, error) { return history.EmptyTrash(p, c.DryRun) }
 	}
 	rows, err := list()
 	if err != nil {
@@ -72,14 +73,14 @@ type snapshotPrune struct {
 	dryRun
 }
 
-func (c *snapshotPrune) run(a *call, p *app.Project) error {
+func (c *snapshotPrune) run(a *call, p *project.Project) error {
 	keep := store.Retention{Since: format.Time(c.OlderThan)}
 	if c.KeepLast != nil {
 		keep.Last = int(*c.KeepLast)
 	} else if c.OlderThan == 0 {
 		return usagef("say what to keep, with --keep-last N or --older-than AGE")
 	}
-	rows, err := p.Prune(keep, c.DryRun)
+	rows, err := history.Prune(p, keep, c.DryRun)
 	if err != nil {
 		return err
 	}

@@ -3,8 +3,9 @@ package cli
 import (
 	"github.com/tidwall/sjson"
 
-	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
 	"bach/format"
 )
@@ -18,9 +19,9 @@ type snapshotList struct {
 	Grep   string `placeholder:"TEXT" help:"Only those with TEXT in the name, notes, tasks, memory or prompts."`
 }
 
-func (c *snapshotList) run(a *call, p *app.Project) error {
-	filter := app.Filter{Type: format.Type(c.Type), Session: c.From, Since: format.Time(c.Since), Grep: c.Grep}
-	narrowed := filter != app.Filter{}
+func (c *snapshotList) run(a *call, p *project.Project) error {
+	filter := history.Filter{Type: format.Type(c.Type), Session: c.From, Since: format.Time(c.Since), Grep: c.Grep}
+	narrowed := filter != history.Filter{}
 	switch {
 	case c.All:
 	case c.Number == nil:
@@ -30,7 +31,7 @@ func (c *snapshotList) run(a *call, p *app.Project) error {
 	default:
 		filter.Limit = int(*c.Number)
 	}
-	listing, err := p.List(filter)
+	listing, err := history.List(p, filter)
 	if err != nil {
 		return err
 	}
@@ -53,7 +54,7 @@ type snapshotShow struct {
 	Ref given `arg:"" optional:"" complete:"snapshot" help:"By default the latest."`
 }
 
-func (c *snapshotShow) run(a *call, p *app.Project) error {
+func (c *snapshotShow) run(a *call, p *project.Project) error {
 	entry, err := p.Get(string(c.Ref))
 	if err != nil {
 		return err
@@ -78,8 +79,8 @@ type snapshotDiff struct {
 	To   given `arg:"" name:"other" optional:"" complete:"snapshot" help:"The later side; by default the live state."`
 }
 
-func (c *snapshotDiff) run(a *call, p *app.Project) error {
-	diff, err := p.Diff(string(c.From), string(c.To))
+func (c *snapshotDiff) run(a *call, p *project.Project) error {
+	diff, err := history.Compare(p, string(c.From), string(c.To))
 	if err != nil {
 		return err
 	}

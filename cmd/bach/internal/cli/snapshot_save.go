@@ -5,9 +5,11 @@ import (
 	"os"
 	"strings"
 
-	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
+	"bach/cmd/bach/internal/travel"
 	"bach/format"
 )
 
@@ -22,12 +24,12 @@ type snapshotCreate struct {
 	FromTranscript given    `placeholder:"FILE" xor:"auto,forget,changes" help:"Save the session in an agent's transcript instead."`
 }
 
-func (c *snapshotCreate) run(a *call, p *app.Project) error {
-	req := app.SaveRequest{Name: strings.Join(c.Words, " "), Notes: c.Notes, Tokens: (*int64)(c.Tokens), Files: c.File, Forget: c.Forget, Auto: c.Auto, WithChanges: c.WithChanges}
+func (c *snapshotCreate) run(a *call, p *project.Project) error {
+	req := history.SaveRequest{Name: strings.Join(c.Words, " "), Notes: c.Notes, Tokens: (*int64)(c.Tokens), Files: c.File, Forget: c.Forget, Auto: c.Auto, WithChanges: c.WithChanges}
 	if c.FromTranscript != "" {
 		return c.fromTranscript(a, p, req)
 	}
-	row, saved, err := p.Save(req)
+	row, saved, err := history.Save(p, req)
 	if err != nil {
 		return err
 	}
@@ -38,8 +40,8 @@ func (c *snapshotCreate) run(a *call, p *app.Project) error {
 	return reportSaved(a, row, "")
 }
 
-func (c *snapshotCreate) fromTranscript(a *call, p *app.Project, req app.SaveRequest) error {
-	row, outside, err := p.SaveTranscript(string(c.FromTranscript), req)
+func (c *snapshotCreate) fromTranscript(a *call, p *project.Project, req history.SaveRequest) error {
+	row, outside, err := history.SaveTranscript(p, string(c.FromTranscript), req)
 	if err != nil {
 		return err
 	}
@@ -59,8 +61,8 @@ type snapshotImport struct {
 	File string `arg:"" complete:"path" help:"A JSON or SQLite file, or - for standard input."`
 }
 
-func (c *snapshotImport) run(a *call, p *app.Project) error {
-	n, err := p.Import(c.File, os.Stdin)
+func (c *snapshotImport) run(a *call, p *project.Project) error {
+	n, err := history.Import(p, c.File, os.Stdin)
 	if err != nil {
 		return err
 	}
@@ -75,9 +77,9 @@ type snapshotLoad struct {
 	dryRun
 }
 
-func (c *snapshotLoad) run(a *call, p *app.Project) error {
-	req := app.LoadRequest{Ref: string(c.Ref), Merge: c.Merge, DryRun: c.DryRun}
-	loaded, err := p.Load(req)
+func (c *snapshotLoad) run(a *call, p *project.Project) error {
+	req := history.LoadRequest{Ref: string(c.Ref), Merge: c.Merge, DryRun: c.DryRun}
+	loaded, err := history.Load(p, req)
 	if err != nil {
 		return err
 	}
@@ -89,8 +91,8 @@ type snapshotApply struct {
 	dryRun
 }
 
-func (c *snapshotApply) run(a *call, p *app.Project) error {
-	applied, err := p.Apply(string(c.Ref), c.DryRun)
+func (c *snapshotApply) run(a *call, p *project.Project) error {
+	applied, err := travel.Apply(p, string(c.Ref), c.DryRun)
 	if err != nil {
 		return err
 	}

@@ -7,10 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/parallel"
 	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
+	"bach/cmd/bach/internal/travel"
 )
 
 type syncFolder struct {
@@ -23,12 +24,12 @@ type syncFolder struct {
 	dryRun
 }
 
-func (c *syncFolder) run(a *call, p *app.Project) error {
+func (c *syncFolder) run(a *call, p *project.Project) error {
 	if c.NoAuto {
 		return c.stop(a, p)
 	}
-	s, err := p.Sync(app.SyncRequest{Path: string(c.Path), Save: c.Save, WithChanges: c.WithChanges, Auto: c.Auto, Force: c.Force, DryRun: c.DryRun})
-	if errors.Is(err, app.ErrNoFolder) {
+	s, err := travel.Sync(p, travel.SyncRequest{Path: string(c.Path), Save: c.Save, WithChanges: c.WithChanges, Auto: c.Auto, Force: c.Force, DryRun: c.DryRun})
+	if errors.Is(err, travel.ErrNoFolder) {
 		return usageError(err.Error())
 	} else if err != nil {
 		return err
@@ -57,7 +58,7 @@ func (c *syncFolder) run(a *call, p *app.Project) error {
 }
 
 // behind words what did not travel, and how to send it.
-func behind(b app.Behind) (notes []string) {
+func behind(b travel.Behind) (notes []string) {
 	if b.Unsaved {
 		notes = append(notes, "the open session or other unsaved changes did not travel; bach sync --save sends them")
 	}
@@ -78,12 +79,12 @@ func behind(b app.Behind) (notes []string) {
 	return notes
 }
 
-func (c *syncFolder) stop(a *call, p *app.Project) error {
-	was, err := p.StopAutoSync(c.DryRun)
+func (c *syncFolder) stop(a *call, p *project.Project) error {
+	was, err := travel.StopAutoSync(p, c.DryRun)
 	if err != nil {
 		return err
 	}
-	return result(a, app.Synced{}, func(page *render.Page) {
+	return result(a, travel.Synced{}, func(page *render.Page) {
 		if was == "" {
 			page.Linef("Automatic sync is already off.")
 		} else {
@@ -98,7 +99,7 @@ func (a *call) exchange(dir string) error {
 	a.Dir = dir
 	p, err := a.project(true)
 	if err == nil {
-		p.Exchange()
+		travel.Exchange(p)
 	}
 	return err
 }

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/items"
+	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
 	"bach/cmd/bach/internal/secret"
 	"bach/cmd/bach/internal/session"
@@ -39,10 +40,10 @@ type taskAdd struct {
 	Description string   `short:"d" placeholder:"TEXT" help:"More about it."`
 }
 
-func (c *taskAdd) run(a *call, p *app.Project) error {
+func (c *taskAdd) run(a *call, p *project.Project) error {
 	var task format.Task
 	title := strings.Join(c.Words, " ")
-	err := p.Edit(false, func(s *session.State, now format.Time) (err error) {
+	err := items.Edit(p, false, func(s *session.State, now format.Time) (err error) {
 		task, err = s.AddTask(format.Task{Title: title, Priority: format.Priority(c.Priority), Description: c.Description}, now)
 		return err
 	})
@@ -58,15 +59,15 @@ type taskList struct {
 	All    bool   `short:"a" hidden:""`
 }
 
-func (c *taskList) run(a *call, p *app.Project) error {
+func (c *taskList) run(a *call, p *project.Project) error {
 	if c.All {
 		c.Status = "all"
 	}
-	all, err := p.Tasks()
+	all, err := items.Tasks(p)
 	if err != nil {
 		return err
 	}
-	tasks := slices.DeleteFunc(all, func(t app.Task) bool {
+	tasks := slices.DeleteFunc(all, func(t items.Task) bool {
 		return c.Status != "all" && c.Status != string(t.Status) && (c.Status != "open" || !t.Open())
 	})
 	return result(a, tasks, func(page *render.Page) {
@@ -87,9 +88,9 @@ type taskID struct {
 
 type taskShow struct{ taskID }
 
-func (c *taskShow) run(a *call, p *app.Project) error {
-	tasks, err := p.Tasks()
-	i := slices.IndexFunc(tasks, func(t app.Task) bool { return t.ID == c.ID })
+func (c *taskShow) run(a *call, p *project.Project) error {
+	tasks, err := items.Tasks(p)
+	i := slices.IndexFunc(tasks, func(t items.Task) bool { return t.ID == c.ID })
 	if i < 0 {
 		return cmp.Or(err, session.NoTask(c.ID))
 	}
@@ -105,7 +106,7 @@ type taskEdit struct {
 	dryRun
 }
 
-func (c *taskEdit) run(a *call, p *app.Project) error {
+func (c *taskEdit) run(a *call, p *project.Project) error {
 	if len(c.Words) > 0 && (c.Title != nil || c.Description != nil) {
 		return usagef("it is not clear which words are the title; put each text in quotes")
 	} else if len(c.Words) > 0 {
@@ -115,7 +116,7 @@ func (c *taskEdit) run(a *call, p *app.Project) error {
 		return usagef("say what to change, with --title, --description or --priority")
 	}
 	var task format.Task
-	_, err := p.ChangeTasks(session.Selection{IDs: []int{c.ID}}, c.DryRun, func(s *session.State, _ []format.Task, now format.Time) (err error) {
+	_, err := items.ChangeTasks(p, session.Selection{IDs: []int{c.ID}}, c.DryRun, func(s *session.State, _ []format.Task, now format.Time) (err error) {
 		task, err = s.EditTask(c.ID, now, c.edit)
 		return err
 	})
@@ -144,6 +145,6 @@ type taskPriority struct {
 	dryRun
 }
 
-func (c *taskPriority) run(a *call, p *app.Project) error {
+func (c *taskPriority) run(a *call, p *project.Project) error {
 	return (&taskEdit{taskID: c.taskID, Priority: c.Priority, dryRun: c.dryRun}).run(a, p)
 }

@@ -3,7 +3,8 @@ package cli
 import (
 	"fmt"
 
-	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/items"
+	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
 	"bach/cmd/bach/internal/session"
 	"bach/format"
@@ -15,7 +16,7 @@ type taskIDs struct {
 
 type taskStart struct{ taskIDs }
 
-func (c *taskStart) run(a *call, p *app.Project) error {
+func (c *taskStart) run(a *call, p *project.Project) error {
 	return taskBulk{IDs: c.IDs}.move(a, p, "Started", format.InProgress, "")
 }
 
@@ -24,14 +25,14 @@ type taskBlock struct {
 	Reason string `short:"r" placeholder:"TEXT" help:"What it is waiting for."`
 }
 
-func (c *taskBlock) run(a *call, p *app.Project) error {
+func (c *taskBlock) run(a *call, p *project.Project) error {
 	a.warnOfSecret(c.Reason)
 	return taskBulk{IDs: c.IDs}.move(a, p, "Blocked", format.Blocked, c.Reason)
 }
 
 type taskUnblock struct{ taskIDs }
 
-func (c *taskUnblock) run(a *call, p *app.Project) error {
+func (c *taskUnblock) run(a *call, p *project.Project) error {
 	return taskBulk{IDs: c.IDs}.apply(a, p, "Unblocked", true, func(s *session.State, tasks []format.Task, now format.Time) error {
 		for _, t := range tasks {
 			if !t.Open() {
@@ -44,7 +45,7 @@ func (c *taskUnblock) run(a *call, p *app.Project) error {
 
 type taskReopen struct{ taskIDs }
 
-func (c *taskReopen) run(a *call, p *app.Project) error {
+func (c *taskReopen) run(a *call, p *project.Project) error {
 	return taskBulk{IDs: c.IDs}.move(a, p, "Reopened", format.Pending, "")
 }
 
@@ -58,30 +59,30 @@ type taskBulk struct {
 
 type taskDone struct{ taskBulk }
 
-func (c *taskDone) run(a *call, p *app.Project) error {
+func (c *taskDone) run(a *call, p *project.Project) error {
 	return c.move(a, p, render.Did(c.DryRun, "Finished", "finish"), format.Done, "")
 }
 
 type taskDelete struct{ taskBulk }
 
-func (c *taskDelete) run(a *call, p *app.Project) error {
+func (c *taskDelete) run(a *call, p *project.Project) error {
 	return c.apply(a, p, render.Did(c.DryRun, "Deleted", "delete"), false, func(s *session.State, tasks []format.Task, _ format.Time) error {
 		s.DeleteTasks(tasks)
 		return nil
 	})
 }
 
-func (c taskBulk) move(a *call, p *app.Project, did string, status format.Status, reason string) error {
+func (c taskBulk) move(a *call, p *project.Project, did string, status format.Status, reason string) error {
 	return c.apply(a, p, did, true, func(s *session.State, tasks []format.Task, now format.Time) error {
 		return s.Move(tasks, status, reason, now)
 	})
 }
 
-func (c taskBulk) apply(a *call, p *app.Project, did string, open bool, change func(*session.State, []format.Task, format.Time) error) error {
+func (c taskBulk) apply(a *call, p *project.Project, did string, open bool, change func(*session.State, []format.Task, format.Time) error) error {
 	if len(c.IDs) == 0 && c.From == "" && c.OlderThan == 0 {
 		return usagef("say which tasks: by ID, with --from SESSION or with --older-than AGE")
 	}
-	tasks, err := p.ChangeTasks(session.Selection{IDs: c.IDs, Session: c.From, Before: format.Time(c.OlderThan), Open: open}, c.DryRun, change)
+	tasks, err := items.ChangeTasks(p, session.Selection{IDs: c.IDs, Session: c.From, Before: format.Time(c.OlderThan), Open: open}, c.DryRun, change)
 	if err != nil {
 		return err
 	}

@@ -133,7 +133,7 @@ func Interactive(prompt string, args []string) []string {
 // A Hook is an event that bach understands.
 type Hook struct {
 	Event   string
-	Kind    session.Kind // session.Edit stands for all tool calls
+	Kind    session.Kind // session.Tool stands for all tool calls
 	Matcher string
 	Timeout int // in the host's unit; an event without one is not registered for
 }

@@ -150,7 +150,7 @@ func (m Message) Event(s Setting, dir string) (e session.Event, ok bool) {
 	case session.Reply:
 		f.Say(p.Reply, "")
 		f.Stop(format.Finished, "")
-	case session.Edit:
+	case session.Tool:
 		h.Tool(f, p.Call)
 	}
 	e.Host, e.Session, e.Transcript, e.Scripted = h.Name, p.Session, p.Transcript, f.Scripted
@@ -161,10 +161,10 @@ func (m Message) Event(s Setting, dir string) (e session.Event, ok bool) {
 	if p.Agent != "" { // a subagent's words, reading and private list are not the session's
 		f.Items = slices.DeleteFunc(f.Items, func(it trail.Item) bool { return it.Kind != format.EditEntry })
 		f.Tasks = slices.DeleteFunc(f.Tasks, func(change session.ListChange) bool { return change.Kind == session.Plan })
-		e.Transcript = ""
+		e.Transcript, e.Tokens = "", nil
 	}
-	e.Fill(f.Items, f.Tasks)
-	return e, len(f.Items)+len(f.Tasks) > 0 || h.Hooks[i].Kind != session.Edit && p.Agent == ""
+	e.Hear(f.Items, f.Tasks)
+	return e, len(f.Items)+len(f.Tasks) > 0 || e.Tokens != nil || h.Hooks[i].Kind != session.Tool && p.Agent == ""
 }
 
 // Silence is the answer of a hook that has nothing to say.

@@ -13,9 +13,12 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/agent"
+	"bach/cmd/bach/internal/capture"
+	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/hosts"
+	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
 	"bach/format"
 )
@@ -129,7 +132,9 @@ func (r recording) trial(t *testing.T) trial {
 	return tr
 }
 
-func (tr trial) project() *app.Project { return must(app.Find(tr.root, app.Options{Now: time.Now})) }
+func (tr trial) project() *project.Project {
+	return must(project.Find(tr.root, project.Options{Now: time.Now}))
+}
 
 func (tr trial) file(name string) string {
 	return strings.ReplaceAll(string(must(os.ReadFile(filepath.Join(tr.dir, name)))), tr.Cwd, filepath.ToSlash(tr.root))
@@ -138,9 +143,9 @@ func (tr trial) file(name string) string {
 // hook plays a payload, if it is about the main session.
 func (tr trial) hook(payload string) {
 	m, _ := must(hosts.Named(tr.Host)).Receive(strings.NewReader(payload))
-	if e, ok := m.Event(tr.project().Setting(), tr.root); ok && e.Session == tr.want.Session {
+	if e, ok := m.Event(capture.Setting(tr.project()), tr.root); ok && e.Session == tr.want.Session {
 		e.Transcript = tr.transcript
-		must(tr.project().Record(e))
+		must(agent.Record(tr.project(), e))
 	}
 }
 
@@ -197,7 +202,7 @@ func (tr trial) check(hadTranscript bool) {
 }
 
 func (tr trial) save() {
-	row, _, err := tr.project().Save(app.SaveRequest{})
+	row, _, err := history.Save(tr.project(), history.SaveRequest{})
 	must(row, err)
 }
 
@@ -205,7 +210,7 @@ func (tr trial) save() {
 var ways = map[string]func(tr trial){
 	"transcript": func(tr trial) {
 		tr.write(tr.file(tr.name))
-		row, _, err := tr.project().SaveTranscript(tr.transcript, app.SaveRequest{})
+		row, _, err := history.SaveTranscript(tr.project(), tr.transcript, history.SaveRequest{})
 		must(row, err)
 		tr.check(true)
 	},
@@ -228,14 +233,14 @@ var ways = map[string]func(tr trial){
 	},
 	"a transcript that grows by torn pieces, is replaced and vanishes": func(tr trial) {
 		text := tr.file(tr.name)
-		must(tr.project().Record(session.Event{Kind: session.Start, Host: tr.Host, Session: tr.want.Session, Transcript: tr.transcript}))
+		must(agent.Record(tr.project(), session.Event{Kind: session.Start, Host: tr.Host, Session: tr.want.Session, Transcript: tr.transcript}))
 		for end := 0; end < len(text); end += 1500 {
 			tr.write(text[:end])
-			must(tr.project().Brief(""))
+			must(agent.Brief(tr.project(), ""))
 		}
 		for _, version := range []string{text, text[:len(text)/2], "\n" + text, "{\"novel\":1}\nnot JSON\n"} {
 			tr.write(version)
-			must(tr.project().Brief(""))
+			must(agent.Brief(tr.project(), ""))
 		}
 		must(0, os.Remove(tr.transcript))
 		tr.save()

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json"
+
 	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/hosts"
@@ -26,6 +28,7 @@ func FuzzHosts(f *testing.F) {
 			}
 		}
 	}
+	f.Add(`{"session_id":"s","hook_event_name":"PostToolUse","tool_name":"Bash","tool_input":{"command":"cd . &&\npython3 -c \"print(1 << 4)\nprint(2)\""}}`)
 	root := f.TempDir()
 	for _, name := range []string{"HOME", "USERPROFILE", "COPILOT_HOME", "QWEN_HOME", "QWEN_RUNTIME_DIR", "PATH"} {
 		f.Setenv(name, root)
@@ -34,18 +37,24 @@ func FuzzHosts(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, h := range hosts.All() {
 			s := session.New(format.MainLine)
-			var record trail.Record
+			var records []trail.Record
 			if feed, err := host.Read([]*host.Host{h}, strings.NewReader(text), "t.jsonl", setting); err == nil {
-				s.Absorb(s.Touch("s", h.Name, "", 1), &feed.Reading, 1)
-				record = feed.Record()
+				e := feed.Event("s", 1)
+				s.Apply(e)
+				records = append(records, e.Record)
 			}
 			if m, err := h.Receive(strings.NewReader(text)); err == nil {
 				if e, ok := m.Event(setting, root); ok {
 					s.Apply(e)
-					record.Heard = e.Entries()
+					records = append(records, e.Record)
 				}
 			}
-			trails := func(session.Session) []format.Entry { return trail.Tell([]trail.Record{record}) }
+			s.Touch("other", h.Name, "", 1).Goal = "Other work" // so that the rules which compare sessions run too
+			s.Place("other")
+			trails := func(session.Session) []format.Entry { return trail.Tell(records) }
+			if _, err := json.Marshal(records); err != nil {
+				t.Fatalf("%s: what it said cannot be logged: %v", h.Name, err)
+			}
 			data, err := s.Snapshot(format.Header{Type: format.Auto}, trails).Encode()
 			if err == nil {
 				_, err = format.Decode(data)

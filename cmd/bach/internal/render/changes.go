@@ -5,14 +5,15 @@ import (
 	"slices"
 	"strings"
 
-	"bach/cmd/bach/internal/app"
 	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/travel"
 	"bach/format"
 )
 
 // Applied adds what putting a snapshot's edits into the work tree did.
-func (p *Page) Applied(a app.Applied, dryRun bool) {
+func (p *Page) Applied(a travel.Applied, dryRun bool) {
 	if len(a.Files) == 0 {
 		p.Linef("The edits of snapshot %s are already applied.", phrase.Label(a.Snapshot))
 	} else {
@@ -73,7 +74,7 @@ func changeNodes(changes *format.Changes) []node {
 		func(n node) bool { return len(n.children) == 0 })
 }
 
-func (p *Page) syncing(s *app.SyncStatus) string {
+func (p *Page) syncing(s *project.SyncStatus) string {
 	facts := []string{phrase.Safe(s.Folder)}
 	switch {
 	case s.WithChanges:

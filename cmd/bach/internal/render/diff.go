@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/worktree"
@@ -85,7 +85,7 @@ func (p *Page) Drift(d worktree.Drift) {
 }
 
 // Prompts adds what the user has said since the earlier side.
-func (p *Page) Prompts(prompts []app.Prompt) {
+func (p *Page) Prompts(prompts []history.Prompt) {
 	var items []cell
 	for _, prompt := range prompts {
 		items = append(items, cell{"+ " + prompt.Text, green})

@@ -6,7 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/agent"
+	"bach/cmd/bach/internal/capture"
+	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/phrase"
 	"bach/format"
 )
@@ -16,7 +18,7 @@ func oneLine(text string) string {
 }
 
 // Candidates adds a table of the sessions that can be resumed.
-func (p *Page) Candidates(all []app.Candidate) {
+func (p *Page) Candidates(all []capture.Candidate) {
 	cells := make([][]cell, len(all))
 	for i, c := range all {
 		cells[i] = []cell{{phrase.ShortSession(c.Session), cyan}, {c.Host, plain}, {phrase.Ago(c.UpdatedAt, p.Now), plain}, {phrase.Safe(c.Branch), dim}, {oneLine(c.Request), plain}}
@@ -25,7 +27,7 @@ func (p *Page) Candidates(all []app.Candidate) {
 }
 
 // Projects adds a table of where projects stand.
-func (p *Page) Projects(all []app.Standing) {
+func (p *Page) Projects(all []agent.Standing) {
 	cells := make([][]cell, len(all))
 	for i, s := range all {
 		cells[i] = []cell{
@@ -37,7 +39,7 @@ func (p *Page) Projects(all []app.Standing) {
 }
 
 // Matches adds a table of what a search has found, with each one's project if roots is set.
-func (p *Page) Matches(all []app.Match, roots bool) {
+func (p *Page) Matches(all []history.Match, roots bool) {
 	project, cells := column{}, make([][]cell, len(all))
 	for i, m := range all {
 		where := "live"

@@ -6,13 +6,14 @@ import (
 	"strconv"
 	"strings"
 
-	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/history"
+	"bach/cmd/bach/internal/items"
 	"bach/cmd/bach/internal/phrase"
 	"bach/format"
 )
 
 // Snapshots adds a table of history, with a star on the row of current.
-func (p *Page) Snapshots(rows []app.Listed, current format.Hash) {
+func (p *Page) Snapshots(rows []history.Listed, current format.Hash) {
 	cells := make([][]cell, len(rows))
 	for i, row := range rows {
 		mark, kind, name := cell{}, cell{phrase.Safe(kindOf(row.Row)), plain}, cell{phrase.Safe(row.Name), bold}
@@ -44,7 +45,7 @@ func (p *Page) Snapshots(rows []app.Listed, current format.Hash) {
 
 // Rows is Snapshots for rows that are not a listing of the folder.
 func (p *Page) Rows(rows []format.Row) {
-	listed := make([]app.Listed, len(rows))
+	listed := make([]history.Listed, len(rows))
 	for i, row := range rows {
 		listed[i].Row = row
 	}
@@ -77,7 +78,7 @@ func statusCell(t format.Task) cell {
 }
 
 // Tasks adds a table of tasks.
-func (p *Page) Tasks(tasks []app.Task) {
+func (p *Page) Tasks(tasks []items.Task) {
 	owner, line := column{spare: 2}, column{spare: 1}
 	cells := make([][]cell, len(tasks))
 	for i, t := range tasks {
@@ -102,7 +103,7 @@ func (p *Page) TaskLine(did string, t format.Task) {
 }
 
 // Task adds all there is to a task.
-func (p *Page) Task(t app.Task) {
+func (p *Page) Task(t items.Task) {
 	p.field(fmt.Sprintf("Task %d", t.ID), t.Title)
 	p.field("Status", string(t.Status))
 	p.field("Blocked by", t.BlockReason)

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/items"
 	"bach/format"
 )
 
@@ -30,7 +30,7 @@ func TestTableFitsTheTerminal(t *testing.T) {
 func TestColourOnlyWhenAsked(t *testing.T) {
 	for _, color := range []bool{true, false} {
 		p := Page{Color: color}
-		if p.Tasks([]app.Task{{Task: format.Task{ID: 1, Title: "\x1b[31m"}}}); strings.Contains(p.String(), "\x1b") != color {
+		if p.Tasks([]items.Task{{Task: format.Task{ID: 1, Title: "\x1b[31m"}}}); strings.Contains(p.String(), "\x1b") != color {
 			t.Errorf("colour %v: %q", color, &p)
 		}
 	}

@@ -4,14 +4,16 @@ import (
 	"fmt"
 	"strings"
 
-	"bach/cmd/bach/internal/app"
+	"bach/cmd/bach/internal/agent"
+	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/wiring"
 	"bach/format"
 )
 
 // Loaded adds what a load changed, the drift, and the way back.
-func (p *Page) Loaded(l app.Loaded, req app.LoadRequest) {
+func (p *Page) Loaded(l history.Loaded, req history.LoadRequest) {
 	const shown = 15 // of each list; --json has all
 	verb := Did(req.DryRun, "Loaded", "load")
 	if req.Merge {
@@ -45,7 +47,7 @@ func (p *Page) loadCommand(id format.ID) string {
 }
 
 // Status adds where a project stands.
-func (p *Page) Status(s app.Status) {
+func (p *Page) Status(s agent.Status) {
 	if !s.Exists {
 		p.field("Folder", s.Folder+" (not made yet; the first task, note or snapshot makes it)")
 		p.field("Hooks", p.wirings(s.Hooks))
@@ -106,7 +108,7 @@ func (p *Page) Status(s app.Status) {
 	}
 }
 
-func (p *Page) wirings(hooks []app.Wiring) string {
+func (p *Page) wirings(hooks []wiring.Wiring) string {
 	var all []string
 	for _, w := range hooks {
 		fired := "has not fired yet"
@@ -138,7 +140,7 @@ func (p *Page) wirings(hooks []app.Wiring) string {
 }
 
 // Check adds the findings of a check.
-func (p *Page) Check(r app.Report) {
+func (p *Page) Check(r history.Report) {
 	for _, f := range r.Findings {
 		subject, color := phrase.Safe(f.Path), red
 		if f.ID != 0 {

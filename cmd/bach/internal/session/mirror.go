@@ -31,7 +31,14 @@ type Item struct {
 	unique bool
 }
 
-// A ListChange is a change to a host's task list: a Plan, CreateTask or UpdateTask.
+// The kinds of change to a host's task list.
+const (
+	Plan       Kind = "plan" // the whole list
+	CreateTask Kind = "create_task"
+	UpdateTask Kind = "update_task"
+)
+
+// A ListChange is a change to a host's task list.
 type ListChange struct {
 	Kind  Kind        `json:"kind"`
 	At    format.Time `json:"at"`

@@ -42,33 +42,66 @@ func (r *Reading) CountTasks(from trail.Cursor) {
 	}
 }
 
-// Record returns what r adds to the trail.
-func (r *Reading) Record() trail.Record {
-	return trail.Record{Restart: r.Restart, Read: r.Items, Ahead: r.Ahead, Cursor: &r.Cursor}
+// Event returns r as a record of a session's log. Its files have no fingerprints yet.
+func (r *Reading) Event(id string, now format.Time) Event {
+	e := Event{
+		Kind: Read, At: now, Host: r.Host, Session: id, Branch: r.Branch, Scripted: r.Scripted, Tasks: r.Tasks,
+		Record: trail.Record{Restart: r.Restart, Read: r.Items, Ahead: r.Ahead, Cursor: &r.Cursor},
+	}
+	if r.Tokens > 0 {
+		e.Tokens = &r.Tokens
+	}
+	for _, items := range [][]trail.Item{r.Ahead, r.Items} {
+		for _, it := range slices.Backward(items) {
+			if f := (format.File{Path: it.Path}); it.Kind == format.EditEntry && len(e.Files) < MaxFound && !slices.Contains(e.Files, f) {
+				e.Files = append(e.Files, f)
+			}
+		}
+	}
+	return e
 }
 
-// Absorb takes from a reading of x's transcript what no hook has reported. The
-// files that it adds have no fingerprint yet.
-func (s *State) Absorb(x *Session, r *Reading, now format.Time) {
-	x.Followed, x.Scripted, x.Branch = r.Cursor.Size, x.Scripted || r.Scripted, cmp.Or(x.Branch, r.Branch)
-	if r.Tokens > 0 {
-		x.Tokens = &r.Tokens
-	}
-	for _, it := range slices.Concat(r.Items, r.Ahead) {
-		// The last rows of a turn come after its hook, and say nothing new.
-		if it.Outcome != format.Finished && (it.Kind != format.ReplyEntry || x.Awaiting || !strings.HasSuffix(x.Reply, Capture(it.Text))) {
-			s.Recorded, x.UpdatedAt = true, max(x.UpdatedAt, min(it.At, now))
+// applyReading takes from a stretch of a transcript what no hook has reported.
+func (s *State) applyReading(e Event) {
+	x := s.Session(e.Session)
+	if x == nil {
+		x = s.Touch(e.Session, e.Host, "", e.At)
+		if len(e.Read) > 0 && e.Read[0].At != 0 {
+			x.StartedAt = min(e.Read[0].At, e.At)
 		}
-		switch it.Kind {
-		case format.PromptEntry:
-			x.Goal = cmp.Or(x.Goal, Capture(it.Text))
-		case format.ReplyEntry:
-			x.Reply = cmp.Or(x.Reply, Capture(it.Text))
-		case format.EditEntry:
-			s.readEdit(x, it.Entry)
+		defer s.Place(e.Session)
+	}
+	x.Transcript, x.Tokens = cmp.Or(e.Transcript, x.Transcript), cmp.Or(e.Tokens, x.Tokens)
+	x.Scripted, x.Branch = x.Scripted || e.Scripted, cmp.Or(x.Branch, e.Branch)
+	if e.Cursor != nil {
+		x.Followed = e.Cursor.Size
+	}
+	if e.EndsTurn {
+		x.noteContext(e)
+	}
+	files := byPath(e.Files)
+	for _, items := range [][]trail.Item{e.Read, e.Ahead} {
+		for _, it := range items {
+			s.readItem(x, it.Entry, files[it.Path], e.At)
 		}
 	}
-	s.readChanges(x, r.Tasks)
+	s.readChanges(x, e.Tasks)
+}
+
+func (s *State) readItem(x *Session, e format.Entry, file *format.File, now format.Time) {
+	// The last rows of a turn come after its hook, and say nothing new.
+	heard := e.Outcome == format.Finished || e.Kind == format.ReplyEntry && !x.Awaiting && strings.HasSuffix(x.Reply, Capture(e.Text))
+	if !heard {
+		s.Recorded, x.UpdatedAt = true, max(x.UpdatedAt, min(e.At, now))
+	}
+	switch {
+	case e.Kind == format.PromptEntry && x.Goal == "":
+		x.Goal = Capture(e.Text)
+	case e.Kind == format.ReplyEntry && x.Reply == "":
+		x.Reply = Capture(e.Text)
+	case e.Kind == format.EditEntry && file != nil:
+		s.readEdit(x, e, *file)
+	}
 }
 
 // Unwind drops the open tasks that x made in turns which the user has rewound, unless
@@ -92,14 +125,17 @@ func (s *State) Unwind(x *Session, items []trail.Item, changes []ListChange) {
 }
 
 // readEdit leaves a file as a hook recorded it, unless this is a later edit.
-func (s *State) readEdit(x *Session, e format.Entry) {
+func (s *State) readEdit(x *Session, e format.Entry, now format.File) {
 	const lag = 5000 // milliseconds from a write to its row, at most
 	if i := s.fileIndex(e.Path); i >= 0 && s.Files[i].SessionID != "" {
-		if f := s.Files[i]; f.Missing || f.ModifiedAt != 0 && e.At < f.ModifiedAt+lag {
+		if f := s.Files[i]; f.Matches(now) && f.SessionID == x.ID && f.Missing == now.Missing {
+			now = f // the edits keep their order
+		} else if f.Missing || f.ModifiedAt != 0 && e.At < f.ModifiedAt+lag {
 			return
 		}
 	}
-	s.AddFile(format.File{Path: e.Path, Source: format.Edited, SessionID: x.ID})
+	now.Source, now.SessionID = format.Edited, x.ID
+	s.AddFile(now)
 }
 
 const (

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"bach/cmd/bach/internal/trail"
 	"bach/format"
 )
 
@@ -17,18 +18,19 @@ func tasksOf(s *State) string {
 }
 
 func TestMirror(t *testing.T) {
+	change := func(id string, kind Kind, items ...Item) Event {
+		return Event{Kind: Tool, Session: id, Tasks: []ListChange{{Kind: kind, Items: items}}}
+	}
 	plan := func(id string, titles ...string) Event {
-		e := Event{Kind: Plan, Session: id}
+		var items []Item
 		for _, title := range titles {
-			e.Items = append(e.Items, Item{Title: title, Status: format.Pending})
+			items = append(items, Item{Title: title, Status: format.Pending})
 		}
-		return e
+		return change(id, Plan, items...)
 	}
-	create := func(title string) Event {
-		return Event{Kind: CreateTask, Session: "A", Items: []Item{{Key: "1", Title: title}}}
-	}
+	create := func(title string) Event { return change("A", CreateTask, Item{Key: "1", Title: title}) }
 	update := func(from, to format.Status) Event {
-		return Event{Kind: UpdateTask, Session: "A", Items: []Item{{Key: "1", From: from, Status: to}}}
+		return change("A", UpdateTask, Item{Key: "1", From: from, Status: to})
 	}
 	for name, c := range map[string]struct {
 		events []Event
@@ -51,7 +53,7 @@ func TestMirror(t *testing.T) {
 		s := New(format.MainLine)
 		s.AddTask(format.Task{Title: "mine"}, 1)
 		for i, e := range c.events {
-			e.At = format.Time(2 + i)
+			e.At, e.Tasks[0].At = format.Time(2+i), format.Time(2+i)
 			s.Apply(e)
 		}
 		if got := tasksOf(s); got != c.want {
@@ -93,7 +95,7 @@ func TestMergeKeepsWhatEitherSideDid(t *testing.T) {
 
 func TestIdleSessionsChangeAndDisplaceNothing(t *testing.T) {
 	s := New(format.MainLine)
-	s.Apply(Event{Kind: Prompt, Session: "work", Text: "goal"})
+	s.Apply(Event{Kind: Prompt, Session: "work", Record: trail.Record{Heard: []trail.Item{{Entry: format.Entry{Kind: format.PromptEntry, Text: "goal"}}}}})
 	s.MarkSaved(format.Hash{1})
 	for i := range 50 {
 		s.Apply(Event{Kind: Start, Session: fmt.Sprint(i), Tokens: new(int64(i))})

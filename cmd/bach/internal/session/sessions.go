@@ -1,6 +1,7 @@
 package session
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -20,9 +21,10 @@ type Session struct {
 	format.Session
 
 	Transcript string `json:"transcript,omitempty"` // the host's file
-	// Owed is a briefing to give with the next prompt.
+	// Owed is a briefing that is still to be given; if Late, only with a prompt.
 	Owed Occasion `json:"briefing_owed,omitempty"`
-	// PickUp means that the index could not be had at its start.
+	Late bool     `json:"briefing_late,omitzero"`
+	// PickUp means that work from elsewhere has not been picked up since its start.
 	PickUp bool `json:"pick_up_owed,omitzero"`
 	// Peak is the token count at the end of the last turn, or 0 after a compaction.
 	Peak int64 `json:"peak_tokens,omitzero"`
@@ -33,8 +35,6 @@ type Session struct {
 	Unpaired []string `json:"unpaired,omitempty"`
 	// Followed is the size that the transcript had when it was last read to its end.
 	Followed int64 `json:"followed,omitzero"`
-	// Older is a trail that a load has found of it, with words that this record may lack.
-	Older []format.Entry `json:"-"`
 }
 
 // An Occasion is the reason for a briefing. The empty one means none is due.
@@ -63,6 +63,9 @@ func (s *State) sessionIndex(id string) int {
 	return slices.IndexFunc(s.Sessions, func(x Session) bool { return x.ID == id })
 }
 
+// ErrNoSession reports an ID that is not known.
+var ErrNoSession = errors.New("no session matches")
+
 // ExpandSession returns the ID that starts with prefix, among those of the
 // sessions and of the tasks' owners.
 func (s *State) ExpandSession(prefix string) (string, error) {
@@ -79,7 +82,7 @@ func (s *State) ExpandSession(prefix string) (string, error) {
 	slices.Sort(ids)
 	switch ids = filter(slices.Compact(ids), func(id string) bool { return strings.HasPrefix(id, prefix) }); len(ids) {
 	case 0:
-		return "", fmt.Errorf("no session matches %q", prefix)
+		return "", fmt.Errorf("%w %q", ErrNoSession, prefix)
 	case 1:
 		return ids[0], nil
 	}

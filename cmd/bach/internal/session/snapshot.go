@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"bach/cmd/bach/internal/trail"
@@ -24,7 +25,7 @@ func (s *State) Snapshot(h format.Header, trails Trails) *format.Snapshot {
 	}
 	snap := &format.Snapshot{
 		Header: h, OpenTasks: s.OpenTasks(h.SessionID), Memory: slices.Clone(s.Memory), Files: slices.Clone(s.Files),
-		Summary: format.Summary{DoneTasks: s.DoneTasks(), Git: s.Git, Settled: s.Settled},
+		Summary: format.Summary{DoneTasks: s.DoneTasks(), Git: s.Git, Settled: s.Settled, Replayed: slices.Sorted(maps.Values(s.Replayed))},
 	}
 	if done := snap.Summary.DoneTasks; h.Trigger != format.OnLoad {
 		snap.Summary.DoneTasks = done[:min(len(done), MaxDone)]
@@ -64,6 +65,7 @@ func (s *State) records(story Story, trails Trails) (records []format.Session) {
 // Stored records that the state has just been stored as the snapshot h.
 func (s *State) Stored(h format.Hash) {
 	s.expireTodos()
+	s.SaveOwed = nil
 	s.MarkSaved(h)
 }
 
@@ -106,8 +108,7 @@ func (s *State) replace(snap *format.Snapshot, now format.Time) {
 }
 
 // loadSessions adds the records. Where this machine has the session too, its own
-// record stands unless the other went on from it. A record that is taken keeps its
-// trail, for the caller to store.
+// record stands unless the other went on from it. Their trails are for the caller to join.
 //
 // Each side's order outranks its clocks: a session counts as no later than now,
 // nor than any that a list has before it.
@@ -124,9 +125,6 @@ func (s *State) loadSessions(records []format.Session, now format.Time) {
 		x := Session{Session: record}
 		if i := s.sessionIndex(record.ID); i >= 0 {
 			if own := s.Sessions[i]; own.UpdatedAt >= record.UpdatedAt && (own.Goal != "" || record.Goal == "") {
-				if own.Goal != record.Goal || slices.ContainsFunc(record.Prompts, func(prompt string) bool { return !slices.Contains(own.Prompts, prompt) }) {
-					s.Sessions[i].Older = record.Trail
-				}
 				rank[own.ID] = min(rank[own.ID], limit)
 				continue
 			}

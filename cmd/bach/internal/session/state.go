@@ -25,7 +25,6 @@ type State struct {
 	Merged []format.Hash `json:"merged,omitempty"`
 	// Born is when the linked work tree of this line was added.
 	Born format.Time `json:"born_at,omitzero"`
-	// Line is absent if the first release wrote the state.
 	Line format.Line `json:"line"`
 
 	Tasks    []format.Task `json:"tasks"`          // by ID
@@ -51,15 +50,15 @@ type State struct {
 	Settled string `json:"settled,omitempty"`
 	// Apart are the arrivals that were found to be forks, which they stay until a load.
 	Apart []format.Hash `json:"apart,omitempty"`
-	// Applied are the IDs of the last events, and of any that are still in the spool.
-	Applied  []string  `json:"applied,omitempty"`
-	Echoes   []Echo    `json:"echoes,omitempty"`
-	Handover *Handover `json:"handover,omitzero"`
+	// Replayed is the order of the last record of each log that the state holds.
+	Replayed map[Log]int64 `json:"replayed,omitempty"`
+	SaveOwed *OwedSave     `json:"save_owed,omitzero"`
+	Handover *Handover     `json:"handover,omitzero"`
 	// EditsID is that of the uncommitted edits that were last saved.
 	EditsID string `json:"edits_id,omitempty"`
 	// EditsWaiting is the snapshot whose edits came with a load, until they are applied.
 	EditsWaiting format.Hash `json:"edits_waiting,omitzero"`
-	EditsApplied format.Hash `json:"edits_applied,omitzero"` // the last whose edits were
+	EditsApplied format.Hash `json:"edits_applied,omitzero"` // the snapshot whose edits were applied last
 	// EditsLeftOut are the files that the last save with edits could not take.
 	EditsLeftOut []format.LeftOut `json:"edits_left_out,omitempty"`
 	// SetAside is news of a damaged state, until a session has been told.
@@ -76,7 +75,7 @@ func New(line format.Line) *State { return &State{Format: format.Version, Line: 
 func (s *State) Clone() *State {
 	c := *s
 	c.Tasks, c.Memory, c.Files = slices.Clone(s.Tasks), slices.Clone(s.Memory), slices.Clone(s.Files)
-	c.Sessions, c.Fired = slices.Clone(s.Sessions), maps.Clone(s.Fired)
+	c.Sessions, c.Fired, c.Replayed = slices.Clone(s.Sessions), maps.Clone(s.Fired), maps.Clone(s.Replayed)
 	return &c
 }
 

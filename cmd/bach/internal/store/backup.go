@@ -115,7 +115,7 @@ func (s *Store) backUpAll(sv *survey) {
 	for _, h := range sv.present {
 		delete(there, h)
 	}
-	if files, _ := s.ruleFiles(); len(files) > 0 {
+	if files := s.ruleFiles(); len(files) > 0 {
 		files.write(disk, backup.ruleDir())
 		var replaced []format.Hash
 		for _, row := range sv.rows {

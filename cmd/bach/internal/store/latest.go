@@ -22,6 +22,11 @@ func (f Folder) PeekLatest(q index.Query) (Latest, error) {
 	return f.latest(index.Peek(f.indexPath()).Find, q)
 }
 
+// PeekRows calls visit with the rows of that index, newest first, until it returns false.
+func (f Folder) PeekRows(visit func(format.Row) (more bool)) {
+	index.Peek(f.indexPath()).Find(index.Query{Limit: 1, Match: func(row format.Row) bool { return !visit(row) }}) // a torn one has fewer
+}
+
 func (f Folder) latest(find func(index.Query) ([]format.Row, error), q index.Query) (l Latest, err error) {
 	var skipped []error
 	selects := q.Match

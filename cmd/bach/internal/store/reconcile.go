@@ -59,6 +59,7 @@ func (s *Store) reconcile(own []format.Hash) (*survey, error) {
 		return nil, fmt.Errorf("read IDs: %w", err)
 	}
 	s.number(sv, own)
+	sv.stamp.Rules = s.stamp.Rules
 	s.stamp = sv.stamp
 	if s.stuck = s.persist(sv); s.stuck != nil {
 		return sv, s.index.Preview(sv.rows, sv.ids.next)

@@ -34,7 +34,7 @@ func (s *Store) Redact() ([]Place, error) {
 	if err := s.writable(); err != nil {
 		return nil, err
 	}
-	files, _ := s.ruleFiles()
+	files := s.ruleFiles()
 	s.rules = files.rules()
 	if err := cmp.Or(s.dropRevived(), files.write(s.opts.Disk, s.ruleDir())); err != nil {
 		return nil, err
@@ -51,7 +51,12 @@ func (s *Store) Redact() ([]Place, error) {
 	if _, err := s.settle(nil); err != nil {
 		return nil, err
 	}
-	return places, cmp.Or(files.write(s.opts.Disk, s.appliedDir()), s.opts.Disk.WriteFile(s.sealPath(), s.seal()))
+	if err := files.write(s.opts.Disk, s.keptDir()); err != nil {
+		return nil, err
+	}
+	s.stamp.Rules = files.sum()
+	s.saveStamp()
+	return places, nil
 }
 
 // Matches returns the places that Redact would change under these rules.

@@ -1,10 +1,11 @@
 package store
 
 import (
-	"bytes"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
@@ -15,13 +16,12 @@ import (
 )
 
 // A redaction's rule is a file that is named by its hash and never changes. A copy
-// in the home says that this machine has applied it, and keeps it standing when git
-// takes the original away with a branch.
+// in the home keeps it standing when git takes the original away with a branch.
 
 const ruleSuffix = ".json"
 
-func (f Folder) ruleDir() string    { return filepath.Join(f.path, "redactions") }
-func (f Folder) appliedDir() string { return filepath.Join(f.home, "redacted") }
+func (f Folder) ruleDir() string { return filepath.Join(f.path, "redactions") }
+func (f Folder) keptDir() string { return filepath.Join(f.home, "redacted") }
 
 // ruleFiles are the contents of rules, by their hashes.
 type ruleFiles map[format.Hash][]byte
@@ -63,38 +63,31 @@ func (files ruleFiles) write(disk durable.Disk, dir string) error {
 	return batch.Commit()
 }
 
-func (f Folder) ruleFiles() (files ruleFiles, applied int) {
-	if files = (ruleFiles{}); f.home != "" {
-		applied = len(files.read(f.appliedDir()))
+func (f Folder) ruleFiles() ruleFiles {
+	files := ruleFiles{}.read(f.ruleDir())
+	if f.home != "" {
+		files.read(f.keptDir())
 	}
-	if files.read(f.ruleDir()); f.backup != "" {
+	if f.backup != "" {
 		files.read(Bare(f.backup).ruleDir())
 	}
-	return files, applied
+	return files
 }
 
-// Rules returns the redactions that stand, and whether any is still to be applied.
+// Rules returns the redactions that stand, and whether any may still have to be applied:
+// it is new, or another .bach has been copied over this one.
 func (f Folder) Rules() (rules redact.Rules, pending bool) {
-	files, applied := f.ruleFiles()
-	return files.rules(), len(files) > applied || applied > 0 && !f.sealed()
+	files := f.ruleFiles()
+	if len(files) == 0 {
+		return nil, false
+	}
+	return files.rules(), f.readStamp().Rules != files.sum()
 }
 
-// The seal says that the rules were applied to these very files. It is the signature of
-// one that bach leaves alone, and that a copy of another .bach writes over.
+// RulesApplied is the sure answer to what [Folder.Rules] says without the lock.
+func (s *Store) RulesApplied() bool { return s.stamp.Rules == s.ruleFiles().sum() }
 
-func (f Folder) sealPath() string { return filepath.Join(f.appliedDir(), "seal") }
-
-func (f Folder) seal() []byte {
-	return fmt.Appendf(nil, "%x\n", signatureOf(filepath.Join(f.home, ".gitignore")))
-}
-
-func (f Folder) sealed() bool {
-	text, _ := os.ReadFile(f.sealPath())
-	return bytes.Equal(text, f.seal())
-}
-
-// Unseal makes all rules pending again.
-func (f Folder) Unseal() { os.Remove(f.sealPath()) }
+func (files ruleFiles) sum() uint64 { return nameSum(slices.Collect(maps.Keys(files))...) }
 
 // AddRule makes a redaction stand. It is pending until [Store.Redact] has run.
 func (f Folder) AddRule(disk durable.Disk, r redact.Rule) error {

@@ -16,6 +16,7 @@ type stamp struct {
 	Rows       uint64
 	Unverified uint64 // rows that no readable object backs
 	Index, IDs signature
+	Rules      uint64 // the sum of those that have been applied to all of the .bach
 	// Dirs are the 256 shards, then the markers.
 	Dirs [markerDir + 1]dirStamp
 	// Unreadable files may be half copied, and finishing one leaves its
@@ -119,7 +120,7 @@ func (st *stamp) added(h format.Hash) {
 
 // words lists the fixed part of a stamp in the order of its file.
 func (st *stamp) words() []*uint64 {
-	words := append(make([]*uint64, 0, 4+2*len(st.Dirs)), &st.Rows, &st.Unverified, (*uint64)(&st.Index), (*uint64)(&st.IDs))
+	words := append(make([]*uint64, 0, 5+2*len(st.Dirs)), &st.Rows, &st.Unverified, &st.Rules, (*uint64)(&st.Index), (*uint64)(&st.IDs))
 	for i := range st.Dirs {
 		words = append(words, (*uint64)(&st.Dirs[i].Signature), &st.Dirs[i].Names)
 	}
@@ -149,6 +150,15 @@ func (st *stamp) write(path string) {
 		f.Close()
 		durable.Inherit(path)
 	}
+}
+
+// readStamp is how a copy over the whole .bach is noticed: only that replaces the IDs.
+func (f Folder) readStamp() stamp {
+	st := readStamp(f.stampPath())
+	if signatureOf(f.idsPath()) != st.IDs {
+		st.Rules = 0
+	}
+	return st
 }
 
 // readStamp returns the zero stamp, which vouches for nothing, on any doubt.

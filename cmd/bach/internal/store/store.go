@@ -74,8 +74,8 @@ func Open(home string, opts Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.stamp = readStamp(s.stampPath())
-	s.rules, _ = s.Rules()
+	s.stamp = s.readStamp()
+	s.rules = s.ruleFiles().rules()
 	if s.finishDeleting(); !s.inStep() {
 		if err := s.mend(); err != nil {
 			s.Close()
@@ -131,8 +131,8 @@ func (s *Store) writable() error {
 }
 
 func (f Folder) indexPath() string    { return filepath.Join(f.path, "index.json") }
-func (s *Store) stampPath() string    { return filepath.Join(s.home, "stamp") }
-func (s *Store) idsPath() string      { return filepath.Join(s.home, "ids") }
+func (f Folder) stampPath() string    { return filepath.Join(f.home, "stamp") }
+func (f Folder) idsPath() string      { return filepath.Join(f.home, "ids") }
 func (s *Store) arrivalsPath() string { return filepath.Join(s.home, "arrivals.json") }
 
 // Outdated returns an error that wraps format.ErrNewer if a later release has been

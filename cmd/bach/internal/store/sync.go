@@ -93,7 +93,7 @@ type exchange struct {
 // passRules gives both sides all redactions. They go first, so that nothing which
 // they match is copied.
 func (x *exchange) passRules(local, other Folder) error {
-	files, _ := local.ruleFiles()
+	files := local.ruleFiles()
 	ours := len(files)
 	x.rules = files.read(other.ruleDir()).rules()
 	if x.newRules = len(files) > ours; x.dryRun {

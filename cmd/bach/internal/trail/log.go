@@ -11,8 +11,7 @@ import (
 // A Record is one change to a trail. A session's records are only ever added to,
 // so that a hook need not read what is there.
 type Record struct {
-	Event string `json:"event,omitempty"` // the hook's event, which counts once
-	Base  *Trail `json:"base,omitzero"`   // replaces all before it
+	Base  *Trail `json:"base,omitzero"` // replaces all before it
 	Heard []Item `json:"heard,omitempty"`
 
 	Restart bool   `json:"restart,omitzero"` // Read is from the start of a transcript
@@ -42,14 +41,10 @@ type Cursor struct {
 // Fold returns the one record that says what all of records do.
 func Fold(records []Record) Record {
 	all := Record{Base: new(Trail)}
-	t, seen := all.Base, map[string]bool{}
+	t := all.Base
 	for _, r := range records {
-		if seen[r.Event] {
-			continue
-		}
-		seen[r.Event] = r.Event != ""
 		if r.Base != nil {
-			*t = Trail{slices.Clone(r.Base.Items), min(max(r.Base.Next, 0), len(r.Base.Items))}
+			*t = Trail{Items: slices.Clone(r.Base.Items), Next: min(max(r.Base.Next, 0), len(r.Base.Items))}
 			all.Ahead, all.Cursor = nil, nil
 		}
 		for _, it := range r.Heard {

@@ -35,6 +35,8 @@ type Trail struct {
 	// Next is where the transcript's next item goes. Those from there on have
 	// only been heard.
 	Next int `json:"next"`
+	// Through is the order of the last record that it sums up, in a log.
+	Through int64 `json:"through,omitzero"`
 }
 
 // Of returns a trail of entries that came from elsewhere. If the session's
@@ -71,7 +73,7 @@ func (t *Trail) Entries() []format.Entry {
 // Hear adds what a hook reported, unless the transcript has shown it already.
 func (t *Trail) Hear(it Item) {
 	if it.Kind == Rewind { // it reaches what has only been heard too
-		(&Trail{t.Items, len(t.Items)}).rewind(it.Ref)
+		(&Trail{Items: t.Items, Next: len(t.Items)}).rewind(it.Ref)
 		return
 	}
 	inTurn := len(t.Items)

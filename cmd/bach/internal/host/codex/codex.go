@@ -33,7 +33,7 @@ func Host() *host.Host {
 		Hooks: []host.Hook{
 			{Event: "SessionStart", Kind: session.Start, Timeout: seconds},
 			{Event: "UserPromptSubmit", Kind: session.Prompt, Timeout: seconds},
-			{Event: "PostToolUse", Kind: session.Edit, Timeout: seconds, Matcher: "apply_patch|update_plan"},
+			{Event: "PostToolUse", Kind: session.Tool, Timeout: seconds, Matcher: "apply_patch|update_plan"},
 			{Event: "Stop", Kind: session.Reply, Timeout: seconds},
 			{Event: "Interrupt", Kind: session.Halt, Timeout: endSeconds},
 			{Event: "PreCompact", Kind: session.Compact, Timeout: seconds},

@@ -35,8 +35,8 @@ func Host() *host.Host {
 		Hooks: []host.Hook{
 			{Event: "SessionStart", Kind: session.Start, Timeout: seconds},
 			{Event: "UserPromptSubmit", Kind: session.Prompt, Timeout: seconds},
-			{Event: "PostToolUse", Kind: session.Edit, Timeout: seconds, Matcher: "Write|Edit|apply_patch|sql"},
-			{Event: "PostToolUseFailure", Kind: session.Edit, Timeout: seconds, Matcher: "sql"},
+			{Event: "PostToolUse", Kind: session.Tool, Timeout: seconds, Matcher: "Write|Edit|apply_patch|sql"},
+			{Event: "PostToolUseFailure", Kind: session.Tool, Timeout: seconds, Matcher: "sql"},
 			{Event: "Stop", Kind: session.Reply, Timeout: seconds},
 			{Event: "ErrorOccurred", Kind: session.Halt, Timeout: seconds}, // only the transcript says whether a retry helped
 			{Event: "PreCompact", Kind: session.Compact, Timeout: seconds},

@@ -50,7 +50,7 @@ func tasksAfter(c host.Call) string {
 	var f host.Feed
 	tool(&f, c)
 	var s session.State
-	s.Apply(session.Event{Kind: session.Step, Host: "copilot", Session: "s", At: 1, Also: f.Tasks})
+	s.Apply(session.Event{Kind: session.Tool, Host: "copilot", Session: "s", At: 1, Tasks: f.Tasks})
 	var tasks []string
 	for _, task := range s.Tasks {
 		tasks = append(tasks, task.Title+" "+strings.Replace(string(task.Status), "completed", "done", 1))

@@ -32,7 +32,7 @@ func Host() *host.Host {
 		Hooks: []host.Hook{
 			{Event: "SessionStart", Kind: session.Start, Timeout: milliseconds},
 			{Event: "BeforeAgent", Kind: session.Prompt, Timeout: milliseconds},
-			{Event: "AfterTool", Kind: session.Edit, Timeout: milliseconds, Matcher: "^(write_file|replace|write_todos|tracker_create_task|tracker_update_task)$"},
+			{Event: "AfterTool", Kind: session.Tool, Timeout: milliseconds, Matcher: "^(write_file|replace|write_todos|tracker_create_task|tracker_update_task)$"},
 			{Event: "AfterAgent", Kind: session.Reply, Timeout: milliseconds},
 			{Event: "PreCompress", Kind: session.Compact, Timeout: milliseconds, Matcher: "manual"},
 			{Event: "SessionEnd", Kind: session.End, Timeout: milliseconds},
@@ -70,7 +70,7 @@ func transcripts(root string) (found []host.Found, where string) {
 // after a compression.
 func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 	switch e.Kind {
-	case session.Edit: // the hook for its approval will not have the text
+	case session.Tool: // the hook for its approval will not have the text
 		if p.Call.Name == "write_file" && isPlanFile(p.Call.Input.Get("file_path").Str) {
 			f.Plan(p.Call.Input.Get("content").Str, format.Proposed)
 		}

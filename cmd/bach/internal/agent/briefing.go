@@ -1,0 +1,117 @@
+package agent
+
+import (
+	"cmp"
+	"slices"
+
+	"bach/cmd/bach/internal/brief"
+	"bach/cmd/bach/internal/capture"
+	"bach/cmd/bach/internal/files"
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/secret"
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/travel"
+	"bach/cmd/bach/internal/worktree"
+	"bach/format"
+)
+
+// Brief describes the live state, or the snapshot that ref means.
+func Brief(p *project.Project, ref string) (b *brief.Facts, err error) {
+	if ref != "" {
+		entry, err := p.Get(ref)
+		if err != nil {
+			return nil, err
+		}
+		t := p.Detached(session.Of(entry.Row.Identity(), entry.Snapshot))
+		if entry.Row.EditsID != "" {
+			t.State.EditsWaiting = entry.Row.Identity()
+		}
+		return complete(t, "", session.Fresh, brief.Facts{Edits: files.Waiting(t), Snapshot: &entry.Row, Parent: &entry.Row, Drift: travel.Drift(t)}), nil
+	}
+	err = capture.CaughtUp(p, func(t *project.Tx) error {
+		facts := brief.Facts{Drift: travel.Drift(t)}
+		travel.AddNews(t, &facts)
+		b = complete(t, p.Named(t.State), session.Fresh, facts)
+		return nil
+	})
+	return b, err
+}
+
+// complete completes b for the session viewer, which from now on continues what it is told.
+func complete(t *project.Tx, viewer string, occasion session.Occasion, b brief.Facts) *brief.Facts {
+	t.AskGit()
+	b.State, b.Viewer, b.Occasion, b.Now = t.State, viewer, occasion, t.Now()
+	b.Operation, b.Root = t.Operation(), t.Root
+	if b.Files == nil { // else they are as they were before a recovery
+		b.Restored, b.Files = t.State.Restored, t.State.Files
+	}
+	if b.Snapshot == nil {
+		surroundings(t, &b)
+	}
+	told := t.State
+	if b.Newcomer {
+		told = t.State.Clone()
+		told.Sessions = slices.DeleteFunc(told.Sessions, func(x session.Session) bool { return x.ID == viewer })
+	}
+	b.Story = told.Story(cmp.Or(b.Lead, viewer), t.Branch(), t.Trail)
+	if x, last := t.State.Session(viewer), b.Story.Last(); x != nil && last != "" && last != viewer && occasion != session.Cleared {
+		x.Continues = last
+	}
+	b.Commits, b.AllCommits = commitsOf(t, b.Story)
+	for i, c := range b.Commits {
+		b.Commits[i].Subject = secret.Mask(t.Home.Rules.Text(c.Subject))
+	}
+	b.Status = t.GitStatus()
+	b.Present = t.Present(b.Paths())
+	return &b
+}
+
+// commitsOf returns those that have been made since the work in hand began.
+func commitsOf(t *project.Tx, story session.Story) (_ []worktree.Commit, all bool) {
+	const slack = 1000 // git counts in seconds
+	for _, c := range story.Chapters {
+		if c.Earlier {
+			continue
+		}
+		if c.Head != "" && c.Head == t.LooseHead() {
+			return nil, true
+		}
+		commits, all := t.Commits(min(c.StartedAt, t.Now())-slack, t.Options.GitLimit)
+		if start := slices.IndexFunc(commits, func(commit worktree.Commit) bool { return commit.Hash == c.Head }); start >= 0 {
+			return commits[:start], true
+		}
+		return commits, all
+	}
+	return nil, false
+}
+
+// surroundings adds what lies outside this line's state.
+func surroundings(t *project.Tx, b *brief.Facts) {
+	b.Lines, b.Edits = overview(t), files.Waiting(t)
+	for _, other := range t.OtherLines() {
+		if other.Home.Line == format.MainLine {
+			b.SharedNotes = other.State.Memory
+		}
+	}
+	if lost := t.Lost(); lost != "" {
+		b.Notices = append(b.Notices, "Earlier work is missing here: "+lost)
+	}
+	if t.State.SetAside != "" {
+		b.Notices = append(b.Notices, "Unsaved work was set aside: "+t.State.SetAside)
+	}
+}
+
+// overview sums up the other lines that have something to show.
+func overview(t *project.Tx) (lines []brief.Line) {
+	for _, other := range t.OtherLines() {
+		line := brief.Line{Name: other.Home.Line, Root: other.Root, Branch: other.Branch(), OpenTasks: len(other.State.OpenTasks(""))}
+		if x := other.State.Latest(); x != nil {
+			line.Branch, line.Host, line.UpdatedAt, line.Request = cmp.Or(line.Branch, x.Branch), x.Host, x.UpdatedAt, session.Request(*x)
+		}
+		if line.OpenTasks > 0 || line.Root != "" && line.Request != "" {
+			lines = append(lines, line)
+		}
+	}
+	slices.SortStableFunc(lines, func(a, b brief.Line) int { return cmp.Compare(b.UpdatedAt, a.UpdatedAt) })
+	return lines
+}

@@ -1,0 +1,170 @@
+package agent
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"bach/cmd/bach/internal/brief"
+	"bach/cmd/bach/internal/history"
+	"bach/cmd/bach/internal/items"
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/trail"
+	"bach/cmd/bach/internal/travel"
+	"bach/format"
+	"bach/format/durable"
+	"bach/format/filelock"
+)
+
+func said(kind session.Kind, id, text string) session.Event {
+	e := session.Event{Kind: kind, Host: "claude", Session: id}
+	e.Hear([]trail.Item{{Entry: format.Entry{Kind: format.EntryKind(kind), At: format.At(time.Now()), Text: text}}}, nil)
+	return e
+}
+
+func prompt(text string) session.Event { return said(session.Prompt, "s", text) }
+
+func plan(id string, titles ...string) session.Event {
+	list := session.ListChange{Kind: session.Plan, At: format.At(time.Now())}
+	for _, title := range titles {
+		list.Items = append(list.Items, session.Item{Title: title, Status: format.Pending})
+	}
+	return session.Event{Kind: session.Tool, Host: "claude", Session: id, Tasks: []session.ListChange{list}}
+}
+
+func titles(p *project.Project) (open []string) {
+	for _, task := range must(p.LiveState()).OpenTasks("") {
+		open = append(open, task.Title)
+	}
+	return open
+}
+
+func TestAnEndThatMetALockIsSavedByTheNextCommand(t *testing.T) {
+	for _, lock := range []string{"state.lock", "index.lock"} {
+		p := at(t.TempDir(), durable.Disk{})
+		must(Record(p, prompt("Finish the lexer")))
+		release := must(filelock.Acquire(filepath.Join(p.Home.Path, lock), 0))
+		if _, err := Record(p, session.Event{Kind: session.End, Host: "claude", Session: "s"}); !errors.Is(err, filelock.ErrBusy) {
+			t.Fatal(err)
+		}
+		release()
+		Settle(p)
+		if must(p.Get("")).Row.Trigger != format.OnShutdown || p.Behind() {
+			t.Errorf("%s: rows = %v", lock, must(history.List(p, history.Filter{})).Rows)
+		}
+	}
+}
+
+func TestAnEventCountsOnce(t *testing.T) {
+	p := at(t.TempDir(), durable.Disk{})
+	must(0, p.Home.Create())
+	must(p.Log(new(plan("s", "todo"))))
+	must(0, items.Edit(p, false, func(s *session.State, now format.Time) error { return s.Move(s.OpenTasks(""), format.Done, "", now) }))
+	for i := range 20 {
+		must(Record(p, prompt(fmt.Sprint("prompt ", i))))
+	}
+	if tasks := must(items.Tasks(p)); len(tasks) != 1 || tasks[0].Open() {
+		t.Errorf("tasks = %v", tasks)
+	}
+}
+
+func TestATaskOfTheTranscriptOutlivesAnyFailedWrite(t *testing.T) {
+	const rows = `{"type":"assistant","sessionId":"s","message":{"content":[{"type":"tool_use","id":"t","name":"TodoWrite","input":{"todos":[{"content":"Only in the rows","status":"pending"}]}}]}}
+{"type":"user","sessionId":"s","message":{"content":[{"type":"tool_result","tool_use_id":"t","content":"ok"}]}}
+`
+	for n, reached := int64(1), true; reached; n++ {
+		dir := t.TempDir()
+		first := prompt("Plan the work")
+		first.Transcript = filepath.Join(dir, "s.jsonl")
+		must(Record(at(dir, durable.Disk{}), first))
+		put(rows, first.Transcript)
+		Record(at(dir, dieAt(n, &reached)), said(session.Reply, "s", "Planned."))
+		p := at(dir, durable.Disk{})
+		must(Brief(p, ""))
+		if got := titles(p); !slices.Equal(got, []string{"Only in the rows"}) {
+			t.Fatalf("step %d leaves the tasks %q", n, got)
+		}
+	}
+}
+
+func TestALostStateComesBackWithWhatWasLoggedSinceItsSnapshot(t *testing.T) {
+	for name, lose := range map[string]func(path string){
+		"damaged": func(path string) { put("{", path) },
+		"removed": func(path string) { must(0, os.Remove(path)) },
+	} {
+		p := at(t.TempDir(), durable.Disk{})
+		must(Record(p, plan("s", "deleted by hand")))
+		must(0, items.Edit(p, false, func(s *session.State, _ format.Time) error {
+			s.DeleteTasks(s.Tasks)
+			return nil
+		}))
+		must(0, items.Edit(p, false, addTask("saved")))
+		save(p, "")
+		must(Record(p, plan("other", "unsaved")))
+		lose(p.Home.StatePath())
+		if got := titles(p); !slices.Equal(got, []string{"saved", "unsaved"}) {
+			t.Errorf("%s: the tasks are %q", name, got)
+		}
+	}
+}
+
+func TestWorkIsToldThoughTheIndexIsLockedAtTheStart(t *testing.T) {
+	for _, withIndex := range []bool{true, false} {
+		from, dir := at(t.TempDir(), durable.Disk{}), t.TempDir()
+		must(Record(from, prompt("Finish the lexer")))
+		save(from, "")
+		must(0, os.CopyFS(dir+"/.bach/snapshots", os.DirFS(from.Folder().Path())))
+		if !withIndex {
+			must(0, os.Remove(dir+"/.bach/snapshots/index.json"))
+		}
+		p := at(dir, durable.Disk{})
+		release := must(filelock.Acquire(dir+"/.bach/index.lock", 0))
+		facts, _ := Record(p, session.Event{Kind: session.Start, Host: "claude", Session: "new", Occasion: session.Fresh})
+		release()
+		later := must(Record(p, said(session.Prompt, "new", "go on")))
+		if (later == nil) != withIndex || !strings.Contains(brief.Write(*cmp.Or(later, facts), brief.FullBudget), "Finish the lexer") {
+			t.Errorf("with an index %v: told %v, then %v", withIndex, facts, later)
+		}
+	}
+}
+
+func TestASandboxIsNamed(t *testing.T) {
+	m := newMachine(must(filepath.EvalSymlinks(t.TempDir())), true, "")
+	p := must(project.Find(m.trees[1], project.Options{Now: time.Now, Options: store.Options{Disk: durable.Disk{Fault: func(durable.Step, string) error { return syscall.EROFS }}}}))
+	if err := items.Edit(p, false, addTask("x")); err == nil || !strings.Contains(err.Error(), "writable_roots") {
+		t.Errorf("err = %v", err)
+	}
+}
+
+func TestAnOpenSessionHearsOfWorkElsewhereAfterAPause(t *testing.T) {
+	laptop, desktop, now := at(t.TempDir(), durable.Disk{}), at(t.TempDir(), durable.Disk{}), time.Now()
+	for _, p := range []*project.Project{laptop, desktop} {
+		p.Options.Now = func() time.Time { return now }
+		p.Options.Detach = func(time.Duration, ...string) bool {
+			travel.Exchange(p)
+			return true
+		}
+		must(travel.Sync(p, travel.SyncRequest{Path: filepath.Join(laptop.Root, "cloud"), Auto: true}))
+	}
+	turn := func(p *project.Project, id, text string) (facts *brief.Facts) {
+		now = now.Add(time.Hour)
+		facts = must(Record(p, said(session.Prompt, id, text)))
+		must(Record(p, said(session.Reply, id, "Done.")))
+		return facts
+	}
+	turn(laptop, "open", "Begin the parser on the laptop")
+	must(Record(desktop, session.Event{Kind: session.Start, Host: "claude", Session: "other", Occasion: session.Fresh}))
+	turn(desktop, "other", "Finish the parser on the desktop")
+	if facts := turn(laptop, "open", "Where were we"); facts == nil || !strings.Contains(brief.Write(*facts, brief.FullBudget), `latest prompt: "Finish the parser`) {
+		t.Errorf("told %+v", facts)
+	}
+}

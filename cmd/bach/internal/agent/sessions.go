@@ -1,0 +1,50 @@
+package agent
+
+import (
+	"errors"
+	"slices"
+
+	"bach/cmd/bach/internal/capture"
+	"bach/cmd/bach/internal/history"
+	"bach/cmd/bach/internal/project"
+	"bach/format"
+)
+
+// Sessions returns those of all lines, this one's first, and the one that commands act for.
+func Sessions(p *project.Project) (records []format.Session, current string, err error) {
+	err = p.Look(func(t *project.Tx) error {
+		current = p.Actor(t.State)
+		for _, line := range t.Lines() {
+			for _, x := range line.State.Sessions {
+				if !slices.ContainsFunc(records, func(r format.Session) bool { return r.ID == x.ID }) {
+					records = append(records, x.Session)
+				}
+			}
+		}
+		return nil
+	})
+	return records, current, err
+}
+
+// Trail returns the record of the session whose ID starts with prefix, with its
+// trail. Without a prefix it is the session that the briefing leads with.
+func Trail(p *project.Project, prefix string) (record format.Session, err error) {
+	err = capture.CaughtUp(p, func(t *project.Tx) error {
+		if prefix == "" {
+			lead := t.State.Story(p.Named(t.State), p.Branch(), t.Trail).Lead()
+			if lead == nil {
+				return errors.New("no session has recorded anything yet; see bach help hooks install")
+			}
+			prefix = lead.ID
+		}
+		x, err := history.FindSession(t, prefix)
+		if err != nil {
+			return err
+		}
+		x.Summarise(t.Trail(x))
+		record = x.Session
+		record.Trail = t.Trail(x)
+		return nil
+	})
+	return record, err
+}

@@ -1,0 +1,80 @@
+package agent
+
+import (
+	"bach/cmd/bach/internal/brief"
+	"bach/cmd/bach/internal/files"
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/travel"
+	"bach/cmd/bach/internal/wiring"
+	"bach/format"
+)
+
+// Status is where a project stands.
+type Status struct {
+	Folder    string               `json:"folder"`
+	Root      string               `json:"root"`
+	Exists    bool                 `json:"exists"`
+	Session   string               `json:"session_id"`
+	OpenTasks int                  `json:"open_tasks"`
+	Notes     int                  `json:"notes"`
+	Files     []format.File        `json:"active_files"`
+	Unsaved   bool                 `json:"unsaved"`
+	Snapshots int                  `json:"snapshots"`
+	Parent    *format.Row          `json:"parent"`
+	Latest    *format.Row          `json:"latest"`
+	Arrivals  []format.Row         `json:"arrivals"`
+	Ahead     *format.Row          `json:"ahead"` // what the next session start loads
+	Fork      *format.Row          `json:"fork"`  // the newest of Forks
+	Problem   *project.HookProblem `json:"hook_problem"`
+
+	Hooks []wiring.Wiring `json:"hooks"`
+	// Ignored is the last event of a host's that bach does not know.
+	Ignored *project.HookProblem `json:"unknown_event"`
+
+	Line      format.Line         `json:"line"`
+	Lines     []brief.Line        `json:"other_lines"`
+	Forks     []format.Row        `json:"forks"`     // arrivals that are to be merged
+	Elsewhere []format.Row        `json:"elsewhere"` // arrivals that no work tree here takes up
+	Notices   []string            `json:"notices"`
+	Request   string              `json:"request"` // of the work in hand
+	Sync      *project.SyncStatus `json:"sync"`
+	Edits     *brief.Edits        `json:"edits"` // carried, and still to be applied
+
+	State *session.State `json:"-"`
+}
+
+// StatusOf looks at this line's live state and at the snapshots.
+func StatusOf(p *project.Project) (status Status, err error) {
+	err = p.Look(func(t *project.Tx) error {
+		s := t.State
+		status = Status{
+			Folder: p.Home.Path, Root: p.Root, Exists: p.Home.Exists, Session: p.Actor(s), State: s,
+			OpenTasks: len(s.OpenTasks("")), Notes: len(s.Memory), Files: s.Files,
+			Unsaved: t.Unsaved(), Problem: p.Lately().Problem, Line: p.Home.Line, Lines: overview(t),
+			Hooks: wiring.Standings(p, s), Ignored: p.Lately().Ignored,
+		}
+		if !p.Home.Exists {
+			return nil
+		}
+		st, err := t.Store()
+		if err != nil {
+			return err
+		}
+		status.Snapshots, status.Latest = st.Count(), st.LatestRow(p.Home.Line)
+		for _, a := range st.Arrivals() {
+			status.Arrivals = append(status.Arrivals, a.Row)
+		}
+		news := travel.SortArrivals(t, st)
+		if status.Forks, status.Elsewhere, status.Notices = news.Forks, news.Elsewhere, news.Notices; len(news.Forks) > 0 {
+			status.Fork = &news.Forks[0]
+		}
+		if news.Ahead != nil {
+			status.Ahead = &news.Ahead.Row
+		}
+		status.Request, status.Sync, status.Edits = s.Story("", p.Branch(), t.Trail).Request(), p.SyncStatus(), files.Waiting(t)
+		status.Parent, err = st.Row(s.Parent)
+		return err
+	})
+	return status, err
+}

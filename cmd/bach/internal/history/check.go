@@ -1,0 +1,47 @@
+package history
+
+import (
+	"slices"
+
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/store"
+)
+
+// A Report is the outcome of a check.
+type Report struct {
+	OK       bool            `json:"ok"`
+	Checked  int             `json:"checked"`
+	Findings []store.Finding `json:"findings"`
+}
+
+// Check verifies every object, the index and the state. With repair it sets
+// damaged files aside; nothing is ever thrown away.
+func Check(p *project.Project, repair bool) (Report, error) {
+	r, err := project.Ask(p, func(st *store.Store) (r Report, err error) {
+		if r.Findings, r.Checked, err = st.Check(); err == nil && repair {
+			err = st.Repair(r.Findings)
+		}
+		return r, err
+	})
+	if err != nil {
+		return r, err
+	}
+	for _, q := range append(p.OtherProjects(), p) {
+		_, _, err := q.Home.ReadState()
+		if err == nil || !p.Home.Exists {
+			continue
+		}
+		f := store.Classify(q.Home.StatePath(), err)
+		if f.Repaired = repair && f.Problem == store.Damaged; f.Repaired {
+			if err := q.Update(func(*project.Tx) error { return nil }); err != nil {
+				return r, err
+			}
+		}
+		r.Findings = append(r.Findings, f)
+	}
+	r.OK = !slices.ContainsFunc(r.Findings, func(f store.Finding) bool { return f.Problem != store.Newer && !f.Repaired })
+	if repair && p.Home.Exists {
+		p.Note(func(l *project.Lately) { l.Problem, l.Ignored = nil, nil })
+	}
+	return r, err
+}

@@ -1,0 +1,153 @@
+package history
+
+import (
+	"fmt"
+	"slices"
+
+	"bach/cmd/bach/internal/brief"
+	"bach/cmd/bach/internal/capture"
+	"bach/cmd/bach/internal/files"
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/worktree"
+	"bach/format"
+)
+
+// A LoadRequest says what to load and how.
+type LoadRequest struct {
+	Ref           string
+	Merge, DryRun bool
+}
+
+// Loaded is the outcome of a load.
+type Loaded struct {
+	Snapshot format.Row     `json:"snapshot"`
+	Undo     *format.Row    `json:"undo"` // brings the previous state back
+	Drift    worktree.Drift `json:"drift"`
+	Changes  session.Diff   `json:"changes"`
+
+	Edits *brief.Edits `json:"edits,omitzero"` // carried, and still to be applied
+
+	Safety bool        `json:"-"` // the previous state had to be saved first
+	Newer  *format.Row `json:"-"` // the latest snapshot, if that is another
+}
+
+// Load restores a snapshot into the live state. It never touches project files.
+func Load(p *project.Project, req LoadRequest) (l Loaded, err error) {
+	if !p.Home.Exists {
+		return l, store.ErrEmpty
+	}
+	var entry store.Entry
+	err = p.Attempt(req.DryRun, func(t *project.Tx) error {
+		st, err := t.Store()
+		if err != nil {
+			return err
+		}
+		if entry, err = st.Get(req.Ref, p.Home.Line); err != nil {
+			return err
+		}
+		latest, how := &entry.Row, Replace
+		if req.Ref != "" {
+			latest = st.LatestRow(p.Home.Line)
+		}
+		if req.Merge {
+			how = Merge
+		}
+		if l, err = TakeIn(t, entry, how, req.DryRun); err != nil {
+			return err
+		}
+		if l.Edits = files.Waiting(t); latest == nil {
+			return nil
+		}
+		if t.State.Chosen = latest.Hash != entry.Row.Hash && !req.Merge; format.CompareRows(*latest, entry.Row) > 0 {
+			l.Newer = latest
+		}
+		return nil
+	})
+	if err == nil {
+		l.Drift = p.Drift(entry.Snapshot.Files, entry.Snapshot.Summary.Git, p.Options.GitLimit)
+	}
+	return l, err
+}
+
+// A Way is how a snapshot is taken into the state.
+type Way int
+
+// The ways.
+const (
+	Replace Way = iota
+	Merge
+	Advance // unasked, as nothing would be lost
+)
+
+// joined returns the state with the snapshot taken in.
+func joined(t *project.Tx, entry store.Entry, how Way) *session.State {
+	s, row, lineage := t.State.Clone(), entry.Row, t.Opened().Lineage()
+	sameLine := row.OfLine() == s.Line
+	switch {
+	case how == Replace, how == Advance && s.Blank():
+		s.Load(row.Identity(), entry.Snapshot, t.Now())
+	case how == Advance && sameLine:
+		s.Advance(row, entry.Snapshot, t.Now())
+	default:
+		s.Merge(row, entry.Snapshot, lineage.Base(append(slices.Clip(s.Merged), s.Parent), row.Identity()), t.Now())
+	}
+	s.Merged = slices.DeleteFunc(s.Merged, func(h format.Hash) bool { return lineage.Reaches([]format.Hash{row.Identity()}, h) })
+	s.Chosen = false
+	files.NoteWaiting(t, s, row, how == Replace)
+	t.Share(s, how == Replace && !sameLine)
+	return s
+}
+
+// TakeIn loads a snapshot, first saving what that would lose.
+func TakeIn(t *project.Tx, entry store.Entry, how Way, dryRun bool) (Loaded, error) {
+	capture.CatchUp(t)
+	st, next := t.Opened(), joined(t, entry, how)
+	l := Loaded{Snapshot: entry.Row, Changes: session.Compare(t.State, next)}
+	// A merge that changes nothing loses nothing, however much is unsaved.
+	unsaved := t.Unsaved()
+	l.Safety = l.Changes.Reopens() || unsaved && !(how == Merge && l.Changes.Empty())
+	var err error
+	switch {
+	case l.Safety && dryRun:
+	case l.Safety:
+		l.Undo, err = AutoSave(t, format.OnLoad, t.Act(), fmt.Sprintf("The state before loading snapshot %s.", entry.Row.Hash.Short()))
+	case !unsaved && t.State.Parent != entry.Row.Identity():
+		l.Undo, err = t.ParentRow()
+	}
+	if err != nil {
+		return Loaded{}, fmt.Errorf("nothing was loaded, as the present state could not be kept: %w", err)
+	}
+	next.Replayed = t.State.Replayed // a safety snapshot may have logged more
+	if err := t.Adopt(next, entry.Snapshot); err != nil || dryRun {
+		return l, err
+	}
+	arrived := slices.ContainsFunc(st.Arrivals(), func(a store.Arrival) bool { return a.Hash == entry.Row.Hash && !a.Followed })
+	if how == Replace && !arrived {
+		// The user has turned the offers down. They go first: after a crash in between
+		// they are only unmentioned, whereas the other order could override this load.
+		route := t.Routes()
+		return l, st.ForgetArrivals(func(a store.Arrival) bool { return route(a.Row) == t.Home.Line })
+	}
+	if !arrived {
+		return l, nil
+	}
+	for _, other := range t.OtherLines() {
+		other.State.Learn(entry.Snapshot.Summary.Settled, entry.Snapshot.CreatedAt)
+		other.Altered = true
+	}
+	if err := t.Commit(); err != nil {
+		return l, err
+	}
+	return l, ForgetArrivals(t, st, entry.Row)
+}
+
+// ForgetArrivals marks arrivals as dealt with, and those that they followed.
+func ForgetArrivals(t *project.Tx, st *store.Store, rows ...format.Row) error {
+	return st.ForgetArrivals(func(a store.Arrival) bool {
+		return slices.ContainsFunc(rows, func(row format.Row) bool {
+			return a.Identity() == row.Identity() || a.Followed && a.OfLine() == row.OfLine() && a.Order <= row.Order
+		})
+	})
+}

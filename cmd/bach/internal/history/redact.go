@@ -1,0 +1,103 @@
+package history
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/redact"
+	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/worktree"
+)
+
+// Redacted is the outcome of a redaction.
+type Redacted struct {
+	Snapshots int           `json:"snapshots"` // rewritten, those in the trash too
+	Remaining int           `json:"remaining"` // files that may still hold the text
+	Places    []store.Place `json:"places"`
+
+	Session string `json:"session_id,omitempty"`
+}
+
+// Redact takes text back, or all that the session whose ID starts with from has recorded.
+func Redact(p *project.Project, text, from string, dryRun bool) (r Redacted, err error) {
+	var rule redact.Rule
+	if from == "" {
+		rule, err = redact.ForText(text)
+	} else {
+		rule.Session, err = sessionID(p, from)
+	}
+	if r.Session = rule.Session; err != nil || dryRun && !p.Home.Exists {
+		return r, err
+	}
+	if dryRun {
+		r.Places, err = matchesOf(p, rule)
+	} else {
+		r.Places, err = addRule(p, rule, text)
+		redactNeighbours(p)
+	}
+	for _, place := range r.Places {
+		if place.Left != "" {
+			r.Remaining++
+		} else if place.ID != 0 {
+			r.Snapshots++
+		}
+	}
+	return r, err
+}
+
+// redactNeighbours reaches the work trees that have a .bach of their own, as with
+// init --git. They find the rule in the backup that they share.
+func redactNeighbours(p *project.Project) {
+	if p.GitRoot == "" {
+		return
+	}
+	below, _ := filepath.Rel(p.GitRoot, p.Root)
+	for _, c := range worktree.Checkouts(p.GitRoot) {
+		if q, err := project.Find(filepath.Join(c.Root, below), p.Options); err == nil && q.Home.Path != p.Home.Path {
+			q.ApplyArrivedRules()
+		}
+	}
+}
+
+func matchesOf(p *project.Project, rule redact.Rule) ([]store.Place, error) {
+	rules := redact.Rules{rule}
+	live, err := p.RedactLive(rules, true)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := project.Ask(p, func(st *store.Store) ([]store.Place, error) { return st.Matches(rules) })
+	return append(live, stored...), err
+}
+
+func addRule(p *project.Project, rule redact.Rule, text string) ([]store.Place, error) {
+	t := p.Begin()
+	release, err := t.Lock()
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	if _, err := t.Store(); err != nil { // before the rule, so that mending the index leaves all to be counted
+		return nil, err
+	}
+	if rules, _ := p.Folder().Rules(); !rules.Covers(rule, text) {
+		if err := p.Folder().AddRule(p.Options.Disk, rule); err != nil {
+			return nil, err
+		}
+	}
+	p.Home.Rules, _ = p.Folder().Rules()
+	places, err := t.ApplyRules()
+	if err != nil {
+		return nil, fmt.Errorf("the redaction stopped, and running it again finishes it: %w", err)
+	}
+	return places, nil
+}
+
+func sessionID(p *project.Project, prefix string) (id string, err error) {
+	err = p.Look(func(t *project.Tx) error {
+		x, err := FindSession(t, prefix)
+		id = x.ID
+		return err
+	})
+	return id, err
+}

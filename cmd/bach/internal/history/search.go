@@ -1,0 +1,161 @@
+package history
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"bach/cmd/bach/internal/capture"
+	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/trail"
+	"bach/format"
+	"bach/index"
+)
+
+// A Match is a text that a search has found.
+type Match struct {
+	Root     string     `json:"root"`
+	Snapshot *format.ID `json:"snapshot"` // the newest that has it; null if this machine has it outside snapshots
+	Session  string     `json:"session_id"`
+	Kind     string     `json:"kind"` // task, note, snapshot, or a kind of trail entry
+	Excerpt  string     `json:"excerpt"`
+}
+
+// A passage is a text that can be searched.
+type passage struct {
+	kind, session, text string
+	spoken              bool // the user wrote it, or could have
+}
+
+func passages(tasks []format.Task, notes []format.Note, sessions []session.Session, trails session.Trails) (all []passage) {
+	for _, t := range tasks {
+		all = append(all, passage{"task", t.SessionID, strings.TrimSpace(t.Title + "\n" + t.Description + "\n" + t.BlockReason), true})
+	}
+	for _, n := range notes {
+		all = append(all, passage{"note", "", n.Content, true})
+	}
+	for _, x := range sessions {
+		for _, e := range slices.Backward(trails(x)) {
+			for _, text := range []string{e.Text, e.About, e.Path, e.Output} {
+				all = append(all, passage{string(e.Kind), x.ID, text, trail.Spoken(e)})
+			}
+		}
+	}
+	return all
+}
+
+// searchRows calls found, from several goroutines, with the passages of each row
+// that have lower in them. It reads objects, so it runs with the index unlocked.
+func searchRows(p *project.Project, rows []format.Row, lower string, found func(i int, hits []passage)) {
+	// Only what JSON spells as itself can be looked for before it is decoded.
+	plain := bytes.FieldsFunc([]byte(lower), func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"\/<>&`, r) })
+	mayHold := func(data []byte) bool {
+		data = bytes.ToLower(data)
+		return !slices.ContainsFunc(plain, func(word []byte) bool { return !bytes.Contains(data, word) })
+	}
+	errs, folder := make([]error, len(rows)), p.Folder()
+	p.Options.Each("Searching", len(rows), func(i int) error {
+		row := rows[i]
+		all := []passage{{"snapshot", row.SessionID, row.Name, true}, {"snapshot", row.SessionID, row.Notes, true}}
+		data, err := folder.Bytes(row.Hash)
+		if errs[i] = err; err == nil && mayHold(data) {
+			var snap *format.Snapshot
+			if snap, errs[i] = format.Decode(data); errs[i] == nil {
+				var sessions []session.Session
+				for _, x := range snap.Summary.Sessions {
+					sessions = append(sessions, session.Session{Session: x})
+				}
+				all = append(all, passages(slices.Concat(snap.OpenTasks, snap.Summary.DoneTasks), snap.Memory, sessions, session.Recorded)...)
+			}
+		}
+		found(i, having(all, lower))
+		return nil
+	})
+	unread := 0
+	for _, err := range errs {
+		if err != nil {
+			unread++
+		}
+	}
+	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
+		p.Options.Warnf("%d could not be searched: snapshot %d: %v", unread, rows[i].ID, errs[i])
+	}
+}
+
+func having(all []passage, lower string) []passage {
+	return slices.DeleteFunc(all, func(p passage) bool { return phrase.Find(strings.ToLower(p.text), lower) < 0 })
+}
+
+// grep keeps the rows that have text in their names, notes, tasks, memory or prompts.
+func grep(p *project.Project, rows []format.Row, text string) (kept []format.Row) {
+	has := make([]bool, len(rows))
+	searchRows(p, rows, strings.ToLower(text), func(i int, hits []passage) {
+		has[i] = slices.ContainsFunc(hits, func(p passage) bool { return p.spoken })
+	})
+	for i, row := range rows {
+		if has[i] {
+			kept = append(kept, row)
+		}
+	}
+	return kept
+}
+
+// Search returns each match once, in any case, the newest first. With all it
+// searches every project on this machine.
+func Search(p *project.Project, text string, all bool) (matches []Match, err error) {
+	if !all {
+		return searchIn(p, strings.ToLower(text))
+	}
+	searched := map[string]bool{}
+	for _, q := range p.Known() {
+		if searched[q.Home.Path] {
+			continue
+		}
+		searched[q.Home.Path] = true
+		q.ApplyArrivedRules()
+		found, err := searchIn(q, strings.ToLower(text))
+		if matches = append(matches, found...); err != nil {
+			p.Options.Warnf("skipping %s: %v", q.Root, err)
+		}
+	}
+	return matches, nil
+}
+
+func searchIn(p *project.Project, lower string) (matches []Match, err error) {
+	describe := func(root string, id *format.ID, hits []passage) (all []Match) {
+		for _, hit := range hits {
+			all = append(all, Match{root, id, hit.session, hit.kind, phrase.Excerpt(hit.text, lower)})
+		}
+		return all
+	}
+	err = p.Look(func(t *project.Tx) error {
+		capture.CatchUp(t)
+		for _, line := range t.Lines() {
+			s := line.State
+			matches = append(matches, describe(cmp.Or(line.Root, p.Root), nil, having(passages(s.Tasks, s.Memory, s.Sessions, t.Trail), lower))...)
+		}
+		for _, x := range t.PastSessions() {
+			matches = append(matches, describe(p.Root, nil, having(passages(nil, nil, []session.Session{x}, t.Trail), lower))...)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	rows, err := project.Ask(p, func(st *store.Store) ([]format.Row, error) { return st.Find(index.Query{}) })
+	byRow := make([][]Match, len(rows))
+	searchRows(p, rows, lower, func(i int, hits []passage) { byRow[i] = describe(p.Root, &rows[i].ID, hits) })
+	seen := map[Match]bool{}
+	return slices.DeleteFunc(append(matches, slices.Concat(byRow...)...), func(m Match) bool {
+		if m.Root, m.Snapshot = "", nil; m.Kind == "task" || m.Kind == "snapshot" {
+			m.Session = ""
+		}
+		again := seen[m]
+		seen[m] = true
+		return again
+	}), err
+}

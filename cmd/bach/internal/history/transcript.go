@@ -1,0 +1,69 @@
+package history
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+
+	"bach/cmd/bach/internal/capture"
+	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/hosts"
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/store"
+	"bach/format"
+)
+
+// SaveTranscript stores the session in the transcript at path, which ran without
+// hooks, as a snapshot. The live state is untouched. It also returns the number of
+// edits that it left out as being outside the project.
+func SaveTranscript(p *project.Project, path string, req SaveRequest) (_ *format.Row, outside int, err error) {
+	header := req.header()
+	if err := header.Check(); err != nil {
+		return nil, 0, err
+	}
+	given, err := givenFiles(p, req.Files)
+	if err != nil {
+		return nil, 0, err
+	}
+	feed, err := readTranscript(p, path)
+	if err != nil {
+		return nil, 0, err
+	}
+	t := p.Detached(session.New(p.Home.Line))
+	x := t.State.Touch(cmp.Or(feed.ID, "transcript"), feed.Host, feed.Branch, 0)
+	t.Record(capture.Event(p, x.ID, &feed.Reading)) // in memory, which cannot fail
+	if entries := t.Trail(*x); len(entries) > 0 {
+		x.StartedAt = entries[0].At
+	} else if len(t.State.Tasks) == 0 {
+		return nil, 0, fmt.Errorf("read %s: it holds no prompt, reply, task or edit", path)
+	}
+	for _, f := range slices.Backward(given) {
+		t.State.AddFile(f)
+	}
+	p.Fingerprint(t.State.Files)
+	t.State.Git, x.Tokens = p.Head(p.Options.GitLimit), cmp.Or(req.Tokens, x.Tokens)
+	if err := p.Home.Create(); err != nil {
+		return nil, 0, err
+	}
+	row, err := project.Ask(p, func(st *store.Store) (format.Row, error) {
+		return st.Save(t.State.Snapshot(sign(p, header, x), t.Trail))
+	})
+	return &row, feed.Outside, err
+}
+
+func readTranscript(p *project.Project, path string) (*host.Feed, error) {
+	f, err := os.Open(p.Abs(path))
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	setting := capture.Setting(p)
+	setting.Moved = true
+	feed, err := host.Read(hosts.All(), f, f.Name(), setting)
+	if err != nil {
+		return nil, fmt.Errorf("read %s: %w", path, err)
+	}
+	return feed, nil
+}

@@ -1,0 +1,149 @@
+// Package logs keeps a file for each session, with all that its host has said: one
+// record to a line, only ever added to.
+//
+// A record's order is higher than that of any before it, so a live state needs one
+// number for each log to know what it has yet to replay. Reading takes no lock and
+// starts at the end, and so costs no more as a log grows.
+package logs
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
+
+	"bach/cmd/bach/internal/redact"
+	"bach/cmd/bach/internal/session"
+	"bach/format"
+	"bach/format/durable"
+	"bach/format/filelock"
+)
+
+// A Dir is the logs of one .bach.
+type Dir struct {
+	Home  string
+	Disk  durable.Disk
+	Rules redact.Rules  // applied to all that is read and written
+	Wait  time.Duration // for the lock
+}
+
+const suffix = ".jsonl"
+
+// NameOf returns the name of a session's log. The ID may hold anything.
+func NameOf(id string) session.Log {
+	readable := strings.Map(func(r rune) rune {
+		if r == '-' || r == '_' || r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' {
+			return r
+		}
+		return -1
+	}, id)
+	return session.Log(readable[:min(len(readable), 40)] + "-" + format.Sum([]byte(id)).Short())
+}
+
+// Path returns the file of a log that is in use.
+func (d Dir) Path(name session.Log) string {
+	return filepath.Join(d.Home, "trails", string(name)+suffix)
+}
+
+// PastPath returns the file of a log whose session has left the live state.
+func (d Dir) PastPath(name session.Log) string {
+	return filepath.Join(d.Home, "trails", "past", string(name)+suffix)
+}
+
+// Names returns the logs that are in use.
+func (d Dir) Names() []session.Log { return namesIn(filepath.Dir(d.Path(""))) }
+
+func namesIn(dir string) (names []session.Log) {
+	entries, _ := os.ReadDir(dir) // without the directory there are none
+	for _, entry := range entries {
+		if name, ours := strings.CutSuffix(entry.Name(), suffix); ours {
+			names = append(names, session.Log(name))
+		}
+	}
+	return names
+}
+
+// lock is held only for a moment, and by no one who waits for another lock.
+func (d Dir) lock() (release func(), err error) {
+	return filelock.Acquire(filepath.Join(d.Home, "log.lock"), d.Wait)
+}
+
+// Append gives e its order and adds it to its session's log. If it has come by
+// another hook file already, it becomes a [session.Echo]. The record outlives the
+// process at once, and a power cut after flush.
+func (d Dir) Append(e *session.Event, now time.Time) (flush func() error, err error) {
+	name, unflushed := NameOf(e.Session), d.Disk.Unflushed()
+	path := d.Path(name)
+	if err := unflushed.Batch().MkdirAll(filepath.Dir(path)); err != nil {
+		return nil, err
+	}
+	if release, err := d.lock(); err == nil {
+		defer release()
+	} else if !errors.Is(err, filelock.ErrBusy) { // a stuck holder must not cost the record
+		return nil, err
+	}
+	if d.isEcho(name, e) {
+		*e = session.Event{Kind: session.Echo, At: e.At, Session: e.Session, Digest: e.Digest, Via: e.Via, Line: e.Line}
+	}
+	e.Order = max(now.UnixMicro(), d.Last(name).Order+1)
+	data, err := d.encode(e)
+	if err != nil {
+		return nil, err
+	}
+	err = unflushed.Append(path, data)
+	fresh := errors.Is(err, fs.ErrNotExist)
+	if fresh && os.Rename(d.PastPath(name), path) == nil {
+		err = unflushed.Append(path, data)
+	} else if fresh {
+		err = unflushed.WriteFile(path, data)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("write the session's log: %w", err)
+	}
+	return func() error {
+		if fresh {
+			return d.Disk.Flush(path, filepath.Dir(path), d.Home)
+		}
+		return d.Disk.Flush(path)
+	}, nil
+}
+
+// encode starts each record's line, so that a torn one takes no other with it.
+func (d Dir) encode(e *session.Event) ([]byte, error) {
+	if d.Rules.Silences(e.Session) {
+		e.Silence()
+	}
+	data, err := json.Marshal(e, jsontext.AllowInvalidUTF8(true))
+	data, _ = d.Rules.Local(data)
+	return append([]byte{'\n'}, data...), err
+}
+
+// isEcho reports whether e has just come by another hook file, as when a host runs
+// both a project's hooks and the user's. An event that really happens twice comes
+// twice by each.
+func (d Dir) isEcho(name session.Log, e *session.Event) bool {
+	const life = 20 * time.Second
+	if e.Via == "" {
+		return false
+	}
+	digest, counts := fmt.Appendf(nil, `"digest":%d,`, e.Digest), map[string]int{}
+	for line := range d.backward(name) {
+		if place, whole := placeOf(line); whole && e.At.Sub(format.Time(place.Order/1000)) > life {
+			break
+		}
+		if bytes.Contains(line, digest) {
+			counts[gjson.GetBytes(line, "via").Str]++
+		}
+	}
+	return slices.ContainsFunc(slices.Collect(maps.Values(counts)), func(n int) bool { return n > counts[e.Via] })
+}

@@ -1,0 +1,54 @@
+package logs
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/trail"
+	"bach/format"
+)
+
+// Retire moves a log among the past ones, as one record, unless it has gone on beyond
+// the order last. One that has nothing to tell is removed.
+func (d Dir) Retire(name session.Log, last Place) error {
+	release, err := d.lock()
+	if err != nil {
+		return err
+	}
+	defer release()
+	if d.Last(name) != last {
+		return nil
+	}
+	records, _ := d.Trail(name)
+	x := d.Session(name)
+	e := session.Event{Kind: session.Retired, At: x.UpdatedAt, Host: x.Host, Session: x.ID, Branch: x.Branch, Record: trail.Fold(records), Line: last.Line, Order: last.Order}
+	e.Base.Through = last.Order
+	if len(e.Base.Items)+len(e.Ahead) > 0 || e.Cursor != nil {
+		data, err := d.encode(&e)
+		if err == nil {
+			err = d.Disk.WriteFile(d.PastPath(name), data)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return d.Disk.Remove(d.Path(name))
+}
+
+// Session returns what a log says of whose it is.
+func (d Dir) Session(name session.Log) (x format.Session) {
+	for line := range d.backward(name) {
+		if e, ok := d.decode(line); ok && e.Host != "" {
+			return format.Session{ID: e.Session, Host: e.Host, Branch: e.Branch, UpdatedAt: e.At}
+		}
+	}
+	x.ID = string(name[:max(0, strings.LastIndexByte(string(name), '-'))])
+	return x
+}
+
+// All returns the names of all logs, the past ones too.
+func (d Dir) All() []session.Log {
+	return slices.Concat(d.Names(), namesIn(filepath.Dir(d.PastPath(""))))
+}

@@ -1,0 +1,154 @@
+package logs
+
+import (
+	"bytes"
+	"io"
+	"iter"
+	"os"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/trail"
+	"bach/format"
+)
+
+// A Place is what ends a record: the line of work that is to replay it, and its order.
+type Place struct {
+	Line  format.Line `json:"line"`
+	Order int64       `json:"order"`
+}
+
+// placeOf reads the end of a record alone. It reports false if the record is torn,
+// or has no order.
+func placeOf(line []byte) (p Place, whole bool) {
+	const longest = 1 << 10
+	end := line[max(0, len(line)-longest):]
+	at := bytes.LastIndex(end, []byte(`"line":`))
+	if at < 0 || json.Unmarshal(append([]byte{'{'}, end[at:]...), &p) != nil {
+		return Place{}, false
+	}
+	return p, p.Order > 0
+}
+
+func (d Dir) open(name session.Log) (file *os.File, size int64, err error) {
+	if file, err = os.Open(d.Path(name)); err != nil {
+		if file, err = os.Open(d.PastPath(name)); err != nil {
+			return nil, 0, err
+		}
+	}
+	size, _ = file.Seek(0, io.SeekEnd) // what has no end holds no records
+	return file, size, nil
+}
+
+// backward yields the lines of a log, last first. One that cannot be read has none.
+func (d Dir) backward(name session.Log) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		file, start, err := d.open(name)
+		if err != nil {
+			return
+		}
+		defer file.Close()
+		var rest []byte // from start to the last line that was yielded
+		for step := int64(8 << 10); start > 0; step = max(min(4*step, 1<<20), int64(len(rest))) {
+			n := min(step, start)
+			start -= n
+			rest = append(make([]byte, n, n+int64(len(rest))), rest...)
+			if _, err := file.ReadAt(rest[:n], start); err != nil {
+				return
+			}
+			lines := bytes.Split(rest, []byte{'\n'})
+			if start > 0 { // the first may begin further up
+				rest, lines = lines[0], lines[1:]
+			}
+			for _, line := range slices.Backward(lines) {
+				if len(line) > 0 && !yield(line) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// decode reports false for a line that a crash has torn.
+func (d Dir) decode(line []byte) (e session.Event, ok bool) {
+	line, _ = d.Rules.Local(line)
+	if json.Unmarshal(line, &e) != nil {
+		return session.Event{}, false
+	}
+	if d.Rules.Silences(e.Session) {
+		e.Silence()
+	}
+	return e, true
+}
+
+// Last returns the place of a log's last record, or the zero Place.
+func (d Dir) Last(name session.Log) Place {
+	file, size, err := d.open(name)
+	if err != nil {
+		return Place{}
+	}
+	defer file.Close()
+	end := make([]byte, min(size, 512))
+	file.ReadAt(end, size-int64(len(end))) // if that fails, so does placeOf
+	if place, whole := placeOf(end[bytes.LastIndexByte(end, '\n')+1:]); whole {
+		return place
+	}
+	for line := range d.backward(name) {
+		if place, whole := placeOf(line); whole {
+			return place
+		}
+	}
+	return Place{}
+}
+
+// Places yields the places of a log's records, last first.
+func (d Dir) Places(name session.Log) iter.Seq[Place] {
+	return func(yield func(Place) bool) {
+		for line := range d.backward(name) {
+			if place, whole := placeOf(line); whole && !yield(place) {
+				return
+			}
+		}
+	}
+}
+
+// Since returns the events for a line of work whose orders are above after and up to
+// upTo, oldest first. It also reports whether the log holds more than those.
+func (d Dir) Since(name session.Log, of format.Line, after, upTo int64) (events []session.Event, more bool) {
+	defer func() { slices.Reverse(events) }()
+	for line := range d.backward(name) {
+		place, whole := placeOf(line)
+		switch {
+		case whole && place.Order <= after, startsAs(line, session.Retired):
+			return events, true
+		case place.Order > upTo:
+		case place.Line != of || !bytes.HasPrefix(line, []byte(`{"kind":`)):
+			more = true
+		default:
+			if e, ok := d.decode(line); ok {
+				events = append(events, e)
+			}
+		}
+	}
+	return events, more
+}
+
+func startsAs(line []byte, kind session.Kind) bool {
+	return bytes.HasPrefix(line, []byte(`{"kind":"`+kind+`"`))
+}
+
+// Cursor returns how far a session's transcript has been read.
+func (d Dir) Cursor(name session.Log) trail.Cursor {
+	for line := range d.backward(name) {
+		// The key's quotes cannot occur inside a JSON string.
+		if at := bytes.LastIndex(line, []byte(`"cursor":`)); at >= 0 {
+			var end trail.Record
+			if json.Unmarshal(append([]byte{'{'}, line[at:]...), &end) == nil && end.Cursor != nil {
+				return *end.Cursor
+			}
+		}
+	}
+	return trail.Cursor{}
+}

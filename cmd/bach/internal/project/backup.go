@@ -1,0 +1,64 @@
+package project
+
+import (
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/worktree"
+)
+
+// findBackup sets where the snapshots have a second name that git clean leaves alone.
+// If a subfolder's .bach was cleaned away, the project is still that subfolder.
+func (p *Project) findBackup() {
+	if p.Options.Backup = ""; p.GitRoot == "" {
+		return
+	}
+	common := worktree.CommonDir(p.GitRoot)
+	if filepath.Dir(p.Home.Path) == common {
+		return
+	}
+	backupOf := func(root string) string {
+		if rel, below := worktree.Below(p.GitRoot, root); below {
+			return filepath.Join(common, "bach", "of-"+url.PathEscape(rel))
+		}
+		return filepath.Join(common, "bach")
+	}
+	for dir := range worktree.Upward(p.Dir) {
+		if p.Home.Exists || dir == p.Root {
+			break
+		}
+		if rel, _ := worktree.Below(p.Root, dir); Present(filepath.Join(backupOf(dir), "homes")) {
+			p.Root, p.Home.Path = dir, filepath.Join(filepath.Dir(p.Home.Path), rel, Name)
+			break
+		}
+	}
+	p.Options.Backup = backupOf(p.Root)
+}
+
+// Lost returns a sentence on how to bring back the snapshots of a .bach that was
+// removed, or "" if there is no such thing.
+func (p *Project) Lost() string {
+	const sentence = "a .bach was removed, as by git clean, but its snapshots are kept: `bach %ssync %s` brings them back, and removing that folder discards them"
+	if p.Folder().Lost(p.Options.Disk) {
+		return fmt.Sprintf(sentence, "", phrase.Quoted(p.Options.Backup))
+	}
+	if p.Home.Exists || p.Options.Backup == "" {
+		return ""
+	}
+	entries, _ := os.ReadDir(p.Options.Backup)
+	for _, entry := range entries { // those of subfolders
+		name, ours := strings.CutPrefix(entry.Name(), "of-")
+		rel, err := url.PathUnescape(name)
+		if !ours || err != nil || !filepath.IsLocal(rel) {
+			continue
+		}
+		if q := find(filepath.Join(p.GitRoot, rel), p.Options); q.Folder().Lost(p.Options.Disk) {
+			return fmt.Sprintf(sentence, "-C "+phrase.Quoted(q.Root)+" ", phrase.Quoted(q.Options.Backup))
+		}
+	}
+	return ""
+}

@@ -1,0 +1,51 @@
+package project
+
+import (
+	"os"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"bach/format"
+)
+
+// Lately is what happened where there was nobody to tell, kept for bach status. It is
+// written without a lock or a flush: losing some of it costs no work.
+type Lately struct {
+	Problem *HookProblem `json:"hook_problem,omitzero"`
+	// Ignored is kept apart, so that it hides no real problem.
+	Ignored *HookProblem `json:"unknown_event,omitzero"`
+	Sync    SyncStatus   `json:"sync,omitzero"`
+}
+
+// A HookProblem is something that went wrong in a hook.
+type HookProblem struct {
+	Host string      `json:"host"`
+	At   format.Time `json:"at"`
+	Text string      `json:"text"`
+}
+
+const latelyName = "lately.json"
+
+// Lately leaves out the problems that are too old to mention.
+func (p *Project) Lately() (l Lately) {
+	const life = 7 * 24 * time.Hour
+	if data, err := os.ReadFile(p.Home.file(latelyName)); err != nil || json.Unmarshal(data, &l) != nil {
+		return Lately{}
+	}
+	for _, problem := range []**HookProblem{&l.Problem, &l.Ignored} {
+		if *problem != nil && p.Now().Sub((*problem).At) > life {
+			*problem = nil
+		}
+	}
+	return l
+}
+
+// Note changes what bach status tells. If that fails, there is nowhere left to say so.
+func (p *Project) Note(change func(*Lately)) {
+	l := p.Lately()
+	change(&l)
+	if data, err := format.Marshal(l); err == nil && p.Home.Exists {
+		p.Home.write(p.Home.Disk.Unflushed(), p.Home.file(latelyName), data)
+	}
+}

@@ -1,0 +1,143 @@
+// Package project finds the .bach that serves a directory, and gives turns at its live
+// state: it locks, replays the logs, and commits. A change is durable before it is reported.
+//
+// Every change is made under state.lock, which is taken before the index's lock.
+// Reading takes no lock, as a state is only ever replaced whole.
+package project
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"bach/cmd/bach/internal/hosts"
+	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/worktree"
+	"bach/format"
+	"bach/format/filelock"
+)
+
+// Options are what a Project takes from its caller.
+type Options struct {
+	store.Options
+	Now      func() time.Time
+	GitLimit time.Duration
+
+	// Getenv, if set, reads the variables in which hosts name their sessions.
+	Getenv func(name string) string
+	// ReadUntil, if set, is when to leave the rest of a long transcript for later.
+	ReadUntil time.Time
+	// Own keeps a .bach in the user's home folder from serving what lies below it.
+	Own bool
+	// ListFile, if set, is the list of this user's projects.
+	ListFile string
+	// Detach, if set, runs a bach command that may outlive this process. It reports
+	// whether that has ended within wait.
+	Detach func(wait time.Duration, args ...string) bool
+}
+
+// A Project is a directory tree and the .bach that serves it.
+type Project struct {
+	worktree.Tree
+	Home *Home
+	Dir  string // where the command runs
+	// Session is the session to act for, if the caller names one.
+	Session string
+
+	Options   Options
+	unapplied bool // a redaction is waiting
+}
+
+// Find returns the project of dir.
+func Find(dir string, opts Options) (*Project, error) {
+	dir, err := filepath.Abs(dir)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("find the project: %w", err)
+	}
+	return find(dir, opts), nil
+}
+
+func find(dir string, opts Options) *Project {
+	p := &Project{Dir: dir, Options: opts}
+	p.Home, p.Tree = locate(dir, opts.Own)
+	p.Home.Disk, p.Deadline = opts.Disk, opts.Deadline
+	p.findBackup()
+	p.Home.Rules, p.unapplied = p.Folder().Rules()
+	for _, h := range hosts.All() {
+		p.NotWork = append(p.NotWork, h.File)
+	}
+	return p
+}
+
+// Now returns the time.
+func (p *Project) Now() format.Time { return format.At(p.Options.Now()) }
+
+// Folder returns the snapshot folder, for reading objects without a lock.
+func (p *Project) Folder() store.Folder { return store.At(p.Home.Path).BackedUpIn(p.Options.Backup) }
+
+// WithStore calls use with the snapshot folder locked and in step. It creates
+// nothing, and returns store.ErrEmpty where there is no .bach.
+func (p *Project) WithStore(use func(*store.Store) error) error {
+	if !p.Home.Exists {
+		return store.ErrEmpty
+	}
+	st, err := store.Open(p.Home.Path, p.Options.Options)
+	if err != nil {
+		return err
+	}
+	defer st.Close()
+	return use(st)
+}
+
+// Ask returns what look finds in the snapshot folder, or the zero T if the
+// project has no .bach.
+func Ask[T any](p *Project, look func(*store.Store) (T, error)) (answer T, err error) {
+	if p.Home.Exists {
+		err = p.WithStore(func(st *store.Store) error {
+			answer, err = look(st)
+			return err
+		})
+	}
+	return answer, err
+}
+
+// Get reads the snapshot that ref means.
+func (p *Project) Get(ref string) (entry store.Entry, err error) {
+	err = p.WithStore(func(st *store.Store) error {
+		entry, err = st.Get(ref, p.Home.Line)
+		return err
+	})
+	return entry, err
+}
+
+// Abs resolves a path that was typed in the working directory.
+func (p *Project) Abs(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(p.Dir, path)
+}
+
+// Hostname returns the name that this machine signs snapshots with.
+func Hostname() string {
+	name, _ := os.Hostname()
+	return name
+}
+
+// LongGit is how long one call of git may take over edits or history that a person asked for.
+const LongGit = 5 * time.Minute
+
+// Busy reports that a lock or the index could not be had in time.
+func Busy(err error) bool { return errors.Is(err, filelock.ErrBusy) || errors.Is(err, store.ErrNoTime) }
+
+// FinishLater leaves to a child what a hook had no time for.
+func (p *Project) FinishLater(err error) {
+	if errors.Is(err, store.ErrNoTime) && p.Options.Detach != nil {
+		p.Options.Detach(0, "-C", p.Root, "snapshot", "list")
+	}
+}

@@ -1,0 +1,101 @@
+package project
+
+import (
+	"cmp"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"bach/cmd/bach/internal/logs"
+	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/redact"
+	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/trail"
+	"bach/cmd/bach/internal/upgrade"
+)
+
+// RedactLive applies rules to all files but the snapshots. The caller has the lock.
+func (p *Project) RedactLive(rules redact.Rules, dryRun bool) ([]store.Place, error) {
+	h, dir := *p.Home, p.Logs()
+	h.Rules, dir.Rules = rules, rules
+	places, err := dir.Redact(dryRun)
+	keep := func(place store.Place, problem error) {
+		err = cmp.Or(err, problem)
+		if place.File != "" {
+			places = append(places, place)
+		}
+	}
+	for _, path := range append(upgrade.Leftovers(h.Path), h.file("damaged"), h.file(latelyName)) {
+		filepath.WalkDir(path, func(path string, _ fs.DirEntry, _ error) error {
+			keep(store.RedactFile(path, rules, h.Disk, dryRun))
+			return nil
+		})
+	}
+	for _, line := range append(h.OtherLines(), h.Line) {
+		keep(h.In(line).redactState(dir, dryRun))
+	}
+	return places, err
+}
+
+// redactState goes by way of the state where it can, which keeps what was saved so.
+// It comes after the trails: a session's goal is cut from one, perhaps within the text.
+func (h *Home) redactState(dir logs.Dir, dryRun bool) (store.Place, error) {
+	s, stored, damage := h.ReadState()
+	place, err := store.RedactFile(h.StatePath(), h.Rules, h.Disk, dryRun || damage == nil)
+	if err != nil || damage != nil || dryRun || stored == nil {
+		return place, err
+	}
+	changed := place.File != ""
+	for i, x := range s.Sessions {
+		if texts := slices.Concat([]string{x.Goal, x.Reply}, x.Prompts); slices.ContainsFunc(texts, func(text string) bool { return strings.HasSuffix(text, "…") }) {
+			records, _ := dir.Trail(logs.NameOf(x.ID))
+			s.Sessions[i].Summarise(trail.Tell(records))
+			changed = true
+		}
+	}
+	if changed {
+		_, err = h.WriteState(s, stored, func() error { return nil })
+	}
+	return place, err
+}
+
+// ApplyRules masks all that this machine holds. The live files go first, as they are few.
+func (t *Tx) ApplyRules() ([]store.Place, error) {
+	live, err := t.RedactLive(t.Home.Rules, false)
+	if err = cmp.Or(err, t.Home.TrackRedactions()); err != nil {
+		return nil, err
+	}
+	st, err := t.Store()
+	if err != nil {
+		return nil, err
+	}
+	stored, err := st.Redact()
+	return append(live, stored...), err
+}
+
+// applyNewRules sees to redactions that have arrived, or that a crash left unfinished.
+func (t *Tx) applyNewRules() {
+	var pending bool
+	if t.Home.Rules, pending = t.Folder().Rules(); !pending {
+		return
+	}
+	if st, err := t.Store(); err == nil && st.RulesApplied() { // a save was under way when they were looked at
+		t.Close()
+		return
+	}
+	places, err := t.ApplyRules()
+	if t.Close(); err != nil {
+		t.Options.Warnf("a redaction is not yet applied everywhere: %v", err)
+		t.FinishLater(err)
+	} else if len(places) > 0 {
+		t.Options.Noticef("applied a redaction to %s", phrase.Count(len(places), "file"))
+	}
+}
+
+// ApplyArrivedRules takes a turn if a redaction is waiting. What goes wrong is warned of.
+func (p *Project) ApplyArrivedRules() {
+	if p.Home.Exists && p.unapplied {
+		p.Update(func(*Tx) error { return nil })
+	}
+}

@@ -1,0 +1,176 @@
+package project
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/tidwall/gjson"
+
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/trail"
+	"bach/format"
+	"bach/format/durable"
+	"bach/objects"
+)
+
+const stateName = "state.json"
+
+// bom starts a file as some editors save it.
+var bom = []byte("\uFEFF")
+
+// StatePath returns the file of the line's live state.
+func (h *Home) StatePath() string {
+	if h.Line == format.MainLine {
+		return h.file(stateName)
+	}
+	return h.file("lines", string(h.Line)+".json")
+}
+
+// In returns the directory as another line sees it.
+func (h *Home) In(line format.Line) *Home {
+	other := *h
+	other.Line = line
+	return &other
+}
+
+// OtherLines returns the lines besides this one that may have a state.
+func (h *Home) OtherLines() []format.Line {
+	lines := []format.Line{format.MainLine}
+	entries, _ := os.ReadDir(h.file("lines"))
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), ".json"); ok {
+			lines = append(lines, format.Line(name))
+		}
+	}
+	return slices.DeleteFunc(lines, func(line format.Line) bool { return line == h.Line })
+}
+
+// Counters are the last numbers given to a task and a note.
+type Counters struct{ Task, Note int }
+
+// Counters returns those of the main line, which counts for all: a number means
+// one thing in a project.
+func (h *Home) Counters() Counters {
+	data, _ := os.ReadFile(h.file(stateName))
+	last := gjson.GetManyBytes(bytes.TrimPrefix(data, bom), "last_task_id", "last_note_id")
+	return Counters{int(last[0].Int()), int(last[1].Int())}
+}
+
+// ReadState returns the state and the file's bytes. An error that wraps
+// objects.ErrDamaged means that the bytes are not a state.
+func (h *Home) ReadState() (*session.State, []byte, error) {
+	data, err := os.ReadFile(h.StatePath())
+	if errors.Is(err, fs.ErrNotExist) || !h.Exists {
+		return session.New(h.Line), nil, nil
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("read state: %w", err)
+	}
+	text := bytes.TrimPrefix(data, bom)
+	s := new(session.State)
+	if err = json.Unmarshal(text, s); err == nil {
+		err = s.Complete()
+	}
+	if masked, within := h.Rules.Local(text); err == nil && len(within) > 0 {
+		saved := !s.Changed()
+		s = new(session.State)
+		if err = cmp.Or(json.Unmarshal(masked, s), s.Complete()); err == nil && saved {
+			s.Resaved()
+		}
+	}
+	if err == nil {
+		if s.Line == "" {
+			s.Upgrade(h.Line)
+		}
+		return s, data, nil
+	}
+	if err = format.Blame(text, err); errors.Is(err, format.ErrNewer) {
+		return nil, data, fmt.Errorf("%s %w", h.StatePath(), err)
+	}
+	return nil, data, fmt.Errorf("%w: %w", objects.ErrDamaged, err)
+}
+
+// PeekParent reads one key, so that a listing does not pay for the whole state.
+func (h *Home) PeekParent() format.Hash {
+	data, _ := os.ReadFile(h.StatePath())
+	parent, _ := format.ParseHash(gjson.GetBytes(bytes.TrimPrefix(data, bom), "parent").Str)
+	return parent
+}
+
+// PeekProgress reads how far the logs have been replayed, and whether a snapshot is owed.
+func (h *Home) PeekProgress() (replayed map[session.Log]int64, owed bool) {
+	data, _ := os.ReadFile(h.StatePath())
+	keys := gjson.GetManyBytes(bytes.TrimPrefix(data, bom), "replayed", "save_owed")
+	json.Unmarshal([]byte(keys[0].Raw), &replayed) // without it, nothing has been
+	return replayed, keys[1].Exists()
+}
+
+// WriteState makes s durable, unless the file's bytes, stored, already say the same.
+// The new file takes its place only if ready then returns nil. WriteState returns its bytes.
+func (h *Home) WriteState(s *session.State, stored []byte, ready func() error) ([]byte, error) {
+	data, err := format.Marshal(s)
+	var staged *durable.Staged
+	if data, _ = h.Rules.Local(data); err == nil && !bytes.Equal(data, stored) {
+		staged, err = h.Disk.Batch().Stage(h.StatePath(), data)
+	}
+	if err := ready(); err != nil {
+		staged.Discard()
+		return stored, err
+	}
+	if staged != nil {
+		err = staged.Commit()
+	}
+	if err != nil {
+		return stored, fmt.Errorf("write state: %w", err)
+	}
+	return data, nil
+}
+
+// glanced holds the buffers of Glance: fresh memory for each project costs more than its file.
+var glanced = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// Glance returns a state of only the latest few sessions, and the number of open
+// tasks, at a fraction of the cost of reading all.
+func (h *Home) Glance() (s session.State, open int) {
+	f, err := os.Open(h.StatePath())
+	if err != nil {
+		return s, 0
+	}
+	defer f.Close()
+	buffer := glanced.Get().(*bytes.Buffer)
+	defer glanced.Put(buffer)
+	buffer.Reset()
+	buffer.ReadFrom(f)
+	data := bytes.TrimPrefix(buffer.Bytes(), bom)
+	gjson.GetBytes(data, "tasks").ForEach(func(_, task gjson.Result) bool {
+		if task.Get("status").Str != string(format.Done) {
+			open++
+		}
+		return true
+	})
+	gjson.GetBytes(data, "sessions").ForEach(func(_, record gjson.Result) bool {
+		var x session.Session
+		if json.Unmarshal([]byte(record.Raw), &x) == nil {
+			s.Sessions = append(s.Sessions, x)
+		}
+		return x.Scripted || !trail.Names(session.Request(x.Session))
+	})
+	return s, open
+}
+
+// Retire gives the line's state a name that no work tree has, as a removed one's.
+func (h *Home) Retire() error {
+	for n := 1; ; n++ {
+		if path := h.In(h.Line + format.Line(fmt.Sprint("~", n))).StatePath(); !Present(path) {
+			return h.Disk.Batch().Move(h.StatePath(), path)
+		}
+	}
+}

@@ -1,0 +1,90 @@
+package project
+
+import (
+	"bytes"
+	"cmp"
+	"os"
+	"path/filepath"
+
+	"github.com/go-json-experiment/json"
+
+	"bach/format"
+)
+
+// SyncSettings are one machine's. They lie in git's directory, which outlives git
+// clean and never comes with a clone.
+type SyncSettings struct {
+	Path        string   `json:"path"`  // the last that was synced with
+	Known       []string `json:"known"` // the last few
+	Auto        string   `json:"auto"`  // the one that hooks sync with, if any
+	WithChanges bool     `json:"with_changes"`
+	// Home is set outside git, where the file lies in .bach and is only believed there.
+	Home string `json:"home,omitempty"`
+}
+
+func (p *Project) syncSettingsPath() string {
+	if p.Options.Backup != "" {
+		return p.Options.Backup + "-sync.json"
+	}
+	return filepath.Join(p.Home.Path, "sync.json")
+}
+
+// SyncSettings returns the zero value if there are none.
+func (p *Project) SyncSettings() (s SyncSettings) {
+	data, err := os.ReadFile(p.syncSettingsPath())
+	if err != nil || json.Unmarshal(data, &s) != nil || p.Options.Backup == "" && s.Home != p.Home.Path {
+		return SyncSettings{}
+	}
+	return s
+}
+
+// SaveSyncSettings replaces them.
+func (p *Project) SaveSyncSettings(s SyncSettings) error {
+	if p.Options.Backup == "" {
+		s.Home = p.Home.Path
+	}
+	data, err := format.Marshal(s)
+	if old, _ := os.ReadFile(p.syncSettingsPath()); err != nil || bytes.Equal(old, data) {
+		return err
+	}
+	return p.Options.Disk.WriteFile(p.syncSettingsPath(), data)
+}
+
+// AutoSync reports whether hooks receive and send.
+func (p *Project) AutoSync() bool { return p.SyncSettings().Auto != "" }
+
+// SyncStatus is how syncing stands.
+type SyncStatus struct {
+	Folder      string       `json:"folder"`
+	Auto        bool         `json:"auto"`
+	WithChanges bool         `json:"with_changes"`
+	LastReached *format.Time `json:"last_reached"`
+	Problem     string       `json:"problem,omitempty"` // of the last try
+}
+
+// SyncStatus returns nil if there has been no sync.
+func (p *Project) SyncStatus() *SyncStatus {
+	settings, s := p.SyncSettings(), p.Lately().Sync
+	if folder := cmp.Or(settings.Auto, settings.Path); folder == "" {
+		return nil
+	} else if s.Folder != folder {
+		s = SyncStatus{Folder: folder}
+	}
+	s.Auto, s.WithChanges = settings.Auto != "", settings.WithChanges
+	return &s
+}
+
+// NoteSync keeps how a sync went, unless hooks sync with another folder.
+func (p *Project) NoteSync(path string, problem error) {
+	s := cmp.Or(p.SyncStatus(), new(SyncStatus))
+	if s.Folder != path && s.Auto {
+		return
+	}
+	s.Folder, s.Problem = path, ""
+	if problem != nil {
+		s.Problem = problem.Error()
+	} else {
+		s.LastReached = new(p.Now())
+	}
+	p.Note(func(l *Lately) { l.Sync = *s })
+}

@@ -1,0 +1,137 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"bach/format"
+)
+
+// An OwedSave is a snapshot that an event has called for.
+type OwedSave struct {
+	Session string         `json:"session_id"`
+	Trigger format.Trigger `json:"trigger"`
+}
+
+// A Handover says that bach is starting a host with the briefing in its first prompt.
+type Handover struct {
+	Host    string      `json:"host"`
+	Session string      `json:"session_id"` // that the briefing tells of
+	At      format.Time `json:"at"`
+}
+
+// NoteReplayed records that the state holds a log up to that order.
+func (s *State) NoteReplayed(name Log, order int64) {
+	if s.Replayed == nil {
+		s.Replayed = map[Log]int64{}
+	}
+	s.Replayed[name] = order
+}
+
+// Apply is the one way in which what a host says changes the state. What an event calls
+// for, a briefing or a snapshot, it only notes as owed.
+func (s *State) Apply(e Event) {
+	switch e.Kind {
+	case "", Echo, Retired:
+	case Read:
+		s.applyReading(e)
+	case Told:
+		if x := s.Session(e.Session); x != nil {
+			x.Owed, x.Continues = "", cmp.Or(e.Continues, x.Continues)
+		}
+	default:
+		s.applyHook(e)
+	}
+}
+
+func (s *State) applyHook(e Event) {
+	if s.Fired == nil {
+		s.Fired = map[string]format.Time{}
+	}
+	s.Fired[e.Host] = e.At
+	// An end is not activity: Codex ends a cleared session after its successor.
+	x := s.Session(e.Session)
+	if x == nil || e.Kind != End {
+		x = s.Touch(e.Session, e.Host, e.Branch, e.At)
+	}
+	x.Transcript, x.Tokens = cmp.Or(e.Transcript, x.Transcript), cmp.Or(e.Tokens, x.Tokens)
+	x.Head, x.Scripted = cmp.Or(x.Head, e.Head), e.Scripted || x.Scripted && e.Kind != Start
+	switch e.Kind {
+	case Start:
+		x.Owed, x.PickUp = e.Occasion, true
+		x.Late = s.takesOver(x, e) || e.Late
+	case Prompt:
+		if e.Briefed {
+			x.Owed, s.Handover = "", nil
+		}
+		s.recordPrompt(x, e.said(format.PromptEntry))
+	case Reply:
+		s.recordReply(x, e.said(format.ReplyEntry))
+		x.noteContext(e)
+	case Tool, Halt:
+		s.Recorded = s.Recorded || len(e.Heard) > 0
+	case Compact:
+		x.Peak, s.SaveOwed = 0, &OwedSave{x.ID, format.OnCompact}
+		if e.Late {
+			x.Owed = Fresh
+		}
+	case End:
+		x.EndedAt, s.SaveOwed = cmp.Or(x.EndedAt, e.At), &OwedSave{x.ID, format.OnShutdown}
+	}
+	if e.Sends && (e.Kind == Reply || e.Kind == Halt) {
+		s.SaveOwed = &OwedSave{x.ID, format.OnCreate}
+	}
+	for _, f := range e.Files {
+		f.Source, f.SessionID = format.Edited, x.ID
+		s.AddFile(f)
+	}
+	for _, change := range e.Tasks {
+		s.hearChange(x, change)
+	}
+}
+
+// Due returns the occasion of the briefing that can be given in answer to e, or "".
+func (s *State) Due(e Event) Occasion {
+	if x := s.Session(e.Session); x != nil && (e.Kind == Prompt || e.Kind == Start && !x.Late) {
+		return x.Owed
+	}
+	return ""
+}
+
+// takesOver reports whether the start e may be the one that a handover is for. If
+// its prompt has no briefing after all, it gets one then.
+func (s *State) takesOver(x *Session, e Event) bool {
+	h := s.Handover
+	if h == nil || h.Host != e.Host || x.Goal != "" || e.At.Sub(h.At) > time.Hour {
+		return false
+	}
+	x.Continues, s.Handover = h.Session, nil
+	return true
+}
+
+func (s *State) recordPrompt(x *Session, text string) {
+	if n := len(x.Prompts); text == "" || x.Awaiting && n > 0 && x.Prompts[n-1] == text {
+		return
+	}
+	prompts := slices.Concat(x.Prompts, []string{text})
+	x.Goal, x.Prompts = cmp.Or(x.Goal, text), prompts[max(0, len(prompts)-maxPrompts):]
+	x.Awaiting, s.Recorded = true, true
+}
+
+func (s *State) recordReply(x *Session, text string) {
+	s.Recorded = s.Recorded || x.Awaiting || text != "" && text != x.Reply
+	x.Reply, x.Awaiting = cmp.Or(text, x.Reply), false
+}
+
+// noteContext takes the size of the context at a turn's end. It only grows, so a sharp
+// fall is a compression that had no event: Gemini keeps about three tenths.
+func (x *Session) noteContext(e Event) {
+	if e.Tokens == nil {
+		return
+	}
+	if e.Late && *e.Tokens < x.Peak/10*7 {
+		x.Owed = Fresh
+	}
+	x.Peak = *e.Tokens
+}

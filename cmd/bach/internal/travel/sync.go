@@ -1,0 +1,227 @@
+// Package travel carries work between machines: it syncs, picks up what has arrived, and applies
+// the edits that came with it.
+package travel
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"bach/cmd/bach/internal/brief"
+	"bach/cmd/bach/internal/capture"
+	"bach/cmd/bach/internal/files"
+	"bach/cmd/bach/internal/history"
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/wiring"
+	"bach/cmd/bach/internal/worktree"
+	"bach/format"
+)
+
+// A SyncRequest says where to sync, and what to do besides.
+type SyncRequest struct {
+	Path              string // as typed; empty for the remembered folder
+	Save, WithChanges bool
+	Auto              bool // from now on, hooks do it
+	Force, DryRun     bool
+}
+
+// Synced is the outcome of a sync.
+type Synced struct {
+	store.Tally
+	Saved *format.Row `json:"saved,omitzero"`
+
+	Folder string `json:"-"` // that the path stood for
+	Behind Behind `json:"-"`
+}
+
+// Behind is what a sync could not take along.
+type Behind struct {
+	Unsaved  bool
+	Unhooked bool     // no hook records the sessions here
+	Files    []string // uncommitted
+	LeftOut  []format.LeftOut
+	Unpushed []format.Commit
+}
+
+// ErrNoFolder reports that there is nothing to sync with.
+var ErrNoFolder = errors.New("no folder is remembered yet; say bach sync PATH")
+
+// Sync exchanges snapshots with another project or a bare folder. Only a redaction
+// touches the other side's live state.
+func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
+	settings := p.SyncSettings()
+	if req.Path = cmp.Or(req.Path, settings.Auto, settings.Path); req.Path == "" {
+		return s, ErrNoFolder
+	}
+	other, bach, err := otherSide(p, req.Path)
+	if err != nil {
+		return s, err
+	}
+	path, backup := p.Abs(req.Path), sameDir(other.Path(), p.Options.Backup)
+	if !req.Force && slices.Contains(settings.Known, path) && !project.Present(filepath.Dir(path)) {
+		return s, fmt.Errorf("%s is gone, and so is the folder around it; is its drive mounted? --force makes it anew", path)
+	}
+	news, err := recognise(p, other, bach)
+	if err != nil && !req.Force && !backup {
+		return s, err
+	}
+	save, first := (req.Save || req.WithChanges || req.Auto) && !req.DryRun, store.Tally{}
+	if state, err := p.LiveState(); save && err == nil && state.Blank() && other.Used() {
+		// A first save here must go on from the work that is there, not fork from it.
+		if first, err = receiveFirst(p, other, bach, !req.Auto); err != nil {
+			return s, fmt.Errorf("sync stopped, and can be run again: %w", err)
+		}
+		_, none := p.Get("")
+		save = !req.Auto || errors.Is(none, store.ErrEmpty)
+	}
+	if save {
+		if row, saved, err := history.Save(p, history.SaveRequest{Auto: true, WithChanges: req.WithChanges || !req.Auto && files.AutoCarrying(p) != files.None}); err != nil {
+			return s, err
+		} else if saved {
+			s.Saved = row
+		}
+	}
+	if !req.DryRun {
+		if err := prepare(p, other, bach); err != nil {
+			return s, err
+		}
+	}
+	if s.Tally, err = exchangeWith(p, other, bach, store.SyncMode{DryRun: req.DryRun}); err != nil {
+		return s, fmt.Errorf("sync stopped, and can be run again: %w", err)
+	}
+	s.Sent, s.Received, s.Deleted = s.Sent+first.Sent, s.Received+first.Received, s.Deleted+first.Deleted
+	if s.Folder = other.Path(); backup {
+		return s, nil
+	}
+	s.Behind = leftBehind(p)
+	if s.Behind.Unhooked = (req.Save || req.WithChanges || req.Auto) && wiring.Unhooked(p); req.DryRun {
+		return s, nil
+	}
+	news.leaveIn(other, bach, p.Options.Disk)
+	remember(&settings, path, req)
+	if err := p.SaveSyncSettings(settings); err != nil {
+		p.Options.Warnf("the folder could not be remembered: %v", err)
+	}
+	p.NoteSync(path, nil)
+	return s, nil
+}
+
+func receiveFirst(p *project.Project, other store.Folder, bach string, pickUp bool) (tally store.Tally, err error) {
+	if err = p.Home.Create(); err == nil {
+		tally, err = exchangeWith(p, other, bach, store.SyncMode{})
+	}
+	if err != nil || !pickUp {
+		return tally, err
+	}
+	return tally, p.Update(func(t *project.Tx) error { return PickUp(t, new(brief.Facts)) })
+}
+
+func exchangeWith(p *project.Project, other store.Folder, bach string, mode store.SyncMode) (store.Tally, error) {
+	if mode.DryRun {
+		return store.Sync(p.Folder(), other, p.Options.Options, mode)
+	}
+	if err := settleIn(p); err != nil { // which finishes an interrupted delete
+		return store.Tally{}, err
+	}
+	tally, err := store.Sync(p.Folder(), other, p.Options.Options, mode)
+	if err != nil {
+		return tally, err
+	}
+	if there, err := project.Find(filepath.Dir(bach), p.Options); bach != "" && err == nil {
+		there.ApplyArrivedRules()
+	}
+	return tally, settleIn(p)
+}
+
+// leftBehind returns what a sync could not take along. It does not recover a damaged state.
+func leftBehind(p *project.Project) (b Behind) {
+	t := p.Begin()
+	unpushed := p.Unpushed(p.Options.GitLimit)
+	if t.Peek() == nil {
+		capture.CatchUp(t)
+		b.Unsaved = t.State.Changed()
+		if p.GitRoot != "" && files.Unsaved(t, files.Most) {
+			for _, f := range t.GitStatus().Dirty {
+				b.Files = append(b.Files, f.Path)
+			}
+		} else {
+			b.LeftOut = t.State.EditsLeftOut
+		}
+	}
+	b.Unpushed = unpushed()
+	return b
+}
+
+// otherSide returns the folder that path means, and its .bach if it has one.
+func otherSide(p *project.Project, typed string) (other store.Folder, bach string, err error) {
+	path := p.Abs(typed)
+	info, err := os.Stat(path)
+	if before, _, colon := strings.Cut(typed, ":"); err != nil && colon && len(before) > 1 && !strings.ContainsAny(before, `/\`) {
+		return other, "", fmt.Errorf("%s looks like another machine, and bach has no network code; mount the folder or carry it with rsync (or say ./%s)", typed, typed)
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil && homeAround(path) == "" {
+		path = resolved
+	}
+	switch bach = homeAround(path); {
+	case bach != "":
+		other = store.At(bach)
+	case err == nil && !info.IsDir():
+		return other, "", fmt.Errorf("%s is a file; sync needs a project or a folder", typed)
+	case project.Is(filepath.Join(path, project.Name)), worktree.Enclosing(path) == path && !store.Bare(path).Used():
+		bach = filepath.Join(path, project.Name)
+		other = store.At(bach)
+	case project.Present(filepath.Join(path, "snapshots", "objects")) && !project.Present(filepath.Join(path, "objects")):
+		other = store.At(path) // a copy of a .bach under another name
+	default:
+		other = store.Bare(path)
+	}
+	if path == p.Root || bach == p.Home.Path || sameDir(other.Path(), p.Folder().Path()) {
+		return other, "", fmt.Errorf("%s is this project; name another project or a folder", typed)
+	}
+	return other, bach, nil
+}
+
+// homeAround returns the .bach that path leads into, or "".
+func homeAround(path string) string {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if filepath.Base(path) == project.Name {
+			return path
+		}
+	}
+	return ""
+}
+
+func sameDir(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// prepare makes both sides if they are not there.
+func prepare(p *project.Project, other store.Folder, bach string) error {
+	if err := p.Home.Create(); err != nil || project.Present(other.Path()) {
+		return err
+	}
+	p.Options.Noticef("making the new folder %s", other.Path())
+	if bach != "" {
+		return (&project.Home{Path: bach, Disk: p.Options.Disk}).Complete()
+	}
+	batch := p.Options.Disk.Batch()
+	if err := batch.MkdirAll(other.Path()); err != nil {
+		return err
+	}
+	return batch.Commit()
+}
+
+// settleIn numbers the snapshots that came, and applies the redactions.
+func settleIn(p *project.Project) error {
+	if _, pending := p.Folder().Rules(); pending {
+		return p.Update(func(*project.Tx) error { return nil })
+	}
+	return p.WithStore(func(*store.Store) error { return nil })
+}

@@ -1,0 +1,126 @@
+package upgrade
+
+import (
+	"bytes"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/tidwall/gjson"
+
+	"bach/cmd/bach/internal/logs"
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/trail"
+	"bach/format"
+	"bach/format/durable"
+)
+
+// Format 1 kept each event that was not in the state yet as a file in pending/, or
+// for a linked work tree in pending/LINE.line/.
+
+// A waiting event is one such file.
+type waiting struct {
+	session.Event
+	Text  string               `json:"text"`
+	Items []session.Item       `json:"items"`
+	Also  []session.ListChange `json:"also"`
+
+	id, path string
+}
+
+func pendingDir(home string) string { return filepath.Join(home, "pending") }
+
+// HasWaiting reports whether any event of format 1 may be waiting.
+func HasWaiting(home string) bool {
+	_, err := os.Lstat(pendingDir(home))
+	return err == nil
+}
+
+// readWaiting returns the events of all lines, oldest first.
+func readWaiting(home string) (all []waiting) {
+	filepath.WalkDir(pendingDir(home), func(path string, _ fs.DirEntry, _ error) error {
+		w := waiting{path: path}
+		var isEvent bool
+		if w.id, isEvent = strings.CutSuffix(filepath.Base(path), ".json"); !isEvent {
+			return nil
+		}
+		if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &w) != nil {
+			w.Session = ""
+		}
+		w.Line = format.MainLine
+		if name, linked := strings.CutSuffix(filepath.Base(filepath.Dir(path)), ".line"); linked {
+			w.Line = format.Line(name)
+		}
+		all = append(all, w)
+		return nil
+	})
+	slices.SortFunc(all, func(a, b waiting) int { return strings.Compare(a.id, b.id) })
+	return all
+}
+
+// event returns w as it is logged today. It reports false if the state or the log has it.
+func (w waiting) event(dir logs.Dir, state []byte) (session.Event, bool) {
+	e := w.Event
+	log, _ := os.ReadFile(dir.Path(logs.NameOf(e.Session)))
+	has := func(text []byte, before string) bool { return bytes.Contains(text, []byte(before+`"`+w.id+`"`)) }
+	if e.Session == "" || has([]byte(gjson.GetBytes(state, "applied").Raw), "") || has(log, `"via":`) {
+		return e, false
+	}
+	e.Via, e.Digest, e.Tasks = w.id, 0, w.Also
+	switch e.Kind {
+	case "edit", "step":
+		e.Kind = session.Tool
+	case session.Plan, session.CreateTask, session.UpdateTask:
+		e.Kind, e.Tasks = session.Tool, slices.Insert(e.Tasks, 0, session.ListChange{Kind: e.Kind, At: e.At, Items: w.Items})
+	case "save":
+		e.Kind, e.Sends = session.Halt, true
+	case session.Prompt, session.Reply:
+		if len(e.Heard) == 0 && w.Text != "" {
+			e.Heard = []trail.Item{{Entry: format.Entry{Kind: format.EntryKind(e.Kind), At: e.At, Text: w.Text}}}
+		}
+	}
+	return e, true
+}
+
+// Waiting returns a line's events, for a turn that reads without upgrading.
+func Waiting(dir logs.Dir, line format.Line, state []byte) (events []session.Event) {
+	if !HasWaiting(dir.Home) {
+		return nil
+	}
+	for _, w := range readWaiting(dir.Home) {
+		if e, news := w.event(dir, state); news && w.Line == line {
+			events = append(events, e)
+		}
+	}
+	return events
+}
+
+// logWaiting moves the events into their sessions' logs. One that cannot be read is set aside.
+func logWaiting(dir logs.Dir, now func() time.Time) error {
+	for _, w := range readWaiting(dir.Home) {
+		if w.Session == "" {
+			if err := dir.Disk.Batch().Move(w.path, store.AsidePath(dir.Home, w.path, now())); err != nil {
+				return err
+			}
+			continue
+		}
+		if e, news := w.event(dir, readState(statePath(dir.Home, w.Line))); news {
+			flush, err := dir.Append(&e, now())
+			if err == nil {
+				err = flush()
+			}
+			if err != nil {
+				return err
+			}
+		}
+		if err := dir.Disk.Remove(w.path); err != nil {
+			return err
+		}
+	}
+	return dir.Disk.Do(durable.Remove, pendingDir(dir.Home), func() error { return os.RemoveAll(pendingDir(dir.Home)) })
+}
