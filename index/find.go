@@ -66,7 +66,8 @@ func (x *Index) Find(q Query) (rows []format.Row, err error) {
 					return ErrTorn
 				}
 				if q.Match == nil || q.Match(row) {
-					if rows = append(rows, row); len(rows) == q.Limit {
+					rows = append(rows, row)
+					if len(rows) == q.Limit {
 						return nil
 					}
 				}

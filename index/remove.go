@@ -19,7 +19,8 @@ func (x *Index) Remove(h format.Hash) (removed bool, err error) {
 	err = x.view(func(content io.ReaderAt, t tail) error {
 		end := t.offset
 		for block, err := range blocksBackward(content, int64(len(head)), t.offset) {
-			if end -= int64(len(block)); err != nil {
+			end -= int64(len(block))
+			if err != nil {
 				return err
 			}
 			at := bytes.Index(block, needle.needle[needle.rare:])

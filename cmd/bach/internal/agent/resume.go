@@ -41,7 +41,8 @@ func Resume(p *project.Project, req ResumeRequest) (facts *brief.Facts, err erro
 	}
 	err = p.Attempt(req.DryRun, func(t *project.Tx) (err error) {
 		b := brief.Facts{Lead: req.Session}
-		if capture.CatchUp(t); !req.DryRun {
+		capture.CatchUp(t)
+		if !req.DryRun {
 			err = travel.PickUp(t, &b)
 		}
 		capture.TakeIn(t, found)
@@ -59,7 +60,8 @@ func Resume(p *project.Project, req ResumeRequest) (facts *brief.Facts, err erro
 		if t.Unsaved() && !req.DryRun {
 			b.Recovered, err = history.AutoSave(t, format.OnRecovery, t.State.Session(lead.ID), "")
 		}
-		if facts = complete(t, "", session.Fresh, b); req.In != "" {
+		facts = complete(t, "", session.Fresh, b)
+		if req.In != "" {
 			t.State.Handover = &session.Handover{Host: req.In, Session: lead.ID, At: p.Now()}
 		}
 		return err

@@ -66,7 +66,8 @@ func StatusOf(p *project.Project) (status Status, err error) {
 			status.Arrivals = append(status.Arrivals, a.Row)
 		}
 		news := travel.SortArrivals(t, st)
-		if status.Forks, status.Elsewhere, status.Notices = news.Forks, news.Elsewhere, news.Notices; len(news.Forks) > 0 {
+		status.Forks, status.Elsewhere, status.Notices = news.Forks, news.Elsewhere, news.Notices
+		if len(news.Forks) > 0 {
 			status.Fork = &news.Forks[0]
 		}
 		if news.Ahead != nil {

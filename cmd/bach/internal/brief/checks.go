@@ -26,7 +26,8 @@ func (d *draft) runAgain(e format.Entry, later []format.Entry) bool {
 func (d *draft) doings() (all []format.Entry) {
 	for _, c := range d.Story.Chapters {
 		if !c.Earlier {
-			if all = append(all, c.Trail...); c.Beside {
+			all = append(all, c.Trail...)
+			if c.Beside {
 				slices.SortStableFunc(all, func(a, b format.Entry) int { return cmp.Compare(a.At, b.At) })
 			}
 		}

@@ -37,7 +37,8 @@ func (d *draft) sortFiles() *fileStates {
 	}
 	dirty, committed, recorded := map[string]bool{}, map[string]bool{}, map[string]format.File{}
 	for _, f := range d.Status.Dirty {
-		if dirty[f.Path] = true; f.Missing {
+		dirty[f.Path] = true
+		if f.Missing {
 			put(&s.deleted, f.Path)
 		}
 	}
@@ -70,7 +71,8 @@ func (d *draft) sortFiles() *fileStates {
 	}
 	commitFollowed := false
 	for _, e := range slices.Backward(d.work) {
-		if commitFollowed = commitFollowed || e.Kind == format.CommitEntry; e.Kind == format.EditEntry {
+		commitFollowed = commitFollowed || e.Kind == format.CommitEntry
+		if e.Kind == format.EditEntry {
 			sort(e.Path, true, commitFollowed)
 		}
 	}

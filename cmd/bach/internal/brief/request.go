@@ -35,7 +35,8 @@ func short(prompt string) bool {
 // thin, it also tells the last one that said something, and all in between.
 func (d *draft) currentRequest() {
 	d.heading("Current request")
-	if d.latest = d.last(len(d.work), opens); d.latest < 0 {
+	d.latest = d.last(len(d.work), opens)
+	if d.latest < 0 {
 		d.latest = slices.IndexFunc(d.work, is(format.PromptEntry))
 	}
 	d.request = d.last(len(d.work), func(e format.Entry) bool { return opens(e) && !trail.Thin(e.Text) })
@@ -68,7 +69,8 @@ func (d *draft) followUps(from, to int) {
 		if !trail.Spoken(e) || e.Text == "" || e.Kind == format.HostEntry {
 			continue
 		}
-		if d.told[i] = true; opens(e) && (said[e.Text] || trail.Idle(e.Text)) {
+		d.told[i] = true
+		if opens(e) && (said[e.Text] || trail.Idle(e.Text)) {
 			continue
 		}
 		said[e.Text] = true
@@ -151,7 +153,8 @@ func (d *draft) userWords() {
 				label = "In an earlier session (" + d.about(c.Session, inWork && !d.takenUp(n)) + ")"
 			}
 			b := d.quote(userKind, label, e.Text, want{spoken, 100}, want{important, 320}, want{spare, 1200}, want{spare, 4000})
-			switch b.rank = len(d.work) - next; { // the latest first, but for what steers
+			b.rank = len(d.work) - next
+			switch { // the latest first, but for what steers
 			case c.Earlier:
 				b.wants = []want{{important, 100}, {useful, 240}, {spare, 1200}}
 			case e.Kind != format.PromptEntry || e.MidTurn || i == 0:

@@ -20,7 +20,8 @@ func (d *draft) about(x format.Session, standing bool) string {
 	if x.Scripted {
 		facts = append(facts, "scripted")
 	}
-	if facts = append(facts, phrase.Ago(x.UpdatedAt, d.Now)); standing && x.Awaiting {
+	facts = append(facts, phrase.Ago(x.UpdatedAt, d.Now))
+	if standing && x.Awaiting {
 		facts = append(facts, "unfinished")
 	}
 	return strings.Join(facts, ", ")
@@ -92,7 +93,8 @@ func (d *draft) steps(from int) (steps []step) {
 		switch e, n := d.work[i], len(steps); {
 		case e.Kind == format.EditEntry && !d.files.stands[e.Path]:
 		case e.Path != "" && n > 0 && d.work[steps[n-1].at].Kind == e.Kind:
-			if steps[n-1].at = i; !slices.Contains(steps[n-1].paths, e.Path) {
+			steps[n-1].at = i
+			if !slices.Contains(steps[n-1].paths, e.Path) {
 				steps[n-1].paths = append(steps[n-1].paths, e.Path)
 			}
 		case e.Path != "":
@@ -150,7 +152,8 @@ func (d *draft) lastSteps() {
 
 func (d *draft) step(s step, w worth, lastWords bool, age int) {
 	e, before := d.work[s.at], len(d.blocks)
-	switch d.told[s.at] = true; {
+	d.told[s.at] = true
+	switch {
 	case lastWords:
 		d.quote(noKind, "The agent's last words", e.Text, want{spoken, 300}, want{needed, 900}, want{useful, 1800}, want{spare, 3000})
 		age = -1

@@ -20,7 +20,8 @@ func inline(text string, size int) string {
 func name(text string) string { return inert(phrase.Safe(phrase.Shorten(text, 300))) }
 
 func code(text string, size int) string {
-	if text = inline(text, size); strings.Contains(text, "`") {
+	text = inline(text, size)
+	if strings.Contains(text, "`") {
 		return "`` " + text + " ``"
 	}
 	return "`" + text + "`"
@@ -44,7 +45,8 @@ func quoted(label, text string) string {
 func quotation(text string) string {
 	var out strings.Builder
 	for _, line := range phrase.Lines(text) {
-		if line = strings.TrimRight(line, " \t"); line != "" {
+		line = strings.TrimRight(line, " \t")
+		if line != "" {
 			out.WriteString("  > " + inert(line) + "\n")
 		}
 	}
@@ -64,7 +66,8 @@ func pathList(paths []string, size int) string {
 	var full []string
 	for length := 0; len(full) < len(paths) && length <= size; {
 		full = append(full, name(paths[len(full)]))
-		if length += len(full[len(full)-1]) + len(", "); len(full) == len(paths) && length <= size {
+		length += len(full[len(full)-1]) + len(", ")
+		if len(full) == len(paths) && length <= size {
 			return strings.Join(full, ", ")
 		}
 	}
@@ -73,7 +76,8 @@ func pathList(paths []string, size int) string {
 	n := 0
 	for length := 0; n < len(paths); n++ {
 		dir, file := path.Split(name(paths[n]))
-		if length += len(file) + len(", "); in[dir] == nil {
+		length += len(file) + len(", ")
+		if in[dir] == nil {
 			length += len(dir) + len("{}")
 		}
 		if length > size && n > 0 {
@@ -85,7 +89,8 @@ func pathList(paths []string, size int) string {
 		in[dir] = append(in[dir], file)
 	}
 	for i, dir := range dirs {
-		if dirs[i] = dir + strings.Join(in[dir], ", "); len(in[dir]) > 1 && dir != "" {
+		dirs[i] = dir + strings.Join(in[dir], ", ")
+		if len(in[dir]) > 1 && dir != "" {
 			dirs[i] = dir + "{" + strings.Join(in[dir], ", ") + "}"
 		}
 	}
@@ -104,7 +109,8 @@ func outline(plan string, size int) string {
 	for i, line := range lines {
 		text := strings.TrimSpace(line)
 		fence := strings.HasPrefix(text, "```")
-		switch inCode = inCode != fence; {
+		inCode = inCode != fence
+		switch {
 		case inCode || fence:
 			level[i] = 4
 		case text == "":
@@ -125,10 +131,12 @@ func outline(plan string, size int) string {
 	for l := range levels {
 		whole := true
 		for i, line := range lines {
-			if line = phrase.Shorten(line, 400); level[i] == l && len(line)+len("  > \n") <= size {
+			line = phrase.Shorten(line, 400)
+			if level[i] == l && len(line)+len("  > \n") <= size {
 				kept[i], size = line, size-len(line)-len("  > \n")
 			} else if level[i] == l {
-				if whole = false; l > 1 {
+				whole = false
+				if l > 1 {
 					break
 				}
 			}

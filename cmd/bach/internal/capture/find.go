@@ -40,7 +40,8 @@ func Discover(p *project.Project) (all []host.Found, none error) {
 	skipped := 0
 	for _, h := range hosts.All() {
 		found, where := h.Find(p.Root, ours, func(path string, err error) {
-			if skipped++; skipped <= 5 {
+			skipped++
+			if skipped <= 5 {
 				p.Options.Warnf("skipping %s: %v", path, err)
 			}
 		})

@@ -35,7 +35,8 @@ func TakeIn(t *project.Tx, found []host.Found) {
 		if next.news != nil {
 			records, scripted = append(records, next.news.Event(f.ID, 0).Record), next.news.Scripted
 		}
-		if next.entries = trail.Tell(records); !slices.ContainsFunc(next.entries, trail.Spoken) || t.Home.Rules.Silences(f.ID) {
+		next.entries = trail.Tell(records)
+		if !slices.ContainsFunc(next.entries, trail.Spoken) || t.Home.Rules.Silences(f.ID) {
 			t.Followed[f.ID] = false
 			continue
 		}

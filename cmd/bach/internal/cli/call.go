@@ -77,7 +77,8 @@ func (a *call) progress(doing string, done, total int) {
 	if now.Sub(a.started) < 500*time.Millisecond || now.Sub(a.drawn) < 100*time.Millisecond {
 		return
 	}
-	if a.drawn = now; !term.IsTerminal(int(os.Stderr.Fd())) {
+	a.drawn = now
+	if !term.IsTerminal(int(os.Stderr.Fd())) {
 		return
 	}
 	count := fmt.Sprint(done)

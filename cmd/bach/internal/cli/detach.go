@@ -13,7 +13,8 @@ import (
 func detach(wait time.Duration, args ...string) bool {
 	self, err := os.Executable()
 	cmd := exec.Command(self, args...)
-	if cmd.SysProcAttr = ownSession(); err != nil || cmd.Start() != nil || wait == 0 {
+	cmd.SysProcAttr = ownSession()
+	if err != nil || cmd.Start() != nil || wait == 0 {
 		return false
 	}
 	select {

@@ -60,7 +60,8 @@ func (c *initFolder) run(a *call, p *project.Project) error {
 		Git    bool   `json:"git"`
 	}{p.Home.Path, c.Git}
 	return result(a, made, func(page *render.Page) {
-		if page.Linef("%s is ready.", phrase.Safe(p.Home.Path)); c.Git {
+		page.Linef("%s is ready.", phrase.Safe(p.Home.Path))
+		if c.Git {
 			page.Linef("After saving, commit the snapshots with: git add .bach && git commit")
 		}
 	})

@@ -115,7 +115,8 @@ func (r *hookRun) answer(args []string) (string, error) {
 		})
 		return "", nil
 	}
-	if event.Via = c.Host; c.Global {
+	event.Via = c.Host
+	if c.Global {
 		event.Via += "-global"
 	}
 	briefing, err := agent.Record(p, event)

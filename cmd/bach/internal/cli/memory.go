@@ -62,7 +62,8 @@ func (c *memoryRead) run(a *call, p *project.Project) error {
 		notes = notes[:min(len(notes), int(*c.Number))]
 	}
 	return result(a, notes, func(page *render.Page) {
-		if page.Notes(notes); len(all) == 0 {
+		page.Notes(notes)
+		if len(all) == 0 {
 			a.notef("there are no notes; bach memory write TEXT adds one")
 		}
 	})

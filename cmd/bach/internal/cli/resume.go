@@ -93,7 +93,8 @@ func (c *resume) run(a *call, p *project.Project) error {
 	if isScript(program) {
 		prompt = "Unless you have been given its briefing, run bach resume first. " + phrase.CarryOn
 	}
-	if r.Command = append([]string{h.Name}, h.Launch(prompt, c.args)...); c.DryRun {
+	r.Command = append([]string{h.Name}, h.Launch(prompt, c.args)...)
+	if c.DryRun {
 		return result(a, r, func(page *render.Page) {
 			var words []string
 			for _, word := range r.Command {

@@ -61,7 +61,8 @@ func (c *snapshotTrash) run(a *call, p *project.Project) error {
 			a.notef("the trash is empty")
 			return
 		}
-		if page.Rows(rows); c.Empty {
+		page.Rows(rows)
+		if c.Empty {
 			page.Linef("%s %s for good.", render.Did(c.DryRun, "Removed", "remove"), phrase.Count(len(rows), "snapshot"))
 		}
 	})

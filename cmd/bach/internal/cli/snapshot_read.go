@@ -86,7 +86,8 @@ func (c *snapshotDiff) run(a *call, p *project.Project) error {
 	}
 	return result(a, diff, func(page *render.Page) {
 		page.Prompts(diff.Prompts)
-		if page.Diff(diff.Diff, 0); diff.Empty() && len(diff.Prompts) == 0 {
+		page.Diff(diff.Diff, 0)
+		if diff.Empty() && len(diff.Prompts) == 0 {
 			a.notef("no differences in tasks, notes or active files, and no new prompts")
 		}
 	})

@@ -30,7 +30,8 @@ func look(root *os.Root, name, head string) (c format.Change, size int64, err er
 		return c, 0, nil
 	}
 	var content io.Reader
-	switch c.Mode, size = plainMode, info.Size(); {
+	c.Mode, size = plainMode, info.Size()
+	switch {
 	case info.Mode()&fs.ModeSymlink != 0:
 		target, err := root.Readlink(name)
 		if err != nil {
@@ -99,7 +100,8 @@ func allowed(name string) bool {
 		return unicode.ToLower(r)
 	}, name)
 	for part := range strings.FieldsFuncSeq(visible, func(r rune) bool { return r == '/' || r == '\\' || r == ':' }) {
-		if part = strings.TrimRight(part, ". "); part == ".git" || part == ".bach" || part == "git~1" || part == "bach~1" {
+		part = strings.TrimRight(part, ". ")
+		if part == ".git" || part == ".bach" || part == "git~1" || part == "bach~1" {
 			return false
 		}
 	}

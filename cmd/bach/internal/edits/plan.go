@@ -107,7 +107,8 @@ func (d *Draft) Plan(changes *format.Changes, h History, limit time.Duration) (*
 	if err := p.choose(wanted, h); err != nil {
 		return nil, err
 	}
-	if p.checkRoom(); len(p.conflicts) > 0 {
+	p.checkRoom()
+	if len(p.conflicts) > 0 {
 		slices.Sort(p.conflicts)
 		advice := "commit, stash or move the local changes"
 		if changes.Base != d.changes.Base && changes.Base != "" {

@@ -67,7 +67,8 @@ func (p *planner) patch(changes *format.Changes) (wanted []format.Change, err er
 	if len(patches) == 0 {
 		return wanted, nil
 	}
-	if _, err = p.git("", "read-tree", p.head); err == nil && deleted.Len() > 0 {
+	_, err = p.git("", "read-tree", p.head)
+	if err == nil && deleted.Len() > 0 {
 		_, err = p.git(deleted.String(), "update-index", "--force-remove", "-z", "--stdin")
 	}
 	if err != nil {
@@ -166,7 +167,8 @@ func (p *planner) fetch() error {
 		case s.Deleted():
 		case s.Mode != linkMode && s.Change == p.committed[s.Path]:
 			out, err := p.tree.Git(worktree.Run{Limit: p.run.Limit}, "cat-file", "--filters", "--path="+s.Path, s.Blob)
-			if s.content = []byte(out); err != nil {
+			s.content = []byte(out)
+			if err != nil {
 				return err
 			}
 		case !worktree.IsHash(s.Blob):

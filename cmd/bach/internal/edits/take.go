@@ -56,7 +56,8 @@ func List(t worktree.Tree, status worktree.Status) (*Draft, error) {
 			continue
 		}
 		c, size, err := format.Change{Path: full(f.Path), Mode: plainMode, Blob: fmt.Sprint(f.Size, f.ModifiedAt)}, f.Size, error(nil)
-		if room -= f.Size; room > 0 {
+		room -= f.Size
+		if room > 0 {
 			c, size, err = look(root, c.Path, status.Git.Head)
 		}
 		if err != nil || !allowed(c.Path) {
@@ -64,7 +65,8 @@ func List(t worktree.Tree, status worktree.Status) (*Draft, error) {
 			continue
 		}
 		// A large file that git has already may have a small patch.
-		if d.changes.Files = append(d.changes.Files, c); status.Untracked[f.Path] || size > format.MaxObject || room <= 0 {
+		d.changes.Files = append(d.changes.Files, c)
+		if status.Untracked[f.Path] || size > format.MaxObject || room <= 0 {
 			d.weight[c.Path] = size
 		}
 	}

@@ -49,7 +49,8 @@ func (p *Plan) Carry() (err error) {
 
 // remember returns the step that gives a path what it has now.
 func remember(root *os.Root, name string) (s step, err error) {
-	switch s.Change, _, err = look(root, name, ""); {
+	s.Change, _, err = look(root, name, "")
+	switch {
 	case err != nil, s.Deleted():
 	case s.Mode == linkMode:
 		var target string

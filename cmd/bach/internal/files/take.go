@@ -53,7 +53,8 @@ func Take(t *project.Tx, how Carrying) (changes *format.Changes, id string, err 
 	if err == nil {
 		changes, err = draft.Take(terms)
 	}
-	if terms.Room = 1 << 20; errors.Is(err, context.DeadlineExceeded) && how == Most {
+	terms.Room = 1 << 20
+	if errors.Is(err, context.DeadlineExceeded) && how == Most {
 		changes, err = draft.Take(terms)
 	}
 	commits := unpushed()
@@ -62,7 +63,8 @@ func Take(t *project.Tx, how Carrying) (changes *format.Changes, id string, err 
 		return nil, "", fmt.Errorf("nothing was saved: %w", err)
 	case err != nil:
 		t.Options.Warnf("the session is saved without its edits: %v", err)
-		if changes = (&format.Changes{Base: t.LooseHead(), Partial: true}); t.GitStatus().Git == nil {
+		changes = (&format.Changes{Base: t.LooseHead(), Partial: true})
+		if t.GitStatus().Git == nil {
 			return nil, "", nil
 		}
 		for _, f := range t.GitStatus().Dirty {
@@ -79,7 +81,8 @@ func Take(t *project.Tx, how Carrying) (changes *format.Changes, id string, err 
 	t.State.EditsLeftOut = slices.Clone(changes.LeftOut[:min(len(changes.LeftOut), 20)])
 	changes.LeftOut = append(changes.LeftOut, nowIgnored(t, draft)...)
 	Waiting(t) // which forgets them if they are all here
-	if changes.Partial = !t.State.EditsWaiting.IsZero(); changes.Partial && len(changes.Files) == 0 && how == Most {
+	changes.Partial = !t.State.EditsWaiting.IsZero()
+	if changes.Partial && len(changes.Files) == 0 && how == Most {
 		return nil, draft.ID(), nil // so that the next machine finds those that are waiting
 	}
 	return changes, draft.ID(), nil

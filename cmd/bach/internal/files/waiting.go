@@ -24,7 +24,8 @@ func NoteWaiting(t *project.Tx, next *session.State, row format.Row, replaces bo
 	}
 	for i, at := 0, &row; i < near && at != nil && (i == 0 || at.Identity() != t.State.Parent); i++ {
 		if at.EditsID != "" {
-			if next.EditsWaiting = at.Identity(); i > 0 && at.Identity() == next.EditsApplied {
+			next.EditsWaiting = at.Identity()
+			if i > 0 && at.Identity() == next.EditsApplied {
 				next.EditsWaiting = format.Hash{}
 			}
 			return

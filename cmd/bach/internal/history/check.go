@@ -18,7 +18,8 @@ type Report struct {
 // damaged files aside; nothing is ever thrown away.
 func Check(p *project.Project, repair bool) (Report, error) {
 	r, err := project.Ask(p, func(st *store.Store) (r Report, err error) {
-		if r.Findings, r.Checked, err = st.Check(); err == nil && repair {
+		r.Findings, r.Checked, err = st.Check()
+		if err == nil && repair {
 			err = st.Repair(r.Findings)
 		}
 		return r, err
@@ -32,7 +33,8 @@ func Check(p *project.Project, repair bool) (Report, error) {
 			continue
 		}
 		f := store.Classify(q.Home.StatePath(), err)
-		if f.Repaired = repair && f.Problem == store.Damaged; f.Repaired {
+		f.Repaired = repair && f.Problem == store.Damaged
+		if f.Repaired {
 			if err := q.Update(func(*project.Tx) error { return nil }); err != nil {
 				return r, err
 			}

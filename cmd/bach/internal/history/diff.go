@@ -67,7 +67,8 @@ func newPrompts(before, after *session.State, trails session.Trails, saved forma
 			continue
 		}
 		for _, e := range trails(x) {
-			if known[e.Text]--; trail.Spoken(e) && e.Text != "" && known[e.Text] < 0 && (e.At == 0 || e.At >= since) {
+			known[e.Text]--
+			if trail.Spoken(e) && e.Text != "" && known[e.Text] < 0 && (e.At == 0 || e.At >= since) {
 				all = append(all, Prompt{x.ID, e})
 			}
 		}

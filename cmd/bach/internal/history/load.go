@@ -57,10 +57,12 @@ func Load(p *project.Project, req LoadRequest) (l Loaded, err error) {
 		if l, err = TakeIn(t, entry, how, req.DryRun); err != nil {
 			return err
 		}
-		if l.Edits = files.Waiting(t); latest == nil {
+		l.Edits = files.Waiting(t)
+		if latest == nil {
 			return nil
 		}
-		if t.State.Chosen = latest.Hash != entry.Row.Hash && !req.Merge; format.CompareRows(*latest, entry.Row) > 0 {
+		t.State.Chosen = latest.Hash != entry.Row.Hash && !req.Merge
+		if format.CompareRows(*latest, entry.Row) > 0 {
 			l.Newer = latest
 		}
 		return nil

@@ -27,7 +27,8 @@ func Redact(p *project.Project, text, from string, dryRun bool) (r Redacted, err
 	} else {
 		rule.Session, err = sessionID(p, from)
 	}
-	if r.Session = rule.Session; err != nil || dryRun && !p.Home.Exists {
+	r.Session = rule.Session
+	if err != nil || dryRun && !p.Home.Exists {
 		return r, err
 	}
 	if dryRun {

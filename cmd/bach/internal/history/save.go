@@ -57,7 +57,8 @@ func Save(p *project.Project, req SaveRequest) (row *format.Row, saved bool, err
 		if req.WithChanges {
 			how = files.All
 		}
-		if saved = !req.Auto || t.Unsaved() || files.Unsaved(t, how); saved {
+		saved = !req.Auto || t.Unsaved() || files.Unsaved(t, how)
+		if saved {
 			row, err = startPut(t, header, t.Act(), how)
 		} else {
 			row, err = t.ParentRow()

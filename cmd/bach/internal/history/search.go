@@ -62,9 +62,11 @@ func searchRows(p *project.Project, rows []format.Row, lower string, found func(
 		row := rows[i]
 		all := []passage{{"snapshot", row.SessionID, row.Name, true}, {"snapshot", row.SessionID, row.Notes, true}}
 		data, err := folder.Bytes(row.Hash)
-		if errs[i] = err; err == nil && mayHold(data) {
+		errs[i] = err
+		if err == nil && mayHold(data) {
 			var snap *format.Snapshot
-			if snap, errs[i] = format.Decode(data); errs[i] == nil {
+			snap, errs[i] = format.Decode(data)
+			if errs[i] == nil {
 				var sessions []session.Session
 				for _, x := range snap.Summary.Sessions {
 					sessions = append(sessions, session.Session{Session: x})
@@ -118,7 +120,8 @@ func Search(p *project.Project, text string, all bool) (matches []Match, err err
 		searched[q.Home.Path] = true
 		q.ApplyArrivedRules()
 		found, err := searchIn(q, strings.ToLower(text))
-		if matches = append(matches, found...); err != nil {
+		matches = append(matches, found...)
+		if err != nil {
 			p.Options.Warnf("skipping %s: %v", q.Root, err)
 		}
 	}
@@ -151,7 +154,8 @@ func searchIn(p *project.Project, lower string) (matches []Match, err error) {
 	searchRows(p, rows, lower, func(i int, hits []passage) { byRow[i] = describe(p.Root, &rows[i].ID, hits) })
 	seen := map[Match]bool{}
 	return slices.DeleteFunc(append(matches, slices.Concat(byRow...)...), func(m Match) bool {
-		if m.Root, m.Snapshot = "", nil; m.Kind == "task" || m.Kind == "snapshot" {
+		m.Root, m.Snapshot = "", nil
+		if m.Kind == "task" || m.Kind == "snapshot" {
 			m.Session = ""
 		}
 		again := seen[m]

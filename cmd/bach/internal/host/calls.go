@@ -28,7 +28,8 @@ func (f *Feed) Begin(c Call, meanwhile format.Entry) { f.hold(held{c, f.offset, 
 func (f *Feed) Keep(c Call, meanwhile format.Entry) { f.hold(held{c, f.offset, meanwhile, true}) }
 
 func (f *Feed) hold(h held) {
-	if f.End(h.ID); len(f.held) == mostHeld {
+	f.End(h.ID)
+	if len(f.held) == mostHeld {
 		f.held = slices.Delete(f.held, 0, 1)
 	}
 	f.held = append(f.held, h)

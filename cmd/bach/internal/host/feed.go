@@ -111,7 +111,8 @@ func (f *Feed) redact(text string) string {
 func (f *Feed) finish(it trail.Item) trail.Item {
 	if it.Kind == format.CommandEntry && takesBack(it.Text) || takesBack(it.About) && it.Kind != format.AnswerEntry {
 		hidden := "bach redact " + secret.Masked
-		if it.Output = ""; it.Kind == format.CommandEntry {
+		it.Output = ""
+		if it.Kind == format.CommandEntry {
 			it.Text = hidden
 		} else {
 			it.About = hidden

@@ -109,7 +109,8 @@ func (found *Found) readHead() error {
 		// A fork may begin with its parent's ID, where the file is named for its own.
 		return at < most && (f.ID == "" || f.dir == "" || found.Host.NamedForID && !f.Subagent && !strings.Contains(f.file, f.ID))
 	})
-	if found.Dir = f.dir; !f.Subagent {
+	found.Dir = f.dir
+	if !f.Subagent {
 		found.ID = cmp.Or(found.ID, f.ID)
 	}
 	if err == nil && !known && size > 0 {

@@ -136,8 +136,10 @@ func (m Message) Event(s Setting, dir string) (e session.Event, ok bool) {
 	if p.Dir != "" && m.Dir() == "" {
 		f.standIn = dir
 	}
-	if e.Kind = h.Hooks[i].Kind; e.Kind == session.Start {
-		if e.Occasion = session.Fresh; p.Source == "clear" {
+	e.Kind = h.Hooks[i].Kind
+	if e.Kind == session.Start {
+		e.Occasion = session.Fresh
+		if p.Source == "clear" {
 			e.Occasion = session.Cleared
 		}
 	}
@@ -155,7 +157,8 @@ func (m Message) Event(s Setting, dir string) (e session.Event, ok bool) {
 	}
 	e.Host, e.Session, e.Transcript, e.Scripted = h.Name, p.Session, p.Transcript, f.Scripted
 	said := strings.Join([]string{p.Event, p.Session, p.Turn, p.Source, p.Prompt, p.Reply, p.Call.ID, p.Call.Name, p.Call.Input.Raw}, "\x00")
-	if e.Digest, e.Briefed = crc32.ChecksumIEEE([]byte(said)), f.Briefed; f.Tokens > 0 {
+	e.Digest, e.Briefed = crc32.ChecksumIEEE([]byte(said)), f.Briefed
+	if f.Tokens > 0 {
 		e.Tokens = &f.Tokens
 	}
 	if p.Agent != "" { // a subagent's words, reading and private list are not the session's

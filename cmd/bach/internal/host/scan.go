@@ -40,11 +40,13 @@ func rows(input io.Reader, use func(row gjson.Result, at int64) bool) (read int6
 	var skipped error
 	for size := int64(0); ; {
 		line, err := lines.ReadSlice('\n')
-		if size += int64(len(line)); err == bufio.ErrBufferFull || len(long) > 0 {
+		size += int64(len(line))
+		if err == bufio.ErrBufferFull || len(long) > 0 {
 			if size <= maxPayload {
 				long = append(long, line...)
 			}
-			if line = long; err == bufio.ErrBufferFull {
+			line = long
+			if err == bufio.ErrBufferFull {
 				continue
 			}
 		}
@@ -62,7 +64,8 @@ func rows(input io.Reader, use func(row gjson.Result, at int64) bool) (read int6
 			headroom = make([]byte, 8<<20)
 		}
 		more := !bytes.HasSuffix(row, []byte("}")) || use(gjson.ParseBytes(row), read)
-		if read, size, long = read+size, 0, long[:0]; !more || err == io.EOF {
+		read, size, long = read+size, 0, long[:0]
+		if !more || err == io.EOF {
 			return read, skipped
 		}
 	}

@@ -30,7 +30,8 @@ func (f *Feed) Change(kind session.Kind, items ...session.Item) {
 			return
 		}
 		it.Key, it.Title, it.Description = f.summary(it.Key), f.summary(it.Title), f.summary(it.Description)
-		if it.WaitsFor = f.summaries(it.WaitsFor); it.Where != nil { // a model may have worded the keys
+		it.WaitsFor = f.summaries(it.WaitsFor)
+		if it.Where != nil { // a model may have worded the keys
 			it.Where = &session.Where{Title: f.summary(it.Where.Title), Statuses: it.Where.Statuses, Except: f.summaries(it.Where.Except)}
 		}
 	}

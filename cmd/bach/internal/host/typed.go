@@ -37,7 +37,8 @@ func Typed(text string) string {
 	}
 	_, attached, _ := strings.Cut(text, "<system_instruction>\nThe user has attached these files")
 	text = strings.TrimSpace(unwrap(text))
-	if attached, _, _ = strings.Cut(attached, "</"); strings.Contains(attached, "\n- ") { // they may be all of the request
+	attached, _, _ = strings.Cut(attached, "</")
+	if strings.Contains(attached, "\n- ") { // they may be all of the request
 		text += "\nAttached:" + attached[strings.Index(attached, "\n- "):]
 	}
 	for _, trailer := range []string{"Read the output file to retrieve the result:", "Full transcript available at:"} { // of a task's notice
@@ -58,7 +59,8 @@ func unwrap(text string) string {
 	var kept strings.Builder
 	for blank := true; ; {
 		before, rest, found := strings.Cut(text, "<")
-		if kept.WriteString(before); !found {
+		kept.WriteString(before)
+		if !found {
 			return kept.String()
 		}
 		line := before[strings.LastIndexByte(before, '\n')+1:]

@@ -34,7 +34,8 @@ func Tasks(p *project.Project) (all []Task, err error) {
 
 func label(t *project.Tx, list []Task, tasks []format.Task) []Task {
 	for _, task := range tasks {
-		if list = append(list, Task{Task: task}); t.Home.Line != format.MainLine {
+		list = append(list, Task{Task: task})
+		if t.Home.Line != format.MainLine {
 			list[len(list)-1].Line = t.Home.Line
 		}
 	}
@@ -112,7 +113,8 @@ func ChangeTasks(p *project.Project, sel session.Selection, dryRun bool, change 
 		}
 		for _, line := range t.Lines() {
 			part := sel
-			if part.IDs = byLine[line]; len(part.IDs) == 0 && (len(sel.IDs) > 0 || sel.Session == "" && line != t) {
+			part.IDs = byLine[line]
+			if len(part.IDs) == 0 && (len(sel.IDs) > 0 || sel.Session == "" && line != t) {
 				continue
 			}
 			tasks := line.State.Select(part)

@@ -18,7 +18,8 @@ func Find(text, part string) int {
 		if i < 0 {
 			return -1
 		}
-		if at += i; goesOn(text[at+len(words[0]):], words[1:]) {
+		at += i
+		if goesOn(text[at+len(words[0]):], words[1:]) {
 			return at
 		}
 	}

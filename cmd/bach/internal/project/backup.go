@@ -14,7 +14,8 @@ import (
 // findBackup sets where the snapshots have a second name that git clean leaves alone.
 // If a subfolder's .bach was cleaned away, the project is still that subfolder.
 func (p *Project) findBackup() {
-	if p.Options.Backup = ""; p.GitRoot == "" {
+	p.Options.Backup = ""
+	if p.GitRoot == "" {
 		return
 	}
 	common := worktree.CommonDir(p.GitRoot)

@@ -48,7 +48,8 @@ func ofRepository(dir string, tree worktree.Tree) (*Home, worktree.Tree) {
 	for tree.Root = range worktree.Upward(dir) {
 		rel, _ := filepath.Rel(tree.GitRoot, tree.Root)
 		h.Path = filepath.Join(main, rel, Name)
-		if h.Exists = h.Line != format.MainLine && Is(h.Path); h.Exists || tree.Root == tree.GitRoot {
+		h.Exists = h.Line != format.MainLine && Is(h.Path)
+		if h.Exists || tree.Root == tree.GitRoot {
 			break
 		}
 	}

@@ -86,7 +86,8 @@ func (t *Tx) Share(next *session.State, copies bool) {
 	var states []*session.State
 	for _, other := range t.OtherLines() {
 		if other.Root == "" {
-			if other.State.Leave(next, new(session.State)); !copies {
+			other.State.Leave(next, new(session.State))
+			if !copies {
 				next.Learn(other.State.Settled, t.Now())
 			}
 			other.Altered = true

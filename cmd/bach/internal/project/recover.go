@@ -38,7 +38,8 @@ func (t *Tx) count() {
 
 // findAgain starts a line whose state was removed from the snapshot that holds its logs.
 func (t *Tx) findAgain() {
-	if t.State.Replayed = t.heldBySnapshots(); len(t.State.Replayed) == 0 {
+	t.State.Replayed = t.heldBySnapshots()
+	if len(t.State.Replayed) == 0 {
 		return
 	}
 	if latest, err := t.Folder().PeekLatest(index.InLine(t.Home.Line)); err == nil {

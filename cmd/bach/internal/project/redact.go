@@ -77,7 +77,8 @@ func (t *Tx) ApplyRules() ([]store.Place, error) {
 // applyNewRules sees to redactions that have arrived, or that a crash left unfinished.
 func (t *Tx) applyNewRules() {
 	var pending bool
-	if t.Home.Rules, pending = t.Folder().Rules(); !pending {
+	t.Home.Rules, pending = t.Folder().Rules()
+	if !pending {
 		return
 	}
 	if st, err := t.Store(); err == nil && st.RulesApplied() { // a save was under way when they were looked at
@@ -85,7 +86,8 @@ func (t *Tx) applyNewRules() {
 		return
 	}
 	places, err := t.ApplyRules()
-	if t.Close(); err != nil {
+	t.Close()
+	if err != nil {
 		t.Options.Warnf("a redaction is not yet applied everywhere: %v", err)
 		t.FinishLater(err)
 	} else if len(places) > 0 {

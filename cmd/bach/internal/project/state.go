@@ -82,7 +82,8 @@ func (h *Home) ReadState() (*session.State, []byte, error) {
 	if masked, within := h.Rules.Local(text); err == nil && len(within) > 0 {
 		saved := !s.Changed()
 		s = new(session.State)
-		if err = cmp.Or(json.Unmarshal(masked, s), s.Complete()); err == nil && saved {
+		err = cmp.Or(json.Unmarshal(masked, s), s.Complete())
+		if err == nil && saved {
 			s.Resaved()
 		}
 	}
@@ -92,7 +93,8 @@ func (h *Home) ReadState() (*session.State, []byte, error) {
 		}
 		return s, data, nil
 	}
-	if err = format.Blame(text, err); errors.Is(err, format.ErrNewer) {
+	err = format.Blame(text, err)
+	if errors.Is(err, format.ErrNewer) {
 		return nil, data, fmt.Errorf("%s %w", h.StatePath(), err)
 	}
 	return nil, data, fmt.Errorf("%w: %w", objects.ErrDamaged, err)
@@ -118,7 +120,8 @@ func (h *Home) PeekProgress() (replayed map[session.Log]int64, owed bool) {
 func (h *Home) WriteState(s *session.State, stored []byte, ready func() error) ([]byte, error) {
 	data, err := format.Marshal(s)
 	var staged *durable.Staged
-	if data, _ = h.Rules.Local(data); err == nil && !bytes.Equal(data, stored) {
+	data, _ = h.Rules.Local(data)
+	if err == nil && !bytes.Equal(data, stored) {
 		staged, err = h.Disk.Batch().Stage(h.StatePath(), data)
 	}
 	if err := ready(); err != nil {

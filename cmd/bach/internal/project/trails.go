@@ -73,7 +73,8 @@ func (t *Tx) takeTrail(id string, theirs []format.Entry) error {
 		joined, base.Through = base.Join(ours), all.Base.Through
 		all = trail.Record{Base: &base, Cursor: &trail.Cursor{Tasks: session.Mirrored}}
 	default:
-		if joined = all.Base.Join(theirs); !joined {
+		joined = all.Base.Join(theirs)
+		if !joined {
 			return nil
 		}
 	}

@@ -27,7 +27,8 @@ func (rules Rules) dropSessions(data []byte) (_ []byte, places []string) {
 		if old := gjson.GetBytes(data, path); !old.Exists() || old.Raw == `""` {
 			return
 		}
-		if places = append(places, "/"+strings.ReplaceAll(path, ".", "/")); blank {
+		places = append(places, "/"+strings.ReplaceAll(path, ".", "/"))
+		if blank {
 			data, _ = sjson.SetBytes(data, path, "")
 		} else {
 			data, _ = sjson.DeleteBytes(data, path)
@@ -49,7 +50,8 @@ func (rules Rules) dropSessions(data []byte) (_ []byte, places []string) {
 			if !rules.Silences(item.Get("session_id").Str) {
 				continue
 			}
-			if empty(fmt.Sprint(list, ".", i), false); list == "working_memory" {
+			empty(fmt.Sprint(list, ".", i), false)
+			if list == "working_memory" {
 				empty(fmt.Sprint("snapshot_data.recent_memory.", i), false)
 			}
 		}

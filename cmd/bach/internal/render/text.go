@@ -22,7 +22,8 @@ func fit(text string, cells int) string {
 	rest, used, state := text, 0, -1
 	for {
 		_, after, w, next := uniseg.FirstGraphemeClusterInString(rest, state)
-		if used += w; used >= cells {
+		used += w
+		if used >= cells {
 			return text[:len(text)-len(rest)] + "…"
 		}
 		rest, state = after, next

@@ -57,7 +57,8 @@ func describeEntry(e format.Entry) (label, text string, color ink) {
 	case format.PlanEntry:
 		return "plan", joined("("+string(e.Outcome)+")", e.Text), bold
 	case format.CommandEntry:
-		if color = cyan; e.Outcome == format.Failed {
+		color = cyan
+		if e.Outcome == format.Failed {
 			color = red
 		}
 		if e.Output != "" {

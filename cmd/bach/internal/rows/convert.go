@@ -83,23 +83,28 @@ func convert(raw jsontext.Value, opts Options) (res result) {
 	var r row
 	err := explain(json.Unmarshal(raw, &r, lenient))
 	r.Type = kind
-	if res.err = cmp.Or(err, r.check(raw)); res.err != nil {
+	res.err = cmp.Or(err, r.check(raw))
+	if res.err != nil {
 		return res
 	}
 	snap, err := r.snapshot(opts)
-	if res.err = err; err != nil {
+	res.err = err
+	if err != nil {
 		return res
 	}
 	if h, ours := format.ParseHash(string(r.Hash)); ours && opts.Holds != nil {
-		if res.held = opts.Holds(h, *snap); res.held {
+		res.held = opts.Holds(h, *snap)
+		if res.held {
 			return res
 		}
 	}
-	if res.held = r.zoneless && opts.HoldsShifted != nil && opts.HoldsShifted(snap); res.held {
+	res.held = r.zoneless && opts.HoldsShifted != nil && opts.HoldsShifted(snap)
+	if res.held {
 		return res
 	}
 	packed, err := store.Pack(snap)
-	if res.err = err; err == nil {
+	res.err = err
+	if err == nil {
 		res.err = opts.Keep(packed)
 	}
 	return res
@@ -167,7 +172,8 @@ func (r *row) fill(snap *format.Snapshot, d data, opts Options) error {
 		if err != nil {
 			return fmt.Errorf("task %d: %w", i+1, err)
 		}
-		if converted.ID = cmp.Or(converted.ID, i+1); converted.Open() {
+		converted.ID = cmp.Or(converted.ID, i+1)
+		if converted.Open() {
 			snap.OpenTasks = append(snap.OpenTasks, converted)
 		} else {
 			snap.Summary.DoneTasks = append(snap.Summary.DoneTasks, converted)

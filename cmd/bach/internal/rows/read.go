@@ -107,7 +107,8 @@ func Read(input io.Reader, opts Options) (b Batch, err error) {
 	})
 	close(queue)
 	err = cmp.Or(converted(), err)
-	switch slices.Sort(b.Others); {
+	slices.Sort(b.Others)
+	switch {
 	case limited.N == 0:
 		return Batch{}, errTooLarge
 	case bad != nil:
@@ -129,7 +130,8 @@ func split(input io.Reader, yield func(jsontext.Value) bool) error {
 			_, err = dec.ReadToken()
 		default:
 			var raw jsontext.Value
-			if raw, err = dec.ReadValue(); err == nil && !yield(raw.Clone()) {
+			raw, err = dec.ReadValue()
+			if err == nil && !yield(raw.Clone()) {
 				return nil
 			}
 		}

@@ -109,7 +109,8 @@ func introduce(name, after string) (a assignment, rest string, ok bool) {
 		return a, "", false
 	case sign >= 0:
 		a.bare = strings.HasPrefix(after, "=") && !strings.HasPrefix(rest, "= ") || strings.HasPrefix(after, ":-")
-		if rest = rest[len(signs[sign]):]; !a.bare {
+		rest = rest[len(signs[sign]):]
+		if !a.bare {
 			rest = strings.TrimLeft(strings.TrimLeft(rest, "*_"), " \t\u3000\u00a0")
 		}
 		a.loose = strings.HasPrefix(signs[sign], "is") || signs[sign] == "|" || signs[sign] == ">"

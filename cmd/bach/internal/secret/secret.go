@@ -87,7 +87,8 @@ func (s shape) find(spans []span, text, lower, start string) []span {
 		if i < 0 {
 			return spans
 		}
-		if at += i; at > 0 && isWord(start[0]) && isWord(text[at-1]) && !strings.HasSuffix(text[:at], `\n`) {
+		at += i
+		if at > 0 && isWord(start[0]) && isWord(text[at-1]) && !strings.HasSuffix(text[:at], `\n`) {
 			continue
 		}
 		groups := s.pattern().FindStringSubmatchIndex(text[at:min(len(text), at+reach)])

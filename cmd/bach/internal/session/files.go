@@ -19,7 +19,8 @@ func (s *State) AddFile(f format.File) {
 		}
 		s.Files = slices.Delete(s.Files, i, i+1)
 	}
-	if s.Files, s.Recorded = slices.Insert(s.Files, 0, f), true; len(s.Files) > MaxFound {
+	s.Files, s.Recorded = slices.Insert(s.Files, 0, f), true
+	if len(s.Files) > MaxFound {
 		s.Files = capFound(s.Files)
 	}
 }

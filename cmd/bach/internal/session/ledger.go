@@ -109,7 +109,8 @@ func (s *State) settle(f fate, ids ...identity) {
 			words = append(words, mark{fate: f, count: last.count + 1}.word(id))
 		}
 	}
-	if s.Settled = strings.Join(words, " "); len(s.Settled) > 2*maxSettled*(identityDigits+3) {
+	s.Settled = strings.Join(words, " ")
+	if len(s.Settled) > 2*maxSettled*(identityDigits+3) {
 		s.Settled = readLedger(s.Settled).String()
 	}
 }
@@ -184,7 +185,8 @@ func contentOf(snap *format.Snapshot) *State {
 // state lacks is taken from ours or theirs, as they were before they were joined.
 func (s *State) enforce(ours, theirs *State, now format.Time) {
 	l := readLedger(s.Settled)
-	if s.Settled = l.String(); len(l) == 0 {
+	s.Settled = l.String()
+	if len(l) == 0 {
 		return
 	}
 	held := maps.Collect(s.fates())

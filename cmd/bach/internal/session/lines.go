@@ -13,7 +13,8 @@ import (
 // tidily makes a change that is only this machine's housekeeping, and so is not unsaved.
 func (s *State) tidily(change func()) {
 	saved := s.digest() == s.Saved
-	if change(); saved {
+	change()
+	if saved {
 		s.Resaved()
 	}
 }

@@ -46,7 +46,8 @@ func (s *State) join(row format.Row, theirs *format.Snapshot, base *State, now f
 	// A result that differs only in its numbers needs no snapshot, or two machines
 	// would go on answering each other's merges.
 	d := Compare(plain, s)
-	if s.Saved = plain.digest(); d.Tasks.Empty() && d.Notes.Empty() {
+	s.Saved = plain.digest()
+	if d.Tasks.Empty() && d.Notes.Empty() {
 		s.Saved = s.digest()
 	}
 	s.Recorded = s.Recorded || !d.Files.Empty() || ours.Changed() && s.Settled != theirs.Summary.Settled

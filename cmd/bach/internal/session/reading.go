@@ -32,7 +32,8 @@ func (r *Reading) CountTasks(from trail.Cursor) {
 	r.Cursor.Tasks = len(r.Tasks)
 	switch {
 	case from.Tasks == Mirrored:
-		if r.Tasks = nil; r.Cursor.Size == 0 {
+		r.Tasks = nil
+		if r.Cursor.Size == 0 {
 			r.Cursor.Tasks = Mirrored
 		}
 	case r.Restart:

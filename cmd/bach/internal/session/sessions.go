@@ -80,7 +80,8 @@ func (s *State) ExpandSession(prefix string) (string, error) {
 		return prefix, nil
 	}
 	slices.Sort(ids)
-	switch ids = filter(slices.Compact(ids), func(id string) bool { return strings.HasPrefix(id, prefix) }); len(ids) {
+	ids = filter(slices.Compact(ids), func(id string) bool { return strings.HasPrefix(id, prefix) })
+	switch len(ids) {
 	case 0:
 		return "", fmt.Errorf("%w %q", ErrNoSession, prefix)
 	case 1:

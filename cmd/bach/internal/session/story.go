@@ -88,7 +88,8 @@ func (s *State) Story(viewer, branch string, trails Trails) (story Story) {
 	for counted := 0; at >= 0 && at < len(told) && counted < earlierChapters; {
 		x := told[at]
 		c := Chapter{Session: x.Session, Earlier: earlier}
-		if c.Trail, inStory[x.ID] = trails(x), true; earlier && !slight(c.Trail) {
+		c.Trail, inStory[x.ID] = trails(x), true
+		if earlier && !slight(c.Trail) {
 			counted++
 		}
 		before := slices.IndexFunc(told, func(other Session) bool { return other.ID == x.Continues && !inStory[other.ID] })
@@ -193,7 +194,8 @@ func (s *State) unfinished(x Session, trails Trails) bool {
 func (s *State) workBefore(sessions []Session, trails Trails) bool {
 	for _, x := range sessions {
 		c := Chapter{Session: x.Session}
-		if c.Trail = trails(x); !s.passing(c) || !asks(c.Trail) {
+		c.Trail = trails(x)
+		if !s.passing(c) || !asks(c.Trail) {
 			return true
 		}
 	}

@@ -125,7 +125,8 @@ func (d *document) add(to *hujson.Value, depth int, name string, value jsontext.
 	case len(leads) > 0:
 		lead = " "
 	}
-	if value = value.Clone(); lead != " " {
+	value = value.Clone()
+	if lead != " " {
 		value.Indent(jsontext.WithIndentPrefix(margin), jsontext.WithIndent(d.indent)) // it is valid
 	}
 	item, _ := hujson.Parse(bytes.ReplaceAll(value, []byte("\n"), []byte(d.newline)))

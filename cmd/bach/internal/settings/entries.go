@@ -101,7 +101,8 @@ func (f *File) addEntries() {
 			d.add(&d.root, 0, "hooks", jsontext.Value(event))
 		}
 	}
-	if f.now = d.bytes(); fresh {
+	f.now = d.bytes()
+	if fresh {
 		whole := jsontext.Value(d.root.Pack())
 		whole.Indent(jsontext.WithIndent(d.indent))
 		f.now = append(whole, '\n')

@@ -30,10 +30,12 @@ type File struct {
 func Open(h *host.Host, path string, global bool) (*File, error) {
 	f := &File{Path: path, host: h, global: global, program: Program()}
 	var err error
-	if f.was, err = os.ReadFile(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	f.was, err = os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	if f.now = f.was; h.WholeFile == nil {
+	f.now = f.was
+	if h.WholeFile == nil {
 		_, err = f.document()
 	} else if err = nil; f.was != nil && !f.wholeIsOurs() {
 		err = errors.New("it is not bach's")
@@ -114,7 +116,8 @@ func (f *File) Save(disk durable.Disk) error {
 	if f.now == nil && (path == f.Path || f.host.WholeFile != nil) {
 		err, dir := disk.Remove(f.Path), f.Path
 		for range strings.Count(f.host.File, "/") {
-			if dir = filepath.Dir(dir); !f.global {
+			dir = filepath.Dir(dir)
+			if !f.global {
 				os.Remove(dir) // only goes if it is empty
 			}
 		}

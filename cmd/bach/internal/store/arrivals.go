@@ -78,7 +78,8 @@ func (s *Store) noteArrivals(sv *survey) error {
 			break
 		}
 		a, listed := Arrival{row, followed[link{row.OfLine(), row.Identity()}]}, waiting[row.Identity()]
-		if delete(waiting, row.Identity()); row.Trigger == format.OnLoad {
+		delete(waiting, row.Identity())
+		if row.Trigger == format.OnLoad {
 			continue
 		}
 		if row.Trigger == format.OnImport && row.Parent.IsZero() { // the Python BACH's follow each other in time
@@ -89,7 +90,8 @@ func (s *Store) noteArrivals(sv *survey) error {
 		}
 		s.throughDeleted(sv, row, func(h format.Hash) { followed[link{row.OfLine(), h}] = true })
 	}
-	if slices.Reverse(all); slices.EqualFunc(all, old, func(a, b Arrival) bool {
+	slices.Reverse(all)
+	if slices.EqualFunc(all, old, func(a, b Arrival) bool {
 		return a.Hash == b.Hash && a.Followed == b.Followed && a.Line == b.Line
 	}) {
 		return nil

@@ -67,7 +67,8 @@ func (s *Store) Check() ([]Finding, int, error) {
 	differs := make([]bool, len(rows))
 	err = s.opts.read("Checking", len(rows), func(i int) error {
 		var snap *format.Snapshot
-		if snap, _, errs[i] = read(s.objects, rows[i].Hash); errs[i] == nil {
+		snap, _, errs[i] = read(s.objects, rows[i].Hash)
+		if errs[i] == nil {
 			differs[i] = !sameHeader(snap.Header, rows[i].Header)
 		}
 		return nil

@@ -39,7 +39,8 @@ func (l *Lineage) node(h format.Hash) node {
 		for _, row := range rows[min(l.read, len(rows)):] {
 			l.nodes[row.Identity()] = node{row.Parents(), row.Order}
 		}
-		if l.read = limit; len(rows) < limit {
+		l.read = limit
+		if len(rows) < limit {
 			l.read = -1
 		}
 	}
@@ -61,7 +62,8 @@ func walk(from []format.Hash, parents func(format.Hash) []format.Hash, visit fun
 	seen := map[format.Hash]bool{{}: true}
 	for queue := slices.Clone(from); len(queue) > 0; queue = queue[1:] {
 		if h := queue[0]; !seen[h] {
-			if seen[h] = true; visit(h) {
+			seen[h] = true
+			if visit(h) {
 				queue = append(queue, parents(h)...)
 			}
 		}
@@ -78,7 +80,8 @@ func (l *Lineage) Reaches(from []format.Hash, ancestor format.Hash) bool {
 	}
 	found, floor := false, l.node(ancestor).order
 	walk(from, l.parents, func(h format.Hash) bool {
-		if found = found || h == ancestor; found {
+		found = found || h == ancestor
+		if found {
 			return false
 		}
 		order := l.node(h).order

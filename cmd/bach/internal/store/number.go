@@ -31,7 +31,8 @@ func (s *Store) number(sv *survey, own []format.Hash) {
 			id, known = ids.ids[row.Was]
 		}
 		if !known {
-			if id = s.undeletedID(sv, row); id == 0 && !made[row.Identity()] {
+			id = s.undeletedID(sv, row)
+			if id == 0 && !made[row.Identity()] {
 				sv.arrived = append(sv.arrived, row.Identity())
 			}
 		}

@@ -61,7 +61,8 @@ func (s *Store) reconcile(own []format.Hash) (*survey, error) {
 	s.number(sv, own)
 	sv.stamp.Rules = s.stamp.Rules
 	s.stamp = sv.stamp
-	if s.stuck = s.persist(sv); s.stuck != nil {
+	s.stuck = s.persist(sv)
+	if s.stuck != nil {
 		return sv, s.index.Preview(sv.rows, sv.ids.next)
 	}
 	return sv, nil

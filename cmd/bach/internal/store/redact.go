@@ -79,7 +79,8 @@ func (s *Store) scan(rules redact.Rules, dryRun bool) (places []Place, err error
 			seen = setOf(hashes)
 		}
 		found, err := rewrite(dir, hashes, rules, s.opts, dryRun)
-		if places = append(places, found...); err != nil {
+		places = append(places, found...)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -127,7 +128,8 @@ func rewrite(dir objects.Dir, hashes []format.Hash, rules redact.Rules, opts Opt
 			}
 			return objects.Pack(out)
 		}()
-		if replaced[i] = !object.Hash().IsZero() && !dryRun; replaced[i] {
+		replaced[i] = !object.Hash().IsZero() && !dryRun
+		if replaced[i] {
 			place.now = object.Hash()
 			return dir.Put(batch, object)
 		}
@@ -168,7 +170,8 @@ func RedactFile(path string, rules redact.Rules, disk durable.Disk, dryRun bool)
 		return Place{}, nil
 	case packed:
 		object, err := objects.Pack(out)
-		if out = object.Packed(); err != nil {
+		out = object.Packed()
+		if err != nil {
 			return Place{}, err
 		}
 	}

@@ -92,7 +92,8 @@ func (s *Store) readRows(sv *survey, hashes []format.Hash, listed map[format.Has
 	rows, errs := sv.rows[len(sv.rows):len(sv.rows)+len(hashes)], make([]error, len(hashes))
 	signatures, stale := make([]signature, len(hashes)), make([]bool, len(hashes))
 	err := s.opts.read("Reading snapshots", len(hashes), func(i int) error {
-		if rows[i], stale[i], errs[i] = s.searchRow(hashes[i]); errs[i] != nil {
+		rows[i], stale[i], errs[i] = s.searchRow(hashes[i])
+		if errs[i] != nil {
 			// The signature must be no newer than the content that it condemns.
 			signatures[i] = signatureOf(s.objects.File(hashes[i]))
 			rows[i], errs[i] = readRow(s.objects, hashes[i])

@@ -96,7 +96,8 @@ func (s *Store) inStep() bool {
 			if err != nil || nameSum(hashes...) != dir.Names {
 				return false
 			}
-			if dir.Signature = now; now != 0 {
+			dir.Signature = now
+			if now != 0 {
 				spared += len(hashes)
 			}
 		}

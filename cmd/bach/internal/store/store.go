@@ -76,7 +76,8 @@ func Open(home string, opts Options) (*Store, error) {
 	}
 	s.stamp = s.readStamp()
 	s.rules = s.ruleFiles().rules()
-	if s.finishDeleting(); !s.inStep() {
+	s.finishDeleting()
+	if !s.inStep() {
 		if err := s.mend(); err != nil {
 			s.Close()
 			return nil, err

@@ -61,7 +61,8 @@ func Sync(local, other Folder, opts Options, mode SyncMode) (Tally, error) {
 	deleted := setOf(slices.Concat(markers[0], markers[1]))
 	live := slices.DeleteFunc(slices.Concat(held[0], held[1]), func(h format.Hash) bool { return deleted[h] })
 	slices.SortFunc(live, format.Hash.Compare)
-	if live = slices.Compact(live); mode.MissingOnly && !x.newRules {
+	live = slices.Compact(live)
+	if mode.MissingOnly && !x.newRules {
 		ours, theirs := setOf(held[0]), setOf(held[1])
 		live = slices.DeleteFunc(live, func(h format.Hash) bool { return ours[h] && theirs[h] })
 	}
@@ -96,7 +97,8 @@ func (x *exchange) passRules(local, other Folder) error {
 	files := local.ruleFiles()
 	ours := len(files)
 	x.rules = files.read(other.ruleDir()).rules()
-	if x.newRules = len(files) > ours; x.dryRun {
+	x.newRules = len(files) > ours
+	if x.dryRun {
 		return nil
 	}
 	return cmp.Or(files.write(x.opts.Disk, local.ruleDir()), files.write(x.opts.Disk, other.ruleDir()))
@@ -123,7 +125,8 @@ func (x *exchange) passMasked(local, other Folder, h format.Hash, data []byte, o
 		} else if ours {
 			x.tally.Sent++
 		}
-		if x.mu.Unlock(); !x.dryRun {
+		x.mu.Unlock()
+		if !x.dryRun {
 			err = cmp.Or(err, side.objects.Put(x.batch, object))
 		}
 	}

@@ -91,7 +91,8 @@ func (s *Store) revival(h format.Hash) ([]byte, *format.Snapshot, error) {
 		if data, err = sjson.SetBytes(data, "parent", h.String()); err != nil {
 			break
 		}
-		if h = format.Sum(data); !s.Deleted(h) {
+		h = format.Sum(data)
+		if !s.Deleted(h) {
 			return data, snap, nil
 		}
 	}

@@ -12,7 +12,8 @@ func (t *Trail) Join(other []format.Entry) (added bool) {
 	known := map[string]int{}
 	for _, it := range t.Items {
 		if it.Kind == format.PromptEntry {
-			if known[start(it.Text)]++; it.Alias != "" {
+			known[start(it.Text)]++
+			if it.Alias != "" {
 				known[start(it.Alias)]++
 			}
 		}
@@ -20,14 +21,16 @@ func (t *Trail) Join(other []format.Entry) (added bool) {
 	at := -1 // where the rest of a missing turn goes
 	for _, e := range other {
 		if e.Kind == format.PromptEntry {
-			if known[start(e.Text)]--; known[start(e.Text)] >= 0 || e.At == 0 {
+			known[start(e.Text)]--
+			if known[start(e.Text)] >= 0 || e.At == 0 {
 				at = -1
 			} else if at = slices.IndexFunc(t.Items, func(it Item) bool { return opens(it) && it.At > e.At }); at < 0 {
 				at = len(t.Items)
 			}
 		}
 		if at >= 0 {
-			if t.Items = slices.Insert(t.Items, at, Item{Entry: e, Heard: true}); at <= t.Next {
+			t.Items = slices.Insert(t.Items, at, Item{Entry: e, Heard: true})
+			if at <= t.Next {
 				t.Next++
 			}
 			at, added = at+1, true

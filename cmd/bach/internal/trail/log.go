@@ -53,7 +53,8 @@ func Fold(records []Record) Record {
 		if r.Restart {
 			t.Restart(r.Read)
 		}
-		if t.Follow(r.Read); r.Cursor != nil {
+		t.Follow(r.Read)
+		if r.Cursor != nil {
 			all.Ahead, all.Cursor = r.Ahead, r.Cursor
 		}
 	}

@@ -64,7 +64,8 @@ func withoutColour(output string) string {
 func outputLines(output string) (lines []string) {
 	seen := map[string]bool{}
 	for line := range strings.FieldsFuncSeq(output, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if line = strings.TrimSpace(line); strings.Trim(line, "-=_^~|─⎯ ") != "" && !seen[line] {
+		line = strings.TrimSpace(line)
+		if strings.Trim(line, "-=_^~|─⎯ ") != "" && !seen[line] {
 			lines, seen[line] = append(lines, line), true
 		}
 	}

@@ -46,7 +46,8 @@ func Apply(p *project.Project, ref string, dryRun bool) (a Applied, err error) {
 		if err != nil {
 			return fmt.Errorf("snapshot %d: %w", entry.Row.ID, err)
 		}
-		if a.Files, a.Removed, a.Reverted = plan.Paths(), plan.Removed(), plan.Reverted; dryRun {
+		a.Files, a.Removed, a.Reverted = plan.Paths(), plan.Removed(), plan.Reverted
+		if dryRun {
 			return nil
 		}
 		if plan.Replaces {

@@ -13,7 +13,8 @@ import (
 
 func remember(s *project.SyncSettings, path string, req SyncRequest) {
 	const few = 16
-	if s.Path = path; !slices.Contains(s.Known, path) {
+	s.Path = path
+	if !slices.Contains(s.Known, path) {
 		s.Known = append(s.Known[max(0, len(s.Known)-few):], path)
 	}
 	if req.Auto {
@@ -24,7 +25,8 @@ func remember(s *project.SyncSettings, path string, req SyncRequest) {
 // StopAutoSync returns the folder that hooks synced with, or "".
 func StopAutoSync(p *project.Project, dryRun bool) (was string, err error) {
 	s := p.SyncSettings()
-	if was, s.Auto, s.WithChanges = s.Auto, "", false; was == "" || dryRun {
+	was, s.Auto, s.WithChanges = s.Auto, "", false
+	if was == "" || dryRun {
 		return was, nil
 	}
 	return was, p.SaveSyncSettings(s)

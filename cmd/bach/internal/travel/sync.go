@@ -55,7 +55,8 @@ var ErrNoFolder = errors.New("no folder is remembered yet; say bach sync PATH")
 // touches the other side's live state.
 func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 	settings := p.SyncSettings()
-	if req.Path = cmp.Or(req.Path, settings.Auto, settings.Path); req.Path == "" {
+	req.Path = cmp.Or(req.Path, settings.Auto, settings.Path)
+	if req.Path == "" {
 		return s, ErrNoFolder
 	}
 	other, bach, err := otherSide(p, req.Path)
@@ -95,11 +96,13 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 		return s, fmt.Errorf("sync stopped, and can be run again: %w", err)
 	}
 	s.Sent, s.Received, s.Deleted = s.Sent+first.Sent, s.Received+first.Received, s.Deleted+first.Deleted
-	if s.Folder = other.Path(); backup {
+	s.Folder = other.Path()
+	if backup {
 		return s, nil
 	}
 	s.Behind = leftBehind(p)
-	if s.Behind.Unhooked = (req.Save || req.WithChanges || req.Auto) && wiring.Unhooked(p); req.DryRun {
+	s.Behind.Unhooked = (req.Save || req.WithChanges || req.Auto) && wiring.Unhooked(p)
+	if req.DryRun {
 		return s, nil
 	}
 	news.leaveIn(other, bach, p.Options.Disk)
@@ -167,7 +170,8 @@ func otherSide(p *project.Project, typed string) (other store.Folder, bach strin
 	if resolved, err := filepath.EvalSymlinks(path); err == nil && homeAround(path) == "" {
 		path = resolved
 	}
-	switch bach = homeAround(path); {
+	bach = homeAround(path)
+	switch {
 	case bach != "":
 		other = store.At(bach)
 	case err == nil && !info.IsDir():

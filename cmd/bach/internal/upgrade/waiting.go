@@ -46,7 +46,8 @@ func readWaiting(home string) (all []waiting) {
 	filepath.WalkDir(pendingDir(home), func(path string, _ fs.DirEntry, _ error) error {
 		w := waiting{path: path}
 		var isEvent bool
-		if w.id, isEvent = strings.CutSuffix(filepath.Base(path), ".json"); !isEvent {
+		w.id, isEvent = strings.CutSuffix(filepath.Base(path), ".json")
+		if !isEvent {
 			return nil
 		}
 		if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &w) != nil {

@@ -78,7 +78,8 @@ func Wire(p *project.Project, all []*host.Host, req WireRequest) (results []Wire
 			warnOfOthers(p, h, f, req.Global)
 		} else {
 			f.Install()
-			if w.Off, w.Unfound = switchedOff(p, h), f.Standing().Broken; w.Off == "" && !req.Global && !p.Enabled() {
+			w.Off, w.Unfound = switchedOff(p, h), f.Standing().Broken
+			if w.Off == "" && !req.Global && !p.Enabled() {
 				w.Off = "git config bach.enabled"
 			}
 		}
@@ -93,7 +94,8 @@ func Wire(p *project.Project, all []*host.Host, req WireRequest) (results []Wire
 		err = p.Init(false)
 	}
 	for i := 0; i < len(files) && err == nil; i++ {
-		if err = files[i].Save(p.Options.Disk); err == nil && here {
+		err = files[i].Save(p.Options.Disk)
+		if err == nil && here {
 			err = makeWay(p, all[i])
 		}
 	}
@@ -174,7 +176,8 @@ func Standings(p *project.Project, s *session.State) (all []Wiring) {
 			standing := f.Standing()
 			w.Wired, w.Global, w.Outdated = w.Wired || standing.Wired, global && standing.Wired, w.Outdated || standing.Outdated
 			w.OutdatedHere = w.OutdatedHere || standing.Outdated && !global
-			if here = here || standing.Wired && !global; standing.Broken {
+			here = here || standing.Wired && !global
+			if standing.Broken {
 				w.Error = "the bach that " + path + " names is not found; put bach on PATH, and run bach hooks install"
 			}
 		}

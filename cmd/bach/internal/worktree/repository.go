@@ -180,7 +180,8 @@ func (t Tree) LooseHead() string {
 	head := firstLine(filepath.Join(gitDir(t.GitRoot), "HEAD"), "")
 	if ref, symbolic := strings.CutPrefix(head, "ref: "); symbolic {
 		common := CommonDir(t.GitRoot)
-		if head = firstLine(filepath.Join(common, ref), ""); head == "" {
+		head = firstLine(filepath.Join(common, ref), "")
+		if head == "" {
 			packed, _ := os.ReadFile(filepath.Join(common, "packed-refs"))
 			if before, _, found := bytes.Cut(packed, []byte(" "+ref+"\n")); found {
 				head = string(before[bytes.LastIndexByte(before, '\n')+1:])

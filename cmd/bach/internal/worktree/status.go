@@ -110,7 +110,8 @@ func pathOf(entry string) string {
 
 // addSubmodule adds what is changed in a submodule, given git's flags for it.
 func (s *Status) addSubmodule(t Tree, rel, flags string, limit time.Duration) {
-	if s.Nested = append(s.Nested, rel); flags[2:] == ".." { // only its commit differs
+	s.Nested = append(s.Nested, rel)
+	if flags[2:] == ".." { // only its commit differs
 		s.Dirty = append(s.Dirty, format.File{Path: rel, Source: format.Dirty})
 		return
 	}

@@ -124,10 +124,12 @@ func reply(f *host.Feed, r row, text string) {
 		}
 		return true
 	})
-	if f.Count(tokens); synthetic {
+	f.Count(tokens)
+	if synthetic {
 		return
 	}
-	if f.Say(text, ""); ended && text != "" {
+	f.Say(text, "")
+	if ended && text != "" {
 		f.Stop(format.Finished, "")
 	}
 }

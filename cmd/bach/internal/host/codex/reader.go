@@ -40,7 +40,8 @@ func (c *reader) Row(f *host.Feed, row gjson.Result) {
 		}
 		return true
 	})
-	switch f.Clock(stamp); kind {
+	f.Clock(stamp)
+	switch kind {
 	case "session_meta":
 		if !c.Own { // a fork may go on with a copy of its parent's
 			f.Identify(sessionOf(p), p.Get("cwd").Str, p.Get("git.branch").Str)

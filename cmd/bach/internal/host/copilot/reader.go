@@ -175,7 +175,8 @@ func (r *reader) finish(f *host.Feed, data gjson.Result, own bool) {
 	case does == readsShell && s.exited:
 		r.endJob(f, s.id, call)
 	case does == queries:
-		if f.Identify(r.Session, "", ""); !r.ahead {
+		f.Identify(r.Session, "", "")
+		if !r.ahead {
 			r.ahead = todos(f, call)
 		}
 	default:

@@ -177,7 +177,8 @@ func (e *effect) cases(c clause, rows []session.Item) {
 }
 
 func (e *effect) setStatus(row session.Item, to clause) {
-	if row.Status = host.StatusOf(e.value("status", to)); row.Status != "" {
+	row.Status = host.StatusOf(e.value("status", to))
+	if row.Status != "" {
 		e.add(session.UpdateTask, row)
 	}
 }

@@ -48,7 +48,8 @@ func unquote(sql string) (text, rest string) {
 	var all strings.Builder
 	for quote := sql[:1]; ; all.WriteString(quote) {
 		text, sql, _ = strings.Cut(sql[1:], quote)
-		if all.WriteString(text); !strings.HasPrefix(sql, quote) {
+		all.WriteString(text)
+		if !strings.HasPrefix(sql, quote) {
 			return all.String(), sql
 		}
 	}
@@ -84,7 +85,8 @@ func (c clause) cut(word string) (before, after clause, found bool) {
 func (c clause) split(word string) (parts []clause) {
 	for len(c) > 0 {
 		var part clause
-		if part, c, _ = c.cut(word); len(part) > 0 {
+		part, c, _ = c.cut(word)
+		if len(part) > 0 {
 			parts = append(parts, part)
 		}
 	}

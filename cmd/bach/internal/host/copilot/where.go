@@ -64,7 +64,8 @@ func (p *pick) narrow(comparison clause) bool {
 // compared returns the literals that a column is compared with, and how.
 func compared(comparison clause) (values []string, like, negated bool) {
 	rest := comparison[1:]
-	if negated = rest.starts("not"); negated {
+	negated = rest.starts("not")
+	if negated {
 		rest = rest[1:]
 	}
 	if len(rest) < 2 {

@@ -77,7 +77,8 @@ func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 	case session.Start:
 		e.Late = e.Occasion == session.Cleared
 	case session.Reply:
-		if e.Late = true; filler(p.Reply) { // as after a usage limit
+		e.Late = true
+		if filler(p.Reply) { // as after a usage limit
 			e.Kind = session.Halt
 		}
 	case session.Compact:

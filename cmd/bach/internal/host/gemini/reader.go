@@ -71,10 +71,12 @@ func (g *reader) Row(f *host.Feed, line gjson.Result) {
 		return
 	}
 	r := parse(line)
-	if f.Identify(r.session, "", ""); r.session != "" {
+	f.Identify(r.session, "", "")
+	if r.session != "" {
 		f.Subagent = line.Get("kind").Str == "subagent"
 	}
-	if g.Copying = g.Copying && !r.patch; r.rewind != "" {
+	g.Copying = g.Copying && !r.patch
+	if r.rewind != "" {
 		f.Rewind(r.rewind)
 	}
 	g.message(f, r)
@@ -98,11 +100,13 @@ func (g *reader) first(id string) bool {
 func (g *reader) message(f *host.Feed, r row) {
 	f.Clock(r.time)
 	if summary := host.Between(r.text, "state_snapshot"); r.kind == "user" && summary != "" {
-		if g.Copying = true; g.first(r.id) {
+		g.Copying = true
+		if g.first(r.id) {
 			f.Note(format.Entry{Kind: format.CompactionEntry, Text: summary})
 		}
 	}
-	if g.Copying = g.Copying && r.tokens == 0; g.Copying {
+	g.Copying = g.Copying && r.tokens == 0
+	if g.Copying {
 		return
 	}
 	switch r.kind {
@@ -132,7 +136,8 @@ func (g *reader) model(f *host.Feed, r row) {
 	f.Count(r.tokens)
 	calls := r.calls.Array()
 	if strings.TrimSpace(r.text) != "" && !filler(r.text) && (r.tokens > 0 || !strings.HasPrefix(r.text, "Got it. Thanks for the")) && g.first(r.id) {
-		if f.Say(r.text, r.id); len(calls) == 0 {
+		f.Say(r.text, r.id)
+		if len(calls) == 0 {
 			f.Stop(format.Finished, "")
 		}
 	}
@@ -168,7 +173,8 @@ func (g *reader) call(f *host.Feed, fields gjson.Result) {
 		f.Begin(c, host.Running(command))
 		return
 	}
-	if f.End(c.ID); !g.first(c.ID) {
+	f.End(c.ID)
+	if !g.first(c.ID) {
 		return
 	}
 	c.Response = result.Get("0.functionResponse.response")

@@ -14,7 +14,8 @@ import (
 // for a subagent is that of the user's session, and under "seen" what it last saw.
 func parse(p *host.Payload) {
 	input, output := p.Raw.Get("input"), p.Raw.Get("output")
-	if p.Event = p.Raw.Get("hook").Str; p.Event == "event" {
+	p.Event = p.Raw.Get("hook").Str
+	if p.Event == "event" {
 		event := p.Raw.Get("event")
 		p.Event, p.Turn, input = event.Get("type").Str, event.Get("id").Str, event.Get("properties")
 	} else {
@@ -24,7 +25,8 @@ func parse(p *host.Payload) {
 		}
 	}
 	own := input.Get("sessionID").Str
-	if p.Session = cmp.Or(p.Session, input.Get("info.parentID").Str, own); p.Session != own {
+	p.Session = cmp.Or(p.Session, input.Get("info.parentID").Str, own)
+	if p.Session != own {
 		p.Agent = own
 	}
 	p.Transcript = transcriptPath(database(), p.Session)

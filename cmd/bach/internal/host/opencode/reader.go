@@ -26,7 +26,8 @@ func (*reader) Row(f *host.Feed, row gjson.Result) {
 	row.Get("messages").ForEach(func(_, m gjson.Result) bool {
 		message, parts := m.Get("info"), m.Get("parts")
 		created := message.Get("time.created").Int()
-		switch f.ClockAt(created); {
+		f.ClockAt(created)
+		switch {
 		case cmp.Or(message.Get("sessionID").Str, id) != id:
 			subagent(f, parts)
 		case message.Get("role").Str == "user":
@@ -74,19 +75,22 @@ func assistant(f *host.Feed, message, parts gjson.Result) {
 	for _, part := range all {
 		clock(f, part)
 		// All that opencode export has of a subagent's edits is what changed during the step.
-		if step(f, message, part); delegated && part.Get("type").Str == "patch" {
+		step(f, message, part)
+		if delegated && part.Get("type").Str == "patch" {
 			f.Edited("", host.Keys(part.Get("files"))...)
 		}
 	}
 	f.ClockAt(message.Get("time.completed").Int())
-	if fail(f, message.Get("error")); answered(message) {
+	fail(f, message.Get("error"))
+	if answered(message) {
 		f.Stop(format.Finished, "")
 	}
 }
 
 func subagent(f *host.Feed, parts gjson.Result) {
 	for _, part := range parts.Array() {
-		if clock(f, part); part.Get("state.status").Str == "completed" {
+		clock(f, part)
+		if part.Get("state.status").Str == "completed" {
 			edit(f, callOf(part))
 		}
 	}

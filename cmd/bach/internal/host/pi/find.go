@@ -31,7 +31,8 @@ func transcripts(root string) (found []host.Found, where string) {
 		if dir == "" {
 			continue
 		}
-		if dir = filepath.Clean(expand(dir)); !filepath.IsAbs(dir) {
+		dir = filepath.Clean(expand(dir))
+		if !filepath.IsAbs(dir) {
 			dir = filepath.Join(root, dir)
 		}
 		if !slices.Contains(dirs, dir) {

@@ -40,7 +40,8 @@ func (c *reader) Row(f *host.Feed, row gjson.Result) {
 		}
 		return true
 	})
-	if f.Clock(stamp); parent.Exists() {
+	f.Clock(stamp)
+	if parent.Exists() {
 		if abandoned := c.Branch.moveTo(parent.Str); abandoned != "" {
 			f.Rewind(abandoned)
 		}
@@ -114,7 +115,8 @@ func result(f *host.Feed, m gjson.Result) {
 	if !held {
 		return
 	}
-	if call.Failed = m.Get("isError").Bool(); command(call) != "" {
+	call.Failed = m.Get("isError").Bool()
+	if command(call) != "" {
 		call.Output = host.TextOf(m.Get("content"))
 	}
 	nested(f, m.Get("nestedCalls.calls"))

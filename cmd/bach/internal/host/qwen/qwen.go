@@ -56,7 +56,8 @@ func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 		f.Scripted = submitted != "" && headless(p.Transcript)
 		// The words must match the transcript's. That has pastes in full, and of a
 		// headless run only what a command stands for.
-		if p.Prompt = typed(p.Prompt); submitted != "" && !strings.Contains(submitted, "[Pasted Content") && !f.Scripted {
+		p.Prompt = typed(p.Prompt)
+		if submitted != "" && !strings.Contains(submitted, "[Pasted Content") && !f.Scripted {
 			p.Prompt = submitted
 		}
 		return p.Prompt != "" // it fires after each tool too
@@ -70,7 +71,8 @@ func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 			p.Call = host.Call{}
 		}
 	case "Stop":
-		if f.Count(p.Raw.Get("input_tokens").Int()); p.Reply == "[no response text]" {
+		f.Count(p.Raw.Get("input_tokens").Int())
+		if p.Reply == "[no response text]" {
 			e.Kind = session.Halt
 		}
 	case "StopFailure":

@@ -55,7 +55,8 @@ func (q *reader) user(f *host.Feed, r row) {
 		giveUp(f)
 		m.Ref, q.Prompted = turnRef(r), r.subtype == "" && r.provenance == "real_user"
 	}
-	if q.Idle = false; r.subtype != "" && !m.MidTurn {
+	q.Idle = false
+	if r.subtype != "" && !m.MidTurn {
 		return
 	}
 	text := typed(host.TextOf(r.parts))
@@ -92,7 +93,8 @@ func (q *reader) model(f *host.Feed, r row) {
 		f.Scripted, q.Prompted, q.Unattended = q.Unattended, false, false
 	}
 	f.Count(r.tokens)
-	if f.Say(words.String(), ""); q.Idle && strings.TrimSpace(words.String()) != "" {
+	f.Say(words.String(), "")
+	if q.Idle && strings.TrimSpace(words.String()) != "" {
 		f.Stop(format.Finished, "")
 	}
 }
