@@ -20,6 +20,8 @@ type Change struct {
 	Mode  string `json:"mode,omitempty"` // as git spells it
 	Blob  string `json:"blob,omitempty"` // git's ID for the content
 	Patch string `json:"patch,omitempty"`
+	// PatchBlob names the blob that has the patch, in place of Patch.
+	PatchBlob Hash `json:"patch_blob,omitzero"`
 }
 
 // Deleted reports whether the file was gone.

@@ -15,13 +15,14 @@ import (
 )
 
 // Version is the format that this release writes.
-const Version = 1
+const Version = 2
 
 // Limits on what is stored.
 const (
 	MaxName   = 256      // characters in a snapshot's name
 	MaxText   = 1 << 20  // bytes in one note or task
 	MaxObject = 64 << 20 // bytes in an object, uncompressed
+	MaxBlob   = 32 << 20 // bytes in a blob, uncompressed
 )
 
 // ErrNewer reports data in a format that this release must leave alone.

@@ -51,7 +51,7 @@ func TestHeaderIsReadWithoutTheRest(t *testing.T) {
 
 func TestDecodeNamesWhatIsWrong(t *testing.T) {
 	for data, want := range map[string]string{
-		`{"format":2,"id":"new shape"}`:       "needs a newer bach",
+		`{"format":3,"id":"new shape"}`:       "needs a newer bach",
 		`{}`:                                  `no "format"`,
 		`{"format":1,"snapshot_type":"chat"}`: "neither manual nor auto",
 		`{"format":1,"snapshot_type":"auto","order":9223372036854775807}`:                  "out of range",

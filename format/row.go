@@ -62,6 +62,8 @@ type Header struct {
 	// EditsID is set if the snapshot has Changes, and is the same for the same edits.
 	EditsID string `json:"edits_id,omitempty"`
 	Turn    bool   `json:"turn,omitzero"` // a hook saved it at the end of a turn
+	// Blobs means that the snapshot is whole only with the blobs that it names.
+	Blobs bool `json:"has_blobs,omitzero"`
 	// Was is the hash that a snapshot had before a redaction rewrote it.
 	Was Hash `json:"was,omitzero"`
 }

@@ -111,10 +111,12 @@ type Session struct {
 	Awaiting  bool     `json:"awaiting_reply"` // the last prompt's turn has not finished
 	Tokens    *int64   `json:"token_usage"`
 
-	Head      string  `json:"head,omitempty"`      // the commit that was checked out when it began
-	Continues string  `json:"continues,omitempty"` // the session that it was told about
-	Scripted  bool    `json:"scripted,omitzero"`   // no person was at it
-	Trail     []Entry `json:"trail,omitempty"`
+	Head      string `json:"head,omitempty"`      // the commit that was checked out when it began
+	Continues string `json:"continues,omitempty"` // the session that it was told about
+	Scripted  bool   `json:"scripted,omitzero"`   // no person was at it
+	// TrailBefore names the last [Part] of what came before Trail.
+	TrailBefore Hash    `json:"trail_before,omitzero"`
+	Trail       []Entry `json:"trail,omitempty"`
 }
 
 // Git is what a work tree had checked out. Branch is empty on a detached head,
@@ -124,9 +126,12 @@ type Git struct {
 	Head   string `json:"head"`
 }
 
-// Encode checks s, derives its summary and returns the bytes of its object.
+// Encode checks s, derives its summary and returns the bytes of its object. One of
+// format 1 stays so unless it names a blob, and so keeps its hash.
 func (s *Snapshot) Encode() ([]byte, error) {
-	s.Format = Version
+	if s.Format != 1 || s.Blobs {
+		s.Format = Version
+	}
 	if err := s.complete(); err != nil {
 		return nil, err
 	}

@@ -1,7 +1,15 @@
 package format
 
-// MaxTrail is the size in bytes that a session's trail is kept within.
-const MaxTrail = 256 << 10
+// MaxTrail is the size in bytes past which a trail takes no more reads, and no
+// commands but checks.
+const MaxTrail = 16 << 20
+
+// A Part is a stretch of a session's trail, kept as a blob.
+type Part struct {
+	SessionID string  `json:"session_id"`
+	Before    Hash    `json:"before,omitzero"` // the part that it goes on from
+	Entries   []Entry `json:"entries"`
+}
 
 // An Entry is one thing that happened in a session. A session's entries, in
 // order, are its trail.

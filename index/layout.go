@@ -18,7 +18,7 @@ import (
 // The file is head, the rows (each after a newline, with commas between), and
 // the next ID between tailStart and tailEnd.
 const (
-	head      = `{"format":1,"snapshots":[`
+	head      = `{"format":2,"snapshots":[`
 	tailStart = "\n" + `],"next_id":`
 	tailEnd   = "}\n"
 )

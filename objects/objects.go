@@ -18,8 +18,6 @@ import (
 	"bach/format/durable"
 )
 
-const suffix = ".json.zst"
-
 var (
 	// ErrMissing reports that there is no file for a hash.
 	ErrMissing = errors.New("missing")
@@ -27,39 +25,48 @@ var (
 	ErrDamaged = errors.New("damaged")
 )
 
-// A Dir is the path of a directory of objects. It need not exist.
-type Dir string
+// A Shelf is a directory of objects or of blobs. It need not exist.
+type Shelf struct {
+	path, suffix string
+	limit        int // of a file's content
+}
+
+// Blobs returns the shelf of blobs at path.
+func Blobs(path string) Shelf { return Shelf{path, ".zst", format.MaxBlob} }
+
+// Path returns the directory.
+func (d Shelf) Path() string { return d.path }
 
 // Shard returns the subdirectory for the hashes that start with the byte first.
-func (d Dir) Shard(first byte) string {
+func (d Shelf) Shard(first byte) string {
 	const digits = "0123456789abcdef"
-	return string(d) + string([]byte{filepath.Separator, digits[first>>4], digits[first&15]})
+	return d.path + string([]byte{filepath.Separator, digits[first>>4], digits[first&15]})
 }
 
 // File returns the path of the object h.
-func (d Dir) File(h format.Hash) string {
-	return d.Shard(h[0]) + string(filepath.Separator) + h.String() + suffix
+func (d Shelf) File(h format.Hash) string {
+	return d.Shard(h[0]) + string(filepath.Separator) + h.String() + d.suffix
 }
 
 // Has reports whether there is a file for h, whole or not.
-func (d Dir) Has(h format.Hash) bool {
+func (d Shelf) Has(h format.Hash) bool {
 	_, err := os.Stat(d.File(h))
 	return err == nil
 }
 
 // Put adds o, replacing any damaged file of its name.
-func (d Dir) Put(b *durable.Batch, o Object) error {
+func (d Shelf) Put(b *durable.Batch, o Object) error {
 	return b.WriteFile(d.File(o.hash), o.packed)
 }
 
 // Stage is the first half of Put.
-func (d Dir) Stage(b *durable.Batch, o Object) (*durable.Staged, error) {
+func (d Shelf) Stage(b *durable.Batch, o Object) (*durable.Staged, error) {
 	return b.Stage(d.File(o.hash), o.packed)
 }
 
 // Get returns the verified object h, ready to be put elsewhere, and its content.
-func (d Dir) Get(h format.Hash) (Object, []byte, error) {
-	packed, err := readFile(d.File(h))
+func (d Shelf) Get(h format.Hash) (Object, []byte, error) {
+	packed, err := readFile(d.File(h), d.limit)
 	if errors.Is(err, fs.ErrNotExist) {
 		return Object{}, nil, ErrMissing
 	}
@@ -67,7 +74,7 @@ func (d Dir) Get(h format.Hash) (Object, []byte, error) {
 		return Object{}, nil, err
 	}
 	o := Object{h, packed}
-	data, err := o.unpack()
+	data, err := o.unpack(d.limit)
 	if err != nil {
 		return Object{}, nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
@@ -76,8 +83,8 @@ func (d Dir) Get(h format.Hash) (Object, []byte, error) {
 
 // readFile looks before it opens, so that neither a huge file nor a pipe under
 // an object's name can hold bach up.
-func readFile(path string) ([]byte, error) {
-	const maxPacked = format.MaxObject + format.MaxObject>>7 // zstd adds less than this to any input
+func readFile(path string, limit int) ([]byte, error) {
+	maxPacked := int64(limit + limit>>7) // zstd adds less than this to any input
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
@@ -85,7 +92,7 @@ func readFile(path string) ([]byte, error) {
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%w: it is not a regular file", ErrDamaged)
 	case info.Size() > maxPacked:
-		return nil, fmt.Errorf("%w: %w", ErrDamaged, errTooLarge)
+		return nil, fmt.Errorf("%w: %w", ErrDamaged, tooLarge(limit))
 	}
 	f, err := os.Open(path)
 	if err != nil {
@@ -98,7 +105,7 @@ func readFile(path string) ([]byte, error) {
 }
 
 // List returns the hashes of all objects, in no order.
-func (d Dir) List() ([]format.Hash, error) {
+func (d Shelf) List() ([]format.Hash, error) {
 	var all []format.Hash
 	for first := range 256 {
 		hashes, err := d.ListShard(byte(first))
@@ -111,8 +118,8 @@ func (d Dir) List() ([]format.Hash, error) {
 }
 
 // ListShard returns the hashes that start with the byte first, in no order.
-func (d Dir) ListShard(first byte) ([]format.Hash, error) {
-	hashes, err := ListNames(d.Shard(first), suffix)
+func (d Shelf) ListShard(first byte) ([]format.Hash, error) {
+	hashes, err := ListNames(d.Shard(first), d.suffix)
 	kept := hashes[:0]
 	for _, h := range hashes {
 		if h[0] == first {

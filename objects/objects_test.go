@@ -3,10 +3,12 @@ package objects
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/klauspost/compress/zstd"
@@ -41,7 +43,7 @@ func TestGetReturnsWhatWasPut(t *testing.T) {
 }
 
 func TestPackRefusesWhatCouldNotBeRead(t *testing.T) {
-	if _, err := Pack(make([]byte, format.MaxObject+1)); !errors.Is(err, errTooLarge) {
+	if _, err := Pack(make([]byte, format.MaxObject+1)); !strings.Contains(fmt.Sprint(err), "over the limit of 64 MiB") {
 		t.Errorf("Pack = %v", err)
 	}
 }
@@ -61,7 +63,7 @@ func TestGigabyteIsRefusedInBoundedMemory(t *testing.T) {
 	runtime.ReadMemStats(&before)
 	_, _, err := d.Get(format.Hash{1})
 	runtime.ReadMemStats(&after)
-	if mib := (after.TotalAlloc - before.TotalAlloc) >> 20; !errors.Is(err, errTooLarge) || mib > 128 {
+	if mib := (after.TotalAlloc - before.TotalAlloc) >> 20; !strings.Contains(fmt.Sprint(err), "over the limit of 64 MiB") || mib > 128 {
 		t.Errorf("Get = %v after allocating %d MiB", err, mib)
 	}
 }
@@ -74,8 +76,35 @@ func FuzzUnpack(f *testing.F) {
 	f.Add(o.packed[:len(o.packed)/2])
 	f.Add([]byte{})
 	f.Fuzz(func(t *testing.T, packed []byte) {
-		if got, err := (Object{o.hash, packed}).unpack(); err == nil && !bytes.Equal(got, content) {
+		if got, err := (Object{o.hash, packed}).unpack(format.MaxObject); err == nil && !bytes.Equal(got, content) {
 			t.Errorf("unpack = %q", got)
 		}
 	})
+}
+
+func TestABlobThatUnpacksPastItsLimitIsRefusedInBoundedMemory(t *testing.T) {
+	var endless, announced bytes.Buffer
+	for _, to := range []*bytes.Buffer{&endless, &announced} {
+		enc, _ := zstd.NewWriter(to)
+		if to == &announced {
+			enc.ResetContentSize(to, 256<<20)
+		}
+		for range 256 {
+			enc.Write(make([]byte, 1<<20))
+		}
+		enc.Close()
+	}
+	for most, bomb := range map[uint64][]byte{1: announced.Bytes(), 40: endless.Bytes()} {
+		blobs, h := Blobs(t.TempDir()), format.Sum([]byte("any"))
+		if err := (durable.Disk{}).WriteFile(blobs.File(h), bomb); err != nil {
+			t.Fatal(err)
+		}
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, _, err := blobs.Get(h)
+		runtime.ReadMemStats(&after)
+		if mib := (after.TotalAlloc - before.TotalAlloc) >> 20; !errors.Is(err, ErrDamaged) || !strings.Contains(err.Error(), "limit of 32 MiB") || mib > most {
+			t.Errorf("%v, with %d MiB", err, mib)
+		}
+	}
 }

@@ -12,7 +12,13 @@ import (
 	"bach/format"
 )
 
-var errTooLarge = errors.New("it is over the limit of 64 MiB uncompressed")
+func tooLarge(limit int) error {
+	return fmt.Errorf("it is over the limit of %d MiB uncompressed", limit>>20)
+}
+
+// large is held while a file of a large or unknown size is unpacked, so that many
+// which expand without end take no more memory than one.
+var large sync.Mutex
 
 const (
 	maxBlock = 128 << 10 // what zstd decodes at a time
@@ -49,14 +55,14 @@ var (
 // Pack compresses data into one plain zstd frame.
 func Pack(data []byte) (Object, error) {
 	if len(data) > format.MaxObject {
-		return Object{}, errTooLarge
+		return Object{}, tooLarge(format.MaxObject)
 	}
 	enc := encoders.Get().(*zstd.Encoder)
 	defer encoders.Put(enc)
 	return Object{format.Sum(data), enc.EncodeAll(data, make([]byte, 0, len(data)/4))}, nil
 }
 
-func (o Object) unpack() ([]byte, error) {
+func (o Object) unpack(limit int) ([]byte, error) {
 	if len(o.packed) == 0 {
 		return nil, errors.New("the file is empty")
 	}
@@ -64,18 +70,25 @@ func (o Object) unpack() ([]byte, error) {
 	defer decoders.Put(dec)
 	// The output gets its room once. Growing it would take several times the
 	// limit before a file that expands without end was refused.
-	room := uint64(format.MaxObject)
+	room := limit
 	var frame zstd.Header
 	if frame.Decode(o.packed) == nil && frame.HasFCS {
-		room = min(room, frame.FrameContentSize)
+		if frame.FrameContentSize > uint64(limit) {
+			return nil, tooLarge(limit)
+		}
+		room = int(frame.FrameContentSize)
+	}
+	if room > limit/4 {
+		large.Lock()
+		defer large.Unlock()
 	}
 	data, err := dec.DecodeAll(o.packed, make([]byte, 0, room+slack))
 	switch {
-	case errors.Is(err, zstd.ErrDecoderSizeExceeded) && room < format.MaxObject:
+	case errors.Is(err, zstd.ErrDecoderSizeExceeded) && room < limit:
 		return nil, errors.New("it holds more than its zstd frame announces")
 	case errors.Is(err, zstd.ErrDecoderSizeExceeded), errors.Is(err, zstd.ErrWindowSizeExceeded),
-		len(data) > format.MaxObject, err != nil && len(data) > format.MaxObject-maxBlock:
-		return nil, errTooLarge
+		len(data) > limit, err != nil && len(data) > limit-maxBlock:
+		return nil, tooLarge(limit)
 	case err != nil:
 		return nil, fmt.Errorf("it does not decompress (%w)", err)
 	case format.Sum(data) != o.hash:

@@ -16,6 +16,7 @@ import (
 	"github.com/tidwall/sjson"
 
 	"bach/format/filelock"
+	"bach/objects"
 )
 
 type script = testscript.TestScript
@@ -43,6 +44,8 @@ var commands = map[string]func(*script, bool, []string){
 	"replay": replay,
 	"absent": absent,
 	"sent":   sent,
+	"blobs":  blobs,
+	"turns":  turns,
 }
 
 func runBach(ts *script, want int, args []string) {
@@ -233,4 +236,27 @@ func sent(ts *script, _ bool, args []string) {
 	release, err := filelock.Acquire(ts.MkAbs(".bach/sync.lock"), time.Minute)
 	ts.Check(err)
 	release()
+}
+
+// blobs DIR TEXT N checks that N blobs of a snapshot folder hold TEXT, and sets $BLOB to the last.
+func blobs(ts *script, _ bool, args []string) {
+	shelf, found := objects.Blobs(filepath.Join(ts.MkAbs(args[0]), "blobs")), 0
+	hashes, err := shelf.List()
+	ts.Check(err)
+	for _, h := range hashes {
+		if _, data, err := shelf.Get(h); err == nil && strings.Contains(string(data), args[1]) {
+			found++
+			ts.Setenv("BLOB", shelf.File(h))
+		}
+	}
+	if found != number(ts, args[2]) {
+		ts.Fatalf("%d blobs hold %q, want %s", found, args[1], args[2])
+	}
+}
+
+// turns SESSION FROM TO runs those turns, each with a reply of 1 KB.
+func turns(ts *script, _ bool, args []string) {
+	for n := number(ts, args[1]); n <= number(ts, args[2]); n++ {
+		turn(ts, false, []string{args[0], fmt.Sprint("Please do step ", n, " of the plan"), fmt.Sprint("Finished step ", n, ".", strings.Repeat(" More.", 170))})
+	}
 }

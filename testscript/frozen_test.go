@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
+
+	"bach/format"
 )
 
 // Each of these folders of testdata has a .bach as a release wrote it, and in
@@ -32,6 +34,14 @@ func thaw(t *testing.T, name string) dir {
 func TestFrozenFoldersOpenWhole(t *testing.T) {
 	for _, name := range frozen {
 		t.Run(name, func(t *testing.T) { thaw(t, name).saysAsBefore(name) })
+		t.Run(name+" upgraded", func(t *testing.T) {
+			d := thaw(t, name)
+			d.bach("snapshot", "prune", "--keep-last", "1000") // a write that changes nothing
+			if state, _ := os.ReadFile(filepath.Join(d.path, ".bach", "state.json")); gjson.GetBytes(state, "format").Int() != format.Version {
+				t.Error("it has not been upgraded")
+			}
+			d.saysAsBefore(name)
+		})
 	}
 }
 

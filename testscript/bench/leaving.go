@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -32,14 +31,7 @@ func (b bench) leaving() {
 	}}
 	b.rounds = 100 - warmUp
 	b.alternate([]*operation{stop, gitCommit})
-	var bytes int64
-	check(filepath.WalkDir(filepath.Join(dir, ".bach"), func(_ string, d fs.DirEntry, err error) error {
-		if err == nil && !d.IsDir() {
-			bytes += must(d.Info()).Size()
-		}
-		return err
-	}))
 	header("With `sync --auto --with-changes`", "Result")
 	row("the hook at the end of a turn", stop.ms()+", "+stop.against(gitCommit)+" git add + commit")
-	row(fmt.Sprint("`.bach` after ", turns, " turns"), fmt.Sprintf("%.1f MB", float64(bytes)/1e6))
+	row(fmt.Sprint("`.bach` after ", turns, " turns"), fmt.Sprintf("%.1f MB", float64(diskBytes(filepath.Join(dir, ".bach")))/1e6))
 }

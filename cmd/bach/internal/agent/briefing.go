@@ -53,9 +53,12 @@ func complete(t *project.Tx, viewer string, occasion session.Occasion, b brief.F
 		told = t.State.Clone()
 		told.Sessions = slices.DeleteFunc(told.Sessions, func(x session.Session) bool { return x.ID == viewer })
 	}
-	b.Story = told.Story(cmp.Or(b.Lead, viewer), t.Branch(), t.Trail)
+	b.Story = told.Story(cmp.Or(b.Lead, viewer), t.Branch(), t.Abridged)
 	if x, last := t.State.Session(viewer), b.Story.Last(); x != nil && last != "" && last != viewer && occasion != session.Cleared {
 		x.Continues = last
+	}
+	if slices.ContainsFunc(b.Story.Chapters, func(c session.Chapter) bool { return lacksParts(t, c.ID) }) {
+		b.Notices = append(b.Notices, "This briefing is incomplete: earlier turns of this work have not arrived yet; `bach sync` fetches them")
 	}
 	b.Commits, b.AllCommits = commitsOf(t, b.Story)
 	for i, c := range b.Commits {
@@ -114,4 +117,8 @@ func overview(t *project.Tx) (lines []brief.Line) {
 	}
 	slices.SortStableFunc(lines, func(a, b brief.Line) int { return cmp.Compare(b.UpdatedAt, a.UpdatedAt) })
 	return lines
+}
+
+func lacksParts(t *project.Tx, id string) bool {
+	return !t.Folder().Trail(t.State.Session(id).Session).TrailBefore.IsZero()
 }

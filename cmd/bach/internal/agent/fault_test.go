@@ -29,18 +29,25 @@ import (
 // and a stick that holds a snapshot from elsewhere.
 func fixture(t *testing.T) string {
 	dir := t.TempDir()
-	p := at(dir, durable.Disk{})
+	p := at(dir, durable.Disk{}.Unflushed())
 	for _, name := range []string{"one", "two", "trashed"} {
+		must(Record(p, prompt(long(name))))
 		save(p, name)
 	}
 	must(history.Delete(p, []string{"trashed"}, false))
 	save(p, "three")
+	must(Record(p, prompt("one more")))
 	must(0, items.Edit(p, false, addTask("unsaved")))
-	other := at(t.TempDir(), durable.Disk{})
+	other := at(t.TempDir(), durable.Disk{}.Unflushed())
+	must(Record(other, prompt(long("far"))))
+	must(Record(other, prompt("and away")))
 	save(other, "foreign")
 	_, err := travel.Sync(other, travel.SyncRequest{Path: dir + "/stick"})
 	return must(dir, err)
 }
+
+// long returns a text that fills a part of a trail.
+func long(text string) string { return text + strings.Repeat(" and so on", 400) }
 
 func addTask(title string) func(*session.State, format.Time) error {
 	return func(s *session.State, now format.Time) error {
@@ -88,6 +95,7 @@ func TestFaultAtEveryStepLeavesOldOrNew(t *testing.T) {
 		"load":     func(p *project.Project) error { return second(history.Load(p, history.LoadRequest{Ref: "one"})) },
 		"delete":   func(p *project.Project) error { return second(history.Delete(p, []string{"one"}, false)) },
 		"undelete": func(p *project.Project) error { return second(history.Undelete(p, "trashed")) },
+		"purge":    func(p *project.Project) error { return second(history.EmptyTrash(p, false)) },
 		"import":   func(p *project.Project) error { return second(history.Import(p, "-", strings.NewReader(imported))) },
 		"sync":     func(p *project.Project) error { return second(travel.Sync(p, travel.SyncRequest{Path: "stick"})) },
 	} {
@@ -173,7 +181,9 @@ func TestARedactionKilledAtAnyStepIsFinishedByTheNext(t *testing.T) {
 	for n, reached := int64(1), true; reached; n++ {
 		dir := t.TempDir()
 		p := at(dir, durable.Disk{}.Unflushed())
-		must(Record(p, prompt("It is "+text)))
+		for _, said := range []string{long("It is " + text), long("Later"), "Last"} {
+			must(Record(p, prompt(said)))
+		}
 		for _, name := range []string{text, "trashed", "last"} {
 			save(p, name)
 		}

@@ -147,6 +147,10 @@ func TestMachinesAndWorkTreesConverge(t *testing.T) {
 				switch roll := random.IntN(24); {
 				case roll < 9:
 					change(open(tree), random, fmt.Sprint("item", step), want)
+				case roll < 10:
+					e := prompt(long(fmt.Sprint("step ", step)))
+					e.Session = fmt.Sprint(i, filepath.Base(tree))
+					must(Record(open(tree), e))
 				case roll < 13:
 					autoSave(tree)
 				case roll < 17:
@@ -157,6 +161,8 @@ func TestMachinesAndWorkTreesConverge(t *testing.T) {
 					takeOffers(tree)
 				case roll < 23 && len(m.trees) == 1 && seed%4 > 1:
 					m.checkOut(branches[random.IntN(len(branches))])
+				case roll == 22:
+					must(0, os.RemoveAll(filepath.Join(m.trees[0], ".bach", "snapshots", "blobs")))
 				case roll == 23:
 					must(history.Prune(open(tree), store.Retention{}, false))
 					must(project.Ask(open(tree), func(st *store.Store) ([]format.Row, error) { return st.EmptyTrash(false) }))

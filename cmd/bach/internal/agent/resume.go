@@ -49,7 +49,7 @@ func Resume(p *project.Project, req ResumeRequest) (facts *brief.Facts, err erro
 		if x := t.State.Session(req.Session); x != nil { // so that later briefings go on from it too
 			t.State.Touch(x.ID, x.Host, x.Branch, x.UpdatedAt)
 		}
-		lead := t.State.Story(req.Session, p.Branch(), t.Trail).Lead()
+		lead := t.State.Story(req.Session, p.Branch(), t.Abridged).Lead()
 		if lead == nil && err == nil && len(t.State.Tasks)+len(t.State.Memory)+len(b.Forks) > 0 {
 			return fmt.Errorf("%w; bach startup tells of the tasks, notes and snapshots that are here", none)
 		}

@@ -31,7 +31,7 @@ func Sessions(p *project.Project) (records []format.Session, current string, err
 func Trail(p *project.Project, prefix string) (record format.Session, err error) {
 	err = capture.CaughtUp(p, func(t *project.Tx) error {
 		if prefix == "" {
-			lead := t.State.Story(p.Named(t.State), p.Branch(), t.Trail).Lead()
+			lead := t.State.Story(p.Named(t.State), p.Branch(), t.Abridged).Lead()
 			if lead == nil {
 				return errors.New("no session has recorded anything yet; see bach help hooks install")
 			}
@@ -43,7 +43,10 @@ func Trail(p *project.Project, prefix string) (record format.Session, err error)
 		}
 		x.Summarise(t.Trail(x))
 		record = x.Session
-		record.Trail = t.Trail(x)
+		record.Trail, record.TrailBefore = t.Trail(x), t.Folder().Trail(x.Session).TrailBefore
+		if !record.TrailBefore.IsZero() {
+			p.Options.Warnf("the earlier part of this trail has not arrived; finish the copy or run bach sync")
+		}
 		return nil
 	})
 	return record, err

@@ -20,6 +20,7 @@ type Status struct {
 	Notes     int                  `json:"notes"`
 	Files     []format.File        `json:"active_files"`
 	Unsaved   bool                 `json:"unsaved"`
+	DiskBytes int64                `json:"disk_bytes"`
 	Snapshots int                  `json:"snapshots"`
 	Parent    *format.Row          `json:"parent"`
 	Latest    *format.Row          `json:"latest"`
@@ -57,6 +58,7 @@ func StatusOf(p *project.Project) (status Status, err error) {
 		if !p.Home.Exists {
 			return nil
 		}
+		status.DiskBytes = p.DiskBytes()
 		st, err := t.Store()
 		if err != nil {
 			return err
@@ -73,7 +75,7 @@ func StatusOf(p *project.Project) (status Status, err error) {
 		if news.Ahead != nil {
 			status.Ahead = &news.Ahead.Row
 		}
-		status.Request, status.Sync, status.Edits = s.Story("", p.Branch(), t.Trail).Request(), p.SyncStatus(), files.Waiting(t)
+		status.Request, status.Sync, status.Edits = s.Story("", p.Branch(), t.Abridged).Request(), p.SyncStatus(), files.Waiting(t)
 		status.Parent, err = st.Row(s.Parent)
 		return err
 	})

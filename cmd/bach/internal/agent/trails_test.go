@@ -2,8 +2,10 @@ package agent
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +13,7 @@ import (
 
 	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/items"
+	"bach/cmd/bach/internal/logs"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
@@ -80,5 +83,52 @@ func TestASessionThatLeftTheStateCanBeFoundOpenedAndResumed(t *testing.T) {
 	must(Record(p, said(session.Reply, "first", "And the carpenter")))
 	if x := must(Trail(p, "first")); len(x.Trail) != 2 || x.Goal != "The words about the walrus" {
 		t.Errorf("the session is %+v", x)
+	}
+}
+
+// Saves take shortcuts through a long log, and must still store just what it says.
+func TestEverySnapshotHasTheWholeTrail(t *testing.T) {
+	dir, random := t.TempDir(), rand.New(rand.NewPCG(1, 1))
+	p, transcript := at(dir, durable.Disk{}.Unflushed()), filepath.Join(t.TempDir(), "s.jsonl")
+	rows := ""
+	for turn := range 120 {
+		asked, answered := fmt.Sprint("Now do step ", turn, " of the plan"), strings.Repeat(fmt.Sprint(turn, " "), 1+random.IntN(500))
+		for _, row := range [][2]string{{"user", asked}, {"assistant", answered}} {
+			rows += fmt.Sprintf(`{"type":%q,"sessionId":"s","timestamp":%q,"message":{"content":%q}}`+"\n", row[0], time.Now().Format(time.RFC3339Nano), row[1])
+		}
+		if turn == 80 { // another file, which is read from its start
+			rows = "{}\n" + rows
+		}
+		put(rows, transcript)
+		e := prompt(asked)
+		e.Session, e.Host, e.Transcript = "s", "claude", transcript
+		must(Record(p, e))
+		row := save(p, "")
+		stored := p.Folder().Inline(must(p.Get(fmt.Sprint(row.ID)))).Snapshot.Summary.Sessions[0]
+		if live := must(Trail(p, "s")); !reflect.DeepEqual(stored.Trail, live.Trail) || stored.Goal != live.Goal || !slices.Equal(stored.Prompts, live.Prompts) {
+			t.Fatalf("turn %d: stored %d entries of %d, with the goal %q", turn, len(stored.Trail), len(live.Trail), stored.Goal)
+		}
+	}
+	records, _ := p.Logs().End(logs.NameOf("s"), func(trail.Shortcut) bool { return true })
+	blobs := must(filepath.Glob(filepath.Join(p.Folder().Path(), "blobs", "*", "*")))
+	if records[0].Shortcut == nil || len(blobs) > 60 {
+		t.Errorf("%d records are read, and %d blobs stored", len(records), len(blobs))
+	}
+}
+
+func TestATaskOnlyInTheTranscriptOutlivesAFailedWrite(t *testing.T) {
+	for n, reached := int64(1), true; reached; n++ {
+		dir, transcript := t.TempDir(), filepath.Join(t.TempDir(), "s.jsonl")
+		e := prompt("Plan the work")
+		e.Session, e.Host, e.Transcript = "s", "claude", transcript
+		must(Record(at(dir, durable.Disk{}), e))
+		put(`{"type":"assistant","sessionId":"s","message":{"content":[{"type":"tool_use","id":"1","name":"TodoWrite","input":{"todos":[{"content":"hidden","status":"pending"}]}}]}}
+{"type":"user","sessionId":"s","message":{"content":[{"type":"tool_result","tool_use_id":"1","content":"ok"}]}}
+`, transcript)
+		history.Save(at(dir, dieAt(n, &reached)), history.SaveRequest{})
+		save(at(dir, durable.Disk{}), "")
+		if tasks := must(items.Tasks(at(dir, durable.Disk{}))); len(tasks) != 1 || tasks[0].Title != "hidden" {
+			t.Fatalf("step %d leaves %v", n, tasks)
+		}
 	}
 }

@@ -59,6 +59,10 @@ func (c *snapshotShow) run(a *call, p *project.Project) error {
 	if err != nil {
 		return err
 	}
+	entry = p.Folder().Inline(entry)
+	if entry.Snapshot.Blobs {
+		p.Options.Warnf("snapshot %d is incomplete: some of its blobs have not arrived; finish the copy or run bach sync", entry.Row.ID)
+	}
 	if !a.JSON {
 		a.page.Snapshot(entry.Row, entry.Snapshot)
 		return nil

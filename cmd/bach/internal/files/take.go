@@ -44,7 +44,7 @@ func Take(t *project.Tx, how Carrying) (changes *format.Changes, id string, err 
 	unpushed := t.Unpushed(t.Options.GitLimit)
 	terms := edits.Terms{Room: format.MaxChanges, Rules: t.Home.Rules, Limit: project.LongGit}
 	if !t.State.Restored && t.State.EditsID != "" { // the parent was saved here, so its patches can be trusted
-		terms.Last = editsOf(t, t.State.Parent)
+		terms.Last, _ = t.Folder().Patches(*editsOf(t, t.State.Parent)) // one that is lost is made again
 	}
 	draft, err := t.Edits()
 	if how == Most {

@@ -130,7 +130,7 @@ func carriedBy(t *project.Tx, queue []format.Hash, most int) func(format.Change)
 			}
 			queue = append(queue, snap.Parents()...)
 			for _, file := range cmp.Or(snap.Summary.Changes, new(format.Changes)).Files {
-				file.Patch = ""
+				file.Patch, file.PatchBlob = "", format.Hash{}
 				carried[file] = true
 			}
 		}

@@ -20,7 +20,7 @@ func Check(p *project.Project, repair bool) (Report, error) {
 	r, err := project.Ask(p, func(st *store.Store) (r Report, err error) {
 		r.Findings, r.Checked, err = st.Check()
 		if err == nil && repair {
-			err = st.Repair(r.Findings)
+			err = st.Repair(r.Findings, p.LoggedTrails)
 		}
 		return r, err
 	})

@@ -34,12 +34,12 @@ func Compare(p *project.Project, from, to string) (d Diff, err error) {
 	}
 	before := session.Of(earlier.Row.Identity(), earlier.Snapshot)
 	compare := func(after *session.State, trails session.Trails) {
-		d = Diff{session.Compare(before, after), newPrompts(before, after, trails, earlier.Row.CreatedAt)}
+		d = Diff{session.Compare(before, after), newPrompts(p, before, after, trails, earlier.Row.CreatedAt)}
 	}
 	if to != "" {
 		later, err := p.Get(to)
 		if err == nil {
-			compare(session.Of(later.Row.Identity(), later.Snapshot), session.Recorded)
+			compare(session.Of(later.Row.Identity(), later.Snapshot), p.Told)
 		}
 		return d, err
 	}
@@ -54,11 +54,11 @@ func Compare(p *project.Project, from, to string) (d Diff, err error) {
 
 // newPrompts returns them oldest first. A snapshot holds only some sessions, and may
 // have trimmed those, so what is older than before's own does not count as new.
-func newPrompts(before, after *session.State, trails session.Trails, saved format.Time) (all []Prompt) {
+func newPrompts(p *project.Project, before, after *session.State, trails session.Trails, saved format.Time) (all []Prompt) {
 	for _, x := range slices.Backward(after.Sessions) {
 		known, since := map[string]int{}, format.Time(0)
 		if old := before.Session(x.ID); old != nil {
-			entries := session.Recorded(*old)
+			entries := p.Told(*old)
 			for _, e := range entries {
 				known[e.Text]++
 			}

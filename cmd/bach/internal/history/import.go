@@ -107,7 +107,8 @@ func holds(p *project.Project, h format.Hash, snap format.Snapshot) bool {
 	if stored == nil {
 		return false
 	}
-	snap.Summary.Replayed = stored.Summary.Replayed
+	stored = p.Folder().Inline(store.Entry{Snapshot: stored, Data: []byte("{}")}).Snapshot
+	snap.Summary.Replayed, snap.Blobs = stored.Summary.Replayed, stored.Blobs
 	snap.ID, snap.Trigger, snap.Order, snap.Was = stored.ID, stored.Trigger, stored.Order, stored.Was
 	a, errA := stored.Encode()
 	b, errB := snap.Encode()

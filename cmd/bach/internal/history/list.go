@@ -1,6 +1,7 @@
 package history
 
 import (
+	"slices"
 	"strings"
 
 	"bach/cmd/bach/internal/project"
@@ -18,10 +19,11 @@ type Filter struct {
 	Limit   int    // 0 for all
 }
 
-// A Listed row also says whether its object is still to arrive.
+// A Listed row also says whether its object, or a blob of it, is still to arrive.
 type Listed struct {
 	format.Row
-	Missing bool `json:"missing,omitzero"`
+	Missing    bool `json:"missing,omitzero"`
+	Incomplete bool `json:"incomplete,omitzero"`
 }
 
 // A Listing is a page of history, newest first.
@@ -62,8 +64,12 @@ func List(p *project.Project, f Filter) (Listing, error) {
 	}
 	l := Listing{Rows: make([]Listed, len(rows)), More: total - len(rows), Current: p.Folder().Current(p.Home.PeekParent())}
 	folder := p.Folder()
-	for i, row := range rows {
-		l.Rows[i] = Listed{row, !folder.Has(row.Hash)}
+	var incomplete map[format.Hash]bool
+	if slices.ContainsFunc(rows, func(row format.Row) bool { return row.Blobs }) {
+		incomplete, err = project.Ask(p, func(st *store.Store) (map[format.Hash]bool, error) { return st.Incomplete(rows), nil })
 	}
-	return l, nil
+	for i, row := range rows {
+		l.Rows[i] = Listed{row, !folder.Has(row.Hash), incomplete[row.Hash]}
+	}
+	return l, err
 }

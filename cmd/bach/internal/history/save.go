@@ -173,13 +173,13 @@ func pack(t *project.Tx, h format.Header, x *session.Session, how files.Carrying
 	x = cmp.Or(t.State.Session(id), x) // catching up may have moved it
 	x.Tokens = cmp.Or(h.Tokens, x.Tokens)
 	h = sign(t.Project, h, x)
-	t.State.Story("", t.Branch(), t.Trail) // while git is at work
+	t.State.Story("", t.Branch(), t.Outline) // while git is at work
 	refreshFiles(t, h.Trigger == format.OnRecovery)
 	changes, editsID, err := files.Take(t, how)
 	if err != nil {
 		return nil, draft{}, err
 	}
-	snap := t.State.Snapshot(h, t.Trail)
+	snap := t.Snapshot(h)
 	if changes != nil {
 		snap.Summary.Changes, snap.EditsID = changes, editsID
 	}

@@ -5,6 +5,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
 
 	"bach/cmd/bach/internal/capture"
 	"bach/cmd/bach/internal/phrase"
@@ -58,10 +61,16 @@ func searchRows(p *project.Project, rows []format.Row, lower string, found func(
 		return !slices.ContainsFunc(plain, func(word []byte) bool { return !bytes.Contains(data, word) })
 	}
 	errs, folder := make([]error, len(rows)), p.Folder()
+	parts := &partSearch{folder: folder, lower: lower, hits: map[format.Hash][]passage{}}
 	p.Options.Each("Searching", len(rows), func(i int) error {
 		row := rows[i]
 		all := []passage{{"snapshot", row.SessionID, row.Name, true}, {"snapshot", row.SessionID, row.Notes, true}}
 		data, err := folder.Bytes(row.Hash)
+		var older []passage
+		for _, before := range gjson.GetBytes(data, "snapshot_data.sessions.#.trail_before").Array() {
+			h, _ := format.ParseHash(before.Str)
+			older = append(older, parts.upTo(h)...)
+		}
 		errs[i] = err
 		if err == nil && mayHold(data) {
 			var snap *format.Snapshot
@@ -69,12 +78,13 @@ func searchRows(p *project.Project, rows []format.Row, lower string, found func(
 			if errs[i] == nil {
 				var sessions []session.Session
 				for _, x := range snap.Summary.Sessions {
+					x.TrailBefore = format.Hash{}
 					sessions = append(sessions, session.Session{Session: x})
 				}
 				all = append(all, passages(slices.Concat(snap.OpenTasks, snap.Summary.DoneTasks), snap.Memory, sessions, session.Recorded)...)
 			}
 		}
-		found(i, having(all, lower))
+		found(i, append(having(all, lower), older...))
 		return nil
 	})
 	unread := 0
@@ -86,6 +96,35 @@ func searchRows(p *project.Project, rows []format.Row, lower string, found func(
 	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
 		p.Options.Warnf("%d could not be searched: snapshot %d: %v", unread, rows[i].ID, errs[i])
 	}
+}
+
+// A partSearch reads each part of a trail once, however many snapshots have it.
+type partSearch struct {
+	folder store.Folder
+	lower  string
+	mu     sync.Mutex
+	hits   map[format.Hash][]passage // in a part and those before it, newest first
+}
+
+func (s *partSearch) upTo(h format.Hash) []passage {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.read(h)
+}
+
+func (s *partSearch) read(h format.Hash) []passage {
+	hits, known := s.hits[h]
+	if known || h.IsZero() {
+		return hits
+	}
+	part, _, _ := s.folder.Part(h) // one that has not come has no hits
+	x := session.Session{Session: format.Session{ID: part.SessionID, Trail: part.Entries}}
+	hits = s.read(part.Before)
+	if own := having(passages(nil, nil, []session.Session{x}, session.Recorded), s.lower); len(own) > 0 {
+		hits = append(own, hits...)
+	}
+	s.hits[h] = hits
+	return hits
 }
 
 func having(all []passage, lower string) []passage {

@@ -48,7 +48,7 @@ func SaveTranscript(p *project.Project, path string, req SaveRequest) (_ *format
 		return nil, 0, err
 	}
 	row, err := project.Ask(p, func(st *store.Store) (format.Row, error) {
-		return st.Save(t.State.Snapshot(sign(p, header, x), t.Trail))
+		return st.Save(t.Snapshot(sign(p, header, x)))
 	})
 	return &row, feed.Outside, err
 }

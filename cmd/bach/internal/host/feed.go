@@ -45,7 +45,6 @@ type Feed struct {
 	at      format.Time
 	offset  int64 // of the row being read
 	held    []held
-	size    int // of the items, since they were last trimmed
 }
 
 // Identify takes what a row says of its session; empty texts say nothing. A fork
@@ -136,16 +135,9 @@ func takesBack(command string) bool {
 
 func (f *Feed) add(it trail.Item) {
 	it = f.finish(it)
-	f.Items, f.size = append(f.Items, it), f.size+trail.Size(it.Entry)
-	if f.size > 4*format.MaxTrail {
-		f.trim()
+	if f.Cursor.Kept < format.MaxTrail || !trail.Dispensable(it) {
+		f.Items, f.Cursor.Kept = append(f.Items, it), f.Cursor.Kept+trail.Size(it.Entry)
 	}
-}
-
-func (f *Feed) trim() {
-	t := trail.Trail{Items: f.Items}
-	t.Trim(format.MaxTrail)
-	f.Items, f.size = t.Items, 0
 }
 
 // A Mark is what the host says of a prompt besides its text.

@@ -51,7 +51,6 @@ func Read(hosts []*Host, input io.Reader, path string, s Setting) (*Feed, error)
 	f.Host, f.Restart = h.Name, true
 	f.addSubagents(h, path)
 	f.Ahead, _ = f.waiting()
-	f.trim()
 	return f, nil
 }
 
@@ -130,6 +129,7 @@ func (h *Host) followLines(file *os.File, size int64, from trail.Cursor, s Setti
 		return nil, nil
 	}
 	f.Host, f.dir, f.Cursor.Subagents = h.Name, cmp.Or(from.Dir, s.Dir), from.Subagents
+	f.Cursor.Kept = from.Kept
 	json.Unmarshal(from.Memory, reader) // a reader that remembers nothing still reads
 	f.recall(h, file, from.Calls)
 
@@ -153,7 +153,6 @@ func (h *Host) followLines(file *os.File, size int64, from trail.Cursor, s Setti
 	} else {
 		f.addSubagents(h, file.Name())
 	}
-	f.trim()
 	return f, err
 }
 
@@ -174,7 +173,6 @@ func (f *Feed) end(h *Host, file *os.File, size, part int64) *Feed {
 		}
 		return true
 	})
-	end.trim()
 	return end
 }
 

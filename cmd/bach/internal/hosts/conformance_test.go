@@ -159,7 +159,7 @@ func (tr trial) write(text string) { must(0, os.WriteFile(tr.transcript, []byte(
 
 // check compares a snapshot with what the recording is known to hold.
 func (tr trial) check(hadTranscript bool) {
-	snap := must(tr.project().Get("")).Snapshot
+	snap := tr.project().Folder().Inline(must(tr.project().Get(""))).Snapshot
 	x := snap.Summary.Sessions[0]
 	var tasks, wantTasks, files, prompts []string
 	for _, task := range slices.Concat(snap.OpenTasks, snap.Summary.DoneTasks) {

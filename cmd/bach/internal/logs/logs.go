@@ -24,6 +24,7 @@ import (
 
 	"bach/cmd/bach/internal/redact"
 	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/trail"
 	"bach/format"
 	"bach/format/durable"
 	"bach/format/filelock"
@@ -94,6 +95,9 @@ func (d Dir) Append(e *session.Event, now time.Time) (flush func() error, err er
 	}
 	if d.isEcho(name, e) {
 		*e = session.Event{Kind: session.Echo, At: e.At, Session: e.Session, Digest: e.Digest, Via: e.Via, Line: e.Line}
+	}
+	if info, err := os.Stat(path); err == nil && info.Size() > format.MaxTrail && d.Cursor(name).Kept >= format.MaxTrail {
+		e.Heard = slices.DeleteFunc(e.Heard, trail.Dispensable)
 	}
 	e.Order = max(now.UnixMicro(), d.Last(name).Order+1)
 	data, err := d.encode(e)

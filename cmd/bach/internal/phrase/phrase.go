@@ -57,6 +57,14 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
+// Bytes words a size.
+func Bytes(n int64) string {
+	if n < 1<<20 {
+		return fmt.Sprintf("%d KiB", (n+1023)>>10)
+	}
+	return fmt.Sprintf("%.1f MiB", float64(n)/(1<<20))
+}
+
 // Ago returns how long before now t was, or its date if that says more.
 func Ago(t, now format.Time) string {
 	const day = 24 * time.Hour

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -68,13 +67,14 @@ func (h *Home) Complete() error {
 
 // trackSnapshots lets git see only files that never change, so that two
 // branches that both saved cannot conflict.
-const trackSnapshots = `# Written by bach init --git: only snapshots, deletions and redactions are tracked.
+const trackSnapshots = `# Written by bach init --git: only snapshots, blobs, deletions and redactions are tracked.
 /*
 !/.gitignore
 !/.gitattributes
 !/snapshots/
 /snapshots/*
 !/snapshots/objects/
+!/snapshots/blobs/
 !/snapshots/deleted/
 !/snapshots/redactions/
 ` + durable.TempPrefix + "*\n"
@@ -85,15 +85,6 @@ func (h *Home) Track() error {
 		return err
 	}
 	return h.Disk.WriteFile(h.file(".gitignore"), []byte(trackSnapshots))
-}
-
-// TrackRedactions brings up to date a .gitignore that the first release's Track wrote.
-func (h *Home) TrackRedactions() error {
-	text, _ := os.ReadFile(h.file(".gitignore"))
-	if !bytes.Contains(text, []byte("!/snapshots/objects/")) || bytes.Contains(text, []byte("!/snapshots/redactions/")) {
-		return nil
-	}
-	return h.Disk.WriteFile(h.file(".gitignore"), append(text, "\n!/snapshots/redactions/\n"...))
 }
 
 // write replaces a file with what the redactions leave of data.

@@ -1,11 +1,11 @@
 package project
 
 import (
-	"os"
 	"time"
 
 	"github.com/go-json-experiment/json"
 
+	"bach/cmd/bach/internal/upgrade"
 	"bach/format"
 )
 
@@ -16,6 +16,7 @@ type Lately struct {
 	// Ignored is kept apart, so that it hides no real problem.
 	Ignored *HookProblem `json:"unknown_event,omitzero"`
 	Sync    SyncStatus   `json:"sync,omitzero"`
+	Spare   uint64       `json:"spare_blobs,omitzero"` // see [store.Tally]
 }
 
 // A HookProblem is something that went wrong in a hook.
@@ -30,7 +31,7 @@ const latelyName = "lately.json"
 // Lately leaves out the problems that are too old to mention.
 func (p *Project) Lately() (l Lately) {
 	const life = 7 * 24 * time.Hour
-	if data, err := os.ReadFile(p.Home.file(latelyName)); err != nil || json.Unmarshal(data, &l) != nil {
+	if json.Unmarshal(upgrade.Lately(p.Home.Path), &l) != nil {
 		return Lately{}
 	}
 	for _, problem := range []**HookProblem{&l.Problem, &l.Ignored} {

@@ -63,7 +63,7 @@ func (h *Home) redactState(dir logs.Dir, dryRun bool) (store.Place, error) {
 // ApplyRules masks all that this machine holds. The live files go first, as they are few.
 func (t *Tx) ApplyRules() ([]store.Place, error) {
 	live, err := t.RedactLive(t.Home.Rules, false)
-	if err = cmp.Or(err, t.Home.TrackRedactions()); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	st, err := t.Store()

@@ -27,7 +27,7 @@ func (p *Project) Log(e *session.Event) (flush func() error, err error) {
 
 // Record logs an event and replays it. Where nothing is written, it only applies it.
 func (t *Tx) Record(e session.Event) error {
-	delete(t.trails, e.Session)
+	t.forget(e.Session)
 	if t.Home.Rules.Silences(e.Session) {
 		e.Silence()
 	}
@@ -96,7 +96,7 @@ func (t *Tx) replay(names []session.Log) {
 
 // apply passes over an event that makes it panic, which would stop every later turn too.
 func (t *Tx) apply(e session.Event) {
-	delete(t.trails, e.Session)
+	t.forget(e.Session)
 	err := parallel.Guard(func() error {
 		t.State.Apply(e)
 		if x := t.State.Session(e.Session); x != nil && e.Rewinds() {

@@ -16,6 +16,7 @@ import (
 
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
+	"bach/cmd/bach/internal/upgrade"
 	"bach/format"
 	"bach/format/durable"
 	"bach/objects"
@@ -74,7 +75,7 @@ func (h *Home) ReadState() (*session.State, []byte, error) {
 	if err != nil {
 		return nil, nil, fmt.Errorf("read state: %w", err)
 	}
-	text := bytes.TrimPrefix(data, bom)
+	text := upgrade.State(bytes.TrimPrefix(data, bom), h.Line)
 	s := new(session.State)
 	if err = json.Unmarshal(text, s); err == nil {
 		err = s.Complete()
@@ -88,9 +89,6 @@ func (h *Home) ReadState() (*session.State, []byte, error) {
 		}
 	}
 	if err == nil {
-		if s.Line == "" {
-			s.Upgrade(h.Line)
-		}
 		return s, data, nil
 	}
 	err = format.Blame(text, err)

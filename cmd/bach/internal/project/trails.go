@@ -35,57 +35,40 @@ func (t *Tx) Cursor(id string) trail.Cursor {
 	return t.Logs().Cursor(logs.NameOf(id))
 }
 
-// Trail is the [session.Trails] of a turn.
+// Trail returns all that is here of a session's trail.
 func (t *Tx) Trail(x session.Session) []format.Entry {
-	if t.trails[x.ID] == nil {
-		records, _ := t.Records(x.ID)
-		t.trails[x.ID] = trail.Tell(records)
-	}
-	if len(t.trails[x.ID]) == 0 {
-		return session.Recorded(x)
-	}
-	return t.trails[x.ID]
-}
-
-// Adopt makes next the state, and takes in the trails of the snapshot that it has loaded.
-func (t *Tx) Adopt(next *session.State, snap *format.Snapshot) error {
-	t.State = next
-	for _, theirs := range snap.Summary.Sessions {
-		if x := next.Session(theirs.ID); x != nil {
-			x.Trail = nil
-			if err := t.takeTrail(x.ID, session.Recorded(session.Session{Session: theirs})); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// takeTrail joins two copies of a trail: that which has gone further gains the other's turns.
-func (t *Tx) takeTrail(id string, theirs []format.Entry) error {
-	all := t.fold(id)
-	ours, joined := trail.Tell([]trail.Record{all}), false
+	logged := t.logged(x.ID)
 	switch {
-	case len(theirs) == 0:
-		return nil
-	case len(ours) == 0 || trail.LastAt(ours) < trail.LastAt(theirs):
-		base := trail.Of(theirs)
-		joined, base.Through = base.Join(ours), all.Base.Through
-		all = trail.Record{Base: &base, Cursor: &trail.Cursor{Tasks: session.Mirrored}}
-	default:
-		joined = all.Base.Join(theirs)
-		if !joined {
-			return nil
-		}
+	case len(logged) == 0:
+		return t.Told(x)
+	case x.TrailBefore.IsZero():
+		return logged
 	}
-	if err := t.Record(session.Event{Session: id, Record: all}); err != nil {
-		return err
+	joined := trail.Of(logged)
+	joined.Join(t.Told(x))
+	return joined.Entries()
+}
+
+func (t *Tx) logged(id string) []format.Entry {
+	if t.trails[id] == nil {
+		records, _ := t.Records(id)
+		t.trails[id] = trail.Tell(records)
 	}
-	if x := t.State.Session(id); x != nil && len(ours) > 0 {
-		x.Summarise(t.Trail(*x))
+	return t.trails[id]
+}
+
+// Abridged is the [session.Trails] of a briefing.
+func (t *Tx) Abridged(x session.Session) []format.Entry {
+	if t.abridged[x.ID] == nil || t.trails[x.ID] == nil {
+		t.abridged[x.ID] = trail.Abridge(t.Trail(x))
 	}
-	t.State.Recorded = t.State.Recorded || joined
-	return nil
+	return t.abridged[x.ID]
+}
+
+// Told is the [session.Trails] of the sessions in a snapshot.
+func (p *Project) Told(x session.Session) []format.Entry {
+	x.Session = p.Folder().Trail(x.Session)
+	return session.Recorded(x)
 }
 
 // PastSessions returns those that have a log here, and are in no line's state.
@@ -103,4 +86,22 @@ func (t *Tx) PastSessions() (past []session.Session) {
 	}
 	slices.SortStableFunc(past, func(a, b session.Session) int { return cmp.Compare(b.UpdatedAt, a.UpdatedAt) })
 	return past
+}
+
+// forget drops what has been worked out of a session's log.
+func (t *Tx) forget(id string) {
+	delete(t.trails, id)
+	delete(t.abridged, id)
+	delete(t.ends, id)
+}
+
+// LoggedTrails returns every session that has a log, with its trail.
+func (p *Project) LoggedTrails() (all []format.Session) {
+	for _, name := range p.Logs().All() {
+		x := p.Logs().Session(name)
+		records, _ := p.Logs().Trail(name)
+		x.Trail = trail.Tell(records)
+		all = append(all, x)
+	}
+	return all
 }

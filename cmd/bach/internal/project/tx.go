@@ -44,12 +44,17 @@ type Tx struct {
 
 	unlogged map[string][]trail.Record // by session, if nothing is written
 	trails   map[string][]format.Entry
+	abridged map[string][]format.Entry
+	ends     map[string]*end
 	flushes  []func() error // what has to be durable before the state is
 }
 
 // Begin returns a turn that has not read the state yet.
 func (p *Project) Begin() *Tx {
-	return &Tx{Project: p, Followed: map[string]bool{}, unlogged: map[string][]trail.Record{}, trails: map[string][]format.Entry{}}
+	return &Tx{
+		Project: p, Followed: map[string]bool{}, unlogged: map[string][]trail.Record{},
+		trails: map[string][]format.Entry{}, abridged: map[string][]format.Entry{}, ends: map[string]*end{},
+	}
 }
 
 // Detached returns a turn at a state that is not the live one.
@@ -125,6 +130,9 @@ func (t *Tx) Run(change func(*Tx) error) (err error) {
 		return err
 	}
 	t.Replay()
+	if err := t.takeLateTrails(); err != nil {
+		return err
+	}
 	if err := change(t); err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ import (
 // below, so a key that is added later is covered until it is listed.
 const (
 	storedKeys = " id uid session_id host host_id origin status priority snapshot_type trigger kind outcome source at " +
-		"parent merged was context_hash sha256 settled line head commit continues waits_for mode blob base edits_id "
+		"parent merged was context_hash sha256 settled line head commit continues waits_for mode blob base edits_id before trail_before patch_blob "
 	// localKeys occur only in the files that stay on one machine.
 	localKeys = " saved_digest apart unpaired briefing_owed occasion transcript dir ref turn key from via blocks edits_waiting edits_applied statuses last_reached "
 	// fixedObjects have keys of any name, and no free text.
@@ -40,7 +40,7 @@ func (rules Rules) apply(data []byte, fixed string) ([]byte, []string) {
 	data, silenced := rules.dropSessions(data)
 	data, dropped := rules.dropChanges(data)
 	out, places := rules.walk(data, fixed)
-	return mendCuts(keepIdentities(data, out, places), places), slices.Concat(silenced, dropped, places)
+	return keepIdentities(data, out, places), slices.Concat(silenced, dropped, places)
 }
 
 func (rules Rules) walk(data []byte, fixed string) (out []byte, places []string) {

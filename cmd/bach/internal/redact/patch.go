@@ -70,15 +70,21 @@ func inflate(hunk string) string {
 // dropChanges takes the files that a rule matches out of a snapshot's edits, and
 // names them there. Masking one would put the mask into the user's file.
 func (rules Rules) dropChanges(data []byte) (_ []byte, places []string) {
+	return rules.dropFiles(data, func(file gjson.Result) bool {
+		return rules.InChange(format.Change{Path: file.Get("path").Str, Patch: file.Get("patch").Str})
+	})
+}
+
+func (rules Rules) dropFiles(data []byte, goes func(file gjson.Result) bool) (_ []byte, places []string) {
 	const at = "snapshot_data.changes."
 	if !bytes.Contains(data, []byte(`"changes"`)) {
 		return data, nil
 	}
 	for i, file := range slices.Backward(gjson.GetBytes(data, at+"files").Array()) {
-		if c := (format.Change{Path: file.Get("path").Str, Patch: file.Get("patch").Str}); rules.InChange(c) {
+		if path := file.Get("path").Str; goes(file) {
 			data, _ = sjson.DeleteBytes(data, fmt.Sprint(at, "files.", i))
-			data, _ = sjson.SetBytes(data, at+"left_out.-1", format.LeftOut{Path: c.Path, Reason: Reason})
-			places = append(places, Dropped+rules.Text(c.Path))
+			data, _ = sjson.SetBytes(data, at+"left_out.-1", format.LeftOut{Path: path, Reason: Reason})
+			places = append(places, Dropped+rules.Text(path))
 		}
 	}
 	return data, places

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
-	"sort"
 	"strconv"
 	"strings"
 
@@ -41,6 +40,7 @@ func (rules Rules) dropSessions(data []byte) (_ []byte, places []string) {
 				empty(path+"reply", true)
 				empty(path+"prompts", false)
 				empty(path+"trail", false)
+				empty(path+"trail_before", false)
 				empty("about", false)
 			}
 		}
@@ -83,33 +83,4 @@ func keepIdentities(before, after []byte, places []string) []byte {
 		}
 	}
 	return after
-}
-
-// mendCuts sees to the texts that are cut from a trail in which a rule has matched.
-// One may end in the first part of the text, which no rule finds.
-func mendCuts(data []byte, places []string) []byte {
-	if !slices.ContainsFunc(places, func(place string) bool { return strings.HasPrefix(place, "/snapshot_data/sessions/") }) {
-		return data
-	}
-	texts := gjson.GetBytes(data, "snapshot_data.sessions.#.trail.#.text|@flatten").Array()
-	intact := func(cut string, shape func(string) string) bool {
-		return slices.ContainsFunc(texts, func(text gjson.Result) bool {
-			return strings.HasPrefix(shape(text.Str), strings.TrimSuffix(cut, "…"))
-		})
-	}
-	if !intact(gjson.GetBytes(data, "about").Str, func(text string) string { return strings.Join(strings.Fields(text), " ") }) {
-		data, _ = sjson.DeleteBytes(data, "about")
-	}
-	for i, x := range gjson.GetBytes(data, "snapshot_data.sessions").Array() {
-		for _, key := range []string{"goal", "reply", "prompts.0", "prompts.1", "prompts.2"} {
-			cut, long := strings.CutSuffix(x.Get(key).Str, "…")
-			if !long || !x.Get("trail").Exists() || intact(cut, strings.Clone) {
-				continue
-			}
-			// It keeps as much as some text of the trail still starts with.
-			keep := sort.Search(len(cut), func(n int) bool { return !intact(cut[:n+1], strings.Clone) })
-			data, _ = sjson.SetBytes(data, fmt.Sprintf("snapshot_data.sessions.%d.%s", i, key), strings.ToValidUTF8(cut[:keep], "")+"…")
-		}
-	}
-	return data
 }

@@ -31,6 +31,8 @@ func (p *Page) Snapshots(rows []history.Listed, current format.Hash) {
 		}
 		if row.Missing {
 			name = cell{"(missing) " + name.text, red}
+		} else if row.Incomplete {
+			name = cell{"(incomplete) " + name.text, yellow}
 		}
 		cells[i] = []cell{
 			mark, {strconv.FormatInt(int64(row.ID), 10), cyan}, {row.Hash.Short(), yellow}, {phrase.Ago(row.CreatedAt, p.Now), plain},

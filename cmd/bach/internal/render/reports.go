@@ -72,6 +72,7 @@ func (p *Page) Status(s agent.Status) {
 	} else {
 		p.field("Snapshots", fmt.Sprint(s.Snapshots))
 	}
+	p.field("Disk", phrase.Bytes(s.DiskBytes))
 	if len(s.Arrivals) > 0 {
 		p.field("Arrivals", fmt.Sprintf("%d since the last load; the newest is %s", len(s.Arrivals), phrase.Arrival(s.Arrivals[0])))
 	}

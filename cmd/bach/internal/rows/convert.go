@@ -136,6 +136,7 @@ func (r *row) snapshot(opts Options) (*format.Snapshot, error) {
 	elsewhere, _ := parseTime(cmp.Or(r.CreatedAt, d.CreatedAt), time.FixedZone("", 1))
 	r.zoneless = !elsewhere.Equal(created)
 	snap := &format.Snapshot{
+		Format: max(r.Format, 1), // so that a row gives the same snapshot in every release
 		Header: format.Header{
 			SessionID: cmp.Or(string(r.SessionID), d.SessionID, "unknown"), Type: r.Type, Trigger: format.OnImport,
 			Name: cmp.Or(string(r.Name), r.Type.DefaultName(created)), CreatedAt: format.At(created), Order: created.UnixMilli(),

@@ -55,7 +55,7 @@ func TestErrorsNameTheRowAndTheCause(t *testing.T) {
 		clean + "[1]":                          "row 2: it must be an object",
 		`{"id":1,"title":"t"}`:                 "row 1 (id 1): it has no snapshot_type",
 		`{"snapshot_type":"auto"}`:             "export all columns",
-		`{"snapshot_type":"auto","format":2}`:  "needs a newer bach",
+		`{"snapshot_type":"auto","format":3}`:  "needs a newer bach",
 		strings.Replace(clean, "ö", "\xf6", 1): "not valid UTF-8",
 		strings.Replace(clean, `["note"]`, `{}`, 1):               "working_memory: it must be a list",
 		strings.Replace(clean, `"Größe"`, `""`, 1):                "task 1: the title is empty",

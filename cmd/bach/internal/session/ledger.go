@@ -149,9 +149,8 @@ func (s *State) fates() iter.Seq2[identity, fate] {
 	}
 }
 
-// Upgrade gives a ledger to a state that has none.
-func (s *State) Upgrade(line format.Line) {
-	s.Line = line
+// StartLedger marks the finished tasks of a state that has had no ledger.
+func (s *State) StartLedger() {
 	for _, t := range slices.Backward(s.DoneTasks()) {
 		s.settle(finished, taskIdentity(t))
 	}

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"bach/cmd/bach/internal/trail"
 	"bach/format"
 )
 
@@ -38,23 +37,17 @@ func (s *State) Snapshot(h format.Header, trails Trails) *format.Snapshot {
 // records returns the sessions that a snapshot holds: those that a briefing would
 // tell of, the latest few, and the owners of open tasks.
 func (s *State) records(story Story, trails Trails) (records []format.Session) {
-	shortTrail := min(32<<10, 160<<10/max(1, len(story.Chapters)))
 	latest := 0
 	for i := range s.Sessions {
-		x, size := &s.Sessions[i], shortTrail
+		x := &s.Sessions[i]
 		if x.Goal != "" {
 			latest++
 		}
-		told := slices.IndexFunc(story.Chapters, func(c Chapter) bool { return c.ID == x.ID })
-		if told >= 0 && !story.Chapters[told].Earlier {
-			size = format.MaxTrail
-		}
-		if told >= 0 || x.Goal != "" && latest <= savedSessions {
-			t := trail.Of(trails(*x))
-			t.Trim(size)
+		told := slices.ContainsFunc(story.Chapters, func(c Chapter) bool { return c.ID == x.ID })
+		if told || x.Goal != "" && latest <= savedSessions {
 			x.Summarise(trails(*x))
 			records = append(records, x.Session)
-			records[len(records)-1].Trail = t.Entries()
+			records[len(records)-1].Trail = trails(*x)
 		} else if s.ownsOpenTask(x.ID) {
 			records = append(records, x.Session)
 		}

@@ -13,11 +13,17 @@ import (
 // Trails returns the trail of a session.
 type Trails func(Session) []format.Entry
 
-// Recorded is the Trails that needs only a session's record. Of one that the first
-// release made, the goal, prompts and reply are all there is.
+// Recorded is the Trails that needs only a session's record. Where that has no trail, or
+// only its end, the goal, prompts and reply stand in.
 func Recorded(x Session) (entries []format.Entry) {
-	if len(x.Trail) > 0 {
+	if len(x.Trail) > 0 && x.TrailBefore.IsZero() {
 		return x.Trail
+	}
+	if end := x.Trail; len(end) > 0 {
+		x.Trail = nil
+		return append(filter(Recorded(x), func(e format.Entry) bool {
+			return e.Kind != format.StopEntry && !slices.ContainsFunc(end, func(other format.Entry) bool { return Capture(other.Text) == e.Text })
+		}), end...)
 	}
 	prompts := x.Prompts
 	if x.Goal != "" && !slices.Contains(prompts, x.Goal) {

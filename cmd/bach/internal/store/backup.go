@@ -67,7 +67,7 @@ func (f Folder) Lost(disk durable.Disk) bool {
 }
 
 // link gives a file a second name in the backup, or copies it where it cannot have one.
-func (s *Store) link(from, to string) {
+func link(from, to string) {
 	err := os.Link(from, to)
 	if errors.Is(err, fs.ErrNotExist) && (durable.Disk{}).Unflushed().Batch().MkdirAll(filepath.Dir(to)) == nil {
 		err = os.Link(from, to)
@@ -81,14 +81,14 @@ func (s *Store) link(from, to string) {
 
 func (s *Store) backUp(h format.Hash) {
 	if s.backup != "" {
-		s.link(s.objects.File(h), Bare(s.backup).objects.File(h))
+		link(s.objects.File(h), Bare(s.backup).objects.File(h))
 	}
 }
 
 // backUpDeletion passes a marker on to the backup, and takes the object out.
 func (s *Store) backUpDeletion(h format.Hash) {
 	if backup := Bare(s.backup); s.backup != "" {
-		s.link(s.markerPath(h), backup.markerPath(h))
+		link(s.markerPath(h), backup.markerPath(h))
 		os.Remove(backup.objects.File(h))
 	}
 }
@@ -112,6 +112,12 @@ func (s *Store) backUpAll(sv *survey) {
 		s.backUp(missing[i])
 		return nil
 	})
+	blobs, _ := s.blobs.List()
+	for _, h := range blobs {
+		if !backup.HasBlob(h) {
+			link(s.blobs.File(h), backup.blobs.File(h))
+		}
+	}
 	for _, h := range sv.present {
 		delete(there, h)
 	}
@@ -128,7 +134,7 @@ func (s *Store) backUpAll(sv *survey) {
 			os.Remove(backup.objects.File(replaced[i]))
 			return nil
 		})
-		rewrite(backup.objects, slices.Collect(maps.Keys(there)), s.rules, Options{Disk: disk, Deadline: s.opts.Deadline}, false)
+		rewrite(backup.objects, slices.Collect(maps.Keys(there)), s.masking(), Options{Disk: disk, Deadline: s.opts.Deadline}, false)
 	}
 	for _, file := range sv.stamp.Unreadable { // or the backup would keep it after it has healed
 		if !whole(backup.objects, file.Hash) {
@@ -137,5 +143,34 @@ func (s *Store) backUpAll(sv *survey) {
 	}
 	if own, _ := filepath.Rel(s.backup, s.home); !slices.Contains(s.homes(), own) {
 		s.keepHomes(disk, s.homes())
+	}
+}
+
+func (f Folder) backUpBlob(h format.Hash) {
+	backup := Bare(f.backup)
+	if f.backup == "" || backup.wholeBlob(h) {
+		return
+	}
+	os.Remove(backup.blobs.File(h))
+	link(f.blobs.File(h), backup.blobs.File(h))
+}
+
+// backUpNew backs up a few objects, and the blobs that they add.
+func (s *Store) backUpNew(hashes []format.Hash) {
+	if s.backup == "" {
+		return
+	}
+	n := needsOf(s.Folder)
+	get := n.get
+	n.get = func(h format.Hash) ([]byte, error) {
+		if Bare(s.backup).HasBlob(h) {
+			return nil, nil // and so are those before it
+		}
+		s.backUpBlob(h)
+		return get(h)
+	}
+	n.addAll(s.objects, hashes, Options{})
+	for _, h := range hashes {
+		s.backUp(h)
 	}
 }

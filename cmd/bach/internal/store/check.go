@@ -35,6 +35,8 @@ type Finding struct {
 	Hash     format.Hash `json:"context_hash,omitzero"`
 	Detail   string      `json:"detail"`
 	Repaired bool        `json:"repaired"`
+
+	blob format.Hash // if it is of one; then ID and Hash are the newest snapshot that needs it
 }
 
 // Classify returns the finding for an error in reading the file at path.
@@ -65,11 +67,12 @@ func (s *Store) Check() ([]Finding, int, error) {
 	}
 	errs := make([]error, len(rows))
 	differs := make([]bool, len(rows))
+	n, lacks := needsOf(s.Folder), make([][]format.Hash, len(rows))
 	err = s.opts.read("Checking", len(rows), func(i int) error {
-		var snap *format.Snapshot
-		snap, _, errs[i] = read(s.objects, rows[i].Hash)
-		if errs[i] == nil {
-			differs[i] = !sameHeader(snap.Header, rows[i].Header)
+		snap, data, err := read(s.objects, rows[i].Hash)
+		errs[i] = err
+		if err == nil {
+			differs[i], lacks[i] = !sameHeader(snap.Header, rows[i].Header), n.add(data)
 		}
 		return nil
 	})
@@ -90,7 +93,7 @@ func (s *Store) Check() ([]Finding, int, error) {
 			findings = append(findings, f)
 		}
 	}
-	return findings, len(rows), nil
+	return append(findings, s.checkBlobs(rows, lacks, n)...), len(rows), nil
 }
 
 // sameHeader compares an object's header with its row, which has its own ID.
@@ -102,14 +105,22 @@ func sameHeader(a, b format.Header) bool {
 
 // Repair sets damaged objects aside and drops their rows and those of missing
 // ones. It writes no marker: a good copy that arrives later gets its ID back.
-func (s *Store) Repair(findings []Finding) error {
+// A blob is restored from the backup or from trails, the sessions as the logs have them.
+func (s *Store) Repair(findings []Finding, trails func() []format.Session) error {
 	if err := s.writable(); err != nil {
+		return err
+	}
+	if err := s.restoreBlobs(findings, trails); err != nil {
 		return err
 	}
 	batch := s.opts.Disk.Batch()
 	gone := map[format.Hash]bool{}
 	for i := range findings {
 		f := &findings[i]
+		if !f.blob.IsZero() && s.wholeBlob(f.blob) {
+			f.Repaired, f.Detail = true, f.Detail+"; restored"
+			continue
+		}
 		if f.Problem == Damaged {
 			aside := AsidePath(s.home, f.Path, time.Now())
 			if err := batch.Move(f.Path, aside); err != nil {
@@ -117,8 +128,12 @@ func (s *Store) Repair(findings []Finding) error {
 			}
 			f.Detail += "; set aside as " + aside
 		}
-		f.Repaired = f.Problem == Damaged || f.Problem == Missing
-		gone[f.Hash] = f.Repaired
+		if f.blob.IsZero() {
+			f.Repaired = f.Problem == Damaged || f.Problem == Missing
+			gone[f.Hash] = f.Repaired
+		} else {
+			f.Repaired = f.Hash.IsZero()
+		}
 	}
 	if err := batch.Commit(); err != nil {
 		return err

@@ -120,7 +120,7 @@ func (s *Store) dropRows(rows []format.Row, marked []deletion) bool {
 	}
 	for _, d := range marked {
 		s.backUpDeletion(d.Hash)
-		s.stamp.Dirs[markerDir] = dirStamp{Names: s.stamp.Dirs[markerDir].Names + nameSum(d.Hash)}
+		s.stamp.Dirs[markerDir].add(d.Hash)
 	}
 	s.saveStamp()
 	return true

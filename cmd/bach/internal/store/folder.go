@@ -13,10 +13,11 @@ import (
 	"bach/objects"
 )
 
-// A Folder is the objects and markers of a snapshot folder. It needs no lock.
+// A Folder is the objects, blobs and markers of a snapshot folder. It needs no lock.
 type Folder struct {
 	path    string
 	objects objects.Dir
+	blobs   objects.Shelf
 	home    string      // the .bach directory around it; empty for a bare folder
 	trash   objects.Dir // empty for a bare folder
 	backup  string      // the folder that is kept in step with it, if any
@@ -31,7 +32,7 @@ func At(home string) Folder {
 
 // Bare returns a snapshot folder that belongs to no project.
 func Bare(path string) Folder {
-	return Folder{path: path, objects: objects.Dir(filepath.Join(path, "objects"))}
+	return Folder{path: path, objects: objects.Dir(filepath.Join(path, "objects")), blobs: objects.Blobs(filepath.Join(path, "blobs"))}
 }
 
 // BackedUpIn returns the folder with a backup at path, or with none if that is empty.

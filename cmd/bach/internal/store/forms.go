@@ -21,14 +21,14 @@ func (s *Store) tidy(sv *survey) (again bool, err error) {
 		return false, nil
 	}
 	if len(s.rules) > 0 {
-		places, err := rewrite(s.objects, slices.Concat(sv.stale, sv.buried), s.rules, s.opts, false)
+		places, err := rewrite(s.objects, slices.Concat(sv.stale, sv.buried), s.masking(), s.opts, false)
 		if err != nil || slices.ContainsFunc(places, func(p Place) bool { return p.Left == "" && !p.identity.IsZero() }) {
 			return true, err
 		}
 	}
 	batch, forms := s.opts.Disk.Batch(), map[format.Hash]format.Hash{}
 	for _, row := range sv.rows {
-		if best, known := forms[row.Was]; !row.Was.IsZero() && s.Has(row.Hash) && (!known || row.Hash.Compare(best) < 0) {
+		if best, known := forms[row.Was]; !row.Was.IsZero() && s.Has(row.Hash) && (!known || s.better(row.Hash, best)) {
 			forms[row.Was] = row.Hash
 		}
 	}
@@ -70,4 +70,13 @@ func (f Folder) Current(h format.Hash) format.Hash {
 	_, rest, _ := bytes.Cut(text, []byte(h.String()+" "))
 	now, _ := format.ParseHash(string(rest[:min(len(rest), 2*len(h))]))
 	return cmp.Or(now, h)
+}
+
+// better reports whether a is to be kept rather than b, another form of its snapshot.
+func (s *Store) better(a, b format.Hash) bool {
+	lacks := func(h format.Hash) int {
+		_, data, _ := s.objects.Get(h)
+		return len(needsOf(s.Folder).add(data))
+	}
+	return cmp.Or(cmp.Compare(lacks(a), lacks(b)), a.Compare(b)) < 0
 }

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"sync"
 
 	"bach/format"
+	"bach/objects"
 )
 
 // A Staging holds the snapshots of an import in a temporary file until all of the
@@ -17,6 +19,7 @@ type Staging struct {
 	mu    sync.Mutex
 	file  *os.File
 	items []stagedItem
+	blobs map[format.Hash]stagedItem
 	size  int64
 }
 
@@ -33,11 +36,44 @@ func (g *Staging) Add(p Packed) (err error) {
 		if g.file, err = os.CreateTemp("", "bach-import-"); err != nil {
 			return err
 		}
+		g.blobs = map[format.Hash]stagedItem{}
 		os.Remove(g.file.Name()) // where an open file can go, a kill leaves nothing behind
 	}
-	n, err := g.file.Write(p.object.Packed())
-	g.items, g.size = append(g.items, stagedItem{p.Row.Hash, g.size, int64(n)}), g.size+int64(n)
+	for _, b := range p.blobs {
+		if _, staged := g.blobs[b.hash]; staged {
+			continue
+		}
+		object, err := b.pack()
+		if err == nil {
+			g.blobs[b.hash], err = g.write(object)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	item, err := g.write(p.object)
+	g.items = append(g.items, item)
 	return err
+}
+
+func (g *Staging) write(o objects.Object) (stagedItem, error) {
+	n, err := g.file.Write(o.Packed())
+	item := stagedItem{o.Hash(), g.size, int64(n)}
+	g.size += item.size
+	return item, err
+}
+
+// put makes items durable on a shelf.
+func (g *Staging) put(items []stagedItem, shelf objects.Shelf, opts Options) error {
+	batch := opts.Disk.Batch()
+	err := opts.write("Writing snapshots", len(items), func(i int) error {
+		packed := make([]byte, items[i].size)
+		if _, err := g.file.ReadAt(packed, items[i].at); err != nil {
+			return err
+		}
+		return batch.WriteFile(shelf.File(items[i].hash), packed)
+	})
+	return cmp.Or(err, batch.Commit())
 }
 
 // Len returns the number of snapshots.
@@ -77,16 +113,12 @@ func (s *Store) Import(g *Staging) (int, error) {
 	if len(fresh) == 0 {
 		return 0, nil
 	}
-	batch := s.opts.Disk.Batch()
-	err := s.opts.write("Writing snapshots", len(fresh), func(i int) error {
-		item := fresh[i]
-		packed := make([]byte, item.size)
-		if _, err := g.file.ReadAt(packed, item.at); err != nil {
-			return err
-		}
-		return batch.WriteFile(s.objects.File(item.hash), packed)
-	})
-	if err = cmp.Or(err, batch.Commit()); err != nil {
+	blobs := slices.DeleteFunc(slices.Collect(maps.Values(g.blobs)), func(item stagedItem) bool { return s.wholeBlob(item.hash) })
+	err := g.put(blobs, s.blobs, s.opts)
+	if err == nil {
+		err = g.put(fresh, s.objects.Shelf(), s.opts)
+	}
+	if err != nil {
 		return 0, fmt.Errorf("write snapshot: %w", err)
 	}
 	sv, err := s.settle(hashes)

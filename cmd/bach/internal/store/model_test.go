@@ -7,10 +7,13 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"bach/format"
+	"bach/format/durable"
 	"bach/index"
 )
 
@@ -20,6 +23,8 @@ func must[T any](v T, err error) T {
 	}
 	return v
 }
+
+var unflushed = Options{Disk: durable.Disk{}.Unflushed()}
 
 // A machine is a real folder, and a model of it. In the model each snapshot has
 // a name of its own and a generation, which every delete and undelete advances:
@@ -31,7 +36,7 @@ type machine struct {
 }
 
 func (m *machine) with(use func(*Store)) {
-	s := must(Open(m.home, Options{}))
+	s := must(Open(m.home, unflushed))
 	defer s.Close()
 	use(s)
 }
@@ -57,7 +62,7 @@ func (m *machine) copyOver(other *machine) {
 }
 
 func (m *machine) sync(other *machine) {
-	must(Sync(At(m.home), At(other.home), Options{}, SyncMode{}))
+	must(Sync(At(m.home), At(other.home), unflushed, SyncMode{}))
 	m.learn(other)
 	other.learn(m)
 }
@@ -70,6 +75,10 @@ func (m *machine) verify(t *testing.T) {
 			got = append(got, row.Name)
 			if !s.Has(row.Hash) {
 				t.Fatalf("%s is missing", row.Name)
+			}
+			got := s.Inline(must(s.Read(row))).Snapshot.Summary
+			if want := bulkOf(row.Name); !reflect.DeepEqual(got.Sessions, want.Sessions) || !reflect.DeepEqual(got.Changes, want.Changes) {
+				t.Fatalf("%s is not whole", row.Name)
 			}
 			for name, id := range m.ids {
 				if (id == row.ID) != (name == row.Name) {
@@ -92,7 +101,9 @@ func (m *machine) verify(t *testing.T) {
 func (m *machine) act(random *rand.Rand, name string) {
 	m.with(func(s *Store) {
 		rows, trash := must(s.Find(index.Query{})), must(s.Trash())
-		switch roll := random.IntN(4); {
+		switch roll := random.IntN(5); {
+		case roll == 4:
+			must(s.EmptyTrash(false))
 		case roll == 0 && len(rows) > 0:
 			row := rows[random.IntN(len(rows))]
 			must(0, s.Delete([]format.Row{row}, false))
@@ -107,7 +118,7 @@ func (m *machine) act(random *rand.Rand, name string) {
 			if len(rows) > 0 {
 				h.Parent = rows[0].Hash
 			}
-			must(s.Save(&format.Snapshot{Header: h}))
+			must(s.Save(&format.Snapshot{Header: h, Summary: bulkOf(name)}))
 			m.generation[name] = 0
 		}
 	})
@@ -125,7 +136,12 @@ func TestThreeFoldersConverge(t *testing.T) {
 			for step := range 60 {
 				i := random.IntN(3)
 				m, other := all[i], all[(i+1+random.IntN(2))%3]
-				switch random.IntN(6) {
+				switch random.IntN(7) {
+				case 6:
+					m.sync(other)
+					m.harm(t, random)
+					m.sync(other)
+					m.verify(t)
 				case 0:
 					m.copyOver(other)
 				case 1:
@@ -147,4 +163,35 @@ func TestThreeFoldersConverge(t *testing.T) {
 			}
 		})
 	}
+}
+
+// bulkOf returns a trail and a patch that snapshots with names of the same length partly share.
+func bulkOf(name string) format.Summary {
+	x := format.Session{ID: fmt.Sprint(len(name))}
+	for turn := range 2 + int(name[len(name)-1]%8) {
+		x.Trail = append(x.Trail, format.Entry{Kind: format.PromptEntry, Text: strings.Repeat(fmt.Sprint(turn), 2000)})
+	}
+	patch := format.Change{Path: "a", Mode: "100644", Patch: "diff " + name[len(name)-1:]}
+	return format.Summary{Sessions: []format.Session{x}, Changes: &format.Changes{Files: []format.Change{patch}}}
+}
+
+// harm tears or removes a blob that a snapshot needs, which must then be listed as incomplete.
+func (m *machine) harm(t *testing.T, random *rand.Rand) {
+	m.with(func(s *Store) {
+		rows := must(s.Find(index.Query{Limit: 1}))
+		if len(rows) == 0 {
+			return
+		}
+		n := needsOf(s.Folder)
+		n.add(must(s.Bytes(rows[0].Hash)))
+		blobs := slices.SortedFunc(maps.Keys(n.lack), format.Hash.Compare)
+		path := s.blobs.File(blobs[random.IntN(len(blobs))])
+		must(0, os.Remove(path))
+		if random.IntN(2) == 0 {
+			must(0, os.WriteFile(path, []byte("torn"), 0o600))
+		}
+		if !s.Incomplete(rows)[rows[0].Hash] || must(s.Read(rows[0])).Row.Name != rows[0].Name {
+			t.Fatalf("%s is not listed as incomplete", rows[0].Name)
+		}
+	})
 }

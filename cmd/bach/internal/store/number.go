@@ -106,7 +106,7 @@ func (s *Store) announce(sv *survey) {
 	if s.stuck != nil {
 		verb = "mended the index in memory only"
 	}
-	s.opts.Noticef("%s: %s", verb, strings.Join(append(did, fmt.Sprintf("%d in all", len(sv.rows))), ", "))
+	s.opts.Noticef("%s: %s", verb, strings.Join(append(did, fmt.Sprintf("%d in all", s.Count())), ", "))
 }
 
 // renumberings names the first few snapshots whose IDs were taken here.

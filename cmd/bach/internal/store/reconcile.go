@@ -14,6 +14,7 @@ type survey struct {
 	present []format.Hash // objects without a marker
 	buried  []format.Hash // objects with a marker, which belong in the trash
 	stale   []format.Hash // objects that a redaction matches
+	blobs   []format.Hash // that the redactions may not have been applied to
 	deleted map[format.Hash]bool
 	ids     *idFile
 	rows    []format.Row
@@ -29,6 +30,10 @@ type renumbering struct{ from, to format.ID }
 
 // mend brings the index into step after someone else changed the folder.
 func (s *Store) mend() error {
+	if sv := s.reconcileEnd(); sv != nil {
+		s.announce(sv)
+		return nil
+	}
 	sv, err := s.reconcile(nil)
 	if err == nil {
 		s.announce(sv)
@@ -47,6 +52,12 @@ func (s *Store) reconcile(own []format.Hash) (*survey, error) {
 	for pass, again := 0, true; again && pass < 5; pass++ {
 		if sv, err = s.look(); err != nil {
 			return nil, err
+		}
+		if err := s.maskArrivedBlobs(sv); err != nil {
+			return nil, fmt.Errorf("apply redactions: %w", err)
+		}
+		if len(sv.present) > manyObjects { // all rows are about to be in memory, so garbage must not double that
+			debug.SetGCPercent(15)
 		}
 		if err := s.collectRows(sv); err != nil {
 			return nil, err
@@ -89,14 +100,14 @@ func (s *Store) look() (*survey, error) {
 			return nil, fmt.Errorf("list snapshots: %w", err)
 		}
 		sv.stamp.Dirs[i] = dirStamp{now, nameSum(hashes...)}
-		if i == markerDir {
-			sv.deleted = setOf(hashes)
-		} else {
+		switch {
+		case i < markerDir:
 			sv.present = append(sv.present, hashes...)
+		case i == markerDir:
+			sv.deleted = setOf(hashes)
+		case sv.stamp.Dirs[i].Names != s.stamp.Dirs[i].Names:
+			sv.blobs = append(sv.blobs, hashes...)
 		}
-	}
-	if len(sv.present) > manyObjects { // all rows are about to be in memory, so garbage must not double that
-		debug.SetGCPercent(15)
 	}
 	sv.present = slices.DeleteFunc(sv.present, func(h format.Hash) bool {
 		if sv.deleted[h] {

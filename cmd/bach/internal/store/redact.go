@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"maps"
 	"os"
 	"runtime"
 	"slices"
@@ -44,7 +45,6 @@ func (s *Store) Redact() ([]Place, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.clean = map[format.Hash]bool{}
 	for _, place := range places {
 		s.clean[place.now] = true
 	}
@@ -63,6 +63,21 @@ func (s *Store) Redact() ([]Place, error) {
 func (s *Store) Matches(rules redact.Rules) ([]Place, error) { return s.scan(rules, true) }
 
 func (s *Store) scan(rules redact.Rules, dryRun bool) (places []Place, err error) {
+	m := s.maskingBy(rules)
+	blobs, _, err := m.blobs(listBlobs(s.withBackup()...), s.withBackup(), s.opts, dryRun)
+	if err == nil && !dryRun {
+		err = m.dropMoved(s.withBackup(), s.opts)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.clean = map[format.Hash]bool{}
+	for _, h := range slices.SortedFunc(maps.Keys(blobs), format.Hash.Compare) {
+		if blobs[h].File != "" {
+			places = append(places, blobs[h].Place)
+		}
+		s.clean[m.moves.Now(h)] = !dryRun && !blobs[h].unreadable
+	}
 	seen := map[format.Hash]bool{}
 	dirs := []objects.Dir{s.objects, s.trash}
 	if s.backup != "" {
@@ -78,7 +93,7 @@ func (s *Store) scan(rules redact.Rules, dryRun bool) (places []Place, err error
 		} else if i == 0 {
 			seen = setOf(hashes)
 		}
-		found, err := rewrite(dir, hashes, rules, s.opts, dryRun)
+		found, err := rewrite(dir, hashes, m, s.opts, dryRun)
 		places = append(places, found...)
 		if err != nil {
 			return nil, err
@@ -91,19 +106,9 @@ func (s *Store) scan(rules redact.Rules, dryRun bool) (places []Place, err error
 	return places, err
 }
 
-// masked returns an object under the rules, with where they matched. It keeps its
-// first hash as "was", so every machine makes the same one.
-func masked(h format.Hash, data []byte, rules redact.Rules) (out []byte, within []string) {
-	out, within = rules.Object(data)
-	if start := bytes.IndexByte(out, '{') + 1; len(within) > 0 && !gjson.GetBytes(out, "was").Exists() {
-		out = slices.Concat(out[:start], []byte("\n  \"was\": \""+h.String()+"\","), out[start:])
-	}
-	return out, within
-}
-
 // rewrite replaces the objects that the rules match. An old one is unlinked once
 // the new is durable.
-func rewrite(dir objects.Dir, hashes []format.Hash, rules redact.Rules, opts Options, dryRun bool) ([]Place, error) {
+func rewrite(dir objects.Dir, hashes []format.Hash, m *masking, opts Options, dryRun bool) ([]Place, error) {
 	batch, places, replaced := opts.Disk.Batch(), make([]Place, len(hashes)), make([]bool, len(hashes))
 	cores := make(chan struct{}, runtime.GOMAXPROCS(0)) // many may wait for the disk, but few hold an object
 	err := opts.write("Redacting", len(hashes), func(i int) (err error) {
@@ -113,10 +118,10 @@ func rewrite(dir objects.Dir, hashes []format.Hash, rules redact.Rules, opts Opt
 			defer func() { <-cores }()
 			_, data, err := dir.Get(h)
 			if err != nil {
-				*place, err = RedactFile(dir.File(h), rules, opts.Disk, dryRun)
+				*place, err = RedactFile(dir.File(h), m.rules, opts.Disk, dryRun)
 				return object, err
 			}
-			out, within := masked(h, data, rules)
+			out, within := m.object(h, data)
 			if len(within) == 0 {
 				return object, nil
 			}

@@ -73,14 +73,14 @@ func (s *Store) keepAwaited(sv *survey, listed map[format.Hash]*format.Row) {
 }
 
 // searchRow is readRow that also reports whether a redaction matches the object.
-func (s *Store) searchRow(h format.Hash) (_ format.Row, stale bool, err error) {
+func (s *Store) searchRow(h format.Hash, m *masking) (_ format.Row, stale bool, err error) {
 	_, data, err := s.objects.Get(h)
 	if err != nil {
 		return format.Row{}, false, err
 	}
 	var within []string
 	if !s.clean[h] {
-		_, within = s.rules.Object(data)
+		_, within = m.snapshot(data)
 	}
 	header, err := format.DecodeHeader(data)
 	return format.Row{Header: header, Hash: h}, len(within) > 0, asDamage(err)
@@ -91,8 +91,9 @@ func (s *Store) readRows(sv *survey, hashes []format.Hash, listed map[format.Has
 	// They are read into the room that sv.rows has for them, and closed up from there.
 	rows, errs := sv.rows[len(sv.rows):len(sv.rows)+len(hashes)], make([]error, len(hashes))
 	signatures, stale := make([]signature, len(hashes)), make([]bool, len(hashes))
+	m := s.masking()
 	err := s.opts.read("Reading snapshots", len(hashes), func(i int) error {
-		rows[i], stale[i], errs[i] = s.searchRow(hashes[i])
+		rows[i], stale[i], errs[i] = s.searchRow(hashes[i], m)
 		if errs[i] != nil {
 			// The signature must be no newer than the content that it condemns.
 			signatures[i] = signatureOf(s.objects.File(hashes[i]))

@@ -1,10 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 
 	"bach/cmd/bach/internal/parallel"
-	"bach/cmd/bach/internal/redact"
 	"bach/format"
 	"bach/index"
 	"bach/objects"
@@ -14,27 +14,27 @@ import (
 type Packed struct {
 	Row    format.Row
 	object objects.Object
+	blobs  []blob
 }
 
-// Pack checks, encodes and compresses snap.
-func Pack(snap *format.Snapshot) (Packed, error) { return pack(snap, nil) }
-
-func pack(snap *format.Snapshot, rules redact.Rules) (Packed, error) {
+// Pack checks, encodes and compresses snap. One of format 1 keeps all inline.
+func Pack(snap *format.Snapshot) (Packed, error) {
+	var blobs []blob
+	if snap.Format != 1 {
+		var err error
+		if blobs, err = split(snap); err != nil {
+			return Packed{}, err
+		}
+	}
 	data, err := snap.Encode()
 	if err != nil {
 		return Packed{}, err
-	}
-	if masked, within := rules.Object(data); len(within) > 0 {
-		if snap, err = format.Decode(masked); err != nil {
-			return Packed{}, err
-		}
-		data = masked
 	}
 	object, err := objects.Pack(data)
 	if err != nil {
 		return Packed{}, fmt.Errorf("the snapshot is too large: %w; delete some notes or tasks", err)
 	}
-	return Packed{format.Row{Header: snap.Header, Hash: object.Hash()}, object}, nil
+	return Packed{format.Row{Header: snap.Header, Hash: object.Hash()}, object, blobs}, nil
 }
 
 // Save gives snap the next ID and a place after all others, and stores it. The
@@ -56,7 +56,8 @@ func (s *Store) Put(packed Packed) error {
 		return fmt.Errorf("write index: %w", err)
 	}
 	s.backUp(packed.Row.Hash)
-	s.stamp.added(packed.Row.Hash)
+	s.stamp.Rows++
+	s.stamp.Dirs[packed.Row.Hash[0]].add(packed.Row.Hash)
 	s.saveStamp()
 	return nil
 }
@@ -82,17 +83,38 @@ func (s *Store) PackNext(snap *format.Snapshot) (Packed, error) {
 	if last != nil {
 		snap.Order = max(snap.Order, last.Order+1)
 	}
-	return pack(snap, s.rules)
+	if len(s.rules) == 0 {
+		return Pack(snap)
+	}
+	data, err := snap.Encode()
+	if masked, within := s.masking().snapshot(data); err == nil && len(within) > 0 {
+		snap, err = format.Decode(masked)
+	}
+	if err != nil {
+		return Packed{}, err
+	}
+	return Pack(snap)
 }
 
-// putOwn writes one object and its ID. The two are flushed together, but the ID
-// is there first, or an object left by a crash would pass for an arrival.
+// putOwn writes one object, its blobs and its ID. They are flushed together, but the
+// object comes last, or one left by a crash would be incomplete or pass for an arrival.
 func (s *Store) putOwn(p Packed) error {
 	recorded := parallel.Go(func() error { return s.opts.Disk.Append(s.idsPath(), appendLine(nil, p.Row.ID, p.Row.Hash)) })
+	stored := parallel.Go(func() error {
+		added, err := s.putBlobs(p.blobs, s.opts)
+		for _, h := range added {
+			s.stamp.Dirs[firstBlobDir+int(h[0])].add(h)
+		}
+		return err
+	})
 	staged, err := s.objects.Stage(s.opts.Disk.Batch(), p.object)
-	if err := recorded(); err != nil {
+	errID, errBlobs := recorded(), stored()
+	if errID != nil {
+		errID = fmt.Errorf("record ID: %w", errID)
+	}
+	if err := cmp.Or(errID, errBlobs); err != nil {
 		staged.Discard()
-		return fmt.Errorf("record ID: %w", err)
+		return err
 	}
 	if err == nil {
 		err = staged.Commit()

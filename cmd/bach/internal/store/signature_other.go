@@ -5,14 +5,12 @@ package store
 import (
 	"os"
 	"strconv"
-
-	"bach/objects"
 )
 
 // shardSignatures vouches only for the shards that are not there. Without ctime a
 // directory's times prove nothing, so each of the others is listed every time.
-func shardSignatures(dir objects.Dir, signatures []signature) {
-	entries, err := os.ReadDir(string(dir))
+func shardSignatures(dir string, signatures []signature) {
+	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return
 	}

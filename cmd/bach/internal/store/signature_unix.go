@@ -9,8 +9,6 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
-
-	"bach/objects"
 )
 
 // tick is the longest step of the clock that stamps files. A directory changed
@@ -20,8 +18,8 @@ const tick = 10 * time.Millisecond
 func signatureOf(path string) signature { return signatureAt(unix.AT_FDCWD, path, time.Now()) }
 
 // shardSignatures looks up only the shards that exist, and by their short names.
-func shardSignatures(dir objects.Dir, signatures []signature) {
-	f, err := os.Open(string(dir))
+func shardSignatures(dir string, signatures []signature) {
+	f, err := os.Open(dir)
 	if err != nil {
 		return
 	}

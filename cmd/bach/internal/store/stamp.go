@@ -16,15 +16,20 @@ type stamp struct {
 	Rows       uint64
 	Unverified uint64 // rows that no readable object backs
 	Index, IDs signature
-	Rules      uint64 // the sum of those that have been applied to all of the .bach
-	// Dirs are the 256 shards, then the markers.
-	Dirs [markerDir + 1]dirStamp
+	Rules      uint64    // the sum of those that have been applied to all of the .bach
+	Complete   signature // of the last listing in which no snapshot lacked a blob
+	// Dirs are the 256 shards of objects, the markers, and the 256 shards of blobs. Those
+	// of blobs are watched only while there are redactions to apply to what arrives.
+	Dirs [firstBlobDir + 256]dirStamp
 	// Unreadable files may be half copied, and finishing one leaves its
 	// directory as it was.
 	Unreadable []fileStamp
 }
 
-const markerDir = 256
+const (
+	markerDir    = 256
+	firstBlobDir = markerDir + 1
+)
 
 // A signature sums up a file's inode, size and times. Zero says nothing.
 type signature uint64
@@ -60,15 +65,23 @@ func mix(parts ...int64) signature {
 }
 
 // dirSignatures takes the signatures of the directories that a stamp covers.
-func (f Folder) dirSignatures() (signatures [markerDir + 1]signature) {
-	shardSignatures(f.objects, signatures[:markerDir])
-	signatures[markerDir] = signatureOf(f.markerDir())
+func (s *Store) dirSignatures() []signature {
+	signatures := make([]signature, len(s.stamp.Dirs))
+	shardSignatures(string(s.objects), signatures[:markerDir])
+	signatures[markerDir] = signatureOf(s.markerDir())
+	if len(s.rules) == 0 {
+		return signatures[:firstBlobDir]
+	}
+	shardSignatures(s.blobs.Path(), signatures[firstBlobDir:])
 	return signatures
 }
 
 func (f Folder) listDir(i int) ([]format.Hash, error) {
 	if i == markerDir {
 		return f.markers()
+	}
+	if i >= firstBlobDir {
+		return f.blobs.ListShard(byte(i - firstBlobDir))
 	}
 	return f.objects.ListShard(byte(i))
 }
@@ -112,16 +125,13 @@ func (s *Store) indexUntouched() bool {
 	return s.stamp.Index != 0 && signatureOf(s.indexPath()) == s.stamp.Index
 }
 
-// added notes a row that this process appended. The shard gets no new signature,
+// add notes a file that this process has put there. The directory gets no new signature,
 // which would also vouch for whatever a copy put there in the meantime.
-func (st *stamp) added(h format.Hash) {
-	st.Rows++
-	st.Dirs[h[0]] = dirStamp{Names: st.Dirs[h[0]].Names + nameSum(h)}
-}
+func (d *dirStamp) add(h format.Hash) { *d = dirStamp{Names: d.Names + nameSum(h)} }
 
 // words lists the fixed part of a stamp in the order of its file.
 func (st *stamp) words() []*uint64 {
-	words := append(make([]*uint64, 0, 5+2*len(st.Dirs)), &st.Rows, &st.Unverified, &st.Rules, (*uint64)(&st.Index), (*uint64)(&st.IDs))
+	words := append(make([]*uint64, 0, 6+2*len(st.Dirs)), &st.Rows, &st.Unverified, &st.Rules, (*uint64)(&st.Index), (*uint64)(&st.IDs), (*uint64)(&st.Complete))
 	for i := range st.Dirs {
 		words = append(words, (*uint64)(&st.Dirs[i].Signature), &st.Dirs[i].Names)
 	}
@@ -136,7 +146,7 @@ func (s *Store) saveStamp() {
 
 // write works in place and ignores errors, as a bad stamp only costs a rebuild.
 func (st *stamp) write(path string) {
-	data := make([]byte, 0, 8<<10)
+	data := make([]byte, 0, 9<<10)
 	for _, word := range st.words() {
 		data = binary.LittleEndian.AppendUint64(data, *word)
 	}

@@ -1,4 +1,4 @@
-// Package store keeps a snapshot folder's objects, deletion markers and index
+// Package store keeps a snapshot folder's objects, blobs, deletion markers and index
 // in step.
 //
 // Objects and markers are the truth, and anything may add to them at any time:
@@ -61,7 +61,7 @@ type Store struct {
 	index *index.Index
 	stamp stamp
 	rules redact.Rules
-	clean map[format.Hash]bool // objects that the rules have just been applied to
+	clean map[format.Hash]bool // objects and blobs that the rules have just been applied to
 	stuck error                // why the index could be mended in memory only, if so
 }
 

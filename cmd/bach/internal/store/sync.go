@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
 	"github.com/tidwall/gjson"
 
-	"bach/cmd/bach/internal/redact"
 	"bach/format"
 	"bach/format/durable"
 	"bach/objects"
@@ -23,6 +23,8 @@ type Tally struct {
 
 	// Unreadable names the objects of which neither side has a good copy.
 	Unreadable []error `json:"-"`
+	// Spare sums up the blobs that only one side has, and that no snapshot needs.
+	Spare uint64 `json:"-"`
 }
 
 // A SyncMode says how much a sync does.
@@ -30,9 +32,10 @@ type SyncMode struct {
 	DryRun bool
 	// MissingOnly leaves unread, and so unhealed, the objects that both sides have.
 	MissingOnly bool
+	Spare       uint64 // of the last sync
 }
 
-// Sync makes two folders hold the same objects and markers. It only adds files,
+// Sync makes two folders hold the same objects, blobs and markers. It only adds files,
 // each atomically, so it needs no lock and can be interrupted; each side mends
 // its index when it is next opened. The exceptions: a deleted object leaves
 // a bare folder once it is safe in the local trash, and a redacted one is replaced.
@@ -40,6 +43,9 @@ func Sync(local, other Folder, opts Options, mode SyncMode) (Tally, error) {
 	dryRun := mode.DryRun
 	x := &exchange{opts: opts, dryRun: dryRun, batch: opts.Disk.Batch()}
 	if err := x.passRules(local, other); err != nil {
+		return Tally{}, err
+	}
+	if err := x.maskBlobs(local, other); err != nil {
 		return Tally{}, err
 	}
 	var markers, held [2][]format.Hash
@@ -62,9 +68,12 @@ func Sync(local, other Folder, opts Options, mode SyncMode) (Tally, error) {
 	live := slices.DeleteFunc(slices.Concat(held[0], held[1]), func(h format.Hash) bool { return deleted[h] })
 	slices.SortFunc(live, format.Hash.Compare)
 	live = slices.Compact(live)
+	all := live
 	if mode.MissingOnly && !x.newRules {
-		ours, theirs := setOf(held[0]), setOf(held[1])
-		live = slices.DeleteFunc(live, func(h format.Hash) bool { return ours[h] && theirs[h] })
+		live = oneSided(held[0], held[1], deleted)
+	}
+	if err := x.passBlobs(local, other, live, all, mode); err != nil {
+		return x.tally, err
 	}
 	err := x.run("Syncing", live, func(h format.Hash) error { return x.passObject(local, other, h) })
 	if err == nil && !dryRun {
@@ -76,18 +85,21 @@ func Sync(local, other Folder, opts Options, mode SyncMode) (Tally, error) {
 	if err != nil || dryRun || other.home != "" {
 		return x.tally, err
 	}
+	if err := x.dropMoved([]Folder{other}, opts); err != nil {
+		return x.tally, err
+	}
 	dead := slices.DeleteFunc(held[1], func(h format.Hash) bool { return !deleted[h] })
 	return x.tally, x.clear(local, other, dead)
 }
 
 type exchange struct {
-	opts     Options
-	dryRun   bool
-	batch    *durable.Batch
-	mu       sync.Mutex
-	tally    Tally
-	rules    redact.Rules
-	newRules bool          // the other side has brought some
+	opts   Options
+	dryRun bool
+	batch  *durable.Batch
+	mu     sync.Mutex
+	tally  Tally
+	*masking
+	newRules bool          // the other side has brought some, or blobs that they match
 	stale    []format.Hash // the other side's objects that a redaction has replaced
 }
 
@@ -96,7 +108,7 @@ type exchange struct {
 func (x *exchange) passRules(local, other Folder) error {
 	files := local.ruleFiles()
 	ours := len(files)
-	x.rules = files.read(other.ruleDir()).rules()
+	x.masking = local.maskingBy(files.read(other.ruleDir()).rules())
 	x.newRules = len(files) > ours
 	if x.dryRun {
 		return nil
@@ -107,7 +119,7 @@ func (x *exchange) passRules(local, other Folder) error {
 // passMasked copies a snapshot as the redactions leave it.
 // It reports false if they leave it as it is.
 func (x *exchange) passMasked(local, other Folder, h format.Hash, data []byte, ours bool) (bool, error) {
-	out, within := masked(h, data, x.rules)
+	out, within := x.object(h, data)
 	if len(within) == 0 || gjson.GetBytes(data, "format").Int() > format.Version {
 		return false, nil
 	}
@@ -191,11 +203,16 @@ func (x *exchange) passObject(local, other Folder, h format.Hash) error {
 // clear takes deleted objects out of a bare folder, by way of the local trash.
 func (x *exchange) clear(local, bare Folder, dead []format.Hash) error {
 	var safe sync.Map
-	purged := local.purged()
+	purged, theirs, wanted := local.purged(), needsOf(bare, local), needsOf(local, bare)
 	err := x.run("Fetching into the trash", dead, func(h format.Hash) error {
 		object, data, err := bare.objects.Get(h)
-		if out, within := masked(h, data, x.rules); len(within) > 0 {
+		if out, within := x.object(h, data); len(within) > 0 {
+			data = out
 			object, err = objects.Pack(out)
+		}
+		theirs.add(data)
+		if !purged[h] {
+			wanted.add(data)
 		}
 		if err == nil && !purged[h] && !whole(local.trash, object.Hash()) {
 			if err := local.trash.Put(x.batch, object); err != nil {
@@ -207,13 +224,19 @@ func (x *exchange) clear(local, bare Folder, dead []format.Hash) error {
 		safe.Store(h, err == nil || purged[h])
 		return nil
 	})
+	if err == nil {
+		err = x.run("Fetching into the trash", slices.Collect(maps.Keys(wanted.lack)), func(h format.Hash) error { return x.passBlob(h, local, bare) })
+	}
+	if err == nil {
+		err = x.run("Clearing out", dead, func(h format.Hash) error {
+			if goes, _ := safe.Load(h); goes != true {
+				return nil
+			}
+			return x.opts.Disk.Remove(bare.objects.File(h))
+		})
+	}
 	if err != nil {
 		return err
 	}
-	return x.run("Clearing out", dead, func(h format.Hash) error {
-		if goes, _ := safe.Load(h); goes != true {
-			return nil
-		}
-		return x.opts.Disk.Remove(bare.objects.File(h))
-	})
+	return bare.sweep(slices.Collect(maps.Keys(theirs.lack)), x.opts)
 }

@@ -128,7 +128,7 @@ func (s *Store) Undelete(ref string) (was, now format.Row, err error) {
 	}
 	now = format.Row{Header: snap.Header, Hash: object.Hash()}
 	now.ID = was.ID
-	if err := s.putOwn(Packed{now, object}); err != nil {
+	if err := s.putOwn(Packed{Row: now, object: object}); err != nil {
 		return was, now, err
 	}
 	_, err = s.settle(nil)
@@ -154,7 +154,7 @@ func (s *Store) EmptyTrash(dryRun bool) ([]format.Row, error) {
 		}
 		return errors.Is(err, format.ErrNewer)
 	})
-	if dryRun || len(hashes) == 0 {
+	if dryRun || len(hashes)+len(s.purged()) == 0 {
 		return rows, nil
 	}
 	return rows, s.purge(hashes)
@@ -175,19 +175,37 @@ func (f Folder) purged() map[format.Hash]bool {
 	return purged
 }
 
+// purge lists the blobs of the snapshots too, so that any which has to stay for now goes
+// with a later purge.
 func (s *Store) purge(hashes []format.Hash) error {
 	text, _ := os.ReadFile(s.purgedPath())
+	listed, n := s.purged(), needsOf(s.Folder)
+	if _, err := n.addAll(s.trash, hashes, s.opts); err != nil {
+		return err
+	}
+	gone := slices.AppendSeq(slices.Clone(hashes), maps.Keys(n.lack))
 	for _, h := range hashes {
 		if row, _ := readRow(s.trash, h); !row.Was.IsZero() {
-			text = fmt.Appendln(text, row.Was)
+			gone = append(gone, row.Was)
 		}
-		text = fmt.Appendln(text, h)
+	}
+	for _, h := range gone {
+		if !listed[h] {
+			text, listed[h] = fmt.Appendln(text, h), true
+		}
 	}
 	err := s.opts.Disk.WriteFile(s.purgedPath(), text)
 	for i := 0; i < len(hashes) && err == nil; i++ {
 		err = s.opts.Disk.Remove(s.trash.File(hashes[i]))
 	}
-	return err
+	if err != nil || s.stamp.Unverified > 0 {
+		return err
+	}
+	blobs := slices.Collect(maps.Keys(listed))
+	if s.backup != "" {
+		Bare(s.backup).sweep(blobs, s.opts) // the backup fails no command
+	}
+	return s.sweep(blobs, s.opts)
 }
 
 // dropRevived removes from the trash what has been undeleted. Once a redaction has

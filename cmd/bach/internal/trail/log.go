@@ -11,8 +11,11 @@ import (
 // A Record is one change to a trail. A session's records are only ever added to,
 // so that a hook need not read what is there.
 type Record struct {
-	Base  *Trail `json:"base,omitzero"` // replaces all before it
-	Heard []Item `json:"heard,omitempty"`
+	Base     *Trail    `json:"base,omitzero"` // replaces all before it
+	Shortcut *Shortcut `json:"shortcut,omitzero"`
+	// More are entries that go on from the trail, as another machine recorded them.
+	More  []format.Entry `json:"more,omitempty"`
+	Heard []Item         `json:"heard,omitempty"`
 
 	Restart bool   `json:"restart,omitzero"` // Read is from the start of a transcript
 	Read    []Item `json:"read,omitempty"`
@@ -33,6 +36,8 @@ type Cursor struct {
 	Calls []int64 `json:"calls,omitempty"` // where the calls that await a result are
 	// Tasks counts the changes to the host's task list that have been passed on.
 	Tasks int `json:"tasks,omitzero"`
+	// Kept is the size of the entries that have been taken from it.
+	Kept int `json:"kept,omitzero"`
 	// Subagents is when the transcripts of subagents had last changed.
 	Subagents format.Time    `json:"subagents_at,omitzero"`
 	Memory    jsontext.Value `json:"memory,omitzero"` // the host's reader's own
@@ -47,6 +52,10 @@ func Fold(records []Record) Record {
 			*t = Trail{Items: slices.Clone(r.Base.Items), Next: min(max(r.Base.Next, 0), len(r.Base.Items))}
 			all.Ahead, all.Cursor = nil, nil
 		}
+		if len(r.More) > 0 {
+			t.Items = append(t.Items, Of(r.More).Items...)
+			t.Next = len(t.Items)
+		}
 		for _, it := range r.Heard {
 			t.Hear(it)
 		}
@@ -58,7 +67,6 @@ func Fold(records []Record) Record {
 			all.Ahead, all.Cursor = r.Ahead, r.Cursor
 		}
 	}
-	t.Trim(format.MaxTrail)
 	return all
 }
 
@@ -66,6 +74,5 @@ func Fold(records []Record) Record {
 func Tell(records []Record) []format.Entry {
 	all := Fold(records)
 	all.Base.Follow(all.Ahead)
-	all.Base.Trim(format.MaxTrail)
 	return all.Base.Entries()
 }

@@ -1,4 +1,4 @@
-// Package trail keeps what happened in a session, in order and within a size.
+// Package trail keeps what happened in a session, in order.
 //
 // Entries come two ways: a hook reports some as they happen, and the transcript
 // has them all later. The transcript's order wins, and what came both ways counts
@@ -25,6 +25,9 @@ type Item struct {
 	Read   bool `json:"read,omitzero"`   // the transcript has shown it
 	Undone bool `json:"undone,omitzero"` // the user rewound it
 }
+
+// reach is how many items away a twin is looked for, so that a long trail costs no more for each.
+const reach = 2000
 
 // Rewind is the kind of an item that undoes all from the item that has its Ref.
 const Rewind format.EntryKind = "rewind"
@@ -77,11 +80,11 @@ func (t *Trail) Hear(it Item) {
 		return
 	}
 	inTurn := len(t.Items)
-	for inTurn > 0 && (t.Items[inTurn-1].Kind != format.PromptEntry || !t.Items[inTurn-1].Heard) {
+	for inTurn > max(0, len(t.Items)-reach) && (t.Items[inTurn-1].Kind != format.PromptEntry || !t.Items[inTurn-1].Heard) {
 		inTurn--
 	}
 	if it.Ref != "" { // a call may end after a later prompt
-		inTurn = 0
+		inTurn = max(0, len(t.Items)-reach)
 	}
 	for i, sameTurn := inTurn, it.Ref == ""; i < len(t.Items) && (sameTurn || it.Ref != "" || it.Kind == format.PromptEntry); i++ {
 		old := &t.Items[i]
@@ -151,7 +154,13 @@ func (t *Trail) read(it Item) {
 		if twin.Expands {
 			it.Text, it.Alias, it.Expands = twin.Text, it.Text, true
 		}
-		it.Heard, t.Items = twin.Heard, slices.Delete(t.Items, i, i+1)
+		it.Heard = twin.Heard
+		if i == t.Next && twin.At == it.At && it.Kind != format.StopEntry { // as when a transcript is read again
+			it.Read = true
+			t.Items[i], t.Next = it, i+1
+			return
+		}
+		t.Items = slices.Delete(t.Items, i, i+1)
 		switch {
 		case i < t.Next:
 			t.Next--
@@ -180,20 +189,20 @@ func (t *Trail) read(it Item) {
 func (t *Trail) twin(it Item) int {
 	unread := func(old Item) bool { return !old.Read && same(old, it) }
 	anywhere := it.Kind == format.PromptEntry
-	from := max(t.lastIndex(t.Next, opens), 0)
-	if anywhere {
-		from = 0
-	}
-	for i, inTurn := t.Next, true; i < len(t.Items); i++ {
+	for i, inTurn := t.Next, true; i < len(t.Items) && (anywhere || i < t.Next+reach); i++ {
 		old := t.Items[i]
 		if unread(old) && (inTurn || anywhere || it.Ref != "" && it.Ref == old.Ref) {
 			return i
 		}
 		inTurn = inTurn && !opens(old)
 	}
-	for i := t.Next - 1; i >= from; i-- {
-		if !t.Items[i].Read && unread(t.Items[i]) {
+	for i := t.Next - 1; i >= max(0, t.Next-reach); i-- {
+		old := &t.Items[i]
+		if !old.Read && same(*old, it) {
 			return i
+		}
+		if !anywhere && old.Kind == format.PromptEntry && !old.MidTurn {
+			break
 		}
 	}
 	return -1

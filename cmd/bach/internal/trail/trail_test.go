@@ -56,11 +56,11 @@ func TestTrimKeepsTheUsersWordsLongest(t *testing.T) {
 			format.Entry{Kind: format.ReplyEntry, Text: fmt.Sprint(i, strings.Repeat(" \"word\"\n", 300))})
 	}
 	all := Of(entries)
-	all.Trim(format.MaxTrail)
+	all.Trim(256 << 10)
 	kept := all.Entries()
 	data, _ := format.Marshal(format.Snapshot{Summary: format.Summary{Sessions: []format.Session{{Trail: kept}}}})
 	prompts := len(slices.DeleteFunc(slices.Clone(kept), func(e format.Entry) bool { return e.Kind != format.PromptEntry }))
-	if len(data) > format.MaxTrail || prompts != 400 || kept[len(kept)-1] != entries[len(entries)-1] {
+	if len(data) > 256<<10 || prompts != 400 || kept[len(kept)-1] != entries[len(entries)-1] {
 		t.Errorf("%d bytes, %d prompts", len(data), prompts)
 	}
 }

@@ -47,6 +47,19 @@ const (
 	shortWords  = 600 // bytes that the user's older words are cut to before any is dropped
 )
 
+// Dispensable reports whether a trail that is past [format.MaxTrail] does without it.
+func Dispensable(it Item) bool {
+	return it.Kind == format.ReadEntry || it.Kind == format.CommandEntry && Check(it.Entry) == ""
+}
+
+// Abridge returns as much of a long trail as a briefing could use.
+func Abridge(entries []format.Entry) []format.Entry {
+	const limit = 256 << 10
+	t := Of(entries)
+	t.Trim(limit)
+	return t.Entries()
+}
+
 // Trim drops what is worth least, oldest first, until the trail fits in limit.
 func (t *Trail) Trim(limit int) {
 	excess := -limit

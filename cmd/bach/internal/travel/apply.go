@@ -112,7 +112,11 @@ func planFor(t *project.Tx, entry store.Entry) (*edits.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	changes, branch := entry.Snapshot.Summary.Changes, entry.Row.Branch
+	changes, err := t.Folder().Patches(*entry.Snapshot.Summary.Changes)
+	if err != nil {
+		return nil, fmt.Errorf("nothing was changed, as it is %w; finish the copy or run bach sync, and try again", err)
+	}
+	branch := entry.Row.Branch
 	history, apart := files.History(t, entry.Snapshot, entry.Row.Identity(), far)
 	if branch == t.Branch() {
 		branch = ""

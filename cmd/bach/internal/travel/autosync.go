@@ -64,7 +64,11 @@ func Exchange(p *project.Project) {
 		_, err = recognise(p, other, bach)
 	}
 	if err == nil {
-		_, err = exchangeWith(p, other, bach, store.SyncMode{MissingOnly: true})
+		var tally store.Tally
+		tally, err = exchangeWith(p, other, bach, store.SyncMode{MissingOnly: true, Spare: p.Lately().Spare})
+		if err == nil && tally.Spare != p.Lately().Spare {
+			p.Note(func(l *project.Lately) { l.Spare = tally.Spare })
+		}
 	}
 	p.NoteSync(path, err)
 }

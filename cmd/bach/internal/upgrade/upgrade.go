@@ -1,56 +1,104 @@
 // Package upgrade turns the live files of format 1 into today's. No other package
 // knows of them.
 //
-// Each step can be taken again, so a kill at any point loses nothing. Snapshots are
-// never rewritten: package format decodes them all.
+// Each step can be taken again, and the states go last, so a kill at any point loses
+// nothing. Snapshots are never rewritten: package format decodes them all.
 package upgrade
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 
 	"bach/cmd/bach/internal/logs"
 	"bach/format"
 )
 
-// Due reports whether the .bach at home has files of format 1, going by the few that
-// a turn of this line would meet.
-func due(home string, line format.Line) bool {
-	return HasWaiting(home) || slices.ContainsFunc([]string{statePath(home, format.MainLine), statePath(home, line)}, isOld)
-}
-
-func statePath(home string, line format.Line) string {
-	if line == format.MainLine {
-		return filepath.Join(home, "state.json")
-	}
-	return filepath.Join(home, "lines", string(line)+".json")
-}
-
-func readState(path string) []byte {
-	data, _ := os.ReadFile(path) // one that cannot be read is reported by whoever needs it
-	return bytes.TrimPrefix(data, []byte("\uFEFF"))
-}
-
-// isOld tells by the first key, which all releases write first.
-func isOld(path string) bool {
-	return gjson.GetBytes(readState(path), "format").Int() < format.Version && json.Unmarshal(readState(path), new(struct{})) == nil
-}
-
-// Run upgrades the live files if need be. The caller has the state's lock.
+// Run upgrades the live files if a turn of this line would meet an old one. The caller
+// has the state's lock.
 func Run(dir logs.Dir, line format.Line, now func() time.Time) error {
-	if !due(dir.Home, line) {
+	if err := trackBlobs(dir); err != nil { // a clone has no state to tell by
+		return err
+	}
+	if !HasWaiting(dir.Home) && !isOld(statePath(dir.Home, format.MainLine)) && !isOld(statePath(dir.Home, line)) {
 		return nil
 	}
-	return logWaiting(dir, now)
+	states := oldStates(dir.Home)
+	for _, step := range []func() error{
+		func() error { return seedLogs(dir, states, now) },
+		func() error { return logWaiting(dir, now) },
+		func() error { return retireTrails(dir) },
+		func() error { return joinNotes(dir) },
+		func() error { return writeStates(dir, states) },
+	} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// trackBlobs adds to a .gitignore that bach init --git wrote what it lacks.
+func trackBlobs(dir logs.Dir) error {
+	path := filepath.Join(dir.Home, ".gitignore")
+	old, _ := os.ReadFile(path) // without one, nothing is tracked
+	text := old
+	for _, name := range []string{"blobs", "redactions"} {
+		if rule := "!/snapshots/" + name + "/"; bytes.Contains(old, []byte("!/snapshots/objects/")) && !bytes.Contains(old, []byte(rule)) {
+			text = fmt.Appendf(nil, "%s\n%s\n", bytes.TrimRight(text, "\n"), rule)
+		}
+	}
+	if len(text) == len(old) {
+		return nil
+	}
+	return dir.Disk.WriteFile(path, text)
+}
+
+// notes are the files that lately.json has replaced, with their keys there.
+var notes = [][2]string{{"hook-problem.json", "hook_problem"}, {"unknown-event.json", "unknown_event"}, {"synced.json", "sync"}}
+
+// Lately returns the content of lately.json, with what the old files add to it.
+func Lately(home string) []byte {
+	lately := readFile(filepath.Join(home, "lately.json"))
+	if !isOld(statePath(home, format.MainLine)) {
+		return lately
+	}
+	for _, note := range notes {
+		if old := readFile(filepath.Join(home, note[0])); gjson.ValidBytes(old) && !gjson.GetBytes(lately, note[1]).Exists() {
+			lately, _ = sjson.SetRawBytes(lately, note[1], old) // the key is plain
+		}
+	}
+	return lately
+}
+
+func joinNotes(dir logs.Dir) (err error) {
+	if lately := Lately(dir.Home); len(lately) > 0 {
+		err = dir.Disk.WriteFile(filepath.Join(dir.Home, "lately.json"), lately)
+	}
+	for _, path := range append(Leftovers(dir.Home), filepath.Join(dir.Home, "redacted", "seal")) {
+		if _, absent := os.Lstat(path); err == nil && absent == nil {
+			err = dir.Disk.Remove(path)
+		}
+	}
+	return err
 }
 
 // Leftovers returns the files and directories of format 1 that may hold users' text.
 func Leftovers(home string) []string {
-	return []string{pendingDir(home), filepath.Join(home, "hook-problem.json"), filepath.Join(home, "unknown-event.json")}
+	paths := []string{pendingDir(home)}
+	for _, note := range notes {
+		paths = append(paths, filepath.Join(home, note[0]))
+	}
+	return paths
+}
+
+// readFile leaves a file that cannot be read to be reported by whoever needs it.
+func readFile(path string) []byte {
+	data, _ := os.ReadFile(path)
+	return bytes.TrimPrefix(data, []byte("\uFEFF"))
 }

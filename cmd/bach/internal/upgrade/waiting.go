@@ -93,6 +93,9 @@ func Waiting(dir logs.Dir, line format.Line, state []byte) (events []session.Eve
 	if !HasWaiting(dir.Home) {
 		return nil
 	}
+	if gjson.GetBytes(state, "format").Int() == 1 {
+		events = seeds(dir, oldState{line, State(state, line)})
+	}
 	for _, w := range readWaiting(dir.Home) {
 		if e, news := w.event(dir, state); news && w.Line == line {
 			events = append(events, e)
@@ -110,12 +113,8 @@ func logWaiting(dir logs.Dir, now func() time.Time) error {
 			}
 			continue
 		}
-		if e, news := w.event(dir, readState(statePath(dir.Home, w.Line))); news {
-			flush, err := dir.Append(&e, now())
-			if err == nil {
-				err = flush()
-			}
-			if err != nil {
+		if e, news := w.event(dir, readFile(statePath(dir.Home, w.Line))); news {
+			if err := log(dir, e, now()); err != nil {
 				return err
 			}
 		}

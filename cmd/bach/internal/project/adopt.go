@@ -1,0 +1,80 @@
+package project
+
+import (
+	"slices"
+
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/trail"
+	"bach/format"
+)
+
+// Adopt makes next the state, and takes in the trails of the snapshot that it has loaded.
+func (t *Tx) Adopt(next *session.State, snap *format.Snapshot) error {
+	t.State = next
+	for _, theirs := range snap.Summary.Sessions {
+		x := next.Session(theirs.ID)
+		if x == nil {
+			continue
+		}
+		if x.TrailBefore == theirs.TrailBefore {
+			x.Trail, x.TrailBefore = nil, format.Hash{}
+		}
+		if err := t.takeTrail(x, theirs); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// takeLateTrails tries again for the trails whose parts had not all come.
+func (t *Tx) takeLateTrails() error {
+	for i, x := range t.State.Sessions {
+		if x.TrailBefore.IsZero() {
+			continue
+		}
+		t.State.Sessions[i].Trail, t.State.Sessions[i].TrailBefore = nil, format.Hash{}
+		if err := t.takeTrail(&t.State.Sessions[i], x.Session); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// takeTrail logs another copy of the trail of x. One that goes further than the log and
+// lacks a part stays in the record of x, and so is passed on as it came, until it is whole.
+func (t *Tx) takeTrail(x *session.Session, record format.Session) error {
+	here, ours := t.Folder().Trail(record), t.logged(x.ID)
+	if !here.TrailBefore.IsZero() && (len(ours) == 0 || trail.LastAt(ours) < trail.LastAt(record.Trail)) {
+		x.Trail, x.TrailBefore = record.Trail, record.TrailBefore
+		delete(t.abridged, x.ID)
+		return nil
+	}
+	theirs := session.Recorded(session.Session{Session: here})
+	if len(theirs) <= len(ours) && slices.Equal(theirs, ours[:len(theirs)]) {
+		return nil
+	}
+	all := t.fold(x.ID)
+	var both bool // each copy had turns that the other lacked
+	switch {
+	case len(ours) > 0 && len(ours) < len(theirs) && slices.Equal(ours, theirs[:len(ours)]) && len(all.Ahead) == 0:
+		all = trail.Record{More: theirs[len(ours):], Cursor: &trail.Cursor{Tasks: session.Mirrored}}
+	case len(ours) == 0 || trail.LastAt(ours) < trail.LastAt(theirs):
+		joined := trail.Of(theirs)
+		both, joined.Through = joined.Join(ours), all.Base.Through
+		all = trail.Record{Base: &joined, Cursor: &trail.Cursor{Tasks: session.Mirrored}}
+	default:
+		both = all.Base.Join(theirs)
+		if !both {
+			return nil
+		}
+	}
+	id := x.ID
+	if err := t.Record(session.Event{Session: id, Record: all}); err != nil {
+		return err
+	}
+	if x := t.State.Session(id); x != nil && len(ours) > 0 {
+		x.Summarise(t.Trail(*x))
+	}
+	t.State.Recorded = t.State.Recorded || both
+	return nil
+}

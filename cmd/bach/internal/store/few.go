@@ -1,0 +1,71 @@
+package store
+
+import (
+	"math"
+	"slices"
+
+	"bach/format"
+)
+
+// reconcileEnd is reconcile for the usual case, that a few new objects have come and
+// nothing else has changed. It reads and writes only the end of the index. In any other
+// case it returns nil.
+func (s *Store) reconcileEnd() *survey {
+	const few, longestEnd = 500, 4000
+	if !s.indexUntouched() || signatureOf(s.idsPath()) != s.stamp.IDs || s.stamp.Unverified > 0 || len(s.stamp.Unreadable) > 0 || s.writable() != nil {
+		return nil
+	}
+	sv, err := s.look()
+	if err != nil || len(sv.buried) > 0 || len(sv.present) > s.Count()+few {
+		return nil
+	}
+	if sv.ids, err = readIDs(s.idsPath()); err != nil || s.maskArrivedBlobs(sv) != nil {
+		return nil
+	}
+	fresh, onlyThose := s.newcomers(sv)
+	sv.rows = make([]format.Row, 0, len(fresh))
+	if !onlyThose || s.readRows(sv, fresh, nil) != nil || len(sv.stale)+len(sv.unreadable) > 0 {
+		return nil
+	}
+	// The end starts with the oldest row that the new ones displace, or may go on from.
+	oldest := int64(math.MaxInt64)
+	for _, row := range sv.rows {
+		if !row.Was.IsZero() || s.undeletedID(sv, &row) != 0 {
+			return nil
+		}
+		oldest = min(oldest, row.Order)
+	}
+	for _, a := range s.readArrivals() {
+		oldest = min(oldest, a.Order)
+	}
+	end, err := s.index.End(oldest, longestEnd)
+	if err != nil {
+		return nil
+	}
+	sv.rows = append(sv.rows, end...)
+	slices.SortFunc(sv.rows, format.CompareRows)
+	s.number(sv, nil)
+	if s.noteArrivals(sv) != nil || sv.ids.save(s.opts.Disk) != nil || s.index.ReplaceEnd(len(end), sv.rows, sv.ids.next) != nil {
+		s.stamp.Index = 0
+		return nil
+	}
+	s.backUpNew(fresh)
+	sv.stamp.Rows, sv.stamp.Rules = s.stamp.Rows+uint64(len(fresh)), s.stamp.Rules
+	s.stamp = sv.stamp
+	s.saveStamp()
+	return sv
+}
+
+// newcomers returns the objects that never had an ID here, and whether they are all
+// that sets a survey apart from the stamp.
+func (s *Store) newcomers(sv *survey) (fresh []format.Hash, onlyThose bool) {
+	expected := s.stamp.Dirs
+	for _, h := range sv.present {
+		if _, known := sv.ids.ids[h]; !known {
+			fresh = append(fresh, h)
+			expected[h[0]].add(h)
+		}
+	}
+	sameNames := func(a, b dirStamp) bool { return a.Names == b.Names }
+	return fresh, slices.EqualFunc(expected[:firstBlobDir], sv.stamp.Dirs[:firstBlobDir], sameNames)
+}

@@ -1,0 +1,171 @@
+package store
+
+import (
+	"bytes"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/tidwall/gjson"
+
+	"bach/cmd/bach/internal/redact"
+	"bach/format"
+	"bach/objects"
+)
+
+// needs works out which blobs snapshots need, reading each blob once. Its methods may
+// be called concurrently.
+type needs struct {
+	get func(format.Hash) ([]byte, error)
+	mu  sync.Mutex
+	// lack has each blob that is needed, with the first that cannot be read from it on, or zero.
+	lack map[format.Hash]format.Hash
+	// severed means that a part cannot be read, so that those before it are not known.
+	severed bool
+}
+
+// needsOf looks for each blob in the folders in turn.
+func needsOf(folders ...Folder) *needs {
+	return &needs{lack: map[format.Hash]format.Hash{}, get: func(h format.Hash) (data []byte, err error) {
+		for _, f := range folders {
+			if _, data, err = f.blobs.Get(h); err == nil {
+				break
+			}
+		}
+		return data, err
+	}}
+}
+
+// add notes all that an object needs, and returns the blobs that it lacks.
+func (n *needs) add(object []byte) (lacks []format.Hash) {
+	parts, others := hashesAfter(object, `"trail_before"`), hashesAfter(object, `_blob"`)
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for i, h := range slices.Concat(parts, others) {
+		if lack := n.follow(h, i < len(parts)); !lack.IsZero() {
+			lacks = append(lacks, lack)
+		}
+	}
+	return lacks
+}
+
+func (n *needs) follow(h format.Hash, isPart bool) format.Hash {
+	lack, known := n.lack[h]
+	if known || h.IsZero() {
+		return lack
+	}
+	data, err := n.get(h)
+	if err != nil {
+		lack, n.severed = h, n.severed || isPart
+	} else if isPart {
+		lack = n.follow(beforeOf(data), true)
+	}
+	n.lack[h] = lack
+	return lack
+}
+
+func (n *needs) has(h format.Hash) bool {
+	_, needed := n.lack[h]
+	return needed
+}
+
+func beforeOf(part []byte) format.Hash {
+	h, _ := format.ParseHash(gjson.GetBytes(part, "before").Str)
+	return h
+}
+
+// hashesAfter returns the values of the keys that end so, without decoding the object. A
+// quote that is followed by a colon cannot occur inside a JSON string.
+func hashesAfter(object []byte, keyEnd string) (hashes []format.Hash) {
+	for {
+		_, rest, found := bytes.Cut(object, []byte(keyEnd))
+		if !found {
+			return hashes
+		}
+		object = rest
+		value, isKey := bytes.CutPrefix(bytes.TrimSpace(rest[:min(len(rest), 100)]), []byte(":"))
+		digits, _, _ := bytes.Cut(bytes.TrimLeft(value, " \t\r\n\""), []byte(`"`))
+		if h, ok := format.ParseHash(string(digits)); ok && isKey {
+			hashes = append(hashes, h)
+		}
+	}
+}
+
+// addAll is add for the objects in dir. It reports whether all of them could be read.
+func (n *needs) addAll(dir objects.Dir, hashes []format.Hash, opts Options) (whole bool, err error) {
+	var unread atomic.Bool
+	err = opts.read("Reading snapshots", len(hashes), func(i int) error {
+		_, data, err := dir.Get(hashes[i])
+		if err != nil || gjson.GetBytes(data, "format").Int() > format.Version {
+			unread.Store(true)
+		}
+		n.add(data)
+		return nil
+	})
+	return !unread.Load(), err
+}
+
+// Incomplete returns those of the snapshots that lack a blob. The stamp remembers a
+// listing that had none, for as long as no blob comes or goes.
+func (s *Store) Incomplete(rows []format.Row) map[format.Hash]bool {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row format.Row) bool { return !row.Blobs })
+	if len(rows) == 0 {
+		return nil
+	}
+	var signatures [256]signature
+	shardSignatures(s.blobs.Path(), signatures[:])
+	var sum signature
+	for _, signature := range signatures {
+		sum = mix(int64(sum), int64(signature))
+	}
+	for _, row := range rows {
+		sum = mix(int64(sum), int64(nameSum(row.Hash)))
+	}
+	if sum == s.stamp.Complete {
+		return nil
+	}
+	n, incomplete, unread := needsOf(s.Folder), map[format.Hash]bool{}, false
+	for _, row := range rows {
+		_, data, err := s.objects.Get(row.Hash)
+		unread = unread || err != nil
+		if len(n.add(data)) > 0 {
+			incomplete[row.Hash] = true
+		}
+	}
+	if len(incomplete) == 0 && !unread && !slices.Contains(signatures[:], 0) && s.writable() == nil {
+		s.stamp.Complete = sum
+		s.stamp.write(s.stampPath())
+	}
+	return incomplete
+}
+
+// sweep removes those of the blobs that no object of the folder or its trash needs. It
+// removes none while that cannot be known.
+func (f Folder) sweep(blobs []format.Hash, opts Options) error {
+	blobs = slices.DeleteFunc(slices.Clone(blobs), func(h format.Hash) bool { return !f.blobs.Has(h) })
+	if len(blobs) == 0 {
+		return nil
+	}
+	n := needsOf(f)
+	for _, dir := range []objects.Dir{f.objects, f.trash} {
+		if dir == "" {
+			continue
+		}
+		hashes, err := dir.List()
+		if err != nil {
+			return err
+		}
+		if whole, err := n.addAll(dir, hashes, opts); !whole || err != nil {
+			return err
+		}
+	}
+	return opts.write("Removing blobs", len(blobs), func(i int) error {
+		if n.has(blobs[i]) {
+			return nil
+		}
+		if data, _ := n.get(blobs[i]); n.severed && redact.IsPart(data) {
+			return nil
+		}
+		return opts.Disk.Remove(f.blobs.File(blobs[i]))
+	})
+}

@@ -1,0 +1,93 @@
+package store
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"bach/format"
+)
+
+// oneSided returns the hashes that are in just one of two lists, less the exceptions.
+func oneSided(ours, theirs []format.Hash, except map[format.Hash]bool) []format.Hash {
+	a, b := setOf(ours), setOf(theirs)
+	return slices.DeleteFunc(slices.Concat(ours, theirs), func(h format.Hash) bool { return a[h] && b[h] || except[h] })
+}
+
+// maskBlobs works out what the redactions make of the blobs that they have not met,
+// before any is copied.
+func (x *exchange) maskBlobs(local, other Folder) (err error) {
+	if len(x.rules) == 0 {
+		return nil
+	}
+	suspects := listBlobs(local, other)
+	if !x.newRules {
+		suspects = slices.DeleteFunc(suspects, local.HasBlob)
+	}
+	_, moved, err := x.blobs(suspects, []Folder{local, other}, x.opts, x.dryRun)
+	x.newRules = x.newRules || moved
+	return err
+}
+
+// passBlobs gives both sides the blobs that the passing snapshots need. If one side then
+// still has blobs that the other lacks, it does so for all, unless it has found before
+// that none needs those.
+func (x *exchange) passBlobs(local, other Folder, passing, all []format.Hash, mode SyncMode) error {
+	ours, theirs := listBlobs(local), listBlobs(other)
+	if x.dryRun || len(ours)+len(theirs) == 0 && local.backup == "" {
+		return nil
+	}
+	odd := setOf(oneSided(ours, theirs, nil))
+	sides := append([]Folder{other}, local.withBackup()...)
+	pass := func(hashes []format.Hash, thorough bool) error {
+		n := needsOf(append([]Folder{local}, sides...)...)
+		get := n.get
+		n.get = func(h format.Hash) ([]byte, error) {
+			if !thorough && !odd[h] {
+				return nil, nil
+			}
+			return get(h)
+		}
+		err := x.opts.read("Reading snapshots", len(hashes), func(i int) error {
+			_, data, err := local.objects.Get(hashes[i])
+			if err != nil {
+				_, data, _ = other.objects.Get(hashes[i]) // passObject names what neither has
+			}
+			data, _ = x.snapshot(data)
+			n.add(data)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		needed := slices.DeleteFunc(slices.Collect(maps.Keys(n.lack)), func(h format.Hash) bool { return !thorough && !odd[h] })
+		maps.DeleteFunc(odd, func(h format.Hash, _ bool) bool { return n.has(h) })
+		x.tally.Spare = nameSum(slices.Collect(maps.Keys(odd))...)
+		return x.run("Syncing blobs", needed, func(h format.Hash) error {
+			return cmp.Or(x.passBlob(h, local, sides...), x.passBlob(h, other, local))
+		})
+	}
+	if !mode.MissingOnly {
+		return pass(all, true)
+	}
+	if err := pass(passing, false); err != nil || len(odd) == 0 || x.tally.Spare == mode.Spare {
+		return err
+	}
+	return pass(all, true)
+}
+
+// passBlob gives a folder the blob h from the first other that has it whole. One that
+// none has is reported by list and check.
+func (x *exchange) passBlob(h format.Hash, to Folder, from ...Folder) error {
+	if to.wholeBlob(h) {
+		return nil
+	}
+	for _, f := range from {
+		if object, _, err := f.blobs.Get(h); err == nil {
+			err = to.blobs.Put(x.batch, object)
+			to.backUpBlob(h)
+			return err
+		}
+	}
+	return nil
+}

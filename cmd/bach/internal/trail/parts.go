@@ -1,0 +1,39 @@
+package trail
+
+import "bach/format"
+
+// A trail is stored in parts. Where they are cut follows from the entries alone, so
+// each save, on any machine, finds the older parts stored already.
+const (
+	smallPart = 3 << 10  // from which one ends with its turn
+	largePart = 32 << 10 // from which it ends at once
+)
+
+// A Part is an encoded [format.Part].
+type Part struct {
+	Hash format.Hash
+	Data []byte
+	End  int // the number of entries up to its last
+}
+
+// Cut returns the parts that the trail of x fills, and x with what is left of it. That
+// is its last entry at least. If the session is over, it is no more than that.
+func Cut(x format.Session, over bool) (_ format.Session, parts []Part, err error) {
+	entries, from, size := x.Trail, 0, 0
+	for end := 1; end < len(entries); end++ {
+		size += Size(entries[end-1])
+		next := entries[end]
+		turnEnds := next.Kind == format.StopEntry || entries[end-1].Kind != format.StopEntry && opens(Item{Entry: next})
+		last := over && end == len(entries)-1 && size >= smallPart/4
+		if size < largePart && (size < smallPart || !turnEnds) && !last {
+			continue
+		}
+		data, err := format.Marshal(format.Part{SessionID: x.ID, Before: x.TrailBefore, Entries: entries[from:end]})
+		if err != nil {
+			return x, nil, err
+		}
+		x.TrailBefore, x.Trail, from, size = format.Sum(data), entries[end:], end, 0
+		parts = append(parts, Part{x.TrailBefore, data, end})
+	}
+	return x, parts, nil
+}

@@ -1,0 +1,153 @@
+package upgrade
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
+	"bach/cmd/bach/internal/logs"
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/trail"
+	"bach/format"
+)
+
+func statePath(home string, line format.Line) string {
+	if line == format.MainLine {
+		return filepath.Join(home, "state.json")
+	}
+	return filepath.Join(home, "lines", string(line)+".json")
+}
+
+func lines(home string) []format.Line {
+	var all []format.Line
+	entries, _ := os.ReadDir(filepath.Join(home, "lines")) // without linked work trees there is none
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), ".json"); ok {
+			all = append(all, format.Line(name))
+		}
+	}
+	return append(all, format.MainLine) // last, as it tells whether the upgrade is over
+}
+
+func isOld(path string) bool { return gjson.GetBytes(readFile(path), "format").Int() == 1 }
+
+// State returns the text of a line's state as today's format has it. A damaged one stays as it is.
+func State(text []byte, line format.Line) []byte {
+	if gjson.GetBytes(text, "format").Int() != 1 {
+		return text
+	}
+	mended := text
+	var fired map[string]format.Time
+	if raw := gjson.GetBytes(text, "hooks_fired").Raw; raw != "" && json.Unmarshal([]byte(raw), &fired) != nil {
+		mended, _ = sjson.DeleteBytes(text, "hooks_fired") // a redaction could mask a time there
+	}
+	var s session.State
+	if json.Unmarshal(mended, &s) != nil || s.Complete() != nil {
+		return text
+	}
+	if s.Line == "" {
+		s.StartLedger()
+	}
+	s.Format, s.Line = format.Version, line
+	upgraded, err := format.Marshal(s)
+	if err != nil {
+		return text
+	}
+	return upgraded
+}
+
+// An oldState is one that is still to be written in today's format.
+type oldState struct {
+	line format.Line
+	text []byte
+}
+
+func oldStates(home string) (states []oldState) {
+	for _, line := range lines(home) {
+		old := readFile(statePath(home, line))
+		if text := State(old, line); !bytes.Equal(text, old) {
+			states = append(states, oldState{line, text})
+		}
+	}
+	return states
+}
+
+func writeStates(dir logs.Dir, states []oldState) error {
+	for _, s := range states {
+		if err := dir.Disk.WriteFile(statePath(dir.Home, s.line), s.text); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func sessionsOf(state []byte) []session.Session {
+	var s session.State
+	json.Unmarshal(state, &s) // a damaged one has none
+	return s.Sessions
+}
+
+// seeds start the trail of each session that has none with what its record says.
+func seeds(dir logs.Dir, s oldState) (events []session.Event) {
+	for _, x := range sessionsOf(s.text) {
+		if entries := session.Recorded(x); len(entries) > 0 && !hasTrail(dir, logs.NameOf(x.ID)) {
+			events = append(events, session.Event{Session: x.ID, Line: s.line, Record: trail.Record{Base: new(trail.Of(entries))}})
+		}
+	}
+	return events
+}
+
+func seedLogs(dir logs.Dir, states []oldState, now func() time.Time) error {
+	for _, s := range states {
+		for _, e := range seeds(dir, s) {
+			if err := log(dir, e, now()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func log(dir logs.Dir, e session.Event, now time.Time) error {
+	flush, err := dir.Append(&e, now)
+	if err != nil {
+		return err
+	}
+	return flush()
+}
+
+// hasTrail reports whether a log has any record but those that hooks have added since format 1.
+func hasTrail(dir logs.Dir, name session.Log) bool {
+	for record := range bytes.Lines(readFile(dir.Path(name))) {
+		if gjson.ValidBytes(record) && !gjson.GetBytes(record, "kind").Exists() {
+			return true
+		}
+	}
+	return false
+}
+
+// retireTrails moves among the past ones the trails of sessions that no state has.
+func retireTrails(dir logs.Dir) error {
+	live := map[session.Log]bool{}
+	for _, line := range lines(dir.Home) {
+		for _, x := range sessionsOf(State(readFile(statePath(dir.Home, line)), line)) {
+			live[logs.NameOf(x.ID)] = true
+		}
+	}
+	batch := dir.Disk.Batch()
+	for _, name := range dir.Names() {
+		if live[name] || dir.Last(name).Order != 0 {
+			continue
+		}
+		if err := batch.Move(dir.Path(name), dir.PastPath(name)); err != nil {
+			return err
+		}
+	}
+	return batch.Commit()
+}

@@ -1,0 +1,86 @@
+package upgrade_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/upgrade"
+	"bach/format/durable"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func thaw(t *testing.T, fixture string) string {
+	dir := t.TempDir()
+	bach := filepath.Join(dir, ".bach")
+	must(0, os.CopyFS(bach, os.DirFS(filepath.Join("..", "..", "..", "..", "testscript", "testdata", fixture, "bach"))))
+	os.Rename(filepath.Join(bach, "gitignore"), filepath.Join(bach, ".gitignore")) // if it has one
+	return dir
+}
+
+func open(dir string, disk durable.Disk) *project.Project {
+	now := func() time.Time { return time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC) }
+	return must(project.Find(dir, project.Options{Now: now, Options: store.Options{Disk: disk}}))
+}
+
+// contents returns the tasks, notes and trails of all lines, and those of past sessions.
+func contents(dir string) (all []string) {
+	must(0, open(dir, durable.Disk{}).Look(func(t *project.Tx) error {
+		for _, line := range t.Lines() {
+			for _, task := range line.State.Tasks {
+				all = append(all, fmt.Sprint(task.ID, task.Title, task.Status))
+			}
+			all = append(all, fmt.Sprint(line.State.Memory, line.State.Files))
+			for _, x := range line.State.Sessions {
+				all = append(all, fmt.Sprint(x.ID, line.Trail(x)))
+			}
+		}
+		for _, x := range t.PastSessions() {
+			all = append(all, fmt.Sprint(x.ID, t.Trail(x)))
+		}
+		return nil
+	}))
+	return all
+}
+
+func TestAnUpgradeKilledAtAnyStepLosesNothing(t *testing.T) {
+	write := func(*project.Tx) error { return nil }
+	for _, fixture := range []string{"format1", "format1-trees"} {
+		want := contents(thaw(t, fixture))
+		for n, reached := int64(1), true; reached; n++ {
+			var steps atomic.Int64
+			dir := thaw(t, fixture)
+			open(dir, durable.Disk{Fault: func(durable.Step, string) error {
+				if steps.Add(1) >= n {
+					return syscall.EIO
+				}
+				return nil
+			}}).Update(write)
+			reached = steps.Load() >= n
+			halfway := contents(dir)
+			must(0, open(dir, durable.Disk{}).Update(write))
+			if got := contents(dir); !slices.Equal(got, want) || !slices.Equal(halfway, want) {
+				t.Fatalf("%s, step %d:\n%q\nthen\n%q\nwant\n%q", fixture, n, halfway, got, want)
+			}
+			state := must(os.ReadFile(filepath.Join(dir, ".bach", "state.json")))
+			if gjson.GetBytes(state, "format").Int() != 2 || slices.ContainsFunc(upgrade.Leftovers(filepath.Join(dir, ".bach")), project.Present) {
+				t.Fatalf("%s, step %d: the upgrade is not finished", fixture, n)
+			}
+		}
+	}
+}
