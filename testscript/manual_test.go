@@ -57,10 +57,16 @@ func TestRecoveryRecipes(t *testing.T) {
 		}
 	}
 	d, recipes := readme(t), blocks(t, "docs/recovery.md", "sh")
-	for i, want := range []string{"Before the rewrite", "Split the parser\nThe bug is", "Before the rewrite", "Imported 1 snapshot"} {
+	for i, want := range []string{"Before the rewrite", "Split the parser\nThe bug is", "", "Before the rewrite", "Imported 1 snapshot"} {
 		if got := d.shell(recipes[i]); !strings.Contains(got, want) || strings.Contains(got, "DAMAGED") {
 			t.Errorf("%sprints %s", recipes[i], got)
 		}
+	}
+	d = newDir(t)
+	transcript, _ := filepath.Abs("testdata/hosts/claude-trail/transcript.jsonl")
+	d.bach("snapshot", "create", "--from-transcript", transcript)
+	if got := d.shell("ls .bach/snapshots/blobs >/dev/null\n" + recipes[2]); !strings.HasPrefix(got, "prompt\tFix the failing add test") || !strings.Contains(got, "Write the changelog") {
+		t.Errorf("%sprints %s", recipes[2], got)
 	}
 }
 

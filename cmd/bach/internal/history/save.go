@@ -173,7 +173,7 @@ func pack(t *project.Tx, h format.Header, x *session.Session, how files.Carrying
 	x = cmp.Or(t.State.Session(id), x) // catching up may have moved it
 	x.Tokens = cmp.Or(h.Tokens, x.Tokens)
 	h = sign(t.Project, h, x)
-	t.State.Story("", t.Branch(), t.Outline) // while git is at work
+	t.State.Story("", t.Branch(), t.Abridged) // while git is at work
 	refreshFiles(t, h.Trigger == format.OnRecovery)
 	changes, editsID, err := files.Take(t, how)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/trail"
 	"bach/format"
 )
 
@@ -27,8 +28,9 @@ func SaveTranscript(p *project.Project, path string, req SaveRequest) (_ *format
 	if err != nil {
 		return nil, 0, err
 	}
-	feed, err := readTranscript(p, path)
-	if err != nil {
+	older := &spill{p: p}
+	feed, err := readTranscript(p, path, older)
+	if err = cmp.Or(err, older.err); err != nil {
 		return nil, 0, err
 	}
 	t := p.Detached(session.New(p.Home.Line))
@@ -48,22 +50,53 @@ func SaveTranscript(p *project.Project, path string, req SaveRequest) (_ *format
 		return nil, 0, err
 	}
 	row, err := project.Ask(p, func(st *store.Store) (format.Row, error) {
-		return st.Save(t.Snapshot(sign(p, header, x)))
+		snap := t.Snapshot(sign(p, header, x))
+		if len(snap.Summary.Sessions) > 0 && !older.last.IsZero() {
+			record := &snap.Summary.Sessions[0]
+			record.TrailBefore, record.Goal, record.StartedAt = older.last, cmp.Or(older.goal, record.Goal), older.began
+		}
+		return st.Save(snap)
 	})
 	return &row, feed.Outside, err
 }
 
-func readTranscript(p *project.Project, path string) (*host.Feed, error) {
+func readTranscript(p *project.Project, path string, older *spill) (*host.Feed, error) {
 	f, err := os.Open(p.Abs(path))
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
 	setting := capture.Setting(p)
-	setting.Moved = true
+	setting.Moved, setting.Spill = true, older.take
 	feed, err := host.Read(hosts.All(), f, f.Name(), setting)
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", path, err)
 	}
 	return feed, nil
+}
+
+// A spill stores the older parts of a trail while its transcript is still being read.
+type spill struct {
+	p     *project.Project
+	last  format.Hash
+	goal  string
+	began format.Time
+	err   error
+}
+
+func (s *spill) take(id string, items []trail.Item) {
+	const most = format.MaxBlob / 8
+	entries := trail.Tell([]trail.Record{{Read: items}})
+	if i := slices.IndexFunc(entries, func(e format.Entry) bool { return e.Kind == format.PromptEntry }); i >= 0 {
+		s.goal = cmp.Or(s.goal, session.Capture(entries[i].Text))
+	}
+	s.began, s.err = cmp.Or(s.began, items[0].At), cmp.Or(s.err, s.p.Home.Create())
+	for len(entries) > 0 && s.err == nil {
+		n := 0
+		for size := 0; n < len(entries) && size < most; n++ {
+			size += trail.Size(entries[n])
+		}
+		s.last, s.err = s.p.Folder().PutPart(format.Part{SessionID: id, Before: s.last, Entries: entries[:n]}, s.p.Options.Options)
+		entries = entries[n:]
+	}
 }

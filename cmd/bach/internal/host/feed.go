@@ -25,6 +25,8 @@ type Setting struct {
 	Dir string
 	// Moved allows that the session ran in this project at another path.
 	Moved bool
+	// Spill, if set, takes the older items of a long transcript, so that they need not be held.
+	Spill func(session string, items []trail.Item)
 	// Deadline, if set, is when to skip to the end of a long transcript.
 	Deadline time.Time
 }
@@ -137,6 +139,11 @@ func (f *Feed) add(it trail.Item) {
 	it = f.finish(it)
 	if f.Cursor.Kept < format.MaxTrail || !trail.Dispensable(it) {
 		f.Items, f.Cursor.Kept = append(f.Items, it), f.Cursor.Kept+trail.Size(it.Entry)
+	}
+	const held = 2000 // and so as far as a rewind reaches
+	if f.setting.Spill != nil && len(f.Items) == 2*held {
+		f.setting.Spill(f.ID, f.Items[:held])
+		f.Items = slices.Delete(f.Items, 0, held)
 	}
 }
 

@@ -232,6 +232,7 @@ func (f *Feed) editsIn(h *Host, path string) []trail.Item {
 	}
 	defer file.Close()
 	sub, reader := &Feed{setting: f.setting, dir: f.dir}, h.NewReader()
+	sub.setting.Spill = nil
 	rows(file, func(row gjson.Result, _ int64) bool {
 		reader.Row(sub, row)
 		return true

@@ -46,7 +46,6 @@ func (t *Tx) takeTrail(x *session.Session, record format.Session) error {
 	here, ours := t.Folder().Trail(record), t.logged(x.ID)
 	if !here.TrailBefore.IsZero() && (len(ours) == 0 || trail.LastAt(ours) < trail.LastAt(record.Trail)) {
 		x.Trail, x.TrailBefore = record.Trail, record.TrailBefore
-		delete(t.abridged, x.ID)
 		return nil
 	}
 	theirs := session.Recorded(session.Session{Session: here})

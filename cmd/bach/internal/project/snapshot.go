@@ -9,11 +9,11 @@ import (
 	"bach/format"
 )
 
-// An end is as much of a trail as a save has to read.
+// An end is as much of a trail as a save or a briefing has to read.
 type end struct {
-	trail.Shortcut // zero if it is all of the trail
-	folded         trail.Record
-	entries        []format.Entry
+	trail.Shortcut    // zero if it is all of the trail
+	folded            trail.Record
+	entries, abridged []format.Entry
 }
 
 // end takes a shortcut only while a snapshot keeps its parts from being removed.
@@ -23,7 +23,7 @@ func (t *Tx) end(id string) *end {
 	}
 	var records []trail.Record
 	var last int64
-	if t.locked && !t.Home.Rules.Silences(id) {
+	if len(t.unlogged[id]) == 0 && !t.detached && !t.Home.Rules.Silences(id) {
 		records, last = t.Logs().End(logs.NameOf(id), func(s trail.Shortcut) bool {
 			return s.Rules == len(t.Home.Rules) && t.Folder().HasBlob(s.Before) && t.Folder().Has(t.State.Parent)
 		})
@@ -40,18 +40,21 @@ func (t *Tx) end(id string) *end {
 	return e
 }
 
-// Outline is the [session.Trails] of a save: the last few turns, and little of those before.
-func (t *Tx) Outline(x session.Session) []format.Entry {
+// Abridged is the [session.Trails] of briefings and saves.
+func (t *Tx) Abridged(x session.Session) []format.Entry {
 	e := t.end(x.ID)
 	if len(e.entries) == 0 || !x.TrailBefore.IsZero() {
-		return t.Trail(x)
+		return trail.Abridge(t.Trail(x))
 	}
-	return slices.Concat(e.Outline, e.entries)
+	if e.abridged == nil {
+		e.abridged = trail.Abridge(slices.Concat(e.Outline, e.entries))
+	}
+	return e.abridged
 }
 
 // Snapshot returns the state under the given header, with its trails as far as they are not stored yet.
 func (t *Tx) Snapshot(h format.Header) *format.Snapshot {
-	snap := t.State.Snapshot(h, t.Outline)
+	snap := t.State.Snapshot(h, t.Abridged)
 	for i := range snap.Summary.Sessions {
 		record := &snap.Summary.Sessions[i]
 		if len(record.Trail) > 0 {
@@ -69,9 +72,10 @@ func (t *Tx) unstored(x session.Session) (before format.Hash, entries []format.E
 		return x.TrailBefore, x.Trail
 	case late, len(e.entries) == 0:
 		return format.Hash{}, t.Trail(x)
+	case !t.locked:
+		return e.Before, e.entries
 	}
-	shorter, worthIt := trail.Shorter(e.folded, e.Shortcut, format.Session{ID: x.ID, TrailBefore: e.Before, Trail: e.entries})
-	if worthIt && t.locked {
+	if shorter, worthIt := trail.Shorter(e.folded, e.Shortcut, format.Session{ID: x.ID, TrailBefore: e.Before, Trail: e.entries}); worthIt {
 		t.Record(session.Event{Session: x.ID, Record: shorter}) // without it, the next save only reads more
 	}
 	return e.Before, e.entries

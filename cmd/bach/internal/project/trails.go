@@ -57,14 +57,6 @@ func (t *Tx) logged(id string) []format.Entry {
 	return t.trails[id]
 }
 
-// Abridged is the [session.Trails] of a briefing.
-func (t *Tx) Abridged(x session.Session) []format.Entry {
-	if t.abridged[x.ID] == nil || t.trails[x.ID] == nil {
-		t.abridged[x.ID] = trail.Abridge(t.Trail(x))
-	}
-	return t.abridged[x.ID]
-}
-
 // Told is the [session.Trails] of the sessions in a snapshot.
 func (p *Project) Told(x session.Session) []format.Entry {
 	x.Session = p.Folder().Trail(x.Session)
@@ -91,7 +83,6 @@ func (t *Tx) PastSessions() (past []session.Session) {
 // forget drops what has been worked out of a session's log.
 func (t *Tx) forget(id string) {
 	delete(t.trails, id)
-	delete(t.abridged, id)
 	delete(t.ends, id)
 }
 

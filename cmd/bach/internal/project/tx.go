@@ -44,7 +44,6 @@ type Tx struct {
 
 	unlogged map[string][]trail.Record // by session, if nothing is written
 	trails   map[string][]format.Entry
-	abridged map[string][]format.Entry
 	ends     map[string]*end
 	flushes  []func() error // what has to be durable before the state is
 }
@@ -53,7 +52,7 @@ type Tx struct {
 func (p *Project) Begin() *Tx {
 	return &Tx{
 		Project: p, Followed: map[string]bool{}, unlogged: map[string][]trail.Record{},
-		trails: map[string][]format.Entry{}, abridged: map[string][]format.Entry{}, ends: map[string]*end{},
+		trails: map[string][]format.Entry{}, ends: map[string]*end{},
 	}
 }
 

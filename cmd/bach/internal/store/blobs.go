@@ -181,3 +181,12 @@ func (f Folder) putBlobs(blobs []blob, opts Options) (added []format.Hash, err e
 	}
 	return slices.DeleteFunc(added, format.Hash.IsZero), nil
 }
+
+// PutPart stores a part of a trail ahead of its snapshot.
+func (f Folder) PutPart(part format.Part, opts Options) (format.Hash, error) {
+	data, err := format.Marshal(part)
+	if err == nil {
+		_, err = f.putBlobs([]blob{{format.Sum(data), data}}, opts)
+	}
+	return format.Sum(data), err
+}

@@ -7,10 +7,10 @@ import (
 )
 
 // A Shortcut makes its record stand for the end of a trail only, from where a stored
-// part ends. A save need read no further back in the log; all others pass over it.
+// part ends. A save or a briefing need read no further back in the log.
 type Shortcut struct {
 	Before format.Hash `json:"before"` // that part
-	// Outline is what a session's record and its request need of the entries before.
+	// Outline is what [Abridge] keeps of the entries before.
 	Outline []format.Entry `json:"outline"`
 	Rules   int            `json:"rules"` // how many redactions stood
 }
@@ -24,20 +24,22 @@ func (r Record) Reaches() bool {
 // Shorter returns a record that starts later than the folded record all, if that
 // spares enough to be worth its room. all starts at from, and x has its entries.
 func Shorter(all Record, from Shortcut, x format.Session) (_ Record, worthIt bool) {
-	const keptPrompts, leastSpared = 4, 16 << 10
+	const leastSpared, tries = 16 << 10, 3
 	items := all.Base.Items
 	limit := len(items)
-	for range keptPrompts {
+	for range recentTurns {
 		limit = max(0, all.Base.lastIndex(limit, func(it Item) bool { return opens(it) && !it.Undone }))
 	}
 	if all.Cursor != nil && all.Cursor.Offset > 0 { // the transcript has yet to show the rest
 		limit = min(limit, all.Base.Next)
 	}
-	if sizeOf(items[:limit]) < max(leastSpared, 2*sizeOf(items[limit:])) {
+	if sizeOf(items[:limit]) < max(leastSpared, (sizeOf(Of(from.Outline).Items)+sizeOf(items[limit:]))/2) {
 		return Record{}, false
 	}
 	_, parts, _ := Cut(x, false) // the save reports what cannot be encoded
-	for _, part := range slices.Backward(parts) {
+	spared := len((&Trail{Items: items[:limit]}).Entries())
+	parts = slices.DeleteFunc(parts, func(part Part) bool { return part.End > spared })
+	for _, part := range slices.Backward(parts[max(0, len(parts)-tries):]) {
 		start := all.Base.lastIndex(limit+1, func(it Item) bool { return it.Entry == x.Trail[part.End] })
 		if start < 0 || !slices.Equal((&Trail{Items: items[:start]}).Entries(), x.Trail[:part.End]) {
 			continue
@@ -54,25 +56,4 @@ func sizeOf(items []Item) (size int) {
 		size += Size(it.Entry)
 	}
 	return size
-}
-
-// outline returns the first prompt, the last that names the work, and the last reply.
-func outline(entries []format.Entry) (kept []format.Entry) {
-	first, request, reply := -1, -1, -1
-	for i, e := range entries {
-		switch {
-		case e.Kind == format.PromptEntry && first < 0:
-			first = i
-		case opens(Item{Entry: e}) && Names(e.Text):
-			request = i
-		case e.Kind == format.ReplyEntry:
-			reply = i
-		}
-	}
-	for i, e := range entries {
-		if i == first || i == request || i == reply {
-			kept = append(kept, e)
-		}
-	}
-	return kept
 }

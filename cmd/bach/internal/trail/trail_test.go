@@ -48,20 +48,20 @@ func TestThin(t *testing.T) {
 	}
 }
 
-func TestTrimKeepsTheUsersWordsLongest(t *testing.T) {
+func TestAbridgingKeepsTheUsersWordsAndCanBeDoneInSteps(t *testing.T) {
 	var entries []format.Entry
 	for i := range 400 {
 		entries = append(entries, format.Entry{Kind: format.PromptEntry, Text: fmt.Sprint("a request with the number ", i)},
-			format.Entry{Kind: format.CommandEntry, Text: "ls", Outcome: format.Failed, Exit: 1, Output: "\x01\"\n"},
-			format.Entry{Kind: format.ReplyEntry, Text: fmt.Sprint(i, strings.Repeat(" \"word\"\n", 300))})
+			format.Entry{Kind: format.CommandEntry, Text: []string{"ls", "go test ./...", "make lint"}[i%3], Exit: i},
+			format.Entry{Kind: format.ReplyEntry, Text: fmt.Sprint(i)})
 	}
-	all := Of(entries)
-	all.Trim(256 << 10)
-	kept := all.Entries()
-	data, _ := format.Marshal(format.Snapshot{Summary: format.Summary{Sessions: []format.Session{{Trail: kept}}}})
-	prompts := len(slices.DeleteFunc(slices.Clone(kept), func(e format.Entry) bool { return e.Kind != format.PromptEntry }))
-	if len(data) > 256<<10 || prompts != 400 || kept[len(kept)-1] != entries[len(entries)-1] {
-		t.Errorf("%d bytes, %d prompts", len(data), prompts)
+	kept := Abridge(entries)
+	const older, recent = 392 + 2 + 1, 8 * 3 // the prompts, two checks and a reply; eight turns
+	if len(kept) != older+recent || !slices.Equal(kept[older:], entries[len(entries)-recent:]) {
+		t.Errorf("%d entries are kept", len(kept))
+	}
+	if !slices.Equal(Abridge(slices.Concat(outline(entries[:300]), entries[300:])), kept) {
+		t.Error("an outline changes the result")
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -55,6 +56,7 @@ func contents(dir string) (all []string) {
 		}
 		return nil
 	}))
+	slices.Sort(all)
 	return all
 }
 
@@ -74,8 +76,10 @@ func TestAnUpgradeKilledAtAnyStepLosesNothing(t *testing.T) {
 			reached = steps.Load() >= n
 			halfway := contents(dir)
 			must(0, open(dir, durable.Disk{}).Update(write))
-			if got := contents(dir); !slices.Equal(got, want) || !slices.Equal(halfway, want) {
-				t.Fatalf("%s, step %d:\n%q\nthen\n%q\nwant\n%q", fixture, n, halfway, got, want)
+			for _, got := range [][]string{halfway, contents(dir)} {
+				if !slices.Equal(got, want) {
+					t.Fatalf("%s, step %d:\n%s\nwant\n%s", fixture, n, strings.Join(got, "\n"), strings.Join(want, "\n"))
+				}
 			}
 			state := must(os.ReadFile(filepath.Join(dir, ".bach", "state.json")))
 			if gjson.GetBytes(state, "format").Int() != 2 || slices.ContainsFunc(upgrade.Leftovers(filepath.Join(dir, ".bach")), project.Present) {

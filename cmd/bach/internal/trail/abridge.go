@@ -1,0 +1,62 @@
+package trail
+
+import (
+	"slices"
+
+	"bach/cmd/bach/internal/phrase"
+	"bach/format"
+)
+
+// How much of a trail's end a briefing draws on in full.
+const (
+	recentTurns   = 8
+	recentEntries = 600
+)
+
+// Abridge returns as much of a trail as a briefing could use: its end, and an outline of the rest.
+func Abridge(entries []format.Entry) []format.Entry {
+	from := len(entries)
+	for turns := 0; from > max(0, len(entries)-recentEntries) && turns < recentTurns; from-- {
+		if opens(Item{Entry: entries[from-1]}) {
+			turns++
+		}
+	}
+	return append(outline(entries[:from]), entries[from:]...)
+}
+
+// outline returns the user's words, the commits, and the latest of each other thing that
+// lasts. The outline of an outline and what follows is that of the whole.
+func outline(entries []format.Entry) (kept []format.Entry) {
+	const oldWords = 2000 // bytes
+	type thing struct {
+		kind  format.EntryKind
+		which string
+	}
+	seen := map[thing]bool{}
+	latest := func(kind format.EntryKind, which string) bool {
+		again := seen[thing{kind, which}]
+		seen[thing{kind, which}] = true
+		return !again
+	}
+	first := slices.IndexFunc(entries, Spoken)
+	for i, e := range slices.Backward(entries) {
+		keep := Spoken(e) || e.Kind == format.CommitEntry
+		switch e.Kind {
+		case format.PromptEntry:
+			if request := !e.MidTurn && Names(e.Text) && latest(e.Kind, ""); !request && i != first {
+				e.Text = phrase.Shorten(e.Text, oldWords)
+			}
+		case format.PlanEntry, format.CompactionEntry, format.ReplyEntry, format.EditEntry:
+			keep = latest(e.Kind, e.Path)
+		case format.CommandEntry:
+			line := Command(e)
+			keep = line.Check() != "" && latest(e.Kind, line.Check()+"\x00"+line.Dir())
+			keep = line.Writes() && latest(e.Kind, "") || keep
+		}
+		if keep {
+			kept = append(kept, e)
+		}
+	}
+	slices.Reverse(kept)
+	return kept
+}
