@@ -9,12 +9,19 @@ type Changes struct {
 	Files    []Change  `json:"files"`
 	LeftOut  []LeftOut `json:"left_out,omitempty"`
 	Unpushed []Commit  `json:"unpushed,omitempty"` // newest first
-	// Partial means that the work tree lacked earlier edits, which were waiting to be
-	// applied. A file that is not among these has then not been reverted.
+	// Pack is git's pack of all unpushed commits, or PackBlob the blob that has it.
+	Pack     []byte `json:"pack,omitempty"`
+	PackBlob Hash   `json:"pack_blob,omitzero"`
+	Withheld string `json:"withheld,omitempty"` // why those commits did not go along
+	// Clean has the Path and Version of files that had edits, and are now as in Base.
+	Clean []Change `json:"clean,omitempty"`
+	// LineEnds sums up git's settings for them, if they are not its defaults on Unix.
+	LineEnds string `json:"line_ends,omitempty"`
+	// Partial is set in format 1 alone, and has no effect.
 	Partial bool `json:"partial,omitzero"`
 }
 
-// A Change is one file as the work tree had it. A deleted file has only its path.
+// A Change is one file as git would have committed it. A deleted file has only its path.
 type Change struct {
 	Path  string `json:"path"`           // from the root of the repository, with slashes
 	Mode  string `json:"mode,omitempty"` // as git spells it
@@ -22,6 +29,11 @@ type Change struct {
 	Patch string `json:"patch,omitempty"`
 	// PatchBlob names the blob that has the patch, in place of Patch.
 	PatchBlob Hash `json:"patch_blob,omitzero"`
+	// Version has a word KEY:COUNT for each work tree whose edits have gone into the file.
+	Version string `json:"version,omitempty"`
+	Private bool   `json:"private,omitzero"` // not everyone could read it
+	// OnDisk is "crlf" or "other" if the work tree had other bytes than git would commit.
+	OnDisk string `json:"on_disk,omitempty"`
 }
 
 // Deleted reports whether the file was gone.

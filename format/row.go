@@ -60,8 +60,9 @@ type Header struct {
 	Merged Hashes `json:"merged,omitzero"` // its other parents
 	About  string `json:"about,omitempty"` // the start of the request in hand
 	// EditsID is set if the snapshot has Changes, and is the same for the same edits.
-	EditsID string `json:"edits_id,omitempty"`
-	Turn    bool   `json:"turn,omitzero"` // a hook saved it at the end of a turn
+	EditsID   string `json:"edits_id,omitempty"`
+	EditsFrom string `json:"edits_from,omitempty"` // the work tree that had them
+	Turn      bool   `json:"turn,omitzero"`        // a hook saved it at the end of a turn
 	// Blobs means that the snapshot is whole only with the blobs that it names.
 	Blobs bool `json:"has_blobs,omitzero"`
 	// Was is the hash that a snapshot had before a redaction rewrote it.

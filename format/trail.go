@@ -24,6 +24,7 @@ type Entry struct {
 	Exit    int       `json:"exit,omitzero"`
 	Output  string    `json:"output,omitempty"`  // the few lines that explain the outcome
 	MidTurn bool      `json:"mid_turn,omitzero"` // typed while the agent was at work
+	Back    Time      `json:"back_to,omitzero"`  // what came after this was taken back
 	// Gist is a command line that does what Text did, if Text is too shortened to be parsed.
 	Gist string `json:"gist,omitempty"`
 }
@@ -45,6 +46,7 @@ const (
 	EditEntry       EntryKind = "edit"         // Path
 	ReadEntry       EntryKind = "read"         // Path
 	CompactionEntry EntryKind = "compaction"   // the summary as Text
+	RewoundEntry    EntryKind = "rewound"      // Back
 	StopEntry       EntryKind = "stop"         // Outcome, and the host's message as Text
 )
 

@@ -21,7 +21,8 @@ type Query struct {
 	needle []byte
 	// rare is the place of an uncommon byte in needle. A search stops at every
 	// copy of its first byte, so from there on it is several times as fast.
-	rare int
+	rare   int
+	within int64 // if positive, how many bytes at the end of the index are searched
 }
 
 // WithID selects the row that has this ID.
@@ -46,11 +47,16 @@ func WithHash(prefix string) Query {
 
 // Find returns the rows that q selects, newest first.
 func (x *Index) Find(q Query) (rows []format.Row, err error) {
+	var searched int64
 	err = x.view(func(content io.ReaderAt, t tail) error {
 		for block, err := range blocksBackward(content, int64(len(head)), t.offset) {
 			if err != nil {
 				return fmt.Errorf("%w: %w", ErrTorn, err)
 			}
+			if q.within > 0 && searched > q.within {
+				break
+			}
+			searched += int64(len(block))
 			if !bytes.Contains(block, q.needle[q.rare:]) {
 				continue
 			}
@@ -123,4 +129,13 @@ func InLine(line format.Line) Query {
 // WithFormerHash is WithHash for the hashes that rewritten snapshots had.
 func WithFormerHash(prefix string) Query {
 	return Query{needle: []byte(`,"was":"` + prefix), rare: len(`,"`)}
+}
+
+// WithEdits selects the rows that carry edits; with recent, only among the last thousand or so.
+func WithEdits(recent bool) Query {
+	q := Query{needle: []byte(`,"edits_id":`), rare: len(`,"edits`)}
+	if recent {
+		q.within = 512 << 10
+	}
+	return q
 }

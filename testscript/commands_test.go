@@ -46,6 +46,7 @@ var commands = map[string]func(*script, bool, []string){
 	"sent":   sent,
 	"blobs":  blobs,
 	"turns":  turns,
+	"agent":  agentRuns,
 }
 
 func runBach(ts *script, want int, args []string) {
@@ -259,4 +260,12 @@ func turns(ts *script, _ bool, args []string) {
 	for n := number(ts, args[1]); n <= number(ts, args[2]); n++ {
 		turn(ts, false, []string{args[0], fmt.Sprint("Please do step ", n, " of the plan"), fmt.Sprint("Finished step ", n, ".", strings.Repeat(" More.", 170))})
 	}
+}
+
+// agent SESSION COMMAND runs a shell command as Claude Code would, after its hook.
+func agentRuns(ts *script, _ bool, args []string) {
+	if answer := send(ts, "claude", args[0], "PreToolUse", "tool_name=Bash", "tool_input.command="+args[1]); answer != "{}\n" {
+		ts.Fatalf("the hook answers %q", answer)
+	}
+	ts.Check(ts.Exec("sh", "-ec", args[1]))
 }

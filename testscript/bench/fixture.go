@@ -130,3 +130,17 @@ func (b bench) imported(name string, n int) string {
 	b.run(call{args: []string{"sync"}})
 	return dir
 }
+
+// filled makes a repository of n files.
+func (b bench) filled(name string, n int) string {
+	dir := b.repository(name)
+	for i := range n {
+		sub := filepath.Join(dir, fmt.Sprint("pkg", i/100))
+		check(os.MkdirAll(sub, 0o755))
+		check(os.WriteFile(filepath.Join(sub, fmt.Sprint(i%100, ".go")), fmt.Appendf(nil, "package p // %d\n", i%100), 0o644))
+	}
+	time.Sleep(time.Second) // git reads again any file that is as new as its index
+	b.run(git(dir, "add", "."))
+	b.run(git(dir, "commit", "-q", "-m", "Add packages"))
+	return dir
+}

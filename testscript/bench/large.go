@@ -11,17 +11,7 @@ import (
 
 // largeTree measures a save where git has 50,000 files to look at.
 func (b bench) largeTree() {
-	dir := b.repository("large")
-	for d := range 500 {
-		sub := filepath.Join(dir, fmt.Sprint("pkg", d))
-		check(os.Mkdir(sub, 0o755))
-		for f := range 100 {
-			check(os.WriteFile(filepath.Join(sub, fmt.Sprint(f, ".go")), fmt.Appendf(nil, "package p // %d\n", f), 0o644))
-		}
-	}
-	time.Sleep(time.Second) // git reads again any file that is as new as its index
-	b.run(git(dir, "add", "."))
-	b.run(git(dir, "commit", "-q", "-m", "Add packages"))
+	dir := b.filled("large", 50_000)
 	b.work(dir)
 	b.run(call{args: []string{"sync"}})
 	operations := []*operation{

@@ -23,10 +23,7 @@ func Brief(p *project.Project, ref string) (b *brief.Facts, err error) {
 			return nil, err
 		}
 		t := p.Detached(session.Of(entry.Row.Identity(), entry.Snapshot))
-		if entry.Row.EditsID != "" {
-			t.State.EditsWaiting = entry.Row.Identity()
-		}
-		return complete(t, "", session.Fresh, brief.Facts{Edits: files.Waiting(t), Snapshot: &entry.Row, Parent: &entry.Row, Drift: travel.Drift(t)}), nil
+		return complete(t, "", session.Fresh, brief.Facts{Edits: files.Carried(t, entry), Snapshot: &entry.Row, Parent: &entry.Row, Drift: travel.Drift(t)}), nil
 	}
 	err = capture.CaughtUp(p, func(t *project.Tx) error {
 		facts := brief.Facts{Drift: travel.Drift(t)}
@@ -91,6 +88,7 @@ func commitsOf(t *project.Tx, story session.Story) (_ []worktree.Commit, all boo
 // surroundings adds what lies outside this line's state.
 func surroundings(t *project.Tx, b *brief.Facts) {
 	b.Lines, b.Edits = overview(t), files.Waiting(t)
+	b.Departures, b.Rewound = files.Departures(t)
 	for _, other := range t.OtherLines() {
 		if other.Home.Line == format.MainLine {
 			b.SharedNotes = other.State.Memory

@@ -6,10 +6,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/capture"
+	"bach/cmd/bach/internal/files"
 	"bach/cmd/bach/internal/logs"
 	"bach/cmd/bach/internal/parallel"
 	"bach/cmd/bach/internal/project"
@@ -28,6 +30,19 @@ type hook struct {
 // event is kept, and a briefing given, even if the error says that a snapshot could
 // not be saved or the state could not be locked.
 func Record(p *project.Project, e session.Event) (*brief.Facts, error) {
+	if e.Kind == session.Shell {
+		return nil, files.Checkpoint(p, e)
+	}
+	// It has a copy of the project, which the event's turn may change.
+	beside, home := *p, *p.Home
+	beside.Home = &home
+	checkpointed := parallel.Go(func() error { return files.Checkpoint(&beside, e) })
+	facts, err := record(p, e)
+	return facts, errors.Join(err, checkpointed())
+}
+
+func record(p *project.Project, e session.Event) (*brief.Facts, error) {
+	e.Files = slices.Clone(e.Files)
 	auto := p.AutoSync()
 	h := &hook{Event: e, back: auto && e.Kind == session.Prompt && paused(p)}
 	h.At, h.Branch, h.Sends = p.Now(), p.Branch(), auto
@@ -54,7 +69,7 @@ func Record(p *project.Project, e session.Event) (*brief.Facts, error) {
 		t.AskGit() // before the lock, which other work trees are waiting for
 	}
 	facts, err := h.run(t)
-	if auto && t.Saved {
+	if auto && (t.Saved || t.State != nil && t.State.EditsOwed) {
 		travel.ExchangeSoon(p, 0)
 	}
 	return facts, err

@@ -52,6 +52,8 @@ type Facts struct {
 	Elsewhere   []format.Row // arrivals that no work tree here takes up
 	Lines       []Line
 	Edits       *Edits
+	Departures  []Departure
+	Rewound     *Rewound
 	SharedNotes []format.Note // the main line's, if this is another
 	Notices     []string      // sentences on what bach could not do, without a full stop
 }

@@ -42,6 +42,9 @@ func (d *draft) sortFiles() *fileStates {
 			put(&s.deleted, f.Path)
 		}
 	}
+	for _, gone := range d.departed() {
+		s.named[gone.Path] = s.named[gone.Path] || !dirty[gone.Path] || gone.Fate == Discarded && !d.Present[gone.Path]
+	}
 	for _, c := range d.Commits {
 		for _, path := range c.Files {
 			committed[path] = true
@@ -113,6 +116,7 @@ func (d *draft) repository() {
 		d.fact(important, "This state was saved %s as snapshot %s.", phrase.Ago(row.CreatedAt, d.Now), inline(phrase.Arrival(*row), 120))
 	}
 	d.edits()
+	d.departures()
 	s, label := d.files, "Edited by the agent"
 	if d.Status.Git != nil {
 		label = "Uncommitted, edited by the agent"
@@ -132,8 +136,8 @@ func (d *draft) repository() {
 	d.list("Other uncommitted files", s.dirty, want{important, 300})
 	d.list("Marked as active", s.given, want{needed, 400}, want{useful, 1500})
 	d.list("Uncommitted where this state was saved, and those changes are missing here", s.absent, want{needed, 400}, want{useful, 1200})
-	d.list("Reverted since, and now as in HEAD", s.reverted, want{important, 240})
-	d.list("Deleted since, no longer there", s.gone, want{important, 240})
+	d.list("Edited by the agent, but now as in HEAD", s.reverted, want{important, 240})
+	d.list("Edited by the agent, but no longer there", s.gone, want{important, 240})
 	d.commits()
 	d.list("Files in those commits that the agent worked on", s.committed, want{useful, 300}, want{spare, 900})
 	d.drift()
@@ -146,7 +150,8 @@ func (d *draft) drift() {
 	}
 	told := func(path string) bool {
 		s := d.files
-		return slices.Contains(s.carried, path) || slices.Contains(s.absent, path) || slices.Contains(s.reverted, path) || slices.Contains(s.gone, path) || slices.Contains(s.deleted, path)
+		return slices.Contains(s.carried, path) || slices.Contains(s.absent, path) || slices.Contains(s.reverted, path) || slices.Contains(s.gone, path) || slices.Contains(s.deleted, path) ||
+			d.Rewound != nil || slices.ContainsFunc(d.departed(), func(gone Departure) bool { return gone.Path == path })
 	}
 	d.list("Recorded, but now missing", slices.DeleteFunc(slices.Clone(d.Drift.Missing), told), want{important, 240}, want{spare, 800})
 	d.list("Changed since they were recorded", slices.DeleteFunc(slices.Clone(d.Drift.Changed), told), want{useful, 160})

@@ -37,7 +37,7 @@ func of[T any, P interface {
 }
 
 func commands() []command {
-	return slices.Concat(resumeCommands, snapshotCommands, taskCommands, memoryCommands, sessionCommands, folderCommands, hookCommands, aboutCommands)
+	return slices.Concat(resumeCommands, backCommands, snapshotCommands, taskCommands, memoryCommands, sessionCommands, folderCommands, hookCommands, aboutCommands)
 }
 
 func (c command) group() string {

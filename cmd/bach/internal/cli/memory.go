@@ -34,11 +34,11 @@ func (c *memoryWrite) run(a *call, p *project.Project) (err error) {
 			return fmt.Errorf("read the note: %w", err)
 		}
 	}
+	a.maskKeys(&text)
 	note, err := items.AddNote(p, text)
 	if err != nil {
 		return err
 	}
-	a.warnOfSecret(text)
 	return result(a, []format.Note{note}, func(page *render.Page) { page.Linef("Added note %d.", note.ID) })
 }
 

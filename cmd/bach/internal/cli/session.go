@@ -74,7 +74,9 @@ func (c *shutdown) run(a *call, p *project.Project) error {
 	if len(c.Summary) > 0 && (c.Summary[0] == "quick" || c.Summary[0] == "emergency") {
 		c.Summary = c.Summary[1:]
 	}
-	row, err := agent.Shutdown(p, strings.Join(c.Summary, " "))
+	summary := strings.Join(c.Summary, " ")
+	a.maskKeys(&summary)
+	row, err := agent.Shutdown(p, summary)
 	if err != nil {
 		return err
 	}

@@ -26,6 +26,7 @@ type snapshotCreate struct {
 
 func (c *snapshotCreate) run(a *call, p *project.Project) error {
 	req := history.SaveRequest{Name: strings.Join(c.Words, " "), Notes: c.Notes, Tokens: (*int64)(c.Tokens), Files: c.File, Forget: c.Forget, Auto: c.Auto, WithChanges: c.WithChanges}
+	a.maskKeys(&req.Name, &req.Notes)
 	if c.FromTranscript != "" {
 		return c.fromTranscript(a, p, req)
 	}
@@ -87,12 +88,13 @@ func (c *snapshotLoad) run(a *call, p *project.Project) error {
 }
 
 type snapshotApply struct {
-	Ref given `arg:"" optional:"" complete:"snapshot" help:"By default this work tree's newest edits that are not applied here."`
+	Ref       given `arg:"" optional:"" complete:"snapshot" help:"By default this branch's newest edits that were neither made nor applied here."`
+	Conflicts bool  `help:"Write git's markers where both sides have changed the same lines."`
 	dryRun
 }
 
 func (c *snapshotApply) run(a *call, p *project.Project) error {
-	applied, err := travel.Apply(p, string(c.Ref), c.DryRun)
+	applied, err := travel.Apply(p, travel.ApplyRequest{Ref: string(c.Ref), Conflicts: c.Conflicts, DryRun: c.DryRun})
 	if err != nil {
 		return err
 	}

@@ -73,7 +73,7 @@ func behind(b travel.Behind) (notes []string) {
 		notes = append(notes, f.Path+" did not travel: "+f.Reason)
 	}
 	if n := len(b.Unpushed); n > 0 {
-		notes = append(notes, fmt.Sprintf("%s did not travel (the newest is %.8s %s); git push sends them",
+		notes = append(notes, fmt.Sprintf("%s did not travel (the newest is %.8s %s); git push or bach sync --with-changes sends them",
 			phrase.Count(n, "unpushed commit"), b.Unpushed[0].Hash, phrase.Shorten(b.Unpushed[0].Subject, 60)))
 	}
 	return notes

@@ -27,10 +27,18 @@ var taskCommands = []command{
 	{name: "task delete", summary: "Delete tasks, by ID or in bulk", aliases: "rm remove", example: "bach task delete 3 4", grammar: of[taskDelete]},
 }
 
-// warnOfSecret speaks up about text that is stored as typed.
-func (a *call) warnOfSecret(text string) {
-	if secret.Mask(text) != text {
-		a.warnf("this looks like it holds a secret; it is stored as typed and will be in snapshots")
+// maskKeys masks what is unmistakably a key in texts that are typed, and speaks up about what may be one.
+func (a *call) maskKeys(texts ...*string) {
+	for _, text := range texts {
+		if text == nil {
+			continue
+		}
+		if masked := secret.MaskKeys(*text); masked != *text {
+			*text = masked
+			a.warnf("a secret key in this text is stored as %s", secret.Masked)
+		} else if secret.Mask(*text) != *text {
+			a.warnf("this looks like it holds a secret; it is stored as typed and will be in snapshots")
+		}
 	}
 }
 
@@ -43,6 +51,7 @@ type taskAdd struct {
 func (c *taskAdd) run(a *call, p *project.Project) error {
 	var task format.Task
 	title := strings.Join(c.Words, " ")
+	a.maskKeys(&title, &c.Description)
 	err := items.Edit(p, false, func(s *session.State, now format.Time) (err error) {
 		task, err = s.AddTask(format.Task{Title: title, Priority: format.Priority(c.Priority), Description: c.Description}, now)
 		return err
@@ -50,7 +59,6 @@ func (c *taskAdd) run(a *call, p *project.Project) error {
 	if err != nil {
 		return err
 	}
-	a.warnOfSecret(title + "\n" + c.Description)
 	return result(a, task, func(page *render.Page) { page.TaskLine("Added", task) })
 }
 
@@ -115,6 +123,7 @@ func (c *taskEdit) run(a *call, p *project.Project) error {
 	if c.Title == nil && c.Description == nil && c.Priority == "" {
 		return usagef("say what to change, with --title, --description or --priority")
 	}
+	a.maskKeys(c.Title, c.Description)
 	var task format.Task
 	_, err := items.ChangeTasks(p, session.Selection{IDs: []int{c.ID}}, c.DryRun, func(s *session.State, _ []format.Task, now format.Time) (err error) {
 		task, err = s.EditTask(c.ID, now, c.edit)
@@ -123,7 +132,6 @@ func (c *taskEdit) run(a *call, p *project.Project) error {
 	if err != nil {
 		return err
 	}
-	a.warnOfSecret(task.Title + "\n" + task.Description)
 	return result(a, task, func(page *render.Page) { page.TaskLine(render.Did(c.DryRun, "Changed", "change"), task) })
 }
 

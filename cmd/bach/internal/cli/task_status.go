@@ -26,7 +26,7 @@ type taskBlock struct {
 }
 
 func (c *taskBlock) run(a *call, p *project.Project) error {
-	a.warnOfSecret(c.Reason)
+	a.maskKeys(&c.Reason)
 	return taskBulk{IDs: c.IDs}.move(a, p, "Blocked", format.Blocked, c.Reason)
 }
 

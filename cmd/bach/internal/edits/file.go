@@ -1,95 +1,161 @@
+// Package edits reads, merges and writes a work tree's files, for checkpoints and for
+// carrying edits between machines.
+//
+// It never touches the stash, and the index and a ref only to fast-forward. It writes
+// nothing outside the tree, in .git or .bach, or through a link.
 package edits
 
 import (
-	"crypto/sha1"
-	"crypto/sha256"
-	"encoding/hex"
+	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
-	"runtime"
+	"slices"
 	"strings"
+	"sync"
+	"time"
 	"unicode"
 
-	"bach/format"
+	"golang.org/x/text/unicode/norm"
+
+	"bach/cmd/bach/internal/worktree"
 )
 
-// look returns a path's record without its patch, as the work tree has it now, and
-// the size of its content. A directory, and what lies behind a link, count as absent.
-// head says which hash the repository uses.
-func look(root *os.Root, name, head string) (c format.Change, size int64, err error) {
-	c.Path = name
-	info, err := root.Lstat(name)
-	if err != nil || info.IsDir() || obstacle(root, name) != "" {
-		if errors.Is(err, fs.ErrPermission) {
-			return c, 0, err
-		}
-		return c, 0, nil
+// A File is a file's bytes and mode. A nil *File is one that is absent.
+type File struct {
+	Mode fs.FileMode // its permissions, and whether it is a link
+	Data []byte
+}
+
+func (f *File) isLink() bool { return f != nil && f.Mode&fs.ModeSymlink != 0 }
+
+// executable is false on Windows, which has no such bit.
+func (f *File) executable() bool { return f != nil && !f.isLink() && f.Mode&0o100 != 0 }
+
+// Same reports whether git would take two files for equal.
+func Same(a, b *File) bool {
+	if a == nil || b == nil {
+		return a == b
 	}
-	var content io.Reader
-	c.Mode, size = plainMode, info.Size()
+	return a.isLink() == b.isLink() && a.executable() == b.executable() && bytes.Equal(a.Data, b.Data)
+}
+
+// A Work is a whole git work tree. Its paths are from its root, with slashes.
+type Work struct {
+	worktree.Tree
+	Limit time.Duration // for each call of git
+
+	hookFiles  []string
+	files      *os.Root
+	foldsCase  bool
+	obstacles  sync.Map // of directories, while nothing is being written
+	scratchDir string
+}
+
+// Open returns the work tree that t lies in.
+func Open(t worktree.Tree, limit time.Duration) (*Work, error) {
+	if t.GitRoot == "" {
+		return nil, fmt.Errorf("%s is not in a git repository", t.Root)
+	}
+	w := &Work{Tree: t, Limit: limit}
+	w.Root, w.NotWork = t.GitRoot, nil
+	for _, file := range t.NotWork {
+		w.NotWork = append(w.NotWork, FromTop(t, file))
+	}
+	w.hookFiles = slices.Concat(t.NotWork, t.Settings)
+	var err error
+	if w.files, err = os.OpenRoot(w.Root); err != nil {
+		return nil, err
+	}
+	_, err = w.files.Lstat(".GIT")
+	w.foldsCase = err == nil
+	return w, nil
+}
+
+// FromTop turns a path in a project into one in its work tree.
+func FromTop(t worktree.Tree, name string) string {
+	below, _ := filepath.Rel(t.GitRoot, t.Root) // it lies in it
+	return path.Join(filepath.ToSlash(below), name)
+}
+
+// Close removes the temporary files.
+func (w *Work) Close() {
+	w.files.Close()
+	if w.scratchDir != "" {
+		os.RemoveAll(w.scratchDir)
+	}
+}
+
+// Stat returns nil for a file that is absent. So are a directory, what lies behind a link
+// or in another repository, and a file whose name differs in case.
+func (w *Work) Stat(name string) (fs.FileInfo, error) {
+	if w.obstacle(path.Dir(name)) != "" {
+		return nil, nil
+	}
+	info, err := os.Lstat(w.path(name))
 	switch {
+	case errors.Is(err, fs.ErrPermission):
+		return nil, err
+	case err != nil, info.IsDir(), w.foldsCase && !w.spelledSo(name):
+		return nil, nil
+	}
+	return info, nil
+}
+
+func (w *Work) path(name string) string { return filepath.Join(w.Root, filepath.FromSlash(name)) }
+
+func (w *Work) spelledSo(name string) bool {
+	entries, _ := fs.ReadDir(w.files.FS(), path.Dir(name)) // then the file cannot be read either
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return norm.NFC.String(e.Name()) == norm.NFC.String(path.Base(name)) })
+}
+
+// Read returns a file as it is on disk, unless it has more than most bytes.
+func (w *Work) Read(name string, most int64) (*File, error) {
+	info, err := w.Stat(name)
+	switch {
+	case info == nil:
+		return nil, err
 	case info.Mode()&fs.ModeSymlink != 0:
-		target, err := root.Readlink(name)
-		if err != nil {
-			return c, 0, err
-		}
-		c.Mode, size, content = linkMode, int64(len(target)), strings.NewReader(filepath.ToSlash(target))
+		target, err := w.files.Readlink(name)
+		return &File{fs.ModeSymlink, []byte(filepath.ToSlash(target))}, err
 	case !info.Mode().IsRegular():
-		return c, 0, errors.New("it is not a regular file")
-	case size > format.MaxObject: // never carried, so its time will do
-		c.Blob = fmt.Sprint(size, info.ModTime().UnixNano())
-		return c, size, nil
-	default:
-		if info.Mode()&0o100 != 0 {
-			c.Mode = executableMode
-		}
-		file, err := root.Open(name)
-		if err != nil {
-			return c, 0, err
-		}
-		defer file.Close()
-		content = file
+		return nil, fmt.Errorf("%s is not a regular file", name)
+	case info.Size() > most:
+		return nil, fmt.Errorf("%s is over %d MiB", name, most>>20)
 	}
-	sum := sha1.New()
-	if len(head) == 64 {
-		sum = sha256.New()
-	}
-	fmt.Fprintf(sum, "blob %d\x00", size)
-	_, err = io.Copy(sum, content)
-	c.Blob = hex.EncodeToString(sum.Sum(nil))
-	return c, size, err
+	data, err := w.files.ReadFile(name)
+	return &File{info.Mode().Perm(), data}, err
 }
 
-// same reports whether two records are of one content. Windows has no executable bit.
-func same(a, b format.Change) bool {
-	return a.Blob == b.Blob && (a.Mode == b.Mode || runtime.GOOS == "windows" && a.Mode != linkMode && b.Mode != linkMode)
-}
-
-// obstacle returns the file, link or nested repository that stands where name needs
-// a directory, or "".
-func obstacle(root *os.Root, name string) string {
-	for i, c := range name {
-		if c != '/' {
-			continue
-		}
-		info, err := root.Lstat(name[:i])
-		if err != nil {
-			return ""
-		}
-		if _, err := root.Lstat(name[:i] + "/.git"); !info.IsDir() || err == nil {
-			return name[:i]
+// obstacle returns the file, link or nested repository that stands where dir should be, or "".
+func (w *Work) obstacle(dir string) string {
+	if dir == "." {
+		return ""
+	}
+	if known, ok := w.obstacles.Load(dir); ok {
+		return known.(string)
+	}
+	in := w.obstacle(path.Dir(dir))
+	if info, err := os.Lstat(w.path(dir)); in == "" && err == nil {
+		if _, err := os.Lstat(w.path(dir + "/.git")); !info.IsDir() || err == nil {
+			in = dir
 		}
 	}
-	return ""
+	w.obstacles.Store(dir, in)
+	return in
 }
 
-// allowed reports whether a snapshot may name this path: one inside the tree that no
+// isHookFile reports whether a host would run what the file says, in any folder that it is started in.
+func (w *Work) isHookFile(name string) bool {
+	return slices.ContainsFunc(w.hookFiles, func(file string) bool { return strings.HasSuffix(strings.ToLower("/"+name), "/"+strings.ToLower(file)) })
+}
+
+// Allowed reports whether a snapshot may name this path: one inside the tree that no
 // file system takes for a part of .git or .bach.
-func allowed(name string) bool {
+func Allowed(name string) bool {
 	if !fs.ValidPath(name) || name == "." || !filepath.IsLocal(name) || strings.Contains(name, "\x00") {
 		return false
 	}

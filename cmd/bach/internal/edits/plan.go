@@ -2,141 +2,273 @@ package edits
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"maps"
 	"slices"
 	"strings"
-	"time"
 
-	"bach/cmd/bach/internal/worktree"
 	"bach/format"
+	"bach/format/durable"
 )
 
-// A Plan is what has to be written for a work tree to have a snapshot's edits.
+// A Plan is what has to be done for a work tree to have a snapshot's edits too.
 type Plan struct {
-	root  string
-	steps []step
-	// Replaces means that edits which an earlier snapshot carried are overwritten.
+	Steps     []Step
+	Conflicts Conflict
+	Reverted  []string // the files that go back to what is committed
+	LeftAlone []format.LeftOut
+	// Replaces means that uncommitted edits are changed.
 	Replaces bool
-	// Reverted are the files that go back to what is committed.
-	Reverted []string
+	// Forward is the commit that the branch is fast-forwarded to, if any.
+	Forward string
+	// Apart means that the edits' commit is not part of what is, or will be, checked out.
+	Apart bool
+
+	work     *Work
+	held     *Held
+	head     string
+	pack     []byte
+	advanced map[string]entry // what a fast-forward changes
+	merged   []merged
 }
 
-// A step writes one file, or removes it.
-type step struct {
-	format.Change
-	content []byte
+// A merged file is one that the plan takes in.
+type merged struct {
+	path   string
+	theirs held
+	sight
 }
 
-// Paths returns the files that the plan changes.
-func (p *Plan) Paths() (paths []string) {
-	for _, s := range p.steps {
-		paths = append(paths, s.Path)
-	}
-	slices.Sort(paths)
-	return paths
+// A Source is a snapshot with edits. None of it is trusted.
+type Source struct {
+	format.Row
+	*format.Changes
+	Here bool // it was made in this work tree
 }
 
-// Removed returns the files that the plan deletes.
-func (p *Plan) Removed() (paths []string) {
-	for _, s := range p.steps {
-		if s.Deleted() {
-			paths = append(paths, s.Path)
+// From returns the work tree that a snapshot's edits come from. Format 1 has only its machine and line.
+func From(row format.Row) string {
+	return cmp.Or(row.EditsFrom, format.Sum([]byte(row.Origin+"\x00"+string(row.OfLine()))).Short())
+}
+
+// Key returns what stands for the work tree and branch that a snapshot's edits come from.
+func Key(row format.Row) string { return From(row) + "/" + format.Sum([]byte(row.Branch)).Short() }
+
+// A planning is one call of Plan.
+type planning struct {
+	*Plan
+	*Work
+	from    Source
+	changes map[string]format.Change // those that are clean again too
+	paths   []string
+	// The files as they are committed here, committed there, on disk here, and on disk there.
+	committed, base, ours, theirs map[string]entry
+	data                          contents
+	// What has been committed here since the sender's commit, and there since this one.
+	past, ahead past
+}
+
+// Plan merges a snapshot's edits with those that are here. It writes nothing.
+func (w *Work) Plan(from Source, held *Held, now format.Time) (*Plan, error) {
+	head := w.Head(w.Limit)
+	p := &planning{Plan: &Plan{work: w, held: held, head: head.Head, pack: from.Pack}, Work: w, from: from, changes: map[string]format.Change{}}
+	for _, step := range []func() error{
+		func() error { return p.choosePaths(head.Branch) }, p.read, func() error { return p.merge(now) }, p.checkIndex,
+	} {
+		if err := step(); err != nil {
+			return nil, err
 		}
 	}
-	return paths
+	slices.SortFunc(p.Steps, func(a, b Step) int { return strings.Compare(a.Path, b.Path) })
+	if blocked := w.Blocked(p.Steps); len(blocked) > 0 {
+		return nil, fmt.Errorf("nothing was changed, as a link, a file or a folder is in the way of %s", strings.Join(slices.Compact(blocked), ", "))
+	}
+	return p.Plan, nil
 }
 
-// History is what is known of the edits that came before those to be applied.
-type History struct {
-	// Carried reports whether a file is as an earlier snapshot carried it, and so is no local edit.
-	Carried func(format.Change) bool
-	// Had reports whether this work tree has been given the file like that before. If it
-	// has changed here since, it has changed only here.
-	Had func(format.Change) bool
-	// Continuous means that the edits are of this branch and of a commit that it has, so
-	// that an earlier edit which they lack has been taken back.
-	Continuous bool
-}
-
-// Stale returns the files of a draft that are earlier edits which changes no longer has.
-func (d *Draft) Stale(changes *format.Changes, h History) (stale []format.Change) {
-	named := map[string]bool{}
-	for _, c := range changes.Files {
-		named[c.Path] = true
-	}
-	for _, f := range changes.LeftOut {
-		named[f.Path] = true
-	}
-	for _, c := range d.changes.Files {
-		if h.Continuous && !changes.Partial && !named[c.Path] && h.Carried(c) {
-			stale = append(stale, c)
-		}
-	}
-	return stale
-}
-
-// Plan returns how to get from the edits of the draft to changes, which are not trusted.
-func (d *Draft) Plan(changes *format.Changes, h History, limit time.Duration) (*Plan, error) {
-	if err := d.vet(changes, limit); err != nil {
-		return nil, err
-	}
-	s, err := newScratch(d.tree, d.changes.Base, limit)
-	if err != nil {
-		return nil, err
-	}
-	defer s.close()
-	p := &planner{scratch: s, Plan: Plan{root: d.tree.GitRoot}}
-	if p.files, err = os.OpenRoot(p.root); err != nil {
-		return nil, err
-	}
-	defer p.files.Close()
-	if p.committed, err = p.list(p.head); err != nil {
-		return nil, err
-	}
-	wanted, err := p.patch(changes)
-	if err != nil {
-		return nil, err
-	}
-	for _, c := range d.Stale(changes, h) {
-		p.Reverted = append(p.Reverted, c.Path)
-		wanted = append(wanted, cmp.Or(p.committed[c.Path], format.Change{Path: c.Path}))
-	}
-	if err := p.choose(wanted, h); err != nil {
-		return nil, err
-	}
-	p.checkRoom()
-	if len(p.conflicts) > 0 {
-		slices.Sort(p.conflicts)
-		advice := "commit, stash or move the local changes"
-		if changes.Base != d.changes.Base && changes.Base != "" {
-			advice += fmt.Sprintf(", or check out %.8s", changes.Base)
-		}
-		return nil, fmt.Errorf("nothing was changed, as these files differ here: %s; %s, and try again",
-			strings.Join(slices.Compact(p.conflicts), ", "), advice)
-	}
-	return &p.Plan, p.fetch()
-}
-
-// ErrNoBase reports that the commit which edits were made on is missing.
-var ErrNoBase = errors.New("this repository lacks")
-
-func (d *Draft) vet(changes *format.Changes, limit time.Duration) error {
-	seen := map[string]bool{}
-	for _, c := range changes.Files {
-		own := slices.ContainsFunc(d.tree.NotWork, func(file string) bool {
-			rel, _ := worktree.Below(d.tree.Root, filepath.Join(d.tree.GitRoot, c.Path))
-			return strings.EqualFold(rel, file)
-		})
-		if !allowed(c.Path) || own || seen[c.Path] {
+func (p *planning) choosePaths(branch string) (err error) {
+	sameBranch := p.from.Branch == branch
+	for _, c := range p.from.Files {
+		if _, twice := p.changes[c.Path]; twice || !Allowed(c.Path) || p.isHookFile(c.Path) {
 			return fmt.Errorf("nothing was changed, as the snapshot names %q, where bach does not write", c.Path)
 		}
-		seen[c.Path] = true
+		p.changes[c.Path] = c
 	}
-	if base := changes.Base; base != "" && base != d.changes.Base && (!worktree.IsHash(base) || len(d.tree.Lacks([]format.Commit{{Hash: base}}, limit)) > 0) {
-		return fmt.Errorf("the edits were made on commit %.64s, which %w", base, ErrNoBase)
+	p.paths = slices.Collect(maps.Keys(p.changes))
+	if err := p.unpack(p.from.Changes); err != nil {
+		return err
+	}
+	if !p.descends(p.head, p.from.Base) {
+		p.Apart = !sameBranch || branch == "" || p.Operation() != "" || !p.descends(p.from.Base, p.head)
+		if !p.Apart {
+			p.Forward = p.from.Base
+		}
+	}
+	for _, c := range p.from.Clean {
+		if _, twice := p.changes[c.Path]; !twice && sameBranch && !p.Apart && !p.from.Here && p.held.Files[c.Path] != nil {
+			p.paths, p.changes[c.Path] = append(p.paths, c.Path), c
+		}
+	}
+	if p.from.Here && p.from.Trigger == format.OnLoad { // it is to undo an apply
+		p.paths = slices.AppendSeq(p.paths, maps.Keys(p.held.LastApplied))
+		p.paths = slices.DeleteFunc(p.paths, func(name string) bool {
+			return slices.ContainsFunc(p.from.LeftOut, func(left format.LeftOut) bool { return left.Path == name })
+		})
+	}
+	if p.Forward != "" {
+		touched, err := p.Differing(p.head, p.Forward)
+		if i := slices.IndexFunc(touched, func(name string) bool { return !Allowed(name) || p.isHookFile(name) }); i >= 0 {
+			return fmt.Errorf("nothing was changed, as the snapshot's commits touch %q, where bach does not write; push and pull them instead", touched[i])
+		}
+		if err != nil {
+			return err
+		}
+		if p.ahead, err = p.committedSince(p.head, p.Forward); err != nil {
+			return err
+		}
+		p.paths = append(p.paths, touched...)
+	} else if p.past, err = p.committedSince(p.from.Base, p.head); err != nil {
+		return err
+	}
+	slices.Sort(p.paths)
+	p.paths = slices.Compact(p.paths)
+	return nil
+}
+
+func (p *planning) read() (err error) {
+	if p.committed, err = p.entriesIn(p.head, p.paths); err != nil {
+		return err
+	}
+	if p.base, err = p.entriesIn(p.from.Base, p.paths); err != nil {
+		return err
+	}
+	if p.theirs, err = p.patched(p.from.Files, p.base); err != nil {
+		return err
+	}
+	carried := map[string]bool{}
+	for _, c := range p.from.Files {
+		carried[c.Path] = true
+	}
+	p.advanced = map[string]entry{}
+	for _, name := range p.paths {
+		if !carried[name] {
+			p.theirs[name] = p.base[name]
+		}
+		if p.Forward != "" && p.base[name] != p.committed[name] {
+			p.advanced[name] = p.base[name]
+		}
+	}
+	p.paths = slices.DeleteFunc(p.paths, func(name string) bool {
+		return p.base[name].mode == submoduleMode || p.committed[name].mode == submoduleMode
+	})
+	if err := p.leaveAlone(); err != nil {
+		return err
+	}
+	if p.ours, err = p.entriesOnDisk(p.paths, p.committed); err != nil {
+		return err
+	}
+	if err := p.takeAsCommitted(); err != nil {
+		return err
+	}
+	p.data, err = p.load(p.committed, p.base, p.ours, p.theirs)
+	return err
+}
+
+// leaveAlone passes over the files here that git ignores, or that no checkpoint could hold.
+func (p *planning) leaveAlone() error {
+	ignored, err := p.Ignored(p.paths)
+	p.paths = slices.DeleteFunc(p.paths, func(name string) bool {
+		info, _ := p.Stat(name) // if that fails, so does reading it
+		reason := ""
+		switch {
+		case info != nil && ignored[name]:
+			reason = "git ignores the file that is here"
+		case info != nil && info.Size() > format.MaxBlob:
+			reason = "the file that is here is too large to be merged"
+		default:
+			return false
+		}
+		if _, committed := p.advanced[name]; committed {
+			err = cmp.Or(err, fmt.Errorf("nothing was changed, as the snapshot's commits would overwrite %s, and %s", name, reason))
+		}
+		p.LeftAlone = append(p.LeftAlone, format.LeftOut{Path: name, Reason: reason})
+		return true
+	})
+	return err
+}
+
+// takeAsCommitted sees to files that differ from their commit without having been edited:
+// those outside a sparse cone, and those that LFS has filled in.
+func (p *planning) takeAsCommitted() error {
+	odd := slices.DeleteFunc(slices.Clone(p.paths), func(name string) bool { return p.ours[name] == p.committed[name] || p.committed[name].mode == "" })
+	hidden := p.hidden(odd)
+	filters, err := p.filters(odd)
+	for _, name := range odd {
+		unchanged := hidden[name] && p.ours[name].mode == ""
+		if filters[name] == "lfs" {
+			out, err := p.git("", "status", "--porcelain", "--", name)
+			unchanged = unchanged || err == nil && out == ""
+		}
+		if unchanged {
+			p.ours[name] = p.committed[name]
+		}
+	}
+	return err
+}
+
+// checkIndex keeps a fast-forward from replacing what is only staged.
+func (p *planning) checkIndex() error {
+	paths := slices.Collect(maps.Keys(p.advanced))
+	if len(paths) == 0 {
+		return nil
+	}
+	out, err := p.git("", naming(paths, "ls-files", "--stage", "-z")...)
+	for name, e := range parseEntries(out, 1, paths) {
+		if e != p.committed[name] && e != p.ours[name] && e != p.advanced[name] {
+			return fmt.Errorf("nothing was changed, as the snapshot's commits would replace what is staged of %s; commit or unstage it", name)
+		}
+	}
+	return err
+}
+
+// Unpack gives the repository the snapshot's commits. No ref leads to them yet.
+func (p *Plan) Unpack() error {
+	if len(p.pack) == 0 {
+		return nil
+	}
+	if _, err := p.work.git(string(p.pack), "unpack-objects", "-q", "--strict"); err != nil {
+		return fmt.Errorf("nothing was changed: %w", err)
 	}
 	return nil
+}
+
+// Carry carries the plan out, and records what has been taken in.
+func (p *Plan) Carry(from Source, disk durable.Disk, now format.Time) error {
+	if p.Forward != "" {
+		if err := p.Unpack(); err != nil {
+			return err
+		}
+	}
+	if err := p.work.Write(p.Steps); err != nil {
+		return err
+	}
+	if p.Forward != "" {
+		if err := p.advance(); err != nil {
+			return fmt.Errorf("the files are in place, but the branch is not; apply again: %w", err)
+		}
+	}
+	h, branch := p.held, p.work.Branch()
+	if len(p.Steps) > 0 {
+		h.LastApplied = map[string]held{}
+	}
+	for _, m := range p.merged {
+		if m.theirs.Version != "" {
+			h.received(m.path, m.theirs, m.sight, branch, now)
+		}
+		if slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Path == m.path }) {
+			h.LastApplied[m.path] = h.keep(m.file, nil, m.over)
+		}
+	}
+	h.Applied[Key(from.Row)] = max(h.Applied[Key(from.Row)], from.Order)
+	return h.Save(disk, now)
 }

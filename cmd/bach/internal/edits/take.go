@@ -1,28 +1,33 @@
 package edits
 
 import (
+	"bytes"
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
-	"maps"
+	"io/fs"
 	"os"
-	"path"
-	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
 
+	"bach/cmd/bach/internal/parallel"
 	"bach/cmd/bach/internal/redact"
+	"bach/cmd/bach/internal/secret"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
 
-// A Draft is a work tree's uncommitted edits, listed but not yet turned into patches.
+// A Draft is a project's uncommitted edits, listed but not yet read by git.
 type Draft struct {
 	tree    worktree.Tree
-	changes format.Changes
-	secret  map[string]bool  // the files that add one
-	weight  map[string]int64 // the bytes that each file takes, as far as that is known
+	status  worktree.Status
+	paths   []string
+	sizes   map[string]int64
+	leftOut []format.LeftOut
 }
 
 // List looks at the files that git's status has as changed.
@@ -31,160 +36,318 @@ func List(t worktree.Tree, status worktree.Status) (*Draft, error) {
 		return nil, errors.New("uncommitted edits need a git repository")
 	}
 	if status.Git == nil {
-		return nil, errors.New("git status gave no answer in time, so the uncommitted edits are not known")
+		return nil, fmt.Errorf("the uncommitted edits are not known: %w", status.Err)
 	}
-	root, err := os.OpenRoot(t.GitRoot)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	d := &Draft{tree: t, changes: format.Changes{Base: status.Git.Head}, weight: map[string]int64{}}
-	prefix, _ := filepath.Rel(t.GitRoot, t.Root)
-	full := func(name string) string { return path.Join(filepath.ToSlash(prefix), name) }
-	for _, name := range status.Nested {
-		d.leaveOut(full(name), "it is a repository of its own")
-	}
-	for _, name := range status.Spared {
-		d.leaveOut(full(name), "it is a host's settings file")
-	}
-	for _, name := range status.Unspelled {
-		d.leaveOut(full(name), "its name is not UTF-8")
-	}
-	room := int64(2 * format.MaxObject) // for hashing, which the smallest get first
-	for _, f := range slices.SortedStableFunc(slices.Values(status.Dirty), func(a, b format.File) int { return cmp.Compare(a.Size, b.Size) }) {
-		if slices.ContainsFunc(status.Nested, func(dir string) bool { return strings.HasPrefix(f.Path+"/", dir+"/") }) {
-			continue
-		}
-		c, size, err := format.Change{Path: full(f.Path), Mode: plainMode, Blob: fmt.Sprint(f.Size, f.ModifiedAt)}, f.Size, error(nil)
-		room -= f.Size
-		if room > 0 {
-			c, size, err = look(root, c.Path, status.Git.Head)
-		}
-		if err != nil || !allowed(c.Path) {
-			d.leaveOut(c.Path, "it cannot be read, or has a name that git reserves")
-			continue
-		}
-		// A large file that git has already may have a small patch.
-		d.changes.Files = append(d.changes.Files, c)
-		if status.Untracked[f.Path] || size > format.MaxObject || room <= 0 {
-			d.weight[c.Path] = size
+	d := &Draft{tree: t, status: status, sizes: map[string]int64{}}
+	leaveOut := func(reason string, names ...string) {
+		for _, name := range names {
+			d.leftOut = append(d.leftOut, format.LeftOut{Path: FromTop(t, name), Reason: reason})
 		}
 	}
-	slices.SortFunc(d.changes.Files, func(a, b format.Change) int { return strings.Compare(a.Path, b.Path) })
+	leaveOut("it is a repository of its own", status.Nested...)
+	leaveOut("it is a host's settings file", status.Spared...)
+	leaveOut("its name is not UTF-8", status.Unspelled...)
+	for _, f := range status.Dirty {
+		switch name := FromTop(t, f.Path); {
+		case slices.ContainsFunc(status.Nested, func(dir string) bool { return strings.HasPrefix(f.Path+"/", dir+"/") }):
+		case !Allowed(name):
+			leaveOut("it has a name that git reserves", f.Path)
+		case status.Ignores(f.Path):
+			leaveOut("git ignores it now", f.Path)
+		case secret.InName(name) && !f.Missing:
+			leaveOut("its name says that it holds credentials", f.Path)
+		default:
+			d.paths, d.sizes[name] = append(d.paths, name), f.Size
+		}
+	}
+	slices.Sort(d.paths)
 	return d, nil
 }
 
-func (d *Draft) leaveOut(name, reason string) {
-	d.changes.LeftOut = append(d.changes.LeftOut, format.LeftOut{Path: name, Reason: reason})
-}
-
-// Files returns the changed files, without patches.
-func (d *Draft) Files() []format.Change { return d.changes.Files }
+// Empty reports whether there is no edit to carry.
+func (d *Draft) Empty() bool { return len(d.paths) == 0 }
 
 // ID is the same for the same edits on the same commit.
 func (d *Draft) ID() string {
-	return format.Sum(fmt.Appendf(nil, "%q %q", d.changes.Base, d.changes.Files)).String()[:16]
+	sum := sha256.New()
+	fmt.Fprintln(sum, d.status.Git.Head)
+	w, err := Open(d.tree, 0)
+	if err != nil {
+		return "unknown"
+	}
+	defer w.Close()
+	room := int64(format.MaxObject)
+	for _, name := range d.paths {
+		f, err := w.Read(name, room)
+		if info, _ := w.Stat(name); err != nil && info != nil { // its size and time will do
+			fmt.Fprintf(sum, "%q %d %d\n", name, info.Size(), info.ModTime().UnixNano())
+			continue
+		}
+		fmt.Fprintf(sum, "%q %t %t %t\n", name, f == nil, f.isLink(), f.executable())
+		data := cmp.Or(f, new(File)).Data
+		sum.Write(data)
+		room -= int64(len(data))
+	}
+	return hex.EncodeToString(sum.Sum(nil)[:8])
 }
 
 // Terms say what may be carried.
 type Terms struct {
-	Room  int64
 	Trim  bool // leave out the largest files rather than fail
 	Rules redact.Rules
 	Limit time.Duration // for each call of git
-	// Last is what this work tree took before. A file that is still the same keeps its patch.
+	Now   format.Time
+	// Last is what this work tree took before. What is still the same is not made again.
 	Last *format.Changes
 }
 
-// Take makes the patches.
-func (d *Draft) Take(terms Terms) (*format.Changes, error) {
-	taken := &Draft{d.tree, d.changes, map[string]bool{}, maps.Clone(d.weight)}
-	taken.changes.Files, taken.changes.LeftOut = slices.Clone(d.changes.Files), slices.Clone(d.changes.LeftOut)
-	if err := taken.leaveOutFiltered(terms.Limit); err != nil {
+// A taking is one call of Take.
+type taking struct {
+	*Work
+	Terms
+	changes format.Changes
+	paths   []string
+}
+
+// Take returns the edits and the unpushed commits, and records them in held.
+func (d *Draft) Take(terms Terms, held *Held) (*format.Changes, error) {
+	w, err := Open(d.tree, terms.Limit)
+	if err != nil {
 		return nil, err
 	}
-	if err := taken.fit(terms); err != nil {
-		return nil, err
+	defer w.Close()
+	t := &taking{w, terms, format.Changes{Base: d.status.Git.Head, LeftOut: slices.Clone(d.leftOut)}, slices.Clone(d.paths)}
+	if t.Last == nil || t.Last.Base != t.changes.Base {
+		t.Last = new(format.Changes)
 	}
-	if err := taken.diff(terms); err != nil {
-		return nil, err
+	unpushed := d.tree.Unpushed(terms.Limit)
+	defer unpushed()
+	// A large file that git has already may have a small patch.
+	untracked := map[string]bool{}
+	for name, is := range d.status.Untracked {
+		untracked[FromTop(d.tree, name)] = is
 	}
-	taken.changes.Files = slices.DeleteFunc(taken.changes.Files, func(c format.Change) bool {
-		switch {
-		case terms.Rules.InChange(c):
-			taken.leaveOut(c.Path, redact.Reason)
-		case taken.secret[c.Path]:
-			taken.leaveOut(c.Path, "it seems to hold a secret")
-		default:
-			return false
+	_, err = t.fit(func(name string) int64 {
+		if untracked[name] || d.sizes[name] > format.MaxBlob {
+			return d.sizes[name]
 		}
-		return true
+		return 0
 	})
-	return &taken.changes, taken.fit(terms)
+	if err = cmp.Or(err, t.leaveOutUnfit()); err != nil {
+		return nil, err
+	}
+	files, sights, err := t.read(t.earlier(held, d))
+	if err != nil {
+		return nil, err
+	}
+	room, err := t.fit(func(name string) int64 { return weigh(files[name]) })
+	if err != nil {
+		return nil, err
+	}
+	for _, left := range t.changes.LeftOut {
+		delete(sights, left.Path)
+	}
+	held.note(w, terms.Now, sights)
+	t.list(files, sights, held)
+	t.changes.LineEnds = w.lineEnds()
+	return &t.changes, t.takeCommits(unpushed(), room)
 }
 
-func (d *Draft) fit(terms Terms) error {
-	var total int64
-	for _, c := range d.changes.Files {
-		total += d.weight[c.Path]
-	}
-	largest := slices.SortedStableFunc(slices.Values(d.changes.Files), func(a, b format.Change) int { return cmp.Compare(d.weight[b.Path], d.weight[a.Path]) })
-	if total > terms.Room && !terms.Trim {
-		var names []string
-		for _, c := range largest[:min(len(largest), 5)] {
-			names = append(names, fmt.Sprintf("%s (%.1f MiB)", c.Path, float64(d.weight[c.Path])/(1<<20)))
+func (t *taking) leaveOut(reason func(name string) string) {
+	t.paths = slices.DeleteFunc(t.paths, func(name string) bool {
+		why := reason(name)
+		if why != "" {
+			t.changes.LeftOut = append(t.changes.LeftOut, format.LeftOut{Path: name, Reason: why})
 		}
-		return fmt.Errorf("the uncommitted edits are over the limit of %d MiB; commit or ignore the largest: %s", terms.Room>>20, strings.Join(names, ", "))
-	}
-	out := map[string]bool{}
-	for ; total > terms.Room; largest = largest[1:] {
-		total, out[largest[0].Path] = total-d.weight[largest[0].Path], true
-		d.leaveOut(largest[0].Path, "it is too large")
-	}
-	d.changes.Files = slices.DeleteFunc(d.changes.Files, func(c format.Change) bool { return out[c.Path] })
-	return nil
+		return why != ""
+	})
 }
 
-// Absent returns the paths of the carried files that the work tree does not have as they are.
-func Absent(t worktree.Tree, changes *format.Changes) (paths []string) {
-	root, err := os.OpenRoot(t.GitRoot)
-	if err == nil {
-		defer root.Close()
-	}
-	for _, c := range changes.Files {
-		var now format.Change
-		if err == nil && allowed(c.Path) {
-			now, _, _ = look(root, c.Path, c.Blob)
+// leaveOutUnfit keeps back what cannot be read, and the files that git would pass through
+// a filter, which may be what encrypts them. LFS only stores them elsewhere.
+func (t *taking) leaveOutUnfit() error {
+	filters, err := t.filters(t.paths)
+	t.leaveOut(func(name string) string {
+		info, err := t.Stat(name)
+		switch filter := filters[name]; {
+		case t.isHookFile(name):
+			return "it is a host's settings file"
+		case err != nil, info != nil && info.Mode().IsRegular() && !readable(t.path(name)), info != nil && info.Mode().Type()&^fs.ModeSymlink != 0:
+			return "it cannot be read"
+		case info != nil && filter != "" && filter != "lfs":
+			return "git passes it through the filter " + filter + ", which may encrypt it"
 		}
-		if err != nil || !same(now, c) {
-			paths = append(paths, c.Path)
-		}
-	}
-	return paths
+		return ""
+	})
+	return err
 }
 
-// leaveOutFiltered keeps back the files that git would pass through a filter, which
-// may be what encrypts them. LFS only stores them elsewhere.
-func (d *Draft) leaveOutFiltered(limit time.Duration) error {
-	var names strings.Builder
-	for _, c := range d.changes.Files {
-		if !c.Deleted() {
-			names.WriteString(c.Path + "\x00")
+func readable(path string) bool {
+	f, err := os.Open(path)
+	return err == nil && f.Close() == nil
+}
+
+func (w *Work) filters(paths []string) (map[string]string, error) {
+	filters := map[string]string{}
+	if len(paths) == 0 {
+		return filters, nil
+	}
+	out, err := w.git(nulJoined(paths), "check-attr", "-z", "--stdin", "filter")
+	for answer := range slices.Chunk(strings.Split(out, "\x00"), 3) { // a path, the attribute, its value
+		if len(answer) == 3 && answer[2] != "unspecified" && answer[2] != "unset" {
+			filters[answer[0]] = answer[2]
 		}
 	}
-	if names.Len() == 0 {
+	return filters, err
+}
+
+// earlier returns the files that had edits before, and that git now calls unchanged.
+// One that git does not look at any more is not among them.
+func (t *taking) earlier(held *Held, d *Draft) (paths []string) {
+	named := setOf(d.paths)
+	for _, left := range d.leftOut {
+		named[left.Path] = true
+	}
+	for name := range held.Files {
+		if rel, below := worktree.Below(d.tree.Root, t.path(name)); below && !named[name] && !d.status.Ignores(rel) {
+			paths = append(paths, name)
+		}
+	}
+	hidden := t.hidden(paths)
+	return slices.DeleteFunc(paths, func(name string) bool { return hidden[name] })
+}
+
+// hidden returns the paths whose changes git has been told not to see, as outside a sparse cone.
+func (w *Work) hidden(paths []string) map[string]bool {
+	if len(paths) == 0 {
 		return nil
 	}
-	top := d.tree
-	top.Root = top.GitRoot
-	out, err := top.Git(worktree.Run{Limit: limit, Stdin: names.String()}, "check-attr", "-z", "--stdin", "filter")
-	filtered := map[string]bool{}
-	for answer := range slices.Chunk(strings.Split(out, "\x00"), 3) { // a path, the attribute, its value
-		if len(answer) == 3 && !slices.Contains([]string{"unspecified", "unset", "lfs"}, answer[2]) {
-			filtered[answer[0]] = true
-			d.leaveOut(answer[0], "git passes it through the filter "+answer[2]+", which may encrypt it")
+	out, err := w.git("", naming(paths, "ls-files", "-v", "-z")...)
+	if err != nil {
+		return setOf(paths)
+	}
+	hidden := map[string]bool{}
+	for _, line := range nulSplit(out) {
+		tag, name, _ := strings.Cut(line, " ")
+		hidden[name] = tag == "S" || tag != strings.ToUpper(tag)
+	}
+	return hidden
+}
+
+// fit returns the room that is left.
+func (t *taking) fit(weight func(name string) int64) (room int64, err error) {
+	room = format.MaxChanges
+	for _, name := range t.paths {
+		room -= weight(name)
+	}
+	largest := slices.SortedStableFunc(slices.Values(t.paths), func(a, b string) int { return cmp.Compare(weight(b), weight(a)) })
+	if room < 0 && !t.Trim {
+		var names []string
+		for _, name := range largest[:min(len(largest), 5)] {
+			names = append(names, fmt.Sprintf("%s (%.1f MiB)", name, float64(weight(name))/(1<<20)))
+		}
+		return 0, fmt.Errorf("the uncommitted edits are over the limit of %d MiB; commit or ignore the largest: %s", format.MaxChanges>>20, strings.Join(names, ", "))
+	}
+	out := map[string]string{}
+	for ; room < 0; largest = largest[1:] {
+		room, out[largest[0]] = room+weight(largest[0]), "it is too large"
+	}
+	t.leaveOut(func(name string) string { return out[name] })
+	return room, nil
+}
+
+// read returns the record of each file that differs from the commit, and a sight of those and the earlier ones.
+func (t *taking) read(earlier []string) (map[string]format.Change, map[string]sight, error) {
+	all := slices.Concat(t.paths, earlier)
+	committed, err := t.entriesIn(t.changes.Base, all)
+	if err != nil {
+		return nil, nil, err
+	}
+	now, err := t.entriesOnDisk(t.paths, committed)
+	if err != nil {
+		return nil, nil, err
+	}
+	t.paths = slices.DeleteFunc(t.paths, func(name string) bool { return now[name] == committed[name] })
+	for _, name := range earlier {
+		now[name] = committed[name]
+	}
+	data, err := t.load(now)
+	if err != nil {
+		return nil, nil, err
+	}
+	files, err := t.patches(committed, now)
+	if err != nil {
+		return nil, nil, err
+	}
+	sights := map[string]sight{}
+	for _, name := range all {
+		sights[name] = sight{data.file(now[name]), committed[name].id, now[name] == committed[name]}
+	}
+	reasons := make([]string, len(t.paths))
+	err = parallel.Each(len(t.paths), runtime.GOMAXPROCS(0), func(i int) error {
+		reasons[i] = t.objection(files[t.paths[i]], sights[t.paths[i]].file)
+		return nil
+	})
+	objections := map[string]string{}
+	for i, name := range t.paths {
+		objections[name] = reasons[i]
+	}
+	t.leaveOut(func(name string) string { return objections[name] })
+	return files, sights, err
+}
+
+// objection searches all that would be stored of a file.
+func (t *taking) objection(c format.Change, f *File) string {
+	switch {
+	case t.Rules.InChange(c), f != nil && strings.Contains(c.Patch, binaryMark) && t.Rules.InFile(f.Data):
+		return redact.Reason
+	case f == nil, slices.ContainsFunc(t.Last.Files, func(old format.Change) bool { return old.Path == c.Path && old.Patch == c.Patch && old.Version != "" }):
+		return ""
+	case strings.Contains(c.Patch, binaryMark) && secret.InFile(f.Data), slices.ContainsFunc(redact.Sides(c.Patch), func(side string) bool { return secret.InFile([]byte(side)) }):
+		return "it seems to hold a secret"
+	}
+	return ""
+}
+
+// list fills in the files, deletions first, and those that are clean again.
+func (t *taking) list(files map[string]format.Change, sights map[string]sight, held *Held) {
+	for _, name := range t.paths {
+		c, committed := files[name], sights[name].file
+		c.Version = held.Files[name].last().Version
+		if f, _ := t.Read(name, format.MaxObject); f != nil && committed != nil && !f.isLink() { // it has just been read
+			c.Private = f.Mode&0o044 != 0o044 && runtime.GOOS != "windows"
+			if !bytes.Equal(f.Data, committed.Data) {
+				c.OnDisk = "other"
+			}
+			if c.OnDisk != "" && bytes.Equal(f.Data, withCRLF(committed.Data)) {
+				c.OnDisk = "crlf"
+			}
+		}
+		t.changes.Files = append(t.changes.Files, c)
+	}
+	slices.SortStableFunc(t.changes.Files, func(a, b format.Change) int { return cmp.Compare(min(len(a.Mode), 1), min(len(b.Mode), 1)) })
+	for name, s := range sights {
+		if f := held.Files[name]; s.clean && f != nil && !f.Stashed && !t.Rules.InChange(format.Change{Path: name}) {
+			t.changes.Clean = append(t.changes.Clean, format.Change{Path: name, Version: f.last().Version})
 		}
 	}
-	d.changes.Files = slices.DeleteFunc(d.changes.Files, func(c format.Change) bool { return filtered[c.Path] })
-	return err
+	clean := t.changes.Clean
+	slices.SortFunc(clean, func(a, b format.Change) int {
+		return cmp.Or(cmp.Compare(held.Files[b.Path].At, held.Files[a.Path].At), strings.Compare(a.Path, b.Path))
+	})
+	t.changes.Clean = clean[:min(len(clean), mostClean)]
+	for _, c := range clean[len(t.changes.Clean):] {
+		delete(held.Files, c.Path)
+	}
+}
+
+func withCRLF(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n")) }
+
+// lineEnds is the same in clones that check files out alike.
+func (w *Work) lineEnds() string {
+	out, _ := w.git("", "config", "--get-regexp", `^core\.(autocrlf|eol)$`) // it fails if neither is set
+	if runtime.GOOS == "windows" {
+		out += " windows"
+	}
+	return strings.Join(strings.Fields(strings.ReplaceAll(out, "core.autocrlf false", "")), " ")
 }

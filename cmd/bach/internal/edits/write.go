@@ -1,105 +1,168 @@
 package edits
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"syscall"
 
+	"bach/cmd/bach/internal/parallel"
+	"bach/cmd/bach/internal/worktree"
+	"bach/format"
 	"bach/format/durable"
 )
 
-// Carry carries the plan out, or else undoes what it has done. If it is killed, each
-// file is whole, and a new plan does the rest.
-func (p *Plan) Carry() (err error) {
-	root, err := os.OpenRoot(p.root)
-	if err != nil {
-		return err
+// A Step replaces one file, provided that it is still as it was.
+type Step struct {
+	Path     string
+	Was, Now *File
+}
+
+// Blocked returns what stands in the way of the files to be written, and is not removed first.
+func (w *Work) Blocked(steps []Step) (paths []string) {
+	removed, written := map[string]bool{}, map[string]bool{}
+	for _, s := range steps {
+		removed[s.Path], written[s.Path] = s.Now == nil, s.Now != nil
 	}
-	defer root.Close()
-	removalsFirst := slices.SortedStableFunc(slices.Values(p.steps), func(a, b step) int { return cmp.Compare(a.Mode, b.Mode) })
-	var undo []step
-	for _, s := range removalsFirst {
-		var before step
-		if before, err = remember(root, s.Path); err == nil {
-			err = s.carry(root)
+	for _, s := range steps {
+		if s.Now == nil {
+			continue
 		}
-		if err != nil {
-			break
+		for dir := path.Dir(s.Path); dir != "."; dir = path.Dir(dir) {
+			if written[dir] {
+				paths = append(paths, s.Path)
+			}
 		}
-		undo = append(undo, before)
+		if in := w.obstacle(path.Dir(s.Path)); in != "" && !removed[in] {
+			paths = append(paths, s.Path)
+		} else if info, err := w.files.Lstat(s.Path); in == "" && err == nil && info.IsDir() {
+			fs.WalkDir(w.files.FS(), s.Path, func(name string, entry fs.DirEntry, err error) error {
+				if err != nil || !entry.IsDir() && !removed[name] {
+					paths = append(paths, s.Path)
+					return fs.SkipAll
+				}
+				return nil
+			})
+		}
 	}
+	return paths
+}
+
+// Write takes all steps, or undoes those that it has taken. If it is killed, each file is
+// whole. New files are made in git's directory first, so a full disk changes nothing.
+func (w *Work) Write(steps []Step) error {
+	staging := filepath.Join(worktree.GitDir(w.Root), "bach-staging")
+	os.RemoveAll(staging) // of a write that was killed
+	defer os.RemoveAll(staging)
+	if err := os.Mkdir(staging, 0o700); err != nil {
+		return fmt.Errorf("nothing was changed: %w", err)
+	}
+	steps = slices.Clone(steps)
+	slices.SortStableFunc(steps, func(a, b Step) int { return cmp.Compare(rank(a), rank(b)) })
+	temp := func(i int) string { return filepath.Join(staging, strconv.Itoa(i)) }
+	const writers = 16
+	err := parallel.Each(len(steps), writers, func(i int) error { return create(temp(i), steps[i].Now) })
+	done := 0
+	for err == nil && done < len(steps) {
+		if err = w.take(steps[done], temp(done)); err == nil {
+			done++
+		}
+	}
+	w.obstacles.Clear()
 	if err == nil {
 		return nil
 	}
 	var stuck error
-	for _, s := range slices.Backward(undo) {
-		stuck = errors.Join(stuck, s.carry(root))
+	for i, s := range slices.Backward(steps[:done]) {
+		stuck = errors.Join(stuck, create(temp(i), s.Was), w.take(Step{s.Path, s.Now, s.Was}, temp(i)))
 	}
 	if stuck != nil {
-		return fmt.Errorf("%w; and not all could be put back: %w", err, stuck)
+		return fmt.Errorf("%w; not all could be put back, which bach rewind can do: %w", err, stuck)
 	}
 	return fmt.Errorf("nothing was changed: %w", err)
 }
 
-// remember returns the step that gives a path what it has now.
-func remember(root *os.Root, name string) (s step, err error) {
-	s.Change, _, err = look(root, name, "")
-	switch {
-	case err != nil, s.Deleted():
-	case s.Mode == linkMode:
-		var target string
-		target, err = root.Readlink(name)
-		s.content = []byte(target)
-	default:
-		s.content, err = root.ReadFile(name)
+// rank puts removals first, as they may make room.
+func rank(s Step) int {
+	if s.Now == nil {
+		return 0
 	}
-	return s, err
+	return 1
 }
 
-func (s step) carry(root *os.Root) error {
-	if in := obstacle(root, s.Path); in != "" { // an earlier step may have put it there
-		return fmt.Errorf("%s is a link or a file, and %s would lie behind it", in, s.Path)
+func (w *Work) take(s Step, temp string) error {
+	w.obstacles.Clear()
+	if in := w.obstacle(path.Dir(s.Path)); in != "" || !Allowed(s.Path) {
+		return fmt.Errorf("%s lies behind a link or a file", s.Path)
 	}
-	if s.Deleted() {
-		err := root.Remove(s.Path)
-		here, _ := os.Getwd()
-		for dir := path.Dir(s.Path); err == nil && dir != "." && filepath.Join(root.Name(), dir) != here && root.Remove(dir) == nil; {
-			dir = path.Dir(dir)
+	now, err := w.Read(s.Path, format.MaxObject)
+	info, absent := w.files.Lstat(s.Path)
+	otherCase := now == nil && absent == nil && !info.IsDir()
+	if err != nil || otherCase || (now == nil) != (s.Was == nil) || now != nil && !bytes.Equal(now.Data, s.Was.Data) {
+		return cmp.Or(err, fmt.Errorf("%s has just changed; try again", s.Path))
+	}
+	if s.Now == nil {
+		return w.remove(s.Path)
+	}
+	if err := w.files.MkdirAll(path.Dir(s.Path), 0o777); err != nil {
+		return err
+	}
+	if absent == nil && info.IsDir() {
+		removeEmpty(w.path(s.Path))
+	}
+	err = os.Rename(temp, w.path(s.Path))
+	if errors.Is(err, syscall.EXDEV) { // a linked work tree on another disk
+		temp = filepath.Join(filepath.Dir(w.path(s.Path)), durable.TempPrefix+"bach")
+		os.Remove(temp)
+		defer os.Remove(temp)
+		if err = create(temp, s.Now); err == nil {
+			err = os.Rename(temp, w.path(s.Path))
 		}
-		return err
 	}
-	if err := root.MkdirAll(path.Dir(s.Path), 0o777); err != nil {
-		return err
-	}
-	temp := path.Join(path.Dir(s.Path), fmt.Sprint(durable.TempPrefix, rand.Uint64()))
-	defer root.Remove(temp)
-	if err := s.create(root, temp); err != nil {
-		return err
-	}
-	if info, err := root.Lstat(s.Path); err == nil && info.IsDir() { // the plan has found no file in it
-		root.RemoveAll(s.Path)
-	}
-	return root.Rename(temp, s.Path)
+	return err
 }
 
-func (s step) create(root *os.Root, temp string) error {
-	if s.Mode == linkMode {
-		return root.Symlink(string(s.content), temp)
+// remove also takes away the directories that it leaves empty, as git does.
+func (w *Work) remove(name string) error {
+	err := w.files.Remove(name)
+	here, _ := os.Getwd()
+	for dir := path.Dir(name); err == nil && dir != "." && w.path(dir) != here && w.files.Remove(dir) == nil; {
+		dir = path.Dir(dir)
 	}
-	perm := fs.FileMode(0o666)
-	if old, err := root.Lstat(s.Path); err == nil && old.Mode().IsRegular() {
-		perm = old.Mode().Perm() &^ 0o111
-	}
-	if s.Mode == executableMode {
-		perm |= perm & 0o444 >> 2
-	}
-	err := root.WriteFile(temp, s.content, perm)
-	durable.Inherit(filepath.Join(root.Name(), temp))
 	return err
+}
+
+// removeEmpty removes a directory that holds nothing but directories.
+func removeEmpty(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if entry.IsDir() {
+			removeEmpty(filepath.Join(dir, entry.Name()))
+		}
+	}
+	os.Remove(dir)
+}
+
+func create(path string, f *File) error {
+	switch {
+	case f == nil:
+		return nil
+	case f.isLink():
+		return os.Symlink(string(f.Data), path)
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(f.Data)
+	file.Chmod(f.Mode.Perm()) // some file systems have no modes
+	durable.Inherit(path)
+	return errors.Join(err, file.Close(), durable.Disk{}.Flush(path))
 }

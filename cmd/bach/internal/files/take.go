@@ -1,19 +1,15 @@
-// Package files takes a work tree's uncommitted edits into snapshots, and knows which that came in
-// one are still to be applied.
+// Package files keeps a work tree's uncommitted edits from being lost: it takes
+// checkpoints of them, carries them in snapshots, and brings them back.
 package files
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
-	"path/filepath"
 	"slices"
 
 	"bach/cmd/bach/internal/edits"
 	"bach/cmd/bach/internal/project"
-	"bach/cmd/bach/internal/secret"
-	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
 
@@ -27,87 +23,71 @@ const (
 	Most          // as far as they fit, as a hook must save the session
 )
 
-// Unsaved reports whether the uncommitted edits differ from those last saved.
+// Unsaved reports whether the uncommitted edits, or the commit, differ from those last saved.
 func Unsaved(t *project.Tx, how Carrying) bool {
 	if how == None {
 		return false
 	}
 	draft, err := t.Edits()
-	return err == nil && draft.ID() != t.State.EditsID && (t.State.EditsID != "" || len(draft.Files()) > 0) || err != nil && how == All
+	if err != nil {
+		t.State.EditsOwed = t.GitStatus().TimedOut
+		return how == All
+	}
+	t.State.EditsOwed = false
+	return draft.ID() != t.State.EditsID && (t.State.EditsID != "" || !draft.Empty() || len(t.Unpushed(t.Options.GitLimit)()) > 0)
 }
 
-// Take returns the uncommitted edits and their ID, or nil if there are none to carry.
-func Take(t *project.Tx, how Carrying) (changes *format.Changes, id string, err error) {
+// Taken are the edits for a snapshot. The zero Taken are none.
+type Taken struct {
+	*format.Changes
+	ID, From string
+}
+
+// Take returns the uncommitted edits and the unpushed commits.
+func Take(t *project.Tx, how Carrying) (taken Taken, err error) {
 	if how == None {
-		return nil, "", nil
-	}
-	unpushed := t.Unpushed(t.Options.GitLimit)
-	terms := edits.Terms{Room: format.MaxChanges, Rules: t.Home.Rules, Limit: project.LongGit}
-	if !t.State.Restored && t.State.EditsID != "" { // the parent was saved here, so its patches can be trusted
-		terms.Last, _ = t.Folder().Patches(*editsOf(t, t.State.Parent)) // one that is lost is made again
+		return Taken{}, nil
 	}
 	draft, err := t.Edits()
-	if how == Most {
-		terms.Trim, terms.Limit = true, t.Options.GitLimit
-	}
 	if err == nil {
-		changes, err = draft.Take(terms)
+		held := edits.ReadHeld(t.GitRoot, t.Home.Rules)
+		terms := edits.Terms{Trim: how == Most, Rules: t.Home.Rules, Limit: project.LongGit, Now: t.Now(), Last: lastTaken(t, held.ID)}
+		taken.ID, taken.From = draft.ID(), held.ID
+		if taken.Changes, err = draft.Take(terms, held); err == nil {
+			err = held.Save(t.Options.Disk, t.Now())
+		}
 	}
-	terms.Room = 1 << 20
-	if errors.Is(err, context.DeadlineExceeded) && how == Most {
-		changes, err = draft.Take(terms)
-	}
-	commits := unpushed()
+	t.State.EditsOwed = errors.Is(err, context.DeadlineExceeded) && !t.Deadline.IsZero()
 	switch {
 	case err != nil && how == All:
-		return nil, "", fmt.Errorf("nothing was saved: %w", err)
+		return Taken{}, fmt.Errorf("nothing was saved: %w", err)
+	case t.State.EditsOwed:
+		return Taken{}, nil
 	case err != nil:
 		t.Options.Warnf("the session is saved without its edits: %v", err)
-		changes = (&format.Changes{Base: t.LooseHead(), Partial: true})
-		if t.GitStatus().Git == nil {
-			return nil, "", nil
-		}
-		for _, f := range t.GitStatus().Dirty {
-			changes.LeftOut = append(changes.LeftOut, format.LeftOut{Path: f.Path, Reason: "git could not make its patch in time"})
-		}
-		return changes, "none", nil
+		return Taken{}, nil
 	}
-	for _, c := range commits {
-		changes.Unpushed = append(changes.Unpushed, format.Commit{Hash: c.Hash, Subject: secret.Mask(c.Subject)})
+	for i := 0; how == All && i < len(taken.LeftOut); i++ {
+		t.Options.Warnf("%s is left out: %s", taken.LeftOut[i].Path, taken.LeftOut[i].Reason)
 	}
-	for i := 0; how == All && i < len(changes.LeftOut); i++ {
-		t.Options.Warnf("%s is left out: %s", changes.LeftOut[i].Path, changes.LeftOut[i].Reason)
+	t.State.EditsLeftOut = slices.Clone(taken.LeftOut[:min(len(taken.LeftOut), 20)])
+	if taken.Withheld != "" {
+		t.State.EditsLeftOut = append(t.State.EditsLeftOut, format.LeftOut{Path: "the unpushed commits", Reason: taken.Withheld})
 	}
-	t.State.EditsLeftOut = slices.Clone(changes.LeftOut[:min(len(changes.LeftOut), 20)])
-	changes.LeftOut = append(changes.LeftOut, nowIgnored(t, draft)...)
-	Waiting(t) // which forgets them if they are all here
-	changes.Partial = !t.State.EditsWaiting.IsZero()
-	if changes.Partial && len(changes.Files) == 0 && how == Most {
-		return nil, draft.ID(), nil // so that the next machine finds those that are waiting
+	if taken.Withheld != "" && how == All {
+		t.Options.Warnf("the unpushed commits are left out: %s", taken.Withheld)
 	}
-	return changes, draft.ID(), nil
+	return taken, nil
 }
 
-// nowIgnored returns the files that were applied here and that git has been told to
-// ignore since. Unnamed, they would be taken for deleted where they came from.
-func nowIgnored(t *project.Tx, draft *edits.Draft) (files []format.LeftOut) {
-	if !slices.ContainsFunc(draft.Files(), func(c format.Change) bool { return path.Base(c.Path) == ".gitignore" }) {
+// lastTaken returns the edits of the state's parent if they were taken here, and so can be trusted.
+func lastTaken(t *project.Tx, here string) *format.Changes {
+	snap := t.Folder().Recall(t.State.Parent)
+	if snap == nil || snap.Summary.Changes == nil || snap.EditsFrom != here {
 		return nil
 	}
-	for _, c := range editsOf(t, t.State.EditsApplied).Files {
-		if rel, _ := worktree.Below(t.Root, filepath.Join(t.GitRoot, c.Path)); t.GitStatus().Ignores(rel) {
-			files = append(files, format.LeftOut{Path: c.Path, Reason: "git ignores it now"})
-		}
-	}
-	return files
-}
-
-// editsOf returns what a snapshot carries, which may be nothing.
-func editsOf(t *project.Tx, h format.Hash) *format.Changes {
-	if snap := t.Folder().Recall(h); snap != nil && snap.Summary.Changes != nil {
-		return snap.Summary.Changes
-	}
-	return new(format.Changes)
+	changes, _ := t.Folder().Patches(*snap.Summary.Changes) // what is lost is made again
+	return changes
 }
 
 // AutoCarrying returns how the saves that hooks make carry edits.

@@ -3,6 +3,7 @@ package history
 import (
 	"slices"
 
+	"bach/cmd/bach/internal/files"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/store"
 	"bach/format"
@@ -38,7 +39,13 @@ func Prune(p *project.Project, keep store.Retention, dryRun bool) (rows []format
 		}
 		var parents []format.Hash
 		for _, line := range t.Lines() {
-			parents = append(parents, line.State.Parent, line.State.EditsWaiting)
+			parents = append(parents, line.State.Parent)
+			if line.GitRoot == "" {
+				continue
+			}
+			for _, row := range files.Unapplied(line.Project, st, false) {
+				parents = append(parents, row.Identity())
+			}
 		}
 		if rows, err = st.Prunable(keep, parents); err != nil {
 			return err

@@ -57,7 +57,7 @@ func Load(p *project.Project, req LoadRequest) (l Loaded, err error) {
 		if l, err = TakeIn(t, entry, how, req.DryRun); err != nil {
 			return err
 		}
-		l.Edits = files.Waiting(t)
+		l.Edits = files.Carried(t, entry)
 		if latest == nil {
 			return nil
 		}
@@ -97,7 +97,6 @@ func joined(t *project.Tx, entry store.Entry, how Way) *session.State {
 	}
 	s.Merged = slices.DeleteFunc(s.Merged, func(h format.Hash) bool { return lineage.Reaches([]format.Hash{row.Identity()}, h) })
 	s.Chosen = false
-	files.NoteWaiting(t, s, row, how == Replace)
 	t.Share(s, how == Replace && !sameLine)
 	return s
 }

@@ -25,6 +25,7 @@ type SaveRequest struct {
 	Forget      []string // to make no longer active
 	WithChanges bool
 	Auto        bool // save only if there are unsaved changes
+	Trim        bool // leave out the largest edits rather than fail
 }
 
 func (r SaveRequest) header() format.Header {
@@ -57,9 +58,15 @@ func Save(p *project.Project, req SaveRequest) (row *format.Row, saved bool, err
 		if req.WithChanges {
 			how = files.All
 		}
+		if req.WithChanges && req.Trim {
+			how = files.Most
+		}
 		saved = !req.Auto || t.Unsaved() || files.Unsaved(t, how)
 		if saved {
 			row, err = startPut(t, header, t.Act(), how)
+			if err == nil && !req.Auto {
+				files.Tie(t, *row)
+			}
 		} else {
 			row, err = t.ParentRow()
 		}
@@ -175,16 +182,14 @@ func pack(t *project.Tx, h format.Header, x *session.Session, how files.Carrying
 	h = sign(t.Project, h, x)
 	t.State.Story("", t.Branch(), t.Abridged) // while git is at work
 	refreshFiles(t, h.Trigger == format.OnRecovery)
-	changes, editsID, err := files.Take(t, how)
+	taken, err := files.Take(t, how)
 	if err != nil {
 		return nil, draft{}, err
 	}
 	snap := t.Snapshot(h)
-	if changes != nil {
-		snap.Summary.Changes, snap.EditsID = changes, editsID
-	}
+	snap.Summary.Changes, snap.EditsID, snap.EditsFrom = taken.Changes, taken.ID, taken.From
 	packed, err := st.PackNext(snap)
-	return st, draft{packed, editsID}, err
+	return st, draft{packed, taken.ID}, err
 }
 
 // AutoSave is Put for the snapshots that bach takes by itself.

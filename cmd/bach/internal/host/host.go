@@ -180,3 +180,13 @@ func PatchedPaths(patch string) (paths []string) {
 	}
 	return paths
 }
+
+// ShellEvent returns the event that comes before a shell command, or "".
+func (h *Host) ShellEvent() string {
+	for _, hk := range h.Hooks {
+		if hk.Kind == session.Shell {
+			return hk.Event
+		}
+	}
+	return ""
+}

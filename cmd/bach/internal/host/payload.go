@@ -154,6 +154,10 @@ func (m Message) Event(s Setting, dir string) (e session.Event, ok bool) {
 		f.Stop(format.Finished, "")
 	case session.Tool:
 		h.Tool(f, p.Call)
+	case session.Shell: // a subagent's command changes the same files
+		f.Note(Running(cmp.Or(p.Call.Input.Get("command").String(), p.Call.Input.Get("cmd").Str, p.Call.Name, "a command")))
+		e.Host, e.Session, e.Heard = h.Name, p.Session, f.Items
+		return e, true
 	}
 	e.Host, e.Session, e.Transcript, e.Scripted = h.Name, p.Session, p.Transcript, f.Scripted
 	said := strings.Join([]string{p.Event, p.Session, p.Turn, p.Source, p.Prompt, p.Reply, p.Call.ID, p.Call.Name, p.Call.Input.Raw}, "\x00")

@@ -70,6 +70,9 @@ func find(dir string, opts Options) *Project {
 	p.Home.Rules, p.unapplied = p.Folder().Rules()
 	for _, h := range hosts.All() {
 		p.NotWork = append(p.NotWork, h.File)
+		if h.SharedFile != "" {
+			p.Settings = append(p.Settings, h.SharedFile)
+		}
 	}
 	return p
 }

@@ -4,15 +4,13 @@ import (
 	"cmp"
 	"io/fs"
 	"path/filepath"
-	"slices"
-	"strings"
 
-	"bach/cmd/bach/internal/logs"
+	"bach/cmd/bach/internal/checkpoint"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/redact"
 	"bach/cmd/bach/internal/store"
-	"bach/cmd/bach/internal/trail"
 	"bach/cmd/bach/internal/upgrade"
+	"bach/cmd/bach/internal/worktree"
 )
 
 // RedactLive applies rules to all files but the snapshots. The caller has the lock.
@@ -33,28 +31,26 @@ func (p *Project) RedactLive(rules redact.Rules, dryRun bool) ([]store.Place, er
 		})
 	}
 	for _, line := range append(h.OtherLines(), h.Line) {
-		keep(h.In(line).redactState(dir, dryRun))
+		keep(h.In(line).redactState(dryRun))
+	}
+	if p.GitRoot == "" {
+		return places, err
+	}
+	for _, c := range worktree.Checkouts(p.GitRoot) {
+		changed, problem := checkpoint.Redact(c.Root, rules, h.Disk, dryRun)
+		err = cmp.Or(err, problem)
+		for _, path := range changed {
+			places = append(places, store.Place{File: path, Within: []string{"a checkpoint"}})
+		}
 	}
 	return places, err
 }
 
 // redactState goes by way of the state where it can, which keeps what was saved so.
-// It comes after the trails: a session's goal is cut from one, perhaps within the text.
-func (h *Home) redactState(dir logs.Dir, dryRun bool) (store.Place, error) {
+func (h *Home) redactState(dryRun bool) (store.Place, error) {
 	s, stored, damage := h.ReadState()
 	place, err := store.RedactFile(h.StatePath(), h.Rules, h.Disk, dryRun || damage == nil)
-	if err != nil || damage != nil || dryRun || stored == nil {
-		return place, err
-	}
-	changed := place.File != ""
-	for i, x := range s.Sessions {
-		if texts := slices.Concat([]string{x.Goal, x.Reply}, x.Prompts); slices.ContainsFunc(texts, func(text string) bool { return strings.HasSuffix(text, "…") }) {
-			records, _ := dir.Trail(logs.NameOf(x.ID))
-			s.Sessions[i].Summarise(trail.Tell(records))
-			changed = true
-		}
-	}
-	if changed {
+	if err == nil && damage == nil && !dryRun && place.File != "" {
 		_, err = h.WriteState(s, stored, func() error { return nil })
 	}
 	return place, err

@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
-	"sort"
-	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
@@ -39,6 +36,8 @@ func IsPart(blob []byte) bool {
 // one that has to go: a silenced session's part, or a patch, where a mask would end up in a file.
 func (rules Rules) Blob(blob []byte) (out []byte, places []string) {
 	switch {
+	case rules.InPack(blob):
+		return nil, []string{droppedCommits}
 	case !IsPart(blob) && rules.InChange(format.Change{Patch: string(blob)}):
 		return nil, []string{"a carried edit"}
 	case !IsPart(blob):
@@ -50,8 +49,8 @@ func (rules Rules) Blob(blob []byte) (out []byte, places []string) {
 }
 
 // Snapshot is Object for a whole snapshot, which then names its blobs as they are
-// after the moves. told returns the entries up to the end of a part.
-func (rules Rules) Snapshot(data []byte, moves Moves, told func(format.Hash) []format.Entry) (out []byte, places []string) {
+// after the moves.
+func (rules Rules) Snapshot(data []byte, moves Moves) (out []byte, places []string) {
 	out, places = rules.Object(data)
 	for i := 0; len(moves) > 0 && i < int(gjson.GetBytes(out, "snapshot_data.sessions.#").Int()); i++ {
 		key := fmt.Sprintf("snapshot_data.sessions.%d.trail_before", i)
@@ -68,8 +67,8 @@ func (rules Rules) Snapshot(data []byte, moves Moves, told func(format.Hash) []f
 		})
 		places = append(places, dropped...)
 	}
-	if slices.ContainsFunc(places, func(place string) bool { return strings.HasPrefix(place, "/snapshot_data/sessions/") }) {
-		out = mendCuts(out, told)
+	if pack := hashAt(out, "snapshot_data.changes.pack_blob"); moves.Now(pack) != pack {
+		out, places = dropCommits(out), append(places, droppedCommits)
 	}
 	return out, places
 }
@@ -79,39 +78,13 @@ func hashAt(data []byte, key string) format.Hash {
 	return h
 }
 
-// mendCuts sees to the texts that are cut from a trail in which a rule has matched.
-// One may end in the first part of the text, which no rule finds.
-func mendCuts(data []byte, told func(format.Hash) []format.Entry) []byte {
-	sessions := gjson.GetBytes(data, "snapshot_data.sessions").Array()
-	texts := sync.OnceValue(func() (all []string) {
-		for _, x := range sessions {
-			for _, text := range x.Get("trail.#.text").Array() {
-				all = append(all, text.Str)
-			}
-			for _, e := range told(hashAt([]byte(x.Raw), "trail_before")) {
-				all = append(all, e.Text)
-			}
-		}
-		return all
-	})
-	intact := func(cut string, shape func(string) string) bool {
-		return slices.ContainsFunc(texts(), func(text string) bool { return strings.HasPrefix(shape(text), strings.TrimSuffix(cut, "…")) })
+// SilencedBlobs returns the carried files and commits of a snapshot that a silenced session saved.
+func (rules Rules) SilencedBlobs(snapshot []byte) (blobs []format.Hash) {
+	if !rules.Silences(gjson.GetBytes(snapshot, "session_id").Str) {
+		return nil
 	}
-	asIs := func(text string) string { return text }
-	oneLine := func(text string) string { return strings.Join(strings.Fields(text), " ") }
-	if about := gjson.GetBytes(data, "about").Str; strings.Contains(about, "…") && !intact(about, oneLine) {
-		data, _ = sjson.DeleteBytes(data, "about")
+	for _, file := range gjson.GetBytes(snapshot, "snapshot_data.changes.files").Array() {
+		blobs = append(blobs, hashAt([]byte(file.Raw), "patch_blob"))
 	}
-	for i, x := range sessions {
-		for _, key := range []string{"goal", "reply", "prompts.0", "prompts.1", "prompts.2"} {
-			cut, long := strings.CutSuffix(x.Get(key).Str, "…")
-			if !long || !x.Get("trail").Exists() || intact(cut, asIs) {
-				continue
-			}
-			// It keeps as much as some text of the trail still starts with.
-			keep := sort.Search(len(cut), func(n int) bool { return !intact(cut[:n+1], asIs) })
-			data, _ = sjson.SetBytes(data, fmt.Sprintf("snapshot_data.sessions.%d.%s", i, key), strings.ToValidUTF8(cut[:keep], "")+"…")
-		}
-	}
-	return data
+	return slices.DeleteFunc(append(blobs, hashAt(snapshot, "snapshot_data.changes.pack_blob")), format.Hash.IsZero)
 }

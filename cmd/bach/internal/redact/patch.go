@@ -3,6 +3,7 @@ package redact
 import (
 	"bytes"
 	"compress/zlib"
+	"encoding/base64"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"bach/format"
 )
@@ -23,16 +26,17 @@ func (rules Rules) InChange(c format.Change) bool {
 	if len(rules) == 0 {
 		return false
 	}
-	return slices.ContainsFunc(append(sides(c.Patch), c.Path, c.Patch), func(text string) bool { return rules.Text(text) != text })
+	return slices.ContainsFunc(append(Sides(c.Patch), c.Path, c.Patch), func(text string) bool { return rules.InFile([]byte(text)) })
 }
 
-// sides returns the texts in a patch without git's marks and encoding.
-func sides(patch string) []string {
+// Sides returns the texts in a patch without git's marks and encoding.
+func Sides(patch string) []string {
 	if _, hunk, binary := strings.Cut(patch, "\nGIT binary patch\n"); binary {
 		return []string{inflate(hunk)}
 	}
 	var before, after strings.Builder
-	for line := range strings.Lines(patch) {
+	_, hunks, _ := strings.Cut(patch, "\n@@ ")
+	for line := range strings.Lines("@@ " + hunks) {
 		if line[0] == ' ' || line[0] == '-' {
 			before.WriteString(line[1:])
 		}
@@ -70,9 +74,13 @@ func inflate(hunk string) string {
 // dropChanges takes the files that a rule matches out of a snapshot's edits, and
 // names them there. Masking one would put the mask into the user's file.
 func (rules Rules) dropChanges(data []byte) (_ []byte, places []string) {
-	return rules.dropFiles(data, func(file gjson.Result) bool {
+	data, places = rules.dropFiles(data, func(file gjson.Result) bool {
 		return rules.InChange(format.Change{Path: file.Get("path").Str, Patch: file.Get("patch").Str})
 	})
+	if pack, _ := base64.StdEncoding.DecodeString(gjson.GetBytes(data, "snapshot_data.changes.pack").Str); len(pack) > 0 && rules.InPack(pack) {
+		return dropCommits(data), append(places, droppedCommits)
+	}
+	return data, places
 }
 
 func (rules Rules) dropFiles(data []byte, goes func(file gjson.Result) bool) (_ []byte, places []string) {
@@ -92,3 +100,17 @@ func (rules Rules) dropFiles(data []byte, goes func(file gjson.Result) bool) (_ 
 
 // Dropped starts a place that is a carried file.
 const Dropped = "the carried edit of "
+
+// InFile reports whether a rule matches a file's content, in UTF-8 or UTF-16.
+func (rules Rules) InFile(data []byte) bool {
+	if len(rules) == 0 {
+		return false
+	}
+	texts := []string{string(data)}
+	if bytes.IndexByte(data, 0) >= 0 {
+		wide := unicode.BOMOverride(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder())
+		decoded, _, _ := transform.Bytes(wide, data) // what is not UTF-16 is replaced
+		texts = append(texts, string(decoded))
+	}
+	return slices.ContainsFunc(texts, func(text string) bool { return rules.Text(text) != text })
+}

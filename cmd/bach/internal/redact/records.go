@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"bach/cmd/bach/internal/secret"
 	"bach/format"
 )
 
@@ -58,6 +59,13 @@ func (rules Rules) dropSessions(data []byte) (_ []byte, places []string) {
 	}
 	if rules.Silences(gjson.GetBytes(data, "session_id").Str) {
 		empty("notes", true)
+		for _, key := range []string{"snapshot_data.changes", "edits_id", "edits_from"} {
+			empty(key, false)
+		}
+		if name := gjson.GetBytes(data, "name").Str; name != "" && name != secret.Masked && gjson.GetBytes(data, "snapshot_type").Str == string(format.Manual) {
+			data, _ = sjson.SetBytes(data, "name", secret.Masked)
+			places = append(places, "/name")
+		}
 	}
 	return data, places
 }

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/unicode/norm"
 
 	"bach/cmd/bach/internal/secret"
 	"bach/format"
@@ -24,6 +25,7 @@ type Rule struct {
 	Session string `json:"session_id,omitempty"`
 	Salt    string `json:"salt,omitempty"`
 	Forms   []Form `json:"forms,omitempty"`
+	Ends    []Ends `json:"ends,omitempty"`
 }
 
 // A Form is one spelling of a rule's text.
@@ -35,7 +37,8 @@ type Form struct {
 	Masked bool `json:"masked,omitzero"`
 }
 
-// ForText returns the rule for text, with either line end and as JSON spells it.
+// ForText returns the rule for text, with either line end, in either Unicode form
+// and as JSON spells it. Each of its lines that says enough is taken back too.
 func ForText(text string) (Rule, error) {
 	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
 	if n := utf8.RuneCountInString(text); n < MinText {
@@ -50,6 +53,13 @@ func ForText(text string) (Rule, error) {
 	quoted, _ := jsontext.AppendQuote(nil, text) // it is valid UTF-8
 	r := Rule{Salt: rand.Text()}
 	forms := []string{text, strings.ReplaceAll(text, "\n", "\r\n"), string(quoted[1 : len(quoted)-1])}
+	forms = append(forms, norm.NFC.String(text), norm.NFD.String(text))
+	for _, line := range append(tellingLines(text), text) {
+		forms = append(forms, line, norm.NFC.String(line), norm.NFD.String(line))
+		if ends := endsOf(r.Salt, line); len(line) > endSize && !slices.Contains(r.Ends, ends) {
+			r.Ends = append(r.Ends, ends)
+		}
+	}
 	// What is left beside a secret counts if it is more than the secret's name.
 	if stored := secret.Mask(text); len(strings.Fields(stored)) > 2 {
 		forms = append(forms, stored)
@@ -66,10 +76,24 @@ func ForText(text string) (Rule, error) {
 	return r, nil
 }
 
+// tellingLines returns the lines of a text of several that other texts are unlikely to have.
+func tellingLines(text string) (lines []string) {
+	const most, shortest = 200, 8
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		distinct := slices.Compact(slices.Sorted(slices.Values([]byte(line))))
+		if len(lines) < most && len(line) >= shortest && len(distinct) >= MinText && line != text {
+			lines = append(lines, line)
+		}
+	}
+	slices.SortStableFunc(lines, func(a, b string) int { return len(a) - len(b) })
+	return lines
+}
+
 // pieces returns the two ends of a long text in parts, since a trail keeps only the
 // ends of a long message. A part that says little is left out: other texts have it too.
 func pieces(text string) (parts []string) {
-	const size, long, kept = 64, 1 << 10, 12 << 10
+	const size, long, kept = pieceSize, 2 * pieceSize, 12 << 10
 	for at := 0; at < len(text) && len(text) > long; at += size {
 		part := text[min(at, len(text)-size):][:size]
 		if distinct := slices.Compact(slices.Sorted(slices.Values([]byte(part)))); (at < kept || at >= len(text)-kept) && len(distinct) >= 12 {
@@ -178,6 +202,9 @@ func (rules Rules) mask(text string, masked bool) string {
 				found = find(forms[:n], r.Salt, text, found)
 			}
 		}
+	}
+	if !masked {
+		found = rules.atCuts(text, found)
 	}
 	if len(found) == 0 {
 		return text

@@ -14,9 +14,15 @@ import (
 
 // Applied adds what putting a snapshot's edits into the work tree did.
 func (p *Page) Applied(a travel.Applied, dryRun bool) {
-	if len(a.Files) == 0 {
+	if a.Forwarded != "" {
+		p.Linef("%s this branch to commit %.8s.", Did(dryRun, "Fast-forwarded", "fast-forward"), a.Forwarded)
+	}
+	switch {
+	case a.Own:
+		p.Linef("No edits from elsewhere are waiting. To get back those that were saved here: bach snapshot apply %d", a.Snapshot.ID)
+	case len(a.Files)+len(a.Conflicts) == 0:
 		p.Linef("The edits of snapshot %s are already applied.", phrase.Label(a.Snapshot))
-	} else {
+	default:
 		p.Linef("%s snapshot %s to %s; nothing is staged or committed.", Did(dryRun, "Applied", "apply"), phrase.Label(a.Snapshot), phrase.Count(len(a.Files), "file"))
 	}
 	for _, path := range a.Files {
@@ -28,18 +34,21 @@ func (p *Page) Applied(a travel.Applied, dryRun bool) {
 		}
 		p.Linef("  %s %s", p.paint(kind.color, kind.text), phrase.Safe(path))
 	}
-	p.leftOut(a.LeftOut)
-	if a.Undo != nil {
-		p.Linef("The edits before were saved as snapshot %d. To undo: %s", a.Undo.ID, p.paint(bold, fmt.Sprint("bach snapshot apply ", a.Undo.ID)))
+	p.leftOut("Left out", a.LeftOut)
+	for _, path := range a.Conflicts {
+		p.Linef("  %s %s", p.paint(red, "both sides changed"), phrase.Safe(path))
+	}
+	if a.Checkpoint != "" {
+		p.Linef("To get the files back as they were: %s", p.paint(bold, "bach rewind "+a.Checkpoint))
 	}
 }
 
-func (p *Page) leftOut(files []format.LeftOut) {
+func (p *Page) leftOut(title string, files []format.LeftOut) {
 	var items []cell
 	for _, f := range files {
 		items = append(items, cell{f.Path + ": " + f.Reason, yellow})
 	}
-	p.list("Left out when it was saved", items, 0)
+	p.list(title, items, 0)
 }
 
 func (p *Page) applyHint(e *brief.Edits) string {
@@ -70,7 +79,7 @@ func changeNodes(changes *format.Changes) []node {
 	for _, c := range changes.Unpushed {
 		commits = append(commits, node{text: phrase.Safe(fmt.Sprintf("%.8s %s", c.Hash, c.Subject))})
 	}
-	return slices.DeleteFunc([]node{counted("Carried edits", files), counted("Left out", left), counted("Not pushed", commits)},
+	return slices.DeleteFunc([]node{counted("Carried edits", files), counted("Left out", left), counted(commitsTitle(changes), commits)},
 		func(n node) bool { return len(n.children) == 0 })
 }
 
@@ -91,4 +100,11 @@ func (p *Page) syncing(s *project.SyncStatus) string {
 		facts = append(facts, "at the last try: "+phrase.Safe(s.Problem))
 	}
 	return strings.Join(facts, "; ")
+}
+
+func commitsTitle(changes *format.Changes) string {
+	if len(changes.Pack) > 0 {
+		return "Carried commits"
+	}
+	return "Not pushed"
 }

@@ -123,6 +123,9 @@ func (p *Page) wirings(hooks []wiring.Wiring) string {
 		if w.Outdated {
 			fired += "; out of date, run " + install
 		}
+		if w.Missing != "" {
+			fired += " (" + w.Missing + ")"
+		}
 		switch {
 		case w.Error != "":
 			all = append(all, w.Host+": cannot run: "+phrase.Safe(w.Error))

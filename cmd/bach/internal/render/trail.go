@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/trail"
@@ -65,6 +66,8 @@ func describeEntry(e format.Entry) (label, text string, color ink) {
 			e.Output = "output: " + strings.ReplaceAll(e.Output, "\n", "\noutput: ")
 		}
 		return "command", joined(e.Text+"  ("+phrase.Result(e)+")", e.Output), color
+	case format.RewoundEntry:
+		return "rewind", "all after " + e.Back.Local().Format(time.DateTime) + " was taken back", yellow
 	case format.CommitEntry:
 		return "commit", e.Commit + " " + e.Text, yellow
 	case format.StopEntry:

@@ -38,12 +38,13 @@ type row struct {
 	Parent format.Hash `json:"parent"`
 	Origin string      `json:"origin"`
 
-	Line    format.Line   `json:"line"`
-	Branch  text          `json:"branch"`
-	Merged  format.Hashes `json:"merged"`
-	About   text          `json:"about"`
-	EditsID text          `json:"edits_id"`
-	Turn    bool          `json:"turn"`
+	Line      format.Line   `json:"line"`
+	Branch    text          `json:"branch"`
+	Merged    format.Hashes `json:"merged"`
+	About     text          `json:"about"`
+	EditsID   text          `json:"edits_id"`
+	EditsFrom text          `json:"edits_from"`
+	Turn      bool          `json:"turn"`
 
 	zoneless bool // its time names no zone
 }
@@ -150,6 +151,7 @@ func (r *row) snapshot(opts Options) (*format.Snapshot, error) {
 	if r.Format != 0 {
 		snap.Line, snap.Branch, snap.Merged, snap.Summary.Settled = r.Line, string(r.Branch), r.Merged, string(d.Settled)
 		snap.About, snap.EditsID, snap.Turn, snap.Summary.Changes = string(r.About), string(r.EditsID), r.Turn, d.Changes
+		snap.EditsFrom = string(r.EditsFrom)
 		snap.Order++ // an edited copy comes after its original
 	}
 	return snap, r.fill(snap, d, opts)

@@ -12,7 +12,7 @@ import (
 // api_key, in prose, Markdown, configuration and command lines. Code uses the
 // same names, so a value that could be code stays.
 func assignments(text, lower string) (spans []span) {
-	for _, hint := range [...]string{"pass", "pw", "secret", "token", "key", "credential"} {
+	for _, hint := range [...]string{"pass", "pw", "secret", "token", "key", "credential", "_auth"} {
 		for at := range places(lower, hint) {
 			from, to := at, at
 			for from > 0 && (isWord(text[from-1]) || text[from-1] == '-') {

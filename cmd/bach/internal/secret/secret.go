@@ -42,8 +42,9 @@ func notPort(value string) bool {
 	return !port && !strings.HasPrefix(strings.TrimLeft(value, "0123456789"), "?") && !slices.Contains([]string{"rint", "rune", "erm", "ath", "arallel"}, value)
 }
 
-// No shape matches bare hexadecimal digits, so commit hashes and UUIDs stay.
-var shapes = sync.OnceValue(func() []shape {
+// keys are the shapes that nothing else has. None matches bare hexadecimal digits, so commit
+// hashes and UUIDs stay.
+var keys = sync.OnceValue(func() []shape {
 	return []shape{
 		newShape(`(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:.*?-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|`+keyLines+`))`, random, "-----begin "),
 		newShape(`((?:sk|glpat|pypi|xai)-[\w-]{20,})`, random, "sk-", "glpat-", "pypi-", "xai-"),
@@ -54,8 +55,19 @@ var shapes = sync.OnceValue(func() []shape {
 		newShape(`((?:AKIA|ASIA)[A-Z0-9]{16})\b`, nil, "akia", "asia"),
 		newShape(`((?:AIza|ya29\.|GOCSPX-)[\w-]{20,})`, nil, "aiza", "ya29.", "gocspx-"),
 		newShape(`((?:npm_|hf_|gsk_|dop_v1_)[A-Za-z0-9]{30,})`, nil, "npm_", "hf_", "gsk_", "dop_v1_"),
+		newShape(`discord(?:app)?\.com/api/(?:v\d+/)?webhooks/\d+/([\w-]{20,})`, nil, "discord"),
+		newShape(`(?:webhook\.office\.com/webhookb2|hooks\.zapier\.com/hooks/catch)/([\w@/-]{12,})`, nil, "webhook.office.com", "hooks.zapier.com"),
+		newShape(`:(AA[\w-]{30,})`, random, ":aa"), // a Telegram bot's
+		newShape(`(AGE-SECRET-KEY-(?:PQ-)?1[0-9A-Z]{50,}|age1[0-9a-z]{58,})`, nil, "age-secret-key-", "age1"),
 		newShape(`(SG\.[\w-]{16,}\.[\w-]{16,})`, nil, "sg."),
 		newShape(`(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})`, nil, "eyj"),
+	}
+})
+
+// placed are the shapes that are known by what stands around them.
+var placed = sync.OnceValue(func() []shape {
+	return []shape{
+		newShape(`(?i)[?&](?:sig|signature|x-amz-signature|x-goog-signature)=([\w%+/=-]{16,})`, nil, "?sig", "&sig", "&x-amz-signature", "&x-goog-signature"),
 		newShape(`(?i)bearer ([\w.~+/=-]{16,})`, random, "bearer "),
 		newShape(`(?i)authorization["']?: *["']?(?:basic|token) ([\w.~+/=-]{8,})`, nil, "authorization"),
 		newShape(`://[^\s:/@]*:([^\s/@$][^\s/]*)@`, notPort, "://"),
@@ -68,16 +80,49 @@ var shapes = sync.OnceValue(func() []shape {
 	}
 })
 
+// MaskKeys replaces only what is unmistakably a key.
+func MaskKeys(text string) string { return blank(text, findAll(keys(), text, lowerASCII(text))) }
+
 // Mask replaces well-known shapes of secret in text.
 func Mask(text string) string {
 	lower := lowerASCII(text)
-	spans := append(assignments(text, lower), dataSources(text)...)
-	for _, s := range shapes() {
+	return blank(text, slices.Concat(assignments(text, lower), dataSources(text), cookies(text, lower), findAll(keys(), text, lower), findAll(placed(), text, lower)))
+}
+
+func findAll(shapes []shape, text, lower string) (spans []span) {
+	for _, s := range shapes {
 		for _, start := range s.starts {
 			spans = s.find(spans, text, lower, start)
 		}
 	}
-	return blank(text, spans)
+	return spans
+}
+
+// cookies finds the values that look generated in a Cookie header, or after curl's option for one.
+func cookies(text, lower string) (spans []span) {
+	for _, start := range [...]string{"cookie", " -b "} {
+		for at := range places(lower, start) {
+			from := at + len(start)
+			rest := strings.TrimLeft(text[from:min(len(text), from+8192)], "s\"':= ")
+			if len(rest) == min(len(text)-from, 8192) && start == "cookie" {
+				continue
+			}
+			from += min(len(text)-from, 8192) - len(rest)
+			line, _, _ := strings.Cut(rest, "\n")
+			for pair := range strings.SplitSeq(line, ";") {
+				name, value, found := strings.Cut(pair, "=")
+				value = value[:strings.IndexAny(value+" ", " \"'`\r")]
+				if !found || strings.ContainsAny(strings.TrimSpace(name), " (") {
+					break
+				}
+				if len(value) >= 12 && random(value) && !isCode(value) && !strings.ContainsAny(value[:1], "${[") {
+					spans = append(spans, span{from + len(name) + 1, from + len(name) + 1 + len(value)})
+				}
+				from += len(pair) + 1
+			}
+		}
+	}
+	return spans
 }
 
 func (s shape) find(spans []span, text, lower, start string) []span {

@@ -42,9 +42,9 @@ func strengthOf(name string) strength {
 	case ends("password", "passwd", "passphrase", "passwort", "sshpass", "pgpass", "storepass"), short && (len(words) > 1 || name == "--pass"):
 		return password
 	case name == "pwd", ends("secret", "token", "credential", "credentials",
-		"apikey", "accesskey", "secretkey", "privatekey", "signingkey", "encryptionkey", "masterkey", "authkey", "appkey", "licensekey", "accountkey"):
+		"apikey", "accesskey", "secretkey", "privatekey", "signingkey", "encryptionkey", "masterkey", "authkey", "appkey", "licensekey", "accountkey", "keydata"):
 		return generated
-	case short && name != "PWD", last == "key" && len(words) > 1 && name == strings.ToUpper(name):
+	case short && name != "PWD", (last == "key" || last == "auth") && len(words) > 1 && name == strings.ToUpper(name):
 		return doubtful
 	}
 	return ordinary
@@ -98,12 +98,18 @@ func isCode(value string) bool {
 	for end < len(value) && isWord(value[end]) {
 		end++
 	}
+	if end > 0 && end < len(value) && value[end] == '(' && !isDigit(value[0]) && isCall(value[end:]) {
+		return true
+	}
 	if end == 0 || end == len(value) || random(value[:end]) && !isName(value[:end]) {
 		return false
 	}
 	return strings.IndexByte("([<", value[end]) >= 0 || value[end] == '.' && end+1 < len(value) && !isDigit(value[end+1]) && !hasDigit(value[:end]) && isName(strings.ReplaceAll(value, ".", "_")) ||
 		value[end] == '.' && strings.ContainsAny(value, "([")
 }
+
+// isCall reports whether what follows a name is arguments, perhaps cut at a quote or a comma.
+func isCall(rest string) bool { return !random(rest) && !strings.ContainsAny(rest, "!@#%^") }
 
 // isName reports an identifier made of words, such as base64Token or next_v2.
 func isName(value string) bool {

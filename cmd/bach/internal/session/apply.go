@@ -65,9 +65,9 @@ func (s *State) applyHook(e Event) {
 		if e.Briefed {
 			x.Owed, s.Handover = "", nil
 		}
-		s.recordPrompt(x, e.said(format.PromptEntry))
+		s.recordPrompt(x, e.Said(format.PromptEntry))
 	case Reply:
-		s.recordReply(x, e.said(format.ReplyEntry))
+		s.recordReply(x, e.Said(format.ReplyEntry))
 		x.noteContext(e)
 	case Tool, Halt:
 		s.Recorded = s.Recorded || len(e.Heard) > 0

@@ -23,6 +23,7 @@ const (
 	Reply   Kind = "reply"   // Tokens, Late, Sends
 	Halt    Kind = "halt"    // Sends: the turn is over without a reply
 	Tool    Kind = "tool"    // Files
+	Shell   Kind = "shell"   // a command is about to run; it is for checkpoints, and is not logged
 	Compact Kind = "compact" // Late
 	End     Kind = "end"
 
@@ -88,8 +89,8 @@ func (e *Event) Hear(items []trail.Item, changes []ListChange) {
 	}
 }
 
-// said returns the prompt or the reply that a hook has brought, or "".
-func (e Event) said(kind format.EntryKind) string {
+// Said returns the prompt, reply or command that a hook has brought, or "".
+func (e Event) Said(kind format.EntryKind) string {
 	for _, it := range slices.Backward(e.Heard) {
 		if it.Kind == kind {
 			return Capture(it.Text)

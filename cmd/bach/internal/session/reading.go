@@ -194,7 +194,7 @@ func (s *State) readChanges(x *Session, changes []ListChange) {
 func (x *Session) Summarise(entries []format.Entry) {
 	var prompts []string
 	reply := ""
-	for _, e := range entries {
+	for _, e := range trail.Standing(entries) {
 		switch e.Kind {
 		case format.PromptEntry:
 			prompts = append(prompts, e.Text)

@@ -56,9 +56,8 @@ type State struct {
 	Handover *Handover     `json:"handover,omitzero"`
 	// EditsID is that of the uncommitted edits that were last saved.
 	EditsID string `json:"edits_id,omitempty"`
-	// EditsWaiting is the snapshot whose edits came with a load, until they are applied.
-	EditsWaiting format.Hash `json:"edits_waiting,omitzero"`
-	EditsApplied format.Hash `json:"edits_applied,omitzero"` // the snapshot whose edits were applied last
+	// EditsOwed means that a hook had no time for the edits, which its sync is to save.
+	EditsOwed bool `json:"edits_owed,omitzero"`
 	// EditsLeftOut are the files that the last save with edits could not take.
 	EditsLeftOut []format.LeftOut `json:"edits_left_out,omitempty"`
 	// SetAside is news of a damaged state, until a session has been told.

@@ -66,7 +66,8 @@ func (f *File) entriesStanding() (s Standing) {
 	for _, hk := range f.host.Registered() {
 		found := f.entries(member(&d.root, "hooks/"+hk.Event))
 		if len(found) == 0 {
-			s.Outdated, s.Wired = true, s.Wired && hk.Kind == session.Halt
+			s.Outdated, s.Wired = true, s.Wired && (hk.Kind == session.Halt || hk.Kind == session.Shell)
+			s.NoShell = s.NoShell || hk.Kind == session.Shell
 			continue
 		}
 		e := found[0]

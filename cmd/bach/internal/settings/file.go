@@ -68,6 +68,7 @@ type Standing struct {
 	Started  bool // it has any of bach's entries
 	Wired    bool // it has those that bach cannot do without
 	Outdated bool // Install has something to add or correct
+	NoShell  bool // it lacks the hook before shell commands
 	Broken   bool // the program that it names is not there
 	Global   bool // its entries say --global
 }
@@ -78,7 +79,7 @@ func (f *File) Standing() Standing {
 		return f.entriesStanding()
 	}
 	there, current := f.now != nil, bytes.Equal(bytes.ReplaceAll(f.now, []byte("\r\n"), []byte("\n")), f.whole())
-	return Standing{Started: there, Wired: there, Outdated: there && !current, Broken: there && !current && !call{program: "bach"}.runs()}
+	return Standing{Started: there, Wired: there, Outdated: there && !current, NoShell: there && !bytes.Contains(f.now, []byte(f.host.ShellEvent())), Broken: there && !current && !call{program: "bach"}.runs()}
 }
 
 // Install adds what is missing, and brings bach's entries up to date.

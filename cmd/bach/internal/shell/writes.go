@@ -35,3 +35,24 @@ func (c Command) writes() bool {
 func inProject(path string) bool {
 	return !strings.HasPrefix(path, "/tmp") && !strings.HasPrefix(path, "/dev/")
 }
+
+// MayDiscard reports whether the line could take uncommitted changes away. Only checks,
+// and programs that are known just to read, cannot.
+func (line Line) MayDiscard() bool {
+	const lookers = " [ awk basename cat cd cut date df diff dirname du echo env file grep head jq less ls mkdir nl printf ps pwd rg sleep sort stat tail test touch tr tree true type uniq wc which "
+	const gitLookers = " add blame branch commit describe diff fetch grep log ls-files ls-tree push remote rev-parse show status tag "
+	return len(line) == 0 || slices.ContainsFunc(line, func(c Command) bool {
+		switch name := program(c.Words[0]); {
+		case slices.ContainsFunc(c.Outputs, inProject), c.writes():
+			return true
+		case name == "git":
+			return len(c.Words) < 2 || !among(gitLookers, c.Words[1])
+		case name == "find":
+			return slices.ContainsFunc(c.Words, func(word string) bool { return word == "-delete" || strings.HasPrefix(word, "-exec") })
+		case name == "env":
+			return len(c.Words) > 1
+		default:
+			return name != "sed" && !among(lookers, name) && !c.isCheck()
+		}
+	})
+}

@@ -55,7 +55,7 @@ func (f Folder) Trail(x format.Session) format.Session {
 	return x
 }
 
-// Patches returns changes with all patches inline that are here. If one is not, the
+// Patches returns changes with all patches and commits inline that are here. If one is not, the
 // error wraps ErrIncomplete.
 func (f Folder) Patches(changes format.Changes) (_ *format.Changes, err error) {
 	changes.Files = slices.Clone(changes.Files)
@@ -74,6 +74,13 @@ func (f Folder) Patches(changes format.Changes) (_ *format.Changes, err error) {
 			continue
 		}
 		changes.Files[i].Patch, changes.Files[i].PatchBlob = string(data), format.Hash{}
+	}
+	if !changes.PackBlob.IsZero() {
+		_, data, problem := f.blobs.Get(changes.PackBlob)
+		if problem != nil {
+			return &changes, cmp.Or(err, fmt.Errorf("%w: the blob with its commits is %w", ErrIncomplete, problem))
+		}
+		changes.Pack, changes.PackBlob = data, format.Hash{}
 	}
 	return &changes, err
 }
@@ -96,6 +103,9 @@ func (f Folder) Inline(e Entry) Entry {
 		snap.Summary.Changes, err = f.Patches(*changes)
 		snap.Blobs = snap.Blobs || err != nil
 		data = set(data, "snapshot_data.changes.files", snap.Summary.Changes.Files, true)
+		if pack := snap.Summary.Changes.Pack; len(pack) > 0 {
+			data = set(set(data, "snapshot_data.changes.pack", pack, true), "snapshot_data.changes.pack_blob", pack, false)
+		}
 	}
 	e.Snapshot, e.Data = &snap, set(data, "has_blobs", true, snap.Blobs)
 	return e
@@ -136,6 +146,11 @@ func split(snap *format.Snapshot) (blobs []blob, err error) {
 	}
 	changes := *snap.Summary.Changes
 	changes.Files, snap.Summary.Changes = slices.Clone(changes.Files), &changes
+	if len(changes.Pack) > 0 {
+		b := blob{format.Sum(changes.Pack), changes.Pack}
+		changes.Pack, changes.PackBlob, blobs = nil, b.hash, append(blobs, b)
+	}
+	snap.Blobs = snap.Blobs || !changes.PackBlob.IsZero()
 	for i := range changes.Files {
 		c := &changes.Files[i]
 		if c.Patch != "" {

@@ -21,7 +21,15 @@ func (s *Store) tidy(sv *survey) (again bool, err error) {
 		return false, nil
 	}
 	if len(s.rules) > 0 {
-		places, err := rewrite(s.objects, slices.Concat(sv.stale, sv.buried), s.masking(), s.opts, false)
+		m, stale := s.masking(), slices.Concat(sv.stale, sv.buried)
+		moved, err := m.dropSilenced(s.objects, stale, s.opts, false)
+		if moved && err == nil {
+			stale, err = slices.Concat(sv.present, sv.buried), m.dropMoved(s.withBackup(), s.opts)
+		}
+		if err != nil {
+			return false, err
+		}
+		places, err := rewrite(s.objects, stale, m, s.opts, false)
 		if err != nil || slices.ContainsFunc(places, func(p Place) bool { return p.Left == "" && !p.identity.IsZero() }) {
 			return true, err
 		}

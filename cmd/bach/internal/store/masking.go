@@ -59,9 +59,7 @@ func (m *masking) snapshot(data []byte) (out []byte, within []string) {
 	if len(m.rules) == 0 {
 		return data, nil
 	}
-	return m.rules.Snapshot(data, m.moves, func(h format.Hash) []format.Entry {
-		return m.folder.Trail(format.Session{TrailBefore: h}).Trail
-	})
+	return m.rules.Snapshot(data, m.moves)
 }
 
 // object returns an object under the rules, with where they matched. It keeps its
@@ -171,8 +169,7 @@ func (m *masking) blobs(suspects []format.Hash, in []Folder, opts Options, dryRu
 	if _, err := m.folder.putBlobs(fresh, opts); err != nil {
 		return nil, false, err
 	}
-	old, _ := os.ReadFile(m.folder.movesPath())
-	return seen, true, opts.Disk.WriteFile(m.folder.movesPath(), append(old, record...))
+	return seen, true, m.record(record, opts)
 }
 
 // dropMoved removes the old forms of blobs.
@@ -224,4 +221,30 @@ func (s *Store) maskArrivedBlobs(sv *survey) error {
 	}
 	sv.stale = slices.Clone(sv.present)
 	return m.dropMoved(s.withBackup(), s.opts)
+}
+
+// dropSilenced takes for gone the carried files of the objects that silenced sessions
+// saved, so that they leave every snapshot.
+func (m *masking) dropSilenced(dir objects.Dir, hashes []format.Hash, opts Options, dryRun bool) (moved bool, err error) {
+	if !slices.ContainsFunc(m.rules, func(r redact.Rule) bool { return r.Session != "" }) {
+		return false, nil
+	}
+	var record []byte
+	for _, h := range hashes {
+		_, data, _ := dir.Get(h) // one that cannot be read names none
+		for _, blob := range m.rules.SilencedBlobs(data) {
+			if m.moves.Now(blob) == blob {
+				m.moves[blob], record = format.Hash{}, fmt.Appendf(record, "%s %s\n", blob, format.Hash{})
+			}
+		}
+	}
+	if dryRun || len(record) == 0 {
+		return len(record) > 0, nil
+	}
+	return true, m.record(record, opts)
+}
+
+func (m *masking) record(lines []byte, opts Options) error {
+	old, _ := os.ReadFile(m.folder.movesPath())
+	return opts.Disk.WriteFile(m.folder.movesPath(), append(old, lines...))
 }

@@ -64,6 +64,15 @@ func (s *Store) Matches(rules redact.Rules) ([]Place, error) { return s.scan(rul
 
 func (s *Store) scan(rules redact.Rules, dryRun bool) (places []Place, err error) {
 	m := s.maskingBy(rules)
+	for _, dir := range []objects.Dir{s.objects, s.trash} {
+		hashes, err := dir.List()
+		if err == nil {
+			_, err = m.dropSilenced(dir, hashes, s.opts, dryRun)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
 	blobs, _, err := m.blobs(listBlobs(s.withBackup()...), s.withBackup(), s.opts, dryRun)
 	if err == nil && !dryRun {
 		err = m.dropMoved(s.withBackup(), s.opts)

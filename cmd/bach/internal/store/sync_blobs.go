@@ -20,6 +20,17 @@ func (x *exchange) maskBlobs(local, other Folder) (err error) {
 	if len(x.rules) == 0 {
 		return nil
 	}
+	for _, f := range []Folder{local, other} {
+		hashes, _ := f.objects.List() // Sync reports a failure
+		if !x.newRules {
+			hashes = slices.DeleteFunc(hashes, local.Has)
+		}
+		moved, err := x.dropSilenced(f.objects, hashes, x.opts, x.dryRun)
+		if err != nil {
+			return err
+		}
+		x.newRules = x.newRules || moved
+	}
 	suspects := listBlobs(local, other)
 	if !x.newRules {
 		suspects = slices.DeleteFunc(suspects, local.HasBlob)

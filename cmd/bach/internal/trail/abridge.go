@@ -1,6 +1,7 @@
 package trail
 
 import (
+	"math"
 	"slices"
 
 	"bach/cmd/bach/internal/phrase"
@@ -15,6 +16,7 @@ const (
 
 // Abridge returns as much of a trail as a briefing could use: its end, and an outline of the rest.
 func Abridge(entries []format.Entry) []format.Entry {
+	entries = Standing(entries)
 	from := len(entries)
 	for turns := 0; from > max(0, len(entries)-recentEntries) && turns < recentTurns; from-- {
 		if opens(Item{Entry: entries[from-1]}) {
@@ -22,6 +24,25 @@ func Abridge(entries []format.Entry) []format.Entry {
 		}
 	}
 	return append(outline(entries[:from]), entries[from:]...)
+}
+
+// Standing returns the entries that no rewind has taken back. Commits stay, as they do in git.
+func Standing(entries []format.Entry) (kept []format.Entry) {
+	if !slices.ContainsFunc(entries, func(e format.Entry) bool { return e.Kind == format.RewoundEntry }) {
+		return entries
+	}
+	back := format.Time(math.MaxInt64)
+	for _, e := range slices.Backward(entries) {
+		if e.At > back && e.Kind != format.CommitEntry {
+			continue
+		}
+		if e.Kind == format.RewoundEntry {
+			back = e.Back
+		}
+		kept = append(kept, e)
+	}
+	slices.Reverse(kept)
+	return kept
 }
 
 // outline returns the user's words, the commits, and the latest of each other thing that
@@ -40,7 +61,7 @@ func outline(entries []format.Entry) (kept []format.Entry) {
 	}
 	first := slices.IndexFunc(entries, Spoken)
 	for i, e := range slices.Backward(entries) {
-		keep := Spoken(e) || e.Kind == format.CommitEntry
+		keep := Spoken(e) || e.Kind == format.CommitEntry || e.Kind == format.RewoundEntry
 		switch e.Kind {
 		case format.PromptEntry:
 			if request := !e.MidTurn && Names(e.Text) && latest(e.Kind, ""); !request && i != first {

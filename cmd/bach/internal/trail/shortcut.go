@@ -17,7 +17,7 @@ type Shortcut struct {
 
 // Reaches reports whether r may change a trail further back than its last few turns.
 func (r Record) Reaches() bool {
-	rewinds := func(it Item) bool { return it.Kind == Rewind }
+	rewinds := func(it Item) bool { return it.Kind == Rewind || it.Kind == format.RewoundEntry }
 	return r.Base != nil || r.Restart || slices.ContainsFunc(r.Heard, rewinds) || slices.ContainsFunc(r.Read, rewinds)
 }
 

@@ -277,7 +277,7 @@ func same(heard, read Item) bool {
 	case format.StopEntry, format.InterruptEntry, format.CompactionEntry:
 		return true
 	}
-	return !differ(heard.Ref, read.Ref) && heard.Path == read.Path && heard.Commit == read.Commit && start(heard.Text) == start(read.Text)
+	return heard.Back == read.Back && !differ(heard.Ref, read.Ref) && heard.Path == read.Path && heard.Commit == read.Commit && start(heard.Text) == start(read.Text)
 }
 
 // start is as much of a text as no shortening changes.

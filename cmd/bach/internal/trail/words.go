@@ -101,7 +101,7 @@ func Worked(entries []format.Entry) bool {
 func Ending(entries []format.Entry) format.Entry {
 	for _, e := range slices.Backward(entries) {
 		switch e.Kind {
-		case format.HostEntry, format.CompactionEntry:
+		case format.HostEntry, format.CompactionEntry, format.RewoundEntry:
 		case format.StopEntry, format.InterruptEntry, format.RejectionEntry:
 			return e
 		default:

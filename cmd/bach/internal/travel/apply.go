@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
+	"slices"
+	"time"
 
+	"bach/cmd/bach/internal/capture"
 	"bach/cmd/bach/internal/edits"
 	"bach/cmd/bach/internal/files"
 	"bach/cmd/bach/internal/history"
@@ -16,130 +18,151 @@ import (
 	"bach/index"
 )
 
-// Applied is the outcome of putting a snapshot's edits into the work tree.
-type Applied struct {
-	Snapshot format.Row       `json:"snapshot"`
-	Files    []string         `json:"files"` // written or removed; none if all was there already
-	Removed  []string         `json:"removed"`
-	Reverted []string         `json:"reverted"` // earlier edits that were taken back
-	Undo     *format.Row      `json:"undo"`     // holds the earlier edits that were replaced
-	LeftOut  []format.LeftOut `json:"left_out"`
+// An ApplyRequest says whose edits to put into the work tree.
+type ApplyRequest struct {
+	Ref       string // empty for this branch's newest that were neither made nor applied here
+	Conflicts bool   // write git's markers rather than refuse
+	DryRun    bool
 }
 
-// Apply puts the edits of the snapshot that ref means into the work tree, all or
-// none. Without a ref they are this line's newest that have not been applied here.
-func Apply(p *project.Project, ref string, dryRun bool) (a Applied, err error) {
+// Applied is the outcome of putting a snapshot's edits into the work tree.
+type Applied struct {
+	Snapshot   format.Row       `json:"snapshot"`
+	Files      []string         `json:"files"` // written or removed; none if all was there already
+	Removed    []string         `json:"removed"`
+	Reverted   []string         `json:"reverted"` // earlier edits that were taken back
+	Conflicts  []string         `json:"conflicts"`
+	Undo       *format.Row      `json:"undo"`                 // holds the earlier edits that were changed
+	Checkpoint string           `json:"checkpoint,omitempty"` // has all files as they were
+	LeftOut    []format.LeftOut `json:"left_out"`
+	Forwarded  string           `json:"fast_forwarded,omitempty"` // the commit that the branch is now at
+	Own        bool             `json:"-"`                        // nothing from elsewhere is waiting, and the snapshot was made here
+}
+
+// Apply merges a snapshot's edits into the work tree, all or none.
+func Apply(p *project.Project, req ApplyRequest) (a Applied, err error) {
+	if req.Ref == "" && !req.DryRun && p.AutoSync() {
+		ExchangeSoon(p, time.Minute)
+	}
 	if !p.Home.Exists {
 		return a, store.ErrEmpty
 	}
-	err = p.Attempt(dryRun, func(t *project.Tx) error {
-		entry, err := withEdits(t, ref)
+	if p.GitRoot == "" {
+		return a, fmt.Errorf("uncommitted edits need a git repository, and %s is not in one", p.Root)
+	}
+	err = p.Attempt(req.DryRun, func(t *project.Tx) error {
+		entry, due, err := withEdits(t, req.Ref)
 		if err != nil {
 			return err
 		}
-		changes := entry.Snapshot.Summary.Changes
-		a.Snapshot, a.LeftOut = entry.Row, changes.LeftOut
-		for _, c := range t.Lacks(changes.Unpushed, project.LongGit) {
-			t.Options.Warnf("commit %.8s (%s) was not pushed, and is not here", c.Hash, c.Subject)
-		}
-		plan, err := planFor(t, entry)
-		if err != nil {
-			return fmt.Errorf("snapshot %d: %w", entry.Row.ID, err)
-		}
-		a.Files, a.Removed, a.Reverted = plan.Paths(), plan.Removed(), plan.Reverted
-		if dryRun {
+		a.Snapshot = entry.Row
+		if !due {
+			a.Own = entry.Row.EditsFrom == edits.ReadHeld(t.GitRoot, nil).ID
 			return nil
 		}
-		if plan.Replaces {
-			if a.Undo, err = keepEdits(t, entry.Row); err != nil {
-				return fmt.Errorf("nothing was changed, as the present edits could not be kept: %w", err)
-			}
-		}
-		if err := plan.Carry(); err != nil {
-			return err
-		}
-		t.State.EditsWaiting, t.State.EditsApplied, t.State.EditsID = format.Hash{}, entry.Row.Identity(), entry.Row.EditsID
-		return nil
+		return a.merge(t, entry, req)
 	})
 	return a, err
 }
 
-func withEdits(t *project.Tx, ref string) (store.Entry, error) {
+func (a *Applied) merge(t *project.Tx, entry store.Entry, req ApplyRequest) error {
+	changes := entry.Snapshot.Summary.Changes
+	m, err := files.Prepare(t, entry, project.LongGit)
+	if errors.Is(err, edits.ErrNoBase) {
+		if changes.Withheld != "" {
+			err = fmt.Errorf("%w (the unpushed commits did not travel: %s)", err, changes.Withheld)
+		}
+		err = fmt.Errorf("%w; push it from the other machine, run git fetch here, and try again", err)
+	}
+	if err != nil {
+		return fmt.Errorf("snapshot %d: %w", entry.Row.ID, err)
+	}
+	defer m.Close()
+	if m.Apart {
+		if !req.DryRun {
+			err = m.Unpack()
+		}
+		t.Options.Warnf("the edits were made on %s, which is not checked out here; %s gets it", phrase.Place(format.Git{Branch: entry.Row.Branch, Head: changes.Base}), m.HowToReach())
+	}
+	if len(m.Conflicts) > 0 && !req.Conflicts {
+		err = fmt.Errorf("%w; --conflicts writes git's markers into them", m.Conflicts)
+	}
+	if err != nil {
+		return fmt.Errorf("snapshot %d: %w", entry.Row.ID, err)
+	}
+	a.Reverted, a.Conflicts, a.Forwarded, a.LeftOut = m.Reverted, m.Conflicts, m.Forward, slices.Concat(changes.LeftOut, m.LeftAlone)
+	for _, step := range m.Steps {
+		a.Files = append(a.Files, step.Path)
+		if step.Now == nil {
+			a.Removed = append(a.Removed, step.Path)
+		}
+	}
+	if req.DryRun {
+		return nil
+	}
+	if m.Replaces {
+		if a.Undo, err = keepEdits(t, entry.Row); err != nil {
+			return fmt.Errorf("nothing was changed, as the present edits could not be kept: %w", err)
+		}
+		m.Close()
+		if m, err = files.Prepare(t, entry, project.LongGit); err != nil { // from the versions that the save has recorded
+			return err
+		}
+		defer m.Close()
+		if len(m.Conflicts) > 0 && !req.Conflicts {
+			return m.Conflicts
+		}
+	}
+	point, err := m.Carry()
+	if err == nil && len(a.Files) > 0 {
+		a.Checkpoint = point.String()
+	}
+	if draft, unknown := t.Begin().Edits(); err == nil && unknown == nil && draft.ID() == entry.Row.EditsID {
+		t.State.EditsID = entry.Row.EditsID
+	}
+	return err
+}
+
+// withEdits returns the snapshot that ref means. If no ref is given and none is due, it
+// returns this branch's newest with edits.
+func withEdits(t *project.Tx, ref string) (_ store.Entry, due bool, _ error) {
+	const hint = "bach snapshot create --with-changes saves them"
 	st, err := t.Store()
 	if err != nil {
-		return store.Entry{}, err
+		return store.Entry{}, false, err
 	}
-	if ref == "" {
-		row := newestEdits(t, st)
-		if row == nil {
-			return store.Entry{}, errors.New("no snapshot of this work tree carries edits; bach snapshot create --with-changes saves them")
+	due = ref != ""
+	if !due {
+		q, branch := index.WithEdits(false), t.Home.Rules.Text(t.Branch())
+		q.Limit, q.Match = 1, func(row format.Row) bool { return row.Branch == branch && row.Trigger != format.OnLoad }
+		waiting := files.Unapplied(t.Project, st, false)
+		rows := slices.DeleteFunc(slices.Clone(waiting), func(row format.Row) bool { return !q.Match(row) })
+		due = len(rows) > 0
+		if !due {
+			rows, err = st.Find(q)
 		}
-		ref = row.Hash.String()
+		switch {
+		case len(rows) == 0 && len(waiting) > 0:
+			return store.Entry{}, false, fmt.Errorf("no snapshot of this branch carries edits; snapshot %d has those of %s", waiting[0].ID, phrase.Place(format.Git{Branch: waiting[0].Branch}))
+		case len(rows) == 0:
+			return store.Entry{}, false, cmp.Or(err, errors.New("no snapshot of this branch carries edits; "+hint))
+		}
+		ref = rows[0].Hash.String()
 	}
 	entry, err := st.Get(ref, t.Home.Line)
 	if err == nil && entry.Snapshot.Summary.Changes == nil {
-		err = fmt.Errorf("snapshot %d carries no edits; bach snapshot create --with-changes saves them", entry.Row.ID)
+		err = fmt.Errorf("snapshot %d carries no edits; %s", entry.Row.ID, hint)
 	}
-	return entry, err
-}
-
-// newestEdits prefers edits from elsewhere to those that this work tree has saved since.
-func newestEdits(t *project.Tx, st *store.Store) *format.Row {
-	newest, _ := st.Row(t.State.EditsWaiting)
-	applied, _ := st.Row(t.State.EditsApplied)
-	route := t.Routes()
-	for _, a := range st.Arrivals() {
-		if a.EditsID != "" && route(a.Row) == t.Home.Line && (newest == nil || a.Order > newest.Order) && (applied == nil || a.Order > applied.Order) {
-			return &a.Row
-		}
-	}
-	if newest != nil {
-		return newest
-	}
-	rows, _ := st.Find(index.Query{Limit: 1, Match: func(row format.Row) bool {
-		return row.EditsID != "" && (row.Identity() == t.State.EditsApplied ||
-			row.OfLine() == t.Home.Line && row.Trigger != format.OnLoad && cmp.Or(route(row), t.Home.Line) == t.Home.Line)
-	}})
-	if len(rows) == 0 {
-		return nil
-	}
-	return &rows[0]
-}
-
-func planFor(t *project.Tx, entry store.Entry) (*edits.Plan, error) {
-	const far = 1000
-	draft, err := t.Edits()
-	if err != nil {
-		return nil, err
-	}
-	changes, err := t.Folder().Patches(*entry.Snapshot.Summary.Changes)
-	if err != nil {
-		return nil, fmt.Errorf("nothing was changed, as it is %w; finish the copy or run bach sync, and try again", err)
-	}
-	branch := entry.Row.Branch
-	history, apart := files.History(t, entry.Snapshot, entry.Row.Identity(), far)
-	if branch == t.Branch() {
-		branch = ""
-	}
-	plan, err := draft.Plan(changes, history, project.LongGit)
-	switch first := files.HowToReach(t, branch, draft, history); {
-	case errors.Is(err, edits.ErrNoBase):
-		return nil, fmt.Errorf("%w; push it from the other machine, run %s here, and try again", err, first)
-	case apart && strings.HasPrefix(first, "git stash"): // the earlier edits may be in that commit
-		return nil, fmt.Errorf("the edits were made on commit %.8s, which is not checked out; run %s, and try again", changes.Base, first)
-	case err == nil && (apart || branch != ""):
-		t.Options.Warnf("the edits were made on %s, which is not checked out here", phrase.Place(format.Git{Branch: entry.Row.Branch, Head: changes.Base}))
-	}
-	return plan, err
+	return entry, due, err
 }
 
 // keepEdits saves a safety snapshot with the present edits. The state does not go on
 // from it, or the snapshot that is being applied would become a fork.
 func keepEdits(t *project.Tx, next format.Row) (*format.Row, error) {
+	capture.CatchUp(t)
 	before := t.State
 	t.State = before.Clone()
 	defer func() { t.State = before }()
-	t.State.EditsWaiting = format.Hash{}
 	notes := fmt.Sprintf("The edits before applying snapshot %s.", next.Hash.Short())
-	return history.Put(t, format.Header{Type: format.Auto, Trigger: format.OnLoad, Notes: notes}, t.Act(), files.All)
+	return history.Put(t, format.Header{Type: format.Auto, Trigger: format.OnLoad, Notes: notes}, t.Act(), files.Most)
 }

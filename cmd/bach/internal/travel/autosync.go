@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/store"
 	"bach/format/filelock"
@@ -56,6 +57,12 @@ func Exchange(p *project.Project) {
 		return
 	}
 	defer release()
+	if s, _, err := p.Home.ReadState(); err == nil && s.EditsOwed {
+		p.Options.GitLimit = project.LongGit
+		if _, _, err := history.Save(p, history.SaveRequest{Auto: true, WithChanges: true, Trim: true}); err != nil {
+			defer p.NoteSync(path, err)
+		}
+	}
 	other, bach, err := otherSide(p, path)
 	if err == nil && !project.Present(other.Path()) {
 		err = errors.New("it is not there")

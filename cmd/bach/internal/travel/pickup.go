@@ -87,9 +87,6 @@ func PickUpUnlocked(t *project.Tx, b *brief.Facts) {
 	}
 	next := t.State.Clone()
 	next.Load(latest.Row.Identity(), latest.Snapshot, t.Now())
-	if latest.Row.EditsID != "" {
-		next.EditsWaiting = latest.Row.Identity()
-	}
 	t.Share(next, false)
 	if err := t.Adopt(next, latest.Snapshot); err != nil {
 		t.Options.Warnf("%v", err)

@@ -152,8 +152,10 @@ func leftBehind(p *project.Project) (b Behind) {
 			for _, f := range t.GitStatus().Dirty {
 				b.Files = append(b.Files, f.Path)
 			}
-		} else {
+		} else if t.State.EditsID != "" { // all went along that could
 			b.LeftOut = t.State.EditsLeftOut
+			unpushed()
+			return b
 		}
 	}
 	b.Unpushed = unpushed()

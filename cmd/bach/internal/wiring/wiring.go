@@ -145,7 +145,8 @@ type Wiring struct {
 	Wired        bool         `json:"wired"`
 	Global       bool         `json:"global"` // by the user's own settings
 	Outdated     bool         `json:"outdated"`
-	OutdatedHere bool         `json:"-"` // it is the project's own that are
+	OutdatedHere bool         `json:"-"`                 // it is the project's own that are
+	Missing      string       `json:"missing,omitempty"` // what is lost for want of a newer hook
 	LastFired    *format.Time `json:"last_fired"`
 	Error        string       `json:"error,omitempty"` // why they cannot run
 }
@@ -176,6 +177,9 @@ func Standings(p *project.Project, s *session.State) (all []Wiring) {
 			standing := f.Standing()
 			w.Wired, w.Global, w.Outdated = w.Wired || standing.Wired, global && standing.Wired, w.Outdated || standing.Outdated
 			w.OutdatedHere = w.OutdatedHere || standing.Outdated && !global
+			if standing.Wired && standing.NoShell {
+				w.Missing = "no hook before shell commands, so bach undo may lack the last changes"
+			}
 			here = here || standing.Wired && !global
 			if standing.Broken {
 				w.Error = "the bach that " + path + " names is not found; put bach on PATH, and run bach hooks install"

@@ -79,9 +79,10 @@ func gitEnv() []string {
 
 // A Run says how git is to be run.
 type Run struct {
-	Limit time.Duration
-	Env   []string // added to the environment
-	Stdin string
+	Limit  time.Duration
+	Env    []string // added to the environment
+	Stdin  string
+	Config []string // settings as KEY=VALUE
 }
 
 // Git runs git in the tree's root and returns its output.
@@ -100,13 +101,16 @@ func (t Tree) start(r Run, args []string) (wait func() (string, error)) {
 		const grace = 300 * time.Millisecond
 		r.Limit = min(r.Limit, time.Until(t.Deadline)+grace)
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), r.Limit)
-	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-C", t.Root}, args...)...)
-	var out, complaint strings.Builder
-	cmd.Env, cmd.Stdout = append(gitEnv(), r.Env...), &out
-	if r.Env != nil {
-		cmd.Stderr = &complaint
+	options := []string{"--no-optional-locks", "-C", t.Root}
+	for _, setting := range r.Config {
+		options = append(options, "-c", setting)
 	}
+	ctx, cancel := context.WithTimeout(context.Background(), r.Limit)
+	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
+	var out, complaint strings.Builder
+	// A partial clone would fetch what it lacks.
+	cmd.Env = slices.Concat(gitEnv(), []string{"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none"}, r.Env)
+	cmd.Stdout, cmd.Stderr = &out, &complaint
 	if r.Stdin != "" {
 		cmd.Stdin = strings.NewReader(r.Stdin)
 	}
@@ -115,7 +119,8 @@ func (t Tree) start(r Run, args []string) (wait func() (string, error)) {
 	return func() (string, error) {
 		defer cancel()
 		if err := ended(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-			return "", fmt.Errorf("git %s: %w", strings.TrimSpace(args[0]+" "+complaint.String()), cmp.Or(ctx.Err(), err))
+			cause, _, _ := strings.Cut(complaint.String(), "\n")
+			return out.String(), fmt.Errorf("git %s: %w", strings.TrimSpace(args[0]+" "+cause), cmp.Or(ctx.Err(), err))
 		}
 		return out.String(), nil
 	}
@@ -129,7 +134,7 @@ func (t Tree) Refuses(section, key string, limit time.Duration) bool {
 	}
 	home, _ := os.UserHomeDir()
 	files := []string{
-		filepath.Join(CommonDir(t.GitRoot), "config"), filepath.Join(gitDir(t.GitRoot), "config.worktree"),
+		filepath.Join(CommonDir(t.GitRoot), "config"), filepath.Join(GitDir(t.GitRoot), "config.worktree"),
 		cmp.Or(os.Getenv("GIT_CONFIG_GLOBAL"), filepath.Join(home, ".gitconfig")),
 		filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", "config"),
 	}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"bach/format"
@@ -18,14 +19,14 @@ func (t Tree) Unpushed(limit time.Duration) func() []format.Commit {
 		return func() []format.Commit { return nil }
 	}
 	wait := t.git(limit, "log", "--no-show-signature", "--format=%H %s", "-n", "20", "HEAD", "--not", "--remotes", "--")
-	return func() (commits []format.Commit) {
+	return sync.OnceValue(func() (commits []format.Commit) {
 		out, _ := wait()
 		for line := range strings.Lines(out) {
 			hash, subject, _ := strings.Cut(strings.TrimSpace(line), " ")
 			commits = append(commits, format.Commit{Hash: hash, Subject: subject})
 		}
 		return commits
-	}
+	})
 }
 
 func (t Tree) hasRemotes() bool {
@@ -78,13 +79,4 @@ func (t Tree) Remotes(limit time.Duration) (addresses []string) {
 func (t Tree) FirstCommits(limit time.Duration) []string {
 	out, _ := t.git(limit, "rev-list", "--max-parents=0", "--branches", "--remotes")()
 	return strings.Fields(out)
-}
-
-// Includes reports whether what is checked out comes from a commit. Everything comes from "".
-func (t Tree) Includes(commit string, limit time.Duration) bool {
-	if commit == "" || commit == t.LooseHead() || !IsHash(commit) {
-		return commit == "" || IsHash(commit)
-	}
-	_, err := t.git(limit, "merge-base", "--is-ancestor", commit, "HEAD")()
-	return err == nil
 }

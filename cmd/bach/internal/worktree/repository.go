@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"bach/format"
 )
@@ -47,12 +48,12 @@ func isRepository(dir string) bool {
 		return false
 	}
 	common := CommonDir(dir)
-	return has(gitDir(dir), "HEAD") && has(common, "objects") && has(common, "refs")
+	return has(GitDir(dir), "HEAD") && has(common, "objects") && has(common, "refs")
 }
 
 // CommonDir returns the directory that all work trees of a repository share.
 func CommonDir(gitRoot string) string {
-	dir := gitDir(gitRoot)
+	dir := GitDir(gitRoot)
 	if common := pointee(filepath.Join(dir, "commondir"), ""); common != "" {
 		if resolved, err := filepath.EvalSymlinks(common); err == nil {
 			return resolved
@@ -74,7 +75,7 @@ func MainCheckout(gitRoot string) string {
 
 // LinkedName returns git's name for a linked work tree, or "" for any other.
 func LinkedName(gitRoot string) string {
-	if dir := gitDir(gitRoot); firstLine(filepath.Join(dir, "commondir"), "") != "" {
+	if dir := GitDir(gitRoot); firstLine(filepath.Join(dir, "commondir"), "") != "" {
 		return filepath.Base(dir)
 	}
 	return ""
@@ -124,7 +125,8 @@ func Checkouts(gitRoot string) (all []Checkout) {
 	return all
 }
 
-func gitDir(gitRoot string) string {
+// GitDir returns the directory in which git keeps what is this work tree's alone.
+func GitDir(gitRoot string) string {
 	dotGit := filepath.Join(gitRoot, ".git")
 	if info, err := os.Stat(dotGit); err != nil || info.IsDir() {
 		return dotGit
@@ -155,13 +157,14 @@ func (t Tree) Branch() string {
 	if t.GitRoot == "" {
 		return ""
 	}
-	return branchIn(gitDir(t.GitRoot))
+	return branchIn(GitDir(t.GitRoot))
 }
 
 func branchIn(gitDir string) string {
 	branch := firstLine(filepath.Join(gitDir, "HEAD"), "ref: refs/heads/")
 	if branch == ".invalid" { // the placeholder of a repository that keeps its refs in a table
-		return ""
+		out, _ := Tree{Root: gitDir, GitRoot: gitDir}.git(time.Second, "--git-dir=.", "symbolic-ref", "-q", "HEAD")() // it fails on a detached head
+		branch = strings.TrimPrefix(strings.TrimSpace(out), "refs/heads/")
 	}
 	for _, rebase := range []string{"rebase-merge", "rebase-apply"} {
 		if branch == "" {
@@ -177,7 +180,7 @@ func (t Tree) LooseHead() string {
 	if t.GitRoot == "" {
 		return ""
 	}
-	head := firstLine(filepath.Join(gitDir(t.GitRoot), "HEAD"), "")
+	head := firstLine(filepath.Join(GitDir(t.GitRoot), "HEAD"), "")
 	if ref, symbolic := strings.CutPrefix(head, "ref: "); symbolic {
 		common := CommonDir(t.GitRoot)
 		head = firstLine(filepath.Join(common, ref), "")
@@ -199,7 +202,7 @@ func (t Tree) Operation() string {
 	if t.GitRoot == "" {
 		return ""
 	}
-	dir := gitDir(t.GitRoot)
+	dir := GitDir(t.GitRoot)
 	for _, sign := range [...]struct{ file, operation string }{
 		{"rebase-merge", "rebase"}, {"rebase-apply/applying", "git am"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"},
 		{"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}, {"BISECT_LOG", "bisect"},
@@ -213,7 +216,7 @@ func (t Tree) Operation() string {
 
 // Born returns when a linked work tree was added.
 func Born(gitRoot string) format.Time {
-	info, err := os.Stat(filepath.Join(gitDir(gitRoot), "commondir"))
+	info, err := os.Stat(filepath.Join(GitDir(gitRoot), "commondir"))
 	if err != nil {
 		return 0
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"bach/cmd/bach/internal/parallel"
 	"bach/format"
 )
 
@@ -20,6 +21,8 @@ type Status struct {
 	Dirty     []format.File // changed or untracked, most recent first, not yet hashed
 	Untracked map[string]bool
 	TimedOut  bool
+	Err       error // why git gave no answer
+	Took      time.Duration
 	// Nested are the repositories inside the tree that are untracked or have changes.
 	// Dirty has the files of those that are submodules.
 	Nested []string
@@ -42,12 +45,22 @@ func (s Status) Ignores(path string) bool {
 func (t Tree) Status(limit time.Duration) func() Status {
 	wait := t.git(limit, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind",
 		"--untracked-files=all", "--ignored=matching", "--no-renames", "--", ".")
+	var out string
+	var took time.Duration
+	start := time.Now()
+	answered := parallel.Go(func() (err error) {
+		out, err = wait()
+		took = time.Since(start)
+		return err
+	})
 	return sync.OnceValue(func() Status {
-		out, err := wait()
+		err := answered()
 		if err != nil {
-			return Status{TimedOut: errors.Is(err, context.DeadlineExceeded)}
+			return Status{TimedOut: errors.Is(err, context.DeadlineExceeded), Err: err, Took: took}
 		}
-		return t.readStatus(out, limit)
+		s := t.readStatus(out, limit)
+		s.Took = took
+		return s
 	})
 }
 

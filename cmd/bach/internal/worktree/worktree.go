@@ -17,6 +17,8 @@ type Tree struct {
 	GitRoot string // the work tree that Root lies in, or empty
 	// NotWork are files whose changes are bach's own doing.
 	NotWork []string
+	// Settings are other files that can make a host run commands.
+	Settings []string
 	// Deadline, if set, is when hashing stops. Files that are left are known by
 	// size and time, so that a folder of large ones cannot cost a hook its answer.
 	Deadline time.Time

@@ -31,6 +31,7 @@ func Host() *host.Host {
 		Hooks: []host.Hook{
 			{Event: "SessionStart", Kind: session.Start, Timeout: seconds},
 			{Event: "UserPromptSubmit", Kind: session.Prompt, Timeout: seconds},
+			{Event: "PreToolUse", Kind: session.Shell, Timeout: seconds, Matcher: "Bash|PowerShell"},
 			{Event: "PostToolUse", Kind: session.Tool, Timeout: seconds, Matcher: "Write|Edit|MultiEdit|NotebookEdit|TodoWrite|TaskCreate|TaskUpdate"},
 			{Event: "Stop", Kind: session.Reply, Timeout: seconds},
 			{Event: "StopFailure", Kind: session.Halt, Timeout: seconds},

@@ -38,6 +38,7 @@ func Host() *host.Host {
 			{Event: "Interrupt", Kind: session.Halt, Timeout: endSeconds},
 			{Event: "PreCompact", Kind: session.Compact, Timeout: seconds},
 			{Event: "SessionEnd", Kind: session.End, Timeout: endSeconds},
+			{Event: "PreToolUse", Kind: session.Shell, Timeout: seconds, Matcher: "Bash"},
 		},
 		Hear: func(p *host.Payload, _ *session.Event, f *host.Feed) bool {
 			if p.Event == "Interrupt" {

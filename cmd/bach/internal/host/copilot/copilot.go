@@ -35,6 +35,7 @@ func Host() *host.Host {
 		Hooks: []host.Hook{
 			{Event: "SessionStart", Kind: session.Start, Timeout: seconds},
 			{Event: "UserPromptSubmit", Kind: session.Prompt, Timeout: seconds},
+			{Event: "PreToolUse", Kind: session.Shell, Timeout: seconds, Matcher: "Bash|bash|powershell"},
 			{Event: "PostToolUse", Kind: session.Tool, Timeout: seconds, Matcher: "Write|Edit|apply_patch|sql"},
 			{Event: "PostToolUseFailure", Kind: session.Tool, Timeout: seconds, Matcher: "sql"},
 			{Event: "Stop", Kind: session.Reply, Timeout: seconds},

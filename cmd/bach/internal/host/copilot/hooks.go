@@ -44,7 +44,7 @@ func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 		awaitRows(p.Transcript, p.Raw.Get("timestamp").Time())
 	}
 	// The parent of a subagent may be another, which is no session. The transcript has its edits.
-	return p.Agent == "" || exists(p.Transcript)
+	return p.Agent == "" || e.Kind == session.Shell || exists(p.Transcript)
 }
 
 // awaitRows gives Copilot time to write the rows from before an event. It holds them

@@ -32,6 +32,7 @@ func Host() *host.Host {
 		Hooks: []host.Hook{
 			{Event: "SessionStart", Kind: session.Start, Timeout: milliseconds},
 			{Event: "BeforeAgent", Kind: session.Prompt, Timeout: milliseconds},
+			{Event: "BeforeTool", Kind: session.Shell, Timeout: milliseconds, Matcher: "^run_shell_command$"},
 			{Event: "AfterTool", Kind: session.Tool, Timeout: milliseconds, Matcher: "^(write_file|replace|write_todos|tracker_create_task|tracker_update_task)$"},
 			{Event: "AfterAgent", Kind: session.Reply, Timeout: milliseconds},
 			{Event: "PreCompress", Kind: session.Compact, Timeout: milliseconds, Matcher: "manual"},

@@ -33,6 +33,7 @@ func Host() *host.Host {
 			{Event: "start", Kind: session.Start},
 			{Event: "session.created", Kind: session.Start},
 			{Event: "chat.message", Kind: session.Prompt},
+			{Event: "tool.execute.before", Kind: session.Shell},
 			{Event: "tool.execute.after", Kind: session.Tool},
 			{Event: "message.part.updated", Kind: session.Tool},
 			{Event: "message.removed", Kind: session.Tool},

@@ -74,6 +74,9 @@ export const Bach = async ({ directory }) => {
       start(input.sessionID, output)
       send(input.sessionID, { hook: "chat.message", input, output })
     }),
+    "tool.execute.before": quiet((input, output) => {
+      if (input.tool === "bash") send(input.sessionID, { hook: "tool.execute.before", input: { ...input, args: output.args } })
+    }),
     "tool.execute.after": quiet((input, output) => send(input.sessionID, { hook: "tool.execute.after", input, output })),
     "experimental.chat.system.transform": quiet(({ sessionID }, { system }) => {
       if (!sessionID || system[0]?.startsWith("You are a title generator")) return

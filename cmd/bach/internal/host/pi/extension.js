@@ -24,12 +24,13 @@ export default function (pi) {
 
   function pass(event, ctx) {
     if (event.type === "tool_result" && event.toolName !== "write" && event.toolName !== "edit") return;
+    if (event.type === "tool_call" && event.toolName !== "bash" && event.toolName !== "powershell") return;
     // Only these fields go: others hold file contents, images or the system prompt.
     const { type, reason, text, source, streamingBehavior, toolName, toolCallId, input, isError, aborted } = event;
     const content = ask({
       event: {
         type, reason, text, source, streamingBehavior, toolName, toolCallId, isError, aborted,
-        input: input && { path: input.path },
+        input: input && { path: input.path, command: input.command },
         message: type === "agent_settled" ? reply : undefined,
       },
       ctx: { cwd: ctx.cwd, mode: ctx.mode, sessionId: ctx.sessionManager.getSessionId(), sessionFile: ctx.sessionManager.getSessionFile() },

@@ -32,6 +32,7 @@ func Host() *host.Host {
 		Hooks: []host.Hook{
 			{Event: "SessionStart", Kind: session.Start, Timeout: seconds},
 			{Event: "UserPromptSubmit", Kind: session.Prompt, Timeout: seconds},
+			{Event: "PreToolUse", Kind: session.Shell, Timeout: seconds, Matcher: "^run_shell_command$"},
 			{Event: "PostToolUse", Kind: session.Tool, Timeout: seconds, Matcher: "^(write_file|edit|notebook_edit|todo_write|task_create|task_update)$"},
 			{Event: "Stop", Kind: session.Reply, Timeout: seconds},
 			{Event: "StopFailure", Kind: session.Halt, Timeout: seconds},

@@ -1,0 +1,129 @@
+package checkpoint
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"bach/cmd/bach/internal/worktree"
+	"bach/format"
+)
+
+// A Fate is what has become of a file's uncommitted changes.
+type Fate string
+
+// The fates. Of a commit on the branch that is checked out, git tells.
+const (
+	Discarded Fate = "discarded"
+	Stashed   Fate = "stashed"
+	Committed Fate = "committed"
+)
+
+// A Departure is a file that had uncommitted changes at a checkpoint, and has none now.
+type Departure struct {
+	Path   string      `json:"path"`
+	Fate   Fate        `json:"kind"`
+	Point  Point       `json:"point"` // the last that has the changes
+	At     format.Time `json:"at"`
+	By     string      `json:"by,omitempty"`     // the command, if it is known
+	Commit string      `json:"commit,omitempty"` // or the stash
+}
+
+// Departures returns the latest of each file, newest first, and any rewind since the last prompt.
+func (s *Store) Departures() ([]Departure, *Rewound) { return s.last.Departures, s.last.Rewound }
+
+// noteDepartures works out, once, where the changes went that files no longer has.
+func (s *Store) noteDepartures(c *Checkpoint, files map[string]Entry) {
+	const most = 200
+	gone := s.gone(files)
+	if len(gone) == 0 {
+		return
+	}
+	stash, stashed := s.Work.Stashed(s.last.Head, s.last.At)
+	if stash == s.last.Stash {
+		stashed = nil
+	}
+	s.last.Stash = cmp.Or(stash, s.last.Stash)
+	commits := s.committedSince()
+	var news []Departure
+	for _, name := range gone {
+		d := Departure{Path: name, Fate: Discarded, Point: s.last.Point, At: c.At, By: s.last.Running.About}
+		switch {
+		case stashed[name]:
+			d.Fate, d.Commit = Stashed, stash
+		case commits[name] != "":
+			d.Fate, d.Commit = Committed, commits[name]
+		default:
+			c.Discarded, c.By = append(c.Discarded, name), d.By
+		}
+		news = append(news, d)
+	}
+	older := slices.DeleteFunc(s.last.Departures, func(d Departure) bool { return slices.Contains(gone, d.Path) || c.At.Sub(d.At) > life })
+	all := append(news, older...)
+	s.last.Departures = all[:min(len(all), most)]
+}
+
+// gone returns the files whose changes are no longer on disk, under any name.
+func (s *Store) gone(files map[string]Entry) (paths []string) {
+	moved := map[format.Hash]bool{}
+	for name, e := range files {
+		moved[e.Sum] = moved[e.Sum] || e.Mode != 0 && s.last.Files[name].Sum != e.Sum
+	}
+	for name, old := range s.last.Files {
+		now, listed := files[name]
+		if listed && (now != Entry{} || old == Entry{}) || moved[old.Sum] && !old.Unknown {
+			continue
+		}
+		f, err := s.Work.Read(name, MaxFile)
+		stays := err != nil || f == nil && old == Entry{} || f != nil && format.Sum(f.Data) == old.Sum
+		if !stays { // as after a commit, or where git has been told to ignore it
+			paths = append(paths, name)
+		}
+	}
+	if len(paths) == 0 {
+		return nil
+	}
+	committed, _ := s.Work.Committed(s.last.Head, paths) // failing that, all count as changed
+	paths = slices.DeleteFunc(paths, func(name string) bool {
+		old, f := s.last.Files[name], committed[name]
+		return f == nil && old == Entry{} || f != nil && format.Sum(f.Data) == old.Sum
+	})
+	slices.Sort(paths)
+	return paths
+}
+
+func (s *Store) reflogPath() string {
+	return filepath.Join(worktree.GitDir(s.Work.Root), "logs", "HEAD")
+}
+func (s *Store) reflogSize() int64 { return size(s.reflogPath()) }
+
+// committedSince returns the commit of each file that has gone into one here since git's log of HEAD was last seen.
+func (s *Store) committedSince() map[string]string {
+	log, _ := os.ReadFile(s.reflogPath()) // git may keep none
+	commits := map[string]string{}
+	for line := range strings.Lines(string(log[min(s.last.Reflog, int64(len(log))):])) {
+		facts, action, _ := strings.Cut(line, "\t")
+		fields := strings.Fields(facts)
+		if strings.HasPrefix(action, "reset:") && len(fields) > 1 && fields[1] == s.last.Head {
+			clear(commits)
+		}
+		if !strings.HasPrefix(action, "commit") || len(fields) < 2 {
+			continue
+		}
+		paths, _ := s.Work.Differing(parent(fields[0]), fields[1])
+		for _, name := range paths {
+			commits[name] = fields[1]
+		}
+	}
+	return commits
+}
+
+// parent reads git's zeros as no commit.
+func parent(id string) string {
+	if strings.Trim(id, "0") == "" {
+		return ""
+	}
+	return id
+}

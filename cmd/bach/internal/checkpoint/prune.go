@@ -1,0 +1,113 @@
+package checkpoint
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"bach/format"
+)
+
+// prune drops the checkpoints that are too old, and then the oldest until the contents
+// fit. It looks once a day, or when they do not.
+func (s *Store) prune() error {
+	now := s.Now()
+	if s.DryRun || s.last.Bytes <= maxBytes && now.Sub(s.last.Pruned) < 24*time.Hour {
+		return nil
+	}
+	var lines []Checkpoint
+	for c := range s.All() {
+		lines = append(lines, c)
+	}
+	tied := map[Point]bool{s.last.Point: true}
+	if slices.ContainsFunc(lines, func(c Checkpoint) bool { return c.Snapshot != 0 }) {
+		snapshots, err := s.Snapshots()
+		if err != nil { // without knowing which are tied, none can go
+			return nil
+		}
+		for _, c := range lines {
+			tied[c.Of] = tied[c.Of] || snapshots[c.Snapshot]
+		}
+	}
+	first := s.oldestKept(lines, now)
+	keeps := func(p Point) bool { return p >= first || tied[p] }
+
+	var log []byte
+	previous, needed := map[string]Entry{}, map[format.Hash]bool{}
+	for c, files := range s.All() {
+		if !keeps(cmp.Or(c.Point, c.Of, c.Undone)) {
+			continue
+		}
+		if c.Point != 0 && (!keeps(c.Point-1) || len(log) == 0) {
+			c.Set, c.Unset = difference(previous, files)
+			c.Discarded = nil
+		}
+		maps.Copy(previous, c.Set)
+		for _, name := range c.Unset {
+			delete(previous, name)
+		}
+		for _, e := range c.Set {
+			needed[e.Sum] = true
+		}
+		line, err := json.Marshal(c, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+		if err != nil {
+			return err
+		}
+		log = append(append(log, '\n'), line...)
+	}
+	if int64(len(log)) != s.last.LogSize {
+		if err := s.Disk.WriteFile(s.logPath(), log); err != nil {
+			return err
+		}
+	}
+	sums, err := contentsIn(s.dir).List()
+	s.last.LogSize, s.last.Pruned, s.last.Bytes = int64(len(log)), now, 0
+	for _, sum := range sums {
+		if path := contentsIn(s.dir).File(sum); needed[sum] || os.Remove(path) != nil {
+			s.last.Bytes += size(path)
+		}
+	}
+	s.last.Bytes = min(s.last.Bytes, maxBytes*7/8) // what is tied cannot go, and must not start this at every checkpoint
+	return err
+}
+
+// oldestKept leaves a quarter of the room free.
+func (s *Store) oldestKept(lines []Checkpoint, now format.Time) Point {
+	// A content is needed up to the checkpoint before the last that replaced it.
+	until, files := map[format.Hash]Point{}, map[string]Entry{}
+	for _, c := range lines {
+		for _, name := range slices.AppendSeq(slices.Clip(c.Unset), maps.Keys(c.Set)) {
+			until[files[name].Sum], files[name] = c.Point-1, c.Set[name]
+		}
+	}
+	for _, e := range s.last.Files {
+		until[e.Sum] = s.last.Point
+	}
+	bytes := map[Point]int64{}
+	for sum, p := range until {
+		bytes[p] += size(contentsIn(s.dir).File(sum))
+	}
+	first, room := s.last.Point, int64(maxBytes*3/4)
+	if s.last.Bytes <= maxBytes {
+		room = maxBytes
+	}
+	for _, c := range slices.Backward(lines) {
+		if c.Point == 0 {
+			continue
+		}
+		room -= bytes[c.Point]
+		if room < 0 {
+			break
+		}
+		first = c.Point
+		if now.Sub(c.At) > life { // it stays, as the files were so until the next
+			break
+		}
+	}
+	return first
+}

@@ -1,0 +1,267 @@
+// Package checkpoint keeps what a work tree's uncommitted files were, so that they can be
+// brought back.
+//
+// Checkpoints lie in git's directory: a log of how each differs from the one before, the
+// contents by their hashes, and the latest in full. A hook flushes none of it.
+package checkpoint
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"maps"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"bach/cmd/bach/internal/edits"
+	"bach/cmd/bach/internal/redact"
+	"bach/format"
+	"bach/format/durable"
+	"bach/format/filelock"
+	"bach/objects"
+)
+
+// Limits on what is kept.
+const (
+	MaxFile  = 16 << 20
+	life     = 14 * 24 * time.Hour
+	maxBytes = 512 << 20
+)
+
+// A Point is a checkpoint's number. It is written as c12.
+type Point int
+
+func (p Point) String() string { return "c" + strconv.Itoa(int(p)) }
+
+// An Entry is a file that differs from the commit. The zero Entry is a deleted one.
+type Entry struct {
+	Mode fs.FileMode `json:"mode,omitzero"`
+	Sum  format.Hash `json:"sum,omitzero"`
+	// Unknown means that it was too large, or that there was no time to read it.
+	Unknown bool `json:"unknown,omitzero"`
+	// Seen sums up its size and time, if they are old enough to vouch for its content.
+	Seen int64 `json:"seen,omitzero"`
+}
+
+func (e Entry) same(other Entry) bool {
+	return e.Mode == other.Mode && e.Sum == other.Sum && e.Unknown == other.Unknown && (!e.Unknown || e.Seen == other.Seen)
+}
+
+// An Occasion is why a checkpoint is taken.
+type Occasion struct {
+	About   string `json:"about,omitempty"` // the prompt or command, or a few words
+	Kind    Kind   `json:"kind,omitempty"`
+	Session string `json:"session_id,omitempty"`
+}
+
+// A Kind is the sort of an occasion.
+type Kind string
+
+// The kinds that matter later.
+const (
+	Prompt  Kind = "prompt"
+	Command Kind = "command" // it is about to run
+	Own     Kind = "bach"    // bach has just written files
+)
+
+// A Checkpoint is one line of the log.
+type Checkpoint struct {
+	Point Point       `json:"point,omitzero"`
+	At    format.Time `json:"at"`
+	Occasion
+	format.Git
+	// Set and Unset turn the files of the checkpoint before into those of this one.
+	Set       map[string]Entry `json:"set,omitempty"`
+	Unset     []string         `json:"unset,omitempty"`
+	Discarded []string         `json:"discarded,omitempty"` // since the one before
+	By        string           `json:"by,omitempty"`        // the command that did that
+	// A line without a point says that a discard has been undone, or ties a snapshot, by its order, to a checkpoint.
+	Undone   Point `json:"undone,omitzero"`
+	Snapshot int64 `json:"snapshot,omitzero"`
+	Of       Point `json:"of,omitzero"`
+}
+
+// latest is the last checkpoint in full, and what is known of the time since.
+type latest struct {
+	Point Point       `json:"point"`
+	At    format.Time `json:"at"`
+	format.Git
+	Files      map[string]Entry `json:"files"`
+	LogSize    int64            `json:"log_size"`
+	Bytes      int64            `json:"bytes"` // of all contents
+	Pruned     format.Time      `json:"pruned_at"`
+	Slow       bool             `json:"slow,omitzero"`    // git status was
+	Running    Occasion         `json:"running,omitzero"` // the command that has begun since
+	Reflog     int64            `json:"reflog"`           // the size of git's log of HEAD
+	Stash      string           `json:"stash,omitempty"`  // the last that took files
+	Departures []Departure      `json:"departures,omitempty"`
+	Rewound    *Rewound         `json:"rewound,omitzero"`
+}
+
+// Rewound tells of a rewind that no prompt has followed.
+type Rewound struct {
+	To    Point `json:"to"`
+	Undo  Point `json:"undo"`
+	Turns int   `json:"turns"`
+}
+
+// A Store is the checkpoints of one work tree.
+type Store struct {
+	Work *edits.Work
+	Options
+	dir     string
+	last    latest
+	stored  []byte // the file of last
+	release func()
+}
+
+// Options are what a Store takes from its caller.
+type Options struct {
+	Disk   durable.Disk
+	Rules  redact.Rules
+	Now    func() format.Time
+	Wait   time.Duration // for the lock
+	DryRun bool          // nothing is written
+	// Snapshots returns the orders of those that keep their checkpoints.
+	Snapshots func() (map[int64]bool, error)
+}
+
+func contentsIn(dir string) objects.Shelf { return objects.Blobs(filepath.Join(dir, "contents")) }
+func (s *Store) logPath() string          { return filepath.Join(s.dir, "checkpoints.jsonl") }
+func (s *Store) latestPath() string       { return filepath.Join(s.dir, "latest.json") }
+
+// Open locks a work tree's checkpoints until Close.
+func Open(w *edits.Work, opts Options) (s *Store, err error) {
+	s = &Store{Work: w, Options: opts, dir: edits.Dir(w.Root), release: func() {}}
+	if !opts.DryRun {
+		if err = opts.Disk.Unflushed().Batch().MkdirAll(s.dir); err == nil {
+			s.release, err = filelock.Acquire(filepath.Join(s.dir, "lock"), opts.Wait)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("open the checkpoints: %w", err)
+		}
+	}
+	s.stored, _ = os.ReadFile(s.latestPath())
+	if json.Unmarshal(s.stored, &s.last) != nil || s.last.LogSize != size(s.logPath()) {
+		s.last = latest{LogSize: size(s.logPath()), Reflog: s.reflogSize()}
+		for c, files := range s.All() {
+			if c.Point != 0 {
+				s.last.Point, s.last.At, s.last.Git, s.last.Files = c.Point, c.At, c.Git, files
+			}
+		}
+	}
+	return s, nil
+}
+
+// Close releases the lock and the work tree.
+func (s *Store) Close() {
+	s.release()
+	s.Work.Close()
+}
+
+func size(path string) int64 {
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}
+
+// All yields each line of the log, with the files as of it. Those are valid until the next.
+func (s *Store) All() iter.Seq2[Checkpoint, map[string]Entry] {
+	return func(yield func(Checkpoint, map[string]Entry) bool) {
+		log, _ := os.ReadFile(s.logPath()) // without it there are none
+		files := map[string]Entry{}
+		for line := range bytes.Lines(log) {
+			var c Checkpoint
+			if json.Unmarshal(line, &c) != nil { // it was torn, and so nothing went on from it
+				continue
+			}
+			maps.Copy(files, c.Set)
+			for _, name := range c.Unset {
+				delete(files, name)
+			}
+			if !yield(c, files) {
+				return
+			}
+		}
+	}
+}
+
+// Get returns a checkpoint and its files.
+func (s *Store) Get(p Point) (Checkpoint, map[string]Entry, error) {
+	for c, files := range s.All() {
+		if c.Point == p && p != 0 {
+			return c, files, nil
+		}
+	}
+	return Checkpoint{}, nil, fmt.Errorf("there is no checkpoint %s; bach rewind lists them", p)
+}
+
+// Of returns the checkpoint of the snapshot that has this order, or 0.
+func (s *Store) Of(order int64) Point {
+	for c := range s.All() {
+		if c.Snapshot == order {
+			return c.Of
+		}
+	}
+	return 0
+}
+
+// Tie keeps the latest checkpoint for as long as the snapshot that has this order.
+func (s *Store) Tie(order int64) error {
+	return cmp.Or(s.append(Checkpoint{At: s.Now(), Snapshot: order, Of: s.last.Point}), s.saveLatest())
+}
+
+// append starts each line, so that a torn one takes no other with it.
+func (s *Store) append(c Checkpoint) error {
+	line, err := json.Marshal(c, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	if err != nil || s.DryRun {
+		return err
+	}
+	line, disk := append([]byte{'\n'}, line...), s.Disk.Unflushed()
+	if err = disk.Append(s.logPath(), line); errors.Is(err, fs.ErrNotExist) {
+		err = disk.WriteFile(s.logPath(), line)
+	}
+	s.last.LogSize += int64(len(line))
+	return err
+}
+
+// saveLatest writes in place: the log stands in for a torn file, and on ext4 a rename
+// over a file waits for the disk.
+func (s *Store) saveLatest() error {
+	data, err := json.Marshal(s.last, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	if err != nil || s.DryRun || bytes.Equal(data, s.stored) {
+		return err
+	}
+	f, err := os.OpenFile(s.latestPath(), os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	if s.stored == nil {
+		durable.Inherit(s.latestPath())
+	}
+	_, err = f.Write(data)
+	s.stored = data
+	return errors.Join(err, f.Truncate(int64(len(data))), f.Close())
+}
+
+// Slow reports whether git status took long enough here to be spared where it can be.
+func (s *Store) Slow() bool { return s.last.Slow }
+
+// file returns an entry's content. It reports false if that is not held.
+func (s *Store) file(e Entry) (*edits.File, bool) {
+	if e.Unknown || e.Mode == 0 {
+		return nil, !e.Unknown
+	}
+	_, data, err := contentsIn(s.dir).Get(e.Sum)
+	return &edits.File{Mode: e.Mode, Data: data}, err == nil
+}

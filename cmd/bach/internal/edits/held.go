@@ -1,0 +1,285 @@
+package edits
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"bach/cmd/bach/internal/redact"
+	"bach/cmd/bach/internal/worktree"
+	"bach/format"
+	"bach/format/durable"
+	"bach/objects"
+)
+
+// A version counts the edits that each work tree has made to a file. One that includes
+// another was made by someone who had that one.
+type version map[string]int64
+
+func parseVersion(text string) version {
+	v := version{}
+	for word := range strings.FieldsSeq(text) {
+		key, digits, _ := strings.Cut(word, ":")
+		v[key], _ = strconv.ParseInt(digits, 10, 64) // a bad count is none
+	}
+	return v
+}
+
+func (v version) String() string {
+	var words []string
+	for _, key := range slices.Sorted(maps.Keys(v)) {
+		words = append(words, fmt.Sprint(key, ":", v[key]))
+	}
+	return strings.Join(words, " ")
+}
+
+func (v version) includes(other version) bool {
+	for key, count := range other {
+		if v[key] < count {
+			return false
+		}
+	}
+	return true
+}
+
+func (v version) with(other version) version {
+	both := version{}
+	maps.Copy(both, v)
+	for key, count := range other {
+		both[key] = max(both[key], count)
+	}
+	return both
+}
+
+// Held is the record of what a work tree has sent and applied, from which merges start.
+type Held struct {
+	Place string `json:"place"` // a copy elsewhere is another work tree
+	ID    string `json:"id"`
+	// Applied has the order of the newest snapshot that was applied, for each [Key].
+	Applied map[string]int64    `json:"applied"`
+	Files   map[string]*history `json:"files"`
+	// LastApplied are the files as the last apply left them.
+	LastApplied map[string]held `json:"last_applied"`
+
+	dir    string
+	rules  redact.Rules
+	fresh  map[format.Hash][]byte
+	stored []format.Hash // the contents that the record named when it was read
+}
+
+// A history is the versions of one file, oldest first. The last is the one that is here.
+type history struct {
+	Key      string      `json:"key"` // under which this work tree counts its edits
+	Versions []held      `json:"versions"`
+	At       format.Time `json:"at"`
+	Branch   string      `json:"branch"`
+	Clean    bool        `json:"clean,omitzero"` // it is as committed
+	Stashed  bool        `json:"stashed,omitzero"`
+}
+
+// A held version is a file as git would commit it.
+type held struct {
+	Version string      `json:"version"`
+	Mode    fs.FileMode `json:"mode,omitzero"` // zero if it is absent
+	Sum     format.Hash `json:"sum,omitzero"`
+	Over    string      `json:"over,omitempty"` // git's ID for what was committed at the time
+}
+
+// How long a record lasts. Without one, a merge starts from the commit.
+const (
+	mostVersions = 100
+	mostClean    = 200
+	heldLife     = 30 * 24 * time.Hour
+)
+
+// Dir returns where bach keeps what belongs to a work tree's files on this machine.
+func Dir(gitRoot string) string { return filepath.Join(worktree.GitDir(gitRoot), "bach-files") }
+
+// HeldContents returns the shelf of the versions that are held in dir.
+func HeldContents(dir string) objects.Shelf { return objects.Blobs(filepath.Join(dir, "held")) }
+
+// ReadHeld returns a work tree's record, or an empty one.
+func ReadHeld(gitRoot string, rules redact.Rules) *Held {
+	h := new(Held)
+	data, err := os.ReadFile(filepath.Join(Dir(gitRoot), "held.json"))
+	if err != nil || json.Unmarshal(data, h) != nil || h.Files == nil || h.Applied == nil {
+		h = &Held{Applied: map[string]int64{}, Files: map[string]*history{}}
+	}
+	maps.DeleteFunc(h.Files, func(_ string, f *history) bool { return f == nil || len(f.Versions) == 0 })
+	h.dir, h.rules, h.fresh, h.stored = Dir(gitRoot), rules, map[format.Hash][]byte{}, h.sums()
+	machine, _ := os.Hostname()
+	if place := format.Sum([]byte(machine + "\x00" + gitRoot)).Short(); h.Place != place {
+		h.Place, h.ID = place, newKey()
+		for _, f := range h.Files {
+			f.Key = newKey()
+		}
+	}
+	return h
+}
+
+func newKey() string { return strings.ToLower(rand.Text()[:8]) }
+
+func (h *Held) sums() (all []format.Hash) {
+	for _, f := range h.Files {
+		for _, v := range f.Versions {
+			all = append(all, v.Sum)
+		}
+	}
+	for _, v := range h.LastApplied {
+		all = append(all, v.Sum)
+	}
+	return all
+}
+
+// Save writes the record, and drops what it has outlived.
+func (h *Held) Save(disk durable.Disk, now format.Time) error {
+	maps.DeleteFunc(h.Files, func(_ string, f *history) bool { return (f.Clean || f.Stashed) && now.Sub(f.At) > heldLife })
+	shelf, batch, named := HeldContents(h.dir), disk.Unflushed().Batch(), map[format.Hash]bool{}
+	for _, sum := range h.sums() {
+		if data, fresh := h.fresh[sum]; fresh && !named[sum] && !shelf.Has(sum) && !h.rules.InFile(data) {
+			object, err := objects.Pack(data)
+			if err = cmp.Or(err, shelf.Put(batch, object)); err != nil {
+				return err
+			}
+		}
+		named[sum] = true
+	}
+	data, err := json.Marshal(h, json.Deterministic(true))
+	if err = cmp.Or(err, disk.WriteFile(filepath.Join(h.dir, "held.json"), data)); err != nil {
+		return fmt.Errorf("record the edits: %w", err)
+	}
+	for _, sum := range h.stored {
+		if !named[sum] {
+			os.Remove(shelf.File(sum)) // one that stays does no harm
+		}
+	}
+	return nil
+}
+
+func (h *Held) keep(f *File, v version, over string) held {
+	if f == nil {
+		return held{Version: v.String(), Over: over}
+	}
+	sum := format.Sum(f.Data)
+	h.fresh[sum] = f.Data
+	return held{v.String(), f.Mode, sum, over}
+}
+
+// file reports false if the content is lost, or was redacted.
+func (h *Held) file(v held) (*File, bool) {
+	if v.Mode == 0 {
+		return nil, true
+	}
+	data, found := h.fresh[v.Sum]
+	if !found {
+		var err error
+		_, data, err = HeldContents(h.dir).Get(v.Sum)
+		found = err == nil
+	}
+	return &File{v.Mode, data}, found
+}
+
+func (f *history) last() held { return f.Versions[len(f.Versions)-1] }
+
+func (f *history) add(v held) {
+	f.Versions = append(f.Versions[max(0, len(f.Versions)-mostVersions+1):], v)
+}
+
+// A sight is a file as it is here now, over the commit that is checked out.
+type sight struct {
+	file  *File
+	over  string
+	clean bool
+}
+
+// note records how files are now. A change counts as this work tree's edit, unless git
+// has put the file in a stash: nobody has then taken its edits back.
+func (h *Held) note(w *Work, now format.Time, sights map[string]sight) {
+	branch := w.Branch()
+	stashes := map[format.Time]map[string]bool{}
+	for name, s := range sights {
+		f, v := h.Files[name], h.keep(s.file, nil, s.over)
+		unchanged := f != nil && f.last().Sum == v.Sum && f.last().Mode == v.Mode
+		if f != nil && !unchanged && !f.Clean && !(f.Stashed && s.clean) {
+			if _, asked := stashes[f.At]; !asked {
+				stashes[f.At] = w.stashedSince(f.At)
+			}
+			f.Stashed = stashes[f.At][name]
+		}
+		switch {
+		case f == nil && s.clean, f != nil && f.Stashed && s.clean && !unchanged:
+			continue
+		case f != nil && s.clean && f.Branch != branch:
+			delete(h.Files, name)
+			continue
+		case f == nil, f.Stashed && !unchanged:
+			f = &history{Key: newKey()}
+			h.Files[name] = f
+		}
+		if !unchanged || f.Clean != s.clean {
+			f.At = now
+		}
+		f.Branch, f.Clean, f.Stashed = branch, s.clean, false
+		if !unchanged {
+			v.Version = f.next(nil).String()
+			f.add(v)
+		}
+	}
+}
+
+// next returns the version of an edit that is made here, with other taken in.
+func (f *history) next(other version) version {
+	v := other.with(nil)
+	if len(f.Versions) > 0 {
+		v = v.with(parseVersion(f.last().Version))
+	}
+	v[f.Key]++
+	return v
+}
+
+// common returns the latest versions of a file that both this work tree and the maker of theirs have had.
+func (h *Held) common(name string, theirs ...version) (latest []held) {
+	f := h.Files[name]
+	if f == nil || f.Stashed {
+		return nil
+	}
+	for _, v := range slices.Backward(f.Versions) {
+		own := parseVersion(v.Version)
+		shared := !slices.ContainsFunc(theirs, func(other version) bool { return !other.includes(own) })
+		if shared && !slices.ContainsFunc(latest, func(later held) bool { return parseVersion(later.Version).includes(own) }) {
+			latest = append(slices.DeleteFunc(latest, func(other held) bool { return own.includes(parseVersion(other.Version)) }), v)
+		}
+	}
+	return latest
+}
+
+// received records that theirs has been merged into a file, which is now as s.
+func (h *Held) received(name string, theirs held, s sight, branch string, now format.Time) {
+	f := h.Files[name]
+	if f == nil || f.Stashed {
+		f = &history{Key: newKey()}
+		h.Files[name] = f
+	}
+	v := f.next(parseVersion(theirs.Version))
+	result := h.keep(s.file, v, s.over)
+	if result.Sum == theirs.Sum && result.Mode == theirs.Mode { // nothing here has added to it
+		v[f.Key]--
+		maps.DeleteFunc(v, func(_ string, count int64) bool { return count == 0 })
+		result.Version = v.String()
+	}
+	if result.Version != theirs.Version {
+		f.add(theirs)
+	}
+	f.add(result)
+	f.At, f.Branch, f.Clean = now, branch, s.clean
+}

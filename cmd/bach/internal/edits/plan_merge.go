@@ -1,0 +1,208 @@
+package edits
+
+import (
+	"cmp"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"bach/format"
+)
+
+// merge works out each file, and the steps that put it on disk.
+func (p *planning) merge(now format.Time) error {
+	sights := map[string]sight{}
+	for _, name := range p.paths {
+		sights[name] = sight{p.data.file(p.ours[name]), p.committed[name].id, p.ours[name] == p.committed[name]}
+	}
+	p.held.note(p.Work, now, sights)
+	results := map[string]*File{}
+	for _, name := range p.paths {
+		ours, theirs := sights[name].file, p.data.file(p.theirs[name])
+		result, clean := ours, true
+		if !p.committedSinceThen(name) {
+			base, err := p.mergeBase(name)
+			if err != nil {
+				return err
+			}
+			if result, clean, err = p.Merge(base, ours, theirs); err != nil {
+				return err
+			}
+		}
+		if !clean {
+			p.Conflicts = append(p.Conflicts, name)
+		}
+		over := p.committed[name]
+		if p.Forward != "" {
+			over = p.base[name]
+		}
+		m := merged{path: name, sight: sight{result, over.id, Same(result, p.data.file(over))}}
+		if v := p.versionOf(name); v != nil && !p.from.Here {
+			m.theirs = p.held.keep(theirs, v, p.base[name].id)
+		}
+		p.merged = append(p.merged, m)
+		if Same(result, ours) {
+			continue
+		}
+		results[name], p.Replaces = result, p.Replaces || !sights[name].clean
+		if m.clean && !sights[name].clean {
+			p.Reverted = append(p.Reverted, name)
+		}
+	}
+	return p.addSteps(results)
+}
+
+// versionOf returns the sender's version of a file, or nil. In format 1 each
+// snapshot of a work tree went on from its earlier ones.
+func (p *planning) versionOf(name string) version {
+	c, named := p.changes[name]
+	switch {
+	case !named:
+		return nil
+	case c.Version == "":
+		return version{From(p.from.Row): p.from.Order}
+	}
+	return parseVersion(c.Version)
+}
+
+// committedSinceThen reports whether a carried file is in this branch's history already,
+// so that what has become of it since stands.
+func (p *planning) committedSinceThen(name string) bool {
+	theirs := p.theirs[name]
+	if theirs == p.base[name] || theirs.mode == "" || theirs.id == p.base[name].id || len(p.data[theirs.id]) == 0 {
+		return false
+	}
+	return p.past.ids[theirs.id] || p.past.added[name] && p.committed[name].mode == "" && p.base[name].mode == ""
+}
+
+// mergeBase returns the last content of a file that both sides are known to have had. The
+// sender has had every line of it, so a merge removes none that the sender never had.
+func (p *planning) mergeBase(name string) (*File, error) {
+	commit := p.base[name]
+	if p.Forward != "" {
+		commit = p.committed[name]
+	}
+	if p.ahead.ids[p.ours[name].id] && p.ours[name] != p.committed[name] { // the sender has committed what is here
+		return p.data.file(p.ours[name]), nil
+	}
+	if p.from.Here {
+		last, applied := p.held.LastApplied[name]
+		if f, known := p.held.file(last); applied && known && (p.ours[name] != p.committed[name] || p.from.Trigger == format.OnLoad) {
+			return f, nil
+		}
+	}
+	if v := p.versionOf(name); v != nil && !p.from.Here {
+		return p.joined(name, p.held.common(name, v), commit)
+	}
+	return p.data.file(commit), nil
+}
+
+// joined returns one file of the versions that both sides have had, over a commit that both have.
+func (p *planning) joined(name string, versions []held, commit entry) (*File, error) {
+	if len(versions) == 0 {
+		return p.data.file(commit), nil
+	}
+	file, err := p.moved(versions[0], commit)
+	for i := 1; i < len(versions) && err == nil; i++ { // each side has applied the other's at once
+		before, errBefore := p.joined(name, p.held.common(name, parseVersion(versions[0].Version), parseVersion(versions[i].Version)), commit)
+		other, errOther := p.moved(versions[i], commit)
+		both, clean, errBoth := p.Merge(before, file, other)
+		if err = cmp.Or(errBefore, errOther, errBoth); !clean {
+			return before, err
+		}
+		file = both
+	}
+	return file, err
+}
+
+// moved returns a version as it would be over another commit, or that commit's file if it does not fit there.
+func (p *planning) moved(v held, commit entry) (*File, error) {
+	file, known := p.held.file(v)
+	if !known {
+		return p.data.file(commit), nil
+	}
+	if v.Over == commit.id {
+		return file, nil
+	}
+	var over entry
+	if v.Over != "" {
+		over = entry{cmp.Or(commit.mode, plainMode), v.Over}
+	}
+	old, err := p.load(map[string]entry{"": over})
+	if err != nil { // git has dropped it
+		return p.data.file(commit), nil
+	}
+	both, clean, err := p.Merge(old.file(over), file, p.data.file(commit))
+	if !clean {
+		both = p.data.file(commit)
+	}
+	return both, err
+}
+
+// addSteps puts the results on disk as git would check them out. Between like clones, a
+// file that is the sender's alone gets the sender's bytes.
+func (p *planning) addSteps(results map[string]*File) error {
+	like := p.from.LineEnds == p.lineEnds()
+	asIs, entries := map[string]*File{}, map[string]entry{}
+	for name, f := range results {
+		c := p.changes[name]
+		switch carried := Same(f, p.data.file(p.theirs[name])); {
+		case f == nil, f.isLink(), carried && like && c.Mode != "" && c.OnDisk == "":
+			asIs[name] = f
+		case carried && like && c.OnDisk == "crlf":
+			asIs[name] = &File{f.Mode, withCRLF(f.Data)}
+		case carried:
+			entries[name] = p.theirs[name]
+		default:
+			id, err := p.plain(string(f.Data), "hash-object", "-w", "--no-filters", "--stdin")
+			if err != nil {
+				return err
+			}
+			entries[name] = entry{plainMode, strings.TrimSpace(id)}
+		}
+	}
+	files, err := p.checkOut(entries)
+	if err != nil {
+		return err
+	}
+	maps.Copy(files, asIs)
+	for name, f := range files {
+		was, err := p.Read(name, format.MaxBlob)
+		if err != nil {
+			return err
+		}
+		if f != nil && !f.isLink() {
+			f = p.withMode(name, &File{results[name].Mode, f.Data}, was)
+		}
+		if f != nil || was != nil {
+			p.Steps = append(p.Steps, Step{name, was, f})
+		}
+	}
+	return nil
+}
+
+// withMode changes the permissions of a file that is here only if its mode has changed for git.
+func (p *planning) withMode(name string, f, was *File) *File {
+	switch {
+	case was != nil && !was.isLink() && f.executable() == p.data.file(p.ours[name]).executable():
+		return &File{was.Mode, f.Data}
+	case was != nil && !was.isLink():
+		return f.Over(was)
+	case p.changes[name].Private:
+		return &File{f.Mode & 0o700, f.Data}
+	}
+	return &File{f.Mode &^ p.umask(), f.Data}
+}
+
+// umask returns the permissions that the user's new files go without.
+func (w *Work) umask() fs.FileMode {
+	probe := filepath.Join(w.scratchDir, "umask")
+	os.Mkdir(probe, 0o777) // it may be there already
+	info, err := os.Stat(probe)
+	if err != nil {
+		return 0o077
+	}
+	return ^info.Mode() & 0o777
+}

@@ -1,0 +1,68 @@
+package files
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"bach/cmd/bach/internal/checkpoint"
+	"bach/cmd/bach/internal/edits"
+	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/store"
+)
+
+// A Merge is a snapshot's edits, ready to be put into the work tree.
+type Merge struct {
+	*edits.Plan
+	from edits.Source
+	work *edits.Work
+	t    *project.Tx
+}
+
+// Prepare works out what applying a snapshot would do. Close must follow.
+func Prepare(t *project.Tx, entry store.Entry, limit time.Duration) (*Merge, error) {
+	changes, err := t.Folder().Patches(*entry.Snapshot.Summary.Changes)
+	if err != nil {
+		return nil, fmt.Errorf("nothing was changed, as it is %w; finish the copy or run bach sync, and try again", err)
+	}
+	if status := t.GitStatus(); status.Git == nil && !status.TimedOut && t.GitRoot != "" {
+		return nil, status.Err
+	}
+	w, err := edits.Open(t.Tree, limit)
+	if err != nil {
+		return nil, err
+	}
+	held := edits.ReadHeld(t.GitRoot, t.Home.Rules)
+	m := &Merge{from: edits.Source{Row: entry.Row, Changes: changes, Here: entry.Row.EditsFrom == held.ID}, work: w, t: t}
+	if m.Plan, err = w.Plan(m.from, held, t.Now()); err != nil {
+		w.Close()
+		return nil, err
+	}
+	return m, nil
+}
+
+// Close removes the temporary files.
+func (m *Merge) Close() { m.work.Close() }
+
+// HowToReach returns the command that brings in the commit which the edits were made on.
+func (m *Merge) HowToReach() string {
+	switch base := m.from.Base[:min(len(m.from.Base), 12)]; {
+	case m.from.Branch == m.t.Branch() || m.from.Branch == "":
+		return "git merge " + base
+	case len(m.from.Pack) > 0:
+		return "git switch -c " + phrase.Quoted(m.from.Branch) + " " + base
+	}
+	return "git switch " + phrase.Quoted(m.from.Branch)
+}
+
+// Carry takes a checkpoint, and then writes. It returns the checkpoint.
+func (m *Merge) Carry() (checkpoint.Point, error) {
+	s, err := open(m.t.Project, project.LongGit, false)
+	if err != nil {
+		return 0, err
+	}
+	defer s.Close()
+	s.Snapshots = func() (map[int64]bool, error) { return nil, errors.ErrUnsupported } // the index is in use
+	return s.Around("bach snapshot apply", m.Steps, func() error { return m.Plan.Carry(m.from, m.t.Options.Disk, m.t.Now()) })
+}
