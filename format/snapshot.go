@@ -37,6 +37,7 @@ type Summary struct {
 	// Settled has a short mark for each of the last tasks and notes to be deleted,
 	// finished or brought back.
 	Settled string   `json:"settled,omitempty"`
+	Work    []Piece  `json:"work,omitempty"`
 	Changes *Changes `json:"changes,omitzero"`
 	// Replayed has the order of the last record that it holds of each log, on the
 	// machine where it was made.
@@ -114,6 +115,12 @@ type Session struct {
 	Head      string `json:"head,omitempty"`      // the commit that was checked out when it began
 	Continues string `json:"continues,omitempty"` // the session that it was told about
 	Scripted  bool   `json:"scripted,omitzero"`   // no person was at it
+	// Work is its piece, if it has one. With WorkFrom, what came before that was part of WorkBefore.
+	Work       string  `json:"work,omitempty"`
+	WorkFrom   Time    `json:"work_from_at,omitzero"`
+	WorkBefore string  `json:"work_before,omitempty"`
+	Stop       Outcome `json:"stop,omitempty"`   // how its last turn ended, if it has
+	Folder     string  `json:"folder,omitempty"` // in the project, where it began
 	// TrailBefore names the last [Part] of what came before Trail.
 	TrailBefore Hash    `json:"trail_before,omitzero"`
 	Trail       []Entry `json:"trail,omitempty"`

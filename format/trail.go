@@ -55,13 +55,14 @@ type Outcome string
 
 // The outcomes.
 const (
-	Succeeded  Outcome = "succeeded"
-	Failed     Outcome = "failed"
-	Unknown    Outcome = "unknown"    // the exit code was hidden or not reported
-	Unfinished Outcome = "unfinished" // no result came
-	Proposed   Outcome = "proposed"
-	Approved   Outcome = "approved"
-	Finished   Outcome = "finished"
-	UsageLimit Outcome = "usage_limit"
-	HostError  Outcome = "error"
+	Succeeded   Outcome = "succeeded"
+	Failed      Outcome = "failed"
+	Unknown     Outcome = "unknown"    // the exit code was hidden or not reported
+	Unfinished  Outcome = "unfinished" // no result came
+	Proposed    Outcome = "proposed"
+	Approved    Outcome = "approved"
+	Finished    Outcome = "finished"
+	Interrupted Outcome = "interrupted" // of a session's last turn
+	UsageLimit  Outcome = "usage_limit"
+	HostError   Outcome = "error"
 )

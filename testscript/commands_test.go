@@ -47,6 +47,7 @@ var commands = map[string]func(*script, bool, []string){
 	"blobs":  blobs,
 	"turns":  turns,
 	"agent":  agentRuns,
+	"edits":  agentEdits,
 }
 
 func runBach(ts *script, want int, args []string) {
@@ -268,4 +269,12 @@ func agentRuns(ts *script, _ bool, args []string) {
 		ts.Fatalf("the hook answers %q", answer)
 	}
 	ts.Check(ts.Exec("sh", "-ec", args[1]))
+}
+
+// edits SESSION FILE adds a line to a file, as Claude Code's tool would.
+func agentEdits(ts *script, _ bool, args []string) {
+	path := ts.MkAbs(args[1])
+	old, _ := os.ReadFile(path)
+	ts.Check(os.WriteFile(path, append(old, args[0]+"\n"...), 0o600))
+	send(ts, "claude", args[0], "PostToolUse", "tool_name=Write", "tool_input.file_path="+path)
 }

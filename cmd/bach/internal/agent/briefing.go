@@ -11,6 +11,7 @@ import (
 	"bach/cmd/bach/internal/secret"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/travel"
+	"bach/cmd/bach/internal/work"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
@@ -45,16 +46,16 @@ func complete(t *project.Tx, viewer string, occasion session.Occasion, b brief.F
 	if b.Snapshot == nil {
 		surroundings(t, &b)
 	}
-	told := t.State
-	if b.Newcomer {
-		told = t.State.Clone()
-		told.Sessions = slices.DeleteFunc(told.Sessions, func(x session.Session) bool { return x.ID == viewer })
+	v := work.Viewer{Session: viewer, Newcomer: b.Newcomer, Piece: b.Lead, Cleared: occasion == session.Cleared}
+	if x := t.State.Session(viewer); x != nil {
+		v.Folder = x.Folder
 	}
-	b.Story = told.Story(cmp.Or(b.Lead, viewer), t.Branch(), t.Abridged)
-	if x, last := t.State.Session(viewer), b.Story.Last(); x != nil && last != "" && last != viewer && occasion != session.Cleared {
-		x.Continues = last
+	b.Story, b.PieceOf = t.Story(v), t.Board().PieceOf
+	if x, lead := t.State.Session(viewer), b.Story.Lead(); x != nil && lead != nil && lead.ID != viewer {
+		x.Continues = lead.ID
 	}
-	if slices.ContainsFunc(b.Story.Chapters, func(c session.Chapter) bool { return lacksParts(t, c.ID) }) {
+	ownFilesOnly(&b)
+	if slices.ContainsFunc(b.Story.Chapters, func(c format.Session) bool { return lacksParts(t, c.ID) }) {
 		b.Notices = append(b.Notices, "This briefing is incomplete: earlier turns of this work have not arrived yet; `bach sync` fetches them")
 	}
 	b.Commits, b.AllCommits = commitsOf(t, b.Story)
@@ -67,22 +68,41 @@ func complete(t *project.Tx, viewer string, occasion session.Occasion, b brief.F
 }
 
 // commitsOf returns those that have been made since the work in hand began.
-func commitsOf(t *project.Tx, story session.Story) (_ []worktree.Commit, all bool) {
+func commitsOf(t *project.Tx, story work.Story) (_ []worktree.Commit, all bool) {
 	const slack = 1000 // git counts in seconds
-	for _, c := range story.Chapters {
-		if c.Earlier {
-			continue
-		}
-		if c.Head != "" && c.Head == t.LooseHead() {
-			return nil, true
-		}
-		commits, all := t.Commits(min(c.StartedAt, t.Now())-slack, t.Options.GitLimit)
-		if start := slices.IndexFunc(commits, func(commit worktree.Commit) bool { return commit.Hash == c.Head }); start >= 0 {
-			return commits[:start], true
-		}
-		return commits, all
+	if len(story.Chapters) == 0 {
+		return nil, false
 	}
-	return nil, false
+	first := slices.MinFunc(story.Chapters, func(a, b format.Session) int { return cmp.Compare(a.StartedAt, b.StartedAt) })
+	if first.Head != "" && first.Head == t.LooseHead() {
+		return nil, true
+	}
+	commits, all := t.Commits(min(max(first.StartedAt, first.WorkFrom), t.Now())-slack, t.Options.GitLimit)
+	if start := slices.IndexFunc(commits, func(commit worktree.Commit) bool { return commit.Hash == first.Head }); start >= 0 {
+		return commits[:start], true
+	}
+	return commits, all
+}
+
+// ownFilesOnly leaves out what other pieces have edited, and the drift that comes of a visit to their branches.
+func ownFilesOnly(b *brief.Facts) {
+	piece := b.Story.Piece
+	if piece == nil {
+		return
+	}
+	move := b.Drift.Branch
+	back := move != nil && move.From.Branch != move.To.Branch && move.To.Branch == piece.Branch
+	if back {
+		b.Drift.Branch = nil
+	}
+	foreign := map[string]bool{}
+	b.Files = slices.DeleteFunc(slices.Clone(b.Files), func(f format.File) bool {
+		owner := b.PieceOf(f.SessionID, f.ModifiedAt)
+		foreign[f.Path] = owner != "" && owner != piece.ID || back && f.Source == format.Dirty
+		return foreign[f.Path]
+	})
+	b.Drift.Changed = slices.DeleteFunc(b.Drift.Changed, func(path string) bool { return foreign[path] })
+	b.Drift.Missing = slices.DeleteFunc(b.Drift.Missing, func(path string) bool { return foreign[path] })
 }
 
 // surroundings adds what lies outside this line's state.
@@ -106,8 +126,8 @@ func surroundings(t *project.Tx, b *brief.Facts) {
 func overview(t *project.Tx) (lines []brief.Line) {
 	for _, other := range t.OtherLines() {
 		line := brief.Line{Name: other.Home.Line, Root: other.Root, Branch: other.Branch(), OpenTasks: len(other.State.OpenTasks(""))}
-		if x := other.State.Latest(); x != nil {
-			line.Branch, line.Host, line.UpdatedAt, line.Request = cmp.Or(line.Branch, x.Branch), x.Host, x.UpdatedAt, session.Request(*x)
+		if s := other.Board().Glance(); s != nil {
+			line.Branch, line.Host, line.UpdatedAt, line.Request = cmp.Or(line.Branch, s.Branch), s.Host, s.UpdatedAt, s.Request
 		}
 		if line.OpenTasks > 0 || line.Root != "" && line.Request != "" {
 			lines = append(lines, line)
@@ -118,5 +138,6 @@ func overview(t *project.Tx) (lines []brief.Line) {
 }
 
 func lacksParts(t *project.Tx, id string) bool {
-	return !t.Folder().Trail(t.State.Session(id).Session).TrailBefore.IsZero()
+	x := t.State.Session(id)
+	return x != nil && !t.Folder().Trail(x.Session).TrailBefore.IsZero()
 }

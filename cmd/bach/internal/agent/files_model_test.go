@@ -81,7 +81,7 @@ func (c clone) apply(conflicts bool, removed map[string]bool) {
 			c.Log(c.dir[len(c.dir)-1:], "applies", a.Snapshot.EditsFrom, a.Files, a.Conflicts, a.Forwarded, err)
 			c.settle()
 		}) {
-			if !removed[line] {
+			if isMarker := !strings.HasPrefix(line, "line") && !strings.HasPrefix(line, "old"); !removed[line] && !isMarker {
 				c.Fatalf("%s has lost the line %s", c.dir, line)
 			}
 		}

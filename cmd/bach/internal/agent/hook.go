@@ -77,8 +77,8 @@ func record(p *project.Project, e session.Event) (*brief.Facts, error) {
 
 // paused reports whether nothing has happened here for a while.
 func paused(p *project.Project) bool {
-	s, _ := p.Home.Glance()
-	return len(s.Sessions) > 0 && p.Now().Sub(s.Sessions[0].UpdatedAt) > 5*time.Minute
+	last := p.Home.LastActive()
+	return last != 0 && p.Now().Sub(last) > 5*time.Minute
 }
 
 func (h *hook) run(t *project.Tx) (facts *brief.Facts, err error) {
@@ -106,9 +106,12 @@ func (h *hook) handle(t *project.Tx) (*brief.Facts, error) {
 	if h.Kind == session.Start || late {
 		problem = cmp.Or(saveOwed(t), travel.PickUp(t, &b))
 	}
+	if h.Kind == session.Prompt && (known == nil || known.Goal == "") { // those that are cut off are known by now
+		t.Board().DecideCutOff(h.Session)
+	}
 	t.Release()
 	x := t.State.Session(h.Session)
-	if x == nil { // twenty others have come since
+	if x == nil { // its event could not be replayed
 		return nil, problem
 	}
 	if h.Kind == session.Start || late {

@@ -7,6 +7,8 @@ import (
 	"bach/cmd/bach/internal/capture"
 	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/work"
 	"bach/format"
 )
 
@@ -31,13 +33,23 @@ func Sessions(p *project.Project) (records []format.Session, current string, err
 func Trail(p *project.Project, prefix string) (record format.Session, err error) {
 	err = capture.CaughtUp(p, func(t *project.Tx) error {
 		if prefix == "" {
-			lead := t.State.Story(p.Named(t.State), p.Branch(), t.Abridged).Lead()
+			lead := t.Story(work.Viewer{Session: p.Named(t.State)}).Lead()
+			if i := slices.IndexFunc(t.State.Sessions, func(x session.Session) bool { return x.Goal != "" }); lead == nil && i >= 0 {
+				lead = &t.State.Sessions[i].Session
+			}
 			if lead == nil {
 				return errors.New("no session has recorded anything yet; see bach help hooks install")
 			}
 			prefix = lead.ID
 		}
 		x, err := history.FindSession(t, prefix)
+		if errors.Is(err, session.ErrNoSession) { // it may never have been taken in
+			found, _ := capture.Discover(p)
+			if found, id, unknown := capture.Pick(p, found, prefix); unknown == nil {
+				capture.TakeIn(t, found)
+				x, err = history.FindSession(t, id)
+			}
+		}
 		if err != nil {
 			return err
 		}

@@ -2,11 +2,13 @@ package agent
 
 import (
 	"bach/cmd/bach/internal/brief"
+	"bach/cmd/bach/internal/capture"
 	"bach/cmd/bach/internal/files"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/travel"
 	"bach/cmd/bach/internal/wiring"
+	"bach/cmd/bach/internal/work"
 	"bach/format"
 )
 
@@ -39,6 +41,7 @@ type Status struct {
 	Elsewhere []format.Row        `json:"elsewhere"` // arrivals that no work tree here takes up
 	Notices   []string            `json:"notices"`
 	Request   string              `json:"request"` // of the work in hand
+	Work      []work.Standing     `json:"work"`    // the open pieces, the leading one first
 	Sync      *project.SyncStatus `json:"sync"`
 	Edits     *brief.Edits        `json:"edits"` // carried, and still to be applied
 
@@ -75,7 +78,12 @@ func StatusOf(p *project.Project) (status Status, err error) {
 		if news.Ahead != nil {
 			status.Ahead = &news.Ahead.Row
 		}
-		status.Request, status.Sync, status.Edits = s.Story("", p.Branch(), t.Abridged).Request(), p.SyncStatus(), files.Waiting(t)
+		capture.CatchUp(t)
+		story := t.Story(work.Viewer{})
+		if story.Piece != nil {
+			status.Work = append([]work.Standing{*story.Piece}, story.Others...)
+		}
+		status.Request, status.Sync, status.Edits = story.Request(), p.SyncStatus(), files.Waiting(t)
 		status.Parent, err = st.Row(s.Parent)
 		return err
 	})

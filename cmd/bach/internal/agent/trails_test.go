@@ -77,7 +77,7 @@ func TestASessionThatLeftTheStateCanBeFoundOpenedAndResumed(t *testing.T) {
 	for i := range 22 {
 		must(Record(p, said(session.Prompt, fmt.Sprint("later", i), fmt.Sprint("Another request with the number ", i))))
 	}
-	if found := must(history.Search(p, "walrus", false)); len(found) != 1 || found[0].Session != "first" || len(p.Logs().Names()) != 20 {
+	if found := must(history.Search(p, "walrus", 0, false)); len(found) != 1 || found[0].Session != "first" || len(p.Logs().Names()) != 20 {
 		t.Errorf("found %v, with %d logs in use", found, len(p.Logs().Names()))
 	}
 	must(Record(p, said(session.Reply, "first", "And the carpenter")))

@@ -10,6 +10,7 @@ import (
 
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/work"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
@@ -24,9 +25,10 @@ const (
 // Facts are everything that a session may be told about where work stands.
 type Facts struct {
 	State    *session.State
-	Story    session.Story
+	Story    work.Story
+	PieceOf  func(session string, at format.Time) string
 	Viewer   string // the session that it is for
-	Lead     string // the session to tell of, if it is not to be the latest
+	Lead     string // the piece to tell of, if it is not to be the one that leads
 	Newcomer bool   // the viewer is briefed with a prompt, and is told only of other sessions
 	AsPrompt bool   // the briefing is to be typed or pasted into a host
 	Occasion session.Occasion
@@ -94,7 +96,7 @@ func (b Facts) Paths() (paths []string) {
 	}
 	for _, c := range b.Story.Chapters {
 		for _, e := range c.Trail {
-			if e.Path != "" && !c.Earlier {
+			if e.Path != "" {
 				paths = append(paths, e.Path)
 			}
 		}
@@ -114,31 +116,32 @@ type draft struct {
 	// something and of the last prompt of all, or -1.
 	request, latest int
 	files           *fileStates
+	cleared         bool
+	before          []format.Session // the work before a /clear
 }
 
 // Write returns Markdown of at most budget bytes that tells a model where work stands.
 func Write(b Facts, budget int) string {
 	d := &draft{Facts: b}
-	if b.Occasion == session.Cleared { // the user wanted a fresh start
-		for _, c := range b.Story.Chapters {
-			d.Story.Others = slices.Insert(slices.Clip(d.Story.Others), 0, c.Session)
-		}
-		d.Story.Chapters = nil
+	d.cleared = b.Occasion == session.Cleared
+	if d.cleared { // the user wanted a fresh start, but what they said stands
+		d.before, d.Story.Chapters = d.Story.Chapters, nil
 	}
 	for _, c := range d.Story.Chapters {
-		if !c.Aside && !c.Earlier {
-			d.work = append(d.work, c.Trail...)
-		}
+		d.work = append(d.work, c.Trail...)
 	}
 	d.told, d.files = make([]bool, len(d.work)), d.sortFiles()
 	d.currentRequest()
+	d.whichWork()
 	d.whereItStopped()
 	d.repository()
 	d.whatRemains()
 	d.userWords()
 	d.notes()
 	d.checks()
+	d.otherWork()
 	d.background()
+	d.earlierWords()
 	if b.AsPrompt {
 		d.escape(phrase.Unmentioned)
 	}

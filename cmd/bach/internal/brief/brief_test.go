@@ -8,11 +8,12 @@ import (
 
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
+	"bach/cmd/bach/internal/work"
 	"bach/format"
 )
 
 func factsOf(s *session.State) Facts {
-	return Facts{State: s, Story: s.Story("", "", session.Recorded)}
+	return Facts{State: s, Story: work.Alone(s, session.Recorded).Tell(work.Viewer{})}
 }
 
 func TestBriefingKeepsToItsBudget(t *testing.T) {

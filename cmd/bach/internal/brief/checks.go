@@ -1,7 +1,6 @@
 package brief
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -22,26 +21,13 @@ func (d *draft) runAgain(e format.Entry, later []format.Entry) bool {
 	})
 }
 
-// doings returns what was done for the work in hand, and in the sessions beside it.
-func (d *draft) doings() (all []format.Entry) {
-	for _, c := range d.Story.Chapters {
-		if !c.Earlier {
-			all = append(all, c.Trail...)
-			if c.Beside {
-				slices.SortStableFunc(all, func(a, b format.Entry) int { return cmp.Compare(a.At, b.At) })
-			}
-		}
-	}
-	return all
-}
-
 // checks tells the latest result of each test, build and lint command.
 func (d *draft) checks() {
 	d.heading("Checks, latest first")
 	const most = 6
 	var told []format.Entry
 	edited, written, passedSince := map[string]bool{}, false, false
-	for _, e := range slices.Backward(d.doings()) {
+	for _, e := range slices.Backward(d.work) {
 		if e.Kind == format.EditEntry {
 			edited[e.Path] = true
 		}

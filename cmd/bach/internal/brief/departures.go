@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"bach/cmd/bach/internal/phrase"
-	"bach/cmd/bach/internal/session"
 	"bach/format"
 )
 
@@ -35,11 +34,11 @@ type Rewound struct {
 	Turns    int
 }
 
-// departed returns the departures since the work in hand began, newest first.
+// departed returns the departures of the last day, or since the work in hand began, newest first.
 func (d *draft) departed() []Departure {
 	since := d.Now - format.Time(24*time.Hour/time.Millisecond)
-	if i := slices.IndexFunc(d.Story.Chapters, func(c session.Chapter) bool { return !c.Earlier }); i >= 0 {
-		since = d.Story.Chapters[i].StartedAt
+	for _, c := range d.Story.Chapters {
+		since = min(since, c.StartedAt)
 	}
 	return slices.DeleteFunc(slices.Clone(d.Departures), func(gone Departure) bool { return gone.At < since })
 }

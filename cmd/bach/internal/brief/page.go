@@ -56,6 +56,7 @@ var (
 	commitKind = kind{"commit", "git log"}
 	forkKind   = kind{"other fork", "bach status"}
 	lineKind   = kind{"work tree", "bach status"}
+	pieceKind  = kind{"other piece", "bach work"}
 	otherKind  = kind{"session", "bach sessions"}
 )
 
@@ -192,7 +193,7 @@ func (b *block) grow(w want, room int, used *int) bool {
 
 func (p *page) leftOut() string {
 	var parts []string
-	for _, k := range []kind{userKind, taskKind, noteKind, commitKind, forkKind, otherKind, lineKind} {
+	for _, k := range []kind{userKind, taskKind, noteKind, commitKind, forkKind, pieceKind, otherKind, lineKind} {
 		n := p.hidden[k]
 		for _, b := range p.blocks {
 			if b.kind == k && b.text == "" {

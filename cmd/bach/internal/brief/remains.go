@@ -7,12 +7,11 @@ import (
 	"strings"
 
 	"bach/cmd/bach/internal/phrase"
-	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
 	"bach/format"
 )
 
-// otherSessions is how many get a line, and their tasks a place.
+// otherSessions is how many passing questions get a line.
 const otherSessions = 3
 
 func (d *draft) whatRemains() {
@@ -24,8 +23,8 @@ func (d *draft) whatRemains() {
 	}
 	shown := 0
 	for _, t := range d.State.OpenTasks(owner) {
-		if from, told := d.owner(t.SessionID); told && shown < most {
-			d.task(t, from, shown)
+		if d.owns(t) && shown < most {
+			d.task(t, shown)
 			shown++
 		} else {
 			d.hide(taskKind, 1)
@@ -33,29 +32,30 @@ func (d *draft) whatRemains() {
 	}
 	done := d.State.DoneTasks()
 	for _, t := range done[:min(len(done), 3)] {
-		if from, told := d.owner(t.SessionID); told && from == "" {
+		if d.owns(t) {
 			d.fact(useful, "Task %d, done: %s", t.ID, inline(t.Title, 100))
 		}
 	}
 	d.plans()
 }
 
-// owner returns how to label a session's tasks, or false if they are only counted.
-func (d *draft) owner(id string) (string, bool) {
-	if id == "" || id == d.Viewer || slices.ContainsFunc(d.Story.Chapters, func(c session.Chapter) bool { return c.ID == id }) {
-		return "", true
+// owns reports whether a task is this work's, or everyone's. Those of other pieces are only counted.
+func (d *draft) owns(t format.Task) bool {
+	if t.SessionID == "" || t.Adopted || d.PieceOf == nil {
+		return true
 	}
-	i := slices.IndexFunc(d.Story.Others, func(x format.Session) bool { return x.ID == id })
-	return " (from session " + inline(phrase.ShortSession(id), 40) + ")", i >= 0 && i < otherSessions
+	piece := d.PieceOf(t.SessionID, t.CreatedAt)
+	return piece == "" || d.Story.Piece != nil && piece == d.Story.Piece.ID
 }
 
-func (d *draft) task(t format.Task, from string, place int) {
+func (d *draft) task(t format.Task, place int) {
+	from := ""
 	var waits []string
 	for _, other := range d.State.Awaited(t) {
 		waits = append(waits, fmt.Sprintf("task %d (%s)", other.ID, inline(other.Title, 60)))
 	}
 	if len(waits) > 0 {
-		from = "; waits for " + strings.Join(waits, ", ") + from
+		from = "; waits for " + strings.Join(waits, ", ")
 	}
 	const line = 200 // a size beyond it is for the description
 	wants := []want{{needed, line}, {spare, line + 300}}
@@ -147,7 +147,6 @@ func (d *draft) background() {
 		}
 		d.quote(noKind, label, d.work[at].Text, want{w, 500}).rank = 10 + age
 	}
-	d.lastWordsBefore()
 	var read []string
 	for _, e := range slices.Backward(d.work) {
 		if e.Kind == format.ReadEntry && d.Present[e.Path] && !d.files.named[e.Path] && !slices.Contains(read, e.Path) {
@@ -155,34 +154,19 @@ func (d *draft) background() {
 		}
 	}
 	d.list("Files that the agent read, latest first", read, want{useful, 700}, want{spare, 1400})
-	for i, x := range d.Story.Others[:min(len(d.Story.Others), otherSessions)] {
+	for i, x := range d.Story.Questions[:min(len(d.Story.Questions), otherSessions)] {
 		w := useful
 		if len(d.Story.Chapters) == 0 {
 			w = needed
 		}
-		d.quote(otherKind, "Another session ("+d.about(x, true)+") began with", inline(cmp.Or(x.Goal, "no prompt"), 400), want{w, 140}, want{spare, 400}).rank = i
+		d.quote(otherKind, "A passing question, which changed nothing ("+d.about(x, true)+")", inline(cmp.Or(x.Goal, "no prompt"), 400), want{w, 140}, want{spare, 400}).rank = i
 	}
-	if more := len(d.Story.Others) - otherSessions; more > 0 {
+	if more := len(d.Story.Questions) - otherSessions; more > 0 {
 		d.hide(otherKind, more)
 	}
 	d.otherLines()
 	if lead := d.Story.Lead(); lead != nil {
 		d.closing = "`bach trail " + inline(phrase.ShortSession(lead.ID), 60) + "` prints that session in full.\n"
-	}
-}
-
-// lastWordsBefore tells how the work before ended, if a session's short first prompt may refer to that.
-func (d *draft) lastWordsBefore() {
-	first := slices.IndexFunc(d.Story.Chapters, func(c session.Chapter) bool { return !c.Earlier })
-	if first < 1 || d.request != d.latest || d.latest < 0 || !d.opensSession(d.latest) || len(d.work[d.latest].Text) > 120 {
-		return
-	}
-	before := d.Story.Chapters[first-1]
-	for _, e := range slices.Backward(before.Trail) {
-		if e.Kind == format.ReplyEntry {
-			d.quote(noKind, "The session before ("+d.about(before.Session, false)+") ended with the agent's words", e.Text, want{useful, 400})
-			return
-		}
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"bach/cmd/bach/internal/phrase"
-	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
@@ -81,7 +80,7 @@ func (d *draft) sortFiles() *fileStates {
 	}
 	for _, own := range []bool{true, false} {
 		for _, f := range d.Files {
-			inWork := slices.ContainsFunc(d.Story.Chapters, func(c session.Chapter) bool { return c.ID == f.SessionID && !c.Earlier })
+			inWork := slices.ContainsFunc(d.Story.Chapters, func(c format.Session) bool { return c.ID == f.SessionID })
 			if f.Source == format.Edited && own == inWork {
 				sort(f.Path, inWork || len(d.Story.Chapters) == 0 && !d.Present[f.Path] && f.Missing, false)
 			}

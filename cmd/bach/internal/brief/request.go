@@ -8,7 +8,6 @@ import (
 	"unicode/utf8"
 
 	"bach/cmd/bach/internal/phrase"
-	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
 	"bach/format"
 )
@@ -100,7 +99,7 @@ func (d *draft) answered(i int) {
 
 // opensSession reports whether the entry of the work at i is the first of its session.
 func (d *draft) opensSession(i int) bool {
-	return slices.ContainsFunc(d.Story.Chapters, func(c session.Chapter) bool { return len(c.Trail) > 0 && c.Trail[0] == d.work[i] })
+	return slices.ContainsFunc(d.Story.Chapters, func(c format.Session) bool { return len(c.Trail) > 0 && c.Trail[0] == d.work[i] })
 }
 
 // userLabel says in what way the user said something.
@@ -125,13 +124,9 @@ func (d *draft) userWords() {
 	for i, e := range d.work {
 		said[e.Text] = said[e.Text] || d.told[i] && trail.Spoken(e)
 	}
-	lead, next := d.Story.Lead(), 0
-	for n, c := range d.Story.Chapters {
-		if c.Aside && d.afterLead(n) {
-			continue
-		}
+	lead, next, inWork := d.Story.Lead(), 0, !d.cleared
+	for _, c := range slices.Concat(d.before, d.Story.Chapters) {
 		for i, e := range c.Trail {
-			inWork := !c.Aside && !c.Earlier
 			if inWork {
 				next++
 			}
@@ -149,33 +144,20 @@ func (d *draft) userWords() {
 			}
 			said[e.Text] = true
 			label := userLabel(e, "")
-			if c.ID != lead.ID && !slices.ContainsFunc(c.Trail[:i], trail.Spoken) {
-				label = "In an earlier session (" + d.about(c.Session, inWork && !d.takenUp(n)) + ")"
+			if (lead == nil || c.ID != lead.ID) && !slices.ContainsFunc(c.Trail[:i], trail.Spoken) {
+				label = "In an earlier session (" + d.about(c, false) + ")"
 			}
 			b := d.quote(userKind, label, e.Text, want{spoken, 100}, want{important, 320}, want{spare, 1200}, want{spare, 4000})
 			b.rank = len(d.work) - next
-			switch { // the latest first, but for what steers
-			case c.Earlier:
-				b.wants = []want{{important, 100}, {useful, 240}, {spare, 1200}}
-			case e.Kind != format.PromptEntry || e.MidTurn || i == 0:
+			if e.Kind != format.PromptEntry || e.MidTurn || i == 0 { // the latest first, but for what steers
 				b.rank, b.wants[2] = 0, want{useful, 2000}
 			}
 		}
 	}
 }
 
-// takenUp reports whether a later chapter than the nth was told to go on.
-func (d *draft) takenUp(n int) bool {
-	return slices.ContainsFunc(d.Story.Chapters[n+1:], func(c session.Chapter) bool { return trail.Thin(c.Goal) })
-}
-
 func isBareCommand(prompt string) bool {
 	return strings.HasPrefix(prompt, "/") && !strings.ContainsAny(prompt, " \n")
-}
-
-// afterLead reports whether the nth chapter is later than all of the work.
-func (d *draft) afterLead(n int) bool {
-	return slices.IndexFunc(d.Story.Chapters, func(c session.Chapter) bool { return c.ID == d.Story.Lead().ID }) < n
 }
 
 func (d *draft) notes() {

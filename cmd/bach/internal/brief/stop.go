@@ -8,12 +8,13 @@ import (
 
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/trail"
+	"bach/cmd/bach/internal/work"
 	"bach/format"
 )
 
 // about names a session, and with standing says whether it is over.
 func (d *draft) about(x format.Session, standing bool) string {
-	facts := []string{inline(x.Host, 20) + " " + inline(phrase.ShortSession(x.ID), 40)}
+	facts := []string{strings.TrimSpace(inline(x.Host, 20) + " " + inline(phrase.ShortSession(x.ID), 40))}
 	if x.Branch != "" && (d.Status.Git == nil || d.Status.Git.Branch != x.Branch) {
 		facts = append(facts, "branch "+inline(x.Branch, 60))
 	}
@@ -34,34 +35,15 @@ func (d *draft) whereItStopped() {
 	if lead == nil {
 		return
 	}
-	who := "Session " + d.about(lead.Session, false)
+	who := "Session " + d.about(*lead, false)
 	if lead.ID == d.Viewer {
 		who = "This session"
 	}
-	d.fact(vital, "%s: %s.", who, d.ending(lead.Session)).rank = 1
+	d.fact(vital, "%s: %s.", who, d.ending(*lead)).rank = 1
 	d.lastSteps()
-	for n, c := range d.Story.Chapters {
-		if !d.afterLead(n) {
-			continue
-		}
-		label := "Since then, in a session that changed nothing (" + d.about(c.Session, false) + "), the user said"
-		if c.Beside {
-			label = "Another session went on from this work (" + d.about(c.Session, true) + "). There the user said"
-		}
-		for _, e := range c.Trail {
-			if e.Kind == format.PromptEntry {
-				d.quote(userKind, label, e.Text, want{spoken, 160}, want{important, 600})
-				label = "And then"
-			}
-		}
-		if c.Reply != "" {
-			d.quote(noKind, "The last reply there", c.Reply, want{useful, 300})
-		}
-	}
 }
 
-// ending says why a session stopped. Nothing tells a killed session from a silent
-// one, so only age takes away the doubt.
+// ending says why a session stopped. Where its host cannot be seen, only age takes away the doubt.
 func (d *draft) ending(x format.Session) string {
 	switch end := trail.Ending(x.Trail); {
 	case end.Kind == format.StopEntry && end.Text != "":
@@ -74,6 +56,8 @@ func (d *draft) ending(x format.Session) string {
 		return "the user stopped the agent in mid-turn"
 	case x.ID == d.Viewer:
 		return "the turn is not finished"
+	case d.Story.Piece != nil && d.Story.Piece.State == work.Running:
+		return "it is still running, in the middle of a turn"
 	case x.EndedAt != 0:
 		return "it ended before replying in full"
 	case d.Now.Sub(x.UpdatedAt) < 30*time.Minute:

@@ -2,10 +2,13 @@ package capture
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/hosts"
@@ -13,6 +16,7 @@ import (
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
+	"bach/cmd/bach/internal/work"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
@@ -24,6 +28,8 @@ type Candidate struct {
 	Branch    string      `json:"branch"`
 	UpdatedAt format.Time `json:"updated_at"`
 	Request   string      `json:"request"`
+	State     work.Status `json:"state"` // of its piece; empty for a passing question
+	Work      string      `json:"work"`
 }
 
 // Discover returns this work tree's transcripts, newest first, and the error for
@@ -32,7 +38,7 @@ func Discover(p *project.Project) (all []host.Found, none error) {
 	known := map[string]bool{}
 	ours := func(dir string) bool {
 		if _, asked := known[dir]; !asked {
-			known[dir] = serves(p, dir)
+			known[dir] = serves(p, dir) || isAbove(p, dir)
 		}
 		return known[dir]
 	}
@@ -45,7 +51,7 @@ func Discover(p *project.Project) (all []host.Found, none error) {
 				p.Options.Warnf("skipping %s: %v", path, err)
 			}
 		})
-		all, looked = append(all, found...), append(looked, where)
+		all, looked = append(all, slices.DeleteFunc(found, func(f host.Found) bool { return !belongs(p, f) })...), append(looked, where)
 	}
 	slices.SortStableFunc(all, func(a, b host.Found) int { return cmp.Compare(b.UpdatedAt, a.UpdatedAt) })
 	seen := map[string]bool{}
@@ -61,6 +67,9 @@ func Discover(p *project.Project) (all []host.Found, none error) {
 func serves(p *project.Project, dir string) bool {
 	if real, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = real
+	}
+	if len(dir) >= len(p.Root) && dir[:len(p.Root)] != p.Root && strings.EqualFold(dir[:len(p.Root)], p.Root) && sameFile(dir[:len(p.Root)], p.Root) {
+		dir = p.Root + dir[len(p.Root):]
 	}
 	if _, below := worktree.Below(p.Root, dir); !below {
 		return dir == p.Root
@@ -80,9 +89,9 @@ func Candidates(p *project.Project) (all []Candidate, err error) {
 		if feed == nil || p.Home.Rules.Silences(f.ID) {
 			continue
 		}
-		story := session.Story{Chapters: []session.Chapter{{Session: format.Session{Trail: trail.Tell([]trail.Record{feed.Event(f.ID, 0).Record})}}}}
+		story := work.Story{Chapters: []format.Session{{Trail: trail.Tell([]trail.Record{feed.Event(f.ID, 0).Record})}}}
 		if request := story.Request(); request != "" {
-			all = append(all, Candidate{f.ID, f.Host.Name, feed.Branch, f.UpdatedAt, session.Capture(request)})
+			all = append(all, Candidate{Session: f.ID, Host: f.Host.Name, Branch: feed.Branch, UpdatedAt: f.UpdatedAt, Request: session.Capture(request)})
 		}
 	}
 	if len(all) == 0 {
@@ -91,6 +100,21 @@ func Candidates(p *project.Project) (all []Candidate, err error) {
 	for i := len(all) - 2; i >= 0; i-- {
 		if all[i].Request == phrase.CarryOn { // those are bach's words
 			all[i].Request = all[i+1].Request
+		}
+	}
+	t := p.Begin()
+	defer t.Close()
+	if err := t.Peek(); err != nil {
+		return nil, err
+	}
+	quiet := *p
+	quiet.Options.Warn, t.Project = nil, &quiet // it has all been said
+	TakeIn(t, found)
+	for _, s := range t.Board().Standings() {
+		for i := range all {
+			if slices.Contains(s.Sessions, all[i].Session) {
+				all[i].State, all[i].Work = s.State, s.ID
+			}
 		}
 	}
 	return all, nil
@@ -105,11 +129,65 @@ func Pick(p *project.Project, found []host.Found, prefix string) (_ []host.Found
 	for _, f := range found {
 		s.Sessions = append(s.Sessions, session.Session{Session: format.Session{ID: f.ID}})
 	}
-	if id, err = s.ExpandSession(prefix); err != nil {
+	id, err = s.ExpandSession(prefix)
+	if errors.Is(err, session.ErrNoSession) && len(prefix) >= 4 {
+		found = elsewhere(prefix)
+		for _, f := range found {
+			s.Sessions = append(s.Sessions, session.Session{Session: format.Session{ID: f.ID}})
+		}
+		id, err = s.ExpandSession(prefix)
+	}
+	if err != nil {
 		if _, notHost := hosts.Named(prefix); notHost == nil {
 			return nil, "", fmt.Errorf("no session matches %q; to carry on in that host: bach resume --in %[1]s", prefix)
 		}
 		return nil, "", fmt.Errorf("%w; see bach resume --list", err)
 	}
-	return slices.DeleteFunc(found, func(f host.Found) bool { return f.ID != id }), id, nil
+	return slices.DeleteFunc(slices.Clone(found), func(f host.Found) bool { return f.ID != id }), id, nil
+}
+
+// elsewhere returns the sessions whose IDs start so and whose folders are gone, as after a rename.
+func elsewhere(prefix string) (all []host.Found) {
+	for _, h := range hosts.All() {
+		found, _ := h.Find("", func(dir string) bool { return !project.Present(dir) }, func(string, error) {})
+		for _, f := range found {
+			if strings.HasPrefix(f.ID, prefix) {
+				f.Moved = true
+				all = append(all, f)
+			}
+		}
+	}
+	return all
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// isAbove reports whether dir holds the project, and is no work tree itself.
+func isAbove(p *project.Project, dir string) bool {
+	_, below := worktree.Below(dir, p.Root)
+	return below && p.GitRoot != "" && worktree.Enclosing(dir) == ""
+}
+
+// belongs takes a session for the work tree that it was last in. One that was above
+// the project belongs to it if it edited a file there.
+func belongs(p *project.Project, f host.Found) bool {
+	const recent = 30 * 24 * time.Hour
+	last := cmp.Or(f.LastDir, f.Dir)
+	switch {
+	case serves(p, last):
+		return true
+	case serves(p, f.Dir):
+		there := worktree.Enclosing(last)
+		return there == "" || p.GitRoot == "" || worktree.CommonDir(there) != worktree.CommonDir(p.GitRoot)
+	case p.Now().Sub(f.UpdatedAt) > recent:
+		return false
+	}
+	setting := Setting(p)
+	setting.Dir = f.Dir
+	feed, _ := f.Host.Follow(f.Path, trail.Cursor{}, setting) // one that cannot be read has no edits
+	return feed != nil && slices.ContainsFunc(feed.Items, func(it trail.Item) bool { return it.Kind == format.EditEntry })
 }

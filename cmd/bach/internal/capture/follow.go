@@ -25,7 +25,7 @@ func Setting(p *project.Project) host.Setting {
 func read(t *project.Tx, f host.Found) *session.Reading {
 	t.Followed[f.ID] = true
 	setting := Setting(t.Project)
-	setting.Dir = f.Dir
+	setting.Dir, setting.Moved = f.Dir, f.Moved
 	feed, err := f.Host.Follow(f.Path, t.Cursor(f.ID), setting)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		t.Options.Warnf("reading the transcript %s: %v", f.Path, err)
@@ -40,6 +40,7 @@ func read(t *project.Tx, f host.Found) *session.Reading {
 func Event(p *project.Project, id string, r *session.Reading) session.Event {
 	r.Cursor.Line = p.Home.Line
 	e := r.Event(id, p.Now())
+	e.Folder = p.FolderOf(r.Cursor.Dir)
 	p.Fingerprint(e.Files)
 	return e
 }

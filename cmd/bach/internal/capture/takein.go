@@ -2,6 +2,8 @@ package capture
 
 import (
 	"cmp"
+	"iter"
+	"os"
 	"slices"
 
 	"bach/cmd/bach/internal/host"
@@ -11,69 +13,79 @@ import (
 	"bach/format"
 )
 
-// TakeIn reads the newest transcript, and those before it as far as it needs them. If
-// that is of another branch, it also reads the newest of the one that is checked out.
-func TakeIn(t *project.Tx, found []host.Found) {
-	const most = 18
-	type taken struct {
-		host.Found
-		news    *session.Reading
-		entries []format.Entry
-	}
-	var all []taken
-	whole, branch := false, t.Branch()
-	for i, f := range found {
-		if whole && i > most {
-			break
-		}
-		if callsFrom(t.Project, f) && len(found) > 1 || whole && branchOf(t.Project, f) != branch {
+// TakeIn reads the newest transcripts and those that are named, oldest first, so that each
+// session's piece is decided as it would have been at the time.
+func TakeIn(t *project.Tx, found []host.Found, named ...host.Found) {
+	const most, room = 20, 64 << 20
+	var chosen []host.Found
+	size := int64(0)
+	for _, f := range found {
+		if callsFrom(t.Project, f) && len(found) > 1 || slices.ContainsFunc(named, func(other host.Found) bool { return other.ID == f.ID }) {
 			continue
 		}
-		next := taken{Found: f, news: read(t, f)}
-		records, _ := t.Records(f.ID)
-		scripted := t.State.Session(f.ID) != nil && t.State.Session(f.ID).Scripted
-		if next.news != nil {
-			records, scripted = append(records, next.news.Event(f.ID, 0).Record), next.news.Scripted
-		}
-		next.entries = trail.Tell(records)
-		if !slices.ContainsFunc(next.entries, trail.Spoken) || t.Home.Rules.Silences(f.ID) {
-			t.Followed[f.ID] = false
-			continue
-		}
-		all = append(all, next)
-		stands := !scripted && session.StandsAlone(next.entries)
-		if len(all) == most || stands && (whole || branch == "" || len(found) == i+1 || all[0].news == nil || cmp.Or(all[0].news.Branch, branch) == branch) {
+		if len(chosen) == most || size > room && len(chosen) >= 3 {
 			break
 		}
-		whole = whole || stands
+		if info, err := os.Stat(f.Path); err == nil {
+			size += info.Size()
+		}
+		chosen = append(chosen, f)
 	}
-	for _, next := range slices.Backward(all) {
-		e := session.Event{Kind: session.Read, Host: next.Host.Name, Session: next.ID}
-		if next.news != nil {
-			e = Event(t.Project, next.ID, next.news)
-		}
-		e.At, e.Transcript = min(next.UpdatedAt, t.Now()), next.Path
-		if x := t.State.Session(next.ID); next.news != nil || x == nil || x.Transcript != next.Path {
-			record(t, e)
-		}
-		if x := t.State.Session(next.ID); x != nil {
-			x.Summarise(next.entries)
-			if next.news != nil {
-				t.State.Place(x.ID)
-			}
-		}
+	chosen = append(chosen, named...)
+	slices.SortStableFunc(chosen, func(a, b host.Found) int { return cmp.Compare(b.UpdatedAt, a.UpdatedAt) })
+	for _, f := range slices.Backward(chosen) {
+		takeIn(t, f, slices.Contains(named, f))
+		t.Board().DecideCutOff(t.Named(t.State))
 	}
 }
 
-// branchOf returns the branch that a session was last on, or "" if its host does not say.
-func branchOf(p *project.Project, f host.Found) string {
-	if feed, _ := f.Skim(Setting(p)); feed != nil {
-		return feed.Branch
+func takeIn(t *project.Tx, f host.Found, named bool) {
+	news, known := read(t, f), t.State.Session(f.ID)
+	e := session.Event{Kind: session.Read, Host: f.Host.Name, Session: f.ID}
+	if news != nil {
+		e = Event(t.Project, f.ID, news)
 	}
-	return ""
+	// One that has left the state, and has nothing new, stays out.
+	if t.Home.Rules.Silences(f.ID) || news == nil && (known == nil && !named || known != nil && known.Transcript == f.Path) {
+		return
+	}
+	records, _ := t.Records(f.ID)
+	entries := trail.Tell(append(records, e.Record))
+	if !slices.ContainsFunc(entries, trail.Spoken) {
+		t.Followed[f.ID] = false
+		return
+	}
+	e.At, e.Transcript = min(f.UpdatedAt, t.Now()), f.Path
+	record(t, e)
+	if x := t.State.Session(f.ID); x != nil {
+		x.Summarise(entries)
+		if news != nil {
+			t.State.Place(x.ID)
+		}
+	}
 }
 
 // callsFrom reports whether it is the agent of that session which is running bach.
 func callsFrom(p *project.Project, f host.Found) bool {
 	return p.Options.Getenv != nil && slices.ContainsFunc(f.Host.SessionVars, func(name string) bool { return p.Options.Getenv(name) == f.ID })
+}
+
+// Untaken yields, with their trails, the project's sessions since a time that bach has no log of.
+func Untaken(t *project.Tx, since format.Time) iter.Seq[session.Session] {
+	return func(yield func(session.Session) bool) {
+		found, _ := Discover(t.Project)
+		for _, f := range found {
+			if f.UpdatedAt < since || t.Home.Rules.Silences(f.ID) || t.Cursor(f.ID).Size > 0 {
+				continue
+			}
+			news := read(t, f)
+			if news == nil {
+				continue
+			}
+			x := format.Session{ID: f.ID, UpdatedAt: f.UpdatedAt, Trail: trail.Tell([]trail.Record{news.Event(f.ID, 0).Record})}
+			if !yield(session.Session{Session: x}) {
+				return
+			}
+		}
+	}
 }

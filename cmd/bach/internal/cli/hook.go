@@ -19,6 +19,7 @@ import (
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/secret"
+	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
 )
 
@@ -102,11 +103,19 @@ func (r *hookRun) answer(args []string) (string, error) {
 	m, err := h.Receive(os.Stdin, hosts.All()...)
 	h = cmp.Or(m.Host(), h)
 	p := r.find(h, cmp.Or(g.Dir, m.Dir()))
+	fromAbove := err == nil && c.Global && (p == nil || !p.Home.Exists && p.GitRoot == "") && m.EditedDir() != ""
+	if fromAbove { // the repository follows the session's transcript from then on
+		p = r.find(h, m.EditedDir())
+	}
 	if err != nil || p == nil || !p.Home.Exists && p.GitRoot == "" {
 		return "", err
 	}
 	event, ok := m.Event(capture.Setting(p), p.Dir)
-	if !ok && m.Unknown() == "" || !p.Welcomes(event.Kind, c.Global) {
+	kind := event.Kind
+	if fromAbove {
+		kind = session.Prompt
+	}
+	if !ok && m.Unknown() == "" || !p.Welcomes(kind, c.Global) {
 		return "", nil
 	}
 	if !ok {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -17,6 +18,7 @@ import (
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
+	"bach/format"
 )
 
 var resumeCommands = []command{
@@ -30,7 +32,7 @@ var resumeCommands = []command{
 }
 
 type resume struct {
-	ID   given  `arg:"" name:"session" optional:"" complete:"session" help:"An ID or its start; by default the latest."`
+	ID   given  `arg:"" name:"session" optional:"" complete:"session" help:"A session's ID or its start; by default the work that leads."`
 	In   string `placeholder:"HOST" xor:"in" complete:"host" help:"Then become this host, with the briefing: ${hosts}."`
 	List bool   `xor:"in" help:"Only list the sessions that were found."`
 	dryRun
@@ -80,7 +82,7 @@ func (c *resume) run(a *call, p *project.Project) error {
 	if err != nil {
 		return err
 	}
-	lead := facts.Story.Lead()
+	lead := cmp.Or(facts.Story.Lead(), new(format.Session))
 	facts.AsPrompt = true
 	r := resumed{Briefing: brief.Write(*facts, brief.FullBudget), Session: lead.ID, Host: lead.Host}
 	if c.In == "" || missing != nil {
@@ -103,7 +105,7 @@ func (c *resume) run(a *call, p *project.Project) error {
 			page.Linef("%s", strings.Join(words, " "))
 		})
 	}
-	a.notef("handing %s session %s over to %s", lead.Host, phrase.ShortSession(lead.ID), h.Title)
+	a.notef("handing the work over to %s", h.Title)
 	if err := os.Chdir(p.Dir); err != nil {
 		return err
 	}
@@ -142,8 +144,9 @@ func (*projects) run(a *call, p *project.Project) error {
 }
 
 type search struct {
-	Text []string `arg:"" sep:"none" help:"Plain text, in any case."`
-	All  bool     `help:"In every project on this machine."`
+	Text  []string `arg:"" sep:"none" help:"Words, in any order and any case."`
+	Since moment   `placeholder:"WHEN" help:"Only since an age (2h, 3d) or a date."`
+	All   bool     `help:"In every project on this machine."`
 }
 
 func (c *search) run(a *call, p *project.Project) error {
@@ -151,7 +154,7 @@ func (c *search) run(a *call, p *project.Project) error {
 	if strings.TrimSpace(text) == "" {
 		return usagef("the text is empty; see bach help search")
 	}
-	matches, err := history.Search(p, text, c.All)
+	matches, err := history.Search(p, text, format.Time(c.Since), c.All)
 	if err != nil {
 		return err
 	}

@@ -234,6 +234,7 @@ func (h *Held) note(w *Work, now format.Time, sights map[string]sight) {
 			v.Version = f.next(nil).String()
 			f.add(v)
 		}
+		f.Versions[len(f.Versions)-1].Over = s.over
 	}
 }
 

@@ -180,7 +180,7 @@ func pack(t *project.Tx, h format.Header, x *session.Session, how files.Carrying
 	x = cmp.Or(t.State.Session(id), x) // catching up may have moved it
 	x.Tokens = cmp.Or(h.Tokens, x.Tokens)
 	h = sign(t.Project, h, x)
-	t.State.Story("", t.Branch(), t.Abridged) // while git is at work
+	t.Abridged(*x) // while git is at work
 	refreshFiles(t, h.Trigger == format.OnRecovery)
 	taken, err := files.Take(t, how)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/tidwall/gjson"
+	"golang.org/x/text/unicode/norm"
 
 	"bach/cmd/bach/internal/capture"
 	"bach/cmd/bach/internal/phrase"
@@ -21,30 +22,32 @@ import (
 
 // A Match is a text that a search has found.
 type Match struct {
-	Root     string     `json:"root"`
-	Snapshot *format.ID `json:"snapshot"` // the newest that has it; null if this machine has it outside snapshots
-	Session  string     `json:"session_id"`
-	Kind     string     `json:"kind"` // task, note, snapshot, or a kind of trail entry
-	Excerpt  string     `json:"excerpt"`
+	Root     string       `json:"root"`
+	Snapshot *format.ID   `json:"snapshot"` // the newest that has it; null if this machine has it outside snapshots
+	Session  string       `json:"session_id"`
+	Kind     string       `json:"kind"` // task, note, snapshot, or a kind of trail entry
+	Excerpt  string       `json:"excerpt"`
+	At       *format.Time `json:"at"` // null if it is not known
 }
 
 // A passage is a text that can be searched.
 type passage struct {
 	kind, session, text string
 	spoken              bool // the user wrote it, or could have
+	at                  format.Time
 }
 
 func passages(tasks []format.Task, notes []format.Note, sessions []session.Session, trails session.Trails) (all []passage) {
 	for _, t := range tasks {
-		all = append(all, passage{"task", t.SessionID, strings.TrimSpace(t.Title + "\n" + t.Description + "\n" + t.BlockReason), true})
+		all = append(all, passage{"task", t.SessionID, strings.TrimSpace(t.Title + "\n" + t.Description + "\n" + t.BlockReason), true, t.UpdatedAt})
 	}
 	for _, n := range notes {
-		all = append(all, passage{"note", "", n.Content, true})
+		all = append(all, passage{"note", "", n.Content, true, n.CreatedAt})
 	}
 	for _, x := range sessions {
 		for _, e := range slices.Backward(trails(x)) {
 			for _, text := range []string{e.Text, e.About, e.Path, e.Output} {
-				all = append(all, passage{string(e.Kind), x.ID, text, trail.Spoken(e)})
+				all = append(all, passage{string(e.Kind), x.ID, text, trail.Spoken(e), cmp.Or(e.At, x.UpdatedAt)})
 			}
 		}
 	}
@@ -52,19 +55,19 @@ func passages(tasks []format.Task, notes []format.Note, sessions []session.Sessi
 }
 
 // searchRows calls found, from several goroutines, with the passages of each row
-// that have lower in them. It reads objects, so it runs with the index unlocked.
-func searchRows(p *project.Project, rows []format.Row, lower string, found func(i int, hits []passage)) {
+// that q finds. It reads objects, so it runs with the index unlocked.
+func searchRows(p *project.Project, rows []format.Row, q query, found func(i int, hits []passage)) {
 	// Only what JSON spells as itself can be looked for before it is decoded.
-	plain := bytes.FieldsFunc([]byte(lower), func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"\/<>&`, r) })
+	plain := bytes.FieldsFunc([]byte(strings.Join(q.words, " ")), func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"\/<>&`, r) })
 	mayHold := func(data []byte) bool {
 		data = bytes.ToLower(data)
 		return !slices.ContainsFunc(plain, func(word []byte) bool { return !bytes.Contains(data, word) })
 	}
 	errs, folder := make([]error, len(rows)), p.Folder()
-	parts := &partSearch{folder: folder, lower: lower, hits: map[format.Hash][]passage{}}
+	parts := &partSearch{folder: folder, query: q, hits: map[format.Hash][]passage{}}
 	p.Options.Each("Searching", len(rows), func(i int) error {
 		row := rows[i]
-		all := []passage{{"snapshot", row.SessionID, row.Name, true}, {"snapshot", row.SessionID, row.Notes, true}}
+		all := []passage{{"snapshot", row.SessionID, row.Name, true, row.CreatedAt}, {"snapshot", row.SessionID, row.Notes, true, row.CreatedAt}}
 		data, err := folder.Bytes(row.Hash)
 		var older []passage
 		for _, before := range gjson.GetBytes(data, "snapshot_data.sessions.#.trail_before").Array() {
@@ -84,7 +87,7 @@ func searchRows(p *project.Project, rows []format.Row, lower string, found func(
 				all = append(all, passages(slices.Concat(snap.OpenTasks, snap.Summary.DoneTasks), snap.Memory, sessions, session.Recorded)...)
 			}
 		}
-		found(i, append(having(all, lower), older...))
+		found(i, append(q.having(all), older...))
 		return nil
 	})
 	unread := 0
@@ -101,9 +104,9 @@ func searchRows(p *project.Project, rows []format.Row, lower string, found func(
 // A partSearch reads each part of a trail once, however many snapshots have it.
 type partSearch struct {
 	folder store.Folder
-	lower  string
-	mu     sync.Mutex
-	hits   map[format.Hash][]passage // in a part and those before it, newest first
+	query
+	mu   sync.Mutex
+	hits map[format.Hash][]passage // in a part and those before it, newest first
 }
 
 func (s *partSearch) upTo(h format.Hash) []passage {
@@ -120,21 +123,33 @@ func (s *partSearch) read(h format.Hash) []passage {
 	part, _, _ := s.folder.Part(h) // one that has not come has no hits
 	x := session.Session{Session: format.Session{ID: part.SessionID, Trail: part.Entries}}
 	hits = s.read(part.Before)
-	if own := having(passages(nil, nil, []session.Session{x}, session.Recorded), s.lower); len(own) > 0 {
+	if own := s.having(passages(nil, nil, []session.Session{x}, session.Recorded)); len(own) > 0 {
 		hits = append(own, hits...)
 	}
 	s.hits[h] = hits
 	return hits
 }
 
-func having(all []passage, lower string) []passage {
-	return slices.DeleteFunc(all, func(p passage) bool { return phrase.Find(strings.ToLower(p.text), lower) < 0 })
+// A query finds the passages that have all of its words, in lower case, and are no older than since.
+type query struct {
+	words []string
+	since format.Time
+}
+
+// fold is the same for a text in any case and either Unicode form.
+func fold(text string) string { return norm.NFC.String(strings.ToLower(text)) }
+
+func (q query) having(all []passage) []passage {
+	return slices.DeleteFunc(all, func(p passage) bool {
+		text := fold(p.text)
+		return p.at < q.since || slices.ContainsFunc(q.words, func(word string) bool { return phrase.Find(text, word) < 0 })
+	})
 }
 
 // grep keeps the rows that have text in their names, notes, tasks, memory or prompts.
 func grep(p *project.Project, rows []format.Row, text string) (kept []format.Row) {
 	has := make([]bool, len(rows))
-	searchRows(p, rows, strings.ToLower(text), func(i int, hits []passage) {
+	searchRows(p, rows, query{words: []string{fold(text)}}, func(i int, hits []passage) {
 		has[i] = slices.ContainsFunc(hits, func(p passage) bool { return p.spoken })
 	})
 	for i, row := range rows {
@@ -145,11 +160,12 @@ func grep(p *project.Project, rows []format.Row, text string) (kept []format.Row
 	return kept
 }
 
-// Search returns each match once, in any case, the newest first. With all it
+// Search returns each passage that has all the words once, the newest first. With all it
 // searches every project on this machine.
-func Search(p *project.Project, text string, all bool) (matches []Match, err error) {
+func Search(p *project.Project, text string, since format.Time, all bool) (matches []Match, err error) {
+	wanted := query{strings.Fields(fold(text)), since}
 	if !all {
-		return searchIn(p, strings.ToLower(text))
+		return searchIn(p, wanted)
 	}
 	searched := map[string]bool{}
 	for _, q := range p.Known() {
@@ -158,7 +174,7 @@ func Search(p *project.Project, text string, all bool) (matches []Match, err err
 		}
 		searched[q.Home.Path] = true
 		q.ApplyArrivedRules()
-		found, err := searchIn(q, strings.ToLower(text))
+		found, err := searchIn(q, wanted)
 		matches = append(matches, found...)
 		if err != nil {
 			p.Options.Warnf("skipping %s: %v", q.Root, err)
@@ -167,10 +183,18 @@ func Search(p *project.Project, text string, all bool) (matches []Match, err err
 	return matches, nil
 }
 
-func searchIn(p *project.Project, lower string) (matches []Match, err error) {
+func searchIn(p *project.Project, q query) (matches []Match, err error) {
 	describe := func(root string, id *format.ID, hits []passage) (all []Match) {
 		for _, hit := range hits {
-			all = append(all, Match{root, id, hit.session, hit.kind, phrase.Excerpt(hit.text, lower)})
+			around := strings.Join(q.words, " ")
+			if phrase.Find(fold(hit.text), around) < 0 {
+				around = q.words[0]
+			}
+			m := Match{Root: root, Snapshot: id, Session: hit.session, Kind: hit.kind, Excerpt: phrase.Excerpt(norm.NFC.String(hit.text), around)}
+			if hit.at != 0 {
+				m.At = &hit.at
+			}
+			all = append(all, m)
 		}
 		return all
 	}
@@ -178,10 +202,13 @@ func searchIn(p *project.Project, lower string) (matches []Match, err error) {
 		capture.CatchUp(t)
 		for _, line := range t.Lines() {
 			s := line.State
-			matches = append(matches, describe(cmp.Or(line.Root, p.Root), nil, having(passages(s.Tasks, s.Memory, s.Sessions, t.Trail), lower))...)
+			matches = append(matches, describe(cmp.Or(line.Root, p.Root), nil, q.having(passages(s.Tasks, s.Memory, s.Sessions, t.Trail)))...)
 		}
 		for _, x := range t.PastSessions() {
-			matches = append(matches, describe(p.Root, nil, having(passages(nil, nil, []session.Session{x}, t.Trail), lower))...)
+			matches = append(matches, describe(p.Root, nil, q.having(passages(nil, nil, []session.Session{x}, t.Trail)))...)
+		}
+		for x := range capture.Untaken(t, q.since) {
+			matches = append(matches, describe(p.Root, nil, q.having(passages(nil, nil, []session.Session{x}, session.Recorded)))...)
 		}
 		return nil
 	})
@@ -190,10 +217,10 @@ func searchIn(p *project.Project, lower string) (matches []Match, err error) {
 	}
 	rows, err := project.Ask(p, func(st *store.Store) ([]format.Row, error) { return st.Find(index.Query{}) })
 	byRow := make([][]Match, len(rows))
-	searchRows(p, rows, lower, func(i int, hits []passage) { byRow[i] = describe(p.Root, &rows[i].ID, hits) })
+	searchRows(p, rows, q, func(i int, hits []passage) { byRow[i] = describe(p.Root, &rows[i].ID, hits) })
 	seen := map[Match]bool{}
 	return slices.DeleteFunc(append(matches, slices.Concat(byRow...)...), func(m Match) bool {
-		m.Root, m.Snapshot = "", nil
+		m.Root, m.Snapshot, m.At = "", nil, nil
 		if m.Kind == "task" || m.Kind == "snapshot" {
 			m.Session = ""
 		}

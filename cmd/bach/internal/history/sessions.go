@@ -3,10 +3,14 @@ package history
 import (
 	"cmp"
 	"errors"
+	"iter"
+	"slices"
 	"strings"
 
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/work"
 	"bach/format"
 	"bach/index"
 )
@@ -42,4 +46,82 @@ func FindSession(t *project.Tx, prefix string) (session.Session, error) {
 		return x, err
 	}
 	return *old.Session(id), nil
+}
+
+// holders yields the snapshots, newest first, that are the last of the session that saved them.
+func holders(t *project.Tx) (iter.Seq[*format.Snapshot], error) {
+	st, err := t.Store()
+	if errors.Is(err, store.ErrEmpty) {
+		return func(func(*format.Snapshot) bool) {}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	seen := map[string]bool{}
+	rows, err := st.Find(index.Query{Match: func(row format.Row) bool {
+		last := !seen[row.SessionID] || !row.Turn
+		seen[row.SessionID] = true
+		return last && row.About != ""
+	}})
+	return func(yield func(*format.Snapshot) bool) {
+		for _, row := range rows {
+			if snap := st.Recall(row.Hash); snap != nil && !yield(snap) {
+				return
+			}
+		}
+	}, err
+}
+
+// OlderWork returns the pieces that only snapshots have, given those that are listed.
+func OlderWork(t *project.Tx, listed map[string]bool) (older []work.Standing, err error) {
+	snapshots, err := holders(t)
+	if err != nil {
+		return nil, err
+	}
+	for snap := range snapshots {
+		if snap.Format > 1 && !slices.ContainsFunc(snap.Summary.Work, func(p format.Piece) bool { return !listed[p.ID] }) {
+			continue
+		}
+		for _, s := range work.Alone(session.Of(format.Hash{}, snap), t.Told).AsRecorded() {
+			if !listed[s.ID] {
+				older, listed[s.ID] = append(older, s), true
+			}
+		}
+	}
+	return older, nil
+}
+
+// BringBack puts into the live state a session and its piece, with that one's other
+// sessions and open tasks, from the newest snapshot that has them.
+func BringBack(t *project.Tx, id string) error {
+	snapshots, err := holders(t)
+	if err != nil {
+		return err
+	}
+	for snap := range snapshots {
+		old := work.Alone(session.Of(format.Hash{}, snap), t.Told)
+		piece := cmp.Or(old.PieceOf(id, 0), id)
+		records := slices.DeleteFunc(slices.Clone(old.Sessions), func(x session.Session) bool { return x.ID != id && x.Work != piece })
+		if len(records) == 0 {
+			continue
+		}
+		part := new(format.Snapshot)
+		for _, x := range records {
+			if t.State.Session(x.ID) == nil {
+				t.State.Sessions, part.Summary.Sessions = append(t.State.Sessions, x), append(part.Summary.Sessions, x.Session)
+			}
+		}
+		if p := old.Piece(piece); p != nil {
+			t.State.JoinPieces([]format.Piece{*p})
+		}
+		t.State.Revive(old.OpenTasksOf(piece))
+		return t.Adopt(t.State, part)
+	}
+	for _, x := range t.PastSessions() {
+		if x.ID == id {
+			x.Summarise(t.Trail(x))
+			t.State.Sessions = append(t.State.Sessions, x)
+		}
+	}
+	return nil
 }

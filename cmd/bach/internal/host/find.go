@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
@@ -25,6 +23,8 @@ import (
 // only if the rows do not have it.
 type Found struct {
 	Path, ID, Dir string
+	LastDir       string // the working directory in its last rows, if they have one
+	Moved         bool   // it ran in this project under another name
 	UpdatedAt     format.Time
 	Host          *Host
 }
@@ -49,26 +49,6 @@ func Dirs(dir string) (paths []string) {
 	return paths
 }
 
-// DirsFor returns the directories in dir that are named for root or a path below it,
-// however the host spells punctuation. If there are none it returns them all: the
-// session may have known root by another name.
-func DirsFor(dir, root string) []string {
-	letters := func(name string) string {
-		name = strings.Map(func(r rune) rune {
-			if r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
-				return unicode.ToLower(r)
-			}
-			return -1
-		}, name)
-		return name[:min(len(name), 100)] // long names are cut
-	}
-	all, want := Dirs(dir), letters(root)
-	if named := slices.DeleteFunc(slices.Clone(all), func(path string) bool { return !strings.HasPrefix(letters(filepath.Base(path)), want) }); len(named) > 0 {
-		return named
-	}
-	return all
-}
-
 // Find returns the host's sessions whose working directory is ours, less those of
 // subagents, and where it has looked. It tells skip of each file that it cannot read.
 func (h *Host) Find(root string, ours func(dir string) bool, skip func(path string, err error)) (found []Found, where string) {
@@ -79,6 +59,9 @@ func (h *Host) Find(root string, ours func(dir string) bool, skip func(path stri
 		if all[i].ID == "" || all[i].Dir == "" {
 			errs[i] = parallel.Guard(all[i].readHead)
 		}
+		if errs[i] == nil && all[i].UpdatedAt == 0 {
+			all[i].UpdatedAt, all[i].LastDir = readEnd(all[i].Path)
+		}
 		return nil
 	})
 	for i, f := range all {
@@ -86,8 +69,7 @@ func (h *Host) Find(root string, ours func(dir string) bool, skip func(path stri
 			continue
 		} else if errs[i] != nil {
 			skip(f.Path, errs[i])
-		} else if f.ID != "" && f.Dir != "" && ours(f.Dir) {
-			f.UpdatedAt = cmp.Or(f.UpdatedAt, lastTime(f.Path))
+		} else if f.ID != "" && f.Dir != "" && (ours(f.Dir) || f.LastDir != "" && ours(f.LastDir)) {
 			found = append(found, f)
 		}
 	}
@@ -119,11 +101,11 @@ func (found *Found) readHead() error {
 	return err
 }
 
-// lastTime prefers the time in the last rows to the file's, which a copy changes.
-func lastTime(path string) (at format.Time) {
+// readEnd prefers the time in the last rows to the file's, which a copy changes.
+func readEnd(path string) (at format.Time, dir string) {
 	file, size, err := openTranscript(path)
 	if err != nil {
-		return 0
+		return 0, ""
 	}
 	defer file.Close()
 	end := make([]byte, min(size, 64<<10))
@@ -136,7 +118,10 @@ func lastTime(path string) (at format.Time) {
 	if info, err := file.Stat(); at == 0 && err == nil {
 		at = format.At(info.ModTime())
 	}
-	return at
+	if i := bytes.LastIndex(end, []byte(`"cwd":`)); i >= 0 {
+		dir = gjson.ParseBytes(end[i+len(`"cwd":`):]).Str
+	}
+	return at, dir
 }
 
 // Skim returns the end of a transcript, as far back as its last request.

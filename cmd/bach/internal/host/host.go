@@ -59,6 +59,10 @@ type Host struct {
 	Owns func(row gjson.Result) bool
 	// NewReader returns a reader that has seen no row.
 	NewReader func() Reader
+	// Process, if set, returns the mark of the host's process, where that is not a hook's caller.
+	Process func() string
+	// Alive, if set, reports whether the host's own files show a session to be open.
+	Alive func(session string) bool
 	// Subagents, if set, returns the transcripts of a session's subagents.
 	Subagents func(transcript string) []string
 }

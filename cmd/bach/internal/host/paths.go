@@ -49,7 +49,8 @@ func (f *Feed) locate(path string) (string, bool) {
 		path = filepath.Join(f.standIn, rel)
 	}
 	if rel, ok := worktree.Below(tree.Root, path); ok {
-		return rel, true
+		// Hosts keep the work trees that they make inside the checkout, and those files are not its own.
+		return rel, !strings.Contains(rel, "/worktrees/") || worktree.Enclosing(filepath.Dir(path)) == tree.GitRoot
 	}
 	if _, inside := worktree.Below(tree.Root, f.dir); f.setting.Moved && f.dir != "" && !inside {
 		return worktree.Below(f.dir, path)

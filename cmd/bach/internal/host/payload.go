@@ -7,6 +7,7 @@ import (
 	"hash/crc32"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,6 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"bach/cmd/bach/internal/process"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
 	"bach/format"
@@ -124,6 +126,19 @@ func (m Message) Dir() string {
 	return m.payload.Dir
 }
 
+// EditedDir returns the directory of the file that a tool has written, or "".
+func (m Message) EditedDir() string {
+	input := m.payload.Call.Input
+	path := cmp.Or(input.Get("file_path").Str, input.Get("filePath").Str, input.Get("path").Str, append(PatchedPaths(input.Get("command").Str), "")[0])
+	if path == "" {
+		return ""
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(m.payload.Dir, path)
+	}
+	return filepath.Dir(path)
+}
+
 // Event returns what the message means, or false if it means nothing to bach.
 // The hook's own directory dir stands in for the agent's if that does not exist here.
 func (m Message) Event(s Setting, dir string) (e session.Event, ok bool) {
@@ -160,6 +175,13 @@ func (m Message) Event(s Setting, dir string) (e session.Event, ok bool) {
 		return e, true
 	}
 	e.Host, e.Session, e.Transcript, e.Scripted = h.Name, p.Session, p.Transcript, f.Scripted
+	e.Folder = s.Tree.FolderOf(f.dir)
+	if e.Kind == session.Start || e.Kind == session.Prompt {
+		e.Process = process.Caller(h.Name)
+		if h.Process != nil {
+			e.Process = h.Process()
+		}
+	}
 	said := strings.Join([]string{p.Event, p.Session, p.Turn, p.Source, p.Prompt, p.Reply, p.Call.ID, p.Call.Name, p.Call.Input.Raw}, "\x00")
 	e.Digest, e.Briefed = crc32.ChecksumIEEE([]byte(said)), f.Briefed
 	if f.Tokens > 0 {

@@ -14,6 +14,7 @@ import (
 	"bach/cmd/bach/internal/hosts"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
+	"bach/cmd/bach/internal/work"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
@@ -55,11 +56,11 @@ func FuzzHosts(f *testing.F) {
 			if _, err := json.Marshal(records); err != nil {
 				t.Fatalf("%s: what it said cannot be logged: %v", h.Name, err)
 			}
-			data, err := s.Snapshot(format.Header{Type: format.Auto}, trails).Encode()
+			data, err := s.Snapshot(format.Header{Type: format.Auto}).Encode()
 			if err == nil {
 				_, err = format.Decode(data)
 			}
-			if told := brief.Write(brief.Facts{State: s, Story: s.Story("", "", trails)}, brief.FullBudget); err != nil || len(told) > brief.FullBudget {
+			if told := brief.Write(brief.Facts{State: s, Story: work.Alone(s, trails).Tell(work.Viewer{})}, brief.FullBudget); err != nil || len(told) > brief.FullBudget {
 				t.Fatalf("%s: %v, and %d bytes", h.Name, err, len(told))
 			}
 		}

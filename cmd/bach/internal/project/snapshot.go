@@ -1,7 +1,9 @@
 package project
 
 import (
+	"cmp"
 	"slices"
+	"sync"
 
 	"bach/cmd/bach/internal/logs"
 	"bach/cmd/bach/internal/session"
@@ -54,14 +56,36 @@ func (t *Tx) Abridged(x session.Session) []format.Entry {
 
 // Snapshot returns the state under the given header, with its trails as far as they are not stored yet.
 func (t *Tx) Snapshot(h format.Header) *format.Snapshot {
-	snap := t.State.Snapshot(h, t.Abridged)
-	for i := range snap.Summary.Sessions {
-		record := &snap.Summary.Sessions[i]
-		if len(record.Trail) > 0 {
-			record.TrailBefore, record.Trail = t.unstored(*t.State.Session(record.ID))
+	board := t.Board()
+	board.Decide()
+	all := board.Saved()
+	parent := sync.OnceValue(func() *format.Snapshot { return cmp.Or(t.Folder().Recall(t.State.Parent), new(format.Snapshot)) })
+	var records []format.Session
+	for i, x := range all {
+		record, stored := x.Session, false
+		if i > 0 {
+			record, stored = t.asStored(*x, parent())
 		}
+		if !stored {
+			x.Summarise(t.Abridged(*x))
+			record = x.Session
+			record.TrailBefore, record.Trail = t.unstored(*x)
+		}
+		records = append(records, record)
 	}
+	snap := t.State.Snapshot(h)
+	snap.Summary.Sessions, snap.About = records, session.About(board.RequestOf(h.SessionID))
 	return snap
+}
+
+// asStored returns the record of x with the trail that a snapshot has, if its log has not grown since.
+func (t *Tx) asStored(x session.Session, snap *format.Snapshot) (_ format.Session, ok bool) {
+	i := slices.IndexFunc(snap.Summary.Sessions, func(old format.Session) bool { return old.ID == x.ID })
+	if i < 0 || snap.Format == 1 || !t.locked || !slices.Contains(snap.Summary.Replayed, t.State.Replayed[logs.NameOf(x.ID)]) {
+		return x.Session, false
+	}
+	x.TrailBefore, x.Trail = snap.Summary.Sessions[i].TrailBefore, snap.Summary.Sessions[i].Trail
+	return x.Session, len(x.Trail) > 0 && (x.TrailBefore.IsZero() || t.Folder().HasBlob(x.TrailBefore))
 }
 
 // unstored returns the end of a trail, and the stored part that it goes on from.

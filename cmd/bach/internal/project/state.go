@@ -9,13 +9,11 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/tidwall/gjson"
 
 	"bach/cmd/bach/internal/session"
-	"bach/cmd/bach/internal/trail"
 	"bach/cmd/bach/internal/upgrade"
 	"bach/format"
 	"bach/format/durable"
@@ -135,36 +133,11 @@ func (h *Home) WriteState(s *session.State, stored []byte, ready func() error) (
 	return data, nil
 }
 
-// glanced holds the buffers of Glance: fresh memory for each project costs more than its file.
-var glanced = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-// Glance returns a state of only the latest few sessions, and the number of open
-// tasks, at a fraction of the cost of reading all.
-func (h *Home) Glance() (s session.State, open int) {
-	f, err := os.Open(h.StatePath())
-	if err != nil {
-		return s, 0
-	}
-	defer f.Close()
-	buffer := glanced.Get().(*bytes.Buffer)
-	defer glanced.Put(buffer)
-	buffer.Reset()
-	buffer.ReadFrom(f)
-	data := bytes.TrimPrefix(buffer.Bytes(), bom)
-	gjson.GetBytes(data, "tasks").ForEach(func(_, task gjson.Result) bool {
-		if task.Get("status").Str != string(format.Done) {
-			open++
-		}
-		return true
-	})
-	gjson.GetBytes(data, "sessions").ForEach(func(_, record gjson.Result) bool {
-		var x session.Session
-		if json.Unmarshal([]byte(record.Raw), &x) == nil {
-			s.Sessions = append(s.Sessions, x)
-		}
-		return x.Scripted || !trail.Names(session.Request(x.Session))
-	})
-	return s, open
+// LastActive returns when the latest session last was, without reading all of the state.
+func (h *Home) LastActive() (at format.Time) {
+	data, _ := os.ReadFile(h.StatePath())
+	at.UnmarshalText([]byte(gjson.GetBytes(bytes.TrimPrefix(data, bom), "sessions.0.updated_at").Str)) // a bad time is none
+	return at
 }
 
 // Retire gives the line's state a name that no work tree has, as a removed one's.

@@ -39,6 +39,7 @@ type Tx struct {
 
 	opened *store.Store
 	others []*Tx
+	world  *world
 	status func() worktree.Status
 	edits  func() (*edits.Draft, error)
 
@@ -135,6 +136,8 @@ func (t *Tx) Run(change func(*Tx) error) (err error) {
 	if err := change(t); err != nil {
 		return err
 	}
+	t.Board().Decide()
+	t.Board().Trim(!t.State.Changed())
 	t.Register()
 	if err := t.Commit(); err != nil {
 		return err

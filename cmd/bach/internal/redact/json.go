@@ -16,9 +16,9 @@ import (
 const (
 	storedKeys = " id uid session_id host host_id origin status priority snapshot_type trigger kind outcome source at " +
 		"parent merged was context_hash sha256 settled line head commit continues waits_for mode blob base edits_id before trail_before patch_blob " +
-		"pack pack_blob version on_disk line_ends edits_from back_to "
+		"pack pack_blob version on_disk line_ends edits_from back_to work work_before stop past "
 	// localKeys occur only in the files that stay on one machine.
-	localKeys = " saved_digest apart unpaired briefing_owed occasion transcript dir ref turn key from via blocks sum stash statuses last_reached "
+	localKeys = " saved_digest apart unpaired briefing_owed occasion transcript dir ref turn key from via blocks sum stash piece tasks process statuses last_reached "
 	// fixedObjects have keys of any name, and no free text.
 	fixedObjects = " hooks_fired memory "
 )

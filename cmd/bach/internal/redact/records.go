@@ -46,6 +46,18 @@ func (rules Rules) dropSessions(data []byte) (_ []byte, places []string) {
 			}
 		}
 	}
+	for _, list := range []string{"work", "snapshot_data.work"} {
+		for i, piece := range gjson.GetBytes(data, list).Array() {
+			if id, _, _ := strings.Cut(piece.Get("id").Str, "+"); rules.Silences(id) {
+				empty(fmt.Sprint(list, ".", i, ".title"), true)
+			}
+			for j, words := range slices.Backward(piece.Get("said").Array()) {
+				if rules.Silences(words.Get("session_id").Str) {
+					empty(fmt.Sprint(list, ".", i, ".said.", j), false)
+				}
+			}
+		}
+	}
 	for _, list := range []string{"active_files", "working_memory"} {
 		for i, item := range slices.Backward(gjson.GetBytes(data, list).Array()) {
 			if !rules.Silences(item.Get("session_id").Str) {

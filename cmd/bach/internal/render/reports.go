@@ -53,6 +53,11 @@ func (p *Page) Status(s agent.Status) {
 		p.field("Hooks", p.wirings(s.Hooks))
 		return
 	}
+	var pieces []string
+	for _, piece := range s.Work {
+		pieces = append(pieces, (&Page{Now: p.Now, Width: p.Width}).piece(piece, 13))
+	}
+	p.field("Work", strings.Join(pieces, "\n"))
 	p.field("Folder", s.Folder)
 	if x := s.State.Session(s.Session); x != nil {
 		p.field("Session", phrase.Safe(fmt.Sprintf("%s (%s, active %s)", x.ID, x.Host, phrase.Ago(x.UpdatedAt, p.Now))))

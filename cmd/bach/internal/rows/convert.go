@@ -61,6 +61,7 @@ type data struct {
 	Sessions  []format.Session `json:"sessions"`
 	Git       *format.Git      `json:"git"`
 	Changes   *format.Changes  `json:"changes"`
+	Work      []format.Piece   `json:"work"`
 	Settled   text             `json:"settled"`
 }
 
@@ -151,7 +152,7 @@ func (r *row) snapshot(opts Options) (*format.Snapshot, error) {
 	if r.Format != 0 {
 		snap.Line, snap.Branch, snap.Merged, snap.Summary.Settled = r.Line, string(r.Branch), r.Merged, string(d.Settled)
 		snap.About, snap.EditsID, snap.Turn, snap.Summary.Changes = string(r.About), string(r.EditsID), r.Turn, d.Changes
-		snap.EditsFrom = string(r.EditsFrom)
+		snap.EditsFrom, snap.Summary.Work = string(r.EditsFrom), d.Work
 		snap.Order++ // an edited copy comes after its original
 	}
 	return snap, r.fill(snap, d, opts)

@@ -57,13 +57,21 @@ func (s *State) applyHook(e Event) {
 	}
 	x.Transcript, x.Tokens = cmp.Or(e.Transcript, x.Transcript), cmp.Or(e.Tokens, x.Tokens)
 	x.Head, x.Scripted = cmp.Or(x.Head, e.Head), e.Scripted || x.Scripted && e.Kind != Start
+	x.Process, x.Folder = cmp.Or(e.Process, x.Process), cmp.Or(x.Folder, e.Folder)
+	for _, it := range e.Heard {
+		x.noteItem(it.Entry, e.Branch)
+	}
 	switch e.Kind {
 	case Start:
+		x.Cleared = e.Occasion == Cleared
 		x.Owed, x.PickUp = e.Occasion, true
 		x.Late = s.takesOver(x, e) || e.Late
 	case Prompt:
 		if e.Briefed {
-			x.Owed, s.Handover = "", nil
+			x.Owed, x.Resumed = "", true
+			if h := s.Handover; h != nil {
+				x.Continues, s.Handover = h.Session, nil
+			}
 		}
 		s.recordPrompt(x, e.Said(format.PromptEntry))
 	case Reply:
@@ -106,7 +114,7 @@ func (s *State) takesOver(x *Session, e Event) bool {
 	if h == nil || h.Host != e.Host || x.Goal != "" || e.At.Sub(h.At) > time.Hour {
 		return false
 	}
-	x.Continues, s.Handover = h.Session, nil
+	x.Continues, x.Resumed, s.Handover = h.Session, true, nil
 	return true
 }
 

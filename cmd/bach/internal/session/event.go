@@ -45,6 +45,8 @@ type Event struct {
 	Branch     string      `json:"branch,omitempty"`
 	Head       string      `json:"head,omitempty"`
 	Transcript string      `json:"transcript,omitempty"`
+	Process    string      `json:"process,omitempty"` // the host's
+	Folder     string      `json:"folder,omitempty"`  // in the project, where the agent is
 	Scripted   bool        `json:"scripted,omitzero"`
 
 	Tokens    *int64        `json:"token_usage,omitzero"`

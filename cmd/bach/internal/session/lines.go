@@ -96,12 +96,9 @@ func Request(x format.Session) string {
 	return x.Goal
 }
 
-// Latest returns the most recent session that was asked for something, or nil. It
-// passes over those that only went on from another.
-func (s *State) Latest() *format.Session {
-	asked := filter(s.Sessions, func(x Session) bool { return x.Goal != "" })
-	if len(asked) == 0 {
-		return nil
-	}
-	return &asked[max(0, slices.IndexFunc(asked, func(x Session) bool { return !x.Scripted && trail.Names(Request(x.Session)) }))].Session
+// Inherit takes over the notes of another line.
+func (s *State) Inherit(other *State) {
+	own := noteSet(s.Memory)
+	s.addNotes(filter(other.Memory, func(n format.Note) bool { return !own[noteIdentity(n)] }))
+	other.Leave(&State{Memory: s.Memory}, new(State))
 }

@@ -142,14 +142,6 @@ func (s *State) Awaited(t format.Task) []format.Task {
 	return filter(s.Tasks, func(other format.Task) bool { return other.Open() && strings.Contains(t.WaitsFor, other.UID) })
 }
 
-// expireTodos drops the hosts' tasks whose sessions have had to make room. It is
-// for after a save, which keeps them.
-func (s *State) expireTodos() {
-	if len(s.Sessions) == maxSessions {
-		s.Tasks = slices.DeleteFunc(s.Tasks, func(t format.Task) bool { return t.SessionID != "" && !t.Adopted && s.Session(t.SessionID) == nil })
-	}
-}
-
 // place writes item to t, or to a new task if t is nil, and returns its ID. An
 // item that makes no valid task is passed over.
 func (s *State) place(x *Session, t *format.Task, item Item) int {

@@ -73,6 +73,7 @@ func (s *State) applyReading(e Event) {
 		defer s.Place(e.Session)
 	}
 	x.Transcript, x.Tokens = cmp.Or(e.Transcript, x.Transcript), cmp.Or(e.Tokens, x.Tokens)
+	x.Folder = cmp.Or(x.Folder, e.Folder)
 	x.Scripted, x.Branch = x.Scripted || e.Scripted, cmp.Or(x.Branch, e.Branch)
 	if e.Cursor != nil {
 		x.Followed = e.Cursor.Size
@@ -83,6 +84,7 @@ func (s *State) applyReading(e Event) {
 	files := byPath(e.Files)
 	for _, items := range [][]trail.Item{e.Read, e.Ahead} {
 		for _, it := range items {
+			x.noteItem(it.Entry, e.Branch)
 			s.readItem(x, it.Entry, files[it.Path], e.At)
 		}
 	}
@@ -212,5 +214,6 @@ func (x *Session) Summarise(entries []format.Entry) {
 	for _, prompt := range prompts[max(0, len(prompts)-maxPrompts):] {
 		x.Prompts = append(x.Prompts, Capture(prompt))
 	}
+	x.Stop = trail.Stopped(trail.Standing(entries))
 	x.Awaiting = trail.Ending(entries).Outcome != format.Finished
 }

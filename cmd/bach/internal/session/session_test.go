@@ -68,7 +68,7 @@ func TestMergeKeepsWhatEitherSideDid(t *testing.T) {
 		ours.AddTask(format.Task{Title: title}, 1)
 		ours.AddNote(title, 1)
 	}
-	base, theirs := ours.Snapshot(format.Header{}, Recorded), ours.Clone()
+	base, theirs := ours.Snapshot(format.Header{}), ours.Clone()
 	for i, s := range []*State{ours, theirs} {
 		s.Move(s.Tasks[1+i:2+i], format.Done, "", 2)
 		s.DeleteTasks(s.Tasks[3+i : 4+i])
@@ -81,14 +81,14 @@ func TestMergeKeepsWhatEitherSideDid(t *testing.T) {
 	theirs.Move(theirs.Tasks[1:2], format.InProgress, "", 9)
 
 	union := ours.Clone()
-	ours.Merge(format.Row{Hash: format.Hash{1}}, theirs.Snapshot(format.Header{}, Recorded), base, 9)
+	ours.Merge(format.Row{Hash: format.Hash{1}}, theirs.Snapshot(format.Header{}), base, 9)
 	if got, want := tasksOf(ours), "renamed pending, we finish done, they finish done, new 0 pending, new 1 pending"; got != want || ours.Tasks[0].Priority != "P1" {
 		t.Errorf("tasks = %s, want %s", got, want)
 	}
 	if len(ours.Memory) != 5 || ours.Memory[0].Content != "new 1" || ours.Memory[0].ID == ours.Memory[1].ID || !ours.Changed() {
 		t.Errorf("memory = %v", ours.Memory)
 	}
-	if union.Merge(format.Row{Hash: format.Hash{1}}, theirs.Snapshot(format.Header{}, Recorded), nil, 9); len(union.Tasks) != 5 || len(union.Memory) != 5 {
+	if union.Merge(format.Row{Hash: format.Hash{1}}, theirs.Snapshot(format.Header{}), nil, 9); len(union.Tasks) != 5 || len(union.Memory) != 5 {
 		t.Errorf("without an ancestor: %s, %v", tasksOf(union), union.Memory)
 	}
 }
@@ -101,7 +101,7 @@ func TestIdleSessionsChangeAndDisplaceNothing(t *testing.T) {
 		s.Apply(Event{Kind: Start, Session: fmt.Sprint(i), Tokens: new(int64(i))})
 		s.Apply(Event{Kind: End, Session: fmt.Sprint(i)})
 	}
-	if s.Changed() || len(s.Sessions) != maxSessions || s.Session("work") == nil {
+	if s.Changed() || s.Session("work") == nil {
 		t.Errorf("changed %v, sessions %v", s.Changed(), s.Sessions)
 	}
 }
@@ -109,12 +109,12 @@ func TestIdleSessionsChangeAndDisplaceNothing(t *testing.T) {
 func TestATaskThatWasLeftToAnotherLineIsNotTakenForFinished(t *testing.T) {
 	ours := New(format.MainLine)
 	ours.AddTask(format.Task{Title: "left"}, 1)
-	base, theirs := ours.Snapshot(format.Header{}, Recorded), ours.Clone()
+	base, theirs := ours.Snapshot(format.Header{}), ours.Clone()
 	theirs.Leave(ours, New(format.MainLine))
 	for range MaxDone {
 		theirs.AddTask(format.Task{Title: "other", Status: format.Done}, 2)
 	}
-	if ours.Merge(format.Row{}, theirs.Snapshot(format.Header{}, Recorded), base, 3); len(ours.OpenTasks("")) != 1 {
+	if ours.Merge(format.Row{}, theirs.Snapshot(format.Header{}), base, 3); len(ours.OpenTasks("")) != 1 {
 		t.Errorf("tasks = %s", tasksOf(ours))
 	}
 }

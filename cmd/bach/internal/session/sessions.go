@@ -7,14 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"bach/cmd/bach/internal/trail"
 	"bach/format"
 )
 
 // CLI is the host of sessions that bach's own commands start.
 const CLI = "cli"
-
-const maxSessions = 20
 
 // A Session is a session's record, with what only this machine needs of it.
 type Session struct {
@@ -33,8 +30,27 @@ type Session struct {
 	// Unpaired are the changes to the task list that only a hook, or only the
 	// transcript, has reported so far.
 	Unpaired []string `json:"unpaired,omitempty"`
+	// StopAt is the time of the latest entry that bears on Stop.
+	StopAt format.Time `json:"stop_at,omitzero"`
+	// EditedAt is when it last changed a file, and EditedOn the branch.
+	EditedAt format.Time `json:"edited_at,omitzero"`
+	EditedOn string      `json:"edited_on,omitempty"`
+	Offer    *Offer      `json:"offer,omitzero"`    // until it has a piece
+	Resumed  bool        `json:"resumed,omitzero"`  // bach resume started it
+	Cleared  bool        `json:"cleared,omitzero"`  // it began with /clear
+	Process  string      `json:"process,omitempty"` // its host's, as far as a hook could tell
 	// Followed is the size that the transcript had when it was last read to its end.
 	Followed int64 `json:"followed,omitzero"`
+}
+
+// An Offer is the work that a session was told about, as it stood at the session's first prompt.
+type Offer struct {
+	Piece  string `json:"piece"` // or a passing question; empty if there was none
+	CutOff bool   `json:"cut_off,omitzero"`
+	// Waiting means that any change of the session's goes on with it.
+	Waiting bool     `json:"waiting,omitzero"`
+	Files   []string `json:"files,omitempty"` // its uncommitted ones
+	Tasks   []string `json:"tasks,omitempty"` // the UIDs of its open ones
 }
 
 // An Occasion is the reason for a briefing. The empty one means none is due.
@@ -103,46 +119,16 @@ func (s *State) Touch(id, host, branch string, now format.Time) *Session {
 	}
 	x.Branch, x.UpdatedAt, x.EndedAt = branch, now, 0
 	s.Sessions = slices.Insert(s.Sessions, 0, x)
-	s.trimSessions()
 	return &s.Sessions[0]
 }
 
 // Idle reports whether a session has left nothing that anyone would miss.
 func (s *State) Idle(x Session) bool {
-	return x.Goal == "" && x.Reply == "" && !s.ownsOpenTask(x.ID)
+	return x.Goal == "" && x.Reply == "" && !s.OwnsOpenTask(x.ID)
 }
 
-// trimSessions drops the sessions that would be missed least, oldest first, but
-// never the first. One that continued a dropped session continues what that did.
-func (s *State) trimSessions() {
-	for _, spare := range []func(i int) bool{
-		func(i int) bool { return s.Idle(s.Sessions[i]) },
-		func(i int) bool { return s.Sessions[i].Scripted },
-		func(i int) bool { return s.onlyWentOn(i) },
-		func(int) bool { return true },
-	} {
-		for i := len(s.Sessions) - 1; i > 0 && len(s.Sessions) > maxSessions; i-- {
-			if gone := s.Sessions[i]; spare(i) {
-				s.Sessions = slices.Delete(s.Sessions, i, i+1)
-				for j := range s.Sessions {
-					if s.Sessions[j].Continues == gone.ID {
-						s.Sessions[j].Continues = gone.Continues
-					}
-				}
-			}
-		}
-	}
-}
-
-// onlyWentOn reports whether a session was told no more than to go on from another,
-// by a slight prompt or by the same one as the next session, and holds no task.
-func (s *State) onlyWentOn(i int) bool {
-	x := s.Sessions[i]
-	said := func(prompt string) bool { return !trail.Thin(prompt) && prompt != s.Sessions[i-1].Goal }
-	return x.Continues != "" && i > 1 && !said(x.Goal) && len(x.Prompts) < maxPrompts && !slices.ContainsFunc(x.Prompts, said) && !s.ownsOpenTask(x.ID)
-}
-
-func (s *State) ownsOpenTask(id string) bool {
+// OwnsOpenTask reports whether a session has mirrored a task that is still to do.
+func (s *State) OwnsOpenTask(id string) bool {
 	return slices.ContainsFunc(s.Tasks, func(t format.Task) bool { return t.SessionID == id && t.Open() })
 }
 

@@ -8,15 +8,12 @@ import (
 	"bach/format"
 )
 
-// How much history a snapshot carries.
-const (
-	MaxDone       = 20
-	savedSessions = 3
-)
+// MaxDone is how many finished tasks a snapshot carries.
+const MaxDone = 20
 
-// Snapshot returns the state under the given header. A safety snapshot lists
+// Snapshot returns the state, less its sessions, under the given header. A safety snapshot lists
 // every finished task, since its job is to undo their reopening.
-func (s *State) Snapshot(h format.Header, trails Trails) *format.Snapshot {
+func (s *State) Snapshot(h format.Header) *format.Snapshot {
 	s.reconcile()
 	h.Parent, h.Merged, h.Line = s.Parent, format.Join(s.Merged...), s.Line
 	if s.Git != nil {
@@ -29,35 +26,12 @@ func (s *State) Snapshot(h format.Header, trails Trails) *format.Snapshot {
 	if done := snap.Summary.DoneTasks; h.Trigger != format.OnLoad {
 		snap.Summary.DoneTasks = done[:min(len(done), MaxDone)]
 	}
-	story := s.Story("", h.Branch, trails)
-	snap.Summary.Sessions, snap.About = s.records(story, trails), About(story.Request())
+	snap.Summary.Work = slices.Clone(s.Work)
 	return snap
-}
-
-// records returns the sessions that a snapshot holds: those that a briefing would
-// tell of, the latest few, and the owners of open tasks.
-func (s *State) records(story Story, trails Trails) (records []format.Session) {
-	latest := 0
-	for i := range s.Sessions {
-		x := &s.Sessions[i]
-		if x.Goal != "" {
-			latest++
-		}
-		told := slices.ContainsFunc(story.Chapters, func(c Chapter) bool { return c.ID == x.ID })
-		if told || x.Goal != "" && latest <= savedSessions {
-			x.Summarise(trails(*x))
-			records = append(records, x.Session)
-			records[len(records)-1].Trail = trails(*x)
-		} else if s.ownsOpenTask(x.ID) {
-			records = append(records, x.Session)
-		}
-	}
-	return records
 }
 
 // Stored records that the state has just been stored as the snapshot h.
 func (s *State) Stored(h format.Hash) {
-	s.expireTodos()
 	s.SaveOwed = nil
 	s.MarkSaved(h)
 }
@@ -98,6 +72,10 @@ func (s *State) replace(snap *format.Snapshot, now format.Time) {
 	s.Tasks, s.Memory, s.Files = append(alone.Tasks, doneHere...), alone.Memory, slices.Clone(snap.Files)
 	s.tidy()
 	s.loadSessions(snap.Summary.Sessions, now)
+	s.JoinPieces(snap.Summary.Work)
+	if snap.Format == 1 {
+		s.PiecesFromChains(snap.Summary.Sessions)
+	}
 }
 
 // loadSessions adds the records. Where this machine has the session too, its own
@@ -118,9 +96,11 @@ func (s *State) loadSessions(records []format.Session, now format.Time) {
 		x := Session{Session: record}
 		if i := s.sessionIndex(record.ID); i >= 0 {
 			if own := s.Sessions[i]; own.UpdatedAt >= record.UpdatedAt && (own.Goal != "" || record.Goal == "") {
+				s.Sessions[i].Work = cmp.Or(own.Work, record.Work)
 				rank[own.ID] = min(rank[own.ID], limit)
 				continue
 			}
+			x.Work = cmp.Or(x.Work, s.Sessions[i].Work)
 			x.Transcript, s.Sessions = s.Sessions[i].Transcript, slices.Delete(s.Sessions, i, i+1)
 		}
 		taken, rank[x.ID] = append(taken, x), limit
@@ -135,5 +115,4 @@ func (s *State) loadSessions(records []format.Session, now format.Time) {
 		}
 		return cmp.Compare(rank[b.ID], rank[a.ID])
 	})
-	s.trimSessions()
 }

@@ -27,11 +27,12 @@ type State struct {
 	Born format.Time `json:"born_at,omitzero"`
 	Line format.Line `json:"line"`
 
-	Tasks    []format.Task `json:"tasks"`          // by ID
-	Memory   []format.Note `json:"working_memory"` // newest first
-	Files    []format.File `json:"active_files"`   // most recent first
-	Sessions []Session     `json:"sessions"`       // most recently active first
-	Git      *format.Git   `json:"git"`            // as of the last save or load
+	Tasks    []format.Task  `json:"tasks"`          // by ID
+	Memory   []format.Note  `json:"working_memory"` // newest first
+	Files    []format.File  `json:"active_files"`   // most recent first
+	Sessions []Session      `json:"sessions"`       // most recently active first
+	Work     []format.Piece `json:"work,omitempty"` // most recently begun first
+	Git      *format.Git    `json:"git"`            // as of the last save or load
 
 	LastTask int `json:"last_task_id"`
 	LastNote int `json:"last_note_id"`
@@ -60,6 +61,8 @@ type State struct {
 	EditsOwed bool `json:"edits_owed,omitzero"`
 	// EditsLeftOut are the files that the last save with edits could not take.
 	EditsLeftOut []format.LeftOut `json:"edits_left_out,omitempty"`
+	// SeenBranches are those of pieces that this repository has had.
+	SeenBranches []string `json:"seen_branches,omitempty"`
 	// SetAside is news of a damaged state, until a session has been told.
 	SetAside string `json:"set_aside,omitempty"`
 
@@ -75,6 +78,7 @@ func (s *State) Clone() *State {
 	c := *s
 	c.Tasks, c.Memory, c.Files = slices.Clone(s.Tasks), slices.Clone(s.Memory), slices.Clone(s.Files)
 	c.Sessions, c.Fired, c.Replayed = slices.Clone(s.Sessions), maps.Clone(s.Fired), maps.Clone(s.Replayed)
+	c.Work, c.SeenBranches = slices.Clone(s.Work), slices.Clone(s.SeenBranches)
 	return &c
 }
 

@@ -157,3 +157,15 @@ func byUID(lists ...[]format.Task) map[string]*format.Task {
 	}
 	return m
 }
+
+// DropTasks takes tasks that a snapshot has out of the live state, which is no change to be saved.
+func (s *State) DropTasks(goes func(format.Task) bool) {
+	s.tidily(func() { s.Tasks = slices.DeleteFunc(s.Tasks, goes) })
+}
+
+// Revive adds the tasks that the state has dropped, unless they have been finished or deleted since.
+func (s *State) Revive(tasks []format.Task) {
+	own, l := byUID(s.Tasks), readLedger(s.Settled)
+	s.Tasks = append(s.Tasks, filter(tasks, func(t format.Task) bool { return own[t.UID] == nil && cmp.Or(l[taskIdentity(t)].fate, alive) == alive })...)
+	s.tidy()
+}

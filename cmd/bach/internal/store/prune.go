@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"bach/cmd/bach/internal/trail"
 	"bach/format"
 	"bach/index"
 )
@@ -32,11 +33,37 @@ func (s *Store) Prunable(keep Retention, spare []format.Hash) ([]format.Row, err
 			kept[latest.Identity()] = true
 		}
 	}
-	return slices.DeleteFunc(rows[min(keep.Last, len(rows)):], func(row format.Row) bool {
-		if kept[row.Identity()] || keep.Since != 0 && row.CreatedAt >= keep.Since {
-			return true
+	rows = slices.DeleteFunc(rows[min(keep.Last, len(rows)):], func(row format.Row) bool {
+		return kept[row.Identity()] || keep.Since != 0 && row.CreatedAt >= keep.Since
+	})
+	return s.sparing(rows)
+}
+
+// sparing takes out of rows those of a newer format, and the last snapshot that holds a session's words.
+func (s *Store) sparing(rows []format.Row) ([]format.Row, error) {
+	if len(rows) == 0 {
+		return nil, nil
+	}
+	goes, held := map[format.Hash]bool{}, map[string]format.Time{}
+	for _, row := range rows {
+		goes[row.Hash] = true
+	}
+	all, err := s.Find(index.Query{})
+	for _, row := range all {
+		entry, err := s.Read(row)
+		if err != nil {
+			goes[row.Hash] = goes[row.Hash] && !errors.Is(err, format.ErrNewer)
+			continue
 		}
-		_, err := s.Read(row)
-		return errors.Is(err, format.ErrNewer)
-	}), nil
+		sessions := entry.Snapshot.Summary.Sessions
+		if slices.ContainsFunc(sessions, func(x format.Session) bool { return x.Goal != "" && held[x.ID] <= trail.LastAt(x.Trail) }) {
+			goes[row.Hash] = false
+		}
+		for _, x := range sessions {
+			if !goes[row.Hash] {
+				held[x.ID] = max(held[x.ID], trail.LastAt(x.Trail)+1)
+			}
+		}
+	}
+	return slices.DeleteFunc(rows, func(row format.Row) bool { return !goes[row.Hash] }), err
 }

@@ -31,21 +31,25 @@ func wordsOf(prompt string) []string {
 	return strings.FieldsFunc(strings.ToLower(prompt), func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) })
 }
 
-// Resumes reports whether a short prompt has words for "go on" in one of the commoner
-// languages. A story holds without them; they let it name the request more exactly.
+// Resumes reports whether a prompt opens by asking to go on, in one of the commoner languages.
 func Resumes(prompt string) bool {
-	if len(prompt) > longestThin || strings.HasPrefix(prompt, "/") {
+	if strings.HasPrefix(prompt, "/") {
 		return false
 	}
-	text := " " + strings.Join(wordsOf(prompt), " ") + " "
-	for words := range strings.SplitSeq(" continue | continua | continúa | continuez | continuons | carry on | go on | keep going | pick up | left off | resume work"+
-		"| weiter | weitermachen | fort | reprends | poursuis | sigue | prosegui | prossiga | verder | kontynuuj | devam | fortsätt | продолж| продовж|继续|繼續|続き|続け|계속|이어서", "|") {
-		// In "the continue button" it is a name.
-		if before, _, found := strings.Cut(text, words); found && !among(" a an the this to doesn t ", before[strings.LastIndexByte(before, ' ')+1:]) {
+	words := wordsOf(prompt[:min(len(prompt), longestThin)])
+	text := " " + strings.Join(words, " ") + " "
+	for phrase := range strings.SplitSeq("continue|carry on|go on|keep going|pick up|pick it up|left off|resume", "|") {
+		before, after, found := strings.Cut(text, " "+phrase+" ")
+		next, _, _ := strings.Cut(after, " ")
+		// In "the continue button" and "pick up scheduling" they are names.
+		opens := !slices.ContainsFunc(strings.Fields(before), func(word string) bool { return !among(assents+"could would sorry hi hey i m back ", word) }) && !strings.HasSuffix(before, " the")
+		if found && opens && (next == "" || among(assents+"and but then as what your my until if in ", next) || phrase == "continue" && strings.HasSuffix(next, "ing")) {
 			return true
 		}
 	}
-	return false
+	opening := " " + strings.Join(words[:min(len(words), 5)], " ") + " "
+	return slices.ContainsFunc(strings.Split(" continua | continúa | continuez | continuons | weiter | weitermachen | fort | reprends | poursuis | sigue | prosegui | prossiga | verder | kontynuuj | devam | fortsätt | продолж| продовж|继续|繼續|続き|続け|계속|이어서", "|"),
+		func(word string) bool { return strings.Contains(opening, word) })
 }
 
 // Thin reports whether a prompt is too slight to be understood without what came
@@ -91,9 +95,21 @@ func Asks(prompt string) bool { return strings.ContainsAny(prompt, "?？؟¿") }
 
 // Worked reports whether a session changed or planned anything.
 func Worked(entries []format.Entry) bool {
-	return slices.ContainsFunc(entries, func(e format.Entry) bool {
-		return e.Kind == format.EditEntry || e.Kind == format.CommitEntry || e.Kind == format.PlanEntry || e.Kind == format.CommandEntry && Command(e).Writes()
-	})
+	return slices.ContainsFunc(entries, func(e format.Entry) bool { return e.Kind == format.PlanEntry || Changes(e) })
+}
+
+// Changes reports whether e plainly changed the project's files.
+func Changes(e format.Entry) bool {
+	return e.Kind == format.EditEntry || e.Kind == format.CommitEntry || e.Kind == format.CommandEntry && Command(e).Writes()
+}
+
+// Stopped returns how the last turn ended, or "" if it has not.
+func Stopped(entries []format.Entry) format.Outcome {
+	end := Ending(entries)
+	if end.Kind == format.InterruptEntry || end.Kind == format.RejectionEntry {
+		return format.Interrupted
+	}
+	return end.Outcome
 }
 
 // Ending returns the entry that says how the last turn stopped: a stop, an

@@ -46,6 +46,7 @@ func PickUp(t *project.Tx, b *brief.Facts) error {
 	if err := history.ForgetArrivals(t, st, news.Had...); err != nil {
 		return err
 	}
+	t.InheritNotes()
 	b.Drift = Drift(t)
 	b.Restored, b.Files = t.State.Restored, append([]format.File{}, t.State.Files...)
 	if t.Unsaved() {

@@ -54,6 +54,11 @@ func State(text []byte, line format.Line) []byte {
 	if s.Line == "" {
 		s.StartLedger()
 	}
+	var records []format.Session
+	for _, x := range s.Sessions {
+		records = append(records, x.Session)
+	}
+	s.PiecesFromChains(records)
 	s.Format, s.Line = format.Version, line
 	upgraded, err := format.Marshal(s)
 	if err != nil {

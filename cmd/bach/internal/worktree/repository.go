@@ -1,7 +1,6 @@
 package worktree
 
 import (
-	"bytes"
 	"cmp"
 	"iter"
 	"os"
@@ -182,14 +181,7 @@ func (t Tree) LooseHead() string {
 	}
 	head := firstLine(filepath.Join(GitDir(t.GitRoot), "HEAD"), "")
 	if ref, symbolic := strings.CutPrefix(head, "ref: "); symbolic {
-		common := CommonDir(t.GitRoot)
-		head = firstLine(filepath.Join(common, ref), "")
-		if head == "" {
-			packed, _ := os.ReadFile(filepath.Join(common, "packed-refs"))
-			if before, _, found := bytes.Cut(packed, []byte(" "+ref+"\n")); found {
-				head = string(before[bytes.LastIndexByte(before, '\n')+1:])
-			}
-		}
+		head = t.tipOf(strings.Replace(ref, "refs/heads/.invalid", "HEAD", 1))
 	}
 	if strings.Trim(head, "0123456789abcdef") != "" {
 		return ""

@@ -5,11 +5,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/process"
 	"bach/cmd/bach/internal/session"
 	"bach/format"
 )
@@ -40,7 +42,11 @@ func Host() *host.Host {
 			{Event: "PostToolUseFailure", Kind: session.Tool},
 			{Event: "PostCompact", Kind: session.Tool},
 		},
-		Hear: hear, Tool: tool,
+		Hear: hear, Tool: tool, Alive: alive,
+		Process: func() string {
+			pid, _ := strconv.Atoi(os.Getenv("CLAUDE_PID")) // 0 is no process
+			return process.Of(pid)
+		},
 		Transcripts: transcripts, NamedForID: true,
 		Owns: func(row gjson.Result) bool {
 			if kind := row.Get("type").Str; kind == "file-history-snapshot" || kind == "summary" && row.Get("leafUuid").Exists() {
@@ -66,7 +72,7 @@ func folder() string { return host.FolderOf("CLAUDE_CONFIG_DIR", ".claude") }
 
 func transcripts(root string) (found []host.Found, where string) {
 	where = filepath.Join(folder(), "projects")
-	dirs := host.DirsFor(where, root)
+	dirs := host.Dirs(where)
 	if name := os.Getenv("CLAUDE_CODE_PROJECT_DIR_NAME"); name != "" && !slices.Contains(dirs, filepath.Join(where, name)) {
 		dirs = append(dirs, filepath.Join(where, name))
 	}
@@ -74,6 +80,20 @@ func transcripts(root string) (found []host.Found, where string) {
 		found = append(found, host.Files(dir, "", ".jsonl")...)
 	}
 	return found, where
+}
+
+// alive looks for the file that each running client keeps. A kill leaves it behind.
+func alive(id string) bool {
+	for _, f := range host.Files(filepath.Join(folder(), "sessions"), "", ".json") {
+		data, _ := os.ReadFile(f.Path)
+		pid, _ := strconv.Atoi(strings.TrimSuffix(filepath.Base(f.Path), ".json"))
+		mark, started := process.Of(pid), gjson.GetBytes(data, "procStart").String()
+		ticks := started != "" && strings.Trim(started, "0123456789") == "" // elsewhere it is a date
+		if gjson.GetBytes(data, "sessionId").Str == id && mark != "" && (!ticks || strings.HasSuffix(mark, "@"+started)) {
+			return true
+		}
+	}
+	return false
 }
 
 // scripted reports a run with -p. Editors and desktop apps drive Claude Code

@@ -4,9 +4,11 @@ package codex
 import (
 	"cmp"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/gofrs/flock"
 	"github.com/tidwall/gjson"
 
 	"bach/cmd/bach/internal/host"
@@ -46,13 +48,23 @@ func Host() *host.Host {
 			}
 			return true
 		},
-		Tool: tool, Transcripts: transcripts,
+		Tool: tool, Transcripts: transcripts, Alive: alive,
+		Process:   func() string { return "" }, // a hook's caller may be a daemon that all sessions share
 		Owns:      func(row gjson.Result) bool { return row.Get("payload").IsObject() && row.Get("type").Exists() },
 		NewReader: func() host.Reader { return new(reader) },
 	}
 }
 
 func folder() string { return host.FolderOf("CODEX_HOME", ".codex") }
+
+// alive reports whether Codex holds the session's lock.
+func alive(id string) bool {
+	path := filepath.Join(folder(), "thread-writer-locks", filepath.Base(id)+".lock")
+	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
+	free, err := lock.TryRLock()
+	lock.Close()
+	return err == nil && !free
+}
 
 // transcripts returns them all, as Codex files them by date.
 func transcripts(string) (found []host.Found, where string) {

@@ -54,10 +54,11 @@ func transcripts(root string) (found []host.Found, where string) {
 	for dir, name := range gjson.GetBytes(list, "projects").Map() {
 		dirs[name.Str] = dir
 	}
-	for _, project := range host.Dirs(where) {
+	sandboxed := filepath.Join(host.FolderOf("GEMINI_CLI_HOME"), ".cache", ".gemini", "tmp")
+	for _, project := range append(host.Dirs(where), host.Dirs(sandboxed)...) {
 		own, _ := os.ReadFile(filepath.Join(project, ".project_root"))
 		dir := cmp.Or(strings.TrimSpace(string(own)), dirs[filepath.Base(project)])
-		if real, err := filepath.EvalSymlinks(dir); dir == "" || err != nil || !strings.HasPrefix(real, root) {
+		if dir == "" {
 			continue
 		}
 		for _, f := range host.Files(filepath.Join(project, "chats"), "session-", ".jsonl", ".json") {

@@ -29,11 +29,21 @@ const listQuery = "SELECT json_group_array(json_object('id', id, 'directory', di
 var exportQuery string
 
 func database() string {
-	file := cmp.Or(os.Getenv("OPENCODE_DB"), "opencode.db")
+	file, dir := os.Getenv("OPENCODE_DB"), filepath.Join(host.FolderOf("XDG_DATA_HOME", ".local", "share"), name)
 	if filepath.IsAbs(file) {
 		return file
 	}
-	return filepath.Join(host.FolderOf("XDG_DATA_HOME", ".local", "share"), name, file)
+	if file != "" {
+		return filepath.Join(dir, file)
+	}
+	// Each channel but the usual one has a database of its own. The one in use was written last.
+	db, newest := filepath.Join(dir, name+".db"), time.Time{}
+	for _, f := range host.Files(dir, name, ".db", ".db-wal") {
+		if info, err := os.Stat(f.Path); err == nil && info.Size() > 0 && info.ModTime().After(newest) {
+			db, newest = strings.TrimSuffix(f.Path, "-wal"), info.ModTime()
+		}
+	}
+	return db
 }
 
 // transcriptPath names a session in a database. There is no such file.

@@ -26,7 +26,7 @@ func expand(path string) string {
 // which have no folder for each project.
 func transcripts(root string) (found []host.Found, where string) {
 	places := []string{filepath.Join(folder(), "sessions")}
-	dirs := host.DirsFor(places[0], root)
+	dirs := host.Dirs(places[0])
 	for _, dir := range []string{os.Getenv("PI_CODING_AGENT_SESSION_DIR"), sessionDir(filepath.Join(root, ".pi")), sessionDir(folder())} {
 		if dir == "" {
 			continue

@@ -38,7 +38,7 @@ func runtimeFolder(root string) string {
 
 func transcripts(root string) (found []host.Found, where string) {
 	where = filepath.Join(runtimeFolder(root), "projects")
-	for _, dir := range host.DirsFor(where, root) {
+	for _, dir := range host.Dirs(where) {
 		for _, f := range host.Files(filepath.Join(dir, "chats"), "", ".jsonl") {
 			if strings.Count(filepath.Base(f.Path), ".") == 1 { // not ID.ledger.jsonl
 				found = append(found, f)

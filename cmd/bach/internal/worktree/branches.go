@@ -1,0 +1,101 @@
+package worktree
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"bach/format"
+)
+
+// DefaultBranch returns the one that origin calls so or, without that, a usual name that is
+// in use. Failing both, it is the one that is checked out.
+func (t Tree) DefaultBranch() string {
+	if t.GitRoot == "" {
+		return ""
+	}
+	common := CommonDir(t.GitRoot)
+	if name := firstLine(filepath.Join(common, "refs", "remotes", "origin", "HEAD"), "ref: refs/remotes/origin/"); name != "" {
+		return name
+	}
+	for _, name := range []string{"main", "master", "trunk", "develop"} {
+		if t.tipOf("refs/heads/"+name) != "" {
+			return name
+		}
+	}
+	return t.Branch()
+}
+
+// tipOf returns the commit of a ref, or "".
+func (t Tree) tipOf(ref string) string {
+	common := CommonDir(t.GitRoot)
+	if _, err := os.Stat(filepath.Join(common, "reftable")); err == nil {
+		out, _ := t.git(time.Second, "rev-parse", "-q", "--verify", ref)() // it fails if there is none
+		return strings.TrimSpace(out)
+	}
+	if tip := firstLine(filepath.Join(common, ref), ""); tip != "" {
+		return tip
+	}
+	packed, _ := os.ReadFile(filepath.Join(common, "packed-refs"))
+	if before, _, found := bytes.Cut(packed, []byte(" "+ref+"\n")); found {
+		return string(before[bytes.LastIndexByte(before, '\n')+1:])
+	}
+	return ""
+}
+
+// A BranchFate is what has become of a branch.
+type BranchFate struct {
+	Exists bool
+	// MergedCommitAt is set if the default branch has all of it. It is when a commit was last made on it here.
+	MergedCommitAt format.Time
+}
+
+// Fates returns the function that tells of branches. It starts git once at most.
+func (t Tree) Fates(limit time.Duration) func(branch string) BranchFate {
+	merged := sync.OnceValue(func() []string {
+		args := []string{"for-each-ref", "--format=%(refname)"}
+		for _, prefix := range []string{"refs/heads/", "refs/remotes/origin/"} {
+			if tip := t.tipOf(prefix + t.DefaultBranch()); IsHash(tip) {
+				args = append(args, "--merged="+tip)
+			}
+		}
+		if len(args) == 2 {
+			return nil
+		}
+		out, _ := t.git(limit, append(args, "refs/heads")...)() // without an answer, none is known to be
+		return strings.Fields(out)
+	})
+	return func(branch string) (fate BranchFate) {
+		ref := "refs/heads/" + branch
+		if t.GitRoot == "" || !filepath.IsLocal(ref) {
+			return BranchFate{Exists: true}
+		}
+		fate.Exists = t.tipOf(ref) != "" || branch == t.Branch()
+		var committed format.Time
+		log, _ := os.ReadFile(filepath.Join(CommonDir(t.GitRoot), "logs", ref))
+		for line := range strings.Lines(string(log)) {
+			facts, action, _ := strings.Cut(line, "\t")
+			if fields := strings.Fields(facts); strings.HasPrefix(action, "commit") && len(fields) > 2 {
+				seconds, _ := strconv.ParseInt(fields[len(fields)-2], 10, 64)
+				committed = format.At(time.Unix(seconds, 0))
+			}
+		}
+		if fate.Exists && committed != 0 && slices.Contains(merged(), ref) {
+			fate.MergedCommitAt = committed
+		}
+		return fate
+	}
+}
+
+// FolderOf returns a directory's path in the project, or "" for its root or any outside it.
+func (t Tree) FolderOf(dir string) string {
+	if folder, inside := t.Rel(dir); inside && dir != "" {
+		return folder
+	}
+	return ""
+}
