@@ -14,17 +14,19 @@ type Part struct {
 // An Entry is one thing that happened in a session. A session's entries, in
 // order, are its trail.
 type Entry struct {
-	Kind    EntryKind `json:"kind"`
-	At      Time      `json:"at,omitzero"`
-	Text    string    `json:"text,omitempty"`
-	About   string    `json:"about,omitempty"` // the question that was answered, or the call that was stopped
-	Path    string    `json:"path,omitempty"`
-	Commit  string    `json:"commit,omitempty"`
-	Outcome Outcome   `json:"outcome,omitempty"`
-	Exit    int       `json:"exit,omitzero"`
-	Output  string    `json:"output,omitempty"`  // the few lines that explain the outcome
-	MidTurn bool      `json:"mid_turn,omitzero"` // typed while the agent was at work
-	Back    Time      `json:"back_to,omitzero"`  // what came after this was taken back
+	Kind       EntryKind `json:"kind"`
+	At         Time      `json:"at,omitzero"`
+	Text       string    `json:"text,omitempty"`
+	About      string    `json:"about,omitempty"` // the question that was answered, or the call that was stopped
+	Path       string    `json:"path,omitempty"`
+	Commit     string    `json:"commit,omitempty"`
+	Outcome    Outcome   `json:"outcome,omitempty"`
+	Exit       int       `json:"exit,omitzero"`
+	Output     string    `json:"output,omitempty"`    // the few lines that explain the outcome
+	MidTurn    bool      `json:"mid_turn,omitzero"`   // typed while the agent was at work
+	Back       Time      `json:"back_to,omitzero"`    // what came after this was taken back
+	Dir        string    `json:"dir,omitempty"`       // where a command began, from the project's root
+	Background bool      `json:"background,omitzero"` // it was left to run beside the agent
 	// Gist is a command line that does what Text did, if Text is too shortened to be parsed.
 	Gist string `json:"gist,omitempty"`
 }
@@ -46,6 +48,10 @@ const (
 	EditEntry       EntryKind = "edit"         // Path
 	ReadEntry       EntryKind = "read"         // Path
 	CompactionEntry EntryKind = "compaction"   // the summary as Text
+	ReportEntry     EntryKind = "report"       // a subagent's Text, About its job; Outcome is Unfinished while it runs
+	ActEntry        EntryKind = "act"          // what was done outside the project: About, and Text
+	PictureEntry    EntryKind = "picture"      // that the user gave; its path as Text, if it has one
+	SkillEntry      EntryKind = "skill"        // its name as Text
 	RewoundEntry    EntryKind = "rewound"      // Back
 	StopEntry       EntryKind = "stop"         // Outcome, and the host's message as Text
 )
@@ -58,6 +64,7 @@ const (
 	Succeeded   Outcome = "succeeded"
 	Failed      Outcome = "failed"
 	Unknown     Outcome = "unknown"    // the exit code was hidden or not reported
+	NoTests     Outcome = "no_tests"   // a runner found none to run
 	Unfinished  Outcome = "unfinished" // no result came
 	Proposed    Outcome = "proposed"
 	Approved    Outcome = "approved"

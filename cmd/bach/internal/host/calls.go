@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"slices"
 
 	"bach/cmd/bach/internal/trail"
@@ -29,6 +30,7 @@ func (f *Feed) Keep(c Call, meanwhile format.Entry) { f.hold(held{c, f.offset, m
 
 func (f *Feed) hold(h held) {
 	f.End(h.ID)
+	h.Dir = cmp.Or(h.Dir, f.cwd)
 	if len(f.held) == mostHeld {
 		f.held = slices.Delete(f.held, 0, 1)
 	}
@@ -47,7 +49,7 @@ func (f *Feed) EndFirst(match func(Call) bool) (Call, bool) {
 		return Call{}, false
 	}
 	c := f.held[i].Call
-	f.held = slices.Delete(f.held, i, i+1)
+	f.held, f.runDir = slices.Delete(f.held, i, i+1), c.Dir
 	return c, true
 }
 

@@ -42,6 +42,8 @@ type Feed struct {
 	setting Setting
 	file    string // the transcript's name
 	dir     string // the agent's
+	cwd     string // the agent's at the last row
+	runDir  string // of the next command
 	standIn string // for dir, if that does not exist here
 	stamp   string // the time of the last row that had one
 	at      format.Time
@@ -56,8 +58,9 @@ func (f *Feed) Identify(id, dir, branch string) {
 	if id != "" && id != f.ID && (f.ID == "" || !strings.Contains(f.file, f.ID)) {
 		f.ID = strings.Clone(id)
 	}
-	if f.dir == "" {
-		f.dir = strings.Clone(dir)
+	if dir != "" && dir != f.cwd {
+		f.cwd = strings.Clone(dir)
+		f.dir = cmp.Or(f.dir, f.cwd)
 	}
 	if branch != "" && branch != f.Branch {
 		f.Branch = strings.Clone(branch)
@@ -120,6 +123,7 @@ func (f *Feed) finish(it trail.Item) trail.Item {
 		}
 	}
 	it.At, it.Text, it.About, it.Path = f.now(), f.clean(it.Text), f.clean(it.About), f.redact(it.Path)
+	it.Dir = f.redact(it.Dir)
 	it.Ref, it.Turn, it.Alias = strings.Clone(it.Ref), strings.Clone(it.Turn), f.summary(it.Alias)
 	it.Entry = trail.Clip(it.Entry)
 	return it
@@ -239,7 +243,7 @@ func (f *Feed) Ran(id, command string, outcome format.Outcome, exit int, output 
 	if strings.TrimSpace(command) == "" {
 		return
 	}
-	e := trail.Judge(format.Entry{Kind: format.CommandEntry, Text: command, Outcome: outcome, Exit: exit}, output, f.clean)
+	e := trail.Judge(format.Entry{Kind: format.CommandEntry, Text: command, Outcome: outcome, Exit: exit, Dir: f.takeDir()}, output, f.clean)
 	f.add(trail.Item{Entry: e, Ref: id})
 	for _, commit := range trail.Commits(command, output) {
 		f.add(trail.Item{Entry: commit, Ref: id})

@@ -153,6 +153,7 @@ type Call struct {
 	ID, Name        string
 	Input, Response gjson.Result
 	Failed          bool
+	Dir             string // the agent's when it was made
 	Output          string // what the model was told, where Response does not have it
 }
 

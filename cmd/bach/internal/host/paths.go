@@ -15,6 +15,7 @@ func (f *Feed) Edited(id string, paths ...string) {
 	for _, path := range paths {
 		if path != "" && !f.touch(format.EditEntry, id, path) {
 			f.Outside++
+			f.editedOutside(id, path)
 		}
 	}
 }

@@ -198,3 +198,13 @@ func Check(e format.Entry) string {
 }
 
 func among(list, word string) bool { return strings.Contains(list, " "+word+" ") }
+
+// Address returns the first web address in a text, or "".
+func Address(text string) string {
+	at := strings.Index(text, "https://")
+	if at < 0 {
+		return ""
+	}
+	address := text[at:]
+	return strings.TrimRight(address[:strings.IndexAny(address+" ", " \t\r\n\"'<>)\\")], ".,")
+}

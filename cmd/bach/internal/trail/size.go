@@ -12,7 +12,7 @@ import (
 func Size(e format.Entry) int {
 	const keys, eachKey = 110, 25 // with their indentation
 	size := keys
-	for _, text := range [...]string{e.Text, e.About, e.Path, e.Commit, string(e.Outcome), e.Output, e.Gist} {
+	for _, text := range [...]string{e.Text, e.About, e.Path, e.Commit, string(e.Outcome), e.Output, e.Gist, e.Dir} {
 		if text != "" {
 			size += eachKey + len(text)
 		}
@@ -43,7 +43,7 @@ func Clip(e format.Entry) format.Entry {
 	switch e.Kind {
 	case format.PlanEntry:
 		limit = 96 << 10
-	case format.ReplyEntry:
+	case format.ReplyEntry, format.ReportEntry:
 		limit = 6 << 10
 	case format.CommandEntry, format.CommitEntry, format.StopEntry:
 		limit = 1 << 10
@@ -53,5 +53,6 @@ func Clip(e format.Entry) format.Entry {
 	}
 	e.Text, e.About = strings.Clone(phrase.Shorten(e.Text, limit)), strings.Clone(phrase.Shorten(e.About, 1<<10))
 	e.Path, e.Commit, e.Output = strings.Clone(e.Path), strings.Clone(e.Commit), strings.Clone(e.Output)
+	e.Dir = strings.Clone(e.Dir)
 	return e
 }

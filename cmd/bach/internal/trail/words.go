@@ -117,7 +117,7 @@ func Stopped(entries []format.Entry) format.Outcome {
 func Ending(entries []format.Entry) format.Entry {
 	for _, e := range slices.Backward(entries) {
 		switch e.Kind {
-		case format.HostEntry, format.CompactionEntry, format.RewoundEntry:
+		case format.HostEntry, format.CompactionEntry, format.RewoundEntry, format.PictureEntry, format.ReportEntry:
 		case format.StopEntry, format.InterruptEntry, format.RejectionEntry:
 			return e
 		default:
