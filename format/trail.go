@@ -25,7 +25,7 @@ type Entry struct {
 	Output     string    `json:"output,omitempty"`    // the few lines that explain the outcome
 	MidTurn    bool      `json:"mid_turn,omitzero"`   // typed while the agent was at work
 	Back       Time      `json:"back_to,omitzero"`    // what came after this was taken back
-	Dir        string    `json:"dir,omitempty"`       // where a command began, from the project's root
+	Dir        string    `json:"dir,omitempty"`       // where a command ran, from the project's root
 	Background bool      `json:"background,omitzero"` // it was left to run beside the agent
 	// Gist is a command line that does what Text did, if Text is too shortened to be parsed.
 	Gist string `json:"gist,omitempty"`

@@ -133,7 +133,7 @@ func WithFormerHash(prefix string) Query {
 
 // WithEdits selects the rows that carry edits; with recent, only among the last thousand or so.
 func WithEdits(recent bool) Query {
-	q := Query{needle: []byte(`,"edits_id":`), rare: len(`,"edits`)}
+	q := Query{needle: []byte(`,"edits_id":`), rare: len(`,"edi`)}
 	if recent {
 		q.within = 512 << 10
 	}

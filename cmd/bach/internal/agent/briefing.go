@@ -64,6 +64,9 @@ func complete(t *project.Tx, viewer string, occasion session.Occasion, b brief.F
 	}
 	b.Status = t.GitStatus()
 	b.Present = t.Present(b.Paths())
+	if b.HasChecks() {
+		b.Written, b.Moved = t.Written(b.Changed()), t.Moved()
+	}
 	return &b
 }
 

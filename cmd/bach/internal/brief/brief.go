@@ -1,5 +1,9 @@
 // Package brief chooses and writes what a model is told. It reads no file or clock.
 //
+// It works in three steps. The gather files find the facts in a trail and a work tree.
+// rank.go says what each kind of fact is worth, and page.go gives out the room by that.
+// The other files each word a part of the briefing.
+//
 // A briefing states facts and gives no orders. Stored text is always quoted or
 // follows words of bach's, so it cannot pass for the briefing's structure.
 package brief
@@ -10,6 +14,8 @@ import (
 
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/shell"
+	"bach/cmd/bach/internal/trail"
 	"bach/cmd/bach/internal/work"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
@@ -39,6 +45,9 @@ type Facts struct {
 	Restored bool          // they came in a snapshot
 	Drift    worktree.Drift
 	Present  map[string]bool // which of Paths exist
+	// Written is when each of Changed was last written or removed, and Moved when git last checked other files out.
+	Written map[string]format.Time
+	Moved   format.Time
 
 	Status     worktree.Status
 	Operation  string            // what git is in the middle of
@@ -105,13 +114,42 @@ func (b Facts) Paths() (paths []string) {
 	return slices.Compact(paths)
 }
 
+// HasChecks reports whether the work has run a test, a build or a linter.
+func (b Facts) HasChecks() bool {
+	return slices.ContainsFunc(b.Story.Chapters, func(c format.Session) bool {
+		return slices.ContainsFunc(c.Trail, func(e format.Entry) bool { return trail.Check(e) != "" })
+	})
+}
+
+// Changed returns the files that have changed during the work, or may have.
+func (b Facts) Changed() (paths []string) {
+	const most = 2000
+	for _, f := range b.Status.Dirty {
+		paths = append(paths, f.Path)
+	}
+	for _, gone := range b.Departures {
+		paths = append(paths, gone.Path)
+	}
+	for _, path := range b.Paths() {
+		if b.Present[path] && !b.Status.Ignores(path) {
+			paths = append(paths, path)
+		}
+	}
+	for _, c := range b.Commits {
+		paths = append(paths, c.Files...)
+	}
+	return paths[:min(len(paths), most)]
+}
+
 // A draft is a briefing being written.
 type draft struct {
 	Facts
 	page
 	// work is the trail of the work in hand, across its sessions.
-	work []format.Entry
-	told []bool // for each entry of work, whether a block has it
+	work  []format.Entry
+	lines []shell.Line // for each entry of work, what its command does
+	runs  []checkRun
+	told  []bool // for each entry of work, whether a block has it
 	// request and latest are the places in work of the last prompt that said
 	// something and of the last prompt of all, or -1.
 	request, latest int
@@ -131,14 +169,24 @@ func Write(b Facts, budget int) string {
 		d.work = append(d.work, c.Trail...)
 	}
 	d.told, d.files = make([]bool, len(d.work)), d.sortFiles()
+	d.lines = make([]shell.Line, len(d.work))
+	for i, e := range d.work {
+		if e.Kind == format.CommandEntry {
+			d.lines[i] = trail.Command(e)
+		}
+	}
+	d.findRequest()
+	d.runs = d.gatherChecks()
 	d.currentRequest()
 	d.whichWork()
 	d.whereItStopped()
 	d.repository()
+	d.checks()
+	d.outwardActs()
 	d.whatRemains()
 	d.userWords()
 	d.notes()
-	d.checks()
+	d.findings()
 	d.otherWork()
 	d.background()
 	d.earlierWords()

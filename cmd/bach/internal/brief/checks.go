@@ -1,74 +1,61 @@
 package brief
 
 import (
-	"path"
-	"slices"
-	"strings"
-
 	"bach/cmd/bach/internal/phrase"
-	"bach/cmd/bach/internal/trail"
 	"bach/format"
 )
-
-// runAgain reports whether the check e is among later entries. A shell keeps its
-// directory, so two runs are in different ones only if both say so.
-func (d *draft) runAgain(e format.Entry, later []format.Entry) bool {
-	dir := func(e format.Entry) string { return path.Base(strings.TrimPrefix(trail.Command(e).Dir(), d.Root)) }
-	check := trail.Check(e)
-	return slices.ContainsFunc(later, func(other format.Entry) bool {
-		return other.Kind == format.CommandEntry && other.Outcome != format.Unfinished && trail.Check(other) == check &&
-			(dir(other) == dir(e) || dir(e) == "." || dir(other) == ".")
-	})
-}
 
 // checks tells the latest result of each test, build and lint command.
 func (d *draft) checks() {
 	d.heading("Checks, latest first")
-	const most = 6
-	var told []format.Entry
-	edited, written, passedSince := map[string]bool{}, false, false
-	for _, e := range slices.Backward(d.work) {
-		if e.Kind == format.EditEntry {
-			edited[e.Path] = true
+	for age, run := range d.runs {
+		e := d.work[run.at]
+		wants := laterCheck
+		switch {
+		case age == 0:
+			wants = latestCheck
+		case e.Outcome == format.Failed && !run.stale():
+			wants = standingFailure
+		case run.stale() && run.passedSince:
+			wants = overtakenCheck
 		}
-		if e.Kind != format.CommandEntry || len(told) == most {
-			continue
-		}
-		if trail.Check(e) != "" && e.Outcome != format.Unfinished && !d.runAgain(e, told) {
-			since := "no edit since"
-			if len(edited) > 0 {
-				since = phrase.Count(len(edited), "file") + " edited since"
-			} else if written {
-				since = "a command has changed files since"
-			}
-			wants := []want{{useful, 300}}
-			switch stale := len(edited) > 0 || written || passedSince; {
-			case len(told) == 0:
-				wants = []want{{needed, 1100}}
-			case e.Outcome == format.Failed && !stale:
-				wants = []want{{important, 500}}
-			case len(told) > 2:
-				wants[0].worth = spare
-			}
-			d.check(e, since, wants)
-			told, passedSince = append(told, e), passedSince || e.Outcome != format.Failed
-		}
-		written = written || trail.Command(e).Writes()
+		d.check(run, wants)
 	}
 }
 
-func (d *draft) check(e format.Entry, since string, wants []want) {
-	command, result := d.command(e), phrase.Result(e)
-	if len(command) > 140 {
-		command = trail.Check(e)
+func (d *draft) check(run checkRun, wants []want) {
+	e := d.work[run.at]
+	command, result := code(d.lines[run.at].Check(), 240), phrase.Result(e)
+	if e.Outcome == format.Failed && d.lines[run.at].Check() != e.Text && len(d.command(e)) <= 200 {
+		command = code(d.command(e), 240) // another part of the line may be what failed
+	}
+	if dir := run.checks[0].Dir; dir != "." {
+		command += " in " + name(dir)
 	}
 	switch e.Outcome {
 	case format.Succeeded:
 		result = "passed"
 	case format.Unknown:
-		result += ", no failure seen"
+		result += ", as no exit code or summing-up was seen"
 	}
-	d.add(noKind, func(size int) string {
-		return "- " + code(command, 240) + ": " + result + "; " + since + d.output(e, size)
-	}, wants...).rank = -1
+	text := "- " + command + ": " + result + "; " + since(run)
+	if e.Outcome == format.Failed && run.stale() {
+		text += ", which may have fixed it"
+	}
+	d.add(noKind, func(size int) string { return text + d.output(e, size) }, wants...).rank = -1
+}
+
+// since says what has become of the files after a run.
+func since(run checkRun) string {
+	switch n := len(run.changed); {
+	case n > 2:
+		return phrase.Count(n, "file") + " changed since"
+	case n > 0:
+		return pathList(run.changed, 200) + " changed since"
+	case run.moved:
+		return "git has checked other files out since"
+	case run.sure:
+		return "no edit since"
+	}
+	return "whether files have changed since is not known"
 }

@@ -62,15 +62,15 @@ func (d *draft) departures() {
 		})
 		switch first.Fate {
 		case Stashed:
-			d.list("Stashed, in "+first.Where+" (`git stash pop` brings them back)", paths, want{needed, 400})
+			d.list("Stashed, in "+first.Where+" (`git stash pop` brings them back)", paths, urgentFiles...)
 		case OnAnotherBranch:
-			d.list("Committed on another branch, "+name(first.Where), paths, want{needed, 400})
+			d.list("Committed on another branch, "+name(first.Where), paths, urgentFiles...)
 		default:
 			label := "Uncommitted changes were discarded"
 			if first.By != "" {
 				label += " by " + code(first.By, 160)
 			}
-			d.list(label+"; "+undo+" brings them back", paths, want{spoken, 120}, want{needed, 400})
+			d.list(label+"; "+undo+" brings them back", paths, discardedFiles...)
 			undo = "a further `bach undo`"
 		}
 	}

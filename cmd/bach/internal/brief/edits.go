@@ -53,11 +53,11 @@ func (d *draft) edits() {
 	}
 	if len(e.Absent) > 0 {
 		lead := "- " + whose + " are not in this work tree yet; " + apply + " puts them here: "
-		d.add(noKind, func(size int) string { return lead + pathList(e.Absent, size) + "\n" }, want{vital, 60}, want{needed, 500}, want{useful, 1200}).rank = 2
+		d.add(noKind, func(size int) string { return lead + pathList(e.Absent, size) + "\n" }, absentFiles...).rank = 2
 		apply = "the same command"
 	}
-	d.list("Edits here that have since been taken back elsewhere, and that "+apply+" reverts", e.Stale, want{needed, 300})
-	d.list("Changed on both sides in the same lines, so that apply needs `--conflicts`", e.Conflicts, want{needed, 300})
+	d.list("Edits here that have since been taken back elsewhere, and that "+apply+" reverts", e.Stale, urgentFiles...)
+	d.list("Changed on both sides in the same lines, so that apply needs `--conflicts`", e.Conflicts, urgentFiles...)
 	for _, f := range e.LeftOut[:min(len(e.LeftOut), 8)] {
 		d.fact(needed, "The edits to %s did not come along: %s.", name(f.Path), inline(f.Reason, 80))
 	}

@@ -9,30 +9,6 @@ import (
 	"bach/cmd/bach/internal/phrase"
 )
 
-// A worth says how soon a block gets a size. All that is of one worth is given
-// room before anything of the next.
-type worth int
-
-const (
-	vital     worth = iota // the request, and how it stopped
-	spoken                 // the start of everything that the user said
-	needed                 // what the next step depends on
-	important              // the user's words at length, and the rest of the state
-	useful
-	// From here on a block only fills a briefing up to spareShare of its budget: a
-	// model's attention is not free.
-	spare
-	idle
-)
-
-const spareShare = 0.58
-
-// A want is a size that a block would like, and what that is worth.
-type want struct {
-	worth worth
-	size  int
-}
-
 // A block is a line of a briefing, with its quotation.
 type block struct {
 	section int
@@ -85,6 +61,11 @@ func (p *page) fact(w worth, text string, args ...any) *block {
 // quote adds stored text after a label.
 func (p *page) quote(k kind, label, text string, wants ...want) *block {
 	return p.add(k, func(size int) string { return quoted(label, phrase.Shorten(text, size)) }, wants...)
+}
+
+// digest is quote for the agent's words, whose lists keep all their items.
+func (p *page) digest(label, text string, wants ...want) *block {
+	return p.add(noKind, func(size int) string { return quoted(label, abridge(text, size)) }, wants...)
 }
 
 func (p *page) hide(k kind, n int) {
@@ -146,9 +127,6 @@ func (p *page) fill(budget int, closing string, reserve int) (text, counted stri
 	used, open := len(phrase.BriefingTitle)+1+len(closing)+reserve, make([]bool, len(p.headings))
 	for _, g := range grants {
 		room := budget - used
-		if g.worth >= spare {
-			room = int(spareShare*float64(budget)) - used
-		}
 		head := 0
 		if !open[g.section] {
 			head = len(p.headingLine(g.section))

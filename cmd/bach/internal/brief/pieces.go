@@ -52,6 +52,6 @@ func (d *draft) otherWork() {
 func (d *draft) earlierWords() {
 	d.heading("What the user said during earlier work, which is finished")
 	for i, w := range d.Story.Earlier {
-		d.quote(noKind, userLabel(w.Entry, ""), w.Text, want{important, 100}, want{useful, 240}, want{spare, 600}).rank = 1000 + len(d.Story.Earlier) - i
+		d.quote(noKind, userLabel(w.Entry, ""), w.Text, finishedWords...).rank = 1000 + len(d.Story.Earlier) - i
 	}
 }

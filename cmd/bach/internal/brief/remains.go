@@ -37,15 +37,9 @@ func (d *draft) whatRemains() {
 		}
 	}
 	d.plans()
-}
-
-// owns reports whether a task is this work's, or everyone's. Those of other pieces are only counted.
-func (d *draft) owns(t format.Task) bool {
-	if t.SessionID == "" || t.Adopted || d.PieceOf == nil {
-		return true
+	if at := d.last(len(d.work), is(format.SkillEntry)); at > d.request && trail.Ending(d.work).Outcome != format.Finished {
+		d.fact(needed, "The agent was following the skill %s.", code(d.work[at].Text, 100))
 	}
-	piece := d.PieceOf(t.SessionID, t.CreatedAt)
-	return piece == "" || d.Story.Piece != nil && piece == d.Story.Piece.ID
 }
 
 func (d *draft) task(t format.Task, place int) {
@@ -57,23 +51,13 @@ func (d *draft) task(t format.Task, place int) {
 	if len(waits) > 0 {
 		from = "; waits for " + strings.Join(waits, ", ")
 	}
-	const line = 200 // a size beyond it is for the description
-	wants := []want{{needed, line}, {spare, line + 300}}
-	switch {
-	case t.Status == format.InProgress && place < 3:
-		wants = []want{{spoken, line}, {needed, line + 400}, {useful, line + 1500}}
-	case place >= 25:
-		wants = []want{{useful, line}}
-	case place >= 10:
-		wants[0].worth = important
-	}
 	d.add(taskKind, func(size int) string {
-		text := fmt.Sprintf("- Task %d, %s, %s: %s%s\n", t.ID, strings.ReplaceAll(string(t.Status), "_", " "), t.Priority, inline(phrase.Title(t), min(size, 2*line)), from)
-		if size > line {
-			text += quotation(phrase.Shorten(t.Description, size-line))
+		text := fmt.Sprintf("- Task %d, %s, %s: %s%s\n", t.ID, strings.ReplaceAll(string(t.Status), "_", " "), t.Priority, inline(phrase.Title(t), min(size, 2*taskLine)), from)
+		if size > taskLine {
+			text += quotation(phrase.Shorten(t.Description, size-taskLine))
 		}
 		return text
-	}, wants...).rank = place
+	}, taskWants(t, place)...).rank = place
 }
 
 // plans tells the latest plan, and the last approved one if that is another.
@@ -95,26 +79,14 @@ func (d *draft) plans() {
 	}
 }
 
-// approved also counts a prompt as an approval: Codex's is one, and so is a user's "go".
-func (d *draft) approved(at int) bool {
-	after := d.work[at+1:]
-	if next := slices.IndexFunc(after, is(format.PlanEntry)); next >= 0 {
-		after = after[:next]
-	}
-	reply := slices.IndexFunc(after, trail.Spoken)
-	if reply < 0 {
-		return d.work[at].Outcome == format.Approved || trail.Worked(after)
-	}
-	answer := strings.ToLower(after[reply].Text)
-	return d.work[at].Outcome == format.Approved || opens(after[reply]) && trail.Assent(answer) && (trail.Worked(after) ||
-		slices.ContainsFunc([]string{"implement", "approve", "yes", "go", "do it", "proceed"}, func(yes string) bool { return strings.HasPrefix(answer, yes) }))
-}
-
 func (d *draft) plan(at int, label string) {
 	e, after := d.work[at], d.work[at+1:]
-	wants := []want{{needed, 900}, {important, 2000}, {useful, 4500}}
+	if d.carriedOut(at) {
+		return
+	}
+	wants := currentPlan
 	if slices.ContainsFunc(after, func(e format.Entry) bool { return opens(e) && !trail.Thin(e.Text) }) {
-		label, wants = label+", from before the current request", []want{{needed, 900}, {spare, 2500}}
+		label, wants = label+", from before the current request", earlierPlan
 	}
 	d.add(noKind, func(size int) string {
 		if len(e.Text) <= size {
@@ -127,25 +99,8 @@ func (d *draft) plan(at int, label string) {
 // background tells what helps but can be done without.
 func (d *draft) background() {
 	d.heading("Background")
-	if at := d.last(len(d.work), is(format.CompactionEntry)); at >= 0 && d.work[at].Text != "" && d.Story.Lead().ID != d.Viewer {
-		d.quote(noKind, "The host's summary at a compaction, since overtaken by the above", d.work[at].Text, want{spare, 700}, want{idle, 2000}).rank = 20
-	}
-	var replies []int // the last words of earlier turns
-	for end := d.latest; end > 0 && len(replies) < 3; end = d.last(end, opens) {
-		if at := d.last(end, is(format.ReplyEntry)); at > d.last(end, opens) && !d.told[at] && len(d.work[at].Text) > 80 {
-			replies = append(replies, at)
-		}
-	}
-	for age, at := range slices.Backward(replies) {
-		label := "An earlier reply"
-		if prompt := d.last(at, opens); prompt >= 0 {
-			label += `, to "` + inline(d.work[prompt].Text, 50) + `"`
-		}
-		w := idle
-		if age == 0 {
-			w = spare
-		}
-		d.quote(noKind, label, d.work[at].Text, want{w, 500}).rank = 10 + age
+	if at := d.last(len(d.work), is(format.PlanEntry)); at >= 0 && d.carriedOut(at) {
+		d.fact(important, `The agent worked through the plan "%s", committed, and finished that turn.`, inline(titleOf(d.work[at].Text), 120))
 	}
 	var read []string
 	for _, e := range slices.Backward(d.work) {
@@ -153,7 +108,7 @@ func (d *draft) background() {
 			read = append(read, e.Path)
 		}
 	}
-	d.list("Files that the agent read, latest first", read, want{useful, 700}, want{spare, 1400})
+	d.list("Files that the agent read, latest first", read, readFiles...)
 	for i, x := range d.Story.Questions[:min(len(d.Story.Questions), otherSessions)] {
 		w := useful
 		if len(d.Story.Chapters) == 0 {
@@ -182,5 +137,32 @@ func (d *draft) otherLines() {
 	for _, row := range d.Elsewhere[:min(len(d.Elsewhere), 5)] {
 		d.fact(useful, "Snapshot %s is work on %s, which no work tree here has checked out; `bach brief %d` tells of it.",
 			inline(phrase.Arrival(row), 120), name(phrase.Place(format.Git{Branch: row.Branch})), row.ID)
+	}
+}
+
+func (d *draft) notes() {
+	d.heading("Notes, newest first")
+	const most = 200 // more than any budget has room for
+	notes := slices.Clone(d.State.Memory)
+	for _, n := range d.SharedNotes[:min(len(d.SharedNotes), most)] {
+		if !slices.ContainsFunc(d.State.Memory, func(own format.Note) bool { return own.Content == n.Content }) {
+			notes = append(notes, n)
+		}
+	}
+	if len(d.SharedNotes) > 0 {
+		slices.SortStableFunc(notes, func(a, b format.Note) int { return cmp.Compare(b.CreatedAt, a.CreatedAt) })
+	}
+	for i, n := range notes[:min(len(notes), most)] {
+		wants := recentNote
+		if i >= 10 {
+			wants = olderNote
+		}
+		d.quote(noteKind, fmt.Sprintf("Note %d", n.ID), n.Content, wants...).rank = i
+	}
+	if more := len(notes) - most; more > 0 {
+		d.hide(noteKind, more)
+	}
+	if row := d.Parent; row != nil && row.Trigger != format.OnLoad && row.Notes != row.Name && row.Notes != "" {
+		d.quote(noKind, fmt.Sprintf("Notes on snapshot %d", row.ID), row.Notes, snapshotNotes...)
 	}
 }

@@ -12,91 +12,6 @@ import (
 	"bach/format"
 )
 
-// fileStates sorts the files by what has become of them, most recent first.
-type fileStates struct {
-	edited, committed, reverted, gone []string // of those that an agent edited
-	dirty, deleted                    []string // the other uncommitted changes
-	absent                            []string // uncommitted where the snapshot was saved, and not here
-	carried                           []string // as absent, but a snapshot has their content
-	given                             []string
-	stands                            map[string]bool // edited or committed
-	named                             map[string]bool
-}
-
-func (d *draft) sortFiles() *fileStates {
-	s := &fileStates{stands: map[string]bool{}, named: map[string]bool{}}
-	put := func(list *[]string, path string) {
-		if !s.named[path] {
-			*list, s.named[path] = append(*list, path), true
-			s.stands[path] = list == &s.edited || list == &s.committed || list == &s.carried
-		}
-	}
-	for _, path := range cmp.Or(d.Edits, new(Edits)).Absent {
-		put(&s.carried, path)
-	}
-	dirty, committed, recorded := map[string]bool{}, map[string]bool{}, map[string]format.File{}
-	for _, f := range d.Status.Dirty {
-		dirty[f.Path] = true
-		if f.Missing {
-			put(&s.deleted, f.Path)
-		}
-	}
-	for _, gone := range d.departed() {
-		s.named[gone.Path] = s.named[gone.Path] || !dirty[gone.Path] || gone.Fate == Discarded && !d.Present[gone.Path]
-	}
-	for _, c := range d.Commits {
-		for _, path := range c.Files {
-			committed[path] = true
-		}
-	}
-	for _, f := range d.Files {
-		recorded[f.Path] = f
-		drifted := slices.Contains(d.Drift.Changed, f.Path) || slices.Contains(d.Drift.Missing, f.Path)
-		if d.Restored && d.Status.Git != nil && drifted && !f.Clean && !dirty[f.Path] && !committed[f.Path] && f.Source != format.Given {
-			put(&s.absent, f.Path)
-		}
-	}
-	sort := func(path string, inWork, commitFollowed bool) {
-		switch f, known := recorded[path]; {
-		case !d.Present[path]:
-			if inWork && !committed[path] && !(d.Restored && slices.Contains(d.Drift.Missing, path)) {
-				put(&s.gone, path)
-			}
-		case dirty[path], d.Status.Git == nil, inWork && d.Status.Ignores(path):
-			put(&s.edited, path)
-		case !inWork:
-		case committed[path], commitFollowed && (!d.AllCommits || len(d.Commits) == 0):
-			put(&s.committed, path)
-		case d.AllCommits && (!known || !d.Restored || f.Clean):
-			put(&s.reverted, path)
-		}
-	}
-	commitFollowed := false
-	for _, e := range slices.Backward(d.work) {
-		commitFollowed = commitFollowed || e.Kind == format.CommitEntry
-		if e.Kind == format.EditEntry {
-			sort(e.Path, true, commitFollowed)
-		}
-	}
-	for _, own := range []bool{true, false} {
-		for _, f := range d.Files {
-			inWork := slices.ContainsFunc(d.Story.Chapters, func(c format.Session) bool { return c.ID == f.SessionID })
-			if f.Source == format.Edited && own == inWork {
-				sort(f.Path, inWork || len(d.Story.Chapters) == 0 && !d.Present[f.Path] && f.Missing, false)
-			}
-		}
-	}
-	for _, f := range d.Files {
-		if f.Source == format.Given || f.Source == "" {
-			put(&s.given, f.Path)
-		}
-	}
-	for _, f := range d.Status.Dirty {
-		put(&s.dirty, f.Path)
-	}
-	return s
-}
-
 func (d *draft) repository() {
 	d.heading("The repository now")
 	before := len(d.blocks)
@@ -130,15 +45,15 @@ func (d *draft) repository() {
 		}
 		d.fact(needed, "%s.", line).rank = -1
 	}
-	d.list(label, s.edited, want{needed, 900}, want{important, 2000})
-	d.list("Deleted, not yet committed", s.deleted, want{needed, 200}, want{spare, 600})
-	d.list("Other uncommitted files", s.dirty, want{important, 300})
-	d.list("Marked as active", s.given, want{needed, 400}, want{useful, 1500})
-	d.list("Uncommitted where this state was saved, and those changes are missing here", s.absent, want{needed, 400}, want{useful, 1200})
-	d.list("Edited by the agent, but now as in HEAD", s.reverted, want{important, 240})
-	d.list("Edited by the agent, but no longer there", s.gone, want{important, 240})
+	d.list(label, s.edited, editedFiles...)
+	d.list("Deleted, not yet committed", s.deleted, deletedFiles...)
+	d.list("Other uncommitted files", s.dirty, otherFiles...)
+	d.list("Marked as active", s.given, urgentFiles...)
+	d.list("Uncommitted where this state was saved, and those changes are missing here", s.absent, urgentFiles...)
+	d.list("Edited by the agent, but now as in HEAD", s.reverted, otherFiles...)
+	d.list("Edited by the agent, but no longer there", s.gone, otherFiles...)
 	d.commits()
-	d.list("Files in those commits that the agent worked on", s.committed, want{useful, 300}, want{spare, 900})
+	d.list("Files in those commits that the agent worked on", s.committed, committedFiles...)
 	d.drift()
 }
 
@@ -152,8 +67,8 @@ func (d *draft) drift() {
 		return slices.Contains(s.carried, path) || slices.Contains(s.absent, path) || slices.Contains(s.reverted, path) || slices.Contains(s.gone, path) || slices.Contains(s.deleted, path) ||
 			d.Rewound != nil || slices.ContainsFunc(d.departed(), func(gone Departure) bool { return gone.Path == path })
 	}
-	d.list("Recorded, but now missing", slices.DeleteFunc(slices.Clone(d.Drift.Missing), told), want{important, 240}, want{spare, 800})
-	d.list("Changed since they were recorded", slices.DeleteFunc(slices.Clone(d.Drift.Changed), told), want{useful, 160})
+	d.list("Recorded, but now missing", slices.DeleteFunc(slices.Clone(d.Drift.Missing), told), otherFiles...)
+	d.list("Changed since they were recorded", slices.DeleteFunc(slices.Clone(d.Drift.Changed), told), changedFiles...)
 }
 
 func (d *draft) madeHere(hash string) bool {
@@ -196,9 +111,9 @@ func (d *draft) commits() {
 		commits []commit
 		wants   []want
 	}{
-		{"This work's commits", here, []want{{needed, 420}, {important, 900}}},
-		{"Commits that this work made, which this branch does not have", elsewhere, []want{{needed, 420}, {important, 900}}},
-		{"Other commits from the time of this work", unseen[:min(len(unseen), 5)], []want{{useful, 400}}},
+		{"This work's commits", here, ownCommits},
+		{"Commits that this work made, which this branch does not have", elsewhere, ownCommits},
+		{"Other commits from the time of this work", unseen[:min(len(unseen), 5)], otherCommits},
 	} {
 		if len(group.commits) == 0 {
 			continue

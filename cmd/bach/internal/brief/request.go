@@ -1,63 +1,53 @@
 package brief
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/trail"
 	"bach/format"
 )
 
-func opens(e format.Entry) bool { return e.Kind == format.PromptEntry && !e.MidTurn }
-
-// last returns the place of the last entry of the work before end that matches, or -1.
-func (d *draft) last(end int, match func(format.Entry) bool) int {
-	for end--; end >= 0 && !match(d.work[end]); end-- {
-	}
-	return end
-}
-
-func is(kind format.EntryKind) func(format.Entry) bool {
-	return func(e format.Entry) bool { return e.Kind == kind }
-}
-
-// short prompts, such as "use the second one", tend to answer something.
-func short(prompt string) bool {
-	return trail.Thin(prompt) || utf8.RuneCountInString(prompt) < 40 || !strings.Contains(prompt, " ") && strings.Contains(prompt, "://")
-}
-
 // currentRequest tells the latest prompt and what the user added to it. If it is
 // thin, it also tells the last one that said something, and all in between.
 func (d *draft) currentRequest() {
 	d.heading("Current request")
-	d.latest = d.last(len(d.work), opens)
-	if d.latest < 0 {
-		d.latest = slices.IndexFunc(d.work, is(format.PromptEntry))
-	}
-	d.request = d.last(len(d.work), func(e format.Entry) bool { return opens(e) && !trail.Thin(e.Text) })
-	if d.request < 0 {
-		d.request = slices.IndexFunc(d.work, is(format.PromptEntry))
-	}
 	if d.latest < 0 {
 		return
 	}
-	whole := []want{{vital, 60}, {spoken, 500}, {needed, 1500}, {useful, 4000}}
 	d.told[d.request], d.told[d.latest] = true, true
 	label := "The user's latest prompt"
 	if d.work[d.latest].Text == phrase.CarryOn {
 		label = "The latest prompt, which `bach resume` gave"
 	}
-	d.quote(userKind, label, d.work[d.latest].Text, whole...).rank = -3
+	d.prompt(d.latest, label).rank = -3
 	d.answered(d.latest)
 	d.followUps(d.latest+1, len(d.work))
 	if d.request != d.latest {
-		d.quote(userKind, "The last request before it that said more", d.work[d.request].Text, whole...).rank = -2
+		d.prompt(d.request, "The last request before it that said more").rank = -2
 		d.followUps(d.request+1, d.latest)
 	}
+}
+
+// prompt tells a request, with its plan's title and its pictures.
+func (d *draft) prompt(at int, label string) *block {
+	text := d.work[at].Text
+	if bringsPlan(d.work, at) {
+		text += " " + titleOf(d.work[at+1].Text)
+	}
+	b := d.quote(userKind, label, text, requestWants...)
+	pictures, paths := false, []string{}
+	for i := at + 1; i < len(d.work) && d.work[i].Kind == format.PictureEntry; i++ {
+		if pictures = true; d.work[i].Text != "" {
+			paths = append(paths, d.work[i].Text)
+		}
+	}
+	if pictures && len(paths) == 0 {
+		d.fact(needed, "It came with a picture, which is not kept.")
+	}
+	d.list("It came with a picture", paths, urgentFiles...)
+	return b
 }
 
 // followUps tells what the user said between two places of the work.
@@ -70,10 +60,14 @@ func (d *draft) followUps(from, to int) {
 		}
 		d.told[i] = true
 		if opens(e) && (said[e.Text] || trail.Idle(e.Text)) {
+			d.agreement(i)
 			continue
 		}
 		said[e.Text] = true
-		d.quote(userKind, userLabel(e, "After that request"), e.Text, want{spoken, 160}, want{needed, 600}, want{useful, 2000}).rank = -1
+		if d.agreement(i) {
+			continue
+		}
+		d.quote(userKind, d.labelAt(i, "After that request"), e.Text, followUpWants...).rank = -1
 	}
 }
 
@@ -93,13 +87,55 @@ func (d *draft) answered(i int) {
 		return
 	}
 	d.told[reply] = true
-	d.add(noKind, func(size int) string { return quoted(label, phrase.ShortenToEnd(d.work[reply].Text, size)) },
-		want{spoken, 360}, want{important, 700}, want{spare, 1400}).rank = -1
+	d.add(noKind, func(size int) string { return quoted(label, proposal(d.work[reply].Text, size)) }, answeredWords...).rank = -1
 }
 
-// opensSession reports whether the entry of the work at i is the first of its session.
-func (d *draft) opensSession(i int) bool {
-	return slices.ContainsFunc(d.Story.Chapters, func(c format.Session) bool { return len(c.Trail) > 0 && c.Trail[0] == d.work[i] })
+// proposal cuts words that the user has answered. Where there is little room, their end has the question.
+func proposal(text string, size int) string {
+	if size < 1000 {
+		return phrase.ShortenToEnd(text, size)
+	}
+	return abridge(text, size)
+}
+
+// agreement tells an earlier short prompt together with the words that it answered, if it is one.
+func (d *draft) agreement(i int) bool {
+	reply := d.proposalTo(i)
+	if reply < 0 || d.told[reply] {
+		return false
+	}
+	d.told[reply] = true
+	label := `The user answered "` + inline(d.work[i].Text, 160) + `" to these words of the agent's`
+	wants := agreedWords
+	if !trail.Idle(d.work[i].Text) {
+		wants = append([]want{{spoken, 60}}, wants...)
+	}
+	d.add(userKind, func(size int) string { return quoted(label, proposal(d.work[reply].Text, size)) }, wants...).rank = 10 + len(d.work) - i
+	return true
+}
+
+// labelAt is userLabel for an entry of the work, which says if a rejection was lifted.
+func (d *draft) labelAt(i int, prompt string) string {
+	if e := d.work[i]; e.Kind == format.RejectionEntry && d.lifted(i) {
+		return "The user at first rejected " + rejected(e) + ", which went ahead later, saying"
+	}
+	return userLabel(d.work[i], prompt)
+}
+
+func rejected(e format.Entry) string {
+	if e.About == planTool {
+		return "a plan"
+	}
+	return code(e.About, 120)
+}
+
+// rejection tells one that came without a comment.
+func (d *draft) rejection(i int, w worth) {
+	if d.lifted(i) {
+		d.fact(w, "The user at first rejected %s; it went ahead later.", rejected(d.work[i]))
+	} else {
+		d.fact(w, "The user rejected %s.", rejected(d.work[i]))
+	}
 }
 
 // userLabel says in what way the user said something.
@@ -108,7 +144,7 @@ func userLabel(e format.Entry, prompt string) string {
 	case e.Kind == format.AnswerEntry:
 		return `Asked "` + inline(e.About, 140) + `", the user answered`
 	case e.Kind == format.RejectionEntry:
-		return "The user rejected " + code(e.About, 80) + ", saying"
+		return "The user rejected " + rejected(e) + ", saying"
 	case e.Kind == format.HostEntry:
 		return "A command to the host"
 	case e.MidTurn:
@@ -135,8 +171,11 @@ func (d *draft) userWords() {
 			}
 			if e.Text == "" {
 				if e.Kind == format.RejectionEntry && inWork && next <= d.latest {
-					d.fact(useful, "The user rejected %s.", code(e.About, 120))
+					d.rejection(next-1, useful)
 				}
+				continue
+			}
+			if inWork && d.agreement(next-1) {
 				continue
 			}
 			if e.Kind == format.PromptEntry && (said[e.Text] || trail.Idle(e.Text) || isBareCommand(e.Text) || bringsPlan(c.Trail, i)) {
@@ -144,50 +183,17 @@ func (d *draft) userWords() {
 			}
 			said[e.Text] = true
 			label := userLabel(e, "")
+			if inWork {
+				label = d.labelAt(next-1, "")
+			}
 			if (lead == nil || c.ID != lead.ID) && !slices.ContainsFunc(c.Trail[:i], trail.Spoken) {
 				label = "In an earlier session (" + d.about(c, false) + ")"
 			}
-			b := d.quote(userKind, label, e.Text, want{spoken, 100}, want{important, 320}, want{spare, 1200}, want{spare, 4000})
+			b := d.quote(userKind, label, e.Text, olderWords...)
 			b.rank = len(d.work) - next
 			if e.Kind != format.PromptEntry || e.MidTurn || i == 0 { // the latest first, but for what steers
-				b.rank, b.wants[2] = 0, want{useful, 2000}
+				b.rank, b.wants = 0, steeringWords
 			}
 		}
 	}
-}
-
-func isBareCommand(prompt string) bool {
-	return strings.HasPrefix(prompt, "/") && !strings.ContainsAny(prompt, " \n")
-}
-
-func (d *draft) notes() {
-	d.heading("Notes, newest first")
-	const most = 200 // more than any budget has room for
-	notes := slices.Clone(d.State.Memory)
-	for _, n := range d.SharedNotes[:min(len(d.SharedNotes), most)] {
-		if !slices.ContainsFunc(d.State.Memory, func(own format.Note) bool { return own.Content == n.Content }) {
-			notes = append(notes, n)
-		}
-	}
-	if len(d.SharedNotes) > 0 {
-		slices.SortStableFunc(notes, func(a, b format.Note) int { return cmp.Compare(b.CreatedAt, a.CreatedAt) })
-	}
-	for i, n := range notes[:min(len(notes), most)] {
-		wants := []want{{needed, 200}, {important, 600}, {useful, 2000}}
-		if i >= 10 {
-			wants = []want{{important, 200}, {useful, 600}}
-		}
-		d.quote(noteKind, fmt.Sprintf("Note %d", n.ID), n.Content, wants...).rank = i
-	}
-	if more := len(notes) - most; more > 0 {
-		d.hide(noteKind, more)
-	}
-	if row := d.Parent; row != nil && row.Trigger != format.OnLoad && row.Notes != row.Name && row.Notes != "" {
-		d.quote(noKind, fmt.Sprintf("Notes on snapshot %d", row.ID), row.Notes, want{needed, 300}, want{useful, 1500})
-	}
-}
-
-// bringsPlan reports whether the prompt at i says only that a plan follows.
-func bringsPlan(entries []format.Entry, i int) bool {
-	return strings.HasSuffix(entries[i].Text, ":") && i+1 < len(entries) && entries[i+1].Kind == format.PlanEntry
 }

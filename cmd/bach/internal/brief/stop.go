@@ -41,6 +41,7 @@ func (d *draft) whereItStopped() {
 	}
 	d.fact(vital, "%s: %s.", who, d.ending(*lead)).rank = 1
 	d.lastSteps()
+	d.running()
 }
 
 // ending says why a session stopped. Where its host cannot be seen, only age takes away the doubt.
@@ -52,6 +53,10 @@ func (d *draft) ending(x format.Session) string {
 		return "the agent finished its turn, and the user has not answered"
 	case end.Kind == format.StopEntry:
 		return phrase.Stop(end) + " before it had finished"
+	case end.Kind == format.RejectionEntry && trail.Asks(end.Text):
+		return "the user rejected " + rejected(end) + " with a question, which is still open"
+	case end.Kind == format.RejectionEntry && end.Text != "":
+		return "the user rejected " + rejected(end) + " with a comment, which the agent has not acted on"
 	case end.Kind != "":
 		return "the user stopped the agent in mid-turn"
 	case x.ID == d.Viewer:
@@ -102,16 +107,19 @@ func (d *draft) lastSteps() {
 	words := d.last(len(d.work), is(format.ReplyEntry))
 	if words >= 0 && words < from && !d.told[words] {
 		d.told[words] = true
-		d.quote(noKind, "The agent has said nothing since that prompt. Before it, its last words were", d.work[words].Text, want{needed, 240}, want{spare, 700})
+		d.digest("The agent has said nothing since that prompt. Before it, its last words were", d.work[words].Text, wordsBefore...)
 	}
 	if len(steps) == 0 {
 		return
 	}
-	// A finished turn is summed up by its last words.
-	most, near := 12, 4
-	if trail.Ending(d.work).Outcome == format.Finished {
-		most, near = 4, 0
+	finished := trail.Ending(d.work).Outcome == format.Finished
+	most, reading := 12, steps[max(0, len(steps)-4)].at // what it was looking at last is a lead
+	if finished {
+		most, reading = 4, len(d.work)
 	}
+	steps = slices.DeleteFunc(steps, func(s step) bool {
+		return s.at < reading && (d.work[s.at].Kind == format.ReadEntry || d.lines[s.at].OnlyLooks())
+	})
 	first := max(0, len(steps)-most)
 	if said := slices.IndexFunc(steps, func(s step) bool { return s.at == words }); said >= 0 && said < first {
 		steps = slices.Concat(steps[said:said+1], steps[first:])
@@ -121,28 +129,23 @@ func (d *draft) lastSteps() {
 	if from <= d.latest {
 		d.fact(needed, "Nothing was done after the latest prompt. The last steps before it, in order:")
 	} else if len(steps) > 1 {
-		d.fact(needed, "Its last steps, in order:")
+		d.fact(needed, "Its last steps, in order, without earlier ones that only read:")
 	}
 	for i, s := range steps {
-		age, w := len(steps)-1-i, spare
-		if age < near {
-			w = needed
-		} else if age < 2*near {
-			w = useful
-		}
-		d.step(s, w, s.at == words, age)
+		age := len(steps) - 1 - i
+		d.step(s, stepWorth(age, finished), s.at == words, age)
 	}
 }
 
-func (d *draft) step(s step, w worth, lastWords bool, age int) {
+func (d *draft) step(s step, w worth, last bool, age int) {
 	e, before := d.work[s.at], len(d.blocks)
 	d.told[s.at] = true
 	switch {
-	case lastWords:
-		d.quote(noKind, "The agent's last words", e.Text, want{spoken, 300}, want{needed, 900}, want{useful, 1800}, want{spare, 3000})
+	case last:
+		d.digest("The agent's last words", e.Text, lastWords...)
 		age = -1
 	case e.Kind == format.ReplyEntry:
-		d.quote(noKind, "The agent said", e.Text, want{w, 200}, want{spare, 600})
+		d.digest("The agent said", e.Text, want{min(w, important), 300}, want{useful, 800}, want{spare, 4000})
 	case e.Kind == format.EditEntry:
 		d.list("Edited", s.paths, want{w, 240})
 	case e.Kind == format.ReadEntry:
@@ -150,9 +153,9 @@ func (d *draft) step(s step, w worth, lastWords bool, age int) {
 	case e.Kind == format.InterruptEntry:
 		d.fact(needed, "The user interrupted %s.", code(e.About, 160))
 	case e.Kind == format.RejectionEntry:
-		d.fact(needed, "The user rejected %s.", code(e.About, 160))
+		d.rejection(s.at, needed)
 	default:
-		if trail.Check(e) != "" && !d.runAgain(e, d.work[s.at+1:]) { // its output is under Checks
+		if slices.ContainsFunc(d.runs, func(run checkRun) bool { return run.at == s.at }) || len(d.lines[s.at].Outward()) > 0 { // its output is told elsewhere
 			e.Output = ""
 		}
 		d.add(noKind, func(size int) string {

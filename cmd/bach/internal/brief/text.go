@@ -3,6 +3,7 @@ package brief
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"bach/cmd/bach/internal/phrase"
@@ -146,4 +147,33 @@ func outline(plan string, size int) string {
 		}
 	}
 	return strings.Join(kept, "\n")
+}
+
+// abridge cuts text to size. If it is a list, each line is cut instead, so that no item is lost.
+func abridge(text string, size int) string {
+	const shortestLine = 70
+	if len(text) <= size {
+		return text
+	}
+	lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.Trim(line, " -|:`") == "" })
+	items := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !strings.ContainsAny(line[:1], "0123456789#-*|") })
+	if len(items) < 4 {
+		return phrase.Shorten(text, size)
+	}
+	ends := slices.Concat(lines[:1], items, lines[len(lines)-1:])
+	for _, kept := range [][]string{lines, slices.Compact(ends)} {
+		for width := 400; width >= shortestLine; width -= width / 8 {
+			var cut []string
+			for _, line := range kept {
+				cut = append(cut, phrase.Shorten(line, width))
+			}
+			if len(kept) < len(lines) {
+				cut = append(cut, "[lines are left out]")
+			}
+			if short := strings.Join(cut, "\n"); len(short) <= size {
+				return short
+			}
+		}
+	}
+	return phrase.Shorten(text, size)
 }

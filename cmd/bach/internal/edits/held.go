@@ -189,6 +189,8 @@ func (h *Held) file(v held) (*File, bool) {
 	return &File{v.Mode, data}, found
 }
 
+func (v held) sameAs(other held) bool { return v.Sum == other.Sum && v.Mode == other.Mode }
+
 func (f *history) last() held { return f.Versions[len(f.Versions)-1] }
 
 func (f *history) add(v held) {
@@ -209,7 +211,7 @@ func (h *Held) note(w *Work, now format.Time, sights map[string]sight) {
 	stashes := map[format.Time]map[string]bool{}
 	for name, s := range sights {
 		f, v := h.Files[name], h.keep(s.file, nil, s.over)
-		unchanged := f != nil && f.last().Sum == v.Sum && f.last().Mode == v.Mode
+		unchanged := f != nil && f.last().sameAs(v)
 		if f != nil && !unchanged && !f.Clean && !(f.Stashed && s.clean) {
 			if _, asked := stashes[f.At]; !asked {
 				stashes[f.At] = w.stashedSince(f.At)
@@ -273,7 +275,11 @@ func (h *Held) received(name string, theirs held, s sight, branch string, now fo
 	}
 	v := f.next(parseVersion(theirs.Version))
 	result := h.keep(s.file, v, s.over)
-	if result.Sum == theirs.Sum && result.Mode == theirs.Mode { // nothing here has added to it
+	// To give up an edit that the sender never had is an edit too. Were it not counted, two
+	// contents could have one version, and work trees would swap them for ever.
+	givenUp := len(f.Versions) > 0 && !f.last().sameAs(theirs) &&
+		(f.last().Version == theirs.Version || !parseVersion(theirs.Version).includes(parseVersion(f.last().Version)))
+	if result.sameAs(theirs) && !givenUp {
 		v[f.Key]--
 		maps.DeleteFunc(v, func(_ string, count int64) bool { return count == 0 })
 		result.Version = v.String()

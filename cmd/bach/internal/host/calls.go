@@ -3,7 +3,9 @@ package host
 import (
 	"cmp"
 	"slices"
+	"strings"
 
+	"bach/cmd/bach/internal/shell"
 	"bach/cmd/bach/internal/trail"
 	"bach/format"
 )
@@ -48,9 +50,37 @@ func (f *Feed) EndFirst(match func(Call) bool) (Call, bool) {
 	if i < 0 {
 		return Call{}, false
 	}
-	c := f.held[i].Call
+	f.ended, f.late = f.held[i], false
+	c := f.ended.Call
 	f.held, f.runDir = slices.Delete(f.held, i, i+1), c.Dir
 	return c, true
+}
+
+// Linger holds the call that has just ended again, as it goes on in the background under a name.
+func (f *Feed) Linger(name string) {
+	if name == "" || f.ended.ID == "" {
+		return
+	}
+	f.hold(held{Call: f.ended.Call, offset: f.ended.offset, lasting: true})
+	lingering := map[string]string{strings.Clone(name): strings.Clone(f.ended.ID)}
+	for name, id := range f.Cursor.Lingering {
+		if slices.ContainsFunc(f.held, func(h held) bool { return h.ID == id }) {
+			lingering[name] = cmp.Or(lingering[name], id)
+		}
+	}
+	f.Cursor.Lingering = lingering
+}
+
+// Lingering is End for the call that goes on under a name.
+func (f *Feed) Lingering(name string) (Call, bool) {
+	id, ok := f.Cursor.Lingering[name]
+	if !ok {
+		return Call{}, false
+	}
+	delete(f.Cursor.Lingering, name)
+	c, ok := f.End(id)
+	f.late = ok
+	return c, ok
 }
 
 // Running is what a shell command shows as until it has a result.
@@ -75,6 +105,10 @@ func (f *Feed) waiting() (items []trail.Item, places []int64) {
 	for _, h := range f.held {
 		place := ^h.offset
 		if h.meanwhile.Kind != "" {
+			if h.meanwhile.Kind == format.CommandEntry && h.meanwhile.Dir == "" {
+				f.runDir = h.Dir
+				h.meanwhile.Dir = f.takeDir(shell.Parse(h.meanwhile.Text).Dir())
+			}
 			items, place = append(items, f.finish(trail.Item{Entry: h.meanwhile})), h.offset
 		}
 		places = append(places, place)

@@ -3,7 +3,6 @@ package host
 import (
 	"cmp"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/shell"
 	"bach/cmd/bach/internal/trail"
 	"bach/format"
 )
@@ -18,12 +18,21 @@ import (
 // In says in which directory the next command began, where the call itself names one.
 func (f *Feed) In(dir string) { f.runDir = cmp.Or(dir, f.runDir) }
 
-// takeDir returns that directory from the project's root: "" for the root, and as it is if it is outside.
-func (f *Feed) takeDir() string {
-	dir := cmp.Or(f.runDir, f.cwd, f.dir)
+// takeDir returns where cd leads from that directory: "" for the project's root, a
+// path from there, or a whole path if it is outside.
+func (f *Feed) takeDir(cd string) string {
+	dir := strings.ReplaceAll(cmp.Or(f.runDir, f.cwd, f.dir), `\`, "/")
 	f.runDir = ""
+	switch {
+	case strings.IndexAny(cd, "~$") == 0:
+		return cd
+	case shell.IsRooted(cd):
+		dir = cd
+	case cd != "":
+		dir = path.Join(dir, cd)
+	}
 	const probe = "x"
-	inside, ok := f.locate(path.Join(filepath.ToSlash(dir), probe))
+	inside, ok := f.locate(path.Join(dir, probe))
 	if !ok {
 		return dir
 	}
@@ -33,7 +42,7 @@ func (f *Feed) takeDir() string {
 // Background records a command that is left to run. Ran records its result, if one comes.
 func (f *Feed) Background(id, command string) {
 	e := Running(command)
-	e.Background, e.Dir = true, f.takeDir()
+	e.Background, e.Dir = true, f.takeDir(shell.Parse(command).Dir())
 	if command != "" {
 		f.add(trail.Item{Entry: e, Ref: id})
 	}
@@ -79,11 +88,17 @@ func (f *Feed) External(id, server, tool string, input gjson.Result, output stri
 	f.add(trail.Item{Entry: format.Entry{Kind: format.ActEntry, About: "Called " + strings.TrimPrefix(server+" "+tool, " "), Text: detail}, Ref: id})
 }
 
+// isScratch reports whether a path outside the project is a temporary one.
+func isScratch(slashed string) bool {
+	return strings.HasPrefix(strings.TrimPrefix(slashed, "/private")+"/", "/tmp/") || shell.IsRooted(slashed) &&
+		slices.ContainsFunc([]string{"/var/folders/", "/Temp/", "/scratchpad/", "mktemp", "$TMP", "$tmp"}, func(part string) bool { return strings.Contains(slashed, part) })
+}
+
 // editedOutside passes over the files that hosts and agents keep for themselves.
 func (f *Feed) editedOutside(id, path string) {
 	slashed := strings.ReplaceAll(path, `\`, "/")
-	scratch := []string{"/.claude/plans/", "/.claude/projects/", "/.gemini/tmp/", "/.copilot/session-state/", "/worktrees/", "/.bach/", "/var/folders/", "/Temp/", "/scratchpad/"}
-	if !strings.HasPrefix(strings.TrimPrefix(slashed, "/private"), "/tmp/") && !slices.ContainsFunc(scratch, func(part string) bool { return strings.Contains(slashed, part) }) {
+	own := []string{"/.claude/plans/", "/.claude/projects/", "/.gemini/tmp/", "/.copilot/session-state/", "/worktrees/", "/.bach/"}
+	if !isScratch(slashed) && !slices.ContainsFunc(own, func(part string) bool { return strings.Contains(slashed, part) }) {
 		f.add(trail.Item{Entry: format.Entry{Kind: format.ActEntry, About: "Edited outside the project", Text: path}, Ref: id})
 	}
 }

@@ -10,7 +10,9 @@ import (
 
 	"bach/cmd/bach/internal/secret"
 	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/shell"
 	"bach/cmd/bach/internal/trail"
+	"bach/cmd/bach/internal/verdict"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
@@ -49,6 +51,8 @@ type Feed struct {
 	at      format.Time
 	offset  int64 // of the row being read
 	held    []held
+	late    bool // it had gone on in the background
+	ended   held // the last call that End gave back
 }
 
 // Identify takes what a row says of its session; empty texts say nothing. A fork
@@ -238,14 +242,20 @@ func Exited(code int) format.Outcome {
 	return format.Failed
 }
 
-// Ran records a shell command and the commits that it made.
+// Ran records a shell command and the commits that it made. outcome is what its exit code claims.
 func (f *Feed) Ran(id, command string, outcome format.Outcome, exit int, output string) {
 	if strings.TrimSpace(command) == "" {
 		return
 	}
-	e := trail.Judge(format.Entry{Kind: format.CommandEntry, Text: command, Outcome: outcome, Exit: exit, Dir: f.takeDir()}, output, f.clean)
+	line := shell.Parse(command)
+	e := format.Entry{Kind: format.CommandEntry, Text: command, Exit: exit, Dir: f.takeDir(line.Dir()), Background: f.late}
+	f.late = false
+	e.Outcome, e.Output = verdict.Judge(verdict.Run{Line: line, Exit: outcome, Output: output}, f.clean)
 	f.add(trail.Item{Entry: e, Ref: id})
-	for _, commit := range trail.Commits(command, output) {
+	if isScratch(e.Dir) {
+		return
+	}
+	for _, commit := range trail.Commits(line, output) {
 		f.add(trail.Item{Entry: commit, Ref: id})
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -129,7 +130,7 @@ func (h *Host) followLines(file *os.File, size int64, from trail.Cursor, s Setti
 		return nil, nil
 	}
 	f.Host, f.dir, f.Cursor.Subagents = h.Name, cmp.Or(from.Dir, s.Dir), from.Subagents
-	f.Cursor.Kept = from.Kept
+	f.Cursor.Kept, f.Cursor.Lingering = from.Kept, maps.Clone(from.Lingering)
 	json.Unmarshal(from.Memory, reader) // a reader that remembers nothing still reads
 	f.recall(h, file, from.Calls)
 
@@ -188,6 +189,7 @@ func (f *Feed) recall(h *Host, file *os.File, places []int64) {
 			if place < 0 {
 				call.meanwhile = format.Entry{}
 			}
+			call.lasting = call.lasting || slices.Contains(slices.Collect(maps.Values(f.Cursor.Lingering)), call.ID)
 			f.hold(call)
 		}
 	}

@@ -146,11 +146,15 @@ func Result(e format.Entry) string {
 	case e.Outcome == format.Failed:
 		return "failed"
 	case e.Outcome == format.Succeeded:
-		return "exit code 0"
+		return "succeeded"
+	case e.Outcome == format.NoTests:
+		return "no test ran"
+	case e.Outcome == format.Unfinished && e.Background:
+		return "started in the background"
 	case e.Outcome == format.Unfinished:
 		return "started, and no result came"
 	}
-	return "exit code not known"
+	return "result not known"
 }
 
 // Stop says how a turn ended.
@@ -183,6 +187,9 @@ const (
 	BriefingTitle = "# Where this project stood, as recorded by bach\n"
 	BriefingEnd   = "`bach memory delete ID` drops one.\n"
 )
+
+// OnlyPicture stands for a prompt that has no words.
+const OnlyPicture = "[a picture]"
 
 // CarryOn is the request that goes with a briefing to a host that bach starts.
 const CarryOn = "Carry on from where the work stopped."

@@ -66,6 +66,13 @@ func describeEntry(e format.Entry) (label, text string, color ink) {
 			e.Output = "output: " + strings.ReplaceAll(e.Output, "\n", "\noutput: ")
 		}
 		return "command", joined(e.Text+"  ("+phrase.Result(e)+")", e.Output), color
+	case format.ReportEntry:
+		if e.Outcome == format.Unfinished {
+			e.Text = "(started)"
+		}
+		return "subagent", joined(e.About, e.Text), bold
+	case format.ActEntry:
+		return "act", joined(e.About, e.Text), yellow
 	case format.RewoundEntry:
 		return "rewind", "all after " + e.Back.Local().Format(time.DateTime) + " was taken back", yellow
 	case format.CommitEntry:

@@ -8,17 +8,19 @@ import (
 
 const (
 	// checkers test, build or lint whatever their arguments are.
-	checkers = " ava bats behave biome clang clang++ ctest cypress eslint flake8 g++ gcc golangci-lint hadolint javac jest mocha mypy ninja nox oxlint phpstan phpunit " +
-		"playwright pre-commit prove pylint pyright pytest rspec rubocop ruff rustc shellcheck staticcheck stylelint svelte-check tox tsc unittest vitest vue-tsc xcodebuild "
+	checkers = " ava basedpyright bats behave biome clang clang++ clang-tidy cc cppcheck ctest cypress eslint flake8 g++ gcc golangci-lint gotestsum hadolint javac jest mocha msbuild mypy ninja nox oxlint phpstan phpunit " +
+		"playwright pre-commit prove pylint pyright pytest rspec rubocop ruff rustc shellcheck standardrb staticcheck stylelint svelte-check tox tsc tsgo unittest vitest vue-tsc xcodebuild "
 	// runners do so when an argument says it, or names a checker.
-	runners = " astro bash bazel black bun bundle bunx cabal cargo cmake composer dart deno dotnet dune flutter go gradle gradlew hatch just lein make mise " +
-		"mix mvn mvnw next node npm npx nx pdm php pipenv pnpm poetry prettier python python3 rails rake sbt sh stack swift task turbo uv uvx vite yarn zig "
+	runners = " astro bash bazel black bun bundle bunx cabal cargo cmake composer dart deno dotnet dune flutter go gradle gradlew hatch just lein make meson mise " +
+		"mix mvn mvnw next node npm npx nx pdm php pipenv pnpm poetry prettier python python3 py rails rake ruby sbt sh stack swift task turbo uv uvx vite yarn zig "
 	// wrappers run some later word, and readers never do.
-	wrappers = " command doppler env exec nice nohup sudo time timeout xvfb-run "
+	wrappers = " command doppler env exec nice nohup rtk sudo time timeout xvfb-run "
 	readers  = " -v cat echo find grep ls rg tail which "
 	goals    = " analyze build check checks ci clippy compile credo dialyzer e2e lint nextest precommit spec test tests typecheck validate verify vet "
 	// errands are what a checker or runner does other than check.
-	errands = " add get i info init install list ls mod pip remove show uninstall update view why --collect-only --help --init --list --version "
+	errands = " add get i info init install list ls mod pip remove show uninstall update view why --collect-only --init --list cache clean config help linters version "
+	// asides make any command say something and stop.
+	asides = " --help -help -h --version --dry-run --listTests --co "
 )
 
 // namesGoal reports whether a word such as test:unit or ./run_tests.sh has a goal in it.
@@ -28,6 +30,9 @@ func namesGoal(word string) bool {
 }
 
 func (c Command) isCheck() bool {
+	if slices.ContainsFunc(c.Words, func(word string) bool { return among(asides, word) }) {
+		return false
+	}
 	inContainer := slices.Contains(c.Words, "exec") || slices.Contains(c.Words, "run")
 	for words, wrapped := c.Words, false; len(words) > 0; words = words[1:] {
 		program := program(words[0])
@@ -36,12 +41,16 @@ func (c Command) isCheck() bool {
 			wrapped = true
 		case among(readers, program):
 			return false
+		case program == "java":
+			return slices.ContainsFunc(words, func(word string) bool {
+				return strings.HasPrefix(word, "org.junit.") || strings.Contains(word, "junit-platform-console")
+			})
 		case among(checkers, program):
 			return len(words) == 1 || !among(errands, words[1])
 		case among(runners, program):
 			return runsCheck(program, words[1:])
 		case !wrapped:
-			return strings.Contains(words[0], "/") && namesGoal(program)
+			return strings.ContainsAny(words[0], `/\`) && namesGoal(program) && (path.Ext(program) != "" || !path.IsAbs(words[0]))
 		}
 	}
 	return false
@@ -50,6 +59,9 @@ func (c Command) isCheck() bool {
 func runsCheck(runner string, args []string) bool {
 	for i, word := range args {
 		switch {
+		case word == "clean": // as in make clean test
+		case among(" mvn mvnw ", runner) && among(" install package ", word):
+			return true
 		case among(errands+"-c -e ", word), runner == "npm" && i == 0 && word == "ci":
 			return false
 		case among(checkers, path.Base(word)):
@@ -62,19 +74,63 @@ func runsCheck(runner string, args []string) bool {
 	return runner == "make" && !slices.ContainsFunc(args, func(word string) bool { return word >= ":" })
 }
 
-// Check returns the tests, builds and linters that the line runs, or "". Two runs of
-// one check give the same text.
-func (line Line) Check() string {
-	var checks []string
+// Checks returns the commands that test, build or lint.
+func (line Line) Checks() (checks []Command) {
 	for _, c := range line {
 		if c.isCheck() {
-			checks = append(checks, c.Text)
+			checks = append(checks, c)
 		}
 	}
-	return strings.Join(checks, " && ")
+	return checks
+}
+
+// Check returns the line's checks as one text, or "".
+func (line Line) Check() string {
+	var texts []string
+	for _, c := range line.Checks() {
+		texts = append(texts, c.Text)
+	}
+	return strings.Join(texts, " && ")
 }
 
 // HidesExit reports whether a check could fail and leave the line exiting with 0.
+// rtk, which shortens a tool's output, does not always pass its exit code on.
 func (line Line) HidesExit() bool {
-	return slices.ContainsFunc(line, func(c Command) bool { return c.Hidden && c.isCheck() })
+	return slices.ContainsFunc(line.Checks(), func(c Command) bool { return c.Hidden || program(c.Words[0]) == "rtk" })
+}
+
+// Covers reports whether the check c runs all that another does: it is the same
+// command, with nothing that narrows it but what the other has too.
+func (c Command) Covers(other Command) bool {
+	wide, narrow := c.scope(), other.scope()
+	flags := slices.ContainsFunc(wide, func(word string) bool { return strings.HasPrefix(word, "-") })
+	if flags || len(wide) > len(narrow) || c.settings() != other.settings() {
+		return slices.Equal(wide, narrow) && c.settings() == other.settings()
+	}
+	// A flag may add to what runs, as -tags does, so only those that choose among tests are let pass.
+	const choosers = " -run -k -t -g --grep --filter --testNamePattern --test-name-pattern "
+	rest := narrow[len(wide):]
+	return slices.Equal(wide, narrow[:len(wide)]) && (len(rest) == 0 || len(wide) > 1 || among(checkers, wide[0])) &&
+		(wide[0] != "go" || len(rest) == 0 || slices.Contains(c.Words, "./...")) && (wide[0] != "make" || len(rest) == 0) &&
+		!slices.ContainsFunc(rest, func(word string) bool {
+			flag, _, _ := strings.Cut(word, "=")
+			return strings.HasPrefix(word, "-") && !among(choosers, flag)
+		})
+}
+
+// settings returns the variables that are set for the command alone.
+func (c Command) settings() string {
+	before, _, _ := strings.Cut(c.Text, c.Words[0])
+	return before
+}
+
+// scope returns the words of a check that decide what it runs.
+func (c Command) scope() (words []string) {
+	const idle = " -- ./... -v -vv -q -s -x --verbose --quiet --silent -count=1 --no-color run rtk time timeout npx bunx "
+	for i, word := range c.Words {
+		if !among(idle, word) && (i == 0 || c.Words[i-1] != "timeout") || i == len(c.Words)-1 && len(words) == 0 {
+			words = append(words, word)
+		}
+	}
+	return words
 }

@@ -25,8 +25,12 @@ type Command struct {
 	Text    string   // as typed, without redirections
 	Words   []string // without quotes; a word with an expansion stays as typed
 	Outputs []string // the files that its output goes to
+	Dir     string   // where the line's cd commands have led, or ""
 	// Hidden means that the line can exit with 0 although this command fails.
 	Hidden bool
+	// Filters are the commands that its output is piped through.
+	Filters []Command
+	Muted   bool // its errors or its output go to a file
 }
 
 // Parse reads a line as bash would.
@@ -40,6 +44,8 @@ type parser struct {
 	source   string
 	shells   int // that it is nested in
 	pipefail bool
+	errexit  bool
+	dir      string
 	commands Line
 }
 
@@ -55,8 +61,14 @@ func (p *parser) script(hidden bool) {
 // list takes statements that run one after the other: only the last one's exit code counts.
 func (p *parser) list(statements []*syntax.Stmt, hidden bool) {
 	for i, s := range statements {
-		p.statement(s, hidden || i < len(statements)-1)
+		p.statement(s, hidden || i < len(statements)-1 && (!p.errexit || isChain(s)))
 	}
+}
+
+// isChain reports whether s is joined with &&, of which set -e heeds only the last part.
+func isChain(s *syntax.Stmt) bool {
+	c, ok := s.Cmd.(*syntax.BinaryCmd)
+	return ok && c.Op == syntax.AndStmt
 }
 
 func (p *parser) statement(s *syntax.Stmt, hidden bool) {
@@ -69,11 +81,11 @@ func (p *parser) statement(s *syntax.Stmt, hidden bool) {
 		p.inside(c)
 		p.call(c, s.Redirs, hidden)
 	case *syntax.BinaryCmd:
-		passesOn := c.Op == syntax.AndStmt || c.Op != syntax.OrStmt && p.pipefail
-		p.statement(c.X, hidden || !passesOn)
-		p.statement(c.Y, hidden)
+		p.binary(c, hidden)
 	case *syntax.Subshell:
+		outer := p.dir
 		p.list(c.Stmts, hidden)
+		p.dir = outer
 	case *syntax.Block:
 		p.list(c.Stmts, hidden)
 	case *syntax.TimeClause:
@@ -81,6 +93,20 @@ func (p *parser) statement(s *syntax.Stmt, hidden bool) {
 	case *syntax.FuncDecl: // defining it runs nothing
 	default:
 		p.inside(c)
+	}
+}
+
+func (p *parser) binary(c *syntax.BinaryCmd, hidden bool) {
+	const mostFilters = 8
+	piped := c.Op == syntax.Pipe || c.Op == syntax.PipeAll
+	first := len(p.commands)
+	p.statement(c.X, hidden || c.Op == syntax.OrStmt || piped && !p.pipefail)
+	second := len(p.commands)
+	p.statement(c.Y, hidden)
+	for i := first; piped && i < min(second, first+mostFilters) && second < len(p.commands); i++ {
+		if len(p.commands[i].Filters) < mostFilters {
+			p.commands[i].Filters = append(p.commands[i].Filters, p.commands[second])
+		}
 	}
 }
 
@@ -100,7 +126,7 @@ func (p *parser) call(call *syntax.CallExpr, redirections []*syntax.Redirect, hi
 	if len(call.Args) == 0 {
 		return
 	}
-	c := Command{Hidden: hidden}
+	c := Command{Hidden: hidden, Dir: p.dir}
 	var typed []string
 	for _, assignment := range call.Assigns {
 		typed = append(typed, p.typed(assignment))
@@ -110,20 +136,44 @@ func (p *parser) call(call *syntax.CallExpr, redirections []*syntax.Redirect, hi
 	}
 	c.Text = strings.Join(typed, " ")
 	for _, r := range redirections {
-		if r.Op == syntax.RdrOut || r.Op == syntax.AppOut {
-			c.Outputs = append(c.Outputs, p.unquoted(r.Word))
+		if r.Op == syntax.RdrOut || r.Op == syntax.AppOut || r.Op == syntax.RdrAll {
+			c.Outputs, c.Muted = append(c.Outputs, p.unquoted(r.Word)), true
 		}
 	}
-	if c.Words[0] == "set" && slices.Contains(c.Words, "pipefail") {
-		p.pipefail = !slices.Contains(c.Words, "+o")
-	}
+	p.follow(c.Words)
 	if len(c.Words) > 2 && among(" sh bash zsh ", program(c.Words[0])) && among(" -c -lc ", c.Words[1]) {
-		inner := &parser{source: c.Words[2], shells: p.shells + 1}
+		inner := &parser{source: c.Words[2], shells: p.shells + 1, dir: p.dir}
 		inner.script(hidden)
 		p.commands = append(p.commands, inner.commands...)
 		return
 	}
 	p.commands = append(p.commands, c)
+}
+
+// follow takes note of a command that changes the shell itself.
+func (p *parser) follow(words []string) {
+	const longestDir = 1000
+	last := strings.ReplaceAll(words[len(words)-1], `\`, "/")
+	switch {
+	case len(words) == 1:
+	case words[0] == "set":
+		if slices.Contains(words, "pipefail") {
+			p.pipefail = !slices.Contains(words, "+o")
+		}
+		if strings.Contains(words[1], "e") {
+			p.errexit = words[1][0] == '-'
+		}
+	case !among(" cd pushd Set-Location ", words[0]) || len(p.dir) > longestDir:
+	case IsRooted(last):
+		p.dir = path.Clean(last)
+	default:
+		p.dir = path.Join(p.dir, last)
+	}
+}
+
+// IsRooted reports whether a directory, with slashes, does not depend on the one before.
+func IsRooted(dir string) bool {
+	return strings.IndexAny(dir, "/~$") == 0 || strings.Index(dir, ":/") == 1
 }
 
 func (p *parser) typed(node syntax.Node) string {
@@ -165,30 +215,33 @@ func among(list, word string) bool {
 	return !strings.Contains(word, " ") && strings.Contains(list, " "+word+" ")
 }
 
-// Dir returns the directory that the line first changes to, or "".
+// Dir returns where the line runs its first check, or else its last command.
 func (line Line) Dir() string {
-	for _, c := range line {
-		if len(c.Words) > 1 && c.Words[0] == "cd" {
-			return path.Clean(c.Words[len(c.Words)-1])
-		}
+	if checks := line.Checks(); len(checks) > 0 {
+		return checks[0].Dir
 	}
-	return ""
+	if len(line) == 0 {
+		return ""
+	}
+	return line[len(line)-1].Dir
 }
 
-// Gist returns a short line that has the same directory and checks, and writes if this one does.
+// Gist returns a short line that has the same checks and outward acts in the same
+// directories, and writes if this one does.
 func (line Line) Gist() string {
 	const longest = 300
 	var kept []string
-	dir, writes := false, false
+	writes := false
 	for _, c := range line {
-		first := c.Words[0] == "cd" && !dir || c.writes() && !writes
-		dir, writes = dir || c.Words[0] == "cd", writes || c.writes()
 		text := c.Text
 		for _, file := range c.Outputs {
 			text += " >" + strconv.Quote(file)
 		}
-		if (first || c.isCheck()) && len(text) <= longest {
-			kept = append(kept, text)
+		if act := c.outward(); act != "" && len(text) > longest {
+			text = act
+		}
+		if (c.Words[0] == "cd" || c.writes() && !writes || c.isCheck() || c.outward() != "") && len(text) <= longest {
+			kept, writes = append(kept, text), writes || c.writes()
 		}
 	}
 	return strings.Join(kept[:min(len(kept), 8)], "\n")

@@ -56,3 +56,8 @@ func (line Line) MayDiscard() bool {
 		}
 	})
 }
+
+// OnlyLooks reports whether the line does no more than read.
+func (line Line) OnlyLooks() bool {
+	return !line.MayDiscard() && line.Check() == "" && len(line.Outward()) == 0 && !line.Runs("git", " add commit tag ")
+}

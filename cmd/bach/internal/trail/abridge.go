@@ -48,7 +48,8 @@ func Standing(entries []format.Entry) (kept []format.Entry) {
 // outline returns the user's words, the commits, and the latest of each other thing that
 // lasts. The outline of an outline and what follows is that of the whole.
 func outline(entries []format.Entry) (kept []format.Entry) {
-	const oldWords = 2000 // bytes
+	const oldWords, oldProposal = 2000, 800 // bytes
+	const oldReports = 6
 	type thing struct {
 		kind  format.EntryKind
 		which string
@@ -59,7 +60,7 @@ func outline(entries []format.Entry) (kept []format.Entry) {
 		seen[thing{kind, which}] = true
 		return !again
 	}
-	first := slices.IndexFunc(entries, Spoken)
+	first, answered, reports := slices.IndexFunc(entries, Spoken), false, 0
 	for i, e := range slices.Backward(entries) {
 		keep := Spoken(e) || e.Kind == format.CommitEntry || e.Kind == format.RewoundEntry
 		switch e.Kind {
@@ -67,15 +68,31 @@ func outline(entries []format.Entry) (kept []format.Entry) {
 			if request := !e.MidTurn && Names(e.Text) && latest(e.Kind, ""); !request && i != first {
 				e.Text = phrase.Shorten(e.Text, oldWords)
 			}
-		case format.PlanEntry, format.CompactionEntry, format.ReplyEntry, format.EditEntry:
+		case format.ReplyEntry: // what a short prompt answered explains it
+			keep = latest(e.Kind, "")
+			if !keep && answered {
+				keep, e.Text = true, phrase.ShortenToEnd(e.Text, oldProposal)
+			}
+		case format.PlanEntry, format.CompactionEntry, format.EditEntry, format.SkillEntry:
 			keep = latest(e.Kind, e.Path)
+		case format.ReportEntry:
+			keep = latest(e.Kind, e.About) && reports < oldReports
+			if keep {
+				reports++
+			}
+		case format.ActEntry:
+			keep = latest(e.Kind, e.About+e.Text)
 		case format.CommandEntry:
 			line := Command(e)
-			keep = line.Check() != "" && latest(e.Kind, line.Check()+"\x00"+line.Dir())
+			keep = line.Check() != "" && latest(e.Kind, line.Check()+"\x00"+line.Dir()+"\x00"+e.Dir)
+			keep = len(line.Outward()) > 0 && latest(format.ActEntry, line.Outward()[0].Text) || keep
 			keep = line.Writes() && latest(e.Kind, "") || keep
 		}
 		if keep {
 			kept = append(kept, e)
+		}
+		if opens(Item{Entry: e}) || e.Kind == format.ReplyEntry {
+			answered = e.Kind == format.PromptEntry && Thin(e.Text) && !Resumes(e.Text)
 		}
 	}
 	slices.Reverse(kept)

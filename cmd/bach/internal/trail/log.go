@@ -34,6 +34,8 @@ type Cursor struct {
 	Line   format.Line `json:"line,omitempty"` // the line of work that read it
 
 	Calls []int64 `json:"calls,omitempty"` // where the calls that await a result are
+	// Lingering has the IDs of those that go on in the background, by the host's names for them.
+	Lingering map[string]string `json:"lingering,omitempty"`
 	// Tasks counts the changes to the host's task list that have been passed on.
 	Tasks int `json:"tasks,omitzero"`
 	// Kept is the size of the entries that have been taken from it.

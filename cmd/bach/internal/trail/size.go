@@ -33,7 +33,7 @@ func Size(e format.Entry) int {
 
 // Dispensable reports whether a trail that is past [format.MaxTrail] does without it.
 func Dispensable(it Item) bool {
-	return it.Kind == format.ReadEntry || it.Kind == format.CommandEntry && Check(it.Entry) == ""
+	return it.Kind == format.ReadEntry || it.Kind == format.CommandEntry && Check(it.Entry) == "" && len(Command(it.Entry).Outward()) == 0
 }
 
 // Clip cuts e to the size that a trail keeps of its kind, and lets go of the row

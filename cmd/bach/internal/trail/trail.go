@@ -255,7 +255,11 @@ func (t *Trail) lastIndex(end int, match func(Item) bool) int {
 }
 
 func isStep(it Item) bool {
-	return it.Kind != format.PromptEntry && it.Kind != format.HostEntry && it.Kind != format.CompactionEntry && it.Kind != format.StopEntry
+	switch it.Kind {
+	case format.PromptEntry, format.HostEntry, format.CompactionEntry, format.StopEntry, format.PictureEntry, format.ReportEntry:
+		return false
+	}
+	return !it.Background
 }
 
 func opens(it Item) bool { return it.Kind == format.PromptEntry && !it.MidTurn }

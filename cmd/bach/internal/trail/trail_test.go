@@ -9,33 +9,6 @@ import (
 	"bach/format"
 )
 
-func TestAHiddenExitCodeIsNoPass(t *testing.T) {
-	for _, c := range []struct {
-		command, output string
-		want            format.Outcome
-		kept            string
-	}{
-		{"go test ./...", "ok  a", format.Succeeded, ""},
-		{"go test ./... | tail", "noise\n\x1b[31m--- FAIL: TestAdd\x1b[0m\n    a_test.go:7: want 5\nFAIL", format.Failed, "--- FAIL: TestAdd\na_test.go:7: want 5\nFAIL"},
-		{"bun test 2>&1 | tail", "(pass) reports an error: FAIL\n12 pass\n0 fail", format.Unknown, "12 pass\n0 fail"},
-		{"pytest || true", "== 2 failed, 3 passed ==", format.Failed, "== 2 failed, 3 passed =="},
-		{"make test; echo done", "done", format.Unknown, ""},
-		{"pytest >log 2>&1 &", "", format.Unknown, ""},
-		{"npm test", "Tests: 2 failed, 3 passed", format.Failed, "Tests: 2 failed, 3 passed"},
-		{"go build ./... 2>&1 | head", "./main.go:12:2: undefined: foo", format.Failed, "./main.go:12:2: undefined: foo"},
-		{"mvn test | tail -1", "Tests run: 12, Failures: 2, Errors: 0", format.Failed, "Tests run: 12, Failures: 2, Errors: 0"},
-		{"mvn test | tail -1", "Tests run: 12, Failures: 0, Errors: 0", format.Unknown, "Tests run: 12, Failures: 0, Errors: 0"},
-		{"node --test | tail", "# fail 2", format.Failed, "# fail 2"},
-		{"pytest -v | tail", "test_x XFAIL\nreturns 500 error when down\n4 passed, 1 xfailed", format.Unknown, "4 passed, 1 xfailed"},
-		{"set -o pipefail; make test | tee log", "", format.Succeeded, ""},
-	} {
-		got := Judge(format.Entry{Text: c.command, Outcome: format.Succeeded}, c.output, strings.TrimSpace)
-		if got.Outcome != c.want || got.Output != c.kept {
-			t.Errorf("%s: %s with %q", c.command, got.Outcome, got.Output)
-		}
-	}
-}
-
 func TestThin(t *testing.T) {
 	for prompt, want := range map[string]bool{
 		"b": true, "yes, go ahead with that please": true, "mach weiter": true, "продолжай": true, "请继续": true, "続けてください": true,
@@ -66,17 +39,14 @@ func TestAbridgingKeepsTheUsersWordsAndCanBeDoneInSteps(t *testing.T) {
 }
 
 func FuzzCommand(f *testing.F) {
-	f.Add("cd x && go test <<EOF | tail\nEOF\n", "[main 1234567] x\n\x1b[ 3 failed")
+	f.Add("cd x && git commit <<EOF | tail\nEOF\n", "[main 1234567] x\n\x1b[ 3 failed")
 	f.Add("cd . &&\npython3 -c \"print(1 << 4)\nprint(2)\"", "16")
 	f.Fuzz(func(t *testing.T, line, output string) {
-		e := Judge(format.Entry{Kind: format.CommandEntry, Text: line, Outcome: format.Succeeded}, output, strings.TrimSpace)
-		if len(e.Output) > 2000 || Check(e) == "" && e.Outcome != format.Succeeded {
-			t.Errorf("%+v", e)
-		}
-		if e = Clip(e); len(e.Text) > 1<<10 || Worked([]format.Entry{e}) != Command(e).Writes() {
+		e := Clip(format.Entry{Kind: format.CommandEntry, Text: line})
+		if len(e.Text) > 1<<10 || Worked([]format.Entry{e}) != Command(e).Writes() || (len(Checks(e)) == 0) != (Check(e) == "") {
 			t.Errorf("clipped to %+v", e)
 		}
-		for _, c := range Commits(line, output) {
+		for _, c := range Commits(Command(e), output) {
 			if len(c.Commit) < 7 || !strings.Contains(output, c.Commit) {
 				t.Errorf("the commit %q is not in the output", c.Commit)
 			}

@@ -116,6 +116,9 @@ func Stopped(entries []format.Entry) format.Outcome {
 // interrupt or a rejection. For a turn that was cut off it returns the zero Entry.
 func Ending(entries []format.Entry) format.Entry {
 	for _, e := range slices.Backward(entries) {
+		if e.Background && e.Outcome != format.Unfinished { // it may have ended after the turn
+			continue
+		}
 		switch e.Kind {
 		case format.HostEntry, format.CompactionEntry, format.RewoundEntry, format.PictureEntry, format.ReportEntry:
 		case format.StopEntry, format.InterruptEntry, format.RejectionEntry:

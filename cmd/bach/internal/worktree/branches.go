@@ -99,3 +99,21 @@ func (t Tree) FolderOf(dir string) string {
 	}
 	return ""
 }
+
+// Moved returns when git last put another commit's files into the work tree, by a
+// checkout, a pull, a reset or the like, or 0.
+func (t Tree) Moved() (at format.Time) {
+	if t.GitRoot == "" {
+		return 0
+	}
+	log, _ := os.ReadFile(filepath.Join(GitDir(t.GitRoot), "logs", "HEAD"))
+	lines := strings.Split(string(log[max(0, len(log)-8<<10):]), "\n")
+	for _, line := range slices.Backward(lines) {
+		facts, action, _ := strings.Cut(line, "\t")
+		if fields := strings.Fields(facts); len(fields) > 3 && fields[0] != fields[1] && !strings.HasPrefix(action, "commit") {
+			seconds, _ := strconv.ParseInt(fields[len(fields)-2], 10, 64)
+			return format.At(time.Unix(seconds, 0))
+		}
+	}
+	return 0
+}

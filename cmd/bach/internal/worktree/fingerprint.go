@@ -119,3 +119,18 @@ func (t Tree) Present(paths []string) map[string]bool {
 	}
 	return present
 }
+
+// Written returns when each file was last written or, if it is missing, when its folder last changed.
+func (t Tree) Written(paths []string) map[string]format.Time {
+	written := make(map[string]format.Time, len(paths))
+	for _, file := range paths {
+		for at := file; filepath.IsLocal(at) && written[file] == 0; at = filepath.Dir(at) {
+			if info, err := os.Lstat(filepath.Join(t.Root, at)); err == nil {
+				written[file] = format.At(info.ModTime())
+			} else if at == "." {
+				break
+			}
+		}
+	}
+	return written
+}

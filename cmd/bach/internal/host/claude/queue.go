@@ -23,6 +23,7 @@ func queue(f *host.Feed, line gjson.Result) {
 	}
 	switch line.Get("operation").Str {
 	case "enqueue":
+		notices(f, host.TextOf(content))
 		var waiting format.Entry
 		if text := words(content); text != "" {
 			waiting = format.Entry{Kind: format.PromptEntry, Text: text, MidTurn: true}

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/phrase"
 	"bach/format"
 )
 
@@ -59,6 +60,8 @@ func (c *reader) Row(f *host.Feed, line gjson.Result) {
 	case "attachment":
 		if a := r.attachment; a.Get("type").Str == "queued_command" && !r.sidechain && human(a.Get("origin")) && cmp.Or(a.Get("commandMode").Str, "prompt") == "prompt" {
 			f.Prompt(host.TextOf(a.Get("prompt")), host.Mark{MidTurn: true})
+		} else if a.Get("type").Str == "queued_command" && !r.sidechain {
+			notices(f, host.TextOf(a.Get("prompt")))
 		}
 	case "system":
 		if (r.subtype == "turn_duration" || r.subtype == "stop_hook_summary" && len(line.Get("hookErrors").Array()) == 0) && !r.sidechain {
@@ -77,11 +80,13 @@ func human(origin gjson.Result) bool { return cmp.Or(origin.Get("kind").Str, "hu
 func (c *reader) message(f *host.Feed, r row, own bool) {
 	content := r.message.Get("content")
 	texts := []string{content.Str}
-	results := false
+	results, pictures := false, 0
 	content.ForEach(func(_, block gjson.Result) bool {
 		switch block.Get("type").Str {
 		case "text":
 			texts = append(texts, block.Get("text").Str)
+		case "image":
+			pictures++
 		case "tool_use":
 			if own && r.kind == "assistant" {
 				f.Say(strings.Join(texts, "\n"), "")
@@ -102,8 +107,20 @@ func (c *reader) message(f *host.Feed, r row, own bool) {
 		f.Note(format.Entry{Kind: format.CompactionEntry, Text: summary(text)})
 	case r.meta:
 		c.Local = strings.HasPrefix(text, "<local-command-caveat>")
-	case !r.sidechain && text != "":
+		if path, ok := strings.CutPrefix(firstLine(text), "[Image: source: "); ok {
+			f.Picture(strings.TrimSuffix(path, "]"))
+		}
+		notices(f, text)
+	case r.sidechain:
+	case text != "":
+		notices(f, text)
 		c.typed(f, r, text, results)
+		if pictures > 0 {
+			f.Picture("")
+		}
+	case pictures > 0:
+		c.typed(f, r, phrase.OnlyPicture, results)
+		f.Picture("")
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 func tool(f *host.Feed, c host.Call) {
-	if c.Name == "Bash" {
+	if isShell(c.Name) {
 		bash(f, c)
 	}
 	if c.Failed {
@@ -28,6 +28,14 @@ func tool(f *host.Feed, c host.Call) {
 		f.Viewed(c.ID, c.Input.Get("file_path").Str)
 	case "ExitPlanMode":
 		f.Plan(cmp.Or(c.Response.Get("plan").Str, c.Input.Get("plan").Str), format.Approved)
+	case "Task", "Agent":
+		delegated(f, c)
+	case "TaskOutput", "BashOutput":
+		polled(f, c)
+	case "TaskStop", "KillShell", "KillBash":
+		ended(f, cmp.Or(c.Input.Get("task_id").Str, c.Input.Get("shell_id").Str), "killed", "", "")
+	case "Skill":
+		f.Skill(cmp.Or(c.Input.Get("skill").Str, c.Input.Get("command").Str))
 	case "TodoWrite":
 		f.List(c.Input.Get("todos"), "content")
 	case "TaskCreate":
@@ -42,14 +50,19 @@ func tool(f *host.Feed, c host.Call) {
 	default:
 		if strings.HasSuffix(c.Name, "AskUserQuestion") { // apps that wrap Claude Code bring their own
 			answers(f, c)
+		} else if rest, ok := strings.CutPrefix(c.Name, "mcp__"); ok {
+			server, name, _ := strings.Cut(rest, "__")
+			f.External(c.ID, server, name, c.Input, c.Output)
 		}
 	}
 }
 
 // needsOutput reports whether tool reads what a successful call printed.
 func needsOutput(name string) bool {
-	return name == "Bash" || strings.HasSuffix(name, "AskUserQuestion")
+	return name != "Read" && name != "Edit" && name != "Write" && name != "Grep" && name != "Glob"
 }
+
+func isShell(name string) bool { return name == "Bash" || name == "PowerShell" }
 
 func bash(f *host.Feed, c host.Call) {
 	command, outcome, exit := c.Input.Get("command").Str, format.Succeeded, 0
@@ -63,8 +76,12 @@ func bash(f *host.Feed, c host.Call) {
 		return
 	case c.Failed:
 		outcome = format.Failed
-	case c.Input.Get("run_in_background").Bool(), strings.HasPrefix(output, "Command running in background"):
-		outcome, output = format.Unknown, ""
+	case c.Input.Get("run_in_background").Bool(), strings.HasPrefix(output, "Command ") && strings.Contains(firstLine(output), "background"):
+		f.Background(c.ID, command)
+		f.Linger(cmp.Or(c.Response.Get("backgroundTaskId").Str, wordAfter(output, "ID: ")))
+		return
+	case strings.HasPrefix(output, "(") && strings.HasSuffix(output, "completed with no output)"):
+		output = ""
 	}
 	f.Ran(c.ID, command, outcome, exit, output)
 }
@@ -95,8 +112,10 @@ func describe(c host.Call) string {
 // meanwhile returns what a call shows as while it has no result.
 func meanwhile(c host.Call) format.Entry {
 	switch c.Name {
-	case "Bash":
+	case "Bash", "PowerShell":
 		return host.Running(c.Input.Get("command").Str)
+	case "Task", "Agent":
+		return host.Delegating(c.Input.Get("description").Str)
 	case "ExitPlanMode":
 		if plan := c.Input.Get("plan").Str; plan != "" {
 			return format.Entry{Kind: format.PlanEntry, Text: plan, Outcome: format.Proposed}

@@ -1,0 +1,78 @@
+package brief
+
+import (
+	"maps"
+	"slices"
+
+	"bach/cmd/bach/internal/shell"
+	"bach/cmd/bach/internal/trail"
+	"bach/format"
+)
+
+// A checkRun is a run of tests, builds or linters that no later one has superseded.
+type checkRun struct {
+	at     int // its place in the work
+	checks []shell.Command
+	// changed are the files that have been written or removed since, and moved is
+	// whether git has checked others out. sure means that there are no more.
+	changed     []string
+	moved, sure bool
+	passedSince bool // another check has
+}
+
+func (r checkRun) stale() bool { return len(r.changed) > 0 || r.moved }
+
+// gatherChecks returns the runs that stand, latest first.
+func (d *draft) gatherChecks() (runs []checkRun) {
+	const most = 6
+	var edited []string
+	var passed []shell.Command
+	for at, e := range slices.Backward(d.work) {
+		if e.Kind == format.EditEntry && !slices.Contains(edited, e.Path) {
+			edited = append(edited, e.Path)
+		}
+		if e.Outcome == format.Unfinished || d.lines[at].Check() == "" {
+			continue
+		}
+		run := checkRun{at: at, checks: trail.Checks(e), passedSince: len(passed) > 0}
+		if !d.superseded(run, runs, passed) && len(runs) < most {
+			d.findChanges(&run, edited)
+			runs = append(runs, run)
+		}
+		if e.Outcome == format.Succeeded && len(passed) < 200 {
+			passed = append(passed, run.checks...)
+		}
+	}
+	return runs
+}
+
+// superseded reports whether all of a run has passed since, or has been run again.
+// A later run without a verdict does not take a failure away.
+func (d *draft) superseded(run checkRun, later []checkRun, passed []shell.Command) bool {
+	covers := func(wide, narrow shell.Command) bool { return wide.Dir == narrow.Dir && wide.Covers(narrow) }
+	failed := d.work[run.at].Outcome == format.Failed
+	again := slices.ContainsFunc(later, func(other checkRun) bool {
+		return slices.EqualFunc(other.checks, run.checks, covers) && (!failed || d.work[other.at].Outcome == format.Failed)
+	})
+	return again || !slices.ContainsFunc(run.checks, func(c shell.Command) bool {
+		return !slices.ContainsFunc(passed, func(wide shell.Command) bool { return covers(wide, c) })
+	})
+}
+
+// findChanges asks the files what has changed since a run, and adds the edits that the trail
+// knows of. The times of files say nothing of a run on another machine.
+func (d *draft) findChanges(run *checkRun, edited []string) {
+	at := d.work[run.at].At
+	run.changed = slices.Clone(edited)
+	if at == 0 || d.Restored || d.Snapshot != nil {
+		return
+	}
+	for _, path := range slices.Sorted(maps.Keys(d.Written)) {
+		if d.Written[path] > at && !slices.Contains(edited, path) {
+			run.changed = append(run.changed, path)
+		}
+	}
+	run.moved = d.Moved > at
+	// git's list of files is whole, but for one that was changed and changed back unseen.
+	run.sure = d.Status.Git != nil && !slices.ContainsFunc(d.lines[run.at+1:], shell.Line.Writes)
+}

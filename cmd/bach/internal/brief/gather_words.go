@@ -1,0 +1,134 @@
+package brief
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"bach/cmd/bach/internal/shell"
+	"bach/cmd/bach/internal/trail"
+	"bach/format"
+)
+
+func opens(e format.Entry) bool { return e.Kind == format.PromptEntry && !e.MidTurn }
+
+// last returns the place of the last entry of the work before end that matches, or -1.
+func (d *draft) last(end int, match func(format.Entry) bool) int {
+	for end--; end >= 0 && !match(d.work[end]); end-- {
+	}
+	return end
+}
+
+func is(kind format.EntryKind) func(format.Entry) bool {
+	return func(e format.Entry) bool { return e.Kind == kind }
+}
+
+// short prompts, such as "use the second one", tend to answer something.
+func short(prompt string) bool {
+	return trail.Thin(prompt) || utf8.RuneCountInString(prompt) < 40 || !strings.Contains(prompt, " ") && strings.Contains(prompt, "://")
+}
+
+// opensSession reports whether the entry of the work at i is the first of its session.
+func (d *draft) opensSession(i int) bool {
+	return slices.ContainsFunc(d.Story.Chapters, func(c format.Session) bool { return len(c.Trail) > 0 && c.Trail[0] == d.work[i] })
+}
+
+func isBareCommand(prompt string) bool {
+	return strings.HasPrefix(prompt, "/") && !strings.ContainsAny(prompt, " \n")
+}
+
+// bringsPlan reports whether the prompt at i says only that a plan follows.
+func bringsPlan(entries []format.Entry, i int) bool {
+	return strings.HasSuffix(entries[i].Text, ":") && i+1 < len(entries) && entries[i+1].Kind == format.PlanEntry
+}
+
+// approved also counts a prompt as an approval: Codex's is one, and so is a user's "go".
+func (d *draft) approved(at int) bool {
+	after := d.work[at+1:]
+	if next := slices.IndexFunc(after, is(format.PlanEntry)); next >= 0 {
+		after = after[:next]
+	}
+	reply := slices.IndexFunc(after, trail.Spoken)
+	if reply < 0 {
+		return d.work[at].Outcome == format.Approved || trail.Worked(after)
+	}
+	answer := strings.ToLower(after[reply].Text)
+	return d.work[at].Outcome == format.Approved || opens(after[reply]) && trail.Assent(answer) && (trail.Worked(after) ||
+		slices.ContainsFunc([]string{"implement", "approve", "yes", "go", "do it", "proceed"}, func(yes string) bool { return strings.HasPrefix(answer, yes) }))
+}
+
+// owns reports whether a task is this work's, or everyone's. Those of other pieces are only counted.
+func (d *draft) owns(t format.Task) bool {
+	if t.SessionID == "" || t.Adopted || d.PieceOf == nil {
+		return true
+	}
+	piece := d.PieceOf(t.SessionID, t.CreatedAt)
+	return piece == "" || d.Story.Piece != nil && piece == d.Story.Piece.ID
+}
+
+// findRequest finds the latest prompt, and the last one that said something.
+func (d *draft) findRequest() {
+	first := slices.IndexFunc(d.work, is(format.PromptEntry))
+	d.latest = max(first, d.last(len(d.work), opens))
+	d.request = max(first, d.last(len(d.work), func(e format.Entry) bool { return opens(e) && !trail.Thin(e.Text) }))
+}
+
+// proposalTo returns the place of the agent's words that the earlier prompt at i agrees to or chooses from, or -1.
+func (d *draft) proposalTo(i int) int {
+	e, reply := d.work[i], d.last(i, func(e format.Entry) bool { return e.Kind == format.ReplyEntry || opens(e) })
+	if !opens(e) || reply < 0 || opens(d.work[reply]) || trail.Resumes(e.Text) || strings.HasPrefix(e.Text, "/") {
+		return -1
+	}
+	said := d.work[reply].Text
+	asked := trail.Asks(said[max(0, len(said)-400):])
+	if stop := trail.Ending(d.work[:i]); stop.Kind != "" && stop.Outcome != format.Finished || !(trail.Assent(e.Text) || asked && short(e.Text)) {
+		return -1
+	}
+	return reply
+}
+
+// lifted reports whether what the user rejected at i was done later all the same.
+func (d *draft) lifted(i int) bool {
+	about := d.work[i].About
+	rejected := shell.Parse(about).Outward()
+	for at := i + 1; at < len(d.work); at++ {
+		e := d.work[at]
+		sameAct := slices.ContainsFunc(d.lines[at].Outward(), func(c shell.Command) bool {
+			return slices.ContainsFunc(rejected, func(r shell.Command) bool { return r.Text == c.Text })
+		})
+		if e.Kind == format.CommandEntry && e.Outcome == format.Succeeded && (e.Text == about || sameAct) ||
+			e.Kind == format.PlanEntry && e.Outcome == format.Approved && about == planTool {
+			return true
+		}
+	}
+	return false
+}
+
+// planTool is the call with which Claude Code asks for a plan's approval.
+const planTool = "ExitPlanMode"
+
+// carriedOut reports whether the agent worked on the plan at a place to the end of a turn
+// that left no question and no task, and whether a commit followed.
+func (d *draft) carriedOut(at int) bool {
+	after := d.work[at+1:]
+	commit := slices.IndexFunc(after, is(format.CommitEntry))
+	if commit < 0 || slices.ContainsFunc(d.State.OpenTasks(""), d.owns) {
+		return false
+	}
+	end := slices.IndexFunc(after[commit:], func(e format.Entry) bool { return opens(e) || e.Kind == format.StopEntry })
+	if end < 0 || after[commit+end].Outcome != format.Finished {
+		return false
+	}
+	reply := d.last(at+1+commit+end, is(format.ReplyEntry))
+	return reply > at && !trail.Asks(d.work[reply].Text)
+}
+
+// titleOf returns a plan's first line that says something.
+func titleOf(plan string) string {
+	for line := range strings.Lines(plan) {
+		if title := strings.Trim(line, "#*-: \r\n"); title != "" && !strings.EqualFold(title, "plan") {
+			return title
+		}
+	}
+	return ""
+}
