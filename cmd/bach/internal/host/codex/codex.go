@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gofrs/flock"
@@ -46,6 +47,7 @@ func Host() *host.Host {
 			if p.Event == "Interrupt" {
 				f.Interrupt("")
 			}
+			p.Reply = withoutDirectives(p.Reply)
 			return true
 		},
 		Tool: tool, Transcripts: transcripts, Alive: alive,
@@ -66,18 +68,37 @@ func alive(id string) bool {
 	return err == nil && !free
 }
 
-// transcripts returns them all, as Codex files them by date.
+// transcripts returns those of all projects, as Codex files them by date. Of a session
+// that edits have spread over several files it returns the last, which leads to the others.
 func transcripts(string) (found []host.Found, where string) {
-	where = filepath.Join(folder(), "sessions")
-	for _, top := range []string{where, filepath.Join(folder(), "archived_sessions")} {
-		filepath.WalkDir(top+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+	all, last := rollouts(), map[string]string{}
+	for _, file := range all {
+		id, edit := nameOf(file.Path)
+		last[id] = max(last[id], edit)
+	}
+	return slices.DeleteFunc(all, func(file host.Found) bool {
+		id, edit := nameOf(file.Path)
+		return edit < last[id]
+	}), filepath.Join(folder(), "sessions")
+}
+
+// nameOf takes apart rollout-TIME-ID.jsonl and rollout-TIME-ID_EDIT.jsonl. The IDs of edits sort by time.
+func nameOf(path string) (id, edit string) {
+	name, _, _ := strings.Cut(filepath.Base(path), ".jsonl")
+	id, edit, _ = strings.Cut(name[min(len(name), len("rollout-2006-01-02T15-04-05-")):], "_")
+	return id, edit
+}
+
+func rollouts() (found []host.Found) {
+	for _, top := range []string{"sessions", "archived_sessions"} {
+		filepath.WalkDir(filepath.Join(folder(), top)+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && strings.HasPrefix(entry.Name(), "rollout-") && strings.HasSuffix(strings.TrimSuffix(path, ".zst"), ".jsonl") {
 				found = append(found, host.Found{Path: path})
 			}
 			return nil
 		})
 	}
-	return found, where
+	return found
 }
 
 func tool(f *host.Feed, c host.Call) {

@@ -2,8 +2,6 @@ package codex
 
 import (
 	"cmp"
-	"path"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -15,17 +13,26 @@ import (
 )
 
 type reader struct {
-	Own     bool     `json:"own,omitzero"`      // the session's own header has been read
-	Turns   int      `json:"turns,omitzero"`    // that stand; a prompt's ref is its number
-	Turn    string   `json:"turn,omitempty"`    // the one that is running
-	Open    bool     `json:"open,omitzero"`     // it has had its prompt and has not ended
-	Aborted []string `json:"aborted,omitempty"` // the last calls that the user stopped
-	Resets  int64    `json:"resets,omitzero"`   // when the usage limit does, in seconds
-	Spoke   bool     `json:"spoke,omitzero"`    // it has had a reply, which its end repeats
-	stopped string   // the command that the running turn was stopped in
+	Own     bool              `json:"own,omitzero"`      // the session's own header has been read
+	Turns   int               `json:"turns,omitzero"`    // that stand; a prompt's ref is its number
+	Turn    string            `json:"turn,omitempty"`    // the one that is running
+	Open    bool              `json:"open,omitzero"`     // it has had its prompt and has not ended
+	Aborted []string          `json:"aborted,omitempty"` // the last calls that the user stopped
+	Resets  int64             `json:"resets,omitzero"`   // when the usage limit does, in seconds
+	Spoke   bool              `json:"spoke,omitzero"`    // it has had a reply, which its end repeats
+	Items   bool              `json:"items,omitzero"`    // this version writes an item for each command, even a script's
+	Jobs    []job             `json:"jobs,omitempty"`    // commands and scripts that are left running
+	Agents  map[string]string `json:"agents,omitempty"`  // the call that started each subagent at work
+	Origin  origin            `json:"origin,omitzero"`   // of a file whose earlier history is yet to be read
+	stopped string            // the command that the running turn was stopped in
 }
 
 func (c *reader) Row(f *host.Feed, row gjson.Result) {
+	// Not at the header itself, which is all that a search for sessions reads.
+	if from := c.Origin; from.Base != "" {
+		c.Origin = origin{}
+		(&history{reader: c, feed: f, unread: rollouts()}).readBefore(from)
+	}
 	var kind, stamp string
 	var p gjson.Result
 	row.ForEach(func(key, value gjson.Result) bool {
@@ -45,7 +52,7 @@ func (c *reader) Row(f *host.Feed, row gjson.Result) {
 	case "session_meta":
 		if !c.Own { // a fork may go on with a copy of its parent's
 			f.Identify(sessionOf(p), p.Get("cwd").Str, p.Get("git.branch").Str)
-			f.Subagent = isSubagent(p)
+			f.Subagent, c.Origin = isSubagent(p), originOf(p)
 			f.Scripted, c.Own = p.Get("originator").Str == "codex_exec", p.Get("forked_from_id").Str != ""
 		}
 	case "event_msg":
@@ -85,6 +92,27 @@ func (c *reader) event(f *host.Feed, p gjson.Result) {
 		}
 	case "user_message": // older versions
 		c.prompt(f, p.Get("message").Str, "")
+		for _, file := range p.Get("local_images").Array() {
+			f.Picture(file.Str)
+		}
+		for range p.Get("images").Array() {
+			f.Picture("")
+		}
+	case "exec_command_end":
+		if id := p.Get("call_id").Str; awaited(f, id) {
+			c.command(f, id, p)
+		}
+	case "patch_apply_end":
+		f.End(p.Get("call_id").Str)
+		if p.Get("success").Bool() {
+			edited(f, p.Get("call_id").Str, p.Get("changes"))
+		}
+	case "mcp_tool_call_end":
+		external(f, p.Get("call_id").Str, p.Get("invocation"), p.Get("result.Ok"))
+	case "error":
+		if c.Open {
+			c.fail(f, p)
+		}
 	case "agent_message":
 		c.say(f, p.Get("message").Str)
 	case "item_completed":
@@ -95,10 +123,15 @@ func (c *reader) event(f *host.Feed, p gjson.Result) {
 		f.Interrupt(c.stopped)
 		c.Open, c.stopped = false, ""
 	case "thread_rolled_back":
-		if n := int(p.Get("num_turns").Int()); n > 0 && c.Turns > 0 {
-			c.Turns, c.Open = max(0, c.Turns-n), false
-			f.Rewind(strconv.Itoa(c.Turns + 1))
-		}
+		c.takeBack(f, int(p.Get("num_turns").Int()))
+	}
+}
+
+// takeBack rewinds the turns one by one, as one that was only a picture has no ref to go back to.
+func (c *reader) takeBack(f *host.Feed, turns int) {
+	for range min(turns, c.Turns) {
+		f.Rewind(strconv.Itoa(c.Turns))
+		c.Turns, c.Open = c.Turns-1, false
 	}
 }
 
@@ -113,17 +146,14 @@ func (c *reader) prompt(f *host.Feed, text, turn string) {
 }
 
 func (c *reader) say(f *host.Feed, text string) {
-	f.Say(text, "")
+	f.Say(withoutDirectives(text), "")
 	c.Spoke = true
 }
 
 func (c *reader) complete(f *host.Feed, p gjson.Result) {
+	c.dropUnanswered(f)
 	if failure := p.Get("error"); failure.IsObject() {
-		message := failure.Get("message").Str
-		if c.Resets > 0 { // Codex's own words have only a local time of day
-			message += " (resets " + time.Unix(c.Resets, 0).UTC().Format("2006-01-02 15:04 UTC") + ")"
-		}
-		f.Fail(message, failure.Get("codex_error_info").String())
+		c.fail(f, failure)
 	} else if c.Open || p.Get("last_agent_message").Str != "" { // a compaction is a turn too
 		if !c.Spoke {
 			c.say(f, p.Get("last_agent_message").Str)
@@ -133,69 +163,63 @@ func (c *reader) complete(f *host.Feed, p gjson.Result) {
 	c.Open = false
 }
 
+func (c *reader) fail(f *host.Feed, failure gjson.Result) {
+	message := failure.Get("message").Str
+	if c.Resets > 0 { // Codex's own words have only a local time of day
+		message += " (resets " + time.Unix(c.Resets, 0).UTC().Format("2006-01-02 15:04 UTC") + ")"
+	}
+	f.Fail(message, failure.Get("codex_error_info").String())
+	c.Open = false
+}
+
 func (c *reader) item(f *host.Feed, item gjson.Result, turn string) {
 	switch id := item.Get("id").Str; item.Get("type").Str {
 	case "UserMessage":
 		c.prompt(f, host.TextOf(item.Get("content")), turn)
+		c.Items = true
+		for _, part := range item.Get("content").Array() {
+			if kind := part.Get("type").Str; kind == "image" || kind == "local_image" {
+				f.Picture(part.Get("path").Str)
+			}
+		}
+	case "McpToolCall":
+		if item.Get("status").Str == "completed" {
+			external(f, id, item, item.Get("result"))
+		}
 	case "AgentMessage":
 		c.say(f, host.TextOf(item.Get("content")))
 	case "Plan":
 		f.Plan(item.Get("text").Str, format.Proposed)
 	case "CommandExecution":
-		f.End(id)
 		c.command(f, id, item)
 	case "FileChange": // the only trace of an edit made in code mode
 		f.End(id)
 		changes := item.Get("changes")
 		switch item.Get("status").Str {
 		case "completed":
-			changes.ForEach(func(path, change gjson.Result) bool {
-				f.Edited(id, path.Str, change.Get("move_path").Str)
-				return true
-			})
+			edited(f, id, changes)
 		case "declined":
 			f.Note(format.Entry{Kind: format.RejectionEntry, About: "apply_patch " + strings.Join(host.Keys(changes.Get("@keys")), " ")})
 		}
 	}
 }
 
-func (c *reader) command(f *host.Feed, id string, item gjson.Result) {
-	command, parsed := commandLine(item.Get("command")), item.Get("parsed_cmd").Array()
-	exit := int(item.Get("exit_code").Int())
-	switch {
-	case item.Get("status").Str == "declined":
-		f.Note(format.Entry{Kind: format.RejectionEntry, About: command})
-	case slices.Contains(c.Aborted, id): // it ran on, and ends turns later
-	case exit == 0 && len(parsed) > 0 && !slices.ContainsFunc(parsed, func(part gjson.Result) bool { return part.Get("type").Str != "read" }):
-		for _, part := range parsed {
-			file := part.Get("path").Str
-			if dir := strings.TrimPrefix(item.Get("cwd").Str, "file://"); !path.IsAbs(file) && path.IsAbs(dir) && !strings.ContainsAny(dir, "%:") {
-				file = path.Join(dir, file)
-			}
-			f.Viewed(id, file)
-		}
-	default:
-		f.Ran(id, command, host.Exited(exit), exit, item.Get("aggregated_output").Str)
+func edited(f *host.Feed, id string, changes gjson.Result) {
+	changes.ForEach(func(path, change gjson.Result) bool {
+		f.Edited(id, path.Str, change.Get("move_path").Str)
+		return true
+	})
+}
+
+// external records the call of an MCP server's tool, unless it failed.
+func external(f *host.Feed, id string, call, result gjson.Result) {
+	if result.IsObject() && !result.Get("isError").Bool() {
+		output := host.TextOf(result.Get("content")) + "\n" + result.Get("structuredContent.url").Str
+		f.External(id, call.Get("server").Str, call.Get("tool").Str, call.Get("arguments"), output)
 	}
 }
 
-// commandLine leaves out the shell that a command was given to.
-func commandLine(command gjson.Result) string {
-	words := host.Keys(command)
-	if len(words) == 3 && (words[1] == "-lc" || words[1] == "-c" || words[1] == "-Command") {
-		return words[2]
-	}
-	return strings.Join(words, " ")
-}
-
-func shellCommand(c host.Call) string {
-	if c.Name != "exec_command" && c.Name != "shell" && c.Name != "shell_command" {
-		return ""
-	}
-	return cmp.Or(c.Input.Get("cmd").Str, commandLine(c.Input.Get("command")))
-}
-
-// response follows calls. In newer versions an item has told of most before their output comes.
+// response reads what passed between Codex and the model.
 func (c *reader) response(f *host.Feed, p gjson.Result) {
 	switch p.Get("type").Str {
 	case "function_call", "custom_tool_call":
@@ -203,37 +227,30 @@ func (c *reader) response(f *host.Feed, p gjson.Result) {
 		if !call.Input.Exists() {
 			call.Input = gjson.Parse(p.Get("arguments").Str)
 		}
-		f.Begin(call, host.Running(shellCommand(call)))
+		begin(f, call)
 	case "function_call_output", "custom_tool_call_output":
-		call, held := f.End(p.Get("call_id").Str)
-		if !held {
-			return
+		if call, held := peek(f, p.Get("call_id").Str); held {
+			call.Response = p.Get("output")
+			c.end(f, call)
 		}
-		call.Response = p.Get("output")
-		switch output, command := host.TextOf(call.Response), shellCommand(call); {
-		case command != "" && strings.Contains(output[:min(len(output), 80)], "aborted by user"):
-			c.Aborted, c.stopped = append(c.Aborted[max(0, len(c.Aborted)-8):], strings.Clone(call.ID)), command
-		case command != "":
-			olderCommand(f, call.ID, command, output)
-		case call.Name == "request_user_input", strings.Contains(output, "Plan updated"), strings.Contains(output, "Success. Updated"):
-			tool(f, call)
+	case "agent_message":
+		if header, report, _ := strings.Cut(host.TextOf(p.Get("content")), "Payload:\n"); strings.Contains(header, "FINAL_ANSWER") {
+			c.report(f, p.Get("author").Str, report)
+		}
+	case "message":
+		if p.Get("role").Str == "user" {
+			c.notice(f, p.Get("content.0.text").Str)
 		}
 	}
 }
 
-// olderCommand reads an exit code from what the model was told. A command that is
-// still running has none.
-func olderCommand(f *host.Feed, id, command, output string) {
-	if code := gjson.Get(output, "metadata.exit_code"); strings.HasPrefix(output, "{") && code.Exists() {
-		f.Ran(id, command, host.Exited(int(code.Int())), int(code.Int()), gjson.Get(output, "output").Str)
-		return
-	}
-	header, printed, _ := strings.Cut(output, "Output:\n")
-	for line := range strings.Lines(header) {
-		code := strings.TrimPrefix(strings.TrimPrefix(line, "Exit code: "), "Process exited with code ")
-		if exit, err := strconv.Atoi(strings.TrimSpace(code)); err == nil {
-			f.Ran(id, command, host.Exited(exit), exit, printed)
-			return
-		}
+// notice reads what Codex tells the model in the user's place.
+func (c *reader) notice(f *host.Feed, text string) {
+	switch {
+	case strings.HasPrefix(text, "<skill>"):
+		f.Skill(host.Between(text, "name"))
+	case strings.HasPrefix(text, "<subagent_notification>"):
+		news := gjson.Parse(strings.TrimPrefix(text, "<subagent_notification>"))
+		c.status(f, cmp.Or(news.Get("agent_path").Str, news.Get("agent_id").Str), news.Get("status"))
 	}
 }

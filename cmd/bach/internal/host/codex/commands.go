@@ -1,0 +1,178 @@
+package codex
+
+import (
+	"cmp"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"bach/cmd/bach/internal/host"
+	"bach/format"
+)
+
+// A job is a command or a script that Codex has left running, and the model may poll.
+type job struct {
+	Key  string `json:"key"` // what a poll calls it
+	Call string `json:"call"`
+	Step int    `json:"step,omitzero"` // which of the call's steps it is
+}
+
+func (c *reader) addJob(j job) {
+	const most = 32 // the older ones were never polled to their end
+	j.Key, j.Call = strings.Clone(j.Key), strings.Clone(j.Call)
+	c.takeJob(j.Key) // a resumed session counts from the start again
+	c.Jobs = append(c.Jobs[max(0, len(c.Jobs)-most):], j)
+}
+
+// takeJob returns a job and forgets it.
+func (c *reader) takeJob(key string) (job, bool) {
+	i := slices.IndexFunc(c.Jobs, func(j job) bool { return j.Key == key })
+	if i < 0 {
+		return job{}, false
+	}
+	j := c.Jobs[i]
+	c.Jobs = slices.Delete(c.Jobs, i, i+1)
+	return j, true
+}
+
+// A result is what the model was told of a command.
+type result struct {
+	outcome format.Outcome // empty if the command did not start
+	exit    int
+	key     string // of its job, if it runs on
+	output  string
+}
+
+func exited(code int, output string) result {
+	return result{outcome: host.Exited(code), exit: code, output: output}
+}
+
+func resultOf(output string) result {
+	if code := gjson.Get(output, "metadata.exit_code"); strings.HasPrefix(output, "{") && code.Exists() {
+		return exited(int(code.Int()), gjson.Get(output, "output").Str)
+	}
+	header, printed, _ := strings.Cut(output, "Output:\n")
+	for line := range strings.Lines(header) {
+		if key, running := strings.CutPrefix(line, "Process running with session ID "); running {
+			return result{outcome: format.Unfinished, key: strings.TrimSpace(key)}
+		}
+		code := strings.TrimPrefix(strings.TrimPrefix(line, "Exit code: "), "Process exited with code ")
+		if exit, err := strconv.Atoi(strings.TrimSpace(code)); err == nil {
+			return exited(exit, printed)
+		}
+	}
+	return result{}
+}
+
+// result records what a command or a poll came to. place says which step of which call it is.
+func (c *reader) result(f *host.Feed, step host.Call, place job, r result) {
+	switch {
+	case r.outcome == "":
+	case step.Name == "write_stdin":
+		if r.outcome == format.Succeeded || r.outcome == format.Failed {
+			c.polled(f, step.Input.Get("session_id").String(), r)
+		}
+	case r.outcome == format.Unfinished:
+		place.Key = r.key
+		c.addJob(place)
+		background(f, step)
+	default:
+		f.In(step.Input.Get("workdir").Str)
+		ran(f, step.ID, shellCommand(step), r)
+	}
+}
+
+// polled records the end of a job, as the result of the command that started it.
+func (c *reader) polled(f *host.Feed, key string, r result) {
+	j, known := c.takeJob(key)
+	if !known {
+		return
+	}
+	call, _ := peek(f, j.Call+spare) // one that is no longer held has no command to record
+	call.ID = j.Call
+	if all := steps(call); j.Step < len(all) {
+		c.result(f, all[j.Step], j, r)
+	}
+	c.release(f, j.Call)
+}
+
+func background(f *host.Feed, step host.Call) {
+	f.In(step.Input.Get("workdir").Str)
+	f.Background(step.ID, shellCommand(step))
+}
+
+func ran(f *host.Feed, id, command string, r result) {
+	f.Ran(id, command, r.outcome, r.exit, r.output)
+	if r.outcome != format.Failed {
+		f.Skill(skillRead(command))
+	}
+}
+
+var readsSkill = regexp.MustCompile(`^(?:cat|sed -n|Get-Content) [^;&|]*\.(?:codex|agents)[/\\]\S*?([^/\\]+)[/\\]SKILL\.md`)
+
+// skillRead returns the installed skill that a command reads, which is how the model takes one up unasked.
+func skillRead(command string) string {
+	if match := readsSkill.FindStringSubmatch(command); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+// command reads Codex's own record of a command's end, which comes whether the model polls or not.
+func (c *reader) command(f *host.Feed, id string, item gjson.Result) {
+	c.Jobs = slices.DeleteFunc(c.Jobs, func(j job) bool { return j.Call == id })
+	f.End(id)
+	c.release(f, id)
+	command, parsed := commandLine(item.Get("command")), item.Get("parsed_cmd").Array()
+	exit, dir := int(item.Get("exit_code").Int()), directory(item.Get("cwd").Str)
+	switch {
+	case item.Get("status").Str == "declined":
+		f.Note(format.Entry{Kind: format.RejectionEntry, About: command})
+	case slices.Contains(c.Aborted, id): // it ran on, and ends turns later
+	case exit == 0 && len(parsed) > 0 && !slices.ContainsFunc(parsed, func(part gjson.Result) bool { return part.Get("type").Str != "read" }):
+		for _, part := range parsed {
+			file := part.Get("path").Str
+			if !path.IsAbs(file) && path.IsAbs(dir) {
+				file = path.Join(dir, file)
+			}
+			f.Viewed(id, file)
+		}
+		f.Skill(skillRead(command))
+	default:
+		f.In(dir)
+		ran(f, id, command, exited(exit, item.Get("aggregated_output").Str))
+	}
+}
+
+// directory returns the path of a directory that newer versions give as a URL.
+func directory(cwd string) string {
+	dir, isURL := strings.CutPrefix(cwd, "file://")
+	if plain, err := url.PathUnescape(dir); isURL && err == nil {
+		dir = plain
+	}
+	if isURL && len(dir) > 2 && dir[2] == ':' { // a Windows drive
+		return dir[1:]
+	}
+	return dir
+}
+
+// commandLine leaves out the shell that a command was given to.
+func commandLine(command gjson.Result) string {
+	words := host.Keys(command)
+	if n := len(words); n == 3 && (words[1] == "-lc" || words[1] == "-c") || n >= 3 && words[n-2] == "-Command" {
+		return words[n-1]
+	}
+	return strings.Join(words, " ")
+}
+
+func shellCommand(c host.Call) string {
+	if c.Name != "exec_command" && c.Name != "shell" && c.Name != "shell_command" {
+		return ""
+	}
+	return cmp.Or(c.Input.Get("cmd").Str, commandLine(c.Input.Get("command")))
+}
