@@ -2,6 +2,8 @@ package host
 
 import (
 	"cmp"
+	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -27,6 +29,16 @@ func (f *Feed) Viewed(id, path string) {
 	}
 }
 
+// Exists reports whether the project has a file under a path that the host gave.
+func (f *Feed) Exists(path string) bool {
+	rel, ok := f.locate(path)
+	if !ok {
+		return false
+	}
+	_, err := os.Lstat(filepath.Join(f.setting.Tree.Root, rel))
+	return err == nil
+}
+
 func (f *Feed) touch(kind format.EntryKind, id, path string) bool {
 	rel, ok := f.locate(path)
 	if ok {
@@ -40,6 +52,13 @@ func (f *Feed) touch(kind format.EntryKind, id, path string) bool {
 func (f *Feed) locate(path string) (string, bool) {
 	const longest = 4096
 	tree := f.setting.Tree
+	if isForeign(path) || isForeign(f.dir) && !strings.HasPrefix(path, tree.Root+"/") {
+		rel, below := belowOnWindows(f.dir, path)
+		if !below || f.standIn == "" && !f.setting.Moved {
+			return "", false
+		}
+		path = filepath.Join(cmp.Or(f.standIn, tree.Root), rel)
+	}
 	if !filepath.IsAbs(path) && !strings.HasPrefix(path, "/") {
 		path = filepath.Join(cmp.Or(f.dir, tree.Root), path)
 	}
@@ -57,4 +76,32 @@ func (f *Feed) locate(path string) (string, bool) {
 		return worktree.Below(f.dir, path)
 	}
 	return tree.Rel(filepath.Clean(path))
+}
+
+// isForeign reports whether name is absolute on Windows and not on this machine.
+func isForeign(name string) bool {
+	drive := len(name) > 2 && name[1] == ':' && (name[2] == '\\' || name[2] == '/')
+	return (drive || strings.HasPrefix(name, `\\`)) && !filepath.IsAbs(name)
+}
+
+// belowOnWindows is [worktree.Below] by the rules of Windows, where either slash
+// will do and case does not count.
+func belowOnWindows(dir, name string) (string, bool) {
+	if !isForeign(name) && strings.IndexAny(name, `\/`) != 0 {
+		name = dir + "/" + name
+	}
+	dir, name = asInGitBash(dir)+"/", asInGitBash(name)
+	if len(name) <= len(dir) || !strings.EqualFold(name[:len(dir)], dir) {
+		return "", false
+	}
+	return name[len(dir):], true
+}
+
+// asInGitBash spells C:\a as /C/a, which is how an agent may have it from its shell.
+func asInGitBash(name string) string {
+	name = strings.TrimPrefix(name, `\\?\`)
+	if len(name) > 1 && name[1] == ':' {
+		name = "/" + name[:1] + name[2:]
+	}
+	return path.Clean(strings.ReplaceAll(name, `\`, "/"))
 }
