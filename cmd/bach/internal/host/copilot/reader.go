@@ -2,6 +2,7 @@ package copilot
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -13,16 +14,9 @@ import (
 
 type reader struct {
 	Session string `json:"session,omitempty"`
-	// Jobs are the commands that have outlasted their calls, which stay held until
-	// a later call reads the shell.
-	Jobs []job `json:"jobs,omitempty"`
+	Jobs    []job  `json:"jobs,omitempty"`
 
 	ahead bool // the tasks came from the database, which has all that later rows do to them
-}
-
-type job struct {
-	Shell string `json:"shell"`
-	Call  string `json:"call"`
 }
 
 func (r *reader) Row(f *host.Feed, row gjson.Result) {
@@ -36,7 +30,7 @@ func (r *reader) Row(f *host.Feed, row gjson.Result) {
 	own := fields[2].Str == "" && (!strings.Contains(data.Raw, `"parentToolCallId"`) || data.Get("parentToolCallId").Str == "")
 	switch {
 	case kind == "tool.execution_start":
-		begin(f, data, own)
+		r.begin(f, data, own)
 	case kind == "tool.execution_complete":
 		r.finish(f, data, own)
 	case own:
@@ -71,6 +65,10 @@ func (r *reader) conversation(f *host.Feed, kind string, data gjson.Result) {
 		if data.Get("success").Type != gjson.False {
 			r.end(f, data.Get("summary").Str)
 		}
+	case "system.notification":
+		r.notice(data.Get("kind"))
+	case "skill.invoked":
+		f.Skill(data.Get("name").Str)
 	case "human_response.recorded":
 		reviewed(f, data)
 	case "tool.user_requested":
@@ -87,7 +85,7 @@ func (r *reader) conversation(f *host.Feed, kind string, data gjson.Result) {
 			f.Count(data.Get("postCompactionTokens").Int())
 		}
 	case "session.error":
-		r.leaveJobs(f)
+		r.settleJobs(f)
 		f.Fail(data.Get("message").Str, strings.TrimSpace(data.Get("errorType").Str+" "+data.Get("errorCode").Str))
 	case "abort":
 		r.abort(f, data.Get("reason").Str)
@@ -100,23 +98,33 @@ func (r *reader) prompt(f *host.Feed, data gjson.Result) {
 	}
 	midTurn := data.Get("delivery").Str == "steering"
 	if !midTurn {
-		r.leaveJobs(f)
+		r.settleJobs(f)
 	}
 	f.Prompt(typed(data.Get("content").Str), host.Mark{MidTurn: midTurn})
+	for _, attached := range data.Get("attachments").Array() {
+		file := attached.Get("path").Str
+		if strings.HasPrefix(attached.Get("mimeType").Str, "image/") || isPicture(file) {
+			f.Picture(file)
+		}
+	}
+}
+
+func isPicture(file string) bool {
+	return slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp"}, strings.ToLower(path.Ext(file)))
 }
 
 func (r *reader) end(f *host.Feed, reply string) {
-	r.leaveJobs(f)
+	r.settleJobs(f)
 	f.Say(reply, "")
 	f.Stop(format.Finished, "")
 }
 
 // abort ends the calls in flight, which get no row of their own.
 func (r *reader) abort(f *host.Feed, reason string) {
-	r.leaveJobs(f)
+	r.settleJobs(f)
 	about := ""
 	for {
-		call, ok := f.EndFirst(func(host.Call) bool { return true })
+		call, ok := f.EndFirst(func(c host.Call) bool { return !r.isJob(c) })
 		if !ok {
 			break
 		}
@@ -145,35 +153,42 @@ func reviewed(f *host.Feed, data gjson.Result) {
 }
 
 // begin holds only the edits of a subagent, and its queries: the todos are shared.
-func begin(f *host.Feed, data gjson.Result, own bool) {
-	call := host.Call{ID: data.Get("toolCallId").Str, Name: data.Get("toolName").Str, Input: data.Get("arguments")}
-	if does := actionOf(call); own || does == edits || does == queries {
+func (r *reader) begin(f *host.Feed, data gjson.Result, own bool) {
+	fields := host.Fields(data, "toolCallId", "toolName", "arguments", "mcpServerName", "mcpToolName")
+	call := host.Call{ID: fields[0].Str, Name: fields[1].Str, Input: fields[2]}
+	if server := fields[3].Str; server != "" {
+		call.Name = server + serverMark + cmp.Or(fields[4].Str, call.Name)
+	}
+	does := actionOf(call)
+	if own && (does == runs || does == delegates) {
+		r.settleCommands(f) // their results come before this one's
+		keepSpare(f, call)
+	}
+	if own || does == edits || does == queries {
 		f.Begin(call, meanwhile(call))
 	}
 }
 
 func (r *reader) finish(f *host.Feed, data gjson.Result, own bool) {
 	fields := host.Fields(data, "toolCallId", "success", "result", "error", "shellExecution")
-	id, failed := fields[0].Str, !fields[1].Bool()
-	output := cmp.Or(fields[2].Get("content").Str, fields[3].Get("message").Str)
-	s := shellOf(output)
-	call, ok := f.EndFirst(func(c host.Call) bool {
-		if c.ID == id && actionOf(c) == runs && !failed && s.id != "" && !s.exited {
-			r.Jobs = append(r.Jobs, job{s.id, strings.Clone(id)})
-			return false
-		}
-		return c.ID == id
-	})
+	call, ok := f.End(fields[0].Str)
 	if !ok {
 		return
 	}
+	failed, output := !fields[1].Bool(), cmp.Or(fields[2].Get("content").Str, fields[3].Get("message").Str)
 	call.Response, call.Failed, call.Output = fields[4], failed, output
+	if r.startJob(f, call) {
+		return
+	}
+	f.End(spare + call.ID)
 	switch does := actionOf(call); {
 	case failed && own && strings.HasPrefix(output, "The user rejected"):
 		_, comment, _ := strings.Cut(output, "User feedback:")
 		f.Note(format.Entry{Kind: format.RejectionEntry, About: describe(call), Text: comment})
-	case does == readsShell && s.exited:
-		r.endJob(f, s.id, call)
+	case does == readsShell, does == stopsShell:
+		r.poll(f, call)
+	case does == readsAgent:
+		r.readAgent(f, call)
 	case does == queries:
 		f.Identify(r.Session, "", "")
 		if !r.ahead {
@@ -181,25 +196,5 @@ func (r *reader) finish(f *host.Feed, data gjson.Result, own bool) {
 		}
 	default:
 		tool(f, call)
-	}
-}
-
-// endJob records the command that ran in a shell, with the result that came later.
-func (r *reader) endJob(f *host.Feed, shell string, result host.Call) {
-	i := slices.IndexFunc(r.Jobs, func(j job) bool { return j.Shell == shell })
-	if i < 0 {
-		return
-	}
-	if call, ok := f.End(r.Jobs[i].Call); ok {
-		call.Response, call.Output = result.Response, result.Output
-		ran(f, call)
-	}
-	r.Jobs = slices.Delete(r.Jobs, i, i+1)
-}
-
-// leaveJobs records the commands that a turn ends without the result of.
-func (r *reader) leaveJobs(f *host.Feed) {
-	for len(r.Jobs) > 0 {
-		r.endJob(f, r.Jobs[0].Shell, host.Call{})
 	}
 }

@@ -22,7 +22,15 @@ const (
 	queries
 	asks
 	plans
+	delegates
+	readsAgent
+	stopsShell
+	callsServer
 )
+
+// serverMark stands between an MCP server's name and its tool's. Copilot joins them
+// with a hyphen, which either may have too.
+const serverMark = "::"
 
 func actionOf(c host.Call) action {
 	switch c.Name {
@@ -43,15 +51,32 @@ func actionOf(c host.Call) action {
 		return asks
 	case "exit_plan_mode":
 		return plans
+	case "task":
+		return delegates
+	case "read_agent":
+		return readsAgent
+	case "stop_bash", "stop_powershell":
+		return stopsShell
+	}
+	if strings.Contains(c.Name, serverMark) {
+		return callsServer
 	}
 	return other
 }
+
+// nobodyThere is how autopilot answers in the user's place.
+const nobodyThere = "The user is not available to respond"
 
 func tool(f *host.Feed, c host.Call) {
 	switch does := actionOf(c); {
 	case does == queries:
 		todos(f, c)
 	case c.Failed:
+	case does == delegates:
+		f.Report(c.ID, assignment(c), c.Output)
+	case does == callsServer:
+		server, name, _ := strings.Cut(c.Name, serverMark)
+		f.External(c.ID, server, name, c.Input, c.Output)
 	case does == runs:
 		ran(f, c)
 	case does == edits:
@@ -60,7 +85,7 @@ func tool(f *host.Feed, c host.Call) {
 		f.Viewed(c.ID, c.Input.Get("path").Str)
 	case does == asks:
 		for _, lead := range []string{"User responded:", "User selected:"} {
-			if given, ok := strings.CutPrefix(c.Output, lead); ok {
+			if given, ok := strings.CutPrefix(c.Output, lead); ok && !strings.HasPrefix(strings.TrimSpace(given), nobodyThere) {
 				f.Answer(question(c), given)
 			}
 		}
@@ -74,6 +99,10 @@ func paths(c host.Call) []string {
 		return []string{path}
 	}
 	return host.PatchedPaths(cmp.Or(c.Input.Str, c.Input.Get("input").Str, c.Input.Get("patch").Str, c.Input.Get("command").Str))
+}
+
+func assignment(c host.Call) string {
+	return cmp.Or(c.Input.Get("description").Str, c.Input.Get("name").Str)
 }
 
 func question(c host.Call) string {
@@ -124,7 +153,7 @@ func describe(c host.Call) string {
 	if actionOf(c) == runs {
 		return c.Input.Get("command").Str
 	}
-	return strings.TrimSpace(c.Name + " " + strings.Join(paths(c), " "))
+	return strings.TrimSpace(strings.Replace(c.Name, serverMark, " ", 1) + " " + strings.Join(paths(c), " "))
 }
 
 // meanwhile returns what a call shows as while it has no result.
@@ -132,6 +161,8 @@ func meanwhile(c host.Call) format.Entry {
 	switch does, plan := actionOf(c), c.Input.Get("summary").Str; {
 	case does == runs:
 		return host.Running(c.Input.Get("command").Str)
+	case does == delegates:
+		return host.Delegating(assignment(c))
 	case does == plans && plan != "":
 		return format.Entry{Kind: format.PlanEntry, Text: plan, Outcome: format.Proposed}
 	case does == asks && question(c) != "":
