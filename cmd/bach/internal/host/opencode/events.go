@@ -19,7 +19,7 @@ func parse(p *host.Payload) {
 		event := p.Raw.Get("event")
 		p.Event, p.Turn, input = event.Get("type").Str, event.Get("id").Str, event.Get("properties")
 	} else {
-		p.Turn, p.Prompt = output.Get("message.id").Str, typed(output.Get("parts"))
+		p.Turn, p.Prompt = output.Get("message.id").Str, written(output.Get("parts"))
 		p.Call = host.Call{
 			ID: input.Get("callID").Str, Name: input.Get("tool").Str, Input: input.Get("args"), Response: output,
 		}
@@ -43,11 +43,13 @@ func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 	case "session.created":
 		e.Late = true
 	case "chat.message":
-		prompted := f.Prompt(p.Prompt, host.Mark{Ref: p.Turn, Turn: p.Turn, MidTurn: seen.Get("busy").Bool()})
+		user(f, p.Raw.Get("output.parts"), host.Mark{Ref: p.Turn, Turn: p.Turn, MidTurn: seen.Get("busy").Bool()})
 		p.Prompt = ""
-		return prompted
+		return len(f.Items) > 0
 	case "message.part.updated":
-		if part := about.Get("part"); part.Get("type").Str != "text" || part.Get("messageID").Str == message.Get("id").Str {
+		if part := about.Get("part"); part.Get("tool").Str == "task" && part.Get("state.status").Str == "running" {
+			f.Note(host.Delegating(part.Get("state.input.description").Str))
+		} else if part.Get("type").Str != "text" || part.Get("messageID").Str == message.Get("id").Str {
 			step(f, message, part)
 		}
 	case "message.removed": // a revert becomes final at the next prompt

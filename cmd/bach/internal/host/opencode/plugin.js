@@ -52,7 +52,14 @@ export const Bach = async ({ directory }) => {
         if (info.role === "assistant" && !(info.time.created < session.message?.time.created)) session.message = info
         return false
       case "message.part.updated":
-        if (part.tool === "task" && part.state.metadata?.sessionId) known(part.state.metadata.sessionId).parent = part.sessionID
+        if (part.tool === "task" && part.state.metadata?.sessionId) {
+          const child = known(part.state.metadata.sessionId)
+          child.parent = part.sessionID
+          if (part.state.status === "running" && child.call !== part.callID) {
+            child.call = part.callID
+            return true
+          }
+        }
         if (part.type === "text" && part.time?.end) session.text = part
         return part === session.text || part.type === "step-finish" || part.state?.status === "error"
       case "session.status":

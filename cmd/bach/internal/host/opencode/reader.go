@@ -3,7 +3,6 @@ package opencode
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -32,7 +31,7 @@ func (*reader) Row(f *host.Feed, row gjson.Result) {
 			subagent(f, parts)
 		case message.Get("role").Str == "user":
 			key := message.Get("id").Str
-			f.Prompt(typed(parts), host.Mark{Ref: key, Turn: key, MidTurn: created < busyUntil})
+			user(f, parts, host.Mark{Ref: key, Turn: key, MidTurn: created < busyUntil})
 		case message.Get("role").Str == "assistant":
 			assistant(f, message, parts)
 			busyUntil = message.Get("time.completed").Int()
@@ -53,20 +52,6 @@ func revert(f *host.Feed, info gjson.Result) {
 	if from := info.Get("revert.messageID").Str; from != "" {
 		f.Rewind(from)
 	}
-}
-
-// typed leaves out what OpenCode adds to a prompt, such as the files that it mentions.
-func typed(parts gjson.Result) string {
-	var texts []string
-	for _, part := range parts.Array() {
-		switch kind := part.Get("type").Str; {
-		case kind == "text" && !part.Get("synthetic").Bool() && !part.Get("ignored").Bool():
-			texts = append(texts, part.Get("text").Str)
-		case kind == "subtask":
-			texts = append(texts, part.Get("prompt").Str)
-		}
-	}
-	return strings.Join(texts, "\n")
 }
 
 func assistant(f *host.Feed, message, parts gjson.Result) {

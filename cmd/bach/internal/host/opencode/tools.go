@@ -27,6 +27,8 @@ func call(f *host.Feed, c host.Call) {
 	switch status, why := c.Response.Get("status").Str, c.Response.Get("error").Str; {
 	case status == "completed":
 		tool(f, c)
+	case status != "error" && c.Name == "task":
+		f.Begin(c, host.Delegating(c.Input.Get("description").Str))
 	case status != "error":
 		f.Begin(c, host.Running(command))
 	case strings.Contains(why, "The user rejected permission"), strings.Contains(why, "The user dismissed"):
@@ -34,7 +36,10 @@ func call(f *host.Feed, c host.Call) {
 		f.Note(format.Entry{Kind: format.RejectionEntry, About: about, Text: comment})
 	case c.Response.Get("metadata.interrupted").Bool(), why == "Tool execution aborted":
 		f.Interrupt(about)
-	default:
+	case c.Name == "task":
+		f.Report(c.ID, c.Input.Get("description").Str, why)
+	case command != "":
+		f.In(c.Input.Get("workdir").Str)
 		f.Ran(c.ID, command, format.Failed, 0, why)
 	}
 }
@@ -53,9 +58,30 @@ func tool(f *host.Feed, c host.Call) {
 		for i, q := range c.Input.Get("questions").Array() {
 			f.Answer(q.Get("question").Str, strings.Join(host.Keys(c.Response.Get("metadata.answers."+strconv.Itoa(i))), "; "))
 		}
+	case "skill":
+		f.Skill(c.Input.Get("name").Str)
+	case "task":
+		if job := c.Input.Get("description").Str; c.Response.Get("metadata.background").Bool() {
+			f.Note(host.Delegating(job))
+		} else {
+			f.Report(c.ID, job, report(c.Response.Get("output").Str))
+		}
 	default:
 		edit(f, c)
+		// An MCP tool is named SERVER_TOOL. A hook has its result as the server gave it.
+		if server, name, found := strings.Cut(c.Name, "_"); found {
+			f.External(c.ID, server, name, c.Input, cmp.Or(c.Response.Get("output").Str, host.TextOf(c.Response.Get("content"))))
+		}
 	}
+}
+
+// report takes a subagent's words out of what OpenCode puts around them.
+func report(output string) string {
+	if strings.Contains(output, "<task_result>") || strings.Contains(output, "<task_error>") {
+		return cmp.Or(host.Between(output, "task_result"), host.Between(output, "task_error"))
+	}
+	words, _, _ := strings.Cut(output, "<task_metadata>")
+	return words
 }
 
 func edit(f *host.Feed, c host.Call) {
@@ -70,14 +96,16 @@ func edit(f *host.Feed, c host.Call) {
 // shell finds no exit code for a command that was stopped, or that the user ran.
 func shell(f *host.Feed, c host.Call) {
 	command, output, exit := c.Input.Get("command").Str, c.Response.Get("output").Str, c.Response.Get("metadata.exit")
+	outcome := format.Unknown
 	switch {
 	case exit.Type == gjson.Number:
-		f.Ran(c.ID, command, host.Exited(int(exit.Int())), int(exit.Int()), output)
+		outcome = host.Exited(int(exit.Int()))
 	case strings.Contains(output, "\nUser aborted the command\n</"):
 		f.Interrupt(command)
+		return
 	case exit.Exists(): // it timed out or was killed
-		f.Ran(c.ID, command, format.Failed, 0, output)
-	default:
-		f.Ran(c.ID, command, format.Unknown, 0, output)
+		outcome = format.Failed
 	}
+	f.In(c.Input.Get("workdir").Str)
+	f.Ran(c.ID, command, outcome, int(exit.Int()), output)
 }
