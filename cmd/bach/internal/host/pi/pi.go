@@ -63,7 +63,8 @@ func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 		e.Late = p.Source == "manual"
 	case "input":
 		if event.Get("source").Str != "extension" {
-			f.Prompt(typed(p.Prompt), host.Mark{MidTurn: event.Get("streamingBehavior").Str != "", Expands: strings.HasPrefix(p.Prompt, "/")})
+			text, _ := typed(p.Prompt)
+			f.Prompt(text, host.Mark{MidTurn: event.Get("streamingBehavior").Str != "", Expands: strings.HasPrefix(p.Prompt, "/")})
 		}
 		p.Source, p.Prompt = p.Prompt, "" // it is recorded, and still tells one event from another
 	case "agent_settled":

@@ -1,6 +1,8 @@
 package pi
 
 import (
+	"strings"
+
 	"github.com/tidwall/gjson"
 
 	"bach/cmd/bach/internal/host"
@@ -51,6 +53,11 @@ func (c *reader) Row(f *host.Feed, row gjson.Result) {
 		f.Identify(id, row.Get("cwd").Str, "")
 	case "compaction":
 		f.Note(format.Entry{Kind: format.CompactionEntry, Text: row.Get("summary").Str})
+	case "custom_message":
+		if row.Get("customType").Str == "subagent-notify" { // of one that ran in the background
+			heading, report, _ := strings.Cut(host.TextOf(row.Get("content")), "\n\n")
+			f.Report(id, strings.ReplaceAll(heading, "**", ""), report)
+		}
 	case "message":
 		c.message(f, id, stamp, message)
 	}
@@ -64,8 +71,14 @@ func (c *reader) message(f *host.Feed, id, stamp string, m gjson.Result) {
 	case "user":
 		// A message is dated when it is typed, and gets its row when the model is to have it.
 		typedAt := format.Time(m.Get("timestamp").Int())
-		if f.Prompt(typed(host.TextOf(m.Get("content"))), host.Mark{Ref: id, MidTurn: typedAt > 0 && typedAt < c.Worked}) {
+		content := m.Get("content")
+		text, skill := typed(host.TextOf(content))
+		if f.Prompt(text, host.Mark{Ref: id, MidTurn: typedAt > 0 && typedAt < c.Worked}) {
 			c.Branch.open(id)
+		}
+		f.Skill(skill)
+		for range content.Get(`#(type=="image")#`).Array() {
+			f.Picture("")
 		}
 		return
 	case "assistant":
@@ -100,7 +113,7 @@ func reply(f *host.Feed, m gjson.Result) {
 	content.ForEach(func(_, block gjson.Result) bool {
 		if b := host.Fields(block, "type", "id", "name", "arguments"); b[0].Str == "toolCall" {
 			call := host.Call{ID: b[1].Str, Name: b[2].Str, Input: b[3]}
-			f.Begin(call, host.Running(command(call)))
+			f.Begin(call, meanwhile(call))
 			calls++
 		}
 		return true
@@ -116,8 +129,8 @@ func result(f *host.Feed, m gjson.Result) {
 		return
 	}
 	call.Failed = m.Get("isError").Bool()
-	if command(call) != "" {
-		call.Output = host.TextOf(m.Get("content"))
+	if call.Name != "read" && call.Name != "edit" { // these have only the file's text
+		call.Output, call.Response = host.TextOf(m.Get("content")), m.Get("details")
 	}
 	nested(f, m.Get("nestedCalls.calls"))
 	tool(f, call)

@@ -1,6 +1,8 @@
 package pi
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,15 +17,86 @@ func tool(f *host.Feed, c host.Call) {
 	case command(c) != "":
 		shell(f, c)
 	case c.Failed:
+	case assignment(c) != "":
+		if !c.Response.Get("asyncId").Exists() { // or it has only been started
+			f.Report(c.ID, assignment(c), c.Output)
+		}
+	case c.Response.Get("server").Str != "" && c.Response.Get("tool").Str != "": // extensions name MCP tools as they like
+		f.External(c.ID, c.Response.Get("server").Str, c.Response.Get("tool").Str, c.Input, c.Output)
 	case c.Name == "write", c.Name == "edit":
-		f.Edited(c.ID, path(c))
+		f.Edited(c.ID, path(f, c))
 	case c.Name == "read":
-		f.Viewed(c.ID, path(c))
+		file := path(f, c)
+		f.Viewed(c.ID, file)
+		f.Skill(skillIn(file))
+	case strings.HasPrefix(c.Name, "mcp__"):
+		server, name, _ := strings.Cut(strings.TrimPrefix(c.Name, "mcp__"), "__")
+		f.External(c.ID, server, name, c.Input, c.Output)
+	default:
+		answers(f, c)
 	}
 }
 
-// path drops the @ that a model may copy from a prompt, as pi does.
-func path(c host.Call) string { return expand(strings.TrimPrefix(c.Input.Get("path").Str, "@")) }
+// meanwhile returns what a call shows as while it has no result.
+func meanwhile(c host.Call) format.Entry {
+	if job := assignment(c); job != "" {
+		return host.Delegating(job)
+	}
+	return host.Running(command(c))
+}
+
+// path settles a leading @, which pi drops before 1.11 and keeps since. A session
+// does not say its version, so the files decide. If they cannot, a folder such as
+// @types is likelier to have one than a file.
+func path(f *host.Feed, c host.Call) string {
+	given := c.Input.Get("path").Str
+	bare, marked := strings.CutPrefix(given, "@")
+	inFolder := strings.IndexByte(bare, '/') > 0 && bare[0] != '~' && bare[0] != '.'
+	if marked && (f.Exists(given) || inFolder && !f.Exists(bare)) {
+		return given
+	}
+	return expand(bare)
+}
+
+// skillIn returns the name of the skill that a file is. Reading it is how pi's agent takes one up.
+func skillIn(file string) string {
+	dir, isSkill := strings.CutSuffix(strings.ReplaceAll(file, `\`, "/"), "/SKILL.md")
+	if !isSkill {
+		return ""
+	}
+	return dir[strings.LastIndexByte(dir, '/')+1:]
+}
+
+// assignment names the one or several jobs of a call to pi's subagent extension.
+// A call that only manages subagents has none.
+func assignment(c host.Call) string {
+	if c.Name != "subagent" {
+		return ""
+	}
+	jobs := slices.Concat(host.Keys(c.Input.Get("tasks.#.task")), host.Keys(c.Input.Get("chain.#.task")))
+	return cmp.Or(c.Input.Get("task").Str, strings.Join(jobs, "; "))
+}
+
+// answers goes by the shape of a call and its result. Only extensions ask
+// questions, and each has its own name for the tool.
+func answers(f *host.Feed, c host.Call) {
+	if question := c.Input.Get("question").Str; question != "" && strings.HasPrefix(c.Output, "User ") {
+		_, said, _ := strings.Cut(c.Output, ": ")
+		f.Answer(question, cmp.Or(c.Response.Get("answer").Str, said))
+		return
+	}
+	questions := c.Input.Get("questions").Array()
+	if len(questions) == 0 || c.Response.Get("cancelled").Bool() {
+		return
+	}
+	for _, a := range c.Response.Get("answers").Array() {
+		question := a.Get("question").Str
+		if i := slices.IndexFunc(questions, func(q gjson.Result) bool { return q.Get("id").Str == a.Get("id").Str }); question == "" && i >= 0 {
+			question = questions[i].Get("prompt").Str
+		}
+		f.Answer(question, cmp.Or(a.Get("answer").Str, a.Get("label").Str))
+	}
+}
 
 func command(c host.Call) string {
 	if c.Name != "bash" && c.Name != "powershell" {

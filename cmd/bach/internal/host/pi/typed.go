@@ -4,11 +4,11 @@ import "strings"
 
 // typed undoes what pi puts in a prompt: a skill's text, the files named with @
 // on its command line, and notes on images. A template leaves no mark to undo.
-func typed(text string) string {
+func typed(text string) (prompt, skill string) {
 	if rest, ok := strings.CutPrefix(text, `<skill name="`); ok {
 		name, rest, _ := strings.Cut(rest, `" location="`)
 		if _, args, closed := strings.Cut(rest, "\n</skill>"); closed {
-			text = "/skill:" + name + " " + strings.TrimSpace(args)
+			text, skill = "/skill:"+name+" "+strings.TrimSpace(args), name
 		}
 	}
 	var files strings.Builder
@@ -24,5 +24,5 @@ func typed(text string) string {
 	if at := strings.LastIndex(text, "\n\n"); at >= 0 && strings.HasPrefix(text[at:], "\n\n[Image") && strings.HasSuffix(text, "]") {
 		text = text[:at]
 	}
-	return files.String() + text
+	return files.String() + text, skill
 }
