@@ -17,7 +17,8 @@ import (
 
 // Host describes Qwen Code.
 func Host() *host.Host {
-	const seconds = 10
+	// Newer versions count in seconds, but still take 1000 or more for milliseconds.
+	const milliseconds = 10_000
 	return &host.Host{
 		Name: "qwen", Title: "Qwen Code",
 		Folder: folder, Launch: host.Interactive,
@@ -30,14 +31,14 @@ func Host() *host.Host {
 		ProjectVar:  "QWEN_PROJECT_DIR",
 		SessionVars: []string{"QWEN_CODE_SESSION_ID"},
 		Hooks: []host.Hook{
-			{Event: "SessionStart", Kind: session.Start, Timeout: seconds},
-			{Event: "UserPromptSubmit", Kind: session.Prompt, Timeout: seconds},
-			{Event: "PreToolUse", Kind: session.Shell, Timeout: seconds, Matcher: "^run_shell_command$"},
-			{Event: "PostToolUse", Kind: session.Tool, Timeout: seconds, Matcher: "^(write_file|edit|notebook_edit|todo_write|task_create|task_update)$"},
-			{Event: "Stop", Kind: session.Reply, Timeout: seconds},
-			{Event: "StopFailure", Kind: session.Halt, Timeout: seconds},
-			{Event: "PreCompact", Kind: session.Compact, Timeout: seconds},
-			{Event: "SessionEnd", Kind: session.End, Timeout: seconds},
+			{Event: "SessionStart", Kind: session.Start, Timeout: milliseconds},
+			{Event: "UserPromptSubmit", Kind: session.Prompt, Timeout: milliseconds},
+			{Event: "PreToolUse", Kind: session.Shell, Timeout: milliseconds, Matcher: "^run_shell_command$"},
+			{Event: "PostToolUse", Kind: session.Tool, Timeout: milliseconds, Matcher: "^(write_file|edit|notebook_edit|todo_write|task_create|task_update)$"},
+			{Event: "Stop", Kind: session.Reply, Timeout: milliseconds},
+			{Event: "StopFailure", Kind: session.Halt, Timeout: milliseconds},
+			{Event: "PreCompact", Kind: session.Compact, Timeout: milliseconds},
+			{Event: "SessionEnd", Kind: session.End, Timeout: milliseconds},
 			{Event: "PostToolUseFailure", Kind: session.Tool},
 			{Event: "PostCompact", Kind: session.Tool},
 		},

@@ -16,6 +16,8 @@ type reader struct {
 	// attribution row and its answer.
 	Prompted   bool `json:"prompted,omitzero"`
 	Unattended bool `json:"unattended,omitzero"`
+	// Shells has the call that began each command in the background, by Qwen's ID for it.
+	Shells map[string]string `json:"shells,omitempty"`
 }
 
 // Besides calls, the feed holds two things whose meaning a later row settles.
@@ -38,7 +40,7 @@ func (q *reader) Row(f *host.Feed, line gjson.Result) {
 		q.model(f, r)
 	case "tool_result":
 		for _, part := range r.parts.Array() {
-			finish(f, part.Get("functionResponse"), r)
+			q.finish(f, part.Get("functionResponse"), r)
 		}
 	case "system":
 		q.system(f, r)
@@ -56,6 +58,9 @@ func (q *reader) user(f *host.Feed, r row) {
 		m.Ref, q.Prompted = turnRef(r), r.subtype == "" && r.provenance == "real_user"
 	}
 	q.Idle = false
+	if r.subtype == "notification" {
+		q.notices(f, host.TextOf(r.parts))
+	}
 	if r.subtype != "" && !m.MidTurn {
 		return
 	}
@@ -64,6 +69,9 @@ func (q *reader) user(f *host.Feed, r row) {
 		text, m.Alias = original.Output, text
 	}
 	f.Prompt(text, m)
+	for range r.parts.Get(`#(inlineData.mimeType%"image/*")#`).Array() {
+		f.Picture("")
+	}
 }
 
 // giveUp records the error that no retry got past, if there is one.
@@ -157,6 +165,9 @@ func begin(f *host.Feed, call gjson.Result, own bool) {
 	if c.Name == "tool_call" { // the way to a tool that was found by searching
 		c.Name, c.Input = c.Input.Get("name").Str, c.Input.Get("arguments")
 	}
+	if own && c.Input.Get("is_background").Bool() {
+		f.Keep(host.Call{ID: heldShell + c.ID, Input: c.Input}, format.Entry{})
+	}
 	if own {
 		f.Begin(c, meanwhile(c))
 	} else {
@@ -164,7 +175,7 @@ func begin(f *host.Feed, call gjson.Result, own bool) {
 	}
 }
 
-func finish(f *host.Feed, response gjson.Result, r row) {
+func (q *reader) finish(f *host.Feed, response gjson.Result, r row) {
 	if !response.Exists() {
 		return
 	}
@@ -175,6 +186,7 @@ func finish(f *host.Feed, response gjson.Result, r row) {
 	status, failure := r.result.Get("status").Str, response.Get("response.error").Str
 	c.Response, c.Failed = r.result.Get("resultDisplay"), failure != "" || status == "error"
 	c.Output = cmp.Or(failure, response.Get("response.output").Str)
+	q.remember(f, c)
 	switch {
 	case strings.Contains(failure, "User did not allow"):
 		f.Note(format.Entry{Kind: format.RejectionEntry, About: describe(c)})

@@ -13,11 +13,20 @@ import (
 // tool takes a call whose Output is what the model was told, and whose Response is
 // what the user was shown.
 func tool(f *host.Feed, c host.Call) {
-	if c.Name == "run_shell_command" {
+	switch {
+	case c.Name == "run_shell_command":
 		shell(f, c)
+	case delegates(c) && strings.HasPrefix(c.Output, "Background agent launched"):
+		f.Note(host.Delegating(c.Input.Get("description").Str))
+	case delegates(c) && !c.Failed:
+		f.Report(c.ID, c.Input.Get("description").Str, c.Output)
 	}
 	if c.Failed {
 		return
+	}
+	if name, ok := strings.CutPrefix(c.Name, "mcp__"); ok {
+		server, name, _ := strings.Cut(name, "__")
+		f.External(c.ID, server, name, c.Input, c.Output)
 	}
 	switch c.Name {
 	case "write_file", "edit", "notebook_edit":
@@ -43,8 +52,13 @@ func tool(f *host.Feed, c host.Call) {
 		f.Plan(cmp.Or(c.Response.Get("plan").Str, c.Input.Get("plan").Str), outcome)
 	case "ask_user_question":
 		answers(f, c)
+	case "skill":
+		f.Skill(c.Input.Get("skill").Str)
 	}
 }
+
+// delegates knows the tool by its older name too.
+func delegates(c host.Call) bool { return c.Name == "agent" || c.Name == "task" }
 
 func path(c host.Call) string {
 	return cmp.Or(c.Input.Get("file_path").Str, c.Input.Get("notebook_path").Str, c.Input.Get("absolute_path").Str)
@@ -63,10 +77,18 @@ func shell(f *host.Feed, c host.Call) {
 	case strings.HasPrefix(c.Output, "Command was cancelled"):
 		f.Interrupt(command)
 		return
-	case c.Input.Get("is_background").Bool(), strings.HasPrefix(c.Output, "Foreground command "): // the user sent it there
-		outcome, output = format.Unknown, ""
+	}
+	f.In(c.Input.Get("directory").Str)
+	if inBackground(c) {
+		f.Background(c.ID, command)
+		return
 	}
 	f.Ran(c.ID, command, outcome, exit, output)
+}
+
+// inBackground reports whether the agent or the user has left a command to run.
+func inBackground(c host.Call) bool {
+	return !c.Failed && (c.Input.Get("is_background").Bool() || strings.HasPrefix(c.Output, "Foreground command "))
 }
 
 // report reads a command's output and exit code from among the labelled lines around them.
@@ -106,6 +128,9 @@ func describe(c host.Call) string {
 
 // meanwhile returns what a call shows as while it has no result.
 func meanwhile(c host.Call) format.Entry {
+	if delegates(c) {
+		return host.Delegating(c.Input.Get("description").Str)
+	}
 	switch c.Name {
 	case "run_shell_command":
 		return host.Running(c.Input.Get("command").Str)
