@@ -76,6 +76,8 @@ func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 		if p.Call.Name == "write_file" && isPlanFile(p.Call.Input.Get("file_path").Str) {
 			f.Plan(p.Call.Input.Get("content").Str, format.Proposed)
 		}
+	case session.Prompt:
+		p.Prompt = typed(p.Prompt)
 	case session.Start:
 		e.Late = e.Occasion == session.Cleared
 	case session.Reply:
@@ -125,6 +127,12 @@ func tool(f *host.Feed, c host.Call) {
 		f.Viewed(c.ID, cmp.Or(c.Input.Get("file_path").Str, c.Input.Get("absolute_path").Str))
 	case "run_shell_command":
 		shell(f, c, output())
+	case "list_background_processes":
+		listed(f, output())
+	case "activate_skill":
+		f.Skill(c.Input.Get("name").Str)
+	case "invoke_agent":
+		f.Report(c.ID, assignment(c), report(output()))
 	case "ask_user":
 		for i, q := range c.Input.Get("questions").Array() {
 			f.Answer(q.Get("question").Str, gjson.Get(output(), "answers."+strconv.Itoa(i)).String())
@@ -140,7 +148,27 @@ func tool(f *host.Feed, c host.Call) {
 		f.Change(session.UpdateTask, tracked(c.Input.Get("id").String(), c.Input))
 	case "tracker_add_dependency":
 		f.Change(session.UpdateTask, session.Item{Key: c.Input.Get("taskId").String(), WaitsFor: host.Keys(c.Input.Get("dependencyId"))})
+	default:
+		if name, ok := strings.CutPrefix(c.Name, "mcp_"); ok {
+			server, name, _ := strings.Cut(name, "_")
+			f.External(c.ID, server, name, c.Input, output())
+		}
 	}
+}
+
+// assignment names a subagent's job by the start of its prompt, as the call has no title.
+func assignment(c host.Call) string {
+	first, _, _ := strings.Cut(strings.TrimSpace(c.Input.Get("prompt").Str), "\n")
+	return cmp.Or(first, c.Input.Get("agent_name").Str)
+}
+
+// report takes a subagent's words out of the lines on how it ended.
+func report(told string) string {
+	told = cmp.Or(host.Between(told, "untrusted_context"), told)
+	if _, words, found := strings.Cut(told, "\nResult:\n"); found && strings.HasPrefix(told, "Subagent '") {
+		return words
+	}
+	return told
 }
 
 func tracked(key string, fields gjson.Result) session.Item {
@@ -154,6 +182,11 @@ func isPlanFile(path string) bool {
 	return strings.Contains(path, "/.gemini/tmp/") && strings.Contains(path, "/plans/")
 }
 
+// directory knows the argument by its older name too.
+func directory(c host.Call) string {
+	return cmp.Or(c.Input.Get("dir_path").Str, c.Input.Get("directory").Str)
+}
+
 // shell reads the exit code from the lines that follow a command's output. One
 // that failed still has the status "success".
 func shell(f *host.Feed, c host.Call, told string) {
@@ -161,6 +194,11 @@ func shell(f *host.Feed, c host.Call, told string) {
 	output := strings.TrimPrefix(cmp.Or(host.Between(told, "untrusted_context"), told), "Output: ")
 	if strings.HasPrefix(output, "Command was cancelled") {
 		f.Interrupt(command)
+		return
+	}
+	f.In(directory(c))
+	if c.Input.Get("is_background").Bool() || strings.HasPrefix(output, "Command moved to background") {
+		background(f, c, output)
 		return
 	}
 	outcome, exit := format.Succeeded, 0
@@ -176,9 +214,6 @@ func shell(f *host.Feed, c host.Call, told string) {
 			outcome = format.Failed
 		}
 		output = output[:cut]
-	}
-	if c.Input.Get("is_background").Bool() {
-		outcome = format.Unknown
 	}
 	f.Ran(c.ID, command, outcome, exit, output)
 }

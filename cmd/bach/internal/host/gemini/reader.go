@@ -24,6 +24,7 @@ type reader struct {
 // A row holds the fields of a transcript row that matter.
 type row struct {
 	id, kind, time, session, text, typed, rewind string
+	pictures                                     int
 	tokens                                       int64
 	calls, kept                                  gjson.Result // the tool calls, and messages within this row
 	patch                                        bool
@@ -45,6 +46,10 @@ func parse(line gjson.Result) (r row) {
 		case "content":
 			if !value.IsArray() || strings.Contains(value.Raw, `"text"`) { // most lists are tool results
 				r.text = host.TextOf(value)
+			}
+			// A picture beside a result is one that the agent read.
+			if strings.Contains(value.Raw, `"inlineData"`) && !value.Get("#(functionResponse)").Exists() {
+				r.pictures = len(value.Get(`#(inlineData.mimeType%"image/*")#`).Array())
 			}
 		case "displayContent":
 			r.typed = host.TextOf(value)
@@ -111,14 +116,9 @@ func (g *reader) message(f *host.Feed, r row) {
 	}
 	switch r.kind {
 	case "user":
-		if r.text == "" || !g.first(r.id) {
-			return
+		if (r.text != "" || r.pictures > 0) && g.first(r.id) {
+			g.user(f, r)
 		}
-		m := host.Mark{Ref: r.id}
-		if r.typed != "" {
-			m.Alias = host.Typed(r.text)
-		}
-		g.Any = f.Prompt(cmp.Or(r.typed, r.text), m) || g.Any
 	case "gemini":
 		g.model(f, r)
 	case "error":
@@ -128,6 +128,26 @@ func (g *reader) message(f *host.Feed, r row) {
 			f.Interrupt("")
 		}
 	}
+}
+
+func (g *reader) user(f *host.Feed, r row) {
+	m := host.Mark{Ref: r.id}
+	if r.typed != "" {
+		m.Alias = host.Typed(r.text)
+	}
+	g.Any = f.Prompt(cmp.Or(r.typed, typed(r.text)), m) || r.pictures > 0 || g.Any
+	for range r.pictures {
+		f.Picture("")
+	}
+}
+
+// typed takes off a prompt what Gemini CLI adds to it, or all of one that it wrote itself.
+func typed(text string) string {
+	if strings.HasPrefix(text, "Background execution update:\n<background_output>") {
+		return ""
+	}
+	text, _, _ = strings.Cut(text, "\n--- Content from referenced files ---")
+	return text
 }
 
 // model takes words without a call for the end of the turn. If the message comes
@@ -170,7 +190,11 @@ func (g *reader) call(f *host.Feed, fields gjson.Result) {
 		command = c.Input.Get("command").Str
 	}
 	if status != "success" && status != "cancelled" && status != "error" {
-		f.Begin(c, host.Running(command))
+		meanwhile := host.Running(command)
+		if c.Name == "invoke_agent" {
+			meanwhile = host.Delegating(assignment(c))
+		}
+		f.Begin(c, meanwhile)
 		return
 	}
 	f.End(c.ID)
@@ -183,7 +207,10 @@ func (g *reader) call(f *host.Feed, fields gjson.Result) {
 	case status == "success":
 		tool(f, c)
 	case status == "error":
-		f.Ran(c.ID, command, format.Failed, 0, c.Response.Get("error").Str)
+		if command != "" {
+			f.In(directory(c))
+			f.Ran(c.ID, command, format.Failed, 0, c.Response.Get("error").Str)
+		}
 	case strings.Contains(c.Response.Get("error").Str, "denied"):
 		f.Note(format.Entry{Kind: format.RejectionEntry, About: about})
 	default:
