@@ -73,15 +73,17 @@ func TestAbandonedTodosLeaveWithTheirSessions(t *testing.T) {
 
 func TestASessionThatLeftTheStateCanBeFoundOpenedAndResumed(t *testing.T) {
 	p := at(t.TempDir(), durable.Disk{}.Unflushed())
-	must(Record(p, said(session.Prompt, "first", "The words about the walrus")))
+	must(Record(p, said(session.Prompt, "first", "The words about the walrus?")))
+	must(Record(p, said(session.Reply, "first", "The time has come")))
 	for i := range 22 {
-		must(Record(p, said(session.Prompt, fmt.Sprint("later", i), fmt.Sprint("Another request with the number ", i))))
+		must(Record(p, said(session.Prompt, fmt.Sprint("later", i), fmt.Sprint("What comes after the number ", i, "?"))))
+		must(Record(p, said(session.Reply, fmt.Sprint("later", i), "The next")))
 	}
 	if found := must(history.Search(p, "walrus", 0, false)); len(found) != 1 || found[0].Session != "first" || len(p.Logs().Names()) != 20 {
 		t.Errorf("found %v, with %d logs in use", found, len(p.Logs().Names()))
 	}
 	must(Record(p, said(session.Reply, "first", "And the carpenter")))
-	if x := must(Trail(p, "first")); len(x.Trail) != 2 || x.Goal != "The words about the walrus" {
+	if x := must(Trail(p, "first")); len(x.Trail) < 3 || x.Goal != "The words about the walrus?" {
 		t.Errorf("the session is %+v", x)
 	}
 }

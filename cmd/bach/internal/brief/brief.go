@@ -174,6 +174,9 @@ func Write(b Facts, budget int) string {
 		if e.Kind == format.CommandEntry {
 			d.lines[i] = trail.Command(e)
 		}
+		if !trail.Spoken(e) && e.Kind != format.CommandEntry {
+			d.work[i].Text = d.fromRoot(e.Text)
+		}
 	}
 	d.findRequest()
 	d.runs = d.gatherChecks()

@@ -1,6 +1,8 @@
 package brief
 
 import (
+	"strings"
+
 	"bach/cmd/bach/internal/phrase"
 	"bach/format"
 )
@@ -25,11 +27,11 @@ func (d *draft) checks() {
 
 func (d *draft) check(run checkRun, wants []want) {
 	e := d.work[run.at]
-	command, result := code(d.lines[run.at].Check(), 240), phrase.Result(e)
-	if e.Outcome == format.Failed && d.lines[run.at].Check() != e.Text && len(d.command(e)) <= 200 {
+	command, result := code(d.fromRoot(d.lines[run.at].Check()), 240), phrase.Result(e)
+	if e.Outcome == format.Failed && len(d.command(e)) <= 200 {
 		command = code(d.command(e), 240) // another part of the line may be what failed
 	}
-	if dir := run.checks[0].Dir; dir != "." {
+	if dir := run.checks[0].Dir; dir != "." && !strings.Contains(command, "cd "+dir+" ") {
 		command += " in " + name(dir)
 	}
 	switch e.Outcome {
@@ -54,6 +56,8 @@ func since(run checkRun) string {
 		return pathList(run.changed, 200) + " changed since"
 	case run.moved:
 		return "git has checked other files out since"
+	case run.written:
+		return "a command has changed files since"
 	case run.sure:
 		return "no edit since"
 	}

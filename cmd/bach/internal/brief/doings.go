@@ -34,7 +34,7 @@ func (d *draft) outwardActs() {
 		}
 		var acts []string
 		for _, c := range d.lines[at].Outward() {
-			acts = append(acts, code(c.Text, 100))
+			acts = append(acts, code(d.fromRoot(c.Text), 100))
 		}
 		text := "- " + strings.Join(acts[:min(len(acts), 3)], ", ") + ": " + phrase.Result(e)
 		if e.Outcome == format.Failed && len(d.lines[at]) > len(acts) {

@@ -14,13 +14,14 @@ type checkRun struct {
 	at     int // its place in the work
 	checks []shell.Command
 	// changed are the files that have been written or removed since, and moved is
-	// whether git has checked others out. sure means that there are no more.
-	changed     []string
-	moved, sure bool
-	passedSince bool // another check has
+	// whether git has checked others out. written is whether a later command plainly
+	// writes files, and sure whether all the files could be asked.
+	changed              []string
+	moved, written, sure bool
+	passedSince          bool // another check has
 }
 
-func (r checkRun) stale() bool { return len(r.changed) > 0 || r.moved }
+func (r checkRun) stale() bool { return len(r.changed) > 0 || r.moved || r.written }
 
 // gatherChecks returns the runs that stand, latest first.
 func (d *draft) gatherChecks() (runs []checkRun) {
@@ -63,7 +64,7 @@ func (d *draft) superseded(run checkRun, later []checkRun, passed []shell.Comman
 // knows of. The times of files say nothing of a run on another machine.
 func (d *draft) findChanges(run *checkRun, edited []string) {
 	at := d.work[run.at].At
-	run.changed = slices.Clone(edited)
+	run.changed, run.written = slices.Clone(edited), slices.ContainsFunc(d.lines[run.at+1:], shell.Line.Writes)
 	if at == 0 || d.Restored || d.Snapshot != nil {
 		return
 	}
@@ -73,6 +74,5 @@ func (d *draft) findChanges(run *checkRun, edited []string) {
 		}
 	}
 	run.moved = d.Moved > at
-	// git's list of files is whole, but for one that was changed and changed back unseen.
-	run.sure = d.Status.Git != nil && !slices.ContainsFunc(d.lines[run.at+1:], shell.Line.Writes)
+	run.sure = d.Status.Git != nil
 }

@@ -132,3 +132,14 @@ func titleOf(plan string) string {
 	}
 	return ""
 }
+
+func headingsOf(plan string) (headings []string) {
+	for i, part := range strings.Split(plan, "```") {
+		for line := range strings.Lines(part) {
+			if i%2 == 0 && strings.HasPrefix(line, "#") {
+				headings = append(headings, strings.Trim(line, "# \r\n"))
+			}
+		}
+	}
+	return headings
+}

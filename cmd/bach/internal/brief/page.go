@@ -126,7 +126,7 @@ func (p *page) fill(budget int, closing string, reserve int) (text, counted stri
 	slices.SortStableFunc(grants, func(a, b grant) int { return cmp.Or(cmp.Compare(a.worth, b.worth), cmp.Compare(a.rank, b.rank)) })
 	used, open := len(phrase.BriefingTitle)+1+len(closing)+reserve, make([]bool, len(p.headings))
 	for _, g := range grants {
-		room := budget - used
+		room := g.worth.limit(budget) - used
 		head := 0
 		if !open[g.section] {
 			head = len(p.headingLine(g.section))

@@ -12,8 +12,20 @@ const (
 	needed                 // what the next step depends on
 	important              // the user's words at length, and the rest of the state
 	useful
-	spare // what fills the room that is left
+	spare // it can be done without
 )
+
+// limit returns how far a briefing is filled with what is of this worth. A model's
+// attention is not free, and the last bytes would only cut something short.
+func (w worth) limit(budget int) int {
+	switch w {
+	case spare:
+		return budget * 80 / 100
+	case useful:
+		return budget * 97 / 100
+	}
+	return budget
+}
 
 // A want is a size in bytes that a block would like, and what that is worth.
 type want struct {
@@ -34,12 +46,13 @@ var (
 	answeredWords = []want{{spoken, 360}, {needed, 700}, {important, 1600}, {spare, 6500}}
 	agreedWords   = []want{{needed, 200}, {useful, 500}, {spare, 1200}}
 	lastWords     = []want{{spoken, 300}, {needed, 1200}, {important, 4500}, {useful, 6500}}
-	wordsBefore   = []want{{needed, 300}, {important, 1200}, {spare, 6500}}
+	wordsBefore   = []want{{needed, 400}, {important, 2500}, {useful, 6500}}
 	hostSummary   = []want{{important, 700}, {useful, 1800}, {spare, 6000}}
 
 	// Plans
-	currentPlan = []want{{needed, 900}, {important, 2500}, {useful, 5000}, {spare, 8000}}
-	earlierPlan = []want{{needed, 600}, {spare, 2500}}
+	currentPlan  = []want{{needed, 900}, {important, 2500}, {useful, 5000}, {spare, 8000}}
+	finishedPlan = []want{{useful, 600}}
+	earlierPlan  = []want{{needed, 600}, {spare, 2500}}
 
 	// Checks
 	latestCheck     = []want{{needed, 1100}}
@@ -78,15 +91,15 @@ func byAge(age, few int, recent, older worth) worth {
 func findingWants(f finding, current bool) []want {
 	switch {
 	case f.kind == report && current:
-		return []want{{byAge(f.age, 4, needed, important), 400}, {byAge(f.age, 3, important, useful), 1200}, {useful, 2500}, {spare, 6500}}
+		return []want{{byAge(f.age, 4, needed, important), 400}, {byAge(f.age, 3, important, useful), 1200}, {byAge(f.age, 2, useful, spare), 2500}, {spare, 6500}}
 	case f.kind == report:
-		return []want{{byAge(f.age, 3, important, useful), 400}, {spare, 2500}}
+		return []want{{byAge(f.age, 2, useful, spare), 400}, {spare, 2500}}
 	case f.kind == givenUp, f.kind == diagnosis && current:
 		return []want{{byAge(f.age, 3, important, useful), 500}, {spare, 1500}}
 	case f.kind == turnSummed:
-		return []want{{byAge(f.age, 1, important, useful), 400}, {byAge(f.age, 2, useful, spare), 1200}, {spare, 4000}}
+		return []want{{byAge(f.age, 1, important, byAge(f.age, 3, useful, spare)), 400}, {byAge(f.age, 1, useful, spare), 1200}, {spare, 4000}}
 	case current:
-		return []want{{byAge(f.age, 3, useful, spare), 600}}
+		return []want{{byAge(f.age, 2, useful, spare), 500}}
 	}
 	return []want{{spare, 400}}
 }

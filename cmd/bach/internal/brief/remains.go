@@ -101,6 +101,9 @@ func (d *draft) background() {
 	d.heading("Background")
 	if at := d.last(len(d.work), is(format.PlanEntry)); at >= 0 && d.carriedOut(at) {
 		d.fact(important, `The agent worked through the plan "%s", committed, and finished that turn.`, inline(titleOf(d.work[at].Text), 120))
+		if headings := headingsOf(d.work[at].Text); len(headings) > 1 {
+			d.quote(noKind, "Its parts were", strings.Join(headings[1:], "; "), finishedPlan...)
+		}
 	}
 	var read []string
 	for _, e := range slices.Backward(d.work) {

@@ -1,7 +1,6 @@
 package brief
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -129,7 +128,7 @@ func (d *draft) lastSteps() {
 	if from <= d.latest {
 		d.fact(needed, "Nothing was done after the latest prompt. The last steps before it, in order:")
 	} else if len(steps) > 1 {
-		d.fact(needed, "Its last steps, in order, without earlier ones that only read:")
+		d.fact(needed, "Its last steps, in order:")
 	}
 	for i, s := range steps {
 		age := len(steps) - 1 - i
@@ -167,7 +166,20 @@ func (d *draft) step(s step, w worth, last bool, age int) {
 
 // command returns a command line without a first step into the project's root.
 func (d *draft) command(e format.Entry) string {
-	return strings.TrimPrefix(e.Text, "cd "+d.Root+" && ")
+	return d.fromRoot(strings.TrimPrefix(e.Text, "cd "+d.Root+" && "))
+}
+
+// fromRoot gives the project's paths in a text from its root, which says the same in less.
+func (d *draft) fromRoot(text string) string {
+	if len(d.Root) < 2 || !strings.Contains(text, d.Root) {
+		return text
+	}
+	pairs := []string{}
+	for _, end := range []string{" ", "\n", "'", `"`, "`", ")"} {
+		pairs = append(pairs, d.Root+"/"+end, "./"+end, d.Root+end, "."+end)
+	}
+	text = strings.NewReplacer(append(pairs, d.Root+"/", "")...).Replace(text + " ")
+	return text[:len(text)-1]
 }
 
 // output ends the line of a command, with the lines of its output that fit in size.
@@ -175,7 +187,7 @@ func (d *draft) output(e format.Entry, size int) string {
 	if e.Output == "" {
 		return ".\n"
 	}
-	text := strings.ReplaceAll(e.Output, cmp.Or(d.Root, "\x00")+"/", "")
+	text := d.fromRoot(e.Output)
 	for len(text) > size && strings.Contains(text, "\n") {
 		text = text[:strings.LastIndexByte(text, '\n')]
 	}

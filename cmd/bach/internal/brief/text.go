@@ -149,25 +149,35 @@ func outline(plan string, size int) string {
 	return strings.Join(kept, "\n")
 }
 
-// abridge cuts text to size. If it is a list, each line is cut instead, so that no item is lost.
+// abridge cuts text to size. If it is a list, its code goes first and then each line is cut, so that no item is lost.
 func abridge(text string, size int) string {
 	const shortestLine = 70
 	if len(text) <= size {
 		return text
 	}
-	lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.Trim(line, " -|:`") == "" })
-	items := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !strings.ContainsAny(line[:1], "0123456789#-*|") })
-	if len(items) < 4 {
+	var lines, items []string
+	for i, part := range strings.Split("\n"+text, "\n```") {
+		for line := range strings.SplitSeq(part, "\n") {
+			if i%2 == 0 && strings.Trim(line, " -|:`") != "" {
+				lines = append(lines, line)
+			}
+		}
+	}
+	for _, line := range lines {
+		if mark, _, _ := strings.Cut(strings.TrimPrefix(line, "**"), " "); mark != "" && strings.Trim(mark, "0123456789.)#-*|") == "" {
+			items = append(items, line)
+		}
+	}
+	if len(items) < 3 {
 		return phrase.Shorten(text, size)
 	}
-	ends := slices.Concat(lines[:1], items, lines[len(lines)-1:])
-	for _, kept := range [][]string{lines, slices.Compact(ends)} {
-		for width := 400; width >= shortestLine; width -= width / 8 {
+	for _, kept := range [][]string{lines, slices.Compact(slices.Concat(lines[:1], items, lines[len(lines)-1:]))} {
+		for width := 600; width >= shortestLine; width -= width / 8 {
 			var cut []string
 			for _, line := range kept {
 				cut = append(cut, phrase.Shorten(line, width))
 			}
-			if len(kept) < len(lines) {
+			if len(kept) < len(lines) || strings.Contains(text, "\n```") {
 				cut = append(cut, "[lines are left out]")
 			}
 			if short := strings.Join(cut, "\n"); len(short) <= size {

@@ -250,6 +250,12 @@ func (f *history) next(other version) version {
 	return v
 }
 
+// supersedes reports whether what is here was made by someone who had a version.
+func (h *Held) supersedes(name string, v version) bool {
+	f := h.Files[name]
+	return f != nil && !f.Stashed && parseVersion(f.last().Version).includes(v)
+}
+
 // common returns the latest versions of a file that both this work tree and the maker of theirs have had.
 func (h *Held) common(name string, theirs ...version) (latest []held) {
 	f := h.Files[name]
@@ -275,11 +281,8 @@ func (h *Held) received(name string, theirs held, s sight, branch string, now fo
 	}
 	v := f.next(parseVersion(theirs.Version))
 	result := h.keep(s.file, v, s.over)
-	// To give up an edit that the sender never had is an edit too. Were it not counted, two
-	// contents could have one version, and work trees would swap them for ever.
-	givenUp := len(f.Versions) > 0 && !f.last().sameAs(theirs) &&
-		(f.last().Version == theirs.Version || !parseVersion(theirs.Version).includes(parseVersion(f.last().Version)))
-	if result.sameAs(theirs) && !givenUp {
+	known := len(f.Versions) > 0 && result.sameAs(f.last()) && parseVersion(f.last().Version).includes(parseVersion(theirs.Version))
+	if known || result.sameAs(theirs) { // nothing here has added to it
 		v[f.Key]--
 		maps.DeleteFunc(v, func(_ string, count int64) bool { return count == 0 })
 		result.Version = v.String()

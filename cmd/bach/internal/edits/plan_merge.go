@@ -94,6 +94,9 @@ func (p *planning) mergeBase(name string) (*File, error) {
 		}
 	}
 	if v := p.versionOf(name); v != nil && !p.from.Here {
+		if p.held.supersedes(name, v) { // perhaps by way of a third work tree, so that it is not held here
+			return p.moved(p.held.keep(p.data.file(p.theirs[name]), v, p.base[name].id), commit)
+		}
 		return p.joined(name, p.held.common(name, v), commit)
 	}
 	return p.data.file(commit), nil

@@ -58,8 +58,15 @@ func (f *Feed) Report(id, job, report string) {
 	f.add(trail.Item{Entry: format.Entry{Kind: format.ReportEntry, About: cmp.Or(job, "a job"), Text: report}, Ref: id})
 }
 
-// Picture records that the user gave one, and its path if it has any.
-func (f *Feed) Picture(path string) { f.Note(format.Entry{Kind: format.PictureEntry, Text: path}) }
+// Picture records that the user gave one, and its path if it has any. One that came
+// without words is a prompt all the same.
+func (f *Feed) Picture(path string) {
+	part := []format.EntryKind{format.PromptEntry, format.PictureEntry, format.SkillEntry, format.PlanEntry}
+	if n := len(f.Items); n == 0 || !slices.Contains(part, f.Items[n-1].Kind) {
+		f.Prompt(phrase.OnlyPicture, Mark{})
+	}
+	f.Note(format.Entry{Kind: format.PictureEntry, Text: path})
+}
 
 // Skill records that the agent has begun to follow one.
 func (f *Feed) Skill(name string) {

@@ -280,6 +280,10 @@ func same(heard, read Item) bool {
 		return strings.HasSuffix(heard.Text, read.Text[max(0, len(read.Text)-200):])
 	case format.StopEntry, format.InterruptEntry, format.CompactionEntry:
 		return true
+	case format.ReportEntry, format.ActEntry:
+		if heard.About != read.About {
+			return false
+		}
 	}
 	return heard.Back == read.Back && !differ(heard.Ref, read.Ref) && heard.Path == read.Path && heard.Commit == read.Commit && start(heard.Text) == start(read.Text)
 }

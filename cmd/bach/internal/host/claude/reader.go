@@ -108,19 +108,16 @@ func (c *reader) message(f *host.Feed, r row, own bool) {
 	case r.meta:
 		c.Local = strings.HasPrefix(text, "<local-command-caveat>")
 		if path, ok := strings.CutPrefix(firstLine(text), "[Image: source: "); ok {
-			f.Picture(strings.TrimSuffix(path, "]"))
+			f.Note(format.Entry{Kind: format.PictureEntry, Text: strings.TrimSuffix(path, "]")})
 		}
 		notices(f, text)
 	case r.sidechain:
-	case text != "":
+	case text != "" || pictures > 0:
 		notices(f, text)
-		c.typed(f, r, text, results)
+		c.typed(f, r, cmp.Or(text, phrase.OnlyPicture), results)
 		if pictures > 0 {
 			f.Picture("")
 		}
-	case pictures > 0:
-		c.typed(f, r, phrase.OnlyPicture, results)
-		f.Picture("")
 	}
 }
 
