@@ -74,10 +74,15 @@ func TestAbandonedTodosLeaveWithTheirSessions(t *testing.T) {
 func TestASessionThatLeftTheStateCanBeFoundOpenedAndResumed(t *testing.T) {
 	p := at(t.TempDir(), durable.Disk{}.Unflushed())
 	must(Record(p, said(session.Prompt, "first", "The words about the walrus?")))
-	must(Record(p, said(session.Reply, "first", "The time has come")))
+	answered := func(id string) {
+		e := session.Event{Kind: session.Reply, Host: "claude", Session: id}
+		e.Hear([]trail.Item{{Entry: format.Entry{Kind: format.StopEntry, Outcome: format.Finished}}}, nil)
+		must(Record(p, e))
+	}
+	answered("first")
 	for i := range 22 {
 		must(Record(p, said(session.Prompt, fmt.Sprint("later", i), fmt.Sprint("What comes after the number ", i, "?"))))
-		must(Record(p, said(session.Reply, fmt.Sprint("later", i), "The next")))
+		answered(fmt.Sprint("later", i))
 	}
 	if found := must(history.Search(p, "walrus", 0, false)); len(found) != 1 || found[0].Session != "first" || len(p.Logs().Names()) != 20 {
 		t.Errorf("found %v, with %d logs in use", found, len(p.Logs().Names()))

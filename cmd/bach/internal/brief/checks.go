@@ -16,9 +16,9 @@ func (d *draft) checks() {
 		switch {
 		case age == 0:
 			wants = latestCheck
-		case e.Outcome == format.Failed && !run.stale():
+		case e.Outcome == format.Failed && (!run.stale() || run.triedAgain):
 			wants = standingFailure
-		case run.stale() && run.passedSince:
+		case run.stale() && run.passedSince && !run.triedAgain:
 			wants = overtakenCheck
 		}
 		d.check(run, wants)
@@ -28,8 +28,8 @@ func (d *draft) checks() {
 func (d *draft) check(run checkRun, wants []want) {
 	e := d.work[run.at]
 	command, result := code(d.fromRoot(d.lines[run.at].Check()), 240), phrase.Result(e)
-	if e.Outcome == format.Failed && len(d.command(e)) <= 200 {
-		command = code(d.command(e), 240) // another part of the line may be what failed
+	if e.Outcome != format.Succeeded && len(d.command(e)) <= 200 {
+		command = code(d.command(e), 240) // the rest of the line may be what failed, or what hid the result
 	}
 	if dir := run.checks[0].Dir; dir != "." && !strings.Contains(command, "cd "+dir+" ") {
 		command += " in " + name(dir)
@@ -38,12 +38,9 @@ func (d *draft) check(run checkRun, wants []want) {
 	case format.Succeeded:
 		result = "passed"
 	case format.Unknown:
-		result += ", as no exit code or summing-up was seen"
+		result += ", as its exit code was not seen"
 	}
 	text := "- " + command + ": " + result + "; " + since(run)
-	if e.Outcome == format.Failed && run.stale() {
-		text += ", which may have fixed it"
-	}
 	d.add(noKind, func(size int) string { return text + d.output(e, size) }, wants...).rank = -1
 }
 

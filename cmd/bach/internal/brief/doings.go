@@ -51,7 +51,7 @@ func (d *draft) outwardActs() {
 func (d *draft) findings() {
 	d.heading("What the agent found and said earlier, oldest first; later work may have overtaken it")
 	if at := d.last(len(d.work), is(format.CompactionEntry)); at >= 0 && d.work[at].Text != "" && d.Story.Lead().ID != d.Viewer {
-		d.digest("From the host's summary at a compaction", d.work[at].Text, hostSummary...).rank = 4
+		d.quote(noKind, "From the host's summary at a compaction", d.work[at].Text, hostSummary...).rank = 4
 	}
 	for _, f := range d.gatherFindings() {
 		e, label := d.work[f.at], "The agent said"
@@ -61,6 +61,6 @@ func (d *draft) findings() {
 		case f.kind == turnSummed && prompt >= 0:
 			label = `The reply to "` + inline(d.work[prompt].Text, 50) + `"`
 		}
-		d.digest(label, e.Text, findingWants(f, f.at > d.request)...).rank = 2 + f.age
+		d.digest(label, e.Text, findingWants(f, f.at > d.request)...).rank = 2 + len(d.work) - f.at
 	}
 }

@@ -19,9 +19,16 @@ type checkRun struct {
 	changed              []string
 	moved, written, sure bool
 	passedSince          bool // another check has
+	triedAgain           bool // it was run again, with no verdict
 }
 
 func (r checkRun) stale() bool { return len(r.changed) > 0 || r.moved || r.written }
+
+func covers(wide, narrow shell.Command) bool { return wide.Dir == narrow.Dir && wide.Covers(narrow) }
+
+func (r checkRun) sameAs(later checkRun) bool {
+	return slices.EqualFunc(later.checks, r.checks, covers)
+}
 
 // gatherChecks returns the runs that stand, latest first.
 func (d *draft) gatherChecks() (runs []checkRun) {
@@ -37,6 +44,7 @@ func (d *draft) gatherChecks() (runs []checkRun) {
 		}
 		run := checkRun{at: at, checks: trail.Checks(e), passedSince: len(passed) > 0}
 		if !d.superseded(run, runs, passed) && len(runs) < most {
+			run.triedAgain = slices.ContainsFunc(runs, run.sameAs)
 			d.findChanges(&run, edited)
 			runs = append(runs, run)
 		}
@@ -50,10 +58,9 @@ func (d *draft) gatherChecks() (runs []checkRun) {
 // superseded reports whether all of a run has passed since, or has been run again.
 // A later run without a verdict does not take a failure away.
 func (d *draft) superseded(run checkRun, later []checkRun, passed []shell.Command) bool {
-	covers := func(wide, narrow shell.Command) bool { return wide.Dir == narrow.Dir && wide.Covers(narrow) }
 	failed := d.work[run.at].Outcome == format.Failed
 	again := slices.ContainsFunc(later, func(other checkRun) bool {
-		return slices.EqualFunc(other.checks, run.checks, covers) && (!failed || d.work[other.at].Outcome == format.Failed)
+		return run.sameAs(other) && (!failed || d.work[other.at].Outcome == format.Failed)
 	})
 	return again || !slices.ContainsFunc(run.checks, func(c shell.Command) bool {
 		return !slices.ContainsFunc(passed, func(wide shell.Command) bool { return covers(wide, c) })

@@ -107,20 +107,34 @@ func (d *draft) lifted(i int) bool {
 // planTool is the call with which Claude Code asks for a plan's approval.
 const planTool = "ExitPlanMode"
 
-// carriedOut reports whether the agent worked on the plan at a place to the end of a turn
-// that left no question and no task, and whether a commit followed.
+// carriedOut reports whether a commit followed the plan at a place, and the agent then went
+// on to another request, or finished its turn with no question and no task left.
 func (d *draft) carriedOut(at int) bool {
 	after := d.work[at+1:]
 	commit := slices.IndexFunc(after, is(format.CommitEntry))
 	if commit < 0 || slices.ContainsFunc(d.State.OpenTasks(""), d.owns) {
 		return false
 	}
-	end := slices.IndexFunc(after[commit:], func(e format.Entry) bool { return opens(e) || e.Kind == format.StopEntry })
-	if end < 0 || after[commit+end].Outcome != format.Finished {
+	commit += at + 1
+	end := slices.IndexFunc(d.work[commit:], func(e format.Entry) bool { return opens(e) || e.Kind == format.StopEntry })
+	if end < 0 {
 		return false
 	}
-	reply := d.last(at+1+commit+end, is(format.ReplyEntry))
-	return reply > at && !trail.Asks(d.work[reply].Text)
+	reply := d.last(commit+end, is(format.ReplyEntry))
+	ending := d.work[commit+end]
+	finished := ending.Outcome == format.Finished || opens(ending) && reply == commit+end-1
+	return finished && reply > commit && (d.request > commit || !trail.Asks(d.work[reply].Text))
+}
+
+// editedSince counts the files that the agent edited after a place.
+func (d *draft) editedSince(at int) int {
+	edited := map[string]bool{}
+	for _, e := range d.work[at+1:] {
+		if e.Kind == format.EditEntry {
+			edited[e.Path] = true
+		}
+	}
+	return len(edited)
 }
 
 // titleOf returns a plan's first line that says something.

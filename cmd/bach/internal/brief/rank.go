@@ -21,7 +21,7 @@ func (w worth) limit(budget int) int {
 	switch w {
 	case spare:
 		return budget * 80 / 100
-	case useful:
+	case important, useful:
 		return budget * 97 / 100
 	}
 	return budget
@@ -87,19 +87,20 @@ func byAge(age, few int, recent, older worth) worth {
 	return older
 }
 
-// findingWants ranks a finding, which is current if it came after the request.
+// findingWants ranks a finding, which is current if it came after the request. A report is
+// worth little in scraps, so few get a size that can be read.
 func findingWants(f finding, current bool) []want {
 	switch {
 	case f.kind == report && current:
-		return []want{{byAge(f.age, 4, needed, important), 400}, {byAge(f.age, 3, important, useful), 1200}, {byAge(f.age, 2, useful, spare), 2500}, {spare, 6500}}
+		return []want{{byAge(f.age, 2, needed, byAge(f.age, 4, important, spare)), 600}, {byAge(f.age, 2, useful, spare), 2000}, {spare, 6500}}
 	case f.kind == report:
-		return []want{{byAge(f.age, 2, useful, spare), 400}, {spare, 2500}}
-	case f.kind == givenUp, f.kind == diagnosis && current:
-		return []want{{byAge(f.age, 3, important, useful), 500}, {spare, 1500}}
+		return []want{{byAge(f.age, 1, useful, spare), 600}, {spare, 2500}}
+	case current:
+		return []want{{byAge(f.age, 4, important, useful), 700}, {byAge(f.age, 4, useful, spare), 3000}}
+	case f.kind == givenUp:
+		return []want{{byAge(f.age, 2, important, spare), 500}, {spare, 1500}}
 	case f.kind == turnSummed:
 		return []want{{byAge(f.age, 1, important, byAge(f.age, 3, useful, spare)), 400}, {byAge(f.age, 1, useful, spare), 1200}, {spare, 4000}}
-	case current:
-		return []want{{byAge(f.age, 2, useful, spare), 500}}
 	}
 	return []want{{spare, 400}}
 }

@@ -30,16 +30,21 @@ func (d *draft) whatRemains() {
 			d.hide(taskKind, 1)
 		}
 	}
-	done := d.State.DoneTasks()
+	marked := format.Time(0)
+	for _, t := range d.State.Tasks {
+		marked = max(marked, t.UpdatedAt)
+	}
+	if edit := d.last(len(d.work), is(format.EditEntry)); shown > 0 && edit >= 0 && d.work[edit].At > marked {
+		d.fact(needed, "These are as they were last marked. The agent has edited files since, so some may be done.")
+	}
+	done := slices.DeleteFunc(d.State.DoneTasks(), func(t format.Task) bool { return !d.owns(t) })
+	if len(done) > 3 {
+		d.fact(useful, "Of the %d tasks that are marked as done, the latest follow.", len(done))
+	}
 	for _, t := range done[:min(len(done), 3)] {
-		if d.owns(t) {
-			d.fact(useful, "Task %d, done: %s", t.ID, inline(t.Title, 100))
-		}
+		d.fact(useful, "Task %d, done: %s", t.ID, inline(t.Title, 100))
 	}
 	d.plans()
-	if at := d.last(len(d.work), is(format.SkillEntry)); at > d.request && trail.Ending(d.work).Outcome != format.Finished {
-		d.fact(needed, "The agent was following the skill %s.", code(d.work[at].Text, 100))
-	}
 }
 
 func (d *draft) task(t format.Task, place int) {
@@ -62,6 +67,7 @@ func (d *draft) task(t format.Task, place int) {
 
 // plans tells the latest plan, and the last approved one if that is another.
 func (d *draft) plans() {
+	d.heading("The plan")
 	latest := d.last(len(d.work), is(format.PlanEntry))
 	at := latest
 	for at >= 0 && !d.approved(at) {
@@ -72,6 +78,8 @@ func (d *draft) plans() {
 	}
 	switch after := d.work[latest+1:]; {
 	case latest == at:
+	case len(after) > 0 && after[0].Kind == format.RejectionEntry:
+		d.plan(latest, "The plan that the agent last proposed, which the user did not approve as it stood")
 	case slices.ContainsFunc(after, trail.Spoken) || trail.Worked(after):
 		d.plan(latest, "The plan that the agent last proposed")
 	default:
@@ -80,13 +88,19 @@ func (d *draft) plans() {
 }
 
 func (d *draft) plan(at int, label string) {
-	e, after := d.work[at], d.work[at+1:]
+	e, wants := d.work[at], currentPlan
 	if d.carriedOut(at) {
+		d.fact(important, `The agent has worked through the plan "%s", and committed.`, inline(titleOf(e.Text), 120))
+		if headings := headingsOf(e.Text); len(headings) > 1 {
+			d.quote(noKind, "Its parts were", strings.Join(headings[1:], "; "), finishedPlan...)
+		}
 		return
 	}
-	wants := currentPlan
-	if slices.ContainsFunc(after, func(e format.Entry) bool { return opens(e) && !trail.Thin(e.Text) }) {
+	if at < d.request {
 		label, wants = label+", from before the current request", earlierPlan
+	}
+	if edited := d.editedSince(at); edited > 0 {
+		label += " (the agent has since edited " + phrase.Count(edited, "file") + ", so some or all of it is done)"
 	}
 	d.add(noKind, func(size int) string {
 		if len(e.Text) <= size {
@@ -99,12 +113,6 @@ func (d *draft) plan(at int, label string) {
 // background tells what helps but can be done without.
 func (d *draft) background() {
 	d.heading("Background")
-	if at := d.last(len(d.work), is(format.PlanEntry)); at >= 0 && d.carriedOut(at) {
-		d.fact(important, `The agent worked through the plan "%s", committed, and finished that turn.`, inline(titleOf(d.work[at].Text), 120))
-		if headings := headingsOf(d.work[at].Text); len(headings) > 1 {
-			d.quote(noKind, "Its parts were", strings.Join(headings[1:], "; "), finishedPlan...)
-		}
-	}
 	var read []string
 	for _, e := range slices.Backward(d.work) {
 		if e.Kind == format.ReadEntry && d.Present[e.Path] && !d.files.named[e.Path] && !slices.Contains(read, e.Path) {

@@ -142,7 +142,7 @@ func (d *draft) rejection(i int, w worth) {
 func userLabel(e format.Entry, prompt string) string {
 	switch {
 	case e.Kind == format.AnswerEntry:
-		return `Asked "` + inline(e.About, 140) + `", the user answered`
+		return `Asked "` + inline(e.About, 400) + `", the user answered`
 	case e.Kind == format.RejectionEntry:
 		return "The user rejected " + rejected(e) + ", saying"
 	case e.Kind == format.HostEntry:

@@ -41,6 +41,9 @@ func (d *draft) whereItStopped() {
 	d.fact(vital, "%s: %s.", who, d.ending(*lead)).rank = 1
 	d.lastSteps()
 	d.running()
+	if at := d.last(len(d.work), is(format.SkillEntry)); at > d.latest && trail.Ending(d.work).Outcome != format.Finished {
+		d.fact(important, "The last skill that the agent opened in this turn was %s.", code(d.work[at].Text, 100))
+	}
 }
 
 // ending says why a session stopped. Where its host cannot be seen, only age takes away the doubt.

@@ -151,7 +151,7 @@ func outline(plan string, size int) string {
 
 // abridge cuts text to size. If it is a list, its code goes first and then each line is cut, so that no item is lost.
 func abridge(text string, size int) string {
-	const shortestLine = 70
+	const shortestLine = 60
 	if len(text) <= size {
 		return text
 	}

@@ -18,6 +18,7 @@ import (
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
+	"bach/cmd/bach/internal/wiring"
 	"bach/format"
 )
 
@@ -92,8 +93,8 @@ func (c *resume) run(a *call, p *project.Project) error {
 		return notInstalled(h)
 	}
 	prompt := phrase.CarryOn + "\n\n" + r.Briefing
-	if isScript(program) {
-		prompt = "Unless you have been given its briefing, run bach resume first. " + phrase.CarryOn
+	if isScript(program) || wiring.Works(p, facts.State, h) { // others can read a program's arguments
+		prompt = phrase.AskFirst + phrase.CarryOn
 	}
 	r.Command = append([]string{h.Name}, h.Launch(prompt, c.args)...)
 	if c.DryRun {

@@ -102,7 +102,7 @@ func cutBriefing(text string) (prompt string, briefed bool) {
 	before, rest, found := strings.Cut(text, strings.TrimSpace(phrase.BriefingTitle))
 	end := strings.LastIndex(rest, strings.TrimSpace(phrase.BriefingEnd))
 	if !found || end < 0 {
-		return text, false
+		return strings.TrimPrefix(text, phrase.AskFirst), false
 	}
 	after := rest[end+len(strings.TrimSpace(phrase.BriefingEnd)):]
 	return cmp.Or(strings.TrimSpace(strings.TrimSpace(before)+after), phrase.CarryOn), true

@@ -191,6 +191,9 @@ const (
 // OnlyPicture stands for a prompt that has no words.
 const OnlyPicture = "[a picture]"
 
+// AskFirst goes before CarryOn where the briefing is left to a hook.
+const AskFirst = "Unless you have been given its briefing, run bach resume first. "
+
 // CarryOn is the request that goes with a briefing to a host that bach starts.
 const CarryOn = "Carry on from where the work stopped."
 

@@ -101,3 +101,10 @@ func receipts(lines []line) (kept []string) {
 	}
 	return kept[:min(len(kept), 3)]
 }
+
+func lastLines(lines []line) (kept []string) {
+	for _, l := range lines[max(0, len(lines)-3):] {
+		kept = append(kept, l.shown)
+	}
+	return kept
+}

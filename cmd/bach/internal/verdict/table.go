@@ -55,6 +55,7 @@ var sumsUp = []row{
 	{"prettier", failed, []string{"Code style issues found in *"}},
 	{"prettier", clean, []string{"All matched files use Prettier code style!"}},
 	{"next, vite", failed, []string{"Failed to compile.", "> Build error occurred", "> Build failed *", "error during build:"}},
+	{"astro, tsup", clean, []string{"*[build] Complete!", "*Build success in *"}},
 	{"next, vite", clean, []string{"✓ built in *", "*(Static) prerendered as static*", "*(SSG) prerendered as static*", "*(Dynamic) server-rendered on demand"}},
 
 	// Python
@@ -116,6 +117,15 @@ var sumsUp = []row{
 	{"googletest", testsPassed, []string{"[ PASSED ] # test*"}},
 	{"googletest", noTests, []string{"[ PASSED ] 0 tests."}},
 	{"cmake", clean, []string{"[100\\%] Built target *"}},
+
+	// Elixir
+	{"mix test", failed, []string{"*% test*, # failure*", "\\*\\* (Mix) *", "\\*\\* (CompileError) *", "Compilation error in file *"}},
+	{"mix test", testsPassed, []string{"*# test*, 0 failures*"}},
+	{"mix test", noTests, []string{"0 failures", "0 tests, 0 failures*", "There are no tests to run"}},
+	{"credo", clean, []string{"% mods/funs, found no issues."}},
+	{"credo", failed, []string{"% mods/funs, found # *"}},
+	{"dialyzer", clean, []string{"done (passed successfully)"}},
+	{"dialyzer", failed, []string{"done (warnings were emitted)"}},
 
 	// Whatever runs the others
 	{"make, ninja", failed, []string{"make*: \\*\\*\\* *Error #", "make*: \\*\\*\\* *Stop.", "ninja: build stopped*"}},

@@ -43,6 +43,8 @@ func Judge(r Run, mask func(string) string) (outcome format.Outcome, explanation
 			lines = read(masked)
 		}
 		kept = causes(lines)
+	} else if len(checks) > 0 && outcome == format.Unknown { // a reader may know the words that the table does not
+		kept = lastLines(read(mask(text)))
 	} else if len(checks) > 0 {
 		kept = tallies(lines)
 	}

@@ -201,3 +201,10 @@ func Standings(p *project.Project, s *session.State) (all []Wiring) {
 	}
 	return all
 }
+
+// Works reports whether a host's hooks are installed here, and have been heard from.
+func Works(p *project.Project, s *session.State, h *host.Host) bool {
+	return slices.ContainsFunc(Standings(p, s), func(w Wiring) bool {
+		return w.Host == h.Name && w.Wired && w.Error == "" && w.LastFired != nil
+	})
+}
