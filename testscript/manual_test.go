@@ -78,6 +78,7 @@ func TestReadmeBriefingIsReal(t *testing.T) {
 	if err = cmp.Or(err, os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, "s.jsonl"), bytes.ReplaceAll(rows, []byte("/home/dev/demo"), []byte(quoted)), 0o600)); err != nil {
 		t.Fatal(err)
 	}
+	d.shell("git init -q")
 	age := regexp.MustCompile(`d44e, [^:]*`)
 	told := age.ReplaceAllString(string(d.bach("resume")), "")
 	for line := range strings.Lines(age.ReplaceAllString(blocks(t, "README.md", "markdown")[0], "")) {

@@ -76,7 +76,7 @@ func TestASessionThatLeftTheStateCanBeFoundOpenedAndResumed(t *testing.T) {
 	must(Record(p, said(session.Prompt, "first", "The words about the walrus?")))
 	answered := func(id string) {
 		e := session.Event{Kind: session.Reply, Host: "claude", Session: id}
-		e.Hear([]trail.Item{{Entry: format.Entry{Kind: format.StopEntry, Outcome: format.Finished}}}, nil)
+		e.Hear([]trail.Item{{Entry: format.Entry{Kind: format.StopEntry, At: p.Now(), Outcome: format.Finished}}}, nil)
 		must(Record(p, e))
 	}
 	answered("first")
@@ -88,7 +88,7 @@ func TestASessionThatLeftTheStateCanBeFoundOpenedAndResumed(t *testing.T) {
 		t.Errorf("found %v, with %d logs in use", found, len(p.Logs().Names()))
 	}
 	must(Record(p, said(session.Reply, "first", "And the carpenter")))
-	if x := must(Trail(p, "first")); len(x.Trail) < 3 || x.Goal != "The words about the walrus?" {
+	if x := must(Trail(p, "first")); len(x.Trail) != 3 || x.Goal != "The words about the walrus?" {
 		t.Errorf("the session is %+v", x)
 	}
 }

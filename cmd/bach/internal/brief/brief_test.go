@@ -70,3 +70,21 @@ func said(kind session.Kind, text string) session.Event {
 	e.Hear([]trail.Item{{Entry: format.Entry{Kind: format.EntryKind(kind), Text: text}}}, nil)
 	return e
 }
+
+func TestAListKeepsAllItsItems(t *testing.T) {
+	list := "I found these:\n"
+	for i := range 20 {
+		list += fmt.Sprintf("%d. Finding%d %s\n", i+1, i+1, strings.Repeat("and more ", 21))
+	}
+	s := session.New(format.MainLine)
+	s.Apply(said(session.Prompt, "Review the parser for faults"))
+	facts := factsOf(s)
+	lead := &facts.Story.Chapters[0]
+	lead.Trail = append(lead.Trail, format.Entry{Kind: format.ReplyEntry, Text: list})
+	if text := Write(facts, FullBudget); strings.Count(text, "and more") != 20*21 {
+		t.Errorf("the list is cut though there is room:\n%s", text)
+	}
+	if text := Write(facts, DefaultBudget); strings.Count(text, ". Finding") != 20 {
+		t.Errorf("items are lost:\n%s", text)
+	}
+}

@@ -10,6 +10,9 @@ import (
 // checks tells the latest result of each test, build and lint command.
 func (d *draft) checks() {
 	d.heading("Checks, latest first")
+	if len(d.runs) == 0 && d.last(len(d.work), is(format.EditEntry)) >= 0 {
+		d.fact(useful, "No run of tests, a build or a linter is recorded.")
+	}
 	for age, run := range d.runs {
 		e := d.work[run.at]
 		wants := laterCheck
@@ -41,7 +44,14 @@ func (d *draft) check(run checkRun, wants []want) {
 		result += ", as its exit code was not seen"
 	}
 	text := "- " + command + ": " + result + "; " + since(run)
-	d.add(noKind, func(size int) string { return text + d.output(e, size) }, wants...).rank = -1
+	if run.baseline {
+		text = "- " + command + ", run while the uncommitted changes were stashed: " + result
+	}
+	remark := ""
+	if next := run.at + 1; e.Outcome != format.Succeeded && next < len(d.work) && d.work[next].Kind == format.ReplyEntry && !d.told[next] {
+		remark = `  The agent then said: "` + inline(d.work[next].Text, 240) + "\"\n"
+	}
+	d.add(noKind, func(size int) string { return text + d.output(e, size) + remark }, wants...).rank = -1
 }
 
 // since says what has become of the files after a run.

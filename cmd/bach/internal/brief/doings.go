@@ -38,7 +38,7 @@ func (d *draft) outwardActs() {
 		}
 		text := "- " + strings.Join(acts[:min(len(acts), 3)], ", ") + ": " + phrase.Result(e)
 		if e.Outcome == format.Failed && len(d.lines[at]) > len(acts) {
-			text = "- " + code(d.command(e), 160) + ": " + phrase.Result(e)
+			text = "- " + d.ends(e) + d.result(at)
 		}
 		if d.last(len(d.work), is(format.CommitEntry)) > at+1 && d.lines[at].Runs("git", " push ") {
 			text += "; later commits are not part of it"
@@ -51,15 +51,21 @@ func (d *draft) outwardActs() {
 func (d *draft) findings() {
 	d.heading("What the agent found and said earlier, oldest first; later work may have overtaken it")
 	if at := d.last(len(d.work), is(format.CompactionEntry)); at >= 0 && d.work[at].Text != "" && d.Story.Lead().ID != d.Viewer {
-		d.quote(noKind, "From the host's summary at a compaction", d.work[at].Text, hostSummary...).rank = 4
+		if at > d.latest { // its end says what was being done, and may have a request that the transcript lacks
+			d.add(noKind, func(size int) string {
+				return quoted("The end of the host's summary at a compaction, which came after the latest prompt", phrase.ShortenToEnd(d.work[at].Text, size))
+			}, latestSummary...)
+		} else {
+			d.quote(noKind, "From the host's summary at a compaction", d.work[at].Text, hostSummary...).rank = 4
+		}
 	}
 	for _, f := range d.gatherFindings() {
 		e, label := d.work[f.at], "The agent said"
 		switch prompt := d.last(f.at, opens); {
 		case f.kind == report:
 			label = `A subagent's report on "` + inline(e.About, 100) + `"`
-		case f.kind == turnSummed && prompt >= 0:
-			label = `The reply to "` + inline(d.work[prompt].Text, 50) + `"`
+		case f.kind == turnSummed && prompt >= 0 && prompt < d.latest && d.last(f.at, is(format.StopEntry)) < prompt:
+			label = `The reply to the earlier prompt "` + inline(d.work[prompt].Text, 50) + `"`
 		}
 		d.digest(label, e.Text, findingWants(f, f.at > d.request)...).rank = 2 + len(d.work) - f.at
 	}

@@ -20,6 +20,7 @@ type checkRun struct {
 	moved, written, sure bool
 	passedSince          bool // another check has
 	triedAgain           bool // it was run again, with no verdict
+	baseline             bool // it ran without the work's changes
 }
 
 func (r checkRun) stale() bool { return len(r.changed) > 0 || r.moved || r.written }
@@ -27,12 +28,13 @@ func (r checkRun) stale() bool { return len(r.changed) > 0 || r.moved || r.writt
 func covers(wide, narrow shell.Command) bool { return wide.Dir == narrow.Dir && wide.Covers(narrow) }
 
 func (r checkRun) sameAs(later checkRun) bool {
-	return slices.EqualFunc(later.checks, r.checks, covers)
+	return r.baseline == later.baseline && slices.EqualFunc(later.checks, r.checks, covers)
 }
 
 // gatherChecks returns the runs that stand, latest first.
 func (d *draft) gatherChecks() (runs []checkRun) {
 	const most = 6
+	baseline := d.baselines()
 	var edited []string
 	var passed []shell.Command
 	for at, e := range slices.Backward(d.work) {
@@ -42,17 +44,29 @@ func (d *draft) gatherChecks() (runs []checkRun) {
 		if e.Outcome == format.Unfinished || d.lines[at].Check() == "" {
 			continue
 		}
-		run := checkRun{at: at, checks: trail.Checks(e), passedSince: len(passed) > 0}
+		run := checkRun{at: at, checks: trail.Checks(e), passedSince: len(passed) > 0, baseline: baseline[at]}
 		if !d.superseded(run, runs, passed) && len(runs) < most {
 			run.triedAgain = slices.ContainsFunc(runs, run.sameAs)
 			d.findChanges(&run, edited)
 			runs = append(runs, run)
 		}
-		if e.Outcome == format.Succeeded && len(passed) < 200 {
+		if e.Outcome == format.Succeeded && !run.baseline && len(passed) < 200 {
 			passed = append(passed, run.checks...)
 		}
 	}
 	return runs
+}
+
+// baselines returns the places of the checks that ran while the work's changes were stashed.
+func (d *draft) baselines() map[int]bool {
+	places, stashed := map[int]bool{}, false
+	for at, e := range d.work {
+		if e.Kind == format.EditEntry || opens(e) { // the work has gone on without them
+			stashed = false
+		}
+		places[at], stashed = d.lines[at].Stashes(stashed)
+	}
+	return places
 }
 
 // superseded reports whether all of a run has passed since, or has been run again.

@@ -36,6 +36,9 @@ func (d *draft) gatherActs() (places []int) {
 		if len(acts) > 0 {
 			key = strings.Join(acts[len(acts)-1].Words[:2], " ")
 		}
+		if d.lines[at].Runs("git", " --delete -d ") || d.lines[at].Runs("gh", " api comment close ") { // each is another act
+			key = e.Text
+		}
 		if e.Kind != format.ActEntry && len(acts) == 0 {
 			continue
 		}
@@ -102,7 +105,8 @@ func (d *draft) kindOfFinding(at int) (_ findingKind, ok bool) {
 	case len(e.Text) > 100 && says("root cause", "the problem is", "the issue is", "the bug is", "the cause is", "turns out"):
 		return diagnosis, true
 	}
-	return aside, len(e.Text) > 200
+	stated, _, _ := strings.Cut(e.Text, "Let me") // what it is about to do is in the steps
+	return aside, len(e.Text) > 200 || at > d.request && len(stated) > 60
 }
 
 // takesBack reports whether the entry at a place is a command that discards changes. That is a sign in any language.

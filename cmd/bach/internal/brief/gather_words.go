@@ -126,10 +126,13 @@ func (d *draft) carriedOut(at int) bool {
 	return finished && reply > commit && (d.request > commit || !trail.Asks(d.work[reply].Text))
 }
 
-// editedSince counts the files that the agent edited after a place.
+// editedSince counts the files that the agent edited after a place, until it was asked something else.
 func (d *draft) editedSince(at int) int {
 	edited := map[string]bool{}
 	for _, e := range d.work[at+1:] {
+		if opens(e) && !trail.Thin(e.Text) && (len(edited) > 0 || !d.approved(at)) {
+			break
+		}
 		if e.Kind == format.EditEntry {
 			edited[e.Path] = true
 		}

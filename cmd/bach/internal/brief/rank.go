@@ -47,6 +47,7 @@ var (
 	agreedWords   = []want{{needed, 200}, {useful, 500}, {spare, 1200}}
 	lastWords     = []want{{spoken, 300}, {needed, 1200}, {important, 4500}, {useful, 6500}}
 	wordsBefore   = []want{{needed, 400}, {important, 2500}, {useful, 6500}}
+	latestSummary = []want{{needed, 1200}, {important, 2500}, {useful, 4000}}
 	hostSummary   = []want{{important, 700}, {useful, 1800}, {spare, 6000}}
 
 	// Plans

@@ -38,6 +38,9 @@ func (d *draft) whatRemains() {
 		d.fact(needed, "These are as they were last marked. The agent has edited files since, so some may be done.")
 	}
 	done := slices.DeleteFunc(d.State.DoneTasks(), func(t format.Task) bool { return !d.owns(t) })
+	if shown == 0 {
+		d.heading("Tasks")
+	}
 	if len(done) > 3 {
 		d.fact(useful, "Of the %d tasks that are marked as done, the latest follow.", len(done))
 	}

@@ -141,8 +141,10 @@ func (d *draft) rejection(i int, w worth) {
 // userLabel says in what way the user said something.
 func userLabel(e format.Entry, prompt string) string {
 	switch {
+	case e.Kind == format.AnswerEntry && len(e.Output) > 40:
+		return `Asked "` + inline(e.About, 140) + `", the user chose the option for "` + inline(e.Output, 240) + `"`
 	case e.Kind == format.AnswerEntry:
-		return `Asked "` + inline(e.About, 400) + `", the user answered`
+		return `Asked "` + inline(e.About, 140) + `", the user answered`
 	case e.Kind == format.RejectionEntry:
 		return "The user rejected " + rejected(e) + ", saying"
 	case e.Kind == format.HostEntry:

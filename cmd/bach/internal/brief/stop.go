@@ -65,6 +65,8 @@ func (d *draft) ending(x format.Session) string {
 		return "the turn is not finished"
 	case d.Story.Piece != nil && d.Story.Piece.State == work.Running:
 		return "it is still running, in the middle of a turn"
+	case d.last(len(d.work), is(format.StopEntry)) > d.latest && d.work[d.last(len(d.work), is(format.StopEntry))].Outcome == format.Finished:
+		return "the agent had finished its turn, went on at a notice from its host, and was cut off"
 	case x.EndedAt != 0:
 		return "it ended before replying in full"
 	case d.Now.Sub(x.UpdatedAt) < 30*time.Minute:
@@ -83,6 +85,7 @@ func (d *draft) steps(from int) (steps []step) {
 	for i := from; i < len(d.work); i++ {
 		switch e, n := d.work[i], len(steps); {
 		case e.Kind == format.EditEntry && !d.files.stands[e.Path]:
+		case e.Background && e.Outcome == format.Unfinished: // its result follows, or it is told as running
 		case e.Path != "" && n > 0 && d.work[steps[n-1].at].Kind == e.Kind:
 			steps[n-1].at = i
 			if !slices.Contains(steps[n-1].paths, e.Path) {
@@ -91,7 +94,7 @@ func (d *draft) steps(from int) (steps []step) {
 		case e.Path != "":
 			steps = append(steps, step{i, []string{e.Path}})
 		case e.Kind == format.ReplyEntry, e.Kind == format.CommandEntry, e.Kind == format.InterruptEntry && e.About != "",
-			e.Kind == format.RejectionEntry && e.Text == "":
+			e.Kind == format.RejectionEntry && e.Text == "", e.Kind == format.ReportEntry && e.Text != "":
 			steps = append(steps, step{at: i})
 		}
 	}
@@ -141,8 +144,10 @@ func (d *draft) lastSteps() {
 
 func (d *draft) step(s step, w worth, last bool, age int) {
 	e, before := d.work[s.at], len(d.blocks)
-	d.told[s.at] = true
+	d.told[s.at] = e.Kind != format.ReportEntry
 	switch {
+	case e.Kind == format.ReportEntry:
+		d.fact(w, `A subagent reported on "%s".`, inline(e.About, 100))
 	case last:
 		d.digest("The agent's last words", e.Text, lastWords...)
 		age = -1
@@ -161,7 +166,7 @@ func (d *draft) step(s step, w worth, last bool, age int) {
 			e.Output = ""
 		}
 		d.add(noKind, func(size int) string {
-			return "- Ran " + code(d.command(e), 160) + ": " + phrase.Result(e) + d.output(e, size)
+			return "- Ran " + d.ends(e) + d.result(s.at) + d.output(e, size)
 		}, want{w, 300})
 	}
 	d.blocks[before].rank = age
@@ -170,6 +175,28 @@ func (d *draft) step(s step, w worth, last bool, age int) {
 // command returns a command line without a first step into the project's root.
 func (d *draft) command(e format.Entry) string {
 	return d.fromRoot(strings.TrimPrefix(e.Text, "cd "+d.Root+" && "))
+}
+
+// ends returns a command line's start and its end, where a push may follow a long message.
+func (d *draft) ends(e format.Entry) string {
+	const start, end = 110, 70
+	text := strings.Join(strings.Fields(d.command(e)), " ")
+	if len(text) > start+end+5 {
+		text = strings.ToValidUTF8(text[:start]+" […] "+text[len(text)-end:], "")
+	}
+	return code(text, 200)
+}
+
+// result says no more of a line than its exit code shows.
+func (d *draft) result(at int) string {
+	e, line := d.work[at], d.lines[at]
+	switch judged := line.Check() != "" || len(line.Outward()) > 0; {
+	case e.Outcome == format.Succeeded && !judged && (line.HidesAny() || len(line) == 0):
+		return ""
+	case e.Outcome == format.Failed && len(line) > 1 && line.Check() == "":
+		return ": one of its commands " + phrase.Result(e)
+	}
+	return ": " + phrase.Result(e)
 }
 
 // fromRoot gives the project's paths in a text from its root, which says the same in less.

@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode"
 
+	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/secret"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/shell"
@@ -196,9 +197,12 @@ func (f *Feed) Plan(text string, outcome format.Outcome) {
 }
 
 // Answer records the user's answer to a question, if there is one.
-func (f *Feed) Answer(question, answer string) {
+func (f *Feed) Answer(question, answer string) { f.Choice(question, answer, "") }
+
+// Choice is Answer with what the agent had said that the chosen option means.
+func (f *Feed) Choice(question, answer, meaning string) {
 	if strings.TrimSpace(answer) != "" {
-		f.Note(format.Entry{Kind: format.AnswerEntry, About: question, Text: answer})
+		f.Note(format.Entry{Kind: format.AnswerEntry, About: question, Text: answer, Output: phrase.Shorten(f.clean(meaning), 400)})
 	}
 }
 

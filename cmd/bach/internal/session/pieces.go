@@ -93,7 +93,7 @@ func (x *Session) noteItem(e format.Entry, branch string) {
 	if trail.Changes(e) && e.At >= x.EditedAt {
 		x.EditedAt, x.EditedOn = e.At, cmp.Or(branch, x.Branch)
 	}
-	if e.At < x.StopAt || e.Kind == format.HostEntry || e.Kind == format.CompactionEntry || e.Kind == trail.Rewind {
+	if e.At < x.StopAt || trail.Beside(e) && e.Kind != format.RewoundEntry || e.Kind == trail.Rewind {
 		return
 	}
 	stop := trail.Stopped([]format.Entry{e})

@@ -111,7 +111,7 @@ func (c Command) Covers(other Command) bool {
 	const choosers = " -run -k -t -g --grep --filter --testNamePattern --test-name-pattern "
 	rest := narrow[len(wide):]
 	return slices.Equal(wide, narrow[:len(wide)]) && (len(rest) == 0 || len(wide) > 1 || among(checkers, wide[0])) &&
-		(wide[0] != "go" || len(rest) == 0 || slices.Contains(c.Words, "./...")) && (wide[0] != "make" || len(rest) == 0) &&
+		(wide[0] != "go" || len(rest) == 0 && !slices.Contains(other.Words, "./...") || slices.Contains(c.Words, "./...")) && (wide[0] != "make" || len(rest) == 0) &&
 		!slices.ContainsFunc(rest, func(word string) bool {
 			flag, _, _ := strings.Cut(word, "=")
 			return strings.HasPrefix(word, "-") && !among(choosers, flag)
@@ -133,4 +133,9 @@ func (c Command) scope() (words []string) {
 		}
 	}
 	return words
+}
+
+// HidesAny reports whether any of the line's commands could fail and leave it exiting with 0.
+func (line Line) HidesAny() bool {
+	return slices.ContainsFunc(line, func(c Command) bool { return c.Hidden })
 }

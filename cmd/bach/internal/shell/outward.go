@@ -40,7 +40,9 @@ func (c Command) outward() string {
 	if len(args) == 0 || slices.ContainsFunc(args, func(word string) bool { return among(asides, word) }) {
 		return ""
 	}
-	if name == "gh" && args[0] == "api" && slices.ContainsFunc(args, func(word string) bool { return among(" POST PATCH PUT DELETE ", word) }) {
+	if name == "gh" && args[0] == "api" && slices.ContainsFunc(args, func(word string) bool {
+		return among(" POST PATCH PUT DELETE ", word) || strings.HasPrefix(word, "body=") || strings.Contains(word, "mutation")
+	}) {
 		return "gh api -X POST"
 	}
 	for _, act := range outwardActs {

@@ -23,6 +23,19 @@ func TestChecks(t *testing.T) {
 	}
 }
 
+func TestAWiderCheckCoversANarrowerOne(t *testing.T) {
+	for pair, want := range map[[2]string]bool{
+		{"go test ./...", "go test -v ./parse -run TestAdd"}: true, {"pytest", "rtk pytest tests/a.py -k add"}: true, {"npm test", "npm run test"}: true,
+		{"go test ./parse", "go test ./..."}: false, {"go test", "go test ./parse"}: false, {"go test ./...", "go test -race ./..."}: false,
+		{"make", "make test"}: false, {"make lint", "make lint test"}: false, {"npm test", "CI=1 npm test"}: false, {"go test -run A ./...", "go test ./..."}: false,
+		{"go test", "go test ./..."}: false,
+	} {
+		if Parse(pair[0])[0].Covers(Parse(pair[1])[0]) != want {
+			t.Errorf("%s covers %s: %v", pair[0], pair[1], !want)
+		}
+	}
+}
+
 func TestWrites(t *testing.T) {
 	for line, want := range map[string]bool{
 		"cd web && sed -i 's/a/b/' a.py": true, "cat > a.go <<EOF\nx\nEOF": true, "git rebase main": true, "pnpm add zod": true, "ruff check --fix .": true,

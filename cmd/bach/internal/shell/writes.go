@@ -61,3 +61,18 @@ func (line Line) MayDiscard() bool {
 func (line Line) OnlyLooks() bool {
 	return !line.MayDiscard() && line.Check() == "" && len(line.Outward()) == 0 && !line.Runs("git", " add commit tag ")
 }
+
+// Stashes reports whether uncommitted changes are in a stash when the line's first check runs,
+// and when it ends, given whether they were at its start.
+func (line Line) Stashes(before bool) (atCheck, after bool) {
+	checked := false
+	for _, c := range line {
+		if !checked && c.isCheck() {
+			checked, atCheck = true, before
+		}
+		if len(c.Words) > 1 && program(c.Words[0]) == "git" && c.Words[1] == "stash" && !(Line{c}).Runs("git", " list show drop ") {
+			before = !(Line{c}).Runs("git", " pop apply ")
+		}
+	}
+	return atCheck, before
+}

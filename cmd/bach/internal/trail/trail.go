@@ -255,11 +255,7 @@ func (t *Trail) lastIndex(end int, match func(Item) bool) int {
 }
 
 func isStep(it Item) bool {
-	switch it.Kind {
-	case format.PromptEntry, format.HostEntry, format.CompactionEntry, format.StopEntry, format.PictureEntry, format.ReportEntry:
-		return false
-	}
-	return !it.Background
+	return it.Kind != format.PromptEntry && it.Kind != format.StopEntry && !it.Background && !Beside(it.Entry)
 }
 
 func opens(it Item) bool { return it.Kind == format.PromptEntry && !it.MidTurn }

@@ -116,18 +116,24 @@ func Stopped(entries []format.Entry) format.Outcome {
 // interrupt or a rejection. For a turn that was cut off it returns the zero Entry.
 func Ending(entries []format.Entry) format.Entry {
 	for _, e := range slices.Backward(entries) {
-		if e.Background && e.Outcome != format.Unfinished { // it may have ended after the turn
-			continue
-		}
-		switch e.Kind {
-		case format.HostEntry, format.CompactionEntry, format.RewoundEntry, format.PictureEntry, format.ReportEntry:
-		case format.StopEntry, format.InterruptEntry, format.RejectionEntry:
+		switch {
+		case Beside(e):
+		case e.Kind == format.StopEntry, e.Kind == format.InterruptEntry, e.Kind == format.RejectionEntry:
 			return e
 		default:
 			return format.Entry{}
 		}
 	}
 	return format.Entry{}
+}
+
+// Beside reports whether e may come after a turn has ended, without beginning another.
+func Beside(e format.Entry) bool {
+	switch e.Kind {
+	case format.HostEntry, format.CompactionEntry, format.RewoundEntry, format.PictureEntry, format.ReportEntry:
+		return true
+	}
+	return e.Background && e.Outcome != format.Unfinished
 }
 
 // Names reports whether a prompt will do as the name of the work. Three words may,

@@ -59,6 +59,11 @@ func causes(lines []line) []string {
 		})
 	}
 	pick(0, 3, func(l line) bool { return l.means == failed && (hasPlace(l.bare) || strings.Contains(l.bare, "error")) })
+	for i := 1; i < len(lines); i++ { // Rust gives the place on the next line
+		if strings.HasPrefix(lines[i].bare, "--> ") {
+			picked[i], seen[lines[i].bare] = picked[i-1], true
+		}
+	}
 	if len(seen) < 4 {
 		pick(0, 2, func(l line) bool { return alarms(l) || containsAny(l.bare, "Error", "error", "CONFLICT") })
 		pick(0, 2, func(l line) bool { return hasPlace(l.bare) && !containsAny(l.bare, "node_modules", "arning") })
@@ -69,9 +74,10 @@ func causes(lines []line) []string {
 	for i := len(lines) - 1; i >= 0 && len(seen) < 3; i-- {
 		picked[i], seen[lines[i].bare] = picked[i] || !seen[lines[i].bare], true
 	}
+	counted := len(tallies(lines)) == 1
 	var kept []string
 	for i, l := range lines {
-		if picked[i] {
+		if picked[i] || counted && (l.means == testsPassed && !strings.HasPrefix(l.bare, "ok ") || l.bare == "0 fail") {
 			kept = append(kept, l.shown)
 		}
 	}

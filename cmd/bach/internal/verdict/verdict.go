@@ -26,7 +26,7 @@ type Run struct {
 func Judge(r Run, mask func(string) string) (outcome format.Outcome, explanation string) {
 	checks, acts := r.Line.Checks(), r.Line.Outward()
 	if len(checks)+len(acts) == 0 && r.Exit != format.Failed {
-		return r.Exit, ""
+		return r.ofOthers(mask)
 	}
 	text := withoutColour(ends(r.Output))
 	lines := read(text)
@@ -153,6 +153,31 @@ func saysSomething(c shell.Command) bool {
 	silent := containsAny(" "+c.Text+" ", " go build ", " go vet ", " tsc ", " staticcheck ", " eslint ", " flake8 ", " shellcheck ", " gcc ", " javac ")
 	return !silent || c.Muted || len(c.Filters) == 0 ||
 		slices.ContainsFunc(c.Filters, func(f shell.Command) bool { return f.Muted || f.Words[0] != "head" && f.Words[0] != "tail" })
+}
+
+// ofOthers judges a line that has not failed as a whole. Its output is kept only where
+// a part of it seems to have, or where it is a forge's answer, which the project does not hold.
+func (r Run) ofOthers(mask func(string) string) (format.Outcome, string) {
+	forge := r.Line.Runs("gh", " pr run issue ") || r.Line.Runs("glab", " mr ci issue ")
+	if r.Exit != format.Succeeded || !forge && (!r.Line.HidesAny() || r.Line.OnlyLooks()) {
+		return r.Exit, ""
+	}
+	const most, end = 4, 2 << 10
+	output := r.Output
+	if len(output) > end {
+		_, output, _ = strings.Cut(output[len(output)-end:], "\n")
+	}
+	lines := read(withoutColour(output))
+	if forge && len(r.Output) <= end && len(lines) > 0 {
+		lines = lines[:min(len(lines), most)]
+	} else if lines = slices.DeleteFunc(lines, func(l line) bool { return l.means != failed && !alarms(l) }); len(lines) == 0 {
+		return r.Exit, ""
+	}
+	var kept []string
+	for _, l := range lines[:min(len(lines), most)] {
+		kept = append(kept, phrase.Shorten(mask(l.shown), 160))
+	}
+	return r.Exit, strings.Join(kept, "\n")
 }
 
 func (r Run) ofActs(acts []shell.Command, lines []line) format.Outcome {

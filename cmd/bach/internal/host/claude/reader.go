@@ -114,6 +114,9 @@ func (c *reader) message(f *host.Feed, r row, own bool) {
 	case r.sidechain:
 	case text != "" || pictures > 0:
 		notices(f, text)
+		if strings.HasPrefix(text, "<task-notification>") && !results { // what follows is a turn of its own
+			f.Report("", host.Between(text, "summary"), "")
+		}
 		c.typed(f, r, cmp.Or(text, phrase.OnlyPicture), results)
 		if pictures > 0 {
 			f.Picture("")

@@ -97,13 +97,13 @@ func answers(f *host.Feed, c host.Call) {
 		} else if _, rest, found := strings.Cut(c.Output, "\n"+strconv.Itoa(i+1)+". "); answer == "" && found {
 			answer, _, _ = strings.Cut(rest, "\n"+strconv.Itoa(i+2)+". ")
 		}
-		asked := question
+		var meanings []string
 		for _, option := range q.Get("options").Array() { // a label alone may say nothing
 			if label, meaning := option.Get("label").Str, option.Get("description").Str; label != "" && meaning != "" && strings.Contains(answer, label) {
-				asked += " [" + label + ": " + meaning + "]"
+				meanings = append(meanings, meaning)
 			}
 		}
-		f.Answer(asked, answer+"\n"+notes[question].Get("notes").Str)
+		f.Choice(question, answer+"\n"+notes[question].Get("notes").Str, strings.Join(meanings, "; "))
 	}
 }
 
