@@ -11,7 +11,7 @@ import (
 func (d *draft) checks() {
 	d.heading("Checks, latest first")
 	if len(d.runs) == 0 && d.last(len(d.work), is(format.EditEntry)) >= 0 {
-		d.fact(useful, "No run of tests, a build or a linter is recorded.")
+		d.fact(useful, "No local run of tests, a build or a linter is recorded.")
 	}
 	for age, run := range d.runs {
 		e := d.work[run.at]

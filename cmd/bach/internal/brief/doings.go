@@ -50,23 +50,16 @@ func (d *draft) outwardActs() {
 // findings tells what the agent and its subagents learned.
 func (d *draft) findings() {
 	d.heading("What the agent found and said earlier, oldest first; later work may have overtaken it")
-	if at := d.last(len(d.work), is(format.CompactionEntry)); at >= 0 && d.work[at].Text != "" && d.Story.Lead().ID != d.Viewer {
-		if at > d.latest { // its end says what was being done, and may have a request that the transcript lacks
-			d.add(noKind, func(size int) string {
-				return quoted("The end of the host's summary at a compaction, which came after the latest prompt", phrase.ShortenToEnd(d.work[at].Text, size))
-			}, latestSummary...)
-		} else {
-			d.quote(noKind, "From the host's summary at a compaction", d.work[at].Text, hostSummary...).rank = 4
-		}
-	}
 	for _, f := range d.gatherFindings() {
-		e, label := d.work[f.at], "The agent said"
+		text, label, cut := d.work[f.at].Text, "The agent said", abridge
 		switch prompt := d.last(f.at, opens); {
+		case f.kind == summary: // its end says what was being done, and may have a request that the transcript lacks
+			label, cut = "From the host's summary at a compaction", phrase.ShortenToEnd
 		case f.kind == report:
-			label = `A subagent's report on "` + inline(e.About, 100) + `"`
+			label, cut = `From a subagent's report on "`+inline(d.work[f.at].About, 100)+`", which only `+"`bach trail`"+` keeps`, phrase.Shorten
 		case f.kind == turnSummed && prompt >= 0 && prompt < d.latest && d.last(f.at, is(format.StopEntry)) < prompt:
 			label = `The reply to the earlier prompt "` + inline(d.work[prompt].Text, 50) + `"`
 		}
-		d.digest(label, e.Text, findingWants(f, f.at > d.request)...).rank = 2 + len(d.work) - f.at
+		d.add(noKind, func(size int) string { return quoted(label, cut(text, size)) }, findingWants(f, f.at > d.request)...).rank = 2 + len(d.work) - f.at
 	}
 }

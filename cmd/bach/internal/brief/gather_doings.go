@@ -62,6 +62,7 @@ type findingKind int
 
 const (
 	report     findingKind = iota // of a subagent
+	summary                       // the host's, at a compaction
 	givenUp                       // said as changes were taken back, or of something that cannot work
 	diagnosis                     // it names a cause
 	turnSummed                    // the last words of an earlier turn
@@ -73,7 +74,9 @@ func (d *draft) gatherFindings() (found []finding) {
 	const mostOfAKind = 8
 	var ages [aside + 1]int
 	for at := range slices.Backward(d.work) {
-		if kind, ok := d.kindOfFinding(at); ok && !d.told[at] && ages[kind] < mostOfAKind {
+		kind, ok := d.kindOfFinding(at)
+		summedUp := ages[summary] > 0 && kind != report && kind != givenUp
+		if ok && !d.told[at] && ages[kind] < mostOfAKind && !summedUp {
 			found = append(found, finding{at, kind, ages[kind]})
 			ages[kind]++
 		}
@@ -84,6 +87,9 @@ func (d *draft) gatherFindings() (found []finding) {
 
 func (d *draft) kindOfFinding(at int) (_ findingKind, ok bool) {
 	e := d.work[at]
+	if e.Kind == format.CompactionEntry { // a session has its own summary already
+		return summary, e.Text != "" && d.Story.Lead().ID != d.Viewer
+	}
 	if e.Kind != format.ReplyEntry {
 		return report, e.Kind == format.ReportEntry && e.Text != ""
 	}

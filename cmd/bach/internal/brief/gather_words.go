@@ -52,6 +52,12 @@ func (d *draft) approved(at int) bool {
 	if reply < 0 {
 		return d.work[at].Outcome == format.Approved || trail.Worked(after)
 	}
+	// The user may ask something first, and agree afterwards.
+	if work := slices.IndexFunc(after, trail.Changes); work > reply {
+		if last := d.last(at+1+work, trail.Spoken); opens(d.work[last]) && trail.Assent(d.work[last].Text) {
+			return true
+		}
+	}
 	answer := strings.ToLower(after[reply].Text)
 	return d.work[at].Outcome == format.Approved || opens(after[reply]) && trail.Assent(answer) && (trail.Worked(after) ||
 		slices.ContainsFunc([]string{"implement", "approve", "yes", "go", "do it", "proceed"}, func(yes string) bool { return strings.HasPrefix(answer, yes) }))

@@ -47,11 +47,9 @@ var (
 	agreedWords   = []want{{needed, 200}, {useful, 500}, {spare, 1200}}
 	lastWords     = []want{{spoken, 300}, {needed, 1200}, {important, 4500}, {useful, 6500}}
 	wordsBefore   = []want{{needed, 400}, {important, 2500}, {useful, 6500}}
-	latestSummary = []want{{needed, 1200}, {important, 2500}, {useful, 4000}}
-	hostSummary   = []want{{important, 700}, {useful, 1800}, {spare, 6000}}
 
 	// Plans
-	currentPlan  = []want{{needed, 900}, {important, 2500}, {useful, 5000}, {spare, 8000}}
+	currentPlan  = []want{{needed, 1200}, {important, 3500}, {useful, 6000}, {spare, 8000}}
 	finishedPlan = []want{{useful, 600}}
 	earlierPlan  = []want{{needed, 600}, {spare, 2500}}
 
@@ -92,6 +90,10 @@ func byAge(age, few int, recent, older worth) worth {
 // worth little in scraps, so few get a size that can be read.
 func findingWants(f finding, current bool) []want {
 	switch {
+	case f.kind == summary && current:
+		return []want{{needed, 1200}, {important, 2500}, {useful, 4000}}
+	case f.kind == summary:
+		return []want{{important, 700}, {useful, 1800}, {spare, 6000}}
 	case f.kind == report && current:
 		return []want{{byAge(f.age, 2, needed, byAge(f.age, 4, important, spare)), 600}, {byAge(f.age, 2, useful, spare), 2000}, {spare, 6500}}
 	case f.kind == report:

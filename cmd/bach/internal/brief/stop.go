@@ -93,7 +93,7 @@ func (d *draft) steps(from int) (steps []step) {
 			}
 		case e.Path != "":
 			steps = append(steps, step{i, []string{e.Path}})
-		case e.Kind == format.ReplyEntry, e.Kind == format.CommandEntry, e.Kind == format.InterruptEntry && e.About != "",
+		case e.Kind == format.ReplyEntry, e.Kind == format.CommandEntry, e.Kind == format.CommitEntry, e.Kind == format.InterruptEntry && e.About != "",
 			e.Kind == format.RejectionEntry && e.Text == "", e.Kind == format.ReportEntry && e.Text != "":
 			steps = append(steps, step{at: i})
 		}
@@ -146,6 +146,8 @@ func (d *draft) step(s step, w worth, last bool, age int) {
 	e, before := d.work[s.at], len(d.blocks)
 	d.told[s.at] = e.Kind != format.ReportEntry
 	switch {
+	case e.Kind == format.CommitEntry:
+		d.fact(w, "That made commit %s.", inline(e.Commit, 40))
 	case e.Kind == format.ReportEntry:
 		d.fact(w, `A subagent reported on "%s".`, inline(e.About, 100))
 	case last:

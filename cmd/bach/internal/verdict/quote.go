@@ -65,7 +65,9 @@ func causes(lines []line) []string {
 		}
 	}
 	if len(seen) < 4 {
-		pick(0, 2, func(l line) bool { return alarms(l) || containsAny(l.bare, "Error", "error", "CONFLICT") })
+		pick(0, 2, func(l line) bool {
+			return alarms(l) || containsAny(l.bare, "Error", "error", "CONFLICT", "are ignored by")
+		})
 		pick(0, 2, func(l line) bool { return hasPlace(l.bare) && !containsAny(l.bare, "node_modules", "arning") })
 		pick(0, 2, asserts)
 	}
@@ -113,4 +115,15 @@ func lastLines(lines []line) (kept []string) {
 		kept = append(kept, l.shown)
 	}
 	return kept
+}
+
+// warnings returns the first few of a check that passed, and how many it counted.
+func warnings(lines []line) (kept []string) {
+	for _, l := range lines {
+		counts := l.means == clean && containsAny(l.bare, "✖", "Found") && !strings.Contains(l.bare, " 0 warnings")
+		if counts || len(kept) < 2 && containsAny(l.bare, " warning ", ": warning: ") && l.means == nothing && !namesPass(l.bare) && strings.Contains(l.bare, ":") {
+			kept = append(kept, l.shown)
+		}
+	}
+	return kept[:min(len(kept), 3)]
 }

@@ -46,7 +46,7 @@ func Judge(r Run, mask func(string) string) (outcome format.Outcome, explanation
 	} else if len(checks) > 0 && outcome == format.Unknown { // a reader may know the words that the table does not
 		kept = lastLines(read(mask(text)))
 	} else if len(checks) > 0 {
-		kept = tallies(lines)
+		kept = append(warnings(lines), tallies(lines)...)
 	}
 	if len(acts) > 0 {
 		kept = append(receipts(lines), kept...)
@@ -101,7 +101,9 @@ func (r Run) ofChecks(checks []shell.Command, lines []line) format.Outcome {
 	if len(checks) > 1 {
 		after = lines
 	}
-	passed := pass >= 0 && tail && !slices.ContainsFunc(after, alarms)
+	// Playwright lists the tests that failed just before those that passed, under a count that may be cut off.
+	listed := !head && slices.ContainsFunc(lines[max(0, pass-2):max(0, pass)], func(l line) bool { return strings.Contains(l.bare, " › ") && !namesPass(l.bare) })
+	passed := pass >= 0 && tail && !listed && !slices.ContainsFunc(after, alarms)
 	switch end := r.Line[len(r.Line)-1]; {
 	case r.Exit != format.Failed && (passed || len(lines) == 0 && !slices.ContainsFunc(checks, saysSomething)):
 		return format.Succeeded
@@ -168,10 +170,11 @@ func (r Run) ofOthers(mask func(string) string) (format.Outcome, string) {
 		_, output, _ = strings.Cut(output[len(output)-end:], "\n")
 	}
 	lines := read(withoutColour(output))
-	if forge && len(r.Output) <= end && len(lines) > 0 {
-		lines = lines[:min(len(lines), most)]
-	} else if lines = slices.DeleteFunc(lines, func(l line) bool { return l.means != failed && !alarms(l) }); len(lines) == 0 {
-		return r.Exit, ""
+	bad := slices.DeleteFunc(slices.Clone(lines), func(l line) bool {
+		return l.means != failed && !alarms(l) && !(forge && (strings.HasPrefix(l.bare, "X ") || containsAny(l.bare, " fail ", " failure ")))
+	})
+	if len(bad) > 0 || !forge || len(lines) > most { // a part of an answer could mislead
+		lines = bad
 	}
 	var kept []string
 	for _, l := range lines[:min(len(lines), most)] {

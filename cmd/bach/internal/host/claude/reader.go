@@ -111,7 +111,7 @@ func (c *reader) message(f *host.Feed, r row, own bool) {
 			f.Note(format.Entry{Kind: format.PictureEntry, Text: strings.TrimSuffix(path, "]")})
 		}
 		notices(f, text)
-	case r.sidechain:
+	case r.sidechain, results && text == "Tool loaded.":
 	case text != "" || pictures > 0:
 		notices(f, text)
 		if strings.HasPrefix(text, "<task-notification>") && !results { // what follows is a turn of its own
