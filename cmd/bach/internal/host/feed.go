@@ -256,7 +256,8 @@ func (f *Feed) Ran(id, command string, outcome format.Outcome, exit int, output 
 	f.late = false
 	e.Outcome, e.Output = verdict.Judge(verdict.Run{Line: line, Exit: outcome, Output: output}, f.clean)
 	f.add(trail.Item{Entry: e, Ref: id})
-	if isScratch(e.Dir) {
+	// A work tree that is linked to the project may lie there too, but is on a branch of its own.
+	if isScratch(e.Dir) && (strings.Contains(output, "[main ") || strings.Contains(output, "[master ")) {
 		return
 	}
 	for _, commit := range trail.Commits(line, output) {

@@ -59,7 +59,7 @@ var sumsUp = []row{
 	{"next, vite", clean, []string{"✓ built in *", "*(Static) prerendered as static*", "*(SSG) prerendered as static*", "*(Dynamic) server-rendered on demand"}},
 
 	// Python
-	{"pytest", failed, []string{"# failed* in *s*", "# error in *s*", "# errors in *s*", "# *, # error* in *s*", "FAILED *::*", "FAIL Required test coverage*"}},
+	{"pytest", failed, []string{"# failed* in *s*", "# error in *s*", "# errors in *s*", "# *, # error* in *s*", "FAILED *::*", "*Interrupted: # error* during collection*", "FAIL Required test coverage*"}},
 	{"pytest", testsPassed, []string{"# passed* in *s*"}},
 	{"pytest", noTests, []string{"no tests ran in *", "# deselected* in *s*", "# skipped* in *s*"}},
 	{"unittest", failed, []string{"FAILED (*)"}},
