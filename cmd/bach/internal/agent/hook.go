@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"time"
 
@@ -31,7 +32,13 @@ type hook struct {
 // not be saved or the state could not be locked.
 func Record(p *project.Project, e session.Event) (*brief.Facts, error) {
 	if e.Kind == session.Shell {
-		return nil, files.Checkpoint(p, e)
+		err := files.Checkpoint(p, e)
+		if p.AutoSync() && overdue(p) {
+			e.Kind = session.Tool
+			_, problem := record(p, e)
+			err = errors.Join(err, problem)
+		}
+		return nil, err
 	}
 	// It has a copy of the project, which the event's turn may change.
 	beside, home := *p, *p.Home
@@ -44,8 +51,8 @@ func Record(p *project.Project, e session.Event) (*brief.Facts, error) {
 func record(p *project.Project, e session.Event) (*brief.Facts, error) {
 	e.Files = slices.Clone(e.Files)
 	auto := p.AutoSync()
-	h := &hook{Event: e, back: auto && e.Kind == session.Prompt && paused(p)}
-	h.At, h.Branch, h.Sends = p.Now(), p.Branch(), auto
+	h := &hook{Event: e, back: auto && e.Kind == session.Prompt && (paused(p) || opensSession(p, e))}
+	h.At, h.Branch, h.Sends = p.Now(), p.Branch(), auto && (e.Kind != session.Tool || overdue(p))
 	if e.Kind == session.Start || e.Kind == session.Prompt {
 		h.Head = p.LooseHead()
 	}
@@ -55,7 +62,7 @@ func record(p *project.Project, e session.Event) (*brief.Facts, error) {
 		return h.tellUnlocked(p.Begin()), fmt.Errorf("its %s event is lost: %w", e.Kind, err)
 	}
 	// An edit calls for nothing at once, and comes by the dozen: the next event replays it.
-	if h.Kind == session.Echo || h.Kind == session.Tool && len(h.Tasks) == 0 && p.Home.Exists {
+	if h.Kind == session.Echo || h.Kind == session.Tool && len(h.Tasks) == 0 && p.Home.Exists && !h.Sends {
 		return nil, flush()
 	}
 	if h.back || auto && h.Kind == session.Start {
@@ -73,6 +80,18 @@ func record(p *project.Project, e session.Event) (*brief.Facts, error) {
 		travel.ExchangeSoon(p, 0)
 	}
 	return facts, err
+}
+
+// opensSession reports whether a prompt is its session's first. Work may have arrived since the start.
+func opensSession(p *project.Project, e session.Event) bool {
+	s, _, err := p.Home.ReadState()
+	return err == nil && s.Session(e.Session) != nil && s.Session(e.Session).Goal == ""
+}
+
+// overdue reports whether a turn has gone on for so long that its work is to be sent before it ends.
+func overdue(p *project.Project) bool {
+	info, err := os.Stat(p.Home.StatePath())
+	return err == nil && time.Since(info.ModTime()) > time.Minute
 }
 
 // paused reports whether nothing has happened here for a while.
@@ -131,9 +150,23 @@ func (h *hook) handle(t *project.Tx) (*brief.Facts, error) {
 	if due == "" {
 		return nil, problem
 	}
+	if h.Sends && (h.Kind == session.Start || late) {
+		b.Notices = append(b.Notices, h.unreached(t.Project)...)
+	}
 	facts := h.tell(t, due, b)
 	t.State.SetAside = ""
 	return facts, errors.Join(problem, t.Record(h.told(t)))
+}
+
+// unreached says if the other side of the automatic sync was not heard from.
+func (h *hook) unreached(p *project.Project) []string {
+	if status := p.SyncStatus(); status != nil && status.Problem != "" {
+		return []string{"There may be newer work from another machine, as the last sync with " + status.Folder + " failed: " + status.Problem}
+	}
+	if h.unsynced {
+		return []string{"There may be newer work from another machine, as the sync is still under way; what it brings is told with the first prompt"}
+	}
+	return nil
 }
 
 // tellUnlocked returns the briefing that is due, as far as it can be known without a turn.

@@ -37,7 +37,7 @@ func of[T any, P interface {
 }
 
 func commands() []command {
-	return slices.Concat(resumeCommands, workCommands, backCommands, snapshotCommands, taskCommands, memoryCommands, sessionCommands, folderCommands, hookCommands, aboutCommands)
+	return slices.Concat(resumeCommands, workCommands, backCommands, snapshotCommands, taskCommands, memoryCommands, sessionCommands, folderCommands, keyCommands, hookCommands, aboutCommands)
 }
 
 func (c command) group() string {
@@ -46,7 +46,7 @@ func (c command) group() string {
 }
 
 func isGroup(word string) bool {
-	return word == "work" || word == "snapshot" || word == "task" || word == "memory" || word == "hooks"
+	return word == "work" || word == "snapshot" || word == "task" || word == "memory" || word == "hooks" || word == "key"
 }
 
 // choices returns the words that may follow group, or start a command if it is "".

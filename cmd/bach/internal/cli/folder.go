@@ -11,7 +11,7 @@ import (
 
 var folderCommands = []command{
 	{
-		name: "sync", summary: "Exchange snapshots with another project or a folder", guesses: "push pull",
+		name: "sync", summary: "Exchange snapshots with a folder, another project or a git remote", guesses: "push pull",
 		detail:  "Both sides end up with all snapshots and deletions, and damaged ones are healed.\nIt is safe to interrupt. PATH is made if absent, and remembered on this machine.",
 		example: "bach sync ~/Dropbox/bach/parser --auto --with-changes", grammar: of[syncFolder],
 	},

@@ -8,6 +8,7 @@ import (
 	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
+	"bach/cmd/bach/internal/travel"
 )
 
 type redactText struct {
@@ -29,6 +30,11 @@ func (c *redactText) run(a *call, p *project.Project) (err error) {
 	r, err := history.Redact(p, text, c.From, c.DryRun)
 	if err != nil {
 		return err
+	}
+	if !c.DryRun {
+		if err := travel.AfterRedaction(p); err != nil {
+			return err
+		}
 	}
 	return result(a, r, func(page *render.Page) { page.Redacted(r, p.Home.Path, c.DryRun) })
 }

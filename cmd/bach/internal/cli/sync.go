@@ -11,16 +11,18 @@ import (
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
+	"bach/cmd/bach/internal/secret"
 	"bach/cmd/bach/internal/travel"
 )
 
 type syncFolder struct {
 	Path        given `arg:"" optional:"" complete:"path" help:"Another project, or any folder; by default that of --auto, or else the last one."`
+	Remote      given `placeholder:"NAME|URL" help:"Sync through a git remote instead, encrypted with your key."`
 	Save        bool  `xor:"save" help:"First save what is unsaved."`
 	WithChanges bool  `xor:"changes" help:"Save with the uncommitted edits."`
 	Auto        bool  `xor:"auto" help:"From now on, hooks receive at a session's start, and save and send after each turn."`
 	NoAuto      bool  `xor:"save,changes,auto" help:"Stop that."`
-	Force       bool  `help:"Take a folder of another repository, or make a vanished one anew."`
+	Force       bool  `help:"Take a folder of another repository, make a vanished one anew, or replace what a remote holds."`
 	dryRun
 }
 
@@ -28,7 +30,10 @@ func (c *syncFolder) run(a *call, p *project.Project) error {
 	if c.NoAuto {
 		return c.stop(a, p)
 	}
-	s, err := travel.Sync(p, travel.SyncRequest{Path: string(c.Path), Save: c.Save, WithChanges: c.WithChanges, Auto: c.Auto, Force: c.Force, DryRun: c.DryRun})
+	if c.Path != "" && c.Remote != "" {
+		return usagef("give either a PATH or --remote")
+	}
+	s, err := travel.Sync(p, travel.SyncRequest{Path: string(c.Path), Remote: string(c.Remote), Save: c.Save, WithChanges: c.WithChanges, Auto: c.Auto, Force: c.Force, DryRun: c.DryRun})
 	if errors.Is(err, travel.ErrNoFolder) {
 		return usageError(err.Error())
 	} else if err != nil {
@@ -62,6 +67,9 @@ func behind(b travel.Behind) (notes []string) {
 	if b.Unsaved {
 		notes = append(notes, "the open session or other unsaved changes did not travel; bach sync --save sends them")
 	}
+	for _, root := range b.Elsewhere {
+		notes = append(notes, "the unsaved work in "+root+" did not travel; bach sync --save there sends it")
+	}
 	if b.Unhooked {
 		notes = append(notes, "no hooks record the sessions here; bach resume takes the last one in, and bach hooks install all records the next")
 	}
@@ -88,14 +96,14 @@ func (c *syncFolder) stop(a *call, p *project.Project) error {
 		if was == "" {
 			page.Linef("Automatic sync is already off.")
 		} else {
-			page.Linef("%s automatic sync with %s.", render.Did(c.DryRun, "Stopped", "stop"), phrase.Safe(was))
+			page.Linef("%s automatic sync with %s.", render.Did(c.DryRun, "Stopped", "stop"), phrase.Safe(secret.Mask(was)))
 		}
 	})
 }
 
 // exchange is the child that does a hook's sync. It gives up on a folder that hangs.
 func (a *call) exchange(dir string) error {
-	parallel.After(5*time.Minute, func() { os.Exit(exitFailed) })
+	parallel.After(8*time.Minute, func() { os.Exit(exitFailed) })
 	a.Dir = dir
 	p, err := a.project(true)
 	if err == nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"bach/cmd/bach/internal/secret"
 	"bach/format"
 )
 
@@ -65,7 +66,7 @@ type SyncStatus struct {
 // SyncStatus returns nil if there has been no sync.
 func (p *Project) SyncStatus() *SyncStatus {
 	settings, s := p.SyncSettings(), p.Lately().Sync
-	if folder := cmp.Or(settings.Auto, settings.Path); folder == "" {
+	if folder := shown(cmp.Or(settings.Auto, settings.Path)); folder == "" {
 		return nil
 	} else if s.Folder != folder {
 		s = SyncStatus{Folder: folder}
@@ -74,9 +75,18 @@ func (p *Project) SyncStatus() *SyncStatus {
 	return &s
 }
 
+// shown returns a folder as it is, and a remote without the password that its address may have.
+func shown(carrier string) string {
+	if filepath.IsAbs(carrier) {
+		return carrier
+	}
+	return secret.Mask(carrier)
+}
+
 // NoteSync keeps how a sync went, unless hooks sync with another folder.
 func (p *Project) NoteSync(path string, problem error) {
 	s := cmp.Or(p.SyncStatus(), new(SyncStatus))
+	path = shown(path)
 	if s.Folder != path && s.Auto {
 		return
 	}

@@ -87,7 +87,7 @@ func (s *State) applyHook(e Event) {
 	case End:
 		x.EndedAt, s.SaveOwed = cmp.Or(x.EndedAt, e.At), &OwedSave{x.ID, format.OnShutdown}
 	}
-	if e.Sends && (e.Kind == Reply || e.Kind == Halt) {
+	if e.Sends && (e.Kind == Reply || e.Kind == Halt || e.Kind == Prompt || e.Kind == Tool) {
 		s.SaveOwed = &OwedSave{x.ID, format.OnCreate}
 	}
 	for _, f := range e.Files {

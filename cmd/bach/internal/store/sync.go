@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math/rand/v2"
+	"os"
 	"slices"
 	"sync"
 
@@ -30,7 +32,7 @@ type Tally struct {
 // A SyncMode says how much a sync does.
 type SyncMode struct {
 	DryRun bool
-	// MissingOnly leaves unread, and so unhealed, the objects that both sides have.
+	// MissingOnly leaves unread the objects that both sides have, unless they differ in size.
 	MissingOnly bool
 	Spare       uint64 // of the last sync
 }
@@ -71,6 +73,7 @@ func Sync(local, other Folder, opts Options, mode SyncMode) (Tally, error) {
 	all := live
 	if mode.MissingOnly && !x.newRules {
 		live = oneSided(held[0], held[1], deleted)
+		live = append(live, unequal(local, other, all)...)
 	}
 	if err := x.passBlobs(local, other, live, all, mode); err != nil {
 		return x.tally, err
@@ -90,6 +93,22 @@ func Sync(local, other Folder, opts Options, mode SyncMode) (Tally, error) {
 	}
 	dead := slices.DeleteFunc(held[1], func(h format.Hash) bool { return !deleted[h] })
 	return x.tally, x.clear(local, other, dead)
+}
+
+// unequal returns the objects whose two copies differ in size, as when one was cut short. In a
+// long history each call looks at a part.
+func unequal(local, other Folder, hashes []format.Hash) (found []format.Hash) {
+	const most = 1000
+	from := rand.IntN(max(len(hashes), 1))
+	for i := range min(len(hashes), most) {
+		h := hashes[(from+i)%len(hashes)]
+		ours, errOurs := os.Stat(local.objects.File(h))
+		theirs, errTheirs := os.Stat(other.objects.File(h))
+		if errOurs == nil && errTheirs == nil && ours.Size() != theirs.Size() {
+			found = append(found, h)
+		}
+	}
+	return found
 }
 
 type exchange struct {

@@ -2,12 +2,14 @@ package travel
 
 import (
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/remote"
 	"bach/cmd/bach/internal/store"
 	"bach/format/filelock"
 )
@@ -44,16 +46,15 @@ func ExchangeSoon(p *project.Project, wait time.Duration) (done bool) {
 	return done
 }
 
-// Exchange copies what is missing between this project and the folder of automatic
-// sync, which it never makes. What goes wrong is left for status.
+// Exchange copies what is missing between this project and the folder or remote of
+// automatic sync. It never makes a folder. What goes wrong is left for status.
 func Exchange(p *project.Project) {
 	path := p.SyncSettings().Auto
 	if path == "" || p.Home.Create() != nil {
 		return
 	}
-	release, err := filelock.Acquire(filepath.Join(p.Home.Path, "sync.lock"), p.Options.Wait)
-	if err != nil {
-		p.NoteSync(path, errors.New("it does not answer"))
+	release, ok := awaitTurn(p, path)
+	if !ok {
 		return
 	}
 	defer release()
@@ -63,19 +64,57 @@ func Exchange(p *project.Project) {
 			defer p.NoteSync(path, err)
 		}
 	}
-	other, bach, err := otherSide(p, path)
-	if err == nil && !project.Present(other.Path()) {
-		err = errors.New("it is not there")
-	}
+	p.NoteSync(path, exchangeMissing(p, path))
+}
+
+// awaitTurn waits for the exchange that is under way, which may have begun before the last
+// save. One waiter is enough, as it sends all that there is by then.
+func awaitTurn(p *project.Project, path string) (release func(), ok bool) {
+	const longest = 3 * time.Minute
+	lock := filepath.Join(p.Home.Path, "sync.lock")
+	release, err := filelock.Acquire(lock, p.Options.Wait)
 	if err == nil {
-		_, err = recognise(p, other, bach)
+		return release, true
 	}
-	if err == nil {
-		var tally store.Tally
-		tally, err = exchangeWith(p, other, bach, store.SyncMode{MissingOnly: true, Spare: p.Lately().Spare})
-		if err == nil && tally.Spare != p.Lately().Spare {
-			p.Note(func(l *project.Lately) { l.Spare = tally.Spare })
-		}
+	p.NoteSync(path, errors.New("it does not answer"))
+	leave, err := filelock.Acquire(filepath.Join(p.Home.Path, "sync-next.lock"), 0)
+	if err != nil {
+		return nil, false
 	}
-	p.NoteSync(path, err)
+	defer leave()
+	release, err = filelock.Acquire(lock, longest)
+	return release, err == nil
+}
+
+func exchangeMissing(p *project.Project, path string) error {
+	c, err := reach(p, path, true)
+	if err != nil {
+		return err
+	}
+	defer c.close()
+	if !project.Present(c.Path()) {
+		return errors.New("it is not there")
+	}
+	if _, err := recognise(p, c); err != nil {
+		return err
+	}
+	tally, err := exchangeWith(p, c.Folder, c.bach, store.SyncMode{MissingOnly: true, Spare: p.Lately().Spare})
+	if err != nil {
+		return err
+	}
+	if tally.Spare != p.Lately().Spare {
+		p.Note(func(l *project.Lately) { l.Spare = tally.Spare })
+	}
+	return c.send(false)
+}
+
+// AfterRedaction drops this clone's copies of remotes, and lets an automatic sync pass the redaction on at once.
+func AfterRedaction(p *project.Project) error {
+	if err := remote.Forget(p.Tree, 2*time.Minute); err != nil {
+		return fmt.Errorf("this clone's copy of a remote still holds the text; run the redaction again: %w", err)
+	}
+	if p.AutoSync() && (!ExchangeSoon(p, 30*time.Second) || p.SyncStatus().Problem != "") {
+		p.Options.Warnf("the redaction has not reached the other side of the sync yet; bach status says how that stands")
+	}
+	return nil
 }

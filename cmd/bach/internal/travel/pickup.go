@@ -40,8 +40,10 @@ func PickUp(t *project.Tx, b *brief.Facts) error {
 	b.Forks, b.Elsewhere, b.Notices = news.Forks, news.Elsewhere, news.Notices
 	learnFrom(t, news.Elsewhere)
 	t.State.Apart = nil
-	for _, row := range news.Forks {
-		t.State.Apart = append(t.State.Apart, row.Identity())
+	if len(news.Forks) > 0 && !awaitsParents(st.Arrivals(), t.Folder()) {
+		for _, row := range news.Forks {
+			t.State.Apart = append(t.State.Apart, row.Identity())
+		}
 	}
 	if err := history.ForgetArrivals(t, st, news.Had...); err != nil {
 		return err
@@ -56,6 +58,14 @@ func PickUp(t *project.Tx, b *brief.Facts) error {
 	}
 	b.Parent, err = t.ParentRow()
 	return err
+}
+
+// awaitsParents reports whether one of the latest arrivals has come before its parent, so that it may only seem to be a fork.
+func awaitsParents(arrivals []store.Arrival, f store.Folder) bool {
+	const few = 64
+	return slices.ContainsFunc(arrivals[:min(len(arrivals), few)], func(a store.Arrival) bool {
+		return slices.ContainsFunc(a.Parents(), func(h format.Hash) bool { return !h.IsZero() && !f.Has(f.Current(h)) && !f.Deleted(h) })
+	})
 }
 
 // learnFrom takes from work that no tree here takes up only what it has finished or

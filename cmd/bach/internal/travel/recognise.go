@@ -38,7 +38,11 @@ func share[T comparable](a, b []T) bool {
 
 // recognise returns an error if the other side is plainly another repository's. It
 // also returns the identity that the folder is to have, if that is news to it.
-func recognise(p *project.Project, other store.Folder, bach string) (*identity, error) {
+func recognise(p *project.Project, c carrier) (*identity, error) {
+	if c.remote != nil { // where each project has a space of its own
+		return nil, nil
+	}
+	other, bach := c.Folder, c.bach
 	ours := identityOf(p.Tree, p.Options.GitLimit)
 	if len(ours.Remotes) == 0 {
 		return nil, nil

@@ -25,6 +25,7 @@ import (
 // A SyncRequest says where to sync, and what to do besides.
 type SyncRequest struct {
 	Path              string // as typed; empty for the remembered folder
+	Remote            string // a git remote's name or address, in its place
 	Save, WithChanges bool
 	Auto              bool // from now on, hooks do it
 	Force, DryRun     bool
@@ -41,33 +42,38 @@ type Synced struct {
 
 // Behind is what a sync could not take along.
 type Behind struct {
-	Unsaved  bool
-	Unhooked bool     // no hook records the sessions here
-	Files    []string // uncommitted
-	LeftOut  []format.LeftOut
-	Unpushed []format.Commit
+	Unsaved   bool
+	Elsewhere []string // the other work trees that have unsaved work
+	Unhooked  bool     // no hook records the sessions here
+	Files     []string // uncommitted
+	LeftOut   []format.LeftOut
+	Unpushed  []format.Commit
 }
 
 // ErrNoFolder reports that there is nothing to sync with.
-var ErrNoFolder = errors.New("no folder is remembered yet; say bach sync PATH")
+var ErrNoFolder = errors.New("no folder is remembered yet; say bach sync PATH, or bach sync --remote origin")
 
 // Sync exchanges snapshots with another project or a bare folder. Only a redaction
 // touches the other side's live state.
 func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 	settings := p.SyncSettings()
+	if req.Remote != "" {
+		req.Path = remoteMark + req.Remote
+	}
 	req.Path = cmp.Or(req.Path, settings.Auto, settings.Path)
 	if req.Path == "" {
 		return s, ErrNoFolder
 	}
-	other, bach, err := otherSide(p, req.Path)
+	c, err := reach(p, req.Path, false)
 	if err != nil {
 		return s, err
 	}
-	path, backup := p.Abs(req.Path), sameDir(other.Path(), p.Options.Backup)
-	if !req.Force && slices.Contains(settings.Known, path) && !project.Present(filepath.Dir(path)) {
+	defer c.close()
+	other, bach, path, backup := c.Folder, c.bach, c.name, sameDir(c.Path(), p.Options.Backup)
+	if c.remote == nil && !req.Force && slices.Contains(settings.Known, path) && !project.Present(filepath.Dir(path)) {
 		return s, fmt.Errorf("%s is gone, and so is the folder around it; is its drive mounted? --force makes it anew", path)
 	}
-	news, err := recognise(p, other, bach)
+	news, err := recognise(p, c)
 	if err != nil && !req.Force && !backup {
 		return s, err
 	}
@@ -96,7 +102,7 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 		return s, fmt.Errorf("sync stopped, and can be run again: %w", err)
 	}
 	s.Sent, s.Received, s.Deleted = s.Sent+first.Sent, s.Received+first.Received, s.Deleted+first.Deleted
-	s.Folder = other.Path()
+	s.Folder = c.shown()
 	if backup {
 		return s, nil
 	}
@@ -104,6 +110,10 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 	s.Behind.Unhooked = (req.Save || req.WithChanges || req.Auto) && wiring.Unhooked(p)
 	if req.DryRun {
 		return s, nil
+	}
+	if err := c.send(req.Force); err != nil {
+		p.NoteSync(path, err)
+		return s, fmt.Errorf("%s: %w", c.shown(), err)
 	}
 	news.leaveIn(other, bach, p.Options.Disk)
 	remember(&settings, path, req)
@@ -148,6 +158,11 @@ func leftBehind(p *project.Project) (b Behind) {
 	if t.Peek() == nil {
 		capture.CatchUp(t)
 		b.Unsaved = t.State.Changed()
+		for _, other := range t.OtherLines() {
+			if other.Root != "" && other.State.Changed() {
+				b.Elsewhere = append(b.Elsewhere, other.Root)
+			}
+		}
 		if p.GitRoot != "" && files.Unsaved(t, files.Most) {
 			for _, f := range t.GitStatus().Dirty {
 				b.Files = append(b.Files, f.Path)
@@ -167,7 +182,7 @@ func otherSide(p *project.Project, typed string) (other store.Folder, bach strin
 	path := p.Abs(typed)
 	info, err := os.Stat(path)
 	if before, _, colon := strings.Cut(typed, ":"); err != nil && colon && len(before) > 1 && !strings.ContainsAny(before, `/\`) {
-		return other, "", fmt.Errorf("%s looks like another machine, and bach has no network code; mount the folder or carry it with rsync (or say ./%s)", typed, typed)
+		return other, "", fmt.Errorf("%s looks like another machine; say --remote for a git repository, mount the folder, or carry it with rsync (or say ./%s)", typed, typed)
 	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil && homeAround(path) == "" {
 		path = resolved

@@ -65,9 +65,9 @@ func (t Tree) Commits(since format.Time, limit time.Duration) (commits []Commit,
 	return commits, err == nil && len(commits) < mostCommits
 }
 
-// gitEnv is the environment less what would point git at another repository, as
+// GitEnv is the environment less what would point git at another repository, as
 // when bach is run by a hook of git's.
-func gitEnv() []string {
+func GitEnv() []string {
 	return slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		name, _, _ := strings.Cut(setting, "=")
 		return slices.Contains([]string{
@@ -109,7 +109,7 @@ func (t Tree) start(r Run, args []string) (wait func() (string, error)) {
 	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
 	var out, complaint strings.Builder
 	// A partial clone would fetch what it lacks.
-	cmd.Env = slices.Concat(gitEnv(), []string{"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none"}, r.Env)
+	cmd.Env = slices.Concat(GitEnv(), []string{"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none"}, r.Env)
 	cmd.Stdout, cmd.Stderr = &out, &complaint
 	if r.Stdin != "" {
 		cmd.Stdin = strings.NewReader(r.Stdin)

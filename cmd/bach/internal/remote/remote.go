@@ -1,0 +1,157 @@
+// Package remote carries a snapshot folder through a git remote, encrypted.
+//
+// It keeps a mirror, which is a plain snapshot folder that can be synced with as any other.
+// Fetch fills the mirror from the remote, and Push sends what the remote lacks of it.
+//
+// On the remote each clone has one ref, refs/bach/SPACE/CLONE. SPACE is a keyed hash of the
+// project, and CLONE is random. Each commit has one file, a parcel, and says nothing else.
+package remote
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"bach/cmd/bach/internal/worktree"
+	"bach/format/durable"
+	"bach/format/filelock"
+)
+
+// Options are what a Remote takes from its caller.
+type Options struct {
+	Disk       durable.Disk
+	Limit      time.Duration // for each run of git
+	Unattended bool          // nobody is there to type a password
+	Progress   func(doing string, done, total int)
+}
+
+// A Remote is one project's space on a git remote.
+type Remote struct {
+	Options
+	key     Key
+	space   string
+	dir     string
+	env     []string
+	seen    seen
+	release func()
+}
+
+// seen is what the remote held when it was last read.
+type seen struct {
+	Clone string            `json:"clone"`
+	Tips  map[string]string `json:"tips"` // the last commit of each clone's ref
+	Files map[string]bool   `json:"files"`
+	// Unreadable counts the parcels that did not decrypt.
+	Unreadable int `json:"unreadable"`
+}
+
+func cacheOf(t worktree.Tree) string {
+	return filepath.Join(worktree.CommonDir(t.GitRoot), "bach-remotes")
+}
+
+// Open locks what this clone keeps of a remote, given by its name or address, until Close.
+func Open(t worktree.Tree, target string, opts Options) (*Remote, error) {
+	key, err := ReadKey()
+	if err != nil {
+		return nil, err
+	}
+	project, objectFormat, err := identify(t)
+	if err != nil {
+		return nil, err
+	}
+	it := addresses(t, target)
+	r := &Remote{Options: opts, key: key, space: key.name(project), env: environment(append(settingsOf(t, transportSettings), it...), opts.Unattended)}
+	r.dir = filepath.Join(cacheOf(t), key.name(project+"\x00"+it[0].value))
+	if r.release, err = filelock.Acquire(cacheOf(t)+".lock", opts.Limit); err != nil {
+		return nil, err
+	}
+	data, _ := os.ReadFile(r.seenPath()) // without it, all is read again
+	if json.Unmarshal(data, &r.seen) != nil || r.seen.Tips == nil || r.seen.Files == nil {
+		r.forget()
+	}
+	if _, missing := os.Stat(r.Mirror()); missing != nil {
+		r.forget()
+		if err = os.MkdirAll(r.dir, 0o700); err == nil {
+			_, err = r.git("init", "-q", "--bare", "--template=", "--object-format="+objectFormat)
+		}
+		err = cmp.Or(err, os.MkdirAll(r.Mirror(), 0o700))
+	}
+	if err != nil {
+		os.RemoveAll(r.dir) // so that the next try begins anew
+		r.Close()
+		return nil, err
+	}
+	r.removeLocks()
+	return r, nil
+}
+
+// identify returns what all clones of a project agree on: its first commit and its folder.
+func identify(t worktree.Tree) (project, objectFormat string, err error) {
+	run := worktree.Run{Limit: time.Minute}
+	facts, _ := t.Git(run, "rev-parse", "--is-shallow-repository", "--show-object-format", "--show-prefix")
+	lines := strings.Split(facts, "\n")
+	first, _ := t.Git(run, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--")
+	if len(lines) < 3 || first == "" {
+		return "", "", errors.New("a remote knows a project by its first commit, and there is none here")
+	}
+	if lines[0] == "true" {
+		return "", "", errors.New("a remote knows a project by its first commit, which a shallow clone lacks; git fetch --unshallow gets it")
+	}
+	return strings.TrimSpace(first) + "/" + lines[2], lines[1], nil
+}
+
+// removeLocks clears what a git that was killed has left. No other runs here while bach's lock is held.
+func (r *Remote) removeLocks() {
+	for _, pattern := range []string{"*.lock", "refs/*.lock", "refs/*/*.lock"} {
+		locks, _ := filepath.Glob(filepath.Join(r.repository(), pattern))
+		for _, lock := range locks {
+			os.Remove(lock) // git names one that stays
+		}
+	}
+}
+
+// Close releases the lock.
+func (r *Remote) Close() { r.release() }
+
+// Mirror returns the snapshot folder that stands for the remote.
+func (r *Remote) Mirror() string { return filepath.Join(r.dir, "mirror") }
+
+func (r *Remote) repository() string { return filepath.Join(r.dir, "git") }
+func (r *Remote) seenPath() string   { return filepath.Join(r.dir, "seen.json") }
+
+func newClone() string { return strings.ToLower(rand.Text()) }
+
+func (r *Remote) forget() {
+	r.seen = seen{Clone: cmp.Or(r.seen.Clone, newClone()), Tips: map[string]string{}, Files: map[string]bool{}}
+}
+
+func (r *Remote) remember() error {
+	data, err := json.Marshal(r.seen)
+	return cmp.Or(err, r.Disk.WriteFile(r.seenPath(), data))
+}
+
+// Forget removes all that this clone keeps of any remote, as a redaction must. The next sync fetches it again.
+func Forget(t worktree.Tree, wait time.Duration) error {
+	if t.GitRoot == "" {
+		return nil
+	}
+	if _, err := os.Stat(cacheOf(t)); err != nil {
+		return nil
+	}
+	release, err := filelock.Acquire(cacheOf(t)+".lock", wait)
+	if err != nil {
+		return err
+	}
+	defer release()
+	records, _ := filepath.Glob(filepath.Join(cacheOf(t), "*", "seen.json"))
+	for _, record := range records { // first, lest one outlive its files
+		err = cmp.Or(err, os.Remove(record))
+	}
+	return cmp.Or(err, os.RemoveAll(cacheOf(t)))
+}

@@ -1,0 +1,79 @@
+package travel
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/remote"
+	"bach/cmd/bach/internal/secret"
+	"bach/cmd/bach/internal/store"
+)
+
+// remoteMark sets a git remote apart from a folder in the settings, where a folder is a whole path.
+const remoteMark = "remote "
+
+// A carrier is the other side of an exchange: a folder, or the mirror of a git remote.
+type carrier struct {
+	store.Folder
+	bach   string // the .bach around the folder, if it has one
+	name   string // as the settings have it
+	remote *remote.Remote
+}
+
+// reach returns the carrier that a path or a marked remote means, with all that a remote has.
+func reach(p *project.Project, where string, unattended bool) (c carrier, err error) {
+	target, isRemote := strings.CutPrefix(where, remoteMark)
+	if !isRemote {
+		if !project.Present(p.Abs(where)) && remote.IsNamed(p.Tree, where) {
+			return c, fmt.Errorf("%s is a git remote; say bach sync --remote %s, or ./%s for a folder", where, where, where)
+		}
+		c.Folder, c.bach, err = otherSide(p, where)
+		c.name = p.Abs(where)
+		return c, err
+	}
+	if remote.IsPath(target) && !remote.IsNamed(p.Tree, target) {
+		if !project.Present(p.Abs(target)) {
+			return c, fmt.Errorf("%s is neither a remote of this repository nor an address", target)
+		}
+		target = p.Abs(target)
+	}
+	opts := remote.Options{Disk: p.Options.Disk, Limit: 30 * time.Minute, Unattended: unattended, Progress: p.Options.Progress}
+	if unattended {
+		opts.Limit = time.Minute
+	}
+	if c.remote, err = remote.Open(p.Tree, target, opts); err != nil {
+		return c, err
+	}
+	c.Folder, c.name = store.Bare(c.remote.Mirror()), remoteMark+target
+	if err = c.remote.Fetch(); err != nil {
+		c.close()
+	}
+	return c, err
+}
+
+// send passes on what an exchange has put into a remote's mirror.
+func (c carrier) send(anew bool) error {
+	if c.remote == nil {
+		return nil
+	}
+	if err := c.remote.Push(anew); err != nil {
+		return err
+	}
+	return c.remote.Problem()
+}
+
+func (c carrier) close() {
+	if c.remote != nil {
+		c.remote.Close()
+	}
+}
+
+// shown returns its name for a person. An address may have a password in it.
+func (c carrier) shown() string {
+	if c.remote != nil {
+		return secret.Mask(c.name)
+	}
+	return c.Path()
+}
