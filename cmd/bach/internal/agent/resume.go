@@ -10,6 +10,7 @@ import (
 
 	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/capture"
+	"bach/cmd/bach/internal/handoff"
 	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/phrase"
@@ -21,8 +22,9 @@ import (
 
 // A ResumeRequest says which work to take in, and for whom.
 type ResumeRequest struct {
-	Session string // the start of a session's or a piece's ID; empty for the work that leads
-	In      string // the host that is about to be started with the briefing, if any
+	Session string           // the start of a session's or a piece's ID; empty for the work that leads
+	Handed  *format.Snapshot // a hand-off that is to be taken in, and lead
+	In      string           // the host that is about to be started with the briefing, if any
 	DryRun  bool
 }
 
@@ -38,7 +40,7 @@ func Resume(p *project.Project, req ResumeRequest) (facts *brief.Facts, err erro
 			return nil, err
 		}
 	}
-	if len(found)+len(named) == 0 && !p.Home.Exists {
+	if len(found)+len(named) == 0 && !p.Home.Exists && req.Handed == nil {
 		return nil, none
 	}
 	if !p.Home.Exists && project.IsUserHome(p.Root) { // where a .bach would serve all that lies below
@@ -53,6 +55,11 @@ func Resume(p *project.Project, req ResumeRequest) (facts *brief.Facts, err erro
 			}
 		}
 		capture.TakeIn(t, found, named...)
+		if req.Handed != nil {
+			if req.Session, err = handoff.Take(t, req.Handed, req.DryRun); err != nil {
+				return err
+			}
+		}
 		if req.Session != "" {
 			if b.Lead, err = reopen(t, req.Session); err != nil {
 				return err

@@ -12,6 +12,7 @@ import (
 	"bach/cmd/bach/internal/agent"
 	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/capture"
+	"bach/cmd/bach/internal/handoff"
 	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/hosts"
@@ -33,7 +34,7 @@ var resumeCommands = []command{
 }
 
 type resume struct {
-	ID   given  `arg:"" name:"session" optional:"" complete:"session" help:"A session's ID or its start; by default the work that leads."`
+	ID   given  `arg:"" name:"session" optional:"" complete:"session" help:"A session's ID or its start, or a hand-off's file; by default the work that leads."`
 	In   string `placeholder:"HOST" xor:"in" complete:"host" help:"Then become this host, with the briefing: ${hosts}."`
 	List bool   `xor:"in" help:"Only list the sessions that were found."`
 	dryRun
@@ -71,6 +72,12 @@ func (c *resume) run(a *call, p *project.Project) error {
 		return result(a, all, func(page *render.Page) { page.Candidates(all) })
 	}
 	req := agent.ResumeRequest{Session: string(c.ID), DryRun: c.DryRun}
+	if info, err := os.Stat(p.Abs(req.Session)); err == nil && !info.IsDir() || strings.Contains(req.Session, ".zst") {
+		if req.Handed, err = handoff.Read(p.Abs(req.Session)); err != nil {
+			return err
+		}
+		req.Session = ""
+	}
 	h, err := hosts.Named(c.In)
 	if err != nil && c.In != "" {
 		return usageError(err.Error())

@@ -1,0 +1,54 @@
+package agent
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"bach/cmd/bach/internal/brief"
+	"bach/cmd/bach/internal/capture"
+	"bach/cmd/bach/internal/handoff"
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/work"
+	"bach/cmd/bach/internal/worktree"
+	"bach/format"
+)
+
+// HandOff returns the file for a piece of work, by default the one that leads, and says what is in it.
+func HandOff(p *project.Project, id string) (data []byte, contents handoff.Contents, err error) {
+	if id != "" {
+		if _, id, err = pick(p, nil, id); err != nil {
+			return nil, contents, err
+		}
+	}
+	var snap *format.Snapshot
+	err = capture.CaughtUp(p, func(t *project.Tx) (err error) {
+		t.Board().DecideCutOff("")
+		piece := t.Story(work.Viewer{Session: p.Named(t.State)}).Piece
+		chosen := t.State.Piece(cmp.Or(piece, new(work.Standing)).ID)
+		if id != "" {
+			chosen = cmp.Or(t.State.Piece(id), t.State.Piece(t.Board().PieceOf(id, 0)))
+		}
+		if chosen == nil {
+			return errors.New("there is no such open work here; bach work lists it, and bach resume takes in sessions that had no hooks")
+		}
+		snap, err = handoff.Cut(t, *chosen)
+		return err
+	})
+	if err != nil {
+		return nil, contents, err
+	}
+	row := format.Row{Header: snap.Header}
+	alone := p.Detached(session.Of(format.Hash{}, snap))
+	facts := complete(alone, "", session.Fresh, brief.Facts{Snapshot: &row, Lead: snap.Summary.Work[0].ID})
+	if snap.Summary.Changes == nil { // what is checked out is other work's
+		facts.Status, facts.Commits, facts.AllCommits = worktree.Status{}, nil, false
+	}
+	facts.Snapshot, facts.AsPrompt = nil, true
+	facts.Notices = append(facts.Notices, "This is a hand-off, and tells of the sender's work tree; `bach resume FILE` takes it in, with its edits")
+	folder, _ := filepath.Rel(cmp.Or(p.GitRoot, p.Root), p.Root) // the one is in the other
+	data, err = handoff.Pack(brief.Write(*facts, brief.FullBudget), snap)
+	return data, handoff.ContentsOf(snap, strings.TrimPrefix(filepath.ToSlash(folder)+"/", "./")), err
+}

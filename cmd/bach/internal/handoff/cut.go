@@ -1,0 +1,105 @@
+package handoff
+
+import (
+	"cmp"
+	"slices"
+
+	"bach/cmd/bach/internal/files"
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/trail"
+	"bach/format"
+)
+
+// Cut returns a snapshot of one piece alone. It has the work tree's edits and unpushed
+// commits if the piece's branch is checked out.
+func Cut(t *project.Tx, piece format.Piece) (*format.Snapshot, error) {
+	board, now := t.Board(), t.Now()
+	owns := func(session string, at format.Time) bool {
+		return session != "" && board.PieceOf(session, at) == piece.ID
+	}
+	snap := &format.Snapshot{
+		Header: format.Header{
+			Type: format.Manual, Trigger: format.OnCreate, Name: "handoff", CreatedAt: now, Order: int64(now), SessionID: piece.ID,
+			Line: line, Branch: piece.Branch, About: session.About(piece.Title), Origin: project.Hostname(),
+		},
+		Summary:   format.Summary{Work: []format.Piece{piece}},
+		OpenTasks: only(t.State.OpenTasks(""), func(task format.Task) bool { return owns(task.SessionID, task.CreatedAt) }),
+		Memory:    only(t.State.Memory, func(n format.Note) bool { return owns(n.SessionID, n.CreatedAt) }),
+		Files:     only(t.State.Files, func(f format.File) bool { return owns(f.SessionID, f.ModifiedAt) }),
+	}
+	snap.Summary.DoneTasks = only(t.State.DoneTasks(), func(task format.Task) bool { return owns(task.SessionID, task.CreatedAt) })
+	for _, x := range t.State.Sessions {
+		if x.Work == piece.ID || x.WorkBefore == piece.ID {
+			snap.Summary.Sessions = append(snap.Summary.Sessions, partOf(x, t.Trail(x), piece.ID))
+		}
+	}
+	if t.GitRoot == "" || piece.Branch != t.Branch() {
+		return snap, nil
+	}
+	taken, err := files.Take(t, files.All)
+	if err != nil || taken.Changes == nil {
+		return snap, err
+	}
+	snap.Summary.Git, snap.EditsID, snap.EditsFrom = t.Head(project.LongGit), taken.ID, taken.From
+	if snap.Summary.Changes, err = t.Folder().Patches(*taken.Changes); err != nil {
+		return nil, err
+	}
+	snap.Summary.Changes.Clean = nil
+	return snap, nil
+}
+
+// partOf returns the record of a session with only what it said and did for a piece.
+func partOf(x session.Session, entries []format.Entry, piece string) format.Session {
+	if x.WorkFrom != 0 {
+		entries = only(entries, func(e format.Entry) bool { return (e.At >= x.WorkFrom) == (x.Work == piece) })
+	}
+	part := session.Session{Session: format.Session{
+		ID: x.ID, Host: x.Host, Branch: x.Branch, StartedAt: x.StartedAt, UpdatedAt: x.UpdatedAt, EndedAt: x.EndedAt,
+		Head: x.Head, Scripted: x.Scripted, Work: piece, Folder: x.Folder,
+	}}
+	part.Summarise(entries)
+	part.Trail = trail.Standing(entries)
+	return part.Session
+}
+
+func only[T any](all []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !keep(item) })
+}
+
+// Contents say what is in a hand-off.
+type Contents struct {
+	Work     string           `json:"work"`
+	Title    string           `json:"title"`
+	Sessions int              `json:"sessions"`
+	Tasks    int              `json:"tasks"`
+	Notes    int              `json:"notes"`
+	Files    []string         `json:"files"`
+	Others   []string         `json:"not_by_this_work"` // of those files, the ones that its sessions are not known to have edited
+	LeftOut  []format.LeftOut `json:"left_out"`
+	Commits  []format.Commit  `json:"commits"`
+}
+
+// ContentsOf describes what Cut has returned. folder is the project's in its repository, with a final slash.
+func ContentsOf(snap *format.Snapshot, folder string) Contents {
+	piece, changes := snap.Summary.Work[0], cmp.Or(snap.Summary.Changes, new(format.Changes))
+	c := Contents{
+		Work: piece.ID, Title: piece.Title, Sessions: len(snap.Summary.Sessions), Tasks: len(snap.OpenTasks), Notes: len(snap.Memory),
+		LeftOut: changes.LeftOut,
+	}
+	if len(changes.Pack) > 0 {
+		c.Commits = changes.Unpushed
+	}
+	edited := map[string]bool{}
+	for _, x := range snap.Summary.Sessions {
+		for _, e := range x.Trail {
+			edited[folder+e.Path] = edited[folder+e.Path] || e.Kind == format.EditEntry
+		}
+	}
+	for _, f := range changes.Files {
+		if c.Files = append(c.Files, f.Path); !edited[f.Path] {
+			c.Others = append(c.Others, f.Path)
+		}
+	}
+	return c
+}
