@@ -131,11 +131,11 @@ func WithFormerHash(prefix string) Query {
 	return Query{needle: []byte(`,"was":"` + prefix), rare: len(`,"`)}
 }
 
-// WithEdits selects the rows that carry edits; with recent, only among the last thousand or so.
+// WithEdits selects the rows that carry edits; with recent, only among the last few hundred.
 func WithEdits(recent bool) Query {
 	q := Query{needle: []byte(`,"edits_id":`), rare: len(`,"edi`)}
 	if recent {
-		q.within = 512 << 10
+		q.within = 128 << 10
 	}
 	return q
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"bach/cmd/bach/internal/hosts"
+	"bach/cmd/bach/internal/parallel"
 	"bach/cmd/bach/internal/process"
 	"bach/cmd/bach/internal/secret"
 	"bach/cmd/bach/internal/session"
@@ -89,4 +90,24 @@ func (t *Tx) InheritNotes() {
 			other.Altered = true
 		}
 	}
+}
+
+// AskBranches starts to find out what has become of the open pieces' branches, while git is at work.
+func (t *Tx) AskBranches() {
+	var branches []string
+	for _, p := range t.State.Work {
+		if !p.Done() && p.Branch != "" {
+			branches = append(branches, p.Branch)
+		}
+	}
+	if len(branches) < 2 {
+		return
+	}
+	fateOf := t.Board().FateOf
+	parallel.Go(func() error {
+		for _, branch := range branches {
+			fateOf(branch)
+		}
+		return nil
+	})
 }

@@ -41,7 +41,14 @@ func (r *Remote) Push(anew bool) error {
 	if err := r.remember(); err != nil {
 		return err
 	}
-	if err := push(own, "refs/out"); err != nil {
+	err = push(own, "refs/out")
+	if err != nil && strings.Contains(err.Error(), "cannot lock ref") && strings.Contains(err.Error(), "Unable to create") {
+		// A git that was killed on the other side has left this clone's ref locked.
+		own = newClone()
+		r.seen.Clone = own
+		err = cmp.Or(r.remember(), push(own, "refs/out"))
+	}
+	if err != nil {
 		return err
 	}
 	tip, err := r.git("rev-parse", "refs/out")

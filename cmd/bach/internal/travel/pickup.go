@@ -21,6 +21,7 @@ import (
 // without loss, and only then saves what an earlier session left unsaved.
 func PickUp(t *project.Tx, b *brief.Facts) error {
 	t.AskGit()
+	t.AskBranches()
 	capture.CatchUp(t)
 	st, err := t.Store()
 	if err != nil {

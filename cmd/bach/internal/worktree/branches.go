@@ -32,14 +32,15 @@ func (t Tree) DefaultBranch() string {
 }
 
 // tipOf returns the commit of a ref, or "".
-func (t Tree) tipOf(ref string) string {
-	common := CommonDir(t.GitRoot)
+func (t Tree) tipOf(ref string) string { return t.tipIn(CommonDir(t.GitRoot), ref) }
+
+func (t Tree) tipIn(common, ref string) string {
+	if tip := firstLine(filepath.Join(common, ref), ""); tip != "" {
+		return tip
+	}
 	if _, err := os.Stat(filepath.Join(common, "reftable")); err == nil {
 		out, _ := t.git(time.Second, "rev-parse", "-q", "--verify", ref)() // it fails if there is none
 		return strings.TrimSpace(out)
-	}
-	if tip := firstLine(filepath.Join(common, ref), ""); tip != "" {
-		return tip
 	}
 	packed, _ := os.ReadFile(filepath.Join(common, "packed-refs"))
 	if before, _, found := bytes.Cut(packed, []byte(" "+ref+"\n")); found {
@@ -55,7 +56,8 @@ type BranchFate struct {
 	MergedCommitAt format.Time
 }
 
-// Fates returns the function that tells of branches. It starts git once at most.
+// Fates returns the function that tells of branches. It starts git once at most,
+// looks at each branch once, and may be called from several goroutines.
 func (t Tree) Fates(limit time.Duration) func(branch string) BranchFate {
 	merged := sync.OnceValue(func() []string {
 		args := []string{"for-each-ref", "--format=%(refname)"}
@@ -70,14 +72,15 @@ func (t Tree) Fates(limit time.Duration) func(branch string) BranchFate {
 		out, _ := t.git(limit, append(args, "refs/heads")...)() // without an answer, none is known to be
 		return strings.Fields(out)
 	})
-	return func(branch string) (fate BranchFate) {
+	common := sync.OnceValue(func() string { return CommonDir(t.GitRoot) })
+	find := func(branch string) (fate BranchFate) {
 		ref := "refs/heads/" + branch
 		if t.GitRoot == "" || !filepath.IsLocal(ref) {
 			return BranchFate{Exists: true}
 		}
-		fate.Exists = t.tipOf(ref) != "" || branch == t.Branch()
+		fate.Exists = t.tipIn(common(), ref) != "" || branch == t.Branch()
 		var committed format.Time
-		log, _ := os.ReadFile(filepath.Join(CommonDir(t.GitRoot), "logs", ref))
+		log, _ := os.ReadFile(filepath.Join(common(), "logs", ref))
 		for line := range strings.Lines(string(log)) {
 			facts, action, _ := strings.Cut(line, "\t")
 			if fields := strings.Fields(facts); strings.HasPrefix(action, "commit") && len(fields) > 2 {
@@ -89,6 +92,11 @@ func (t Tree) Fates(limit time.Duration) func(branch string) BranchFate {
 			fate.MergedCommitAt = committed
 		}
 		return fate
+	}
+	var known sync.Map
+	return func(branch string) BranchFate {
+		fate, _ := known.LoadOrStore(branch, sync.OnceValue(func() BranchFate { return find(branch) }))
+		return fate.(func() BranchFate)()
 	}
 }
 
