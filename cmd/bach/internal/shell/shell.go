@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -40,6 +41,9 @@ func Parse(line string) Line {
 	return p.commands
 }
 
+// parsers are kept, as each has buffers of its own and a transcript has thousands of commands.
+var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
+
 type parser struct {
 	source   string
 	shells   int // that it is nested in
@@ -53,7 +57,10 @@ func (p *parser) script(hidden bool) {
 	if len(p.source) > maxLine || p.shells > maxShells {
 		return
 	}
-	if file, err := syntax.NewParser().Parse(strings.NewReader(p.source), ""); err == nil {
+	parser := parsers.Get().(*syntax.Parser)
+	file, err := parser.Parse(strings.NewReader(p.source), "")
+	parsers.Put(parser)
+	if err == nil {
 		p.list(file.Stmts, hidden)
 	}
 }

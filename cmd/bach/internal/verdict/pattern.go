@@ -84,7 +84,12 @@ func read(output string) (lines []line) {
 			all.WriteString(bare + "\n")
 		}
 	}
-	present := slices.DeleteFunc(slices.Clone(summaries()), func(m matcher) bool { return !strings.Contains(all.String(), m.needle) })
+	var present []matcher
+	for _, m := range summaries() {
+		if strings.Contains(all.String(), m.needle) {
+			present = append(present, m)
+		}
+	}
 	for i, l := range lines {
 		if at := slices.IndexFunc(present, func(m matcher) bool { return m.matches(l.bare) }); at >= 0 && !namesPass(l.bare) {
 			lines[i].means = present[at].means
