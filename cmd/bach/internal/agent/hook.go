@@ -34,7 +34,7 @@ func Record(p *project.Project, e session.Event) (*brief.Facts, error) {
 	if e.Kind == session.Shell {
 		err := files.Checkpoint(p, e)
 		if p.AutoSync() && overdue(p) {
-			e.Kind = session.Tool
+			e.Kind, e.Heard = session.Tool, nil // the command may yet be refused
 			_, problem := record(p, e)
 			err = errors.Join(err, problem)
 		}
