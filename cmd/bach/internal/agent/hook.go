@@ -66,8 +66,7 @@ func record(p *project.Project, e session.Event) (*brief.Facts, error) {
 		return nil, flush()
 	}
 	if h.back || auto && h.Kind == session.Start {
-		const wait = 600 * time.Millisecond
-		h.unsynced = !travel.ExchangeSoon(p, wait)
+		h.unsynced = !travel.ExchangeSoon(p, travel.HookWait(p))
 	}
 	t := p.Begin()
 	t.Await(parallel.Go(flush))
@@ -164,7 +163,7 @@ func (h *hook) unreached(p *project.Project) []string {
 		return []string{"There may be newer work from another machine, as the last sync with " + status.Folder + " failed: " + status.Problem}
 	}
 	if h.unsynced {
-		return []string{"There may be newer work from another machine, as the sync is still under way; what it brings is told with the first prompt"}
+		return []string{"There may be newer work from another machine, as the sync is still under way; what it brings is told with the next prompt"}
 	}
 	return nil
 }

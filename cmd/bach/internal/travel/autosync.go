@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"bach/cmd/bach/internal/history"
@@ -44,6 +45,15 @@ func ExchangeSoon(p *project.Project, wait time.Duration) (done bool) {
 	done = p.Options.Detach != nil && p.Options.Detach(wait, ExchangeWord, p.Root)
 	p.Home.Exists = project.Is(p.Home.Path) // the child may have made it
 	return done
+}
+
+// HookWait returns how long a hook waits for an exchange. A remote takes too long to be
+// waited for, so what it brings is picked up at the next prompt.
+func HookWait(p *project.Project) time.Duration {
+	if strings.HasPrefix(p.SyncSettings().Auto, remoteMark) {
+		return 0
+	}
+	return 600 * time.Millisecond
 }
 
 // Exchange copies what is missing between this project and the folder or remote of
