@@ -15,8 +15,13 @@ import (
 // commits if the piece's branch is checked out.
 func Cut(t *project.Tx, piece format.Piece) (*format.Snapshot, error) {
 	board, now := t.Board(), t.Now()
-	owns := func(session string, at format.Time) bool {
-		return session != "" && board.PieceOf(session, at) == piece.ID
+	owns := func(id string, at format.Time) bool {
+		if x := t.State.Session(id); x != nil && at < x.WorkFrom {
+			// It may have been in yet another piece before. This one has its words from when it joined.
+			spoke := func(w format.Words) bool { return w.SessionID == id && w.At <= at }
+			return x.WorkBefore == piece.ID && slices.ContainsFunc(piece.Said, spoke)
+		}
+		return id != "" && board.PieceOf(id, at) == piece.ID
 	}
 	snap := &format.Snapshot{
 		Header: format.Header{
@@ -31,7 +36,8 @@ func Cut(t *project.Tx, piece format.Piece) (*format.Snapshot, error) {
 	snap.Summary.DoneTasks = only(t.State.DoneTasks(), func(task format.Task) bool { return owns(task.SessionID, task.CreatedAt) })
 	for _, x := range t.State.Sessions {
 		if x.Work == piece.ID || x.WorkBefore == piece.ID {
-			snap.Summary.Sessions = append(snap.Summary.Sessions, partOf(x, t.Trail(x), piece.ID))
+			entries := only(t.Trail(x), func(e format.Entry) bool { return owns(x.ID, e.At) })
+			snap.Summary.Sessions = append(snap.Summary.Sessions, partOf(x, entries, piece.ID))
 		}
 	}
 	if t.GitRoot == "" || piece.Branch != t.Branch() {
@@ -51,9 +57,6 @@ func Cut(t *project.Tx, piece format.Piece) (*format.Snapshot, error) {
 
 // partOf returns the record of a session with only what it said and did for a piece.
 func partOf(x session.Session, entries []format.Entry, piece string) format.Session {
-	if x.WorkFrom != 0 {
-		entries = only(entries, func(e format.Entry) bool { return (e.At >= x.WorkFrom) == (x.Work == piece) })
-	}
 	part := session.Session{Session: format.Session{
 		ID: x.ID, Host: x.Host, Branch: x.Branch, StartedAt: x.StartedAt, UpdatedAt: x.UpdatedAt, EndedAt: x.EndedAt,
 		Head: x.Head, Scripted: x.Scripted, Work: piece, Folder: x.Folder,

@@ -69,6 +69,9 @@ func (r *Remote) Push(anew bool) error {
 			err = cmp.Or(err, push(clone, ""))
 		}
 	}
+	if err != nil {
+		err = fmt.Errorf("all is sent, but an old ref could not be removed, and still has what was redacted or deleted: %w", err)
+	}
 	r.forget()
 	if err := cmp.Or(err, r.remember(), r.Fetch()); err != nil {
 		return err

@@ -11,8 +11,10 @@ import (
 	"cmp"
 	"crypto/rand"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -28,6 +30,7 @@ type Options struct {
 	Disk       durable.Disk
 	Limit      time.Duration // for each run of git
 	Unattended bool          // nobody is there to type a password
+	Warn       func(text string)
 	Progress   func(doing string, done, total int)
 }
 
@@ -62,6 +65,9 @@ func Open(t worktree.Tree, target string, opts Options) (*Remote, error) {
 		return nil, err
 	}
 	project, objectFormat, err := identify(t)
+	if err == nil {
+		project, err = asFirstKnown(t, project, opts)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -106,6 +112,22 @@ func identify(t worktree.Tree) (project, objectFormat string, err error) {
 	return strings.TrimSpace(first) + "/" + lines[2], lines[1], nil
 }
 
+// asFirstKnown returns what the project was known by at this clone's first sync. Its first
+// commit may be rewritten, and what was sent before must stay within a redaction's reach.
+func asFirstKnown(t worktree.Tree, project string, opts Options) (string, error) {
+	first, folder, _ := strings.Cut(project, "/")
+	path := cacheOf(t) + ".first-commit"
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return project, opts.Disk.WriteFile(path, []byte(first+"\n"))
+	}
+	known := strings.TrimSpace(string(data))
+	if err == nil && known != first && opts.Warn != nil {
+		opts.Warn("the first commit has changed, and this clone goes on syncing under the old one, where a new clone does not look; to move, delete " + path + " in every clone")
+	}
+	return known + "/" + folder, err
+}
+
 // removeLocks clears what a git that was killed has left. No other runs here while bach's lock is held.
 func (r *Remote) removeLocks() {
 	for _, pattern := range []string{"*.lock", "refs/*.lock", "refs/*/*.lock"} {
@@ -134,6 +156,24 @@ func (r *Remote) forget() {
 func (r *Remote) remember() error {
 	data, err := json.Marshal(r.seen)
 	return cmp.Or(err, r.Disk.WriteFile(r.seenPath(), data))
+}
+
+// ForgetAfter is Forget if the number of a project's redactions has changed since the last call.
+func ForgetAfter(t worktree.Tree, redactions int, disk durable.Disk, wait time.Duration) error {
+	if t.GitRoot == "" || redactions == 0 {
+		return nil
+	}
+	path, count := cacheOf(t)+".redactions", strconv.Itoa(redactions)
+	if _, err := os.Stat(cacheOf(t)); err != nil {
+		return nil
+	}
+	if known, _ := os.ReadFile(path); string(known) == count {
+		return nil
+	}
+	if err := Forget(t, wait); err != nil {
+		return err
+	}
+	return disk.WriteFile(path, []byte(count))
 }
 
 // Forget removes all that this clone keeps of any remote, as a redaction must. The next sync fetches it again.

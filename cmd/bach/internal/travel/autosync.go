@@ -101,7 +101,7 @@ func exchangeMissing(p *project.Project, path string) error {
 	if err != nil {
 		return err
 	}
-	defer c.close()
+	defer c.close(p)
 	if !project.Present(c.Path()) {
 		return errors.New("it is not there")
 	}

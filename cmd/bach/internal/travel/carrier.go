@@ -1,6 +1,7 @@
 package travel
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -39,7 +40,7 @@ func reach(p *project.Project, where string, unattended bool) (c carrier, err er
 		}
 		target = p.Abs(target)
 	}
-	opts := remote.Options{Disk: p.Options.Disk, Limit: 30 * time.Minute, Unattended: unattended, Progress: p.Options.Progress}
+	opts := remote.Options{Disk: p.Options.Disk, Limit: 30 * time.Minute, Unattended: unattended, Warn: p.Options.Warn, Progress: p.Options.Progress}
 	if unattended {
 		opts.Limit = time.Minute
 	}
@@ -48,7 +49,7 @@ func reach(p *project.Project, where string, unattended bool) (c carrier, err er
 	}
 	c.Folder, c.name = store.Bare(c.remote.Mirror()), remoteMark+target
 	if err = c.remote.Fetch(); err != nil {
-		c.close()
+		c.remote.Close()
 	}
 	return c, err
 }
@@ -58,15 +59,17 @@ func (c carrier) send(anew bool) error {
 	if c.remote == nil {
 		return nil
 	}
-	if err := c.remote.Push(anew); err != nil {
-		return err
-	}
-	return c.remote.Problem()
+	return cmp.Or(c.remote.Push(anew), c.remote.Problem())
 }
 
-func (c carrier) close() {
+// close lets go of a remote. If a redaction has come, it drops the mirrors of all, as each may hold the text.
+func (c carrier) close(p *project.Project) {
 	if c.remote != nil {
 		c.remote.Close()
+	}
+	rules, _ := p.Folder().Rules()
+	if err := remote.ForgetAfter(p.Tree, len(rules), p.Options.Disk, time.Minute); err != nil {
+		p.Options.Warnf("this clone's copy of a remote may still hold redacted text: %v", err)
 	}
 }
 

@@ -68,7 +68,7 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 	if err != nil {
 		return s, err
 	}
-	defer c.close()
+	defer c.close(p)
 	other, bach, path, backup := c.Folder, c.bach, c.name, sameDir(c.Path(), p.Options.Backup)
 	if c.remote == nil && !req.Force && slices.Contains(settings.Known, path) && !project.Present(filepath.Dir(path)) {
 		return s, fmt.Errorf("%s is gone, and so is the folder around it; is its drive mounted? --force makes it anew", path)
@@ -111,16 +111,16 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 	if req.DryRun {
 		return s, nil
 	}
-	if err := c.send(req.Force); err != nil {
-		p.NoteSync(path, err)
-		return s, fmt.Errorf("%s: %w", c.shown(), err)
-	}
 	news.leaveIn(other, bach, p.Options.Disk)
 	remember(&settings, path, req)
 	if err := p.SaveSyncSettings(settings); err != nil {
 		p.Options.Warnf("the folder could not be remembered: %v", err)
 	}
-	p.NoteSync(path, nil)
+	err = c.send(req.Force) // the settings stand even so, and the next exchange tries again
+	p.NoteSync(path, err)
+	if err != nil {
+		return s, fmt.Errorf("%s: %w", c.shown(), err)
+	}
 	return s, nil
 }
 
