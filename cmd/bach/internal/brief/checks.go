@@ -21,6 +21,8 @@ func (d *draft) checks() {
 			wants = latestCheck
 		case e.Outcome == format.Failed && (!run.stale() || run.triedAgain):
 			wants = standingFailure
+		case age < 4:
+			wants = recentCheck
 		case run.stale() && run.passedSince && !run.triedAgain:
 			wants = overtakenCheck
 		}

@@ -56,11 +56,12 @@ var (
 	// Checks
 	latestCheck     = []want{{needed, 1100}}
 	standingFailure = []want{{needed, 700}}
+	recentCheck     = []want{{needed, 200}, {important, 400}}
 	laterCheck      = []want{{important, 300}}
 	overtakenCheck  = []want{{spare, 200}}
 
 	// Files and commits
-	editedFiles    = []want{{needed, 900}, {important, 2000}}
+	editedFiles    = []want{{spoken, 400}, {needed, 2000}}
 	urgentFiles    = []want{{needed, 400}, {useful, 1500}}
 	deletedFiles   = []want{{needed, 200}, {spare, 600}}
 	otherFiles     = []want{{important, 300}, {spare, 800}}
