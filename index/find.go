@@ -52,6 +52,7 @@ func (x *Index) Find(q Query) (rows []format.Row, err error) {
 func blocksBackward(content io.ReaderAt, start, end int64) func(func([]byte, error) bool) {
 	// The first read holds a default listing; later ones suit a long search.
 	const firstRead, laterRead = 16 << 10, 64 << 10
+	const longestLine = 8 * format.MaxText // the notes, with every byte escaped
 	return func(yield func([]byte, error) bool) {
 		var buf []byte
 		for size := int64(firstRead); end > start; size = max(size, laterRead) {
@@ -66,6 +67,10 @@ func blocksBackward(content io.ReaderAt, start, end int64) func(func([]byte, err
 			}
 			if from > start {
 				cut := bytes.IndexByte(block, '\n')
+				if cut < 0 && size > longestLine {
+					yield(nil, ErrTorn)
+					return
+				}
 				if cut < 0 { // one line is longer than the block
 					size *= 2
 					continue

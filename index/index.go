@@ -14,7 +14,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strconv"
 	"time"
 
@@ -38,7 +37,11 @@ type Index struct {
 // Open waits for the lock at lockPath. The index file need not exist. Where the
 // lock cannot be made because the folder is read-only, reads work without it.
 func Open(disk durable.Disk, path, lockPath string, wait time.Duration) (*Index, error) {
-	release, err := filelock.Acquire(lockPath, wait)
+	var release func()
+	err := disk.Do(durable.Open, lockPath, func() (err error) {
+		release, err = filelock.Acquire(lockPath, wait)
+		return err
+	})
 	if errors.Is(err, filelock.ErrReadOnly) {
 		return &Index{disk: disk, path: path, release: func() {}, readOnly: err}, nil
 	}
@@ -60,7 +63,7 @@ func (x *Index) Replace(rows []format.Row, next format.ID) (changed bool, err er
 	if err := x.Preview(rows, next); err != nil {
 		return false, err
 	}
-	if !fileHolds(x.path, x.unsaved) {
+	if !x.fileHolds(x.unsaved) {
 		if x.readOnly != nil {
 			return true, x.readOnly
 		}
@@ -74,12 +77,15 @@ func (x *Index) Replace(rows []format.Row, next format.ID) (changed bool, err er
 }
 
 // fileHolds compares without holding the file in memory too.
-func fileHolds(path string, data []byte) bool {
-	f, err := os.Open(path)
+func (x *Index) fileHolds(data []byte) bool {
+	f, size, err := x.disk.Open(x.path)
 	if err != nil {
 		return false
 	}
 	defer f.Close()
+	if size != int64(len(data)) {
+		return false
+	}
 	sum := sha256.New()
 	n, err := io.Copy(sum, f)
 	return err == nil && n == int64(len(data)) && format.Hash(sum.Sum(nil)) == format.Sum(data)
@@ -124,7 +130,7 @@ func (x *Index) editable() error {
 }
 
 func (x *Index) writeAt(data []byte, offset int64) error {
-	f, err := os.OpenFile(x.path, os.O_WRONLY, 0)
+	f, err := x.disk.Edit(x.path, 0)
 	if err != nil {
 		return err
 	}
@@ -155,15 +161,12 @@ func (x *Index) view(use func(io.ReaderAt, tail) error) error {
 	var content io.ReaderAt = bytes.NewReader(x.unsaved)
 	size := int64(len(x.unsaved))
 	if x.unsaved == nil {
-		f, err := os.Open(x.path)
+		f, length, err := x.disk.Open(x.path)
 		if err != nil {
 			return fmt.Errorf("%w: %w", ErrTorn, err)
 		}
 		defer f.Close()
-		if size, err = f.Seek(0, io.SeekEnd); err != nil {
-			return err
-		}
-		content = f
+		content, size = f, length
 	}
 	last := make([]byte, min(size, 64))
 	start := size - int64(len(last))
@@ -184,4 +187,10 @@ func (x *Index) view(use func(io.ReaderAt, tail) error) error {
 // fails with ErrTorn if it meets a write.
 func Peek(path string) *Index {
 	return &Index{path: path, release: func() {}, readOnly: errors.New("the index is not locked")}
+}
+
+// On makes an Index from Peek read through disk.
+func (x *Index) On(disk durable.Disk) *Index {
+	x.disk = disk
+	return x
 }

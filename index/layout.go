@@ -3,8 +3,7 @@ package index
 import (
 	"bytes"
 	"errors"
-	"io/fs"
-	"os"
+	"io"
 	"slices"
 	"strconv"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"bach/format"
+	"bach/format/durable"
 )
 
 // The file is head, the rows (each after a newline, with commas between), and
@@ -44,6 +44,9 @@ func encode(prefix []byte, rows []format.Row, next format.ID) ([]byte, error) {
 var lenient = jsontext.AllowInvalidUTF8(true)
 
 func decodeLine(line []byte) (row format.Row, ok bool) {
+	if !bytes.Contains(line, []byte(`"context_hash"`)) { // spares the decoder a file of millions of other lines
+		return row, false
+	}
 	err := json.Unmarshal(bytes.TrimRight(line, ",\r\n"), &row)
 	return row, err == nil && valid(row)
 }
@@ -53,10 +56,7 @@ func valid(row format.Row) bool { return !row.Hash.IsZero() && row.Check() == ni
 // Salvage returns every row that can still be read from the file, however it
 // was torn, edited or reformatted. The rows may be in any order, or repeated.
 func (x *Index) Salvage() ([]format.Row, error) {
-	data, err := os.ReadFile(x.path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
+	data, err := x.start(MaxSize)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func (x *Index) Salvage() ([]format.Row, error) {
 	var whole struct {
 		Snapshots []format.Row `json:"snapshots"`
 	}
-	if len(rows) == 0 && json.Unmarshal(data, &whole) == nil {
+	if len(rows) == 0 && format.CheckLists(data) == nil && json.Unmarshal(data, &whole) == nil {
 		rows = slices.DeleteFunc(whole.Snapshots, func(row format.Row) bool { return !valid(row) })
 	}
 	return rows, nil
@@ -77,18 +77,33 @@ func (x *Index) Salvage() ([]format.Row, error) {
 
 // Newer returns an error that wraps [format.ErrNewer] if a later release wrote the file.
 func (x *Index) Newer() error {
-	f, err := os.Open(x.path)
-	if err != nil {
-		return nil
+	data, err := x.start(int64(len(head)))
+	if err != nil || string(data) == head {
+		return err
 	}
-	defer f.Close()
-	start := make([]byte, len(head))
-	if n, _ := f.Read(start); string(start[:n]) == head {
-		return nil
+	if data, err = x.start(MaxSize); err != nil {
+		return err
 	}
-	data, _ := os.ReadFile(x.path)
 	if version := gjson.GetBytes(data, "format").Int(); version > format.Version {
 		return format.CheckVersion(int(version))
 	}
 	return nil
+}
+
+// MaxSize is the most bytes of an index that are read at once: the rows of over half a million snapshots.
+const MaxSize = 256 << 20
+
+// start returns the first n bytes of the file. What is no regular file has none.
+func (x *Index) start(n int64) ([]byte, error) {
+	f, size, err := x.disk.Open(x.path)
+	if durable.Absent(err) || errors.Is(err, durable.ErrNotRegular) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	data := make([]byte, min(n, size))
+	_, err = io.ReadFull(f, data)
+	return data, err
 }

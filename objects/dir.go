@@ -9,7 +9,7 @@ import (
 type Dir string
 
 // Shelf returns the directory as a shelf.
-func (d Dir) Shelf() Shelf { return Shelf{string(d), ".json.zst", format.MaxObject} }
+func (d Dir) Shelf() Shelf { return Shelf{string(d), ".json.zst", format.MaxObject, plain} }
 
 func (d Dir) Shard(first byte) string                                   { return d.Shelf().Shard(first) }
 func (d Dir) File(h format.Hash) string                                 { return d.Shelf().File(h) }

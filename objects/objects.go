@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"bach/format"
@@ -29,10 +30,26 @@ var (
 type Shelf struct {
 	path, suffix string
 	limit        int // of a file's content
+	disk         Reader
+}
+
+// A Reader is what a Shelf reads through. A [durable.Disk] is one.
+type Reader interface {
+	Open(path string) (f *os.File, size int64, err error)
+	Lstat(path string) (fs.FileInfo, error)
+	Names(dir string) ([]string, error)
+}
+
+var plain Reader = &durable.Disk{}
+
+// On returns the shelf with another Reader.
+func (d Shelf) On(disk Reader) Shelf {
+	d.disk = disk
+	return d
 }
 
 // Blobs returns the shelf of blobs at path.
-func Blobs(path string) Shelf { return Shelf{path, ".zst", format.MaxBlob} }
+func Blobs(path string) Shelf { return Shelf{path, ".zst", format.MaxBlob, plain} }
 
 // Path returns the directory.
 func (d Shelf) Path() string { return d.path }
@@ -50,7 +67,7 @@ func (d Shelf) File(h format.Hash) string {
 
 // Has reports whether there is a file for h, whole or not.
 func (d Shelf) Has(h format.Hash) bool {
-	_, err := os.Stat(d.File(h))
+	_, err := d.disk.Lstat(d.File(h))
 	return err == nil
 }
 
@@ -66,8 +83,8 @@ func (d Shelf) Stage(b *durable.Batch, o Object) (*durable.Staged, error) {
 
 // Get returns the verified object h, ready to be put elsewhere, and its content.
 func (d Shelf) Get(h format.Hash) (Object, []byte, error) {
-	packed, err := readFile(d.File(h), d.limit)
-	if errors.Is(err, fs.ErrNotExist) {
+	packed, err := d.readFile(d.File(h))
+	if durable.Absent(err) {
 		return Object{}, nil, ErrMissing
 	}
 	if err != nil {
@@ -81,25 +98,20 @@ func (d Shelf) Get(h format.Hash) (Object, []byte, error) {
 	return o, data, nil
 }
 
-// readFile looks before it opens, so that neither a huge file nor a pipe under
-// an object's name can hold bach up.
-func readFile(path string, limit int) ([]byte, error) {
-	maxPacked := int64(limit + limit>>7) // zstd adds less than this to any input
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%w: it is not a regular file", ErrDamaged)
-	case info.Size() > maxPacked:
-		return nil, fmt.Errorf("%w: %w", ErrDamaged, tooLarge(limit))
+// readFile looks at the size first, so that a huge file under an object's name cannot hold bach up.
+func (d Shelf) readFile(path string) ([]byte, error) {
+	f, size, err := d.disk.Open(path)
+	if errors.Is(err, durable.ErrNotRegular) {
+		return nil, fmt.Errorf("%w: %w", ErrDamaged, durable.ErrNotRegular)
 	}
-	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	packed := make([]byte, info.Size())
+	if maxPacked := d.limit + d.limit>>7; size > int64(maxPacked) { // zstd adds less than this to any input
+		return nil, fmt.Errorf("%w: %w", ErrDamaged, tooLarge(d.limit))
+	}
+	packed := make([]byte, size)
 	_, err = io.ReadFull(f, packed)
 	return packed, err
 }
@@ -119,28 +131,18 @@ func (d Shelf) List() ([]format.Hash, error) {
 
 // ListShard returns the hashes that start with the byte first, in no order.
 func (d Shelf) ListShard(first byte) ([]format.Hash, error) {
-	hashes, err := ListNames(d.Shard(first), d.suffix)
-	kept := hashes[:0]
-	for _, h := range hashes {
-		if h[0] == first {
-			kept = append(kept, h)
-		}
-	}
-	return kept, err
+	names, err := d.disk.Names(d.Shard(first))
+	return slices.DeleteFunc(hashesIn(names, d.suffix), func(h format.Hash) bool { return h[0] != first }), err
 }
 
 // ListNames returns the hashes for which dir has a file named by the hash and
 // the suffix. A directory that does not exist is empty.
 func ListNames(dir, suffix string) ([]format.Hash, error) {
-	f, err := os.Open(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	names, err := f.Readdirnames(0)
+	names, err := plain.Names(dir)
+	return hashesIn(names, suffix), err
+}
+
+func hashesIn(names []string, suffix string) []format.Hash {
 	hashes := make([]format.Hash, 0, len(names))
 	for _, name := range names {
 		digits, ours := strings.CutSuffix(name, suffix)
@@ -148,5 +150,5 @@ func ListNames(dir, suffix string) ([]format.Hash, error) {
 			hashes = append(hashes, h)
 		}
 	}
-	return hashes, err
+	return hashes
 }

@@ -77,10 +77,14 @@ func (s *Staged) Discard() {
 
 // Move renames a file, making its new directory if need be.
 func (b *Batch) Move(from, to string) error {
-	if err := b.MkdirAll(filepath.Dir(to)); err != nil {
-		return err
+	rename := func() error { return b.disk.rename(from, to) }
+	err := b.disk.Do(Remove, from, rename)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = b.MkdirAll(filepath.Dir(to)); err == nil {
+			err = b.disk.Do(Remove, from, rename)
+		}
 	}
-	if err := b.disk.rename(from, to); err != nil {
+	if err != nil {
 		return err
 	}
 	b.changed(from)

@@ -20,7 +20,7 @@ import (
 // behind; it is never read.
 const TempPrefix = ".tmp-"
 
-// A Step is one system call of a change.
+// A Step is one system call.
 type Step string
 
 // The steps that [Disk.Fault] sees.
@@ -32,9 +32,16 @@ const (
 	Rename  Step = "rename"
 	Remove  Step = "remove"
 	SyncDir Step = "syncdir"
+	Open    Step = "open" // of a file that is to be written in place, or locked
+	Read    Step = "read"
+	List    Step = "list"
+	Stat    Step = "stat"
 )
 
-// A Disk makes changes. The zero Disk is ready to use. Files and directories
+// Looks reports whether the step only looks at the disk.
+func (s Step) Looks() bool { return s == Read || s == List || s == Stat }
+
+// A Disk reads and changes files. The zero Disk is ready to use. Files and directories
 // are private to the user from their creation, so no step needs chmod.
 type Disk struct {
 	// Fault, if set, is asked before each step, and an error from it stands
@@ -74,7 +81,7 @@ func (d Disk) WriteFile(path string, data []byte) error {
 // Append adds data to the end of a file that exists. A crash may leave a part
 // of data there, so readers must tolerate a torn end.
 func (d Disk) Append(path string, data []byte) error {
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	f, err := d.Edit(path, os.O_APPEND)
 	if err != nil {
 		return err
 	}
@@ -104,7 +111,7 @@ func (d Disk) Flush(paths ...string) error {
 // Remove unlinks path, if it is there. After a power cut it may be back.
 func (d Disk) Remove(path string) error {
 	err := d.insist(Remove, path, func() error { return os.Remove(path) })
-	if errors.Is(err, fs.ErrNotExist) {
+	if Absent(err) {
 		return nil
 	}
 	return err
