@@ -124,6 +124,9 @@ func (s *Snapshot) Encode() ([]byte, error) {
 
 // Decode reads the bytes of an object.
 func Decode(data []byte) (*Snapshot, error) {
+	if err := CheckLists(data); err != nil {
+		return nil, err
+	}
 	s := new(Snapshot)
 	if err := json.Unmarshal(data, s); err != nil {
 		return nil, Blame(data, err)
