@@ -1,0 +1,183 @@
+package disk
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"bach/format/durable"
+)
+
+// An Unfit file is one that bach cannot have written. As an error, it counts as the file's absence.
+type Unfit struct{ Path, Why string }
+
+func (u *Unfit) Error() string        { return u.Why }
+func (u *Unfit) Is(target error) bool { return target == fs.ErrNotExist }
+
+// A root is a directory that bach keeps files in. It may be a link, though nothing below it may.
+type root struct {
+	area Area
+	path string
+}
+
+func (k *known) addRoot(r root) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if !slices.Contains(k.roots, r) {
+		k.roots = append(k.roots, r)
+	}
+}
+
+const separator = string(filepath.Separator)
+
+// rootOf returns the nearest root that has a place for path, and the path from there.
+func (k *known) rootOf(path string) (nearest root, rel string) {
+	k.mu.RLock()
+	defer k.mu.RUnlock()
+	for _, r := range k.roots {
+		if len(r.path) <= len(nearest.path) || !strings.HasPrefix(path, r.path) {
+			continue
+		}
+		below, inside := strings.CutPrefix(path[len(r.path):], separator)
+		if first, _, _ := strings.Cut(below, separator); inside && r.area.has(first) {
+			nearest, rel = r, below
+		}
+	}
+	return nearest, rel
+}
+
+// confine keeps a step from passing through, or opening, what is unfit.
+func (d *Disk) confine(step durable.Step, path string) error {
+	needsName := step == durable.Mkdir || step == durable.Create || step == durable.Open || step == durable.Rename
+	if !needsName && !step.Looks() && step != durable.Remove {
+		return nil // it goes on with a file that is open
+	}
+	r, rel := d.rootOf(path)
+	if rel == "" {
+		return nil
+	}
+	dir := filepath.Dir(path)
+	if step == durable.List || step == durable.Mkdir {
+		dir = path
+	}
+	err := d.checkDirs(r.path, dir)
+	switch {
+	case err != nil || dir == path:
+	case step == durable.Read:
+		err = d.rejected(path)
+	case step == durable.Open || step == durable.Rename:
+		err = d.checkFile(path)
+	}
+	if unfit, is := errors.AsType[*Unfit](err); is && needsName {
+		_, err = d.setAside(unfit.Path)
+	}
+	return err
+}
+
+// checkDirs returns an error if anything but a directory lies on the way from top down to dir.
+func (d *Disk) checkDirs(top, dir string) error {
+	d.mu.RLock()
+	sound := d.sound[dir]
+	d.mu.RUnlock()
+	if sound || len(dir) <= len(top) {
+		return nil
+	}
+	if err := d.checkDirs(top, filepath.Dir(dir)); err != nil {
+		return err
+	}
+	switch info, err := os.Lstat(dir); {
+	case durable.Absent(err):
+		return nil
+	case err != nil:
+		return err
+	case !info.IsDir():
+		return d.reject(dir, "it is "+describe(info)+", where a folder belongs")
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.sound[dir] = true
+	return nil
+}
+
+// checkFile returns an error if what is at path is not to be written to, or over.
+func (d *Disk) checkFile(path string) error {
+	switch info, err := os.Lstat(path); {
+	case durable.Absent(err):
+		return nil
+	case err != nil:
+		return err
+	case !info.Mode().IsRegular():
+		return d.reject(path, "it is "+describe(info)+", where a file belongs")
+	case info.Size() > mib:
+		if kind := d.At(path).Kind; kind != nil && info.Size() > kind.Limit {
+			return d.reject(path, overLimit(kind))
+		}
+	}
+	return d.rejected(path)
+}
+
+func describe(info fs.FileInfo) string {
+	switch mode := info.Mode(); {
+	case mode.IsRegular():
+		return "a file"
+	case mode.IsDir():
+		return "a folder"
+	case mode&fs.ModeSymlink != 0:
+		return "a link"
+	}
+	return "a pipe or a device"
+}
+
+func overLimit(k *Kind) string {
+	if k.Limit < mib {
+		return fmt.Sprintf("it is over the limit of %d KiB", k.Limit/kib)
+	}
+	return fmt.Sprintf("it is over the limit of %d MiB", k.Limit/mib)
+}
+
+// reject makes the file at path count as absent from now on.
+func (k *known) reject(path, why string) error {
+	k.mu.Lock()
+	unfit, told := k.unfit[path]
+	if !told {
+		unfit = &Unfit{path, why}
+		k.unfit[path] = unfit
+	}
+	k.mu.Unlock()
+	if !told && k.opts.Warn != nil {
+		k.opts.Warn(fmt.Sprintf("passing over %s: %s; bach check --repair sets it aside", path, why))
+	}
+	return unfit
+}
+
+func (k *known) rejected(path string) error {
+	k.mu.RLock()
+	defer k.mu.RUnlock()
+	if unfit := k.unfit[path]; unfit != nil {
+		return unfit
+	}
+	return nil
+}
+
+const asidePrefix = ".unfit-"
+
+// setAside renames what is unfit where it lies. Nothing is thrown away, and no link is followed.
+func (k *known) setAside(path string) (aside string, err error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.unfit[path] == nil { // another step has just done it
+		return "", nil
+	}
+	aside = filepath.Join(filepath.Dir(path), asidePrefix+strconv.FormatInt(time.Now().UnixNano(), 36)+"-"+filepath.Base(path))
+	if err := os.Rename(path, aside); err != nil && !durable.Absent(err) {
+		return "", err
+	}
+	delete(k.unfit, path)
+	return aside, nil
+}

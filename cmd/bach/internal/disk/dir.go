@@ -1,0 +1,177 @@
+package disk
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"bach/objects"
+)
+
+// A Dir is a directory of one area. It need not exist.
+type Dir struct {
+	Disk *Disk
+	Area Area
+	Path string
+}
+
+// Dir returns the directory at path, below which the Disk follows no link from now on.
+func (d *Disk) Dir(area Area, path string) Dir {
+	path = filepath.Clean(path)
+	d.addRoot(root{area, path})
+	return Dir{d, area, path}
+}
+
+// On returns the directory with another Disk.
+func (r Dir) On(d *Disk) Dir { return d.Dir(r.Area, r.Path) }
+
+const snapshotsName = "snapshots"
+
+// Snapshots returns the snapshot folder of a .bach.
+func (r Dir) Snapshots() Dir { return r.Disk.Dir(Snapshots, filepath.Join(r.Path, snapshotsName)) }
+
+// MakeSnapshots gives a .bach its snapshot folder, if it has none.
+func (r Dir) MakeSnapshots() error {
+	folder := r.Snapshots().Path
+	if info, err := os.Stat(folder); err == nil && !info.IsDir() && !r.Disk.DryRun() {
+		r.Disk.reject(folder, "it is "+describe(info)+", where a folder belongs")
+		if _, err := r.Disk.setAside(folder); err != nil {
+			return err
+		}
+	}
+	batch := r.Disk.Batch()
+	if err := batch.MkdirAll(folder); err != nil {
+		return err
+	}
+	return batch.Commit()
+}
+
+// asName keeps a name from reaching into another directory.
+var asName = strings.NewReplacer("/", "%2F", `\`, "%5C", "\x00", "%00")
+
+// File returns the file of a kind that has these names. With too few, it is the directory
+// in which the next would be looked for.
+func (r Dir) File(k *Kind, names ...string) File {
+	at := r.Path
+	for part := range strings.SplitSeq(k.Place, "/") {
+		if before, after, named := strings.Cut(part, "*"); named && (len(names) == 0 || part == "**") {
+			break
+		} else if named {
+			part, names = before+asName.Replace(names[0])+after, names[1:]
+		}
+		at += separator + part
+	}
+	return File{r.Disk, k, at}
+}
+
+// Names returns, in order, what follows the given names among the files of a kind.
+func (r Dir) Names(k *Kind, given ...string) []string {
+	dir := r.File(k, given...).Path
+	part := strings.Split(k.Place, "/")[strings.Count(dir[len(r.Path):], separator)]
+	before, after, _ := strings.Cut(part, "*")
+	all, _ := r.Disk.Names(dir) // the Disk has taken note of a failure
+	var names []string
+	for _, name := range all {
+		name, starts := strings.CutPrefix(name, before)
+		name, ends := strings.CutSuffix(name, after)
+		if starts && ends && anywhere(before+name) == nil {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Shelf returns the files of a kind that are named by their hashes.
+func (r Dir) Shelf(k *Kind) objects.Shelf {
+	if strings.HasSuffix(k.Place, ".json.zst") {
+		return objects.Dir(r.File(k).Path).Shelf().On(r.Disk)
+	}
+	return objects.Blobs(r.File(k).Path).On(r.Disk)
+}
+
+// Former returns the files that earlier releases kept in the stead of a kind.
+func (r Dir) Former(k *Kind) (files []File) {
+	for _, place := range k.formerly {
+		files = append(files, File{r.Disk, k, filepath.Join(r.Path, place)})
+	}
+	return files
+}
+
+// At returns the file at a path in one of the Disk's directories. Its Kind is nil if the table has none.
+func (d *Disk) At(file string) File {
+	r, rel := d.rootOf(file)
+	return File{d, KindOf(r.area, filepath.ToSlash(rel)), file}
+}
+
+// KindOf returns the kind of the file at a path with slashes below an area's directory, or nil.
+func KindOf(area Area, rel string) *Kind {
+	parts := strings.Split(rel, "/")
+	for _, part := range parts {
+		if k := anywhere(part); k != nil {
+			return k
+		}
+	}
+	for _, k := range Kinds {
+		if k.Area == area && slices.ContainsFunc(k.places(), func(place string) bool { return lies(parts, place) }) {
+			return k
+		}
+	}
+	return nil
+}
+
+func (k *Kind) places() []string { return append([]string{k.Place}, k.formerly...) }
+
+func anywhere(name string) *Kind {
+	for _, k := range []*Kind{HalfWritten, SetAside} {
+		if strings.HasPrefix(name, strings.TrimSuffix(k.Place, "*")) {
+			return k
+		}
+	}
+	return nil
+}
+
+func lies(parts []string, place string) bool {
+	pattern := strings.Split(place, "/")
+	for i, want := range pattern {
+		if want == "**" {
+			return len(parts) > i
+		}
+		if i == len(parts) || !matches(want, parts[i]) {
+			return false
+		}
+	}
+	return len(parts) == len(pattern)
+}
+
+func matches(pattern, name string) bool {
+	if !strings.Contains(pattern, "*") {
+		return pattern == name
+	}
+	ok, _ := path.Match(pattern, name) // the table's patterns are valid
+	return ok
+}
+
+// tops are the first parts of each area's places.
+var tops = sync.OnceValue(func() map[Area][]string {
+	all := map[Area][]string{}
+	for _, k := range Kinds {
+		for _, place := range k.places() {
+			first, _, _ := strings.Cut(place, "/")
+			all[k.Area] = append(all[k.Area], first)
+		}
+	}
+	return all
+})
+
+// has reports whether a name at the top of the area's directory is bach's. All of a .bach is,
+// but for the snapshot folder, which is an area of its own. The other areas are shared.
+func (a Area) has(name string) bool {
+	if a == Home {
+		return name != snapshotsName
+	}
+	return slices.ContainsFunc(tops()[a], func(top string) bool { return matches(top, name) })
+}

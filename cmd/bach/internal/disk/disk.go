@@ -1,0 +1,121 @@
+// Package disk is bach's one way to its own files. Its table, [Kinds], says where each lies, how
+// large it may be and how a redaction reaches it.
+//
+// These files may come from anybody, by a clone or a sync folder. So a [Disk] keeps three laws at
+// every step, whoever takes it:
+//
+//   - No link below one of its directories is followed. What is unfit, as a link, a pipe or a file
+//     past its limit is, reads as absent, and is set aside when bach needs its name.
+//   - Only "does not exist" means empty. Once a read or a listing has failed in another way, the Disk
+//     refuses every change, so that nothing is rewritten or deleted for want of what it would have shown.
+//   - A dry run's Disk refuses every change.
+package disk
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"sync"
+	"sync/atomic"
+
+	"bach/format/durable"
+	"bach/format/filelock"
+)
+
+// Options are what a Disk takes from its caller.
+type Options struct {
+	DryRun bool
+	Warn   func(text string)                          // is told once of each unfit file
+	Fault  func(step durable.Step, path string) error // lets a test fail any step
+}
+
+// A Disk serves one command. Its methods may be called concurrently.
+type Disk struct {
+	durable.Disk
+	*known
+	parent  *Disk
+	failure atomic.Pointer[error]
+}
+
+// known is what a Disk has learnt of its directories.
+type known struct {
+	opts  Options
+	mu    sync.RWMutex
+	roots []root
+	sound map[string]bool   // directories that are no links
+	unfit map[string]*Unfit // by path
+}
+
+// New returns a Disk that knows no directory yet.
+func New(opts Options) *Disk {
+	return guarded(&known{opts: opts, sound: map[string]bool{}, unfit: map[string]*Unfit{}}, nil)
+}
+
+func guarded(k *known, parent *Disk) *Disk {
+	d := &Disk{known: k, parent: parent}
+	d.Disk.Fault = d.guard
+	return d
+}
+
+// Optional returns a Disk for work that a command can do without. Its failures stop it alone.
+func (d *Disk) Optional() *Disk { return guarded(d.known, d) }
+
+// Apart returns a Disk for work that rests on nothing that d has read. Neither's failures stop the other.
+func (d *Disk) Apart() *Disk { return guarded(d.known, nil) }
+
+// DryRun reports whether the Disk refuses all changes for that reason.
+func (d *Disk) DryRun() bool { return d.opts.DryRun }
+
+// Err returns the first failure to read, after which no answer is to be trusted.
+func (d *Disk) Err() error {
+	if err := d.failure.Load(); err != nil {
+		return *err
+	}
+	if d.parent != nil {
+		return d.parent.Err()
+	}
+	return nil
+}
+
+// Fail takes note of the outcome of a read, and returns it.
+func (d *Disk) Fail(err error) error {
+	if err != nil && !durable.Absent(err) {
+		d.failure.CompareAndSwap(nil, &err)
+	}
+	return err
+}
+
+// Names lists a directory, in no order.
+func (d *Disk) Names(dir string) ([]string, error) {
+	names, err := d.Disk.Names(dir)
+	return names, d.Fail(err)
+}
+
+// Lstat describes the file at path.
+func (d *Disk) Lstat(path string) (fs.FileInfo, error) {
+	info, err := d.Disk.Lstat(path)
+	return info, d.Fail(err)
+}
+
+// ErrStopped reports a change that was refused because a read had failed.
+var ErrStopped = errors.New("nothing is changed after a failure to read")
+
+// errDryRun makes a dry run take the ways that there are for a read-only folder.
+var errDryRun = fmt.Errorf("%w to a dry run", filelock.ErrReadOnly)
+
+// guard is asked before every step.
+func (d *Disk) guard(step durable.Step, path string) error {
+	switch err := d.Err(); {
+	case step.Looks():
+	case d.opts.DryRun:
+		return errDryRun
+	case err != nil:
+		return fmt.Errorf("%w: %w", ErrStopped, err)
+	}
+	if d.opts.Fault != nil {
+		if err := d.opts.Fault(step, path); err != nil {
+			return err
+		}
+	}
+	return d.confine(step, path)
+}

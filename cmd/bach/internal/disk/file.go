@@ -1,0 +1,249 @@
+package disk
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"bach/format"
+	"bach/format/durable"
+	"bach/format/filelock"
+)
+
+// A File is one of bach's own. It need not exist.
+type File struct {
+	Disk *Disk
+	Kind *Kind
+	Path string
+}
+
+// Fail takes note of the outcome of a read of the file, and returns it.
+func (f File) Fail(err error) error {
+	if f.Kind.Cache {
+		return err
+	}
+	return f.Disk.Fail(err)
+}
+
+// Reject makes the file count as absent, and returns the error that says so.
+func (f File) Reject(why string) error { return f.Disk.reject(f.Path, why) }
+
+// Open opens the file for reading in parts, and returns its size.
+func (f File) Open() (*os.File, int64, error) {
+	file, size, err := f.Disk.Open(f.Path)
+	if errors.Is(err, durable.ErrNotRegular) {
+		if unfit := f.Disk.checkFile(f.Path); unfit != nil {
+			err = unfit
+		}
+	}
+	if err == nil && size > f.Kind.Limit {
+		file.Close()
+		return nil, 0, f.Reject(overLimit(f.Kind))
+	}
+	return file, size, f.Fail(err)
+}
+
+// Read returns all of the file.
+func (f File) Read() ([]byte, error) {
+	file, size, err := f.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data := make([]byte, size)
+	n, err := io.ReadFull(file, data)
+	if err != nil && err != io.EOF && err != io.ErrUnexpectedEOF { // one that is written in place may have shrunk
+		return nil, f.Fail(err)
+	}
+	if err := f.Kind.checkItems(data[:n]); err != nil {
+		return nil, f.Reject(err.Error())
+	}
+	return data[:n], nil
+}
+
+// Content is Read for a caller to whom a file that is absent is empty. Any other failure stops the Disk.
+func (f File) Content() []byte {
+	data, _ := f.Read()
+	return data
+}
+
+var errLines = fmt.Errorf("it is over the limit of %d lines", format.MaxItems)
+
+func (k *Kind) checkItems(data []byte) error {
+	switch {
+	case k.Shape == JSON:
+		return format.CheckLists(data)
+	case k.Shape == Lines && len(data) > format.MaxItems && bytes.Count(data, []byte{'\n'}) > format.MaxItems:
+		return errLines
+	}
+	return nil
+}
+
+// Check returns an error if the file is there, but unfit or unreadable. It holds no file of lines in memory.
+func (f File) Check() error {
+	file, _, err := f.Open()
+	if err == nil {
+		defer file.Close()
+	}
+	switch {
+	case err == nil && f.Kind.Shape == JSON:
+		_, err = f.Read()
+	case err == nil && f.Kind.Shape == Lines:
+		var lines lineCount
+		if _, err = io.Copy(&lines, file); f.Fail(err) == nil && lines > format.MaxItems {
+			err = f.Reject(errLines.Error())
+		}
+	}
+	if _, unfit := errors.AsType[*Unfit](err); !unfit && durable.Absent(err) {
+		return nil
+	}
+	return err
+}
+
+type lineCount int
+
+func (n *lineCount) Write(data []byte) (int, error) {
+	*n += lineCount(bytes.Count(data, []byte{'\n'}))
+	return len(data), nil
+}
+
+// Info describes whatever has the file's name, or returns nil.
+func (f File) Info() fs.FileInfo {
+	info, err := f.Disk.Disk.Lstat(f.Path)
+	f.Fail(err)
+	return info
+}
+
+// Exists reports whether anything has the file's name.
+func (f File) Exists() bool { return f.Info() != nil }
+
+// Size is 0 for a file that is absent.
+func (f File) Size() int64 {
+	if info := f.Info(); info != nil && info.Mode().IsRegular() && info.Size() <= f.Kind.Limit {
+		return info.Size()
+	}
+	return 0
+}
+
+// fits keeps bach from writing what it would not read.
+func (f File) fits(data []byte) error {
+	err := f.Kind.checkItems(data)
+	if int64(len(data)) > f.Kind.Limit {
+		err = errors.New(overLimit(f.Kind))
+	}
+	if err != nil {
+		return fmt.Errorf("write %s: %w", f.Path, err)
+	}
+	return nil
+}
+
+// Stage does the first half of Write.
+func (f File) Stage(b *durable.Batch, data []byte) (*durable.Staged, error) {
+	if err := f.fits(data); err != nil {
+		return nil, err
+	}
+	return b.Stage(f.Path, data)
+}
+
+// Write replaces the file, durably.
+func (f File) Write(data []byte) error { return f.write(f.Disk.Disk, data) }
+
+// Jot replaces the file without waiting for the disk.
+func (f File) Jot(data []byte) error { return f.write(f.Disk.Unflushed(), data) }
+
+func (f File) write(disk durable.Disk, data []byte) error {
+	staged, err := f.Stage(disk.Batch(), data)
+	if err != nil {
+		return err
+	}
+	return staged.Commit()
+}
+
+// Append adds to the file without waiting for the disk, and makes it if need be.
+func (f File) Append(data []byte) error { return f.edit(os.O_APPEND, data) }
+
+// Overwrite writes a cache in place, where a crash may tear it. On ext4 a rename over a file
+// waits for the disk, and so does emptying one first.
+func (f File) Overwrite(data []byte) error { return f.edit(0, data) }
+
+func (f File) edit(flag int, data []byte) error {
+	var file *os.File
+	err := f.inItsDir(func() (err error) {
+		file, err = f.Disk.Edit(f.Path, flag|os.O_CREATE)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	err = f.Disk.Do(durable.Write, f.Path, func() error {
+		if _, err := file.Write(data); err != nil || flag == os.O_APPEND {
+			return err
+		}
+		return file.Truncate(int64(len(data)))
+	})
+	return errors.Join(err, file.Close())
+}
+
+// inItsDir calls open again, if need be, once it has made the file's directory.
+func (f File) inItsDir(open func() error) error {
+	err := open()
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = f.Disk.Unflushed().Batch().MkdirAll(filepath.Dir(f.Path)); err == nil {
+			err = open()
+		}
+	}
+	return err
+}
+
+// Remove unlinks the file, if it is there.
+func (f File) Remove() error { return f.Disk.Remove(f.Path) }
+
+// RemoveAll removes a directory with all that it holds.
+func (f File) RemoveAll() error {
+	err := f.Disk.Do(durable.Remove, f.Path, func() error { return os.RemoveAll(f.Path) })
+	if durable.Absent(err) {
+		return nil
+	}
+	return err
+}
+
+// Lock takes the turn that the file stands for.
+func (f File) Lock(wait time.Duration) (release func(), err error) {
+	err = f.inItsDir(func() error {
+		return f.Disk.Do(durable.Open, f.Path, func() (err error) {
+			release, err = filelock.Acquire(f.Path, wait)
+			return err
+		})
+	})
+	return release, err
+}
+
+// SetAside renames an unfit file where it lies, and returns its new path.
+func (d *Disk) SetAside(u *Unfit) (aside string, err error) {
+	err = d.Do(durable.Remove, filepath.Dir(u.Path), func() error {
+		aside, err = d.setAside(u.Path)
+		return err
+	})
+	return aside, err
+}
+
+// Link gives a file a second name, or copies it where it cannot have one.
+func (d *Disk) Link(from, to string) error {
+	source, target := d.At(from), File{d, nil, to}
+	err := d.Do(durable.Read, from, func() error {
+		return target.inItsDir(func() error { return d.Do(durable.Create, to, func() error { return os.Link(from, to) }) })
+	})
+	if err == nil || errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	data, err := source.Read()
+	if err != nil {
+		return err
+	}
+	return d.Unflushed().WriteFile(to, data)
+}
