@@ -1,63 +1,10 @@
 package secret
 
 import (
-	"iter"
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
-
-// assignments finds the values that are given to names such as DB_PASS or
-// api_key, in prose, Markdown, configuration and command lines. Code uses the
-// same names, so a value that could be code stays.
-func assignments(text, lower string) (spans []span) {
-	for _, hint := range [...]string{"pass", "pw", "secret", "token", "key", "credential", "_auth"} {
-		for at := range places(lower, hint) {
-			from, to := at, at
-			for from > 0 && (isWord(text[from-1]) || text[from-1] == '-') {
-				from--
-			}
-			for to < len(text) && (isWord(text[to]) || text[to] == '-') {
-				to++
-			}
-			name := text[from:to]
-			if before, spaced := strings.CutSuffix(lower[:from], " "); spaced && lower[from:to] == "key" { // as in "API key"
-				name = before[strings.LastIndexFunc(before, func(r rune) bool { return r < 'a' || r > 'z' })+1:] + "_key"
-			}
-			if value, ok := assigned(text, name, to); ok {
-				spans = append(spans, value)
-			}
-		}
-	}
-	if !isASCII(text) {
-		for _, name := range [...]string{"密码", "密碼", "パスワード", "비밀번호", "пароль", "Пароль", "ontraseña"} {
-			for at := range places(text, name) {
-				if value, ok := assigned(text, "password", at+len(name)); ok {
-					spans = append(spans, value)
-				}
-			}
-		}
-	}
-	return spans
-}
-
-// places yields where part is in text, at most once in a word.
-func places(text, part string) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for at := 0; ; {
-			i := strings.Index(text[at:], part)
-			if i < 0 || !yield(at+i) {
-				return
-			}
-			for at += i + len(part); at < len(text) && (isWord(text[at]) || text[at] == '-'); {
-				at++
-			}
-		}
-	}
-}
-
-func isASCII(text string) bool { return utf8.RuneCountInString(text) == len(text) }
 
 // An assignment is how a value was given to a name.
 type assignment struct {
@@ -76,7 +23,7 @@ func assigned(text, name string, end int) (span, bool) {
 	if !ok {
 		return span{}, false
 	}
-	if a.bare && end > len(name) && strings.HasPrefix(rest, text[end-len(name)-1:end-len(name)]) && strings.ContainsAny(rest[:1], `"'`) {
+	if a.bare && end > len(name) && hasAnyPrefix(rest, `"`, "'") && rest[0] == text[end-len(name)-1] {
 		return span{}, false // the quote closes, as in grep "password="
 	}
 	value := strings.TrimLeft(strings.TrimPrefix(strings.TrimPrefix(rest, `\`), `b"`), "*`\"'“")
@@ -89,7 +36,8 @@ func assigned(text, name string, end int) (span, bool) {
 func introduce(name, after string) (a assignment, rest string, ok bool) {
 	flag := strings.HasPrefix(name, "--")
 	rest = strings.TrimLeft(after, "*`\"'\\] \t")
-	if inside, closed, found := strings.Cut(rest[:min(len(rest), 24)], ")"); found && strings.HasPrefix(inside, "(") && strings.HasPrefix(closed, ":") {
+	inside, closed, found := strings.Cut(rest[:min(len(rest), 24)], ")")
+	if found && strings.HasPrefix(inside, "(") && strings.HasPrefix(closed, ":") {
 		rest = rest[len(inside)+1:] // Password (staging):
 	}
 	if place, ok := strings.CutPrefix(rest, "for "); ok { // the password for staging is
@@ -105,7 +53,8 @@ func introduce(name, after string) (a assignment, rest string, ok bool) {
 	a.shouted = flag || name == strings.ToUpper(name)
 	sign := slices.IndexFunc(signs[:], func(sign string) bool { return strings.HasPrefix(rest, sign) })
 	switch {
-	case strings.HasPrefix(rest, "=="), strings.HasPrefix(rest, "::"), len(after) > 1 && after[0] == ':' && isDigit(after[1]) && !a.shouted && isPlace(after):
+	case hasAnyPrefix(rest, "==", "::"),
+		len(after) > 1 && after[0] == ':' && isDigit(after[1]) && !a.shouted && isPlace(after):
 		return a, "", false
 	case sign >= 0:
 		a.bare = strings.HasPrefix(after, "=") && !strings.HasPrefix(rest, "= ") || strings.HasPrefix(after, ":-")
@@ -165,7 +114,8 @@ func (a *assignment) cut(text string, before byte) string {
 			word, _, _ := strings.Cut(line[i+1:], " ")
 			inner = len(word) > 3 && isWord(word[0]) && !strings.ContainsAny(word, `=:"'(`) && hasDigit(word)
 		}
-		if unicode.IsSpace(r) || !inner && strings.ContainsRune("\"'`,;，。”", r) || r == '&' && a.strength != password || before == '>' && r == '<' {
+		if unicode.IsSpace(r) || !inner && strings.ContainsRune("\"'`,;，。”", r) ||
+			r == '&' && a.strength != password || before == '>' && r == '<' {
 			line = line[:i]
 			break
 		}

@@ -9,26 +9,31 @@ import (
 // InFile reports whether a file seems to hold a secret. Without its zero bytes, UTF-16 reads as ASCII does.
 func InFile(data []byte) bool {
 	text := strings.ReplaceAll(string(data), "\x00", "")
-	return Mask(text) != text
+	return blank(text, find(text)) != text
 }
 
 // credentialFiles are patterns for the ends of paths, in lower case.
-const credentialFiles = `.env .env.* *.env .envrc .dev.vars .pgpass pgpass.conf .netrc _netrc .npmrc .pypirc .yarnrc.yml .htpasswd htpasswd .my.cnf .mylogin.cnf .s3cfg .boto
-	.git-credentials .vault-token .vault_pass* vault-pass* .dockercfg .docker/config.json .kube/config kubeconfig kubeconfig.* *.kubeconfig .terraformrc *.tfvars *.tfvars.json *.tfstate *.tfstate.*
-	*.key *.pem *.p8 *.p12 *.pfx *.pkcs12 *.jks *.keystore *.ppk *.kdbx *.keytab *.ovpn *.gpg *.publishsettings *.mobileprovision key.properties keystore.properties
-	id_rsa* id_dsa* id_ecdsa* id_ed25519* ssh_host_*_key .ssh/* .gnupg/* .aws/config credentials .credentials credentials.* .credentials.* *[-_.]credentials.json auth.json token.json
-	secrets secret secrets.* secret.* .secrets .secrets.* *.secret *.secrets client_secret* service[-_]account*.json serviceaccount*.json *adminsdk*.json
-	wp-config.php local.settings.json rclone.conf gh/hosts.yml age/keys.txt`
+const credentialFiles = `
+	.env .env.* *.env .envrc .dev.vars .pgpass pgpass.conf .netrc _netrc .npmrc .pypirc .yarnrc.yml .htpasswd
+	htpasswd .my.cnf .mylogin.cnf .s3cfg .boto .git-credentials .vault-token .vault_pass* vault-pass* .dockercfg
+	.docker/config.json .kube/config kubeconfig kubeconfig.* *.kubeconfig .terraformrc *.tfvars *.tfvars.json
+	*.tfstate *.tfstate.* *.key *.pem *.p8 *.p12 *.pfx *.pkcs12 *.jks *.keystore *.ppk *.kdbx *.keytab *.ovpn *.gpg
+	*.publishsettings *.mobileprovision key.properties keystore.properties id_rsa* id_dsa* id_ecdsa* id_ed25519*
+	ssh_host_*_key .ssh/* .gnupg/* .aws/config credentials .credentials credentials.* .credentials.*
+	*[-_.]credentials.json auth.json token.json secrets secret secrets.* secret.* .secrets .secrets.* *.secret
+	*.secrets client_secret* service[-_]account*.json serviceaccount*.json *adminsdk*.json wp-config.php
+	local.settings.json rclone.conf gh/hosts.yml age/keys.txt`
 
 // harmless are the last parts of names that are models of such files, their public halves, or code.
-const harmless = " example sample template tmpl tpl dist default defaults pub md rst enc c cc cpp cs go h java js jsx kt mjs py rb rs swift ts tsx html css "
+const harmless wordSet = `example sample template tmpl tpl dist default defaults pub md rst enc c cc cpp cs
+	go h java js jsx kt mjs py rb rs swift ts tsx html css`
 
 // InName reports whether a file's name says that it holds credentials.
 func InName(name string) bool {
 	parts := strings.Split(strings.ToLower(strings.TrimSpace(name)), "/")
 	words := strings.FieldsFunc(parts[len(parts)-1], func(r rune) bool { return r == '.' })
-	if len(words) > 1 && strings.Contains(harmless, " "+words[len(words)-1]+" ") ||
-		slices.ContainsFunc(words, func(word string) bool { return word == "example" || word == "sample" || word == "template" }) {
+	if len(words) > 1 && harmless.has(words[len(words)-1]) ||
+		slices.ContainsFunc(words, wordSet("example sample template").has) {
 		return false
 	}
 	for pattern := range strings.FieldsSeq(credentialFiles) {

@@ -2,59 +2,15 @@ package secret
 
 import (
 	"path"
-	"slices"
 	"strings"
 )
 
-// A strength is how surely a name is one for a secret.
-type strength int
-
-const (
-	ordinary  strength = iota
-	doubtful           // STRIPE_KEY, pass: a secret only if the value looks generated
-	generated          // a token or key
-	password           // chosen by a person, so it may be any word
-)
-
-func strengthOf(name string) strength {
-	var words []string
-	for from, i := 0, 1; i <= len(name); i++ {
-		if i == len(name) || name[i] == '_' || name[i] == '-' || isUpper(name[i]) && isLower(name[i-1]) {
-			if word := strings.ToLower(strings.Trim(name[from:i], "_-0123456789")); word != "" {
-				words = append(words, word)
-			}
-			from = i
-		}
-	}
-	for len(words) > 1 && slices.Contains([]string{"base", "prod", "production", "staging", "dev", "local", "live", "test", "value", "old", "new"}, words[len(words)-1]) {
-		words = words[:len(words)-1]
-	}
-	if len(words) == 0 {
-		return ordinary
-	}
-	all, last := strings.Join(words, ""), words[len(words)-1]
-	ends := func(suffixes ...string) bool {
-		return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(all, suffix) })
-	}
-	short := last == "pass" || last == "pwd" || last == "pw"
-	switch {
-	case ends("shouldpass", "firstpass", "secondpass", "renderpass", "maxtoken", "showpassword", "forgotpassword", "publickey", "cachekey"):
-	case ends("password", "passwd", "passphrase", "passwort", "sshpass", "pgpass", "storepass"), short && (len(words) > 1 || name == "--pass"):
-		return password
-	case name == "pwd", ends("secret", "token", "credential", "credentials",
-		"apikey", "accesskey", "secretkey", "privatekey", "signingkey", "encryptionkey", "masterkey", "authkey", "appkey", "licensekey", "accountkey", "keydata"):
-		return generated
-	case short && name != "PWD", (last == "key" || last == "auth") && len(words) > 1 && name == strings.ToUpper(name):
-		return doubtful
-	}
-	return ordinary
-}
-
 // stays reports a value that stands for a secret, or is a word of code or prose.
 func (a assignment) stays(value string) bool {
-	const words = " true false null nil none undefined string required password pwd flag option argument parameter instead and the for from is to or with "
+	const words wordSet = `true false null nil none undefined string required password pwd flag option argument
+		parameter instead and the for from is to or with`
 	if len(value) < 3 || strings.HasPrefix(value, Masked) || strings.Trim(value, "x.…*") == "" ||
-		strings.Contains(words, " "+strings.ToLower(strings.TrimRight(value, "!?"))+" ") {
+		words.has(strings.ToLower(strings.TrimRight(value, "!?"))) {
 		return true
 	}
 	switch made := random(value); value[0] {
@@ -67,7 +23,8 @@ func (a assignment) stays(value string) bool {
 	case '<', '{', '[', '(', '~', '&', '.':
 		return true
 	}
-	return a.strength != password && (slices.Contains([]string{".json", ".pem", ".key", ".p12", ".txt"}, path.Ext(value)) || a.option && strings.Contains(value, ",src="))
+	const keyFiles wordSet = ".json .pem .key .p12 .txt"
+	return a.strength != password && (keyFiles.has(path.Ext(value)) || a.option && strings.Contains(value, ",src="))
 }
 
 func (a assignment) isSecret(value string) bool {
@@ -75,21 +32,28 @@ func (a assignment) isSecret(value string) bool {
 	switch {
 	case a.stays(value), !a.quoted && isCode(value) && !(a.bare && a.shouted && a.strength == password):
 		return false
+	case a.loose && a.strength == password && isMangled(value) && isMixedCase(value) &&
+		strings.ContainsAny(strings.TrimRight(value, "!"), "!@#%^*") && !strings.ContainsAny(value, "(<[/"):
+		return true
 	case a.loose, a.strength == doubtful:
-		return made && !strings.ContainsAny(value, " (<") && !strings.HasPrefix(value, "Test") && (a.strength == doubtful || !isHash(value))
+		return made && !strings.ContainsAny(value, " (<") && !strings.HasPrefix(value, "Test") &&
+			(a.strength == doubtful || !isHash(value))
 	case a.strength != password && a.bare && a.shouted:
 		return len(value) >= 6 && (!a.option || !isName(value) || len(value) >= 16)
 	case a.strength != password:
 		return len(value) >= 8 && hasDigit(value) && (a.quoted || a.bare || !isName(value)) || made
-	case a.bare && a.shouted, a.quoted && (a.shouted || !strings.Contains(value, " ")), a.bare && !strings.Contains(strings.ToLower(value), "pass"):
+	case a.bare && a.shouted, a.quoted && (a.shouted || !strings.Contains(value, " ")),
+		a.bare && !strings.Contains(strings.ToLower(value), "pass"):
 		return true
 	}
-	return len(value) >= 6 && strings.ContainsAny(value, "0123456789!@#%^&+") && !strings.Contains(value, " ") || random(value)
+	return len(value) >= 6 && strings.ContainsAny(value, "0123456789!@#%^&+") && !strings.Contains(value, " ") ||
+		random(value)
 }
 
 // isHash reports what may be a commit, or a name with a version or a path in it.
 func isHash(value string) bool {
-	return len(value) <= 12 && strings.Trim(value, "0123456789abcdef") == "" || len(value) < 32 && strings.ContainsAny(value, "/._-:")
+	return len(value) <= 12 && strings.Trim(value, "0123456789abcdef") == "" ||
+		len(value) < 32 && strings.ContainsAny(value, "/._-:")
 }
 
 // isCode reports a call, an index or a field: decode(raw), env["X"], cfg.Token.
@@ -104,7 +68,9 @@ func isCode(value string) bool {
 	if end == 0 || end == len(value) || random(value[:end]) && !isName(value[:end]) {
 		return false
 	}
-	return strings.IndexByte("([<", value[end]) >= 0 || value[end] == '.' && end+1 < len(value) && !isDigit(value[end+1]) && !hasDigit(value[:end]) && isName(strings.ReplaceAll(value, ".", "_")) ||
+	return strings.IndexByte("([<", value[end]) >= 0 ||
+		value[end] == '.' && end+1 < len(value) && !isDigit(value[end+1]) && !hasDigit(value[:end]) &&
+			isName(strings.ReplaceAll(value, ".", "_")) ||
 		value[end] == '.' && strings.ContainsAny(value, "([")
 }
 

@@ -1,0 +1,120 @@
+package secret
+
+import (
+	"slices"
+	"strings"
+)
+
+// random tells a generated key from words that a person joined, as in the branch
+// name sk-orchard-billing-cleanup-v2: it has a part that is no word or number.
+// Long identifiers pass too, so it serves only where the context is strong.
+func random(text string) bool {
+	parts := strings.FieldsFunc(text, func(r rune) bool { return !isWord(byte(r)) || r == '_' })
+	return slices.ContainsFunc(parts, func(part string) bool {
+		changes := 0
+		for i := 1; i < len(part); i++ {
+			if isDigit(part[i]) != isDigit(part[i-1]) || isUpper(part[i]) && isLower(part[i-1]) {
+				changes++
+			}
+		}
+		return len(part) >= 20 && isASCII(part) || len(part) >= 8 && changes >= 3 || len(part) >= 12 && hasDigit(part)
+	})
+}
+
+// isGenerated is the strict test, for a weak context. Identifiers, paths, UUIDs and counting sequences fail it.
+func isGenerated(value string) bool {
+	if len(value) < 12 || !isASCII(value) || isSequence(value) || isUUID(value) || strings.Contains(value, "...") {
+		return false
+	}
+	if isHex(value) {
+		return len(value) >= 16 && hasDigit(value) && count(value, isLetter) > 0 && !strings.Contains(value, "deadbeef")
+	}
+	if strings.Contains(value, "/") && strings.ContainsAny(value, "._-") { // no alphabet of base64 has both
+		return false
+	}
+	noise, words := 0, 0
+	for _, run := range runs(value) {
+		switch word := isPronounceable(run); {
+		case word && len(run) == 3, isDigit(run[0]) && len(run) > 3: // chance makes these as often as people do
+		case word:
+			words += len(run)
+		default:
+			noise += len(run)
+		}
+	}
+	return noise >= 8 && 4*noise >= 3*words && (isMixedCase(value) || hasDigit(value)) && longestPart(value) >= 6
+}
+
+// isPronounceable reports whether a run of letters could be a word.
+func isPronounceable(run string) bool {
+	vowels, consonants := 0, 0
+	for i := range len(run) {
+		if strings.IndexByte("aeiouyAEIOUY", run[i]) >= 0 {
+			vowels, consonants = vowels+1, 0
+		} else if consonants++; consonants > 4 {
+			return false
+		}
+	}
+	return len(run) >= 3 && 6*vowels >= len(run) && (len(run) > 5 || !strings.ContainsAny(run, "qzQZ"))
+}
+
+// longestPart returns the length of the longest stretch without a separator.
+func longestPart(value string) (longest int) {
+	for part := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune("-_./: ", r) }) {
+		longest = max(longest, len(part))
+	}
+	return longest
+}
+
+// isSequence reports what people type for an example: most characters repeat the one before or count on from it.
+func isSequence(value string) bool {
+	steps := 0
+	for i := 1; i < len(value); i++ {
+		if value[i]-value[i-1] <= 1 {
+			steps++
+		}
+	}
+	return 2*steps > len(value)
+}
+
+func isMixedCase(value string) bool { return count(value, isUpper) > 0 && count(value, isLower) > 0 }
+func isHex(value string) bool       { return strings.Trim(value, "0123456789abcdefABCDEF") == "" }
+
+func isUUID(value string) bool {
+	return len(value) == 36 && value[8] == '-' && value[23] == '-' && isHex(strings.ReplaceAll(value, "-", ""))
+}
+
+// placeholders are the words of values that examples, tests and defaults have in place of a secret.
+const placeholders wordSet = `admin bar change changeit changeme default demo dev development dummy example fake
+	fallback foo guest here invalid key local masked mock my mypassword mysecret none null pass passwd password pat
+	placeholder postgres pwd redacted replace root sample secret string test testing todo token true false unset user
+	value wrong xxx your`
+
+// isChosen reports whether a value that stands where only a secret can is one, and no variable or placeholder.
+func isChosen(value string) bool {
+	if len(value) < 4 || strings.Contains(value, Masked) || strings.ContainsAny(value[:1], "<{[(") ||
+		strings.Contains(value, "${") || strings.Contains(value, "$(") || strings.Contains(value, "{{") {
+		return false
+	}
+	if isGenerated(value) && (value[0] != '$' || isMixedCase(value)) {
+		return true
+	}
+	if strings.ContainsAny(value[:1], "$%/~.") || strings.Trim(value, "xX*.…") == "" {
+		return false
+	}
+	if isMixedCase(value) && hasDigit(value) {
+		return true
+	}
+	for _, run := range runs(value) {
+		if placeholders.has(strings.ToLower(run)) {
+			return false
+		}
+	}
+	return true
+}
+
+// isMangled reports a password that cannot be a word of prose or code: it has a digit or a symbol among its letters.
+func isMangled(value string) bool {
+	return len(value) >= 6 && isChosen(value) && !strings.ContainsAny(value, " \t") && count(value, isLetter) > 0 &&
+		(isGenerated(value) || strings.ContainsAny(value, "0123456789!@#%^*") && !isName(value) && !isCode(value))
+}
