@@ -54,7 +54,6 @@ func TestDecodeNamesWhatIsWrong(t *testing.T) {
 		`{"format":3,"id":"new shape"}`:       "needs a newer bach",
 		`{}`:                                  `no "format"`,
 		`{"format":1,"snapshot_type":"chat"}`: "neither manual nor auto",
-		`{"format":1,"snapshot_type":"auto","order":9223372036854775807}`:                  "out of range",
 		`{"format":1,"snapshot_type":"auto","open_tasks":[{"title":"t","status":"soon"}]}`: `task 1: status "soon"`,
 	} {
 		if _, err := Decode([]byte(data)); err == nil || !strings.Contains(err.Error(), want) {

@@ -87,8 +87,15 @@ func (h *Header) Parents() []Hash {
 	return append([]Hash{h.Parent}, h.Merged.List()...)
 }
 
-// maxOrder leaves room to count on from any valid order without overflow.
-const maxOrder = 1 << 62
+// MaxOrder is the highest order that is believed. A snapshot that claims more takes its place by
+// its time, so that there is always room to count on.
+const MaxOrder = 1 << 53
+
+func (h *Header) boundOrder() {
+	if h.Order > MaxOrder {
+		h.Order = int64(h.CreatedAt)
+	}
+}
 
 // Check refuses a header that breaks the format or its limits.
 func (h *Header) Check() error {
@@ -97,8 +104,6 @@ func (h *Header) Check() error {
 		return fmt.Errorf("snapshot_type %.40q is neither manual nor auto", h.Type)
 	case utf8.RuneCountInString(h.Name) > MaxName:
 		return fmt.Errorf("the name is over the limit of %d characters", MaxName)
-	case h.Order > maxOrder:
-		return fmt.Errorf("order %d is out of range", h.Order)
 	case h.Tokens != nil && *h.Tokens < 0:
 		return fmt.Errorf("the token count %d is negative", *h.Tokens)
 	}

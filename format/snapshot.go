@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -119,7 +120,8 @@ func (s *Snapshot) Encode() ([]byte, error) {
 	for _, note := range s.Memory[:min(len(s.Memory), summaryNotes)] {
 		s.Summary.RecentMemory = append(s.Summary.RecentMemory, note.Content)
 	}
-	return Marshal(s)
+	data, err := Marshal(s)
+	return data, cmp.Or(err, CheckLists(data))
 }
 
 // Decode reads the bytes of an object.
@@ -137,6 +139,7 @@ func Decode(data []byte) (*Snapshot, error) {
 	if err := s.complete(); err != nil {
 		return nil, err
 	}
+	s.boundOrder()
 	return s, nil
 }
 
@@ -144,7 +147,8 @@ func Decode(data []byte) (*Snapshot, error) {
 // header still has this shape, so that such a snapshot can be listed.
 func DecodeHeader(data []byte) (Header, error) {
 	var h Header
-	if json.Unmarshal(headerPart(data), &h) == nil && h.Check() == nil {
+	if part := headerPart(data); CheckLists(part) == nil && json.Unmarshal(part, &h) == nil && h.Check() == nil {
+		h.boundOrder()
 		return h, nil
 	}
 	s, err := Decode(data) // for the precise reason

@@ -8,9 +8,7 @@ package objects
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -35,7 +33,7 @@ type Shelf struct {
 
 // A Reader is what a Shelf reads through. A [durable.Disk] is one.
 type Reader interface {
-	Open(path string) (f *os.File, size int64, err error)
+	ReadFile(path string, limit int64) ([]byte, error)
 	Lstat(path string) (fs.FileInfo, error)
 	Names(dir string) ([]string, error)
 }
@@ -98,21 +96,15 @@ func (d Shelf) Get(h format.Hash) (Object, []byte, error) {
 	return o, data, nil
 }
 
-// readFile looks at the size first, so that a huge file under an object's name cannot hold bach up.
+// readFile takes what cannot be an object's file for damage.
 func (d Shelf) readFile(path string) ([]byte, error) {
-	f, size, err := d.disk.Open(path)
-	if errors.Is(err, durable.ErrNotRegular) {
-		return nil, fmt.Errorf("%w: %w", ErrDamaged, durable.ErrNotRegular)
+	packed, err := d.disk.ReadFile(path, int64(d.limit+d.limit>>7)) // zstd adds less than this to any input
+	switch {
+	case errors.Is(err, durable.ErrNotRegular):
+		err = fmt.Errorf("%w: %w", ErrDamaged, durable.ErrNotRegular)
+	case errors.Is(err, durable.ErrTooLarge):
+		err = fmt.Errorf("%w: %w", ErrDamaged, tooLarge(d.limit))
 	}
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	if maxPacked := d.limit + d.limit>>7; size > int64(maxPacked) { // zstd adds less than this to any input
-		return nil, fmt.Errorf("%w: %w", ErrDamaged, tooLarge(d.limit))
-	}
-	packed := make([]byte, size)
-	_, err = io.ReadFull(f, packed)
 	return packed, err
 }
 
@@ -133,13 +125,6 @@ func (d Shelf) List() ([]format.Hash, error) {
 func (d Shelf) ListShard(first byte) ([]format.Hash, error) {
 	names, err := d.disk.Names(d.Shard(first))
 	return slices.DeleteFunc(hashesIn(names, d.suffix), func(h format.Hash) bool { return h[0] != first }), err
-}
-
-// ListNames returns the hashes for which dir has a file named by the hash and
-// the suffix. A directory that does not exist is empty.
-func ListNames(dir, suffix string) ([]format.Hash, error) {
-	names, err := plain.Names(dir)
-	return hashesIn(names, suffix), err
 }
 
 func hashesIn(names []string, suffix string) []format.Hash {

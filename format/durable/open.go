@@ -2,6 +2,7 @@ package durable
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"syscall"
@@ -13,6 +14,27 @@ var ErrNotRegular = errors.New("it is not a regular file")
 // Open opens a regular file for reading, and returns its size. It follows no link in the
 // last part of path, and waits for no pipe.
 func (d Disk) Open(path string) (*os.File, int64, error) { return d.open(Read, path, os.O_RDONLY) }
+
+// ErrTooLarge reports a file that is longer than its reader allows.
+var ErrTooLarge = errors.New("it is too large")
+
+// ReadFile returns a regular file of at most limit bytes. It looks at the size first.
+func (d Disk) ReadFile(path string, limit int64) ([]byte, error) {
+	f, size, err := d.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	if size > limit {
+		return nil, ErrTooLarge
+	}
+	data := make([]byte, size)
+	n, err := io.ReadFull(f, data)
+	if err == io.EOF || err == io.ErrUnexpectedEOF { // one that is written in place may have shrunk
+		err = nil
+	}
+	return data[:n], err
+}
 
 // Edit is Open for writing in place. flag may add os.O_APPEND or os.O_CREATE.
 func (d Disk) Edit(path string, flag int) (*os.File, error) {
