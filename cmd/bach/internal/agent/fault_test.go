@@ -108,7 +108,10 @@ func TestFaultAtEveryStepLeavesOldOrNew(t *testing.T) {
 				for n, reached := int64(1), true; reached; n++ {
 					var steps atomic.Int64
 					dir := fixture(t)
-					err := operate(at(dir, durable.Disk{Fault: func(durable.Step, string) error {
+					err := operate(at(dir, durable.Disk{Fault: func(_ durable.Step, path string) error {
+						if filepath.Base(path) == "stamp" { // a save needs no cache
+							return nil
+						}
 						if step := steps.Add(1); step == n || crash && step > n {
 							return syscall.ENOSPC
 						}

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -50,9 +49,8 @@ func Record(p *project.Project, e session.Event) (*brief.Facts, error) {
 		h.status = worktree.Within(status, p.Options.GitLimit)
 	}
 	// The checkpoint has a copy of the project, which the event's turn may change.
-	beside, home := *p, *p.Home
-	beside.Home = &home
-	checkpointed := parallel.Go(func() error { return files.Checkpoint(&beside, e, status) })
+	beside := p.Apart()
+	checkpointed := parallel.Go(func() error { return files.Checkpoint(beside, e, status) })
 	started := startUnannounced(p, e)
 	facts, err := h.record(p)
 	return facts, errors.Join(started, err, checkpointed())
@@ -85,7 +83,7 @@ func (h *hook) record(p *project.Project) (*brief.Facts, error) {
 		h.Head = p.HeadCommit()
 	}
 	p.Fingerprint(h.Files)
-	flush, err := p.Log(&h.Event)
+	flush, err := p.Apart().Log(&h.Event)
 	if err != nil {
 		return h.tellUnlocked(p.BeginWith(h.status)), fmt.Errorf("its %s event is lost: %w", h.Kind, err)
 	}
@@ -119,8 +117,8 @@ func comesBack(p *project.Project, id string) bool {
 
 // overdue reports whether a turn has gone on for so long that its work is to be sent before it ends.
 func overdue(p *project.Project) bool {
-	info, err := os.Stat(p.Home.StatePath())
-	return err == nil && time.Since(info.ModTime()) > time.Minute
+	info := p.Home.StateFile().Info()
+	return info != nil && time.Since(info.ModTime()) > time.Minute
 }
 
 func (h *hook) run(t *project.Tx) (facts *brief.Facts, err error) {

@@ -17,7 +17,6 @@ import (
 	"bach/cmd/bach/internal/items"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
-	"bach/cmd/bach/internal/store"
 	"bach/cmd/bach/internal/trail"
 	"bach/cmd/bach/internal/travel"
 	"bach/format"
@@ -139,7 +138,7 @@ func TestWorkIsToldThoughTheIndexIsLockedAtTheStart(t *testing.T) {
 
 func TestASandboxIsNamed(t *testing.T) {
 	m := newMachine(must(filepath.EvalSymlinks(t.TempDir())), true, "")
-	p := must(project.Find(m.trees[1], project.Options{Now: time.Now, Options: store.Options{Disk: durable.Disk{Fault: func(durable.Step, string) error { return syscall.EROFS }}}}))
+	p := at(m.trees[1], durable.Disk{Fault: func(durable.Step, string) error { return syscall.EROFS }})
 	if err := editItems(p, addTask("x")); err == nil || !strings.Contains(err.Error(), "writable_roots") {
 		t.Errorf("err = %v", err)
 	}

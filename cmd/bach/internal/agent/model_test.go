@@ -57,7 +57,7 @@ func newMachine(dir string, linked bool, prefix string) *machine {
 func (m *machine) checkOut(branch string) { put("ref: refs/heads/"+branch, m.trees[0], ".git", "HEAD") }
 
 func open(tree string) *project.Project {
-	return must(project.Find(tree, project.Options{Now: time.Now, Options: store.Options{Disk: durable.Disk{}.Unflushed()}}))
+	return must(project.Find(tree, project.Options{Now: time.Now, Base: durable.Disk{}.Unflushed()}))
 }
 
 // live returns the texts of the open tasks and the notes, and fails if one is doubled or back.

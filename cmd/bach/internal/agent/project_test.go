@@ -16,7 +16,6 @@ import (
 	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
-	"bach/cmd/bach/internal/store"
 	"bach/format"
 	"bach/format/durable"
 )
@@ -41,8 +40,17 @@ func must[T any](v T, err error) T {
 }
 
 // at returns the project in dir, whose writes go to disk.
+// at returns the project of dir, on a disk whose faults are those of writes.
 func at(dir string, disk durable.Disk) *project.Project {
-	return must(project.Find(dir, project.Options{Now: time.Now, Options: store.Options{Disk: disk}}))
+	if fault := disk.Fault; fault != nil {
+		disk.Fault = func(step durable.Step, path string) error {
+			if step.Looks() {
+				return nil
+			}
+			return fault(step, path)
+		}
+	}
+	return must(project.Find(dir, project.Options{Now: time.Now, Base: disk}))
 }
 
 func save(p *project.Project, name string) *format.Row {

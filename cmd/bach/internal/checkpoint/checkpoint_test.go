@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/edits"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
@@ -30,7 +31,8 @@ func newStore(t *testing.T, now *format.Time) *Store {
 		t.Skip(err)
 	}
 	s := must(Open(must(edits.Open(worktree.Tree{Root: dir, GitRoot: dir}, time.Minute)), Options{
-		Now: func() format.Time { return *now }, Snapshots: func() (map[int64]bool, error) { return map[int64]bool{7: true}, nil },
+		Disk: disk.New(disk.Options{}),
+		Now:  func() format.Time { return *now }, Snapshots: func() (map[int64]bool, error) { return map[int64]bool{7: true}, nil },
 	}))
 	t.Cleanup(s.Close)
 	return s
@@ -57,7 +59,7 @@ func TestOldCheckpointsGoUnlessASnapshotKeepsThem(t *testing.T) {
 			kept = append(kept, c.Point)
 		}
 	}
-	if contents := must(contentsIn(s.dir).List()); len(kept) != 16 || kept[0] != 3 || kept[1] != 16 || len(contents) != len(kept) {
+	if contents := must(s.contents().List()); len(kept) != 16 || kept[0] != 3 || kept[1] != 16 || len(contents) != len(kept) {
 		t.Errorf("kept %v, with %d contents", kept, len(contents))
 	}
 	must(s.Rewind(s.Of(7), nil))
@@ -72,7 +74,10 @@ func TestAFullDiskChangesNoFile(t *testing.T) {
 		first := must(s.write("first"))
 		must(0, os.WriteFile(filepath.Join(s.Work.Root, "a"), []byte("second"), 0o600))
 		var steps atomic.Int64
-		s.Disk.Fault = func(durable.Step, string) error {
+		s.Disk.Fault = func(step durable.Step, _ string) error {
+			if step.Looks() {
+				return nil
+			}
 			if steps.Add(1) >= n {
 				return syscall.ENOSPC
 			}

@@ -3,7 +3,6 @@ package checkpoint
 import (
 	"cmp"
 	"maps"
-	"os"
 	"slices"
 	"time"
 
@@ -31,18 +30,17 @@ func (s *Store) prune() error {
 		return err
 	}
 	if int64(len(log)) != s.last.LogSize {
-		if err := s.Disk.WriteFile(s.logPath(), log); err != nil {
+		if err := s.log().Write(log); err != nil {
 			return err
 		}
 	}
-	sums, err := contentsIn(s.dir).List()
+	sums, err := s.contents().List()
 	s.last.LogSize, s.last.Pruned, s.last.Bytes = int64(len(log)), now, 0
 	for _, sum := range sums {
-		path := contentsIn(s.dir).File(sum)
 		if !needed[sum] {
-			os.Remove(path) // one that stays is counted
+			s.Disk.Remove(s.contents().File(sum)) // one that stays is counted
 		}
-		s.last.Bytes += size(path)
+		s.last.Bytes += s.sizeOf(sum)
 	}
 	s.last.Bytes = min(s.last.Bytes, maxBytes*7/8) // what is tied cannot go, and must not start this at every checkpoint
 	return err
@@ -99,7 +97,7 @@ func (s *Store) oldestKept(lines []Checkpoint, now format.Time) Point {
 	}
 	bytes := map[Point]int64{}
 	for sum, p := range until {
-		bytes[p] += size(contentsIn(s.dir).File(sum))
+		bytes[p] += s.sizeOf(sum)
 	}
 	first, room := s.last.Point, int64(maxBytes*3/4)
 	if s.last.Bytes <= maxBytes {

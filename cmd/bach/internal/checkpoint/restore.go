@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -177,7 +176,7 @@ func (s *Store) restore(command string, paths []string, unknown map[string]bool,
 		case edits.Same(now, next):
 		case ignored[name] && now != nil:
 			leave(name, "git ignores it")
-		case now != nil && s.Rules.InFile(now.Data):
+		case now != nil && (s.Rules.InFile(now.Data) || s.Rules.Match(name)):
 			leave(name, "it holds redacted text, which no checkpoint keeps")
 		default:
 			steps = append(steps, edits.Step{Path: name, Was: now, Now: next})
@@ -195,7 +194,7 @@ func (s *Store) restore(command string, paths []string, unknown map[string]bool,
 		}
 	}
 	steps = slices.DeleteFunc(steps, func(step edits.Step) bool { return slices.Contains(blocked, step.Path) })
-	r.Before, err = s.Around(command, steps, func() error { return s.Work.Write(steps) })
+	r.Before, err = s.Around(command, steps, func() error { return s.Work.Write(s.dir, steps) })
 	return r, err
 }
 
@@ -212,7 +211,7 @@ func (s *Store) Around(command string, steps []edits.Step, write func() error) (
 		}
 		// A content that cannot be read back is forgotten, so that Take stores it again.
 		if _, held := s.file(Entry{Mode: 0o600, Sum: format.Sum(step.Was.Data)}); !held {
-			os.Remove(contentsIn(s.dir).File(format.Sum(step.Was.Data)))
+			s.Disk.Remove(s.contents().File(format.Sum(step.Was.Data)))
 			delete(s.last.Files, step.Path)
 		}
 		replaced = append(replaced, step.Path)
@@ -223,10 +222,10 @@ func (s *Store) Around(command string, steps []edits.Step, write func() error) (
 	}
 	for _, name := range replaced {
 		if e := s.last.Files[name]; e.Mode != 0 && !e.Unknown {
-			flushed = append(flushed, contentsIn(s.dir).File(e.Sum), filepath.Dir(contentsIn(s.dir).File(e.Sum)))
+			flushed = append(flushed, s.contents().File(e.Sum), filepath.Dir(s.contents().File(e.Sum)))
 		}
 	}
-	if err := s.Disk.Flush(append(flushed, s.logPath(), s.dir)...); err != nil {
+	if err := s.Disk.Flush(append(flushed, s.log().Path, filepath.Dir(s.log().Path))...); err != nil {
 		return 0, fmt.Errorf("nothing was changed: %w", err)
 	}
 	err = write()

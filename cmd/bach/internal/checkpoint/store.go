@@ -8,24 +8,20 @@ package checkpoint
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"io/fs"
 	"iter"
 	"maps"
-	"os"
-	"path/filepath"
 	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/edits"
 	"bach/cmd/bach/internal/redact"
 	"bach/format"
-	"bach/format/durable"
-	"bach/format/filelock"
 	"bach/objects"
 )
 
@@ -136,7 +132,7 @@ type Rewound struct {
 type Store struct {
 	Work *edits.Work
 	Options
-	dir     string
+	dir     disk.Dir
 	last    latest
 	stored  []byte // latest.json, as it is on disk
 	release func()
@@ -144,7 +140,7 @@ type Store struct {
 
 // Options are what a Store takes from its caller.
 type Options struct {
-	Disk   durable.Disk
+	Disk   *disk.Disk
 	Rules  redact.Rules
 	Now    func() format.Time
 	Wait   time.Duration // for the lock
@@ -153,30 +149,34 @@ type Options struct {
 	Snapshots func() (map[int64]bool, error)
 }
 
-func contentsIn(dir string) objects.Shelf { return objects.Blobs(filepath.Join(dir, "contents")) }
-func (s *Store) logPath() string          { return filepath.Join(s.dir, "checkpoints.jsonl") }
-func (s *Store) latestPath() string       { return filepath.Join(s.dir, "latest.json") }
+func (s *Store) contents() objects.Shelf { return s.dir.Shelf(disk.Content) }
+func (s *Store) log() disk.File          { return s.dir.File(disk.Checkpoints) }
+
+// sizeOf returns the size of a content's file.
+func (s *Store) sizeOf(sum format.Hash) int64 {
+	return disk.File{Disk: s.Disk, Kind: disk.Content, Path: s.contents().File(sum)}.Size()
+}
 
 // Open locks a work tree's checkpoints until Close.
 func Open(w *edits.Work, opts Options) (s *Store, err error) {
-	s = &Store{Work: w, Options: opts, dir: edits.Dir(w.Root), release: func() {}}
+	s = &Store{Work: w, Options: opts, dir: edits.Dir(opts.Disk, w.Root), release: func() {}}
 	if !opts.DryRun {
-		err = opts.Disk.Unflushed().Batch().MkdirAll(s.dir)
-		if err == nil {
-			s.release, err = filelock.Acquire(filepath.Join(s.dir, "lock"), opts.Wait)
-		}
-		if err != nil {
+		if s.release, err = s.dir.File(disk.FilesLock).Lock(opts.Wait); err != nil {
 			return nil, fmt.Errorf("open the checkpoints: %w", err)
 		}
 	}
-	s.stored, _ = os.ReadFile(s.latestPath()) // the log stands in for it
-	if json.Unmarshal(s.stored, &s.last) != nil || s.last.LogSize != size(s.logPath()) {
-		s.last = latest{LogSize: size(s.logPath()), Reflog: w.HeadLogEnd()}
+	s.stored = s.dir.File(disk.Latest).Content() // the log stands in for it
+	if json.Unmarshal(s.stored, &s.last) != nil || s.last.LogSize != s.log().Size() {
+		s.last = latest{LogSize: s.log().Size(), Reflog: w.HeadLogEnd()}
 		for c, files := range s.All() {
 			if c.Point != 0 {
 				s.last.Point, s.last.At, s.last.Git, s.last.Files = c.Point, c.At, c.Git, files
 			}
 		}
+	}
+	if err := opts.Disk.Err(); err != nil {
+		s.release()
+		return nil, fmt.Errorf("open the checkpoints: %w", err)
 	}
 	return s, nil
 }
@@ -187,22 +187,13 @@ func (s *Store) Close() {
 	s.Work.Close()
 }
 
-func size(path string) int64 {
-	info, err := os.Stat(path)
-	if err != nil {
-		return 0
-	}
-	return info.Size()
-}
-
 // All yields each line of the log, with the files as of it. Those are valid until the next.
 func (s *Store) All() iter.Seq2[Checkpoint, map[string]Entry] {
 	return func(yield func(Checkpoint, map[string]Entry) bool) {
-		log, _ := os.ReadFile(s.logPath()) // without it there are none
 		files := map[string]Entry{}
-		for line := range bytes.Lines(log) {
+		for line := range bytes.Lines(s.log().Content()) {
 			var c Checkpoint
-			if json.Unmarshal(line, &c) != nil { // it was torn, and so nothing went on from it
+			if format.CheckLists(line) != nil || json.Unmarshal(line, &c) != nil { // it was torn, and so nothing went on from it
 				continue
 			}
 			c.applyTo(files)
@@ -249,32 +240,19 @@ func (s *Store) append(c Checkpoint) error {
 	if err != nil || s.DryRun {
 		return err
 	}
-	disk := s.Disk.Unflushed()
-	err = disk.Append(s.logPath(), line)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = disk.WriteFile(s.logPath(), line)
-	}
+	err = s.log().Append(line)
 	s.last.LogSize += int64(len(line))
 	return err
 }
 
-// saveLatest writes in place: the log stands in for a torn file, and on ext4 a rename
-// over a file waits for the disk.
+// saveLatest writes in place, as the log stands in for a torn file.
 func (s *Store) saveLatest() error {
 	data, err := json.Marshal(s.last, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	if err != nil || s.DryRun || bytes.Equal(data, s.stored) {
 		return err
 	}
-	f, err := os.OpenFile(s.latestPath(), os.O_WRONLY|os.O_CREATE, 0o600)
-	if err != nil {
-		return err
-	}
-	if s.stored == nil {
-		durable.Inherit(s.latestPath())
-	}
-	_, err = f.Write(data)
 	s.stored = data
-	return errors.Join(err, f.Truncate(int64(len(data))), f.Close())
+	return s.dir.File(disk.Latest).Overwrite(data)
 }
 
 // Slow reports whether git status took long enough here to be spared where it can be.
@@ -285,6 +263,6 @@ func (s *Store) file(e Entry) (*edits.File, bool) {
 	if e.Unknown || e.Mode == 0 {
 		return nil, !e.Unknown
 	}
-	_, data, err := contentsIn(s.dir).Get(e.Sum)
+	_, data, err := s.contents().Get(e.Sum)
 	return &edits.File{Mode: e.Mode, Data: data}, err == nil
 }

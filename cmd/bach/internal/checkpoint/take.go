@@ -41,6 +41,7 @@ func (s *Store) Take(status worktree.Status, why Occasion, extra ...string) (Poi
 	s.last.IndexTime = s.Work.IndexTime()
 	if why.Kind == Command {
 		s.last.Running = why
+		s.last.Running.About = s.Rules.Text(why.About)
 	}
 	if why.Kind == Prompt {
 		s.last.Rewound = nil
@@ -99,6 +100,7 @@ func (s *Store) TakeFiles(paths []string, why Occasion) (bool, error) {
 }
 
 func (s *Store) record(c Checkpoint, files map[string]Entry) error {
+	c.mask(s.Rules)
 	c.Set, c.Unset = difference(s.last.Files, files)
 	if len(c.Set)+len(c.Unset) > 0 || c.Head != s.last.Head || s.last.Point == 0 {
 		c.Point = s.last.Point + 1
@@ -129,6 +131,7 @@ func difference(from, to map[string]Entry) (set map[string]Entry, unset []string
 
 // read stores the contents of files, as far as there is time.
 func (s *Store) read(paths []string) (map[string]Entry, error) {
+	paths = slices.DeleteFunc(slices.Clone(paths), s.Rules.Match)
 	entries, batch := make([]Entry, len(paths)), s.Disk.Unflushed().Batch()
 	var added atomic.Int64
 	err := parallel.Each(len(paths), min(4, runtime.GOMAXPROCS(0)), func(i int) error {
@@ -153,12 +156,12 @@ func (s *Store) read(paths []string) (map[string]Entry, error) {
 		}
 		e.Sum, e.Unknown = format.Sum(f.Data), false
 		entries[i] = e
-		if s.DryRun || contentsIn(s.dir).Has(e.Sum) {
+		if s.DryRun || s.contents().Has(e.Sum) {
 			return nil
 		}
 		object, err := objects.Pack(f.Data)
 		added.Add(int64(len(object.Packed())))
-		return cmp.Or(err, contentsIn(s.dir).Put(batch, object))
+		return cmp.Or(err, s.contents().Put(batch, object))
 	})
 	if err != nil {
 		return nil, fmt.Errorf("no checkpoint was taken: %w", err)

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/term"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
@@ -28,11 +29,13 @@ type dryRun struct {
 }
 
 func (d dryRun) readsOnly() bool { return d.DryRun }
+func (d dryRun) isDryRun() bool  { return d.DryRun }
 
 // A call is one run of the command line.
 type call struct {
 	globals
 	page      render.Page
+	dryRun    bool
 	footnotes []string // notices that belong below the result
 	started   time.Time
 	drawn     time.Time // when the progress line was last looked after
@@ -57,7 +60,8 @@ func (a *call) project(own bool) (*project.Project, error) {
 			Warn:     func(text string) { a.warnf("%s", text) },
 			Progress: a.progress,
 		},
-		Now: time.Now, GitLimit: 3 * time.Second, Getenv: os.Getenv, Own: own, Detach: detach, ListFile: project.ListFile(),
+		Now: time.Now, GitLimit: 3 * time.Second, Getenv: os.Getenv, Own: own, Detach: detach, StateDir: disk.StateDir(),
+		DryRun: a.dryRun,
 	})
 }
 

@@ -100,6 +100,9 @@ func (a *call) execute(c command, args []string) error {
 			return usagef("%v (see bach help %s)", err, c.name)
 		}
 	}
+	if flag, has := grammar.(interface{ isDryRun() bool }); has {
+		a.dryRun = flag.isDryRun()
+	}
 	p, err := a.project(c.own)
 	if err != nil {
 		return err
@@ -111,6 +114,10 @@ func (a *call) execute(c command, args []string) error {
 		agent.Settle(p)
 	}
 	err = grammar.run(a, p)
+	if unread := p.Disk().Err(); unread != nil && !errors.Is(err, unread) { // the answer may lack anything
+		a.page.Reset()
+		return unread
+	}
 	if lost := p.Lost(); lost != "" {
 		a.footnotes = append(a.footnotes, lost)
 	}

@@ -13,6 +13,7 @@ import (
 	"bach/cmd/bach/internal/agent"
 	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/capture"
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/hosts"
 	"bach/cmd/bach/internal/parallel"
@@ -50,7 +51,7 @@ func runHook(args []string) {
 	r := new(hookRun)
 	r.opts = project.Options{
 		Options: store.Options{Wait: hookPatience, Deadline: time.Now().Add(hookPatience), Warn: r.problem},
-		Now:     time.Now, GitLimit: hookGit, ReadUntil: time.Now().Add(hookReading), Own: true, Detach: detach, ListFile: project.ListFile(),
+		Now:     time.Now, GitLimit: hookGit, ReadUntil: time.Now().Add(hookReading), Own: true, Detach: detach, StateDir: disk.StateDir(),
 	}
 	// Whichever of the work and the timer comes first has the only word.
 	var once sync.Once
@@ -68,10 +69,10 @@ func runHook(args []string) {
 		return
 	}
 	parallel.After(hookLimit, func() {
-		parallel.After(hookReport, func() { os.Exit(exitDone) })
+		parallel.After(hookReport, func() { disk.Exit(exitDone) })
 		r.problem(fmt.Sprintf("gave up after %v, waiting for its input or for the disk", hookLimit))
 		finish(host.Silence)
-		os.Exit(exitDone)
+		disk.Exit(exitDone)
 	})
 	finish(r.handle(args))
 }

@@ -58,26 +58,52 @@ func (d *Disk) confine(step durable.Step, path string) error {
 	if !needsName && !step.Looks() && step != durable.Remove {
 		return nil // it goes on with a file that is open
 	}
-	r, rel := d.rootOf(path)
-	if rel == "" {
-		return nil
-	}
-	dir := filepath.Dir(path)
-	if step == durable.List || step == durable.Mkdir {
-		dir = path
-	}
-	err := d.checkDirs(r.path, dir)
-	switch {
-	case err != nil || dir == path:
-	case step == durable.Read:
-		err = d.rejected(path)
-	case step == durable.Open || step == durable.Rename:
-		err = d.checkFile(path)
-	}
+	err := d.checkPath(step, path)
 	if unfit, is := errors.AsType[*Unfit](err); is && needsName {
 		_, err = d.setAside(unfit.Path)
 	}
 	return err
+}
+
+func (d *Disk) checkPath(step durable.Step, path string) error {
+	if err := d.behindDistrusted(path); err != nil {
+		return err
+	}
+	r, rel := d.rootOf(path)
+	if rel == "" {
+		return nil
+	}
+	if step == durable.List || step == durable.Mkdir {
+		return d.checkDirs(r.path, path)
+	}
+	switch err := d.checkDirs(r.path, filepath.Dir(path)); {
+	case err != nil:
+		return err
+	case step == durable.Read:
+		return d.rejected(path)
+	case step == durable.Open || step == durable.Rename:
+		return d.checkFile(path)
+	}
+	return nil
+}
+
+// Distrust makes a directory that is a link count as unfit. A user may link one, but a clone may not.
+func (r Dir) Distrust() {
+	r.Disk.reject(r.Path, "it is a link that somebody else may have made")
+	r.Disk.mu.Lock()
+	defer r.Disk.mu.Unlock()
+	r.Disk.distrusted = append(r.Disk.distrusted, r.Path)
+}
+
+func (k *known) behindDistrusted(path string) error {
+	k.mu.RLock()
+	defer k.mu.RUnlock()
+	for _, link := range k.distrusted {
+		if unfit := k.unfit[link]; unfit != nil && strings.HasPrefix(path+separator, link+separator) {
+			return unfit
+		}
+	}
+	return nil
 }
 
 // checkDirs returns an error if anything but a directory lies on the way from top down to dir.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"bach/format"
 	"bach/objects"
 )
 
@@ -36,9 +37,11 @@ func (r Dir) Snapshots() Dir { return r.Disk.Dir(Snapshots, filepath.Join(r.Path
 // MakeSnapshots gives a .bach its snapshot folder, if it has none.
 func (r Dir) MakeSnapshots() error {
 	folder := r.Snapshots().Path
-	if info, err := os.Stat(folder); err == nil && !info.IsDir() && !r.Disk.DryRun() {
+	if info, err := os.Lstat(folder); err == nil && !isDir(folder) {
 		r.Disk.reject(folder, "it is "+describe(info)+", where a folder belongs")
-		if _, err := r.Disk.setAside(folder); err != nil {
+	}
+	if unfit, is := r.Disk.rejected(folder).(*Unfit); is {
+		if _, err := r.Disk.SetAside(unfit); err != nil {
 			return err
 		}
 	}
@@ -47,6 +50,11 @@ func (r Dir) MakeSnapshots() error {
 		return err
 	}
 	return batch.Commit()
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // asName keeps a name from reaching into another directory.
@@ -85,12 +93,22 @@ func (r Dir) Names(k *Kind, given ...string) []string {
 	return names
 }
 
+// Hashes is Names for a kind whose files are named by hashes.
+func (r Dir) Hashes(k *Kind) (hashes []format.Hash) {
+	for _, name := range r.Names(k) {
+		if h, ok := format.ParseHash(name); ok && h.String() == name {
+			hashes = append(hashes, h)
+		}
+	}
+	return hashes
+}
+
 // Shelf returns the files of a kind that are named by their hashes.
 func (r Dir) Shelf(k *Kind) objects.Shelf {
 	if strings.HasSuffix(k.Place, ".json.zst") {
-		return objects.Dir(r.File(k).Path).Shelf().On(r.Disk)
+		return objects.Dir(r.File(k).Path).Shelf().On(r.Disk.Strict())
 	}
-	return objects.Blobs(r.File(k).Path).On(r.Disk)
+	return objects.Blobs(r.File(k).Path).On(r.Disk.Strict())
 }
 
 // Former returns the files that earlier releases kept in the stead of a kind.

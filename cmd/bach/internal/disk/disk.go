@@ -20,13 +20,14 @@ import (
 
 	"bach/format/durable"
 	"bach/format/filelock"
+	"bach/objects"
 )
 
 // Options are what a Disk takes from its caller.
 type Options struct {
 	DryRun bool
-	Warn   func(text string)                          // is told once of each unfit file
-	Fault  func(step durable.Step, path string) error // lets a test fail any step
+	Warn   func(text string) // is told once of each unfit file
+	Base   durable.Disk      // lets a test fail any step, or flush none
 }
 
 // A Disk serves one command. Its methods may be called concurrently.
@@ -39,11 +40,12 @@ type Disk struct {
 
 // known is what a Disk has learnt of its directories.
 type known struct {
-	opts  Options
-	mu    sync.RWMutex
-	roots []root
-	sound map[string]bool   // directories that are no links
-	unfit map[string]*Unfit // by path
+	opts       Options
+	mu         sync.RWMutex
+	roots      []root
+	distrusted []string          // roots that are links, and not to be followed
+	sound      map[string]bool   // directories that are no links
+	unfit      map[string]*Unfit // by path
 }
 
 // New returns a Disk that knows no directory yet.
@@ -52,7 +54,7 @@ func New(opts Options) *Disk {
 }
 
 func guarded(k *known, parent *Disk) *Disk {
-	d := &Disk{known: k, parent: parent}
+	d := &Disk{Disk: k.opts.Base, known: k, parent: parent}
 	d.Disk.Fault = d.guard
 	return d
 }
@@ -112,10 +114,24 @@ func (d *Disk) guard(step durable.Step, path string) error {
 	case err != nil:
 		return fmt.Errorf("%w: %w", ErrStopped, err)
 	}
-	if d.opts.Fault != nil {
-		if err := d.opts.Fault(step, path); err != nil {
+	if d.opts.Base.Fault != nil {
+		if err := d.opts.Base.Fault(step, path); err != nil {
 			return err
 		}
 	}
 	return d.confine(step, path)
+}
+
+// Strict returns the Disk as a reader of shelves whose failures stop it. Without it, an object that
+// cannot be read only goes unseen, which is right where nothing is rewritten or deleted.
+func (d *Disk) Strict() objects.Reader { return strict{d} }
+
+type strict struct{ *Disk }
+
+func (s strict) ReadFile(path string, limit int64) ([]byte, error) {
+	data, err := s.Disk.ReadFile(path, limit)
+	if !errors.Is(err, durable.ErrNotRegular) && !errors.Is(err, durable.ErrTooLarge) {
+		s.Fail(err)
+	}
+	return data, err
 }

@@ -2,6 +2,7 @@ package disk
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -36,34 +37,34 @@ func (f File) Reject(why string) error { return f.Disk.reject(f.Path, why) }
 // Open opens the file for reading in parts, and returns its size.
 func (f File) Open() (*os.File, int64, error) {
 	file, size, err := f.Disk.Open(f.Path)
-	if errors.Is(err, durable.ErrNotRegular) {
-		if unfit := f.Disk.checkFile(f.Path); unfit != nil {
-			err = unfit
-		}
-	}
 	if err == nil && size > f.Kind.Limit {
 		file.Close()
-		return nil, 0, f.Reject(overLimit(f.Kind))
+		return nil, 0, f.failure(durable.ErrTooLarge)
 	}
-	return file, size, f.Fail(err)
+	return file, size, f.failure(err)
 }
 
 // Read returns all of the file.
 func (f File) Read() ([]byte, error) {
-	file, size, err := f.Open()
+	data, err := f.Disk.ReadFile(f.Path, f.Kind.Limit)
 	if err != nil {
-		return nil, err
+		return nil, f.failure(err)
 	}
-	defer file.Close()
-	data := make([]byte, size)
-	n, err := io.ReadFull(file, data)
-	if err != nil && err != io.EOF && err != io.ErrUnexpectedEOF { // one that is written in place may have shrunk
-		return nil, f.Fail(err)
-	}
-	if err := f.Kind.checkItems(data[:n]); err != nil {
+	if err := f.Kind.checkItems(data); err != nil {
 		return nil, f.Reject(err.Error())
 	}
-	return data[:n], nil
+	return data, nil
+}
+
+// failure tells a file that is unfit from one that could not be read.
+func (f File) failure(err error) error {
+	switch {
+	case errors.Is(err, durable.ErrTooLarge):
+		return f.Reject(overLimit(f.Kind))
+	case errors.Is(err, durable.ErrNotRegular):
+		err = cmp.Or(f.Disk.checkFile(f.Path), err)
+	}
+	return f.Fail(err)
 }
 
 // Content is Read for a caller to whom a file that is absent is empty. Any other failure stops the Disk.
@@ -225,7 +226,7 @@ func (f File) Lock(wait time.Duration) (release func(), err error) {
 
 // SetAside renames an unfit file where it lies, and returns its new path.
 func (d *Disk) SetAside(u *Unfit) (aside string, err error) {
-	err = d.Do(durable.Remove, filepath.Dir(u.Path), func() error {
+	err = d.Do(durable.Mkdir, filepath.Dir(u.Path), func() error { // as a step, it is a change to that directory
 		aside, err = d.setAside(u.Path)
 		return err
 	})

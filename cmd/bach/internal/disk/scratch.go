@@ -8,6 +8,7 @@ import (
 	"sync"
 	"syscall"
 
+	"bach/cmd/bach/internal/parallel"
 	"bach/format/filelock"
 )
 
@@ -31,7 +32,8 @@ func NewScratch() (dir string, err error) {
 				signal.Notify(scratches.signals, s)
 			}
 		}
-		go dropOnSignal(scratches.signals)
+		signals := scratches.signals
+		parallel.After(0, func() { dropOnSignal(signals) })
 	}
 	if dir, err = os.MkdirTemp("", strings.TrimSuffix(Scratch.Place, "/**")); err != nil {
 		return "", err

@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
-	"bach/format/durable"
 )
 
 func added(name, mode, content string) format.Change {
@@ -59,9 +59,9 @@ func TestASnapshotCannotWriteOutsideTheWorkTree(t *testing.T) {
 			t.Fatal(err)
 		}
 		from := Source{Changes: &format.Changes{Files: append(files, added("fine/file", plainMode, "x"))}}
-		plan, err := w.Plan(from, ReadHeld(w.Root, nil), 0)
+		plan, err := w.Plan(from, ReadHeld(disk.New(disk.Options{}), w.Root, nil), 0)
 		if err == nil {
-			err = plan.Carry(from, durable.Disk{}, 0)
+			err = plan.Carry(from, 0)
 		}
 		_, unwritten := os.Stat(w.Root + "/fine/file")
 		if escaped, _ := os.ReadDir(outside); (err == nil) != (name == "") || (unwritten == nil) != (name == "") || len(escaped) > 0 {
@@ -73,11 +73,11 @@ func TestASnapshotCannotWriteOutsideTheWorkTree(t *testing.T) {
 func TestAFileThatIsSavedAfterThePlanIsKept(t *testing.T) {
 	w := newWork(t)
 	from := Source{Changes: &format.Changes{Files: []format.Change{added("a", plainMode, "theirs"), added("b", plainMode, "theirs")}}}
-	plan, err := w.Plan(from, ReadHeld(w.Root, nil), 0)
+	plan, err := w.Plan(from, ReadHeld(disk.New(disk.Options{}), w.Root, nil), 0)
 	if err = cmp.Or(err, os.WriteFile(w.Root+"/b", []byte("mine"), 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	err = plan.Carry(from, durable.Disk{}, 0)
+	err = plan.Carry(from, 0)
 	names, _ := filepath.Glob(w.Root + "/*")
 	if kept, _ := os.ReadFile(w.Root + "/b"); err == nil || string(kept) != "mine" || len(names) != 2 {
 		t.Errorf("%v; b is %q, among %v", err, kept, names)

@@ -21,6 +21,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/worktree"
 )
 
@@ -84,9 +85,7 @@ func FromTop(t worktree.Tree, name string) string {
 // Close removes the temporary files.
 func (w *Work) Close() {
 	w.files.Close()
-	if w.scratchDir != "" {
-		os.RemoveAll(w.scratchDir)
-	}
+	disk.DropScratch(w.scratchDir)
 }
 
 // Stat returns nil for a file that is absent. So are a directory, what lies behind a link

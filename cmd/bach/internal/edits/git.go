@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/worktree"
 )
 
@@ -25,7 +26,7 @@ func (w *Work) scratch() (dir string, err error) {
 	if w.scratchDir != "" {
 		return w.scratchDir, nil
 	}
-	if w.scratchDir, err = os.MkdirTemp("", "bach-edits-"); err != nil {
+	if w.scratchDir, err = disk.NewScratch(); err != nil {
 		return "", err
 	}
 	config := "[core]\nlooseCompression = 0\ncompression = 1\nfsync = none\n"

@@ -7,17 +7,16 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/redact"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
-	"bach/format/durable"
 	"bach/objects"
 )
 
@@ -31,7 +30,7 @@ type Held struct {
 	// LastApplied are the files as the last apply left them.
 	LastApplied map[string]held `json:"last_applied"`
 
-	dir    string
+	dir    disk.Dir
 	rules  redact.Rules
 	fresh  map[format.Hash][]byte
 	stored []format.Hash // the contents that the record named when it was read
@@ -63,20 +62,18 @@ const (
 )
 
 // Dir returns where bach keeps what belongs to a work tree's files on this machine.
-func Dir(gitRoot string) string { return filepath.Join(worktree.GitDir(gitRoot), "bach-files") }
-
-// HeldContents returns the shelf of the versions that are held in dir.
-func HeldContents(dir string) objects.Shelf { return objects.Blobs(filepath.Join(dir, "held")) }
+func Dir(d *disk.Disk, gitRoot string) disk.Dir {
+	return d.Dir(disk.WorkTree, worktree.GitDir(gitRoot))
+}
 
 // ReadHeld returns a work tree's record, or an empty one.
-func ReadHeld(gitRoot string, rules redact.Rules) *Held {
+func ReadHeld(d *disk.Disk, gitRoot string, rules redact.Rules) *Held {
 	h := new(Held)
-	data, err := os.ReadFile(filepath.Join(Dir(gitRoot), "held.json"))
-	if err != nil || json.Unmarshal(data, h) != nil || h.Files == nil || h.Applied == nil {
+	if json.Unmarshal(Dir(d, gitRoot).File(disk.Held).Content(), h) != nil || h.Files == nil || h.Applied == nil {
 		h = &Held{Applied: map[string]int64{}, Files: map[string]*history{}}
 	}
 	maps.DeleteFunc(h.Files, func(_ string, f *history) bool { return f == nil || len(f.Versions) == 0 })
-	h.dir, h.rules, h.fresh, h.stored = Dir(gitRoot), rules, map[format.Hash][]byte{}, h.sums()
+	h.dir, h.rules, h.fresh, h.stored = Dir(d, gitRoot), rules, map[format.Hash][]byte{}, h.sums()
 	machine, _ := os.Hostname()
 	if place := format.Sum([]byte(machine + "\x00" + gitRoot)).Short(); h.Place != place {
 		h.Place, h.ID = place, newKey()
@@ -102,9 +99,13 @@ func (h *Held) sums() (all []format.Hash) {
 }
 
 // Save writes the record, and drops what it has outlived.
-func (h *Held) Save(disk durable.Disk, now format.Time) error {
+func (h *Held) Save(now format.Time) error {
+	if h.dir.Disk.DryRun() {
+		return nil
+	}
+	h.mask(h.rules)
 	maps.DeleteFunc(h.Files, func(_ string, f *history) bool { return (f.Clean || f.Stashed) && now.Sub(f.At) > heldLife })
-	shelf, batch, named := HeldContents(h.dir), disk.Unflushed().Batch(), map[format.Hash]bool{}
+	shelf, batch, named := h.dir.Shelf(disk.HeldContent), h.dir.Disk.Unflushed().Batch(), map[format.Hash]bool{}
 	for _, sum := range h.sums() {
 		if data, fresh := h.fresh[sum]; fresh && !named[sum] && !shelf.Has(sum) && !h.rules.InFile(data) {
 			object, err := objects.Pack(data)
@@ -115,15 +116,42 @@ func (h *Held) Save(disk durable.Disk, now format.Time) error {
 		named[sum] = true
 	}
 	data, err := json.Marshal(h, json.Deterministic(true))
-	if err = cmp.Or(err, disk.WriteFile(filepath.Join(h.dir, "held.json"), data)); err != nil {
+	if err = cmp.Or(err, h.dir.File(disk.Held).Write(data)); err != nil {
 		return fmt.Errorf("record the edits: %w", err)
 	}
 	for _, sum := range h.stored {
 		if !named[sum] {
-			os.Remove(shelf.File(sum)) // one that stays does no harm
+			h.dir.Disk.Remove(shelf.File(sum)) // one that stays does no harm
 		}
 	}
 	return nil
+}
+
+// mask forgets the files whose names the rules match, and masks the names of branches.
+func (h *Held) mask(rules redact.Rules) {
+	maps.DeleteFunc(h.Files, func(name string, f *history) bool { return f == nil || rules.Match(name) })
+	maps.DeleteFunc(h.LastApplied, func(name string, _ held) bool { return rules.Match(name) })
+	for _, f := range h.Files {
+		f.Branch = rules.Text(f.Branch)
+	}
+	for key, order := range maps.Clone(h.Applied) {
+		delete(h.Applied, key)
+		h.Applied[rules.Text(key)] = order
+	}
+}
+
+// MaskHeld returns the file of a record as the rules leave it, if they match. A damaged one is emptied.
+func MaskHeld(data []byte, rules redact.Rules) (masked []byte, differs bool) {
+	if !rules.InJSON(data) {
+		return nil, false
+	}
+	h := new(Held)
+	if json.Unmarshal(data, h) != nil {
+		return nil, true
+	}
+	h.mask(rules)
+	masked, _ = json.Marshal(h, json.Deterministic(true)) // it has just been decoded
+	return masked, true
 }
 
 // keep returns the record of a file, and holds its content until Save.
@@ -144,7 +172,7 @@ func (h *Held) file(v held) (*File, bool) {
 	data, found := h.fresh[v.Sum]
 	if !found {
 		var err error
-		_, data, err = HeldContents(h.dir).Get(v.Sum)
+		_, data, err = h.dir.Shelf(disk.HeldContent).Get(v.Sum)
 		found = err == nil
 	}
 	return &File{v.Mode, data}, found
@@ -182,7 +210,7 @@ func (h *Held) note(w *Work, now format.Time, sights map[string]sight) {
 		switch {
 		case f == nil && s.clean, f != nil && f.Stashed && s.clean && !unchanged:
 			continue
-		case f != nil && s.clean && f.Branch != branch:
+		case f != nil && s.clean && f.Branch != h.rules.Text(branch) && f.Branch != branch:
 			delete(h.Files, name)
 			continue
 		case f == nil, f.Stashed && !unchanged:

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"bach/format"
-	"bach/format/durable"
 )
 
 // A Plan is what has to be done for a work tree to have a snapshot's edits too.
@@ -281,13 +280,13 @@ func (p *Plan) Unpack() error {
 }
 
 // Carry carries the plan out, and records what has been taken in.
-func (p *Plan) Carry(from Source, disk durable.Disk, now format.Time) error {
+func (p *Plan) Carry(from Source, now format.Time) error {
 	if p.Forward != "" {
 		if err := p.Unpack(); err != nil {
 			return err
 		}
 	}
-	if err := p.work.Write(p.Steps); err != nil {
+	if err := p.work.Write(p.held.dir, p.Steps); err != nil {
 		return err
 	}
 	if p.Forward != "" {
@@ -308,5 +307,5 @@ func (p *Plan) Carry(from Source, disk durable.Disk, now format.Time) error {
 		}
 	}
 	h.Applied[Key(from.Row)] = max(h.Applied[Key(from.Row)], from.Order)
-	return h.Save(disk, now)
+	return h.Save(now)
 }

@@ -13,8 +13,8 @@ import (
 	"strconv"
 	"syscall"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/parallel"
-	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 	"bach/format/durable"
 )
@@ -57,18 +57,21 @@ func (w *Work) Blocked(steps []Step) (paths []string) {
 
 // Write takes all steps, or undoes those that it has taken. If it is killed, each file is
 // whole. New files are made in git's directory first, so a full disk changes nothing.
-func (w *Work) Write(steps []Step) error {
-	staging := filepath.Join(worktree.GitDir(w.Root), "bach-staging")
-	os.RemoveAll(staging) // of a write that was killed
-	defer os.RemoveAll(staging)
-	if err := os.Mkdir(staging, 0o700); err != nil {
+func (w *Work) Write(gitDir disk.Dir, steps []Step) error {
+	staging := gitDir.File(disk.Staged)
+	err := staging.RemoveAll() // of a write that was killed
+	if err == nil {
+		defer staging.RemoveAll()
+		err = os.Mkdir(staging.Path, 0o700)
+	}
+	if err != nil {
 		return fmt.Errorf("nothing was changed: %w", err)
 	}
 	steps = slices.Clone(steps)
 	slices.SortStableFunc(steps, func(a, b Step) int { return cmp.Compare(rank(a), rank(b)) })
-	temp := func(i int) string { return filepath.Join(staging, strconv.Itoa(i)) }
+	temp := func(i int) string { return filepath.Join(staging.Path, strconv.Itoa(i)) }
 	const writers = 16
-	err := parallel.Each(len(steps), writers, func(i int) error { return create(temp(i), steps[i].Now) })
+	err = parallel.Each(len(steps), writers, func(i int) error { return create(temp(i), steps[i].Now) })
 	done := 0
 	for err == nil && done < len(steps) {
 		err = w.takeStep(steps[done], temp(done))

@@ -26,7 +26,7 @@ func open(p *project.Project, limit time.Duration, dryRun bool) (*checkpoint.Sto
 	}
 	s, err := checkpoint.Open(w, checkpoint.Options{
 		Disk: p.Options.Disk, Rules: p.Home.Rules, Now: p.Now, Wait: p.Options.Patience(), DryRun: dryRun,
-		Snapshots: func() (map[int64]bool, error) { return manualSnapshots(p), nil },
+		Snapshots: func() (map[int64]bool, error) { return manualSnapshots(p) },
 	})
 	if err != nil {
 		w.Close()
@@ -35,13 +35,13 @@ func open(p *project.Project, limit time.Duration, dryRun bool) (*checkpoint.Sto
 }
 
 // manualSnapshots reads the index without its lock, which this process may hold.
-func manualSnapshots(p *project.Project) map[int64]bool {
+func manualSnapshots(p *project.Project) (map[int64]bool, error) {
 	orders := map[int64]bool{}
-	p.Folder().PeekRows(func(row format.Row) bool {
+	err := p.Folder().PeekRows(func(row format.Row) bool {
 		orders[row.Order] = row.Type == format.Manual
 		return true
 	})
-	return orders
+	return orders, err
 }
 
 // statusOf returns git's status of the whole work tree. The transaction has it if the project is the whole.
@@ -114,7 +114,7 @@ func Tie(t *project.Tx, row format.Row) {
 	if t.GitRoot == "" || t.GitStatus().Git == nil {
 		return
 	}
-	s, err := open(t.Project, t.Options.GitLimit, false)
+	s, err := open(t.Apart(), t.Options.GitLimit, false)
 	if err == nil {
 		defer s.Close()
 		_, err = s.Take(statusOf(t, s), checkpoint.Occasion{About: fmt.Sprintf("snapshot %d", row.ID)})

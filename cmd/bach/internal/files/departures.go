@@ -16,10 +16,10 @@ import (
 // Departures returns what has become of the project's uncommitted changes that are gone,
 // up to now, and any rewind since the last prompt. It writes nothing.
 func Departures(t *project.Tx) (all []brief.Departure, rewound *brief.Rewound) {
-	if t.GitRoot == "" || !project.Present(edits.Dir(t.GitRoot)) {
+	if t.GitRoot == "" || !checkpoint.Used(edits.Dir(t.Disk(), t.GitRoot)) {
 		return nil, nil
 	}
-	s, err := open(t.Project, t.Options.GitLimit, true)
+	s, err := open(t.Apart(), t.Options.GitLimit, true)
 	if err != nil {
 		return nil, nil
 	}

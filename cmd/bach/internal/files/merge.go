@@ -33,7 +33,7 @@ func Prepare(t *project.Tx, entry store.Entry, limit time.Duration) (*Merge, err
 	if err != nil {
 		return nil, err
 	}
-	held := edits.ReadHeld(t.GitRoot, t.Home.Rules)
+	held := edits.ReadHeld(t.Disk(), t.GitRoot, t.Home.Rules)
 	m := &Merge{from: edits.Source{Row: entry.Row, Changes: changes, Here: entry.Row.EditsFrom == held.ID}, work: w, t: t}
 	if m.Plan, err = w.Plan(m.from, held, t.Now()); err != nil {
 		w.Close()
@@ -64,5 +64,5 @@ func (m *Merge) Carry() (checkpoint.Point, error) {
 	}
 	defer s.Close()
 	s.Snapshots = func() (map[int64]bool, error) { return nil, errors.ErrUnsupported } // the index is in use
-	return s.Around("bach snapshot apply", m.Steps, func() error { return m.Plan.Carry(m.from, m.t.Options.Disk, m.t.Now()) })
+	return s.Around("bach snapshot apply", m.Steps, func() error { return m.Plan.Carry(m.from, m.t.Now()) })
 }

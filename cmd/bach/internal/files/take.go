@@ -51,11 +51,11 @@ func Take(t *project.Tx, how Carrying) (taken Taken, err error) {
 	}
 	draft, err := t.Edits()
 	if err == nil {
-		held := edits.ReadHeld(t.GitRoot, t.Home.Rules)
+		held := edits.ReadHeld(t.Disk(), t.GitRoot, t.Home.Rules)
 		terms := edits.Terms{Trim: how == Most, Rules: t.Home.Rules, Limit: project.LongGit, Now: t.Now(), Last: lastTaken(t, held.ID)}
 		taken.ID, taken.From = draft.ID(), held.ID
 		if taken.Changes, err = draft.Take(terms, held); err == nil {
-			err = held.Save(t.Options.Disk, t.Now())
+			err = held.Save(t.Now())
 		}
 	}
 	t.State.EditsOwed = errors.Is(err, context.DeadlineExceeded) && !t.Deadline.IsZero()

@@ -19,7 +19,7 @@ import (
 // Unapplied returns, for each other work tree and branch, the newest snapshot with edits if
 // they have not been applied here. They are newest first.
 func Unapplied(p *project.Project, st *store.Store, recent bool) (rows []format.Row) {
-	held := sync.OnceValue(func() *edits.Held { return edits.ReadHeld(p.GitRoot, p.Home.Rules) })
+	held := sync.OnceValue(func() *edits.Held { return edits.ReadHeld(p.Disk(), p.GitRoot, p.Home.Rules) })
 	seen, q := map[string]bool{}, index.WithEdits(recent)
 	q.Match = func(row format.Row) bool {
 		key := edits.Key(row)

@@ -82,7 +82,7 @@ func addRule(p *project.Project, rule redact.Rule, text string) ([]store.Place, 
 		return nil, err
 	}
 	if rules, _ := p.Folder().Rules(); !rules.Covers(rule, text) {
-		if err := p.Folder().AddRule(p.Options.Disk, rule); err != nil {
+		if err := p.Folder().AddRule(rule); err != nil {
 			return nil, err
 		}
 	}

@@ -10,9 +10,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,6 +20,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/redact"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
@@ -32,13 +31,10 @@ import (
 
 // A Dir is the logs of one .bach.
 type Dir struct {
-	Home  string
-	Disk  durable.Disk
+	Home  disk.Dir
 	Rules redact.Rules  // applied to all that is read and written
 	Wait  time.Duration // for the lock
 }
-
-const suffix = ".jsonl"
 
 // NameOf returns the name of a session's log. The ID may hold anything.
 func NameOf(id string) session.Log {
@@ -51,43 +47,33 @@ func NameOf(id string) session.Log {
 	return session.Log(readable[:min(len(readable), 40)] + "-" + format.Sum([]byte(id)).Short())
 }
 
-// Path returns the file of a log that is in use.
-func (d Dir) Path(name session.Log) string {
-	return filepath.Join(d.Home, "trails", string(name)+suffix)
-}
+// File returns the file of a log that is in use.
+func (d Dir) File(name session.Log) disk.File { return d.Home.File(disk.Log, string(name)) }
 
-// PastPath returns the file of a log whose session has left the live state.
-func (d Dir) PastPath(name session.Log) string {
-	return filepath.Join(d.Home, "trails", "past", string(name)+suffix)
-}
+// Past returns the file of a log whose session has left the live state.
+func (d Dir) Past(name session.Log) disk.File { return d.Home.File(disk.PastLog, string(name)) }
 
 // Names returns the logs that are in use.
-func (d Dir) Names() []session.Log { return namesIn(filepath.Dir(d.Path(""))) }
+func (d Dir) Names() []session.Log { return d.names(disk.Log) }
 
-func namesIn(dir string) (names []session.Log) {
-	entries, _ := os.ReadDir(dir) // without the directory there are none
-	for _, entry := range entries {
-		if name, ours := strings.CutSuffix(entry.Name(), suffix); ours {
-			names = append(names, session.Log(name))
-		}
+func (d Dir) names(kind *disk.Kind) (names []session.Log) {
+	for _, name := range d.Home.Names(kind) {
+		names = append(names, session.Log(name))
 	}
 	return names
 }
 
 // lock is held only for a moment, and by no one who waits for another lock.
 func (d Dir) lock() (release func(), err error) {
-	return filelock.Acquire(filepath.Join(d.Home, "log.lock"), d.Wait)
+	return d.Home.File(disk.Lock, "log").Lock(d.Wait)
 }
 
 // Append gives e its order and adds it to its session's log. If it has come by
 // another hook file already, it becomes a [session.Echo]. The record outlives the
 // process at once, and a power cut after flush.
 func (d Dir) Append(e *session.Event, now time.Time) (flush func() error, err error) {
-	name, unflushed := NameOf(e.Session), d.Disk.Unflushed()
-	path := d.Path(name)
-	if err := unflushed.Batch().MkdirAll(filepath.Dir(path)); err != nil {
-		return nil, err
-	}
+	name, unflushed := NameOf(e.Session), d.Home.Disk.Unflushed()
+	path := d.File(name).Path
 	if release, err := d.lock(); err == nil {
 		defer release()
 	} else if !errors.Is(err, filelock.ErrBusy) { // a stuck holder must not cost the record
@@ -96,7 +82,7 @@ func (d Dir) Append(e *session.Event, now time.Time) (flush func() error, err er
 	if d.isEcho(name, e) {
 		*e = session.Event{Kind: session.Echo, At: e.At, Session: e.Session, Digest: e.Digest, Via: e.Via, Line: e.Line}
 	}
-	if info, err := os.Stat(path); err == nil && info.Size() > format.MaxTrail && d.Cursor(name).Kept >= format.MaxTrail {
+	if d.File(name).Size() > format.MaxTrail && d.Cursor(name).Kept >= format.MaxTrail {
 		e.Heard = slices.DeleteFunc(e.Heard, trail.Dispensable)
 	}
 	e.Order = max(now.UnixMicro(), d.Last(name).Order+1)
@@ -105,9 +91,11 @@ func (d Dir) Append(e *session.Event, now time.Time) (flush func() error, err er
 		return nil, err
 	}
 	err = unflushed.Append(path, data)
-	fresh := errors.Is(err, fs.ErrNotExist)
-	if fresh && os.Rename(d.PastPath(name), path) == nil {
-		err = unflushed.Append(path, data)
+	fresh := durable.Absent(err)
+	if fresh && d.Past(name).Size() > 0 {
+		if err = unflushed.Batch().Move(d.Past(name).Path, path); err == nil {
+			err = unflushed.Append(path, data)
+		}
 	} else if fresh {
 		err = unflushed.WriteFile(path, data)
 	}
@@ -116,9 +104,9 @@ func (d Dir) Append(e *session.Event, now time.Time) (flush func() error, err er
 	}
 	return func() error {
 		if fresh {
-			return d.Disk.Flush(path, filepath.Dir(path), d.Home)
+			return d.Home.Disk.Flush(path, filepath.Dir(path), d.Home.Path)
 		}
-		return d.Disk.Flush(path)
+		return d.Home.Disk.Flush(path)
 	}, nil
 }
 

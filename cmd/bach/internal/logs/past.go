@@ -1,10 +1,10 @@
 package logs
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
 	"bach/format"
@@ -28,13 +28,13 @@ func (d Dir) Retire(name session.Log, last Place) error {
 	if len(e.Base.Items)+len(e.Ahead) > 0 || e.Cursor != nil {
 		data, err := d.encode(&e)
 		if err == nil {
-			err = d.Disk.WriteFile(d.PastPath(name), data)
+			err = d.Past(name).Write(data)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return d.Disk.Remove(d.Path(name))
+	return d.File(name).Remove()
 }
 
 // Session returns the ID, host, branch and last time of a log's session. If no record
@@ -51,5 +51,5 @@ func (d Dir) Session(name session.Log) (x format.Session) {
 
 // All returns the names of all logs, the past ones too.
 func (d Dir) All() []session.Log {
-	return slices.Concat(d.Names(), namesIn(filepath.Dir(d.PastPath(""))))
+	return slices.Concat(d.Names(), d.names(disk.PastLog))
 }

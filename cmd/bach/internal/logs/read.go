@@ -2,7 +2,7 @@ package logs
 
 import (
 	"bytes"
-	"io"
+	"fmt"
 	"iter"
 	"os"
 	"slices"
@@ -10,9 +10,11 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/tidwall/gjson"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
 	"bach/format"
+	"bach/format/durable"
 )
 
 // A Place is what ends a record: the line of work that is to replay it, and its order.
@@ -35,20 +37,26 @@ func placeOf(line []byte) (p Place, whole bool) {
 		return Place{}, false
 	}
 	p = Place{format.Line(gjson.Get(object, "line").Str), gjson.Get(object, "order").Int()}
-	return p, p.Order > 0
+	return p, p.Order > 0 && p.Order < 1<<62
 }
 
-func (d Dir) open(name session.Log) (file *os.File, size int64, err error) {
-	if file, err = os.Open(d.Path(name)); err != nil {
-		if file, err = os.Open(d.PastPath(name)); err != nil {
-			return nil, 0, err
+// open returns a log's file, in use or past. A failure to read it stops the Disk.
+func (d Dir) open(name session.Log) (which disk.File, file *os.File, size int64, err error) {
+	for _, which = range []disk.File{d.File(name), d.Past(name)} {
+		if file, size, err = which.Open(); !durable.Absent(err) {
+			break
 		}
 	}
-	size, _ = file.Seek(0, io.SeekEnd) // what has no end holds no records
-	return file, size, nil
+	return which, file, size, err
 }
 
-// backward yields the lines of a log, last first. One that cannot be read has none.
+// A log is read only as far back as is needed, so its limits are checked on the way.
+const (
+	longestRecord = 128 << 20
+	manyRecords   = 10_000
+)
+
+// backward yields the lines of a log, last first.
 func (d Dir) backward(name session.Log) iter.Seq[[]byte] { return d.backTo(name, 0) }
 
 // backTo is backward as far as an order. It reads only the end of the record before, which may be long.
@@ -61,17 +69,26 @@ func (d Dir) backTo(name session.Log, order int64) iter.Seq[[]byte] {
 		return whole && place.Order < order
 	}
 	return func(yield func([]byte) bool) {
-		file, start, err := d.open(name)
+		which, file, start, err := d.open(name)
 		if err != nil {
 			return
 		}
 		defer file.Close()
+		count := 0
 		var rest []byte // from start to the last line that was yielded
 		for step := int64(8 << 10); start > 0 && !earlier(rest); step = max(min(4*step, 1<<20), int64(len(rest))) {
-			n := min(step, start)
+			if len(rest) >= longestRecord {
+				which.Reject(fmt.Sprintf("a record is over the limit of %d MiB", longestRecord>>20))
+				return
+			}
+			n := min(step, start, int64(longestRecord-len(rest)))
 			start -= n
 			rest = append(make([]byte, n, n+int64(len(rest))), rest...)
-			if _, err := file.ReadAt(rest[:n], start); err != nil {
+			if _, err := file.ReadAt(rest[:n], start); which.Fail(err) != nil {
+				return
+			}
+			before := count
+			if count += bytes.Count(rest[:n], []byte{'\n'}); before < manyRecords && count >= manyRecords && which.Check() != nil {
 				return
 			}
 			lines := bytes.Split(rest, []byte{'\n'})
@@ -90,7 +107,7 @@ func (d Dir) backTo(name session.Log, order int64) iter.Seq[[]byte] {
 // decode reports false for a line that a crash has torn.
 func (d Dir) decode(line []byte) (e session.Event, ok bool) {
 	line, _ = d.Rules.Local(line)
-	if json.Unmarshal(line, &e) != nil {
+	if format.CheckLists(line) != nil || json.Unmarshal(line, &e) != nil {
 		return session.Event{}, false
 	}
 	if d.Rules.Silences(e.Session) {
@@ -101,7 +118,7 @@ func (d Dir) decode(line []byte) (e session.Event, ok bool) {
 
 // Last returns the place of a log's last record, or the zero Place.
 func (d Dir) Last(name session.Log) Place {
-	file, size, err := d.open(name)
+	_, file, size, err := d.open(name)
 	if err != nil {
 		return Place{}
 	}

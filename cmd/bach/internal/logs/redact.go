@@ -2,35 +2,34 @@ package logs
 
 import (
 	"bytes"
-	"errors"
-	"io/fs"
-	"os"
 	"slices"
 
 	"github.com/go-json-experiment/json"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/redact"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
+	"bach/format/durable"
 )
 
 // Redact applies the rules to every log. Each record keeps its order.
 func (d Dir) Redact(dryRun bool) (places []store.Place, err error) {
 	for _, name := range d.All() {
-		for _, path := range []string{d.Path(name), d.PastPath(name)} {
-			within, err := d.redact(name, path, dryRun)
+		for _, file := range []disk.File{d.File(name), d.Past(name)} {
+			within, err := d.redact(name, file, dryRun)
 			if err != nil {
 				return nil, err
 			}
 			if len(within) > 0 {
-				places = append(places, store.Place{File: path, Within: within})
+				places = append(places, store.Place{File: file.Path, Within: within})
 			}
 		}
 	}
 	return places, nil
 }
 
-func (d Dir) redact(name session.Log, path string, dryRun bool) (within []string, err error) {
+func (d Dir) redact(name session.Log, file disk.File, dryRun bool) (within []string, err error) {
 	if !dryRun {
 		release, err := d.lock()
 		if err != nil {
@@ -38,8 +37,8 @@ func (d Dir) redact(name session.Log, path string, dryRun bool) (within []string
 		}
 		defer release()
 	}
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	data, err := file.Read()
+	if durable.Absent(err) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
@@ -60,7 +59,7 @@ func (d Dir) redact(name session.Log, path string, dryRun bool) (within []string
 	if len(within) == 0 || dryRun {
 		return within, nil
 	}
-	return within, d.Disk.WriteFile(path, out)
+	return within, file.Write(out)
 }
 
 // silence returns what stays of a record: nothing, if it is torn.

@@ -8,6 +8,7 @@ import (
 
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
+	"bach/format"
 )
 
 // Trail returns the records that make up a session's trail, and the order of the last.
@@ -61,5 +62,5 @@ func (d Dir) recordOf(line []byte) (r trail.Record, ok bool) {
 			start = at
 		}
 	}
-	return r, start < len(line) && json.Unmarshal(append([]byte{'{'}, line[start+1:]...), &r) == nil
+	return r, start < len(line) && format.CheckLists(line) == nil && json.Unmarshal(append([]byte{'{'}, line[start+1:]...), &r) == nil
 }

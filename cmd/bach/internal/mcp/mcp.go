@@ -80,7 +80,7 @@ func add[Args interface{ directory() string }](s *server, protocol *sdk.Server, 
 		err = parallel.Guard(func() (err error) {
 			agent.Settle(p)
 			text, err = use(p, args)
-			return err
+			return cmp.Or(err, p.Disk().Err())
 		})
 		heading := "Project: " + phrase.Safe(p.Root) + "\n"
 		if err != nil {

@@ -3,10 +3,10 @@ package project
 import (
 	"fmt"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/worktree"
 )
@@ -32,7 +32,7 @@ func (p *Project) findBackup() {
 		if p.Home.Exists || dir == p.Root {
 			break
 		}
-		if rel, _ := worktree.Below(p.Root, dir); Present(filepath.Join(backupOf(dir), "homes")) {
+		if rel, _ := worktree.Below(p.Root, dir); Present(filepath.Join(backupOf(dir), disk.Homes.Place)) {
 			p.Root, p.Home.Path = dir, filepath.Join(filepath.Dir(p.Home.Path), rel, Name)
 			break
 		}
@@ -44,20 +44,20 @@ func (p *Project) findBackup() {
 // removed, or "" if there is no such thing.
 func (p *Project) Lost() string {
 	const sentence = "a .bach was removed, as by git clean, but its snapshots, tasks and notes are kept: `bach %ssync %s` brings them back, and removing that folder discards them"
-	if p.Folder().Lost(p.Options.Disk) || len(p.lostSpares()) > 0 {
+	if p.Folder().Lost() || len(p.lostSpares()) > 0 {
 		return fmt.Sprintf(sentence, "", phrase.Quoted(p.Options.Backup))
 	}
 	if p.Home.Exists || p.Options.Backup == "" {
 		return ""
 	}
-	entries, _ := os.ReadDir(p.Options.Backup)
-	for _, entry := range entries { // those of subfolders
-		name, ours := strings.CutPrefix(entry.Name(), "of-")
+	names, _ := p.Disk().Optional().Names(p.Options.Backup) // the backup fails no command
+	for _, name := range names {                            // those of subfolders
+		name, ours := strings.CutPrefix(name, "of-")
 		rel, err := url.PathUnescape(name)
 		if !ours || err != nil || !filepath.IsLocal(rel) {
 			continue
 		}
-		if q := find(filepath.Join(p.GitRoot, rel), p.Options); q.Folder().Lost(p.Options.Disk) || len(q.lostSpares()) > 0 {
+		if q := find(filepath.Join(p.GitRoot, rel), p.Options); q.Folder().Lost() || len(q.lostSpares()) > 0 {
 			return fmt.Sprintf(sentence, "-C "+phrase.Quoted(q.Root)+" ", phrase.Quoted(q.Options.Backup))
 		}
 	}

@@ -2,13 +2,15 @@ package project
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/redact"
-	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/worktree"
 	"bach/format"
-	"bach/format/durable"
 )
 
 // Name is what the directory is called.
@@ -19,15 +21,16 @@ type Home struct {
 	Path   string
 	Line   format.Line
 	Exists bool // whether Path is there yet
-	Disk   durable.Disk
+	Disk   *disk.Disk
 	Rules  redact.Rules // applied to all that is read and written
 }
 
-func (h *Home) file(name ...string) string { return filepath.Join(h.Path, filepath.Join(name...)) }
+// Dir returns the directory.
+func (h *Home) Dir() disk.Dir { return h.Disk.Dir(disk.Home, h.Path) }
 
 // Is tells our .bach from the unrelated one of the Python BACH.
 func Is(dir string) bool {
-	return Present(filepath.Join(dir, "snapshots")) || Present(filepath.Join(dir, stateName))
+	return Present(filepath.Join(dir, "snapshots")) || Present(filepath.Join(dir, disk.State.Place))
 }
 
 // Present reports whether anything has that path.
@@ -47,16 +50,12 @@ func (h *Home) Create() error {
 // Complete adds what the directory lacks. It keeps a .gitignore that is there:
 // a clone may have brought it.
 func (h *Home) Complete() error {
-	batch := h.Disk.Batch()
 	var err error
-	if ignore := h.file(".gitignore"); !Present(ignore) {
-		err = batch.WriteFile(ignore, []byte("*\n"))
+	if ignore := h.Dir().File(disk.GitIgnore); len(ignore.Content()) == 0 {
+		err = ignore.Write([]byte("*\n"))
 	}
 	if err == nil {
-		err = batch.MkdirAll(store.At(h.Path).Path())
-	}
-	if err == nil {
-		err = batch.Commit()
+		err = h.Dir().MakeSnapshots()
 	}
 	if err != nil {
 		return fmt.Errorf("create %s: %w", h.Path, err)
@@ -67,7 +66,7 @@ func (h *Home) Complete() error {
 
 // trackSnapshots lets git see only files that never change, so that two
 // branches that both saved cannot conflict.
-const trackSnapshots = `# Written by bach init --git: only snapshots, blobs, deletions and redactions are tracked.
+var trackSnapshots = `# Written by bach init --git: only snapshots, blobs, deletions and redactions are tracked.
 /*
 !/.gitignore
 !/.gitattributes
@@ -77,18 +76,45 @@ const trackSnapshots = `# Written by bach init --git: only snapshots, blobs, del
 !/snapshots/blobs/
 !/snapshots/deleted/
 !/snapshots/redactions/
-` + durable.TempPrefix + "*\n"
+` + disk.HalfWritten.Place + "\n" + disk.SetAside.Place + "\n"
 
 // Track lets the repository carry the snapshots.
 func (h *Home) Track() error {
-	if err := h.Disk.WriteFile(h.file(".gitattributes"), []byte("* -text\n")); err != nil {
+	if err := h.Dir().File(disk.GitAttributes).Write([]byte("* -text\n")); err != nil {
 		return err
 	}
-	return h.Disk.WriteFile(h.file(".gitignore"), []byte(trackSnapshots))
+	return h.Dir().File(disk.GitIgnore).Write([]byte(trackSnapshots))
 }
 
-// write replaces a file with what the redactions leave of data.
-func (h *Home) write(disk durable.Disk, path string, data []byte) error {
+// masked returns what the redactions leave of a file's content.
+func (h *Home) masked(data []byte) []byte {
 	data, _ = h.Rules.Local(data)
-	return disk.WriteFile(path, data)
+	return data
+}
+
+// distrustLinks keeps a link in the place of .bach or its snapshot folder from being followed,
+// unless it is the user's own.
+func (h *Home) distrustLinks(gitLimit time.Duration) {
+	for _, dir := range []disk.Dir{h.Dir(), h.Dir().Snapshots()} {
+		if ForeignLink(dir.Path, gitLimit) {
+			dir.Distrust()
+			h.Exists = h.Exists && dir.Area != disk.Home && h.Dir().File(disk.State).Exists()
+			return
+		}
+	}
+}
+
+// ForeignLink reports whether path is a link that somebody else may have made. In a repository
+// that is one which git tracks. Elsewhere it is one that leads to files which are not bach's.
+func ForeignLink(path string, gitLimit time.Duration) bool {
+	if info, err := os.Lstat(path); err != nil || info.Mode()&fs.ModeSymlink == 0 {
+		return false
+	}
+	dir, _ := filepath.EvalSymlinks(filepath.Dir(path)) // it has just been passed through
+	if root := worktree.Enclosing(dir); root != "" {
+		tracked, err := worktree.Tree{Root: dir, GitRoot: root}.Git(worktree.Run{Limit: gitLimit}, "ls-files", "--", ":(icase)"+filepath.Base(path))
+		return tracked != "" || err != nil
+	}
+	entries, _ := os.ReadDir(path) // what cannot be listed cannot be harmed by name
+	return len(entries) > 0 && !Is(path) && !Present(filepath.Join(path, disk.Index.Place)) && !Present(filepath.Join(path, "objects"))
 }

@@ -3,9 +3,9 @@ package project
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"path/filepath"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/worktree"
 )
@@ -28,23 +28,27 @@ func (p *Project) Init(git bool) error {
 }
 
 // The trust file, in git's directory, lists the .bach directories that are the user's own.
-func (p *Project) trustFile() (path, line string, text []byte) {
-	common := worktree.CommonDir(p.GitRoot)
-	path = filepath.Join(common, "bach-trusted")
-	text, _ = os.ReadFile(path)
-	line, _ = filepath.Rel(common, p.Home.Path)
-	return path, "\n" + line + "\n", text
+func (p *Project) trustFile() (file disk.File, line string, text []byte) {
+	file = p.clone().File(disk.Trusted)
+	line, _ = filepath.Rel(p.clone().Path, p.Home.Path)
+	return file, "\n" + line + "\n", file.Content()
 }
 
 func (p *Project) trust() {
-	if path, line, text := p.trustFile(); p.GitRoot != "" && !bytes.Contains(text, []byte(line)) {
-		p.Options.Disk.Unflushed().WriteFile(path, append(text, line...)) // or else git is asked again
+	if p.GitRoot == "" {
+		return
+	}
+	if file, line, text := p.trustFile(); !bytes.Contains(text, []byte(line)) {
+		file.Jot(append(text, line...)) // or else git is asked again
 	}
 }
 
 // CameWithClone reports whether .bach holds what somebody else may have put there.
 func (p *Project) CameWithClone() bool {
-	if _, line, text := p.trustFile(); p.GitRoot == "" || bytes.Contains(text, []byte(line)) || !Present(p.Home.Path) {
+	if p.GitRoot == "" || !Present(p.Home.Path) {
+		return false
+	}
+	if _, line, text := p.trustFile(); bytes.Contains(text, []byte(line)) {
 		return false
 	}
 	dir := filepath.Dir(p.Home.Path)
@@ -58,7 +62,7 @@ func (p *Project) CameWithClone() bool {
 // Welcomes reports whether a hook is to record an event of this kind here. A
 // project's own hook needs a .bach; a global one makes it at the first prompt.
 func (p *Project) Welcomes(kind session.Kind, global bool) bool {
-	wanted := p.Home.Exists || p.GitRoot != "" && (global && kind == session.Prompt && !IsUserHome(p.Root) || p.AutoSync() || p.Folder().Lost(p.Options.Disk))
+	wanted := p.Home.Exists || p.GitRoot != "" && (global && kind == session.Prompt && !IsUserHome(p.Root) || p.AutoSync() || p.Folder().Lost())
 	if !wanted || !p.Enabled() || global && p.CameWithClone() {
 		return false
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/upgrade"
 	"bach/format"
 )
@@ -26,12 +27,10 @@ type HookProblem struct {
 	Text string      `json:"text"`
 }
 
-const latelyName = "lately.json"
-
 // Lately leaves out the problems that are too old to mention.
 func (p *Project) Lately() (l Lately) {
 	const life = 7 * 24 * time.Hour
-	if json.Unmarshal(upgrade.Lately(p.Home.Path), &l) != nil {
+	if json.Unmarshal(upgrade.Lately(p.Apart().Home.Dir()), &l) != nil {
 		return Lately{}
 	}
 	for _, problem := range []**HookProblem{&l.Problem, &l.Ignored} {
@@ -47,6 +46,6 @@ func (p *Project) Note(change func(*Lately)) {
 	l := p.Lately()
 	change(&l)
 	if data, err := format.Marshal(l); err == nil && p.Home.Exists {
-		p.Home.write(p.Home.Disk.Unflushed(), p.Home.file(latelyName), data)
+		p.Apart().Home.Dir().File(disk.Lately).Jot(p.Home.masked(data))
 	}
 }

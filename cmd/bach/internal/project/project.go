@@ -10,12 +10,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/hosts"
 	"bach/cmd/bach/internal/store"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
+	"bach/format/durable"
 	"bach/format/filelock"
 )
 
@@ -31,8 +34,12 @@ type Options struct {
 	ReadUntil time.Time
 	// Own keeps a .bach in the user's home folder from serving what lies below it.
 	Own bool
-	// ListFile, if set, is the list of this user's projects.
-	ListFile string
+	// StateDir, if set, holds what bach knows of this user's projects and sessions.
+	StateDir string
+	// DryRun keeps every file as it is.
+	DryRun bool
+	// Base lets a test fail any step on the disk.
+	Base durable.Disk
 	// Detach, if set, runs a bach command that may outlive this process. It reports
 	// whether that has ended within wait.
 	Detach func(wait time.Duration, args ...string) bool
@@ -61,14 +68,17 @@ func Find(dir string, opts Options) (*Project, error) {
 	if err != nil {
 		return nil, fmt.Errorf("find the project: %w", err)
 	}
-	return find(dir, opts), nil
+	p := find(dir, opts)
+	return p, p.Disk().Err() // without its redactions, nothing of it may be shown
 }
 
 func find(dir string, opts Options) *Project {
+	opts.Disk = disk.New(disk.Options{DryRun: opts.DryRun, Warn: opts.Warn, Base: opts.Base})
 	p := &Project{Dir: dir, Options: opts}
 	p.Home, p.Tree = locate(dir, opts.Own)
 	p.Home.Disk, p.Deadline = opts.Disk, opts.Deadline
 	p.findBackup()
+	p.Home.distrustLinks(opts.GitLimit)
 	p.Home.Rules, p.unapplied = p.Folder().Rules()
 	for _, h := range hosts.Hooked() {
 		p.NotWork = append(p.NotWork, h.File)
@@ -79,11 +89,24 @@ func find(dir string, opts Options) *Project {
 	return p
 }
 
+// Disk returns the way to the project's files.
+func (p *Project) Disk() *disk.Disk { return p.Options.Disk }
+
+// Apart returns a copy of the project for work that neither stops for its failures, nor stops it.
+func (p *Project) Apart() *Project {
+	q, home := *p, *p.Home
+	home.Disk = p.Disk().Apart()
+	q.Home, q.Options.Disk = &home, home.Disk
+	return &q
+}
+
 // Now returns the time.
 func (p *Project) Now() format.Time { return format.At(p.Options.Now()) }
 
 // Folder returns the snapshot folder, for reading objects without a lock.
-func (p *Project) Folder() store.Folder { return store.At(p.Home.Path).BackedUpIn(p.Options.Backup) }
+func (p *Project) Folder() store.Folder {
+	return store.At(p.Disk(), p.Home.Path).BackedUpIn(p.Options.Backup)
+}
 
 // WithStore calls use with the snapshot folder locked and in step. It creates
 // nothing, and returns store.ErrEmpty where there is no .bach.
@@ -122,6 +145,9 @@ func (p *Project) Get(ref string) (entry store.Entry, err error) {
 
 // Abs resolves a path that was typed in the working directory.
 func (p *Project) Abs(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) { // no shell has seen it
+		return filepath.Join(home, path[1:])
+	}
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}

@@ -2,10 +2,12 @@ package project
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"path/filepath"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
 	"bach/format"
@@ -61,7 +63,7 @@ func (t *Tx) heldBySnapshots() map[session.Log]int64 {
 	if len(logOf) == 0 {
 		return held
 	}
-	t.Folder().PeekRows(func(row format.Row) (more bool) {
+	t.Folder().PeekRows(func(row format.Row) (more bool) { // a torn index has fewer
 		if row.OfLine() == t.Home.Line && row.Trigger != format.OnLoad {
 			for _, order := range cmp.Or(t.Folder().Recall(row.Hash), new(format.Snapshot)).Summary.Replayed {
 				for _, name := range logOf[order] {
@@ -93,8 +95,14 @@ func (t *Tx) peekDamaged(damage error) error {
 // recoverState keeps a copy of the damaged file and starts again from the latest
 // snapshot. The file is replaced only once the copy is durable.
 func (t *Tx) recoverState(damage error) error {
-	aside := store.AsidePath(t.Home.Path, t.Home.StatePath(), t.Options.Now())
-	if err := t.Home.write(t.Options.Disk, aside, t.stored); err != nil {
+	file := store.Aside(t.Home.Dir(), t.Home.StatePath(), t.Options.Now())
+	aside, err := file.Path, error(nil)
+	if unfit, is := errors.AsType[*disk.Unfit](damage); is {
+		aside, err = t.Disk().SetAside(unfit)
+	} else {
+		err = file.Write(t.Home.masked(t.stored))
+	}
+	if err != nil {
 		return fmt.Errorf("set the damaged state aside: %w", err)
 	}
 	if err := t.rescue(damage, "it is kept as "+aside); err != nil {

@@ -3,14 +3,12 @@ package project
 import (
 	"cmp"
 	"io/fs"
-	"path/filepath"
 
 	"bach/cmd/bach/internal/checkpoint"
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/redact"
 	"bach/cmd/bach/internal/store"
-	"bach/cmd/bach/internal/upgrade"
-	"bach/cmd/bach/internal/worktree"
 )
 
 // RedactLive applies rules to all files but the snapshots. The caller has the lock.
@@ -24,24 +22,17 @@ func (p *Project) RedactLive(rules redact.Rules, dryRun bool) ([]store.Place, er
 			places = append(places, place)
 		}
 	}
-	loose := append(upgrade.Leftovers(h.Path), h.file("damaged"), h.file(latelyName))
-	if p.Options.Backup != "" {
-		loose = append(loose, p.sparesDir())
-	}
-	for _, path := range loose {
-		filepath.WalkDir(path, func(path string, _ fs.DirEntry, _ error) error {
-			keep(store.RedactFile(path, rules, h.Disk, dryRun))
+	for _, dir := range p.Dirs() {
+		keep(store.Place{}, dir.Walk(func(file disk.File, _ fs.FileInfo) error {
+			keep(scrub(file, rules, dryRun))
 			return nil
-		})
+		}))
 	}
 	for _, line := range append(h.OtherLines(), h.Line) {
 		keep(h.In(line).redactState(dryRun))
 	}
-	if p.GitRoot == "" {
-		return places, err
-	}
-	for _, c := range worktree.Checkouts(p.GitRoot) {
-		changed, problem := checkpoint.Redact(c.Root, rules, h.Disk, dryRun)
+	for _, dir := range p.WorkTreeDirs() {
+		changed, problem := checkpoint.Redact(dir, rules, dryRun)
 		err = cmp.Or(err, problem)
 		for _, path := range changed {
 			places = append(places, store.Place{File: path, Within: []string{"a checkpoint"}})
@@ -50,10 +41,22 @@ func (p *Project) RedactLive(rules redact.Rules, dryRun bool) ([]store.Place, er
 	return places, err
 }
 
+// scrub does to a file what the table says, unless that is for its owner to do.
+func scrub(file disk.File, rules redact.Rules, dryRun bool) (store.Place, error) {
+	if file.Kind.Scrub != disk.InPlace && file.Kind.Scrub != disk.Removed {
+		return store.Place{}, nil
+	}
+	place, err := store.RedactFile(file, rules, dryRun || file.Kind.Scrub == disk.Removed)
+	if file.Kind.Scrub == disk.Removed && place.File != "" && !dryRun {
+		place.Left, err = "", file.Remove()
+	}
+	return place, err
+}
+
 // redactState goes by way of the state where it can, which keeps what was saved so.
 func (h *Home) redactState(dryRun bool) (store.Place, error) {
 	s, stored, damage := h.ReadState()
-	place, err := store.RedactFile(h.StatePath(), h.Rules, h.Disk, dryRun || damage == nil)
+	place, err := store.RedactFile(h.StateFile(), h.Rules, dryRun || damage == nil)
 	if err == nil && damage == nil && !dryRun && place.File != "" {
 		_, err = h.WriteState(s, stored, func() error { return nil })
 	}

@@ -2,57 +2,35 @@ package project
 
 import (
 	"bytes"
-	"cmp"
-	"os"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 
-	"bach/format/durable"
+	"bach/cmd/bach/internal/disk"
 )
 
 // The list of projects has a line for each work tree that bach has written to. It can
 // be lost without harm, so nothing that goes wrong with it fails a command.
-
-// ListFile returns the path of this user's list, or "".
-func ListFile() string {
-	dir := os.Getenv("XDG_STATE_HOME")
-	if home, err := os.UserHomeDir(); dir == "" && err == nil {
-		dir = filepath.Join(home, ".local", "state")
+func (p *Project) listed() []byte {
+	if p.Options.StateDir == "" {
+		return nil
 	}
-	if runtime.GOOS == "windows" {
-		dir = cmp.Or(os.Getenv("XDG_STATE_HOME"), os.Getenv("LocalAppData"))
-	}
-	if !filepath.IsAbs(dir) {
-		return ""
-	}
-	return filepath.Join(dir, "bach", "projects")
+	return p.userDir().File(disk.Projects).Content()
 }
 
+func (p *Project) userDir() disk.Dir { return p.Disk().Dir(disk.User, p.Options.StateDir) }
+
+// Register adds the project to the list.
 func (p *Project) Register() {
-	if p.Options.ListFile == "" || p.Root == "" {
-		return
-	}
-	text, err := os.ReadFile(p.Options.ListFile)
-	line, disk := []byte(strconv.Quote(p.Root)+"\n"), p.Options.Disk.Unflushed()
-	if err != nil && disk.Batch().MkdirAll(filepath.Dir(p.Options.ListFile)) == nil {
-		if f, err := os.OpenFile(p.Options.ListFile, os.O_CREATE, 0o600); err == nil {
-			f.Close()
-			durable.Inherit(p.Options.ListFile)
-		}
-	}
-	if !bytes.Contains(text, line) {
-		disk.Append(p.Options.ListFile, line)
+	if line := []byte(strconv.Quote(p.Root) + "\n"); p.Options.StateDir != "" && p.Root != "" && !bytes.Contains(p.listed(), line) {
+		p.userDir().File(disk.Projects).Append(line)
 	}
 }
 
 // Known returns this project and the listed ones that are still where they were.
 func (p *Project) Known() []*Project {
-	text, _ := os.ReadFile(p.Options.ListFile)
 	roots := []string{p.Root}
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(string(p.listed())) {
 		if root, err := strconv.Unquote(strings.TrimSpace(line)); err == nil && !slices.Contains(roots, root) {
 			roots = append(roots, root)
 		}

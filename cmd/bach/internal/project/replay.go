@@ -15,7 +15,7 @@ import (
 // Logs returns the sessions' logs.
 func (p *Project) Logs() logs.Dir {
 	const wait = 300 * time.Millisecond // the lock is only ever held for a moment
-	return logs.Dir{Home: p.Home.Path, Disk: p.Home.Disk, Rules: p.Home.Rules, Wait: min(wait+p.Options.Patience()/2, 5*time.Second)}
+	return logs.Dir{Home: p.Home.Dir(), Rules: p.Home.Rules, Wait: min(wait+p.Options.Patience()/2, 5*time.Second)}
 }
 
 // Log adds an event to its session's log, for this line to replay. It needs no turn.
@@ -112,7 +112,7 @@ func (t *Tx) apply(e session.Event) {
 // Behind reports, without reading all of the state, whether a turn has something to do.
 func (p *Project) Behind() bool {
 	replayed, owed := p.Home.PeekProgress()
-	return owed || upgrade.HasWaiting(p.Home.Path) || slices.ContainsFunc(p.Logs().Names(), func(name session.Log) bool {
+	return owed || upgrade.HasWaiting(p.Home.Dir()) || slices.ContainsFunc(p.Logs().Names(), func(name session.Log) bool {
 		last := p.Logs().Last(name).Order
 		if last <= replayed[name] {
 			return false

@@ -3,14 +3,13 @@ package project
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 
-	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
 	"bach/format"
@@ -20,12 +19,13 @@ import (
 // does not take them. Its sessions need none, as their hosts' transcripts have them.
 // Like the rest of the backup, this is best effort.
 
-func (p *Project) sparesDir() string { return filepath.Join(p.Options.Backup, "unsaved") }
+// backup returns the backup's directory, whose failures stop nothing else.
+func (p *Project) backup() disk.Dir { return p.Disk().Optional().Dir(disk.Snapshots, p.Options.Backup) }
 
-// ownSpares returns the folder for the states of this .bach. Work trees that have one each share a backup.
+// ownSpares names the folder for the states of this .bach. Work trees that have one each share a backup.
 func (p *Project) ownSpares() string {
 	rel, _ := filepath.Rel(p.Options.Backup, p.Home.Path) // on another drive, the name is that of ""
-	return filepath.Join(p.sparesDir(), format.Sum([]byte(rel)).Short())
+	return format.Sum([]byte(rel)).Short()
 }
 
 // spare follows each write of the state.
@@ -33,48 +33,59 @@ func (t *Tx) spare() {
 	if t.Options.Backup == "" {
 		return
 	}
-	path := filepath.Join(t.ownSpares(), filepath.Base(t.Home.StatePath()))
+	name := filepath.Base(t.Home.StatePath())
 	if t.Home.Line != format.MainLine {
-		path += ".line" // a work tree may be called state
+		name += ".line" // a work tree may be called state
 	}
-	os.Remove(path)
+	file := t.backup().File(disk.Spare, t.ownSpares(), name)
+	if file.Exists() {
+		file.Remove()
+	}
 	if t.State.ItemsChanged() {
-		store.Link(t.Home.StatePath(), path)
+		file.Disk.Link(t.Home.StatePath(), file.Path)
 	}
 }
 
 // cleaned reports that the live files are gone. bach itself never removes the lock.
 func (p *Project) cleaned() bool {
-	return p.Options.Backup != "" && !Present(p.Home.file("state.lock"))
+	return p.Options.Backup != "" && !p.stateLock().Exists()
 }
 
 const lostPrefix = "lost-"
 
 // setSparesAside keeps the states of a .bach that was cleaned away from those of the next.
 func (p *Project) setSparesAside() {
-	if p.cleaned() {
-		os.Rename(p.ownSpares(), filepath.Join(p.sparesDir(), fmt.Sprint(lostPrefix, time.Now().UnixNano())))
+	if !p.cleaned() {
+		return
+	}
+	if own := p.backup().File(disk.Spare, p.ownSpares()); own.Exists() {
+		lost := p.backup().File(disk.Spare, fmt.Sprint(lostPrefix, time.Now().UnixNano()))
+		own.Disk.Unflushed().Batch().Move(own.Path, lost.Path)
 	}
 }
 
 // lostSpares returns the states that outlived their .bach.
-func (p *Project) lostSpares() (paths []string) {
+func (p *Project) lostSpares() (files []disk.File) {
 	if p.Options.Backup == "" {
 		return nil
 	}
-	for _, dir := range host.Dirs(p.sparesDir()) {
-		if strings.HasPrefix(filepath.Base(dir), lostPrefix) || dir == p.ownSpares() && p.cleaned() {
-			paths = append(paths, host.Dirs(dir)...)
+	backup := p.backup()
+	for _, dir := range backup.Names(disk.Spare) {
+		if strings.HasPrefix(dir, lostPrefix) || dir == p.ownSpares() && p.cleaned() {
+			for _, name := range backup.Names(disk.Spare, dir) {
+				files = append(files, backup.File(disk.Spare, dir, name))
+			}
 		}
 	}
-	return paths
+	return files
 }
 
 // SaveSpares turns each of those into a snapshot in the backup, which a sync then brings back.
 func (p *Project) SaveSpares() error {
-	backup := store.Bare(p.Options.Backup)
-	for _, path := range p.lostSpares() {
-		data, err := os.ReadFile(path)
+	backup := store.Bare(p.Disk(), p.Options.Backup)
+	for _, file := range p.lostSpares() {
+		path := file.Path
+		data, err := file.Read()
 		s := new(session.State)
 		data, _ = p.Home.Rules.Local(data)
 		if err = cmp.Or(err, json.Unmarshal(data, s), s.Complete()); err != nil {
@@ -96,7 +107,7 @@ func (p *Project) SaveSpares() error {
 		if err := p.Options.Disk.Remove(path); err != nil {
 			return err
 		}
-		os.Remove(filepath.Dir(path)) // only goes if it is empty
+		p.Disk().Remove(filepath.Dir(path)) // only goes if it is empty
 	}
 	return nil
 }

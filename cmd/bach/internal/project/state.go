@@ -5,14 +5,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/tidwall/gjson"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/upgrade"
 	"bach/format"
@@ -20,18 +18,14 @@ import (
 	"bach/objects"
 )
 
-const stateName = "state.json"
-
 // bom starts a file as some editors save it.
 var bom = []byte("\uFEFF")
 
-// StatePath returns the file of the line's live state.
-func (h *Home) StatePath() string {
-	if h.Line == format.MainLine {
-		return h.file(stateName)
-	}
-	return h.file("lines", string(h.Line)+".json")
-}
+// StateFile returns the file of the line's live state.
+func (h *Home) StateFile() disk.File { return upgrade.StateFile(h.Dir(), h.Line) }
+
+// StatePath returns its path.
+func (h *Home) StatePath() string { return h.StateFile().Path }
 
 // In returns the directory as another line sees it.
 func (h *Home) In(line format.Line) *Home {
@@ -43,11 +37,8 @@ func (h *Home) In(line format.Line) *Home {
 // OtherLines returns the lines besides this one that may have a state.
 func (h *Home) OtherLines() []format.Line {
 	lines := []format.Line{format.MainLine}
-	entries, _ := os.ReadDir(h.file("lines"))
-	for _, entry := range entries {
-		if name, ok := strings.CutSuffix(entry.Name(), ".json"); ok {
-			lines = append(lines, format.Line(name))
-		}
+	for _, name := range h.Dir().Names(disk.LineState) {
+		lines = append(lines, format.Line(name))
 	}
 	return slices.DeleteFunc(lines, func(line format.Line) bool { return line == h.Line })
 }
@@ -58,7 +49,7 @@ type Counters struct{ Task, Note int }
 // Counters returns those of the main line, which counts for all: a number means
 // one thing in a project.
 func (h *Home) Counters() Counters {
-	data, _ := os.ReadFile(h.file(stateName))
+	data := h.In(format.MainLine).StateFile().Content()
 	last := gjson.GetManyBytes(bytes.TrimPrefix(data, bom), "last_task_id", "last_note_id")
 	return Counters{int(last[0].Int()), int(last[1].Int())}
 }
@@ -66,8 +57,11 @@ func (h *Home) Counters() Counters {
 // ReadState returns the state and the file's bytes. An error that wraps
 // objects.ErrDamaged means that the bytes are not a state.
 func (h *Home) ReadState() (*session.State, []byte, error) {
-	data, err := os.ReadFile(h.StatePath())
-	if errors.Is(err, fs.ErrNotExist) || !h.Exists {
+	data, err := h.StateFile().Read()
+	if unfit, is := errors.AsType[*disk.Unfit](err); is && h.Exists && unfit.Path == h.StatePath() {
+		return nil, nil, fmt.Errorf("%w: %w", objects.ErrDamaged, unfit)
+	}
+	if durable.Absent(err) || !h.Exists {
 		return session.New(h.Line), nil, nil
 	}
 	if err != nil {
@@ -98,14 +92,14 @@ func (h *Home) ReadState() (*session.State, []byte, error) {
 
 // PeekParent reads one key, so that a listing does not pay for the whole state.
 func (h *Home) PeekParent() format.Hash {
-	data, _ := os.ReadFile(h.StatePath())
+	data := h.StateFile().Content()
 	parent, _ := format.ParseHash(gjson.GetBytes(bytes.TrimPrefix(data, bom), "parent").Str)
 	return parent
 }
 
 // PeekProgress reads how far the logs have been replayed, and whether a snapshot is owed.
 func (h *Home) PeekProgress() (replayed map[session.Log]int64, owed bool) {
-	data, _ := os.ReadFile(h.StatePath())
+	data := h.StateFile().Content()
 	keys := gjson.GetManyBytes(bytes.TrimPrefix(data, bom), "replayed", "save_owed")
 	json.Unmarshal([]byte(keys[0].Raw), &replayed) // without it, nothing has been
 	return replayed, keys[1].Exists()
@@ -116,9 +110,9 @@ func (h *Home) PeekProgress() (replayed map[session.Log]int64, owed bool) {
 func (h *Home) WriteState(s *session.State, stored []byte, ready func() error) ([]byte, error) {
 	data, err := format.Marshal(s)
 	var staged *durable.Staged
-	data, _ = h.Rules.Local(data)
+	data = h.masked(data)
 	if err == nil && !bytes.Equal(data, stored) {
-		staged, err = h.Disk.Batch().Stage(h.StatePath(), data)
+		staged, err = h.StateFile().Stage(h.Disk.Batch(), data)
 	}
 	if err := ready(); err != nil {
 		staged.Discard()
@@ -136,8 +130,8 @@ func (h *Home) WriteState(s *session.State, stored []byte, ready func() error) (
 // Retire gives the line's state a name that no work tree has, as a removed one's.
 func (h *Home) Retire() error {
 	for n := 1; ; n++ {
-		if path := h.In(h.Line + format.Line(fmt.Sprint("~", n))).StatePath(); !Present(path) {
-			return h.Disk.Batch().Move(h.StatePath(), path)
+		if file := h.In(h.Line + format.Line(fmt.Sprint("~", n))).StateFile(); !file.Exists() {
+			return h.Disk.Batch().Move(h.StatePath(), file.Path)
 		}
 	}
 }

@@ -3,11 +3,11 @@ package project
 import (
 	"bytes"
 	"cmp"
-	"os"
 	"path/filepath"
 
 	"github.com/go-json-experiment/json"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/secret"
 	"bach/format"
 )
@@ -23,17 +23,16 @@ type SyncSettings struct {
 	Home string `json:"home,omitempty"`
 }
 
-func (p *Project) syncSettingsPath() string {
+func (p *Project) syncSettingsFile() disk.File {
 	if p.Options.Backup != "" {
-		return p.Options.Backup + "-sync.json"
+		return p.Disk().Dir(disk.Clone, filepath.Dir(p.Options.Backup)).File(disk.SyncSettings, filepath.Base(p.Options.Backup))
 	}
-	return filepath.Join(p.Home.Path, "sync.json")
+	return p.Home.Dir().File(disk.HomeSettings)
 }
 
 // SyncSettings returns the zero value if there are none.
 func (p *Project) SyncSettings() (s SyncSettings) {
-	data, err := os.ReadFile(p.syncSettingsPath())
-	if err != nil || json.Unmarshal(data, &s) != nil || p.Options.Backup == "" && s.Home != p.Home.Path {
+	if json.Unmarshal(p.syncSettingsFile().Content(), &s) != nil || p.Options.Backup == "" && s.Home != p.Home.Path {
 		return SyncSettings{}
 	}
 	return s
@@ -45,10 +44,10 @@ func (p *Project) SaveSyncSettings(s SyncSettings) error {
 		s.Home = p.Home.Path
 	}
 	data, err := format.Marshal(s)
-	if old, _ := os.ReadFile(p.syncSettingsPath()); err != nil || bytes.Equal(old, data) {
+	if err != nil || bytes.Equal(p.syncSettingsFile().Content(), data) {
 		return err
 	}
-	return p.Options.Disk.WriteFile(p.syncSettingsPath(), data)
+	return p.syncSettingsFile().Write(data)
 }
 
 // AutoSync reports whether hooks receive and send.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/edits"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
@@ -13,7 +14,6 @@ import (
 	"bach/cmd/bach/internal/upgrade"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
-	"bach/format/filelock"
 	"bach/objects"
 )
 
@@ -147,13 +147,15 @@ func (t *Tx) Run(change func(*Tx) error) (err error) {
 	return nil
 }
 
+func (p *Project) stateLock() disk.File { return p.Home.Dir().File(disk.Lock, "state") }
+
 // Lock takes the turn at all live files, making and upgrading them if need be.
 func (t *Tx) Lock() (release func(), err error) {
 	if err := t.Home.Create(); err != nil {
 		return nil, err
 	}
 	t.setSparesAside()
-	unlock, err := filelock.Acquire(t.Home.file("state.lock"), t.Options.Patience())
+	unlock, err := t.stateLock().Lock(t.Options.Patience())
 	if err != nil {
 		return nil, err
 	}

@@ -123,3 +123,21 @@ func (rules Rules) value(key string, raw []byte) (quoted []byte, changed bool) {
 	quoted, _ = jsontext.AppendQuote(nil, masked)
 	return quoted, true
 }
+
+// InJSON reports whether a rule matches any string or key of JSON, of lines of it, or of what is left of either.
+func (rules Rules) InJSON(data []byte) bool {
+	if len(rules) == 0 {
+		return false
+	}
+	dec := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	for {
+		before := dec.InputOffset()
+		token, err := dec.ReadToken()
+		if err != nil {
+			return rules.InFile(data[before:])
+		}
+		if token.Kind() == '"' && rules.Match(token.String()) {
+			return true
+		}
+	}
+}

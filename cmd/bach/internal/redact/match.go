@@ -79,6 +79,9 @@ func (rules Rules) Text(text string) string {
 	return strings.Join(pieces, secret.Masked)
 }
 
+// Match reports whether any rule matches text.
+func (rules Rules) Match(text string) bool { return rules.Text(text) != text }
+
 // alike counts the leading forms that one pass over a text can find together.
 func alike(forms []Form) int {
 	n := 1

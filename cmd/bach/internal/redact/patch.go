@@ -112,5 +112,5 @@ func (rules Rules) InFile(data []byte) bool {
 		decoded, _, _ := transform.Bytes(wide, data) // what is not UTF-16 is replaced
 		texts = append(texts, string(decoded))
 	}
-	return slices.ContainsFunc(texts, func(text string) bool { return rules.Text(text) != text })
+	return slices.ContainsFunc(texts, rules.Match)
 }

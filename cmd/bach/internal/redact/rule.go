@@ -107,6 +107,12 @@ func distinctBytes(text string) int {
 	return len(slices.Compact(slices.Sorted(slices.Values([]byte(text)))))
 }
 
+// Sound reports whether bach could have made the rule. Another would mask too much, or take too long.
+func (r Rule) Sound() bool {
+	const most = 2000
+	return len(r.Forms) <= most && len(r.Ends) <= most && !slices.ContainsFunc(r.Forms, func(f Form) bool { return f.Length < minText })
+}
+
 // Rules are all that stand in a project.
 type Rules []Rule
 

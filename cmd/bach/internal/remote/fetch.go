@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -80,11 +79,11 @@ func (r *Remote) takeIn(commits []string) error {
 		sink.CloseWithError(err)
 		return err
 	})
-	in, batch := bufio.NewReader(stream), r.Disk.Batch()
+	in, batch := bufio.NewReader(stream), r.clone.Disk.Batch()
 	take := func(name string, data []byte) error {
 		r.seen.Files[name] = true
 		path := filepath.Join(r.Mirror(), name)
-		if info, err := os.Stat(path); err == nil && info.Size() == int64(len(data)) {
+		if info, err := r.clone.Disk.Lstat(path); err == nil && info.Size() == int64(len(data)) {
 			return nil
 		}
 		return batch.WriteFile(path, data)

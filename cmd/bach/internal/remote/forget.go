@@ -1,53 +1,37 @@
 package remote
 
 import (
-	"cmp"
-	"os"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"time"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/worktree"
-	"bach/format/durable"
-	"bach/format/filelock"
 )
 
-// Forget removes all that this clone keeps of any remote, as it may hold redacted text. The
-// next sync fetches it again.
-//
-// A rule can arrive by any copy, so Forget is told how many the project has. Unless always is
-// set, it acts only once for each such number.
-func Forget(t worktree.Tree, rules int, always bool, disk durable.Disk, wait time.Duration) error {
-	if t.GitRoot == "" || rules == 0 && !always {
+// Forget removes what this clone keeps of each remote whose mirror stale is true of, as it may hold
+// redacted text. The next sync fetches it again.
+func Forget(d *disk.Disk, t worktree.Tree, wait time.Duration, stale func(mirror string) bool) error {
+	if t.GitRoot == "" {
 		return nil
 	}
-	cache := cacheOf(t)
-	if _, err := os.Stat(cache); err != nil {
-		return nil // nothing is kept
+	clone := cloneOf(d, t)
+	names := slices.DeleteFunc(clone.Names(disk.Mirror), func(name string) bool { return !stale(clone.File(disk.Mirror, name).Path) })
+	if len(names) == 0 {
+		return d.Err()
 	}
-	if always {
-		return removeCache(cache, wait)
-	}
-	path, count := cache+".redactions", strconv.Itoa(rules)
-	known, _ := os.ReadFile(path) // without it, every rule is new
-	if string(known) == count {
-		return nil
-	}
-	if err := removeCache(cache, wait); err != nil {
-		return err
-	}
-	return disk.WriteFile(path, []byte(count))
-}
-
-func removeCache(cache string, wait time.Duration) error {
-	release, err := filelock.Acquire(cache+".lock", wait)
+	release, err := clone.File(disk.RemotesLock).Lock(wait)
 	if err != nil {
 		return err
 	}
 	defer release()
-	records, _ := filepath.Glob(filepath.Join(cache, "*", "seen.json"))
-	for _, record := range records { // first, lest one outlive its files
-		err = cmp.Or(err, os.Remove(record))
+	for _, name := range names {
+		for _, kind := range []*disk.Kind{disk.Seen, disk.Mirror, disk.Fetched} { // the record first, lest it outlive its files
+			if err := clone.File(kind, name).RemoveAll(); err != nil {
+				return err
+			}
+		}
+		d.Remove(filepath.Dir(clone.File(disk.Mirror, name).Path)) // an empty one does no harm
 	}
-	return cmp.Or(err, os.RemoveAll(cache))
+	return nil
 }

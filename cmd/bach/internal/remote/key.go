@@ -11,9 +11,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"filippo.io/age"
+	"bach/cmd/bach/internal/disk"
 
-	"bach/format/durable"
+	"filippo.io/age"
 )
 
 // A Key is a user's age key. Its public half is as secret as the other, so that nobody else can make a parcel.
@@ -25,7 +25,7 @@ var errNoKey = errors.New("there is no key on this machine; bring yours with bac
 // KeyPath returns where the key lies.
 func KeyPath() (string, error) {
 	dir, err := os.UserConfigDir()
-	return filepath.Join(dir, "bach", "key"), err
+	return filepath.Join(dir, "bach", disk.Key.Place), err
 }
 
 // NewKey makes one, and stores nothing.
@@ -58,7 +58,7 @@ func ReadKey() (Key, error) {
 		return Key{}, err
 	}
 	defer file.Close()
-	key, err := ParseKey(file)
+	key, err := ParseKey(io.LimitReader(file, disk.Key.Limit))
 	if err != nil {
 		return key, fmt.Errorf("%s is damaged; move it away, and run bach key import", path)
 	}
@@ -66,7 +66,7 @@ func ReadKey() (Key, error) {
 }
 
 // Store makes k this user's key. It never replaces another.
-func (k Key) Store(disk durable.Disk) error {
+func (k Key) Store(d *disk.Disk) error {
 	path, err := KeyPath()
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(path), 0o700)
@@ -88,7 +88,7 @@ func (k Key) Store(disk durable.Disk) error {
 		os.Remove(path) // half a key would stand in the way of the next try
 		return err
 	}
-	return disk.Flush(path, filepath.Dir(path))
+	return d.Flush(path, filepath.Dir(path))
 }
 
 // Secret returns the key as text.

@@ -7,13 +7,14 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"filippo.io/age"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/format"
 )
 
@@ -26,19 +27,21 @@ const (
 
 // carried reports whether name, with slashes, is that of an object, a blob, a marker or a redaction.
 func carried(name string) bool {
-	folder, _, _ := strings.Cut(name, "/")
-	base := path.Base(name)
-	_, isHash := format.ParseHash(base[:strings.IndexByte(base+".", '.')])
-	return isHash && !strings.Contains(base, "tmp") && filepath.IsLocal(name) && (folder == "objects" || folder == "blobs" || folder == "deleted" || folder == "redactions")
+	hash, _, _ := strings.Cut(path.Base(name), ".")
+	_, isHash := format.ParseHash(hash)
+	kinds := []*disk.Kind{disk.Object, disk.Blob, disk.Marker, disk.Rule}
+	return isHash && filepath.IsLocal(name) && !strings.Contains(name, "..") && slices.Contains(kinds, disk.KindOf(disk.Snapshots, name))
 }
+
+func (r *Remote) mirror() disk.Dir { return r.clone.Disk.Dir(disk.Snapshots, r.Mirror()) }
 
 // files returns the names of all that the mirror holds.
 func (r *Remote) files() (names []string, err error) {
-	err = fs.WalkDir(os.DirFS(r.Mirror()), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() && carried(name) {
+	err = r.mirror().Walk(func(file disk.File, info fs.FileInfo) error {
+		if name := filepath.ToSlash(file.Path[len(r.Mirror())+1:]); info.Mode().IsRegular() && carried(name) {
 			names = append(names, name)
 		}
-		return err
+		return nil
 	})
 	return names, err
 }
@@ -54,7 +57,7 @@ func (r *Remote) pack(names []string) (parcel []byte, rest []string, err error) 
 	err = archive.WriteHeader(&tar.Header{Name: r.space})
 	for ; len(names) > 0 && out.Len() < parcelSize && err == nil; names = names[1:] {
 		var data []byte
-		if data, err = os.ReadFile(filepath.Join(r.Mirror(), names[0])); err == nil {
+		if data, err = r.mirror().Disk.At(filepath.Join(r.Mirror(), names[0])).Read(); err == nil {
 			err = archive.WriteHeader(&tar.Header{Name: names[0], Size: int64(len(data)), Mode: 0o600})
 		}
 		if err == nil {
@@ -77,11 +80,14 @@ func (r *Remote) unpack(parcel io.Reader, take func(name string, data []byte) er
 	if first, err := archive.Next(); err != nil || first.Name != r.space {
 		return errUnreadable
 	}
-	for {
+	for room := int64(parcelLimit); ; {
 		entry, err := archive.Next()
 		if err == io.EOF {
 			return nil
 		} else if err != nil {
+			return errUnreadable
+		}
+		if room -= entry.Size; room < 0 { // a sparse entry may claim any size
 			return errUnreadable
 		}
 		data, err := io.ReadAll(archive)

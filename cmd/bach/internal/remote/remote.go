@@ -11,7 +11,6 @@ import (
 	"cmp"
 	"crypto/rand"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,14 +18,14 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format/durable"
-	"bach/format/filelock"
 )
 
 // Options are what a Remote takes from its caller.
 type Options struct {
-	Disk       durable.Disk
+	Disk       *disk.Disk
 	Limit      time.Duration // for each run of git
 	Unattended bool          // nobody is there to type a password
 	Warn       func(text string)
@@ -38,7 +37,8 @@ type Remote struct {
 	Options
 	key     Key
 	space   string
-	dir     string
+	clone   disk.Dir // or, for a dry run, a scratch directory in its stead
+	name    string   // of what the clone keeps of this remote
 	env     []string
 	seen    seen
 	release func()
@@ -53,8 +53,8 @@ type seen struct {
 	Unreadable int `json:"unreadable"`
 }
 
-func cacheOf(t worktree.Tree) string {
-	return filepath.Join(worktree.CommonDir(t.GitRoot), "bach-remotes")
+func cloneOf(d *disk.Disk, t worktree.Tree) disk.Dir {
+	return d.Dir(disk.Clone, worktree.CommonDir(t.GitRoot))
 }
 
 // Open locks what this clone keeps of a remote, given by its name or address, until Close.
@@ -72,29 +72,47 @@ func Open(t worktree.Tree, target string, opts Options) (*Remote, error) {
 	}
 	it := addresses(t, target)
 	r := &Remote{Options: opts, key: key, space: key.name(project), env: environment(append(settingsOf(t, transportSettings), it...), opts.Unattended)}
-	r.dir = filepath.Join(cacheOf(t), key.name(project+"\x00"+it[0].value))
-	if r.release, err = filelock.Acquire(cacheOf(t)+".lock", opts.Limit); err != nil {
+	r.clone, r.name = cloneOf(opts.Disk, t), key.name(project+"\x00"+it[0].value)
+	if err := r.lock(); err != nil {
 		return nil, err
 	}
-	data, _ := os.ReadFile(r.seenPath()) // without it, all is read again
-	if json.Unmarshal(data, &r.seen) != nil || r.seen.Tips == nil || r.seen.Files == nil {
+	if json.Unmarshal(r.file(disk.Seen).Content(), &r.seen) != nil || r.seen.Tips == nil || r.seen.Files == nil {
 		r.resetSeen()
 	}
-	if _, missing := os.Stat(r.Mirror()); missing != nil {
+	if !r.file(disk.Mirror).Exists() {
 		r.resetSeen()
-		if err = os.MkdirAll(r.dir, 0o700); err == nil {
-			_, err = r.git("init", "-q", "--bare", "--template=", "--object-format="+objectFormat)
+		if err := r.create(objectFormat); err != nil {
+			r.file(disk.Fetched).RemoveAll() // so that the next try begins anew
+			r.Close()
+			return nil, err
 		}
-		err = cmp.Or(err, os.MkdirAll(r.Mirror(), 0o700))
-	}
-	if err != nil {
-		os.RemoveAll(r.dir) // so that the next try begins anew
-		r.Close()
-		return nil, err
 	}
 	r.removeLocks()
 	return r, nil
 }
+
+func (r *Remote) lock() (err error) {
+	if !r.Disk.DryRun() {
+		r.release, err = r.clone.File(disk.RemotesLock).Lock(r.Limit)
+		return err
+	}
+	scratch, err := disk.NewScratch()
+	r.clone, r.release = disk.New(disk.Options{}).Dir(disk.Clone, scratch), func() { disk.DropScratch(scratch) }
+	return err
+}
+
+func (r *Remote) create(objectFormat string) error {
+	batch := r.clone.Disk.Batch()
+	if err := batch.MkdirAll(r.repository()); err != nil {
+		return err
+	}
+	if _, err := r.git("init", "-q", "--bare", "--template=", "--object-format="+objectFormat); err != nil {
+		return err
+	}
+	return cmp.Or(batch.MkdirAll(r.Mirror()), batch.Commit())
+}
+
+func (r *Remote) file(kind *disk.Kind) disk.File { return r.clone.File(kind, r.name) }
 
 // identify returns what all clones of a project agree on: its first commit and its folder.
 func identify(t worktree.Tree) (project, objectFormat string, err error) {
@@ -115,14 +133,16 @@ func identify(t worktree.Tree) (project, objectFormat string, err error) {
 // commit may be rewritten, and what was sent before must stay within a redaction's reach.
 func asFirstKnown(t worktree.Tree, project string, opts Options) (string, error) {
 	first, folder, _ := strings.Cut(project, "/")
-	path := cacheOf(t) + ".first-commit"
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return project, opts.Disk.WriteFile(path, []byte(first+"\n"))
+	file := cloneOf(opts.Disk, t).File(disk.FirstCommit)
+	data, err := file.Read()
+	if durable.Absent(err) && opts.Disk.DryRun() {
+		return project, nil
+	} else if durable.Absent(err) {
+		return project, file.Write([]byte(first + "\n"))
 	}
 	known := strings.TrimSpace(string(data))
 	if err == nil && known != first && opts.Warn != nil {
-		opts.Warn("the first commit has changed, and this clone goes on syncing under the old one, where a new clone does not look; to move, delete " + path + " in every clone")
+		opts.Warn("the first commit has changed, and this clone goes on syncing under the old one, where a new clone does not look; to move, delete " + file.Path + " in every clone")
 	}
 	return known + "/" + folder, err
 }
@@ -141,10 +161,9 @@ func (r *Remote) removeLocks() {
 func (r *Remote) Close() { r.release() }
 
 // Mirror returns the snapshot folder that stands for the remote.
-func (r *Remote) Mirror() string { return filepath.Join(r.dir, "mirror") }
+func (r *Remote) Mirror() string { return r.file(disk.Mirror).Path }
 
-func (r *Remote) repository() string { return filepath.Join(r.dir, "git") }
-func (r *Remote) seenPath() string   { return filepath.Join(r.dir, "seen.json") }
+func (r *Remote) repository() string { return r.file(disk.Fetched).Path }
 
 func newClone() string { return strings.ToLower(rand.Text()) }
 
@@ -155,5 +174,5 @@ func (r *Remote) resetSeen() {
 
 func (r *Remote) remember() error {
 	data, err := json.Marshal(r.seen)
-	return cmp.Or(err, r.Disk.WriteFile(r.seenPath(), data))
+	return cmp.Or(err, r.file(disk.Seen).Write(data))
 }

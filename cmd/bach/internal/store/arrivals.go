@@ -1,11 +1,11 @@
 package store
 
 import (
-	"os"
 	"slices"
 
 	"github.com/go-json-experiment/json"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/format"
 )
 
@@ -40,7 +40,7 @@ func (s *Store) ForgetArrivals(match func(Arrival) bool) error {
 }
 
 func (s *Store) readArrivals() (all []Arrival) {
-	if data, err := os.ReadFile(s.arrivalsPath()); err != nil || json.Unmarshal(data, &all) != nil {
+	if json.Unmarshal(s.home.File(disk.Arrivals).Content(), &all) != nil {
 		return nil
 	}
 	return all
@@ -51,7 +51,7 @@ func (s *Store) writeArrivals(all []Arrival) error {
 	if err != nil {
 		return err
 	}
-	return s.opts.Disk.WriteFile(s.arrivalsPath(), data)
+	return s.home.File(disk.Arrivals).Write(data)
 }
 
 // noteArrivals adds what a survey found, and works out afresh which are heads.
@@ -100,7 +100,4 @@ func (s *Store) noteArrivals(sv *survey) error {
 }
 
 // HasArrivals reports, without opening the index, whether any are known.
-func (f Folder) HasArrivals() bool {
-	info, err := os.Stat(f.arrivalsPath())
-	return err == nil && info.Size() > int64(len("[]\n"))
-}
+func (f Folder) HasArrivals() bool { return f.home.File(disk.Arrivals).Size() > int64(len("[]\n")) }

@@ -3,15 +3,15 @@ package store
 import (
 	"cmp"
 	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/format"
-	"bach/format/durable"
+	"bach/objects"
 )
 
 // The backup is a bare folder of hard links where git clean does not reach. It is
@@ -20,89 +20,77 @@ import (
 // Its file "homes" lists the .bach directories that feed it, each of which has the
 // file "backed-up". One that has lost that file may have lost snapshots too.
 
-func (f Folder) homesPath() string { return filepath.Join(f.backup, "homes") }
-
-func tokenPath(home string) string { return filepath.Join(home, "backed-up") }
-
 func (f Folder) homes() []string {
-	text, _ := os.ReadFile(f.homesPath())
-	return strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' })
+	return strings.FieldsFunc(string(f.backup.dir.File(disk.Homes).Content()), func(r rune) bool { return r == '\n' })
 }
 
-func (f Folder) keepHomes(disk durable.Disk, homes []string) {
-	own, err := filepath.Rel(f.backup, f.home)
+func (f Folder) token(home string) disk.File {
+	return f.backup.dir.Disk.Dir(disk.Home, home).File(disk.BackedUp)
+}
+
+func (f Folder) keepHomes(homes []string) {
+	own, err := filepath.Rel(f.backup.Path(), f.home.Path)
 	if err != nil {
 		return
 	}
 	if !slices.Contains(homes, own) {
 		homes = append(homes, own)
 	}
-	if disk.WriteFile(tokenPath(f.home), nil) == nil {
-		disk.WriteFile(f.homesPath(), []byte(strings.Join(homes, "\n")+"\n"))
+	if f.token(f.home.Path).Jot(nil) == nil {
+		f.backup.dir.File(disk.Homes).Jot([]byte(strings.Join(homes, "\n") + "\n"))
 	}
 }
 
 // Lost reports whether the backup has snapshots that a .bach took with it when it was removed.
-func (f Folder) Lost(disk durable.Disk) bool {
-	if f.backup == "" {
+func (f Folder) Lost() bool {
+	if f.backup == nil {
 		return false
 	}
 	homes := f.homes()
 	alive := slices.DeleteFunc(slices.Clone(homes), func(home string) bool {
-		_, err := os.Lstat(tokenPath(filepath.Join(f.backup, home)))
-		return err != nil
+		return !f.token(filepath.Join(f.backup.Path(), home)).Exists()
 	})
 	if len(alive) == len(homes) {
 		return false
 	}
 	for first := range 256 {
-		hashes, _ := Bare(f.backup).objects.ListShard(byte(first))
+		hashes, _ := f.backup.objects.ListShard(byte(first)) // a failure keeps the list of homes as it is
 		if slices.ContainsFunc(hashes, func(h format.Hash) bool { return !f.Has(f.Current(h)) && !f.Deleted(h) }) {
 			return true
 		}
 	}
-	if _, err := os.Stat(f.path); err == nil {
-		f.keepHomes(disk.Unflushed(), alive)
+	if _, err := os.Stat(f.Path()); err == nil {
+		f.keepHomes(alive)
 	}
 	return false
 }
 
-// Link gives a file a second name in the backup, or copies it where it cannot have one.
-func Link(from, to string) {
-	err := os.Link(from, to)
-	if errors.Is(err, fs.ErrNotExist) && (durable.Disk{}).Unflushed().Batch().MkdirAll(filepath.Dir(to)) == nil {
-		err = os.Link(from, to)
-	}
-	if err != nil && !errors.Is(err, fs.ErrExist) {
-		if data, err := os.ReadFile(from); err == nil {
-			durable.Disk{}.Unflushed().WriteFile(to, data)
-		}
-	}
-}
+// link gives a file a second name in the backup, and unlink takes one away.
+func (f Folder) link(from, to string) { f.backup.dir.Disk.Link(from, to) }
+func (f Folder) unlink(path string)   { f.backup.dir.Disk.Remove(path) }
 
 func (s *Store) backUp(h format.Hash) {
-	if s.backup != "" {
-		Link(s.objects.File(h), Bare(s.backup).objects.File(h))
+	if s.backup != nil {
+		s.link(s.objects.File(h), s.backup.objects.File(h))
 	}
 }
 
 // backUpDeletion passes a marker on to the backup, and takes the object out.
 func (s *Store) backUpDeletion(h format.Hash) {
-	if backup := Bare(s.backup); s.backup != "" {
-		Link(s.markerPath(h), backup.markerPath(h))
-		os.Remove(backup.objects.File(h))
+	if backup := s.backup; backup != nil {
+		s.link(s.markerFile(h).Path, backup.markerFile(h).Path)
+		s.unlink(backup.objects.File(h))
 	}
 }
 
 // backUpAll brings the backup into step with a survey.
 func (s *Store) backUpAll(sv *survey) {
-	if s.backup == "" {
+	if s.backup == nil {
 		return
 	}
-	backup, disk := Bare(s.backup), durable.Disk{}.Unflushed()
+	backup := s.backup
 	held, _ := backup.objects.List()
-	markers, _ := backup.markers()
-	there, marked := setOf(held), setOf(markers)
+	there, marked := setOf(held), setOf(backup.markers())
 	for h := range sv.deleted {
 		if !marked[h] || there[h] {
 			s.backUpDeletion(h)
@@ -116,14 +104,14 @@ func (s *Store) backUpAll(sv *survey) {
 	blobs, _ := s.blobs.List()
 	for _, h := range blobs {
 		if !backup.HasBlob(h) {
-			Link(s.blobs.File(h), backup.blobs.File(h))
+			s.link(s.blobs.File(h), backup.blobs.File(h))
 		}
 	}
 	for _, h := range sv.present {
 		delete(there, h)
 	}
 	if files := s.ruleFiles(); len(files) > 0 {
-		files.write(disk, backup.ruleDir())
+		files.write(backup.dir, disk.Rule)
 		var replaced []format.Hash
 		for _, row := range sv.rows {
 			if there[row.Was] {
@@ -132,39 +120,39 @@ func (s *Store) backUpAll(sv *survey) {
 			}
 		}
 		s.opts.write("Redacting the backup", len(replaced), func(i int) error { // freeing a file waits for the disk
-			os.Remove(backup.objects.File(replaced[i]))
+			s.unlink(backup.objects.File(replaced[i]))
 			return nil
 		})
-		rewrite(backup.objects, slices.Collect(maps.Keys(there)), s.masking(), Options{Disk: disk, Deadline: s.opts.Deadline}, false)
+		rewrite(backup.objects, slices.Collect(maps.Keys(there)), s.masking(), Options{Disk: backup.dir.Disk, Deadline: s.opts.Deadline}, false)
 	}
 	for _, file := range sv.stamp.Unreadable { // or the backup would keep it after it has healed
-		if !whole(backup.objects, file.Hash) {
-			os.Remove(backup.objects.File(file.Hash))
+		if _, _, err := backup.objects.Get(file.Hash); errors.Is(err, objects.ErrDamaged) {
+			s.unlink(backup.objects.File(file.Hash))
 		}
 	}
-	if own, _ := filepath.Rel(s.backup, s.home); !slices.Contains(s.homes(), own) {
-		s.keepHomes(disk, s.homes())
+	if own, _ := filepath.Rel(backup.Path(), s.home.Path); !slices.Contains(s.homes(), own) {
+		s.keepHomes(s.homes())
 	}
 }
 
 func (f Folder) backUpBlob(h format.Hash) {
-	backup := Bare(f.backup)
-	if f.backup == "" || backup.wholeBlob(h) {
+	backup := f.backup
+	if backup == nil || backup.wholeBlob(h) {
 		return
 	}
-	os.Remove(backup.blobs.File(h))
-	Link(f.blobs.File(h), backup.blobs.File(h))
+	f.unlink(backup.blobs.File(h))
+	f.link(f.blobs.File(h), backup.blobs.File(h))
 }
 
 // backUpNew backs up a few objects, and the blobs that they add.
 func (s *Store) backUpNew(hashes []format.Hash) {
-	if s.backup == "" {
+	if s.backup == nil {
 		return
 	}
 	n := needsOf(s.Folder)
 	get := n.get
 	n.get = func(h format.Hash) ([]byte, error) {
-		if Bare(s.backup).HasBlob(h) {
+		if s.backup.HasBlob(h) {
 			return nil, nil // and so are those before it
 		}
 		s.backUpBlob(h)

@@ -34,6 +34,9 @@ func (f Folder) Part(h format.Hash) (part format.Part, size int, err error) {
 		_, data, err = f.blobs.Get(f.moves().Now(h))
 	}
 	if err == nil {
+		err = format.CheckLists(data)
+	}
+	if err == nil {
 		err = json.Unmarshal(data, &part)
 	}
 	return part, len(data), err

@@ -4,14 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/format"
-	"bach/format/durable"
 	"bach/index"
 	"bach/objects"
 )
@@ -122,7 +120,7 @@ func (s *Store) Repair(findings []Finding, trails func() []format.Session) error
 			continue
 		}
 		if f.Problem == Damaged {
-			aside := AsidePath(s.home, f.Path, time.Now())
+			aside := Aside(s.home, f.Path, time.Now()).Path
 			if err := batch.Move(f.Path, aside); err != nil {
 				return fmt.Errorf("set aside: %w", err)
 			}
@@ -155,19 +153,21 @@ func (s *Store) Repair(findings []Finding, trails func() []format.Session) error
 	return err
 }
 
-// AsidePath returns where the damaged file at path is kept.
-func AsidePath(home, path string, now time.Time) string {
-	return filepath.Join(home, "damaged", now.UTC().Format("20060102T150405.000000")+"-"+filepath.Base(path))
+// Aside returns where the damaged file at path is kept.
+func Aside(home disk.Dir, path string, now time.Time) disk.File {
+	return home.File(disk.Damaged, now.UTC().Format("20060102T150405.000000")+"-"+filepath.Base(path))
 }
 
-// removeTemporary removes the temporary files that are older than age.
+// removeTemporary removes the temporary files that are older than age. One that stays does no harm.
 func (s *Store) removeTemporary(age time.Duration) {
-	for _, dir := range []string{s.home, s.backup} {
-		filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
-			if err == nil && strings.HasPrefix(d.Name(), durable.TempPrefix) {
-				if info, err := d.Info(); err == nil && time.Since(info.ModTime()) >= age {
-					os.Remove(path)
-				}
+	dirs := []disk.Dir{s.home}
+	for _, f := range s.withBackup() {
+		dirs = append(dirs, f.dir)
+	}
+	for _, dir := range dirs {
+		dir.Walk(func(f disk.File, info fs.FileInfo) error {
+			if f.Kind == disk.HalfWritten && time.Since(info.ModTime()) >= age {
+				f.Remove()
 			}
 			return nil
 		})

@@ -35,7 +35,7 @@ func (s *Store) checkBlobs(rows []format.Row, lacks [][]format.Hash, n *needs) (
 	}
 	if len(findings) > 0 && s.writable() == nil {
 		s.stamp.Complete = 0
-		s.stamp.write(s.stampPath())
+		s.writeStamp()
 	}
 	return findings
 }

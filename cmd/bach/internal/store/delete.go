@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/go-json-experiment/json"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/format"
 )
 
@@ -51,9 +50,9 @@ func (s *Store) Delete(rows []format.Row, dryRun bool) error {
 	}
 	if err := s.mark(all); err != nil {
 		for _, d := range all {
-			err = errors.Join(err, s.opts.Disk.Remove(s.markerPath(d.Hash)))
+			err = errors.Join(err, s.markerFile(d.Hash).Remove())
 		}
-		return fmt.Errorf("write marker: %w", errors.Join(err, s.opts.Disk.Remove(s.journalPath())))
+		return fmt.Errorf("write marker: %w", errors.Join(err, s.journalFile().Remove()))
 	}
 	// The markers are the deletion; whatever is left undone, the next Open does.
 	if s.dropRows(rows, all) {
@@ -66,7 +65,7 @@ func (s *Store) Delete(rows []format.Row, dryRun bool) error {
 }
 
 // The journal lists the markers of a delete until all of them are written.
-func (s *Store) journalPath() string { return filepath.Join(s.home, "deleting.json") }
+func (s *Store) journalFile() disk.File { return s.home.File(disk.Deleting) }
 
 func (s *Store) journal(all []deletion) error {
 	if len(all) == 1 { // one marker is written whole or not at all
@@ -74,10 +73,10 @@ func (s *Store) journal(all []deletion) error {
 	}
 	data, err := format.Marshal(all)
 	if err == nil {
-		err = s.opts.Disk.WriteFile(s.journalPath(), data)
+		err = s.journalFile().Write(data)
 	}
 	if err != nil {
-		s.opts.Disk.Remove(s.journalPath()) // it may be in place, though not flushed; err is the one to report
+		s.journalFile().Remove() // it may be in place, though not flushed; err is the one to report
 	}
 	return err
 }
@@ -85,19 +84,25 @@ func (s *Store) journal(all []deletion) error {
 func (s *Store) mark(all []deletion) error {
 	batch := s.opts.Disk.Batch()
 	err := s.opts.write("Deleting", len(all), func(i int) error { return s.putMarker(batch, all[i].Hash, all[i].Marker) })
-	if err = cmp.Or(err, batch.Commit()); err == nil {
-		os.Remove(s.journalPath()) // if it stays, it is carried out again
+	if err = cmp.Or(err, batch.Commit()); err == nil && s.journalFile().Exists() {
+		s.journalFile().Remove() // if it stays, it is carried out again
 	}
 	return err
 }
 
-// finishDeleting carries out a journal that a crash has left.
+// finishDeleting carries out a journal that a crash has left. It marks only what has been
+// numbered here, so that a journal which came with a clone makes no work.
 func (s *Store) finishDeleting() {
 	var all []deletion
-	if data, err := os.ReadFile(s.journalPath()); err == nil && json.Unmarshal(data, &all) == nil && s.writable() == nil {
-		if err := s.mark(all); err != nil {
-			s.opts.Warnf("a delete was interrupted, and could not be finished: %v", err)
-		}
+	if json.Unmarshal(s.journalFile().Content(), &all) != nil || s.writable() != nil {
+		return
+	}
+	ids, err := s.readIDs()
+	if err == nil {
+		err = s.mark(slices.DeleteFunc(all, func(d deletion) bool { return ids.ids[d.Hash] == 0 }))
+	}
+	if err != nil {
+		s.opts.Warnf("a delete was interrupted, and could not be finished: %v", err)
 	}
 }
 
@@ -110,7 +115,7 @@ func (s *Store) dropRows(rows []format.Row, marked []deletion) bool {
 		return false
 	}
 	s.stamp.Index = 0 // until all is done
-	s.stamp.write(s.stampPath())
+	s.writeStamp()
 	for _, row := range rows {
 		if slices.ContainsFunc(arrivals, func(a Arrival) bool { return a.Hash == row.Hash }) {
 			return false

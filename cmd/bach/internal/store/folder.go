@@ -3,50 +3,75 @@ package store
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"github.com/tidwall/gjson"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/format"
 	"bach/objects"
 )
 
 // A Folder is the objects, blobs and markers of a snapshot folder. It needs no lock.
 type Folder struct {
-	path    string
-	objects objects.Dir
-	blobs   objects.Shelf
-	home    string      // the .bach directory around it; empty for a bare folder
-	trash   objects.Dir // empty for a bare folder
-	backup  string      // the folder that is kept in step with it, if any
+	dir            disk.Dir
+	objects, blobs objects.Shelf
+	home           disk.Dir      // the .bach directory around it; zero for a bare folder
+	trash          objects.Shelf // zero for a bare folder
+	backup         *Folder       // the one that is kept in step with it, if any
 }
 
 // At returns the snapshot folder of the .bach directory home.
-func At(home string) Folder {
-	f := Bare(filepath.Join(home, "snapshots"))
-	f.home, f.trash = home, objects.Dir(filepath.Join(home, "trash"))
+func At(d *disk.Disk, home string) Folder {
+	dir := d.Dir(disk.Home, home)
+	f := Bare(d, dir.Snapshots().Path)
+	f.home, f.trash = dir, dir.Shelf(disk.Trash).On(d)
 	return f
 }
 
 // Bare returns a snapshot folder that belongs to no project.
-func Bare(path string) Folder {
-	return Folder{path: path, objects: objects.Dir(filepath.Join(path, "objects")), blobs: objects.Blobs(filepath.Join(path, "blobs"))}
+func Bare(d *disk.Disk, path string) Folder {
+	dir := d.Dir(disk.Snapshots, path)
+	return Folder{dir: dir, objects: dir.Shelf(disk.Object).On(d), blobs: dir.Shelf(disk.Blob).On(d)}
 }
 
 // BackedUpIn returns the folder with a backup at path, or with none if that is empty.
 func (f Folder) BackedUpIn(path string) Folder {
-	f.backup = path
+	if f.backup = nil; path != "" {
+		f.backup = new(Bare(f.dir.Disk.Optional(), path))
+	}
 	return f
 }
 
-// Path returns the directory that people copy.
-func (f Folder) Path() string { return f.path }
+// strict returns the folder for work that rewrites or deletes by what it reads, so that an
+// object or a blob which cannot be read stops it.
+func (f Folder) strict() Folder {
+	reader := f.dir.Disk.Strict()
+	f.objects, f.blobs, f.trash = f.objects.On(reader), f.blobs.On(reader), f.trash.On(reader)
+	return f
+}
+
+func (f Folder) bare() bool { return f.home.Path == "" }
+
+// shelves returns the objects and, if there is one, the trash.
+func (f Folder) shelves() []objects.Shelf {
+	if f.bare() {
+		return []objects.Shelf{f.objects}
+	}
+	return []objects.Shelf{f.objects, f.trash}
+}
+
+func (f Folder) indexFile() disk.File { return f.dir.File(disk.Index) }
+
+// Dir returns the directory that people copy.
+func (f Folder) Dir() disk.Dir { return f.dir }
+
+// Path returns that directory's path.
+func (f Folder) Path() string { return f.dir.Path }
 
 // Used reports whether the folder holds any object or marker.
 func (f Folder) Used() bool {
 	held, _ := f.objects.List()
-	markers, _ := f.markers()
-	return len(held)+len(markers) > 0
+	return len(held)+len(f.markers()) > 0
 }
 
 // Has reports whether the object h has a file, whole or not.
@@ -55,7 +80,7 @@ func (f Folder) Has(h format.Hash) bool { return f.objects.Has(h) }
 // Whole reports whether h is here, undeleted and undamaged.
 func (f Folder) Whole(h format.Hash) bool { return !f.Deleted(h) && whole(f.objects, f.Current(h)) }
 
-func whole(dir objects.Dir, h format.Hash) bool {
+func whole(dir objects.Shelf, h format.Hash) bool {
 	_, _, err := dir.Get(h)
 	return err == nil
 }
@@ -72,7 +97,7 @@ func (f Folder) Read(row format.Row) (Entry, error) {
 	snap, data, err := read(f.objects, row.Hash)
 	switch {
 	case errors.Is(err, objects.ErrMissing):
-		err = fmt.Errorf("snapshot %d is %w: its object has not arrived in %s; finish the copy or run bach sync", row.ID, err, f.path)
+		err = fmt.Errorf("snapshot %d is %w: its object has not arrived in %s; finish the copy or run bach sync", row.ID, err, f.Path())
 	case errors.Is(err, objects.ErrDamaged):
 		err = fmt.Errorf("snapshot %d is %w; bach sync with a good copy heals it", row.ID, err)
 	case errors.Is(err, format.ErrNewer):
@@ -85,7 +110,7 @@ func (f Folder) Read(row format.Row) (Entry, error) {
 
 // Recall returns the snapshot h, even from the trash, or nil if it is unreadable.
 func (f Folder) Recall(h format.Hash) *format.Snapshot {
-	for _, dir := range []objects.Dir{f.objects, f.trash} {
+	for _, dir := range f.shelves() {
 		if snap, _, err := read(dir, f.Current(h)); err == nil {
 			return snap
 		}
@@ -93,7 +118,7 @@ func (f Folder) Recall(h format.Hash) *format.Snapshot {
 	return nil
 }
 
-func read(dir objects.Dir, h format.Hash) (*format.Snapshot, []byte, error) {
+func read(dir objects.Shelf, h format.Hash) (*format.Snapshot, []byte, error) {
 	_, data, err := dir.Get(h)
 	if err != nil {
 		return nil, nil, err
@@ -103,7 +128,7 @@ func read(dir objects.Dir, h format.Hash) (*format.Snapshot, []byte, error) {
 }
 
 // readRow returns the row of an object, with the ID it was given where it was made.
-func readRow(dir objects.Dir, h format.Hash) (format.Row, error) {
+func readRow(dir objects.Shelf, h format.Hash) (format.Row, error) {
 	_, data, err := dir.Get(h)
 	if err != nil {
 		return format.Row{}, err
@@ -134,4 +159,11 @@ func setOf(hashes []format.Hash) map[format.Hash]bool {
 func (f Folder) Bytes(h format.Hash) ([]byte, error) {
 	_, data, err := f.objects.Get(h)
 	return data, err
+}
+
+func strictly(folders ...Folder) (all []Folder) {
+	for _, f := range folders {
+		all = append(all, f.strict())
+	}
+	return all
 }

@@ -2,12 +2,11 @@ package store
 
 import (
 	"bytes"
-	"errors"
-	"io/fs"
-	"os"
+	"math"
 	"strconv"
 	"strings"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/format"
 	"bach/format/durable"
 )
@@ -19,7 +18,7 @@ const maxForeignID = 8_999_999
 // An idFile is the ids file: a line "ID HASH" for every ID that this machine has
 // given out. It outranks the index, which a copy may overwrite.
 type idFile struct {
-	path  string
+	file  disk.File
 	text  []byte // the lines that could be read, and those given since
 	dirty bool
 	ids   map[format.Hash]format.ID
@@ -29,20 +28,21 @@ type idFile struct {
 	next   format.ID
 }
 
-func readIDs(path string) (*idFile, error) {
-	data, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+func (f Folder) readIDs() (*idFile, error) {
+	file := f.home.File(disk.IDs)
+	data, err := file.Read()
+	if err != nil && !durable.Absent(err) {
 		return nil, err
 	}
 	lines := bytes.Count(data, []byte{'\n'})
 	l := &idFile{
-		path: path, text: make([]byte, 0, len(data)), next: 1,
+		file: file, text: make([]byte, 0, len(data)), next: 1,
 		ids: make(map[format.Hash]format.ID, lines), holder: make(map[format.ID]format.Hash, lines),
 	}
 	for line := range strings.Lines(string(data)) {
 		number, digits, _ := strings.Cut(strings.TrimSpace(line), " ")
 		id, err := strconv.ParseInt(number, 10, 32)
-		if h, ok := format.ParseHash(digits); ok && err == nil && id > 0 {
+		if h, ok := format.ParseHash(digits); ok && err == nil && id > 0 && id < math.MaxInt32/2 {
 			l.give(format.ID(id), h)
 		}
 	}
@@ -75,9 +75,9 @@ func (l *idFile) free(id format.ID) bool {
 	return !used && id > 0 && id <= maxForeignID
 }
 
-func (l *idFile) save(disk durable.Disk) error {
+func (l *idFile) save() error {
 	if !l.dirty {
 		return nil
 	}
-	return disk.WriteFile(l.path, l.text)
+	return l.file.Write(l.text)
 }

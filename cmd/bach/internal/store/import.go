@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/format"
 	"bach/objects"
 )
@@ -33,11 +35,15 @@ func (g *Staging) Add(p Packed) (err error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.file == nil {
-		if g.file, err = os.CreateTemp("", "bach-import-"); err != nil {
+		dir, err := disk.NewScratch()
+		if err != nil {
+			return err
+		}
+		if g.file, err = os.CreateTemp(dir, ""); err != nil {
+			disk.DropScratch(dir)
 			return err
 		}
 		g.blobs = map[format.Hash]stagedItem{}
-		os.Remove(g.file.Name()) // where an open file can go, a kill leaves nothing behind
 	}
 	for _, b := range p.blobs {
 		if _, staged := g.blobs[b.hash]; staged {
@@ -83,7 +89,7 @@ func (g *Staging) Len() int { return len(g.items) }
 func (g *Staging) Close() {
 	if g.file != nil {
 		g.file.Close()
-		os.Remove(g.file.Name())
+		disk.DropScratch(filepath.Dir(g.file.Name()))
 	}
 }
 
@@ -116,7 +122,7 @@ func (s *Store) Import(g *Staging) (int, error) {
 	blobs := slices.DeleteFunc(slices.Collect(maps.Values(g.blobs)), func(item stagedItem) bool { return s.wholeBlob(item.hash) })
 	err := g.put(blobs, s.blobs, s.opts)
 	if err == nil {
-		err = g.put(fresh, s.objects.Shelf(), s.opts)
+		err = g.put(fresh, s.objects, s.opts)
 	}
 	if err != nil {
 		return 0, fmt.Errorf("write snapshot: %w", err)

@@ -1,9 +1,12 @@
 package store
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 
 	"bach/format"
+	"bach/format/durable"
 	"bach/index"
 )
 
@@ -19,12 +22,25 @@ func (s *Store) Latest(q index.Query) (Latest, error) { return s.latest(s.Find, 
 // PeekLatest is Latest by whatever index the folder has, without waiting for its
 // lock or mending it. The ID may be another machine's.
 func (f Folder) PeekLatest(q index.Query) (Latest, error) {
-	return f.latest(index.Peek(f.indexPath()).Find, q)
+	return f.latest(f.peek, q)
+}
+
+// peek is Find without the lock.
+func (f Folder) peek(q index.Query) ([]format.Row, error) {
+	if err := f.indexFile().Check(); err != nil && durable.Absent(err) {
+		return nil, nil
+	}
+	rows, err := index.Peek(f.indexFile().Path).On(f.dir.Disk.Disk).Find(q)
+	if _, failed := errors.AsType[*fs.PathError](err); failed {
+		f.dir.Disk.Fail(err)
+	}
+	return rows, err
 }
 
 // PeekRows calls visit with the rows of that index, newest first, until it returns false.
-func (f Folder) PeekRows(visit func(format.Row) (more bool)) {
-	index.Peek(f.indexPath()).Find(index.Query{Limit: 1, Match: func(row format.Row) bool { return !visit(row) }}) // a torn one has fewer
+func (f Folder) PeekRows(visit func(format.Row) (more bool)) error {
+	_, err := f.peek(index.Query{Limit: 1, Match: func(row format.Row) bool { return !visit(row) }})
+	return err
 }
 
 func (f Folder) latest(find func(index.Query) ([]format.Row, error), q index.Query) (l Latest, err error) {

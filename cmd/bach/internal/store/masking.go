@@ -5,15 +5,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/redact"
 	"bach/format"
 	"bach/objects"
@@ -30,16 +28,13 @@ type masking struct {
 	folder Folder // takes the masked blobs, and the record
 }
 
-func (f Folder) movesPath() string { return filepath.Join(f.keptDir(), "blobs") }
-
 // moves reads the record: a line "OLD NEW" for each move, with zeros for a blob that is gone.
 func (f Folder) moves() redact.Moves {
 	moves := redact.Moves{}
-	if f.home == "" {
+	if f.bare() {
 		return moves
 	}
-	text, _ := os.ReadFile(f.movesPath())
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(string(f.home.File(disk.MovedBlobs).Content())) {
 		from, to, _ := strings.Cut(strings.TrimSpace(line), " ")
 		old, okOld := format.ParseHash(from)
 		now, okNow := format.ParseHash(to)
@@ -101,11 +96,12 @@ func (m *masking) sight(hashes []format.Hash, in []Folder, opts Options, dryRun 
 				}
 				return nil
 			}
-			if !errors.Is(err, objects.ErrMissing) {
-				all[i].unreadable = true
-				if all[i].Place, err = RedactFile(path, m.rules, opts.Disk, dryRun); err != nil {
-					return err
-				}
+			if errors.Is(err, objects.ErrMissing) {
+				continue
+			}
+			all[i].unreadable = true
+			if all[i].Place, err = m.damaged(path, err, opts.Disk, dryRun); err != nil {
+				return err
 			}
 		}
 		return nil
@@ -138,7 +134,7 @@ func (m *masking) blobs(suspects []format.Hash, in []Folder, opts Options, dryRu
 
 	var fresh []blob
 	var record []byte
-	get, done := needsOf(in...).get, map[format.Hash]bool{}
+	get, done := needsOf(strictly(in...)...).get, map[format.Hash]bool{}
 	var mask func(h format.Hash)
 	mask = func(h format.Hash) {
 		s, known := seen[h]
@@ -173,7 +169,7 @@ func (m *masking) blobs(suspects []format.Hash, in []Folder, opts Options, dryRu
 	if _, err := m.folder.putBlobs(fresh, opts); err != nil {
 		return nil, false, err
 	}
-	return seen, true, m.record(record, opts)
+	return seen, true, m.record(record)
 }
 
 // dropMoved removes the old forms of blobs.
@@ -189,10 +185,10 @@ func (m *masking) dropMoved(in []Folder, opts Options) error {
 	})
 }
 
-// listBlobs returns each hash once. A directory that cannot be listed has none.
+// listBlobs returns each hash once.
 func listBlobs(in ...Folder) (all []format.Hash) {
 	for _, f := range in {
-		hashes, _ := f.blobs.List()
+		hashes, _ := f.blobs.List() // a failure stops the Disk
 		all = append(all, hashes...)
 	}
 	slices.SortFunc(all, format.Hash.Compare)
@@ -201,10 +197,10 @@ func listBlobs(in ...Folder) (all []format.Hash) {
 
 // withBackup returns the folder, and its backup if it has one.
 func (f Folder) withBackup() []Folder {
-	if f.backup == "" {
+	if f.backup == nil {
 		return []Folder{f}
 	}
-	return []Folder{f, Bare(f.backup)}
+	return []Folder{f, *f.backup}
 }
 
 // maskArrivedBlobs applies the rules to the blobs that a survey has found to be new.
@@ -229,13 +225,13 @@ func (s *Store) maskArrivedBlobs(sv *survey) error {
 
 // dropSilenced records as gone the carried files and commits of the snapshots that silenced
 // sessions saved, so that they leave every snapshot.
-func (m *masking) dropSilenced(dir objects.Dir, hashes []format.Hash, opts Options, dryRun bool) (moved bool, err error) {
+func (m *masking) dropSilenced(dir objects.Shelf, hashes []format.Hash, opts Options, dryRun bool) (moved bool, err error) {
 	if !slices.ContainsFunc(m.rules, func(r redact.Rule) bool { return r.Session != "" }) {
 		return false, nil
 	}
 	var record []byte
 	for _, h := range hashes {
-		_, data, _ := dir.Get(h) // one that cannot be read names none
+		_, data, _ := dir.On(opts.Disk.Strict()).Get(h) // a damaged one names none
 		for _, blob := range m.rules.SilencedBlobs(data) {
 			if m.moves.Now(blob) == blob {
 				m.moves[blob], record = format.Hash{}, fmt.Appendf(record, "%s %s\n", blob, format.Hash{})
@@ -245,13 +241,10 @@ func (m *masking) dropSilenced(dir objects.Dir, hashes []format.Hash, opts Optio
 	if dryRun || len(record) == 0 {
 		return len(record) > 0, nil
 	}
-	return true, m.record(record, opts)
+	return true, m.record(record)
 }
 
-func (m *masking) record(lines []byte, opts Options) error {
-	old, err := os.ReadFile(m.folder.movesPath())
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return opts.Disk.WriteFile(m.folder.movesPath(), append(old, lines...))
+func (m *masking) record(lines []byte) error {
+	file := m.folder.home.File(disk.MovedBlobs)
+	return file.Write(append(file.Content(), lines...))
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/format"
 	"bach/format/durable"
 	"bach/index"
@@ -27,7 +28,11 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-var unflushed = Options{Disk: durable.Disk{}.Unflushed()}
+func unflushed() Options {
+	return Options{Disk: disk.New(disk.Options{Base: durable.Disk{}.Unflushed()})}
+}
+
+func (m machine) folder() Folder { return At(unflushed().Disk, m.home) }
 
 // A machine is a real folder, and a model of it. In the model each snapshot has
 // a name of its own and a generation, which every delete and undelete advances:
@@ -39,7 +44,7 @@ type machine struct {
 }
 
 func (m *machine) with(use func(*Store)) {
-	s := must(Open(m.home, unflushed))
+	s := must(Open(m.home, unflushed()))
 	defer s.Close()
 	use(s)
 }
@@ -52,10 +57,10 @@ func (m *machine) learn(other *machine) {
 
 // copyOver is cp -r: it overwrites files in place, the index among them.
 func (m *machine) copyOver(other *machine) {
-	from := At(m.home).path
+	from := m.folder().Path()
 	filepath.WalkDir(from, func(path string, d fs.DirEntry, err error) error {
 		if err == nil && !d.IsDir() {
-			to := filepath.Join(At(other.home).path, must(filepath.Rel(from, path)))
+			to := filepath.Join(other.folder().Path(), must(filepath.Rel(from, path)))
 			os.MkdirAll(filepath.Dir(to), 0o700)
 			must(0, os.WriteFile(to, must(os.ReadFile(path)), 0o600))
 		}
@@ -65,7 +70,7 @@ func (m *machine) copyOver(other *machine) {
 }
 
 func (m *machine) sync(other *machine) {
-	must(Sync(At(m.home), At(other.home), unflushed, SyncMode{}))
+	must(Sync(m.folder(), other.folder(), unflushed(), SyncMode{}))
 	m.learn(other)
 	other.learn(m)
 }

@@ -92,7 +92,7 @@ func hashesAfter(object []byte, keyEnd string) (hashes []format.Hash) {
 }
 
 // addAll is add for the objects in dir. It reports whether all of them could be read.
-func (n *needs) addAll(dir objects.Dir, hashes []format.Hash, opts Options) (whole bool, err error) {
+func (n *needs) addAll(dir objects.Shelf, hashes []format.Hash, opts Options) (whole bool, err error) {
 	var unread atomic.Bool
 	err = opts.read("Reading snapshots", len(hashes), func(i int) error {
 		_, data, err := dir.Get(hashes[i])
@@ -134,7 +134,7 @@ func (s *Store) Incomplete(rows []format.Row) map[format.Hash]bool {
 	}
 	if len(incomplete) == 0 && !unread && !slices.Contains(signatures[:], 0) && s.writable() == nil {
 		s.stamp.Complete = sum
-		s.stamp.write(s.stampPath())
+		s.writeStamp()
 	}
 	return incomplete
 }

@@ -3,16 +3,13 @@ package store
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/redact"
 	"bach/format"
-	"bach/objects"
 )
 
 // EmptyTrash removes the deleted snapshots for good, but for those of a newer
@@ -27,7 +24,7 @@ func (s *Store) EmptyTrash(dryRun bool) ([]format.Row, error) {
 		return nil, err
 	}
 	hashes = slices.DeleteFunc(hashes, func(h format.Hash) bool {
-		_, _, err := read(s.trash, h)
+		_, _, err := read(s.strict().trash, h)
 		if errors.Is(err, format.ErrNewer) {
 			s.opts.Warnf("keeping object %s, which %v", h.Short(), err)
 			rows = slices.DeleteFunc(rows, func(row format.Row) bool { return row.Hash == h })
@@ -40,12 +37,10 @@ func (s *Store) EmptyTrash(dryRun bool) ([]format.Row, error) {
 	return rows, s.purge(hashes)
 }
 
-// purgedPath is the file that lists what has been emptied out of the trash, so that a copy
+// purged returns what has been emptied out of the trash, so that a copy
 // which turns up later does not fill it again.
-func (f Folder) purgedPath() string { return filepath.Join(f.home, "purged") }
-
 func (f Folder) purged() map[format.Hash]bool {
-	text, _ := os.ReadFile(f.purgedPath())
+	text := f.home.File(disk.Purged).Content()
 	purged := map[format.Hash]bool{}
 	for word := range strings.FieldsSeq(string(text)) {
 		if h, ok := format.ParseHash(word); ok {
@@ -58,17 +53,14 @@ func (f Folder) purged() map[format.Hash]bool {
 // purge lists the blobs of the snapshots too, so that any which has to stay for now goes
 // with a later purge.
 func (s *Store) purge(hashes []format.Hash) error {
-	text, err := os.ReadFile(s.purgedPath())
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	listed, n := s.purged(), needsOf(s.Folder)
-	if _, err := n.addAll(s.trash, hashes, s.opts); err != nil {
+	file := s.home.File(disk.Purged)
+	text, listed, n := file.Content(), s.purged(), needsOf(s.strict())
+	if _, err := n.addAll(s.strict().trash, hashes, s.opts); err != nil {
 		return err
 	}
 	gone := slices.AppendSeq(slices.Clone(hashes), maps.Keys(n.lack))
 	for _, h := range hashes {
-		if row, _ := readRow(s.trash, h); !row.Was.IsZero() {
+		if row, _ := readRow(s.strict().trash, h); !row.Was.IsZero() {
 			gone = append(gone, row.Was)
 		}
 	}
@@ -77,7 +69,7 @@ func (s *Store) purge(hashes []format.Hash) error {
 			text, listed[h] = fmt.Appendln(text, h), true
 		}
 	}
-	err = s.opts.Disk.WriteFile(s.purgedPath(), text)
+	err := file.Write(text)
 	for i := 0; i < len(hashes) && err == nil; i++ {
 		err = s.opts.Disk.Remove(s.trash.File(hashes[i]))
 	}
@@ -85,8 +77,8 @@ func (s *Store) purge(hashes []format.Hash) error {
 		return err
 	}
 	blobs := slices.Collect(maps.Keys(listed))
-	if s.backup != "" {
-		Bare(s.backup).sweep(blobs, s.opts) // the backup fails no command
+	if s.backup != nil {
+		s.backup.sweep(blobs, s.opts) // the backup fails no command
 	}
 	return s.sweep(blobs, s.opts)
 }
@@ -117,10 +109,7 @@ func (f Folder) sweep(blobs []format.Hash, opts Options) error {
 		return nil
 	}
 	n := needsOf(f)
-	for _, dir := range []objects.Dir{f.objects, f.trash} {
-		if dir == "" {
-			continue
-		}
+	for _, dir := range f.shelves() {
 		hashes, err := dir.List()
 		if err != nil {
 			return err
@@ -133,7 +122,7 @@ func (f Folder) sweep(blobs []format.Hash, opts Options) error {
 		if n.has(blobs[i]) {
 			return nil
 		}
-		if data, _ := n.get(blobs[i]); n.severed && redact.IsPart(data) {
+		if data, err := n.get(blobs[i]); n.severed && (err != nil || redact.IsPart(data)) {
 			return nil
 		}
 		return opts.Disk.Remove(f.blobs.File(blobs[i]))

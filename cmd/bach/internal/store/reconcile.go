@@ -45,7 +45,7 @@ func (s *Store) mend() error {
 // are the objects that this process has just put there.
 func (s *Store) reconcile(own []format.Hash) (*survey, error) {
 	if err := s.index.Newer(); err != nil {
-		return nil, fmt.Errorf("%s %w", s.indexPath(), err)
+		return nil, fmt.Errorf("%s %w", s.indexFile().Path, err)
 	}
 	var sv *survey
 	var err error
@@ -66,7 +66,7 @@ func (s *Store) reconcile(own []format.Hash) (*survey, error) {
 			return nil, fmt.Errorf("apply redactions: %w", err)
 		}
 	}
-	if sv.ids, err = readIDs(s.idsPath()); err != nil {
+	if sv.ids, err = s.readIDs(); err != nil {
 		return nil, fmt.Errorf("read IDs: %w", err)
 	}
 	s.number(sv, own)
@@ -131,7 +131,7 @@ func (s *Store) persist(sv *survey) error {
 	if err := s.noteArrivals(sv); err != nil {
 		return fmt.Errorf("record arrivals: %w", err)
 	}
-	if err := sv.ids.save(s.opts.Disk); err != nil {
+	if err := sv.ids.save(); err != nil {
 		return fmt.Errorf("record IDs: %w", err)
 	}
 	if err := s.noteRewritten(sv.rows); err != nil {
@@ -155,7 +155,7 @@ func (s *Store) bury(hashes []format.Hash) error {
 	batch, purged := s.opts.Disk.Batch(), s.purged()
 	err := s.opts.read("Moving to the trash", len(hashes), func(i int) error {
 		h := hashes[i]
-		if purged[h] || whole(s.trash, h) {
+		if purged[h] || whole(s.strict().trash, h) {
 			return s.opts.Disk.Remove(s.objects.File(h))
 		}
 		return batch.Move(s.objects.File(h), s.trash.File(h))

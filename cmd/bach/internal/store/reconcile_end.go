@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/format"
 )
 
@@ -12,14 +13,14 @@ import (
 // case, or on any error, it returns nil: reconcile then does the work, and reports what fails.
 func (s *Store) reconcileEnd() *survey {
 	const few, longestEnd = 500, 4000
-	if !s.indexSound() || signatureOf(s.idsPath()) != s.stamp.IDs || s.writable() != nil {
+	if !s.indexSound() || signatureOf(s.home.File(disk.IDs).Path) != s.stamp.IDs || s.writable() != nil {
 		return nil
 	}
 	sv, err := s.look()
 	if err != nil || len(sv.buried) > 0 || len(sv.present) > s.Count()+few {
 		return nil
 	}
-	if sv.ids, err = readIDs(s.idsPath()); err != nil {
+	if sv.ids, err = s.readIDs(); err != nil {
 		return nil
 	}
 	if err := s.maskArrivedBlobs(sv); err != nil {
@@ -67,7 +68,7 @@ func (s *Store) persistEnd(sv *survey, n int) error {
 	if err := s.noteArrivals(sv); err != nil {
 		return err
 	}
-	if err := sv.ids.save(s.opts.Disk); err != nil {
+	if err := sv.ids.save(); err != nil {
 		return err
 	}
 	return s.index.ReplaceEnd(n, sv.rows, sv.ids.next)

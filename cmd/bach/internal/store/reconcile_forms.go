@@ -4,10 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/format"
 )
 
@@ -68,10 +67,8 @@ func (s *Store) keepOneForm(sv *survey) (changed bool, err error) {
 	return changed, cmp.Or(err, batch.Commit())
 }
 
-// rewrittenPath is the file that has a line "OLD NEW" for each snapshot that a redaction has
+// noteRewritten keeps a line "OLD NEW" for each snapshot that a redaction has
 // rewritten, so that one can be found by its identity without the index.
-func (f Folder) rewrittenPath() string { return filepath.Join(f.home, "rewritten") }
-
 func (s *Store) noteRewritten(rows []format.Row) error {
 	var text []byte
 	for _, row := range rows {
@@ -79,19 +76,19 @@ func (s *Store) noteRewritten(rows []format.Row) error {
 			text = fmt.Appendf(text, "%s %s\n", row.Was, row.Hash)
 		}
 	}
-	if old, _ := os.ReadFile(s.rewrittenPath()); bytes.Equal(old, text) {
+	file := s.home.File(disk.Rewritten)
+	if bytes.Equal(file.Content(), text) {
 		return nil
 	}
-	return s.opts.Disk.WriteFile(s.rewrittenPath(), text)
+	return file.Write(text)
 }
 
 // Current returns the hash that the snapshot with this identity has now.
 func (f Folder) Current(h format.Hash) format.Hash {
-	if h.IsZero() || f.home == "" || f.Has(h) {
+	if h.IsZero() || f.bare() || f.Has(h) {
 		return h
 	}
-	text, _ := os.ReadFile(f.rewrittenPath())
-	_, rest, _ := bytes.Cut(text, []byte(h.String()+" "))
+	_, rest, _ := bytes.Cut(f.home.File(disk.Rewritten).Content(), []byte(h.String()+" "))
 	now, _ := format.ParseHash(string(rest[:min(len(rest), 2*len(h))]))
 	return cmp.Or(now, h)
 }
@@ -99,8 +96,8 @@ func (f Folder) Current(h format.Hash) format.Hash {
 // better reports whether a is to be kept rather than b, another form of its snapshot.
 func (s *Store) better(a, b format.Hash) bool {
 	lacks := func(h format.Hash) int {
-		_, data, _ := s.objects.Get(h)
-		return len(needsOf(s.Folder).add(data))
+		_, data, _ := s.strict().objects.Get(h)
+		return len(needsOf(s.strict()).add(data))
 	}
 	return cmp.Or(cmp.Compare(lacks(a), lacks(b)), a.Compare(b)) < 0
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/redact"
 	"bach/format"
 	"bach/objects"
@@ -29,10 +30,9 @@ func (s *Store) Redact() ([]Place, error) {
 	}
 	files := s.ruleFiles()
 	s.rules = files.rules()
-	if err := cmp.Or(s.dropRevived(), files.write(s.opts.Disk, s.ruleDir())); err != nil {
+	if err := cmp.Or(s.dropRevived(), files.write(s.dir, disk.Rule)); err != nil {
 		return nil, err
 	}
-	s.removeTemporary(0)
 	places, err := s.scan(s.rules, false)
 	if err != nil {
 		return nil, err
@@ -43,7 +43,7 @@ func (s *Store) Redact() ([]Place, error) {
 	if _, err := s.settle(nil); err != nil {
 		return nil, err
 	}
-	if err := files.write(s.opts.Disk, s.keptDir()); err != nil {
+	if err := files.write(s.home, disk.KeptRule); err != nil {
 		return nil, err
 	}
 	s.stamp.Rules = files.sum()
@@ -65,7 +65,7 @@ func (s *Store) scan(rules redact.Rules, dryRun bool) ([]Place, error) {
 	if err != nil {
 		return nil, err
 	}
-	ids, err := readIDs(s.idsPath())
+	ids, err := s.readIDs()
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func (s *Store) scan(rules redact.Rules, dryRun bool) ([]Place, error) {
 
 // scanBlobs goes first, as objects are rewritten to name the blobs' new hashes.
 func (s *Store) scanBlobs(m *masking, dryRun bool) (places []Place, err error) {
-	for _, dir := range []objects.Dir{s.objects, s.trash} {
+	for _, dir := range s.shelves() {
 		hashes, err := dir.List()
 		if err == nil {
 			_, err = m.dropSilenced(dir, hashes, s.opts, dryRun)
@@ -104,7 +104,7 @@ func (s *Store) scanBlobs(m *masking, dryRun bool) (places []Place, err error) {
 }
 
 func (s *Store) scanObjects(m *masking, dryRun bool) (places []Place, err error) {
-	rewriteIn := func(dir objects.Dir, except map[format.Hash]bool) ([]format.Hash, error) {
+	rewriteIn := func(dir objects.Shelf, except map[format.Hash]bool) ([]format.Hash, error) {
 		hashes, err := dir.List()
 		if err != nil {
 			return nil, err
@@ -118,8 +118,8 @@ func (s *Store) scanObjects(m *masking, dryRun bool) (places []Place, err error)
 	if err == nil {
 		_, err = rewriteIn(s.trash, nil)
 	}
-	if err == nil && s.backup != "" { // the backup follows the folder, but may hold what git clean took
-		_, err = rewriteIn(Bare(s.backup).objects, setOf(live))
+	if err == nil && s.backup != nil { // the backup follows the folder, but may hold what git clean took
+		_, err = rewriteIn(s.backup.objects, setOf(live))
 	}
 	return places, err
 }

@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/redact"
 	"bach/format"
 	"bach/format/durable"
@@ -19,7 +19,7 @@ import (
 
 // rewrite replaces the objects that the rules match. An old one is unlinked once
 // the new is durable.
-func rewrite(dir objects.Dir, hashes []format.Hash, m *masking, opts Options, dryRun bool) ([]Place, error) {
+func rewrite(dir objects.Shelf, hashes []format.Hash, m *masking, opts Options, dryRun bool) ([]Place, error) {
 	batch, places, replaced := opts.Disk.Batch(), make([]Place, len(hashes)), make([]bool, len(hashes))
 	cores := make(chan struct{}, runtime.GOMAXPROCS(0)) // many may wait for the disk, but few hold an object
 	mask := func(h format.Hash) (objects.Object, Place, error) {
@@ -50,11 +50,11 @@ func rewrite(dir objects.Dir, hashes []format.Hash, m *masking, opts Options, dr
 }
 
 // replacement returns the object that is to take the place of h, or the zero Object if there is
-// none. A damaged file is masked in place.
-func (m *masking) replacement(dir objects.Dir, h format.Hash, disk durable.Disk, dryRun bool) (object objects.Object, place Place, err error) {
+// none.
+func (m *masking) replacement(dir objects.Shelf, h format.Hash, d *disk.Disk, dryRun bool) (object objects.Object, place Place, err error) {
 	_, data, err := dir.Get(h)
 	if err != nil {
-		place, err = RedactFile(dir.File(h), m.rules, disk, dryRun)
+		place, err = m.damaged(dir.File(h), err, d, dryRun)
 		return object, place, err
 	}
 	out, within := m.object(h, data)
@@ -71,14 +71,25 @@ func (m *masking) replacement(dir objects.Dir, h format.Hash, disk durable.Disk,
 	return object, place, err
 }
 
+// damaged masks in place a file that could not be got from its shelf, if that is due to damage.
+func (m *masking) damaged(path string, why error, d *disk.Disk, dryRun bool) (Place, error) {
+	switch {
+	case errors.Is(why, objects.ErrMissing):
+		return Place{}, nil
+	case errors.Is(why, objects.ErrDamaged):
+		return RedactFile(d.At(path), m.rules, dryRun)
+	}
+	return Place{}, why
+}
+
 // RedactFile applies the rules in place to a file that is no sound object. It
 // returns the zero Place if they do not match.
-func RedactFile(path string, rules redact.Rules, disk durable.Disk, dryRun bool) (Place, error) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+func RedactFile(file disk.File, rules redact.Rules, dryRun bool) (Place, error) {
+	path := file.Path
+	data, err := file.Read()
+	if durable.Absent(err) {
 		return Place{}, nil
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
+	} else if err != nil {
 		return Place{}, err
 	}
 	var torn error
@@ -100,7 +111,7 @@ func RedactFile(path string, rules redact.Rules, disk durable.Disk, dryRun bool)
 		}
 	}
 	if !dryRun {
-		err = disk.WriteFile(path, out)
+		err = file.Write(out)
 	}
 	return Place{File: path, Within: within}, err
 }

@@ -3,37 +3,26 @@ package store
 import (
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/go-json-experiment/json"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/redact"
 	"bach/format"
-	"bach/format/durable"
-	"bach/objects"
 )
 
-// A redaction's rule is a file that is named by its hash and never changes. A copy
+// ruleFiles are the contents of rules, by their hashes. A rule's file never changes. A copy
 // in the home keeps it standing when git takes the original away with a branch.
-
-const ruleSuffix = ".json"
-
-func (f Folder) ruleDir() string { return filepath.Join(f.path, "redactions") }
-func (f Folder) keptDir() string { return filepath.Join(f.home, "redacted") }
-
-// ruleFiles are the contents of rules, by their hashes.
 type ruleFiles map[format.Hash][]byte
 
 // read adds the rules in dir, less any that has only come in part.
-func (files ruleFiles) read(dir string) ruleFiles {
-	hashes, _ := objects.ListNames(dir, ruleSuffix)
-	for _, h := range hashes {
+func (files ruleFiles) read(dir disk.Dir, kind *disk.Kind) ruleFiles {
+	for _, h := range dir.Hashes(kind) {
 		if files[h] != nil {
 			continue
 		}
-		if data, err := os.ReadFile(filepath.Join(dir, h.String()+ruleSuffix)); err == nil && format.Sum(data) == h {
+		if data := dir.File(kind, h.String()).Content(); len(data) > 0 && format.Sum(data) == h {
 			files[h] = data
 		}
 	}
@@ -43,7 +32,7 @@ func (files ruleFiles) read(dir string) ruleFiles {
 func (files ruleFiles) rules() (rules redact.Rules) {
 	for _, data := range files {
 		var r redact.Rule
-		if json.Unmarshal(data, &r) == nil {
+		if json.Unmarshal(data, &r) == nil && r.Sound() {
 			rules = append(rules, r)
 		}
 	}
@@ -51,11 +40,11 @@ func (files ruleFiles) rules() (rules redact.Rules) {
 }
 
 // write adds to dir those that it lacks.
-func (files ruleFiles) write(disk durable.Disk, dir string) error {
-	batch, there := disk.Batch(), ruleFiles{}.read(dir)
+func (files ruleFiles) write(dir disk.Dir, kind *disk.Kind) error {
+	batch, there := dir.Disk.Batch(), ruleFiles{}.read(dir, kind)
 	for h, data := range files {
 		if there[h] == nil {
-			if err := batch.WriteFile(filepath.Join(dir, h.String()+ruleSuffix), data); err != nil {
+			if err := batch.WriteFile(dir.File(kind, h.String()).Path, data); err != nil {
 				return fmt.Errorf("write a redaction: %w", err)
 			}
 		}
@@ -64,12 +53,12 @@ func (files ruleFiles) write(disk durable.Disk, dir string) error {
 }
 
 func (f Folder) ruleFiles() ruleFiles {
-	files := ruleFiles{}.read(f.ruleDir())
-	if f.home != "" {
-		files.read(f.keptDir())
+	files := ruleFiles{}.read(f.dir, disk.Rule)
+	if !f.bare() {
+		files.read(f.home, disk.KeptRule)
 	}
-	if f.backup != "" {
-		files.read(Bare(f.backup).ruleDir())
+	if f.backup != nil {
+		files.read(f.backup.dir, disk.Rule)
 	}
 	return files
 }
@@ -81,7 +70,7 @@ func (f Folder) Rules() (rules redact.Rules, pending bool) {
 	if len(files) == 0 {
 		return nil, false
 	}
-	return files.rules(), f.readStamp().Rules != files.sum()
+	return files.rules(), f.bare() || f.readStamp().Rules != files.sum()
 }
 
 // RulesApplied reports whether no rule is pending. Unlike [Folder.Rules], it answers under the lock.
@@ -90,10 +79,10 @@ func (s *Store) RulesApplied() bool { return s.stamp.Rules == s.ruleFiles().sum(
 func (files ruleFiles) sum() uint64 { return nameSum(slices.Collect(maps.Keys(files))...) }
 
 // AddRule makes a redaction stand. It is pending until [Store.Redact] has run.
-func (f Folder) AddRule(disk durable.Disk, r redact.Rule) error {
+func (f Folder) AddRule(r redact.Rule) error {
 	data, err := format.Marshal(r)
 	if err != nil {
 		return err
 	}
-	return ruleFiles{format.Sum(data): data}.write(disk, f.ruleDir())
+	return ruleFiles{format.Sum(data): data}.write(f.dir, disk.Rule)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/parallel"
 	"bach/format"
 	"bach/index"
@@ -99,7 +100,9 @@ func (s *Store) PackNext(snap *format.Snapshot) (Packed, error) {
 // putOwn writes one object, its blobs and its ID. They are flushed together, but the
 // object comes last, or one left by a crash would be incomplete or pass for an arrival.
 func (s *Store) putOwn(p Packed) error {
-	recorded := parallel.Go(func() error { return s.opts.Disk.Append(s.idsPath(), appendLine(nil, p.Row.ID, p.Row.Hash)) })
+	recorded := parallel.Go(func() error {
+		return s.opts.Disk.Append(s.home.File(disk.IDs).Path, appendLine(nil, p.Row.ID, p.Row.Hash))
+	})
 	stored := parallel.Go(func() error {
 		added, err := s.putBlobs(p.blobs, s.opts)
 		for _, h := range added {

@@ -19,7 +19,7 @@ func signatureOf(path string) signature { return signatureAt(unix.AT_FDCWD, path
 
 // shardSignatures looks up only the shards that exist, and by their short names.
 func shardSignatures(dir string, signatures []signature) {
-	f, err := os.Open(dir)
+	f, err := os.OpenFile(dir, os.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW, 0)
 	if err != nil {
 		return
 	}
@@ -42,7 +42,7 @@ func shardSignatures(dir string, signatures []signature) {
 // signatureAt uses ctime and the inode because cp -a, rsync and tar restore mtime.
 func signatureAt(dirfd int, path string, now time.Time) signature {
 	var st unix.Stat_t
-	switch err := unix.Fstatat(dirfd, path, &st, 0); {
+	switch err := unix.Fstatat(dirfd, path, &st, unix.AT_SYMLINK_NOFOLLOW); {
 	case err == unix.ENOENT:
 		return absent
 	case err != nil, st.Mode&unix.S_IFMT == unix.S_IFDIR && now.Sub(time.Unix(st.Ctim.Unix())).Abs() < tick:

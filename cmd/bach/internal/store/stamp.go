@@ -3,10 +3,9 @@ package store
 import (
 	"encoding/binary"
 	"hash/adler32"
-	"os"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/format"
-	"bach/format/durable"
 )
 
 // A stamp remembers how the folder looked when the index was last in step with
@@ -67,8 +66,8 @@ func mix(parts ...int64) signature {
 // dirSignatures takes the signatures of the directories that a stamp covers.
 func (s *Store) dirSignatures() []signature {
 	signatures := make([]signature, len(s.stamp.Dirs))
-	shardSignatures(string(s.objects), signatures[:markerDir])
-	signatures[markerDir] = signatureOf(s.markerDir())
+	shardSignatures(s.objects.Path(), signatures[:markerDir])
+	signatures[markerDir] = signatureOf(s.dir.File(disk.Marker).Path)
 	if len(s.rules) == 0 {
 		return signatures[:firstBlobDir]
 	}
@@ -78,7 +77,7 @@ func (s *Store) dirSignatures() []signature {
 
 func (f Folder) listDir(i int) ([]format.Hash, error) {
 	if i == markerDir {
-		return f.markers()
+		return f.markers(), f.dir.Disk.Err()
 	}
 	if i >= firstBlobDir {
 		return f.blobs.ListShard(byte(i - firstBlobDir))
@@ -94,7 +93,7 @@ const longListing = 64
 // is signed before it is listed, so a file that lands in between is seen
 // the next time. After a long listing it spares the next command the same.
 func (s *Store) inStep() bool {
-	if !s.indexUntouched() || signatureOf(s.idsPath()) != s.stamp.IDs {
+	if !s.indexUntouched() || signatureOf(s.home.File(disk.IDs).Path) != s.stamp.IDs {
 		return false
 	}
 	for _, file := range s.stamp.Unreadable {
@@ -116,13 +115,13 @@ func (s *Store) inStep() bool {
 		}
 	}
 	if spared >= longListing && s.writable() == nil {
-		s.stamp.write(s.stampPath())
+		s.writeStamp()
 	}
 	return true
 }
 
 func (s *Store) indexUntouched() bool {
-	return s.stamp.Index != 0 && signatureOf(s.indexPath()) == s.stamp.Index
+	return s.stamp.Index != 0 && signatureOf(s.indexFile().Path) == s.stamp.Index
 }
 
 // indexSound reports whether the index is as this machine wrote it, with a row for each
@@ -149,12 +148,13 @@ func (st *stamp) words() []*uint64 {
 
 // saveStamp vouches for the index and the IDs as they are now.
 func (s *Store) saveStamp() {
-	s.stamp.Index, s.stamp.IDs = signatureOf(s.indexPath()), signatureOf(s.idsPath())
-	s.stamp.write(s.stampPath())
+	s.stamp.Index, s.stamp.IDs = signatureOf(s.indexFile().Path), signatureOf(s.home.File(disk.IDs).Path)
+	s.writeStamp()
 }
 
-// write works in place and ignores errors, as a bad stamp only costs a rebuild.
-func (st *stamp) write(path string) {
+// writeStamp works in place and ignores errors, as a bad stamp only costs a rebuild.
+func (s *Store) writeStamp() {
+	st := &s.stamp
 	data := make([]byte, 0, 9<<10)
 	for _, word := range st.words() {
 		data = binary.LittleEndian.AppendUint64(data, *word)
@@ -163,29 +163,22 @@ func (st *stamp) write(path string) {
 		data = binary.LittleEndian.AppendUint64(append(data, file.Hash[:]...), uint64(file.Signature))
 	}
 	data = binary.LittleEndian.AppendUint32(data, adler32.Checksum(data))
-	// No O_TRUNC: ext4 flushes a file that was emptied and written again.
-	if f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600); err == nil {
-		f.Write(data)
-		f.Truncate(int64(len(data)))
-		f.Close()
-		durable.Inherit(path)
-	}
+	s.home.File(disk.Stamp).Overwrite(data)
 }
 
 // readStamp counts no rule as applied if the ids file has been replaced. Only a copy over
 // the whole .bach does that, and it may bring back redacted text.
 func (f Folder) readStamp() stamp {
-	st := loadStamp(f.stampPath())
-	if signatureOf(f.idsPath()) != st.IDs {
+	st := parseStamp(f.home.File(disk.Stamp).Content())
+	if signatureOf(f.home.File(disk.IDs).Path) != st.IDs {
 		st.Rules = 0
 	}
 	return st
 }
 
-// loadStamp returns the zero stamp, which vouches for nothing, on any doubt.
-func loadStamp(path string) (st stamp) {
+// parseStamp returns the zero stamp, which vouches for nothing, on any doubt.
+func parseStamp(data []byte) (st stamp) {
 	const fileSize = len(format.Hash{}) + 8
-	data, _ := os.ReadFile(path)
 	words := st.words()
 	end := len(data) - adler32.Size
 	if end < 8*len(words) || adler32.Checksum(data[:end]) != binary.LittleEndian.Uint32(data[end:]) {

@@ -7,20 +7,21 @@ import (
 	"time"
 
 	"bach/format"
+	"bach/format/durable"
 )
 
 func TestLongListingIsDoneOnceAndHidesNoLaterCopy(t *testing.T) {
 	m := saved(t, make([]format.Time, longListing)...)
-	path := m.home + "/stamp"
-	forgetful := loadStamp(path)
-	for i := range forgetful.Dirs {
-		forgetful.Dirs[i].Signature = 0
-	}
-	forgetful.write(path)
+	m.with(func(s *Store) {
+		for i := range s.stamp.Dirs {
+			s.stamp.Dirs[i].Signature = 0
+		}
+		s.writeStamp()
+	})
 	time.Sleep(2 * tick)
 
 	m.with(func(s *Store) {
-		stored := loadStamp(path)
+		stored := s.readStamp()
 		for i, now := range s.dirSignatures() {
 			if stored.Dirs[i].Signature != now {
 				t.Errorf("directory %d would be listed again", i)
@@ -29,7 +30,7 @@ func TestLongListingIsDoneOnceAndHidesNoLaterCopy(t *testing.T) {
 	})
 
 	arrival := must(Pack(&format.Snapshot{Header: format.Header{Type: format.Manual, Name: "from elsewhere"}}))
-	must(0, At(m.home).objects.Put(Options{}.Disk.Batch(), arrival.object))
+	must(0, m.folder().objects.Put(durable.Disk{}.Batch(), arrival.object))
 	m.with(func(s *Store) {
 		if s.Count() != longListing+1 {
 			t.Errorf("Count = %d", s.Count())

@@ -9,21 +9,20 @@ package store
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"time"
 
 	"github.com/tidwall/gjson"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/redact"
 	"bach/format"
 	"bach/format/durable"
 	"bach/index"
 )
 
-// Options are what a Store takes from its caller. The zero Options are valid,
-// and do not wait for a lock.
+// Options are what a Store takes from its caller. They need a Disk.
 type Options struct {
-	Disk     durable.Disk
+	Disk     *disk.Disk
 	Wait     time.Duration // for each lock
 	Deadline time.Time     // if set, when waiting and mending are given up
 	Notice   func(text string)
@@ -68,9 +67,12 @@ type Store struct {
 // Open locks the index of the .bach directory home and mends it if need be.
 // If the mended index cannot be written, reading works and changes fail.
 func Open(home string, opts Options) (*Store, error) {
-	s := &Store{Folder: At(home).BackedUpIn(opts.Backup), opts: opts}
-	var err error
-	s.index, err = index.Open(opts.Disk, s.indexPath(), filepath.Join(home, "index.lock"), opts.Patience())
+	s := &Store{Folder: At(opts.Disk, home).BackedUpIn(opts.Backup), opts: opts}
+	err := s.indexFile().Check()
+	if !durable.Absent(err) && err != nil {
+		return nil, fmt.Errorf("read index: %w", err)
+	}
+	s.index, err = index.Open(opts.Disk.Disk, s.indexFile().Path, s.home.File(disk.Lock, "index").Path, opts.Patience())
 	if err != nil {
 		return nil, err
 	}
@@ -82,6 +84,10 @@ func Open(home string, opts Options) (*Store, error) {
 			s.Close()
 			return nil, err
 		}
+	}
+	if err := opts.Disk.Err(); err != nil {
+		s.Close()
+		return nil, err
 	}
 	return s, nil
 }
@@ -130,11 +136,6 @@ func (s *Store) writable() error {
 	}
 	return s.stuck
 }
-
-func (f Folder) indexPath() string    { return filepath.Join(f.path, "index.json") }
-func (f Folder) stampPath() string    { return filepath.Join(f.home, "stamp") }
-func (f Folder) idsPath() string      { return filepath.Join(f.home, "ids") }
-func (f Folder) arrivalsPath() string { return filepath.Join(f.home, "arrivals.json") }
 
 // Outdated returns an error that wraps format.ErrNewer if a later release has been
 // at work in the folder since the snapshot known.

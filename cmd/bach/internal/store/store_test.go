@@ -32,7 +32,7 @@ func TestLatestIgnoresAClockThatSteppedBack(t *testing.T) {
 }
 
 func TestOpenAfterASaveReadsNoObject(t *testing.T) {
-	s := must(Open(saved(t, 1, 2, 3).home, Options{Progress: func(doing string, _, _ int) { t.Error(doing) }}))
+	s := must(Open(saved(t, 1, 2, 3).home, Options{Disk: unflushed().Disk, Progress: func(doing string, _, _ int) { t.Error(doing) }}))
 	defer s.Close()
 	if s.Count() != 3 {
 		t.Errorf("Count = %d", s.Count())
@@ -41,7 +41,7 @@ func TestOpenAfterASaveReadsNoObject(t *testing.T) {
 
 func TestIndexThatRotsUnnoticedIsMendedWhenRead(t *testing.T) {
 	saved(t, 1, 2).with(func(s *Store) {
-		os.WriteFile(s.indexPath(), bytes.ReplaceAll(must(os.ReadFile(s.indexPath())), []byte(`"id"`), make([]byte, 4)), 0o600)
+		os.WriteFile(s.indexFile().Path, bytes.ReplaceAll(must(os.ReadFile(s.indexFile().Path)), []byte(`"id"`), make([]byte, 4)), 0o600)
 		if rows := must(s.Find(index.Query{})); len(rows) != 2 {
 			t.Errorf("rows = %v", rows)
 		}
@@ -51,7 +51,7 @@ func TestIndexThatRotsUnnoticedIsMendedWhenRead(t *testing.T) {
 func TestMendingStopsAtTheDeadline(t *testing.T) {
 	m := saved(t, 1)
 	os.Remove(m.home + "/snapshots/index.json")
-	if _, err := Open(m.home, Options{Deadline: time.Unix(1, 0)}); !errors.Is(err, ErrNoTime) {
+	if _, err := Open(m.home, Options{Disk: unflushed().Disk, Deadline: time.Unix(1, 0)}); !errors.Is(err, ErrNoTime) {
 		t.Errorf("Open = %v", err)
 	}
 }

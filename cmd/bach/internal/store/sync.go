@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"sync"
 
@@ -79,20 +78,20 @@ func Sync(local, other Folder, opts Options, mode SyncMode) (Tally, error) {
 	if err := x.dropRedacted(other); err != nil {
 		return x.tally, err
 	}
-	if x.dryRun || other.home != "" { // a project fills its own trash
+	if x.dryRun || !other.bare() { // a project fills its own trash
 		return x.tally, nil
 	}
 	dead := slices.DeleteFunc(theirs.objects, func(h format.Hash) bool { return !deleted[h] })
-	return x.tally, x.clear(local, other, dead)
+	return x.tally, x.clear(local.strict(), other.strict(), dead)
 }
 
 // A listing is the hashes of a folder's objects and markers.
 type listing struct{ objects, markers []format.Hash }
 
 func (f Folder) list() (listing, error) {
-	markers, errMarkers := f.markers()
-	held, errObjects := f.objects.List()
-	return listing{held, markers}, errors.Join(errMarkers, errObjects)
+	markers := f.markers()
+	held, err := f.objects.List()
+	return listing{held, markers}, cmp.Or(err, f.dir.Disk.Err())
 }
 
 // unequal returns the objects whose two copies differ in size, as when one was cut short. In a
@@ -102,8 +101,8 @@ func unequal(local, other Folder, hashes []format.Hash) (found []format.Hash) {
 	from := rand.IntN(max(len(hashes), 1))
 	for i := range min(len(hashes), most) {
 		h := hashes[(from+i)%len(hashes)]
-		ours, errOurs := os.Stat(local.objects.File(h))
-		theirs, errTheirs := os.Stat(other.objects.File(h))
+		ours, errOurs := local.dir.Disk.Lstat(local.objects.File(h))
+		theirs, errTheirs := other.dir.Disk.Lstat(other.objects.File(h))
 		if errOurs == nil && errTheirs == nil && ours.Size() != theirs.Size() {
 			found = append(found, h)
 		}
@@ -153,7 +152,7 @@ func (x *exchange) passObject(local, other Folder, h format.Hash) error {
 		}
 	}
 	var object objects.Object
-	var to objects.Dir
+	var to objects.Shelf
 	x.mu.Lock()
 	switch {
 	case errOurs == nil && errTheirs == nil, local.Deleted(h):
@@ -169,7 +168,7 @@ func (x *exchange) passObject(local, other Folder, h format.Hash) error {
 		x.tally.Unreadable = append(x.tally.Unreadable, fmt.Errorf("%s: %w", other.objects.File(h), errTheirs))
 	}
 	x.mu.Unlock()
-	if to == "" || x.dryRun {
+	if to.Path() == "" || x.dryRun {
 		return nil
 	}
 	return to.Put(x.batch, object)

@@ -18,7 +18,7 @@ func oneSided(ours, theirs []format.Hash, except map[format.Hash]bool) []format.
 // passing ones, and goes on to all only if blobs remain on one side that the last sync did not find spare.
 func (x *exchange) passBlobs(local, other Folder, passing, all []format.Hash, mode SyncMode) error {
 	ours, theirs := listBlobs(local), listBlobs(other)
-	if x.dryRun || len(ours)+len(theirs) == 0 && local.backup == "" {
+	if x.dryRun || len(ours)+len(theirs) == 0 && local.backup == nil {
 		return nil
 	}
 	odd := setOf(oneSided(ours, theirs, nil))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/format"
 	"bach/objects"
 )
@@ -13,12 +14,12 @@ import (
 func (x *exchange) passRules(local, other Folder) error {
 	files := local.ruleFiles()
 	ours := len(files)
-	x.masking = local.maskingBy(files.read(other.ruleDir()).rules())
+	x.masking = local.maskingBy(files.read(other.dir, disk.Rule).rules())
 	x.newRules = len(files) > ours
 	if x.dryRun {
 		return nil
 	}
-	return cmp.Or(files.write(x.opts.Disk, local.ruleDir()), files.write(x.opts.Disk, other.ruleDir()))
+	return cmp.Or(files.write(local.dir, disk.Rule), files.write(other.dir, disk.Rule))
 }
 
 // passMasked copies a snapshot as the redactions leave it.
@@ -33,11 +34,11 @@ func (x *exchange) passMasked(local, other Folder, h format.Hash, data []byte, o
 		return true, err
 	}
 	for _, side := range []Folder{local, other} {
-		if side.Whole(object.Hash()) || side.Deleted(object.Hash()) || ours && side == local {
+		if side.Whole(object.Hash()) || side.Deleted(object.Hash()) || ours && side.Path() == local.Path() {
 			continue
 		}
 		x.mu.Lock()
-		if side == local {
+		if side.Path() == local.Path() {
 			x.tally.Received++
 		} else if ours {
 			x.tally.Sent++
@@ -88,11 +89,11 @@ func (x *exchange) dropRedacted(other Folder) error {
 			return err
 		}
 	}
-	if other.home != "" || len(x.rules) == 0 {
+	if !other.bare() || len(x.rules) == 0 {
 		return nil
 	}
 	// It has an index if it began as a copy of a project's folder.
-	if _, err := RedactFile(other.indexPath(), x.rules, x.opts.Disk, x.dryRun); err != nil || x.dryRun {
+	if _, err := RedactFile(other.indexFile(), x.rules, x.dryRun); err != nil || x.dryRun {
 		return err
 	}
 	return x.dropMoved([]Folder{other}, x.opts)

@@ -18,7 +18,7 @@ func (s *Store) Trash() ([]format.Row, error) {
 	if err != nil || len(hashes) == 0 {
 		return nil, err
 	}
-	ids, err := readIDs(s.idsPath())
+	ids, err := s.readIDs()
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +62,7 @@ func (s *Store) numberTrash(all []format.Row, ids *idFile) error {
 	if !ids.dirty || s.writable() != nil {
 		return nil
 	}
-	if err := ids.save(s.opts.Disk); err != nil {
+	if err := ids.save(); err != nil {
 		return err
 	}
 	_, err := s.settle(nil) // the next ID has moved

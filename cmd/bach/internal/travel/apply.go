@@ -57,7 +57,7 @@ func Apply(p *project.Project, req ApplyRequest) (a Applied, err error) {
 		}
 		a.Snapshot = entry.Row
 		if !due {
-			a.Own = entry.Row.EditsFrom == edits.ReadHeld(t.GitRoot, nil).ID
+			a.Own = entry.Row.EditsFrom == edits.ReadHeld(t.Disk(), t.GitRoot, nil).ID
 			return nil
 		}
 		return a.merge(t, entry, req)

@@ -3,15 +3,14 @@ package travel
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/store"
-	"bach/format/filelock"
 )
 
 func remember(s *project.SyncSettings, path string, req SyncRequest) {
@@ -80,18 +79,18 @@ func Exchange(p *project.Project) {
 // save. One waiter is enough, as it sends all that there is by then.
 func awaitTurn(p *project.Project, path string) (release func(), ok bool) {
 	const longest = 3 * time.Minute
-	lock := filepath.Join(p.Home.Path, "sync.lock")
-	release, err := filelock.Acquire(lock, p.Options.Wait)
+	lock := p.Home.Dir().File(disk.Lock, "sync")
+	release, err := lock.Lock(p.Options.Wait)
 	if err == nil {
 		return release, true
 	}
 	p.NoteSync(path, errors.New("it does not answer"))
-	leave, err := filelock.Acquire(filepath.Join(p.Home.Path, "sync-next.lock"), 0)
+	leave, err := p.Home.Dir().File(disk.Lock, "sync-next").Lock(0)
 	if err != nil {
 		return nil, false
 	}
 	defer leave()
-	release, err = filelock.Acquire(lock, longest)
+	release, err = lock.Lock(longest)
 	return release, err == nil
 }
 
@@ -119,7 +118,7 @@ func exchangeMissing(p *project.Project, path string) error {
 
 // AfterRedaction drops this clone's copies of remotes, and lets an automatic sync pass the redaction on at once.
 func AfterRedaction(p *project.Project) error {
-	if err := forgetRemotes(p, true, 2*time.Minute); err != nil {
+	if err := forgetRemotes(p, 2*time.Minute); err != nil {
 		return fmt.Errorf("this clone's copy of a remote still holds the text; run the redaction again: %w", err)
 	}
 	if p.AutoSync() && (!ExchangeSoon(p, 30*time.Second) || p.SyncStatus().Problem != "") {

@@ -47,7 +47,7 @@ func reach(p *project.Project, where string, unattended bool) (c carrier, err er
 	if c.remote, err = remote.Open(p.Tree, target, opts); err != nil {
 		return c, err
 	}
-	c.Folder, c.name = store.Bare(c.remote.Mirror()), remoteMark+target
+	c.Folder, c.name = store.Bare(p.Disk(), c.remote.Mirror()), remoteMark+target
 	if err = c.remote.Fetch(); err != nil {
 		c.remote.Close()
 	}
@@ -62,24 +62,26 @@ func (c carrier) send(anew bool) error {
 	return cmp.Or(c.remote.Push(anew), c.remote.Problem())
 }
 
-// close lets go of a remote. If a redaction has come, it drops the mirrors of all, as each may hold the text.
-// So it does if this mirror has been fetched but not redacted, as in a dry run.
+// close lets go of a remote, and drops the mirrors that a redaction has not reached.
 func (c carrier) close(p *project.Project) {
-	unredacted := false
 	if c.remote != nil {
-		ours, _ := p.Folder().Rules()
-		theirs, _ := c.Rules()
-		unredacted = !theirs.Include(ours)
 		c.remote.Close()
 	}
-	if err := forgetRemotes(p, unredacted, time.Minute); err != nil {
+	if p.Disk().DryRun() {
+		return
+	}
+	if err := forgetRemotes(p, time.Minute); err != nil {
 		p.Options.Warnf("this clone's copy of a remote may still hold redacted text: %v", err)
 	}
 }
 
-func forgetRemotes(p *project.Project, always bool, wait time.Duration) error {
-	rules, _ := p.Folder().Rules()
-	return remote.Forget(p.Tree, len(rules), always, p.Options.Disk, wait)
+// forgetRemotes drops each mirror that lacks one of the project's rules.
+func forgetRemotes(p *project.Project, wait time.Duration) error {
+	ours, _ := p.Folder().Rules()
+	return remote.Forget(p.Disk(), p.Tree, wait, func(mirror string) bool {
+		theirs, _ := store.Bare(p.Disk(), mirror).Rules()
+		return !theirs.Include(ours)
+	})
 }
 
 // shown returns its name for a person. An address may have a password in it.

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -116,7 +117,7 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 	if req.DryRun {
 		return s, nil
 	}
-	news.leaveIn(other, bach, p.Options.Disk)
+	news.leaveIn(other, bach)
 	remember(&settings, path, req)
 	if err := p.SaveSyncSettings(settings); err != nil {
 		p.Options.Warnf("the folder could not be remembered: %v", err)
@@ -199,16 +200,22 @@ func otherSide(p *project.Project, typed string) (other store.Folder, bach strin
 	bach = homeAround(path)
 	switch {
 	case bach != "":
-		other = store.At(bach)
+		other = store.At(p.Disk(), bach)
 	case err == nil && !info.IsDir():
 		return other, "", fmt.Errorf("%s is a file; sync needs a project or a folder", typed)
-	case project.Is(filepath.Join(path, project.Name)), worktree.Enclosing(path) == path && !store.Bare(path).Used():
+	case project.Is(filepath.Join(path, project.Name)), worktree.Enclosing(path) == path && !store.Bare(p.Disk(), path).Used():
 		bach = filepath.Join(path, project.Name)
-		other = store.At(bach)
+		other = store.At(p.Disk(), bach)
 	case project.Present(filepath.Join(path, "snapshots", "objects")) && !project.Present(filepath.Join(path, "objects")):
-		other = store.At(path) // a copy of a .bach under another name
+		other = store.At(p.Disk(), path) // a copy of a .bach under another name
 	default:
-		other = store.Bare(path)
+		other = store.Bare(p.Disk(), path)
+	}
+	for _, inside := range []string{filepath.Dir(other.Path()), other.Path()} {
+		if info, err := os.Lstat(inside); err == nil && len(inside) > len(path) && info.Mode()&fs.ModeSymlink != 0 &&
+			(worktree.Enclosing(path) == "" || project.ForeignLink(inside, p.Options.GitLimit)) {
+			return other, "", fmt.Errorf("%s is a link that somebody else may have made; if it is yours, name the folder that it leads to", inside)
+		}
 	}
 	if path == p.Root || bach == p.Home.Path || sameDir(other.Path(), p.Folder().Path()) {
 		return other, "", fmt.Errorf("%s is this project; name another project or a folder", typed)

@@ -2,40 +2,36 @@ package upgrade
 
 import (
 	"bytes"
-	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/logs"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
 	"bach/format"
 )
 
-func statePath(home string, line format.Line) string {
+// StateFile returns the file of a line's live state, in either format.
+func StateFile(home disk.Dir, line format.Line) disk.File {
 	if line == format.MainLine {
-		return filepath.Join(home, "state.json")
+		return home.File(disk.State)
 	}
-	return filepath.Join(home, "lines", string(line)+".json")
+	return home.File(disk.LineState, string(line))
 }
 
-func lines(home string) []format.Line {
+func lines(home disk.Dir) []format.Line {
 	var all []format.Line
-	entries, _ := os.ReadDir(filepath.Join(home, "lines")) // without linked work trees there is none
-	for _, entry := range entries {
-		if name, ok := strings.CutSuffix(entry.Name(), ".json"); ok {
-			all = append(all, format.Line(name))
-		}
+	for _, name := range home.Names(disk.LineState) {
+		all = append(all, format.Line(name))
 	}
 	return append(all, format.MainLine) // last, as it tells whether the upgrade is over
 }
 
-func isOld(path string) bool { return gjson.GetBytes(readFile(path), "format").Int() == 1 }
+func isOld(state disk.File) bool { return gjson.GetBytes(readFile(state), "format").Int() == 1 }
 
 // State returns the text of a line's state as today's format has it. A damaged one stays as it is.
 func State(text []byte, line format.Line) []byte {
@@ -73,9 +69,9 @@ type oldState struct {
 	text []byte
 }
 
-func oldStates(home string) (states []oldState) {
+func oldStates(home disk.Dir) (states []oldState) {
 	for _, line := range lines(home) {
-		old := readFile(statePath(home, line))
+		old := readFile(StateFile(home, line))
 		if text := State(old, line); !bytes.Equal(text, old) {
 			states = append(states, oldState{line, text})
 		}
@@ -85,7 +81,7 @@ func oldStates(home string) (states []oldState) {
 
 func writeStates(dir logs.Dir, states []oldState) error {
 	for _, s := range states {
-		if err := dir.Disk.WriteFile(statePath(dir.Home, s.line), s.text); err != nil {
+		if err := StateFile(dir.Home, s.line).Write(s.text); err != nil {
 			return err
 		}
 	}
@@ -129,7 +125,7 @@ func log(dir logs.Dir, e session.Event, now time.Time) error {
 
 // hasTrail reports whether a log has any record but those that hooks have added since format 1.
 func hasTrail(dir logs.Dir, name session.Log) bool {
-	for record := range bytes.Lines(readFile(dir.Path(name))) {
+	for record := range bytes.Lines(readFile(dir.File(name))) {
 		if gjson.ValidBytes(record) && !gjson.GetBytes(record, "kind").Exists() {
 			return true
 		}
@@ -141,16 +137,16 @@ func hasTrail(dir logs.Dir, name session.Log) bool {
 func retireTrails(dir logs.Dir) error {
 	live := map[session.Log]bool{}
 	for _, line := range lines(dir.Home) {
-		for _, x := range sessionsOf(State(readFile(statePath(dir.Home, line)), line)) {
+		for _, x := range sessionsOf(State(readFile(StateFile(dir.Home, line)), line)) {
 			live[logs.NameOf(x.ID)] = true
 		}
 	}
-	batch := dir.Disk.Batch()
+	batch := dir.Home.Disk.Batch()
 	for _, name := range dir.Names() {
 		if live[name] || dir.Last(name).Order != 0 {
 			continue
 		}
-		if err := batch.Move(dir.Path(name), dir.PastPath(name)); err != nil {
+		if err := batch.Move(dir.File(name).Path, dir.Past(name).Path); err != nil {
 			return err
 		}
 	}

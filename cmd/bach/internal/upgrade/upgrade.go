@@ -8,13 +8,13 @@ package upgrade
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/logs"
 	"bach/format"
 )
@@ -25,7 +25,7 @@ func Run(dir logs.Dir, line format.Line, now func() time.Time) error {
 	if err := trackBlobs(dir); err != nil { // always, as a fresh clone has the old .gitignore but no old state
 		return err
 	}
-	if !HasWaiting(dir.Home) && !isOld(statePath(dir.Home, format.MainLine)) && !isOld(statePath(dir.Home, line)) {
+	if !HasWaiting(dir.Home) && !isOld(StateFile(dir.Home, format.MainLine)) && !isOld(StateFile(dir.Home, line)) {
 		return nil
 	}
 	states := oldStates(dir.Home)
@@ -45,8 +45,8 @@ func Run(dir logs.Dir, line format.Line, now func() time.Time) error {
 
 // trackBlobs makes git track blobs and redactions, if .gitignore is from format 1's bach init --git.
 func trackBlobs(dir logs.Dir) error {
-	path := filepath.Join(dir.Home, ".gitignore")
-	old, _ := os.ReadFile(path) // without one, nothing is tracked
+	file := dir.Home.File(disk.GitIgnore)
+	old := file.Content()
 	text := old
 	for _, name := range []string{"blobs", "redactions"} {
 		if rule := "!/snapshots/" + name + "/"; bytes.Contains(old, []byte("!/snapshots/objects/")) && !bytes.Contains(old, []byte(rule)) {
@@ -56,21 +56,22 @@ func trackBlobs(dir logs.Dir) error {
 	if len(text) == len(old) {
 		return nil
 	}
-	return dir.Disk.WriteFile(path, text)
+	return file.Write(text)
 }
 
-// latelyFiles are the files that lately.json has replaced, with their keys there.
-var latelyFiles = []struct{ name, key string }{{"hook-problem.json", "hook_problem"}, {"unknown-event.json", "unknown_event"}, {"synced.json", "sync"}}
+// latelyKeys are the keys in lately.json of the files that it has replaced.
+var latelyKeys = map[string]string{"hook-problem.json": "hook_problem", "unknown-event.json": "unknown_event", "synced.json": "sync"}
 
 // Lately returns the content of lately.json, with what the old files add to it.
-func Lately(home string) []byte {
-	lately := readFile(filepath.Join(home, "lately.json"))
-	if !isOld(statePath(home, format.MainLine)) {
+func Lately(home disk.Dir) []byte {
+	lately := readFile(home.File(disk.Lately))
+	if !isOld(StateFile(home, format.MainLine)) {
 		return lately
 	}
-	for _, file := range latelyFiles {
-		if old := readFile(filepath.Join(home, file.name)); gjson.ValidBytes(old) && !gjson.GetBytes(lately, file.key).Exists() {
-			lately, _ = sjson.SetRawBytes(lately, file.key, old) // the key is plain
+	for _, file := range home.Former(disk.Format1) {
+		key := latelyKeys[filepath.Base(file.Path)]
+		if old := readFile(file); key != "" && gjson.ValidBytes(old) && !gjson.GetBytes(lately, key).Exists() {
+			lately, _ = sjson.SetRawBytes(lately, key, old) // the key is plain
 		}
 	}
 	return lately
@@ -79,27 +80,14 @@ func Lately(home string) []byte {
 // joinLately writes lately.json, and removes the files of format 1 that are no longer read.
 func joinLately(dir logs.Dir) (err error) {
 	if lately := Lately(dir.Home); len(lately) > 0 {
-		err = dir.Disk.WriteFile(filepath.Join(dir.Home, "lately.json"), lately)
+		err = dir.Home.File(disk.Lately).Write(lately)
 	}
-	for _, path := range append(Leftovers(dir.Home), filepath.Join(dir.Home, "redacted", "seal")) {
-		if _, absent := os.Lstat(path); err == nil && absent == nil {
-			err = dir.Disk.Remove(path)
+	for _, file := range dir.Home.Former(disk.Format1) {
+		if err == nil && file.Exists() {
+			err = file.RemoveAll()
 		}
 	}
 	return err
 }
 
-// Leftovers returns the files and directories of format 1 that may hold users' text.
-func Leftovers(home string) []string {
-	paths := []string{pendingDir(home)}
-	for _, file := range latelyFiles {
-		paths = append(paths, filepath.Join(home, file.name))
-	}
-	return paths
-}
-
-// readFile leaves a file that cannot be read to be reported by whoever needs it.
-func readFile(path string) []byte {
-	data, _ := os.ReadFile(path)
-	return bytes.TrimPrefix(data, []byte("\uFEFF"))
-}
+func readFile(file disk.File) []byte { return bytes.TrimPrefix(file.Content(), []byte("\uFEFF")) }

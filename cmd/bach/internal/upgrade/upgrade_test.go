@@ -13,8 +13,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/project"
-	"bach/cmd/bach/internal/store"
 	"bach/cmd/bach/internal/upgrade"
 	"bach/format/durable"
 )
@@ -34,9 +34,9 @@ func thaw(t *testing.T, fixture string) string {
 	return dir
 }
 
-func open(dir string, disk durable.Disk) *project.Project {
+func open(dir string, base durable.Disk) *project.Project {
 	now := func() time.Time { return time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC) }
-	return must(project.Find(dir, project.Options{Now: now, Options: store.Options{Disk: disk}}))
+	return must(project.Find(dir, project.Options{Now: now, Base: base}))
 }
 
 // contents returns the tasks, latelyFiles and trails of all lines, and those of past sessions.
@@ -67,7 +67,10 @@ func TestAnUpgradeKilledAtAnyStepLosesNothing(t *testing.T) {
 		for n, reached := int64(1), true; reached; n++ {
 			var steps atomic.Int64
 			dir := thaw(t, fixture)
-			open(dir, durable.Disk{Fault: func(durable.Step, string) error {
+			open(dir, durable.Disk{Fault: func(step durable.Step, _ string) error {
+				if step.Looks() {
+					return nil
+				}
 				if steps.Add(1) >= n {
 					return syscall.EIO
 				}
@@ -81,8 +84,9 @@ func TestAnUpgradeKilledAtAnyStepLosesNothing(t *testing.T) {
 					t.Fatalf("%s, step %d:\n%s\nwant\n%s", fixture, n, strings.Join(got, "\n"), strings.Join(want, "\n"))
 				}
 			}
-			state := must(os.ReadFile(filepath.Join(dir, ".bach", "state.json")))
-			if gjson.GetBytes(state, "format").Int() != 2 || slices.ContainsFunc(upgrade.Leftovers(filepath.Join(dir, ".bach")), project.Present) {
+			home := open(dir, durable.Disk{}).Home.Dir()
+			state := home.File(disk.State).Content()
+			if gjson.GetBytes(state, "format").Int() != 2 || upgrade.HasWaiting(home) || slices.ContainsFunc(home.Former(disk.Format1), disk.File.Exists) {
 				t.Fatalf("%s, step %d: the upgrade is not finished", fixture, n)
 			}
 		}

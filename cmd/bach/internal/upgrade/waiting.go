@@ -3,7 +3,6 @@ package upgrade
 import (
 	"bytes"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,12 +11,12 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/tidwall/gjson"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/logs"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
 	"bach/cmd/bach/internal/trail"
 	"bach/format"
-	"bach/format/durable"
 )
 
 // Format 1 kept each event that was not in the state yet as a file in pending/, or
@@ -33,24 +32,20 @@ type waiting struct {
 	id, path string
 }
 
-func pendingDir(home string) string { return filepath.Join(home, "pending") }
-
 // HasWaiting reports whether any event of format 1 may be waiting.
-func HasWaiting(home string) bool {
-	_, err := os.Lstat(pendingDir(home))
-	return err == nil
-}
+func HasWaiting(home disk.Dir) bool { return home.File(disk.Format1).Exists() }
 
 // readWaiting returns the events of all lines, oldest first.
-func readWaiting(home string) (all []waiting) {
-	filepath.WalkDir(pendingDir(home), func(path string, _ fs.DirEntry, _ error) error {
+func readWaiting(home disk.Dir) (all []waiting) {
+	home.Walk(func(file disk.File, _ fs.FileInfo) error { // a failure stops the Disk
+		path := file.Path
 		w := waiting{path: path}
 		var isEvent bool
 		w.id, isEvent = strings.CutSuffix(filepath.Base(path), ".json")
-		if !isEvent {
+		if !isEvent || !strings.HasPrefix(path, home.File(disk.Format1).Path) || file.Kind != disk.Format1 {
 			return nil
 		}
-		if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &w) != nil {
+		if json.Unmarshal(file.Content(), &w) != nil {
 			w.Session = ""
 		}
 		w.Line = format.MainLine
@@ -67,7 +62,7 @@ func readWaiting(home string) (all []waiting) {
 // event returns w as it is logged today. It reports false if the state or the log has it.
 func (w waiting) event(dir logs.Dir, state []byte) (session.Event, bool) {
 	e := w.Event
-	log, _ := os.ReadFile(dir.Path(logs.NameOf(e.Session)))
+	log := dir.File(logs.NameOf(e.Session)).Content()
 	has := func(text []byte, before string) bool { return bytes.Contains(text, []byte(before+`"`+w.id+`"`)) }
 	if e.Session == "" || has([]byte(gjson.GetBytes(state, "applied").Raw), "") || has(log, `"via":`) {
 		return e, false
@@ -108,19 +103,19 @@ func Waiting(dir logs.Dir, line format.Line, state []byte) (events []session.Eve
 func logWaiting(dir logs.Dir, now func() time.Time) error {
 	for _, w := range readWaiting(dir.Home) {
 		if w.Session == "" {
-			if err := dir.Disk.Batch().Move(w.path, store.AsidePath(dir.Home, w.path, now())); err != nil {
+			if err := dir.Home.Disk.Batch().Move(w.path, store.Aside(dir.Home, w.path, now()).Path); err != nil {
 				return err
 			}
 			continue
 		}
-		if e, news := w.event(dir, readFile(statePath(dir.Home, w.Line))); news {
+		if e, news := w.event(dir, readFile(StateFile(dir.Home, w.Line))); news {
 			if err := log(dir, e, now()); err != nil {
 				return err
 			}
 		}
-		if err := dir.Disk.Remove(w.path); err != nil {
+		if err := dir.Home.Disk.Remove(w.path); err != nil {
 			return err
 		}
 	}
-	return dir.Disk.Do(durable.Remove, pendingDir(dir.Home), func() error { return os.RemoveAll(pendingDir(dir.Home)) })
+	return dir.Home.File(disk.Format1).RemoveAll()
 }

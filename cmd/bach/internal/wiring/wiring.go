@@ -94,7 +94,7 @@ func Wire(p *project.Project, all []*host.Host, req WireRequest) (results []Wire
 		err = p.Init(false)
 	}
 	for i := 0; i < len(files) && err == nil; i++ {
-		err = files[i].Save(p.Options.Disk)
+		err = files[i].Save(p.Disk().Disk)
 		if err == nil && here {
 			err = makeWay(p, all[i])
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/host"
 	"bach/format"
 )
@@ -113,11 +114,11 @@ func (v variant) run(db, program string, args ...string) ([]byte, error) {
 	if cmd.Err != nil {
 		return nil, cmd.Err
 	}
-	dir, err := os.MkdirTemp("", "bach-")
+	dir, err := disk.NewScratch()
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
+	defer disk.DropScratch(dir)
 	out, err := os.Create(filepath.Join(dir, "output"))
 	if err != nil {
 		return nil, err
