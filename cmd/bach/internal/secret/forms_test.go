@@ -81,7 +81,12 @@ func leaks(filled, got string) bool {
 }
 
 func TestSecretsOfSessionsAreMasked(t *testing.T) {
-	forms := readForms(t, "secrets.txt")
+	for _, name := range []string{"secrets.txt", "fresh.txt"} {
+		t.Run(name, func(t *testing.T) { checkMasked(t, readForms(t, name)) })
+	}
+}
+
+func checkMasked(t *testing.T, forms []string) {
 	always, masked := 0, 0
 	for _, form := range forms {
 		before := masked
