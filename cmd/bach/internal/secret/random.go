@@ -32,6 +32,9 @@ func isGenerated(value string) bool {
 	if strings.Contains(value, "/") && strings.ContainsAny(value, "._-") { // no alphabet of base64 has both
 		return false
 	}
+	if isConstant(value) {
+		return false
+	}
 	noise, words := 0, 0
 	for _, run := range runs(value) {
 		switch word := isPronounceable(run); {
@@ -45,6 +48,12 @@ func isGenerated(value string) bool {
 	return noise >= 8 && 4*noise >= 3*words && (isMixedCase(value) || hasDigit(value)) && longestPart(value) >= 6
 }
 
+// isConstant reports a name in capitals, such as P256K1_KEY_SIZE. A key in capitals has no underscores.
+func isConstant(value string) bool {
+	return count(value, isWord) == len(value) && count(value, isLower) == 0 &&
+		strings.Contains(value, "_") && longestPart(value) < 16
+}
+
 // isPronounceable reports whether a run of letters could be a word.
 func isPronounceable(run string) bool {
 	vowels, consonants := 0, 0
@@ -55,7 +64,8 @@ func isPronounceable(run string) bool {
 			return false
 		}
 	}
-	return len(run) >= 3 && 6*vowels >= len(run) && (len(run) > 5 || !strings.ContainsAny(run, "qzQZ"))
+	rare := strings.ContainsAny(run, "qzQZ") && !strings.Contains(run, "qu") && !strings.HasPrefix(run, "Qu")
+	return len(run) >= 3 && 6*vowels >= len(run) && (len(run) > 5 || !rare)
 }
 
 // longestPart returns the length of the longest stretch without a separator.
