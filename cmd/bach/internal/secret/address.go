@@ -15,6 +15,7 @@ var addresses = sync.OnceValue(func() []shape {
 		newShape(`://[^\s:/@]*:([^\s/@$][^\s/]*)@`, notPort, "://"),
 		newShape(`://[\w.%+-]*:(`+slashed+`)@[\w\[$]`, isSlashedPassword, "://"),
 		newShape(`://([\w-]{20,})(?::|:x-oauth-basic)?@`, isGenerated, "://"), // a token in place of the user
+		newShape(`(?:alchemy\.com/v2|infura\.io/(?:ws/)?v3)/([\w-]{20,})`, isGenerated, "alchemy.com/", "infura.io/"),
 		newShape(`(?m):5432:[\w*-]+:[\w.*-]+:(\S+)\r?$`, isChosen, ":5432:"),  // a line of .pgpass
 	}
 })
@@ -22,7 +23,11 @@ var addresses = sync.OnceValue(func() []shape {
 // slashed is text with a slash, that ends before another URL starts.
 const slashed = `(?:[^\s"'` + "`" + `@:]|:[^\s/@])*/(?:[^\s"'` + "`" + `@:]|:[^\s/@])*`
 
-func isQueryKey(value string) bool { return isGenerated(value) && !isPublicID(value) }
+// isQueryKey also takes the one random key in 1,000 that reads like words, because names in a query are shorter.
+func isQueryKey(value string) bool {
+	long := longestPart(value) >= 32 && isMixedCase(value) && hasDigit(value) && !isName(value) && !isSequence(value)
+	return (long || isGenerated(value)) && !isPublicID(value)
+}
 
 // isSlashedPassword tells a password from the port and path of host:3000/users/a@example.test.
 func isSlashedPassword(value string) bool {

@@ -62,8 +62,8 @@ func introduce(name, after string) (a assignment, rest string, ok bool) {
 		if !a.bare {
 			rest = strings.TrimLeft(strings.TrimLeft(rest, "*_"), " \t\u3000\u00a0")
 		}
-		a.loose = strings.HasPrefix(signs[sign], "is") || signs[sign] == "|" || signs[sign] == ">"
-		if below, alone := lineBelow(rest); alone && !a.bare {
+		a.loose = isLetter(signs[sign][0]) || signs[sign] == "|" || signs[sign] == ">"
+		if below, alone := lineBelow(skipBlockScalar(rest)); alone && !a.bare {
 			a.loose, rest = true, below
 		}
 	case flag && strings.HasPrefix(after, " "):
@@ -77,6 +77,16 @@ func introduce(name, after string) (a assignment, rest string, ok bool) {
 	}
 	a.strength = strengthOf(name)
 	return a, rest, a.strength > ordinary
+}
+
+// skipBlockScalar skips the sign with which YAML says that the value is on the next line.
+func skipBlockScalar(text string) string {
+	if hasAnyPrefix(text, "|", ">") {
+		if rest := strings.TrimPrefix(text[1:], "-"); hasAnyPrefix(rest, "\n", "\r\n") {
+			return rest
+		}
+	}
+	return text
 }
 
 // lineBelow skips the end of a line, and any opening of a code block. It reports
@@ -123,4 +133,4 @@ func (a *assignment) cut(text string, before byte) string {
 	return strings.TrimRight(strings.TrimSuffix(line, `\`), ".*)}")
 }
 
-var signs = [...]string{":=", ":-", "=>", "=", ":", "：", "＝", "is:", "is ", "|", ">"}
+var signs = [...]string{":=", ":-", "=>", "=", ":", "：", "＝", "is:", "is ", "ist ", "lautet ", "es ", "|", ">"}

@@ -41,10 +41,23 @@ var commands = sync.OnceValue(func() []shape {
 		newShape(`-(?:store|key)pass `+argument, isChosen, "-storepass ", "-keypass "),           // keytool's
 		newShape(`htpasswd (?:-\w*n\w*b\w*|-\w*b\w*n\w*|-\w*b\w* \S+) \S+ `+argument, isChosen, "htpasswd -"),
 		newShape(`(?:requirepass|masterauth) `+argument, isMangled, "requirepass ", "masterauth "),
+		newShape(`(?i)(?:\.login|getconnection)\((?:[^(),\n]{1,200}, ?){1,2}`+quotedValue+`\)`, isLogin,
+			".login(", "getconnection("),
+		newShape(`jwt\.(?:sign|verify|encode|decode)\((?:\{[^{}]{0,200}\}|[\w.]+),\s*`+quotedValue, isGenerated, "jwt."),
+		// A script types into the password field of a page.
+		newShape(`(?i)password["'\]]{1,3}\)\.(?:fill|type|send_?keys)\(`+quotedValue+`\)`, isLogin,
+			`password"`, "password'", "password]"),
+		newShape(`(?i)\.fill\([^,()\n]{0,60}password["'\]]{1,3}, ?`+quotedValue+`\)`, isLogin, ".fill("),
 		newShape(`(?i)(?:auth ?= ?|(?:http)?basicauth|networkcredential)\(["'][^"'\n]*["'], ?["']([^"'\n]+)["']\)`,
 			isChosen, "auth=(", "auth = (", "basicauth(", "httpbasicauth(", "networkcredential("),
 	}
 })
+
+// isLogin tells a password that code logs in with from a test's, which is made of words: Password123!, wrong-pw1.
+func isLogin(value string) bool {
+	return isChosen(value) && !strings.ContainsAny(value, " :") &&
+		(isGenerated(value) || longestPart(value) >= 12 && !hasPlaceholder(value))
+}
 
 // notPort tells a password from what else follows -p or a colon: ports, and other options.
 func notPort(value string) bool {
@@ -57,7 +70,11 @@ func notPort(value string) bool {
 var secretReaders = [...]string{
 	"-password-stdin", "--with-token", "--with-api-key", "--token-stdin", "--passphrase-fd", "sudo -S", "chpasswd",
 	"passwd --stdin", " secret put ", " secret set ", " secret create ", " secrets create ", " secrets versions add ",
+	envReader,
 }
+
+// envReader marks a command that reads any setting, so only a random value is taken for a secret.
+const envReader = " env add "
 
 var (
 	echoed = lazyRegexp(`\b(?:echo(?: -[ne]+)?|printf(?: ["']?%s(?:\\n)?["']?)?) +` + argument +
@@ -83,7 +100,7 @@ func pipedSecrets(text string) (spans []span) {
 			if reader == "chpasswd" { // it reads user:password
 				value.from += strings.IndexByte(value.in(text), ':') + 1
 			}
-			if isChosen(value.in(text)) {
+			if v := value.in(text); isChosen(v) && (reader != envReader || isGenerated(v) && !isPublicID(v)) {
 				spans = append(spans, value)
 			}
 		}

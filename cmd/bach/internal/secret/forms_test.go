@@ -81,13 +81,19 @@ func leaks(filled, got string) bool {
 }
 
 func TestSecretsOfSessionsAreMasked(t *testing.T) {
+	all, masked := 0, 0
 	for _, name := range []string{"secrets.txt", "fresh.txt"} {
-		t.Run(name, func(t *testing.T) { checkMasked(t, readForms(t, name)) })
+		forms := readForms(t, name)
+		all, masked = all+len(forms), masked+countMasked(t, forms)
+	}
+	if 10*masked < 9*all {
+		t.Errorf("%d of %d forms are masked, want 90%%", masked, all)
 	}
 }
 
-func checkMasked(t *testing.T, forms []string) {
-	always, masked := 0, 0
+// countMasked returns how many forms are masked in every draw.
+func countMasked(t *testing.T, forms []string) (always int) {
+	masked := 0
 	for _, form := range forms {
 		before := masked
 		for seed := range draws {
@@ -102,6 +108,20 @@ func checkMasked(t *testing.T, forms []string) {
 		}
 	}
 	t.Logf("%d of %d forms are masked in every draw; %d of %d draws", always, len(forms), masked, draws*len(forms))
+	return always
+}
+
+// A share could hide the loss of one of these, or a mask that takes the text around the secret too.
+func TestRequiredFormsAreMaskedExactly(t *testing.T) {
+	for _, form := range readForms(t, "required.txt") {
+		for seed := range draws {
+			filled := fill(form, seed)
+			if got, want := Mask(unmark.Replace(filled)), marked.ReplaceAllString(filled, Masked); got != want {
+				t.Errorf("Mask(%q) = %q, want %q", unmark.Replace(filled), got, want)
+				break
+			}
+		}
+	}
 }
 
 func BenchmarkMask(b *testing.B) {

@@ -18,6 +18,49 @@ const (
 	linkWords wordSet = "is to as was be use try with body value"
 )
 
+// isAnnounced reports whether the words around a random token call it a secret.
+func isAnnounced(text string, token span) bool {
+	return isIntroduced(text, token) || isNamedAbove(text, token) || isNamedAfter(text, token)
+}
+
+// isNamedAbove reports a token that is pasted on a line of its own, below a sentence that speaks of a secret or
+// a command that makes one. A hash is as likely there, so the sentence does not suffice for hexadecimal digits.
+func isNamedAbove(text string, token span) bool {
+	const reach = 120
+	before := text[max(0, token.from-reach):token.from]
+	after := strings.TrimLeft(text[token.to:min(len(text), token.to+reach)], " \r")
+	if !strings.HasSuffix(before, "\n") || after != "" && after[0] != '\n' {
+		return false
+	}
+	above := strings.TrimSpace(before)
+	above = above[strings.LastIndexByte(above, '\n')+1:]
+	if strings.Contains(above, "openssl rand ") {
+		return true
+	}
+	words := strings.Fields(strings.ToLower(strings.TrimRight(above, ".!")))
+	return isBare(token.in(text)) && !strings.Contains(above, "-----") &&
+		slices.ContainsFunc(words, secretWords.has) && !slices.ContainsFunc(words, publicWords.has)
+}
+
+// laterName has the words that say what the token before them is: " as the API key".
+var laterName = lazyRegexp("^[\"'`]? (?:as|is|for) (?:the|my|our|your) ((?:[A-Za-z]+ ){0,2}" +
+	`(?:key|token|secret|password))(?:[.,!\n]|$| (?:and|for|in|on) )`)
+
+// isNamedAfter reports a token that the rest of its sentence calls a secret.
+func isNamedAfter(text string, token span) bool {
+	after := span{token.to, min(len(text), token.to+80)}
+	if !isBare(token.in(text)) || !hasAnyPrefix(strings.TrimLeft(after.in(text), "\"'`"), " as ", " is ", " for ") {
+		return false
+	}
+	name, _ := capture(laterName(), text, after)
+	return name != (span{}) && !slices.ContainsFunc(strings.Fields(strings.ToLower(name.in(text))), publicWords.has)
+}
+
+// isBare reports a token that is too long for an ID, and is no hash, path or dotted name.
+func isBare(value string) bool {
+	return len(value) >= 24 && isMixedCase(value) && longestPart(value) >= 16 && !strings.Contains(value, ".")
+}
+
 // isIntroduced reports whether the few words before a random token call it a secret, as in
 // "here's the key: ", "set the webhook secret to " and "X-Auth-Key: ".
 func isIntroduced(text string, token span) bool {
@@ -81,7 +124,7 @@ func leadOf(text string, at int) string {
 
 // joins reports whether the signs between a word and a token give the one to the other.
 func joins(between string) bool {
-	return between != "" && strings.Trim(between, " \t:=>\"'`*()[]\\|-–—→") == ""
+	return between != "" && strings.Trim(between, " \t:=>\"'`*()[]\\|│-–—→") == ""
 }
 
 // leadsUp reports whether the words between stay in one clause, and end as if a value came next.

@@ -27,7 +27,8 @@ func paired(text, lower string, name span) (span, bool) {
 	after := span{name.to, min(len(text), name.to+reach)}
 	near := lower[name.to:min(len(text), name.to+96)]
 	sign := strings.TrimLeft(near, "\"']) \t\r\n")
-	called := strings.HasSuffix(text[:name.from], `("`) || strings.HasSuffix(text[:name.from], `('`)
+	called := strings.HasSuffix(text[:name.from], `("`) || strings.HasSuffix(text[:name.from], `('`) ||
+		strings.HasPrefix(name.in(text), "--") // in a list of arguments
 	fallback := hasAnyPrefix(sign, "||", "??", "?:", "or ", ".unwrap_or(", `{ "`, "{ '")
 	field := containsAny(near, "value", "default", "--body", "--secret-string", "<string>")
 	if !fallback && !called && !field {

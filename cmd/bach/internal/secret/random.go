@@ -35,17 +35,29 @@ func isGenerated(value string) bool {
 	if isConstant(value) {
 		return false
 	}
-	noise, words := 0, 0
+	noise, words, mixed := 0, 0, isMixedCase(value)
 	for _, run := range runs(value) {
 		switch word := isPronounceable(run); {
 		case word && len(run) == 3, isDigit(run[0]) && len(run) > 3: // chance makes these as often as people do
+		case word && mixed && isUpper(run[len(run)-1]): // and so it does acronyms
 		case word:
 			words += len(run)
 		default:
 			noise += len(run)
 		}
 	}
-	return noise >= 8 && 4*noise >= 3*words && (isMixedCase(value) || hasDigit(value)) && longestPart(value) >= 6
+	noisy := 4*noise >= 3*words || len(value) >= 20 && isChoppy(value)
+	return noise >= 8 && noisy && (mixed || hasDigit(value)) && longestPart(value) >= 6
+}
+
+// isChoppy reports whether case and digits change more often than words allow. Chance makes pronounceable runs
+// too, but those of base62 are 2.3 characters long on average.
+func isChoppy(value string) bool {
+	n := 0
+	for range runs(value) {
+		n++
+	}
+	return 3*n >= len(value)
 }
 
 // isConstant reports a name in capitals, such as P256K1_KEY_SIZE. A key in capitals has no underscores.
@@ -58,6 +70,9 @@ func isConstant(value string) bool {
 func isPronounceable(run string) bool {
 	vowels, consonants := 0, 0
 	for i := range len(run) {
+		if i > 0 && run[i-1] == 'q' && run[i] != 'u' && run[i] != 'l' { // as in query and sqlite
+			return false
+		}
 		if strings.IndexByte("aeiouyAEIOUY", run[i]) >= 0 {
 			vowels, consonants = vowels+1, 0
 		} else if consonants++; consonants > 4 {
@@ -109,18 +124,22 @@ func isChosen(value string) bool {
 	if isGenerated(value) && (value[0] != '$' || isMixedCase(value)) {
 		return true
 	}
+	if value[0] == '%' && !strings.ContainsAny(value[1:], "%({") && isMixedCase(value) && len(value) >= 12 {
+		return true // no %NAME% or %(name)s
+	}
 	if strings.ContainsAny(value[:1], "$%/~.") || strings.Trim(value, "xX*.…") == "" {
 		return false
 	}
-	if isMixedCase(value) && hasDigit(value) {
-		return true
-	}
+	return isMixedCase(value) && hasDigit(value) || !hasPlaceholder(value)
+}
+
+func hasPlaceholder(value string) bool {
 	for _, run := range runs(value) {
 		if placeholders.has(strings.ToLower(run)) {
-			return false
+			return true
 		}
 	}
-	return true
+	return false
 }
 
 // isMangled reports a password that cannot be a word of prose or code: it has a digit or a symbol among its letters.

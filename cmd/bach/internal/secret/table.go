@@ -1,6 +1,9 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // awsSecret follows the ID of an AWS key in a row that has lost its heading.
 var awsSecret = lazyRegexp(`^A[KS]IA[A-Z0-9]{16}["']?[\s,;:|]+["']?([A-Za-z0-9+/]{40})(?:[^\w+/]|$)`)
@@ -30,19 +33,20 @@ func columns(text, lower string) (spans []span) {
 func appendTable(spans []span, text string, heading span) (_ []span, end int) {
 	const widestHeading = 512
 	line, end := heading.in(text), heading.to
-	first := strings.IndexAny(line, ",|")
+	first := strings.IndexAny(line, ",|│")
 	if first < 0 {
 		first = strings.IndexByte(line, '\t')
 	}
 	if first < 0 || len(line) > widestHeading || strings.ContainsAny(line, "(){}=:;<") {
 		return spans, end
 	}
-	separator := line[first : first+1]
+	_, size := utf8.DecodeRuneInString(line[first:])
+	separator := line[first : first+size]
 	width := strings.Count(line, separator)
 	var strengths []strength
 	for end < len(text) {
 		row := span{end + 1, lineEnd(text, end+1)}
-		rule := strings.Contains(row.in(text), "---") // psql joins its dashes with +
+		rule := containsAny(row.in(text), "---", "───") // its dashes may be joined with + or ┼
 		if strings.Count(row.in(text), separator) != width && (!rule || end > heading.to) {
 			break
 		}

@@ -27,7 +27,7 @@ func randomTokens(text string) (spans []span) {
 			continue
 		}
 		called := strings.HasPrefix(text[token.to:], "(")
-		if hasKeyPrefix(value) || !called && isGenerated(value) && isIntroduced(text, token) {
+		if hasKeyPrefix(value) || !called && isGenerated(value) && isAnnounced(text, token) {
 			spans = append(spans, token)
 		}
 	}

@@ -79,6 +79,9 @@ func isCall(rest string) bool { return !random(rest) && !strings.ContainsAny(res
 
 // isName reports an identifier made of words, such as base64Token or next_v2.
 func isName(value string) bool {
+	if len(value) >= 8 && isDigit(value[0]) {
+		return false
+	}
 	for _, known := range [...]string{"64", "256", "32", "utf8", "int8", "int16", "v1", "v2", "V1", "V2", "uth2", "C20", "C721"} {
 		value = strings.Replace(value, known, "", 1)
 	}
