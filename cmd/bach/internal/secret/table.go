@@ -43,6 +43,9 @@ func appendTable(spans []span, text string, heading span) (_ []span, end int) {
 	_, size := utf8.DecodeRuneInString(line[first:])
 	separator := line[first : first+size]
 	width := strings.Count(line, separator)
+	if separator == "|" && strings.Count(lineAbove(text, heading.from), separator) == width {
+		return spans, end // a row that speaks of a password, in a table of something else
+	}
 	var strengths []strength
 	for end < len(text) {
 		row := span{end + 1, lineEnd(text, end+1)}
@@ -92,4 +95,10 @@ func lineEnd(text string, at int) int {
 		return at + i
 	}
 	return len(text)
+}
+
+// lineAbove returns the line before the one that starts at from.
+func lineAbove(text string, from int) string {
+	before := text[:max(0, from-1)]
+	return before[strings.LastIndexByte(before, '\n')+1:]
 }
