@@ -16,7 +16,7 @@ var addresses = sync.OnceValue(func() []shape {
 		newShape(`://[\w.%+-]*:(`+slashed+`)@[\w\[$]`, isSlashedPassword, "://"),
 		newShape(`://([\w-]{20,})(?::|:x-oauth-basic)?@`, isGenerated, "://"), // a token in place of the user
 		newShape(`(?:alchemy\.com/v2|infura\.io/(?:ws/)?v3)/([\w-]{20,})`, isGenerated, "alchemy.com/", "infura.io/"),
-		newShape(`(?m):5432:[\w*-]+:[\w.*-]+:(\S+)\r?$`, isChosen, ":5432:"),  // a line of .pgpass
+		newShape(`(?m):5432:[\w*-]+:[\w.*-]+:(\S+)\r?$`, isChosen, ":5432:"), // a line of .pgpass
 	}
 })
 

@@ -135,7 +135,7 @@ func isChosen(value string) bool {
 
 func hasPlaceholder(value string) bool {
 	for _, run := range runs(value) {
-		if placeholders.has(strings.ToLower(run)) {
+		if word := strings.ToLower(run); placeholders.has(word) || containsAny(word, "secret", "password") {
 			return true
 		}
 	}

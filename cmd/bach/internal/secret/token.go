@@ -52,15 +52,18 @@ func trimToken(text string, token span) span {
 
 const (
 	// publicPrefixes start IDs, checksums and keys that are meant to be published.
-	publicPrefixes wordSet = `acct call ch chatcmpl cs cus dpl evt fc md5 msg org phc pi pk price prj prod pub public
-		publishable req resp rs ses sha1 sha256 sha384 sha512 srvtoolu sub team tool toolu tooluse user`
+	publicPrefixes wordSet = `acct cache call ch chatcmpl cs cus dpl evt fc md5 msg org phc pi pk price prj prod pub
+		public publishable req resp rs ses sha1 sha256 sha384 sha512 srvtoolu sub team tool toolu tooluse user`
 	// keyPrefixes say that a key follows, even a short or a hexadecimal one.
 	keyPrefixes wordSet = `api apikey key live pat secret sk token
 		doo dor gldt glptt glrt glsa hvb hvs nfp pul rubygems sbp sgp shpat shpca shppa shpss sntryu xkeysib`
 )
 
-// isPublicID reports an ID such as toolu_… or price_…, or a checksum such as sha256-….
+// isPublicID reports an ID such as toolu_…, price_… or job_UUID, or a checksum such as sha256-….
 func isPublicID(token string) bool {
+	if kind, id, _ := strings.Cut(token, "_"); isUUID(id) && !keyPrefixes.has(kind) && !secretWords.has(kind) {
+		return true
+	}
 	prefix, _ := cutPrefix(token)
 	for word := range strings.FieldsFuncSeq(prefix, isJoint) {
 		if publicPrefixes.has(word) {
