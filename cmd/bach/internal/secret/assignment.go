@@ -105,7 +105,7 @@ func lineBelow(text string) (below string, alone bool) {
 
 // isPlace reports a line and column after a file's name.
 func isPlace(after string) bool {
-	place, _, _ := strings.Cut(after, " ")
+	place, _, _ := strings.Cut(after[:min(len(after), 32)], " ")
 	return strings.Trim(place, "0123456789:") == ""
 }
 

@@ -124,6 +124,17 @@ func TestRequiredFormsAreMaskedExactly(t *testing.T) {
 	}
 }
 
+func TestMaskingTwiceChangesNothing(t *testing.T) {
+	for _, name := range []string{"secrets.txt", "fresh.txt", "required.txt"} {
+		for _, joint := range []string{"", " ", "\n"} {
+			once := Mask(unmark.Replace(fill(strings.Join(readForms(t, name), joint), 0)))
+			if twice := Mask(once); twice != once || once == Masked {
+				t.Errorf("%s joined by %q: got %q, and then %q", name, joint, once, twice)
+			}
+		}
+	}
+}
+
 func BenchmarkMask(b *testing.B) {
 	source, err := os.ReadFile("testdata/ordinary.txt")
 	if err != nil {

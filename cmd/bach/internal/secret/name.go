@@ -10,11 +10,17 @@ import (
 // api_key, in prose, Markdown, configuration and command lines. Code uses the
 // same names, so a value that could be code stays.
 func namedValues(text, lower string) (spans []span) {
+	// A name deep inside a secret is not read again. One near its end may have a value beyond it.
+	const margin = 64
 	for _, hint := range [...]string{"pass", "pw", "secret", "token", "key", "credential", "_auth", "_salt"} {
+		done := 0
 		for at := range places(lower, hint) {
+			if at < done-margin {
+				continue
+			}
 			name := nameAround(text, at)
 			if value, ok := assigned(text, fullName(text, lower, name), name.to); ok {
-				spans = append(spans, value)
+				spans, done = append(spans, value), value.to
 			}
 			if value, ok := paired(text, lower, name); ok {
 				spans = append(spans, value)

@@ -27,14 +27,20 @@ func Mask(text string) string {
 	// A mask changes the context of its neighbours, which may uncover another secret. The limit keeps the
 	// time linear on a text that is built to uncover one in every pass.
 	const passes = 8
+	return maskWithin(text, passes)
+}
+
+// maskWithin masks until a pass changes nothing. A text that outlasts the passes may still hold a secret,
+// and would change if it were masked again, so all of it is masked.
+func maskWithin(text string, passes int) string {
 	for range passes {
 		masked := blank(text, find(text))
 		if masked == text {
-			break
+			return text
 		}
 		text = masked
 	}
-	return text
+	return Masked
 }
 
 func find(text string) []span {

@@ -3,6 +3,7 @@ package secret
 import (
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestKeysAreMasked(t *testing.T) {
@@ -70,10 +71,46 @@ func TestOrdinaryTextIsKept(t *testing.T) {
 func FuzzMask(f *testing.F) {
 	f.Add("**Password:** Vq7mLx29TrbK, curl -u a:b, --token 'x")
 	f.Fuzz(func(t *testing.T, text string) {
-		if got := Mask(text); got != text && !strings.Contains(got, Masked) {
+		got := Mask(text)
+		if got != text && !strings.Contains(got, Masked) {
 			t.Errorf("Mask(%q) = %q", text, got)
 		}
+		if again := Mask(got); again != got {
+			t.Errorf("Mask(%q) = %q, and then %q", text, got, again)
+		}
+		if got == Masked && strings.Contains(text, " ") && maskWithin(text, 100) != Masked {
+			t.Errorf("Mask(%q) ran out of passes", text)
+		}
 	})
+}
+
+func TestATextThatOutlastsThePassesIsMaskedWhole(t *testing.T) {
+	const text = "use DB_PASS=orchard now"
+	for passes, want := range map[int]string{1: Masked, 2: "use DB_PASS=[masked] now"} {
+		if got := maskWithin(text, passes); got != want {
+			t.Errorf("in %d passes: got %q, want %q", passes, got, want)
+		}
+	}
+}
+
+// Each unit, repeated, makes a rule start again inside what it has just read.
+func TestTimeIsLinear(t *testing.T) {
+	const small, factor = 16 << 10, 8
+	timed := func(text string) time.Duration {
+		start := time.Now()
+		Mask(text)
+		return time.Since(start)
+	}
+	for _, unit := range []string{
+		"a", "key", "token:1", "password=$", "key|\n", "key,", "://a:", "curl ", "mysql ", "eyJ-", "sudo -S ", ".login(",
+	} {
+		text := strings.Repeat(unit, small/len(unit))
+		// Quadratic time would grow by the factor's square. The slack and the second try are for a busy machine.
+		limit := 4*factor*timed(text) + 50*time.Millisecond
+		if long := strings.Repeat(text, factor); timed(long) > limit && timed(long) > limit {
+			t.Errorf("%q: %d bytes took more than %v", unit, len(long), limit)
+		}
+	}
 }
 
 func TestALongWordOfAnotherScriptIsNoKey(t *testing.T) {

@@ -13,13 +13,13 @@ func (a assignment) stays(value string) bool {
 		words.has(strings.ToLower(strings.TrimRight(value, "!?"))) {
 		return true
 	}
-	switch made := random(value); value[0] {
+	switch value[0] {
 	case '$':
 		return !a.literal || value == strings.ToUpper(value) || strings.ContainsAny(value, "{(")
 	case '%', '-':
-		return !made || value[len(value)-1] == '%'
+		return value[len(value)-1] == '%' || !random(value)
 	case '/':
-		return !made || len(value) < 32 || strings.ContainsAny(value, "._-")
+		return len(value) < 32 || strings.ContainsAny(value, "._-") || !random(value)
 	case '<', '{', '[', '(', '~', '&', '.':
 		return true
 	}
@@ -28,10 +28,11 @@ func (a assignment) stays(value string) bool {
 }
 
 func (a assignment) isSecret(value string) bool {
+	if a.stays(value) || !a.quoted && isCode(value) && !(a.bare && a.shouted && a.strength == password) {
+		return false
+	}
 	made := random(value) && !isName(value)
 	switch {
-	case a.stays(value), !a.quoted && isCode(value) && !(a.bare && a.shouted && a.strength == password):
-		return false
 	case a.loose && a.strength == password && isMangled(value) && isMixedCase(value) &&
 		strings.ContainsAny(strings.TrimRight(value, "!"), "!@#%^*") && !strings.ContainsAny(value, "(<[/"):
 		return true
