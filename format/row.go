@@ -76,6 +76,10 @@ type Line string
 // MainLine is that of the main checkout, or of a folder without git.
 const MainLine Line = "."
 
+// HandOffLine is that of every hand-off. As it is no work tree's own, a merge reads nothing into
+// what a hand-off lacks.
+const HandOffLine Line = "~handoff"
+
 // OfLine returns the line that a snapshot belongs to.
 func (h *Header) OfLine() Line { return cmp.Or(h.Line, MainLine) }
 

@@ -18,6 +18,7 @@ type Session struct {
 	Head      string `json:"head,omitempty"`      // the commit that was checked out when it began
 	Continues string `json:"continues,omitempty"` // the session that it was told about
 	Scripted  bool   `json:"scripted,omitzero"`   // no person was at it
+	Handed    bool   `json:"handed,omitzero"`     // it came in a hand-off
 	// Work is its piece, if it has one. With WorkFrom, what came before that was part of WorkBefore.
 	Work       string  `json:"work,omitempty"`
 	WorkFrom   Time    `json:"work_from_at,omitzero"`

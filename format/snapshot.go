@@ -52,6 +52,7 @@ type Note struct {
 	CreatedAt Time   `json:"created_at"`
 	SessionID string `json:"session_id,omitempty"` // the session that wrote it, if one was named
 	UID       string `json:"uid,omitempty"`        // its identity, once a redaction has changed its content
+	Handed    bool   `json:"handed,omitzero"`      // it came in a hand-off
 }
 
 // Identity returns the ten digits by which a note is known on every machine.

@@ -39,6 +39,7 @@ type Task struct {
 	CreatedAt   Time     `json:"created_at,omitzero"`
 	UpdatedAt   Time     `json:"updated_at,omitzero"`
 	CompletedAt Time     `json:"completed_at,omitzero"`
+	Handed      bool     `json:"handed,omitzero"` // it came in a hand-off
 	Mirror
 }
 

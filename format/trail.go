@@ -29,6 +29,8 @@ type Entry struct {
 	Background bool      `json:"background,omitzero"` // it was left to run beside the agent
 	// Gist is a command line that does what Text did, if Text is too shortened to be parsed.
 	Gist string `json:"gist,omitempty"`
+	// Handed means that it came in a hand-off, so that its user is another person.
+	Handed bool `json:"handed,omitzero"`
 }
 
 // Saved is the About of a prompt or reply that an agent gave to bach in its own words.

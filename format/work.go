@@ -7,6 +7,7 @@ type Piece struct {
 	Branch    string `json:"branch"`           // on which it last changed a file
 	Folder    string `json:"folder,omitempty"` // in the project, where it began
 	Scripted  bool   `json:"scripted,omitzero"`
+	Handed    bool   `json:"handed,omitzero"` // it came in a hand-off
 	StartedAt Time   `json:"started_at"`
 	ChangedAt Time   `json:"changed_at,omitzero"` // when it last changed a file
 	// It is finished if DoneAt is later than OpenedAt, when it was last resumed.

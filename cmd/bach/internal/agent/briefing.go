@@ -40,7 +40,7 @@ func complete(t *project.Tx, viewer string, occasion session.Occasion, b brief.F
 	t.AskGit()
 	t.ReadAhead()
 	b.State, b.Viewer, b.Occasion, b.Now = t.State, viewer, occasion, t.Now()
-	b.Operation, b.Root = t.Operation(), t.Root
+	b.Operation, b.Root, b.Foreign = t.Operation(), t.Root, t.Foreign()
 	if b.Files == nil { // else they are as they were before a recovery
 		b.Restored, b.Files = t.State.Restored, t.State.Files
 	}

@@ -46,9 +46,9 @@ func HandOff(p *project.Project, id string) (data []byte, contents handoff.Conte
 	if snap.Summary.Changes == nil { // what is checked out is other work's
 		facts.Status, facts.Commits, facts.AllCommits = worktree.Status{}, nil, false
 	}
-	facts.Snapshot, facts.AsPrompt = nil, true
+	facts.Snapshot, facts.AsPrompt, facts.Foreign = nil, true, false
 	facts.Notices = append(facts.Notices, "This is a hand-off, and tells of the sender's work tree; `bach resume FILE` takes it in, with its edits")
 	folder, _ := filepath.Rel(cmp.Or(p.GitRoot, p.Root), p.Root) // the one is in the other
-	data, err = handoff.Pack(brief.Write(*facts, brief.FullBudget), snap)
+	data, err = handoff.Pack(handoff.Anonymiser(p.Root)(brief.Write(*facts, brief.FullBudget)), snap)
 	return data, handoff.ContentsOf(snap, strings.TrimPrefix(filepath.ToSlash(folder)+"/", "./")), err
 }

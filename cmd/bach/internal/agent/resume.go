@@ -30,6 +30,9 @@ type ResumeRequest struct {
 
 // Resume takes sessions in from their hosts' transcripts, and returns the briefing.
 func Resume(p *project.Project, req ResumeRequest) (facts *brief.Facts, err error) {
+	if err := p.Unwanted(); err != nil {
+		return nil, err
+	}
 	found, none := capture.Discover(p)
 	if p.AutoSync() && !req.DryRun {
 		travel.ExchangeSoon(p, 3*time.Second)

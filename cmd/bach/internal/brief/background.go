@@ -26,14 +26,14 @@ func (d *draft) background() {
 		if len(d.Story.Chapters) == 0 {
 			w = needed
 		}
-		d.quote(otherKind, "A passing question, which changed nothing ("+d.about(x, true)+")", inline(cmp.Or(x.Goal, "no prompt"), 400), want{w, 140}, want{spare, 400}).rank = i
+		d.quote(otherKind, "A passing question, which changed nothing ("+d.about(x, true)+")"+fromHandOff(x.Handed), inline(cmp.Or(x.Goal, "no prompt"), 400), want{w, 140}, want{spare, 400}).rank = i
 	}
 	if more := len(d.Story.Questions) - otherSessions; more > 0 {
 		d.hide(otherKind, more)
 	}
 	d.otherLines()
 	if lead := d.Story.Lead(); lead != nil {
-		d.closing = "`bach trail " + inline(phrase.ShortSession(lead.ID), 60) + "` prints that session in full.\n"
+		d.closing = "`bach trail " + inline(phrase.Quoted(phrase.ShortSession(lead.ID)), 200) + "` prints that session in full.\n"
 	}
 }
 

@@ -38,6 +38,7 @@ type Facts struct {
 	Newcomer bool   // the viewer is briefed with a prompt, and is told only of other sessions
 	AsPrompt bool   // the briefing is to be typed or pasted into a host
 	ForTools bool   // its reader has the tools of bach mcp
+	Foreign  bool   // git has brought the .bach, or a part of it
 	Occasion session.Occasion
 	Now      format.Time
 	Root     string // of the project

@@ -17,15 +17,17 @@ type Edits struct {
 	Stale  []string `json:"stale"`            // those whose earlier edits it would take back
 	Branch string   `json:"branch,omitempty"` // that they were made on, if another is checked out
 	// Base is the commit that they were made on if it is not checked out, and First the commands for that.
-	Base      string           `json:"base,omitempty"`
-	First     string           `json:"first,omitempty"`
-	LeftOut   []format.LeftOut `json:"left_out"`
-	Unpushed  []format.Commit  `json:"unpushed"`              // and not here
-	Packed    bool             `json:"packed,omitzero"`       // those came along
-	Withheld  string           `json:"withheld,omitempty"`    // why not
-	Forward   bool             `json:"fast_forward,omitzero"` // apply would move the branch
-	Conflicts []string         `json:"conflicts,omitempty"`
-	At        format.Time      `json:"saved_at"`
+	Base         string           `json:"base,omitempty"`
+	First        string           `json:"first,omitempty"`
+	LeftOut      []format.LeftOut `json:"left_out"`
+	Unpushed     []format.Commit  `json:"unpushed"`              // and not here
+	Packed       bool             `json:"packed,omitzero"`       // those came along
+	Withheld     string           `json:"withheld,omitempty"`    // why not
+	Forward      bool             `json:"fast_forward,omitzero"` // apply would move the branch
+	Conflicts    []string         `json:"conflicts,omitempty"`
+	Handed       bool             `json:"handed,omitzero"`        // they came in a hand-off
+	Instructions []string         `json:"instructions,omitempty"` // the files for agents that it would change
+	At           format.Time      `json:"saved_at"`
 }
 
 // Due reports whether there is anything to apply.
@@ -48,14 +50,19 @@ func (d *draft) edits() {
 	if lead := d.Story.Lead(); lead != nil && slices.ContainsFunc(lead.Trail, func(later format.Entry) bool { return later.Kind == format.EditEntry && later.At > e.At }) {
 		whose = "Uncommitted edits from " + phrase.Ago(e.At, d.Now) + ", older than the agent's last ones,"
 	}
+	work := "This work"
+	if e.Handed {
+		work, whose = "Another person's hand-off", "The uncommitted edits of another person's hand-off"
+	}
 	if e.Forward && len(e.Absent) == 0 {
-		d.fact(vital, "This work has gone on to a later commit; %s fast-forwards this branch to it.", apply).rank = 2
+		d.fact(vital, "%s has gone on to a later commit; %s fast-forwards this branch to it.", work, apply).rank = 2
 	}
 	if len(e.Absent) > 0 {
 		lead := "- " + whose + " are not in this work tree yet; " + apply + " puts them here: "
 		d.add(noKind, func(size int) string { return lead + pathList(e.Absent, size) + "\n" }, absentFiles...).rank = 2
 		apply = "the same command"
 	}
+	d.list("Among them are instructions for agents, which the user should read first", e.Instructions, urgentFiles...)
 	d.list("Edits here that have since been taken back elsewhere, and that "+apply+" reverts", e.Stale, urgentFiles...)
 	d.list("Changed on both sides in the same lines, so that apply needs `--conflicts`", e.Conflicts, urgentFiles...)
 	for _, f := range e.LeftOut[:min(len(e.LeftOut), 8)] {

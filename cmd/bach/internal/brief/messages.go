@@ -11,7 +11,11 @@ import (
 
 // userWords tells all else that the user said. Corrections and prohibitions live here.
 func (d *draft) userWords() {
-	d.heading("What else the user said, oldest first")
+	if d.drawsOnHandOff() || d.Foreign {
+		d.heading("What else was said, oldest first")
+	} else {
+		d.heading("What else the user said, oldest first")
+	}
 	said := map[string]bool{phrase.CarryOn: true}
 	for i, e := range d.work {
 		if d.told[i] && trail.Spoken(e) {
@@ -54,10 +58,10 @@ func (d *draft) message(c format.Session, i, at int, said map[string]bool) {
 		return
 	}
 	said[e.Text] = true
-	label := userLabel(e, "")
+	label := d.userLabel(e, "")
 	switch {
 	case d.beginsEarlierSession(c, i):
-		label = "In an earlier session (" + d.about(c, false) + ")"
+		label = "In an earlier session (" + d.about(c, false) + ")" + fromHandOff(e.Handed)
 	case inWork:
 		label = d.labelAt(at, "")
 	}
@@ -83,7 +87,7 @@ func (d *draft) agreement(i int) bool {
 		return false
 	}
 	d.told[reply] = true
-	label := `The user answered "` + inline(d.work[i].Text, 160) + `" to these words of the agent's`
+	label := capital(d.who(d.work[i].Handed)) + ` answered "` + inline(d.work[i].Text, 160) + `" to these words of the agent's`
 	wants := agreedWords
 	if !trail.Idle(d.work[i].Text) {
 		wants = append([]want{{spoken, 60}}, wants...)
@@ -95,30 +99,33 @@ func (d *draft) agreement(i int) bool {
 // labelAt is userLabel for an entry of the work, which says if a rejection was lifted.
 func (d *draft) labelAt(i int, prompt string) string {
 	if e := d.work[i]; e.Kind == format.RejectionEntry && d.lifted(i) {
-		return "The user at first rejected " + rejected(e) + ", which went ahead later, saying"
+		return capital(d.who(e.Handed)) + " at first rejected " + rejected(e) + ", which went ahead later, saying"
 	}
-	return userLabel(d.work[i], prompt)
+	return d.userLabel(d.work[i], prompt)
 }
 
 const savedRequest = "The request, as the agent saved it"
 
 // userLabel says in what way the user said something.
-func userLabel(e format.Entry, prompt string) string {
+func (d *draft) userLabel(e format.Entry, prompt string) string {
+	who := d.who(e.Handed)
 	switch {
 	case e.Kind == format.AnswerEntry && len(e.Output) > 40:
-		return `Asked "` + inline(e.About, 140) + `", the user chose the option for "` + inline(e.Output, 240) + `"`
+		return `Asked "` + inline(e.About, 140) + `", ` + who + ` chose the option for "` + inline(e.Output, 240) + `"`
 	case e.Kind == format.AnswerEntry:
-		return `Asked "` + inline(e.About, 140) + `", the user answered`
+		return `Asked "` + inline(e.About, 140) + `", ` + who + ` answered`
 	case e.Kind == format.RejectionEntry:
-		return "The user rejected " + rejected(e) + ", saying"
+		return capital(who) + " rejected " + rejected(e) + ", saying"
 	case e.Kind == format.HostEntry:
-		return "A command to the host"
+		return "A command to the host" + fromHandOff(e.Handed)
 	case e.About == format.Saved:
-		return savedRequest
+		return savedRequest + fromHandOff(e.Handed)
 	case e.MidTurn:
-		return "While the agent worked, the user added"
+		return "While the agent worked, " + who + " added"
+	case e.Handed && prompt == "":
+		return "Another person said"
 	}
-	return prompt
+	return prompt + fromHandOff(e.Handed)
 }
 
 func rejected(e format.Entry) string {
@@ -131,8 +138,8 @@ func rejected(e format.Entry) string {
 // rejection tells a rejection that came without a comment.
 func (d *draft) rejection(i int, w worth) {
 	if d.lifted(i) {
-		d.fact(w, "The user at first rejected %s; it went ahead later.", rejected(d.work[i]))
+		d.fact(w, "%s at first rejected %s; it went ahead later.", capital(d.who(d.work[i].Handed)), rejected(d.work[i]))
 	} else {
-		d.fact(w, "The user rejected %s.", rejected(d.work[i]))
+		d.fact(w, "%s rejected %s.", capital(d.who(d.work[i].Handed)), rejected(d.work[i]))
 	}
 }

@@ -25,7 +25,7 @@ func (d *draft) notes() {
 		if i >= 10 {
 			wants = olderNote
 		}
-		d.quote(noteKind, fmt.Sprintf("Note %d", n.ID), n.Content, wants...).rank = i
+		d.quote(noteKind, fmt.Sprintf("Note %d%s", n.ID, fromHandOff(n.Handed)), n.Content, wants...).rank = i
 	}
 	if more := len(notes) - most; more > 0 {
 		d.hide(noteKind, more)

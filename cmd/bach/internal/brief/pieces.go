@@ -30,6 +30,9 @@ func (d *draft) describe(s work.Standing) string {
 	if s.Branch != "" {
 		facts = append(facts, "branch "+inline(s.Branch, 60))
 	}
+	if s.Piece.Handed {
+		facts = append(facts, "another person's hand-off")
+	}
 	if s.Piece.Scripted {
 		facts = append(facts, "scripted")
 	}
@@ -50,8 +53,8 @@ func (d *draft) otherWork() {
 
 // earlierWords come last: a rule in them may still hold, but their requests are over.
 func (d *draft) earlierWords() {
-	d.heading("What the user said during earlier work, which is finished")
+	d.heading("What " + d.who(false) + " said during earlier work, which is finished")
 	for i, w := range d.Story.Earlier {
-		d.quote(noKind, userLabel(w.Entry, ""), w.Text, finishedWords...).rank = 1000 + len(d.Story.Earlier) - i
+		d.quote(noKind, d.userLabel(w.Entry, ""), w.Text, finishedWords...).rank = 1000 + len(d.Story.Earlier) - i
 	}
 }

@@ -18,12 +18,12 @@ func (d *draft) plans() {
 		at = d.last(at, is(format.PlanEntry))
 	}
 	if at >= 0 {
-		d.plan(at, "The approved plan")
+		d.plan(at, "The approved plan"+fromHandOff(d.work[at].Handed))
 	}
 	switch after := d.work[latest+1:]; {
 	case latest == at:
 	case len(after) > 0 && after[0].Kind == format.RejectionEntry:
-		d.plan(latest, "The plan that the agent last proposed, which the user did not approve as it stood")
+		d.plan(latest, "The plan that the agent last proposed, which "+d.who(after[0].Handed)+" did not approve as it stood")
 	case slices.ContainsFunc(after, trail.Spoken) || trail.Worked(after):
 		d.plan(latest, "The plan that the agent last proposed")
 	default:

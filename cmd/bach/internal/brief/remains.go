@@ -65,7 +65,7 @@ func (d *draft) task(t format.Task, place int) {
 		waiting = "; waits for " + strings.Join(waits, ", ")
 	}
 	d.add(taskKind, func(size int) string {
-		text := fmt.Sprintf("- Task %d, %s, %s: %s%s\n", t.ID, strings.ReplaceAll(string(t.Status), "_", " "), t.Priority, inline(phrase.Title(t), min(size, 2*taskLine)), waiting)
+		text := fmt.Sprintf("- Task %d, %s, %s%s: %s%s\n", t.ID, strings.ReplaceAll(string(t.Status), "_", " "), t.Priority, fromHandOff(t.Handed), inline(phrase.Title(t), min(size, 2*taskLine)), waiting)
 		if size > taskLine {
 			text += quotation(phrase.Shorten(t.Description, size-taskLine))
 		}

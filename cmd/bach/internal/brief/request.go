@@ -10,22 +10,26 @@ import (
 // thin, it also tells the last one that said something, and all in between.
 func (d *draft) currentRequest() {
 	d.heading("Current request")
+	d.whoseWork()
 	if d.latest < 0 {
 		return
 	}
 	d.told[d.request], d.told[d.latest] = true, true
 	label := "The user's latest prompt"
+	if handed := d.work[d.latest].Handed; handed || d.Foreign {
+		label = "The latest prompt, by " + d.who(handed)
+	}
 	if d.work[d.latest].Text == phrase.CarryOn {
 		label = "The latest prompt, which `bach resume` gave"
 	}
 	if d.work[d.latest].About == format.Saved {
-		label = savedRequest
+		label = savedRequest + fromHandOff(d.work[d.latest].Handed)
 	}
 	d.prompt(d.latest, label).rank = -3
 	d.answered(d.latest)
 	d.followUps(d.latest+1, len(d.work))
 	if d.request != d.latest {
-		d.prompt(d.request, userLabel(d.work[d.request], "The last request before it that said more")).rank = -2
+		d.prompt(d.request, d.userLabel(d.work[d.request], "The last request before it that said more")).rank = -2
 		d.followUps(d.request+1, d.latest)
 	}
 }

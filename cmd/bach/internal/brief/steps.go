@@ -89,7 +89,7 @@ func (d *draft) step(s step, w worth, last bool, age int) {
 	case e.Kind == format.ReadEntry:
 		d.list("Read", s.paths, want{w, 240})
 	case e.Kind == format.InterruptEntry:
-		d.fact(needed, "The user interrupted %s.", code(e.About, 160))
+		d.fact(needed, "%s interrupted %s.", capital(d.who(e.Handed)), code(e.About, 160))
 	case e.Kind == format.RejectionEntry:
 		d.rejection(s.at, needed)
 	default:

@@ -59,21 +59,21 @@ func (d *draft) savedProgress() {
 // ending says why a session stopped. Where its host cannot be seen, only age takes away the doubt.
 func (d *draft) ending(x format.Session) string {
 	lastStop := d.last(len(d.work), is(format.StopEntry))
-	switch end := trail.Ending(x.Trail); {
+	switch end, who := trail.Ending(x.Trail), d.who(x.Handed); {
 	case x.Host == session.MCP:
 		return "the agent saved where it stood, and what it did after that is not recorded"
 	case end.Kind == format.StopEntry && end.Text != "":
 		return phrase.Stop(end) + ` before it had finished ("` + inline(end.Text, 240) + `")`
 	case end.Kind == format.StopEntry && end.Outcome == format.Finished:
-		return "the agent finished its turn, and the user has not answered"
+		return "the agent finished its turn, and " + who + " has not answered"
 	case end.Kind == format.StopEntry:
 		return phrase.Stop(end) + " before it had finished"
 	case end.Kind == format.RejectionEntry && trail.Asks(end.Text):
-		return "the user rejected " + rejected(end) + " with a question, which is still open"
+		return who + " rejected " + rejected(end) + " with a question, which is still open"
 	case end.Kind == format.RejectionEntry && end.Text != "":
-		return "the user rejected " + rejected(end) + " with a comment, which the agent has not acted on"
+		return who + " rejected " + rejected(end) + " with a comment, which the agent has not acted on"
 	case end.Kind != "":
-		return "the user stopped the agent in mid-turn"
+		return who + " stopped the agent in mid-turn"
 	case x.ID == d.Viewer:
 		return "the turn is not finished"
 	case d.Story.Piece != nil && d.Story.Piece.State == work.Running:

@@ -38,6 +38,9 @@ var ErrNone = errors.New("found no session")
 // Discover returns this work tree's transcripts, newest first, and the error for
 // there being none.
 func Discover(p *project.Project) (all []host.Found, none error) {
+	if err := p.Unwanted(); err != nil {
+		return nil, err
+	}
 	known := map[string]bool{}
 	ours := func(dir string) bool {
 		if _, asked := known[dir]; !asked {
@@ -54,7 +57,7 @@ func Discover(p *project.Project) (all []host.Found, none error) {
 				p.Options.Warnf("skipping %s: %v", path, err)
 			}
 		})
-		all, looked = append(all, slices.DeleteFunc(found, func(f host.Found) bool { return !belongs(p, f) })...), append(looked, where)
+		all, looked = append(all, slices.DeleteFunc(found, func(f host.Found) bool { return !belongs(p, f) || IsOff(p, f.ID, f.Path) })...), append(looked, where)
 	}
 	slices.SortStableFunc(all, func(a, b host.Found) int { return cmp.Compare(b.UpdatedAt, a.UpdatedAt) })
 	seen := map[string]bool{}

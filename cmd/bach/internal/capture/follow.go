@@ -8,10 +8,12 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/hosts"
 	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/secret"
 	"bach/cmd/bach/internal/session"
 )
 
@@ -24,9 +26,15 @@ func Setting(p *project.Project) host.Setting {
 // be read costs nothing that is known, so it is no error.
 func read(t *project.Tx, f host.Found) *session.Reading {
 	t.Followed[f.ID] = true
-	setting := Setting(t.Project)
+	if !t.Enabled() || IsOff(t.Project, f.ID, f.Path) {
+		return nil
+	}
+	setting, cursor := Setting(t.Project), t.Cursor(f.ID)
+	if strings.Contains(cursor.Dir, secret.Masked) {
+		cursor.Dir = ""
+	}
 	setting.Dir, setting.Moved = f.Dir, f.Moved
-	feed, err := f.Host.Follow(f.Path, t.Cursor(f.ID), setting)
+	feed, err := f.Host.Follow(f.Path, cursor, setting)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		t.Options.Warnf("reading the transcript %s: %v", f.Path, err)
 	}
@@ -49,10 +57,10 @@ func Event(p *project.Project, id string, r *session.Reading) session.Event {
 func Follow(t *project.Tx, hook session.Event) {
 	x := t.State.Session(hook.Session)
 	h, err := hosts.Named(x.Host)
-	if err != nil || x.Transcript == "" {
+	if err != nil || x.Transcript == "" || hook.Transcript == "" && t.ForeignState() {
 		return
 	}
-	if news := read(t, host.Found{Host: h, ID: x.ID, Path: x.Transcript}); news != nil {
+	if news := read(t, host.Found{Host: h, ID: x.ID, Path: cmp.Or(hook.Transcript, x.Transcript)}); news != nil {
 		e := Event(t.Project, x.ID, news)
 		e.EndsTurn, e.Late = hook.Kind == session.Reply, hook.Late
 		record(t, e)
@@ -72,7 +80,7 @@ func behind(x session.Session) bool {
 	if x.Transcript != "" && err != nil {
 		info, err = os.Stat(x.Transcript + ".zst")
 	}
-	return err == nil && info.Size() != x.Followed
+	return err == nil && info.Mode().IsRegular() && info.Size() != x.Followed
 }
 
 // CatchUp reads on in the transcripts of all sessions, the latest first. One that

@@ -47,7 +47,7 @@ func takeIn(t *project.Tx, f host.Found, named bool) {
 		e = Event(t.Project, f.ID, news)
 	}
 	// One that has left the state, and has nothing new, stays out.
-	if t.Home.Rules.Silences(f.ID) || news == nil && (known == nil && !named || known != nil && known.Transcript == f.Path) {
+	if t.Home.Rules.Silences(f.ID) || news == nil && (known == nil && !named || known != nil && known.Transcript == t.Home.Rules.Text(f.Path)) {
 		return
 	}
 	records, _ := t.Records(f.ID)

@@ -32,7 +32,12 @@ func (c *handOff) run(a *call, p *project.Project) error {
 	}
 	data, in, err := agent.HandOff(p, string(c.ID))
 	if err == nil && !c.DryRun {
-		err = p.Options.Disk.WriteFile(path, data)
+		err = p.Disk().WriteFile(path, data)
+	}
+	if err == nil && !c.DryRun {
+		if err := p.NoteHandOff(path); err != nil {
+			a.warnf("a later redaction will not know of this file: %v", err)
+		}
 	}
 	if err != nil {
 		return err

@@ -38,6 +38,7 @@ const (
 // touch is under mu.
 type hookRun struct {
 	opts project.Options
+	off  bool // nothing is to be recorded
 
 	mu       sync.Mutex
 	host     string
@@ -48,7 +49,7 @@ type hookRun struct {
 // runHook prints one JSON object, whatever happens.
 func runHook(args []string) {
 	signal.Ignore(syscall.SIGPIPE)
-	r := new(hookRun)
+	r := &hookRun{off: os.Getenv("BACH_OFF") == "1"}
 	r.opts = project.Options{
 		Options: store.Options{Wait: hookPatience, Deadline: time.Now().Add(hookPatience), Warn: r.problem},
 		Now:     time.Now, GitLimit: hookGit, ReadUntil: time.Now().Add(hookReading), Own: true, Detach: detach, StateDir: disk.StateDir(),
@@ -63,10 +64,6 @@ func runHook(args []string) {
 				return nil
 			})
 		})
-	}
-	if os.Getenv("BACH_OFF") == "1" {
-		finish(host.Silence)
-		return
 	}
 	parallel.After(hookLimit, func() {
 		parallel.After(hookReport, func() { disk.Exit(exitDone) })
@@ -102,6 +99,9 @@ func (r *hookRun) answer(args []string) (string, error) {
 		return "", err
 	}
 	m, err := h.Receive(os.Stdin, hosts.All()...)
+	if r.off {
+		return "", capture.MarkOff(r.opts.StateDir, m.Session())
+	}
 	h = cmp.Or(m.Host(), h)
 	p := r.find(h, cmp.Or(g.Dir, m.Dir()))
 	fromAbove := err == nil && c.Global && (p == nil || !p.Home.Exists && p.GitRoot == "") && m.EditedDir() != ""
@@ -165,7 +165,7 @@ func (r *hookRun) report() {
 	r.mu.Lock()
 	p, name, text := r.project, r.host, strings.Join(r.problems, "\n")
 	r.mu.Unlock()
-	if text == "" {
+	if text == "" || r.off {
 		return
 	}
 	if p == nil {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 
-	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
 	"bach/cmd/bach/internal/travel"
@@ -27,14 +26,9 @@ func (c *redactText) run(a *call, p *project.Project) (err error) {
 			return fmt.Errorf("read the text: %w", err)
 		}
 	}
-	r, err := history.Redact(p, text, c.From, c.DryRun)
+	r, err := travel.Redact(p, text, c.From, c.DryRun)
 	if err != nil {
 		return err
-	}
-	if !c.DryRun {
-		if err := travel.AfterRedaction(p); err != nil {
-			return err
-		}
 	}
 	return result(a, r, func(page *render.Page) { page.Redacted(r, p.Home.Path, c.DryRun) })
 }

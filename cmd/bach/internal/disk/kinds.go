@@ -99,7 +99,7 @@ var (
 	Purged        = kind(Home, "purged", 128*mib, Lines, NoText)
 	Rewritten     = kind(Home, "rewritten", 128*mib, Lines, NoText)
 	Trash         = kind(Home, "trash/*/*.json.zst", packedLimit, Packed, ByOwner)
-	Replaced      = kind(Home, "replaced/*.json.zst", packedLimit, Packed, Removed)
+	Replaced      = kind(Home, "replaced/*.json.zst", packedLimit, Packed, InPlace)
 	Damaged       = kind(Home, "damaged/*", 128*mib, Raw, InPlace)
 	KeptRule      = kind(Home, "redacted/*.json", mib, JSON, NoText)
 	MovedBlobs    = kind(Home, "redacted/blobs", 128*mib, Lines, NoText)

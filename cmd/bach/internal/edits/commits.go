@@ -38,7 +38,7 @@ func (t *taking) takeCommits(unpushed []format.Commit, room int64) error {
 		c.Withheld = "they are too large"
 		return nil
 	}
-	names, err := t.git(revisions, "log", "--stdin", "--no-show-signature", "-m", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=d")
+	names, err := t.git(revisions, "log", "--stdin", "--no-show-signature", "-m", "--root", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=d")
 	if err != nil {
 		return err
 	}

@@ -49,7 +49,6 @@ type Work struct {
 	worktree.Tree
 	Limit time.Duration // for each call of git
 
-	hookFiles  []string
 	files      *os.Root
 	foldsCase  bool
 	obstacles  sync.Map // of directories, while nothing is being written
@@ -66,7 +65,6 @@ func Open(t worktree.Tree, limit time.Duration) (*Work, error) {
 	for _, file := range t.NotWork {
 		w.NotWork = append(w.NotWork, FromTop(t, file))
 	}
-	w.hookFiles = slices.Concat(t.NotWork, t.Settings)
 	var err error
 	if w.files, err = os.OpenRoot(w.Root); err != nil {
 		return nil, err
@@ -147,9 +145,11 @@ func (w *Work) obstacle(dir string) string {
 	return in
 }
 
-// isHookFile reports whether a host would run what the file says, in any folder that it is started in.
-func (w *Work) isHookFile(name string) bool {
-	return slices.ContainsFunc(w.hookFiles, func(file string) bool { return strings.HasSuffix(strings.ToLower("/"+name), "/"+strings.ToLower(file)) })
+// runReason is why a file that a host would run does not travel.
+const runReason = "it is a host's settings file, or one that a host runs"
+
+func (w *Work) hostRuns(name string, anothers bool) bool {
+	return w.Runs != nil && w.Runs(name, anothers)
 }
 
 // Allowed reports whether a snapshot may name this path: one inside the tree that no

@@ -94,6 +94,15 @@ func (w *Work) Plan(from Source, held *Held, now format.Time) (*Plan, error) {
 // choosePaths decides whether the branch is fast-forwarded, and which files are merged.
 func (p *planning) choosePaths(branch string) (err error) {
 	sameBranch := p.from.Branch == branch
+	changes := *p.from.Changes
+	changes.Files = slices.DeleteFunc(slices.Clone(changes.Files), func(c format.Change) bool {
+		runs := Allowed(c.Path) && p.offLimits(c.Path)
+		if runs {
+			p.LeftAlone = append(p.LeftAlone, format.LeftOut{Path: c.Path, Reason: runReason})
+		}
+		return runs
+	})
+	p.from.Changes = &changes
 	for _, c := range p.from.Files {
 		if _, twice := p.changes[c.Path]; twice || p.offLimits(c.Path) {
 			return fmt.Errorf("nothing was changed, as the snapshot names %q, where bach does not write", c.Path)
@@ -134,7 +143,7 @@ func (p *planning) choosePaths(branch string) (err error) {
 // addClean adds the files that the sender has no edits of any more, if this work tree has had some.
 func (p *planning) addClean() {
 	for _, c := range p.from.Clean {
-		if _, twice := p.changes[c.Path]; !twice && p.held.Files[c.Path] != nil {
+		if _, twice := p.changes[c.Path]; !twice && p.held.Files[c.Path] != nil && !p.offLimits(c.Path) {
 			p.paths, p.changes[c.Path] = append(p.paths, c.Path), c
 		}
 	}
@@ -154,8 +163,10 @@ func (p *planning) addForwarded() error {
 	return err
 }
 
-// offLimits reports whether no snapshot may have a file written at this path.
-func (w *Work) offLimits(name string) bool { return !Allowed(name) || w.isHookFile(name) }
+// offLimits reports whether the snapshot may not have a file written at this path.
+func (p *planning) offLimits(name string) bool {
+	return !Allowed(name) || p.hostRuns(name, p.from.Line == format.HandOffLine)
+}
 
 // read finds each file's entries on both sides, and their contents.
 func (p *planning) read() (err error) {

@@ -98,8 +98,8 @@ func (t *taking) leaveOutUnfit() error {
 	t.leaveOut(func(name string) string {
 		info, err := t.Stat(name)
 		switch filter := filters[name]; {
-		case t.isHookFile(name):
-			return "it is a host's settings file"
+		case t.hostRuns(name, false):
+			return runReason
 		case err != nil, info != nil && !readable(t.path(name), info):
 			return "it cannot be read"
 		case info != nil && filter != "" && filter != "lfs":

@@ -3,13 +3,16 @@ package files
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"bach/cmd/bach/internal/checkpoint"
 	"bach/cmd/bach/internal/edits"
+	"bach/cmd/bach/internal/hosts"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/store"
+	"bach/format"
 )
 
 // A Merge is a snapshot's edits, ready to be put into the work tree.
@@ -48,12 +51,22 @@ func (m *Merge) Close() { m.work.Close() }
 // HowToReach returns the command that brings in the commit which the edits were made on.
 func (m *Merge) HowToReach() string {
 	switch base := m.from.Base[:min(len(m.from.Base), 12)]; {
-	case m.from.Branch == m.t.Branch() || m.from.Branch == "":
+	case m.from.Branch == m.t.Branch() || m.from.Branch == "" || strings.HasPrefix(m.from.Branch, "-"):
 		return "git merge " + base
 	case len(m.from.Pack) > 0:
 		return "git switch -c " + phrase.Quoted(m.from.Branch) + " " + base
 	}
 	return "git switch " + phrase.Quoted(m.from.Branch)
+}
+
+// Instructions returns the files for agents that a hand-off would change.
+func (m *Merge) Instructions() (paths []string) {
+	for _, step := range m.Steps {
+		if m.from.Line == format.HandOffLine && hosts.Instructs(step.Path) {
+			paths = append(paths, step.Path)
+		}
+	}
+	return paths
 }
 
 // Carry takes a checkpoint, and then writes. It returns the checkpoint.

@@ -70,6 +70,7 @@ func Carried(t *project.Tx, entry store.Entry) *brief.Edits {
 		Ref: fmt.Sprint(entry.Row.ID), At: entry.Row.CreatedAt, LeftOut: changes.LeftOut, Withheld: changes.Withheld,
 		Unpushed: t.Lacks(changes.Unpushed, t.Options.GitLimit), Packed: len(changes.Pack) > 0 || !changes.PackBlob.IsZero(),
 	}
+	e.Handed = entry.Row.Line == format.HandOffLine
 	if entry.Row.Branch != t.Home.Rules.Text(t.Branch()) {
 		e.Branch = entry.Row.Branch
 	}
@@ -89,6 +90,7 @@ func Carried(t *project.Tx, entry store.Entry) *brief.Edits {
 			e.Absent = append(e.Absent, step.Path)
 		}
 	}
+	e.LeftOut, e.Instructions = slices.Concat(e.LeftOut, m.LeftAlone), m.Instructions()
 	e.Stale, e.Conflicts, e.Forward = m.Reverted, m.Conflicts, m.Forward != ""
 	if m.Apart && (e.Branch == "" || e.Due()) {
 		e.Base, e.First = changes.Base, m.HowToReach()

@@ -29,7 +29,7 @@ func Cut(t *project.Tx, piece format.Piece) (*format.Snapshot, error) {
 	snap := &format.Snapshot{
 		Header: format.Header{
 			Type: format.Manual, Trigger: format.OnCreate, Name: "handoff", CreatedAt: now, Order: int64(now), SessionID: piece.ID,
-			Line: line, Branch: piece.Branch, About: session.About(piece.Title), Origin: project.Hostname(),
+			Line: format.HandOffLine, Branch: piece.Branch, About: session.About(piece.Title),
 		},
 		Summary:   format.Summary{Work: []format.Piece{piece}},
 		OpenTasks: slices.DeleteFunc(slices.Clone(t.State.OpenTasks("")), foreignTask),
@@ -43,6 +43,8 @@ func Cut(t *project.Tx, piece format.Piece) (*format.Snapshot, error) {
 			snap.Summary.Sessions = append(snap.Summary.Sessions, partOf(x, entries, piece.ID))
 		}
 	}
+	markHanded(snap)
+	anonymise(snap, Anonymiser(t.Root))
 	if t.GitRoot == "" || piece.Branch != t.Branch() {
 		return snap, nil
 	}
@@ -65,7 +67,7 @@ func partOf(x session.Session, entries []format.Entry, piece string) format.Sess
 		Head: x.Head, Scripted: x.Scripted, Work: piece, Folder: x.Folder,
 	}}
 	part.Summarise(entries)
-	part.Trail = trail.Standing(entries)
+	part.Trail = slices.Clone(trail.Standing(entries))
 	return part.Session
 }
 

@@ -8,11 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
+	"path/filepath"
 
 	"github.com/klauspost/compress/zstd"
 
+	"bach/cmd/bach/internal/redact"
 	"bach/format"
+	"bach/format/durable"
 )
 
 // A hand-off is a tar archive, packed with zstd, of these two files.
@@ -26,6 +28,9 @@ const limit = 64 << 20
 
 // Pack returns the bytes of a hand-off.
 func Pack(briefing string, snap *format.Snapshot) ([]byte, error) {
+	if err := check(snap); err != nil {
+		return nil, err
+	}
 	object, err := snap.Encode()
 	if err != nil {
 		return nil, err
@@ -62,12 +67,16 @@ func Read(path string) (*format.Snapshot, error) {
 }
 
 func read(path string) (*format.Snapshot, error) {
-	file, err := os.Open(path)
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return nil, err
+	}
+	file, _, err := durable.Disk{}.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	unpacker, err := zstd.NewReader(file, zstd.WithDecoderMaxMemory(limit), zstd.WithDecoderConcurrency(1))
+	unpacker, err := zstd.NewReader(io.LimitReader(file, 2*limit), zstd.WithDecoderMaxMemory(limit), zstd.WithDecoderConcurrency(1))
 	if err != nil {
 		return nil, err
 	}
@@ -77,15 +86,47 @@ func read(path string) (*format.Snapshot, error) {
 		entry, err := archive.Next()
 		if err == io.EOF {
 			return nil, errors.New("it has no " + snapshotName)
+		} else if errors.Is(err, zstd.ErrMagicMismatch) {
+			return nil, errors.New("it is not packed with zstd; tar --zstd -cf packs its two files so")
 		} else if err != nil {
 			return nil, err
 		}
-		if entry.Name == snapshotName {
+		if filepath.Base(entry.Name) == snapshotName { // it may have been packed again, with its folder
 			data, err := io.ReadAll(io.LimitReader(archive, limit))
 			if err != nil {
 				return nil, err
 			}
-			return format.Decode(data)
+			snap, err := format.Decode(data)
+			if err != nil {
+				return nil, err
+			}
+			return snap, check(snap)
 		}
 	}
+}
+
+// check refuses what one piece of work does not hold.
+func check(snap *format.Snapshot) error {
+	const mostSessions, mostItems = 200, 5000
+	switch s := snap.Summary; {
+	case len(s.Work) != 1:
+		return errors.New("it must hold one piece of work")
+	case len(s.Sessions)+len(s.Work[0].Past) > mostItems, len(s.Sessions) > mostSessions:
+		return fmt.Errorf("it is over the limit of %d sessions", mostSessions)
+	case len(snap.OpenTasks)+len(s.DoneTasks) > mostItems, len(snap.Memory) > mostItems, len(snap.Files) > mostItems, len(s.Work[0].Said) > mostItems:
+		return fmt.Errorf("it is over the limit of %d tasks, notes or active files", mostItems)
+	case s.Changes != nil && len(s.Changes.Files)+len(s.Changes.LeftOut) > 4*mostItems:
+		return fmt.Errorf("it is over the limit of %d edited files", 4*mostItems)
+	}
+	return nil
+}
+
+// Holds reports whether the rules match anything in the hand-off at path, if that is still there.
+func Holds(path string, rules redact.Rules) bool {
+	snap, err := read(path)
+	if err != nil {
+		return !durable.Absent(err)
+	}
+	data, err := format.Marshal(snap)
+	return err != nil || rules.Anywhere(data)
 }

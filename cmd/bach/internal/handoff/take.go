@@ -1,70 +1,60 @@
 package handoff
 
 import (
-	"errors"
+	"cmp"
 	"slices"
+	"strings"
 
 	"bach/cmd/bach/internal/history"
+	"bach/cmd/bach/internal/logs"
+	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/project"
-	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/session"
 	"bach/format"
 )
 
-// line is the line of work of every hand-off. As it is no work tree's own, a merge reads
-// nothing into what a hand-off lacks.
-const line format.Line = "~handoff"
-
 // Take joins a hand-off's piece to the work that is here, and returns its ID.
 func Take(t *project.Tx, snap *format.Snapshot, dryRun bool) (piece string, err error) {
-	if len(snap.Summary.Work) != 1 {
-		return "", errors.New("a hand-off holds one piece of work, and this file does not")
+	disarm(snap, t)
+	piece = snap.Summary.Work[0].ID
+	if dryRun {
+		next := t.State.Clone()
+		next.Merge(format.Row{Header: snap.Header}, snap, nil, t.Now())
+		return piece, t.Adopt(next, snap)
 	}
 	st, err := t.Store()
 	if err != nil {
 		return "", err
 	}
-	disarm(snap, t)
-	entry := store.Entry{Row: format.Row{Header: snap.Header}, Snapshot: snap}
-	if !dryRun {
-		row, err := st.Save(snap)
-		if err != nil {
-			return "", err
-		}
-		if entry, err = st.Read(row); err != nil { // as this project's redactions have left it
-			return "", err
-		}
+	row, err := st.Save(snap)
+	if err != nil {
+		return "", err
 	}
-	_, err = history.TakeIn(t, entry, history.Merge, dryRun)
-	return snap.Summary.Work[0].ID, err
+	entry, err := st.Read(row) // as this project's redactions have left it
+	if err != nil {
+		return "", err
+	}
+	_, err = history.TakeIn(t, entry, history.Merge, false)
+	return piece, err
 }
 
-// disarm makes a hand-off's snapshot able only to add. It loses its place in a history, its
-// deletions, and every task, note and session that is here already.
+// disarm makes a hand-off's snapshot another person's, and able only to add a piece of its own. It
+// loses its place in a history, its deletions, and every task and note that is here already.
 func disarm(snap *format.Snapshot, t *project.Tx) {
 	was := snap.Header
 	snap.Header = format.Header{
-		Type: format.Manual, Trigger: format.OnCreate, Name: "handoff", CreatedAt: t.Now(), Line: line,
-		SessionID: was.SessionID, Branch: was.Branch, About: was.About, Origin: was.Origin,
+		Type: format.Manual, Trigger: format.OnCreate, Name: "handoff", CreatedAt: t.Now(), Line: format.HandOffLine,
+		Branch: plainBranch(was.Branch), About: was.About,
 	}
-	isHere := func(task format.Task) bool {
-		return slices.ContainsFunc(t.State.Tasks, func(own format.Task) bool { return own.UID == task.UID })
-	}
-	snap.OpenTasks = slices.DeleteFunc(snap.OpenTasks, isHere)
-	snap.Summary.DoneTasks = slices.DeleteFunc(snap.Summary.DoneTasks, isHere)
-	snap.Memory = slices.DeleteFunc(snap.Memory, func(n format.Note) bool {
-		return slices.ContainsFunc(t.State.Memory, func(own format.Note) bool { return own.Content == n.Content })
-	})
 	snap.Format, snap.Summary.Settled, snap.Summary.Replayed = format.Version, "", nil
+	dropKnown(snap, t.State)
+	markHanded(snap)
+	giveOwnIDs(snap, t)
 	piece := &snap.Summary.Work[0]
-	if own := t.State.Piece(piece.ID); own != nil {
+	if own := t.State.Piece(piece.ID); own != nil { // an earlier hand-off has brought it
 		*piece = *own
 	}
-	piece.DoneAt = 0
-	snap.Summary.Sessions = slices.DeleteFunc(snap.Summary.Sessions, func(x format.Session) bool { return t.State.Session(x.ID) != nil })
-	for i := range snap.Summary.Sessions {
-		x := &snap.Summary.Sessions[i]
-		x.TrailBefore, x.Work, x.WorkBefore, x.WorkFrom = format.Hash{}, piece.ID, "", 0
-	}
+	piece.DoneAt, piece.Branch, snap.SessionID = 0, plainBranch(piece.Branch), piece.ID
 	if changes := snap.Summary.Changes; changes != nil {
 		// Without versions its edits are merged from their commit, and so take none of this tree's back.
 		changes.Clean, changes.PackBlob = nil, format.Hash{}
@@ -74,3 +64,104 @@ func disarm(snap *format.Snapshot, t *project.Tx) {
 		snap.EditsID, snap.EditsFrom = was.EditsID, format.Sum([]byte("handoff"+was.EditsFrom+was.EditsID)).Short()
 	}
 }
+
+func dropKnown(snap *format.Snapshot, s *session.State) {
+	tasks, notes := map[string]bool{}, map[string]bool{}
+	for _, task := range s.Tasks {
+		tasks[task.UID] = true
+	}
+	for _, note := range s.Memory {
+		notes[note.Content], notes[note.Identity()] = true, true
+	}
+	isHere := func(task format.Task) bool { return tasks[task.UID] }
+	snap.OpenTasks, snap.Summary.DoneTasks = slices.DeleteFunc(snap.OpenTasks, isHere), slices.DeleteFunc(snap.Summary.DoneTasks, isHere)
+	snap.Memory = slices.DeleteFunc(snap.Memory, func(n format.Note) bool { return notes[n.Content] || notes[n.Identity()] })
+}
+
+// markHanded says of all that a snapshot holds that it is another person's.
+func markHanded(snap *format.Snapshot) {
+	piece := &snap.Summary.Work[0]
+	piece.Handed, piece.Said = true, slices.Clone(piece.Said)
+	for i := range piece.Said {
+		piece.Said[i].Handed = true
+	}
+	for i := range snap.Summary.Sessions {
+		x := &snap.Summary.Sessions[i]
+		x.Handed = true
+		for j := range x.Trail {
+			x.Trail[j].Handed = true
+		}
+	}
+	for _, tasks := range [][]format.Task{snap.OpenTasks, snap.Summary.DoneTasks} {
+		for i := range tasks {
+			tasks[i].Handed = true
+		}
+	}
+	for i := range snap.Memory {
+		snap.Memory[i].Handed = true
+	}
+}
+
+var plainID = phrase.Pattern(`^[A-Za-z0-9][A-Za-z0-9_.+:-]{0,127}$`)
+
+// giveOwnIDs keeps a hand-off from naming a session or a piece that it did not bring. An ID that is the
+// user's, or that a shell would read, gets another, which is the same each time.
+func giveOwnIDs(snap *format.Snapshot, t *project.Tx) {
+	rename := func(id string) string {
+		for !plainID().MatchString(id) || isUsers(t, id) {
+			id = "handed-" + format.Sum([]byte(id)).Short()
+		}
+		return id
+	}
+	piece, sessions := &snap.Summary.Work[0], map[string]string{}
+	piece.ID = rename(piece.ID)
+	snap.Summary.Sessions = slices.DeleteFunc(snap.Summary.Sessions, func(x format.Session) bool {
+		_, twice := sessions[x.ID]
+		sessions[x.ID] = rename(x.ID)
+		return twice
+	})
+	first := piece.ID
+	for i := range snap.Summary.Sessions {
+		x := &snap.Summary.Sessions[i]
+		x.ID, x.Continues, x.Branch = sessions[x.ID], sessions[x.Continues], plainBranch(x.Branch)
+		x.TrailBefore, x.Work, x.WorkBefore, x.WorkFrom, first = format.Hash{}, piece.ID, "", 0, x.ID
+	}
+	for i, id := range piece.Past {
+		sessions[id] = rename(id)
+		piece.Past[i] = sessions[id]
+	}
+	owner := func(id *string) { *id = cmp.Or(sessions[*id], first) }
+	for i := range piece.Said {
+		owner(&piece.Said[i].SessionID)
+	}
+	for _, tasks := range [][]format.Task{snap.OpenTasks, snap.Summary.DoneTasks} {
+		for i := range tasks {
+			owner(&tasks[i].SessionID)
+		}
+	}
+	for i := range snap.Memory {
+		owner(&snap.Memory[i].SessionID)
+	}
+	for i := range snap.Files {
+		owner(&snap.Files[i].SessionID)
+	}
+}
+
+// isUsers reports whether an ID is that of a session or a piece which no hand-off has brought.
+func isUsers(t *project.Tx, id string) bool {
+	for _, line := range t.Lines() {
+		if piece := line.State.Piece(id); piece != nil {
+			return !piece.Handed || line != t
+		}
+		if x := line.State.Session(id); x != nil {
+			return !x.Handed || line != t
+		}
+		if slices.ContainsFunc(line.State.Work, func(p format.Piece) bool { return !p.Handed && slices.Contains(p.Past, id) }) {
+			return true
+		}
+	}
+	return id == t.Named(t.State) || t.Logs().Last(logs.NameOf(id)).Order != 0
+}
+
+// plainBranch returns a name that git does not take for an option.
+func plainBranch(name string) string { return strings.TrimLeft(name, "-") }

@@ -41,9 +41,37 @@ func Check(p *project.Project, repair bool) (Report, error) {
 		}
 		r.Findings = append(r.Findings, f)
 	}
+	unfit, err := checkFitness(p, repair)
+	for _, f := range unfit {
+		if !slices.ContainsFunc(r.Findings, func(known store.Finding) bool { return known.Path == f.Path }) {
+			r.Findings = append(r.Findings, f)
+		}
+	}
 	r.OK = !slices.ContainsFunc(r.Findings, func(f store.Finding) bool { return f.Problem != store.Newer && !f.Repaired })
 	if repair && p.Home.Exists {
 		p.Note(func(l *project.Lately) { l.Problem, l.Ignored = nil, nil })
 	}
 	return r, err
+}
+
+// checkFitness finds what bach cannot have written, in all of its directories.
+func checkFitness(p *project.Project, repair bool) (findings []store.Finding, err error) {
+	for _, dir := range p.Dirs() {
+		all, err := dir.Unfit()
+		if err != nil {
+			return nil, err
+		}
+		for _, unfit := range all {
+			f := store.Finding{Problem: store.Damaged, Path: unfit.Path, Detail: unfit.Why, Repaired: repair}
+			if repair {
+				aside, err := p.Disk().SetAside(unfit)
+				if err != nil {
+					return nil, err
+				}
+				f.Detail += "; set aside as " + aside
+			}
+			findings = append(findings, f)
+		}
+	}
+	return findings, nil
 }

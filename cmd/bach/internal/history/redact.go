@@ -2,12 +2,10 @@ package history
 
 import (
 	"fmt"
-	"path/filepath"
 
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/redact"
 	"bach/cmd/bach/internal/store"
-	"bach/cmd/bach/internal/worktree"
 )
 
 // Redacted is the outcome of a redaction.
@@ -17,6 +15,8 @@ type Redacted struct {
 	Places    []store.Place `json:"places"`
 
 	Session string `json:"session_id,omitempty"`
+
+	Rule redact.Rule `json:"-"`
 }
 
 // Redact takes text back, or all that the session whose ID starts with from has recorded.
@@ -27,37 +27,36 @@ func Redact(p *project.Project, text, from string, dryRun bool) (r Redacted, err
 	} else {
 		rule.Session, err = sessionID(p, from)
 	}
-	r.Session = rule.Session
+	r.Session, r.Rule = rule.Session, rule
 	if err != nil || dryRun && !p.Home.Exists {
 		return r, err
 	}
+	var places []store.Place
 	if dryRun {
-		r.Places, err = matchesOf(p, rule)
+		places, err = matchesOf(p, rule)
 	} else {
-		r.Places, err = addRule(p, rule, text)
-		redactNeighbours(p)
+		places, err = addRule(p, rule, text)
 	}
-	for _, place := range r.Places {
-		if place.Left != "" {
-			r.Remaining++
-		} else if place.ID != 0 {
-			r.Snapshots++
-		}
-	}
+	r.Add(places...)
 	return r, err
 }
 
-// redactNeighbours reaches the work trees that have a .bach of their own, as with
-// init --git. They find the rule in the backup that they share.
-func redactNeighbours(p *project.Project) {
-	if p.GitRoot == "" {
-		return
+// Add counts more places. A file that is known to be left is named once.
+func (r *Redacted) Add(places ...store.Place) {
+	left := map[string]bool{}
+	for _, place := range r.Places {
+		left[place.File] = left[place.File] || place.Left != ""
 	}
-	below, _ := filepath.Rel(p.GitRoot, p.Root)
-	for _, c := range worktree.Checkouts(p.GitRoot) {
-		if q, err := project.Find(filepath.Join(c.Root, below), p.Options); err == nil && q.Home.Path != p.Home.Path {
-			q.ApplyArrivedRules()
+	for _, place := range places {
+		switch {
+		case place.File == "" || left[place.File]:
+			continue
+		case place.Left != "":
+			r.Remaining, left[place.File] = r.Remaining+1, true
+		case place.ID != 0:
+			r.Snapshots++
 		}
+		r.Places = append(r.Places, place)
 	}
 }
 

@@ -191,6 +191,11 @@ func pack(t *project.Tx, h format.Header, x *session.Session, how files.Carrying
 	}
 	snap := t.Snapshot(h)
 	snap.Summary.Changes, snap.EditsID, snap.EditsFrom = taken.Changes, taken.ID, taken.From
+	if h.Trigger == format.OnLoad && taken.Changes != nil {
+		if err := st.KeepReplaced(snap); err != nil {
+			return nil, draft{}, err
+		}
+	}
 	packed, err := st.PackNext(snap)
 	return st, draft{packed, taken.ID}, err
 }

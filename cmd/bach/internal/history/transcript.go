@@ -2,6 +2,7 @@ package history
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -16,6 +17,8 @@ import (
 	"bach/format"
 )
 
+var errOff = errors.New("that session ran under BACH_OFF, so its transcript is not read")
+
 // SaveTranscript stores the session in the transcript at path, which ran without
 // hooks, as a snapshot. The live state is untouched. It also returns the number of
 // edits that it left out as being outside the project.
@@ -28,10 +31,16 @@ func SaveTranscript(p *project.Project, path string, req SaveRequest) (_ *format
 	if err != nil {
 		return nil, 0, err
 	}
+	if capture.IsOff(p, "", p.Abs(path)) {
+		return nil, 0, errOff
+	}
 	older := &spill{p: p}
 	feed, err := readTranscript(p, path, older)
 	if err = cmp.Or(err, older.err); err != nil {
 		return nil, 0, err
+	}
+	if capture.IsOff(p, feed.ID, "") {
+		return nil, 0, errOff
 	}
 	t := p.Detached(session.New(p.Home.Line))
 	x := t.State.Touch(cmp.Or(feed.ID, "transcript"), feed.Host, feed.Branch, 0)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,6 +18,7 @@ import (
 	"bach/cmd/bach/internal/parallel"
 	"bach/cmd/bach/internal/trail"
 	"bach/format"
+	"bach/objects"
 )
 
 // Found is a session's transcript. A host's package gives its Path, and the rest
@@ -188,3 +190,17 @@ func (found Found) Skim(s Setting) (*Feed, error) {
 
 // CwdOf is the DirOf of a host that has the working directory in each row.
 func CwdOf(row gjson.Result) string { return row.Get("cwd").Str }
+
+// Start returns the first rows of a transcript, or nothing if it cannot be read.
+func Start(path string) []byte {
+	file, _, err := openTranscript(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, 256<<10)) // as far as it goes
+	if strings.HasSuffix(file.Name(), ".zst") {
+		start, _ = objects.Salvage(start)
+	}
+	return start
+}

@@ -109,6 +109,9 @@ func (p *Payload) set(key string, value gjson.Result) {
 // Host returns the host that sent the message, or nil if it could not be read.
 func (m Message) Host() *Host { return m.host }
 
+// Session returns the ID of the session that it is from.
+func (m Message) Session() string { return m.payload.Session }
+
 // Unknown returns the name of the event if bach does not know it, or else "".
 func (m Message) Unknown() string {
 	if slices.ContainsFunc(m.host.Hooks, func(hk Hook) bool { return hk.Event == m.payload.Event }) {

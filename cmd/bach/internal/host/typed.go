@@ -65,8 +65,8 @@ func unwrap(text string) string {
 		}
 		line := before[strings.LastIndexByte(before, '\n')+1:]
 		blank = (blank || len(line) < len(before)) && strings.TrimSpace(line) == ""
-		if name := rest[:max(0, strings.IndexAny(rest[:min(len(rest), 40)], "> "))]; isWrapper(name) {
-			_, after, closed := strings.Cut(rest, "</"+name+">")
+		if name := rest[:max(0, strings.IndexAny(rest[:min(len(rest), 40)], "> "))]; isWrapper(name) || strings.HasPrefix(rest, "channel source=") {
+			after, closed := afterElement(rest, name)
 			if closed && (blank || strings.TrimSpace(after) == "") || !closed && strings.TrimSpace(kept.String()) == "" && !strings.HasPrefix(rest, name+"> ") {
 				text = after
 				continue
@@ -74,6 +74,27 @@ func unwrap(text string) string {
 		}
 		kept.WriteByte('<')
 		text, blank = rest, false
+	}
+}
+
+// afterElement returns what follows a wrapper, whose content may quote its own tags. One that
+// holds a message from elsewhere ends only at the last closing tag, as its sender may have meant to break out.
+func afterElement(text, name string) (after string, closed bool) {
+	opening, closing := "<"+name, "</"+name+">"
+	if strings.HasSuffix(name, "notification") || strings.HasSuffix(name, "message") || name == "channel" {
+		end := strings.LastIndex(text, closing)
+		if end < 0 {
+			return "", false
+		}
+		return text[end+len(closing):], true
+	}
+	_, after, closed = strings.Cut(text, closing)
+	for {
+		between, rest, again := strings.Cut(after, closing)
+		if !again || strings.Contains(between, opening) {
+			return after, closed
+		}
+		after = rest
 	}
 }
 

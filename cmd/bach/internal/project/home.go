@@ -23,6 +23,8 @@ type Home struct {
 	Exists bool // whether Path is there yet
 	Disk   *disk.Disk
 	Rules  redact.Rules // applied to all that is read and written
+
+	keepFromGit func() error // is called before anything is written
 }
 
 // Dir returns the directory.
@@ -39,8 +41,11 @@ func Present(path string) bool {
 	return err == nil
 }
 
-// Create makes the directory if it is not there.
+// Create readies the directory for writing, and makes it if it is not there.
 func (h *Home) Create() error {
+	if err := h.keepFromGit(); err != nil {
+		return err
+	}
 	if h.Exists {
 		return nil
 	}
@@ -52,7 +57,7 @@ func (h *Home) Create() error {
 func (h *Home) Complete() error {
 	var err error
 	if ignore := h.Dir().File(disk.GitIgnore); len(ignore.Content()) == 0 {
-		err = ignore.Write([]byte("*\n"))
+		err = ignore.Write([]byte(ignoreAll))
 	}
 	if err == nil {
 		err = h.Dir().MakeSnapshots()
@@ -62,28 +67,6 @@ func (h *Home) Complete() error {
 	}
 	h.Exists = true
 	return nil
-}
-
-// trackSnapshots lets git see only files that never change, so that two
-// branches that both saved cannot conflict.
-var trackSnapshots = `# Written by bach init --git: only snapshots, blobs, deletions and redactions are tracked.
-/*
-!/.gitignore
-!/.gitattributes
-!/snapshots/
-/snapshots/*
-!/snapshots/objects/
-!/snapshots/blobs/
-!/snapshots/deleted/
-!/snapshots/redactions/
-` + disk.HalfWritten.Place + "\n" + disk.SetAside.Place + "\n"
-
-// Track lets the repository carry the snapshots.
-func (h *Home) Track() error {
-	if err := h.Dir().File(disk.GitAttributes).Write([]byte("* -text\n")); err != nil {
-		return err
-	}
-	return h.Dir().File(disk.GitIgnore).Write([]byte(trackSnapshots))
 }
 
 // masked returns what the redactions leave of a file's content.

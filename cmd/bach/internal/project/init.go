@@ -2,62 +2,82 @@ package project
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"path/filepath"
 
 	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/session"
-	"bach/cmd/bach/internal/worktree"
 )
 
-// Init makes .bach, or says that one which came with a clone is wanted. With git it
-// lets the repository track the snapshots.
+// Init makes .bach, or says that one which came with a clone is the user's. With git it
+// lets this clone track the snapshots.
 func (p *Project) Init(git bool) error {
 	if git && p.GitRoot == "" {
 		return fmt.Errorf("%s is not in a git repository; run git init first", p.Root)
 	}
-	err := p.Home.Complete()
-	if err == nil && git {
-		err = p.Home.Track()
+	if git && p.homeTree().GitRoot == "" {
+		return fmt.Errorf("%s lies in no work tree, so git cannot track it", p.Home.Path)
 	}
-	if err == nil {
-		p.trust()
-		p.Register()
+	if git {
+		if err := p.track(); err != nil {
+			return err
+		}
 	}
-	return err
+	if err := p.Prepare(); err != nil {
+		return err
+	}
+	p.trust(used)
+	p.trust(adopted)
+	return nil
 }
 
-// The trust file, in git's directory, lists the .bach directories that are the user's own.
-func (p *Project) trustFile() (file disk.File, line string, text []byte) {
+// Prepare makes .bach, or adds what it lacks.
+func (p *Project) Prepare() error {
+	if err := cmp.Or(p.Home.Create(), p.Home.Complete()); err != nil {
+		return err
+	}
+	p.Register()
+	return nil
+}
+
+// A trust is what the trust file, in git's directory, says of a .bach. It starts its line.
+type trust string
+
+const (
+	used    trust = ""      // global hooks may record in it
+	adopted trust = "init " // what git has brought into it is the user's too
+)
+
+func (p *Project) trustFile(t trust) (file disk.File, line string, text []byte) {
 	file = p.clone().File(disk.Trusted)
 	line, _ = filepath.Rel(p.clone().Path, p.Home.Path)
-	return file, "\n" + line + "\n", file.Content()
+	return file, "\n" + string(t) + line + "\n", file.Content()
 }
 
-func (p *Project) trust() {
+func (p *Project) trusts(t trust) bool {
 	if p.GitRoot == "" {
-		return
+		return true
 	}
-	if file, line, text := p.trustFile(); !bytes.Contains(text, []byte(line)) {
+	_, line, text := p.trustFile(t)
+	return bytes.Contains(text, []byte(line))
+}
+
+func (p *Project) trust(t trust) {
+	if !p.trusts(t) {
+		file, line, text := p.trustFile(t)
 		file.Jot(append(text, line...)) // or else git is asked again
 	}
 }
 
-// CameWithClone reports whether .bach holds what somebody else may have put there.
-func (p *Project) CameWithClone() bool {
-	if p.GitRoot == "" || !Present(p.Home.Path) {
-		return false
-	}
-	if _, line, text := p.trustFile(); bytes.Contains(text, []byte(line)) {
-		return false
-	}
-	dir := filepath.Dir(p.Home.Path)
-	if dir == worktree.CommonDir(p.GitRoot) {
-		return false
-	}
-	tracked, err := worktree.Tree{Root: dir, GitRoot: dir}.Git(worktree.Run{Limit: p.Options.GitLimit}, "ls-files", "--", Name)
-	return tracked != "" || err != nil
-}
+// CameWithClone reports whether .bach was here before the user's first use of it.
+func (p *Project) CameWithClone() bool { return !p.trusts(used) && len(p.tracked()) > 0 }
+
+// Foreign reports whether .bach may hold what another person has committed.
+func (p *Project) Foreign() bool { return !p.trusts(adopted) && len(p.tracked()) > 0 }
+
+// ForeignState reports whether that goes for its live files, which name the transcripts to be read.
+func (p *Project) ForeignState() bool { return !p.trusts(adopted) && len(p.trackedLiveFiles()) > 0 }
 
 // Welcomes reports whether a hook is to record an event of this kind here. A
 // project's own hook needs a .bach; a global one makes it at the first prompt.
@@ -67,10 +87,18 @@ func (p *Project) Welcomes(kind session.Kind, global bool) bool {
 		return false
 	}
 	if global {
-		p.trust()
+		p.trust(used)
 	}
 	return true
 }
 
-// Enabled reports false if git config bach.enabled turns the hooks off here.
+// Enabled reports false if git config bach.enabled turns recording off here.
 func (p *Project) Enabled() bool { return !p.Refuses("bach", "enabled", p.Options.GitLimit) }
+
+// Unwanted returns the error for a project in which it is off.
+func (p *Project) Unwanted() error {
+	if p.Enabled() {
+		return nil
+	}
+	return fmt.Errorf("bach is switched off in %q by git config bach.enabled", p.Root)
+}

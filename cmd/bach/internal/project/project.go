@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"bach/cmd/bach/internal/disk"
@@ -79,13 +80,12 @@ func find(dir string, opts Options) *Project {
 	p.Home.Disk, p.Deadline = opts.Disk, opts.Deadline
 	p.findBackup()
 	p.Home.distrustLinks(opts.GitLimit)
+	p.Home.keepFromGit = sync.OnceValue(p.keepFromGit)
 	p.Home.Rules, p.unapplied = p.Folder().Rules()
 	for _, h := range hosts.Hooked() {
 		p.NotWork = append(p.NotWork, h.File)
-		if h.SharedFile != "" {
-			p.Settings = append(p.Settings, h.SharedFile)
-		}
 	}
+	p.Runs = hosts.Runs
 	return p
 }
 

@@ -21,6 +21,9 @@ func (p *Project) Logs() logs.Dir {
 // Log adds an event to its session's log, for this line to replay. It needs no turn.
 func (p *Project) Log(e *session.Event) (flush func() error, err error) {
 	e.Line = p.Home.Line
+	if err := p.Home.keepFromGit(); err != nil {
+		return nil, p.explainDenial(err)
+	}
 	flush, err = p.Logs().Append(e, p.Options.Now())
 	return flush, p.explainDenial(err)
 }

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"path/filepath"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/go-json-experiment/json"
 
 	"bach/cmd/bach/internal/disk"
@@ -19,6 +21,10 @@ type SyncSettings struct {
 	Known       []string `json:"known"` // the last few
 	Auto        string   `json:"auto"`  // the one that hooks sync with, if any
 	WithChanges bool     `json:"with_changes"`
+	// RulesSent is how many redactions each remote has been sent, and HandOffs are the last few
+	// files that bach handoff wrote. A redaction names the copies that it cannot reach by them.
+	RulesSent map[string]int `json:"rules_sent,omitempty"`
+	HandOffs  []string       `json:"handoffs,omitempty"`
 	// Home is set outside git, where the file lies in .bach and is only believed there.
 	Home string `json:"home,omitempty"`
 }
@@ -43,7 +49,7 @@ func (p *Project) SaveSyncSettings(s SyncSettings) error {
 	if p.Options.Backup == "" {
 		s.Home = p.Home.Path
 	}
-	data, err := format.Marshal(s)
+	data, err := json.Marshal(s, json.Deterministic(true), jsontext.WithIndent("  "))
 	if err != nil || bytes.Equal(p.syncSettingsFile().Content(), data) {
 		return err
 	}
@@ -65,7 +71,7 @@ type SyncStatus struct {
 // SyncStatus returns nil if there has been no sync.
 func (p *Project) SyncStatus() *SyncStatus {
 	settings, s := p.SyncSettings(), p.Lately().Sync
-	if folder := shown(cmp.Or(settings.Auto, settings.Path)); folder == "" {
+	if folder := Shown(cmp.Or(settings.Auto, settings.Path)); folder == "" {
 		return nil
 	} else if s.Folder != folder {
 		s = SyncStatus{Folder: folder}
@@ -74,8 +80,8 @@ func (p *Project) SyncStatus() *SyncStatus {
 	return &s
 }
 
-// shown returns a folder as it is, and a remote without the password that its address may have.
-func shown(carrier string) string {
+// Shown returns a folder as it is, and a remote without the password that its address may have.
+func Shown(carrier string) string {
 	if filepath.IsAbs(carrier) {
 		return carrier
 	}
@@ -85,7 +91,7 @@ func shown(carrier string) string {
 // NoteSync keeps how a sync went, unless hooks sync with another folder.
 func (p *Project) NoteSync(path string, problem error) {
 	s := cmp.Or(p.SyncStatus(), new(SyncStatus))
-	path = shown(path)
+	path = Shown(path)
 	if s.Folder != path && s.Auto {
 		return
 	}
@@ -96,4 +102,12 @@ func (p *Project) NoteSync(path string, problem error) {
 		s.LastReached = new(p.Now())
 	}
 	p.Note(func(l *Lately) { l.Sync = *s })
+}
+
+// NoteHandOff remembers a file that bach handoff has written.
+func (p *Project) NoteHandOff(path string) error {
+	const few = 100
+	s := p.SyncSettings()
+	s.HandOffs = append(s.HandOffs[max(0, len(s.HandOffs)-few):], path)
+	return p.SaveSyncSettings(s)
 }

@@ -88,3 +88,14 @@ func (rules Rules) SilencedBlobs(snapshot []byte) (blobs []format.Hash) {
 	}
 	return slices.DeleteFunc(append(blobs, hashAt(snapshot, "snapshot_data.changes.pack_blob")), format.Hash.IsZero)
 }
+
+// Anywhere reports whether a rule matches content of any kind that bach writes.
+func (rules Rules) Anywhere(data []byte) bool {
+	if start := bytes.TrimSpace(data); !bytes.HasPrefix(start, []byte("{")) && !bytes.HasPrefix(start, []byte("[")) {
+		return rules.InPack(data) || rules.InChange(format.Change{Patch: string(data)})
+	}
+	_, silenced := rules.dropSessions(data)
+	_, carried := rules.dropChanges(data)
+	silencedPart := gjson.GetBytes(data, "entries").Exists() && rules.Silences(gjson.GetBytes(data, "session_id").Str)
+	return len(silenced)+len(carried) > 0 || silencedPart || rules.InJSON(data)
+}

@@ -14,11 +14,11 @@ import (
 // All stored free text is walked here. It is every string but those under the keys
 // below, so a key that is added later is covered until it is listed.
 const (
-	storedKeys = " id uid session_id host host_id origin status priority snapshot_type trigger kind outcome source at " +
+	storedKeys = " id uid session_id host host_id status priority snapshot_type trigger kind outcome source at " +
 		"parent merged was context_hash sha256 settled line head commit continues waits_for mode blob base edits_id before trail_before patch_blob " +
 		"pack pack_blob version on_disk line_ends edits_from back_to work work_before stop past "
 	// localKeys occur only in the files that stay on one machine.
-	localKeys = " saved_digest apart unpaired briefing_owed occasion transcript ref turn key from via blocks sum stash piece tasks process statuses last_reached "
+	localKeys = " saved_digest apart unpaired briefing_owed occasion ref turn key from via blocks sum stash piece tasks process statuses last_reached "
 	// fixedObjects have keys of any name, and no free text.
 	fixedObjects = " hooks_fired memory "
 )
@@ -83,9 +83,6 @@ func (rules Rules) walk(data []byte, fixed string) (out []byte, places []string)
 func isFixed(keys []string, fixed string) bool {
 	among := func(list, key string) bool { return key != "" && strings.Contains(list, " "+key+" ") }
 	key := keys[len(keys)-1]
-	if key == "dir" { // a cursor needs its directory to read on, but a command's is free text
-		return len(keys) > 1 && keys[len(keys)-2] == "cursor"
-	}
 	return strings.HasSuffix(key, "_at") || among(fixed, key) || slices.ContainsFunc(keys, func(outer string) bool { return among(fixedObjects, outer) })
 }
 

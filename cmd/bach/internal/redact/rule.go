@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/unicode/norm"
 
+	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/secret"
 	"bach/format"
 )
@@ -54,8 +55,13 @@ func ForText(text string) (Rule, error) {
 	r := Rule{Salt: rand.Text()}
 	forms := []string{text, strings.ReplaceAll(text, "\n", "\r\n"), string(quoted[1 : len(quoted)-1])}
 	forms = append(forms, norm.NFC.String(text), norm.NFD.String(text))
-	for _, line := range append(tellingLines(text), text) {
-		forms = append(forms, line, norm.NFC.String(line), norm.NFD.String(line))
+	spaced := strings.Join(strings.Fields(text), " ") // as in a title
+	for _, line := range append(tellingLines(text), text, spaced) {
+		for _, form := range []string{line, strings.Join(strings.Fields(line), " "), phrase.Safe(line)} {
+			if len(form) >= minText {
+				forms = append(forms, form, norm.NFC.String(form), norm.NFD.String(form))
+			}
+		}
 		if ends := endsOf(r.Salt, line); len(line) > endSize && !slices.Contains(r.Ends, ends) {
 			r.Ends = append(r.Ends, ends)
 		}
@@ -68,9 +74,9 @@ func ForText(text string) (Rule, error) {
 	if cut := strings.IndexAny(text, " ,;&\"'"); cut > 0 && len(text)-cut >= minText {
 		forms = append(forms, secret.Masked+text[cut:])
 	}
-	for _, form := range append(forms, pieces(text)...) {
+	for _, form := range slices.Concat(forms, pieces(text), pieces(spaced)) {
 		f := Form{Length: len(form), Check: checksum(roll(form)), SHA256: format.Sum([]byte(r.Salt + form)), Masked: strings.Contains(form, secret.Masked)}
-		if !slices.Contains(r.Forms, f) {
+		if len(form) >= minText && !slices.Contains(r.Forms, f) {
 			r.Forms = append(r.Forms, f)
 		}
 	}
@@ -109,8 +115,8 @@ func distinctBytes(text string) int {
 
 // Sound reports whether bach could have made the rule. Another would mask too much, or take too long.
 func (r Rule) Sound() bool {
-	const most = 2000
-	return len(r.Forms) <= most && len(r.Ends) <= most && !slices.ContainsFunc(r.Forms, func(f Form) bool { return f.Length < minText })
+	const most = 4000
+	return len(r.Forms) <= most && len(r.Ends) <= most && !slices.ContainsFunc(r.Forms, func(f Form) bool { return f.Length < minText/2 }) // composed letters may be shorter
 }
 
 // Rules are all that stand in a project.

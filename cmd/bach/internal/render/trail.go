@@ -20,6 +20,9 @@ func (p *Page) Trail(x format.Session) {
 	p.field("Began", p.when(x.StartedAt))
 	p.field("Ended", p.when(x.EndedAt))
 	p.field("Continues", phrase.ShortSession(x.Continues))
+	if x.Handed {
+		p.field("From", "another person's hand-off")
+	}
 	for _, e := range x.Trail {
 		label, text, color := describeEntry(e)
 		clock := "     "
@@ -46,6 +49,9 @@ func describeEntry(e format.Entry) (label, text string, color ink) {
 	}
 	switch e.Kind {
 	case format.PromptEntry, format.HostEntry:
+		if e.Handed {
+			return "sender", e.Text, green
+		}
 		return "user", e.Text, green
 	case format.AnswerEntry:
 		return "answer", joined(e.About, "→ "+e.Text), green
@@ -55,7 +61,7 @@ func describeEntry(e format.Entry) (label, text string, color ink) {
 		}
 		return "rejected", joined(e.About, e.Text), green
 	case format.InterruptEntry:
-		return "interrupt", cmp.Or(e.About, "by the user"), green
+		return "interrupt", cmp.Or(e.About, "by a person"), green
 	case format.ReplyEntry:
 		return "agent", e.Text, bold
 	case format.PlanEntry:

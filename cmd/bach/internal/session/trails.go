@@ -29,7 +29,7 @@ func Recorded(x Session) (entries []format.Entry) {
 		prompts = slices.Concat([]string{x.Goal}, prompts)
 	}
 	for _, prompt := range prompts {
-		entries = append(entries, format.Entry{Kind: format.PromptEntry, Text: prompt})
+		entries = append(entries, format.Entry{Kind: format.PromptEntry, Text: prompt, Handed: x.Handed})
 	}
 	reply := format.Entry{Kind: format.ReplyEntry, Text: x.Reply}
 	switch n := len(entries); {

@@ -60,8 +60,14 @@ func (s *Store) purge(hashes []format.Hash) error {
 	}
 	gone := slices.AppendSeq(slices.Clone(hashes), maps.Keys(n.lack))
 	for _, h := range hashes {
-		if row, _ := readRow(s.strict().trash, h); !row.Was.IsZero() {
+		row, _ := readRow(s.strict().trash, h) // a damaged one names nothing else
+		if !row.Was.IsZero() {
 			gone = append(gone, row.Was)
+		}
+		if replaced := s.replacedFile(row.Header); row.Trigger == format.OnLoad && replaced.Exists() && !s.revived(h) {
+			if err := replaced.Remove(); err != nil {
+				return err
+			}
 		}
 	}
 	for _, h := range gone {

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"runtime"
@@ -93,14 +92,14 @@ func RedactFile(file disk.File, rules redact.Rules, dryRun bool) (Place, error) 
 		return Place{}, err
 	}
 	var torn error
-	packed := strings.HasSuffix(path, ".zst") && bytes.HasPrefix(data, []byte{0x28, 0xB5, 0x2F, 0xFD})
+	packed := strings.HasSuffix(path, ".zst") && isPacked(data)
 	if packed {
 		data, torn = objects.Salvage(data)
 	}
 	out, within := rules.Local(data)
 	switch {
 	case len(within) == 0 && torn != nil:
-		return Place{File: path, Left: "it is too damaged to be searched; remove it to be sure"}, nil
+		return Place{File: path, Left: tooDamaged}, nil
 	case len(within) == 0:
 		return Place{}, nil
 	case packed:

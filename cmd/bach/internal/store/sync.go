@@ -54,6 +54,9 @@ func Sync(local, other Folder, opts Options, mode SyncMode) (Tally, error) {
 	if err != nil {
 		return Tally{}, err
 	}
+	if ours.objects, err = x.leaving(local, ours.objects, theirs.objects); err != nil {
+		return Tally{}, err
+	}
 	// Markers go first, so that an undeleted object finds the ID it is to have.
 	if err := x.passMarkers(local, other, ours.markers, setOf(theirs.markers)); err != nil {
 		return x.tally, err
@@ -92,6 +95,24 @@ func (f Folder) list() (listing, error) {
 	markers := f.markers()
 	held, err := f.objects.List()
 	return listing{held, markers}, cmp.Or(err, f.dir.Disk.Err())
+}
+
+// leaving returns those of a folder's objects that may be sent, or are there already.
+func (x *exchange) leaving(f Folder, ours, theirs []format.Hash) ([]format.Hash, error) {
+	there, stays := setOf(theirs), make([]bool, len(ours))
+	err := x.opts.read("Reading snapshots", len(ours), func(i int) (err error) {
+		if !there[ours[i]] {
+			stays[i], err = f.staysHere(ours[i])
+		}
+		return err
+	})
+	var all []format.Hash
+	for i, h := range ours {
+		if !stays[i] {
+			all = append(all, h)
+		}
+	}
+	return all, err
 }
 
 // unequal returns the objects whose two copies differ in size, as when one was cut short. In a

@@ -98,3 +98,32 @@ func (x *exchange) dropRedacted(other Folder) error {
 	}
 	return x.dropMoved([]Folder{other}, x.opts)
 }
+
+// PassRules gives another folder a project's rules.
+func PassRules(local, other Folder) error { return local.ruleFiles().write(other.dir, disk.Rule) }
+
+// RedactCopy applies a project's rules to a bare folder that it has synced with. Nothing else is exchanged.
+func RedactCopy(local, other Folder, opts Options) error {
+	local, other = local.strict(), other.strict()
+	x := &exchange{opts: opts, batch: opts.Disk.Batch(), masking: local.maskingBy(local.ruleFiles().rules())}
+	if err := PassRules(local, other); err != nil {
+		return err
+	}
+	hashes, err := other.objects.List()
+	if err == nil {
+		_, err = x.dropSilenced(other.objects, hashes, opts, false)
+	}
+	if err == nil {
+		_, _, err = x.blobs(listBlobs(other), []Folder{local, other}, opts, false)
+	}
+	if err == nil {
+		err = x.run("Redacting", listBlobs(other), func(h format.Hash) error { return x.passBlob(x.moves.Now(h), other, local) })
+	}
+	if err != nil {
+		return err
+	}
+	if _, err := rewrite(other.objects, hashes, x.masking, opts, false); err != nil {
+		return err
+	}
+	return x.dropRedacted(other)
+}

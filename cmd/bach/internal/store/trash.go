@@ -129,3 +129,9 @@ func (s *Store) Undelete(ref string) (was, now format.Row, err error) {
 	_, err = s.settle(nil)
 	return was, now, err
 }
+
+// revived reports whether a snapshot in the trash has been undeleted.
+func (s *Store) revived(h format.Hash) bool {
+	revival, _, err := s.revival(h)
+	return err == nil && s.Has(s.Current(format.Sum(revival)))
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"bach/cmd/bach/internal/capture"
@@ -27,16 +28,17 @@ type ApplyRequest struct {
 
 // Applied is the outcome of putting a snapshot's edits into the work tree.
 type Applied struct {
-	Snapshot   format.Row       `json:"snapshot"`
-	Files      []string         `json:"files"` // written or removed; none if all was there already
-	Removed    []string         `json:"removed"`
-	Reverted   []string         `json:"reverted"` // earlier edits that were taken back
-	Conflicts  []string         `json:"conflicts"`
-	Undo       *format.Row      `json:"undo"`                 // holds the earlier edits that were changed
-	Checkpoint string           `json:"checkpoint,omitempty"` // has all files as they were
-	LeftOut    []format.LeftOut `json:"left_out"`
-	Forwarded  string           `json:"fast_forwarded,omitempty"` // the commit that the branch is now at
-	Own        bool             `json:"-"`                        // nothing from elsewhere is waiting, and the snapshot was made here
+	Snapshot     format.Row       `json:"snapshot"`
+	Files        []string         `json:"files"` // written or removed; none if all was there already
+	Removed      []string         `json:"removed"`
+	Reverted     []string         `json:"reverted"` // earlier edits that were taken back
+	Conflicts    []string         `json:"conflicts"`
+	Undo         *format.Row      `json:"undo"`                 // holds the earlier edits that were changed
+	Checkpoint   string           `json:"checkpoint,omitempty"` // has all files as they were
+	LeftOut      []format.LeftOut `json:"left_out"`
+	Forwarded    string           `json:"fast_forwarded,omitempty"` // the commit that the branch is now at
+	Instructions []string         `json:"instructions,omitempty"`   // the files for agents that a hand-off changes
+	Own          bool             `json:"-"`                        // nothing from elsewhere is waiting, and the snapshot was made here
 }
 
 // Apply merges a snapshot's edits into the work tree, all or none.
@@ -97,6 +99,9 @@ func (a *Applied) merge(t *project.Tx, entry store.Entry, req ApplyRequest) erro
 			a.Removed = append(a.Removed, step.Path)
 		}
 	}
+	if a.Instructions = m.Instructions(); len(a.Instructions) > 0 {
+		t.Options.Warnf("this hand-off changes what agents are told to do here; read %s before you start one", strings.Join(a.Instructions, ", "))
+	}
 	if req.DryRun {
 		return nil
 	}
@@ -150,6 +155,9 @@ func withEdits(t *project.Tx, ref string) (_ store.Entry, due bool, _ error) {
 		ref = rows[0].Hash.String()
 	}
 	entry, err := st.Get(ref, t.Home.Line)
+	if err == nil && entry.Snapshot.Summary.Changes == nil {
+		entry.Snapshot.Summary.Changes = st.Replaced(entry.Row.Header)
+	}
 	if err == nil && entry.Snapshot.Summary.Changes == nil {
 		err = fmt.Errorf("snapshot %d carries no edits; %s", entry.Row.ID, hint)
 	}

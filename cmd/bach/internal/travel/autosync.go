@@ -2,7 +2,6 @@ package travel
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -113,16 +112,5 @@ func exchangeMissing(p *project.Project, path string) error {
 	if tally.Spare != p.Lately().Spare {
 		p.Note(func(l *project.Lately) { l.Spare = tally.Spare })
 	}
-	return c.send(false)
-}
-
-// AfterRedaction drops this clone's copies of remotes, and lets an automatic sync pass the redaction on at once.
-func AfterRedaction(p *project.Project) error {
-	if err := forgetRemotes(p, 2*time.Minute); err != nil {
-		return fmt.Errorf("this clone's copy of a remote still holds the text; run the redaction again: %w", err)
-	}
-	if p.AutoSync() && (!ExchangeSoon(p, 30*time.Second) || p.SyncStatus().Problem != "") {
-		p.Options.Warnf("the redaction has not reached the other side of the sync yet; bach status says how that stands")
-	}
-	return nil
+	return c.send(p, false)
 }

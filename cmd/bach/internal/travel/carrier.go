@@ -1,7 +1,6 @@
 package travel
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -55,11 +54,22 @@ func reach(p *project.Project, where string, unattended bool) (c carrier, err er
 }
 
 // send passes on what an exchange has put into a remote's mirror.
-func (c carrier) send(anew bool) error {
+func (c carrier) send(p *project.Project, anew bool) error {
 	if c.remote == nil {
 		return nil
 	}
-	return cmp.Or(c.remote.Push(anew), c.remote.Problem())
+	if err := c.remote.Push(anew); err != nil {
+		return err
+	}
+	if rules, _ := c.Rules(); len(rules) > 0 {
+		s := p.SyncSettings()
+		if s.RulesSent == nil {
+			s.RulesSent = map[string]int{}
+		}
+		s.RulesSent[c.name] = len(rules)
+		p.SaveSyncSettings(s) // failing that, the next redaction names the remote
+	}
+	return c.remote.Problem()
 }
 
 // close lets go of a remote, and drops the mirrors that a redaction has not reached.

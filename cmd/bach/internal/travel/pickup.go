@@ -22,6 +22,9 @@ import (
 func PickUp(t *project.Tx, b *brief.Facts) error {
 	t.AskGit()
 	t.AskBranches()
+	if err := t.HidePulledFiles(); err != nil {
+		t.Options.Warnf("%v", err)
+	}
 	capture.CatchUp(t)
 	st, err := t.Store()
 	if err != nil {

@@ -122,7 +122,7 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 	if err := p.SaveSyncSettings(settings); err != nil {
 		p.Options.Warnf("the folder could not be remembered: %v", err)
 	}
-	err = c.send(req.Force) // the settings stand even so, and the next exchange tries again
+	err = c.send(p, req.Force) // the settings stand even so, and the next exchange tries again
 	p.NoteSync(path, err)
 	if err != nil {
 		return s, fmt.Errorf("%s: %w", c.shown(), err)
@@ -241,18 +241,20 @@ func sameDir(a, b string) bool {
 
 // prepare makes both sides if they are not there.
 func prepare(p *project.Project, other store.Folder, bach string) error {
-	if err := p.Home.Create(); err != nil || project.Present(other.Path()) {
+	if err := p.Home.Create(); err != nil {
 		return err
 	}
-	p.Options.Noticef("making the new folder %s", other.Path())
-	if bach != "" {
-		return (&project.Home{Path: bach, Disk: p.Options.Disk}).Complete()
+	if !project.Present(other.Path()) {
+		p.Options.Noticef("making the new folder %s", other.Path())
 	}
-	batch := p.Options.Disk.Batch()
-	if err := batch.MkdirAll(other.Path()); err != nil {
-		return err
+	if there, err := project.Find(filepath.Dir(bach), p.Options); bach != "" && err == nil && there.Home.Path == bach {
+		return there.Home.Create()
 	}
-	return batch.Commit()
+	if bach != "" && !project.Present(other.Path()) {
+		return (&project.Home{Path: bach, Disk: p.Disk()}).Complete()
+	}
+	batch := p.Disk().Batch()
+	return cmp.Or(batch.MkdirAll(other.Path()), batch.Commit())
 }
 
 // settleIn numbers the snapshots that came, and applies the redactions.

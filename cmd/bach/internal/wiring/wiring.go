@@ -2,8 +2,6 @@
 package wiring
 
 import (
-	"bytes"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -91,7 +89,7 @@ func Wire(p *project.Project, all []*host.Host, req WireRequest) (results []Wire
 	}
 	here := !req.Remove && !req.Global
 	if here {
-		err = p.Init(false)
+		err = p.Prepare()
 	}
 	for i := 0; i < len(files) && err == nil; i++ {
 		err = files[i].Save(p.Disk().Disk)
@@ -124,15 +122,7 @@ func makeWay(p *project.Project, h *host.Host) error {
 	if err := p.Options.Disk.Batch().MkdirAll(filepath.Dir(own)); err != nil || !h.Personal || p.GitRoot == "" {
 		return err
 	}
-	exclude, line := filepath.Join(worktree.CommonDir(p.GitRoot), "info", "exclude"), "**/"+h.File+"\n"
-	text, _ := os.ReadFile(exclude)
-	if bytes.Contains(text, []byte(line)) {
-		return nil
-	}
-	if len(text) > 0 && !bytes.HasSuffix(text, []byte("\n")) {
-		line = "\n" + line
-	}
-	return p.Options.Disk.WriteFile(exclude, append(text, line...))
+	return p.Exclude("**/" + h.File)
 }
 
 func switchedOff(p *project.Project, h *host.Host) string {

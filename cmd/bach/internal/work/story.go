@@ -65,7 +65,8 @@ func (b Board) Tell(v Viewer) (story Story) {
 	const few = 3
 	finished := slices.DeleteFunc(slices.Clone(all), func(s Standing) bool { return s.State != Done || s.ID == id || s.Piece.Scripted })
 	for _, s := range slices.Backward(finished[:min(len(finished), few)]) {
-		story.Earlier, story.Finished = append(story.Earlier, b.wordsOf(s.Piece)...), &s
+		own := slices.DeleteFunc(slices.Clone(b.wordsOf(s.Piece)), func(w format.Words) bool { return w.Handed }) // another person's rules end with their work
+		story.Earlier, story.Finished = append(story.Earlier, own...), &s
 	}
 	return story
 }
@@ -84,7 +85,7 @@ func (b Board) chapters(id string, v Viewer) (chapters []format.Session) {
 				continue
 			}
 			if n := len(chapters); n == 0 || chapters[n-1].ID != w.SessionID {
-				chapters = append(chapters, format.Session{ID: w.SessionID, StartedAt: w.At, UpdatedAt: w.At, Stop: format.Finished})
+				chapters = append(chapters, format.Session{ID: w.SessionID, StartedAt: w.At, UpdatedAt: w.At, Stop: format.Finished, Handed: w.Handed})
 			}
 			c := &chapters[len(chapters)-1]
 			c.Trail = append(c.Trail, w.Entry, format.Entry{Kind: format.StopEntry, Outcome: format.Finished})

@@ -18,8 +18,8 @@ type Tree struct {
 	GitRoot string // the work tree that Root lies in, or empty
 	// NotWork are files whose changes are bach's own doing.
 	NotWork []string
-	// Settings are other files that can make a host run commands.
-	Settings []string
+	// Runs, if set, reports whether a host runs a file or takes settings from it, given whether it is another person's.
+	Runs func(name string, anothers bool) bool
 	// Deadline, if set, is when hashing stops. Files that are left are known by
 	// size and time, so that a folder of large ones cannot cost a hook its answer.
 	Deadline time.Time

@@ -1,0 +1,53 @@
+package hosts
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// folders are those in a project from which a host takes hooks, plugins, extensions, MCP
+// servers or settings. files are those that lie outside them. A host may be started in any folder.
+var (
+	folders = []string{
+		".agent", ".agents", ".claude", ".claude-plugin", ".cline", ".clinerules/hooks", ".codex", ".cursor", ".gemini", ".github/copilot",
+		".github/extensions", ".github/hooks", ".kilo", ".kilocode", ".opencode", ".pi", ".qwen",
+	}
+	files = []string{".mcp.json", ".github/mcp.json", ".github/lsp.json", ".vscode/mcp.json", "kilo.json", "kilo.jsonc", "opencode.json", "opencode.jsonc"}
+	// onRequest are the folders in those whose files run only when they are called for.
+	onRequest = []string{"agent", "agents", "command", "commands", "prompts", "skill", "skills", "workflows"}
+	// instructions are what agents read unasked.
+	instructions = []string{
+		"agents.md", "agents.override.md", "claude.md", "claude.local.md", "gemini.md", "qwen.md", ".cursorrules", ".clinerules",
+		".github/copilot-instructions.md", ".github/instructions", ".github/agents", ".github/prompts", ".github/skills",
+	}
+)
+
+// below returns what follows the first of the names in a path, in lower case, as some disks ignore it.
+func below(name string, names []string) (rest string, found bool) {
+	for _, start := range names {
+		if _, rest, found := strings.Cut(strings.ToLower("/"+name+"/"), "/"+start+"/"); found {
+			return strings.TrimSuffix(rest, "/"), true
+		}
+	}
+	return "", false
+}
+
+// Runs reports whether a host runs the file at a path with slashes, or takes settings from it. A
+// command, a skill or a subagent can run programs too, and counts if it is another person's.
+func Runs(name string, anothers bool) bool {
+	if _, found := below(name, files); found {
+		return true
+	}
+	rest, found := below(name, folders)
+	if first, _, _ := strings.Cut(rest, "/"); found && slices.Contains(onRequest, first) {
+		return anothers
+	}
+	return found && !slices.Contains([]string{".md", ".mdc"}, path.Ext(rest)) || anothers && strings.EqualFold(path.Base(name), ".github")
+}
+
+// Instructs reports whether agents take instructions from the file.
+func Instructs(name string) bool {
+	_, found := below(name, slices.Concat(instructions, folders))
+	return found
+}

@@ -1,0 +1,135 @@
+package travel
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"bach/cmd/bach/internal/disk"
+	"bach/cmd/bach/internal/handoff"
+	"bach/cmd/bach/internal/history"
+	"bach/cmd/bach/internal/parallel"
+	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/redact"
+	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/worktree"
+)
+
+// Redact takes text back from the project and from the copies that this machine has made of it.
+// Then it searches every file that bach keeps, and names each that still holds the text.
+func Redact(p *project.Project, text, from string, dryRun bool) (r history.Redacted, err error) {
+	if r, err = history.Redact(p, text, from, dryRun); err != nil || !p.Home.Exists {
+		return r, err
+	}
+	s := search{&r, redact.Rules{r.Rule}, dryRun}
+	if !dryRun {
+		if err := cmp.Or(forgetRemotes(p, 2*time.Minute), p.Disk().SweepScratch()); err != nil {
+			return r, fmt.Errorf("the redaction stopped, and running it again finishes it: %w", err)
+		}
+		if p.AutoSync() && (!ExchangeSoon(p, 30*time.Second) || p.SyncStatus().Problem != "") {
+			p.Options.Warnf("the redaction has not reached the other side of the sync yet; bach status says how that stands")
+		}
+	}
+	for _, q := range neighbours(p) {
+		s.project(q)
+	}
+	settings := p.SyncSettings()
+	for _, where := range settings.Known {
+		s.copy(p.Apart(), where, settings)
+	}
+	for _, path := range settings.HandOffs {
+		if handoff.Holds(path, s.rules) {
+			r.Add(store.Place{File: path, Left: "it is a hand-off; delete it, and any copy that you have sent"})
+		}
+	}
+	s.dirs(p.Apart().Dirs()...)
+	if p.Options.StateDir != "" {
+		s.dirs(p.Disk().Apart().Dir(disk.User, p.Options.StateDir))
+	}
+	return r, nil
+}
+
+// neighbours returns the work trees that have a .bach of their own, as with init --git. They find
+// the rule in the backup that they share.
+func neighbours(p *project.Project) (all []*project.Project) {
+	if p.GitRoot == "" {
+		return nil
+	}
+	below, _ := filepath.Rel(p.GitRoot, p.Root)
+	for _, c := range worktree.Checkouts(p.GitRoot) {
+		if q, err := project.Find(filepath.Join(c.Root, below), p.Options); err == nil && q.Home.Exists && q.Home.Path != p.Home.Path {
+			all = append(all, q)
+		}
+	}
+	return all
+}
+
+// A search looks for what a redaction has left.
+type search struct {
+	*history.Redacted
+	rules  redact.Rules
+	dryRun bool // then only what would be left is searched
+}
+
+func (s search) project(q *project.Project) {
+	if !s.dryRun {
+		q.ApplyArrivedRules()
+	}
+	s.dirs(q.Apart().Dirs()...)
+}
+
+// copy sees to a folder or a remote that the project has synced with.
+func (s search) copy(p *project.Project, where string, settings project.SyncSettings) {
+	left := func(why string) { s.Add(store.Place{File: project.Shown(where), Left: why}) }
+	if target, isRemote := strings.CutPrefix(where, remoteMark); isRemote {
+		if rules, _ := p.Folder().Rules(); settings.RulesSent[where] < len(rules) || s.dryRun && settings.Auto != where {
+			left("it may hold the text until you run bach sync --remote " + phrase.Quoted(project.Shown(target)))
+		}
+		return
+	}
+	other, bach, err := otherSide(p, where)
+	switch {
+	case err != nil:
+	case !project.Present(where):
+		left("it is not there now; if it comes back, bach sync with it takes the text out")
+		return
+	case s.dryRun:
+	case bach != "":
+		err = store.PassRules(p.Folder(), other)
+	default:
+		err = store.RedactCopy(p.Folder(), other, p.Options.Options)
+	}
+	if err != nil {
+		left(fmt.Sprintf("it could not be redacted: %v", err))
+	} else if there, err := project.Find(filepath.Dir(bach), p.Options); bach != "" && err == nil && there.Home.Path == bach {
+		s.project(there)
+	} else if s.dirs(other.Dir()); bach != "" {
+		s.dirs(p.Disk().Dir(disk.Home, bach))
+	}
+}
+
+func (s search) dirs(dirs ...disk.Dir) {
+	for _, dir := range dirs {
+		var files []disk.File
+		err := dir.Walk(func(file disk.File, _ fs.FileInfo) error {
+			if file.Kind.Scrub == disk.Named || !s.dryRun {
+				files = append(files, file)
+			}
+			return nil
+		})
+		if err != nil {
+			s.Add(store.Place{File: dir.Path, Left: fmt.Sprintf("it cannot be searched: %v", err)})
+		}
+		places := make([]store.Place, len(files))
+		parallel.Each(len(files), runtime.GOMAXPROCS(0), func(i int) error {
+			places[i] = store.Search(files[i], s.rules)
+			return nil
+		})
+		s.Add(places...)
+	}
+}
