@@ -55,6 +55,9 @@ func disarm(snap *format.Snapshot, t *project.Tx) {
 		*piece = *own
 	}
 	piece.DoneAt, piece.Branch, snap.SessionID = 0, plainBranch(piece.Branch), piece.ID
+	if git := snap.Summary.Git; git != nil {
+		git.Branch = plainBranch(git.Branch)
+	}
 	if changes := snap.Summary.Changes; changes != nil {
 		// Without versions its edits are merged from their commit, and so take none of this tree's back.
 		changes.Clean, changes.PackBlob = nil, format.Hash{}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -26,7 +27,14 @@ func (rules Rules) InChange(c format.Change) bool {
 	if len(rules) == 0 {
 		return false
 	}
-	return slices.ContainsFunc(append(Sides(c.Patch), c.Path, c.Patch), func(text string) bool { return rules.InFile([]byte(text)) })
+	return slices.ContainsFunc(append(Sides(c.Patch), c.Path, c.Patch, quotedPath(c.Patch)), func(text string) bool { return rules.InFile([]byte(text)) })
+}
+
+// quotedPath returns the name in a patch's first line, if git has put it in quotes and escapes.
+func quotedPath(patch string) string {
+	quoted, _ := strconv.QuotedPrefix(strings.TrimPrefix(patch, "diff --git ")) // else it is there as it is
+	name, _ := strconv.Unquote(quoted)
+	return name
 }
 
 // Sides returns the texts in a patch without git's marks and encoding.

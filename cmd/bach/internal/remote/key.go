@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
@@ -12,6 +13,7 @@ import (
 	"path/filepath"
 
 	"bach/cmd/bach/internal/disk"
+	"bach/format/durable"
 
 	"filippo.io/age"
 )
@@ -51,7 +53,8 @@ func ReadKey() (Key, error) {
 	if err != nil {
 		return Key{}, err
 	}
-	file, err := os.Open(path)
+	real, _ := filepath.EvalSymlinks(path) // users keep their settings behind links
+	file, _, err := durable.Disk{}.Open(cmp.Or(real, path))
 	if errors.Is(err, fs.ErrNotExist) {
 		return Key{}, errNoKey
 	} else if err != nil {

@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"errors"
+	"math"
 	"os"
 	"testing"
 	"time"
@@ -53,5 +54,18 @@ func TestMendingStopsAtTheDeadline(t *testing.T) {
 	os.Remove(m.home + "/snapshots/index.json")
 	if _, err := Open(m.home, Options{Disk: unflushed().Disk, Deadline: time.Unix(1, 0)}); !errors.Is(err, ErrNoTime) {
 		t.Errorf("Open = %v", err)
+	}
+}
+
+func TestSavingGoesOnAfterTheHighestOrder(t *testing.T) {
+	for _, order := range []int64{format.MaxOrder, 1 << 62, math.MaxInt64} {
+		m := saved(t, 1)
+		must(0, m.folder().Add(&format.Snapshot{Header: format.Header{Type: format.Manual, CreatedAt: 2, Order: order}}, unflushed()))
+		m.with(func(s *Store) {
+			row := must(s.Save(&format.Snapshot{Header: format.Header{Type: format.Manual, CreatedAt: 3}}))
+			if rows := must(s.Find(index.Query{})); len(rows) != 3 || rows[0].Hash != row.Hash {
+				t.Errorf("after order %d the rows are %v", order, rows)
+			}
+		})
 	}
 }
