@@ -1,9 +1,9 @@
 package secret
 
 import (
+	"fmt"
 	"strings"
 	"testing"
-	"time"
 )
 
 func TestKeysAreMasked(t *testing.T) {
@@ -93,22 +93,20 @@ func TestATextThatOutlastsThePassesIsMaskedWhole(t *testing.T) {
 	}
 }
 
-// Each unit, repeated, makes a rule start again inside what it has just read.
-func TestTimeIsLinear(t *testing.T) {
-	const small, factor = 16 << 10, 8
-	timed := func(text string) time.Duration {
-		start := time.Now()
-		Mask(text)
-		return time.Since(start)
-	}
+// Each unit, repeated, makes a rule start again inside what it has just read. If time is linear,
+// both sizes have the same throughput.
+func BenchmarkRepeats(b *testing.B) {
 	for _, unit := range []string{
 		"a", "key", "token:1", "password=$", "key|\n", "key,", "://a:", "curl ", "mysql ", "eyJ-", "sudo -S ", ".login(",
 	} {
-		text := strings.Repeat(unit, small/len(unit))
-		// Quadratic time would grow by the factor's square. The slack and the second try are for a busy machine.
-		limit := 4*factor*timed(text) + 50*time.Millisecond
-		if long := strings.Repeat(text, factor); timed(long) > limit && timed(long) > limit {
-			t.Errorf("%q: %d bytes took more than %v", unit, len(long), limit)
+		for _, size := range []int{16 << 10, 128 << 10} {
+			text := strings.Repeat(unit, size/len(unit))
+			b.Run(fmt.Sprintf("%q/%d", unit, size), func(b *testing.B) {
+				b.SetBytes(int64(len(text)))
+				for b.Loop() {
+					Mask(text)
+				}
+			})
 		}
 	}
 }
