@@ -91,12 +91,12 @@ func (h *Header) Parents() []Hash {
 	return append([]Hash{h.Parent}, h.Merged.List()...)
 }
 
-// MaxOrder is the highest order that is believed. A snapshot that claims more takes its place by
-// its time, so that there is always room to count on.
-const MaxOrder = 1 << 53
+// MaxOrder returns the highest order that is believed. A snapshot that claims more takes its place
+// by its time. The bound rises with the clock, so that there is room to count on from any order.
+func MaxOrder() int64 { return 1<<52 + time.Now().UnixMilli() }
 
 func (h *Header) boundOrder() {
-	if h.Order > MaxOrder {
+	if h.Order > MaxOrder() {
 		h.Order = int64(h.CreatedAt)
 	}
 }

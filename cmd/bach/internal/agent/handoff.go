@@ -9,6 +9,7 @@ import (
 	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/capture"
 	"bach/cmd/bach/internal/handoff"
+	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/work"
@@ -49,6 +50,6 @@ func HandOff(p *project.Project, id string) (data []byte, contents handoff.Conte
 	facts.Snapshot, facts.AsPrompt, facts.Foreign = nil, true, false
 	facts.Notices = append(facts.Notices, "This is a hand-off, and tells of the sender's work tree; `bach resume FILE` takes it in, with its edits")
 	folder, _ := filepath.Rel(cmp.Or(p.GitRoot, p.Root), p.Root) // the one is in the other
-	data, err = handoff.Pack(handoff.Anonymiser(p.Root)(brief.Write(*facts, brief.FullBudget)), snap)
+	data, err = handoff.Pack(phrase.Anonymiser(p.Root)(brief.Write(*facts, brief.FullBudget)), snap)
 	return data, handoff.ContentsOf(snap, strings.TrimPrefix(filepath.ToSlash(folder)+"/", "./")), err
 }

@@ -99,14 +99,15 @@ func (r *hookRun) answer(args []string) (string, error) {
 		return "", err
 	}
 	m, err := h.Receive(os.Stdin, hosts.All()...)
-	if r.off {
-		return "", capture.MarkOff(r.opts.StateDir, m.Session())
-	}
 	h = cmp.Or(m.Host(), h)
 	p := r.find(h, cmp.Or(g.Dir, m.Dir()))
 	fromAbove := err == nil && c.Global && (p == nil || !p.Home.Exists && p.GitRoot == "") && m.EditedDir() != ""
 	if fromAbove { // the repository follows the session's transcript from then on
 		p = r.find(h, m.EditedDir())
+	}
+	if p != nil && (r.off || !p.Enabled()) {
+		id, transcript := m.Session()
+		return "", capture.MarkOff(p, id, transcript)
 	}
 	if err != nil || p == nil || !p.Home.Exists && p.GitRoot == "" {
 		return "", err

@@ -122,6 +122,7 @@ var (
 
 	Trusted      = kind(Clone, "bach-trusted", mib, Lines, Named)
 	SyncSettings = kind(Clone, "*-sync.json", mib, JSON, Named)
+	OffHere      = kind(Clone, "bach-off/*", kib, Raw, NoText)
 	RemotesLock  = kind(Clone, "bach-remotes.lock", kib, Raw, NoText)
 	FirstCommit  = kind(Clone, "bach-remotes.first-commit", kib, Raw, NoText, "bach-remotes.redactions")
 	Seen         = cache(kind(Clone, "bach-remotes/*/seen.json", 128*mib, JSON, NoText))

@@ -46,7 +46,6 @@ func TestASnapshotCannotWriteOutsideTheWorkTree(t *testing.T) {
 		"absolute":          {added(outside+"/escaped", plainMode, "x")},
 		"git":               {added(".GIT/hooks/post-commit", executableMode, "x")},
 		"bach":              {added("sub/.bach./state.json", plainMode, "x")},
-		"a hook file":       {added("sub/hooks.json", plainMode, "x")},
 		"an old link":       {added("out/escaped", plainMode, "x")},
 		"a link into git":   {added("in/config", plainMode, "x")},
 		"a new link":        {added("new", linkMode, outside), added("new/escaped", plainMode, "x")},

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"bach/cmd/bach/internal/files"
+	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
@@ -44,7 +45,7 @@ func Cut(t *project.Tx, piece format.Piece) (*format.Snapshot, error) {
 		}
 	}
 	markHanded(snap)
-	anonymise(snap, Anonymiser(t.Root))
+	anonymise(snap, phrase.Anonymiser(t.Root))
 	if t.GitRoot == "" || piece.Branch != t.Branch() {
 		return snap, nil
 	}

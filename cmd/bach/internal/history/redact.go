@@ -1,8 +1,13 @@
 package history
 
 import (
+	"cmp"
 	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
 
+	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/redact"
 	"bach/cmd/bach/internal/store"
@@ -23,7 +28,7 @@ type Redacted struct {
 func Redact(p *project.Project, text, from string, dryRun bool) (r Redacted, err error) {
 	var rule redact.Rule
 	if from == "" {
-		rule, err = redact.ForText(text)
+		rule, err = redact.ForText(text, spellings(p, strings.TrimSpace(text))...)
 	} else {
 		rule.Session, err = sessionID(p, from)
 	}
@@ -100,4 +105,15 @@ func sessionID(p *project.Project, prefix string) (id string, err error) {
 		return err
 	})
 	return id, err
+}
+
+// spellings returns what bach makes of a text with paths in it: they start at the project in a
+// trail, and name no machine in a hand-off.
+func spellings(p *project.Project, text string) []string {
+	all := []string{phrase.Anonymiser(p.Root)(text)}
+	for _, root := range []string{p.Root, cmp.Or(p.GitRoot, p.Root)} {
+		all = append(all, strings.ReplaceAll(text, root+string(filepath.Separator), ""))
+	}
+	// Of the project's or the home's own path, too little is left to be known by.
+	return slices.DeleteFunc(all, func(other string) bool { return other == text || other == phrase.Machine })
 }

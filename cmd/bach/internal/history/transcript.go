@@ -17,7 +17,7 @@ import (
 	"bach/format"
 )
 
-var errOff = errors.New("that session ran under BACH_OFF, so its transcript is not read")
+var errOff = errors.New("that session ran under BACH_OFF or with bach.enabled false, so its transcript is not read")
 
 // SaveTranscript stores the session in the transcript at path, which ran without
 // hooks, as a snapshot. The live state is untouched. It also returns the number of
@@ -29,6 +29,9 @@ func SaveTranscript(p *project.Project, path string, req SaveRequest) (_ *format
 	}
 	given, err := givenFiles(p, req.Files)
 	if err != nil {
+		return nil, 0, err
+	}
+	if err := p.Unwanted(); err != nil {
 		return nil, 0, err
 	}
 	if capture.IsOff(p, "", p.Abs(path)) {

@@ -109,8 +109,8 @@ func (p *Payload) set(key string, value gjson.Result) {
 // Host returns the host that sent the message, or nil if it could not be read.
 func (m Message) Host() *Host { return m.host }
 
-// Session returns the ID of the session that it is from.
-func (m Message) Session() string { return m.payload.Session }
+// Session returns the ID and the transcript of the session that it is from.
+func (m Message) Session() (id, transcript string) { return m.payload.Session, m.payload.Transcript }
 
 // Unknown returns the name of the event if bach does not know it, or else "".
 func (m Message) Unknown() string {

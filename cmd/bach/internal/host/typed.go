@@ -23,6 +23,8 @@ func isWrapper(name string) bool {
 		has(strings.HasSuffix, "task-notification", "agent-notification", "session-message", "teammate-message", "session-context", "environment-context", "user-instructions")
 }
 
+var hookFeedback = phrase.Pattern(`^[A-Z][A-Za-z]+ hook (feedback|blocking error)[^\n]*:\s`)
+
 // Typed returns the user's own part of a text that stands in the user's place.
 func Typed(text string) string {
 	text = strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF"))
@@ -34,6 +36,9 @@ func Typed(text string) string {
 			_, notice, _ = strings.Cut(strings.ReplaceAll(notice, "\r", ""), "]")
 			_, text, _ = strings.Cut(strings.TrimSpace(notice), "\n\n")
 		}
+	}
+	if hookFeedback().MatchString(text) {
+		return ""
 	}
 	_, attached, _ := strings.Cut(text, "<system_instruction>\nThe user has attached these files")
 	text = strings.TrimSpace(unwrap(text))

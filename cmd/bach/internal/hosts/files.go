@@ -10,10 +10,12 @@ import (
 // servers or settings. files are those that lie outside them. A host may be started in any folder.
 var (
 	folders = []string{
-		".agent", ".agents", ".claude", ".claude-plugin", ".cline", ".clinerules/hooks", ".codex", ".cursor", ".gemini", ".github/copilot",
+		".agent", ".agents", "_agent", "_agents", ".claude", ".claude-plugin", ".cline", ".clinerules/hooks", ".codex", ".cursor", ".gemini", ".github/copilot",
 		".github/extensions", ".github/hooks", ".kilo", ".kilocode", ".opencode", ".pi", ".qwen",
 	}
-	files = []string{".mcp.json", ".github/mcp.json", ".github/lsp.json", ".vscode/mcp.json", "kilo.json", "kilo.jsonc", "opencode.json", "opencode.jsonc"}
+	files = []string{".mcp.json", ".github/mcp.json", ".github/lsp.json", ".vscode/mcp.json", "kilo.json", "kilo.jsonc", "opencode.json", "opencode.jsonc", "tui.json", "tui.jsonc"}
+	// editors are where an editor, and the agent in it, finds more to run.
+	editors = []string{".github/agents", ".github/prompts", ".github/skills", ".vscode"}
 	// onRequest are the folders in those whose files run only when they are called for.
 	onRequest = []string{"agent", "agents", "command", "commands", "prompts", "skill", "skills", "workflows"}
 	// instructions are what agents read unasked.
@@ -33,10 +35,13 @@ func below(name string, names []string) (rest string, found bool) {
 	return "", false
 }
 
-// Runs reports whether a host runs the file at a path with slashes, or takes settings from it. A
+// runsByName reports whether a host runs the file at a path with slashes, or takes settings from it. A
 // command, a skill or a subagent can run programs too, and counts if it is another person's.
-func Runs(name string, anothers bool) bool {
+func runsByName(name string, anothers bool) bool {
 	if _, found := below(name, files); found {
+		return true
+	}
+	if _, found := below(name, editors); found && anothers {
 		return true
 	}
 	rest, found := below(name, folders)

@@ -5,9 +5,12 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/worktree"
 )
 
 // Init makes .bach, or says that one which came with a clone is the user's. With git it
@@ -28,7 +31,9 @@ func (p *Project) Init(git bool) error {
 		return err
 	}
 	p.trust(used)
-	p.trust(adopted)
+	if git || len(p.tracked()) > 0 {
+		p.trust(adoptedAt + trust(p.homeTree().HeadCommit()+" "))
+	}
 	return nil
 }
 
@@ -45,8 +50,8 @@ func (p *Project) Prepare() error {
 type trust string
 
 const (
-	used    trust = ""      // global hooks may record in it
-	adopted trust = "init " // what git has brought into it is the user's too
+	used      trust = ""      // global hooks may record in it
+	adoptedAt trust = "init " // what git had brought into it by the commit that follows is the user's too
 )
 
 func (p *Project) trustFile(t trust) (file disk.File, line string, text []byte) {
@@ -73,17 +78,42 @@ func (p *Project) trust(t trust) {
 // CameWithClone reports whether .bach was here before the user's first use of it.
 func (p *Project) CameWithClone() bool { return !p.trusts(used) && len(p.tracked()) > 0 }
 
-// Foreign reports whether .bach may hold what another person has committed.
-func (p *Project) Foreign() bool { return !p.trusts(adopted) && len(p.tracked()) > 0 }
+// Foreign reports whether .bach may hold what another person has committed: git tracks some of it, and
+// the user has not run bach init since it came, or since somebody else added to it.
+func (p *Project) Foreign() bool {
+	if len(p.tracked()) == 0 {
+		return false
+	}
+	_, path, text := p.trustFile(used)
+	args := []string{"log", "--no-show-signature", "--ignore-missing", "--format=%ae", "HEAD"}
+	adopted := false
+	for line := range strings.Lines(string(text)) {
+		rest, isInit := strings.CutPrefix(line, string(adoptedAt))
+		if commit, where, _ := strings.Cut(rest, " "); isInit && "\n"+where == path {
+			if adopted = true; worktree.IsHash(commit) {
+				args = append(args, "^"+commit)
+			}
+		}
+	}
+	if !adopted {
+		return true
+	}
+	authors, err := p.gitAtHome("", append(args, "--", Name)...)
+	if err != nil || authors == "" {
+		return err != nil
+	}
+	user, _ := p.gitAtHome("", "var", "GIT_AUTHOR_IDENT") // without one, no commit is the user's
+	return slices.ContainsFunc(strings.Fields(authors), func(author string) bool { return !strings.Contains(user, "<"+author+">") })
+}
 
 // ForeignState reports whether that goes for its live files, which name the transcripts to be read.
-func (p *Project) ForeignState() bool { return !p.trusts(adopted) && len(p.trackedLiveFiles()) > 0 }
+func (p *Project) ForeignState() bool { return len(p.trackedLiveFiles()) > 0 && p.Foreign() }
 
 // Welcomes reports whether a hook is to record an event of this kind here. A
 // project's own hook needs a .bach; a global one makes it at the first prompt.
 func (p *Project) Welcomes(kind session.Kind, global bool) bool {
 	wanted := p.Home.Exists || p.GitRoot != "" && (global && kind == session.Prompt && !IsUserHome(p.Root) || p.AutoSync() || p.Folder().Lost())
-	if !wanted || !p.Enabled() || global && p.CameWithClone() {
+	if !wanted || global && p.CameWithClone() {
 		return false
 	}
 	if global {

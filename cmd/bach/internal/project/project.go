@@ -85,7 +85,7 @@ func find(dir string, opts Options) *Project {
 	for _, h := range hosts.Hooked() {
 		p.NotWork = append(p.NotWork, h.File)
 	}
-	p.Runs = hosts.Runs
+	p.Runs = hosts.RunsIn(p.GitRoot, p.Root)
 	return p
 }
 

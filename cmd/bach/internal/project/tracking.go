@@ -180,7 +180,7 @@ func (p *Project) hideFromGit(paths []string) error {
 
 // HidePulledFiles does that for live files which a pull may have brought since.
 func (p *Project) HidePulledFiles() error {
-	if p.Foreign() {
+	if p.ForeignState() {
 		return p.hideFromGit(p.trackedLiveFiles())
 	}
 	return nil

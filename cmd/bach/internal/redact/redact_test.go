@@ -60,9 +60,9 @@ func FuzzPatch(f *testing.F) {
 	})
 }
 
-func TestACommandsDirectoryIsMaskedInALog(t *testing.T) {
+func TestDirectoriesAreMaskedInALog(t *testing.T) {
 	const in = `{"read":[{"kind":"command","dir":"clients/walrus"}],"cursor":{"dir":"/walrus"}}`
-	const want = `{"read":[{"kind":"command","dir":"clients/[masked]"}],"cursor":{"dir":"/walrus"}}`
+	const want = `{"read":[{"kind":"command","dir":"clients/[masked]"}],"cursor":{"dir":"/[masked]"}}`
 	if got, _ := rulesFor(t, "walrus").Local([]byte(in)); string(got) != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

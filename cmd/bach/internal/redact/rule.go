@@ -39,8 +39,9 @@ type Form struct {
 }
 
 // ForText returns the rule for text, with either line end, in either Unicode form
-// and as JSON spells it. Each of its lines that says enough is taken back too.
-func ForText(text string) (Rule, error) {
+// and as JSON spells it. Each of its lines that says enough is taken back too, and so are
+// the other spellings that bach may have given it.
+func ForText(text string, spellings ...string) (Rule, error) {
 	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
 	if n := utf8.RuneCountInString(text); n < minText {
 		return Rule{}, fmt.Errorf("the text has %d characters, and needs at least %d: a shorter one would mask other words too", n, minText)
@@ -56,7 +57,7 @@ func ForText(text string) (Rule, error) {
 	forms := []string{text, strings.ReplaceAll(text, "\n", "\r\n"), string(quoted[1 : len(quoted)-1])}
 	forms = append(forms, norm.NFC.String(text), norm.NFD.String(text))
 	spaced := strings.Join(strings.Fields(text), " ") // as in a title
-	for _, line := range append(tellingLines(text), text, spaced) {
+	for _, line := range slices.Concat(tellingLines(text), []string{text, spaced}, spellings) {
 		for _, form := range []string{line, strings.Join(strings.Fields(line), " "), phrase.Safe(line)} {
 			if len(form) >= minText {
 				forms = append(forms, form, norm.NFC.String(form), norm.NFD.String(form))
@@ -80,6 +81,7 @@ func ForText(text string) (Rule, error) {
 			r.Forms = append(r.Forms, f)
 		}
 	}
+	slices.SortStableFunc(r.Forms[1:], func(a, b Form) int { return a.Length - b.Length }) // the first is the text itself
 	return r, nil
 }
 
@@ -113,10 +115,24 @@ func distinctBytes(text string) int {
 	return len(slices.Compact(slices.Sorted(slices.Values([]byte(text)))))
 }
 
-// Sound reports whether bach could have made the rule. Another would mask too much, or take too long.
-func (r Rule) Sound() bool {
-	const most = 4000
-	return len(r.Forms) <= most && len(r.Ends) <= most && !slices.ContainsFunc(r.Forms, func(f Form) bool { return f.Length < minText/2 }) // composed letters may be shorter
+// MostPasses is the limit on the sum of the rules' passes.
+const MostPasses = 2000
+
+// Passes returns how often a text has to be read to apply the rule. It is past the limit for a rule
+// that bach cannot have made.
+func (r Rule) Passes() int {
+	const shortest = minText / 2 // composed letters take fewer bytes
+	if len(r.Ends) > 1000 || slices.ContainsFunc(r.Forms, func(f Form) bool { return f.Length < shortest }) {
+		return MostPasses + 1
+	}
+	passes := 0
+	for forms := r.Forms; len(forms) > 0; passes++ {
+		forms = forms[alike(forms):]
+	}
+	if passes > 700 { // three for each of a text's lines
+		return MostPasses + 1
+	}
+	return max(passes, 1)
 }
 
 // Rules are all that stand in a project.

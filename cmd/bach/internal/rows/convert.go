@@ -193,7 +193,9 @@ func (r *row) fill(snap *format.Snapshot, d data, opts Options) error {
 		if n.Content == nil {
 			return fmt.Errorf("note %d has no content", i+1)
 		}
-		snap.Memory = append(snap.Memory, format.Note{ID: cmp.Or(n.ID, len(notes)-i), Content: *n.Content, CreatedAt: cmp.Or(created, snap.CreatedAt)})
+		snap.Memory = append(snap.Memory, format.Note{
+			ID: cmp.Or(n.ID, len(notes)-i), Content: *n.Content, CreatedAt: cmp.Or(created, snap.CreatedAt), Handed: n.Handed,
+		})
 		if r.Format != 0 {
 			snap.Memory[i].SessionID, snap.Memory[i].UID = string(n.SessionID), string(n.UID)
 		}

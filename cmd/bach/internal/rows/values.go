@@ -142,6 +142,7 @@ type note struct {
 	CreatedAt string  `json:"created_at"`
 	SessionID text    `json:"session_id"`
 	UID       text    `json:"uid"`
+	Handed    bool    `json:"handed"`
 }
 
 func (n *note) UnmarshalJSON(raw []byte) error {

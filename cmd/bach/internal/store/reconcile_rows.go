@@ -59,7 +59,7 @@ func (s *Store) keepAwaited(sv *survey, listed map[format.Hash]*format.Row) {
 		here[row.Identity()] = true
 	}
 	for h, row := range listed {
-		if here[row.Identity()] || sv.deleted[row.Was] || row.Order > format.MaxOrder {
+		if here[row.Identity()] || sv.deleted[row.Was] || row.Order > format.MaxOrder() {
 			delete(listed, h)
 			continue
 		}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,27 +15,45 @@ import (
 
 // ruleFiles are the contents of rules, by their hashes. A rule's file never changes. A copy
 // in the home keeps it standing when git takes the original away with a branch.
-type ruleFiles map[format.Hash][]byte
+type ruleFiles map[format.Hash]ruleFile
+
+type ruleFile struct {
+	redact.Rule
+	data []byte
+}
 
 // read adds the rules in dir, less any that has only come in part.
 func (files ruleFiles) read(dir disk.Dir, kind *disk.Kind) ruleFiles {
+	passes := files.passes()
 	for _, h := range dir.Hashes(kind) {
-		if files[h] != nil {
+		if _, known := files[h]; known {
 			continue
 		}
-		if data := dir.File(kind, h.String()).Content(); len(data) > 0 && format.Sum(data) == h {
-			files[h] = data
+		file := dir.File(kind, h.String())
+		r := ruleFile{data: file.Content()}
+		switch {
+		case format.Sum(r.data) != h || json.Unmarshal(r.data, &r.Rule) != nil:
+		case passes+r.Passes() > redact.MostPasses:
+			file.Reject(errManyRules.Error())
+		default:
+			files[h], passes = r, passes+r.Passes()
 		}
 	}
 	return files
 }
 
+var errManyRules = errors.New("the redactions would be over their limit with it, and take too long to apply")
+
+func (files ruleFiles) passes() (sum int) {
+	for _, r := range files {
+		sum += r.Passes()
+	}
+	return sum
+}
+
 func (files ruleFiles) rules() (rules redact.Rules) {
-	for _, data := range files {
-		var r redact.Rule
-		if json.Unmarshal(data, &r) == nil && r.Sound() {
-			rules = append(rules, r)
-		}
+	for _, r := range files {
+		rules = append(rules, r.Rule)
 	}
 	return rules
 }
@@ -42,9 +61,9 @@ func (files ruleFiles) rules() (rules redact.Rules) {
 // write adds to dir those that it lacks.
 func (files ruleFiles) write(dir disk.Dir, kind *disk.Kind) error {
 	batch, there := dir.Disk.Batch(), ruleFiles{}.read(dir, kind)
-	for h, data := range files {
-		if there[h] == nil {
-			if err := batch.WriteFile(dir.File(kind, h.String()).Path, data); err != nil {
+	for h, r := range files {
+		if _, has := there[h]; !has {
+			if err := batch.WriteFile(dir.File(kind, h.String()).Path, r.data); err != nil {
 				return fmt.Errorf("write a redaction: %w", err)
 			}
 		}
@@ -53,10 +72,11 @@ func (files ruleFiles) write(dir disk.Dir, kind *disk.Kind) error {
 }
 
 func (f Folder) ruleFiles() ruleFiles {
-	files := ruleFiles{}.read(f.dir, disk.Rule)
-	if !f.bare() {
+	files := ruleFiles{}
+	if !f.bare() { // first, so that no newcomer takes their room
 		files.read(f.home, disk.KeptRule)
 	}
+	files.read(f.dir, disk.Rule)
 	if f.backup != nil {
 		files.read(f.backup.dir, disk.Rule)
 	}
@@ -84,5 +104,8 @@ func (f Folder) AddRule(r redact.Rule) error {
 	if err != nil {
 		return err
 	}
-	return ruleFiles{format.Sum(data): data}.write(f.dir, disk.Rule)
+	if f.ruleFiles().passes()+r.Passes() > redact.MostPasses {
+		return fmt.Errorf("the text is not taken back: %w; give a shorter part of it", errManyRules)
+	}
+	return ruleFiles{format.Sum(data): {r, data}}.write(f.dir, disk.Rule)
 }

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"bach/cmd/bach/internal/disk"
+	"bach/cmd/bach/internal/redact"
 	"bach/format"
 	"bach/index"
 )
@@ -58,14 +60,32 @@ func TestMendingStopsAtTheDeadline(t *testing.T) {
 }
 
 func TestSavingGoesOnAfterTheHighestOrder(t *testing.T) {
-	for _, order := range []int64{format.MaxOrder, 1 << 62, math.MaxInt64} {
+	for _, order := range []int64{format.MaxOrder(), 1 << 53, 1 << 62, math.MaxInt64} {
 		m := saved(t, 1)
 		must(0, m.folder().Add(&format.Snapshot{Header: format.Header{Type: format.Manual, CreatedAt: 2, Order: order}}, unflushed()))
+		var row format.Row
 		m.with(func(s *Store) {
-			row := must(s.Save(&format.Snapshot{Header: format.Header{Type: format.Manual, CreatedAt: 3}}))
+			row = must(s.Save(&format.Snapshot{Header: format.Header{Type: format.Manual, CreatedAt: 3}}))
+		})
+		must(0, os.Remove(m.folder().indexFile().Path)) // as on another machine
+		time.Sleep(time.Millisecond)
+		m.with(func(s *Store) {
 			if rows := must(s.Find(index.Query{})); len(rows) != 3 || rows[0].Hash != row.Hash {
 				t.Errorf("after order %d the rows are %v", order, rows)
 			}
 		})
+	}
+}
+
+func TestARuleThatWouldTakeTooLongIsPassedOver(t *testing.T) {
+	var slow redact.Rule
+	for length := range 1000 {
+		slow.Forms = append(slow.Forms, redact.Form{Length: 10 + length})
+	}
+	f, data := saved(t, 1).folder(), must(format.Marshal(slow))
+	must(0, f.dir.File(disk.Rule, format.Sum(data).String()).Write(data))
+	must(0, f.AddRule(must(redact.ForText("a real secret"))))
+	if rules, _ := f.Rules(); len(rules) != 1 || !rules.Match("a real secret") {
+		t.Errorf("%d rules stand", len(rules))
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -110,13 +111,17 @@ func (t Tree) Refuses(section, key string, limit time.Duration) bool {
 		cmp.Or(os.Getenv("GIT_CONFIG_GLOBAL"), filepath.Join(home, ".gitconfig")),
 		filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", "config"),
 	}
-	if !slices.ContainsFunc(files, func(path string) bool {
+	var all []byte
+	for _, path := range files {
 		text, _ := os.ReadFile(path)
-		text = bytes.ToLower(text)
-		return bytes.Contains(text, []byte("["+section)) || bytes.Contains(text, []byte("[include"))
-	}) {
+		all = append(append(all, bytes.ToLower(text)...), '\n')
+	}
+	if !bytes.Contains(all, []byte("["+section)) && !bytes.Contains(all, []byte("[include")) {
 		return false
 	}
-	out, _ := t.git(limit, "config", "--type=bool", section+"."+key)()
-	return strings.TrimSpace(out) == "false"
+	if out, err := t.git(limit, "config", "--type=bool", section+"."+key)(); err == nil {
+		return strings.TrimSpace(out) == "false"
+	}
+	// git is missing or slow, or will not read the repository's settings. A refusal stands even so.
+	return regexp.MustCompile(`\[` + section + `\][^[]*\b` + key + `\s*=\s*"?(false|no|off|0)\b`).Match(all)
 }

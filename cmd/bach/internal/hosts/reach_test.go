@@ -1,0 +1,29 @@
+package hosts
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func TestWhatAHostRunsIsKnownUnderAnyName(t *testing.T) {
+	top, _ := filepath.EvalSymlinks(t.TempDir())
+	settings := `{"hooks":{"Stop":[{"command":"\"$DIR\"/scripts/hook.sh --all"}]},"allow":["Bash(cat README.md)"]}`
+	if err := cmp.Or(
+		os.MkdirAll(top+"/config/claude", 0o700), os.WriteFile(top+"/config/claude/settings.json", []byte(settings), 0o600),
+		os.Symlink("config/claude", top+"/.claude"), os.Symlink("config/unwritten.json", top+"/.mcp.json"),
+	); err != nil {
+		t.Skip(err)
+	}
+	runs := RunsIn(top, top)
+	for name, want := range map[string]struct{ own, anothers bool }{
+		"config/claude/settings.json": {true, true}, "config/unwritten.json": {true, true}, "web/.Codex/config.toml": {true, true},
+		"scripts/hook.sh": {false, true}, "config/claude/skills/x/run.sh": {false, true}, ".github/agents/a.agent.md": {false, true},
+		"config/other.json": {}, "README.md": {}, ".claude/CLAUDE.md": {}, ".github/workflows/ci.yml": {},
+	} {
+		if own, anothers := runs(name, false), runs(name, true); own != want.own || anothers != want.anothers {
+			t.Errorf("%s: %v and %v, want %v", name, own, anothers, want)
+		}
+	}
+}
