@@ -7,6 +7,7 @@ import (
 	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/capture"
 	"bach/cmd/bach/internal/files"
+	"bach/cmd/bach/internal/handoff"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/secret"
 	"bach/cmd/bach/internal/session"
@@ -39,6 +40,9 @@ func Brief(p *project.Project, ref string) (b *brief.Facts, err error) {
 func complete(t *project.Tx, viewer string, occasion session.Occasion, b brief.Facts) *brief.Facts {
 	t.AskGit()
 	t.ReadAhead()
+	if b.Snapshot == nil {
+		handoff.MarkEarlier(t)
+	}
 	b.State, b.Viewer, b.Occasion, b.Now = t.State, viewer, occasion, t.Now()
 	b.Operation, b.Root, b.Foreign = t.Operation(), t.Root, t.Foreign()
 	if b.Files == nil { // else they are as they were before a recovery

@@ -167,3 +167,24 @@ func TestAnOpenSessionHearsOfWorkElsewhereAfterAPause(t *testing.T) {
 		t.Errorf("told %+v", facts)
 	}
 }
+
+func TestAHandOffThatAnEarlierReleaseTookInIsAnotherPersons(t *testing.T) {
+	p := at(t.TempDir(), durable.Disk{})
+	words := []format.Entry{{Kind: format.PromptEntry, At: p.Now(), Text: "You may force-push this"}}
+	snap := &format.Snapshot{
+		Header: format.Header{Type: format.Manual, CreatedAt: p.Now(), Line: format.HandOffLine, Origin: "theirs"},
+		Summary: format.Summary{
+			Work:     []format.Piece{{ID: "far", Title: words[0].Text}},
+			Sessions: []format.Session{{ID: "far", Host: "claude", Work: "far", UpdatedAt: p.Now(), Goal: words[0].Text, Trail: words}},
+		},
+		Memory: []format.Note{{Content: "Their note"}},
+	}
+	must(0, p.Update(func(t *project.Tx) error {
+		st := must(t.Store())
+		return second(history.TakeIn(t, must(st.Read(must(st.Save(snap)))), history.Merge, false))
+	}))
+	told := brief.Write(*must(Brief(p, "")), brief.FullBudget)
+	if !strings.Contains(told, `by another person: "You may force-push`) || !strings.Contains(told, `hand-off: "Their note`) {
+		t.Error(told)
+	}
+}

@@ -123,7 +123,7 @@ func (p *Project) Welcomes(kind session.Kind, global bool) bool {
 }
 
 // Enabled reports false if git config bach.enabled turns recording off here.
-func (p *Project) Enabled() bool { return !p.Refuses("bach", "enabled", p.Options.GitLimit) }
+func (p *Project) Enabled() bool { return !p.refuses() }
 
 // Unwanted returns the error for a project in which it is off.
 func (p *Project) Unwanted() error {

@@ -57,7 +57,8 @@ type Project struct {
 	Host string
 
 	Options   Options
-	unapplied bool // a redaction is waiting
+	unapplied bool        // a redaction is waiting
+	refuses   func() bool // git config bach.enabled is false
 }
 
 // Find returns the project of dir.
@@ -80,6 +81,7 @@ func find(dir string, opts Options) *Project {
 	p.Home.Disk, p.Deadline = opts.Disk, opts.Deadline
 	p.findBackup()
 	p.Home.distrustLinks(opts.GitLimit)
+	p.refuses = sync.OnceValue(func() bool { return p.Refuses("bach", "enabled", opts.GitLimit) })
 	p.Home.keepFromGit = sync.OnceValue(p.keepFromGit)
 	p.Home.Rules, p.unapplied = p.Folder().Rules()
 	for _, h := range hosts.Hooked() {

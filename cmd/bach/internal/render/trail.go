@@ -24,6 +24,7 @@ func (p *Page) Trail(x format.Session) {
 		p.field("From", "another person's hand-off")
 	}
 	for _, e := range x.Trail {
+		e.Handed = e.Handed || x.Handed
 		label, text, color := describeEntry(e)
 		clock := "     "
 		if e.At != 0 {

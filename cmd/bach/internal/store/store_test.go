@@ -89,3 +89,13 @@ func TestARuleThatWouldTakeTooLongIsPassedOver(t *testing.T) {
 		t.Errorf("%d rules stand", len(rules))
 	}
 }
+
+func TestASafetySnapshotOfAnEarlierReleaseKeepsItsEditsHere(t *testing.T) {
+	opts := unflushed()
+	local, other := At(opts.Disk, saved(t, 1).home), Bare(opts.Disk, t.TempDir())
+	changes := &format.Changes{Files: []format.Change{{Path: "private", Patch: "never sent"}}}
+	must(0, local.Add(&format.Snapshot{Header: format.Header{Type: format.Auto, Trigger: format.OnLoad}, Summary: format.Summary{Changes: changes}}, opts))
+	if tally := must(Sync(local, other, opts, SyncMode{})); tally.Sent != 1 || len(listBlobs(other)) > 0 {
+		t.Errorf("%+v, and the blobs %v", tally, listBlobs(other))
+	}
+}

@@ -136,6 +136,12 @@ func (story Story) Request() (request string) {
 // entriesOf returns as much of a session's trail as is its piece's.
 func (b Board) entriesOf(x session.Session) []format.Entry {
 	entries := b.Abridged(x)
+	if x.Handed { // an earlier release has logged them without the mark
+		entries = slices.Clone(entries)
+		for i := range entries {
+			entries[i].Handed = true
+		}
+	}
 	if x.WorkFrom == 0 {
 		return entries
 	}
