@@ -39,7 +39,8 @@ type Task struct {
 	CreatedAt   Time     `json:"created_at,omitzero"`
 	UpdatedAt   Time     `json:"updated_at,omitzero"`
 	CompletedAt Time     `json:"completed_at,omitzero"`
-	Handed      bool     `json:"handed,omitzero"` // it came in a hand-off
+	AddedIn     string   `json:"added_in,omitempty"` // the session that added it with bach task, if one was named
+	Handed      bool     `json:"handed,omitzero"`    // it came in a hand-off
 	Mirror
 }
 

@@ -44,7 +44,7 @@ func Discover(p *project.Project) (all []host.Found, none error) {
 	known := map[string]bool{}
 	ours := func(dir string) bool {
 		if _, asked := known[dir]; !asked {
-			known[dir] = serves(p, dir) || isAbove(p, dir)
+			known[dir] = (serves(p, dir) || isAbove(p, dir)) && (dir == p.Root || !p.RefusesIn(dir))
 		}
 		return known[dir]
 	}

@@ -26,7 +26,7 @@ func Cut(t *project.Tx, piece format.Piece) (*format.Snapshot, error) {
 		}
 		return id == "" || board.PieceOf(id, at) != piece.ID
 	}
-	foreignTask := func(task format.Task) bool { return foreign(task.SessionID, task.CreatedAt) }
+	foreignTask := func(task format.Task) bool { return foreign(cmp.Or(task.SessionID, task.AddedIn), task.CreatedAt) }
 	snap := &format.Snapshot{
 		Header: format.Header{
 			Type: format.Manual, Trigger: format.OnCreate, Name: "handoff", CreatedAt: now, Order: int64(now), SessionID: piece.ID,

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -107,8 +108,16 @@ func read(path string) (*format.Snapshot, error) {
 
 // check refuses what one piece of work does not hold.
 func check(snap *format.Snapshot) error {
-	const mostSessions, mostItems = 200, 5000
+	const mostSessions, mostItems, mostLive = 200, 5000, 8 << 20
+	live := *snap // what stays in the state, where the user's own work needs room too
+	live.Summary.Changes, live.Summary.Sessions = nil, slices.Clone(snap.Summary.Sessions)
+	for i := range live.Summary.Sessions {
+		live.Summary.Sessions[i].Trail = nil
+	}
+	data, err := format.Marshal(live)
 	switch s := snap.Summary; {
+	case len(data) > mostLive:
+		return fmt.Errorf("its tasks and notes are over the limit of %d MiB", mostLive>>20)
 	case len(s.Work) != 1:
 		return errors.New("it must hold one piece of work")
 	case len(s.Sessions)+len(s.Work[0].Past) > mostItems, len(s.Sessions) > mostSessions:
@@ -118,7 +127,7 @@ func check(snap *format.Snapshot) error {
 	case s.Changes != nil && len(s.Changes.Files)+len(s.Changes.LeftOut) > 4*mostItems:
 		return fmt.Errorf("it is over the limit of %d edited files", 4*mostItems)
 	}
-	return nil
+	return err
 }
 
 // Holds reports whether the rules match anything in the hand-off at path, if that is still there.

@@ -139,6 +139,7 @@ func giveOwnIDs(snap *format.Snapshot, t *project.Tx) {
 	}
 	for _, tasks := range [][]format.Task{snap.OpenTasks, snap.Summary.DoneTasks} {
 		for i := range tasks {
+			tasks[i].SessionID, tasks[i].AddedIn = cmp.Or(tasks[i].SessionID, tasks[i].AddedIn), ""
 			owner(&tasks[i].SessionID)
 		}
 	}

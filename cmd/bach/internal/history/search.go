@@ -27,7 +27,8 @@ type Match struct {
 	Session  string       `json:"session_id"`
 	Kind     string       `json:"kind"` // task, note, snapshot, or a kind of trail entry
 	Excerpt  string       `json:"excerpt"`
-	At       *format.Time `json:"at"` // null if it is not known
+	At       *format.Time `json:"at"`              // null if it is not known
+	Handed   bool         `json:"handed,omitzero"` // it came in a hand-off
 }
 
 // A passage is a text that can be searched.
@@ -35,19 +36,20 @@ type passage struct {
 	kind, session, text string
 	spoken              bool // the user wrote it, or could have
 	at                  format.Time
+	handed              bool
 }
 
 func passages(tasks []format.Task, notes []format.Note, sessions []session.Session, trails session.Trails) (all []passage) {
 	for _, t := range tasks {
-		all = append(all, passage{"task", t.SessionID, strings.TrimSpace(t.Title + "\n" + t.Description + "\n" + t.BlockReason), true, t.UpdatedAt})
+		all = append(all, passage{"task", t.SessionID, strings.TrimSpace(t.Title + "\n" + t.Description + "\n" + t.BlockReason), true, t.UpdatedAt, t.Handed})
 	}
 	for _, n := range notes {
-		all = append(all, passage{"note", "", n.Content, true, n.CreatedAt})
+		all = append(all, passage{"note", "", n.Content, true, n.CreatedAt, n.Handed})
 	}
 	for _, x := range sessions {
 		for _, e := range slices.Backward(trails(x)) {
 			for _, text := range []string{e.Text, e.About, e.Path, e.Output} {
-				all = append(all, passage{string(e.Kind), x.ID, text, trail.Spoken(e), cmp.Or(e.At, x.UpdatedAt)})
+				all = append(all, passage{string(e.Kind), x.ID, text, trail.Spoken(e), cmp.Or(e.At, x.UpdatedAt), e.Handed || x.Handed})
 			}
 		}
 	}
@@ -67,7 +69,7 @@ func searchRows(p *project.Project, rows []format.Row, q query, found func(i int
 	parts := &partSearch{folder: folder, query: q, hits: map[format.Hash][]passage{}}
 	p.Options.Each("Searching", len(rows), func(i int) error {
 		row := rows[i]
-		all := []passage{{"snapshot", row.SessionID, row.Name, true, row.CreatedAt}, {"snapshot", row.SessionID, row.Notes, true, row.CreatedAt}}
+		all := []passage{{"snapshot", row.SessionID, row.Name, true, row.CreatedAt, false}, {"snapshot", row.SessionID, row.Notes, true, row.CreatedAt, false}}
 		data, err := folder.Bytes(row.Hash)
 		var older []passage
 		for _, before := range gjson.GetBytes(data, "snapshot_data.sessions.#.trail_before").Array() {
@@ -190,7 +192,7 @@ func searchIn(p *project.Project, q query) (matches []Match, err error) {
 			if phrase.Find(fold(hit.text), around) < 0 {
 				around = q.words[0]
 			}
-			m := Match{Root: root, Snapshot: id, Session: hit.session, Kind: hit.kind, Excerpt: phrase.Excerpt(norm.NFC.String(hit.text), around)}
+			m := Match{Root: root, Snapshot: id, Session: hit.session, Kind: hit.kind, Handed: hit.handed, Excerpt: phrase.Excerpt(norm.NFC.String(hit.text), around)}
 			if hit.at != 0 {
 				m.At = &hit.at
 			}
@@ -220,7 +222,7 @@ func searchIn(p *project.Project, q query) (matches []Match, err error) {
 	searchRows(p, rows, q, func(i int, hits []passage) { byRow[i] = describe(p.Root, &rows[i].ID, hits) })
 	seen := map[Match]bool{}
 	return slices.DeleteFunc(append(matches, slices.Concat(byRow...)...), func(m Match) bool {
-		m.Root, m.Snapshot, m.At = "", nil, nil
+		m.Root, m.Snapshot, m.At, m.Handed = "", nil, nil, false
 		if m.Kind == "task" || m.Kind == "snapshot" {
 			m.Session = ""
 		}

@@ -12,8 +12,12 @@ var (
 	folders = []string{
 		".agent", ".agents", "_agent", "_agents", ".claude", ".claude-plugin", ".cline", ".clinerules/hooks", ".codex", ".cursor", ".gemini", ".github/copilot",
 		".github/extensions", ".github/hooks", ".kilo", ".kilocode", ".opencode", ".pi", ".qwen",
+		".amp", ".augment", ".continue", ".devin", ".factory", ".goose", ".junie", ".kiro", ".roo", ".trae", ".windsurf", ".zed", // of bach mcp
 	}
-	files = []string{".mcp.json", ".github/mcp.json", ".github/lsp.json", ".vscode/mcp.json", "kilo.json", "kilo.jsonc", "opencode.json", "opencode.jsonc", "tui.json", "tui.jsonc"}
+	files = []string{
+		".mcp.json", ".github/mcp.json", ".github/lsp.json", ".vscode/mcp.json", "kilo.json", "kilo.jsonc", "opencode.json", "opencode.jsonc", "tui.json", "tui.jsonc",
+		".crush.json", "crush.json", ".roomodes",
+	}
 	// editors are where an editor, and the agent in it, finds more to run.
 	editors = []string{".github/agents", ".github/prompts", ".github/skills", ".vscode"}
 	// onRequest are the folders in those whose files run only when they are called for.

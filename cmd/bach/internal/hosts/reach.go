@@ -16,7 +16,7 @@ import (
 // A reach is how far the hosts' files in a work tree lead to others, by links and by commands.
 type reach struct {
 	links    map[string]string // the path of each link's target, by the link's
-	commands []string          // the words of hooks' and servers' command lines
+	commands []string          // the command lines of hooks and servers, and the targets of links among their words
 }
 
 // RunsIn returns the function that reports whether a host runs a file of the work tree at top, or takes
@@ -37,12 +37,12 @@ func RunsIn(top, project string) func(name string, anothers bool) bool {
 				return true
 			}
 		}
-		started := func(word string) bool { return strings.HasSuffix("/"+word, "/"+name) }
+		started := func(command string) bool { return names(command, name) }
 		return runsByName(name, anothers) || anothers && slices.ContainsFunc(look().commands, started)
 	}
 }
 
-var commandValues = phrase.Pattern(`\b(?:command|bash|powershell|args)"?\s*[:=]\s*("(?:[^"\\]|\\.)*"|\[[^]]*\])`)
+var commandValues = phrase.Pattern(`\b(?:command|bash|powershell|args|cwd|\w+(?:Helper|Refresh|Export))"?\s*[:=]\s*("(?:[^"\\]|\\.)*"|\[[^]]*\])`)
 
 // add looks at one of a host's files, or a few levels into its folder. What cannot be read, no host reads.
 func (r *reach) add(top, file string, depth int) {
@@ -58,7 +58,13 @@ func (r *reach) add(top, file string, depth int) {
 	if ext := filepath.Ext(file); ext == ".json" || ext == ".jsonc" || ext == ".toml" {
 		text, _ := durable.Disk{}.ReadFile(real, 1<<20)
 		for _, value := range commandValues().FindAllSubmatch(text, -1) {
-			r.commands = append(r.commands, strings.FieldsFunc(string(value[1]), func(c rune) bool { return strings.ContainsRune(" \t\n\"'\\,;[]&|", c) })...)
+			r.commands = append(r.commands, string(value[1]))
+			for _, word := range wordsOf(string(value[1])) {
+				word = variable().ReplaceAllString(word, "")
+				if real, err := filepath.EvalSymlinks(filepath.Join(top, word)); err == nil && real != filepath.Join(top, word) {
+					r.commands = append(r.commands, filepath.ToSlash(real))
+				}
+			}
 		}
 	}
 	if depth == 0 || filepath.Base(file) == "node_modules" || filepath.Base(file) == "worktrees" {
@@ -68,4 +74,20 @@ func (r *reach) add(top, file string, depth int) {
 	for _, name := range names {
 		r.add(top, filepath.Join(file, name), depth-1)
 	}
+}
+
+var variable = phrase.Pattern(`^\$\{?\w+\}?/`)
+
+func wordsOf(command string) []string {
+	return strings.FieldsFunc(command, func(c rune) bool { return strings.ContainsRune(" \t\n\"'\\,;[]&|", c) })
+}
+
+// names reports whether a command line names a file: by its path, as a module, or by its folder and its name.
+func names(command, file string) bool {
+	words := wordsOf(command)
+	has := func(name string) bool {
+		return strings.Contains(" "+strings.Join(words, " ")+" ", " "+name+" ") || strings.Contains(strings.Join(words, " ")+" ", "/"+name+" ")
+	}
+	dir, module := path.Dir(file), strings.TrimSuffix(file, path.Ext(file))
+	return has(file) || dir != "." && (has(module) || has(strings.ReplaceAll(module, "/", ".")) || has(dir) && has(path.Base(file)))
 }

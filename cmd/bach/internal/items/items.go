@@ -60,6 +60,7 @@ func Notes(p *project.Project) (all []format.Note, err error) {
 // AddTask adds a task to this line.
 func AddTask(p *project.Project, task format.Task) (added format.Task, err error) {
 	err = edit(p, false, func(t *project.Tx) (err error) {
+		task.AddedIn = p.Named(t.State)
 		added, err = t.State.AddTask(task, p.Now())
 		return err
 	})

@@ -123,6 +123,14 @@ func ShortSession(id string) string {
 	return Safe(id)
 }
 
+// Handed marks a text that is another person's, outside a briefing.
+func Handed(handed bool, text string) string {
+	if handed {
+		return "(from a hand-off) " + text
+	}
+	return text
+}
+
 // Title returns a task's title, with why it is blocked.
 func Title(t format.Task) string {
 	if t.BlockReason != "" {

@@ -31,7 +31,11 @@ func (p *Project) Init(git bool) error {
 		return err
 	}
 	p.trust(used)
-	if git || len(p.tracked()) > 0 {
+	switch {
+	case !p.meantForGit():
+	case p.GitRoot == "":
+		return p.Home.Dir().File(disk.GitAttributes).Remove()
+	default:
 		p.trust(adoptedAt + trust(p.homeTree().HeadCommit()+" "))
 	}
 	return nil
@@ -78,11 +82,16 @@ func (p *Project) trust(t trust) {
 // CameWithClone reports whether .bach was here before the user's first use of it.
 func (p *Project) CameWithClone() bool { return !p.trusts(used) && len(p.tracked()) > 0 }
 
-// Foreign reports whether .bach may hold what another person has committed: git tracks some of it, and
+// meantForGit reports whether git tracks some of .bach, or did where it was copied from, as in a source archive.
+func (p *Project) meantForGit() bool {
+	return p.Home.Dir().File(disk.GitAttributes).Exists() || len(p.tracked()) > 0
+}
+
+// Foreign reports whether .bach may hold what another person has committed: it is meant for git, and
 // the user has not run bach init since it came, or since somebody else added to it.
 func (p *Project) Foreign() bool {
-	if len(p.tracked()) == 0 {
-		return false
+	if meant := p.meantForGit(); !meant || p.GitRoot == "" {
+		return meant
 	}
 	_, path, text := p.trustFile(used)
 	args := []string{"log", "--no-show-signature", "--ignore-missing", "--format=%ae", "HEAD"}
@@ -107,7 +116,9 @@ func (p *Project) Foreign() bool {
 }
 
 // ForeignState reports whether that goes for its live files, which name the transcripts to be read.
-func (p *Project) ForeignState() bool { return len(p.trackedLiveFiles()) > 0 && p.Foreign() }
+func (p *Project) ForeignState() bool {
+	return (p.GitRoot == "" || len(p.trackedLiveFiles()) > 0) && p.Foreign()
+}
 
 // Welcomes reports whether a hook is to record an event of this kind here. A
 // project's own hook needs a .bach; a global one makes it at the first prompt.
@@ -125,10 +136,20 @@ func (p *Project) Welcomes(kind session.Kind, global bool) bool {
 // Enabled reports false if git config bach.enabled turns recording off here.
 func (p *Project) Enabled() bool { return !p.refuses() }
 
+// RefusesIn reports whether it is off for a directory of the project, which may lie in a submodule.
+func (p *Project) RefusesIn(dir string) bool {
+	for root := worktree.Enclosing(dir); root != "" && root != p.GitRoot; root = worktree.Superproject(root) {
+		if (worktree.Tree{Root: root, GitRoot: root}).Refuses("bach", "enabled", p.Options.GitLimit) {
+			return true
+		}
+	}
+	return p.Refuses("bach", "enabled", p.Options.GitLimit)
+}
+
 // Unwanted returns the error for a project in which it is off.
 func (p *Project) Unwanted() error {
 	if p.Enabled() {
 		return nil
 	}
-	return fmt.Errorf("bach is switched off in %q by git config bach.enabled", p.Root)
+	return fmt.Errorf("bach is switched off in %q by git config bach.enabled", p.Dir)
 }

@@ -81,7 +81,7 @@ func find(dir string, opts Options) *Project {
 	p.Home.Disk, p.Deadline = opts.Disk, opts.Deadline
 	p.findBackup()
 	p.Home.distrustLinks(opts.GitLimit)
-	p.refuses = sync.OnceValue(func() bool { return p.Refuses("bach", "enabled", opts.GitLimit) })
+	p.refuses = sync.OnceValue(func() bool { return p.RefusesIn(dir) })
 	p.Home.keepFromGit = sync.OnceValue(p.keepFromGit)
 	p.Home.Rules, p.unapplied = p.Folder().Rules()
 	for _, h := range hosts.Hooked() {

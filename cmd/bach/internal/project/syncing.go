@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"path/filepath"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -18,10 +19,10 @@ import (
 // clean and never comes with a clone.
 type SyncSettings struct {
 	Path        string   `json:"path"`  // the last that was synced with
-	Known       []string `json:"known"` // the last few
+	Known       []string `json:"known"` // all, for a redaction to reach
 	Auto        string   `json:"auto"`  // the one that hooks sync with, if any
 	WithChanges bool     `json:"with_changes"`
-	// RulesSent is how many redactions each remote has been sent, and HandOffs are the last few
+	// RulesSent is how many redactions each remote has been sent, and HandOffs are the
 	// files that bach handoff wrote. A redaction names the copies that it cannot reach by them.
 	RulesSent map[string]int `json:"rules_sent,omitempty"`
 	HandOffs  []string       `json:"handoffs,omitempty"`
@@ -106,8 +107,7 @@ func (p *Project) NoteSync(path string, problem error) {
 
 // NoteHandOff remembers a file that bach handoff has written.
 func (p *Project) NoteHandOff(path string) error {
-	const few = 100
 	s := p.SyncSettings()
-	s.HandOffs = append(s.HandOffs[max(0, len(s.HandOffs)-few):], path)
+	s.HandOffs = append(slices.DeleteFunc(s.HandOffs, func(old string) bool { return old == path }), path)
 	return p.SaveSyncSettings(s)
 }

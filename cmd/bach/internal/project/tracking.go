@@ -12,6 +12,7 @@ import (
 
 	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/worktree"
+	"bach/format"
 	"bach/format/durable"
 )
 
@@ -97,14 +98,17 @@ func (p *Project) excluded() (lines []string, err error) {
 
 // keepFromGit makes sure that git stages nothing of .bach, unless this clone has chosen that.
 func (p *Project) keepFromGit() error {
-	if p.homeTree().GitRoot == "" {
+	ignore := p.Home.Dir().File(disk.GitIgnore)
+	if p.homeTree().GitRoot == "" { // git init may follow, as on a source archive
+		if p.Home.Exists && string(ignore.Content()) != ignoreAll {
+			return ignore.Write([]byte(ignoreAll))
+		}
 		return nil
 	}
 	lines, err := p.excluded()
 	if slices.Contains(lines, "!"+p.pattern()) {
 		return nil
 	}
-	ignore := p.Home.Dir().File(disk.GitIgnore)
 	text := string(ignore.Content())
 	plain, decided := text == ignoreAll || !p.Home.Exists, slices.Contains(lines, p.pattern())
 	if !decided && strings.Contains(text, "!/snapshots/objects/") {
@@ -130,14 +134,23 @@ func (p *Project) keepFromGit() error {
 	return p.hideFromGit(hidden)
 }
 
-// tracksAlready reports whether the user ran init --git here before clones had to choose: git has
-// yet to commit what that wrote, or has committed snapshots in this clone.
+// tracksAlready reports whether the user ran init --git here before clones had to choose. bach has then been
+// at work here, and git has yet to commit what init wrote, or has committed this machine's snapshots.
 func (p *Project) tracksAlready() bool {
-	if _, err := p.gitAtHome("", "cat-file", "-e", "HEAD:./"+Name+"/"+disk.GitIgnore.Place); err != nil {
-		return !errors.Is(err, context.DeadlineExceeded)
+	tracked := p.tracked()
+	if !p.Home.In(format.MainLine).StateFile().Exists() || slices.Contains(tracked, Name+"/"+disk.State.Place) {
+		return false
 	}
-	made, _ := p.gitAtHome("", "log", "-g", "--no-show-signature", "-1", "--grep-reflog=^commit\\( (initial)\\| (amend)\\)\\?:", "--basic-regexp", "--format=%H", "--", Name) // git may keep no log
-	return made != ""
+	if _, err := p.gitAtHome("", "cat-file", "-e", "HEAD:./"+Name+"/"+disk.GitIgnore.Place); err != nil {
+		return !errors.Is(err, context.DeadlineExceeded) && p.trusts(used)
+	}
+	made, _ := p.gitAtHome("", "log", "-g", "--no-show-signature", "--fixed-strings", "--grep-reflog=commit", "--format=", "--name-only", "--root", "--", Name) // git may keep no log
+	own := false
+	p.Folder().PeekRows(func(row format.Row) (more bool) { // a torn index has fewer
+		own = row.Origin == Hostname() && strings.Contains(made, row.Identity().String())
+		return !own
+	})
+	return own
 }
 
 // tracked returns the paths in .bach that git has, from the directory around it.

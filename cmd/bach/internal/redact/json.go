@@ -14,7 +14,7 @@ import (
 // All stored free text is walked here. It is every string but those under the keys
 // below, so a key that is added later is covered until it is listed.
 const (
-	storedKeys = " id uid session_id host host_id status priority snapshot_type trigger kind outcome source at " +
+	storedKeys = " id uid session_id added_in host host_id status priority snapshot_type trigger kind outcome source at " +
 		"parent merged was context_hash sha256 settled line head commit continues waits_for mode blob base edits_id before trail_before patch_blob " +
 		"pack pack_blob version on_disk line_ends edits_from back_to work work_before stop past "
 	// localKeys occur only in the files that stay on one machine.

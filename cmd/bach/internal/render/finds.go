@@ -57,7 +57,7 @@ func (p *Page) Matches(all []history.Match, roots bool) {
 		if m.Snapshot != nil {
 			where = fmt.Sprint("snapshot ", *m.Snapshot)
 		}
-		cells[i] = []cell{{}, {where, cyan}, {when, plain}, {phrase.ShortSession(m.Session), dim}, {phrase.Safe(m.Kind), yellow}, {phrase.Safe(m.Excerpt), plain}}
+		cells[i] = []cell{{}, {where, cyan}, {when, plain}, {phrase.ShortSession(m.Session), dim}, {phrase.Safe(m.Kind), yellow}, {phrase.Handed(m.Handed, phrase.Safe(m.Excerpt)), plain}}
 		if roots {
 			project.title, cells[i][0] = "PROJECT", cell{phrase.Safe(m.Root), plain}
 		}

@@ -104,7 +104,7 @@ func (p *Page) Tasks(tasks []items.Task) {
 		}
 		cells[i] = []cell{
 			{strconv.Itoa(t.ID), cyan}, {string(t.Priority), yellow}, statusCell(t.Task),
-			{phrase.Safe(string(t.Line)), dim}, {phrase.ShortSession(t.SessionID), dim}, {phrase.Title(t.Task), plain},
+			{phrase.Safe(string(t.Line)), dim}, {phrase.ShortSession(t.SessionID), dim}, {phrase.Handed(t.Handed, phrase.Title(t.Task)), plain},
 		}
 	}
 	p.table([]column{{title: "ID", right: true}, {title: "PRI"}, {title: "STATUS"}, line, owner, {title: "TITLE"}}, cells)
@@ -113,12 +113,12 @@ func (p *Page) Tasks(tasks []items.Task) {
 // TaskLine confirms what was done to a task.
 func (p *Page) TaskLine(did string, t format.Task) {
 	lead := fmt.Sprintf("%s task %d (%s): ", did, t.ID, t.Priority)
-	p.Linef("%s%s", lead, p.clip(phrase.Title(t), len(lead)))
+	p.Linef("%s%s", lead, p.clip(phrase.Handed(t.Handed, phrase.Title(t)), len(lead)))
 }
 
 // Task adds all there is to a task.
 func (p *Page) Task(t items.Task) {
-	p.field(fmt.Sprintf("Task %d", t.ID), t.Title)
+	p.field(fmt.Sprintf("Task %d", t.ID), phrase.Handed(t.Handed, t.Title))
 	p.field("Status", string(t.Status))
 	p.field("Blocked by", t.BlockReason)
 	p.field("Priority", string(t.Priority))
@@ -160,7 +160,7 @@ func (p *Page) Notes(notes []format.Note) {
 	}
 	for _, n := range notes {
 		id, age := fmt.Sprintf("%*d", digits, n.ID), fmt.Sprintf("  %-10s  ", phrase.Ago(n.CreatedAt, p.Now))
-		p.hang(p.paint(cyan, id)+p.paint(dim, age), len(id+age), n.Content)
+		p.hang(p.paint(cyan, id)+p.paint(dim, age), len(id+age), phrase.Handed(n.Handed, n.Content))
 	}
 }
 

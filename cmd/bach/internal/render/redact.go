@@ -43,6 +43,6 @@ func (p *Page) Redacted(r history.Redacted, folder string, dryRun bool) {
 		return
 	}
 	p.Linef("The rule stands for all that is recorded or received later, and travels with the next sync, copy or commit.")
-	p.Linef("It cannot reach the hosts' own transcripts, or git history.")
+	p.Linef("It cannot reach the hosts' own transcripts, git history, or copies that were made by hand.")
 	p.Linef("Short text can be guessed from the hashes. Replace a key or password that has leaked.")
 }

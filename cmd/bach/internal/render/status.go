@@ -46,7 +46,7 @@ func (p *Page) inHand(s agent.Status) {
 			label = "Also open"
 		}
 		facts := slices.DeleteFunc([]string{phrase.ShortSession(piece.ID), piece.Host, piece.Branch, phrase.Ago(piece.UpdatedAt, p.Now)}, func(fact string) bool { return fact == "" })
-		title := p.clip(oneLine(piece.Title), labelWidth+len(state.text)+2)
+		title := p.clip(phrase.Handed(piece.Piece.Handed, oneLine(piece.Title)), labelWidth+len(state.text)+2)
 		p.Linef("%s%s: %s", p.label(label), p.paint(state.color, state.text), title)
 		p.Linef("%s%s", p.label(""), p.paint(dim, phrase.Safe(strings.Join(facts, ", "))))
 		if i == 0 && session.About(s.Request) != piece.Title {

@@ -64,7 +64,7 @@ func (p *Page) Snapshot(row format.Row, snap *format.Snapshot) {
 	}
 	var notes, files []node
 	for _, n := range snap.Memory {
-		notes = append(notes, node{text: phrase.Safe(n.Content)})
+		notes = append(notes, node{text: phrase.Handed(n.Handed, phrase.Safe(n.Content))})
 	}
 	for _, f := range snap.Files {
 		files = append(files, node{text: phrase.Safe(f.Path)})
@@ -80,7 +80,7 @@ func (p *Page) Snapshot(row format.Row, snap *format.Snapshot) {
 func (p *Page) sessionNodes(snap *format.Snapshot) []node {
 	nodes := []node{{lead: []cell{{"Session", bold}}, text: phrase.ShortSession(snap.SessionID)}}
 	for _, x := range snap.Summary.Sessions {
-		details := fields("host", x.Host, "branch", x.Branch, "goal", x.Goal, "prompt", lastPrompt(x), "reply", x.Reply)
+		details := fields("host", x.Host, "branch", x.Branch, "goal", phrase.Handed(x.Handed, x.Goal), "prompt", lastPrompt(x), "reply", x.Reply)
 		if x.ID == snap.SessionID {
 			nodes[0].children = details
 		} else {
@@ -98,7 +98,7 @@ func taskNodes(tasks []format.Task) (nodes []node) {
 	for _, t := range tasks {
 		status := statusCell(t)
 		status.text = fmt.Sprintf("%-*s", letters, status.text)
-		n := node{lead: []cell{{fmt.Sprintf("%*d", digits, t.ID), cyan}, {string(t.Priority), yellow}, status}, text: phrase.Title(t)}
+		n := node{lead: []cell{{fmt.Sprintf("%*d", digits, t.ID), cyan}, {string(t.Priority), yellow}, status}, text: phrase.Handed(t.Handed, phrase.Title(t))}
 		if t.Description != "" && t.Open() {
 			n.children = []node{{text: phrase.Safe(t.Description)}}
 		}

@@ -18,7 +18,7 @@ func (p *Page) Work(pieces []work.Standing) {
 		}
 		cells = append(cells, []cell{
 			{phrase.ShortSession(s.ID), cyan}, stateCell(s), {phrase.Safe(s.Host), plain}, {phrase.Ago(s.UpdatedAt, p.Now), plain},
-			{phrase.Safe(s.Branch), dim}, {phrase.Safe(s.Root), dim}, {oneLine(s.Title), plain},
+			{phrase.Safe(s.Branch), dim}, {phrase.Safe(s.Root), dim}, {phrase.Handed(s.Piece.Handed, oneLine(s.Title)), plain},
 		})
 		if session.About(s.Request) != s.Title && s.Request != "" {
 			cells = append(cells, []cell{6: {"now: " + oneLine(s.Request), dim}})

@@ -13,10 +13,9 @@ import (
 )
 
 func remember(s *project.SyncSettings, path string, req SyncRequest) {
-	const few = 16
 	s.Path = path
 	if !slices.Contains(s.Known, path) {
-		s.Known = append(s.Known[max(0, len(s.Known)-few):], path)
+		s.Known = append(s.Known, path)
 	}
 	if req.Auto {
 		s.Auto, s.WithChanges = path, req.WithChanges

@@ -3,6 +3,7 @@ package travel
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -131,6 +132,9 @@ func lastAtWork(t *project.Tx) *session.Session {
 	return &t.State.Sessions[0]
 }
 
+// roomToSave is the size of the largest snapshot that is loaded unasked.
+const roomToSave = format.MaxObject * 3 / 4
+
 // News is what the arrivals mean for a line. Each list is newest first.
 type News struct {
 	Ahead     *store.Entry // can be taken up without loss
@@ -178,6 +182,10 @@ func SortArrivals(t *project.Tx, st *store.Store) (n News) {
 		default:
 			n.Forks = append(n.Forks, row)
 		}
+	}
+	if n.Ahead != nil && len(n.Ahead.Data) > roomToSave {
+		n.Notices = append(n.Notices, fmt.Sprintf("Snapshot %d is not loaded, as it would leave no room to save; `bach snapshot load %[1]d` loads it", n.Ahead.Row.ID))
+		n.Ahead = nil
 	}
 	if err := st.Outdated(s.Parent); err != nil {
 		n.Notices = append(n.Notices, "This briefing may be out of date: "+err.Error())
