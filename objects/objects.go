@@ -127,6 +127,13 @@ func (d Shelf) ListShard(first byte) ([]format.Hash, error) {
 	return slices.DeleteFunc(hashesIn(names, d.suffix), func(h format.Hash) bool { return h[0] != first }), err
 }
 
+// ListNames returns the hashes for which dir has a file named by the hash and
+// the suffix. A directory that does not exist is empty.
+func ListNames(dir, suffix string) ([]format.Hash, error) {
+	names, err := plain.Names(dir)
+	return hashesIn(names, suffix), err
+}
+
 func hashesIn(names []string, suffix string) []format.Hash {
 	hashes := make([]format.Hash, 0, len(names))
 	for _, name := range names {

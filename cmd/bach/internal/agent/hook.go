@@ -49,7 +49,7 @@ func Record(p *project.Project, e session.Event) (*brief.Facts, error) {
 		h.status = worktree.Within(status, p.Options.GitLimit)
 	}
 	// The checkpoint has a copy of the project, which the event's turn may change.
-	beside := p.Apart()
+	beside := p.Independent()
 	checkpointed := parallel.Go(func() error { return files.Checkpoint(beside, e, status) })
 	started := startUnannounced(p, e)
 	facts, err := h.record(p)
@@ -83,7 +83,7 @@ func (h *hook) record(p *project.Project) (*brief.Facts, error) {
 		h.Head = p.HeadCommit()
 	}
 	p.Fingerprint(h.Files)
-	flush, err := p.Apart().Log(&h.Event)
+	flush, err := p.Independent().Log(&h.Event)
 	if err != nil {
 		return h.tellUnlocked(p.BeginWith(h.status)), fmt.Errorf("its %s event is lost: %w", h.Kind, err)
 	}

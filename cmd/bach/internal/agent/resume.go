@@ -30,7 +30,7 @@ type ResumeRequest struct {
 
 // Resume takes sessions in from their hosts' transcripts, and returns the briefing.
 func Resume(p *project.Project, req ResumeRequest) (facts *brief.Facts, err error) {
-	if err := p.Unwanted(); err != nil {
+	if err := p.CheckEnabled(); err != nil {
 		return nil, err
 	}
 	found, none := capture.Discover(p)

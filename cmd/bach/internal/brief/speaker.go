@@ -7,7 +7,7 @@ import (
 	"bach/format"
 )
 
-// who names the person who was the user in an entry. A briefing says "the user" nowhere else of stored words.
+// who returns what to call the person behind stored words. Every label of such words asks it.
 func (d *draft) who(handed bool) string {
 	switch {
 	case handed:

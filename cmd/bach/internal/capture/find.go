@@ -38,7 +38,7 @@ var ErrNone = errors.New("found no session")
 // Discover returns this work tree's transcripts, newest first, and the error for
 // there being none.
 func Discover(p *project.Project) (all []host.Found, none error) {
-	if err := p.Unwanted(); err != nil {
+	if err := p.CheckEnabled(); err != nil {
 		return nil, err
 	}
 	known := map[string]bool{}

@@ -41,7 +41,7 @@ func MarkOff(p *project.Project, id, transcript string) (err error) {
 	if first := firstRow().FindSubmatch(host.Start(transcript)); first != nil {
 		ids = append(ids, string(first[1]))
 	}
-	for _, mark := range offMarks(p.Apart()) {
+	for _, mark := range offMarks(p.Independent()) {
 		for _, id := range ids {
 			if file := mark(markName(id)); id != "" && !file.Exists() {
 				err = errors.Join(err, file.Write(nil))

@@ -109,6 +109,9 @@ func (r *hookRun) answer(args []string) (string, error) {
 		id, transcript := m.Session()
 		return "", capture.MarkOff(p, id, transcript)
 	}
+	if p != nil {
+		err = cmp.Or(err, p.Disk().Err()) // a redaction may be unread, so nothing can be recorded
+	}
 	if err != nil || p == nil || !p.Home.Exists && p.GitRoot == "" {
 		return "", err
 	}

@@ -20,6 +20,12 @@ type Unfit struct{ Path, Why string }
 func (u *Unfit) Error() string        { return u.Why }
 func (u *Unfit) Is(target error) bool { return target == fs.ErrNotExist }
 
+// IsUnfit tells an unfit file from one that is not there.
+func IsUnfit(err error) bool {
+	_, is := errors.AsType[*Unfit](err)
+	return is
+}
+
 // A root is a directory that bach keeps files in. It may be a link, though nothing below it may.
 type root struct {
 	area Area
@@ -54,12 +60,12 @@ func (k *known) rootOf(path string) (nearest root, rel string) {
 
 // confine keeps a step from passing through, or opening, what is unfit.
 func (d *Disk) confine(step durable.Step, path string) error {
-	needsName := step == durable.Mkdir || step == durable.Create || step == durable.Open || step == durable.Rename
-	if !needsName && !step.Looks() && step != durable.Remove {
+	createsOrReplaces := step == durable.Mkdir || step == durable.Create || step == durable.Open || step == durable.Rename
+	if !createsOrReplaces && !step.Looks() && step != durable.Remove {
 		return nil // it goes on with a file that is open
 	}
 	err := d.checkPath(step, path)
-	if unfit, is := errors.AsType[*Unfit](err); is && needsName {
+	if unfit, is := errors.AsType[*Unfit](err); is && createsOrReplaces {
 		_, err = d.setAside(unfit.Path)
 	}
 	return err
@@ -141,7 +147,7 @@ func (d *Disk) checkFile(path string) error {
 	case !info.Mode().IsRegular():
 		return d.reject(path, "it is "+describe(info)+", where a file belongs")
 	case info.Size() > mib:
-		if kind := d.At(path).Kind; kind != nil && info.Size() > kind.Limit {
+		if kind := d.At(path).Kind; info.Size() > kind.Limit {
 			return d.reject(path, overLimit(kind))
 		}
 	}

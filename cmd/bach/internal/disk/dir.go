@@ -26,9 +26,6 @@ func (d *Disk) Dir(area Area, path string) Dir {
 	return Dir{d, area, path}
 }
 
-// On returns the directory with another Disk.
-func (r Dir) On(d *Disk) Dir { return d.Dir(r.Area, r.Path) }
-
 const snapshotsName = "snapshots"
 
 // Snapshots returns the snapshot folder of a .bach.
@@ -119,13 +116,13 @@ func (r Dir) Former(k *Kind) (files []File) {
 	return files
 }
 
-// At returns the file at a path in one of the Disk's directories. Its Kind is nil if the table has none.
+// At returns the file at a path in one of the Disk's directories.
 func (d *Disk) At(file string) File {
 	r, rel := d.rootOf(file)
 	return File{d, KindOf(r.area, filepath.ToSlash(rel)), file}
 }
 
-// KindOf returns the kind of the file at a path with slashes below an area's directory, or nil.
+// KindOf returns the kind of the file at a path with slashes below an area's directory, or [Stray].
 func KindOf(area Area, rel string) *Kind {
 	parts := strings.Split(rel, "/")
 	for _, part := range parts {
@@ -134,11 +131,11 @@ func KindOf(area Area, rel string) *Kind {
 		}
 	}
 	for _, k := range Kinds {
-		if k.Area == area && slices.ContainsFunc(k.places(), func(place string) bool { return lies(parts, place) }) {
+		if k.Area == area && slices.ContainsFunc(k.places(), func(place string) bool { return matchesPlace(parts, place) }) {
 			return k
 		}
 	}
-	return nil
+	return Stray
 }
 
 func (k *Kind) places() []string { return append([]string{k.Place}, k.formerly...) }
@@ -152,7 +149,7 @@ func anywhere(name string) *Kind {
 	return nil
 }
 
-func lies(parts []string, place string) bool {
+func matchesPlace(parts []string, place string) bool {
 	pattern := strings.Split(place, "/")
 	for i, want := range pattern {
 		if want == "**" {

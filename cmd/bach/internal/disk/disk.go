@@ -1,14 +1,24 @@
 // Package disk is bach's one way to its own files. Its table, [Kinds], says where each lies, how
 // large it may be and how a redaction reaches it.
 //
-// These files may come from anybody, by a clone or a sync folder. So a [Disk] keeps three laws at
-// every step, whoever takes it:
+// These files may come from anybody, by a clone or a sync folder. So a [Disk] keeps three laws:
 //
 //   - No link below one of its directories is followed. What is unfit, as a link, a pipe or a file
 //     past its limit is, reads as absent, and is set aside when bach needs its name.
 //   - Only "does not exist" means empty. Once a read or a listing has failed in another way, the Disk
 //     refuses every change, so that nothing is rewritten or deleted for want of what it would have shown.
 //   - A dry run's Disk refuses every change.
+//
+// Which failures stop which changes:
+//
+//	a read of a [File], a listing, a [Dir.Shelf]   stops its Disk
+//	a read of a cache, or of a shelf put On a Disk  stops nothing; the reader gets the error
+//	a failure of a Disk                            stops its [Disk.Optional] children too
+//	a failure of an Optional child                 stops only that child
+//	a failure of a [Disk.Independent] one          stops only that, and no other stops it
+//
+// Three things are written past the Disk, and check for a dry run themselves: the key, which must never
+// replace another; scratch directories; and what git writes when bach runs it.
 package disk
 
 import (
@@ -59,11 +69,14 @@ func guarded(k *known, parent *Disk) *Disk {
 	return d
 }
 
-// Optional returns a Disk for work that a command can do without. Its failures stop it alone.
+// Optional returns a Disk for work that a command can do without, such as the backup.
 func (d *Disk) Optional() *Disk { return guarded(d.known, d) }
 
-// Apart returns a Disk for work that rests on nothing that d has read. Neither's failures stop the other.
-func (d *Disk) Apart() *Disk { return guarded(d.known, nil) }
+// Independent returns a Disk for work that rests on nothing that d has read, such as a checkpoint.
+func (d *Disk) Independent() *Disk { return guarded(d.known, nil) }
+
+// Durable returns the Disk for a caller that handles failed reads itself. Its steps are guarded all the same.
+func (d *Disk) Durable() durable.Disk { return d.Disk }
 
 // DryRun reports whether the Disk refuses all changes for that reason.
 func (d *Disk) DryRun() bool { return d.opts.DryRun }

@@ -100,7 +100,7 @@ func (f File) Check() error {
 			err = f.Reject(errLines.Error())
 		}
 	}
-	if _, unfit := errors.AsType[*Unfit](err); !unfit && durable.Absent(err) {
+	if durable.Absent(err) && !IsUnfit(err) {
 		return nil
 	}
 	return err
@@ -115,7 +115,7 @@ func (n *lineCount) Write(data []byte) (int, error) {
 
 // Info describes whatever has the file's name, or returns nil.
 func (f File) Info() fs.FileInfo {
-	info, err := f.Disk.Disk.Lstat(f.Path)
+	info, err := f.Disk.Durable().Lstat(f.Path)
 	f.Fail(err)
 	return info
 }
@@ -152,10 +152,10 @@ func (f File) Stage(b *durable.Batch, data []byte) (*durable.Staged, error) {
 }
 
 // Write replaces the file, durably.
-func (f File) Write(data []byte) error { return f.write(f.Disk.Disk, data) }
+func (f File) Write(data []byte) error { return f.write(f.Disk.Durable(), data) }
 
-// Jot replaces the file without waiting for the disk.
-func (f File) Jot(data []byte) error { return f.write(f.Disk.Unflushed(), data) }
+// WriteUnflushed replaces the file without waiting for the disk.
+func (f File) WriteUnflushed(data []byte) error { return f.write(f.Disk.Unflushed(), data) }
 
 func (f File) write(disk durable.Disk, data []byte) error {
 	staged, err := f.Stage(disk.Batch(), data)
@@ -213,7 +213,7 @@ func (f File) RemoveAll() error {
 	return err
 }
 
-// Lock takes the turn that the file stands for.
+// Lock acquires the file as a lock.
 func (f File) Lock(wait time.Duration) (release func(), err error) {
 	err = f.inItsDir(func() error {
 		return f.Disk.Do(durable.Open, f.Path, func() (err error) {
@@ -224,7 +224,8 @@ func (f File) Lock(wait time.Duration) (release func(), err error) {
 	return release, err
 }
 
-// SetAside renames an unfit file where it lies, and returns its new path.
+// SetAside renames an unfit file where it lies, unread, and returns its new path. A file that is
+// merely damaged can be read, and goes among the [Damaged].
 func (d *Disk) SetAside(u *Unfit) (aside string, err error) {
 	err = d.Do(durable.Mkdir, filepath.Dir(u.Path), func() error { // as a step, it is a change to that directory
 		aside, err = d.setAside(u.Path)
@@ -235,7 +236,7 @@ func (d *Disk) SetAside(u *Unfit) (aside string, err error) {
 
 // Link gives a file a second name, or copies it where it cannot have one.
 func (d *Disk) Link(from, to string) error {
-	source, target := d.At(from), File{d, nil, to}
+	source, target := d.At(from), d.At(to)
 	err := d.Do(durable.Read, from, func() error {
 		return target.inItsDir(func() error { return d.Do(durable.Create, to, func() error { return os.Link(from, to) }) })
 	})

@@ -1,6 +1,8 @@
 package disk
 
 import (
+	"slices"
+
 	"bach/format"
 	"bach/format/durable"
 	"bach/index"
@@ -35,7 +37,7 @@ const (
 	Temp           // the system's folder for temporary files
 )
 
-// A Shape says how a file's length in items is counted, and how it is opened to be searched.
+// A Shape says how a file's length in items is counted.
 type Shape int
 
 // The shapes.
@@ -46,8 +48,8 @@ const (
 	Packed // with zstd
 )
 
-// A Scrub is what a redaction does to a file. Whichever it is, the file is searched afterwards,
-// and named if it still holds the text.
+// A Scrub is what a redaction does to a file. Any but NoText is searched afterwards, and named
+// if it still holds the text.
 type Scrub int
 
 // The ways to scrub.
@@ -65,7 +67,7 @@ const (
 	gib = 1 << 30
 )
 
-// Kinds is the table of all files that bach writes. No path of one is made elsewhere.
+// Kinds is the table of all files that bach writes.
 var Kinds []*Kind
 
 func kind(area Area, place string, limit int64, shape Shape, scrub Scrub, formerly ...string) *Kind {
@@ -124,7 +126,7 @@ var (
 	SyncSettings = kind(Clone, "*-sync.json", mib, JSON, Named)
 	OffHere      = kind(Clone, "bach-off/*", kib, Raw, NoText)
 	RemotesLock  = kind(Clone, "bach-remotes.lock", kib, Raw, NoText)
-	FirstCommit  = kind(Clone, "bach-remotes.first-commit", kib, Raw, NoText, "bach-remotes.redactions")
+	FirstCommit  = kind(Clone, "bach-remotes.first-commit", kib, Raw, NoText)
 	Seen         = cache(kind(Clone, "bach-remotes/*/seen.json", 128*mib, JSON, NoText))
 	Fetched      = kind(Clone, "bach-remotes/*/git/**", gib, Raw, NoText) // it is encrypted
 	Mirror       = kind(Clone, "bach-remotes/*/mirror/**", packedLimit, Packed, ByOwner)
@@ -143,3 +145,9 @@ var (
 
 	Scratch = kind(Temp, "bach-scratch-*/**", gib, Raw, Removed, "bach-edits-*/**")
 )
+
+// Travels reports whether the file at a path with slashes in a snapshot folder is one that never
+// changes, and so is carried by git and by remotes.
+func Travels(rel string) bool {
+	return slices.Contains([]*Kind{Object, Blob, Marker, Rule}, KindOf(Snapshots, rel))
+}

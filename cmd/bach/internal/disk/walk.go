@@ -9,8 +9,8 @@ import (
 	"bach/format/durable"
 )
 
-// Stray is the kind that Walk gives a file which the table lacks, such as a sync tool's conflicted copy.
-var Stray = &Kind{Limit: 128 * mib, Scrub: Named}
+// Stray is the kind of a file which the table lacks, such as a sync tool's conflicted copy.
+var Stray = &Kind{Area: Anywhere, Limit: 128 * mib, Scrub: Named}
 
 // Walk calls visit for all that bach keeps in the directory, and for what has been put among it. It
 // follows no link, and takes a folder that has a file's name for that file.
@@ -27,15 +27,12 @@ func (r Dir) walk(dir, rel string, visit func(File, fs.FileInfo) error) error {
 			continue
 		}
 		f := File{r.Disk, KindOf(r.Area, rel+name), filepath.Join(dir, name)}
-		if f.Kind == nil {
-			f.Kind = Stray
-		}
 		info, err := r.Disk.Lstat(f.Path)
 		switch {
 		case durable.Absent(err): // it has just been renamed
 			continue
 		case err != nil:
-		case info.IsDir() && (f.Kind == Stray || f.Kind.Area == Anywhere || strings.HasSuffix(f.Kind.Place, "**")):
+		case info.IsDir() && (f.Kind.Area == Anywhere || strings.HasSuffix(f.Kind.Place, "**")):
 			err = r.walk(f.Path, rel+name+"/", visit)
 		default:
 			err = visit(f, info)
@@ -59,9 +56,9 @@ func (r Dir) Unfit() (all []*Unfit, err error) {
 	err = r.Walk(func(f File, info fs.FileInfo) error {
 		rel := filepath.ToSlash(f.Path[len(r.Path)+1:])
 		switch {
-		case f.Kind == Stray && r.Area.leadsOn(rel):
+		case f.Kind == Stray && r.Area.hasDirAt(rel):
 			r.Disk.checkDirs(r.Path, f.Path)
-		case f.Kind != Stray && f.Kind.Area != Anywhere && f.Kind.Shape != Packed:
+		case f.Kind.Area != Anywhere && f.Kind.Shape != Packed:
 			f.Check()
 		}
 		if unfit, is := r.Disk.rejected(f.Path).(*Unfit); is {
@@ -72,14 +69,14 @@ func (r Dir) Unfit() (all []*Unfit, err error) {
 	return all, err
 }
 
-// leadsOn reports whether the table has a directory at rel.
-func (a Area) leadsOn(rel string) bool {
+// hasDirAt reports whether the table has a directory at rel.
+func (a Area) hasDirAt(rel string) bool {
 	parts := strings.Split(rel, "/")
 	return slices.ContainsFunc(Kinds, func(k *Kind) bool {
 		place := strings.Split(k.Place, "/")
 		if k.Area != a || len(place) <= len(parts) || place[len(parts)-1] == "*" && len(parts[len(parts)-1]) != 2 {
 			return false // of the directories that have any name, only shards are sure to be bach's
 		}
-		return lies(parts, strings.Join(place[:len(parts)], "/"))
+		return matchesPlace(parts, strings.Join(place[:len(parts)], "/"))
 	})
 }

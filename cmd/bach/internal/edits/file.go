@@ -148,8 +148,8 @@ func (w *Work) obstacle(dir string) string {
 // runReason is why a file that a host would run does not travel.
 const runReason = "it is a host's settings file, or one that a host runs"
 
-func (w *Work) hostRuns(name string, anothers bool) bool {
-	return w.Runs != nil && w.Runs(name, anothers)
+func (w *Work) hostRuns(name string, handed bool) bool {
+	return w.Runs != nil && w.Runs(name, handed)
 }
 
 // Allowed reports whether a snapshot may name this path: one inside the tree that no

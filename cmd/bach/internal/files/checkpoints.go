@@ -114,7 +114,7 @@ func Tie(t *project.Tx, row format.Row) {
 	if t.GitRoot == "" || t.GitStatus().Git == nil {
 		return
 	}
-	s, err := open(t.Apart(), t.Options.GitLimit, false)
+	s, err := open(t.Independent(), t.Options.GitLimit, false)
 	if err == nil {
 		defer s.Close()
 		_, err = s.Take(statusOf(t, s), checkpoint.Occasion{About: fmt.Sprintf("snapshot %d", row.ID)})

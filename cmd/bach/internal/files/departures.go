@@ -19,7 +19,7 @@ func Departures(t *project.Tx) (all []brief.Departure, rewound *brief.Rewound) {
 	if t.GitRoot == "" || !checkpoint.Used(edits.Dir(t.Disk(), t.GitRoot)) {
 		return nil, nil
 	}
-	s, err := open(t.Apart(), t.Options.GitLimit, true)
+	s, err := open(t.Independent(), t.Options.GitLimit, true)
 	if err != nil {
 		return nil, nil
 	}

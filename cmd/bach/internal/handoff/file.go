@@ -60,14 +60,29 @@ func Pack(briefing string, snap *format.Snapshot) ([]byte, error) {
 
 // Read returns the snapshot in a hand-off. Its briefing is for people, and is not read.
 func Read(path string) (*format.Snapshot, error) {
-	snap, err := read(path)
+	snap, _, err := read(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s is not a whole hand-off of at most %d MiB, as bach handoff writes one: %w", path, limit>>20, err)
 	}
 	return snap, nil
 }
 
-func read(path string) (*format.Snapshot, error) {
+func read(path string) (snap *format.Snapshot, briefing []byte, err error) {
+	members, err := unpack(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	if members[snapshotName] == nil {
+		return nil, nil, errors.New("it has no " + snapshotName)
+	}
+	if snap, err = format.Decode(members[snapshotName]); err != nil {
+		return nil, nil, err
+	}
+	return snap, members[briefingName], check(snap)
+}
+
+// unpack returns a hand-off's two files by their names. It may have been packed again, with a folder around them.
+func unpack(path string) (map[string][]byte, error) {
 	path, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return nil, err
@@ -82,26 +97,21 @@ func read(path string) (*format.Snapshot, error) {
 		return nil, err
 	}
 	defer unpacker.Close()
-	archive := tar.NewReader(io.LimitReader(unpacker, limit))
+	members, archive := map[string][]byte{}, tar.NewReader(io.LimitReader(unpacker, limit))
 	for {
 		entry, err := archive.Next()
-		if err == io.EOF {
-			return nil, errors.New("it has no " + snapshotName)
-		} else if errors.Is(err, zstd.ErrMagicMismatch) {
+		switch {
+		case err == io.EOF:
+			return members, nil
+		case errors.Is(err, zstd.ErrMagicMismatch):
 			return nil, errors.New("it is not packed with zstd; tar --zstd -cf packs its two files so")
-		} else if err != nil {
+		case err != nil:
 			return nil, err
 		}
-		if filepath.Base(entry.Name) == snapshotName { // it may have been packed again, with its folder
-			data, err := io.ReadAll(io.LimitReader(archive, limit))
-			if err != nil {
+		if name := filepath.Base(entry.Name); members[name] == nil && (name == snapshotName || name == briefingName) {
+			if members[name], err = io.ReadAll(io.LimitReader(archive, limit)); err != nil {
 				return nil, err
 			}
-			snap, err := format.Decode(data)
-			if err != nil {
-				return nil, err
-			}
-			return snap, check(snap)
 		}
 	}
 }
@@ -120,9 +130,11 @@ func check(snap *format.Snapshot) error {
 		return fmt.Errorf("its tasks and notes are over the limit of %d MiB", mostLive>>20)
 	case len(s.Work) != 1:
 		return errors.New("it must hold one piece of work")
-	case len(s.Sessions)+len(s.Work[0].Past) > mostItems, len(s.Sessions) > mostSessions:
+	case len(s.Work[0].Past) > mostItems, len(s.Work[0].Said) > mostItems:
+		return fmt.Errorf("it is over the limit of %d past sessions, or messages of theirs", mostItems)
+	case len(s.Sessions) > mostSessions:
 		return fmt.Errorf("it is over the limit of %d sessions", mostSessions)
-	case len(snap.OpenTasks)+len(s.DoneTasks) > mostItems, len(snap.Memory) > mostItems, len(snap.Files) > mostItems, len(s.Work[0].Said) > mostItems:
+	case len(snap.OpenTasks)+len(s.DoneTasks) > mostItems, len(snap.Memory) > mostItems, len(snap.Files) > mostItems:
 		return fmt.Errorf("it is over the limit of %d tasks, notes or active files", mostItems)
 	case s.Changes != nil && len(s.Changes.Files)+len(s.Changes.LeftOut) > 4*mostItems:
 		return fmt.Errorf("it is over the limit of %d edited files", 4*mostItems)
@@ -132,10 +144,10 @@ func check(snap *format.Snapshot) error {
 
 // Holds reports whether the rules match anything in the hand-off at path, if that is still there.
 func Holds(path string, rules redact.Rules) bool {
-	snap, err := read(path)
+	snap, briefing, err := read(path)
 	if err != nil {
 		return !durable.Absent(err)
 	}
 	data, err := format.Marshal(snap)
-	return err != nil || rules.Anywhere(data)
+	return err != nil || rules.Anywhere(data) || rules.InFile(briefing)
 }

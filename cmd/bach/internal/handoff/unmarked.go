@@ -18,8 +18,8 @@ func MarkEarlier(t *project.Tx) {
 		return
 	}
 	q := index.InLine(format.HandOffLine)
-	q.Limit, q.Match = 20, func(row format.Row) bool { return row.Origin != "" } // today's name no machine
-	rows, _ := st.Find(q)
+	q.Match = func(row format.Row) bool { return row.Origin != "" } // today's name no machine
+	rows, _ := st.Find(q)                                           // likewise
 	for _, row := range rows {
 		if snap := t.Folder().Recall(row.Hash); snap != nil {
 			markAsIn(t.State, snap)

@@ -31,7 +31,7 @@ func SaveTranscript(p *project.Project, path string, req SaveRequest) (_ *format
 	if err != nil {
 		return nil, 0, err
 	}
-	if err := p.Unwanted(); err != nil {
+	if err := p.CheckEnabled(); err != nil {
 		return nil, 0, err
 	}
 	if capture.IsOff(p, "", p.Abs(path)) {

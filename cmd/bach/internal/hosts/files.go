@@ -41,18 +41,18 @@ func below(name string, names []string) (rest string, found bool) {
 
 // runsByName reports whether a host runs the file at a path with slashes, or takes settings from it. A
 // command, a skill or a subagent can run programs too, and counts if it is another person's.
-func runsByName(name string, anothers bool) bool {
+func runsByName(name string, handed bool) bool {
 	if _, found := below(name, files); found {
 		return true
 	}
-	if _, found := below(name, editors); found && anothers {
+	if _, found := below(name, editors); found && handed {
 		return true
 	}
 	rest, found := below(name, folders)
 	if first, _, _ := strings.Cut(rest, "/"); found && slices.Contains(onRequest, first) {
-		return anothers
+		return handed
 	}
-	return found && !slices.Contains([]string{".md", ".mdc"}, path.Ext(rest)) || anothers && strings.EqualFold(path.Base(name), ".github")
+	return found && !slices.Contains([]string{".md", ".mdc"}, path.Ext(rest)) || handed && strings.EqualFold(path.Base(name), ".github")
 }
 
 // Instructs reports whether agents take instructions from the file.

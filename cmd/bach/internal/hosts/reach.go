@@ -21,7 +21,7 @@ type reach struct {
 
 // RunsIn returns the function that reports whether a host runs a file of the work tree at top, or takes
 // settings from it, under any name. Hosts are started at top, or in the project's folder.
-func RunsIn(top, project string) func(name string, anothers bool) bool {
+func RunsIn(top, project string) func(name string, handed bool) bool {
 	look := sync.OnceValue(func() reach {
 		r := reach{links: map[string]string{}}
 		for _, dir := range slices.Compact([]string{top, project}) {
@@ -31,14 +31,14 @@ func RunsIn(top, project string) func(name string, anothers bool) bool {
 		}
 		return r
 	})
-	return func(name string, anothers bool) bool {
+	return func(name string, handed bool) bool {
 		for link, target := range look().links {
-			if rest, behind := strings.CutPrefix(name+"/", target+"/"); behind && runsByName(path.Join(link, rest), anothers) {
+			if rest, behind := strings.CutPrefix(name+"/", target+"/"); behind && runsByName(path.Join(link, rest), handed) {
 				return true
 			}
 		}
 		started := func(command string) bool { return names(command, name) }
-		return runsByName(name, anothers) || anothers && slices.ContainsFunc(look().commands, started)
+		return runsByName(name, handed) || handed && slices.ContainsFunc(look().commands, started)
 	}
 }
 

@@ -18,15 +18,15 @@ func TestWhatAHostRunsIsKnownUnderAnyName(t *testing.T) {
 		t.Skip(err)
 	}
 	runs := RunsIn(top, top)
-	for name, want := range map[string]struct{ own, anothers bool }{
+	for name, want := range map[string]struct{ own, handed bool }{
 		"config/claude/settings.json": {true, true}, "config/unwritten.json": {true, true}, "web/.Codex/config.toml": {true, true},
 		"scripts/hook.sh": {false, true}, "config/claude/skills/x/run.sh": {false, true}, ".github/agents/a.agent.md": {false, true},
 		"a/b.sh": {false, true}, "c/d e.sh": {false, true}, "f/g.py": {false, true}, "h/i.js": {false, true}, "target.sh": {false, true},
 		".kiro/settings/mcp.json": {true, true}, "a/other.sh": {}, "node.go": {},
 		"config/other.json": {}, "README.md": {}, ".claude/CLAUDE.md": {}, ".github/workflows/ci.yml": {},
 	} {
-		if own, anothers := runs(name, false), runs(name, true); own != want.own || anothers != want.anothers {
-			t.Errorf("%s: %v and %v, want %v", name, own, anothers, want)
+		if own, handed := runs(name, false), runs(name, true); own != want.own || handed != want.handed {
+			t.Errorf("%s: %v and %v, want %v", name, own, handed, want)
 		}
 	}
 }

@@ -29,6 +29,9 @@ func TestRedactedTextIsNowhere(t *testing.T) {
 			conflicted := strings.Replace(copied, ".json", " (conflicted copy).json", 1)
 			w.sh(`cp "$1" "$2"; mkdir ../tmp/bach-scratch-1; cp "$1" ../tmp/bach-scratch-1`, copied, conflicted)
 
+			unfit := w.path("a/.bach/trails/past/huge.jsonl") // past the limit of lines, so that no scrub reads it
+			w.sh(`mkdir -p .bach/trails/past; { echo "$2"; yes "" | head -1100000; } >"$1"`, unfit, text.stored)
+
 			left := func(w world) (files []string) {
 				for _, place := range gjson.Get(w.bach("redact", text.typed, "--json"), `places.#(left!="")#.file`).Array() {
 					files = append(files, place.Str)
@@ -36,10 +39,10 @@ func TestRedactedTextIsNowhere(t *testing.T) {
 				slices.Sort(files)
 				return files
 			}
-			if got, want := left(w), []string{conflicted, w.path("work.tar.zst"), "remote origin"}; !slices.Equal(got, want) {
+			if got, want := left(w), []string{unfit, conflicted, w.path("work.tar.zst"), "remote origin"}; !slices.Equal(got, want) {
 				t.Errorf("it names %q, want %q", got, want)
 			}
-			w.sh(`rm "$1" ../work.tar.zst`, conflicted)
+			w.sh(`rm "$@" ../work.tar.zst`, unfit, conflicted)
 			w.bach("sync", "--remote", "origin")
 			w.in("b").bach("sync")
 			if files := left(w); len(files) > 0 {

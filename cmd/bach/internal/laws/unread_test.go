@@ -3,6 +3,7 @@
 package laws
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"io/fs"
@@ -158,5 +159,20 @@ func TestAFailedReadLosesNothingAndBringsNothingBack(t *testing.T) {
 			}
 			t.Logf("%d reads", len(reads))
 		})
+	}
+}
+
+func TestAProjectIsNotUsedWhileARuleIsUnread(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "some-text")
+	w.bach("redact", "some-text")
+	_, err := w.project(durable.Disk{Fault: func(step durable.Step, path string) error {
+		if step == durable.Read && strings.Contains(path, "redact") {
+			return syscall.EIO
+		}
+		return nil
+	}})
+	if !errors.Is(err, syscall.EIO) {
+		t.Errorf("the project is found, with the error %v", err)
 	}
 }

@@ -53,7 +53,7 @@ func (d Dir) open(name session.Log) (which disk.File, file *os.File, size int64,
 // A log is read only as far back as is needed, so its limits are checked on the way.
 const (
 	longestRecord = 128 << 20
-	manyRecords   = 10_000
+	manyRecords   = 10_000 // after so many, all lines are counted, once
 )
 
 // backward yields the lines of a log, last first.

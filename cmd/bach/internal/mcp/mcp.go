@@ -120,7 +120,7 @@ func (s *server) project(dir string, warnings *notices) (*project.Project, error
 	case project.IsUserHome(p.Root), filepath.Dir(p.Root) == p.Root:
 		return nil, fmt.Errorf("%q is not a project; call again with the project's directory as dir", p.Root)
 	case !p.Enabled():
-		return nil, p.Unwanted()
+		return nil, p.CheckEnabled()
 	case p.CameWithClone():
 		return nil, fmt.Errorf("the .bach in %q came with a clone, and is not used until the user runs bach init there", p.Root)
 	}

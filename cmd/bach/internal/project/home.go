@@ -69,6 +69,9 @@ func (h *Home) Complete() error {
 	return nil
 }
 
+// MakeHome makes a .bach that no project has found.
+func MakeHome(d *disk.Disk, path string) error { return (&Home{Path: path, Disk: d}).Complete() }
+
 // masked returns what the redactions leave of a file's content.
 func (h *Home) masked(data []byte) []byte {
 	data, _ = h.Rules.Local(data)

@@ -30,7 +30,7 @@ type HookProblem struct {
 // Lately leaves out the problems that are too old to mention.
 func (p *Project) Lately() (l Lately) {
 	const life = 7 * 24 * time.Hour
-	if json.Unmarshal(upgrade.Lately(p.Apart().Home.Dir()), &l) != nil {
+	if json.Unmarshal(upgrade.Lately(p.Independent().Home.Dir()), &l) != nil {
 		return Lately{}
 	}
 	for _, problem := range []**HookProblem{&l.Problem, &l.Ignored} {
@@ -46,6 +46,6 @@ func (p *Project) Note(change func(*Lately)) {
 	l := p.Lately()
 	change(&l)
 	if data, err := format.Marshal(l); err == nil && p.Home.Exists {
-		p.Apart().Home.Dir().File(disk.Lately).Jot(p.Home.masked(data))
+		p.Independent().Home.Dir().File(disk.Lately).WriteUnflushed(p.Home.masked(data))
 	}
 }

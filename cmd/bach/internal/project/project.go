@@ -94,11 +94,12 @@ func find(dir string, opts Options) *Project {
 // Disk returns the way to the project's files.
 func (p *Project) Disk() *disk.Disk { return p.Options.Disk }
 
-// Apart returns a copy of the project for work that neither stops for its failures, nor stops it.
-func (p *Project) Apart() *Project {
+// Independent returns a copy of the project for work that neither stops for its failures, nor stops it.
+func (p *Project) Independent() *Project {
 	q, home := *p, *p.Home
-	home.Disk = p.Disk().Apart()
+	home.Disk = p.Disk().Independent()
 	q.Home, q.Options.Disk = &home, home.Disk
+	home.keepFromGit = sync.OnceValue(q.keepFromGit)
 	return &q
 }
 

@@ -95,7 +95,7 @@ func (t *Tx) peekDamaged(damage error) error {
 // recoverState keeps a copy of the damaged file and starts again from the latest
 // snapshot. The file is replaced only once the copy is durable.
 func (t *Tx) recoverState(damage error) error {
-	file := store.Aside(t.Home.Dir(), t.Home.StatePath(), t.Options.Now())
+	file := store.DamagedFile(t.Home.Dir(), t.Home.StatePath(), t.Options.Now())
 	aside, err := file.Path, error(nil)
 	if unfit, is := errors.AsType[*disk.Unfit](damage); is {
 		aside, err = t.Disk().SetAside(unfit)

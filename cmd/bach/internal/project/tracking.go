@@ -1,7 +1,6 @@
 package project
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -62,9 +61,13 @@ func (p *Project) pattern() string {
 
 // track lets this clone carry the snapshots.
 func (p *Project) track() error {
-	dir := p.Home.Dir()
-	return cmp.Or(dir.File(disk.GitAttributes).Write([]byte("* -text\n")), dir.File(disk.GitIgnore).Write([]byte(trackSnapshots)),
-		p.Exclude("!"+p.pattern(), p.pattern()))
+	if err := p.Home.Dir().File(disk.GitAttributes).Write([]byte("* -text\n")); err != nil {
+		return err
+	}
+	if err := p.Home.Dir().File(disk.GitIgnore).Write([]byte(trackSnapshots)); err != nil {
+		return err
+	}
+	return p.Exclude("!"+p.pattern(), p.pattern())
 }
 
 // Exclude adds a line to git's info/exclude, in the stead of any that is given.
@@ -99,39 +102,50 @@ func (p *Project) excluded() (lines []string, err error) {
 // keepFromGit makes sure that git stages nothing of .bach, unless this clone has chosen that.
 func (p *Project) keepFromGit() error {
 	ignore := p.Home.Dir().File(disk.GitIgnore)
-	if p.homeTree().GitRoot == "" { // git init may follow, as on a source archive
-		if p.Home.Exists && string(ignore.Content()) != ignoreAll {
-			return ignore.Write([]byte(ignoreAll))
-		}
-		return nil
-	}
-	lines, err := p.excluded()
-	if slices.Contains(lines, "!"+p.pattern()) {
-		return nil
-	}
 	text := string(ignore.Content())
-	plain, decided := text == ignoreAll || !p.Home.Exists, slices.Contains(lines, p.pattern())
-	if !decided && strings.Contains(text, "!/snapshots/objects/") {
-		if p.tracksAlready() {
-			p.Exclude("!" + p.pattern()) // or else git is asked again
+	hidesItself := text == ignoreAll || !p.Home.Exists
+	if p.homeTree().GitRoot == "" { // git init may follow, as on a source archive
+		if hidesItself {
 			return nil
 		}
-		p.Options.Noticef("your snapshots stay out of git in this clone, unless you run bach init --git")
+		return ignore.Write([]byte(ignoreAll))
 	}
-	if !decided {
-		err = cmp.Or(err, p.Exclude(p.pattern()))
+	lines, _ := p.excluded() // if they cannot be read, nothing has been chosen
+	chosen, declined := slices.Contains(lines, "!"+p.pattern()), slices.Contains(lines, p.pattern())
+	if !chosen && !declined {
+		chosen = p.chooseTracking(strings.Contains(text, "!/snapshots/objects/"))
 	}
-	if plain && (decided || !p.Home.Exists) { // it hides itself, even where a sandbox keeps bach from git's directory
+	if chosen || hidesItself && (declined || !p.Home.Exists) {
 		return nil
 	}
-	hidden := p.trackedLiveFiles()
-	if _, seen := p.gitAtHome("", "check-ignore", "-q", "--no-index", Name); !plain && (err != nil || seen != nil) {
-		if err := ignore.Write([]byte(ignoreAll)); err != nil { // the project's own .gitignore outranks info/exclude
+	// It has come from elsewhere, or may have. No ignore rule hides a file that git tracks already.
+	tracked := p.trackedLiveFiles()
+	if !hidesItself && !p.ignoredByGit() { // the project's own .gitignore outranks info/exclude
+		if err := ignore.Write([]byte(ignoreAll)); err != nil {
 			return err
 		}
-		hidden = slices.DeleteFunc(slices.Clone(p.tracked()), isImmutableObject)
+		tracked = slices.DeleteFunc(p.tracked(), travels)
 	}
-	return p.hideFromGit(hidden)
+	return p.hideFromGit(tracked)
+}
+
+// chooseTracking records the choice of a clone that has made none, given whether .bach/.gitignore
+// is that of init --git. If that fails, as in a sandbox, it is made again the next time.
+func (p *Project) chooseTracking(offered bool) (chosen bool) {
+	if offered && p.tracksAlready() {
+		p.Exclude("!" + p.pattern())
+		return true
+	}
+	if offered {
+		p.Options.Noticef("your snapshots stay out of git in this clone, unless you run bach init --git")
+	}
+	p.Exclude(p.pattern())
+	return false
+}
+
+func (p *Project) ignoredByGit() bool {
+	_, err := p.gitAtHome("", "check-ignore", "-q", "--no-index", Name)
+	return err == nil
 }
 
 // tracksAlready reports whether the user ran init --git here before clones had to choose. bach has then been
@@ -142,12 +156,13 @@ func (p *Project) tracksAlready() bool {
 		return false
 	}
 	if _, err := p.gitAtHome("", "cat-file", "-e", "HEAD:./"+Name+"/"+disk.GitIgnore.Place); err != nil {
-		return !errors.Is(err, context.DeadlineExceeded) && p.trusts(used)
+		return !errors.Is(err, context.DeadlineExceeded) && p.readTrust().used
 	}
-	made, _ := p.gitAtHome("", "log", "-g", "--no-show-signature", "--fixed-strings", "--grep-reflog=commit", "--format=", "--name-only", "--root", "--", Name) // git may keep no log
-	own := false
+	made, _ := p.gitAtHome("", "log", "-g", "--no-show-signature", "--grep-reflog=commit", // git may keep no log
+		"--format=", "--name-only", "--root", "--", Name)
+	own, initialised := false, p.readTrust().used
 	p.Folder().PeekRows(func(row format.Row) (more bool) { // a torn index has fewer
-		own = row.Origin == Hostname() && strings.Contains(made, row.Identity().String())
+		own = (row.Origin == Hostname() || initialised) && strings.Contains(made, row.Identity().String())
 		return !own
 	})
 	return own
@@ -165,14 +180,13 @@ func (p *Project) tracked() []string {
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
 }
 
-func isImmutableObject(path string) bool {
-	kind := disk.KindOf(disk.Snapshots, strings.TrimPrefix(path, Name+"/snapshots/"))
-	return kind != nil && kind != disk.Index
+func travels(path string) bool {
+	return disk.Travels(strings.TrimPrefix(path, Name+"/snapshots/"))
 }
 
 // trackedLiveFiles returns those that bach would write into.
 func (p *Project) trackedLiveFiles() []string {
-	return slices.DeleteFunc(p.tracked(), func(path string) bool { return isImmutableObject(path) || strings.HasPrefix(path, Name+"/.git") })
+	return slices.DeleteFunc(p.tracked(), func(path string) bool { return travels(path) || strings.HasPrefix(path, Name+"/.git") })
 }
 
 // hideFromGit keeps git from staging changes to tracked files, which no ignore rule does.

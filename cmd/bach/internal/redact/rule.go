@@ -81,7 +81,7 @@ func ForText(text string, spellings ...string) (Rule, error) {
 			r.Forms = append(r.Forms, f)
 		}
 	}
-	slices.SortStableFunc(r.Forms[1:], func(a, b Form) int { return a.Length - b.Length }) // the first is the text itself
+	r.SortForms()
 	return r, nil
 }
 
@@ -113,6 +113,13 @@ func pieces(text string) (parts []string) {
 
 func distinctBytes(text string) int {
 	return len(slices.Compact(slices.Sorted(slices.Values([]byte(text)))))
+}
+
+// SortForms puts forms of one length together, for one pass to find. The first stays: it is the text itself.
+func (r Rule) SortForms() {
+	if len(r.Forms) > 0 {
+		slices.SortStableFunc(r.Forms[1:], func(a, b Form) int { return a.Length - b.Length })
+	}
 }
 
 // MostPasses is the limit on the sum of the rules' passes.

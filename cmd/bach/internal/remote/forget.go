@@ -9,7 +9,7 @@ import (
 	"bach/cmd/bach/internal/worktree"
 )
 
-// Forget removes what this clone keeps of each remote whose mirror stale is true of, as it may hold
+// Forget removes what this clone keeps of a remote if stale says that its mirror may hold
 // redacted text. The next sync fetches it again.
 func Forget(d *disk.Disk, t worktree.Tree, wait time.Duration, stale func(mirror string) bool) error {
 	if t.GitRoot == "" {

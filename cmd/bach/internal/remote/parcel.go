@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"filippo.io/age"
@@ -29,8 +28,7 @@ const (
 func carried(name string) bool {
 	hash, _, _ := strings.Cut(path.Base(name), ".")
 	_, isHash := format.ParseHash(hash)
-	kinds := []*disk.Kind{disk.Object, disk.Blob, disk.Marker, disk.Rule}
-	return isHash && filepath.IsLocal(name) && !strings.Contains(name, "..") && slices.Contains(kinds, disk.KindOf(disk.Snapshots, name))
+	return isHash && filepath.IsLocal(name) && !strings.Contains(name, "..") && disk.Travels(name)
 }
 
 func (r *Remote) mirror() disk.Dir { return r.clone.Disk.Dir(disk.Snapshots, r.Mirror()) }

@@ -19,6 +19,8 @@ func (p *Page) Applied(a travel.Applied, dryRun bool) {
 	switch {
 	case a.Own:
 		p.Linef("No edits from elsewhere are waiting. To get back those that were saved here: bach snapshot apply %d", a.Snapshot.ID)
+	case len(a.Files)+len(a.Conflicts) == 0 && len(a.LeftOut) > 0:
+		p.Linef("Snapshot %s changes no file here, but some of its edits are left out.", phrase.Label(a.Snapshot))
 	case len(a.Files)+len(a.Conflicts) == 0:
 		p.Linef("The edits of snapshot %s are already applied.", phrase.Label(a.Snapshot))
 	default:

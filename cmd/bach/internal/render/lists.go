@@ -180,7 +180,7 @@ func (p *Page) Sessions(sessions []format.Session, current string) {
 		case x.Awaiting:
 			state = cell{"no reply", yellow}
 		}
-		cells[i] = []cell{mark, {phrase.ShortSession(x.ID), cyan}, {phrase.Safe(x.Host), plain}, {phrase.Ago(x.UpdatedAt, p.Now), plain}, state, {phrase.Safe(x.Branch), dim}, {oneLine(session.Request(x)), plain}}
+		cells[i] = []cell{mark, {phrase.ShortSession(x.ID), cyan}, {phrase.Safe(x.Host), plain}, {phrase.Ago(x.UpdatedAt, p.Now), plain}, state, {phrase.Safe(x.Branch), dim}, {phrase.Handed(x.Handed, oneLine(session.Request(x))), plain}}
 	}
 	p.table([]column{{}, {title: "SESSION"}, {title: "HOST"}, {title: "AGE"}, {title: "STATE", spare: 1}, {title: "BRANCH", spare: 2}, {title: "REQUEST"}}, cells)
 }

@@ -36,8 +36,8 @@ func (f Folder) keepHomes(homes []string) {
 	if !slices.Contains(homes, own) {
 		homes = append(homes, own)
 	}
-	if f.token(f.home.Path).Jot(nil) == nil {
-		f.backup.dir.File(disk.Homes).Jot([]byte(strings.Join(homes, "\n") + "\n"))
+	if f.token(f.home.Path).WriteUnflushed(nil) == nil {
+		f.backup.dir.File(disk.Homes).WriteUnflushed([]byte(strings.Join(homes, "\n") + "\n"))
 	}
 }
 

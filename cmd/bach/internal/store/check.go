@@ -120,7 +120,7 @@ func (s *Store) Repair(findings []Finding, trails func() []format.Session) error
 			continue
 		}
 		if f.Problem == Damaged {
-			aside := Aside(s.home, f.Path, time.Now()).Path
+			aside := DamagedFile(s.home, f.Path, time.Now()).Path
 			if err := batch.Move(f.Path, aside); err != nil {
 				return fmt.Errorf("set aside: %w", err)
 			}
@@ -136,7 +136,10 @@ func (s *Store) Repair(findings []Finding, trails func() []format.Session) error
 	if err := batch.Commit(); err != nil {
 		return err
 	}
-	s.removeTemporary(time.Hour) // a younger one may belong to a running sync
+	s.removeTemporary()
+	if err := s.opts.Disk.SweepScratch(); err != nil {
+		return err
+	}
 	rows, err := s.Find(index.Query{Match: func(row format.Row) bool { return !gone[row.Hash] }})
 	if err != nil || len(rows) == s.Count() && len(findings) == 0 {
 		return err
@@ -153,13 +156,14 @@ func (s *Store) Repair(findings []Finding, trails func() []format.Session) error
 	return err
 }
 
-// Aside returns where the damaged file at path is kept.
-func Aside(home disk.Dir, path string, now time.Time) disk.File {
+// DamagedFile returns where the damaged file at path is kept.
+func DamagedFile(home disk.Dir, path string, now time.Time) disk.File {
 	return home.File(disk.Damaged, now.UTC().Format("20060102T150405.000000")+"-"+filepath.Base(path))
 }
 
-// removeTemporary removes the temporary files that are older than age. One that stays does no harm.
-func (s *Store) removeTemporary(age time.Duration) {
+// removeTemporary removes the temporary files that a crash has left. One that stays does no harm.
+func (s *Store) removeTemporary() {
+	const age = time.Hour // a younger one may belong to a running sync
 	dirs := []disk.Dir{s.home}
 	for _, f := range s.withBackup() {
 		dirs = append(dirs, f.dir)

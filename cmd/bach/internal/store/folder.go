@@ -24,14 +24,14 @@ type Folder struct {
 func At(d *disk.Disk, home string) Folder {
 	dir := d.Dir(disk.Home, home)
 	f := Bare(d, dir.Snapshots().Path)
-	f.home, f.trash = dir, dir.Shelf(disk.Trash).On(d)
+	f.home, f.trash = dir, lenient(dir, disk.Trash)
 	return f
 }
 
 // Bare returns a snapshot folder that belongs to no project.
 func Bare(d *disk.Disk, path string) Folder {
 	dir := d.Dir(disk.Snapshots, path)
-	return Folder{dir: dir, objects: dir.Shelf(disk.Object).On(d), blobs: dir.Shelf(disk.Blob).On(d)}
+	return Folder{dir: dir, objects: lenient(dir, disk.Object), blobs: lenient(dir, disk.Blob)}
 }
 
 // BackedUpIn returns the folder with a backup at path, or with none if that is empty.
@@ -41,6 +41,9 @@ func (f Folder) BackedUpIn(path string) Folder {
 	}
 	return f
 }
+
+// lenient returns a shelf on which one unreadable file is only reported, so that saving goes on.
+func lenient(dir disk.Dir, kind *disk.Kind) objects.Shelf { return dir.Shelf(kind).On(dir.Disk) }
 
 // strict returns the folder for work that rewrites or deletes by what it reads, so that an
 // object or a blob which cannot be read stops it.

@@ -44,6 +44,7 @@ func (g *Staging) Add(p Packed) (err error) {
 			return err
 		}
 		g.blobs = map[format.Hash]stagedItem{}
+		os.Remove(g.file.Name()) // where an open file can go, a kill leaves nothing behind
 	}
 	for _, b := range p.blobs {
 		if _, staged := g.blobs[b.hash]; staged {

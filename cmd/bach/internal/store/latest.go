@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 
+	"bach/cmd/bach/internal/disk"
 	"bach/format"
-	"bach/format/durable"
 	"bach/index"
 )
 
@@ -27,10 +27,10 @@ func (f Folder) PeekLatest(q index.Query) (Latest, error) {
 
 // peek is Find without the lock.
 func (f Folder) peek(q index.Query) ([]format.Row, error) {
-	if err := f.indexFile().Check(); err != nil && durable.Absent(err) {
+	if disk.IsUnfit(f.indexFile().Check()) {
 		return nil, nil
 	}
-	rows, err := index.Peek(f.indexFile().Path).On(f.dir.Disk.Disk).Find(q)
+	rows, err := index.Peek(f.indexFile().Path).On(f.dir.Disk.Durable()).Find(q)
 	if _, failed := errors.AsType[*fs.PathError](err); failed {
 		f.dir.Disk.Fail(err)
 	}

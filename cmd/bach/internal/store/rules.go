@@ -31,11 +31,12 @@ func (files ruleFiles) read(dir disk.Dir, kind *disk.Kind) ruleFiles {
 		}
 		file := dir.File(kind, h.String())
 		r := ruleFile{data: file.Content()}
-		switch {
-		case format.Sum(r.data) != h || json.Unmarshal(r.data, &r.Rule) != nil:
-		case passes+r.Passes() > redact.MostPasses:
+		if format.Sum(r.data) != h || json.Unmarshal(r.data, &r.Rule) != nil {
+			continue
+		}
+		if r.SortForms(); passes+r.Passes() > redact.MostPasses {
 			file.Reject(errManyRules.Error())
-		default:
+		} else {
 			files[h], passes = r, passes+r.Passes()
 		}
 	}

@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -23,9 +22,9 @@ func Search(file disk.File, rules redact.Rules) Place {
 		return left("the text is in its name")
 	}
 	data, err := file.Disk.ReadFile(file.Path, file.Kind.Limit)
-	if durable.Absent(err) || errors.Is(err, durable.ErrNotRegular) {
+	if info := file.Info(); info == nil && durable.Absent(err) || info != nil && !info.Mode().IsRegular() {
 		return Place{}
-	} else if err != nil {
+	} else if err != nil { // an unfit file among them, which no scrub has read
 		return left(fmt.Sprintf("it cannot be searched (%v); remove it to be sure", err))
 	}
 	if isPacked(data) {
@@ -36,7 +35,7 @@ func Search(file disk.File, rules redact.Rules) Place {
 		return left(tooDamaged)
 	case !found:
 		return Place{}
-	case file.Kind == disk.Stray || file.Kind.Area == disk.Anywhere:
+	case file.Kind.Area == disk.Anywhere:
 		return left("bach has no use for it, as for a sync tool's conflicted copy; delete it")
 	}
 	return left("the text is part of an ID, a key or a path that bach needs there")

@@ -16,7 +16,6 @@ import (
 	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/redact"
 	"bach/format"
-	"bach/format/durable"
 	"bach/index"
 )
 
@@ -69,10 +68,10 @@ type Store struct {
 func Open(home string, opts Options) (*Store, error) {
 	s := &Store{Folder: At(opts.Disk, home).BackedUpIn(opts.Backup), opts: opts}
 	err := s.indexFile().Check()
-	if !durable.Absent(err) && err != nil {
+	if err != nil && !disk.IsUnfit(err) { // an unfit one is rebuilt
 		return nil, fmt.Errorf("read index: %w", err)
 	}
-	s.index, err = index.Open(opts.Disk.Disk, s.indexFile().Path, s.home.File(disk.Lock, "index").Path, opts.Patience())
+	s.index, err = index.Open(opts.Disk.Durable(), s.indexFile().Path, s.home.File(disk.Lock, "index").Path, opts.Patience())
 	if err != nil {
 		return nil, err
 	}

@@ -2,9 +2,12 @@ package store
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"slices"
 
 	"bach/cmd/bach/internal/disk"
+	"bach/cmd/bach/internal/redact"
 	"bach/format"
 	"bach/objects"
 )
@@ -14,7 +17,11 @@ import (
 func (x *exchange) passRules(local, other Folder) error {
 	files := local.ruleFiles()
 	ours := len(files)
-	x.masking = local.maskingBy(files.read(other.dir, disk.Rule).rules())
+	maps.Copy(files, ruleFiles{}.read(other.dir, disk.Rule))
+	if files.passes() > redact.MostPasses { // to pass over one would send what it takes back
+		return fmt.Errorf("the redactions of both sides are over their limit together; see %s", other.dir.File(disk.Rule).Path)
+	}
+	x.masking = local.maskingBy(files.rules())
 	x.newRules = len(files) > ours
 	if x.dryRun {
 		return nil

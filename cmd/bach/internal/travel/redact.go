@@ -22,36 +22,36 @@ import (
 
 // Redact takes text back from the project and from the copies that this machine has made of it.
 // Then it searches every file that bach keeps, and names each that still holds the text.
-func Redact(p *project.Project, text, from string, dryRun bool) (r history.Redacted, err error) {
-	if r, err = history.Redact(p, text, from, dryRun); err != nil || !p.Home.Exists {
-		return r, err
+func Redact(p *project.Project, text, from string, dryRun bool) (done history.Redacted, err error) {
+	if done, err = history.Redact(p, text, from, dryRun); err != nil || !p.Home.Exists {
+		return done, err
 	}
-	s := search{&r, redact.Rules{r.Rule}, dryRun}
+	r := redaction{&done, redact.Rules{done.Rule}, dryRun}
 	if !dryRun {
 		if err := cmp.Or(forgetRemotes(p, 2*time.Minute), p.Disk().SweepScratch()); err != nil {
-			return r, fmt.Errorf("the redaction stopped, and running it again finishes it: %w", err)
+			return done, fmt.Errorf("the redaction stopped, and running it again finishes it: %w", err)
 		}
 		if p.AutoSync() && (!ExchangeSoon(p, 30*time.Second) || p.SyncStatus().Problem != "") {
 			p.Options.Warnf("the redaction has not reached the other side of the sync yet; bach status says how that stands")
 		}
 	}
 	for _, q := range neighbours(p) {
-		s.project(q)
+		r.inProject(q)
 	}
 	settings := p.SyncSettings()
 	for _, where := range settings.Known {
-		s.copy(p.Apart(), where, settings)
+		r.inCopy(p.Independent(), where, settings)
 	}
 	for _, path := range settings.HandOffs {
-		if handoff.Holds(path, s.rules) {
+		if handoff.Holds(path, r.rules) {
 			r.Add(store.Place{File: path, Left: "it is a hand-off; delete it, and any copy that you have sent"})
 		}
 	}
-	s.dirs(p.Apart().Dirs()...)
+	r.search(p.Independent().Dirs()...)
 	if p.Options.StateDir != "" {
-		s.dirs(p.Disk().Apart().Dir(disk.User, p.Options.StateDir))
+		r.search(p.Disk().Independent().Dir(disk.User, p.Options.StateDir))
 	}
-	return r, nil
+	return done, nil
 }
 
 // neighbours returns the work trees that have a .bach of their own, as with init --git. They find
@@ -69,25 +69,25 @@ func neighbours(p *project.Project) (all []*project.Project) {
 	return all
 }
 
-// A search looks for what a redaction has left.
-type search struct {
+// A redaction is what follows once the project itself is redacted.
+type redaction struct {
 	*history.Redacted
 	rules  redact.Rules
 	dryRun bool // then only what would be left is searched
 }
 
-func (s search) project(q *project.Project) {
-	if !s.dryRun {
+func (r redaction) inProject(q *project.Project) {
+	if !r.dryRun {
 		q.ApplyArrivedRules()
 	}
-	s.dirs(q.Apart().Dirs()...)
+	r.search(q.Independent().Dirs()...)
 }
 
-// copy sees to a folder or a remote that the project has synced with.
-func (s search) copy(p *project.Project, where string, settings project.SyncSettings) {
-	left := func(why string) { s.Add(store.Place{File: project.Shown(where), Left: why}) }
+// inCopy redacts and searches a folder that the project has synced with. A remote it can only name.
+func (r redaction) inCopy(p *project.Project, where string, settings project.SyncSettings) {
+	left := func(why string) { r.Add(store.Place{File: project.Shown(where), Left: why}) }
 	if target, isRemote := strings.CutPrefix(where, remoteMark); isRemote {
-		if rules, _ := p.Folder().Rules(); settings.RulesSent[where] < len(rules) || s.dryRun && settings.Auto != where {
+		if rules, _ := p.Folder().Rules(); settings.RulesSent[where] < len(rules) || r.dryRun && settings.Auto != where {
 			left("it may hold the text until you run bach sync --remote " + phrase.Quoted(project.Shown(target)))
 		}
 		return
@@ -98,7 +98,7 @@ func (s search) copy(p *project.Project, where string, settings project.SyncSett
 	case !project.Present(where):
 		left("it is not there now; if it comes back, bach sync with it takes the text out")
 		return
-	case s.dryRun:
+	case r.dryRun:
 	case bach != "":
 		err = store.PassRules(p.Folder(), other)
 	default:
@@ -106,30 +106,36 @@ func (s search) copy(p *project.Project, where string, settings project.SyncSett
 	}
 	if err != nil {
 		left(fmt.Sprintf("it could not be redacted: %v", err))
-	} else if there, err := project.Find(filepath.Dir(bach), p.Options); bach != "" && err == nil && there.Home.Path == bach {
-		s.project(there)
-	} else if s.dirs(other.Dir()); bach != "" {
-		s.dirs(p.Disk().Dir(disk.Home, bach))
+		return
+	}
+	if there, err := project.Find(filepath.Dir(bach), p.Options); bach != "" && err == nil && there.Home.Path == bach {
+		r.inProject(there)
+		return
+	}
+	r.search(other.Dir())
+	if bach != "" {
+		r.search(p.Disk().Dir(disk.Home, bach))
 	}
 }
 
-func (s search) dirs(dirs ...disk.Dir) {
+// search names the files that still hold the text.
+func (r redaction) search(dirs ...disk.Dir) {
 	for _, dir := range dirs {
 		var files []disk.File
 		err := dir.Walk(func(file disk.File, _ fs.FileInfo) error {
-			if file.Kind.Scrub == disk.Named || !s.dryRun {
+			if file.Kind.Scrub == disk.Named || !r.dryRun {
 				files = append(files, file)
 			}
 			return nil
 		})
 		if err != nil {
-			s.Add(store.Place{File: dir.Path, Left: fmt.Sprintf("it cannot be searched: %v", err)})
+			r.Add(store.Place{File: dir.Path, Left: fmt.Sprintf("it cannot be searched: %v", err)})
 		}
 		places := make([]store.Place, len(files))
 		parallel.Each(len(files), runtime.GOMAXPROCS(0), func(i int) error {
-			places[i] = store.Search(files[i], s.rules)
+			places[i] = store.Search(files[i], r.rules)
 			return nil
 		})
-		s.Add(places...)
+		r.Add(places...)
 	}
 }

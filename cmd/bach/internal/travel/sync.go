@@ -195,7 +195,7 @@ func prepare(p *project.Project, other store.Folder, bach string) error {
 		return there.Home.Create()
 	}
 	if bach != "" && !project.Present(other.Path()) {
-		return (&project.Home{Path: bach, Disk: p.Disk()}).Complete()
+		return project.MakeHome(p.Disk(), bach)
 	}
 	batch := p.Disk().Batch()
 	return cmp.Or(batch.MkdirAll(other.Path()), batch.Commit())

@@ -103,7 +103,7 @@ func Waiting(dir logs.Dir, line format.Line, state []byte) (events []session.Eve
 func logWaiting(dir logs.Dir, now func() time.Time) error {
 	for _, w := range readWaiting(dir.Home) {
 		if w.Session == "" {
-			if err := dir.Home.Disk.Batch().Move(w.path, store.Aside(dir.Home, w.path, now()).Path); err != nil {
+			if err := dir.Home.Disk.Batch().Move(w.path, store.DamagedFile(dir.Home, w.path, now()).Path); err != nil {
 				return err
 			}
 			continue

@@ -92,7 +92,7 @@ func Wire(p *project.Project, all []*host.Host, req WireRequest) (results []Wire
 		err = p.Prepare()
 	}
 	for i := 0; i < len(files) && err == nil; i++ {
-		err = files[i].Save(p.Disk().Disk)
+		err = files[i].Save(p.Disk().Durable())
 		if err == nil && here {
 			err = makeWay(p, all[i])
 		}

@@ -19,7 +19,7 @@ type Tree struct {
 	// NotWork are files whose changes are bach's own doing.
 	NotWork []string
 	// Runs, if set, reports whether a host runs a file or takes settings from it, given whether it is another person's.
-	Runs func(name string, anothers bool) bool
+	Runs func(name string, handed bool) bool
 	// Deadline, if set, is when hashing stops. Files that are left are known by
 	// size and time, so that a folder of large ones cannot cost a hook its answer.
 	Deadline time.Time
