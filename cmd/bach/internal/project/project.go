@@ -56,9 +56,10 @@ type Project struct {
 	// Host is the one whose agent is calling, if that is known.
 	Host string
 
-	Options   Options
-	unapplied bool        // a redaction is waiting
-	refuses   func() bool // git config bach.enabled is false
+	Options     Options
+	unapplied   bool // a redaction is waiting
+	trackedOnce func() []string
+	refuses     func() bool // git config bach.enabled is false
 }
 
 // Find returns the project of dir.
@@ -81,6 +82,7 @@ func find(dir string, opts Options) *Project {
 	p.Home.Disk, p.Deadline = opts.Disk, opts.Deadline
 	p.findBackup()
 	p.Home.distrustLinks(opts.GitLimit)
+	p.trackedOnce = sync.OnceValue(p.askTracked)
 	p.refuses = sync.OnceValue(func() bool { return p.RefusesIn(dir) })
 	p.Home.keepFromGit = sync.OnceValue(p.keepFromGit)
 	p.Home.Rules, p.unapplied = p.Folder().Rules()

@@ -169,7 +169,9 @@ func (p *Project) tracksAlready() bool {
 }
 
 // tracked returns the paths in .bach that git has, from the directory around it.
-func (p *Project) tracked() []string {
+func (p *Project) tracked() []string { return slices.Clone(p.trackedOnce()) }
+
+func (p *Project) askTracked() []string {
 	if p.homeTree().GitRoot == "" || !Present(p.Home.Path) {
 		return nil
 	}

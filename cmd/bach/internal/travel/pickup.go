@@ -10,6 +10,7 @@ import (
 	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/capture"
 	"bach/cmd/bach/internal/history"
+	"bach/cmd/bach/internal/parallel"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
@@ -23,9 +24,12 @@ import (
 func PickUp(t *project.Tx, b *brief.Facts) error {
 	t.AskGit()
 	t.AskBranches()
-	if err := t.HidePulledFiles(); err != nil {
-		t.Options.Warnf("%v", err)
-	}
+	t.Await(parallel.Go(func() error { // while git is at work
+		if err := t.HidePulledFiles(); err != nil {
+			t.Options.Warnf("%v", err)
+		}
+		return nil
+	}))
 	capture.CatchUp(t)
 	st, err := t.Store()
 	if err != nil {
