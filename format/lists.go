@@ -7,22 +7,28 @@ import (
 
 // An item of three bytes takes hundreds once it is decoded, so a limit on bytes does not bound memory.
 const (
-	MaxItems = 1_000_000 // in all the lists of one JSON value
-	maxList  = 500_000   // in one list or object
-	maxDepth = 100
+	MaxItems    = 1_000_000 // in all the lists of one JSON value
+	MaxList     = 100_000   // tasks, notes or active files
+	maxSessions = 5_000
+	maxOther    = 500_000 // in any other list or object
+	maxDepth    = 100
 )
 
 // listLimits are for the lists whose items are large, or cost a look at the disk each.
 var listLimits = map[string]int{
-	"sessions": 5_000, "work": 5_000, "active_files": 20_000,
-	"tasks": 100_000, "open_tasks": 100_000, "done_tasks": 100_000, "notes": 100_000, "working_memory": 100_000,
+	"sessions": maxSessions, "work": maxSessions, "active_files": MaxList,
+	"tasks": MaxList, "open_tasks": MaxList, "done_tasks": MaxList, "notes": MaxList, "working_memory": MaxList,
 }
 
-const leastLimit = 5_000
+// LeavesRoom reports whether work can go on from a snapshot of this size without soon meeting a limit.
+func (s *Snapshot) LeavesRoom(size int) bool {
+	return size <= MaxObject*3/4 && len(s.OpenTasks)+len(s.Summary.DoneTasks) <= MaxList/2 && len(s.Memory) <= MaxList/2 &&
+		max(len(s.Summary.Sessions), len(s.Summary.Work)) <= maxSessions/2
+}
 
 // CheckLists refuses JSON whose lists are too long to be decoded. It leaves the syntax to the decoder.
 func CheckLists(data []byte) error {
-	if len(data) < leastLimit || bytes.Count(data, []byte{','}) < leastLimit {
+	if len(data) < maxSessions || bytes.Count(data, []byte{','}) < maxSessions {
 		return nil
 	}
 	type list struct {
@@ -41,7 +47,7 @@ func CheckLists(data []byte) error {
 		case c == '[' || c == '{':
 			limit, named := listLimits[string(last)]
 			if !named || c == '{' {
-				limit = maxList
+				limit = maxOther
 			}
 			if open, last = append(open, list{last, 1, limit, c == '['}), nil; len(open) > maxDepth {
 				return fmt.Errorf("it nests deeper than the limit of %d", maxDepth)

@@ -43,6 +43,8 @@ type Summary struct {
 	// Replayed has, for each session's log on the machine that made the snapshot, the
 	// order of the last record that the snapshot includes.
 	Replayed []int64 `json:"replayed,omitempty"`
+	// Foreign means that some of it came with a repository, and may be another person's.
+	Foreign bool `json:"foreign,omitzero"`
 }
 
 // A Note is one entry of the working memory.

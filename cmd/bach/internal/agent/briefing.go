@@ -44,7 +44,7 @@ func complete(t *project.Tx, viewer string, occasion session.Occasion, b brief.F
 		handoff.MarkEarlier(t)
 	}
 	b.State, b.Viewer, b.Occasion, b.Now = t.State, viewer, occasion, t.Now()
-	b.Operation, b.Root, b.Foreign = t.Operation(), t.Root, t.Foreign()
+	b.Operation, b.Root, b.Foreign = t.Operation(), t.Root, t.MayBeOthers()
 	if b.Files == nil { // else they are as they were before a recovery
 		b.Restored, b.Files = t.State.Restored, t.State.Files
 	}

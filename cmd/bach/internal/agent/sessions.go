@@ -53,6 +53,7 @@ func Trail(p *project.Project, prefix string) (record format.Session, err error)
 		if err != nil {
 			return err
 		}
+		t.WarnOfOthers()
 		x.Summarise(t.Trail(x))
 		record = x.Session
 		record.Trail, record.TrailBefore = t.Trail(x), t.Folder().Trail(x.Session).TrailBefore

@@ -73,7 +73,10 @@ func (s *Store) redactLog() (changed []string, err error) {
 	}
 	latest := s.dir.File(disk.Latest)
 	known, err := latest.Read()
-	clean := durable.Absent(err) || err == nil && !s.Rules.InJSON(known) && !s.Rules.Silences(gjson.GetBytes(known, "running.session_id").Str)
+	if err != nil && !durable.Absent(err) {
+		return nil, err
+	}
+	clean := !s.Rules.InJSON(known) && !s.Rules.Silences(gjson.GetBytes(known, "running.session_id").Str)
 	if clean && bytes.Equal(log, s.log().Content()) {
 		return nil, nil
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -49,7 +50,7 @@ type hookRun struct {
 // runHook prints one JSON object, whatever happens.
 func runHook(args []string) {
 	signal.Ignore(syscall.SIGPIPE)
-	r := &hookRun{off: os.Getenv("BACH_OFF") == "1"}
+	r := &hookRun{off: !slices.Contains([]string{"", "0", "false", "no"}, strings.ToLower(os.Getenv("BACH_OFF")))}
 	r.opts = project.Options{
 		Options: store.Options{Wait: hookPatience, Deadline: time.Now().Add(hookPatience), Warn: r.problem},
 		Now:     time.Now, GitLimit: hookGit, ReadUntil: time.Now().Add(hookReading), Own: true, Detach: detach, StateDir: disk.StateDir(),

@@ -106,6 +106,7 @@ var (
 	KeptRule      = kind(Home, "redacted/*.json", mib, JSON, NoText)
 	MovedBlobs    = kind(Home, "redacted/blobs", 128*mib, Lines, NoText)
 	BackedUp      = kind(Home, "backed-up", kib, Raw, NoText)
+	Copies        = kind(Home, "copies", mib, Lines, Named)
 	HomeSettings  = kind(Home, "sync.json", mib, JSON, Named)
 	Stamp         = cache(kind(Home, "stamp", 16*mib, Raw, NoText))
 	Lately        = cache(kind(Home, "lately.json", mib, JSON, InPlace))

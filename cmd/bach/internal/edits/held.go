@@ -29,6 +29,7 @@ type Held struct {
 	Files   map[string]*history `json:"files"`
 	// LastApplied are the files as the last apply left them.
 	LastApplied map[string]held `json:"last_applied"`
+	LastKey     string          `json:"last_key,omitempty"` // of that apply
 
 	dir    disk.Dir
 	rules  redact.Rules
@@ -125,6 +126,16 @@ func (h *Held) Save(now format.Time) error {
 		}
 	}
 	return nil
+}
+
+// Unapply forgets the last apply, after a rewind has taken it out of these files. They would otherwise
+// count as edited back by this work tree, and the sender's be deleted in turn.
+func (h *Held) Unapply(paths []string) {
+	for _, name := range paths {
+		delete(h.Files, name)
+		delete(h.LastApplied, name)
+	}
+	delete(h.Applied, h.LastKey)
 }
 
 // mask forgets the files whose names the rules match, and masks the names of branches.

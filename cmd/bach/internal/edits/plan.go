@@ -307,7 +307,7 @@ func (p *Plan) Carry(from Source, now format.Time) error {
 	}
 	h, branch := p.held, p.work.Branch()
 	if len(p.Steps) > 0 {
-		h.LastApplied = map[string]held{}
+		h.LastApplied, h.LastKey = map[string]held{}, Key(from.Row)
 	}
 	for _, m := range p.merged {
 		if m.theirs.Version != "" {

@@ -8,6 +8,7 @@ import (
 
 	"bach/cmd/bach/internal/capture"
 	"bach/cmd/bach/internal/checkpoint"
+	"bach/cmd/bach/internal/edits"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
@@ -103,7 +104,21 @@ func rewindFiles(p *project.Project, to checkpoint.Point, only []string, dryRun 
 	done, err := s.Rewind(to, only)
 	r := restored(done)
 	r.Point = to.String()
+	if err == nil && len(r.Files) > 0 && appliedSince(s, to) {
+		held := edits.ReadHeld(p.Disk(), p.GitRoot, p.Home.Rules)
+		held.Unapply(r.Files)
+		err = held.Save(p.Now())
+	}
 	return r, err
+}
+
+func appliedSince(s *checkpoint.Store, to checkpoint.Point) bool {
+	for c := range s.All() {
+		if c.Point > to && c.Kind == checkpoint.Own && strings.HasSuffix(c.About, applyCommand) {
+			return !s.DryRun
+		}
+	}
+	return false
 }
 
 func parsePoint(text string) (checkpoint.Point, bool) {

@@ -69,6 +69,8 @@ func (m *Merge) Instructions() (paths []string) {
 	return paths
 }
 
+const applyCommand = "bach snapshot apply"
+
 // Carry takes a checkpoint, and then writes. It returns the checkpoint.
 func (m *Merge) Carry() (checkpoint.Point, error) {
 	s, err := open(m.t.Project, project.LongGit, false)
@@ -77,5 +79,5 @@ func (m *Merge) Carry() (checkpoint.Point, error) {
 	}
 	defer s.Close()
 	s.Snapshots = func() (map[int64]bool, error) { return nil, errors.ErrUnsupported } // the index is in use
-	return s.Around("bach snapshot apply", m.Steps, func() error { return m.Plan.Carry(m.from, m.t.Now()) })
+	return s.Around(applyCommand, m.Steps, func() error { return m.Plan.Carry(m.from, m.t.Now()) })
 }

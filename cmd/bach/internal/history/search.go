@@ -202,6 +202,7 @@ func searchIn(p *project.Project, q query) (matches []Match, err error) {
 	}
 	err = p.Look(func(t *project.Tx) error {
 		capture.CatchUp(t)
+		t.WarnOfOthers()
 		for _, line := range t.Lines() {
 			s := line.State
 			matches = append(matches, describe(cmp.Or(line.Root, p.Root), nil, q.having(passages(s.Tasks, s.Memory, s.Sessions, t.Trail)))...)

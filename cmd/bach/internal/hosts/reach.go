@@ -29,6 +29,11 @@ func RunsIn(top, project string) func(name string, handed bool) bool {
 				r.add(top, filepath.Join(dir, name), 3)
 			}
 		}
+		for _, h := range Hooked() { // the user's own hooks may start a script of each project's
+			for _, name := range []string{h.GlobalFile, "settings.json", "config.toml"} {
+				r.add(top, filepath.Join(h.Folder(), name), 0)
+			}
+		}
 		return r
 	})
 	return func(name string, handed bool) bool {
@@ -42,7 +47,7 @@ func RunsIn(top, project string) func(name string, handed bool) bool {
 	}
 }
 
-var commandValues = phrase.Pattern(`\b(?:command|bash|powershell|args|cwd|\w+(?:Helper|Refresh|Export))"?\s*[:=]\s*("(?:[^"\\]|\\.)*"|\[[^]]*\])`)
+var commandValues = phrase.Pattern(`\b(?:bash|powershell|args|cwd|notify|plugins?|extensions|packages|\w*(?:[cC]ommand|Helper|Refresh|Export))"?\s*[:=]\s*("(?:[^"\\]|\\.)*"|\[[^]]*\])`)
 
 // add looks at one of a host's files, or a few levels into its folder. What cannot be read, no host reads.
 func (r *reach) add(top, file string, depth int) {
@@ -51,8 +56,8 @@ func (r *reach) add(top, file string, depth int) {
 		target, _ := os.Readlink(file)
 		real = filepath.Join(filepath.Dir(file), target)
 	}
-	link, _ := worktree.Below(top, file)
-	if target, inside := worktree.Below(top, real); inside && real != file && (err == nil || real != filepath.Dir(file)) {
+	link, ours := worktree.Below(top, file)
+	if target, inside := worktree.Below(top, real); ours && inside && real != file && (err == nil || real != filepath.Dir(file)) {
 		r.links[link] = target
 	}
 	if ext := filepath.Ext(file); ext == ".json" || ext == ".jsonc" || ext == ".toml" {
@@ -82,12 +87,16 @@ func wordsOf(command string) []string {
 	return strings.FieldsFunc(command, func(c rune) bool { return strings.ContainsRune(" \t\n\"'\\,;[]&|", c) })
 }
 
-// names reports whether a command line names a file: by its path, as a module, or by its folder and its name.
+// names reports whether a command line names a file: by its path or a pattern, as a module, or by its folder and its name.
 func names(command, file string) bool {
 	words := wordsOf(command)
 	has := func(name string) bool {
 		return strings.Contains(" "+strings.Join(words, " ")+" ", " "+name+" ") || strings.Contains(strings.Join(words, " ")+" ", "/"+name+" ")
 	}
 	dir, module := path.Dir(file), strings.TrimSuffix(file, path.Ext(file))
-	return has(file) || dir != "." && (has(module) || has(strings.ReplaceAll(module, "/", ".")) || has(dir) && has(path.Base(file)))
+	globbed := slices.ContainsFunc(words, func(word string) bool {
+		matches, _ := path.Match(strings.TrimPrefix(variable().ReplaceAllString(word, ""), "./"), file) // a bad pattern matches nothing
+		return matches && strings.Contains(word, "/")
+	})
+	return globbed || has(file) || dir != "." && (has(module) || has(strings.ReplaceAll(module, "/", ".")) || has(dir) && has(path.Base(file)))
 }

@@ -2,6 +2,7 @@ package phrase
 
 import (
 	"cmp"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -34,6 +35,16 @@ func Anonymiser(root string) func(string) string {
 	}
 	for _, path := range slices.Compact([]string{cmp.Or(real, "."), filepath.Clean(home)}) {
 		addPath(path, "~")
+		if strings.Count(path, string(filepath.Separator)) > 1 { // it is no part of another path by chance
+			escaped := (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()
+			spellings := []string{
+				path, filepath.ToSlash(path), escaped, url.QueryEscape(path), strings.ReplaceAll(escaped, "/", "%2F"),
+				strings.NewReplacer("/", `\/`, `\`, `\\`).Replace(path), strings.ReplaceAll(path, " ", `\ `),
+			}
+			for _, spelling := range slices.Compact(spellings) {
+				add(regexp.QuoteMeta(spelling)+after, "~${1}")
+			}
+		}
 		if flat := regexp.MustCompile(`[^A-Za-z0-9]`).ReplaceAllString(path, "-"); strings.Count(flat, "-") > 1 { // as hosts name a project's folder
 			add(`(^|[^\w-])`+flat+`\b`, "${1}-home")
 		}

@@ -13,6 +13,7 @@ import (
 func (t *Tx) Adopt(next *session.State, snap *format.Snapshot) error {
 	before := t.State
 	t.State = next
+	next.Foreign = next.Foreign || t.Foreign()
 	for _, theirs := range snap.Summary.Sessions {
 		x := next.Session(theirs.ID)
 		if x == nil {

@@ -29,11 +29,13 @@ func (p *Project) Init(git bool) error {
 	switch {
 	case !p.meantForGit():
 	case p.GitRoot == "":
-		return p.Home.Dir().File(disk.GitAttributes).Remove()
+		if err := p.Home.Dir().File(disk.GitAttributes).Remove(); err != nil {
+			return err
+		}
 	default:
 		p.addTrust(adoptedPrefix + p.homeTree().HeadCommit() + " ")
 	}
-	return nil
+	return p.adoptStates()
 }
 
 // Prepare makes .bach, or adds what it lacks.

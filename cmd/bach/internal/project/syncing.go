@@ -26,7 +26,7 @@ type SyncSettings struct {
 	// files that bach handoff wrote. A redaction names the copies that it cannot reach by them.
 	RulesSent map[string]int `json:"rules_sent,omitempty"`
 	HandOffs  []string       `json:"handoffs,omitempty"`
-	// Home is set outside git, where the file lies in .bach and is only believed there.
+	// Home is set outside git, where the file lies in .bach and is only believed at that path.
 	Home string `json:"home,omitempty"`
 }
 
@@ -39,7 +39,14 @@ func (p *Project) syncSettingsFile() disk.File {
 
 // SyncSettings returns the zero value if there are none.
 func (p *Project) SyncSettings() (s SyncSettings) {
-	if json.Unmarshal(p.syncSettingsFile().Content(), &s) != nil || p.Options.Backup == "" && s.Home != p.Home.Path {
+	data, own := p.syncSettingsFile().Content(), p.Options.Backup != ""
+	if own && len(data) == 0 { // they may be from before git init
+		data, own = p.Home.Dir().File(disk.HomeSettings).Content(), false
+		if len(data) > 0 && slices.Contains(p.tracked(), Name+"/"+disk.HomeSettings.Place) {
+			return s
+		}
+	}
+	if json.Unmarshal(data, &s) != nil || !own && s.Home != p.Home.Path {
 		return SyncSettings{}
 	}
 	return s
@@ -47,9 +54,10 @@ func (p *Project) SyncSettings() (s SyncSettings) {
 
 // SaveSyncSettings replaces them.
 func (p *Project) SaveSyncSettings(s SyncSettings) error {
-	if p.Options.Backup == "" {
+	if s.Home = ""; p.Options.Backup == "" {
 		s.Home = p.Home.Path
 	}
+	p.noteCopies(slices.Concat(s.Known, s.HandOffs)...)
 	data, err := json.Marshal(s, json.Deterministic(true), jsontext.WithIndent("  "))
 	if err != nil || bytes.Equal(p.syncSettingsFile().Content(), data) {
 		return err

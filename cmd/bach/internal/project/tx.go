@@ -130,6 +130,9 @@ func (t *Tx) Run(change func(*Tx) error) (err error) {
 	if err != nil {
 		return err
 	}
+	if t.Home.Dir().File(disk.GitAttributes).Exists() { // git may have brought the state itself
+		t.State.Foreign = t.MayBeOthers()
+	}
 	t.Replay()
 	if err := t.takeLateTrails(); err != nil {
 		return err
@@ -140,6 +143,7 @@ func (t *Tx) Run(change func(*Tx) error) (err error) {
 	t.Board().Decide()
 	t.Board().Trim(!t.State.Changed())
 	t.Register()
+	t.noteSharing()
 	if err := t.Commit(); err != nil {
 		return err
 	}

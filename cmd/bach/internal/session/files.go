@@ -70,13 +70,14 @@ func (s *State) RankFiles() {
 func capFound(files []format.File) []format.File {
 	edited := min(len(filter(files, func(f format.File) bool { return f.Source == format.Edited })), maxFound)
 	room := map[format.Source]int{format.Edited: edited, format.Dirty: maxFound - edited}
-	return slices.DeleteFunc(files, func(f format.File) bool {
+	files = slices.DeleteFunc(files, func(f format.File) bool {
 		left, found := room[f.Source]
 		if found {
 			room[f.Source]--
 		}
 		return found && left <= 0
 	})
+	return files[:min(len(files), format.MaxList)] // or no state could be written
 }
 
 func byPath(files []format.File) map[string]*format.File {

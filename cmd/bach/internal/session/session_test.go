@@ -2,6 +2,7 @@ package session
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -129,4 +130,14 @@ func FuzzLedger(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAFullListOfActiveFilesMakesWayForTheNewest(t *testing.T) {
+	s := New(format.MainLine)
+	for i := range format.MaxList {
+		s.Files = append(s.Files, format.File{Path: strconv.Itoa(i), Source: format.Given})
+	}
+	if s.AddFile(format.File{Path: "new", Source: format.Edited}); len(s.Files) != format.MaxList || s.Files[0].Path != "new" {
+		t.Errorf("%d files, the first %s", len(s.Files), s.Files[0].Path)
+	}
 }

@@ -26,7 +26,7 @@ func (s *State) Snapshot(h format.Header) *format.Snapshot {
 	if done := snap.Summary.DoneTasks; h.Trigger != format.OnLoad {
 		snap.Summary.DoneTasks = done[:min(len(done), MaxDone)]
 	}
-	snap.Summary.Work = slices.Clone(s.Work)
+	snap.Summary.Work, snap.Summary.Foreign = slices.Clone(s.Work), s.Foreign
 	return snap
 }
 
@@ -73,6 +73,7 @@ func (s *State) replace(snap *format.Snapshot, now format.Time) {
 	s.tidy()
 	s.loadSessions(snap.Summary.Sessions, now)
 	s.JoinPieces(snap.Summary.Work)
+	s.Foreign = s.Foreign || snap.Summary.Foreign // even a plain load keeps the sessions that are here
 	if snap.Format == 1 {
 		s.PiecesFromChains(snap.Summary.Sessions)
 	}

@@ -47,6 +47,9 @@ type State struct {
 	// Chosen means Parent was loaded although it was not the latest snapshot.
 	Chosen bool `json:"chosen,omitzero"`
 
+	// Foreign means that some of it came with a repository, and the user has not said that it is theirs.
+	Foreign bool `json:"foreign,omitzero"`
+
 	// Settled is the text of a [ledger].
 	Settled string `json:"settled,omitempty"`
 	// Apart are the arrivals that were found to be forks, which they stay until a load.

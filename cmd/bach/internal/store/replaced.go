@@ -1,10 +1,7 @@
 package store
 
 import (
-	"errors"
 	"strconv"
-
-	"github.com/tidwall/gjson"
 
 	"bach/cmd/bach/internal/disk"
 	"bach/format"
@@ -49,13 +46,4 @@ func (f Folder) Replaced(h format.Header) *format.Changes {
 		return nil
 	}
 	return kept.Summary.Changes
-}
-
-// staysHere reports whether h is a safety snapshot of an earlier release, which has its edits in it.
-func (f Folder) staysHere(h format.Hash) (bool, error) {
-	_, data, err := f.objects.Get(h)
-	if errors.Is(err, objects.ErrDamaged) || errors.Is(err, objects.ErrMissing) {
-		return false, nil
-	}
-	return gjson.GetBytes(data, "trigger").Str == string(format.OnLoad) && gjson.GetBytes(data, "snapshot_data.changes").Exists(), err
 }

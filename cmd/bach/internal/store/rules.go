@@ -91,11 +91,17 @@ func (f Folder) Rules() (rules redact.Rules, pending bool) {
 	if len(files) == 0 {
 		return nil, false
 	}
-	return files.rules(), f.bare() || f.readStamp().Rules != files.sum()
+	return files.rules(), f.bare() || !f.applied(f.readStamp(), files)
 }
 
 // RulesApplied reports whether no rule is pending. Unlike [Folder.Rules], it answers under the lock.
-func (s *Store) RulesApplied() bool { return s.stamp.Rules == s.ruleFiles().sum() }
+func (s *Store) RulesApplied() bool { return s.applied(s.stamp, s.ruleFiles()) }
+
+// applied also asks the backup, which shows whether this clone has had its turn: several may link to one .bach.
+func (f Folder) applied(st stamp, files ruleFiles) bool {
+	lagging := f.backup != nil && f.backup.dir.File(disk.Object).Exists() && len(f.backup.dir.Hashes(disk.Rule)) < len(files)
+	return st.Rules == files.sum() && !lagging
+}
 
 func (files ruleFiles) sum() uint64 { return nameSum(slices.Collect(maps.Keys(files))...) }
 

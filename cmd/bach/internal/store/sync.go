@@ -32,6 +32,8 @@ type SyncMode struct {
 	// MissingOnly leaves unread the objects that both sides have, unless they differ in size.
 	MissingOnly bool
 	Spare       uint64 // of the last sync
+	// Unadopted are snapshots that may be another person's. They are sent only if they say so.
+	Unadopted []format.Hash
 }
 
 // Sync makes two folders hold the same objects, blobs and markers. It only adds files,
@@ -54,7 +56,7 @@ func Sync(local, other Folder, opts Options, mode SyncMode) (Tally, error) {
 	if err != nil {
 		return Tally{}, err
 	}
-	if ours.objects, err = x.leaving(local, ours.objects, theirs.objects); err != nil {
+	if ours.objects, err = x.leaving(local, ours.objects, theirs.objects, setOf(mode.Unadopted)); err != nil {
 		return Tally{}, err
 	}
 	// Markers go first, so that an undeleted object finds the ID it is to have.
@@ -95,24 +97,6 @@ func (f Folder) list() (listing, error) {
 	markers := f.markers()
 	held, err := f.objects.List()
 	return listing{held, markers}, cmp.Or(err, f.dir.Disk.Err())
-}
-
-// leaving returns those of a folder's objects that may be sent, or are there already.
-func (x *exchange) leaving(f Folder, ours, theirs []format.Hash) ([]format.Hash, error) {
-	there, stays := setOf(theirs), make([]bool, len(ours))
-	err := x.opts.read("Reading snapshots", len(ours), func(i int) (err error) {
-		if !there[ours[i]] {
-			stays[i], err = f.staysHere(ours[i])
-		}
-		return err
-	})
-	var all []format.Hash
-	for i, h := range ours {
-		if !stays[i] {
-			all = append(all, h)
-		}
-	}
-	return all, err
 }
 
 // unequal returns the objects whose two copies differ in size, as when one was cut short. In a

@@ -136,9 +136,6 @@ func lastAtWork(t *project.Tx) *session.Session {
 	return &t.State.Sessions[0]
 }
 
-// roomToSave is the size of the largest snapshot that is loaded unasked.
-const roomToSave = format.MaxObject * 3 / 4
-
 // News is what the arrivals mean for a line. Each list is newest first.
 type News struct {
 	Ahead     *store.Entry // can be taken up without loss
@@ -187,7 +184,7 @@ func SortArrivals(t *project.Tx, st *store.Store) (n News) {
 			n.Forks = append(n.Forks, row)
 		}
 	}
-	if n.Ahead != nil && len(n.Ahead.Data) > roomToSave {
+	if n.Ahead != nil && !n.Ahead.Snapshot.LeavesRoom(len(n.Ahead.Data)) {
 		n.Notices = append(n.Notices, fmt.Sprintf("Snapshot %d is not loaded, as it would leave no room to save; `bach snapshot load %[1]d` loads it", n.Ahead.Row.ID))
 		n.Ahead = nil
 	}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -45,6 +46,11 @@ func Redact(p *project.Project, text, from string, dryRun bool) (done history.Re
 	for _, path := range settings.HandOffs {
 		if handoff.Holds(path, r.rules) {
 			r.Add(store.Place{File: path, Left: "it is a hand-off; delete it, and any copy that you have sent"})
+		}
+	}
+	for _, path := range p.Copies() {
+		if path != p.Options.Backup && !slices.Contains(settings.Known, path) && !slices.Contains(settings.HandOffs, path) {
+			r.inOthersCopy(p.Independent(), path)
 		}
 	}
 	r.search(p.Independent().Dirs()...)
@@ -115,6 +121,20 @@ func (r redaction) inCopy(p *project.Project, where string, settings project.Syn
 	r.search(other.Dir())
 	if bach != "" {
 		r.search(p.Disk().Dir(disk.Home, bach))
+	}
+}
+
+// inOthersCopy names a copy that was made from another clone, unless it is gone or has had the rules.
+func (r redaction) inOthersCopy(p *project.Project, path string) {
+	folder, _, err := otherSide(p, path)
+	if err == nil {
+		ours, _ := p.Folder().Rules()
+		if theirs, _ := folder.Rules(); theirs.Include(ours) && !r.dryRun {
+			return
+		}
+	}
+	if project.Present(path) {
+		r.Add(store.Place{File: path, Left: "another clone has copied this .bach there; redact in that clone too, sync with it, or delete it"})
 	}
 }
 

@@ -137,6 +137,9 @@ func receiveFirst(p *project.Project, other store.Folder, bach string, pickUp bo
 }
 
 func exchangeWith(p *project.Project, other store.Folder, bach string, mode store.SyncMode) (store.Tally, error) {
+	if !sameDir(other.Path(), p.Options.Backup) {
+		mode.Unadopted = p.Unadopted()
+	}
 	if mode.DryRun {
 		return store.Sync(p.Folder(), other, p.Options.Options, mode)
 	}
