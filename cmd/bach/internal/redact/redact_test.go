@@ -67,3 +67,14 @@ func TestDirectoriesAreMaskedInALog(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestAnyLineEndMatchesAnyOther(t *testing.T) {
+	ends := []string{"\n", "\r\n", "\r"}
+	for _, typed := range ends {
+		for _, stored := range ends {
+			if got := rulesFor(t, "short"+typed+"lines").Text("short" + stored + "lines"); got != "[masked]" {
+				t.Errorf("%q leaves %q", typed, got)
+			}
+		}
+	}
+}

@@ -38,11 +38,11 @@ type Form struct {
 	Masked bool `json:"masked,omitzero"`
 }
 
-// ForText returns the rule for text, with either line end, in either Unicode form
+// ForText returns the rule for text, with any line end, in either Unicode form
 // and as JSON spells it. Each of its lines that says enough is taken back too, and so are
 // the other spellings that bach may have given it.
 func ForText(text string, spellings ...string) (Rule, error) {
-	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
+	text = plainText(text)
 	if n := utf8.RuneCountInString(text); n < minText {
 		return Rule{}, fmt.Errorf("the text has %d characters, and needs at least %d: a shorter one would mask other words too", n, minText)
 	}
@@ -54,7 +54,7 @@ func ForText(text string, spellings ...string) (Rule, error) {
 	}
 	quoted, _ := jsontext.AppendQuote(nil, text) // it is valid UTF-8
 	r := Rule{Salt: rand.Text()}
-	forms := []string{text, strings.ReplaceAll(text, "\n", "\r\n"), string(quoted[1 : len(quoted)-1])}
+	forms := []string{text, strings.ReplaceAll(text, "\n", "\r\n"), strings.ReplaceAll(text, "\n", "\r"), string(quoted[1 : len(quoted)-1])}
 	forms = append(forms, norm.NFC.String(text), norm.NFD.String(text))
 	spaced := strings.Join(strings.Fields(text), " ") // as in a title
 	for _, line := range slices.Concat(tellingLines(text), []string{text, spaced}, spellings) {
@@ -83,6 +83,10 @@ func ForText(text string, spellings ...string) (Rule, error) {
 	}
 	r.SortForms()
 	return r, nil
+}
+
+func plainText(typed string) string {
+	return strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(typed))
 }
 
 // tellingLines returns the lines of a text of several that other texts are unlikely to have.
@@ -150,7 +154,7 @@ func (rules Rules) Covers(r Rule, text string) bool {
 	if r.Session != "" {
 		return rules.Silences(r.Session)
 	}
-	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
+	text = plainText(text)
 	return slices.ContainsFunc(rules, func(old Rule) bool {
 		return len(old.Forms) > 0 && old.Forms[0].SHA256 == format.Sum([]byte(old.Salt+text))
 	})
