@@ -57,7 +57,7 @@ func complete(t *project.Tx, viewer string, occasion session.Occasion, b brief.F
 	}
 	b.Story, b.PieceOf = t.Story(v), t.Board().PieceOf
 	if x, lead := t.State.Session(viewer), b.Story.Lead(); x != nil && lead != nil && lead.ID != viewer {
-		x.Continues = lead.ID
+		x.NoteBriefedOn(lead.ID)
 	}
 	ownFilesOnly(&b)
 	if slices.ContainsFunc(b.Story.Chapters, func(c format.Session) bool { return lacksParts(t, c.ID) }) {

@@ -155,7 +155,7 @@ func (h *hook) handle(t *project.Tx) (*brief.Facts, error) {
 		return nil, problem
 	}
 	if h.Kind == session.Start || late {
-		x.PickUp = project.Busy(problem) || h.unsynced
+		x.NotePickUpOwed(project.Busy(problem) || h.unsynced)
 	}
 	due := t.State.Due(h.Event)
 	if late && !h.Briefed && (b.Loaded != nil || len(b.Forks) > 0) {
@@ -175,7 +175,7 @@ func (h *hook) handle(t *project.Tx) (*brief.Facts, error) {
 		b.Notices = append(b.Notices, h.unreached(t.Project)...)
 	}
 	facts := h.tell(t, due, b)
-	t.State.SetAside = ""
+	t.State.NoteSetAside("")
 	return facts, errors.Join(problem, t.Record(h.told(t)))
 }
 

@@ -121,7 +121,7 @@ func change(p *project.Project, random *rand.Rand, name string, want map[string]
 		}))
 	case roll < 14:
 		want[name] = true
-		must(0, editItems(p, func(s *session.State, now format.Time) error { return second(s.AddNote(name, now)) }))
+		must(0, editItems(p, func(s *session.State, now format.Time) error { return second(s.AddNote(name, "", now)) }))
 	default:
 		want[name] = true
 		must(0, editItems(p, addTask(name)))

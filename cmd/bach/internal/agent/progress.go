@@ -38,7 +38,7 @@ func SaveProgress(p *project.Project, said Progress) (row *format.Row, err error
 			}
 		}
 		x := t.State.Session(said.Session)
-		x.EditedAt, x.EditedOn = t.Now(), x.Branch // bach does not see its edits, so a save stands for them
+		x.NoteEdit(t.Now()) // bach does not see its edits, so a save stands for them
 		t.Board().Assign(x, piece)
 		capture.TakeInto(t, caller, x.Work)
 		row, err = history.AutoSave(t, format.OnCreate, t.State.Session(said.Session), "")

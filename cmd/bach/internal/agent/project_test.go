@@ -73,7 +73,7 @@ func scramble(t *rapid.T, p *project.Project) {
 				gone := rapid.SampledFrom(s.Memory).Draw(t, "note")
 				s.DeleteNotes(func(n format.Note) bool { return n == gone })
 			case kind == 3:
-				must(s.AddNote(text.Draw(t, "note"), now))
+				must(s.AddNote(text.Draw(t, "note"), "", now))
 			case kind == 4:
 				s.AddFile(format.File{Path: rapid.StringMatching(`[a-cü ]{1,2}\.go`).Draw(t, "path"), Source: format.Given, Missing: true})
 			default:

@@ -77,7 +77,7 @@ func Resume(p *project.Project, req ResumeRequest) (facts *brief.Facts, err erro
 		b.Restored, b.Files, b.Drift = t.State.Restored, slices.Clone(t.State.Files), travel.Drift(t)
 		facts = complete(t, "", session.Fresh, b)
 		if lead := facts.Story.Lead(); lead != nil && req.In != "" {
-			t.State.Handover = &session.Handover{Host: req.In, Session: lead.ID, At: p.Now()}
+			t.State.ExpectHandover(session.Handover{Host: req.In, Session: lead.ID, At: p.Now()})
 		}
 		if t.Unsaved() && !req.DryRun {
 			x := t.State.Session(cmp.Or(facts.Story.Lead(), new(format.Session)).ID)
@@ -145,8 +145,7 @@ func reopen(t *project.Tx, id string) (piece string, err error) {
 	if piece == "" {
 		return "", fmt.Errorf("session %s is another work tree's; run bach resume there", id)
 	}
-	board.Reopen(piece)
-	t.State.Piece(piece).OpenedAt = max(t.State.Piece(piece).OpenedAt, t.Now())
+	t.State.Resume(piece, t.Now())
 	if acting := t.State.Session(t.Named(t.State)); acting != nil {
 		board.MoveTo(acting, piece)
 	}

@@ -57,7 +57,7 @@ func saveOwed(t *project.Tx) (err error) {
 		_, err = history.AutoSave(t, owed.Trigger, x, "")
 	}
 	if !project.Busy(err) {
-		t.State.SaveOwed = nil
+		t.State.DropOwedSave()
 	}
 	return err
 }

@@ -21,7 +21,7 @@ func Startup(p *project.Project) (facts *brief.Facts, err error) {
 		id := cmp.Or(p.Named(t.State), session.NewID(p.Now()))
 		t.State.Touch(id, session.CLI, p.Branch(), p.Now())
 		facts = complete(t, id, session.Fresh, b)
-		t.State.SetAside = ""
+		t.State.NoteSetAside("")
 		return nil
 	})
 	return facts, err
@@ -34,7 +34,7 @@ func Shutdown(p *project.Project, summary string) (row *format.Row, err error) {
 	}
 	err = p.Update(func(t *project.Tx) error {
 		x := t.Act()
-		x.EndedAt = p.Now()
+		x.End(p.Now())
 		row, err = history.AutoSave(t, format.OnShutdown, x, summary)
 		return err
 	})

@@ -13,7 +13,6 @@ import (
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/travel"
 	"bach/cmd/bach/internal/work"
-	"bach/format"
 )
 
 // Work returns the open pieces of all of the project's work trees, the one that leads here
@@ -131,7 +130,7 @@ func NewWork(p *project.Project, title string) (piece work.Standing, err error) 
 			return errors.New("this session has had no prompt to name the work by; give a title")
 		}
 		if x.Goal == "" {
-			x.Stop = format.Finished
+			x.NoteFinished()
 		}
 		piece = standingOf(t, t.Board().Split(x, title))
 		return nil

@@ -24,7 +24,7 @@ func TestBriefingKeepsToItsBudget(t *testing.T) {
 		s.AddTask(format.Task{Title: fmt.Sprint("task ", i, strings.Repeat("🚀", i))}, 1)
 	}
 	for range 100 {
-		s.AddNote(strings.Repeat("é\n", 700), 1)
+		s.AddNote(strings.Repeat("é\n", 700), "", 1)
 	}
 	for budget := MinBudget; budget < 12_000; budget += 97 {
 		text := Write(factsOf(s), budget)

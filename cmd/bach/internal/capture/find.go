@@ -132,16 +132,17 @@ func Pick(p *project.Project, found []host.Found, prefix string) (_ []host.Found
 	if err != nil {
 		return nil, "", err
 	}
+	ids := s.SessionIDs()
 	for _, f := range found {
-		s.Sessions = append(s.Sessions, session.Session{Session: format.Session{ID: f.ID}})
+		ids = append(ids, f.ID)
 	}
-	id, err = s.ExpandSession(prefix)
+	id, err = session.ExpandID(ids, prefix)
 	if errors.Is(err, session.ErrNoSession) && len(prefix) >= 4 {
 		found = elsewhere(prefix)
 		for _, f := range found {
-			s.Sessions = append(s.Sessions, session.Session{Session: format.Session{ID: f.ID}})
+			ids = append(ids, f.ID)
 		}
-		id, err = s.ExpandSession(prefix)
+		id, err = session.ExpandID(ids, prefix)
 	}
 	if err != nil {
 		if _, notHost := hosts.Named(prefix); notHost == nil {

@@ -166,7 +166,7 @@ func takeBackTurns(t *project.Tx, to checkpoint.Checkpoint) (turns int, err erro
 			return 0, err
 		}
 		t.State.Session(x.ID).Summarise(t.Abridged(x))
-		t.State.Recorded = true
+		t.State.MarkUnsaved()
 	}
 	return turns, nil
 }

@@ -31,10 +31,10 @@ func Unsaved(t *project.Tx, how Carrying) bool {
 	}
 	draft, err := t.Edits()
 	if err != nil {
-		t.State.EditsOwed = t.GitStatus().TimedOut
+		t.State.NoteEditsOwed(t.GitStatus().TimedOut)
 		return how == All
 	}
-	t.State.EditsOwed = false
+	t.State.NoteEditsOwed(false)
 	return draft.ID() != t.State.EditsID && (t.State.EditsID != "" || !draft.Empty() || len(t.Unpushed(t.Options.GitLimit)()) > 0)
 }
 
@@ -58,7 +58,7 @@ func Take(t *project.Tx, how Carrying) (taken Taken, err error) {
 			err = held.Save(t.Now())
 		}
 	}
-	t.State.EditsOwed = errors.Is(err, context.DeadlineExceeded) && !t.Deadline.IsZero()
+	t.State.NoteEditsOwed(errors.Is(err, context.DeadlineExceeded) && !t.Deadline.IsZero())
 	switch {
 	case err != nil && how == All:
 		return Taken{}, fmt.Errorf("nothing was saved: %w", err)
@@ -74,10 +74,11 @@ func Take(t *project.Tx, how Carrying) (taken Taken, err error) {
 
 // noteLeftOut keeps in the state what does not travel, and may warn of it.
 func noteLeftOut(t *project.Tx, taken Taken, warn bool) {
-	t.State.EditsLeftOut = slices.Clone(taken.LeftOut[:min(len(taken.LeftOut), 20)])
+	leftOut := slices.Clone(taken.LeftOut[:min(len(taken.LeftOut), 20)])
 	if taken.Withheld != "" {
-		t.State.EditsLeftOut = append(t.State.EditsLeftOut, format.LeftOut{Path: "the unpushed commits", Reason: taken.Withheld})
+		leftOut = append(leftOut, format.LeftOut{Path: "the unpushed commits", Reason: taken.Withheld})
 	}
+	t.State.NoteEditsLeftOut(leftOut)
 	if !warn {
 		return
 	}

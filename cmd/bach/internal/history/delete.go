@@ -69,9 +69,7 @@ func Undelete(p *project.Project, ref string) (row format.Row, err error) {
 		var was format.Row
 		was, row, err = st.Undelete(ref)
 		for _, line := range t.Lines() {
-			if err == nil && line.State.Parent == was.Identity() {
-				line.State.Parent, line.Altered = row.Hash, true
-			}
+			line.Altered = err == nil && line.State.ReplaceParent(was.Identity(), row.Hash)
 		}
 		return err
 	})

@@ -61,7 +61,7 @@ func Load(p *project.Project, req LoadRequest) (l Loaded, err error) {
 		if latest == nil {
 			return nil
 		}
-		t.State.Chosen = latest.Hash != entry.Row.Hash && !req.Merge
+		t.State.NoteChosen(latest.Hash != entry.Row.Hash && !req.Merge)
 		if format.CompareRows(*latest, entry.Row) > 0 {
 			l.Newer = latest
 		}
@@ -95,8 +95,7 @@ func joined(t *project.Tx, entry store.Entry, how Way) *session.State {
 	default:
 		s.Merge(row, entry.Snapshot, lineage.Base(append(slices.Clip(s.Merged), s.Parent), row.Identity()), t.Now())
 	}
-	s.Merged = slices.DeleteFunc(s.Merged, func(h format.Hash) bool { return lineage.Reaches([]format.Hash{row.Identity()}, h) })
-	s.Chosen = false
+	s.NoteLoaded(func(h format.Hash) bool { return lineage.Reaches([]format.Hash{row.Identity()}, h) })
 	t.Share(s, how == Replace && !sameLine)
 	return s
 }
@@ -120,7 +119,7 @@ func TakeIn(t *project.Tx, entry store.Entry, how Way, dryRun bool) (Loaded, err
 	if err != nil {
 		return Loaded{}, fmt.Errorf("nothing was loaded, as the present state could not be kept: %w", err)
 	}
-	next.Replayed = t.State.Replayed // a safety snapshot may have logged more
+	next.ResetReplayed(t.State.Replayed) // a safety snapshot may have logged more
 	if err := t.Adopt(next, entry.Snapshot); err != nil || dryRun {
 		return l, err
 	}

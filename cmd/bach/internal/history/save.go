@@ -122,8 +122,8 @@ func refreshFiles(t *project.Tx, keep bool) {
 	p, s, status := t.Project, t.State, t.GitStatus()
 	if status.TimedOut {
 		p.Options.Warnf("git took longer than %v, so its changed files are those of the last save", p.Options.GitLimit)
-		s.Git = &format.Git{Branch: p.Branch(), Head: p.HeadCommit()}
-	} else if s.Git = status.Git; status.Git != nil {
+		s.NoteGit(&format.Git{Branch: p.Branch(), Head: p.HeadCommit()})
+	} else if s.NoteGit(status.Git); status.Git != nil {
 		s.SetDirty(status.Dirty)
 	}
 	for i, f := range s.Files {
@@ -167,7 +167,8 @@ type draft struct {
 }
 
 func (d draft) note(t *project.Tx) *format.Row {
-	t.State.EditsID, t.Saved = cmp.Or(d.editsID, t.State.EditsID), true
+	t.Saved = true
+	t.State.NoteEditsSaved(cmp.Or(d.editsID, t.State.EditsID))
 	t.State.Stored(d.Row.Hash)
 	return &d.Row
 }
@@ -181,7 +182,7 @@ func pack(t *project.Tx, h format.Header, x *session.Session, how files.Carrying
 		return nil, draft{}, err
 	}
 	x = cmp.Or(t.State.Session(id), x) // catching up may have moved it
-	x.Tokens = cmp.Or(h.Tokens, x.Tokens)
+	x.NoteTokens(h.Tokens)
 	h = sign(t.Project, h, x)
 	t.ReadAhead()
 	refreshFiles(t, h.Trigger == format.OnRecovery)

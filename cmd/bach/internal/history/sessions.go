@@ -34,14 +34,14 @@ func FindSession(t *project.Tx, prefix string) (session.Session, error) {
 	for _, row := range rows {
 		for _, record := range cmp.Or(st.Recall(row.Hash), new(format.Snapshot)).Summary.Sessions {
 			if strings.HasPrefix(record.ID, prefix) && old.Session(record.ID) == nil {
-				old.Sessions = append(old.Sessions, session.Session{Session: record})
+				old.AddSession(session.Session{Session: record})
 			}
 		}
 	}
 	if len(old.Sessions) == 0 {
 		return x, unknown
 	}
-	id, err := old.ExpandSession(prefix)
+	id, err := session.ExpandID(old.SessionIDs(), prefix)
 	if err != nil {
 		return x, err
 	}
@@ -108,7 +108,8 @@ func BringBack(t *project.Tx, id string) error {
 		part := new(format.Snapshot)
 		for _, x := range records {
 			if t.State.Session(x.ID) == nil {
-				t.State.Sessions, part.Summary.Sessions = append(t.State.Sessions, x), append(part.Summary.Sessions, x.Session)
+				t.State.AddSession(x)
+				part.Summary.Sessions = append(part.Summary.Sessions, x.Session)
 			}
 		}
 		if p := old.Piece(piece); p != nil {
@@ -120,7 +121,7 @@ func BringBack(t *project.Tx, id string) error {
 	for _, x := range t.PastSessions() {
 		if x.ID == id {
 			x.Summarise(t.Trail(x))
-			t.State.Sessions = append(t.State.Sessions, x)
+			t.State.AddSession(x)
 		}
 	}
 	return nil

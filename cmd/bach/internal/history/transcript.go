@@ -49,7 +49,7 @@ func SaveTranscript(p *project.Project, path string, req SaveRequest) (_ *format
 	x := t.State.Touch(cmp.Or(feed.ID, "transcript"), feed.Host, feed.Branch, 0)
 	t.Record(capture.Event(p, x.ID, &feed.Reading)) // in memory, which cannot fail
 	if entries := t.Trail(*x); len(entries) > 0 {
-		x.StartedAt = entries[0].At
+		x.NoteStart(entries[0].At)
 	} else if len(t.State.Tasks) == 0 {
 		return nil, 0, fmt.Errorf("read %s: it holds no prompt, reply, task or edit", path)
 	}
@@ -57,7 +57,8 @@ func SaveTranscript(p *project.Project, path string, req SaveRequest) (_ *format
 		t.State.AddFile(f)
 	}
 	p.Fingerprint(t.State.Files)
-	t.State.Git, x.Tokens = p.Head(p.Options.GitLimit), cmp.Or(req.Tokens, x.Tokens)
+	t.State.NoteGit(p.Head(p.Options.GitLimit))
+	x.NoteTokens(req.Tokens)
 	if err := p.Home.Create(); err != nil {
 		return nil, 0, err
 	}

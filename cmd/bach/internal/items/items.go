@@ -163,10 +163,7 @@ func ClearNotes(p *project.Project, dryRun bool) (gone []format.Note, err error)
 // AddNote adds a note to this line. It is a session's if the caller names one.
 func AddNote(p *project.Project, text string) (note format.Note, err error) {
 	err = edit(p, false, func(t *project.Tx) (err error) {
-		if note, err = t.State.AddNote(text, p.Now()); err == nil {
-			note.SessionID = p.Named(t.State)
-			t.State.Memory[0] = note
-		}
+		note, err = t.State.AddNote(text, p.Named(t.State), p.Now())
 		return err
 	})
 	return note, err

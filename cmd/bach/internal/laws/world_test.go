@@ -51,13 +51,6 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func environment(root string) []string {
 	return []string{
 		asBach + "=1", "PATH=" + os.Getenv("PATH"), "HOME=" + root, "TMPDIR=" + root + "/tmp", "TZ=UTC",

@@ -13,14 +13,14 @@ import (
 func (t *Tx) Adopt(next *session.State, snap *format.Snapshot) error {
 	before := t.State
 	t.State = next
-	next.Foreign = next.Foreign || t.Foreign()
+	next.NoteForeign(next.Foreign || t.Foreign())
 	for _, theirs := range snap.Summary.Sessions {
 		x := next.Session(theirs.ID)
 		if x == nil {
 			continue
 		}
 		if x.TrailBefore == theirs.TrailBefore {
-			x.Trail, x.TrailBefore = nil, format.Hash{}
+			x.ReleaseTrail()
 		}
 		if old := before.Session(x.ID); old != nil && old.TrailBefore.IsZero() && t.madeFromLog(x.ID, snap) {
 			continue
@@ -52,7 +52,7 @@ func (t *Tx) takeLateTrails() error {
 		if x.TrailBefore.IsZero() {
 			continue
 		}
-		t.State.Sessions[i].Trail, t.State.Sessions[i].TrailBefore = nil, format.Hash{}
+		t.State.Sessions[i].ReleaseTrail()
 		if err := t.takeTrail(&t.State.Sessions[i], x.Session); err != nil {
 			return err
 		}
@@ -65,7 +65,7 @@ func (t *Tx) takeLateTrails() error {
 func (t *Tx) takeTrail(x *session.Session, record format.Session) error {
 	here, ours := t.Folder().Trail(record), t.logged(x.ID)
 	if !here.TrailBefore.IsZero() && (len(ours) == 0 || trail.LastAt(ours) < trail.LastAt(record.Trail)) {
-		x.Trail, x.TrailBefore = record.Trail, record.TrailBefore
+		x.HoldTrail(record.TrailBefore, record.Trail)
 		return nil
 	}
 	theirs := session.Recorded(session.Session{Session: here})
@@ -94,6 +94,8 @@ func (t *Tx) takeTrail(x *session.Session, record format.Session) error {
 	if x := t.State.Session(id); x != nil && len(ours) > 0 {
 		x.Summarise(t.Trail(*x))
 	}
-	t.State.Recorded = t.State.Recorded || both
+	if both {
+		t.State.MarkUnsaved()
+	}
 	return nil
 }

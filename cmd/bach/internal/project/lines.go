@@ -1,7 +1,6 @@
 package project
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -74,8 +73,8 @@ func (t *Tx) raiseCounters() error {
 	if len(others) == 0 || others[0].Home.Line != format.MainLine {
 		return nil
 	}
-	main := others[0].State
-	main.LastTask, main.LastNote, t.counted = max(main.LastTask, now.Task), max(main.LastNote, now.Note), now
+	others[0].State.RaiseCounters(now.Task, now.Note)
+	t.counted = now
 	return others[0].writeState()
 }
 
@@ -130,19 +129,26 @@ func (p *Project) Routes() func(format.Row) format.Line {
 // FindSession returns the session whose ID starts with prefix: one of any line, a past
 // one, or one that only a task names.
 func (t *Tx) FindSession(prefix string) (session.Session, error) {
-	all := new(session.State)
+	var records []session.Session
+	var ids []string
 	for _, line := range t.Lines() {
-		all.Sessions, all.Tasks = append(all.Sessions, line.State.Sessions...), append(all.Tasks, line.State.Tasks...)
+		records, ids = append(records, line.State.Sessions...), append(ids, line.State.SessionIDs()...)
 	}
-	id, err := all.ExpandSession(prefix)
+	id, err := session.ExpandID(ids, prefix)
 	if errors.Is(err, session.ErrNoSession) {
-		all.Sessions = t.PastSessions()
-		id, err = all.ExpandSession(prefix)
+		records = t.PastSessions()
+		for _, x := range records {
+			ids = append(ids, x.ID)
+		}
+		id, err = session.ExpandID(ids, prefix)
 	}
 	if err != nil {
 		return session.Session{}, fmt.Errorf("%w; see bach sessions", err)
 	}
-	return *cmp.Or(all.Session(id), &session.Session{Session: format.Session{ID: id}}), nil
+	if i := slices.IndexFunc(records, func(x session.Session) bool { return x.ID == id }); i >= 0 {
+		return records[i], nil
+	}
+	return session.Session{Session: format.Session{ID: id}}, nil
 }
 
 // checkBirth starts afresh in a new work tree that git has given the name of a removed
@@ -152,5 +158,5 @@ func (t *Tx) checkBirth() {
 	if s.Born != 0 && s.Born != born && (t.Branch() == "" || !slices.ContainsFunc(s.Sessions, func(x session.Session) bool { return x.Branch == t.Branch() })) {
 		t.State, t.stored, t.Usurped = session.New(t.Home.Line), nil, true
 	}
-	t.State.Born = born
+	t.State.NoteBorn(born)
 }

@@ -19,7 +19,7 @@ func (t *Tx) readState() (err error) {
 	if err != nil {
 		return err
 	}
-	t.State.Line = t.Home.Line
+	t.State.Bind(t.Home.Line)
 	if t.Home.Line != format.MainLine && t.Root != "" {
 		t.checkBirth()
 	}
@@ -34,13 +34,13 @@ func (t *Tx) readState() (err error) {
 func (t *Tx) count() {
 	if t.Home.Line != format.MainLine {
 		t.counted = t.Home.Counters()
-		t.State.LastTask, t.State.LastNote = max(t.State.LastTask, t.counted.Task), max(t.State.LastNote, t.counted.Note)
+		t.State.RaiseCounters(t.counted.Task, t.counted.Note)
 	}
 }
 
 // findAgain starts a line whose state was removed from the snapshot that holds its logs.
 func (t *Tx) findAgain() {
-	t.State.Replayed = t.heldBySnapshots()
+	t.State.ResetReplayed(t.heldBySnapshots())
 	if len(t.State.Replayed) == 0 {
 		return
 	}
@@ -125,13 +125,13 @@ func (t *Tx) rescue(damage error, kept string) error {
 	if err == nil {
 		outcome = fmt.Sprintf("the state is back at snapshot %d", latest.Row.ID)
 		next.Load(latest.Row.Identity(), latest.Snapshot, t.Now())
-		next.Replayed = t.heldBySnapshots()
+		next.ResetReplayed(t.heldBySnapshots())
 	}
 	t.Share(next, true)
 	if err := t.Adopt(next, cmp.Or(latest.Snapshot, new(format.Snapshot))); err != nil {
 		return err
 	}
-	t.State.SetAside = fmt.Sprintf("%s is %v; %s; %s", filepath.Base(t.Home.StatePath()), damage, kept, outcome)
+	t.State.NoteSetAside(fmt.Sprintf("%s is %v; %s; %s", filepath.Base(t.Home.StatePath()), damage, kept, outcome))
 	t.Options.Warnf("%s", t.State.SetAside)
 	return nil
 }

@@ -2,7 +2,6 @@ package project
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
@@ -62,7 +61,7 @@ func (t *Tx) Release() {
 // Replay applies the events of this line that the state does not hold yet.
 func (t *Tx) Replay() {
 	names := t.Logs().Names()
-	maps.DeleteFunc(t.State.Replayed, func(name session.Log, _ int64) bool { return !slices.Contains(names, name) })
+	t.State.ForgetLogsBut(names)
 	t.replay(names)
 }
 

@@ -122,7 +122,7 @@ func (p *Project) adoptStates() error {
 		if s, _, err := q.Home.ReadState(); err != nil || !s.Foreign {
 			continue
 		}
-		if err := q.Update(func(t *Tx) error { t.State.Foreign = false; return nil }); err != nil {
+		if err := q.Update(func(t *Tx) error { t.State.NoteForeign(false); return nil }); err != nil {
 			return err
 		}
 	}

@@ -131,7 +131,7 @@ func (t *Tx) Run(change func(*Tx) error) (err error) {
 		return err
 	}
 	if t.Home.Dir().File(disk.GitAttributes).Exists() { // git may have brought the state itself
-		t.State.Foreign = t.MayBeOthers()
+		t.State.NoteForeign(t.MayBeOthers())
 	}
 	t.Replay()
 	if err := t.takeLateTrails(); err != nil {

@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -28,6 +29,17 @@ func (s *State) NoteReplayed(name Log, order int64) {
 	}
 	s.Replayed[name] = order
 }
+
+// ResetReplayed replaces all such records.
+func (s *State) ResetReplayed(orders map[Log]int64) { s.Replayed = orders }
+
+// ForgetLogsBut drops the records of the logs that are no longer in use.
+func (s *State) ForgetLogsBut(inUse []Log) {
+	maps.DeleteFunc(s.Replayed, func(name Log, _ int64) bool { return !slices.Contains(inUse, name) })
+}
+
+// ExpectHandover records that bach is about to start a host.
+func (s *State) ExpectHandover(h Handover) { s.Handover = &h }
 
 // Apply is the one way in which what a host says changes the state. What an event calls
 // for, a briefing or a snapshot, it only notes as owed.

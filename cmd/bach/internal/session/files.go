@@ -87,3 +87,15 @@ func byPath(files []format.File) map[string]*format.File {
 	}
 	return m
 }
+
+// NoteGit records what is checked out.
+func (s *State) NoteGit(git *format.Git) { s.Git = git }
+
+// NoteEditsSaved records that a snapshot has the uncommitted edits with this ID.
+func (s *State) NoteEditsSaved(id string) { s.EditsID = id }
+
+// NoteEditsOwed records whether a hook has had no time for the edits.
+func (s *State) NoteEditsOwed(owed bool) { s.EditsOwed = owed }
+
+// NoteEditsLeftOut records what the last save with edits could not take.
+func (s *State) NoteEditsLeftOut(files []format.LeftOut) { s.EditsLeftOut = files }

@@ -177,7 +177,7 @@ func (s *State) settleChanges(from, to *State, listsAllDone bool) {
 
 // contentOf returns a state of a snapshot's tasks and notes, to be read only.
 func contentOf(snap *format.Snapshot) *State {
-	return &State{Tasks: slices.Concat(snap.OpenTasks, snap.Summary.DoneTasks), Memory: snap.Memory}
+	return &State{Items: Items{Tasks: slices.Concat(snap.OpenTasks, snap.Summary.DoneTasks), Memory: snap.Memory}}
 }
 
 // enforce makes the state agree with its ledger. What the ledger has alive and the

@@ -89,5 +89,5 @@ func (s *State) Avoid(others []*State) {
 func (s *State) Inherit(other *State) {
 	own := noteSet(s.Memory)
 	s.addNotes(filter(other.Memory, func(n format.Note) bool { return !own[noteIdentity(n)] }))
-	other.Leave(&State{Memory: s.Memory}, new(State))
+	other.Leave(&State{Items: Items{Memory: s.Memory}}, new(State))
 }

@@ -9,8 +9,8 @@ import (
 	"bach/format"
 )
 
-// AddNote puts a note at the front of the working memory.
-func (s *State) AddNote(content string, now format.Time) (format.Note, error) {
+// AddNote puts a note at the front of the working memory. The session that wrote it may be "".
+func (s *State) AddNote(content, session string, now format.Time) (format.Note, error) {
 	if strings.TrimSpace(content) == "" {
 		return format.Note{}, errors.New("the note is empty")
 	}
@@ -18,7 +18,7 @@ func (s *State) AddNote(content string, now format.Time) (format.Note, error) {
 		return format.Note{}, err
 	}
 	s.LastNote++
-	note := format.Note{ID: s.LastNote, Content: content, CreatedAt: now}
+	note := format.Note{ID: s.LastNote, Content: content, CreatedAt: now, SessionID: session}
 	s.Memory = slices.Insert(s.Memory, 0, note)
 	return note, nil
 }

@@ -52,7 +52,7 @@ func (s *State) join(row format.Row, theirs *format.Snapshot, base *State, now f
 	}
 	s.Recorded = s.Recorded || !d.Files.Empty() || ours.Changed() && s.Settled != theirs.Summary.Settled
 	s.Merged = filter(append(slices.Clip(s.Merged), s.Parent), func(h format.Hash) bool { return !h.IsZero() && h != row.Identity() })
-	s.Parent, s.Apart, s.Sessions, s.Git, s.Restored = row.Identity(), nil, plain.Sessions, theirs.Summary.Git, true
+	s.Parent, s.Diverged, s.Sessions, s.Git, s.Restored = row.Identity(), nil, plain.Sessions, theirs.Summary.Git, true
 	s.Work, s.Foreign = plain.Work, plain.Foreign
 }
 

@@ -62,6 +62,78 @@ func WithWords(said, more []format.Words) []format.Words {
 	return all
 }
 
+// Join makes a session part of a piece, which is then open.
+func (s *State) Join(x *Session, id string, now format.Time) {
+	x.Work, x.Offer = id, nil
+	s.Reopen(id, now)
+}
+
+// Detach takes a session out of its piece. If from is not 0, what it did before then stays that
+// piece's. A piece that is left with nothing is dropped.
+func (s *State) Detach(x *Session, from, now format.Time) {
+	old := x.Work
+	if from != 0 {
+		x.WorkBefore, x.WorkFrom = old, from
+	}
+	x.Work, x.UpdatedAt, s.Recorded = "", max(x.UpdatedAt, now), true
+	inUse := slices.ContainsFunc(s.Sessions, func(other Session) bool { return other.Work == old })
+	s.Work = slices.DeleteFunc(s.Work, func(p format.Piece) bool { return p.ID == old && len(p.Said) == 0 && !inUse })
+}
+
+// Reopen makes a finished piece open again.
+func (s *State) Reopen(id string, now format.Time) {
+	if p := s.Piece(id); p.Done() {
+		p.OpenedAt, s.Recorded = max(now, p.DoneAt), true
+	}
+}
+
+// Resume is Reopen at the user's wish, which also keeps an open piece from counting as superseded.
+func (s *State) Resume(id string, now format.Time) {
+	s.Reopen(id, now)
+	s.Piece(id).OpenedAt = max(s.Piece(id).OpenedAt, now)
+}
+
+// MarkDone records that a piece is finished.
+func (s *State) MarkDone(id string, now format.Time) {
+	p := s.Piece(id)
+	p.DoneAt = max(now, p.OpenedAt+1)
+}
+
+// NoteLatestEdit takes into a session's piece the latest change that the session has made.
+func (s *State) NoteLatestEdit(x *Session) {
+	p := s.Piece(x.Work)
+	if x.EditedAt > p.ChangedAt && x.EditedAt >= x.WorkFrom {
+		p.ChangedAt, p.Branch = x.EditedAt, x.EditedOn
+	}
+	if p.Done() && x.EditedAt > p.DoneAt {
+		p.OpenedAt = x.EditedAt
+	}
+}
+
+// NoteBranchSeen records that this repository has a piece's branch.
+func (s *State) NoteBranchSeen(branch string) {
+	if branch != "" && !slices.Contains(s.SeenBranches, branch) {
+		s.SeenBranches = append(s.SeenBranches, branch)
+	}
+}
+
+// KeepWords gives a piece what the user said in one of its sessions, whose record is about to leave it.
+func (s *State) KeepWords(piece, session string, said []format.Words) {
+	p := s.Piece(piece)
+	p.Said = WithWords(p.Said, said)
+	if !slices.Contains(p.Past, session) {
+		p.Past = append(slices.Clip(p.Past), session)
+	}
+}
+
+// DropPieces removes pieces, and forgets the branches that only they had.
+func (s *State) DropPieces(ids map[string]bool) {
+	s.Work = slices.DeleteFunc(s.Work, func(p format.Piece) bool { return ids[p.ID] })
+	s.SeenBranches = slices.DeleteFunc(s.SeenBranches, func(branch string) bool {
+		return !slices.ContainsFunc(s.Work, func(p format.Piece) bool { return p.Branch == branch })
+	})
+}
+
 // PiecesFromChains gives each of these sessions of format 1 the piece of the first one
 // that it goes on from. That depends on nothing else, so all machines agree.
 func (s *State) PiecesFromChains(records []format.Session) {

@@ -67,7 +67,7 @@ func TestMergeKeepsWhatEitherSideDid(t *testing.T) {
 	ours := New(format.MainLine)
 	for _, title := range []string{"edited on both", "we finish", "they finish", "we delete", "they delete"} {
 		ours.AddTask(format.Task{Title: title}, 1)
-		ours.AddNote(title, 1)
+		ours.AddNote(title, "", 1)
 	}
 	base, theirs := ours.Snapshot(format.Header{}), ours.Clone()
 	for i, s := range []*State{ours, theirs} {
@@ -75,7 +75,7 @@ func TestMergeKeepsWhatEitherSideDid(t *testing.T) {
 		s.DeleteTasks(s.Tasks[3+i : 4+i])
 		s.DeleteNotes(func(n format.Note) bool { return n.ID == 4+i })
 		s.AddTask(format.Task{Title: fmt.Sprint("new ", i)}, 2)
-		s.AddNote(fmt.Sprint("new ", i), format.Time(2+i))
+		s.AddNote(fmt.Sprint("new ", i), "", format.Time(2+i))
 	}
 	ours.EditTask(1, 3, func(t *format.Task) { t.Priority = "P1" })
 	theirs.EditTask(1, 4, func(t *format.Task) { t.Title = "renamed" })

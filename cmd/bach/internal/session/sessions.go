@@ -82,21 +82,23 @@ func (s *State) sessionIndex(id string) int {
 // ErrNoSession reports an ID that is not known.
 var ErrNoSession = errors.New("no session matches")
 
-// ExpandSession returns the ID that starts with prefix, among those of the
-// sessions and of the tasks' owners.
-func (s *State) ExpandSession(prefix string) (string, error) {
-	var ids []string
+// SessionIDs returns those of the sessions and of the tasks' owners.
+func (s *State) SessionIDs() (ids []string) {
 	for _, x := range s.Sessions {
 		ids = append(ids, x.ID)
 	}
 	for _, t := range s.Tasks {
 		ids = append(ids, t.SessionID)
 	}
+	return ids
+}
+
+// ExpandID returns the one of the sessions' IDs that starts with prefix.
+func ExpandID(ids []string, prefix string) (string, error) {
 	if slices.Contains(ids, prefix) {
 		return prefix, nil
 	}
-	slices.Sort(ids)
-	ids = filter(slices.Compact(ids), func(id string) bool { return strings.HasPrefix(id, prefix) })
+	ids = filter(slices.Compact(slices.Sorted(slices.Values(ids))), func(id string) bool { return strings.HasPrefix(id, prefix) })
 	switch len(ids) {
 	case 0:
 		return "", fmt.Errorf("%w %q", ErrNoSession, prefix)

@@ -59,7 +59,7 @@ func (s *State) Load(h format.Hash, snap *format.Snapshot, now format.Time) {
 	s.replace(snap, now)
 	s.reconcile()
 	s.markSaved(h)
-	s.Git, s.Restored, s.Apart = snap.Summary.Git, true, nil
+	s.Git, s.Restored, s.Diverged = snap.Summary.Git, true, nil
 }
 
 func (s *State) replace(snap *format.Snapshot, now format.Time) {
@@ -67,7 +67,7 @@ func (s *State) replace(snap *format.Snapshot, now format.Time) {
 	doneHere := filter(s.Tasks, func(t format.Task) bool { return !t.Open() && theirs[t.UID] == nil })
 	// What the snapshot left unnumbered is numbered by the snapshot alone, so
 	// that a second load gives the same result.
-	alone := State{Tasks: slices.Concat(snap.OpenTasks, snap.Summary.DoneTasks), Memory: slices.Clone(snap.Memory)}
+	alone := State{Items: Items{Tasks: slices.Concat(snap.OpenTasks, snap.Summary.DoneTasks), Memory: slices.Clone(snap.Memory)}}
 	alone.tidy()
 	s.Tasks, s.Memory, s.Files = append(alone.Tasks, doneHere...), alone.Memory, slices.Clone(snap.Files)
 	s.tidy()

@@ -18,59 +18,84 @@ import (
 
 // State is the live state of one line of work.
 type State struct {
-	Format int `json:"format"`
-	// Parent is the snapshot this state was last saved as or loaded from.
-	Parent format.Hash `json:"parent"`
-	// Merged are the snapshots that it has gone on from besides.
-	Merged []format.Hash `json:"merged,omitempty"`
+	Format int         `json:"format"`
+	Line   format.Line `json:"line"`
 	// Born is when the linked work tree of this line was added.
 	Born format.Time `json:"born_at,omitzero"`
-	Line format.Line `json:"line"`
 
-	Tasks    []format.Task  `json:"tasks"`          // by ID
-	Memory   []format.Note  `json:"working_memory"` // newest first
-	Files    []format.File  `json:"active_files"`   // most recent first
-	Sessions []Session      `json:"sessions"`       // most recently active first
-	Work     []format.Piece `json:"work,omitempty"` // most recently begun first
-	Git      *format.Git    `json:"git"`            // as of the last save or load
+	Ancestry
+	SaveStatus
+	Items
+	Activity
+	WorkTree
+	Intake
+}
 
-	LastTask int `json:"last_task_id"`
-	LastNote int `json:"last_note_id"`
-
-	// Saved is the digest of the tasks and memory when they matched Parent.
-	Saved format.Hash `json:"saved_digest"`
-	// Recorded means a file, prompt or reply came in since the last save or load.
-	Recorded bool `json:"recorded,omitzero"`
-	// Restored means the files came from a load, so those that git reported on
-	// the other side stay active through the next save.
-	Restored bool `json:"restored,omitzero"`
-	// Chosen means Parent was loaded although it was not the latest snapshot.
+// Ancestry says which snapshots the state descends from.
+type Ancestry struct {
+	// Parent is the snapshot that it was last saved as or loaded from.
+	Parent format.Hash `json:"parent"`
+	// Merged are its other parents, until the next save.
+	Merged []format.Hash `json:"merged,omitempty"`
+	// Diverged caches the arrivals that need a merge. A load clears it.
+	Diverged []format.Hash `json:"apart,omitempty"`
+	// Chosen means that Parent was loaded although it was not the latest snapshot.
 	Chosen bool `json:"chosen,omitzero"`
-
 	// Foreign means that some of it came with a repository, and the user has not said that it is theirs.
 	Foreign bool `json:"foreign,omitzero"`
+}
 
-	// Settled is the text of a [ledger].
+// SaveStatus says how the state differs from its parent.
+type SaveStatus struct {
+	// Saved is the digest of the tasks and notes when they matched Parent.
+	Saved format.Hash `json:"saved_digest"`
+	// Recorded means that a file, a prompt or a reply has come in since the last save or load.
+	Recorded bool      `json:"recorded,omitzero"`
+	SaveOwed *OwedSave `json:"save_owed,omitzero"`
+}
+
+// Items are the tasks and notes.
+type Items struct {
+	Tasks    []format.Task `json:"tasks"`          // by ID
+	Memory   []format.Note `json:"working_memory"` // newest first
+	LastTask int           `json:"last_task_id"`
+	LastNote int           `json:"last_note_id"`
+	// Settled is the text of a [ledger], which has the tombstones of deleted and finished items.
 	Settled string `json:"settled,omitempty"`
-	// Apart are the arrivals that were found to be forks, which they stay until a load.
-	Apart []format.Hash `json:"apart,omitempty"`
-	// Replayed is the order of the last record of each log that the state holds.
-	Replayed map[Log]int64 `json:"replayed,omitempty"`
-	SaveOwed *OwedSave     `json:"save_owed,omitzero"`
-	Handover *Handover     `json:"handover,omitzero"`
+}
+
+// Activity is the sessions, and the pieces of work that they belong to.
+type Activity struct {
+	Sessions []Session      `json:"sessions"`       // most recently active first
+	Work     []format.Piece `json:"work,omitempty"` // most recently begun first
+	// SeenBranches are the pieces' branches that this repository has had, so that their deletion means something.
+	SeenBranches []string  `json:"seen_branches,omitempty"`
+	Handover     *Handover `json:"handover,omitzero"`
+}
+
+// WorkTree is what the state has recorded of the project's files.
+type WorkTree struct {
+	Files []format.File `json:"active_files"` // most recent first
+	Git   *format.Git   `json:"git"`          // as of the last save or load
+	// Restored means that the files came from a load, so those that git reported on
+	// the other side stay active through the next save.
+	Restored bool `json:"restored,omitzero"`
 	// EditsID is that of the uncommitted edits that were last saved.
 	EditsID string `json:"edits_id,omitempty"`
 	// EditsOwed means that a hook had no time for the edits, which its sync is to save.
 	EditsOwed bool `json:"edits_owed,omitzero"`
 	// EditsLeftOut are the files that the last save with edits could not take.
 	EditsLeftOut []format.LeftOut `json:"edits_left_out,omitempty"`
-	// SeenBranches are those of pieces that this repository has had.
-	SeenBranches []string `json:"seen_branches,omitempty"`
-	// SetAside is news of a damaged state, until a session has been told.
-	SetAside string `json:"set_aside,omitempty"`
+}
 
+// Intake says how far the hosts' events have reached the state.
+type Intake struct {
+	// Replayed is the order of the last record of each log that the state holds.
+	Replayed map[Log]int64 `json:"replayed,omitempty"`
 	// Fired holds the time of each host's last event.
 	Fired map[string]format.Time `json:"hooks_fired,omitempty"`
+	// SetAside is news of a damaged state, until a session has been told.
+	SetAside string `json:"set_aside,omitempty"`
 }
 
 // New returns the state of a line in which nothing has happened.
@@ -161,3 +186,17 @@ func (s *State) digest() format.Hash {
 	}
 	return format.Hash(sum.Sum(nil))
 }
+
+// Bind makes the state that of a line in today's format, whatever its file says.
+func (s *State) Bind(line format.Line) { s.Format, s.Line = format.Version, line }
+
+// NoteBorn records when the line's linked work tree was added.
+func (s *State) NoteBorn(at format.Time) { s.Born = at }
+
+// RaiseCounters makes the next task and note get higher numbers than these.
+func (s *State) RaiseCounters(task, note int) {
+	s.LastTask, s.LastNote = max(s.LastTask, task), max(s.LastNote, note)
+}
+
+// NoteSetAside keeps news of a damaged state for the next briefing. An empty text says that it has been told.
+func (s *State) NoteSetAside(news string) { s.SetAside = news }

@@ -123,7 +123,7 @@ func (a *Applied) merge(t *project.Tx, entry store.Entry, req ApplyRequest) erro
 		a.Checkpoint = point.String()
 	}
 	if draft, unknown := t.Begin().Edits(); err == nil && unknown == nil && draft.ID() == entry.Row.EditsID {
-		t.State.EditsID = entry.Row.EditsID
+		t.State.NoteEditsSaved(entry.Row.EditsID)
 	}
 	return err
 }

@@ -48,11 +48,9 @@ func PickUp(t *project.Tx, b *brief.Facts) error {
 	}
 	b.Forks, b.Elsewhere, b.Notices = news.Forks, news.Elsewhere, news.Notices
 	learnFrom(t, news.Elsewhere)
-	t.State.Apart = nil
+	t.State.NoteDiverged(nil)
 	if len(news.Forks) > 0 && !awaitsParents(st.Arrivals(), t.Folder()) {
-		for _, row := range news.Forks {
-			t.State.Apart = append(t.State.Apart, row.Identity())
-		}
+		t.State.NoteDiverged(news.Forks)
 	}
 	if err := history.ForgetArrivals(t, st, news.Had...); err != nil {
 		return err
@@ -166,7 +164,7 @@ func SortArrivals(t *project.Tx, st *store.Store) (n News) {
 		if line != t.Home.Line || n.Ahead != nil && n.Ahead.Row.Identity() == a.Identity() {
 			continue
 		}
-		if slices.Contains(s.Apart, a.Identity()) {
+		if slices.Contains(s.Diverged, a.Identity()) {
 			n.Forks = append(n.Forks, a.Row)
 			continue
 		}

@@ -55,7 +55,7 @@ func State(text []byte, line format.Line) []byte {
 		records = append(records, x.Session)
 	}
 	s.PiecesFromChains(records)
-	s.Format, s.Line = format.Version, line
+	s.Bind(line)
 	upgraded, err := format.Marshal(s)
 	if err != nil {
 		return text

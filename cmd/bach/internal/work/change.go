@@ -17,17 +17,10 @@ func (b Board) Assign(x *session.Session, id string) {
 	}
 }
 
-// Reopen makes a finished piece open again.
-func (b Board) Reopen(id string) {
-	if p := b.Piece(id); p.Done() {
-		p.OpenedAt, b.Recorded = max(b.Now(), p.DoneAt), true
-	}
-}
-
 // Finish ends a piece, with the tasks that its sessions mirrored.
 func (b Board) Finish(id string) error {
-	p := b.Piece(id)
-	p.DoneAt, b.Recorded = max(b.Now(), p.OpenedAt+1), true
+	b.MarkDone(id, b.Now())
+	b.MarkUnsaved()
 	return b.Move(b.OpenTasksOf(id), format.Done, "", b.Now())
 }
 
@@ -39,7 +32,6 @@ func (b Board) Split(x *session.Session, title string) string {
 	}
 	request := b.leave(x)
 	b.Begin(x, id, cmp.Or(title, request))
-	b.Recorded = true
 	return id
 }
 
@@ -48,7 +40,6 @@ func (b Board) MoveTo(x *session.Session, id string) {
 	if x.Work != id {
 		b.leave(x)
 		b.join(x, id)
-		b.Recorded = true
 	}
 }
 
@@ -65,8 +56,7 @@ func (b Board) join(x *session.Session, id string) {
 		b.beginOwn(x)
 		return
 	}
-	x.Work, x.Offer = id, nil
-	b.Reopen(id)
+	b.Join(x, id, b.Now())
 }
 
 // beginOwn makes a session the first of a piece that has its ID.
@@ -83,14 +73,13 @@ func (b Board) leave(x *session.Session) (latest string) {
 		}
 	}
 	earlier := slices.ContainsFunc(entries[:from], trail.Spoken)
-	if p := b.Piece(x.Work); p != nil && earlier {
-		keepWords(p, x.ID, entries[:from])
+	if b.Piece(x.Work) != nil && earlier {
+		b.KeepWords(x.Work, x.ID, userWords(x.ID, entries[:from]))
 	}
+	var since format.Time
 	if earlier && from < len(entries) {
-		x.WorkBefore, x.WorkFrom = x.Work, entries[from].At
+		since = entries[from].At
 	}
-	old := x.Work
-	x.Work, x.UpdatedAt = "", max(x.UpdatedAt, b.Now())
-	b.Work = slices.DeleteFunc(b.Work, func(p format.Piece) bool { return p.ID == old && len(p.Said)+len(b.sessionsOf(old)) == 0 })
+	b.Detach(x, since, b.Now())
 	return latest
 }

@@ -22,24 +22,19 @@ func (b Board) Decide() {
 	}
 }
 
-// update takes into a piece the latest change that one of its sessions made.
+// update takes into a piece what one of its sessions has done.
 func (b Board) update(p *format.Piece, x *session.Session) {
-	if x.EditedAt > p.ChangedAt && x.EditedAt >= x.WorkFrom {
-		p.ChangedAt, p.Branch = x.EditedAt, x.EditedOn
-	}
+	b.NoteLatestEdit(x)
 	ranHere := x.Transcript != "" || x.Process != ""
 	if ranHere && p.Branch == x.Branch && p.Branch == b.Branch() {
-		b.see(p.Branch)
-	}
-	if p.Done() && x.EditedAt > p.DoneAt {
-		p.OpenedAt = x.EditedAt
+		b.NoteBranchSeen(p.Branch)
 	}
 }
 
 // decide leaves a session without a piece while it is a passing question.
 func (b Board) decide(x *session.Session) {
 	if x.Offer == nil {
-		x.Offer = b.offer(*x)
+		x.NoteOffer(b.offer(*x))
 	}
 	changes := x.EditedAt != 0 || slices.ContainsFunc(b.Tasks, func(t format.Task) bool { return t.SessionID == x.ID })
 	switch {

@@ -106,11 +106,11 @@ func (b Board) chapters(id string, v Viewer) (chapters []format.Session) {
 
 // wordsOf returns what the user said in a piece, as far as the state has it.
 func (b Board) wordsOf(p format.Piece) []format.Words {
-	p.Past = nil
+	said := p.Said
 	for _, x := range slices.Backward(b.sessionsOf(p.ID)) {
-		keepWords(&p, x.ID, b.entriesOf(x))
+		said = session.WithWords(said, userWords(x.ID, b.entriesOf(x)))
 	}
-	return p.Said
+	return said
 }
 
 // Lead returns the session that the work stopped in, or nil.

@@ -1,7 +1,6 @@
 package work
 
 import (
-	"slices"
 	"time"
 
 	"bach/cmd/bach/internal/phrase"
@@ -39,10 +38,10 @@ func (b Board) Trim(saved bool) {
 	for _, spare := range []func(session.Session) bool{b.Idle, scripted, over, anyOther} {
 		for i := len(b.Sessions) - 1; i >= latestKept && len(b.Sessions) > mostSessions; i-- {
 			if x := b.Sessions[i]; !needed[x.ID] && spare(x) {
-				if p := b.Piece(x.Work); p != nil {
-					keepWords(p, x.ID, b.entriesOf(x))
+				if b.Piece(x.Work) != nil {
+					b.KeepWords(x.Work, x.ID, userWords(x.ID, b.entriesOf(x)))
 				}
-				b.Sessions = slices.Delete(b.Sessions, i, i+1)
+				b.DropSession(x.ID)
 			}
 		}
 	}
@@ -64,25 +63,19 @@ func (b Board) trimPieces() {
 			goes[s.ID] = open > mostOpen && b.Now().Sub(s.Piece.OpenedAt) > 24*time.Hour
 		}
 	}
-	b.Work = slices.DeleteFunc(b.Work, func(p format.Piece) bool { return goes[p.ID] })
-	b.SeenBranches = slices.DeleteFunc(b.SeenBranches, func(branch string) bool {
-		return !slices.ContainsFunc(b.Work, func(p format.Piece) bool { return p.Branch == branch })
-	})
+	b.DropPieces(goes)
 }
 
-func keepWords(p *format.Piece, id string, entries []format.Entry) {
+// userWords returns what a piece keeps of a session's entries.
+func userWords(id string, entries []format.Entry) (said []format.Words) {
 	const longest = 600
-	var said []format.Words
 	for _, e := range entries {
 		if trail.Spoken(e) && e.Text != "" && e.Kind != format.HostEntry && !trail.Idle(e.Text) && e.Text != phrase.CarryOn {
 			e.Text = phrase.Shorten(e.Text, longest)
 			said = append(said, format.Words{SessionID: id, Entry: e})
 		}
 	}
-	p.Said = session.WithWords(p.Said, said)
-	if !slices.Contains(p.Past, id) {
-		p.Past = append(slices.Clip(p.Past), id)
-	}
+	return said
 }
 
 // Saved returns the sessions whose records a snapshot holds: those of the open pieces, the

@@ -76,7 +76,7 @@ func (b Board) Standings() []Standing {
 	for i := range b.Work {
 		p := &b.Work[i]
 		if b.status(*p) == Waiting && (b.merged(*p) || b.superseded(*p)) && len(b.uncommitted(*p)) == 0 {
-			p.DoneAt = max(b.Now(), p.OpenedAt+1)
+			b.MarkDone(p.ID, b.Now())
 		}
 	}
 	return b.AsRecorded()
@@ -146,16 +146,10 @@ func (b Board) merged(p format.Piece) bool {
 	}
 	fate := b.FateOf(p.Branch)
 	if fate.Exists {
-		b.see(p.Branch)
+		b.NoteBranchSeen(p.Branch)
 		return fate.MergedCommitAt >= p.StartedAt/1000*1000 // git keeps whole seconds
 	}
 	return slices.Contains(b.SeenBranches, p.Branch)
-}
-
-func (b Board) see(branch string) {
-	if branch != "" && !slices.Contains(b.SeenBranches, branch) {
-		b.SeenBranches = append(b.SeenBranches, branch)
-	}
 }
 
 // superseded reports whether a piece has no open task, and a later one has begun on its branch.
