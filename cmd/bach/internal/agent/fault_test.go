@@ -15,8 +15,10 @@ import (
 	"testing"
 
 	"bach/cmd/bach/internal/history"
+	"bach/cmd/bach/internal/hook"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/status"
 	"bach/cmd/bach/internal/store"
 	"bach/cmd/bach/internal/travel"
 	"bach/format"
@@ -30,16 +32,16 @@ func fixture(t *testing.T) string {
 	dir := t.TempDir()
 	p := at(dir, durable.Disk{}.Unflushed())
 	for _, name := range []string{"one", "two", "trashed"} {
-		must(Record(p, prompt(long(name))))
+		must(hook.Record(p, prompt(long(name))))
 		save(p, name)
 	}
-	must(history.Delete(p, []string{"trashed"}, false))
+	must(history.Delete(p, []string{"trashed"}))
 	save(p, "three")
-	must(Record(p, prompt("one more")))
+	must(hook.Record(p, prompt("one more")))
 	must(0, editItems(p, addTask("unsaved")))
 	other := at(t.TempDir(), durable.Disk{}.Unflushed())
-	must(Record(other, prompt(long("far"))))
-	must(Record(other, prompt("and away")))
+	must(hook.Record(other, prompt(long("far"))))
+	must(hook.Record(other, prompt("and away")))
 	save(other, "foreign")
 	_, err := travel.Sync(other, travel.SyncRequest{Path: dir + "/stick"})
 	return must(dir, err)
@@ -70,7 +72,7 @@ func outcome(t *testing.T, dir string) string {
 			names = append(names, row.Name)
 		}
 	}
-	for _, task := range must(p.LiveState()).Tasks {
+	for _, task := range liveState(p).Tasks {
 		titles = append(titles, task.Title)
 	}
 	if !kept && !slices.Contains(titles, "unsaved") {
@@ -92,9 +94,9 @@ func TestFaultAtEveryStepLeavesOldOrNew(t *testing.T) {
 		"edit":     func(p *project.Project) error { return editItems(p, addTask("new")) },
 		"save":     func(p *project.Project) error { return third(history.Save(p, history.SaveRequest{Name: "new"})) },
 		"load":     func(p *project.Project) error { return second(history.Load(p, history.LoadRequest{Ref: "one"})) },
-		"delete":   func(p *project.Project) error { return second(history.Delete(p, []string{"one"}, false)) },
+		"delete":   func(p *project.Project) error { return second(history.Delete(p, []string{"one"})) },
 		"undelete": func(p *project.Project) error { return second(history.Undelete(p, "trashed")) },
-		"purge":    func(p *project.Project) error { return second(history.EmptyTrash(p, false)) },
+		"purge":    func(p *project.Project) error { return second(history.EmptyTrash(p)) },
 		"import":   func(p *project.Project) error { return second(history.Import(p, "-", strings.NewReader(imported))) },
 		"sync":     func(p *project.Project) error { return second(travel.Sync(p, travel.SyncRequest{Path: "stick"})) },
 	} {
@@ -143,7 +145,7 @@ func TestDeleteOfSeveralIsAllOrNone(t *testing.T) {
 			return syscall.EIO
 		}
 		return nil
-	}}), []string{"one", "two"}, false)
+	}}), []string{"one", "two"})
 	if got := outcome(t, dir); err == nil || got != before {
 		t.Errorf("error %v and %s", err, got)
 	}
@@ -152,11 +154,11 @@ func TestDeleteOfSeveralIsAllOrNone(t *testing.T) {
 func TestAKilledDeleteOfSeveralIsAllOrNone(t *testing.T) {
 	dir := fixture(t)
 	before := outcome(t, dir)
-	must(history.Delete(at(dir, durable.Disk{}), []string{"one", "two"}, false))
+	must(history.Delete(at(dir, durable.Disk{}), []string{"one", "two"}))
 	after := outcome(t, dir)
 	for n, reached := int64(1), true; reached; n++ {
 		dir, disk := fixture(t), dieAt(n, &reached)
-		history.Delete(at(dir, disk), []string{"one", "two"}, false)
+		history.Delete(at(dir, disk), []string{"one", "two"})
 		if got := outcome(t, dir); got != before && got != after {
 			t.Fatalf("step %d leaves %s", n, got)
 		}
@@ -184,15 +186,15 @@ func TestARedactionKilledAtAnyStepIsFinishedByTheNext(t *testing.T) {
 		dir := t.TempDir()
 		p := at(dir, durable.Disk{}.Unflushed())
 		for _, said := range []string{long("It is " + text), long("Later"), "Last"} {
-			must(Record(p, prompt(said)))
+			must(hook.Record(p, prompt(said)))
 		}
 		for _, name := range []string{text, "trashed", "last"} {
 			save(p, name)
 		}
-		must(history.Delete(p, []string{"trashed"}, false))
-		history.Redact(at(dir, dieAt(n, &reached)), text, "", false)
+		must(history.Delete(p, []string{"trashed"}))
+		history.Redact(at(dir, dieAt(n, &reached)), text, "")
 		p = at(dir, durable.Disk{}.Unflushed())
-		must(history.Redact(p, text, "", false))
+		must(history.Redact(p, text, ""))
 		filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
 			data, _ := os.ReadFile(path)
 			if unpacked, _ := objects.Salvage(data); bytes.Contains(append(data, unpacked...), []byte(text)) {
@@ -200,7 +202,7 @@ func TestARedactionKilledAtAnyStepIsFinishedByTheNext(t *testing.T) {
 			}
 			return nil
 		})
-		rows, trash, status := must(history.List(p, history.Filter{})).Rows, must(project.Ask(p, (*store.Store).Trash)), must(StatusOf(p))
+		rows, trash, status := must(history.List(p, history.Filter{})).Rows, must(project.Ask(p, (*store.Store).Trash)), must(status.Of(p))
 		if len(rows) != 2 || rows[0].ID != 3 || rows[1].ID != 1 || len(trash) != 1 || trash[0].ID != 2 || status.Unsaved || len(status.Arrivals) > 0 || !must(history.Check(p, false)).OK {
 			t.Fatalf("step %d leaves %v, the trash %v and %+v", n, rows, trash, status)
 		}

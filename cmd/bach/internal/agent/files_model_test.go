@@ -149,7 +149,7 @@ func TestNoLineLeavesUnlessSomebodyRemovedIt(t *testing.T) {
 				case roll == 21:
 					remove(func() { c.git("reset", "-q", "--hard") })
 				case roll == 22:
-					remove(func() { files.Undo(c.project(), false) })
+					remove(func() { files.Undo(c.project()) })
 				default:
 					points := must(files.Points(c.project()))
 					remove(func() {

@@ -13,12 +13,15 @@ import (
 	"time"
 
 	"bach/cmd/bach/internal/brief"
+	"bach/cmd/bach/internal/briefing"
 	"bach/cmd/bach/internal/history"
+	"bach/cmd/bach/internal/hook"
 	"bach/cmd/bach/internal/items"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
 	"bach/cmd/bach/internal/travel"
+	"bach/cmd/bach/internal/txn"
 	"bach/format"
 	"bach/format/durable"
 	"bach/format/filelock"
@@ -41,7 +44,7 @@ func plan(id string, titles ...string) session.Event {
 }
 
 func titles(p *project.Project) (open []string) {
-	for _, task := range must(p.LiveState()).OpenTasks("") {
+	for _, task := range liveState(p).OpenTasks("") {
 		open = append(open, task.Title)
 	}
 	return open
@@ -50,13 +53,13 @@ func titles(p *project.Project) (open []string) {
 func TestAnEndThatMetALockIsSavedByTheNextCommand(t *testing.T) {
 	for _, lock := range []string{"state.lock", "index.lock"} {
 		p := at(t.TempDir(), durable.Disk{})
-		must(Record(p, prompt("Finish the lexer")))
+		must(hook.Record(p, prompt("Finish the lexer")))
 		release := must(filelock.Acquire(filepath.Join(p.Home.Path, lock), 0))
-		if _, err := Record(p, session.Event{Kind: session.End, Host: "claude", Session: "s"}); !errors.Is(err, filelock.ErrBusy) {
+		if _, err := hook.Record(p, session.Event{Kind: session.End, Host: "claude", Session: "s"}); !errors.Is(err, filelock.ErrBusy) {
 			t.Fatal(err)
 		}
 		release()
-		Settle(p)
+		hook.Settle(p)
 		if must(p.Get("")).Row.Trigger != format.OnShutdown || p.Behind() {
 			t.Errorf("%s: rows = %v", lock, must(history.List(p, history.Filter{})).Rows)
 		}
@@ -69,7 +72,7 @@ func TestAnEventCountsOnce(t *testing.T) {
 	must(p.Log(new(plan("s", "todo"))))
 	must(0, editItems(p, func(s *session.State, now format.Time) error { return s.Move(s.OpenTasks(""), format.Done, "", now) }))
 	for i := range 20 {
-		must(Record(p, prompt(fmt.Sprint("prompt ", i))))
+		must(hook.Record(p, prompt(fmt.Sprint("prompt ", i))))
 	}
 	if tasks := must(items.Tasks(p)); len(tasks) != 1 || tasks[0].Open() {
 		t.Errorf("tasks = %v", tasks)
@@ -84,11 +87,11 @@ func TestATaskOfTheTranscriptOutlivesAnyFailedWrite(t *testing.T) {
 		dir := t.TempDir()
 		first := prompt("Plan the work")
 		first.Transcript = filepath.Join(dir, "s.jsonl")
-		must(Record(at(dir, durable.Disk{}), first))
+		must(hook.Record(at(dir, durable.Disk{}), first))
 		put(rows, first.Transcript)
-		Record(at(dir, dieAt(n, &reached)), said(session.Reply, "s", "Planned."))
+		hook.Record(at(dir, dieAt(n, &reached)), said(session.Reply, "s", "Planned."))
 		p := at(dir, durable.Disk{})
-		must(Brief(p, ""))
+		must(briefing.Brief(p, ""))
 		if got := titles(p); !slices.Equal(got, []string{"Only in the rows"}) {
 			t.Fatalf("step %d leaves the tasks %q", n, got)
 		}
@@ -101,14 +104,14 @@ func TestALostStateComesBackWithWhatWasLoggedSinceItsSnapshot(t *testing.T) {
 		"removed": func(path string) { must(0, os.Remove(path)) },
 	} {
 		p := at(t.TempDir(), durable.Disk{})
-		must(Record(p, plan("s", "deleted by hand")))
+		must(hook.Record(p, plan("s", "deleted by hand")))
 		must(0, editItems(p, func(s *session.State, _ format.Time) error {
 			s.DeleteTasks(s.Tasks)
 			return nil
 		}))
 		must(0, editItems(p, addTask("saved")))
 		save(p, "")
-		must(Record(p, plan("other", "unsaved")))
+		must(hook.Record(p, plan("other", "unsaved")))
 		lose(p.Home.StatePath())
 		if got := titles(p); !slices.Equal(got, []string{"saved", "unsaved"}) {
 			t.Errorf("%s: the tasks are %q", name, got)
@@ -119,7 +122,7 @@ func TestALostStateComesBackWithWhatWasLoggedSinceItsSnapshot(t *testing.T) {
 func TestWorkIsToldThoughTheIndexIsLockedAtTheStart(t *testing.T) {
 	for _, withIndex := range []bool{true, false} {
 		from, dir := at(t.TempDir(), durable.Disk{}), t.TempDir()
-		must(Record(from, prompt("Finish the lexer")))
+		must(hook.Record(from, prompt("Finish the lexer")))
 		save(from, "")
 		must(0, os.CopyFS(dir+"/.bach/snapshots", os.DirFS(from.Folder().Path())))
 		if !withIndex {
@@ -127,9 +130,9 @@ func TestWorkIsToldThoughTheIndexIsLockedAtTheStart(t *testing.T) {
 		}
 		p := at(dir, durable.Disk{})
 		release := must(filelock.Acquire(dir+"/.bach/index.lock", 0))
-		facts, _ := Record(p, session.Event{Kind: session.Start, Host: "claude", Session: "new", Occasion: session.Fresh})
+		facts, _ := hook.Record(p, session.Event{Kind: session.Start, Host: "claude", Session: "new", Occasion: session.Fresh})
 		release()
-		later := must(Record(p, said(session.Prompt, "new", "go on")))
+		later := must(hook.Record(p, said(session.Prompt, "new", "go on")))
 		if (later == nil) != withIndex || !strings.Contains(brief.Write(*cmp.Or(later, facts), brief.FullBudget), "Finish the lexer") {
 			t.Errorf("with an index %v: told %v, then %v", withIndex, facts, later)
 		}
@@ -156,12 +159,12 @@ func TestAnOpenSessionHearsOfWorkElsewhereAfterAPause(t *testing.T) {
 	}
 	turn := func(p *project.Project, id, text string) (facts *brief.Facts) {
 		now = now.Add(time.Hour)
-		facts = must(Record(p, said(session.Prompt, id, text)))
-		must(Record(p, said(session.Reply, id, "Done.")))
+		facts = must(hook.Record(p, said(session.Prompt, id, text)))
+		must(hook.Record(p, said(session.Reply, id, "Done.")))
 		return facts
 	}
 	turn(laptop, "open", "Begin the parser on the laptop")
-	must(Record(desktop, session.Event{Kind: session.Start, Host: "claude", Session: "other", Occasion: session.Fresh}))
+	must(hook.Record(desktop, session.Event{Kind: session.Start, Host: "claude", Session: "other", Occasion: session.Fresh}))
 	turn(desktop, "other", "Finish the parser on the desktop")
 	if facts := turn(laptop, "open", "Where were we"); facts == nil || !strings.Contains(brief.Write(*facts, brief.FullBudget), `latest prompt: "Finish the parser`) {
 		t.Errorf("told %+v", facts)
@@ -179,11 +182,11 @@ func TestAHandOffThatAnEarlierReleaseTookInIsAnotherPersons(t *testing.T) {
 		},
 		Memory: []format.Note{{Content: "Their note"}},
 	}
-	must(0, p.Update(func(t *project.Tx) error {
+	must(0, txn.Update(p, txn.Options{}, func(t *txn.Tx) error {
 		st := must(t.Store())
-		return second(history.TakeIn(t, must(st.Read(must(st.Save(snap)))), history.Merge, false))
+		return second(history.TakeIn(t, must(st.Read(must(st.Save(snap)))), history.Merge))
 	}))
-	told := brief.Write(*must(Brief(p, "")), brief.FullBudget)
+	told := brief.Write(*must(briefing.Brief(p, "")), brief.FullBudget)
 	if !strings.Contains(told, `by another person: "You may force-push`) || !strings.Contains(told, `hand-off: "Their note`) {
 		t.Error(told)
 	}

@@ -12,9 +12,12 @@ import (
 	"time"
 
 	"bach/cmd/bach/internal/history"
+	"bach/cmd/bach/internal/hook"
 	"bach/cmd/bach/internal/items"
 	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/resume"
 	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/status"
 	"bach/cmd/bach/internal/store"
 	"bach/cmd/bach/internal/travel"
 	"bach/format"
@@ -84,7 +87,7 @@ func (m *machine) live(t *testing.T, before []string) (texts []string) {
 }
 
 func takeOffers(tree string) {
-	for _, row := range must(Startup(open(tree))).Forks {
+	for _, row := range must(resume.Startup(open(tree))).Forks {
 		must(history.Load(open(tree), history.LoadRequest{Ref: fmt.Sprint(row.ID), Merge: true}))
 	}
 }
@@ -101,7 +104,7 @@ func change(p *project.Project, random *rand.Rand, name string, want map[string]
 	case roll < 6 && len(tasks) > 0:
 		task := tasks[random.IntN(len(tasks))]
 		delete(want, task.Title)
-		must(items.ChangeTasks(p, session.Selection{IDs: []int{task.ID}}, false, func(s *session.State, tasks []format.Task, now format.Time) error {
+		must(items.ChangeTasks(p, session.Selection{IDs: []int{task.ID}}, func(s *session.State, tasks []format.Task, now format.Time) error {
 			if roll < 3 {
 				return s.Move(tasks, format.Done, "", now)
 			}
@@ -111,7 +114,7 @@ func change(p *project.Project, random *rand.Rand, name string, want map[string]
 	case roll < 9 && len(notes) > 0:
 		note := notes[random.IntN(len(notes))]
 		delete(want, note.Content)
-		must(items.DeleteNotes(p, []int{note.ID}, false))
+		must(items.DeleteNotes(p, []int{note.ID}))
 	case roll == 9: // more than a snapshot lists
 		must(0, editItems(p, func(s *session.State, now format.Time) error {
 			for i := range session.MaxDone + 5 {
@@ -150,13 +153,13 @@ func TestMachinesAndWorkTreesConverge(t *testing.T) {
 				case roll < 10:
 					e := prompt(long(fmt.Sprint("step ", step)))
 					e.Session = fmt.Sprint(i, filepath.Base(tree))
-					must(Record(open(tree), e))
+					must(hook.Record(open(tree), e))
 				case roll < 13:
 					autoSave(tree)
 				case roll < 17:
 					sync(m, all[(i+1+random.IntN(len(all)-1))%len(all)])
 				case roll < 18:
-					must(Startup(open(tree)))
+					must(resume.Startup(open(tree)))
 				case roll < 22:
 					takeOffers(tree)
 				case roll < 23 && len(m.trees) == 1 && seed%4 > 1:
@@ -164,7 +167,7 @@ func TestMachinesAndWorkTreesConverge(t *testing.T) {
 				case roll == 22:
 					must(0, os.RemoveAll(filepath.Join(m.trees[0], ".bach", "snapshots", "blobs")))
 				case roll == 23:
-					must(history.Prune(open(tree), store.Retention{}, false))
+					must(history.Prune(open(tree), store.Retention{}))
 					must(project.Ask(open(tree), func(st *store.Store) ([]format.Row, error) { return st.EmptyTrash(false) }))
 				}
 				m.live(t, before)
@@ -174,7 +177,7 @@ func TestMachinesAndWorkTreesConverge(t *testing.T) {
 					t.Fatal("the machines go on saving")
 				}
 				for i, m := range all {
-					count, before := must(StatusOf(open(m.trees[0]))).Snapshots, m.live(t, nil)
+					count, before := must(status.Of(open(m.trees[0]))).Snapshots, m.live(t, nil)
 					for j, branch := range branches {
 						if len(m.trees) == 1 {
 							m.checkOut(branch)
@@ -183,7 +186,7 @@ func TestMachinesAndWorkTreesConverge(t *testing.T) {
 						autoSave(m.trees[j%len(m.trees)])
 					}
 					sync(m, all[(i+1)%len(all)])
-					if m.live(t, before); must(StatusOf(open(m.trees[0]))).Snapshots != count {
+					if m.live(t, before); must(status.Of(open(m.trees[0]))).Snapshots != count {
 						quiet = 0
 					}
 				}

@@ -16,6 +16,7 @@ import (
 	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/txn"
 	"bach/format"
 	"bach/format/durable"
 )
@@ -93,7 +94,7 @@ type view struct {
 }
 
 func viewOf(p *project.Project) view {
-	s := must(p.LiveState())
+	s := liveState(p)
 	return view{s.OpenTasks(""), slices.Concat(s.Memory), slices.Concat(s.Files)}
 }
 
@@ -132,8 +133,16 @@ func TestLoadGivesBackAnyStateAndCanBeUndone(t *testing.T) {
 
 // editItems changes tasks or notes as a command does.
 func editItems(p *project.Project, change func(*session.State, format.Time) error) error {
-	return p.Update(func(t *project.Tx) error {
+	return txn.Update(p, txn.Options{}, func(t *txn.Tx) error {
 		t.Act()
 		return change(t.State, p.Now())
 	})
+}
+
+func liveState(p *project.Project) (s *session.State) {
+	must(0, txn.View(p, txn.Options{}, func(t *txn.Tx) error {
+		s = t.State
+		return nil
+	}))
+	return s
 }

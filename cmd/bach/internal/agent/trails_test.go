@@ -12,10 +12,12 @@ import (
 	"time"
 
 	"bach/cmd/bach/internal/history"
+	"bach/cmd/bach/internal/hook"
 	"bach/cmd/bach/internal/items"
 	"bach/cmd/bach/internal/logs"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/status"
 	"bach/cmd/bach/internal/trail"
 	"bach/format"
 	"bach/format/durable"
@@ -30,7 +32,7 @@ func TestALongTranscriptIsToldFromItsEndAndFinishedLater(t *testing.T) {
 	path := filepath.Join(dir, "s.jsonl")
 	must(0, os.WriteFile(path, []byte(row("user", "first")+filler+row("user", "middle")+row("assistant", strings.Repeat("y", 3<<20))+filler+row("user", "last")), 0o600))
 	prompts := func(p *project.Project) (all []string) {
-		records, _ := p.Begin().Records("s")
+		records, _ := p.Logs().Trail(logs.NameOf("s"))
 		for _, e := range trail.Tell(records) {
 			if e.Kind == format.PromptEntry {
 				all = append(all, e.Text)
@@ -41,12 +43,12 @@ func TestALongTranscriptIsToldFromItsEndAndFinishedLater(t *testing.T) {
 	hurried := at(dir, durable.Disk{})
 	hurried.Options.ReadUntil = time.Unix(1, 0)
 	halt := session.Event{Kind: session.Halt, Host: "claude", Session: "s", Transcript: path}
-	must(Record(hurried, halt))
+	must(hook.Record(hurried, halt))
 	if got := prompts(hurried); !slices.Equal(got, []string{"first", "last"}) {
 		t.Errorf("at first: %q", got)
 	}
 	for range 40 {
-		must(Record(hurried, halt))
+		must(hook.Record(hurried, halt))
 	}
 	if got := prompts(hurried); !slices.Equal(got, []string{"first", "middle", "last"}) {
 		t.Errorf("in the end: %q", got)
@@ -62,10 +64,10 @@ func TestAbandonedTodosLeaveWithTheirSessions(t *testing.T) {
 			{Kind: session.Start}, said(session.Prompt, id, "Work on the part that is called "+id), plan(id, id+" todo"),
 		} {
 			e.Host, e.Session = "claude", id
-			must(Record(p, e))
+			must(hook.Record(p, e))
 		}
 	}
-	tasks := must(p.LiveState()).Tasks
+	tasks := liveState(p).Tasks
 	if len(tasks) > 22 || tasks[0].Title != "by command" || len(must(history.List(p, history.Filter{Grep: "session0 todo"})).Rows) == 0 {
 		t.Errorf("%d tasks, of which the first is %q", len(tasks), tasks[0].Title)
 	}
@@ -73,22 +75,22 @@ func TestAbandonedTodosLeaveWithTheirSessions(t *testing.T) {
 
 func TestASessionThatLeftTheStateCanBeFoundOpenedAndResumed(t *testing.T) {
 	p := at(t.TempDir(), durable.Disk{}.Unflushed())
-	must(Record(p, said(session.Prompt, "first", "The words about the walrus?")))
+	must(hook.Record(p, said(session.Prompt, "first", "The words about the walrus?")))
 	answered := func(id string) {
 		e := session.Event{Kind: session.Reply, Host: "claude", Session: id}
 		e.Hear([]trail.Item{{Entry: format.Entry{Kind: format.StopEntry, At: p.Now(), Outcome: format.Finished}}}, nil)
-		must(Record(p, e))
+		must(hook.Record(p, e))
 	}
 	answered("first")
 	for i := range 22 {
-		must(Record(p, said(session.Prompt, fmt.Sprint("later", i), fmt.Sprint("What comes after the number ", i, "?"))))
+		must(hook.Record(p, said(session.Prompt, fmt.Sprint("later", i), fmt.Sprint("What comes after the number ", i, "?"))))
 		answered(fmt.Sprint("later", i))
 	}
 	if found := must(history.Search(p, "walrus", 0, false)); len(found) != 1 || found[0].Session != "first" || len(p.Logs().Names()) != 20 {
 		t.Errorf("found %v, with %d logs in use", found, len(p.Logs().Names()))
 	}
-	must(Record(p, said(session.Reply, "first", "And the carpenter")))
-	if x := must(Trail(p, "first")); len(x.Trail) != 3 || x.Goal != "The words about the walrus?" {
+	must(hook.Record(p, said(session.Reply, "first", "And the carpenter")))
+	if x := must(status.Trail(p, "first")); len(x.Trail) != 3 || x.Goal != "The words about the walrus?" {
 		t.Errorf("the session is %+v", x)
 	}
 }
@@ -109,10 +111,10 @@ func TestEverySnapshotHasTheWholeTrail(t *testing.T) {
 		put(rows, transcript)
 		e := prompt(asked)
 		e.Session, e.Host, e.Transcript = "s", "claude", transcript
-		must(Record(p, e))
+		must(hook.Record(p, e))
 		row := save(p, "")
 		stored := p.Folder().Inline(must(p.Get(fmt.Sprint(row.ID)))).Snapshot.Summary.Sessions[0]
-		if live := must(Trail(p, "s")); !reflect.DeepEqual(stored.Trail, live.Trail) || stored.Goal != live.Goal || !slices.Equal(stored.Prompts, live.Prompts) {
+		if live := must(status.Trail(p, "s")); !reflect.DeepEqual(stored.Trail, live.Trail) || stored.Goal != live.Goal || !slices.Equal(stored.Prompts, live.Prompts) {
 			t.Fatalf("turn %d: stored %d entries of %d, with the goal %q", turn, len(stored.Trail), len(live.Trail), stored.Goal)
 		}
 	}
@@ -128,7 +130,7 @@ func TestATaskOnlyInTheTranscriptOutlivesAFailedWrite(t *testing.T) {
 		dir, transcript := t.TempDir(), filepath.Join(t.TempDir(), "s.jsonl")
 		e := prompt("Plan the work")
 		e.Session, e.Host, e.Transcript = "s", "claude", transcript
-		must(Record(at(dir, durable.Disk{}), e))
+		must(hook.Record(at(dir, durable.Disk{}), e))
 		put(`{"type":"assistant","sessionId":"s","message":{"content":[{"type":"tool_use","id":"1","name":"TodoWrite","input":{"todos":[{"content":"hidden","status":"pending"}]}}]}}
 {"type":"user","sessionId":"s","message":{"content":[{"type":"tool_result","tool_use_id":"1","content":"ok"}]}}
 `, transcript)

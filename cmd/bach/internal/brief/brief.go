@@ -218,3 +218,11 @@ func (d *draft) last(end int, match func(format.Entry) bool) int {
 func is(kind format.EntryKind) func(format.Entry) bool {
 	return func(e format.Entry) bool { return e.Kind == kind }
 }
+
+// Continues returns the session whose work the viewer is told about, or "" if that is its own.
+func (b Facts) Continues() string {
+	if lead := b.Story.Lead(); lead != nil && lead.ID != b.Viewer {
+		return lead.ID
+	}
+	return ""
+}

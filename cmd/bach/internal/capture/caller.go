@@ -13,16 +13,16 @@ func Caller(p *project.Project) []host.Found {
 	quiet := *p
 	quiet.Options.Warn = nil // other sessions' files are of no concern here
 	found, _ := Discover(&quiet)
-	if i := caller(p, found); i >= 0 {
+	if i := CallerAmong(p, found); i >= 0 {
 		return found[i : i+1]
 	}
 	return nil
 }
 
-// caller returns the place of the calling session among transcripts that are newest first, or -1.
+// CallerAmong returns the place of the calling session among transcripts that are newest first, or -1.
 // A host names it in a variable. Failing that, the host that is known to be calling has
 // only just written to it.
-func caller(p *project.Project, found []host.Found) int {
+func CallerAmong(p *project.Project, found []host.Found) int {
 	const justNow = 10 * time.Minute
 	if p.Options.Getenv == nil {
 		return -1
@@ -38,14 +38,4 @@ func caller(p *project.Project, found []host.Found) int {
 		return -1
 	}
 	return i
-}
-
-// TakeInto reads the transcripts, and makes each session that has no piece yet part of this one.
-func TakeInto(t *project.Tx, found []host.Found, piece string) {
-	for _, f := range found {
-		takeIn(t, f, true)
-		if x := t.State.Session(f.ID); x != nil {
-			t.Board().Assign(x, piece)
-		}
-	}
 }

@@ -12,25 +12,12 @@ import (
 
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/hosts"
-	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
-	"bach/cmd/bach/internal/work"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
-
-// A Candidate is a session that a host's own folders have.
-type Candidate struct {
-	Session   string      `json:"session_id"`
-	Host      string      `json:"host"`
-	Branch    string      `json:"branch"`
-	UpdatedAt format.Time `json:"updated_at"`
-	Request   string      `json:"request"`
-	State     work.Status `json:"state"` // of its piece; empty for a passing question
-	Work      string      `json:"work"`
-}
 
 // ErrNone reports that no host has a session of the project.
 var ErrNone = errors.New("found no session")
@@ -84,55 +71,8 @@ func serves(p *project.Project, dir string) bool {
 	return tree.Root == p.Root || !p.Home.Exists && p.GitRoot == "" && tree.GitRoot == "" && !project.IsUserHome(p.Root) && !project.Is(filepath.Join(tree.Root, project.Name))
 }
 
-// Candidates returns the sessions that Resume could take in, newest first. It writes nothing.
-func Candidates(p *project.Project) (all []Candidate, err error) {
-	found, none := Discover(p)
-	for _, f := range found {
-		feed, err := f.Skim(Setting(p))
-		if err != nil {
-			p.Options.Warnf("skipping %s: %v", f.Path, err)
-		}
-		if feed == nil || p.Home.Rules.Silences(f.ID) {
-			continue
-		}
-		story := work.Story{Chapters: []format.Session{{Trail: trail.Tell([]trail.Record{feed.Event(f.ID, 0).Record})}}}
-		if request := story.Request(); request != "" {
-			all = append(all, Candidate{Session: f.ID, Host: f.Host.Name, Branch: feed.Branch, UpdatedAt: f.UpdatedAt, Request: session.Capture(request)})
-		}
-	}
-	if len(all) == 0 {
-		return nil, none
-	}
-	for i := len(all) - 2; i >= 0; i-- {
-		if all[i].Request == phrase.CarryOn { // those are bach's words
-			all[i].Request = all[i+1].Request
-		}
-	}
-	t := p.Begin()
-	defer t.Close()
-	if err := t.Peek(); err != nil {
-		return nil, err
-	}
-	quiet := *p
-	quiet.Options.Warn, t.Project = nil, &quiet // it has all been said
-	TakeIn(t, found)
-	for _, s := range t.Board().Standings() {
-		for i := range all {
-			if slices.Contains(s.Sessions, all[i].Session) {
-				all[i].State, all[i].Work = s.State, s.ID
-			}
-		}
-	}
-	return all, nil
-}
-
-// Pick returns the one transcript whose ID starts with prefix, or none if only bach has the session.
-func Pick(p *project.Project, found []host.Found, prefix string) (_ []host.Found, id string, err error) {
-	s, err := p.LiveState()
-	if err != nil {
-		return nil, "", err
-	}
-	ids := s.SessionIDs()
+// Pick returns the one transcript whose ID starts with prefix, or none if it is only among the IDs that bach has.
+func Pick(ids []string, found []host.Found, prefix string) (_ []host.Found, id string, err error) {
 	for _, f := range found {
 		ids = append(ids, f.ID)
 	}

@@ -25,7 +25,7 @@ var backCommands = []command{
 type undo struct{ dryRun }
 
 func (c *undo) run(a *call, p *project.Project) error {
-	r, err := files.Undo(p, c.DryRun)
+	r, err := files.Undo(p)
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (c *rewind) run(a *call, p *project.Project) error {
 	if c.Point == "" {
 		return c.list(a, p)
 	}
-	r, err := files.Rewind(p, files.RewindRequest{Point: string(c.Point), Files: c.File, DryRun: c.DryRun, Load: func(row format.Row) error {
+	r, err := files.Rewind(p, files.RewindRequest{Point: string(c.Point), Files: c.File, Load: func(row format.Row) error {
 		_, err := history.Load(p, history.LoadRequest{Ref: row.Hash.String()})
 		return err
 	}})

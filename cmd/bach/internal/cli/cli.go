@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"bach/cmd/bach/internal/agent"
+	"bach/cmd/bach/internal/hook"
 	"bach/cmd/bach/internal/render"
 	"bach/cmd/bach/internal/travel"
 )
@@ -109,9 +109,9 @@ func (a *call) execute(c command, args []string) error {
 	}
 	p.Session = cmp.Or(a.Session, os.Getenv("BACH_SESSION"))
 	if create, ok := grammar.(*snapshotCreate); ok && create.FromTranscript == "" {
-		agent.SettleOthers(p)
+		hook.SettleOthers(p)
 	} else if quiet, ok := grammar.(interface{ readsOnly() bool }); !ok || !quiet.readsOnly() {
-		agent.Settle(p)
+		hook.Settle(p)
 	}
 	err = grammar.run(a, p)
 	if unread := p.Disk().Err(); unread != nil && !errors.Is(err, unread) { // the answer may lack anything

@@ -8,12 +8,12 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"bach/cmd/bach/internal/agent"
 	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/hosts"
 	"bach/cmd/bach/internal/items"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/status"
 	"bach/format"
 )
 
@@ -160,7 +160,7 @@ func (a *call) offerState(p *project.Project, kind string) {
 			a.offer(fmt.Sprint(n.ID), n.Content)
 		}
 	case "session":
-		sessions, _, _ := agent.Sessions(p)
+		sessions, _, _ := status.Sessions(p)
 		for _, x := range sessions {
 			a.offer(x.ID, x.Goal)
 		}

@@ -7,6 +7,7 @@ import (
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
+	"bach/cmd/bach/internal/wiring"
 )
 
 var folderCommands = []command{
@@ -49,7 +50,7 @@ type initFolder struct {
 }
 
 func (c *initFolder) run(a *call, p *project.Project) error {
-	if err := p.Init(c.Git); err != nil {
+	if err := wiring.Init(p, c.Git); err != nil {
 		return err
 	}
 	if c.Git {

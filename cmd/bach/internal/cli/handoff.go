@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"bach/cmd/bach/internal/agent"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
+	"bach/cmd/bach/internal/resume"
 )
 
 var handoffCommands = []command{{
@@ -30,7 +30,7 @@ func (c *handOff) run(a *call, p *project.Project) error {
 	case c.Output != "" && project.Present(path):
 		return fmt.Errorf("%s exists; name another file", c.Output)
 	}
-	data, in, err := agent.HandOff(p, string(c.ID))
+	data, in, err := resume.HandOff(p, string(c.ID))
 	if err == nil && !c.DryRun {
 		err = p.Disk().WriteFile(path, data)
 	}

@@ -11,10 +11,10 @@ import (
 	"syscall"
 	"time"
 
-	"bach/cmd/bach/internal/agent"
 	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/capture"
 	"bach/cmd/bach/internal/disk"
+	"bach/cmd/bach/internal/hook"
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/hosts"
 	"bach/cmd/bach/internal/parallel"
@@ -87,7 +87,7 @@ func (r *hookRun) handle(args []string) (answer string) {
 }
 
 func (r *hookRun) answer(args []string) (string, error) {
-	var c hook
+	var c hookCall
 	var g globals
 	// The usual calls are spared kong, which would be a tenth of their time.
 	if len(args) == 1 || len(args) == 2 && args[1] == "--global" {
@@ -137,7 +137,7 @@ func (r *hookRun) answer(args []string) (string, error) {
 	if c.Global {
 		event.Via += "-global"
 	}
-	briefing, err := agent.Record(p, event)
+	briefing, err := hook.Record(p, event)
 	if briefing == nil {
 		return "", err
 	}

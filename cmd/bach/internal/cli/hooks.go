@@ -27,18 +27,18 @@ var hookCommands = []command{
 	{
 		name: "hook", summary: "Record one event of an agent (hosts call this)",
 		detail:  "It reads the event from standard input, prints one JSON object and always exits\nwith 0. Problems show in bach status. BACH_OFF=1 turns it off.",
-		example: "bach hook claude < event.json", grammar: of[hook],
+		example: "bach hook claude < event.json", grammar: of[hookCall],
 	},
 }
 
 // hook is the grammar of bach hook. Main calls runHook without it, since not even
 // a usage error may make a hook fail.
-type hook struct {
+type hookCall struct {
 	Host   string `arg:"" complete:"host" help:"One of ${hosts}."`
 	Global bool   `help:"The call comes from the user's own settings."`
 }
 
-func (c *hook) run(*call, *project.Project) error {
+func (c *hookCall) run(*call, *project.Project) error {
 	runHook([]string{c.Host})
 	return nil
 }
@@ -79,7 +79,7 @@ func (c *hooksEdit) apply(a *call, p *project.Project, remove bool, text func(*h
 	if err != nil {
 		return err
 	}
-	results, err := wiring.Wire(p, all, wiring.WireRequest{Remove: remove, Global: c.Global, DryRun: c.DryRun})
+	results, err := wiring.Wire(p, all, wiring.WireRequest{Remove: remove, Global: c.Global})
 	if err != nil {
 		return err
 	}

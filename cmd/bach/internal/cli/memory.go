@@ -75,14 +75,14 @@ type memoryDelete struct {
 }
 
 func (c *memoryDelete) run(a *call, p *project.Project) error {
-	gone, err := items.DeleteNotes(p, c.IDs, c.DryRun)
+	gone, err := items.DeleteNotes(p, c.IDs)
 	return reportNotes(a, gone, c.DryRun, err)
 }
 
 type memoryClear struct{ dryRun }
 
 func (c *memoryClear) run(a *call, p *project.Project) error {
-	gone, err := items.ClearNotes(p, c.DryRun)
+	gone, err := items.ClearNotes(p)
 	return reportNotes(a, gone, c.DryRun, err)
 }
 

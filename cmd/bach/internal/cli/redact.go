@@ -26,7 +26,7 @@ func (c *redactText) run(a *call, p *project.Project) (err error) {
 			return fmt.Errorf("read the text: %w", err)
 		}
 	}
-	r, err := travel.Redact(p, text, c.From, c.DryRun)
+	r, err := travel.Redact(p, text, c.From)
 	if err != nil {
 		return err
 	}

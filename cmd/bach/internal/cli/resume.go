@@ -8,9 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"bach/cmd/bach/internal/agent"
 	"bach/cmd/bach/internal/brief"
-	"bach/cmd/bach/internal/capture"
 	"bach/cmd/bach/internal/handoff"
 	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/host"
@@ -18,6 +16,8 @@ import (
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
+	"bach/cmd/bach/internal/resume"
+	"bach/cmd/bach/internal/status"
 	"bach/cmd/bach/internal/wiring"
 	"bach/format"
 )
@@ -26,13 +26,13 @@ var resumeCommands = []command{
 	{
 		name: "resume", summary: "Carry on from the last session here, in any host, with no set-up", guesses: "continue",
 		detail:  "It finds this work tree's sessions in the hosts' own folders, takes in the latest\nand prints the briefing. What follows -- goes to the host.",
-		example: "bach resume --in codex", grammar: of[resume], own: true,
+		example: "bach resume --in codex", grammar: of[resumeWork], own: true,
 	},
 	{name: "projects", summary: "Show where each project on this machine stands", example: "bach projects", grammar: of[projects], bare: true},
 	{name: "search", summary: "Find text in sessions, tasks, notes and snapshots", guesses: "grep find", example: `bach search "rate limit" --all`, grammar: of[search]},
 }
 
-type resume struct {
+type resumeWork struct {
 	ID   given  `arg:"" name:"session" optional:"" complete:"session" help:"A session's ID or its start, or a hand-off's file; by default the work that leads."`
 	In   string `placeholder:"HOST" xor:"in" complete:"host" help:"Then become this host, with the briefing: ${hosts}."`
 	List bool   `xor:"in" help:"Only list the sessions that were found."`
@@ -41,9 +41,9 @@ type resume struct {
 	args []string // for the host
 }
 
-func (c *resume) readsOnly() bool { return c.List || c.DryRun }
+func (c *resumeWork) readsOnly() bool { return c.List || c.DryRun }
 
-func (c *resume) passOn(args []string) { c.args = args }
+func (c *resumeWork) passOn(args []string) { c.args = args }
 
 // resumed is what resume prints for --json.
 type resumed struct {
@@ -53,7 +53,7 @@ type resumed struct {
 	Command  []string `json:"command,omitempty"`
 }
 
-func (c *resume) run(a *call, p *project.Project) error {
+func (c *resumeWork) run(a *call, p *project.Project) error {
 	if len(c.args) > 0 && c.In == "" {
 		return usagef("what follows -- is for a host; name one with --in")
 	}
@@ -64,13 +64,13 @@ func (c *resume) run(a *call, p *project.Project) error {
 		return usagef("--list takes no session")
 	}
 	if c.List {
-		all, err := capture.Candidates(p)
+		all, err := resume.Candidates(p)
 		if err != nil {
 			return err
 		}
 		return result(a, all, func(page *render.Page) { page.Candidates(all) })
 	}
-	req := agent.ResumeRequest{Session: string(c.ID), DryRun: c.DryRun}
+	req := resume.Request{Session: string(c.ID)}
 	if info, err := os.Stat(p.Abs(req.Session)); err == nil && !info.IsDir() || strings.Contains(req.Session, ".zst") {
 		if req.Handed, err = handoff.Read(p.Abs(req.Session)); err != nil {
 			return err
@@ -90,7 +90,7 @@ func (c *resume) run(a *call, p *project.Project) error {
 			req.In = c.In
 		}
 	}
-	facts, err := agent.Resume(p, req)
+	facts, err := resume.Resume(p, req)
 	if err != nil {
 		return err
 	}
@@ -147,7 +147,7 @@ func notInstalled(h *host.Host) error {
 type projects struct{}
 
 func (*projects) run(a *call, p *project.Project) error {
-	all := agent.Projects(p)
+	all := status.Projects(p)
 	return result(a, all, func(page *render.Page) {
 		if len(all) == 0 {
 			a.notef("no project is known yet; one is listed once bach has written to it")

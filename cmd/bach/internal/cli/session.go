@@ -3,11 +3,13 @@ package cli
 import (
 	"strings"
 
-	"bach/cmd/bach/internal/agent"
 	"bach/cmd/bach/internal/brief"
+	"bach/cmd/bach/internal/briefing"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
+	"bach/cmd/bach/internal/resume"
+	"bach/cmd/bach/internal/status"
 	"bach/format"
 )
 
@@ -19,8 +21,8 @@ var sessionCommands = []command{
 		example: "bach startup", grammar: of[startup],
 	},
 	{name: "shutdown", summary: "Save an auto snapshot and end the session", example: `bach shutdown "Lexer fixed; parser is next"`, grammar: of[shutdown]},
-	{name: "status", summary: "Show what is in hand, and whether it is saved and sent", example: "bach status", grammar: of[status]},
-	{name: "brief", summary: "Print the briefing that an agent gets", detail: refDetail, example: "bach brief --budget 2000", grammar: of[briefing]},
+	{name: "status", summary: "Show what is in hand, and whether it is saved and sent", example: "bach status", grammar: of[showStatus]},
+	{name: "brief", summary: "Print the briefing that an agent gets", detail: refDetail, example: "bach brief --budget 2000", grammar: of[showBriefing]},
 	{
 		name: "trail", summary: "Print all that happened in a session",
 		detail:  "The user's words, the agent's replies, the plan, commands, edits and commits.",
@@ -53,7 +55,7 @@ type startup struct {
 }
 
 func (c *startup) run(a *call, p *project.Project) error {
-	b, err := agent.Startup(p)
+	b, err := resume.Startup(p)
 	if err != nil {
 		return err
 	}
@@ -76,33 +78,33 @@ func (c *shutdown) run(a *call, p *project.Project) error {
 	}
 	summary := strings.Join(c.Summary, " ")
 	a.maskKeys(&summary)
-	row, err := agent.Shutdown(p, summary)
+	row, err := resume.Shutdown(p, summary)
 	if err != nil {
 		return err
 	}
 	return reportSaved(a, row, " The session has ended.")
 }
 
-type briefing struct {
+type showBriefing struct {
 	Ref    given `arg:"" optional:"" complete:"snapshot" help:"Describe this snapshot instead of the live state."`
 	Budget int   `default:"4000" placeholder:"BYTES" help:"The most to print; by default 4000."`
 }
 
-func (c *briefing) run(a *call, p *project.Project) error {
+func (c *showBriefing) run(a *call, p *project.Project) error {
 	if c.Budget < brief.MinBudget {
 		return usagef("--budget must be at least %d bytes", brief.MinBudget)
 	}
-	b, err := agent.Brief(p, string(c.Ref))
+	b, err := briefing.Brief(p, string(c.Ref))
 	if err != nil {
 		return err
 	}
 	return reportBriefing(a, b, c.Budget)
 }
 
-type status struct{}
+type showStatus struct{}
 
-func (c *status) run(a *call, p *project.Project) error {
-	s, err := agent.StatusOf(p)
+func (c *showStatus) run(a *call, p *project.Project) error {
+	s, err := status.Of(p)
 	if err != nil {
 		return err
 	}
@@ -112,7 +114,7 @@ func (c *status) run(a *call, p *project.Project) error {
 type sessions struct{}
 
 func (c *sessions) run(a *call, p *project.Project) error {
-	records, current, err := agent.Sessions(p)
+	records, current, err := status.Sessions(p)
 	if err != nil {
 		return err
 	}
@@ -130,7 +132,7 @@ type showTrail struct {
 }
 
 func (c *showTrail) run(a *call, p *project.Project) error {
-	record, err := agent.Trail(p, c.ID)
+	record, err := status.Trail(p, c.ID)
 	if err != nil {
 		return err
 	}

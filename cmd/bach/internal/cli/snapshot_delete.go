@@ -15,7 +15,7 @@ type snapshotDelete struct {
 }
 
 func (c *snapshotDelete) run(a *call, p *project.Project) error {
-	rows, err := history.Delete(p, c.Refs, c.DryRun)
+	rows, err := history.Delete(p, c.Refs)
 	if err != nil {
 		return err
 	}
@@ -50,7 +50,7 @@ type snapshotTrash struct {
 func (c *snapshotTrash) run(a *call, p *project.Project) error {
 	list := func() ([]format.Row, error) { return history.Trash(p) }
 	if c.Empty {
-		list = func() ([]format.Row, error) { return history.EmptyTrash(p, c.DryRun) }
+		list = func() ([]format.Row, error) { return history.EmptyTrash(p) }
 	}
 	rows, err := list()
 	if err != nil {
@@ -81,7 +81,7 @@ func (c *snapshotPrune) run(a *call, p *project.Project) error {
 	} else if c.OlderThan == 0 {
 		return usagef("say what to keep, with --keep-last N or --older-than AGE")
 	}
-	rows, err := history.Prune(p, keep, c.DryRun)
+	rows, err := history.Prune(p, keep)
 	if err != nil {
 		return err
 	}

@@ -79,12 +79,12 @@ type snapshotLoad struct {
 }
 
 func (c *snapshotLoad) run(a *call, p *project.Project) error {
-	req := history.LoadRequest{Ref: string(c.Ref), Merge: c.Merge, DryRun: c.DryRun}
+	req := history.LoadRequest{Ref: string(c.Ref), Merge: c.Merge}
 	loaded, err := history.Load(p, req)
 	if err != nil {
 		return err
 	}
-	return result(a, loaded, func(page *render.Page) { page.Loaded(loaded, req) })
+	return result(a, loaded, func(page *render.Page) { page.Loaded(loaded, req, p.DryRun()) })
 }
 
 type snapshotApply struct {
@@ -94,7 +94,7 @@ type snapshotApply struct {
 }
 
 func (c *snapshotApply) run(a *call, p *project.Project) error {
-	applied, err := travel.Apply(p, travel.ApplyRequest{Ref: string(c.Ref), Conflicts: c.Conflicts, DryRun: c.DryRun})
+	applied, err := travel.Apply(p, travel.ApplyRequest{Ref: string(c.Ref), Conflicts: c.Conflicts})
 	if err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ func (c *syncFolder) run(a *call, p *project.Project) error {
 	if c.Path != "" && c.Remote != "" {
 		return usagef("give either a PATH or --remote")
 	}
-	s, err := travel.Sync(p, travel.SyncRequest{Path: string(c.Path), Remote: string(c.Remote), Save: c.Save, WithChanges: c.WithChanges, Auto: c.Auto, Force: c.Force, DryRun: c.DryRun})
+	s, err := travel.Sync(p, travel.SyncRequest{Path: string(c.Path), Remote: string(c.Remote), Save: c.Save, WithChanges: c.WithChanges, Auto: c.Auto, Force: c.Force})
 	if errors.Is(err, travel.ErrNoFolder) {
 		return usageError(err.Error())
 	} else if err != nil {
@@ -88,7 +88,7 @@ func behind(b travel.Behind) (notes []string) {
 }
 
 func (c *syncFolder) stop(a *call, p *project.Project) error {
-	was, err := travel.StopAutoSync(p, c.DryRun)
+	was, err := travel.StopAutoSync(p)
 	if err != nil {
 		return err
 	}

@@ -121,7 +121,7 @@ func (c *taskEdit) run(a *call, p *project.Project) error {
 	}
 	a.maskKeys(c.Title, c.Description)
 	var task format.Task
-	_, err := items.ChangeTasks(p, session.Selection{IDs: []int{c.ID}}, c.DryRun, func(s *session.State, _ []format.Task, now format.Time) (err error) {
+	_, err := items.ChangeTasks(p, session.Selection{IDs: []int{c.ID}}, func(s *session.State, _ []format.Task, now format.Time) (err error) {
 		task, err = s.EditTask(c.ID, now, c.edit)
 		return err
 	})

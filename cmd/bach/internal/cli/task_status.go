@@ -82,7 +82,7 @@ func (c taskBulk) apply(a *call, p *project.Project, did string, open bool, chan
 	if len(c.IDs) == 0 && c.From == "" && c.OlderThan == 0 {
 		return usagef("say which tasks: by ID, with --from SESSION or with --older-than AGE")
 	}
-	tasks, err := items.ChangeTasks(p, session.Selection{IDs: c.IDs, Session: c.From, Before: format.Time(c.OlderThan), Open: open}, c.DryRun, change)
+	tasks, err := items.ChangeTasks(p, session.Selection{IDs: c.IDs, Session: c.From, Before: format.Time(c.OlderThan), Open: open}, change)
 	if err != nil {
 		return err
 	}

@@ -3,8 +3,8 @@ package cli
 import (
 	"strings"
 
-	"bach/cmd/bach/internal/agent"
 	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/pieces"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
 )
@@ -22,7 +22,7 @@ type workList struct {
 func (*workList) readsOnly() bool { return true }
 
 func (c *workList) run(a *call, p *project.Project) error {
-	pieces, err := agent.Work(p, c.All)
+	pieces, err := pieces.List(p, c.All)
 	if err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ type workDone struct {
 }
 
 func (c *workDone) run(a *call, p *project.Project) error {
-	done, err := agent.Finish(p, c.IDs, c.DryRun)
+	done, err := pieces.Finish(p, c.IDs)
 	if err != nil {
 		return err
 	}
@@ -58,7 +58,7 @@ type workNew struct {
 func (c *workNew) run(a *call, p *project.Project) error {
 	title := strings.Join(c.Words, " ")
 	a.maskKeys(&title)
-	piece, err := agent.NewWork(p, title)
+	piece, err := pieces.Begin(p, title)
 	if err != nil {
 		return err
 	}

@@ -6,12 +6,12 @@ import (
 	"strconv"
 	"strings"
 
-	"bach/cmd/bach/internal/capture"
 	"bach/cmd/bach/internal/checkpoint"
 	"bach/cmd/bach/internal/edits"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
+	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
@@ -31,8 +31,8 @@ func restored(r checkpoint.Restored) Restored {
 }
 
 // Undo merges the last discard back.
-func Undo(p *project.Project, dryRun bool) (Restored, error) {
-	s, err := open(p, project.LongGit, dryRun)
+func Undo(p *project.Project) (Restored, error) {
+	s, err := open(p, project.LongGit, p.DryRun())
 	if err != nil {
 		return Restored{}, err
 	}
@@ -43,9 +43,8 @@ func Undo(p *project.Project, dryRun bool) (Restored, error) {
 
 // A RewindRequest says how far to go back, and with which files.
 type RewindRequest struct {
-	Point  string   // a checkpoint, or a snapshot's REF
-	Files  []string // as typed; none for all
-	DryRun bool
+	Point string   // a checkpoint, or a snapshot's REF
+	Files []string // as typed; none for all
 	// Load is called with a snapshot that is gone back to in full.
 	Load func(format.Row) error
 }
@@ -69,17 +68,17 @@ func Rewind(p *project.Project, req RewindRequest) (r Restored, err error) {
 		}
 		only = append(only, name)
 	}
-	if r, err = rewindFiles(p, to.Point, only, req.DryRun); err != nil || len(only) > 0 {
+	if r, err = rewindFiles(p, to.Point, only); err != nil || len(only) > 0 {
 		return r, err
 	}
 	if row != nil {
 		to.At, to.Kind, r.Snapshot = row.CreatedAt, "", row
 	}
-	if row != nil && !req.DryRun {
+	if row != nil && !p.DryRun() {
 		err = req.Load(*row)
 	}
 	if err == nil && p.Home.Exists {
-		err = p.Attempt(req.DryRun, func(t *project.Tx) (err error) {
+		err = txn.Update(p, txn.Options{}, func(t *txn.Tx) (err error) {
 			r.Turns, err = takeBackTurns(t, to)
 			return err
 		})
@@ -87,7 +86,7 @@ func Rewind(p *project.Project, req RewindRequest) (r Restored, err error) {
 	if err != nil {
 		return r, fmt.Errorf("the files are back, but the session is not: %w", err)
 	}
-	if s, err = open(p, project.LongGit, req.DryRun); err != nil {
+	if s, err = open(p, project.LongGit, p.DryRun()); err != nil {
 		return r, err
 	}
 	defer s.Close()
@@ -95,8 +94,8 @@ func Rewind(p *project.Project, req RewindRequest) (r Restored, err error) {
 	return r, s.NoteRewound(checkpoint.Rewound{To: to.Point, Undo: undo, Turns: r.Turns})
 }
 
-func rewindFiles(p *project.Project, to checkpoint.Point, only []string, dryRun bool) (Restored, error) {
-	s, err := open(p, project.LongGit, dryRun)
+func rewindFiles(p *project.Project, to checkpoint.Point, only []string) (Restored, error) {
+	s, err := open(p, project.LongGit, p.DryRun())
 	if err != nil {
 		return Restored{}, err
 	}
@@ -144,10 +143,9 @@ func findPoint(p *project.Project, s *checkpoint.Store, text string) (_ checkpoi
 }
 
 // takeBackTurns logs the rewind for each session that has gone on since a checkpoint, and counts their prompts.
-func takeBackTurns(t *project.Tx, to checkpoint.Checkpoint) (turns int, err error) {
-	capture.CatchUp(t)
+func takeBackTurns(t *txn.Tx, to checkpoint.Checkpoint) (turns int, err error) {
 	for _, x := range slices.Clone(t.State.Sessions) {
-		entries, back := t.Trail(x), to.At
+		entries, back := t.Trails.Whole(x), to.At
 		for _, e := range entries {
 			if to.Kind == checkpoint.Prompt && x.ID == to.Session && e.Kind == format.PromptEntry && e.At <= to.At {
 				back = e.At - 1 // the files are as that prompt found them
@@ -161,11 +159,11 @@ func takeBackTurns(t *project.Tx, to checkpoint.Checkpoint) (turns int, err erro
 				turns++
 			}
 		}
-		rewound := trail.Item{Entry: format.Entry{Kind: format.RewoundEntry, At: max(t.Now(), back+1), Back: back}}
+		rewound := trail.Item{Entry: format.Entry{Kind: format.RewoundEntry, At: max(t.Project.Now(), back+1), Back: back}}
 		if err := t.Record(session.Event{Session: x.ID, Record: trail.Record{Heard: []trail.Item{rewound}}}); err != nil {
 			return 0, err
 		}
-		t.State.Session(x.ID).Summarise(t.Abridged(x))
+		t.State.Session(x.ID).Summarise(t.Trails.Abridged(x))
 		t.State.MarkUnsaved()
 	}
 	return turns, nil

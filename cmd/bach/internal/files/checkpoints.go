@@ -12,6 +12,7 @@ import (
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
+	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
@@ -45,11 +46,11 @@ func manualSnapshots(p *project.Project) (map[int64]bool, error) {
 }
 
 // statusOf returns git's status of the whole work tree. The transaction has it if the project is the whole.
-func statusOf(t *project.Tx, s *checkpoint.Store) worktree.Status {
-	if t.Root == t.GitRoot {
-		return t.GitStatus()
+func statusOf(t *txn.Tx, s *checkpoint.Store) worktree.Status {
+	if t.Project.Root == t.Project.GitRoot {
+		return t.Git.Status()
 	}
-	return s.Work.Status(t.Options.GitLimit)()
+	return s.Work.Status(t.Project.Options.GitLimit)()
 }
 
 // Patience is how long a hook's checkpoint waits for git.
@@ -110,11 +111,11 @@ func occasionOf(e session.Event) (why checkpoint.Occasion, due bool) {
 }
 
 // Tie gives a manual snapshot a checkpoint. The snapshot stands without one.
-func Tie(t *project.Tx, row format.Row) {
-	if t.GitRoot == "" || t.GitStatus().Git == nil {
+func Tie(t *txn.Tx, row format.Row) {
+	if t.Project.GitRoot == "" || t.Git.Status().Git == nil {
 		return
 	}
-	s, err := open(t.Independent(), t.Options.GitLimit, false)
+	s, err := open(t.Project.Independent(), t.Project.Options.GitLimit, false)
 	if err == nil {
 		defer s.Close()
 		_, err = s.Take(statusOf(t, s), checkpoint.Occasion{About: fmt.Sprintf("snapshot %d", row.ID)})
@@ -123,7 +124,7 @@ func Tie(t *project.Tx, row format.Row) {
 		err = s.Tie(row.Order)
 	}
 	if err != nil {
-		t.Options.Warnf("snapshot %d has no checkpoint: %v", row.ID, err)
+		t.Project.Options.Warnf("snapshot %d has no checkpoint: %v", row.ID, err)
 	}
 }
 

@@ -9,17 +9,17 @@ import (
 	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/checkpoint"
 	"bach/cmd/bach/internal/edits"
-	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/worktree"
 )
 
 // Departures returns what has become of the project's uncommitted changes that are gone,
 // up to now, and any rewind since the last prompt. It writes nothing.
-func Departures(t *project.Tx) (all []brief.Departure, rewound *brief.Rewound) {
-	if t.GitRoot == "" || !checkpoint.Used(edits.Dir(t.Disk(), t.GitRoot)) {
+func Departures(t *txn.Tx) (all []brief.Departure, rewound *brief.Rewound) {
+	if t.Project.GitRoot == "" || !checkpoint.Used(edits.Dir(t.Project.Disk(), t.Project.GitRoot)) {
 		return nil, nil
 	}
-	s, err := open(t.Independent(), t.Options.GitLimit, true)
+	s, err := open(t.Project.Independent(), t.Project.Options.GitLimit, true)
 	if err != nil {
 		return nil, nil
 	}
@@ -28,7 +28,7 @@ func Departures(t *project.Tx) (all []brief.Departure, rewound *brief.Rewound) {
 	departures, last := s.Departures()
 	whereabouts := map[string]brief.Departure{}
 	for _, d := range departures {
-		path, below := worktree.Below(t.Root, filepath.Join(t.GitRoot, d.Path))
+		path, below := worktree.Below(t.Project.Root, filepath.Join(t.Project.GitRoot, d.Path))
 		if _, known := whereabouts[d.Commit]; !known || d.Commit == "" {
 			whereabouts[d.Commit] = whereIs(s.Work, d)
 		}

@@ -12,6 +12,7 @@ import (
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/txn"
 	"bach/format"
 )
 
@@ -20,25 +21,25 @@ type Merge struct {
 	*edits.Plan
 	from edits.Source
 	work *edits.Work
-	t    *project.Tx
+	t    *txn.Tx
 }
 
 // Prepare works out what applying a snapshot would do. Close must follow.
-func Prepare(t *project.Tx, entry store.Entry, limit time.Duration) (*Merge, error) {
-	changes, err := t.Folder().Patches(*entry.Snapshot.Summary.Changes)
+func Prepare(t *txn.Tx, entry store.Entry, limit time.Duration) (*Merge, error) {
+	changes, err := t.Project.Folder().Patches(*entry.Snapshot.Summary.Changes)
 	if err != nil {
 		return nil, fmt.Errorf("nothing was changed, as it is %w; finish the copy or run bach sync, and try again", err)
 	}
-	if status := t.GitStatus(); status.Git == nil && !status.TimedOut && t.GitRoot != "" {
+	if status := t.Git.Status(); status.Git == nil && !status.TimedOut && t.Project.GitRoot != "" {
 		return nil, status.Err
 	}
-	w, err := edits.Open(t.Tree, limit)
+	w, err := edits.Open(t.Project.Tree, limit)
 	if err != nil {
 		return nil, err
 	}
-	held := edits.ReadHeld(t.Disk(), t.GitRoot, t.Home.Rules)
+	held := edits.ReadHeld(t.Project.Disk(), t.Project.GitRoot, t.Project.Home.Rules)
 	m := &Merge{from: edits.Source{Row: entry.Row, Changes: changes, Here: entry.Row.EditsFrom == held.ID}, work: w, t: t}
-	if m.Plan, err = w.Plan(m.from, held, t.Now()); err != nil {
+	if m.Plan, err = w.Plan(m.from, held, t.Project.Now()); err != nil {
 		w.Close()
 		return nil, err
 	}
@@ -51,7 +52,7 @@ func (m *Merge) Close() { m.work.Close() }
 // HowToReach returns the command that brings in the commit which the edits were made on.
 func (m *Merge) HowToReach() string {
 	switch base := m.from.Base[:min(len(m.from.Base), 12)]; {
-	case m.from.Branch == m.t.Branch() || m.from.Branch == "" || strings.HasPrefix(m.from.Branch, "-"):
+	case m.from.Branch == m.t.Project.Branch() || m.from.Branch == "" || strings.HasPrefix(m.from.Branch, "-"):
 		return "git merge " + base
 	case len(m.from.Pack) > 0:
 		return "git switch -c " + phrase.Quoted(m.from.Branch) + " " + base
@@ -79,5 +80,5 @@ func (m *Merge) Carry() (checkpoint.Point, error) {
 	}
 	defer s.Close()
 	s.Snapshots = func() (map[int64]bool, error) { return nil, errors.ErrUnsupported } // the index is in use
-	return s.Around(applyCommand, m.Steps, func() error { return m.Plan.Carry(m.from, m.t.Now()) })
+	return s.Around(applyCommand, m.Steps, func() error { return m.Plan.Carry(m.from, m.t.Project.Now()) })
 }

@@ -10,6 +10,7 @@ import (
 
 	"bach/cmd/bach/internal/edits"
 	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/txn"
 	"bach/format"
 )
 
@@ -25,17 +26,17 @@ const (
 
 // Unsaved reports whether the uncommitted edits, or the commit, differ from those last saved.
 // If git had no time to tell, it notes in the state that the edits are owed.
-func Unsaved(t *project.Tx, how Carrying) bool {
+func Unsaved(t *txn.Tx, how Carrying) bool {
 	if how == None {
 		return false
 	}
-	draft, err := t.Edits()
+	draft, err := t.Git.Edits()
 	if err != nil {
-		t.State.NoteEditsOwed(t.GitStatus().TimedOut)
+		t.State.NoteEditsOwed(t.Git.Status().TimedOut)
 		return how == All
 	}
 	t.State.NoteEditsOwed(false)
-	return draft.ID() != t.State.EditsID && (t.State.EditsID != "" || !draft.Empty() || len(t.Unpushed(t.Options.GitLimit)()) > 0)
+	return draft.ID() != t.State.EditsID && (t.State.EditsID != "" || !draft.Empty() || len(t.Project.Unpushed(t.Project.Options.GitLimit)()) > 0)
 }
 
 // Taken are the edits for a snapshot. The zero Taken are none.
@@ -45,27 +46,27 @@ type Taken struct {
 }
 
 // Take returns the uncommitted edits and the unpushed commits.
-func Take(t *project.Tx, how Carrying) (taken Taken, err error) {
+func Take(t *txn.Tx, how Carrying) (taken Taken, err error) {
 	if how == None {
 		return Taken{}, nil
 	}
-	draft, err := t.Edits()
+	draft, err := t.Git.Edits()
 	if err == nil {
-		held := edits.ReadHeld(t.Disk(), t.GitRoot, t.Home.Rules)
-		terms := edits.Terms{Trim: how == Most, Rules: t.Home.Rules, Limit: project.LongGit, Now: t.Now(), Last: lastTaken(t, held.ID)}
+		held := edits.ReadHeld(t.Project.Disk(), t.Project.GitRoot, t.Project.Home.Rules)
+		terms := edits.Terms{Trim: how == Most, Rules: t.Project.Home.Rules, Limit: project.LongGit, Now: t.Project.Now(), Last: lastTaken(t, held.ID)}
 		taken.ID, taken.From = draft.ID(), held.ID
 		if taken.Changes, err = draft.Take(terms, held); err == nil {
-			err = held.Save(t.Now())
+			err = held.Save(t.Project.Now())
 		}
 	}
-	t.State.NoteEditsOwed(errors.Is(err, context.DeadlineExceeded) && !t.Deadline.IsZero())
+	t.State.NoteEditsOwed(errors.Is(err, context.DeadlineExceeded) && !t.Project.Deadline.IsZero())
 	switch {
 	case err != nil && how == All:
 		return Taken{}, fmt.Errorf("nothing was saved: %w", err)
 	case t.State.EditsOwed:
 		return Taken{}, nil
 	case err != nil:
-		t.Options.Warnf("the session is saved without its edits: %v", err)
+		t.Project.Options.Warnf("the session is saved without its edits: %v", err)
 		return Taken{}, nil
 	}
 	noteLeftOut(t, taken, how == All)
@@ -73,7 +74,7 @@ func Take(t *project.Tx, how Carrying) (taken Taken, err error) {
 }
 
 // noteLeftOut keeps in the state what does not travel, and may warn of it.
-func noteLeftOut(t *project.Tx, taken Taken, warn bool) {
+func noteLeftOut(t *txn.Tx, taken Taken, warn bool) {
 	leftOut := slices.Clone(taken.LeftOut[:min(len(taken.LeftOut), 20)])
 	if taken.Withheld != "" {
 		leftOut = append(leftOut, format.LeftOut{Path: "the unpushed commits", Reason: taken.Withheld})
@@ -83,20 +84,20 @@ func noteLeftOut(t *project.Tx, taken Taken, warn bool) {
 		return
 	}
 	for _, left := range taken.LeftOut {
-		t.Options.Warnf("%s is left out: %s", left.Path, left.Reason)
+		t.Project.Options.Warnf("%s is left out: %s", left.Path, left.Reason)
 	}
 	if taken.Withheld != "" {
-		t.Options.Warnf("the unpushed commits are left out: %s", taken.Withheld)
+		t.Project.Options.Warnf("the unpushed commits are left out: %s", taken.Withheld)
 	}
 }
 
 // lastTaken returns the edits of the state's parent if they were taken here, and so can be trusted.
-func lastTaken(t *project.Tx, here string) *format.Changes {
-	snap := t.Folder().Recall(t.State.Parent)
+func lastTaken(t *txn.Tx, here string) *format.Changes {
+	snap := t.Project.Folder().Recall(t.State.Parent)
 	if snap == nil || snap.Summary.Changes == nil || snap.EditsFrom != here {
 		return nil
 	}
-	changes, _ := t.Folder().Patches(*snap.Summary.Changes) // what is lost is made again
+	changes, _ := t.Project.Folder().Patches(*snap.Summary.Changes) // what is lost is made again
 	return changes
 }
 

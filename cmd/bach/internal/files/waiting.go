@@ -12,6 +12,7 @@ import (
 	"bach/cmd/bach/internal/edits"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/txn"
 	"bach/format"
 	"bach/index"
 )
@@ -35,9 +36,9 @@ func Unapplied(p *project.Project, st *store.Store, recent bool) (rows []format.
 
 // Waiting returns what the newest edits from elsewhere would change here, or nil. They are
 // of this branch, or of the one that the state was saved on.
-func Waiting(t *project.Tx) *brief.Edits {
+func Waiting(t *txn.Tx) *brief.Edits {
 	const life = 30 * 24 * time.Hour
-	if t.GitRoot == "" {
+	if t.Project.GitRoot == "" {
 		return nil
 	}
 	st, err := t.Store()
@@ -45,9 +46,9 @@ func Waiting(t *project.Tx) *brief.Edits {
 		return nil
 	}
 	rows := Unapplied(t.Project, st, true)
-	for _, branch := range slices.Compact([]string{t.Branch(), cmp.Or(t.State.Git, new(format.Git)).Branch}) {
+	for _, branch := range slices.Compact([]string{t.Project.Branch(), cmp.Or(t.State.Git, new(format.Git)).Branch}) {
 		for _, row := range rows {
-			if row.Branch != t.Home.Rules.Text(branch) || t.Now().Sub(row.CreatedAt) > life {
+			if row.Branch != t.Project.Home.Rules.Text(branch) || t.Project.Now().Sub(row.CreatedAt) > life {
 				continue
 			}
 			if entry, err := st.Read(row); err == nil {
@@ -61,20 +62,20 @@ func Waiting(t *project.Tx) *brief.Edits {
 }
 
 // Carried returns what a snapshot's edits would change here, or nil if it has none.
-func Carried(t *project.Tx, entry store.Entry) *brief.Edits {
+func Carried(t *txn.Tx, entry store.Entry) *brief.Edits {
 	changes := entry.Snapshot.Summary.Changes
 	if changes == nil {
 		return nil
 	}
 	e := &brief.Edits{
 		Ref: fmt.Sprint(entry.Row.ID), At: entry.Row.CreatedAt, LeftOut: changes.LeftOut, Withheld: changes.Withheld,
-		Unpushed: t.Lacks(changes.Unpushed, t.Options.GitLimit), Packed: len(changes.Pack) > 0 || !changes.PackBlob.IsZero(),
+		Unpushed: t.Project.Lacks(changes.Unpushed, t.Project.Options.GitLimit), Packed: len(changes.Pack) > 0 || !changes.PackBlob.IsZero(),
 	}
 	e.Handed = entry.Row.Line == format.HandOffLine
-	if entry.Row.Branch != t.Home.Rules.Text(t.Branch()) {
+	if entry.Row.Branch != t.Project.Home.Rules.Text(t.Project.Branch()) {
 		e.Branch = entry.Row.Branch
 	}
-	m, err := Prepare(t, entry, t.Options.GitLimit)
+	m, err := Prepare(t, entry, t.Project.Options.GitLimit)
 	if err != nil {
 		for _, c := range changes.Files {
 			e.Absent = append(e.Absent, c.Path)

@@ -9,13 +9,14 @@ import (
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
+	"bach/cmd/bach/internal/txn"
 	"bach/format"
 )
 
 // Cut returns a snapshot of one piece alone. It has the work tree's edits and unpushed
 // commits if the piece's branch is checked out.
-func Cut(t *project.Tx, piece format.Piece) (*format.Snapshot, error) {
-	board, now := t.Board(), t.Now()
+func Cut(t *txn.Tx, piece format.Piece) (*format.Snapshot, error) {
+	board, now := t.Board(), t.Project.Now()
 	// foreign reports whether what a session did at some time was for another piece, or for none.
 	foreign := func(id string, at format.Time) bool {
 		if x := t.State.Session(id); x != nil && at < x.WorkFrom {
@@ -40,21 +41,21 @@ func Cut(t *project.Tx, piece format.Piece) (*format.Snapshot, error) {
 	snap.Summary.DoneTasks = slices.DeleteFunc(slices.Clone(t.State.DoneTasks()), foreignTask)
 	for _, x := range t.State.Sessions {
 		if x.Work == piece.ID || x.WorkBefore == piece.ID {
-			entries := slices.DeleteFunc(slices.Clone(t.Trail(x)), func(e format.Entry) bool { return foreign(x.ID, e.At) })
+			entries := slices.DeleteFunc(slices.Clone(t.Trails.Whole(x)), func(e format.Entry) bool { return foreign(x.ID, e.At) })
 			snap.Summary.Sessions = append(snap.Summary.Sessions, partOf(x, entries, piece.ID))
 		}
 	}
 	markHanded(snap)
-	anonymise(snap, phrase.Anonymiser(t.Root))
-	if t.GitRoot == "" || piece.Branch != t.Branch() {
+	anonymise(snap, phrase.Anonymiser(t.Project.Root))
+	if t.Project.GitRoot == "" || piece.Branch != t.Project.Branch() {
 		return snap, nil
 	}
 	taken, err := files.Take(t, files.All)
 	if err != nil || taken.Changes == nil {
 		return snap, err
 	}
-	snap.Summary.Git, snap.EditsID, snap.EditsFrom = t.Head(project.LongGit), taken.ID, taken.From
-	if snap.Summary.Changes, err = t.Folder().Patches(*taken.Changes); err != nil {
+	snap.Summary.Git, snap.EditsID, snap.EditsFrom = t.Project.Head(project.LongGit), taken.ID, taken.From
+	if snap.Summary.Changes, err = t.Project.Folder().Patches(*taken.Changes); err != nil {
 		return nil, err
 	}
 	snap.Summary.Changes.Clean = nil

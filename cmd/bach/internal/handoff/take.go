@@ -8,18 +8,18 @@ import (
 	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/logs"
 	"bach/cmd/bach/internal/phrase"
-	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/txn"
 	"bach/format"
 )
 
 // Take joins a hand-off's piece to the work that is here, and returns its ID.
-func Take(t *project.Tx, snap *format.Snapshot, dryRun bool) (piece string, err error) {
+func Take(t *txn.Tx, snap *format.Snapshot) (piece string, err error) {
 	disarm(snap, t)
 	piece = snap.Summary.Work[0].ID
-	if dryRun {
+	if t.Project.DryRun() {
 		next := t.State.Clone()
-		next.Merge(format.Row{Header: snap.Header}, snap, nil, t.Now())
+		next.Merge(format.Row{Header: snap.Header}, snap, nil, t.Project.Now())
 		return piece, t.Adopt(next, snap)
 	}
 	st, err := t.Store()
@@ -34,16 +34,16 @@ func Take(t *project.Tx, snap *format.Snapshot, dryRun bool) (piece string, err 
 	if err != nil {
 		return "", err
 	}
-	_, err = history.TakeIn(t, entry, history.Merge, false)
+	_, err = history.TakeIn(t, entry, history.Merge)
 	return piece, err
 }
 
 // disarm makes a hand-off's snapshot another person's, and able only to add a piece of its own. It
 // loses its place in a history, its deletions, and every task and note that is here already.
-func disarm(snap *format.Snapshot, t *project.Tx) {
+func disarm(snap *format.Snapshot, t *txn.Tx) {
 	was := snap.Header
 	snap.Header = format.Header{
-		Type: format.Manual, Trigger: format.OnCreate, Name: "handoff", CreatedAt: t.Now(), Line: format.HandOffLine,
+		Type: format.Manual, Trigger: format.OnCreate, Name: "handoff", CreatedAt: t.Project.Now(), Line: format.HandOffLine,
 		Branch: plainBranch(was.Branch), About: was.About,
 	}
 	snap.Format, snap.Summary.Settled, snap.Summary.Replayed = format.Version, "", nil
@@ -109,7 +109,7 @@ var plainID = phrase.Pattern(`^[A-Za-z0-9][A-Za-z0-9_.+:-]{0,127}$`)
 
 // giveOwnIDs keeps a hand-off from naming a session or a piece that it did not bring. An ID that is the
 // user's, or that a shell would read, gets another, which is the same each time.
-func giveOwnIDs(snap *format.Snapshot, t *project.Tx) {
+func giveOwnIDs(snap *format.Snapshot, t *txn.Tx) {
 	rename := func(id string) string {
 		for !plainID().MatchString(id) || isUsers(t, id) {
 			id = "handed-" + format.Sum([]byte(id)).Short()
@@ -152,19 +152,19 @@ func giveOwnIDs(snap *format.Snapshot, t *project.Tx) {
 }
 
 // isUsers reports whether an ID is that of a session or a piece which no hand-off has brought.
-func isUsers(t *project.Tx, id string) bool {
+func isUsers(t *txn.Tx, id string) bool {
 	for _, line := range t.Lines() {
 		if piece := line.State.Piece(id); piece != nil {
-			return !piece.Handed || line != t
+			return !piece.Handed || line.State != t.State
 		}
 		if x := line.State.Session(id); x != nil {
-			return !x.Handed || line != t
+			return !x.Handed || line.State != t.State
 		}
 		if slices.ContainsFunc(line.State.Work, func(p format.Piece) bool { return !p.Handed && slices.Contains(p.Past, id) }) {
 			return true
 		}
 	}
-	return id == t.Named(t.State) || t.Logs().Last(logs.NameOf(id)).Order != 0
+	return id == t.Caller() || t.Project.Logs().Last(logs.NameOf(id)).Order != 0
 }
 
 // plainBranch returns a name that git does not take for an option.

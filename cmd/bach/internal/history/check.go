@@ -5,6 +5,7 @@ import (
 
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/txn"
 )
 
 // A Report is the outcome of a check.
@@ -35,7 +36,7 @@ func Check(p *project.Project, repair bool) (Report, error) {
 		f := store.Classify(q.Home.StatePath(), err)
 		f.Repaired = repair && f.Problem == store.Damaged
 		if f.Repaired {
-			if err := q.Update(func(*project.Tx) error { return nil }); err != nil {
+			if err := txn.Refresh(q); err != nil {
 				return r, err
 			}
 		}

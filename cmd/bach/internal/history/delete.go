@@ -6,11 +6,12 @@ import (
 	"bach/cmd/bach/internal/files"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/txn"
 	"bach/format"
 )
 
 // Delete moves the snapshots that refs mean to the trash, all or none.
-func Delete(p *project.Project, refs []string, dryRun bool) (rows []format.Row, err error) {
+func Delete(p *project.Project, refs []string) (rows []format.Row, err error) {
 	err = p.WithStore(func(st *store.Store) error {
 		for _, ref := range refs {
 			row, err := st.Only(ref, p.Home.Line)
@@ -21,18 +22,18 @@ func Delete(p *project.Project, refs []string, dryRun bool) (rows []format.Row, 
 				rows = append(rows, row)
 			}
 		}
-		return st.Delete(rows, dryRun)
+		return st.Delete(rows, p.DryRun())
 	})
 	return rows, err
 }
 
 // Prune deletes the auto snapshots that keep does not cover, but never one
 // that a live state came from or whose edits it is waiting for.
-func Prune(p *project.Project, keep store.Retention, dryRun bool) (rows []format.Row, err error) {
+func Prune(p *project.Project, keep store.Retention) (rows []format.Row, err error) {
 	if !p.Home.Exists {
 		return nil, nil
 	}
-	err = p.Attempt(dryRun, func(t *project.Tx) error {
+	err = txn.Update(p, txn.Options{}, func(t *txn.Tx) error {
 		st, err := t.Store()
 		if err != nil {
 			return err
@@ -40,7 +41,7 @@ func Prune(p *project.Project, keep store.Retention, dryRun bool) (rows []format
 		var parents []format.Hash
 		for _, line := range t.Lines() {
 			parents = append(parents, line.State.Parent)
-			if line.GitRoot == "" {
+			if line.Project.GitRoot == "" {
 				continue
 			}
 			for _, row := range files.Unapplied(line.Project, st, false) {
@@ -50,7 +51,7 @@ func Prune(p *project.Project, keep store.Retention, dryRun bool) (rows []format
 		if rows, err = st.Prunable(keep, parents); err != nil {
 			return err
 		}
-		return st.Delete(rows, dryRun)
+		return st.Delete(rows, p.DryRun())
 	})
 	return rows, err
 }
@@ -61,7 +62,7 @@ func Undelete(p *project.Project, ref string) (row format.Row, err error) {
 	if !p.Home.Exists {
 		return row, store.ErrEmpty
 	}
-	err = p.Update(func(t *project.Tx) error {
+	err = txn.Update(p, txn.Options{}, func(t *txn.Tx) error {
 		st, err := t.Store()
 		if err != nil {
 			return err
@@ -69,7 +70,7 @@ func Undelete(p *project.Project, ref string) (row format.Row, err error) {
 		var was format.Row
 		was, row, err = st.Undelete(ref)
 		for _, line := range t.Lines() {
-			line.Altered = err == nil && line.State.ReplaceParent(was.Identity(), row.Hash)
+			line.Changed = err == nil && line.State.ReplaceParent(was.Identity(), row.Hash)
 		}
 		return err
 	})
@@ -80,6 +81,6 @@ func Undelete(p *project.Project, ref string) (row format.Row, err error) {
 func Trash(p *project.Project) ([]format.Row, error) { return project.Ask(p, (*store.Store).Trash) }
 
 // EmptyTrash removes those for good, and returns them.
-func EmptyTrash(p *project.Project, dryRun bool) ([]format.Row, error) {
-	return project.Ask(p, func(st *store.Store) ([]format.Row, error) { return st.EmptyTrash(dryRun) })
+func EmptyTrash(p *project.Project) ([]format.Row, error) {
+	return project.Ask(p, func(st *store.Store) ([]format.Row, error) { return st.EmptyTrash(p.DryRun()) })
 }

@@ -3,10 +3,10 @@ package history
 import (
 	"slices"
 
-	"bach/cmd/bach/internal/capture"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
+	"bach/cmd/bach/internal/txn"
 	"bach/format"
 )
 
@@ -43,10 +43,9 @@ func Compare(p *project.Project, from, to string) (d Diff, err error) {
 		}
 		return d, err
 	}
-	err = p.Look(func(t *project.Tx) error {
-		capture.CatchUp(t)
+	err = txn.View(p, txn.Options{}, func(t *txn.Tx) error {
 		refreshFiles(t, false)
-		compare(t.State, t.Trail)
+		compare(t.State, t.Trails.Whole)
 		return nil
 	})
 	return d, err

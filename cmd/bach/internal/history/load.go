@@ -5,19 +5,19 @@ import (
 	"slices"
 
 	"bach/cmd/bach/internal/brief"
-	"bach/cmd/bach/internal/capture"
 	"bach/cmd/bach/internal/files"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
 
 // A LoadRequest says what to load and how.
 type LoadRequest struct {
-	Ref           string
-	Merge, DryRun bool
+	Ref   string
+	Merge bool
 }
 
 // Loaded is the outcome of a load.
@@ -39,7 +39,7 @@ func Load(p *project.Project, req LoadRequest) (l Loaded, err error) {
 		return l, store.ErrEmpty
 	}
 	var entry store.Entry
-	err = p.Attempt(req.DryRun, func(t *project.Tx) error {
+	err = txn.Update(p, txn.Options{}, func(t *txn.Tx) error {
 		st, err := t.Store()
 		if err != nil {
 			return err
@@ -54,7 +54,7 @@ func Load(p *project.Project, req LoadRequest) (l Loaded, err error) {
 		if req.Merge {
 			how = Merge
 		}
-		if l, err = TakeIn(t, entry, how, req.DryRun); err != nil {
+		if l, err = TakeIn(t, entry, how); err != nil {
 			return err
 		}
 		l.Edits = files.Carried(t, entry)
@@ -84,36 +84,41 @@ const (
 )
 
 // joined returns the state with the snapshot taken in.
-func joined(t *project.Tx, entry store.Entry, how Way) *session.State {
-	s, row, lineage := t.State.Clone(), entry.Row, t.Opened().Lineage()
+func joined(t *txn.Tx, st *store.Store, entry store.Entry, how Way) *session.State {
+	s, row, lineage := t.State.Clone(), entry.Row, st.Lineage()
 	sameLine := row.OfLine() == s.Line
 	switch {
 	case how == Replace, how == Advance && s.Blank():
-		s.Load(row.Identity(), entry.Snapshot, t.Now())
+		s.Load(row.Identity(), entry.Snapshot, t.Project.Now())
 	case how == Advance && sameLine:
-		s.Advance(row, entry.Snapshot, t.Now())
+		s.Advance(row, entry.Snapshot, t.Project.Now())
 	default:
-		s.Merge(row, entry.Snapshot, lineage.Base(append(slices.Clip(s.Merged), s.Parent), row.Identity()), t.Now())
+		s.Merge(row, entry.Snapshot, lineage.Base(append(slices.Clip(s.Merged), s.Parent), row.Identity()), t.Project.Now())
 	}
 	s.NoteLoaded(func(h format.Hash) bool { return lineage.Reaches([]format.Hash{row.Identity()}, h) })
 	t.Share(s, how == Replace && !sameLine)
 	return s
 }
 
+// Preview is TakeIn for a transaction that writes nothing, and that has nothing to lose.
+func Preview(t *txn.Tx, st *store.Store, entry store.Entry) {
+	t.Adopt(joined(t, st, entry, Advance), entry.Snapshot) // in memory, which cannot fail
+}
+
 // TakeIn loads a snapshot, first saving what that would lose.
-func TakeIn(t *project.Tx, entry store.Entry, how Way, dryRun bool) (Loaded, error) {
-	capture.CatchUp(t)
-	st, next := t.Opened(), joined(t, entry, how)
+func TakeIn(t *txn.Tx, entry store.Entry, how Way) (Loaded, error) {
+	st, err := t.Store()
+	if err != nil {
+		return Loaded{}, err
+	}
+	next, dryRun := joined(t, st, entry, how), t.Project.DryRun()
 	l := Loaded{Snapshot: entry.Row, Changes: session.Compare(t.State, next)}
-	// A merge that changes nothing loses nothing, however much is unsaved.
-	unsaved := t.Unsaved()
-	l.Safety = l.Changes.Reopens() || unsaved && !(how == Merge && l.Changes.Empty())
-	var err error
+	l.Safety = Occasion{Trigger: format.OnLoad, Load: l.Changes, Merges: how == Merge}.Due(t)
 	switch {
 	case l.Safety && dryRun:
 	case l.Safety:
 		l.Undo, err = AutoSave(t, format.OnLoad, t.Act(), fmt.Sprintf("The state before loading snapshot %s.", entry.Row.Hash.Short()))
-	case !unsaved && t.State.Parent != entry.Row.Identity():
+	case !t.Unsaved() && t.State.Parent != entry.Row.Identity():
 		l.Undo, err = t.ParentRow()
 	}
 	if err != nil {
@@ -127,15 +132,15 @@ func TakeIn(t *project.Tx, entry store.Entry, how Way, dryRun bool) (Loaded, err
 	if how == Replace && !arrived {
 		// The user has turned the offers down. They go first: after a crash in between
 		// they are only unmentioned, whereas the other order could override this load.
-		route := t.Routes()
-		return l, st.ForgetArrivals(func(a store.Arrival) bool { return route(a.Row) == t.Home.Line })
+		route := t.Project.Routes()
+		return l, st.ForgetArrivals(func(a store.Arrival) bool { return route(a.Row) == t.Project.Home.Line })
 	}
 	if !arrived {
 		return l, nil
 	}
 	for _, other := range t.OtherLines() {
 		other.State.Learn(entry.Snapshot.Summary.Settled, entry.Snapshot.CreatedAt)
-		other.Altered = true
+		other.Changed = true
 	}
 	if err := t.Commit(); err != nil {
 		return l, err
@@ -144,7 +149,7 @@ func TakeIn(t *project.Tx, entry store.Entry, how Way, dryRun bool) (Loaded, err
 }
 
 // ForgetArrivals marks arrivals as dealt with, and those that they followed.
-func ForgetArrivals(t *project.Tx, st *store.Store, rows ...format.Row) error {
+func ForgetArrivals(t *txn.Tx, st *store.Store, rows ...format.Row) error {
 	return st.ForgetArrivals(func(a store.Arrival) bool {
 		return slices.ContainsFunc(rows, func(row format.Row) bool {
 			return a.Identity() == row.Identity() || a.Followed && a.OfLine() == row.OfLine() && a.Order <= row.Order

@@ -2,7 +2,6 @@ package history
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/redact"
 	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/txn"
 )
 
 // Redacted is the outcome of a redaction.
@@ -25,7 +25,7 @@ type Redacted struct {
 }
 
 // Redact takes text back, or all that the session whose ID starts with from has recorded.
-func Redact(p *project.Project, text, from string, dryRun bool) (r Redacted, err error) {
+func Redact(p *project.Project, text, from string) (r Redacted, err error) {
 	var rule redact.Rule
 	if from == "" {
 		rule, err = redact.ForText(text, spellings(p, strings.TrimSpace(text))...)
@@ -33,11 +33,11 @@ func Redact(p *project.Project, text, from string, dryRun bool) (r Redacted, err
 		rule.Session, err = sessionID(p, from)
 	}
 	r.Session, r.Rule = rule.Session, rule
-	if err != nil || dryRun && !p.Home.Exists {
+	if err != nil || p.DryRun() && !p.Home.Exists {
 		return r, err
 	}
 	var places []store.Place
-	if dryRun {
+	if p.DryRun() {
 		places, err = matchesOf(p, rule)
 	} else {
 		places, err = addRule(p, rule, text)
@@ -76,30 +76,16 @@ func matchesOf(p *project.Project, rule redact.Rule) ([]store.Place, error) {
 }
 
 func addRule(p *project.Project, rule redact.Rule, text string) ([]store.Place, error) {
-	t := p.Begin()
-	release, err := t.Lock()
-	if err != nil {
-		return nil, err
-	}
-	defer release()
-	if _, err := t.Store(); err != nil { // before the rule, so that mending the index leaves all to be counted
-		return nil, err
-	}
-	if rules, _ := p.Folder().Rules(); !rules.Covers(rule, text) {
-		if err := p.Folder().AddRule(rule); err != nil {
-			return nil, err
+	return txn.Redact(p, func() error {
+		if rules, _ := p.Folder().Rules(); rules.Covers(rule, text) {
+			return nil
 		}
-	}
-	p.Home.Rules, _ = p.Folder().Rules()
-	places, err := t.ApplyRules()
-	if err != nil {
-		return nil, fmt.Errorf("the redaction stopped, and running it again finishes it: %w", err)
-	}
-	return places, nil
+		return p.Folder().AddRule(rule)
+	})
 }
 
 func sessionID(p *project.Project, prefix string) (id string, err error) {
-	err = p.Look(func(t *project.Tx) error {
+	err = txn.View(p, txn.Options{}, func(t *txn.Tx) error {
 		x, err := FindSession(t, prefix)
 		id = x.ID
 		return err

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"bach/cmd/bach/internal/capture"
 	"bach/cmd/bach/internal/files"
 	"bach/cmd/bach/internal/parallel"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/txn"
 	"bach/format"
 )
 
@@ -47,10 +47,7 @@ func Save(p *project.Project, req SaveRequest) (row *format.Row, saved bool, err
 	if err != nil {
 		return nil, false, err
 	}
-	t := p.Begin()
-	t.AskGit()
-	err = t.Run(func(t *project.Tx) error {
-		capture.CatchUp(t)
+	err = txn.Update(p, txn.Options{Git: txn.NewGit(p, nil).Start()}, func(t *txn.Tx) error {
 		if err := setFiles(t, given, req.Forget); err != nil {
 			return err
 		}
@@ -61,7 +58,7 @@ func Save(p *project.Project, req SaveRequest) (row *format.Row, saved bool, err
 		if req.WithChanges && req.Trim {
 			how = files.Most
 		}
-		saved = !req.Auto || t.Unsaved() || files.Unsaved(t, how)
+		saved = Occasion{Trigger: format.OnCreate, Asked: !req.Auto, Edits: how}.Due(t)
 		if saved {
 			row, err = startPut(t, header, t.Act(), how)
 			if err == nil && !req.Auto {
@@ -98,9 +95,9 @@ func givenFiles(p *project.Project, paths []string) ([]format.File, error) {
 	return files, nil
 }
 
-func setFiles(t *project.Tx, given []format.File, forget []string) error {
+func setFiles(t *txn.Tx, given []format.File, forget []string) error {
 	for _, path := range forget {
-		rel, _ := t.Rel(t.Abs(path))
+		rel, _ := t.Project.Rel(t.Project.Abs(path))
 		if err := t.State.ForgetFile(rel); err != nil {
 			return err
 		}
@@ -115,11 +112,11 @@ func setFiles(t *project.Tx, given []format.File, forget []string) error {
 
 // refreshFiles brings the active files up to date. With keep, those that have a
 // fingerprint keep it.
-func refreshFiles(t *project.Tx, keep bool) {
-	if t.Root == "" { // the work tree is gone
+func refreshFiles(t *txn.Tx, keep bool) {
+	if t.Project.Root == "" { // the work tree is gone
 		return
 	}
-	p, s, status := t.Project, t.State, t.GitStatus()
+	p, s, status := t.Project, t.State, t.Git.Status()
 	if status.TimedOut {
 		p.Options.Warnf("git took longer than %v, so its changed files are those of the last save", p.Options.GitLimit)
 		s.NoteGit(&format.Git{Branch: p.Branch(), Head: p.HeadCommit()})
@@ -138,7 +135,7 @@ func refreshFiles(t *project.Tx, keep bool) {
 }
 
 // Put stores the state on behalf of the session x, and makes the snapshot its parent.
-func Put(t *project.Tx, h format.Header, x *session.Session, how files.Carrying) (*format.Row, error) {
+func Put(t *txn.Tx, h format.Header, x *session.Session, how files.Carrying) (*format.Row, error) {
 	st, packed, err := pack(t, h, x, how)
 	if err == nil {
 		err = st.Put(packed.Packed)
@@ -149,9 +146,9 @@ func Put(t *project.Tx, h format.Header, x *session.Session, how files.Carrying)
 	return packed.note(t), nil
 }
 
-// startPut is Put for the end of a turn: the state is flushed while the snapshot is
+// startPut is Put for the end of a transaction: the state is flushed while the snapshot is
 // being written, and takes its place only once that is durable.
-func startPut(t *project.Tx, h format.Header, x *session.Session, how files.Carrying) (*format.Row, error) {
+func startPut(t *txn.Tx, h format.Header, x *session.Session, how files.Carrying) (*format.Row, error) {
 	st, packed, err := pack(t, h, x, how)
 	if err != nil {
 		return nil, err
@@ -166,25 +163,22 @@ type draft struct {
 	editsID string
 }
 
-func (d draft) note(t *project.Tx) *format.Row {
+func (d draft) note(t *txn.Tx) *format.Row {
 	t.Saved = true
 	t.State.NoteEditsSaved(cmp.Or(d.editsID, t.State.EditsID))
 	t.State.Stored(d.Row.Hash)
 	return &d.Row
 }
 
-func pack(t *project.Tx, h format.Header, x *session.Session, how files.Carrying) (*store.Store, draft, error) {
-	id := x.ID
-	t.AskGit()
-	capture.CatchUp(t)
+func pack(t *txn.Tx, h format.Header, x *session.Session, how files.Carrying) (*store.Store, draft, error) {
+	t.Git.Start()
 	st, err := t.Store()
 	if err != nil {
 		return nil, draft{}, err
 	}
-	x = cmp.Or(t.State.Session(id), x) // catching up may have moved it
 	x.NoteTokens(h.Tokens)
 	h = sign(t.Project, h, x)
-	t.ReadAhead()
+	t.Trails.ReadAhead()
 	refreshFiles(t, h.Trigger == format.OnRecovery)
 	taken, err := files.Take(t, how)
 	if err != nil {
@@ -202,7 +196,7 @@ func pack(t *project.Tx, h format.Header, x *session.Session, how files.Carrying
 }
 
 // AutoSave is Put for the snapshots that bach takes by itself.
-func AutoSave(t *project.Tx, trigger format.Trigger, x *session.Session, notes string) (*format.Row, error) {
+func AutoSave(t *txn.Tx, trigger format.Trigger, x *session.Session, notes string) (*format.Row, error) {
 	h, how := format.Header{Type: format.Auto, Trigger: trigger, Notes: notes, Turn: trigger == format.OnCreate}, files.None
 	if trigger != format.OnLoad {
 		how = files.AutoCarrying(t.Project)

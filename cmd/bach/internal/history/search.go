@@ -10,12 +10,12 @@ import (
 	"github.com/tidwall/gjson"
 	"golang.org/x/text/unicode/norm"
 
-	"bach/cmd/bach/internal/capture"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
 	"bach/cmd/bach/internal/trail"
+	"bach/cmd/bach/internal/txn"
 	"bach/format"
 	"bach/index"
 )
@@ -175,7 +175,7 @@ func Search(p *project.Project, text string, since format.Time, all bool) (match
 			continue
 		}
 		searched[q.Home.Path] = true
-		q.ApplyArrivedRules()
+		txn.ApplyArrivedRules(q)
 		found, err := searchIn(q, wanted)
 		matches = append(matches, found...)
 		if err != nil {
@@ -200,17 +200,16 @@ func searchIn(p *project.Project, q query) (matches []Match, err error) {
 		}
 		return all
 	}
-	err = p.Look(func(t *project.Tx) error {
-		capture.CatchUp(t)
-		t.WarnOfOthers()
+	err = txn.View(p, txn.Options{}, func(t *txn.Tx) error {
+		WarnOfOthers(t)
 		for _, line := range t.Lines() {
 			s := line.State
-			matches = append(matches, describe(cmp.Or(line.Root, p.Root), nil, q.having(passages(s.Tasks, s.Memory, s.Sessions, t.Trail)))...)
+			matches = append(matches, describe(cmp.Or(line.Project.Root, p.Root), nil, q.having(passages(s.Tasks, s.Memory, s.Sessions, t.Trails.Whole)))...)
 		}
 		for _, x := range t.PastSessions() {
-			matches = append(matches, describe(p.Root, nil, q.having(passages(nil, nil, []session.Session{x}, t.Trail)))...)
+			matches = append(matches, describe(p.Root, nil, q.having(passages(nil, nil, []session.Session{x}, t.Trails.Whole)))...)
 		}
-		for x := range capture.Untaken(t, q.since) {
+		for x := range t.Untaken(q.since) {
 			matches = append(matches, describe(p.Root, nil, q.having(passages(nil, nil, []session.Session{x}, session.Recorded)))...)
 		}
 		return nil

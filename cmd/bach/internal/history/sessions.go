@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/work"
 	"bach/format"
 	"bach/index"
@@ -17,9 +17,9 @@ import (
 
 // FindSession returns the session whose ID starts with prefix. If only snapshots have
 // it, it comes with its trail from the newest of them.
-func FindSession(t *project.Tx, prefix string) (session.Session, error) {
+func FindSession(t *txn.Tx, prefix string) (session.Session, error) {
 	x, unknown := t.FindSession(prefix)
-	if !errors.Is(unknown, session.ErrNoSession) || !t.Home.Exists {
+	if !errors.Is(unknown, session.ErrNoSession) || !t.Project.Home.Exists {
 		return x, unknown
 	}
 	st, err := t.Store()
@@ -49,7 +49,7 @@ func FindSession(t *project.Tx, prefix string) (session.Session, error) {
 }
 
 // holders yields the snapshots, newest first, that are the last of the session that saved them.
-func holders(t *project.Tx) (iter.Seq[*format.Snapshot], error) {
+func holders(t *txn.Tx) (iter.Seq[*format.Snapshot], error) {
 	st, err := t.Store()
 	if errors.Is(err, store.ErrEmpty) {
 		return func(func(*format.Snapshot) bool) {}, nil
@@ -73,7 +73,7 @@ func holders(t *project.Tx) (iter.Seq[*format.Snapshot], error) {
 }
 
 // OlderWork returns the pieces that only snapshots have, given those that are listed.
-func OlderWork(t *project.Tx, listed map[string]bool) (older []work.Standing, err error) {
+func OlderWork(t *txn.Tx, listed map[string]bool) (older []work.Standing, err error) {
 	snapshots, err := holders(t)
 	if err != nil {
 		return nil, err
@@ -82,7 +82,7 @@ func OlderWork(t *project.Tx, listed map[string]bool) (older []work.Standing, er
 		if snap.Format > 1 && !slices.ContainsFunc(snap.Summary.Work, func(p format.Piece) bool { return !listed[p.ID] }) {
 			continue
 		}
-		for _, s := range work.Alone(session.Of(format.Hash{}, snap), t.Told).AsRecorded() {
+		for _, s := range work.Alone(session.Of(format.Hash{}, snap), t.Project.Told).Standings() {
 			if !listed[s.ID] {
 				older, listed[s.ID] = append(older, s), true
 			}
@@ -93,13 +93,13 @@ func OlderWork(t *project.Tx, listed map[string]bool) (older []work.Standing, er
 
 // BringBack puts into the live state a session and its piece, with that one's other
 // sessions and open tasks, from the newest snapshot that has them.
-func BringBack(t *project.Tx, id string) error {
+func BringBack(t *txn.Tx, id string) error {
 	snapshots, err := holders(t)
 	if err != nil {
 		return err
 	}
 	for snap := range snapshots {
-		old := work.Alone(session.Of(format.Hash{}, snap), t.Told)
+		old := work.Alone(session.Of(format.Hash{}, snap), t.Project.Told)
 		piece := cmp.Or(old.PieceOf(id, 0), id)
 		records := slices.DeleteFunc(slices.Clone(old.Sessions), func(x session.Session) bool { return x.ID != id && x.Work != piece })
 		if len(records) == 0 {
@@ -120,9 +120,17 @@ func BringBack(t *project.Tx, id string) error {
 	}
 	for _, x := range t.PastSessions() {
 		if x.ID == id {
-			x.Summarise(t.Trail(x))
+			x.Summarise(t.Trails.Whole(x))
 			t.State.AddSession(x)
 		}
 	}
 	return nil
+}
+
+// WarnOfOthers tells a reader of words that bach does not label one by one if they may be another person's.
+func WarnOfOthers(t *txn.Tx) {
+	if t.MayBeOthers() {
+		t.Project.Options.Warnf("some of this .bach came with the repository, and may be another person's; " +
+			"bach init says that it is yours")
+	}
 }

@@ -12,8 +12,8 @@ import (
 	"bach/cmd/bach/internal/hosts"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
-	"bach/cmd/bach/internal/store"
 	"bach/cmd/bach/internal/trail"
+	"bach/cmd/bach/internal/txn"
 	"bach/format"
 )
 
@@ -45,32 +45,28 @@ func SaveTranscript(p *project.Project, path string, req SaveRequest) (_ *format
 	if capture.IsOff(p, feed.ID, "") {
 		return nil, 0, errOff
 	}
-	t := p.Detached(session.New(p.Home.Line))
-	x := t.State.Touch(cmp.Or(feed.ID, "transcript"), feed.Host, feed.Branch, 0)
-	t.Record(capture.Event(p, x.ID, &feed.Reading)) // in memory, which cannot fail
-	if entries := t.Trail(*x); len(entries) > 0 {
-		x.NoteStart(entries[0].At)
-	} else if len(t.State.Tasks) == 0 {
-		return nil, 0, fmt.Errorf("read %s: it holds no prompt, reply, task or edit", path)
-	}
-	for _, f := range slices.Backward(given) {
-		t.State.AddFile(f)
-	}
-	p.Fingerprint(t.State.Files)
-	t.State.NoteGit(p.Head(p.Options.GitLimit))
-	x.NoteTokens(req.Tokens)
-	if err := p.Home.Create(); err != nil {
+	var row format.Row
+	err = txn.Detached(p, session.New(p.Home.Line), func(t *txn.Tx) error {
+		x := t.State.Touch(cmp.Or(feed.ID, "transcript"), feed.Host, feed.Branch, 0)
+		t.Record(capture.Event(p, x.ID, &feed.Reading)) // in memory, which cannot fail
+		if entries := t.Trails.Whole(*x); len(entries) > 0 {
+			x.NoteStart(entries[0].At)
+		} else if len(t.State.Tasks) == 0 {
+			return fmt.Errorf("read %s: it holds no prompt, reply, task or edit", path)
+		}
+		for _, f := range slices.Backward(given) {
+			t.State.AddFile(f)
+		}
+		p.Fingerprint(t.State.Files)
+		t.State.NoteGit(p.Head(p.Options.GitLimit))
+		x.NoteTokens(req.Tokens)
+		row, err = older.save(t, t.Snapshot(sign(p, header, x)))
+		return err
+	})
+	if err != nil {
 		return nil, 0, err
 	}
-	row, err := project.Ask(p, func(st *store.Store) (format.Row, error) {
-		snap := t.Snapshot(sign(p, header, x))
-		if len(snap.Summary.Sessions) > 0 && !older.last.IsZero() {
-			record := &snap.Summary.Sessions[0]
-			record.TrailBefore, record.Goal, record.StartedAt = older.last, cmp.Or(older.goal, record.Goal), older.began
-		}
-		return st.Save(snap)
-	})
-	return &row, feed.Outside, err
+	return &row, feed.Outside, nil
 }
 
 func readTranscript(p *project.Project, path string, older *spill) (*host.Feed, error) {
@@ -112,4 +108,20 @@ func (s *spill) take(id string, items []trail.Item) {
 		s.last, s.err = s.p.Folder().PutPart(format.Part{SessionID: id, Before: s.last, Entries: entries[:n]}, s.p.Options.Options)
 		entries = entries[n:]
 	}
+}
+
+// save stores the snapshot, whose trail goes on from the parts that have been stored.
+func (s *spill) save(t *txn.Tx, snap *format.Snapshot) (format.Row, error) {
+	if len(snap.Summary.Sessions) > 0 && !s.last.IsZero() {
+		record := &snap.Summary.Sessions[0]
+		record.TrailBefore, record.Goal, record.StartedAt = s.last, cmp.Or(s.goal, record.Goal), s.began
+	}
+	if err := s.p.Home.Create(); err != nil {
+		return format.Row{}, err
+	}
+	st, err := t.Store()
+	if err != nil {
+		return format.Row{}, err
+	}
+	return st.Save(snap)
 }

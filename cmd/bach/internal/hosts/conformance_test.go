@@ -14,9 +14,10 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"bach/cmd/bach/internal/agent"
+	"bach/cmd/bach/internal/briefing"
 	"bach/cmd/bach/internal/capture"
 	"bach/cmd/bach/internal/history"
+	"bach/cmd/bach/internal/hook"
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/hosts"
 	"bach/cmd/bach/internal/project"
@@ -151,7 +152,7 @@ func (tr trial) hook(payload string) {
 	m, _ := must(hosts.Named(tr.Host)).Receive(strings.NewReader(payload))
 	if e, ok := m.Event(capture.Setting(tr.project()), tr.root); ok && e.Session == tr.want.Session {
 		e.Transcript = tr.transcript
-		must(agent.Record(tr.project(), e))
+		must(hook.Record(tr.project(), e))
 	}
 }
 
@@ -244,14 +245,14 @@ var ways = map[string]func(tr trial){
 	},
 	"a transcript that grows by torn pieces, is replaced and vanishes": func(tr trial) {
 		text := tr.file(tr.name)
-		must(agent.Record(tr.project(), session.Event{Kind: session.Start, Host: tr.Host, Session: tr.want.Session, Transcript: tr.transcript}))
+		must(hook.Record(tr.project(), session.Event{Kind: session.Start, Host: tr.Host, Session: tr.want.Session, Transcript: tr.transcript}))
 		for end := 0; end < len(text); end += 1500 {
 			tr.write(text[:end])
-			must(agent.Brief(tr.project(), ""))
+			must(briefing.Brief(tr.project(), ""))
 		}
 		for _, version := range []string{text, text[:len(text)/2], "\n" + text, "{\"novel\":1}\nnot JSON\n"} {
 			tr.write(version)
-			must(agent.Brief(tr.project(), ""))
+			must(briefing.Brief(tr.project(), ""))
 		}
 		must(0, os.Remove(tr.transcript))
 		tr.save()

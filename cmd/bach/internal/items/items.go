@@ -9,6 +9,7 @@ import (
 
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/txn"
 	"bach/format"
 )
 
@@ -20,10 +21,10 @@ type Task struct {
 
 // Tasks returns the open tasks of all lines, this one's first, and then the finished ones.
 func Tasks(p *project.Project) (all []Task, err error) {
-	err = p.Look(func(t *project.Tx) error {
+	err = txn.View(p, txn.Options{}, func(t *txn.Tx) error {
 		var done []Task
 		for _, line := range t.Lines() {
-			all = label(line, all, line.State.OpenTasks(line.Actor(line.State)))
+			all = label(line, all, line.State.OpenTasks(line.Project.Actor(line.State)))
 			done = label(line, done, line.State.DoneTasks())
 		}
 		all = append(all, done...)
@@ -32,11 +33,11 @@ func Tasks(p *project.Project) (all []Task, err error) {
 	return all, err
 }
 
-func label(t *project.Tx, list []Task, tasks []format.Task) []Task {
+func label(t *txn.Line, list []Task, tasks []format.Task) []Task {
 	for _, task := range tasks {
 		list = append(list, Task{Task: task})
-		if t.Home.Line != format.MainLine {
-			list[len(list)-1].Line = t.Home.Line
+		if t.State.Line != format.MainLine {
+			list[len(list)-1].Line = t.State.Line
 		}
 	}
 	return list
@@ -44,7 +45,7 @@ func label(t *project.Tx, list []Task, tasks []format.Task) []Task {
 
 // Notes returns those of all lines, newest first.
 func Notes(p *project.Project) (all []format.Note, err error) {
-	err = p.Look(func(t *project.Tx) error {
+	err = txn.View(p, txn.Options{}, func(t *txn.Tx) error {
 		all = t.State.Memory
 		for _, other := range t.OtherLines() {
 			if len(other.State.Memory) > 0 {
@@ -59,47 +60,44 @@ func Notes(p *project.Project) (all []format.Note, err error) {
 
 // AddTask adds a task to this line.
 func AddTask(p *project.Project, task format.Task) (added format.Task, err error) {
-	err = edit(p, false, func(t *project.Tx) (err error) {
-		task.AddedIn = p.Named(t.State)
+	err = edit(p, func(t *txn.Tx) (err error) {
+		task.AddedIn = t.Caller()
 		added, err = t.State.AddTask(task, p.Now())
 		return err
 	})
 	return added, err
 }
 
-func edit(p *project.Project, dryRun bool, change func(*project.Tx) error) error {
-	if !p.Home.Exists && !dryRun { // an edit that fails leaves no .bach behind
-		if err := p.Look(change); err != nil {
+func edit(p *project.Project, change func(*txn.Tx) error) error {
+	if !p.Home.Exists && !p.DryRun() { // an edit that fails leaves no .bach behind
+		if err := txn.View(p, txn.Options{}, change); err != nil {
 			return err
 		}
 	}
-	return p.Attempt(dryRun, func(t *project.Tx) error {
+	return txn.Update(p, txn.Options{}, func(t *txn.Tx) error {
 		t.Act()
 		return change(t)
 	})
 }
 
 // sortOut returns which of the numbers each line has, or one that none has.
-func sortOut(t *project.Tx, ids []int, has func(*session.State, int) bool) (byLine map[*project.Tx][]int, unknown *int) {
-	byLine = map[*project.Tx][]int{}
+func sortOut(t *txn.Tx, ids []int, has func(*session.State, int) bool) (byLine map[*txn.Line][]int, unknown *int) {
+	byLine = map[*txn.Line][]int{}
 	for _, id := range ids {
-		line := t
-		if !has(t.State, id) {
-			i := slices.IndexFunc(t.OtherLines(), func(other *project.Tx) bool { return has(other.State, id) })
-			if i < 0 {
-				return nil, &id
-			}
-			line = t.OtherLines()[i]
+		lines := t.Lines()
+		i := slices.IndexFunc(lines, func(line *txn.Line) bool { return has(line.State, id) })
+		if i < 0 {
+			return nil, &id
 		}
-		byLine[line] = append(byLine[line], id)
+		byLine[lines[i]] = append(byLine[lines[i]], id)
 	}
 	return byLine, nil
 }
 
 // ChangeTasks calls change with the tasks that sel picks in each line, and returns
 // them as it left them. An age alone picks in this line only.
-func ChangeTasks(p *project.Project, sel session.Selection, dryRun bool, change func(*session.State, []format.Task, format.Time) error) (all []format.Task, err error) {
-	err = edit(p, dryRun, func(t *project.Tx) (err error) {
+func ChangeTasks(p *project.Project, sel session.Selection, change func(*session.State, []format.Task, format.Time) error) (all []format.Task, err error) {
+	err = edit(p, func(t *txn.Tx) (err error) {
 		all = nil
 		byLine, unknown := sortOut(t, sel.IDs, func(s *session.State, id int) bool {
 			_, err := s.Task(id)
@@ -119,14 +117,14 @@ func ChangeTasks(p *project.Project, sel session.Selection, dryRun bool, change 
 		for _, line := range t.Lines() {
 			part := sel
 			part.IDs = byLine[line]
-			if len(part.IDs) == 0 && (len(sel.IDs) > 0 || sel.Session == "" && line != t) {
+			if len(part.IDs) == 0 && (len(sel.IDs) > 0 || sel.Session == "" && line.State != t.State) {
 				continue
 			}
 			tasks := line.State.Select(part)
 			if err := change(line.State, tasks, p.Now()); err != nil {
 				return err
 			}
-			all, line.Altered = append(all, tasks...), len(tasks) > 0
+			all, line.Changed = append(all, tasks...), len(tasks) > 0
 		}
 		return nil
 	})
@@ -134,8 +132,8 @@ func ChangeTasks(p *project.Project, sel session.Selection, dryRun bool, change 
 }
 
 // DeleteNotes removes and returns the notes with these numbers, all or none.
-func DeleteNotes(p *project.Project, ids []int, dryRun bool) (gone []format.Note, err error) {
-	err = edit(p, dryRun, func(t *project.Tx) error {
+func DeleteNotes(p *project.Project, ids []int) (gone []format.Note, err error) {
+	err = edit(p, func(t *txn.Tx) error {
 		byLine, unknown := sortOut(t, ids, func(s *session.State, id int) bool {
 			return slices.ContainsFunc(s.Memory, func(n format.Note) bool { return n.ID == id })
 		})
@@ -144,7 +142,7 @@ func DeleteNotes(p *project.Project, ids []int, dryRun bool) (gone []format.Note
 		}
 		for _, line := range t.Lines() {
 			notes := line.State.DeleteNotes(func(n format.Note) bool { return slices.Contains(byLine[line], n.ID) })
-			gone, line.Altered = append(gone, notes...), len(notes) > 0
+			gone, line.Changed = append(gone, notes...), len(notes) > 0
 		}
 		return nil
 	})
@@ -152,8 +150,8 @@ func DeleteNotes(p *project.Project, ids []int, dryRun bool) (gone []format.Note
 }
 
 // ClearNotes removes and returns this line's notes.
-func ClearNotes(p *project.Project, dryRun bool) (gone []format.Note, err error) {
-	err = edit(p, dryRun, func(t *project.Tx) error {
+func ClearNotes(p *project.Project) (gone []format.Note, err error) {
+	err = edit(p, func(t *txn.Tx) error {
 		gone = t.State.DeleteNotes(func(format.Note) bool { return true })
 		return nil
 	})
@@ -162,8 +160,8 @@ func ClearNotes(p *project.Project, dryRun bool) (gone []format.Note, err error)
 
 // AddNote adds a note to this line. It is a session's if the caller names one.
 func AddNote(p *project.Project, text string) (note format.Note, err error) {
-	err = edit(p, false, func(t *project.Tx) (err error) {
-		note, err = t.State.AddNote(text, p.Named(t.State), p.Now())
+	err = edit(p, func(t *txn.Tx) (err error) {
+		note, err = t.State.AddNote(text, t.Caller(), p.Now())
 		return err
 	})
 	return note, err

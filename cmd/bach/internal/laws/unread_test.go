@@ -17,11 +17,11 @@ import (
 	"testing"
 	"time"
 
-	"bach/cmd/bach/internal/agent"
 	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/edits"
 	"bach/cmd/bach/internal/files"
 	"bach/cmd/bach/internal/history"
+	"bach/cmd/bach/internal/hook"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
@@ -36,10 +36,10 @@ var operations = map[string]func(*project.Project) error{
 	"prune checkpoints": func(p *project.Project) error {
 		p.Options.Now = func() time.Time { return time.Now().Add(48 * time.Hour) }
 		must(0, os.WriteFile(filepath.Join(p.Root, "new.txt"), nil, 0o600))
-		return second(agent.Record(p, session.Event{Kind: session.Reply, Host: "claude", Session: "first"}))
+		return second(hook.Record(p, session.Event{Kind: session.Reply, Host: "claude", Session: "first"}))
 	},
 	"start": func(p *project.Project) error {
-		return second(agent.Record(p, session.Event{Kind: session.Start, Host: "claude", Session: "third"}))
+		return second(hook.Record(p, session.Event{Kind: session.Start, Host: "claude", Session: "third"}))
 	},
 	"save": func(p *project.Project) error {
 		_, _, err := history.Save(p, history.SaveRequest{Name: "new", WithChanges: true})
@@ -49,9 +49,9 @@ var operations = map[string]func(*project.Project) error{
 		return second(history.Load(p, history.LoadRequest{Ref: "from b", Merge: true}))
 	},
 	"sync":   func(p *project.Project) error { return second(travel.Sync(p, travel.SyncRequest{Path: "../cloud"})) },
-	"redact": func(p *project.Project) error { return second(history.Redact(p, "some-text", "", false)) },
+	"redact": func(p *project.Project) error { return second(history.Redact(p, "some-text", "")) },
 	"repair": func(p *project.Project) error { return second(history.Check(p, true)) },
-	"purge":  func(p *project.Project) error { return second(history.EmptyTrash(p, false)) },
+	"purge":  func(p *project.Project) error { return second(history.EmptyTrash(p)) },
 }
 
 func second[T any](_ T, err error) error { return err }
@@ -59,7 +59,7 @@ func second[T any](_ T, err error) error { return err }
 // holdings lists what a user has, and fails if any of it is damaged.
 func (w world) holdings() (all []string) {
 	p := must(w.project(durable.Disk{}))
-	agent.Settle(p) // as every command does
+	hook.Settle(p) // as every command does
 	if report := must(history.Check(p, false)); !report.OK {
 		all = append(all, fmt.Sprintf("damage %+v", report.Findings))
 	}
@@ -73,7 +73,7 @@ func (w world) holdings() (all []string) {
 		all = append(all, "trash "+row.Name)
 	}
 	for _, q := range append(p.OtherProjects(), p) {
-		state := must(q.LiveState())
+		state := liveState(q)
 		for _, task := range state.Tasks {
 			all = append(all, fmt.Sprint("task ", task.UID, task.Open()))
 		}

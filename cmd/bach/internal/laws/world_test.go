@@ -25,6 +25,8 @@ import (
 	"bach/cmd/bach/internal/cli"
 	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/txn"
 	"bach/format"
 	"bach/format/durable"
 	"bach/objects"
@@ -279,4 +281,12 @@ func differing(before, after map[string]string) (names []string) {
 		}
 	}
 	return names
+}
+
+func liveState(p *project.Project) (s *session.State) {
+	must(0, txn.View(p, txn.Options{}, func(t *txn.Tx) error {
+		s = t.State
+		return nil
+	}))
+	return s
 }

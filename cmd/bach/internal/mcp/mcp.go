@@ -19,7 +19,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"bach/cmd/bach/internal/agent"
+	"bach/cmd/bach/internal/hook"
 	"bach/cmd/bach/internal/hosts"
 	"bach/cmd/bach/internal/parallel"
 	"bach/cmd/bach/internal/phrase"
@@ -78,7 +78,7 @@ func add[Args interface{ directory() string }](s *server, protocol *sdk.Server, 
 		p.Host = hostOf(req.ClientInfo())
 		var text string
 		err = parallel.Guard(func() (err error) {
-			agent.Settle(p)
+			hook.Settle(p)
 			text, err = use(p, args)
 			return cmp.Or(err, p.Disk().Err())
 		})

@@ -10,14 +10,16 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"bach/cmd/bach/internal/agent"
 	"bach/cmd/bach/internal/brief"
+	"bach/cmd/bach/internal/briefing"
 	"bach/cmd/bach/internal/capture"
 	"bach/cmd/bach/internal/history"
+	"bach/cmd/bach/internal/hook"
 	"bach/cmd/bach/internal/items"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/render"
+	"bach/cmd/bach/internal/resume"
 	"bach/cmd/bach/internal/secret"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/work"
@@ -55,9 +57,9 @@ type resumeArgs struct {
 }
 
 func (s *server) resume(p *project.Project, args resumeArgs) (string, error) {
-	facts, err := agent.Resume(p, agent.ResumeRequest{Session: args.ID})
+	facts, err := resume.Resume(p, resume.Request{Session: args.ID})
 	if errors.Is(err, capture.ErrNone) { // there may still be tasks and notes
-		facts, err = agent.Brief(p, "")
+		facts, err = briefing.Brief(p, "")
 	}
 	if err != nil {
 		return "", err
@@ -92,7 +94,7 @@ func (s *server) save(p *project.Project, args saveArgs) (string, error) {
 	}
 	v := s.visit(p)
 	v.session = cmp.Or(v.session, newSession())
-	row, err := agent.SaveProgress(p, agent.Progress{Session: v.session, Piece: v.told, Request: request, Progress: progress})
+	row, err := hook.SaveProgress(p, hook.Progress{Session: v.session, Piece: v.told, Request: request, Progress: progress})
 	if err != nil {
 		return "", err
 	}
@@ -202,7 +204,7 @@ func moveTask(p *project.Project, page *render.Page, id int, status format.Statu
 	if id == 0 {
 		return errors.New("id is missing; the action list gives the tasks' numbers")
 	}
-	moved, err := items.ChangeTasks(p, session.Selection{IDs: []int{id}}, false, func(s *session.State, tasks []format.Task, now format.Time) error {
+	moved, err := items.ChangeTasks(p, session.Selection{IDs: []int{id}}, func(s *session.State, tasks []format.Task, now format.Time) error {
 		return s.Move(tasks, status, "", now)
 	})
 	for _, t := range moved {

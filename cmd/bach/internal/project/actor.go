@@ -1,7 +1,6 @@
 package project
 
 import (
-	"cmp"
 	"slices"
 
 	"bach/cmd/bach/internal/hosts"
@@ -10,15 +9,15 @@ import (
 
 // Named returns the session that the caller or the host's environment names, or "".
 func (p *Project) Named(s *session.State) string {
-	id, _ := p.namedOf(s)
+	id, _ := p.NamedOf(s)
 	return id
 }
 
-// namedOf also returns the host of a session that is not known yet.
+// NamedOf also returns the host of a session that is not known yet.
 //
 // A host that was started from another's shell has the variables of both. It is
 // the one whose session began last, which an unknown one has yet to do.
-func (p *Project) namedOf(s *session.State) (id, host string) {
+func (p *Project) NamedOf(s *session.State) (id, host string) {
 	if p.Session != "" || p.Options.Getenv == nil {
 		return p.Session, session.CLI
 	}
@@ -54,16 +53,4 @@ func (p *Project) Actor(s *session.State) string {
 		return last.ID
 	}
 	return ""
-}
-
-// Act returns the session that this command acts for, starting one if need be.
-// An agent's session that is merely the most recent is not marked as active: it
-// may have crashed long ago.
-func (t *Tx) Act() *session.Session {
-	id := t.Actor(t.State)
-	if x := t.State.Session(id); x != nil && x.Host != session.CLI && t.Named(t.State) == "" {
-		return x
-	}
-	_, host := t.namedOf(t.State)
-	return t.State.Touch(cmp.Or(id, session.NewID(t.Now())), host, t.Branch(), t.Now())
 }

@@ -9,6 +9,7 @@ import (
 
 	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/redact"
+	"bach/cmd/bach/internal/upgrade"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
@@ -25,6 +26,7 @@ type Home struct {
 	Rules  redact.Rules // applied to all that is read and written
 
 	keepFromGit func() error // is called before anything is written
+	parsed      *parsedState
 }
 
 // Dir returns the directory.
@@ -72,8 +74,8 @@ func (h *Home) Complete() error {
 // MakeHome makes a .bach that no project has found.
 func MakeHome(d *disk.Disk, path string) error { return (&Home{Path: path, Disk: d}).Complete() }
 
-// masked returns what the redactions leave of a file's content.
-func (h *Home) masked(data []byte) []byte {
+// Masked returns what the redactions leave of a file's content.
+func (h *Home) Masked(data []byte) []byte {
 	data, _ = h.Rules.Local(data)
 	return data
 }
@@ -103,4 +105,22 @@ func ForeignLink(path string, gitLimit time.Duration) bool {
 	}
 	entries, _ := os.ReadDir(path) // what cannot be listed cannot be harmed by name
 	return len(entries) > 0 && !Is(path) && !Present(filepath.Join(path, disk.Index.Place)) && !Present(filepath.Join(path, "objects"))
+}
+
+func (p *Project) stateLock() disk.File { return p.Home.Dir().File(disk.Lock, "state") }
+
+// Lock makes and upgrades the live files if need be, and locks them. It comes before the index's lock.
+func (p *Project) Lock() (release func(), err error) {
+	if err := p.Home.Create(); err != nil {
+		return nil, err
+	}
+	p.setSparesAside()
+	if release, err = p.stateLock().Lock(p.Options.Patience()); err != nil {
+		return nil, err
+	}
+	if err := upgrade.Run(p.Logs(), p.Home.Line, p.Options.Now); err != nil {
+		release()
+		return nil, fmt.Errorf("upgrade %s: %w", p.Home.Path, err)
+	}
+	return release, nil
 }

@@ -35,7 +35,7 @@ func (p *Project) Init(git bool) error {
 	default:
 		p.addTrust(adoptedPrefix + p.homeTree().HeadCommit() + " ")
 	}
-	return p.adoptStates()
+	return nil
 }
 
 // Prepare makes .bach, or adds what it lacks.

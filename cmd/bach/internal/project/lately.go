@@ -46,6 +46,6 @@ func (p *Project) Note(change func(*Lately)) {
 	l := p.Lately()
 	change(&l)
 	if data, err := format.Marshal(l); err == nil && p.Home.Exists {
-		p.Independent().Home.Dir().File(disk.Lately).WriteUnflushed(p.Home.masked(data))
+		p.Independent().Home.Dir().File(disk.Lately).WriteUnflushed(p.Home.Masked(data))
 	}
 }

@@ -1,8 +1,5 @@
-// Package project finds the .bach that serves a directory, and gives turns at its live
-// state: it locks, replays the logs, and commits. A change is durable before it is reported.
-//
-// Every change is made under state.lock, which is taken before the index's lock.
-// Reading takes no lock, as a state is only ever replaced whole.
+// Package project finds the .bach that serves a directory, and knows where its files lie and how far
+// they are to be trusted. It changes no live state: package txn does.
 package project
 
 import (
@@ -56,10 +53,11 @@ type Project struct {
 	// Host is the one whose agent is calling, if that is known.
 	Host string
 
-	Options     Options
-	unapplied   bool // a redaction is waiting
-	trackedOnce func() []string
-	refuses     func() bool // git config bach.enabled is false
+	Options      Options
+	folder       store.Folder
+	RulesPending bool // a redaction is waiting
+	trackedOnce  func() []string
+	refuses      func() bool // git config bach.enabled is false
 }
 
 // Find returns the project of dir.
@@ -85,7 +83,8 @@ func find(dir string, opts Options) *Project {
 	p.trackedOnce = sync.OnceValue(p.askTracked)
 	p.refuses = sync.OnceValue(func() bool { return p.RefusesIn(dir) })
 	p.Home.keepFromGit = sync.OnceValue(p.keepFromGit)
-	p.Home.Rules, p.unapplied = p.Folder().Rules()
+	p.folder = p.findFolder()
+	p.Home.Rules, p.RulesPending = p.Folder().Rules()
 	for _, h := range hosts.Hooked() {
 		p.NotWork = append(p.NotWork, h.File)
 	}
@@ -101,15 +100,29 @@ func (p *Project) Independent() *Project {
 	q, home := *p, *p.Home
 	home.Disk = p.Disk().Independent()
 	q.Home, q.Options.Disk = &home, home.Disk
-	home.keepFromGit = sync.OnceValue(q.keepFromGit)
+	q.folder, home.keepFromGit = q.findFolder(), sync.OnceValue(q.keepFromGit)
 	return &q
+}
+
+// DryRun reports whether no file may change.
+func (p *Project) DryRun() bool { return p.Disk().DryRun() }
+
+// ReadOnly returns the project for a dry run.
+func (p *Project) ReadOnly() *Project {
+	opts := p.Options
+	opts.DryRun = true
+	q := find(p.Dir, opts)
+	q.Session, q.Host = p.Session, p.Host
+	return q
 }
 
 // Now returns the time.
 func (p *Project) Now() format.Time { return format.At(p.Options.Now()) }
 
 // Folder returns the snapshot folder, for reading objects without a lock.
-func (p *Project) Folder() store.Folder {
+func (p *Project) Folder() store.Folder { return p.folder }
+
+func (p *Project) findFolder() store.Folder {
 	return store.At(p.Disk(), p.Home.Path).BackedUpIn(p.Options.Backup)
 }
 
@@ -119,7 +132,7 @@ func (p *Project) WithStore(use func(*store.Store) error) error {
 	if !p.Home.Exists {
 		return store.ErrEmpty
 	}
-	st, err := store.Open(p.Home.Path, p.Options.Options)
+	st, err := store.Open(p.Folder(), p.Options.Options)
 	if err != nil {
 		return err
 	}

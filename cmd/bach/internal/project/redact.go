@@ -6,7 +6,6 @@ import (
 
 	"bach/cmd/bach/internal/checkpoint"
 	"bach/cmd/bach/internal/disk"
-	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/redact"
 	"bach/cmd/bach/internal/store"
 )
@@ -61,46 +60,4 @@ func (h *Home) redactState(dryRun bool) (store.Place, error) {
 		_, err = h.WriteState(s, stored, func() error { return nil })
 	}
 	return place, err
-}
-
-// ApplyRules masks all that this machine holds. The live files go first, as they are few.
-func (t *Tx) ApplyRules() ([]store.Place, error) {
-	live, err := t.RedactLive(t.Home.Rules, false)
-	if err != nil {
-		return nil, err
-	}
-	st, err := t.Store()
-	if err != nil {
-		return nil, err
-	}
-	stored, err := st.Redact()
-	return append(live, stored...), err
-}
-
-// applyNewRules sees to redactions that have arrived, or that a crash left unfinished.
-func (t *Tx) applyNewRules() {
-	var pending bool
-	t.Home.Rules, pending = t.Folder().Rules()
-	if !pending {
-		return
-	}
-	if st, err := t.Store(); err == nil && st.RulesApplied() { // a save was under way when they were looked at
-		t.Close()
-		return
-	}
-	places, err := t.ApplyRules()
-	t.Close()
-	if err != nil {
-		t.Options.Warnf("a redaction is not yet applied everywhere: %v", err)
-		t.FinishLater(err)
-	} else if len(places) > 0 {
-		t.Options.Noticef("applied a redaction to %s", phrase.Count(len(places), "file"))
-	}
-}
-
-// ApplyArrivedRules takes a turn if a redaction is waiting. What goes wrong is warned of.
-func (p *Project) ApplyArrivedRules() {
-	if p.Home.Exists && p.unapplied {
-		p.Update(func(*Tx) error { return nil })
-	}
 }

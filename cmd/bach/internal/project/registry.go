@@ -22,6 +22,7 @@ func (p *Project) userDir() disk.Dir { return p.Disk().Dir(disk.User, p.Options.
 
 // Register adds the project to the list.
 func (p *Project) Register() {
+	p.noteSharing()
 	if line := []byte(strconv.Quote(p.Root) + "\n"); p.Options.StateDir != "" && p.Root != "" && !bytes.Contains(p.listed(), line) {
 		p.userDir().File(disk.Projects).Append(line)
 	}

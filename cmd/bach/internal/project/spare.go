@@ -28,21 +28,21 @@ func (p *Project) ownSpares() string {
 	return format.Sum([]byte(rel)).Short()
 }
 
-// spare follows each write of the state.
-func (t *Tx) spare() {
-	if t.Options.Backup == "" {
+// KeepSpare follows each write of the state.
+func (p *Project) KeepSpare(s *session.State) {
+	if p.Options.Backup == "" {
 		return
 	}
-	name := filepath.Base(t.Home.StatePath())
-	if t.Home.Line != format.MainLine {
+	name := filepath.Base(p.Home.StatePath())
+	if p.Home.Line != format.MainLine {
 		name += ".line" // a work tree may be called state
 	}
-	file := t.backup().File(disk.Spare, t.ownSpares(), name)
+	file := p.backup().File(disk.Spare, p.ownSpares(), name)
 	if file.Exists() {
 		file.Remove()
 	}
-	if t.State.ItemsChanged() {
-		file.Disk.Link(t.Home.StatePath(), file.Path)
+	if s.ItemsChanged() {
+		file.Disk.Link(p.Home.StatePath(), file.Path)
 	}
 }
 

@@ -30,7 +30,7 @@ func (h *Home) StatePath() string { return h.StateFile().Path }
 // In returns the directory as another line sees it.
 func (h *Home) In(line format.Line) *Home {
 	other := *h
-	other.Line = line
+	other.Line, other.parsed = line, nil
 	return &other
 }
 
@@ -54,6 +54,13 @@ func (h *Home) Counters() Counters {
 	return Counters{int(last[0].Int()), int(last[1].Int())}
 }
 
+// A parsedState spares a command that looks at the state before its transaction a second parse.
+type parsedState struct {
+	data  []byte
+	rules int // how many stood
+	state *session.State
+}
+
 // ReadState returns the state and the file's bytes. An error that wraps
 // objects.ErrDamaged means that the bytes are not a state.
 func (h *Home) ReadState() (*session.State, []byte, error) {
@@ -66,6 +73,9 @@ func (h *Home) ReadState() (*session.State, []byte, error) {
 	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("read state: %w", err)
+	}
+	if last := h.parsed; last != nil && last.rules == len(h.Rules) && bytes.Equal(last.data, data) {
+		return last.state.Clone(), data, nil
 	}
 	text := upgrade.State(bytes.TrimPrefix(data, bom), h.Line)
 	s := new(session.State)
@@ -81,7 +91,8 @@ func (h *Home) ReadState() (*session.State, []byte, error) {
 		}
 	}
 	if err == nil {
-		return s, data, nil
+		h.parsed = &parsedState{data, len(h.Rules), s}
+		return s.Clone(), data, nil
 	}
 	err = format.Blame(text, err)
 	if errors.Is(err, format.ErrNewer) {
@@ -110,7 +121,7 @@ func (h *Home) PeekProgress() (replayed map[session.Log]int64, owed bool) {
 func (h *Home) WriteState(s *session.State, stored []byte, ready func() error) ([]byte, error) {
 	data, err := format.Marshal(s)
 	var staged *durable.Staged
-	data = h.masked(data)
+	data = h.Masked(data)
 	if err == nil && !bytes.Equal(data, stored) {
 		staged, err = h.StateFile().Stage(h.Disk.Batch(), data)
 	}

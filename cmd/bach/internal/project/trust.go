@@ -92,16 +92,6 @@ func (p *Project) ForeignState() bool {
 	return (p.GitRoot == "" || len(p.trackedLiveFiles()) > 0) && p.Foreign()
 }
 
-// MayBeOthers reports whether any of the state may be another person's, here or by way of a snapshot.
-func (t *Tx) MayBeOthers() bool { return t.State.Foreign || t.Foreign() }
-
-// WarnOfOthers says so to a reader of words that bach does not label one by one.
-func (t *Tx) WarnOfOthers() {
-	if t.MayBeOthers() {
-		t.Options.Warnf("some of this .bach came with the repository, and may be another person's; bach init says that it is yours")
-	}
-}
-
 // Unadopted returns the snapshots that git has brought, if they may be another person's.
 func (p *Project) Unadopted() (hashes []format.Hash) {
 	if !p.Foreign() {
@@ -114,17 +104,4 @@ func (p *Project) Unadopted() (hashes []format.Hash) {
 		}
 	}
 	return hashes
-}
-
-// adoptStates takes the doubt off every line.
-func (p *Project) adoptStates() error {
-	for _, q := range append(p.OtherProjects(), p) {
-		if s, _, err := q.Home.ReadState(); err != nil || !s.Foreign {
-			continue
-		}
-		if err := q.Update(func(t *Tx) error { t.State.NoteForeign(false); return nil }); err != nil {
-			return err
-		}
-	}
-	return nil
 }

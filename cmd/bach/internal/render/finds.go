@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"bach/cmd/bach/internal/agent"
-	"bach/cmd/bach/internal/capture"
 	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/resume"
+	"bach/cmd/bach/internal/status"
 	"bach/format"
 )
 
@@ -19,7 +19,7 @@ func oneLine(text string) string {
 }
 
 // Candidates adds a table of the sessions that can be resumed.
-func (p *Page) Candidates(all []capture.Candidate) {
+func (p *Page) Candidates(all []resume.Candidate) {
 	cells := make([][]cell, len(all))
 	for i, c := range all {
 		cells[i] = []cell{{phrase.ShortSession(c.Session), cyan}, {c.Host, plain}, {phrase.Ago(c.UpdatedAt, p.Now), plain}, {phrase.Safe(c.Branch), dim}, {cmp.Or(string(c.State), "-"), yellow}, {oneLine(c.Request), plain}}
@@ -28,7 +28,7 @@ func (p *Page) Candidates(all []capture.Candidate) {
 }
 
 // Projects adds a table of where projects stand.
-func (p *Page) Projects(all []agent.Standing) {
+func (p *Page) Projects(all []status.Standing) {
 	cells := make([][]cell, len(all))
 	for i, s := range all {
 		state := "-"

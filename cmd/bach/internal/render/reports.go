@@ -10,11 +10,11 @@ import (
 )
 
 // Loaded adds what a load changed, the drift, and the way back.
-func (p *Page) Loaded(l history.Loaded, req history.LoadRequest) {
+func (p *Page) Loaded(l history.Loaded, req history.LoadRequest, dryRun bool) {
 	const shown = 15 // of each list; --json has all
-	verb := Did(req.DryRun, "Loaded", "load")
+	verb := Did(dryRun, "Loaded", "load")
 	if req.Merge {
-		verb = Did(req.DryRun, "Merged", "merge")
+		verb = Did(dryRun, "Merged", "merge")
 	}
 	p.Linef("%s snapshot %s, saved %s.", verb, phrase.Label(l.Snapshot), p.when(l.Snapshot.CreatedAt))
 	if l.Changes.Empty() {
@@ -29,9 +29,9 @@ func (p *Page) Loaded(l history.Loaded, req history.LoadRequest) {
 		p.Linef("A newer snapshot exists: %s.", phrase.Label(*l.Newer))
 	}
 	switch {
-	case req.DryRun && l.Safety:
+	case dryRun && l.Safety:
 		p.Linef("The present state would be saved first, so that this can be undone.")
-	case req.DryRun:
+	case dryRun:
 	case l.Safety:
 		p.Linef("The state before was saved as snapshot %d. To undo: %s", l.Undo.ID, p.loadCommand(l.Undo.ID))
 	case l.Undo != nil:

@@ -5,18 +5,18 @@ import (
 	"slices"
 	"strings"
 
-	"bach/cmd/bach/internal/agent"
 	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/status"
 	"bach/cmd/bach/internal/wiring"
 	"bach/cmd/bach/internal/work"
 	"bach/format"
 )
 
 // Status adds where a project stands: first the work, then what waits, then how bach is set up.
-func (p *Page) Status(s agent.Status) {
+func (p *Page) Status(s status.Status) {
 	p.inHand(s)
 	if s.Exists {
 		p.field("Discarded", discarded(s.Discarded))
@@ -39,7 +39,7 @@ func (p *Page) Status(s agent.Status) {
 	}
 }
 
-func (p *Page) inHand(s agent.Status) {
+func (p *Page) inHand(s status.Status) {
 	for i, piece := range s.Work {
 		label, state := "Work", stateCell(piece)
 		if i > 0 {
@@ -83,7 +83,7 @@ func discarded(gone []brief.Departure) string {
 }
 
 // saved says how much of the work a snapshot has.
-func (p *Page) saved(s agent.Status) string {
+func (p *Page) saved(s status.Status) string {
 	switch {
 	case s.Unsaved && s.Parent != nil:
 		return fmt.Sprintf("unsaved changes since snapshot %s (%s)", phrase.Label(*s.Parent), phrase.Ago(s.Parent.CreatedAt, p.Now))
@@ -96,7 +96,7 @@ func (p *Page) saved(s agent.Status) string {
 }
 
 // fromElsewhere adds what has come from other machines, and what could not go to them.
-func (p *Page) fromElsewhere(s agent.Status) {
+func (p *Page) fromElsewhere(s status.Status) {
 	if row := s.Ahead; row != nil {
 		p.field("Newer work", fmt.Sprintf("%s; bach resume, or an agent's next session, takes it up", p.arrival(*row)))
 	}

@@ -114,14 +114,6 @@ func (s *State) applyHook(e Event) {
 	}
 }
 
-// Due returns the occasion of the briefing that can be given in answer to e, or "".
-func (s *State) Due(e Event) Occasion {
-	if x := s.Session(e.Session); x != nil && (e.Kind == Prompt || e.Kind == Start && !x.Late) {
-		return x.Owed
-	}
-	return ""
-}
-
 // takeHandover gives x the handover if the start e may be the one that it is for, and reports
 // whether it did. If its prompt has no briefing after all, it gets one then.
 func (s *State) takeHandover(x *Session, e Event) bool {

@@ -22,8 +22,8 @@ func (x *Session) NoteEdit(at format.Time) { x.EditedAt, x.EditedOn = at, x.Bran
 // NoteFinished records that no turn of the session is under way.
 func (x *Session) NoteFinished() { x.Stop = format.Finished }
 
-// NoteBriefedOn records the session whose work this one has been told about.
-func (x *Session) NoteBriefedOn(lead string) { x.Continues = lead }
+// NoteBriefedOn records the session whose work this one has been told about, if any.
+func (x *Session) NoteBriefedOn(lead string) { x.Continues = cmp.Or(lead, x.Continues) }
 
 // NotePickUpOwed records whether work from elsewhere is still to be picked up for the session.
 func (x *Session) NotePickUpOwed(owed bool) { x.PickUp = owed }

@@ -200,3 +200,6 @@ func (s *State) RaiseCounters(task, note int) {
 
 // NoteSetAside keeps news of a damaged state for the next briefing. An empty text says that it has been told.
 func (s *State) NoteSetAside(news string) { s.SetAside = news }
+
+// Become replaces all of the state, so that whoever holds it sees the other.
+func (s *State) Become(other *State) { *s = *other }

@@ -18,6 +18,7 @@ type Folder struct {
 	home           disk.Dir      // the .bach directory around it; zero for a bare folder
 	trash          objects.Shelf // zero for a bare folder
 	backup         *Folder       // the one that is kept in step with it, if any
+	ruleCache      *ruleCache
 }
 
 // At returns the snapshot folder of the .bach directory home.
@@ -31,7 +32,7 @@ func At(d *disk.Disk, home string) Folder {
 // Bare returns a snapshot folder that belongs to no project.
 func Bare(d *disk.Disk, path string) Folder {
 	dir := d.Dir(disk.Snapshots, path)
-	return Folder{dir: dir, objects: lenient(dir, disk.Object), blobs: lenient(dir, disk.Blob)}
+	return Folder{dir: dir, ruleCache: new(ruleCache), objects: lenient(dir, disk.Object), blobs: lenient(dir, disk.Blob)}
 }
 
 // BackedUpIn returns the folder with a backup at path, or with none if that is empty.

@@ -44,7 +44,7 @@ type machine struct {
 }
 
 func (m *machine) with(use func(*Store)) {
-	s := must(Open(m.home, unflushed()))
+	s := must(Open(m.folder(), unflushed()))
 	defer s.Close()
 	use(s)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 
@@ -72,16 +73,42 @@ func (files ruleFiles) write(dir disk.Dir, kind *disk.Kind) error {
 	return batch.Commit()
 }
 
+// A ruleCache has the rules as they were last read, and the signatures that their directories had before that.
+type ruleCache struct {
+	sync.Mutex
+	signatures []signature
+	files      ruleFiles
+}
+
+// ruleFiles reads the rules only if one of their directories has changed.
 func (f Folder) ruleFiles() ruleFiles {
-	files := ruleFiles{}
+	type source struct {
+		dir  disk.Dir
+		kind *disk.Kind
+	}
+	var sources []source
 	if !f.bare() { // first, so that no newcomer takes their room
-		files.read(f.home, disk.KeptRule)
+		sources = append(sources, source{f.home, disk.KeptRule})
 	}
-	files.read(f.dir, disk.Rule)
-	if f.backup != nil {
-		files.read(f.backup.dir, disk.Rule)
+	for _, folder := range f.withBackup() {
+		sources = append(sources, source{folder.dir, disk.Rule})
 	}
-	return files
+	var signatures []signature
+	for _, s := range sources {
+		signatures = append(signatures, signatureOf(s.dir.File(s.kind).Path))
+	}
+	cache := f.ruleCache
+	cache.Lock()
+	defer cache.Unlock()
+	if !slices.Equal(signatures, cache.signatures) || slices.Contains(signatures, 0) {
+		cache.signatures, cache.files = signatures, ruleFiles{}
+		for i, s := range sources {
+			if signatures[i] != absent {
+				cache.files.read(s.dir, s.kind)
+			}
+		}
+	}
+	return maps.Clone(cache.files)
 }
 
 // Rules returns the redactions that stand, and whether any may still have to be applied:

@@ -63,10 +63,10 @@ type Store struct {
 	stuck error                // why the index could be mended in memory only, if so
 }
 
-// Open locks the index of the .bach directory home and mends it if need be.
+// Open locks the index of a project's folder, and mends it if need be.
 // If the mended index cannot be written, reading works and changes fail.
-func Open(home string, opts Options) (*Store, error) {
-	s := &Store{Folder: At(opts.Disk, home).BackedUpIn(opts.Backup), opts: opts}
+func Open(f Folder, opts Options) (*Store, error) {
+	s := &Store{Folder: f, opts: opts}
 	err := s.indexFile().Check()
 	if err != nil && !disk.IsUnfit(err) { // an unfit one is rebuilt
 		return nil, fmt.Errorf("read index: %w", err)

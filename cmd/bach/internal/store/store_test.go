@@ -35,7 +35,7 @@ func TestLatestIgnoresAClockThatSteppedBack(t *testing.T) {
 }
 
 func TestOpenAfterASaveReadsNoObject(t *testing.T) {
-	s := must(Open(saved(t, 1, 2, 3).home, Options{Disk: unflushed().Disk, Progress: func(doing string, _, _ int) { t.Error(doing) }}))
+	s := must(Open(saved(t, 1, 2, 3).folder(), Options{Disk: unflushed().Disk, Progress: func(doing string, _, _ int) { t.Error(doing) }}))
 	defer s.Close()
 	if s.Count() != 3 {
 		t.Errorf("Count = %d", s.Count())
@@ -54,7 +54,7 @@ func TestIndexThatRotsUnnoticedIsMendedWhenRead(t *testing.T) {
 func TestMendingStopsAtTheDeadline(t *testing.T) {
 	m := saved(t, 1)
 	os.Remove(m.home + "/snapshots/index.json")
-	if _, err := Open(m.home, Options{Disk: unflushed().Disk, Deadline: time.Unix(1, 0)}); !errors.Is(err, ErrNoTime) {
+	if _, err := Open(m.folder(), Options{Disk: unflushed().Disk, Deadline: time.Unix(1, 0)}); !errors.Is(err, ErrNoTime) {
 		t.Errorf("Open = %v", err)
 	}
 }

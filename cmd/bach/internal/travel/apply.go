@@ -8,13 +8,13 @@ import (
 	"strings"
 	"time"
 
-	"bach/cmd/bach/internal/capture"
 	"bach/cmd/bach/internal/edits"
 	"bach/cmd/bach/internal/files"
 	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/txn"
 	"bach/format"
 	"bach/index"
 )
@@ -23,7 +23,6 @@ import (
 type ApplyRequest struct {
 	Ref       string // empty for this branch's newest that were neither made nor applied here
 	Conflicts bool   // write git's markers rather than refuse
-	DryRun    bool
 }
 
 // Applied is the outcome of putting a snapshot's edits into the work tree.
@@ -43,7 +42,7 @@ type Applied struct {
 
 // Apply merges a snapshot's edits into the work tree, all or none.
 func Apply(p *project.Project, req ApplyRequest) (a Applied, err error) {
-	if req.Ref == "" && !req.DryRun && p.AutoSync() {
+	if req.Ref == "" && !p.DryRun() && p.AutoSync() {
 		ExchangeSoon(p, time.Minute)
 	}
 	if !p.Home.Exists {
@@ -52,14 +51,14 @@ func Apply(p *project.Project, req ApplyRequest) (a Applied, err error) {
 	if p.GitRoot == "" {
 		return a, fmt.Errorf("uncommitted edits need a git repository, and %s is not in one", p.Root)
 	}
-	err = p.Attempt(req.DryRun, func(t *project.Tx) error {
+	err = txn.Update(p, txn.Options{}, func(t *txn.Tx) error {
 		entry, due, err := withEdits(t, req.Ref)
 		if err != nil {
 			return err
 		}
 		a.Snapshot = entry.Row
 		if !due {
-			a.Own = entry.Row.EditsFrom == edits.ReadHeld(t.Disk(), t.GitRoot, nil).ID
+			a.Own = entry.Row.EditsFrom == edits.ReadHeld(t.Project.Disk(), t.Project.GitRoot, nil).ID
 			return nil
 		}
 		return a.merge(t, entry, req)
@@ -67,7 +66,7 @@ func Apply(p *project.Project, req ApplyRequest) (a Applied, err error) {
 	return a, err
 }
 
-func (a *Applied) merge(t *project.Tx, entry store.Entry, req ApplyRequest) error {
+func (a *Applied) merge(t *txn.Tx, entry store.Entry, req ApplyRequest) error {
 	changes := entry.Snapshot.Summary.Changes
 	m, err := files.Prepare(t, entry, project.LongGit)
 	if errors.Is(err, edits.ErrNoBase) {
@@ -81,10 +80,10 @@ func (a *Applied) merge(t *project.Tx, entry store.Entry, req ApplyRequest) erro
 	}
 	defer m.Close()
 	if m.Apart {
-		if !req.DryRun {
+		if !t.Project.DryRun() {
 			err = m.Unpack()
 		}
-		t.Options.Warnf("the edits were made on %s, which is not checked out here; %s gets it", phrase.Place(format.Git{Branch: entry.Row.Branch, Head: changes.Base}), m.HowToReach())
+		t.Project.Options.Warnf("the edits were made on %s, which is not checked out here; %s gets it", phrase.Place(format.Git{Branch: entry.Row.Branch, Head: changes.Base}), m.HowToReach())
 	}
 	if len(m.Conflicts) > 0 && !req.Conflicts {
 		err = fmt.Errorf("%w; --conflicts writes git's markers into them", m.Conflicts)
@@ -100,9 +99,9 @@ func (a *Applied) merge(t *project.Tx, entry store.Entry, req ApplyRequest) erro
 		}
 	}
 	if a.Instructions = m.Instructions(); len(a.Instructions) > 0 {
-		t.Options.Warnf("this hand-off changes what agents are told to do here; read %s before you start one", strings.Join(a.Instructions, ", "))
+		t.Project.Options.Warnf("this hand-off changes what agents are told to do here; read %s before you start one", strings.Join(a.Instructions, ", "))
 	}
-	if req.DryRun {
+	if t.Project.DryRun() {
 		return nil
 	}
 	if m.Replaces {
@@ -122,7 +121,7 @@ func (a *Applied) merge(t *project.Tx, entry store.Entry, req ApplyRequest) erro
 	if err == nil && len(a.Files) > 0 {
 		a.Checkpoint = point.String()
 	}
-	if draft, unknown := t.Begin().Edits(); err == nil && unknown == nil && draft.ID() == entry.Row.EditsID {
+	if draft, unknown := txn.NewGit(t.Project, nil).Edits(); err == nil && unknown == nil && draft.ID() == entry.Row.EditsID {
 		t.State.NoteEditsSaved(entry.Row.EditsID)
 	}
 	return err
@@ -130,7 +129,7 @@ func (a *Applied) merge(t *project.Tx, entry store.Entry, req ApplyRequest) erro
 
 // withEdits returns the snapshot that ref means. If no ref is given and none is due, it
 // returns this branch's newest with edits.
-func withEdits(t *project.Tx, ref string) (_ store.Entry, due bool, _ error) {
+func withEdits(t *txn.Tx, ref string) (_ store.Entry, due bool, _ error) {
 	const hint = "bach snapshot create --with-changes saves them"
 	st, err := t.Store()
 	if err != nil {
@@ -138,7 +137,7 @@ func withEdits(t *project.Tx, ref string) (_ store.Entry, due bool, _ error) {
 	}
 	due = ref != ""
 	if !due {
-		q, branch := index.WithEdits(false), t.Home.Rules.Text(t.Branch())
+		q, branch := index.WithEdits(false), t.Project.Home.Rules.Text(t.Project.Branch())
 		q.Limit, q.Match = 1, func(row format.Row) bool { return row.Branch == branch && row.Trigger != format.OnLoad }
 		waiting := files.Unapplied(t.Project, st, false)
 		rows := slices.DeleteFunc(slices.Clone(waiting), func(row format.Row) bool { return !q.Match(row) })
@@ -154,7 +153,7 @@ func withEdits(t *project.Tx, ref string) (_ store.Entry, due bool, _ error) {
 		}
 		ref = rows[0].Hash.String()
 	}
-	entry, err := st.Get(ref, t.Home.Line)
+	entry, err := st.Get(ref, t.Project.Home.Line)
 	if err == nil && entry.Snapshot.Summary.Changes == nil {
 		entry.Snapshot.Summary.Changes = st.Replaced(entry.Row.Header)
 	}
@@ -166,11 +165,8 @@ func withEdits(t *project.Tx, ref string) (_ store.Entry, due bool, _ error) {
 
 // keepEdits saves a safety snapshot with the present edits. The state does not go on
 // from it, or the snapshot that is being applied would become a fork.
-func keepEdits(t *project.Tx, next format.Row) (*format.Row, error) {
-	capture.CatchUp(t)
-	before := t.State
-	t.State = before.Clone()
-	defer func() { t.State = before }()
+func keepEdits(t *txn.Tx, next format.Row) (*format.Row, error) {
+	defer t.State.Become(t.State.Clone())
 	notes := fmt.Sprintf("The edits before applying snapshot %s.", next.Hash.Short())
 	return history.Put(t, format.Header{Type: format.Auto, Trigger: format.OnLoad, Notes: notes}, t.Act(), files.Most)
 }

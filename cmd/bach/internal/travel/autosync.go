@@ -23,10 +23,10 @@ func remember(s *project.SyncSettings, path string, req SyncRequest) {
 }
 
 // StopAutoSync returns the folder that hooks synced with, or "".
-func StopAutoSync(p *project.Project, dryRun bool) (was string, err error) {
+func StopAutoSync(p *project.Project) (was string, err error) {
 	s := p.SyncSettings()
 	was, s.Auto, s.WithChanges = s.Auto, "", false
-	if was == "" || dryRun {
+	if was == "" || p.DryRun() {
 		return was, nil
 	}
 	return was, p.SaveSyncSettings(s)

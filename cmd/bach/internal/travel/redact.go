@@ -18,17 +18,18 @@ import (
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/redact"
 	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/worktree"
 )
 
 // Redact takes text back from the project and from the copies that this machine has made of it.
 // Then it searches every file that bach keeps, and names each that still holds the text.
-func Redact(p *project.Project, text, from string, dryRun bool) (done history.Redacted, err error) {
-	if done, err = history.Redact(p, text, from, dryRun); err != nil || !p.Home.Exists {
+func Redact(p *project.Project, text, from string) (done history.Redacted, err error) {
+	if done, err = history.Redact(p, text, from); err != nil || !p.Home.Exists {
 		return done, err
 	}
-	r := redaction{&done, redact.Rules{done.Rule}, dryRun}
-	if !dryRun {
+	r := redaction{&done, redact.Rules{done.Rule}, p.DryRun()}
+	if !p.DryRun() {
 		if err := cmp.Or(forgetRemotes(p, 2*time.Minute), p.Disk().SweepScratch()); err != nil {
 			return done, fmt.Errorf("the redaction stopped, and running it again finishes it: %w", err)
 		}
@@ -84,7 +85,7 @@ type redaction struct {
 
 func (r redaction) inProject(q *project.Project) {
 	if !r.dryRun {
-		q.ApplyArrivedRules()
+		txn.ApplyArrivedRules(q)
 	}
 	r.search(q.Independent().Dirs()...)
 }

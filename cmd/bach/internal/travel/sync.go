@@ -9,12 +9,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"bach/cmd/bach/internal/brief"
-	"bach/cmd/bach/internal/capture"
 	"bach/cmd/bach/internal/files"
 	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/wiring"
 	"bach/format"
 )
@@ -25,7 +24,7 @@ type SyncRequest struct {
 	Remote            string // a git remote's name or address, in its place
 	Save, WithChanges bool
 	Auto              bool // from now on, hooks do it
-	Force, DryRun     bool
+	Force             bool
 }
 
 // Synced is the outcome of a sync.
@@ -74,8 +73,8 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 	if err != nil && !req.Force && !backup {
 		return s, err
 	}
-	save, first := (req.Save || req.WithChanges || req.Auto) && !req.DryRun, store.Tally{}
-	if state, err := p.LiveState(); save && err == nil && state.Blank() && other.Used() {
+	save, first := (req.Save || req.WithChanges || req.Auto) && !p.DryRun(), store.Tally{}
+	if save && other.Used() && isBlank(p) {
 		// A first save here must go on from the work that is there, not fork from it.
 		if first, err = receiveFirst(p, other, bach, !req.Auto); err != nil {
 			return s, fmt.Errorf("sync stopped, and can be run again: %w", err)
@@ -90,17 +89,17 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 			s.Saved = row
 		}
 	}
-	if !req.DryRun {
+	if !p.DryRun() {
 		if err := prepare(p, other, bach); err != nil {
 			return s, err
 		}
 	}
-	if backup && !req.DryRun {
+	if backup && !p.DryRun() {
 		if err := p.SaveSpares(); err != nil {
 			return s, err
 		}
 	}
-	if s.Tally, err = exchangeWith(p, other, bach, store.SyncMode{DryRun: req.DryRun}); err != nil {
+	if s.Tally, err = exchangeWith(p, other, bach, store.SyncMode{DryRun: p.DryRun()}); err != nil {
 		return s, fmt.Errorf("sync stopped, and can be run again: %w", err)
 	}
 	s.Sent, s.Received, s.Deleted = s.Sent+first.Sent, s.Received+first.Received, s.Deleted+first.Deleted
@@ -110,7 +109,7 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 	}
 	s.Behind = leftBehind(p)
 	s.Behind.Unhooked = (req.Save || req.WithChanges || req.Auto) && wiring.Unhooked(p)
-	if req.DryRun {
+	if p.DryRun() {
 		return s, nil
 	}
 	news.leaveIn(other, bach)
@@ -126,6 +125,14 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 	return s, nil
 }
 
+func isBlank(p *project.Project) (blank bool) {
+	txn.View(p, txn.Options{}, func(t *txn.Tx) error { // the save that follows reports a failure
+		blank = t.State.Blank()
+		return nil
+	})
+	return blank
+}
+
 func receiveFirst(p *project.Project, other store.Folder, bach string, pickUp bool) (tally store.Tally, err error) {
 	if err = p.Home.Create(); err == nil {
 		tally, err = exchangeWith(p, other, bach, store.SyncMode{})
@@ -133,7 +140,7 @@ func receiveFirst(p *project.Project, other store.Folder, bach string, pickUp bo
 	if err != nil || !pickUp {
 		return tally, err
 	}
-	return tally, p.Update(func(t *project.Tx) error { return PickUp(t, new(brief.Facts)) })
+	return tally, txn.Update(p, txn.Options{Arrive: new(Arrivals).PickUp}, func(*txn.Tx) error { return nil })
 }
 
 func exchangeWith(p *project.Project, other store.Folder, bach string, mode store.SyncMode) (store.Tally, error) {
@@ -151,7 +158,7 @@ func exchangeWith(p *project.Project, other store.Folder, bach string, mode stor
 		return tally, err
 	}
 	if there, err := project.Find(filepath.Dir(bach), p.Options); bach != "" && err == nil {
-		there.ApplyArrivedRules()
+		txn.ApplyArrivedRules(there)
 	}
 	quiet := *p // the tally says what has come
 	if _, pending := p.Folder().Rules(); !pending {
@@ -162,27 +169,26 @@ func exchangeWith(p *project.Project, other store.Folder, bach string, mode stor
 
 // leftBehind returns what a sync could not take along. It does not recover a damaged state.
 func leftBehind(p *project.Project) (b Behind) {
-	t := p.Begin()
-	unpushed := p.Unpushed(p.Options.GitLimit)
-	if t.Peek() == nil {
-		capture.CatchUp(t)
+	unpushed, carried := p.Unpushed(p.Options.GitLimit), false
+	txn.Peek(p, txn.Options{}, func(t *txn.Tx) error {
 		b.Unsaved = t.State.Changed()
 		for _, other := range t.OtherLines() {
-			if other.Root != "" && other.State.Changed() {
-				b.Elsewhere = append(b.Elsewhere, other.Root)
+			if other.Project.Root != "" && other.State.Changed() {
+				b.Elsewhere = append(b.Elsewhere, other.Project.Root)
 			}
 		}
 		if p.GitRoot != "" && files.Unsaved(t, files.Most) {
-			for _, f := range t.GitStatus().Dirty {
+			for _, f := range t.Git.Status().Dirty {
 				b.Files = append(b.Files, f.Path)
 			}
 		} else if t.State.EditsID != "" { // all went along that could
-			b.LeftOut = t.State.EditsLeftOut
-			unpushed()
-			return b
+			b.LeftOut, carried = t.State.EditsLeftOut, true
 		}
+		return nil
+	})
+	if commits := unpushed(); !carried {
+		b.Unpushed = commits
 	}
-	b.Unpushed = unpushed()
 	return b
 }
 
@@ -207,7 +213,7 @@ func prepare(p *project.Project, other store.Folder, bach string) error {
 // settleIn numbers the snapshots that came, and applies the redactions.
 func settleIn(p *project.Project) error {
 	if _, pending := p.Folder().Rules(); pending {
-		return p.Update(func(*project.Tx) error { return nil })
+		return txn.Refresh(p)
 	}
 	return p.WithStore(func(*store.Store) error { return nil })
 }

@@ -15,6 +15,7 @@ import (
 
 	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/upgrade"
 	"bach/format/durable"
 )
@@ -41,18 +42,18 @@ func open(dir string, base durable.Disk) *project.Project {
 
 // contents returns the tasks, latelyFiles and trails of all lines, and those of past sessions.
 func contents(dir string) (all []string) {
-	must(0, open(dir, durable.Disk{}).Look(func(t *project.Tx) error {
+	must(0, txn.View(open(dir, durable.Disk{}), txn.Options{}, func(t *txn.Tx) error {
 		for _, line := range t.Lines() {
 			for _, task := range line.State.Tasks {
 				all = append(all, fmt.Sprint(task.ID, task.Title, task.Status))
 			}
 			all = append(all, fmt.Sprint(line.State.Memory, line.State.Files))
 			for _, x := range line.State.Sessions {
-				all = append(all, fmt.Sprint(x.ID, line.Trail(x)))
+				all = append(all, fmt.Sprint(x.ID, line.Trails.Whole(x)))
 			}
 		}
 		for _, x := range t.PastSessions() {
-			all = append(all, fmt.Sprint(x.ID, t.Trail(x)))
+			all = append(all, fmt.Sprint(x.ID, t.Trails.Whole(x)))
 		}
 		return nil
 	}))
@@ -61,13 +62,13 @@ func contents(dir string) (all []string) {
 }
 
 func TestAnUpgradeKilledAtAnyStepLosesNothing(t *testing.T) {
-	write := func(*project.Tx) error { return nil }
+	write := func(*txn.Tx) error { return nil }
 	for _, fixture := range []string{"format1", "format1-trees"} {
 		want := contents(thaw(t, fixture))
 		for n, reached := int64(1), true; reached; n++ {
 			var steps atomic.Int64
 			dir := thaw(t, fixture)
-			open(dir, durable.Disk{Fault: func(step durable.Step, _ string) error {
+			txn.Update(open(dir, durable.Disk{Fault: func(step durable.Step, _ string) error {
 				if step.Looks() {
 					return nil
 				}
@@ -75,10 +76,10 @@ func TestAnUpgradeKilledAtAnyStepLosesNothing(t *testing.T) {
 					return syscall.EIO
 				}
 				return nil
-			}}).Update(write)
+			}}), txn.Options{}, write)
 			reached = steps.Load() >= n
 			halfway := contents(dir)
-			must(0, open(dir, durable.Disk{}).Update(write))
+			must(0, txn.Update(open(dir, durable.Disk{}), txn.Options{}, write))
 			for _, got := range [][]string{halfway, contents(dir)} {
 				if !slices.Equal(got, want) {
 					t.Fatalf("%s, step %d:\n%s\nwant\n%s", fixture, n, strings.Join(got, "\n"), strings.Join(want, "\n"))

@@ -28,7 +28,7 @@ type Wired struct {
 }
 
 // A WireRequest says where hooks are to go, or to be removed from.
-type WireRequest struct{ Remove, Global, DryRun bool }
+type WireRequest struct{ Remove, Global bool }
 
 // Present reports whether a host is installed, or has been used.
 func Present(h *host.Host) bool {
@@ -84,7 +84,7 @@ func Wire(p *project.Project, all []*host.Host, req WireRequest) (results []Wire
 		w.Changed = f.Changed()
 		files, results = append(files, f), append(results, w)
 	}
-	if req.DryRun {
+	if p.DryRun() {
 		return results, nil
 	}
 	here := !req.Remove && !req.Global

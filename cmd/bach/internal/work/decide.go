@@ -9,15 +9,51 @@ import (
 	"bach/format"
 )
 
+// An Audience is who is about to be told how the work stands. The zero Audience is nobody.
+type Audience struct {
+	// Listening means that a turn which has not ended counts as cut off, unless its host is seen to be alive.
+	Listening bool
+	// Briefed also has git asked which pieces are finished.
+	Briefed bool
+	Session string // the audience's own, which is not cut off
+}
+
+// Told is the audience of a briefing or a listing.
+func Told(session string) Audience { return Audience{true, true, session} }
+
 // Decide gives a piece to each session that has come to need one, once, and brings the pieces up to date.
-func (b Board) Decide() {
+// The audience's own session comes last, so that it can join the work of one that was cut off.
+func (b Board) Decide(a Audience) {
+	b.assign(func(id string) bool { return id != a.Session })
+	if a.Listening {
+		b.assignCutOff(a.Session)
+	}
+	b.assign(func(id string) bool { return id == a.Session })
+	if a.Briefed {
+		b.finishMerged()
+	}
+}
+
+func (b Board) assign(selects func(id string) bool) {
 	for i := len(b.Sessions) - 1; i >= 0; i-- {
 		x := &b.Sessions[i]
+		if !selects(x.ID) {
+			continue
+		}
 		if x.Work == "" && x.Goal != "" {
 			b.decide(x)
 		}
 		if p := b.Piece(x.Work); p != nil {
 			b.update(p, x)
+		}
+	}
+}
+
+// finishMerged ends the pieces that git, or later work, shows to be over.
+func (b Board) finishMerged() {
+	for _, p := range b.Work {
+		if b.status(p) == Waiting && (b.merged(p) || b.superseded(p)) && len(b.uncommitted(p)) == 0 {
+			b.MarkDone(p.ID, b.Now())
 		}
 	}
 }
@@ -54,10 +90,8 @@ func (b Board) joinsOffer(x session.Session, changes bool) bool {
 	return goesOn(x, changes || stoppedByHost(x)) || b.takesOver(x) || changes && x.Offer.Waiting
 }
 
-// DecideCutOff is Decide for when another session is told, or a person asks. A turn that
-// has not ended then counts as cut off, unless its host is seen to be alive.
-func (b Board) DecideCutOff(except string) {
-	b.Decide()
+// assignCutOff gives a piece to each session that has stopped in mid-turn or has made a plan.
+func (b Board) assignCutOff(except string) {
 	for i := len(b.Sessions) - 1; i >= 0; i-- {
 		x := &b.Sessions[i]
 		if x.Work != "" || x.Goal == "" || x.ID == except {
@@ -98,7 +132,7 @@ func (b Board) offer(x session.Session) *session.Offer {
 		id = p.ID
 	}
 	if id == "" {
-		earlier := slices.DeleteFunc(b.AsRecorded(), func(s Standing) bool { return s.Piece.StartedAt > x.StartedAt })
+		earlier := slices.DeleteFunc(b.Standings(), func(s Standing) bool { return s.Piece.StartedAt > x.StartedAt })
 		open, _ := b.Ranked(earlier, x.Folder)
 		if len(open) == 0 {
 			return &session.Offer{Piece: b.questionBefore(x)}

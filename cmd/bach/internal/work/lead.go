@@ -93,7 +93,7 @@ func (b Board) RequestOf(id string) string {
 
 // Glance returns the piece or passing question that leads, as far as that is known without git.
 func (b Board) Glance() *Standing {
-	if open, _ := b.Ranked(b.AsRecorded(), ""); len(open) > 0 {
+	if open, _ := b.Ranked(b.Standings(), ""); len(open) > 0 {
 		return &open[0]
 	}
 	if x := b.Session(b.leadingQuestion("")); x != nil {

@@ -34,7 +34,6 @@ type Viewer struct {
 
 // Tell returns the story for a viewer.
 func (b Board) Tell(v Viewer) (story Story) {
-	b.DecideCutOff(v.Session)
 	all := b.Standings()
 	x, id := b.Session(v.Session), v.Piece
 	if x != nil && v.Newcomer {

@@ -54,7 +54,7 @@ func (b Board) Trim(saved bool) {
 
 func (b Board) trimPieces() {
 	open, done, goes := 0, 0, map[string]bool{}
-	for _, s := range b.AsRecorded() {
+	for _, s := range b.Standings() {
 		if s.State == Done {
 			done++
 			goes[s.ID] = done > mostDone

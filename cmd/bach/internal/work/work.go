@@ -1,7 +1,8 @@
 // Package work says which piece of work a session belongs to, how each piece stands, and
 // which one leads a briefing. These are the rules of docs/resume.md.
 //
-// Nothing here reads a file or a clock: the world answers for those.
+// Only Decide, Trim and the methods in change.go change the state. Nothing here reads a file or a
+// clock: the World answers for those.
 package work
 
 import (
@@ -71,19 +72,8 @@ func (b Board) sessionsOf(id string) (all []session.Session) {
 	return all
 }
 
-// Standings returns the pieces, most recently active first. One that git shows to be finished is recorded as so.
-func (b Board) Standings() []Standing {
-	for i := range b.Work {
-		p := &b.Work[i]
-		if b.status(*p) == Waiting && (b.merged(*p) || b.superseded(*p)) && len(b.uncommitted(*p)) == 0 {
-			b.MarkDone(p.ID, b.Now())
-		}
-	}
-	return b.AsRecorded()
-}
-
-// AsRecorded is Standings without asking git.
-func (b Board) AsRecorded() (all []Standing) {
+// Standings returns the pieces, most recently active first.
+func (b Board) Standings() (all []Standing) {
 	for _, p := range b.Work {
 		s := Standing{ID: p.ID, Title: p.Title, State: b.status(p), Branch: p.Branch, UpdatedAt: p.StartedAt, Request: p.Title, Sessions: slices.Clone(p.Past), Piece: p}
 		for _, w := range p.Said {

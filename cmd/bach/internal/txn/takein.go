@@ -1,4 +1,4 @@
-package capture
+package txn
 
 import (
 	"cmp"
@@ -6,22 +6,23 @@ import (
 	"os"
 	"slices"
 
+	"bach/cmd/bach/internal/capture"
 	"bach/cmd/bach/internal/host"
-	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
+	"bach/cmd/bach/internal/work"
 	"bach/format"
 )
 
 // TakeIn reads the newest transcripts and those that are named, oldest first, so that each
 // session's piece is decided as it would have been at the time.
-func TakeIn(t *project.Tx, found []host.Found, named ...host.Found) {
+func (t *Tx) TakeIn(found []host.Found, named ...host.Found) {
 	const most, room = 20, 64 << 20
 	var chosen []host.Found
 	size := int64(0)
-	own := caller(t.Project, found)
+	own := capture.CallerAmong(t.Project, found)
 	for i, f := range found {
-		if i == own && (len(found) > 1 || t.Host != "") || slices.ContainsFunc(named, func(other host.Found) bool { return other.ID == f.ID }) {
+		if i == own && (len(found) > 1 || t.Project.Host != "") || slices.ContainsFunc(named, func(other host.Found) bool { return other.ID == f.ID }) {
 			continue
 		}
 		if len(chosen) == most || size > room && len(chosen) >= 3 {
@@ -35,46 +36,58 @@ func TakeIn(t *project.Tx, found []host.Found, named ...host.Found) {
 	chosen = append(chosen, named...)
 	slices.SortStableFunc(chosen, func(a, b host.Found) int { return cmp.Compare(b.UpdatedAt, a.UpdatedAt) })
 	for _, f := range slices.Backward(chosen) {
-		takeIn(t, f, slices.Contains(named, f))
-		t.Board().DecideCutOff(t.Named(t.State))
+		if t.takeIn(f, slices.Contains(named, f)) {
+			t.line.assign(work.Audience{Listening: true, Session: t.Caller()})
+		}
 	}
 }
 
-func takeIn(t *project.Tx, f host.Found, named bool) {
-	news, known := read(t, f), t.State.Session(f.ID)
+// TakeInto reads the transcripts, and makes each session that has no piece yet part of this one.
+func (t *Tx) TakeInto(found []host.Found, piece string) {
+	for _, f := range found {
+		t.takeIn(f, true)
+		if x := t.State.Session(f.ID); x != nil {
+			t.Board().Assign(x, piece)
+		}
+	}
+}
+
+// takeIn reports whether there was anything to take in.
+func (t *Tx) takeIn(f host.Found, named bool) bool {
+	news, known := t.line.readTranscript(f), t.State.Session(f.ID)
 	e := session.Event{Kind: session.Read, Host: f.Host.Name, Session: f.ID}
 	if news != nil {
-		e = Event(t.Project, f.ID, news)
+		e = capture.Event(t.Project, f.ID, news)
 	}
 	// One that has left the state, and has nothing new, stays out.
-	if t.Home.Rules.Silences(f.ID) || news == nil && (known == nil && !named || known != nil && known.Transcript == t.Home.Rules.Text(f.Path)) {
-		return
+	if t.Project.Home.Rules.Silences(f.ID) || news == nil && (known == nil && !named || known != nil && known.Transcript == t.Project.Home.Rules.Text(f.Path)) {
+		return false
 	}
-	records, _ := t.Records(f.ID)
+	records, _ := t.Trails.records(f.ID)
 	entries := trail.Tell(append(records, e.Record))
 	if !slices.ContainsFunc(entries, trail.Spoken) {
-		t.Followed[f.ID] = false
-		return
+		return false
 	}
-	e.At, e.Transcript = min(f.UpdatedAt, t.Now()), f.Path
-	record(t, e)
+	e.At, e.Transcript = min(f.UpdatedAt, t.Project.Now()), f.Path
+	t.line.recordReading(e)
 	if x := t.State.Session(f.ID); x != nil {
 		x.Summarise(entries)
 		if news != nil {
 			t.State.Place(x.ID)
 		}
 	}
+	return true
 }
 
 // Untaken yields, with their trails, the project's sessions since a time that bach has no log of.
-func Untaken(t *project.Tx, since format.Time) iter.Seq[session.Session] {
+func (t *Tx) Untaken(since format.Time) iter.Seq[session.Session] {
 	return func(yield func(session.Session) bool) {
-		found, _ := Discover(t.Project)
+		found, _ := capture.Discover(t.Project)
 		for _, f := range found {
-			if f.UpdatedAt < since || t.Home.Rules.Silences(f.ID) || t.Cursor(f.ID).Size > 0 {
+			if f.UpdatedAt < since || t.Project.Home.Rules.Silences(f.ID) || t.Trails.cursor(f.ID).Size > 0 {
 				continue
 			}
-			news := read(t, f)
+			news := t.line.readTranscript(f)
 			if news == nil {
 				continue
 			}

@@ -1,4 +1,4 @@
-package agent
+package hook
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
 	"bach/cmd/bach/internal/travel"
+	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/work"
 	"bach/format"
 )
@@ -30,7 +31,7 @@ func SaveProgress(p *project.Project, said Progress) (row *format.Row, err error
 		return nil, err
 	}
 	caller := capture.Caller(p)
-	err = p.Update(func(t *project.Tx) error {
+	err = txn.Update(p, txn.Options{}, func(t *txn.Tx) error {
 		piece := said.piece(t)
 		for _, e := range said.events(t) {
 			if err := t.Record(e); err != nil {
@@ -38,9 +39,9 @@ func SaveProgress(p *project.Project, said Progress) (row *format.Row, err error
 			}
 		}
 		x := t.State.Session(said.Session)
-		x.NoteEdit(t.Now()) // bach does not see its edits, so a save stands for them
+		x.NoteEdit(t.Project.Now()) // bach does not see its edits, so a save stands for them
 		t.Board().Assign(x, piece)
-		capture.TakeInto(t, caller, x.Work)
+		t.TakeInto(caller, x.Work)
 		row, err = history.AutoSave(t, format.OnCreate, t.State.Session(said.Session), "")
 		return err
 	})
@@ -58,9 +59,9 @@ func SaveProgress(p *project.Project, said Progress) (row *format.Row, err error
 
 // piece returns the one that the agent was told about, or that its hooks have found it to be in, or
 // that has the very same request, as when a client starts the server anew for each call.
-func (said Progress) piece(t *project.Tx) string {
-	hooked := cmp.Or(t.State.Session(t.Named(t.State)), new(session.Session))
-	for _, s := range t.Board().AsRecorded() {
+func (said Progress) piece(t *txn.Tx) string {
+	hooked := cmp.Or(t.State.Session(t.Caller()), new(session.Session))
+	for _, s := range t.Board().Standings() {
 		if s.State != work.Done && s.Request == session.Capture(said.Request) {
 			return cmp.Or(said.Piece, hooked.Work, s.ID)
 		}
@@ -69,9 +70,9 @@ func (said Progress) piece(t *project.Tx) string {
 }
 
 // events returns a whole turn, without its prompt if the request is the same as before.
-func (said Progress) events(t *project.Tx) []session.Event {
+func (said Progress) events(t *txn.Tx) []session.Event {
 	event := func(kind session.Kind, entries ...format.Entry) session.Event {
-		e := session.Event{Kind: kind, At: t.Now(), Host: session.MCP, Session: said.Session, Branch: t.Branch(), Head: t.HeadCommit(), Folder: t.FolderOf(t.Dir)}
+		e := session.Event{Kind: kind, At: t.Project.Now(), Host: session.MCP, Session: said.Session, Branch: t.Project.Branch(), Head: t.Project.HeadCommit(), Folder: t.Project.FolderOf(t.Project.Dir)}
 		for _, entry := range entries {
 			entry.At = e.At
 			e.Heard = append(e.Heard, trail.Item{Entry: trail.Clip(entry)})

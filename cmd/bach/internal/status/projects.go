@@ -1,10 +1,11 @@
-package agent
+package status
 
 import (
 	"cmp"
 	"slices"
 
 	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/work"
 	"bach/format"
 )
@@ -25,26 +26,26 @@ func Projects(p *project.Project) []Standing {
 	known := p.Known()
 	all := make([]Standing, len(known))
 	p.Options.Each("", len(known), func(i int) error {
-		t := known[i].Begin()
-		all[i] = Standing{Root: t.Root, Branch: t.Branch()}
-		if t.Peek() != nil { // it is mended when it is next used
-			return nil
-		}
-		board := t.Board()
-		board.DecideCutOff("")
-		all[i].Work, _ = board.Ranked(board.Standings(), "")
-		all[i].OpenTasks = len(t.State.OpenTasks(""))
-		for _, x := range t.State.Sessions {
-			if all[i].UpdatedAt == nil || x.UpdatedAt > *all[i].UpdatedAt {
-				all[i].UpdatedAt, all[i].Host = &x.UpdatedAt, x.Host
-			}
-		}
-		if lead := board.Glance(); lead != nil {
-			all[i].Host, all[i].Request = cmp.Or(lead.Host, all[i].Host), lead.Request
-		}
+		all[i] = Standing{Root: known[i].Root, Branch: known[i].Branch()}
+		txn.Peek(known[i], txn.Options{Audience: txn.ToPerson}, all[i].note) // a damaged one is mended when it is next used
 		return nil
 	})
 	at := func(s Standing) format.Time { return *cmp.Or(s.UpdatedAt, new(format.Time)) }
 	slices.SortStableFunc(all, func(a, b Standing) int { return cmp.Compare(at(b), at(a)) })
 	return all
+}
+
+func (s *Standing) note(t *txn.Tx) error {
+	board := t.Board()
+	s.Work, _ = board.Ranked(board.Standings(), "")
+	s.OpenTasks = len(t.State.OpenTasks(""))
+	for _, x := range t.State.Sessions {
+		if s.UpdatedAt == nil || x.UpdatedAt > *s.UpdatedAt {
+			s.UpdatedAt, s.Host = &x.UpdatedAt, x.Host
+		}
+	}
+	if lead := board.Glance(); lead != nil {
+		s.Host, s.Request = cmp.Or(lead.Host, s.Host), lead.Request
+	}
+	return nil
 }

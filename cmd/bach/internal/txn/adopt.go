@@ -1,4 +1,4 @@
-package project
+package txn
 
 import (
 	"slices"
@@ -10,22 +10,25 @@ import (
 )
 
 // Adopt makes next the state, and takes in the trails of the snapshot that it has loaded.
-func (t *Tx) Adopt(next *session.State, snap *format.Snapshot) error {
-	before := t.State
-	t.State = next
-	next.NoteForeign(next.Foreign || t.Foreign())
+func (t *Tx) Adopt(next *session.State, snap *format.Snapshot) error { return t.line.adopt(next, snap) }
+
+func (l *Line) adopt(next *session.State, snap *format.Snapshot) error {
+	before := *l.State
+	l.State.Become(next)
+	l.assigned = false
+	l.State.NoteForeign(next.Foreign || l.Project.Foreign())
 	for _, theirs := range snap.Summary.Sessions {
-		x := next.Session(theirs.ID)
+		x := l.State.Session(theirs.ID)
 		if x == nil {
 			continue
 		}
 		if x.TrailBefore == theirs.TrailBefore {
 			x.ReleaseTrail()
 		}
-		if old := before.Session(x.ID); old != nil && old.TrailBefore.IsZero() && t.madeFromLog(x.ID, snap) {
+		if old := before.Session(x.ID); old != nil && old.TrailBefore.IsZero() && l.madeFromLog(x.ID, snap) {
 			continue
 		}
-		if err := t.takeTrail(x, theirs); err != nil {
+		if err := l.takeTrail(x, theirs); err != nil {
 			return err
 		}
 	}
@@ -33,12 +36,12 @@ func (t *Tx) Adopt(next *session.State, snap *format.Snapshot) error {
 }
 
 // madeFromLog reports whether a snapshot took a session's trail from the log that is here, and so has nothing to add to it.
-func (t *Tx) madeFromLog(id string, snap *format.Snapshot) bool {
+func (l *Line) madeFromLog(id string, snap *format.Snapshot) bool {
 	held := snap.Summary.Replayed
-	if len(held) == 0 || snap.Trigger == format.OnImport || t.detached {
+	if len(held) == 0 || snap.Trigger == format.OnImport || l.Trails.detached {
 		return false
 	}
-	for place := range t.Logs().Places(logs.NameOf(id)) {
+	for place := range l.Project.Logs().Places(logs.NameOf(id)) {
 		if found := slices.Contains(held, place.Order); found || place.Order < slices.Min(held) {
 			return found
 		}
@@ -47,13 +50,13 @@ func (t *Tx) madeFromLog(id string, snap *format.Snapshot) bool {
 }
 
 // takeLateTrails tries again for the trails whose parts had not all come.
-func (t *Tx) takeLateTrails() error {
-	for i, x := range t.State.Sessions {
+func (l *Line) takeLateTrails() error {
+	for i, x := range l.State.Sessions {
 		if x.TrailBefore.IsZero() {
 			continue
 		}
-		t.State.Sessions[i].ReleaseTrail()
-		if err := t.takeTrail(&t.State.Sessions[i], x.Session); err != nil {
+		l.State.Sessions[i].ReleaseTrail()
+		if err := l.takeTrail(&l.State.Sessions[i], x.Session); err != nil {
 			return err
 		}
 	}
@@ -62,8 +65,8 @@ func (t *Tx) takeLateTrails() error {
 
 // takeTrail logs another copy of the trail of x. One that goes further than the log and
 // lacks a part stays in the record of x, and so is passed on as it came, until it is whole.
-func (t *Tx) takeTrail(x *session.Session, record format.Session) error {
-	here, ours := t.Folder().Trail(record), t.logged(x.ID)
+func (l *Line) takeTrail(x *session.Session, record format.Session) error {
+	here, ours := l.Project.Folder().Trail(record), l.Trails.logged(x.ID)
 	if !here.TrailBefore.IsZero() && (len(ours) == 0 || trail.LastAt(ours) < trail.LastAt(record.Trail)) {
 		x.HoldTrail(record.TrailBefore, record.Trail)
 		return nil
@@ -72,7 +75,7 @@ func (t *Tx) takeTrail(x *session.Session, record format.Session) error {
 	if len(theirs) <= len(ours) && slices.Equal(theirs, ours[:len(theirs)]) {
 		return nil
 	}
-	all := t.fold(x.ID)
+	all := l.Trails.fold(x.ID)
 	var both bool // each copy had turns that the other lacked
 	switch {
 	case len(ours) > 0 && len(ours) < len(theirs) && slices.Equal(ours, theirs[:len(ours)]) && len(all.Ahead) == 0:
@@ -88,14 +91,14 @@ func (t *Tx) takeTrail(x *session.Session, record format.Session) error {
 		}
 	}
 	id := x.ID
-	if err := t.Record(session.Event{Session: id, Record: all}); err != nil {
+	if err := l.record(session.Event{Session: id, Record: all}); err != nil {
 		return err
 	}
-	if x := t.State.Session(id); x != nil && len(ours) > 0 {
-		x.Summarise(t.Trail(*x))
+	if x := l.State.Session(id); x != nil && len(ours) > 0 {
+		x.Summarise(l.Trails.Whole(*x))
 	}
 	if both {
-		t.State.MarkUnsaved()
+		l.State.MarkUnsaved()
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-package agent
+package status
 
 import (
 	"errors"
@@ -8,13 +8,14 @@ import (
 	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/work"
 	"bach/format"
 )
 
 // Sessions returns those of all lines, this one's first, and the one that commands act for.
 func Sessions(p *project.Project) (records []format.Session, current string, err error) {
-	err = p.Look(func(t *project.Tx) error {
+	err = txn.View(p, txn.Options{}, func(t *txn.Tx) error {
 		current = p.Actor(t.State)
 		for _, line := range t.Lines() {
 			for _, x := range line.State.Sessions {
@@ -31,9 +32,9 @@ func Sessions(p *project.Project) (records []format.Session, current string, err
 // Trail returns the record of the session whose ID starts with prefix, with its
 // trail. Without a prefix it is the session that the briefing leads with.
 func Trail(p *project.Project, prefix string) (record format.Session, err error) {
-	err = capture.CaughtUp(p, func(t *project.Tx) error {
+	err = txn.View(p, txn.Options{KeepTranscripts: true, Audience: txn.ToCaller}, func(t *txn.Tx) error {
 		if prefix == "" {
-			lead := t.Story(work.Viewer{Session: p.Named(t.State)}).Lead()
+			lead := t.Story(work.Viewer{Session: t.Caller()}).Lead()
 			if i := slices.IndexFunc(t.State.Sessions, func(x session.Session) bool { return x.Goal != "" }); lead == nil && i >= 0 {
 				lead = &t.State.Sessions[i].Session
 			}
@@ -45,18 +46,18 @@ func Trail(p *project.Project, prefix string) (record format.Session, err error)
 		x, err := history.FindSession(t, prefix)
 		if errors.Is(err, session.ErrNoSession) { // it may never have been taken in
 			found, _ := capture.Discover(p)
-			if found, id, unknown := capture.Pick(p, found, prefix); unknown == nil {
-				capture.TakeIn(t, found)
+			if found, id, unknown := capture.Pick(t.State.SessionIDs(), found, prefix); unknown == nil {
+				t.TakeIn(found)
 				x, err = history.FindSession(t, id)
 			}
 		}
 		if err != nil {
 			return err
 		}
-		t.WarnOfOthers()
-		x.Summarise(t.Trail(x))
+		history.WarnOfOthers(t)
+		x.Summarise(t.Trails.Whole(x))
 		record = x.Session
-		record.Trail, record.TrailBefore = t.Trail(x), t.Folder().Trail(x.Session).TrailBefore
+		record.Trail, record.TrailBefore = t.Trails.Whole(x), t.Project.Folder().Trail(x.Session).TrailBefore
 		if !record.TrailBefore.IsZero() {
 			p.Options.Warnf("the earlier part of this trail has not arrived; finish the copy or run bach sync")
 		}

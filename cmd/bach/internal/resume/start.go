@@ -1,26 +1,33 @@
-package agent
+package resume
 
 import (
 	"cmp"
 
 	"bach/cmd/bach/internal/brief"
+	"bach/cmd/bach/internal/briefing"
 	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
-	"bach/cmd/bach/internal/travel"
+	"bach/cmd/bach/internal/txn"
+	"bach/cmd/bach/internal/work"
 	"bach/format"
 )
 
 // Startup starts a session at the command line.
 func Startup(p *project.Project) (facts *brief.Facts, err error) {
-	err = p.Update(func(t *project.Tx) error {
-		var b brief.Facts
-		if err := travel.PickUp(t, &b); err != nil {
+	req := briefing.Request{Occasion: session.Fresh}
+	arrive := func(t *txn.Tx) error {
+		if err := req.Arrivals.PickUp(t); err != nil {
 			return err
 		}
-		id := cmp.Or(p.Named(t.State), session.NewID(p.Now()))
-		t.State.Touch(id, session.CLI, p.Branch(), p.Now())
-		facts = complete(t, id, session.Fresh, b)
+		req.Viewer = cmp.Or(t.Caller(), session.NewID(p.Now()))
+		t.State.Touch(req.Viewer, session.CLI, p.Branch(), p.Now())
+		return nil
+	}
+	audience := func(*txn.Tx) work.Audience { return work.Told(req.Viewer) }
+	err = txn.Update(p, txn.Options{Arrive: arrive, Audience: audience}, func(t *txn.Tx) error {
+		facts = briefing.Gather(t, req)
+		t.State.Session(req.Viewer).NoteBriefedOn(facts.Continues())
 		t.State.NoteSetAside("")
 		return nil
 	})
@@ -32,7 +39,7 @@ func Shutdown(p *project.Project, summary string) (row *format.Row, err error) {
 	if err := format.CheckText("the summary", summary); err != nil {
 		return nil, err
 	}
-	err = p.Update(func(t *project.Tx) error {
+	err = txn.Update(p, txn.Options{}, func(t *txn.Tx) error {
 		x := t.Act()
 		x.End(p.Now())
 		row, err = history.AutoSave(t, format.OnShutdown, x, summary)

@@ -1,17 +1,19 @@
-package agent
+// Package briefing gathers what a model is told, from the state, the work tree and the snapshots. Package
+// brief words it.
+package briefing
 
 import (
 	"cmp"
 	"slices"
 
 	"bach/cmd/bach/internal/brief"
-	"bach/cmd/bach/internal/capture"
 	"bach/cmd/bach/internal/files"
 	"bach/cmd/bach/internal/handoff"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/secret"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/travel"
+	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/work"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
@@ -24,29 +26,50 @@ func Brief(p *project.Project, ref string) (b *brief.Facts, err error) {
 		if err != nil {
 			return nil, err
 		}
-		t := p.Detached(session.Of(entry.Row.Identity(), entry.Snapshot))
-		return complete(t, "", session.Fresh, brief.Facts{Edits: files.Carried(t, entry), Snapshot: &entry.Row, Parent: &entry.Row, Drift: travel.Drift(t)}), nil
+		err = txn.Detached(p, session.Of(entry.Row.Identity(), entry.Snapshot), func(t *txn.Tx) error {
+			b = Gather(t, Request{Occasion: session.Fresh, Snapshot: &entry.Row, Arrivals: travel.Arrivals{Parent: &entry.Row}})
+			b.Edits = files.Carried(t, entry)
+			return nil
+		})
+		return b, err
 	}
-	err = capture.CaughtUp(p, func(t *project.Tx) error {
-		facts := brief.Facts{Drift: travel.Drift(t)}
-		travel.AddNews(t, &facts)
-		b = complete(t, p.Named(t.State), session.Fresh, facts)
+	mark := func(t *txn.Tx) error {
+		handoff.MarkEarlier(t)
+		return nil
+	}
+	err = txn.View(p, txn.Options{KeepTranscripts: true, Arrive: mark, Audience: txn.ToCaller}, func(t *txn.Tx) error {
+		req := Request{Viewer: t.Caller(), Occasion: session.Fresh}
+		req.Arrivals.Look(t)
+		b = Gather(t, req)
 		return nil
 	})
 	return b, err
 }
 
-// complete completes b for the session viewer, which from now on continues what it is told.
-func complete(t *project.Tx, viewer string, occasion session.Occasion, b brief.Facts) *brief.Facts {
-	t.AskGit()
-	t.ReadAhead()
-	if b.Snapshot == nil {
-		handoff.MarkEarlier(t)
+// A Request says whom a briefing is for, and what has just happened.
+type Request struct {
+	Viewer   string // the session, if it is for one
+	Occasion session.Occasion
+	Newcomer bool        // the viewer is briefed with a prompt, and is told only of other sessions
+	Lead     string      // the piece to tell of, if it is not to be the one that leads
+	Snapshot *format.Row // that the state is of, if it is not the live one
+	Arrivals travel.Arrivals
+}
+
+// Gather returns the facts of a briefing. It changes nothing.
+func Gather(t *txn.Tx, req Request) *brief.Facts {
+	t.Git.Start()
+	t.Trails.ReadAhead()
+	p, a, viewer, occasion := t.Project, req.Arrivals, req.Viewer, req.Occasion
+	if a.Found == nil {
+		a.Found = travel.FoundNow(t)
 	}
-	b.State, b.Viewer, b.Occasion, b.Now = t.State, viewer, occasion, t.Now()
-	b.Operation, b.Root, b.Foreign = t.Operation(), t.Root, t.MayBeOthers()
-	if b.Files == nil { // else they are as they were before a recovery
-		b.Restored, b.Files = t.State.Restored, t.State.Files
+	b := brief.Facts{
+		State: t.State, Viewer: viewer, Lead: req.Lead, Newcomer: req.Newcomer, Occasion: occasion, Now: p.Now(),
+		Root: p.Root, Operation: p.Operation(), Foreign: t.MayBeOthers(),
+		Files: a.Found.Files, Restored: a.Found.Restored, Drift: a.Found.Drift,
+		Snapshot: req.Snapshot, Parent: a.Parent, Loaded: a.Loaded, Recovered: a.Recovered,
+		Forks: a.Forks, Elsewhere: a.Elsewhere, Notices: a.Notices,
 	}
 	if b.Snapshot == nil {
 		surroundings(t, &b)
@@ -56,36 +79,33 @@ func complete(t *project.Tx, viewer string, occasion session.Occasion, b brief.F
 		v.Folder = x.Folder
 	}
 	b.Story, b.PieceOf = t.Story(v), t.Board().PieceOf
-	if x, lead := t.State.Session(viewer), b.Story.Lead(); x != nil && lead != nil && lead.ID != viewer {
-		x.NoteBriefedOn(lead.ID)
-	}
 	ownFilesOnly(&b)
 	if slices.ContainsFunc(b.Story.Chapters, func(c format.Session) bool { return lacksParts(t, c.ID) }) {
 		b.Notices = append(b.Notices, "This briefing is incomplete: earlier turns of this work have not arrived yet; `bach sync` fetches them")
 	}
 	b.Commits, b.AllCommits = commitsOf(t, b.Story)
 	for i, c := range b.Commits {
-		b.Commits[i].Subject = secret.Mask(t.Home.Rules.Text(c.Subject))
+		b.Commits[i].Subject = secret.Mask(t.Project.Home.Rules.Text(c.Subject))
 	}
-	b.Status = t.GitStatus()
-	b.Present = t.Present(b.Paths())
+	b.Status = t.Git.Status()
+	b.Present = t.Project.Present(b.Paths())
 	if b.HasChecks() {
-		b.Written, b.Moved = t.Written(b.Changed()), t.Moved()
+		b.Written, b.Moved = t.Project.Written(b.Changed()), t.Project.Moved()
 	}
 	return &b
 }
 
 // commitsOf returns those that have been made since the work in hand began.
-func commitsOf(t *project.Tx, story work.Story) (_ []worktree.Commit, all bool) {
+func commitsOf(t *txn.Tx, story work.Story) (_ []worktree.Commit, all bool) {
 	const slack = 1000 // git counts in seconds
 	if len(story.Chapters) == 0 {
 		return nil, false
 	}
 	first := slices.MinFunc(story.Chapters, func(a, b format.Session) int { return cmp.Compare(a.StartedAt, b.StartedAt) })
-	if first.Head != "" && first.Head == t.HeadCommit() {
+	if first.Head != "" && first.Head == t.Project.HeadCommit() {
 		return nil, true
 	}
-	commits, all := t.Commits(min(max(first.StartedAt, first.WorkFrom), t.Now())-slack, t.Options.GitLimit)
+	commits, all := t.Project.Commits(min(max(first.StartedAt, first.WorkFrom), t.Project.Now())-slack, t.Project.Options.GitLimit)
 	if start := slices.IndexFunc(commits, func(commit worktree.Commit) bool { return commit.Hash == first.Head }); start >= 0 {
 		return commits[:start], true
 	}
@@ -114,15 +134,15 @@ func ownFilesOnly(b *brief.Facts) {
 }
 
 // surroundings adds what lies outside this line's state.
-func surroundings(t *project.Tx, b *brief.Facts) {
-	b.Lines, b.Edits = overview(t), files.Waiting(t)
+func surroundings(t *txn.Tx, b *brief.Facts) {
+	b.Lines, b.Edits = Overview(t), files.Waiting(t)
 	b.Departures, b.Rewound = files.Departures(t)
 	for _, other := range t.OtherLines() {
-		if other.Home.Line == format.MainLine {
+		if other.State.Line == format.MainLine {
 			b.SharedNotes = other.State.Memory
 		}
 	}
-	if lost := t.Lost(); lost != "" {
+	if lost := t.Project.Lost(); lost != "" {
 		b.Notices = append(b.Notices, "Earlier work is missing here: "+lost)
 	}
 	if t.State.SetAside != "" {
@@ -130,10 +150,10 @@ func surroundings(t *project.Tx, b *brief.Facts) {
 	}
 }
 
-// overview sums up the other lines that have something to show.
-func overview(t *project.Tx) (lines []brief.Line) {
+// Overview sums up the other lines that have something to show.
+func Overview(t *txn.Tx) (lines []brief.Line) {
 	for _, other := range t.OtherLines() {
-		line := brief.Line{Name: other.Home.Line, Root: other.Root, Branch: other.Branch(), OpenTasks: len(other.State.OpenTasks(""))}
+		line := brief.Line{Name: other.State.Line, Root: other.Project.Root, Branch: other.Project.Branch(), OpenTasks: len(other.State.OpenTasks(""))}
 		if s := other.Board().Glance(); s != nil {
 			line.Branch, line.Host, line.UpdatedAt, line.Request = cmp.Or(line.Branch, s.Branch), s.Host, s.UpdatedAt, s.Request
 		}
@@ -145,7 +165,7 @@ func overview(t *project.Tx) (lines []brief.Line) {
 	return lines
 }
 
-func lacksParts(t *project.Tx, id string) bool {
+func lacksParts(t *txn.Tx, id string) bool {
 	x := t.State.Session(id)
-	return x != nil && !t.Folder().Trail(x.Session).TrailBefore.IsZero()
+	return x != nil && !t.Project.Folder().Trail(x.Session).TrailBefore.IsZero()
 }

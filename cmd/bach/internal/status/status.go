@@ -1,14 +1,19 @@
-package agent
+// Package status says where projects and their sessions stand. It changes none of them.
+package status
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"bach/cmd/bach/internal/brief"
+	"bach/cmd/bach/internal/briefing"
 	"bach/cmd/bach/internal/files"
+	"bach/cmd/bach/internal/pieces"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/travel"
+	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/wiring"
 	"bach/cmd/bach/internal/work"
 	"bach/format"
@@ -52,59 +57,60 @@ type Status struct {
 	Discarded []brief.Departure `json:"-"`
 }
 
-// StatusOf looks at this line's live state and at the snapshots.
-func StatusOf(p *project.Project) (status Status, err error) {
-	err = p.Look(func(t *project.Tx) error {
-		s := t.State
-		status = Status{
-			Folder: p.Home.Path, Root: p.Root, Exists: p.Home.Exists, Session: p.Actor(s), State: s,
-			OpenTasks: len(s.OpenTasks("")), Notes: len(s.Memory), Files: s.Files,
-			Unsaved: t.Unsaved(), Problem: p.Lately().Problem, Line: p.Home.Line, Lines: overview(t),
-			Hooks: wiring.Standings(p, fired(t)), Ignored: p.Lately().Ignored,
+// Of looks at this line's live state and at the snapshots.
+func Of(p *project.Project) (status Status, err error) {
+	// What is kept is counted before the work is previewed, as that loads what has arrived.
+	arrive := func(t *txn.Tx) error { return cmp.Or(status.noteKept(t), pieces.Preview(t)) }
+	err = txn.View(p, txn.Options{Arrive: arrive, Audience: txn.ToPerson}, func(t *txn.Tx) error {
+		story := t.Story(work.Viewer{})
+		if story.Piece != nil {
+			status.Work = append([]work.Standing{*story.Piece}, story.Others...)
 		}
-		if !p.Home.Exists {
-			status.noteWork(t)
-			return nil
-		}
-		status.DiskBytes = p.DiskBytes()
-		st, err := t.Store()
-		if err != nil {
-			return err
-		}
-		status.Snapshots, status.Latest = st.Count(), st.LatestRow(p.Home.Line)
-		for _, a := range st.Arrivals() {
-			status.Arrivals = append(status.Arrivals, a.Row)
-		}
-		news := travel.SortArrivals(t, st)
-		status.Forks, status.Elsewhere, status.Notices = news.Forks, news.Elsewhere, news.Notices
-		if len(news.Forks) > 0 {
-			status.Fork = &news.Forks[0]
-		}
-		if news.Ahead != nil {
-			status.Ahead = &news.Ahead.Row
-		}
-		status.Sync, status.Edits, status.Discarded = p.SyncStatus(), files.Waiting(t), lastDiscard(t)
-		status.Parent, err = st.Row(s.Parent)
-		travel.Preview(t)
-		status.noteWork(t)
-		return err
+		status.Request = story.Request()
+		return nil
 	})
 	return status, err
 }
 
-func (status *Status) noteWork(t *project.Tx) {
-	readSessions(t)
-	story := t.Story(work.Viewer{})
-	if story.Piece != nil {
-		status.Work = append([]work.Standing{*story.Piece}, story.Others...)
+func (status *Status) noteKept(t *txn.Tx) error {
+	p, s := t.Project, t.State.Clone()
+	*status = Status{
+		Folder: p.Home.Path, Root: p.Root, Exists: p.Home.Exists, Session: p.Actor(s), State: s,
+		OpenTasks: len(s.OpenTasks("")), Notes: len(s.Memory), Files: s.Files,
+		Unsaved: t.Unsaved(), Problem: p.Lately().Problem, Line: p.Home.Line, Lines: briefing.Overview(t),
+		Hooks: wiring.Standings(p, fired(t)), Ignored: p.Lately().Ignored,
 	}
-	status.Request = story.Request()
+	if !p.Home.Exists {
+		return nil
+	}
+	status.DiskBytes = p.DiskBytes()
+	st, err := t.Store()
+	if err != nil {
+		return err
+	}
+	status.Snapshots, status.Latest = st.Count(), st.LatestRow(p.Home.Line)
+	for _, a := range st.Arrivals() {
+		status.Arrivals = append(status.Arrivals, a.Row)
+	}
+	news := travel.SortArrivals(t, st)
+	status.Forks, status.Elsewhere, status.Notices = news.Forks, news.Elsewhere, news.Notices
+	if len(news.Forks) > 0 {
+		status.Fork = &news.Forks[0]
+	}
+	if news.Ahead != nil {
+		status.Ahead = &news.Ahead.Row
+	}
+	status.Sync, status.Edits, status.Discarded = p.SyncStatus(), files.Waiting(t), lastDiscard(t)
+	status.Parent, err = st.Row(s.Parent)
+	return err
 }
 
 // lastDiscard returns the files of the latest discard, if that was within a day.
-func lastDiscard(t *project.Tx) []brief.Departure {
+func lastDiscard(t *txn.Tx) []brief.Departure {
 	departures, _ := files.Departures(t)
-	departures = slices.DeleteFunc(departures, func(d brief.Departure) bool { return d.Fate != brief.Discarded || t.Now().Sub(d.At) > 24*time.Hour })
+	departures = slices.DeleteFunc(departures, func(d brief.Departure) bool {
+		return d.Fate != brief.Discarded || t.Project.Now().Sub(d.At) > 24*time.Hour
+	})
 	if len(departures) == 0 {
 		return nil
 	}
@@ -113,7 +119,7 @@ func lastDiscard(t *project.Tx) []brief.Departure {
 }
 
 // fired returns when each host's hooks last fired, in any of the project's work trees.
-func fired(t *project.Tx) map[string]format.Time {
+func fired(t *txn.Tx) map[string]format.Time {
 	last := map[string]format.Time{}
 	for _, line := range t.Lines() {
 		for name, at := range line.State.Fired {

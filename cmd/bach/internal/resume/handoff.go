@@ -1,4 +1,4 @@
-package agent
+package resume
 
 import (
 	"cmp"
@@ -7,11 +7,13 @@ import (
 	"strings"
 
 	"bach/cmd/bach/internal/brief"
-	"bach/cmd/bach/internal/capture"
+	"bach/cmd/bach/internal/briefing"
 	"bach/cmd/bach/internal/handoff"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/travel"
+	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/work"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
@@ -25,9 +27,8 @@ func HandOff(p *project.Project, id string) (data []byte, contents handoff.Conte
 		}
 	}
 	var snap *format.Snapshot
-	err = capture.CaughtUp(p, func(t *project.Tx) (err error) {
-		t.Board().DecideCutOff("")
-		piece := t.Story(work.Viewer{Session: p.Named(t.State)}).Piece
+	err = txn.View(p, txn.Options{KeepTranscripts: true, Audience: txn.ToPerson}, func(t *txn.Tx) (err error) {
+		piece := t.Story(work.Viewer{Session: t.Caller()}).Piece
 		chosen := t.State.Piece(cmp.Or(piece, new(work.Standing)).ID)
 		if id != "" {
 			chosen = cmp.Or(t.State.Piece(id), t.State.Piece(t.Board().PieceOf(id, 0)))
@@ -42,8 +43,13 @@ func HandOff(p *project.Project, id string) (data []byte, contents handoff.Conte
 		return nil, contents, err
 	}
 	row := format.Row{Header: snap.Header}
-	alone := p.Detached(session.Of(format.Hash{}, snap))
-	facts := complete(alone, "", session.Fresh, brief.Facts{Snapshot: &row, Lead: snap.Summary.Work[0].ID})
+	var facts *brief.Facts
+	txn.Detached(p, session.Of(format.Hash{}, snap), func(t *txn.Tx) error { // it has no error but this function's
+		// The files are not compared, as the reader's work tree is another.
+		asSaved := travel.Arrivals{Found: &travel.Found{Files: t.State.Files, Restored: true}}
+		facts = briefing.Gather(t, briefing.Request{Occasion: session.Fresh, Snapshot: &row, Lead: snap.Summary.Work[0].ID, Arrivals: asSaved})
+		return nil
+	})
 	if snap.Summary.Changes == nil { // what is checked out is other work's
 		facts.Status, facts.Commits, facts.AllCommits = worktree.Status{}, nil, false
 	}

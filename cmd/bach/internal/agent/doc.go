@@ -1,0 +1,2 @@
+// Package agent tests the use cases together.
+package agent

@@ -1,0 +1,57 @@
+package txn
+
+import (
+	"cmp"
+	"slices"
+
+	"bach/cmd/bach/internal/capture"
+	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/hosts"
+	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/session"
+)
+
+// followAll reads on in the transcripts of all sessions, the latest first. That of the hook's own waits for its event.
+func (l *Line) followAll() {
+	for _, x := range slices.Clone(l.State.Sessions) {
+		if l.held == nil || l.held.Session != x.ID {
+			l.followIfBehind(x)
+		}
+	}
+}
+
+// followIfBehind leaves a session that has moved on to another work tree to be read there.
+func (l *Line) followIfBehind(x session.Session) {
+	if capture.Behind(x) && cmp.Or(l.Trails.cursor(x.ID).Line, l.State.Line) == l.State.Line && !l.Project.ForeignState() {
+		l.follow(x, session.Event{})
+	}
+}
+
+// follow records what is new in a session's transcript, given the hook's event that calls for that, if any.
+func (l *Line) follow(x session.Session, hook session.Event) {
+	h, err := hosts.Named(x.Host)
+	if err != nil || x.Transcript == "" || hook.Session != "" && hook.Transcript == "" && l.Project.ForeignState() {
+		return
+	}
+	if news := l.readTranscript(host.Found{Host: h, ID: x.ID, Path: cmp.Or(hook.Transcript, x.Transcript)}); news != nil {
+		e := capture.Event(l.Project, x.ID, news)
+		e.EndsTurn, e.Late = hook.Kind == session.Reply, hook.Late
+		l.recordReading(e)
+	}
+}
+
+func (l *Line) readTranscript(f host.Found) *session.Reading {
+	return capture.Read(l.Project, f, l.Trails.cursor(f.ID))
+}
+
+// recordReading only warns of a failure: the cursor has not moved, so the rows are read again.
+func (l *Line) recordReading(e session.Event) {
+	if err := l.record(e); err != nil {
+		l.Project.Options.Warnf("%v", err)
+	}
+}
+
+func hasUnreadTranscripts(p *project.Project) bool {
+	s, _, err := p.Home.ReadState()
+	return err == nil && slices.ContainsFunc(s.Sessions, capture.Behind)
+}
