@@ -13,11 +13,11 @@ import (
 	"strings"
 
 	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/repo"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/shell"
 	"bach/cmd/bach/internal/trail"
 	"bach/cmd/bach/internal/work"
-	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
 
@@ -45,15 +45,15 @@ type Facts struct {
 
 	Files    []format.File // the active files, as they were recorded
 	Restored bool          // they came in a snapshot
-	Drift    worktree.Drift
+	Drift    repo.Drift
 	Present  map[string]bool // which of Paths exist
 	// Written is when each of Changed was last written or removed, and Moved when git last checked other files out.
 	Written map[string]format.Time
 	Moved   format.Time
 
-	Status     worktree.Status
-	Operation  string            // what git is in the middle of
-	Commits    []worktree.Commit // since the work began, newest first
+	Status     repo.Status
+	Operation  string        // what git is in the middle of
+	Commits    []repo.Commit // since the work began, newest first
 	AllCommits bool
 
 	Snapshot  *format.Row // the snapshot described, if it is not the live state

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"bach/cmd/bach/internal/worktree"
+	"bach/cmd/bach/internal/repo"
 	"bach/format"
 )
 
@@ -45,7 +45,7 @@ func (d *draft) recordedCommits() (here, elsewhere []commit) {
 			continue
 		}
 		switch {
-		case !d.AllCommits || slices.ContainsFunc(d.Commits, func(known worktree.Commit) bool { return strings.HasPrefix(known.Hash, c.hash) }):
+		case !d.AllCommits || slices.ContainsFunc(d.Commits, func(known repo.Commit) bool { return strings.HasPrefix(known.Hash, c.hash) }):
 			here = append(here, c)
 		case amended:
 			elsewhere = append(elsewhere, commit{c.hash, "(amended since) " + c.subject})

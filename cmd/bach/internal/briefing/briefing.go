@@ -10,12 +10,12 @@ import (
 	"bach/cmd/bach/internal/files"
 	"bach/cmd/bach/internal/handoff"
 	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/repo"
 	"bach/cmd/bach/internal/secret"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/travel"
 	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/work"
-	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
 
@@ -96,7 +96,7 @@ func Gather(t *txn.Tx, req Request) *brief.Facts {
 }
 
 // commitsOf returns those that have been made since the work in hand began.
-func commitsOf(t *txn.Tx, story work.Story) (_ []worktree.Commit, all bool) {
+func commitsOf(t *txn.Tx, story work.Story) (_ []repo.Commit, all bool) {
 	const slack = 1000 // git counts in seconds
 	if len(story.Chapters) == 0 {
 		return nil, false
@@ -106,7 +106,7 @@ func commitsOf(t *txn.Tx, story work.Story) (_ []worktree.Commit, all bool) {
 		return nil, true
 	}
 	commits, all := t.Project.Commits(min(max(first.StartedAt, first.WorkFrom), t.Project.Now())-slack, t.Project.Options.GitLimit)
-	if start := slices.IndexFunc(commits, func(commit worktree.Commit) bool { return commit.Hash == first.Head }); start >= 0 {
+	if start := slices.IndexFunc(commits, func(commit repo.Commit) bool { return commit.Hash == first.Head }); start >= 0 {
 		return commits[:start], true
 	}
 	return commits, all

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"bach/cmd/bach/internal/edits"
-	"bach/cmd/bach/internal/worktree"
+	"bach/cmd/bach/internal/repo"
 	"bach/format"
 )
 
@@ -108,10 +108,10 @@ func (s *Store) Undo() (r Restored, err error) {
 	return r, errNoDiscard
 }
 
-func (s *Store) status() worktree.Status { return s.Work.Status(s.Work.Limit)() }
+func (s *Store) status() repo.Status { return s.Work.Status(s.Work.Limit)() }
 
 // pending returns the checkpoint that a dry run does not log, which may hold the discard.
-func (s *Store) pending(status worktree.Status) Checkpoint {
+func (s *Store) pending(status repo.Status) Checkpoint {
 	files, err := s.read(dirty(status))
 	if err != nil {
 		return Checkpoint{}

@@ -11,14 +11,14 @@ import (
 	"time"
 
 	"bach/cmd/bach/internal/parallel"
-	"bach/cmd/bach/internal/worktree"
+	"bach/cmd/bach/internal/repo"
 	"bach/format"
 	"bach/objects"
 )
 
 // Take records the work tree, given git's status of all of it, unless nothing has changed.
 // It also records the files in extra. It returns the latest checkpoint.
-func (s *Store) Take(status worktree.Status, why Occasion, extra ...string) (Point, error) {
+func (s *Store) Take(status repo.Status, why Occasion, extra ...string) (Point, error) {
 	const slow = 50 * time.Millisecond
 	s.last.Slow = status.Took > slow
 	if status.Git == nil {
@@ -63,7 +63,7 @@ func (s *Store) recordReset(next Checkpoint, files map[string]Entry) error {
 }
 
 // dirty returns the files of this repository that differ from its commit and are not ignored.
-func dirty(status worktree.Status) []string {
+func dirty(status repo.Status) []string {
 	paths := slices.Clone(status.Spared)
 	for _, f := range status.Dirty {
 		if !status.InNested(f.Path) && (status.Untracked[f.Path] || !status.Ignores(f.Path)) {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"bach/cmd/bach/internal/repo"
 	"bach/cmd/bach/internal/secret"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
@@ -16,14 +17,14 @@ import (
 // A Draft is a project's uncommitted edits, listed but not yet read by git.
 type Draft struct {
 	tree    worktree.Tree
-	status  worktree.Status
+	status  repo.Status
 	paths   []string
 	sizes   map[string]int64
 	leftOut []format.LeftOut
 }
 
 // List looks at the files that git's status has as changed.
-func List(t worktree.Tree, status worktree.Status) (*Draft, error) {
+func List(t worktree.Tree, status repo.Status) (*Draft, error) {
 	if t.GitRoot == "" {
 		return nil, errors.New("uncommitted edits need a git repository")
 	}

@@ -10,10 +10,10 @@ import (
 	"bach/cmd/bach/internal/edits"
 	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/repo"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
 	"bach/cmd/bach/internal/txn"
-	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
 
@@ -46,7 +46,7 @@ func manualSnapshots(p *project.Project) (map[int64]bool, error) {
 }
 
 // statusOf returns git's status of the whole work tree. The transaction has it if the project is the whole.
-func statusOf(t *txn.Tx, s *checkpoint.Store) worktree.Status {
+func statusOf(t *txn.Tx, s *checkpoint.Store) repo.Status {
 	if t.Project.Root == t.Project.GitRoot {
 		return t.Git.Status()
 	}
@@ -58,7 +58,7 @@ const Patience = time.Second
 
 // Checkpoint takes the one that a hook's event calls for, if any. status, if not nil,
 // waits for a git status of the project that has begun since the event.
-func Checkpoint(p *project.Project, e session.Event, status func() worktree.Status) error {
+func Checkpoint(p *project.Project, e session.Event, status func() repo.Status) error {
 	why, due := occasionOf(e)
 	if !due || p.GitRoot == "" || p.Refuses("bach", "checkpoints", p.Options.GitLimit) {
 		return nil

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"bach/cmd/bach/internal/files"
-	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/project"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
@@ -46,7 +45,7 @@ func Cut(t *txn.Tx, piece format.Piece) (*format.Snapshot, error) {
 		}
 	}
 	markHanded(snap)
-	anonymise(snap, phrase.Anonymiser(t.Project.Root))
+	anonymise(snap, t.Project.Anonymiser())
 	if t.Project.GitRoot == "" || piece.Branch != t.Project.Branch() {
 		return snap, nil
 	}

@@ -7,10 +7,10 @@ import (
 	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/files"
 	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/repo"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
 	"bach/cmd/bach/internal/txn"
-	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
 
@@ -22,10 +22,10 @@ type LoadRequest struct {
 
 // Loaded is the outcome of a load.
 type Loaded struct {
-	Snapshot format.Row     `json:"snapshot"`
-	Undo     *format.Row    `json:"undo"` // brings the previous state back
-	Drift    worktree.Drift `json:"drift"`
-	Changes  session.Diff   `json:"changes"`
+	Snapshot format.Row   `json:"snapshot"`
+	Undo     *format.Row  `json:"undo"` // brings the previous state back
+	Drift    repo.Drift   `json:"drift"`
+	Changes  session.Diff `json:"changes"`
 
 	Edits *brief.Edits `json:"edits,omitzero"` // carried, and still to be applied
 

@@ -96,7 +96,7 @@ func sessionID(p *project.Project, prefix string) (id string, err error) {
 // spellings returns what bach makes of a text with paths in it: they start at the project in a
 // trail, and name no machine in a hand-off.
 func spellings(p *project.Project, text string) []string {
-	all := []string{phrase.Anonymiser(p.Root)(text)}
+	all := []string{p.Anonymiser()(text)}
 	for _, root := range []string{p.Root, cmp.Or(p.GitRoot, p.Root)} {
 		all = append(all, strings.ReplaceAll(text, root+string(filepath.Separator), ""))
 	}

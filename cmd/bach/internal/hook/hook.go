@@ -13,6 +13,7 @@ import (
 	"bach/cmd/bach/internal/files"
 	"bach/cmd/bach/internal/parallel"
 	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/repo"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/travel"
 	"bach/cmd/bach/internal/txn"
@@ -45,7 +46,7 @@ func Record(p *project.Project, e session.Event) (*brief.Facts, error) {
 		h.Kind, h.Heard = session.Tool, nil
 	}
 	// git is started before the lock is taken, and once for the checkpoint and the save.
-	var status func() worktree.Status
+	var status func() repo.Status
 	if e.Kind == session.Start || e.Kind == session.Compact {
 		h.git.Start()
 	} else if h.Sends {

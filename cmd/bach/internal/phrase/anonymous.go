@@ -1,9 +1,7 @@
 package phrase
 
 import (
-	"cmp"
 	"net/url"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -14,8 +12,8 @@ import (
 const Machine = "[machine]"
 
 // Anonymiser returns the function that takes this machine out of a text: its name, and the paths of
-// the project and the user's home.
-func Anonymiser(root string) func(string) string {
+// the project and the user's home, which has two if it is behind a link.
+func Anonymiser(root, machine string, homes ...string) func(string) string {
 	const after = `($|[^\w.-]|\.$|\.\W)`
 	type swap struct {
 		pattern *regexp.Regexp
@@ -28,12 +26,10 @@ func Anonymiser(root string) func(string) string {
 			add(`(^|[^\w./~-]|://|-[A-Za-z])`+regexp.QuoteMeta(path)+after, "${1}"+with+"${2}")
 		}
 	}
-	home, _ := os.UserHomeDir() // without one there is none to take out
-	real, _ := filepath.EvalSymlinks(home)
-	if root != real {
+	if !slices.Contains(homes, root) {
 		addPath(root, ".")
 	}
-	for _, path := range slices.Compact([]string{cmp.Or(real, "."), filepath.Clean(home)}) {
+	for _, path := range homes {
 		addPath(path, "~")
 		if strings.Count(path, string(filepath.Separator)) > 1 { // it is no part of another path by chance
 			escaped := (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()
@@ -49,7 +45,6 @@ func Anonymiser(root string) func(string) string {
 			add(`(^|[^\w-])`+flat+`\b`, "${1}-home")
 		}
 	}
-	machine, _ := os.Hostname()
 	short, _, _ := strings.Cut(machine, ".")
 	for _, name := range []string{machine, short} {
 		switch quoted := regexp.QuoteMeta(name); {

@@ -5,13 +5,13 @@ package phrase
 import "testing"
 
 func TestTheHomeFolderIsTakenOutInEverySpelling(t *testing.T) {
-	t.Setenv("HOME", "/home/carol smith")
-	without := Anonymiser("/home/carol smith/app")
+	without := Anonymiser("/home/carol smith/app", "laptop-2", "/home/carol smith")
 	for text, want := range map[string]string{
 		"cat /home/carol smith/notes /home/carol smith/app/x": "cat ~/notes ./x",
 		"http://localhost/@fs/home/carol%20smith/x":           "http://localhost/@fs~/x",
 		`"\/home\/carol smith\/x" /home/carol\ smith`:         `"~\/x" ~`,
 		"projects/-home-carol-smith-app":                      "projects/-home-app",
+		"on Laptop-2.":                                        "on [machine].",
 		"/home/carol smithson":                                "/home/carol smithson",
 	} {
 		if got := without(text); got != want {

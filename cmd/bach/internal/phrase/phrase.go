@@ -11,7 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"bach/cmd/bach/internal/worktree"
+	"bach/cmd/bach/internal/repo"
 	"bach/format"
 )
 
@@ -148,7 +148,7 @@ func Arrival(row format.Row) string {
 }
 
 // DriftLines lists a drift.
-func DriftLines(d worktree.Drift) (all []string) {
+func DriftLines(d repo.Drift) (all []string) {
 	if d.Branch != nil {
 		all = append(all, fmt.Sprintf("git: was on %s, now on %s", Place(d.Branch.From), Place(d.Branch.To)))
 	}

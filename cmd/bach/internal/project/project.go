@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"bach/cmd/bach/internal/disk"
 	"bach/cmd/bach/internal/hosts"
+	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/store"
 	"bach/cmd/bach/internal/worktree"
 	"bach/format"
@@ -189,4 +191,11 @@ func (p *Project) FinishLater(err error) {
 	if errors.Is(err, store.ErrNoTime) && p.Options.Detach != nil {
 		p.Options.Detach(0, "-C", p.Root, "snapshot", "list")
 	}
+}
+
+// Anonymiser returns the function that takes this machine's name and paths out of a text.
+func (p *Project) Anonymiser() func(string) string {
+	home, _ := os.UserHomeDir() // without one there is none to take out
+	real, _ := filepath.EvalSymlinks(home)
+	return phrase.Anonymiser(p.Root, Hostname(), slices.Compact([]string{filepath.Clean(real), filepath.Clean(home)})...)
 }

@@ -6,8 +6,8 @@ import (
 
 	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/repo"
 	"bach/cmd/bach/internal/session"
-	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
 
@@ -76,7 +76,7 @@ func describeEdit(from, to format.Task) string {
 }
 
 // Drift adds how the project's files differ from a snapshot's record of them.
-func (p *Page) Drift(d worktree.Drift) {
+func (p *Page) Drift(d repo.Drift) {
 	var items []cell
 	for _, line := range phrase.DriftLines(d) {
 		items = append(items, cell{line, yellow})

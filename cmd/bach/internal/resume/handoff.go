@@ -9,13 +9,12 @@ import (
 	"bach/cmd/bach/internal/brief"
 	"bach/cmd/bach/internal/briefing"
 	"bach/cmd/bach/internal/handoff"
-	"bach/cmd/bach/internal/phrase"
 	"bach/cmd/bach/internal/project"
+	"bach/cmd/bach/internal/repo"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/travel"
 	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/work"
-	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
 
@@ -51,11 +50,11 @@ func HandOff(p *project.Project, id string) (data []byte, contents handoff.Conte
 		return nil
 	})
 	if snap.Summary.Changes == nil { // what is checked out is other work's
-		facts.Status, facts.Commits, facts.AllCommits = worktree.Status{}, nil, false
+		facts.Status, facts.Commits, facts.AllCommits = repo.Status{}, nil, false
 	}
 	facts.Snapshot, facts.AsPrompt, facts.Foreign = nil, true, false
 	facts.Notices = append(facts.Notices, "This is a hand-off, and tells of the sender's work tree; `bach resume FILE` takes it in, with its edits")
 	folder, _ := filepath.Rel(cmp.Or(p.GitRoot, p.Root), p.Root) // the one is in the other
-	data, err = handoff.Pack(phrase.Anonymiser(p.Root)(brief.Write(*facts, brief.FullBudget)), snap)
+	data, err = handoff.Pack(p.Anonymiser()(brief.Write(*facts, brief.FullBudget)), snap)
 	return data, handoff.ContentsOf(snap, strings.TrimPrefix(filepath.ToSlash(folder)+"/", "./")), err
 }

@@ -56,7 +56,7 @@ func TestASessionIsFoundByTheStartOfItsID(t *testing.T) {
 		"ab": "ab", "d": "def", "tr": "trimmed",
 		"a": `"a" is ambiguous: it matches the sessions ab, abc`, "z": `no session matches "z"`,
 	} {
-		got, err := s.ExpandSession(prefix)
+		got, err := ExpandID(s.SessionIDs(), prefix)
 		if err != nil {
 			got = err.Error()
 		}

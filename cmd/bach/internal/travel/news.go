@@ -7,9 +7,9 @@ import (
 	"slices"
 	"sync"
 
+	"bach/cmd/bach/internal/repo"
 	"bach/cmd/bach/internal/store"
 	"bach/cmd/bach/internal/txn"
-	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 	"bach/index"
 )
@@ -112,7 +112,7 @@ func firstSnapshot(t *txn.Tx, st *store.Store, arrivals []store.Arrival, route f
 }
 
 // drift returns how the work tree differs from what the state has recorded of it.
-func drift(t *txn.Tx) worktree.Drift {
+func drift(t *txn.Tx) repo.Drift {
 	d := t.Project.Drift(t.State.Files, t.State.Git, t.Project.Options.GitLimit)
 	if move := d.Branch; move != nil && move.From == (format.Git{Branch: t.Project.Home.Rules.Text(move.To.Branch), Head: move.To.Head}) {
 		d.Branch = nil // its name was only redacted

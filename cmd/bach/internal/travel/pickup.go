@@ -8,10 +8,10 @@ import (
 	"bach/cmd/bach/internal/handoff"
 	"bach/cmd/bach/internal/history"
 	"bach/cmd/bach/internal/parallel"
+	"bach/cmd/bach/internal/repo"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/store"
 	"bach/cmd/bach/internal/txn"
-	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 	"bach/index"
 )
@@ -32,7 +32,7 @@ type Arrivals struct {
 type Found struct {
 	Files    []format.File
 	Restored bool
-	Drift    worktree.Drift
+	Drift    repo.Drift
 }
 
 // FoundNow compares the two as they are.

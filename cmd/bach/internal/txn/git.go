@@ -5,18 +5,18 @@ import (
 
 	"bach/cmd/bach/internal/edits"
 	"bach/cmd/bach/internal/project"
-	"bach/cmd/bach/internal/worktree"
+	"bach/cmd/bach/internal/repo"
 )
 
 // Git has git's answers about a work tree, each asked for once.
 type Git struct {
 	project *project.Project
-	status  func() worktree.Status
+	status  func() repo.Status
 	edits   func() (*edits.Draft, error)
 }
 
 // NewGit takes the function that waits for a git status which has been started, or nil.
-func NewGit(p *project.Project, status func() worktree.Status) *Git {
+func NewGit(p *project.Project, status func() repo.Status) *Git {
 	return &Git{project: p, status: status}
 }
 
@@ -30,7 +30,7 @@ func (g *Git) Start() *Git {
 }
 
 // Status waits for git's answer.
-func (g *Git) Status() worktree.Status { return g.Start().status() }
+func (g *Git) Status() repo.Status { return g.Start().status() }
 
 // Edits returns the work tree's uncommitted edits. Only a hook is in too much of a
 // hurry to wait for a slow git.

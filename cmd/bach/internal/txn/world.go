@@ -7,9 +7,9 @@ import (
 
 	"bach/cmd/bach/internal/hosts"
 	"bach/cmd/bach/internal/process"
+	"bach/cmd/bach/internal/repo"
 	"bach/cmd/bach/internal/secret"
 	"bach/cmd/bach/internal/session"
-	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
 
@@ -17,7 +17,7 @@ import (
 type world struct {
 	line                  *Line
 	branch, defaultBranch func() string
-	fateOf                func(branch string) worktree.BranchFate
+	fateOf                func(branch string) repo.BranchFate
 	alive                 map[string]bool
 }
 
@@ -31,9 +31,9 @@ func (w *world) Abridged(x session.Session) []format.Entry { return w.line.Trail
 func (w *world) Branch() string                            { return w.line.Project.Home.Rules.Text(w.branch()) }
 func (w *world) DefaultBranch() string                     { return w.defaultBranch() }
 
-func (w *world) FateOf(branch string) worktree.BranchFate {
+func (w *world) FateOf(branch string) repo.BranchFate {
 	if w.line.Trails.detached || strings.Contains(branch, secret.Masked) {
-		return worktree.BranchFate{Exists: true}
+		return repo.BranchFate{Exists: true}
 	}
 	return w.fateOf(branch)
 }

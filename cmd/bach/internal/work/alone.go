@@ -1,8 +1,8 @@
 package work
 
 import (
+	"bach/cmd/bach/internal/repo"
 	"bach/cmd/bach/internal/session"
-	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
 
@@ -15,6 +15,6 @@ func (void) Now() format.Time                            { return 0 }
 func (void) Branch() string                              { return "" }
 func (void) DefaultBranch() string                       { return "" }
 func (void) Uncommitted() []format.File                  { return nil }
-func (void) FateOf(string) worktree.BranchFate           { return worktree.BranchFate{Exists: true} }
+func (void) FateOf(string) repo.BranchFate               { return repo.BranchFate{Exists: true} }
 func (void) Alive(session.Session) bool                  { return false }
 func (v void) Abridged(x session.Session) []format.Entry { return v.trails(x) }

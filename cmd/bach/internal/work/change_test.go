@@ -95,7 +95,7 @@ func TestFinishAndReopenHoldWhenTheClockGoesBack(t *testing.T) {
 	if got := s.status("A"); got != Done {
 		t.Errorf("finished, it is %s", got)
 	}
-	s.board().Reopen("A")
+	s.board().Reopen("A", s.now)
 	if got := s.status("A"); got != Waiting {
 		t.Errorf("reopened, it is %s", got)
 	}

@@ -10,9 +10,9 @@ import (
 	"slices"
 
 	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/repo"
 	"bach/cmd/bach/internal/session"
 	"bach/cmd/bach/internal/trail"
-	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
 
@@ -23,7 +23,7 @@ type World interface {
 	DefaultBranch() string
 	Uncommitted() []format.File
 	// FateOf tells of a branch other than the default.
-	FateOf(branch string) worktree.BranchFate
+	FateOf(branch string) repo.BranchFate
 	Alive(session.Session) bool
 	Abridged(session.Session) []format.Entry
 }

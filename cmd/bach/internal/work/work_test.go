@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"bach/cmd/bach/internal/repo"
 	"bach/cmd/bach/internal/session"
-	"bach/cmd/bach/internal/worktree"
 	"bach/format"
 )
 
@@ -18,14 +18,14 @@ type scene struct {
 	now    format.Time
 	branch string
 	dirty  []format.File
-	fates  map[string]worktree.BranchFate // of branches that are merged or gone
+	fates  map[string]repo.BranchFate // of branches that are merged or gone
 	alive  map[string]bool
 }
 
 func newScene() *scene {
 	return &scene{
 		state: session.New(""), now: minute, branch: "main",
-		fates: map[string]worktree.BranchFate{}, alive: map[string]bool{},
+		fates: map[string]repo.BranchFate{}, alive: map[string]bool{},
 	}
 }
 
@@ -36,25 +36,24 @@ func (s *scene) Uncommitted() []format.File                { return s.dirty }
 func (s *scene) Alive(x session.Session) bool              { return s.alive[x.ID] }
 func (s *scene) Abridged(x session.Session) []format.Entry { return x.Trail }
 
-func (s *scene) FateOf(branch string) worktree.BranchFate {
+func (s *scene) FateOf(branch string) repo.BranchFate {
 	if fate, ok := s.fates[branch]; ok {
 		return fate
 	}
-	return worktree.BranchFate{Exists: true}
+	return repo.BranchFate{Exists: true}
 }
 
 func (s *scene) board() Board { return Board{s.state, s} }
 
 // assign gives sessions their pieces as a hook does or, if asked, as a person's question does.
 func (s *scene) assign(asked bool) {
-	if asked {
-		s.board().DecideCutOff("")
-	} else {
-		s.board().Decide()
-	}
+	s.board().Decide(Audience{Listening: asked})
 }
 
-func (s *scene) standings() []Standing { return s.board().Standings() }
+func (s *scene) standings() []Standing {
+	s.board().finishMerged()
+	return s.board().Standings()
+}
 
 // An option sets what is known of a session from its start.
 type option func(*session.Session)
@@ -149,8 +148,8 @@ func (s *scene) status(id string) Status {
 func requestOf(id string) string { return "Write the module called " + id }
 
 func TestHowAPieceStands(t *testing.T) {
-	merge := func(s *scene) { s.fates["topic"] = worktree.BranchFate{Exists: true, MergedCommitAt: s.now} }
-	remove := func(s *scene) { s.fates["topic"] = worktree.BranchFate{} }
+	merge := func(s *scene) { s.fates["topic"] = repo.BranchFate{Exists: true, MergedCommitAt: s.now} }
+	remove := func(s *scene) { s.fates["topic"] = repo.BranchFate{} }
 	alive := func(s *scene) { s.alive["A"] = true }
 	commit := (*scene).commit
 	later := func(options ...option) step {
@@ -176,11 +175,11 @@ func TestHowAPieceStands(t *testing.T) {
 		{"merged with files left", "topic", format.Finished, []step{merge}, Waiting},
 		{"merged but cut off", "topic", format.UsageLimit, []step{commit, merge}, CutOff},
 		{"merged before it began", "topic", format.Finished, []step{commit, func(s *scene) {
-			s.fates["topic"] = worktree.BranchFate{Exists: true, MergedCommitAt: minute}
+			s.fates["topic"] = repo.BranchFate{Exists: true, MergedCommitAt: minute}
 		}}, Waiting},
 		{"merged and then resumed", "topic", format.Finished, []step{commit, merge, func(s *scene) {
 			s.standings()
-			s.board().Reopen("A")
+			s.board().Reopen("A", s.now)
 		}}, Waiting},
 		{"branch seen and deleted", "topic", format.Finished, []step{commit, listed, remove}, Done},
 		{"branch never seen here", "topic", format.Finished, []step{commit, remove}, Waiting},

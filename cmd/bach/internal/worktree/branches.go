@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"bach/cmd/bach/internal/repo"
 	"bach/format"
 )
 
@@ -54,16 +55,9 @@ func (t Tree) tipIn(common, ref string) string {
 	return ""
 }
 
-// A BranchFate is what has become of a branch.
-type BranchFate struct {
-	Exists bool
-	// MergedCommitAt is set if the default branch has all of it. It is when a commit was last made on it here.
-	MergedCommitAt format.Time
-}
-
 // Fates returns the function that tells of branches. It starts git once at most,
 // looks at each branch once, and may be called from several goroutines.
-func (t Tree) Fates(limit time.Duration) func(branch string) BranchFate {
+func (t Tree) Fates(limit time.Duration) func(branch string) repo.BranchFate {
 	merged := sync.OnceValue(func() []string {
 		args := []string{"for-each-ref", "--format=%(refname)"}
 		for _, prefix := range []string{"refs/heads/", "refs/remotes/origin/"} {
@@ -78,10 +72,10 @@ func (t Tree) Fates(limit time.Duration) func(branch string) BranchFate {
 		return strings.Fields(out)
 	})
 	common := sync.OnceValue(func() string { return CommonDir(t.GitRoot) })
-	find := func(branch string) (fate BranchFate) {
+	find := func(branch string) (fate repo.BranchFate) {
 		ref := "refs/heads/" + branch
 		if t.GitRoot == "" || !filepath.IsLocal(ref) {
-			return BranchFate{Exists: true}
+			return repo.BranchFate{Exists: true}
 		}
 		fate.Exists = t.tipIn(common(), ref) != "" || branch == t.Branch()
 		var committed format.Time
@@ -96,8 +90,8 @@ func (t Tree) Fates(limit time.Duration) func(branch string) BranchFate {
 		return fate
 	}
 	var known sync.Map
-	return func(branch string) BranchFate {
-		fate, _ := known.LoadOrStore(branch, sync.OnceValue(func() BranchFate { return find(branch) }))
-		return fate.(func() BranchFate)()
+	return func(branch string) repo.BranchFate {
+		fate, _ := known.LoadOrStore(branch, sync.OnceValue(func() repo.BranchFate { return find(branch) }))
+		return fate.(func() repo.BranchFate)()
 	}
 }

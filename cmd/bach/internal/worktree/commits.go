@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"bach/cmd/bach/internal/repo"
 	"bach/format"
 )
 
@@ -32,24 +33,17 @@ func (t Tree) Head(limit time.Duration) *format.Git {
 	return now
 }
 
-// A Commit is one of those that lead to what is checked out.
-type Commit struct {
-	Hash, Subject string
-	At            format.Time
-	Files         []string
-}
-
 // mostCommits bounds a look at the history.
 const mostCommits = 60
 
 // Commits returns those since a time, newest first, and whether that is all of them.
-func (t Tree) Commits(since format.Time, limit time.Duration) (commits []Commit, all bool) {
+func (t Tree) Commits(since format.Time, limit time.Duration) (commits []repo.Commit, all bool) {
 	out, err := t.git(limit, "log", "-z", "--no-show-signature", "--no-renames", "--relative", "--name-only", "--format=%x01%H %ct %s",
 		"-n", strconv.Itoa(mostCommits), "--max-age", strconv.FormatInt(max(since.Local().Unix(), 1), 10), "HEAD", "--")()
 	for record := range strings.SplitSeq(out, "\x01") {
 		lines := strings.Split(strings.TrimRight(record, "\x00"), "\x00")
 		if fields := strings.SplitN(lines[0], " ", 3); len(fields) == 3 {
-			c := Commit{Hash: fields[0], Subject: fields[2], At: unixTime(fields[1])}
+			c := repo.Commit{Hash: fields[0], Subject: fields[2], At: unixTime(fields[1])}
 			for _, path := range lines[1:] {
 				c.Files = append(c.Files, strings.TrimPrefix(path, "\n"))
 			}

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"bach/cmd/bach/internal/repo"
 	"bach/format"
 )
 
@@ -66,25 +67,9 @@ func hashOf(root *os.Root, path string) format.Hash {
 	return format.Hash(sum.Sum(nil))
 }
 
-// Drift is how the tree differs from what a snapshot recorded of it.
-type Drift struct {
-	Changed []string `json:"changed"`
-	Missing []string `json:"missing"`
-	Branch  *Move    `json:"branch"` // nil if the same branch and commit are checked out
-}
-
-// A Move is a change of branch or commit.
-type Move struct {
-	From format.Git `json:"from"`
-	To   format.Git `json:"to"`
-}
-
-// Empty reports whether nothing has drifted.
-func (d Drift) Empty() bool { return len(d.Changed)+len(d.Missing) == 0 && d.Branch == nil }
-
 // Drift compares the tree with recorded files and what git had checked out.
-func (t Tree) Drift(files []format.File, git *format.Git, limit time.Duration) Drift {
-	var d Drift
+func (t Tree) Drift(files []format.File, git *format.Git, limit time.Duration) repo.Drift {
+	var d repo.Drift
 	now := slices.Clone(files)
 	t.Fingerprint(now)
 	for i, f := range now {
@@ -100,7 +85,7 @@ func (t Tree) Drift(files []format.File, git *format.Git, limit time.Duration) D
 	slices.Sort(d.Missing)
 	if git != nil {
 		if head := t.Head(limit); head != nil && *head != *git {
-			d.Branch = &Move{*git, *head}
+			d.Branch = &repo.Move{From: *git, To: *head}
 		}
 	}
 	return d

@@ -12,42 +12,13 @@ import (
 	"unicode/utf8"
 
 	"bach/cmd/bach/internal/parallel"
+	"bach/cmd/bach/internal/repo"
 	"bach/format"
 )
 
-// A Status is what git says about the tree.
-type Status struct {
-	Git       *format.Git   // nil if git gave no answer
-	Dirty     []format.File // changed or untracked, most recent first, not yet hashed
-	Untracked map[string]bool
-	TimedOut  bool
-	Err       error // why git gave no answer
-	Took      time.Duration
-	// Nested are the repositories inside the tree that are untracked or have changes.
-	// Dirty has the files of those that are submodules.
-	Nested []string
-	// Spared are the tracked files of the tree's NotWork that have changed. Dirty leaves them out.
-	Spared []string
-	// Unspelled are changed files whose names are not UTF-8.
-	Unspelled []string
-	ignored   []string // files, and directories with a final slash
-}
-
-// Ignores reports whether git ignores the file at path.
-func (s Status) Ignores(path string) bool {
-	return slices.ContainsFunc(s.ignored, func(ignored string) bool {
-		return ignored == path || strings.HasSuffix(ignored, "/") && strings.HasPrefix(path, ignored)
-	})
-}
-
-// InNested reports whether path is, or lies in, one of the Nested repositories.
-func (s Status) InNested(path string) bool {
-	return slices.ContainsFunc(s.Nested, func(dir string) bool { return strings.HasPrefix(path+"/", dir+"/") })
-}
-
 // Status starts git, once and for at most limit. The function that it returns
 // waits for the answer.
-func (t Tree) Status(limit time.Duration) func() Status {
+func (t Tree) Status(limit time.Duration) func() repo.Status {
 	wait := t.git(limit, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind",
 		"--untracked-files=all", "--ignored=matching", "--no-renames", "--", ".")
 	var out string
@@ -58,10 +29,10 @@ func (t Tree) Status(limit time.Duration) func() Status {
 		took = time.Since(start)
 		return err
 	})
-	return sync.OnceValue(func() Status {
+	return sync.OnceValue(func() repo.Status {
 		err := answered()
 		if err != nil {
-			return Status{TimedOut: errors.Is(err, context.DeadlineExceeded), Err: err, Took: took}
+			return repo.Status{TimedOut: errors.Is(err, context.DeadlineExceeded), Err: err, Took: took}
 		}
 		s := t.readStatus(out, limit)
 		s.Took = took
@@ -70,15 +41,15 @@ func (t Tree) Status(limit time.Duration) func() Status {
 }
 
 // Within returns status for a caller that gives up on it after limit, counted from now.
-func Within(status func() Status, limit time.Duration) func() Status {
-	first := make(chan Status, 2)
+func Within(status func() repo.Status, limit time.Duration) func() repo.Status {
+	first := make(chan repo.Status, 2)
 	parallel.After(0, func() { first <- status() })
-	parallel.After(limit, func() { first <- Status{TimedOut: true, Err: context.DeadlineExceeded, Took: limit} })
-	return sync.OnceValue(func() Status { return <-first })
+	parallel.After(limit, func() { first <- repo.Status{TimedOut: true, Err: context.DeadlineExceeded, Took: limit} })
+	return sync.OnceValue(func() repo.Status { return <-first })
 }
 
-func (t Tree) readStatus(out string, limit time.Duration) Status {
-	s := Status{Untracked: map[string]bool{}, Git: &format.Git{Branch: t.Branch()}} // git names none during a rebase
+func (t Tree) readStatus(out string, limit time.Duration) repo.Status {
+	s := repo.Status{Untracked: map[string]bool{}, Git: &format.Git{Branch: t.Branch()}} // git names none during a rebase
 	for entry := range strings.SplitSeq(out, "\x00") {
 		path := pathOf(entry)
 		rel, below := Below(t.Root, filepath.Join(t.GitRoot, path))
@@ -94,11 +65,11 @@ func (t Tree) readStatus(out string, limit time.Duration) Status {
 				s.Unspelled = append(s.Unspelled, strings.ToValidUTF8(rel, "\uFFFD"))
 			}
 		case entry[0] == '!' && isDir:
-			s.ignored = append(s.ignored, rel+"/")
+			s.Ignored = append(s.Ignored, rel+"/")
 		case entry[0] == '!':
-			s.ignored = append(s.ignored, rel)
+			s.Ignored = append(s.Ignored, rel)
 		case entry[0] == '1' && strings.HasPrefix(entry[min(4, len(entry)):], " S"): // as in "1 .M SC.U"
-			s.addSubmodule(t, rel, entry[5:9], limit)
+			t.addSubmodule(&s, rel, entry[5:9], limit)
 		case isDir:
 			s.Nested = append(s.Nested, rel)
 		case slices.Contains(t.NotWork, rel):
@@ -135,7 +106,7 @@ func pathOf(entry string) string {
 }
 
 // addSubmodule adds what is changed in a submodule, given git's flags for it.
-func (s *Status) addSubmodule(t Tree, rel, flags string, limit time.Duration) {
+func (t Tree) addSubmodule(s *repo.Status, rel, flags string, limit time.Duration) {
 	s.Nested = append(s.Nested, rel)
 	if flags[2:] == ".." { // only its commit differs
 		s.Dirty = append(s.Dirty, format.File{Path: rel, Source: format.Dirty})

@@ -1,0 +1,70 @@
+// Package repo has the facts that git gives about a work tree, as plain values. Package worktree asks for them.
+package repo
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"bach/format"
+)
+
+// A Status is what git says about the tree.
+type Status struct {
+	Git       *format.Git   // nil if git gave no answer
+	Dirty     []format.File // changed or untracked, most recent first, not yet hashed
+	Untracked map[string]bool
+	TimedOut  bool
+	Err       error // why git gave no answer
+	Took      time.Duration
+	// Nested are the repositories inside the tree that are untracked or have changes.
+	// Dirty has the files of those that are submodules.
+	Nested []string
+	// Spared are the tracked files of the tree's NotWork that have changed. Dirty leaves them out.
+	Spared []string
+	// Unspelled are changed files whose names are not UTF-8.
+	Unspelled []string
+	Ignored   []string // files, and directories with a final slash
+}
+
+// Ignores reports whether git ignores the file at path.
+func (s Status) Ignores(path string) bool {
+	return slices.ContainsFunc(s.Ignored, func(ignored string) bool {
+		return ignored == path || strings.HasSuffix(ignored, "/") && strings.HasPrefix(path, ignored)
+	})
+}
+
+// InNested reports whether path is, or lies in, one of the Nested repositories.
+func (s Status) InNested(path string) bool {
+	return slices.ContainsFunc(s.Nested, func(dir string) bool { return strings.HasPrefix(path+"/", dir+"/") })
+}
+
+// A Commit is one of those that lead to what is checked out.
+type Commit struct {
+	Hash, Subject string
+	At            format.Time
+	Files         []string
+}
+
+// A BranchFate is what has become of a branch.
+type BranchFate struct {
+	Exists bool
+	// MergedCommitAt is set if the default branch has all of it. It is when a commit was last made on it here.
+	MergedCommitAt format.Time
+}
+
+// Drift is how the tree differs from what a snapshot recorded of it.
+type Drift struct {
+	Changed []string `json:"changed"`
+	Missing []string `json:"missing"`
+	Branch  *Move    `json:"branch"` // nil if the same branch and commit are checked out
+}
+
+// A Move is a change of branch or commit.
+type Move struct {
+	From format.Git `json:"from"`
+	To   format.Git `json:"to"`
+}
+
+// Empty reports whether nothing has drifted.
+func (d Drift) Empty() bool { return len(d.Changed)+len(d.Missing) == 0 && d.Branch == nil }
