@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"bach/cmd/bach/internal/cli"
+	"bach/cmd/bach/internal/ui/cli"
 )
 
 func main() { os.Exit(cli.Main(os.Args[1:])) }

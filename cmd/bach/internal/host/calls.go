@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"bach/cmd/bach/internal/shell"
-	"bach/cmd/bach/internal/trail"
+	"bach/cmd/bach/internal/model/shell"
+	"bach/cmd/bach/internal/model/trail"
 	"bach/format"
 )
 

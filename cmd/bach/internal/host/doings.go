@@ -9,9 +9,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"bach/cmd/bach/internal/phrase"
-	"bach/cmd/bach/internal/shell"
-	"bach/cmd/bach/internal/trail"
+	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/shell"
+	"bach/cmd/bach/internal/model/trail"
 	"bach/format"
 )
 

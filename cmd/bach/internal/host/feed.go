@@ -8,13 +8,13 @@ import (
 	"time"
 	"unicode"
 
-	"bach/cmd/bach/internal/phrase"
-	"bach/cmd/bach/internal/secret"
-	"bach/cmd/bach/internal/session"
-	"bach/cmd/bach/internal/shell"
-	"bach/cmd/bach/internal/trail"
-	"bach/cmd/bach/internal/verdict"
-	"bach/cmd/bach/internal/worktree"
+	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/secret"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/model/shell"
+	"bach/cmd/bach/internal/model/trail"
+	"bach/cmd/bach/internal/model/verdict"
+	"bach/cmd/bach/internal/tree/worktree"
 	"bach/format"
 )
 

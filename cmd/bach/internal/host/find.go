@@ -15,8 +15,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"bach/cmd/bach/internal/parallel"
-	"bach/cmd/bach/internal/trail"
+	"bach/cmd/bach/internal/base/parallel"
+	"bach/cmd/bach/internal/model/trail"
 	"bach/format"
 	"bach/objects"
 )

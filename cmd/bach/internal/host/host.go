@@ -16,7 +16,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/model/session"
 )
 
 // A Host is one agent program.

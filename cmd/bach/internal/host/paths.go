@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"bach/cmd/bach/internal/trail"
-	"bach/cmd/bach/internal/worktree"
+	"bach/cmd/bach/internal/model/trail"
+	"bach/cmd/bach/internal/tree/worktree"
 	"bach/format"
 )
 

@@ -17,9 +17,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"bach/cmd/bach/internal/process"
-	"bach/cmd/bach/internal/session"
-	"bach/cmd/bach/internal/trail"
+	"bach/cmd/bach/internal/base/process"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/model/trail"
 	"bach/format"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/model/session"
 	"bach/format"
 )
 

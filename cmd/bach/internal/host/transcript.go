@@ -18,7 +18,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/tidwall/gjson"
 
-	"bach/cmd/bach/internal/trail"
+	"bach/cmd/bach/internal/model/trail"
 	"bach/format"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/model/phrase"
 )
 
 // isWrapper reports whether hosts and editors put their own text in a tag of this

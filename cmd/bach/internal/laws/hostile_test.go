@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"testing"
 
-	"bach/cmd/bach/internal/disk"
+	"bach/cmd/bach/internal/base/disk"
 	"bach/format"
 	"bach/objects"
 )

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"bach/cmd/bach/internal/disk"
+	"bach/cmd/bach/internal/base/disk"
 )
 
 func TestTheTableHasEveryFile(t *testing.T) {

@@ -22,11 +22,11 @@ import (
 
 	"github.com/tidwall/sjson"
 
-	"bach/cmd/bach/internal/cli"
-	"bach/cmd/bach/internal/disk"
-	"bach/cmd/bach/internal/project"
-	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/base/disk"
+	"bach/cmd/bach/internal/model/session"
 	"bach/cmd/bach/internal/txn"
+	"bach/cmd/bach/internal/txn/project"
+	"bach/cmd/bach/internal/ui/cli"
 	"bach/format"
 	"bach/format/durable"
 	"bach/objects"

@@ -3,7 +3,7 @@ package txn
 import (
 	"cmp"
 
-	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/model/session"
 )
 
 // Act returns the session that this command acts for, starting one if need be.

@@ -3,9 +3,9 @@ package txn
 import (
 	"slices"
 
-	"bach/cmd/bach/internal/logs"
-	"bach/cmd/bach/internal/session"
-	"bach/cmd/bach/internal/trail"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/model/trail"
+	"bach/cmd/bach/internal/storage/logs"
 	"bach/format"
 )
 

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 
-	"bach/cmd/bach/internal/capture"
 	"bach/cmd/bach/internal/host"
-	"bach/cmd/bach/internal/hosts"
-	"bach/cmd/bach/internal/project"
-	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/host/hosts"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/txn/capture"
+	"bach/cmd/bach/internal/txn/project"
 )
 
 // followAll reads on in the transcripts of all sessions, the latest first. That of the hook's own waits for its event.

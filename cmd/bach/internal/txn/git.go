@@ -3,9 +3,9 @@ package txn
 import (
 	"sync"
 
-	"bach/cmd/bach/internal/edits"
-	"bach/cmd/bach/internal/project"
-	"bach/cmd/bach/internal/repo"
+	"bach/cmd/bach/internal/model/repo"
+	"bach/cmd/bach/internal/tree/edits"
+	"bach/cmd/bach/internal/txn/project"
 )
 
 // Git has git's answers about a work tree, each asked for once.

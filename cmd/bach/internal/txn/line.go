@@ -5,10 +5,10 @@ import (
 	"cmp"
 	"slices"
 
-	"bach/cmd/bach/internal/project"
-	"bach/cmd/bach/internal/session"
-	"bach/cmd/bach/internal/work"
-	"bach/cmd/bach/internal/worktree"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/model/work"
+	"bach/cmd/bach/internal/tree/worktree"
+	"bach/cmd/bach/internal/txn/project"
 	"bach/format"
 )
 

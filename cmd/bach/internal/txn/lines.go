@@ -1,9 +1,9 @@
 package txn
 
 import (
-	"bach/cmd/bach/internal/project"
-	"bach/cmd/bach/internal/session"
-	"bach/cmd/bach/internal/work"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/model/work"
+	"bach/cmd/bach/internal/txn/project"
 	"bach/format"
 )
 

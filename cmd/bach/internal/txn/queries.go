@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"bach/cmd/bach/internal/logs"
-	"bach/cmd/bach/internal/session"
-	"bach/cmd/bach/internal/work"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/model/work"
+	"bach/cmd/bach/internal/storage/logs"
 	"bach/format"
 )
 

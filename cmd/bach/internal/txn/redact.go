@@ -3,9 +3,9 @@ package txn
 import (
 	"fmt"
 
-	"bach/cmd/bach/internal/phrase"
-	"bach/cmd/bach/internal/project"
-	"bach/cmd/bach/internal/store"
+	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/storage/store"
+	"bach/cmd/bach/internal/txn/project"
 )
 
 // Redact calls add, which makes a rule stand, and then masks all that this machine holds. It returns

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 
-	"bach/cmd/bach/internal/logs"
-	"bach/cmd/bach/internal/parallel"
-	"bach/cmd/bach/internal/session"
-	"bach/cmd/bach/internal/upgrade"
+	"bach/cmd/bach/internal/base/parallel"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/storage/logs"
+	"bach/cmd/bach/internal/storage/upgrade"
 )
 
 // Record logs an event and replays it. Where nothing is written, it only applies it.

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"sync"
 
-	"bach/cmd/bach/internal/logs"
-	"bach/cmd/bach/internal/session"
-	"bach/cmd/bach/internal/trail"
-	"bach/cmd/bach/internal/work"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/model/trail"
+	"bach/cmd/bach/internal/model/work"
+	"bach/cmd/bach/internal/storage/logs"
 	"bach/format"
 )
 

@@ -6,11 +6,11 @@ import (
 	"os"
 	"slices"
 
-	"bach/cmd/bach/internal/capture"
 	"bach/cmd/bach/internal/host"
-	"bach/cmd/bach/internal/session"
-	"bach/cmd/bach/internal/trail"
-	"bach/cmd/bach/internal/work"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/model/trail"
+	"bach/cmd/bach/internal/model/work"
+	"bach/cmd/bach/internal/txn/capture"
 	"bach/format"
 )
 

@@ -8,10 +8,10 @@ package txn
 import (
 	"errors"
 
-	"bach/cmd/bach/internal/project"
-	"bach/cmd/bach/internal/session"
-	"bach/cmd/bach/internal/store"
-	"bach/cmd/bach/internal/work"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/model/work"
+	"bach/cmd/bach/internal/storage/store"
+	"bach/cmd/bach/internal/txn/project"
 	"bach/objects"
 )
 

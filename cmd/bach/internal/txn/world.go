@@ -5,11 +5,11 @@ import (
 	"strings"
 	"sync"
 
-	"bach/cmd/bach/internal/hosts"
-	"bach/cmd/bach/internal/process"
-	"bach/cmd/bach/internal/repo"
-	"bach/cmd/bach/internal/secret"
-	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/base/process"
+	"bach/cmd/bach/internal/host/hosts"
+	"bach/cmd/bach/internal/model/repo"
+	"bach/cmd/bach/internal/model/secret"
+	"bach/cmd/bach/internal/model/session"
 	"bach/format"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"bach/cmd/bach/internal/host"
-	"bach/cmd/bach/internal/phrase"
-	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/session"
 	"bach/format"
 )
 

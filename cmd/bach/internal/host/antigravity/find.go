@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"bach/cmd/bach/internal/host"
-	"bach/cmd/bach/internal/worktree"
+	"bach/cmd/bach/internal/tree/worktree"
 	"bach/format"
 )
 

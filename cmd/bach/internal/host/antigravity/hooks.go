@@ -10,8 +10,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"bach/cmd/bach/internal/host"
-	"bach/cmd/bach/internal/session"
-	"bach/cmd/bach/internal/worktree"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/tree/worktree"
 )
 
 // The events that bach registers for.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"bach/cmd/bach/internal/base/process"
 	"bach/cmd/bach/internal/host"
-	"bach/cmd/bach/internal/process"
-	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/model/session"
 	"bach/format"
 )
 

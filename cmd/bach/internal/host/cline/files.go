@@ -9,8 +9,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"bach/cmd/bach/internal/base/process"
 	"bach/cmd/bach/internal/host"
-	"bach/cmd/bach/internal/process"
 	"bach/format"
 )
 

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"bach/cmd/bach/internal/process"
+	"bach/cmd/bach/internal/base/process"
 )
 
 func TestASessionIsAliveByItsStatusAndItsProcess(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"bach/cmd/bach/internal/host"
-	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/model/phrase"
 )
 
 var (

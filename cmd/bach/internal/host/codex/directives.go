@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/model/phrase"
 )
 
 var (

@@ -11,7 +11,7 @@ import (
 	"github.com/tidwall/sjson"
 
 	"bach/cmd/bach/internal/host"
-	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/model/session"
 )
 
 const planned = "INSERT INTO todos (id, title) VALUES ('a', 'A'), ('b-1', 'B'), ('b-2', 'C'); UPDATE todos SET status = 'in_progress' WHERE id = 'a';"

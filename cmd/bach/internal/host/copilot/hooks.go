@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"bach/cmd/bach/internal/host"
-	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/model/session"
 )
 
 // claims knows Copilot's payloads when it runs Claude Code's hook files. A host that

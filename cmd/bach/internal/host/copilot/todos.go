@@ -12,7 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"bach/cmd/bach/internal/host"
-	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/model/session"
 )
 
 // todos records what a call of the sql tool did to the task list. A hook and the

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"bach/cmd/bach/internal/host"
-	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/model/session"
 	"bach/format"
 )
 

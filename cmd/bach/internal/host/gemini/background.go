@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"bach/cmd/bach/internal/host"
-	"bach/cmd/bach/internal/phrase"
+	"bach/cmd/bach/internal/model/phrase"
 	"bach/format"
 )
 

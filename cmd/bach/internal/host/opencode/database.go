@@ -14,7 +14,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"bach/cmd/bach/internal/disk"
+	"bach/cmd/bach/internal/base/disk"
 	"bach/cmd/bach/internal/host"
 	"bach/format"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"bach/cmd/bach/internal/host"
-	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/model/session"
 )
 
 func (v variant) host() *host.Host {

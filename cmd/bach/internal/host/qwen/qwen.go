@@ -11,7 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"bach/cmd/bach/internal/host"
-	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/model/session"
 	"bach/format"
 )
 

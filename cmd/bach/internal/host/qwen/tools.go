@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"bach/cmd/bach/internal/host"
-	"bach/cmd/bach/internal/session"
+	"bach/cmd/bach/internal/model/session"
 	"bach/format"
 )
 

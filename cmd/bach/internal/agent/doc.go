@@ -1,2 +1,0 @@
-// Package agent tests the use cases together.
-package agent

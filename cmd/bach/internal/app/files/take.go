@@ -1,0 +1,110 @@
+// Package files keeps a work tree's uncommitted edits from being lost: it takes
+// checkpoints of them, carries them in snapshots, and brings them back.
+package files
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"bach/cmd/bach/internal/tree/edits"
+	"bach/cmd/bach/internal/txn"
+	"bach/cmd/bach/internal/txn/project"
+	"bach/format"
+)
+
+// A Carrying says whether a save takes the uncommitted edits along.
+type Carrying int
+
+// The ways of carrying.
+const (
+	None Carrying = iota
+	All           // or else nothing is saved
+	Most          // as far as they fit, as a hook must save the session
+)
+
+// Unsaved reports whether the uncommitted edits, or the commit, differ from those last saved.
+// If git had no time to tell, it notes in the state that the edits are owed.
+func Unsaved(t *txn.Tx, how Carrying) bool {
+	if how == None {
+		return false
+	}
+	draft, err := t.Git.Edits()
+	if err != nil {
+		t.State.NoteEditsOwed(t.Git.Status().TimedOut)
+		return how == All
+	}
+	t.State.NoteEditsOwed(false)
+	return draft.ID() != t.State.EditsID && (t.State.EditsID != "" || !draft.Empty() || len(t.Project.Unpushed(t.Project.Options.GitLimit)()) > 0)
+}
+
+// Taken are the edits for a snapshot. The zero Taken are none.
+type Taken struct {
+	*format.Changes
+	ID, From string
+}
+
+// Take returns the uncommitted edits and the unpushed commits.
+func Take(t *txn.Tx, how Carrying) (taken Taken, err error) {
+	if how == None {
+		return Taken{}, nil
+	}
+	draft, err := t.Git.Edits()
+	if err == nil {
+		held := edits.ReadHeld(t.Project.Disk(), t.Project.GitRoot, t.Project.Home.Rules)
+		terms := edits.Terms{Trim: how == Most, Rules: t.Project.Home.Rules, Limit: project.LongGit, Now: t.Project.Now(), Last: lastTaken(t, held.ID)}
+		taken.ID, taken.From = draft.ID(), held.ID
+		if taken.Changes, err = draft.Take(terms, held); err == nil {
+			err = held.Save(t.Project.Now())
+		}
+	}
+	t.State.NoteEditsOwed(errors.Is(err, context.DeadlineExceeded) && !t.Project.Deadline.IsZero())
+	switch {
+	case err != nil && how == All:
+		return Taken{}, fmt.Errorf("nothing was saved: %w", err)
+	case t.State.EditsOwed:
+		return Taken{}, nil
+	case err != nil:
+		t.Project.Options.Warnf("the session is saved without its edits: %v", err)
+		return Taken{}, nil
+	}
+	noteLeftOut(t, taken, how == All)
+	return taken, nil
+}
+
+// noteLeftOut keeps in the state what does not travel, and may warn of it.
+func noteLeftOut(t *txn.Tx, taken Taken, warn bool) {
+	leftOut := slices.Clone(taken.LeftOut[:min(len(taken.LeftOut), 20)])
+	if taken.Withheld != "" {
+		leftOut = append(leftOut, format.LeftOut{Path: "the unpushed commits", Reason: taken.Withheld})
+	}
+	t.State.NoteEditsLeftOut(leftOut)
+	if !warn {
+		return
+	}
+	for _, left := range taken.LeftOut {
+		t.Project.Options.Warnf("%s is left out: %s", left.Path, left.Reason)
+	}
+	if taken.Withheld != "" {
+		t.Project.Options.Warnf("the unpushed commits are left out: %s", taken.Withheld)
+	}
+}
+
+// lastTaken returns the edits of the state's parent if they were taken here, and so can be trusted.
+func lastTaken(t *txn.Tx, here string) *format.Changes {
+	snap := t.Project.Folder().Recall(t.State.Parent)
+	if snap == nil || snap.Summary.Changes == nil || snap.EditsFrom != here {
+		return nil
+	}
+	changes, _ := t.Project.Folder().Patches(*snap.Summary.Changes) // what is lost is made again
+	return changes
+}
+
+// AutoCarrying returns how the saves that hooks make carry edits.
+func AutoCarrying(p *project.Project) Carrying {
+	if s := p.SyncSettings(); s.Auto != "" && s.WithChanges && p.GitRoot != "" {
+		return Most
+	}
+	return None
+}

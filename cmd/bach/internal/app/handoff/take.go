@@ -1,0 +1,171 @@
+package handoff
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"bach/cmd/bach/internal/app/history"
+	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/storage/logs"
+	"bach/cmd/bach/internal/txn"
+	"bach/format"
+)
+
+// Take joins a hand-off's piece to the work that is here, and returns its ID.
+func Take(t *txn.Tx, snap *format.Snapshot) (piece string, err error) {
+	disarm(snap, t)
+	piece = snap.Summary.Work[0].ID
+	if t.Project.DryRun() {
+		next := t.State.Clone()
+		next.Merge(format.Row{Header: snap.Header}, snap, nil, t.Project.Now())
+		return piece, t.Adopt(next, snap)
+	}
+	st, err := t.Store()
+	if err != nil {
+		return "", err
+	}
+	row, err := st.Save(snap)
+	if err != nil {
+		return "", err
+	}
+	entry, err := st.Read(row) // as this project's redactions have left it
+	if err != nil {
+		return "", err
+	}
+	_, err = history.TakeIn(t, entry, history.Merge)
+	return piece, err
+}
+
+// disarm makes a hand-off's snapshot another person's, and able only to add a piece of its own. It
+// loses its place in a history, its deletions, and every task and note that is here already.
+func disarm(snap *format.Snapshot, t *txn.Tx) {
+	was := snap.Header
+	snap.Header = format.Header{
+		Type: format.Manual, Trigger: format.OnCreate, Name: "handoff", CreatedAt: t.Project.Now(), Line: format.HandOffLine,
+		Branch: plainBranch(was.Branch), About: was.About,
+	}
+	snap.Format, snap.Summary.Settled, snap.Summary.Replayed = format.Version, "", nil
+	dropKnown(snap, t.State)
+	markHanded(snap)
+	giveOwnIDs(snap, t)
+	piece := &snap.Summary.Work[0]
+	if own := t.State.Piece(piece.ID); own != nil { // an earlier hand-off has brought it
+		*piece = *own
+	}
+	piece.DoneAt, piece.Branch, snap.SessionID = 0, plainBranch(piece.Branch), piece.ID
+	if git := snap.Summary.Git; git != nil {
+		git.Branch = plainBranch(git.Branch)
+	}
+	if changes := snap.Summary.Changes; changes != nil {
+		// Without versions its edits are merged from their commit, and so take none of this tree's back.
+		changes.Clean, changes.PackBlob = nil, format.Hash{}
+		for i := range changes.Files {
+			changes.Files[i].Version, changes.Files[i].PatchBlob = "", format.Hash{}
+		}
+		snap.EditsID, snap.EditsFrom = was.EditsID, format.Sum([]byte("handoff"+was.EditsFrom+was.EditsID)).Short()
+	}
+}
+
+func dropKnown(snap *format.Snapshot, s *session.State) {
+	tasks, notes := map[string]bool{}, map[string]bool{}
+	for _, task := range s.Tasks {
+		tasks[task.UID] = true
+	}
+	for _, note := range s.Memory {
+		notes[note.Content], notes[note.Identity()] = true, true
+	}
+	isHere := func(task format.Task) bool { return tasks[task.UID] }
+	snap.OpenTasks, snap.Summary.DoneTasks = slices.DeleteFunc(snap.OpenTasks, isHere), slices.DeleteFunc(snap.Summary.DoneTasks, isHere)
+	snap.Memory = slices.DeleteFunc(snap.Memory, func(n format.Note) bool { return notes[n.Content] || notes[n.Identity()] })
+}
+
+// markHanded says of all that a snapshot holds that it is another person's.
+func markHanded(snap *format.Snapshot) {
+	piece := &snap.Summary.Work[0]
+	piece.Handed, piece.Said = true, slices.Clone(piece.Said)
+	for i := range piece.Said {
+		piece.Said[i].Handed = true
+	}
+	for i := range snap.Summary.Sessions {
+		x := &snap.Summary.Sessions[i]
+		x.Handed = true
+		for j := range x.Trail {
+			x.Trail[j].Handed = true
+		}
+	}
+	for _, tasks := range [][]format.Task{snap.OpenTasks, snap.Summary.DoneTasks} {
+		for i := range tasks {
+			tasks[i].Handed = true
+		}
+	}
+	for i := range snap.Memory {
+		snap.Memory[i].Handed = true
+	}
+}
+
+var plainID = phrase.Pattern(`^[A-Za-z0-9][A-Za-z0-9_.+:-]{0,127}$`)
+
+// giveOwnIDs keeps a hand-off from naming a session or a piece that it did not bring. An ID that is the
+// user's, or that a shell would read, gets another, which is the same each time.
+func giveOwnIDs(snap *format.Snapshot, t *txn.Tx) {
+	rename := func(id string) string {
+		for !plainID().MatchString(id) || isUsers(t, id) {
+			id = "handed-" + format.Sum([]byte(id)).Short()
+		}
+		return id
+	}
+	piece, sessions := &snap.Summary.Work[0], map[string]string{}
+	piece.ID = rename(piece.ID)
+	snap.Summary.Sessions = slices.DeleteFunc(snap.Summary.Sessions, func(x format.Session) bool {
+		_, twice := sessions[x.ID]
+		sessions[x.ID] = rename(x.ID)
+		return twice
+	})
+	first := piece.ID
+	for i := range snap.Summary.Sessions {
+		x := &snap.Summary.Sessions[i]
+		x.ID, x.Continues, x.Branch = sessions[x.ID], sessions[x.Continues], plainBranch(x.Branch)
+		x.TrailBefore, x.Work, x.WorkBefore, x.WorkFrom, first = format.Hash{}, piece.ID, "", 0, x.ID
+	}
+	for i, id := range piece.Past {
+		sessions[id] = rename(id)
+		piece.Past[i] = sessions[id]
+	}
+	owner := func(id *string) { *id = cmp.Or(sessions[*id], first) }
+	for i := range piece.Said {
+		owner(&piece.Said[i].SessionID)
+	}
+	for _, tasks := range [][]format.Task{snap.OpenTasks, snap.Summary.DoneTasks} {
+		for i := range tasks {
+			tasks[i].SessionID, tasks[i].AddedIn = cmp.Or(tasks[i].SessionID, tasks[i].AddedIn), ""
+			owner(&tasks[i].SessionID)
+		}
+	}
+	for i := range snap.Memory {
+		owner(&snap.Memory[i].SessionID)
+	}
+	for i := range snap.Files {
+		owner(&snap.Files[i].SessionID)
+	}
+}
+
+// isUsers reports whether an ID is that of a session or a piece which no hand-off has brought.
+func isUsers(t *txn.Tx, id string) bool {
+	for _, line := range t.Lines() {
+		if piece := line.State.Piece(id); piece != nil {
+			return !piece.Handed || line.State != t.State
+		}
+		if x := line.State.Session(id); x != nil {
+			return !x.Handed || line.State != t.State
+		}
+		if slices.ContainsFunc(line.State.Work, func(p format.Piece) bool { return !p.Handed && slices.Contains(p.Past, id) }) {
+			return true
+		}
+	}
+	return id == t.Caller() || t.Project.Logs().Last(logs.NameOf(id)).Order != 0
+}
+
+// plainBranch returns a name that git does not take for an option.
+func plainBranch(name string) string { return strings.TrimLeft(name, "-") }

@@ -1,0 +1,60 @@
+package history
+
+import (
+	"bach/cmd/bach/internal/app/files"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/txn"
+	"bach/cmd/bach/internal/txn/project"
+	"bach/format"
+)
+
+// An Occasion is a moment at which bach may save.
+type Occasion struct {
+	Trigger format.Trigger
+	Asked   bool // a person has asked for a snapshot
+	Edits   files.Carrying
+	// Load, for the trigger OnLoad, is what the load is about to change, and Merges whether it merges.
+	Load   session.Diff
+	Merges bool
+}
+
+// Due reports whether the occasion calls for a snapshot. Nothing else decides that.
+func (o Occasion) Due(t *txn.Tx) bool {
+	switch {
+	case o.Asked:
+		return true
+	case o.Trigger == format.OnLoad: // a merge that changes nothing loses nothing, however much is unsaved
+		return o.Load.Reopens() || t.Unsaved() && !(o.Merges && o.Load.Empty())
+	case o.Trigger == format.OnShutdown && t.State.Chosen: // so that the user's choice travels
+		return true
+	}
+	return t.Unsaved() || files.Unsaved(t, o.Edits)
+}
+
+// Recover saves what earlier sessions have left unsaved, on behalf of x if that is not nil. It
+// returns nil if there was nothing.
+func Recover(t *txn.Tx, x *session.Session) (*format.Row, error) {
+	if !(Occasion{Trigger: format.OnRecovery}).Due(t) || t.Project.DryRun() {
+		return nil, nil
+	}
+	if x == nil {
+		x = t.Act()
+	}
+	return AutoSave(t, format.OnRecovery, x, "")
+}
+
+// SaveOwed takes the snapshot that an event has called for. If the index cannot be had, it stays owed.
+func SaveOwed(t *txn.Tx) (err error) {
+	owed := t.State.SaveOwed
+	if owed == nil {
+		return nil
+	}
+	occasion := Occasion{Trigger: owed.Trigger, Edits: files.AutoCarrying(t.Project)}
+	if x := t.State.Session(owed.Session); x != nil && occasion.Due(t) {
+		_, err = AutoSave(t, owed.Trigger, x, "")
+	}
+	if !project.Busy(err) {
+		t.State.DropOwedSave()
+	}
+	return err
+}

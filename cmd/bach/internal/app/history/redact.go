@@ -1,0 +1,105 @@
+package history
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/redact"
+	"bach/cmd/bach/internal/storage/store"
+	"bach/cmd/bach/internal/txn"
+	"bach/cmd/bach/internal/txn/project"
+)
+
+// Redacted is the outcome of a redaction.
+type Redacted struct {
+	Snapshots int           `json:"snapshots"` // rewritten, those in the trash too
+	Remaining int           `json:"remaining"` // files that may still hold the text
+	Places    []store.Place `json:"places"`
+
+	Session string `json:"session_id,omitempty"`
+
+	Rule redact.Rule `json:"-"`
+}
+
+// Redact takes text back, or all that the session whose ID starts with from has recorded.
+func Redact(p *project.Project, text, from string) (r Redacted, err error) {
+	var rule redact.Rule
+	if from == "" {
+		rule, err = redact.ForText(text, spellings(p, strings.TrimSpace(text))...)
+	} else {
+		rule.Session, err = sessionID(p, from)
+	}
+	r.Session, r.Rule = rule.Session, rule
+	if err != nil || p.DryRun() && !p.Home.Exists {
+		return r, err
+	}
+	var places []store.Place
+	if p.DryRun() {
+		places, err = matchesOf(p, rule)
+	} else {
+		places, err = addRule(p, rule, text)
+	}
+	r.Add(places...)
+	return r, err
+}
+
+// Add counts more places. A file that is known to be left is named once.
+func (r *Redacted) Add(places ...store.Place) {
+	left := map[string]bool{}
+	for _, place := range r.Places {
+		left[place.File] = left[place.File] || place.Left != ""
+	}
+	for _, place := range places {
+		switch {
+		case place.File == "" || left[place.File]:
+			continue
+		case place.Left != "":
+			r.Remaining, left[place.File] = r.Remaining+1, true
+		case place.ID != 0:
+			r.Snapshots++
+		}
+		r.Places = append(r.Places, place)
+	}
+}
+
+func matchesOf(p *project.Project, rule redact.Rule) ([]store.Place, error) {
+	rules := redact.Rules{rule}
+	live, err := p.RedactLive(rules, true)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := project.Ask(p, func(st *store.Store) ([]store.Place, error) { return st.Matches(rules) })
+	return append(live, stored...), err
+}
+
+func addRule(p *project.Project, rule redact.Rule, text string) ([]store.Place, error) {
+	return txn.Redact(p, func() error {
+		if rules, _ := p.Folder().Rules(); rules.Covers(rule, text) {
+			return nil
+		}
+		return p.Folder().AddRule(rule)
+	})
+}
+
+func sessionID(p *project.Project, prefix string) (id string, err error) {
+	err = txn.View(p, txn.Options{}, func(t *txn.Tx) error {
+		x, err := FindSession(t, prefix)
+		id = x.ID
+		return err
+	})
+	return id, err
+}
+
+// spellings returns what bach makes of a text with paths in it: they start at the project in a
+// trail, and name no machine in a hand-off.
+func spellings(p *project.Project, text string) []string {
+	all := []string{p.Anonymiser()(text)}
+	for _, root := range []string{p.Root, cmp.Or(p.GitRoot, p.Root)} {
+		all = append(all, strings.ReplaceAll(text, root+string(filepath.Separator), ""))
+	}
+	// Of the project's or the home's own path, too little is left to be known by.
+	return slices.DeleteFunc(all, func(other string) bool { return other == text || other == phrase.Machine })
+}

@@ -1,0 +1,136 @@
+package history
+
+import (
+	"cmp"
+	"errors"
+	"iter"
+	"slices"
+	"strings"
+
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/model/work"
+	"bach/cmd/bach/internal/storage/store"
+	"bach/cmd/bach/internal/txn"
+	"bach/format"
+	"bach/index"
+)
+
+// FindSession returns the session whose ID starts with prefix. If only snapshots have
+// it, it comes with its trail from the newest of them.
+func FindSession(t *txn.Tx, prefix string) (session.Session, error) {
+	x, unknown := t.FindSession(prefix)
+	if !errors.Is(unknown, session.ErrNoSession) || !t.Project.Home.Exists {
+		return x, unknown
+	}
+	st, err := t.Store()
+	if err != nil {
+		return x, err
+	}
+	rows, err := st.Find(index.Query{})
+	if err != nil {
+		return x, err
+	}
+	old := new(session.State)
+	for _, row := range rows {
+		for _, record := range cmp.Or(st.Recall(row.Hash), new(format.Snapshot)).Summary.Sessions {
+			if strings.HasPrefix(record.ID, prefix) && old.Session(record.ID) == nil {
+				old.AddSession(session.Session{Session: record})
+			}
+		}
+	}
+	if len(old.Sessions) == 0 {
+		return x, unknown
+	}
+	id, err := session.ExpandID(old.SessionIDs(), prefix)
+	if err != nil {
+		return x, err
+	}
+	return *old.Session(id), nil
+}
+
+// holders yields the snapshots, newest first, that are the last of the session that saved them.
+func holders(t *txn.Tx) (iter.Seq[*format.Snapshot], error) {
+	st, err := t.Store()
+	if errors.Is(err, store.ErrEmpty) {
+		return func(func(*format.Snapshot) bool) {}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	seen := map[string]bool{}
+	rows, err := st.Find(index.Query{Match: func(row format.Row) bool {
+		last := !seen[row.SessionID] || !row.Turn
+		seen[row.SessionID] = true
+		return last && row.About != ""
+	}})
+	return func(yield func(*format.Snapshot) bool) {
+		for _, row := range rows {
+			if snap := st.Recall(row.Hash); snap != nil && !yield(snap) {
+				return
+			}
+		}
+	}, err
+}
+
+// OlderWork returns the pieces that only snapshots have, given those that are listed.
+func OlderWork(t *txn.Tx, listed map[string]bool) (older []work.Standing, err error) {
+	snapshots, err := holders(t)
+	if err != nil {
+		return nil, err
+	}
+	for snap := range snapshots {
+		if snap.Format > 1 && !slices.ContainsFunc(snap.Summary.Work, func(p format.Piece) bool { return !listed[p.ID] }) {
+			continue
+		}
+		for _, s := range work.Alone(session.Of(format.Hash{}, snap), t.Project.Told).Standings() {
+			if !listed[s.ID] {
+				older, listed[s.ID] = append(older, s), true
+			}
+		}
+	}
+	return older, nil
+}
+
+// BringBack puts into the live state a session and its piece, with that one's other
+// sessions and open tasks, from the newest snapshot that has them.
+func BringBack(t *txn.Tx, id string) error {
+	snapshots, err := holders(t)
+	if err != nil {
+		return err
+	}
+	for snap := range snapshots {
+		old := work.Alone(session.Of(format.Hash{}, snap), t.Project.Told)
+		piece := cmp.Or(old.PieceOf(id, 0), id)
+		records := slices.DeleteFunc(slices.Clone(old.Sessions), func(x session.Session) bool { return x.ID != id && x.Work != piece })
+		if len(records) == 0 {
+			continue
+		}
+		part := new(format.Snapshot)
+		for _, x := range records {
+			if t.State.Session(x.ID) == nil {
+				t.State.AddSession(x)
+				part.Summary.Sessions = append(part.Summary.Sessions, x.Session)
+			}
+		}
+		if p := old.Piece(piece); p != nil {
+			t.State.JoinPieces([]format.Piece{*p})
+		}
+		t.State.Revive(old.OpenTasksOf(piece))
+		return t.Adopt(t.State, part)
+	}
+	for _, x := range t.PastSessions() {
+		if x.ID == id {
+			x.Summarise(t.Trails.Whole(x))
+			t.State.AddSession(x)
+		}
+	}
+	return nil
+}
+
+// WarnOfOthers tells a reader of words that bach does not label one by one if they may be another person's.
+func WarnOfOthers(t *txn.Tx) {
+	if t.MayBeOthers() {
+		t.Project.Options.Warnf("some of this .bach came with the repository, and may be another person's; " +
+			"bach init says that it is yours")
+	}
+}

@@ -1,0 +1,156 @@
+package hook
+
+import (
+	"cmp"
+	"errors"
+
+	"bach/cmd/bach/internal/app/briefing"
+	"bach/cmd/bach/internal/app/history"
+	"bach/cmd/bach/internal/app/travel"
+	"bach/cmd/bach/internal/model/brief"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/model/work"
+	"bach/cmd/bach/internal/txn"
+	"bach/cmd/bach/internal/txn/project"
+)
+
+// run takes the event into the state. It also reports whether there is then something to send.
+func (h *hook) run(p *project.Project, flushed func() error) (facts *brief.Facts, sends bool, err error) {
+	var problem error // with snapshots, which must not cost the state its event
+	arrive := func(t *txn.Tx) error {
+		t.Await(flushed)
+		problem = h.pickUp(t)
+		return nil
+	}
+	err = txn.Update(p, txn.Options{Git: h.git, Arrive: arrive, Event: &h.Event, Audience: h.audience}, func(t *txn.Tx) error {
+		facts, problem = h.answer(t, problem)
+		sends = t.Saved || t.State.EditsOwed
+		p.FinishLater(problem)
+		return nil
+	})
+	if err != nil && facts == nil {
+		facts = h.tellUnlocked(p)
+	}
+	return facts, sends, errors.Join(err, problem)
+}
+
+// pickUp takes up work from elsewhere before the event is applied, if the event calls for that.
+func (h *hook) pickUp(t *txn.Tx) error {
+	if known := t.State.Session(h.Session); h.Kind == session.Prompt {
+		h.first = known == nil || known.Goal == ""
+		h.newcomer, h.late = known != nil && h.first, known != nil && (known.PickUp || h.back)
+	}
+	if h.Kind != session.Start && !h.late {
+		return nil
+	}
+	return cmp.Or(history.SaveOwed(t), h.arrivals.PickUp(t))
+}
+
+// due returns the occasion of the briefing that answers the event, or "". Nothing else decides whether to brief.
+func (h *hook) due(t *txn.Tx) session.Occasion {
+	x := t.State.Session(h.Session)
+	switch {
+	case x == nil, h.Kind != session.Prompt && h.Kind != session.Start:
+		return ""
+	case h.Kind == session.Start && x.Late: // its host takes one only with a prompt
+		return ""
+	case h.hasNews():
+		return cmp.Or(x.Owed, session.Fresh)
+	}
+	return x.Owed
+}
+
+// hasNews reports whether a prompt has brought work from elsewhere that its session has not been told of.
+func (h *hook) hasNews() bool {
+	return h.late && !h.Briefed && (h.arrivals.Loaded != nil || len(h.arrivals.Forks) > 0)
+}
+
+// audience also listens for a first prompt, by when the sessions that are cut off are known.
+func (h *hook) audience(t *txn.Tx) work.Audience {
+	switch {
+	case h.due(t) != "":
+		return work.Told(h.Session)
+	case h.first:
+		return work.Audience{Listening: true, Session: h.Session}
+	}
+	return work.Audience{}
+}
+
+// answer saves and briefs as the event calls for, given the problem that picking up has had.
+func (h *hook) answer(t *txn.Tx, problem error) (*brief.Facts, error) {
+	x := t.State.Session(h.Session)
+	if x == nil { // its event could not be replayed
+		return nil, problem
+	}
+	pickedUp := h.Kind == session.Start || h.late
+	if pickedUp {
+		x.NotePickUpOwed(project.Busy(problem) || h.unsynced)
+	}
+	if !project.Busy(problem) {
+		problem = errors.Join(problem, history.SaveOwed(t))
+	}
+	if pickedUp && h.Sends {
+		h.arrivals.Notices = append(h.arrivals.Notices, h.unreached(t.Project)...)
+	}
+	facts := h.tell(t)
+	if facts == nil {
+		return nil, problem
+	}
+	t.State.NoteSetAside("")
+	return facts, errors.Join(problem, t.Record(h.told(facts)))
+}
+
+// unreached says if the other side of the automatic sync was not heard from.
+func (h *hook) unreached(p *project.Project) []string {
+	if status := p.SyncStatus(); status != nil && status.Problem != "" {
+		return []string{"There may be newer work from another machine, as the last sync with " + status.Folder + " failed: " + status.Problem}
+	}
+	if h.unsynced {
+		return []string{"There may be newer work from another machine, as the sync is still under way; what it brings is told with the next prompt"}
+	}
+	return nil
+}
+
+// tellUnlocked returns the briefing that is due, as far as it can be known without the lock.
+func (h *hook) tellUnlocked(p *project.Project) (facts *brief.Facts) {
+	h.arrivals, h.newcomer, h.late = travel.Arrivals{}, false, false
+	arrive := func(t *txn.Tx) error {
+		if h.Kind == session.Start {
+			h.arrivals.PickUpUnlocked(t)
+		}
+		return nil
+	}
+	tell := func(t *txn.Tx) error {
+		facts = h.tell(t)
+		return nil
+	}
+	if err := txn.Peek(p, txn.Options{Git: h.git, Arrive: arrive, Event: &h.Event, Audience: h.audience}, tell); err != nil {
+		h.arrivals.Notices = []string{"The saved state could not be read: " + err.Error()}
+		txn.Detached(p, session.New(p.Home.Line), func(t *txn.Tx) error { // in memory, which cannot fail
+			return cmp.Or(t.Record(h.Event), arrive(t), tell(t))
+		})
+	}
+	if facts != nil {
+		p.Log(new(h.told(facts))) // failing that, the next prompt is briefed again
+	}
+	return facts
+}
+
+// tell returns the briefing that is due, or nil.
+func (h *hook) tell(t *txn.Tx) *brief.Facts {
+	occasion := h.due(t)
+	if occasion == "" {
+		return nil
+	}
+	if h.arrivals.Found == nil && h.Kind == session.Prompt {
+		h.arrivals.Look(t)
+	}
+	loaded := h.arrivals.Loaded
+	newcomer := h.newcomer || h.hasNews() && loaded != nil && loaded.About != ""
+	return briefing.Gather(t, briefing.Request{Viewer: h.Session, Occasion: occasion, Newcomer: newcomer, Arrivals: h.arrivals})
+}
+
+// told returns the record that the session has had its briefing.
+func (h *hook) told(facts *brief.Facts) session.Event {
+	return session.Event{Kind: session.Told, At: facts.Now, Session: h.Session, Continues: facts.Continues()}
+}

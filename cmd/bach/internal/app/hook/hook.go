@@ -1,0 +1,125 @@
+// Package hook answers the hosts' hooks. An event is logged before anything else is tried, so no lock or
+// slow disk loses it.
+package hook
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"bach/cmd/bach/internal/app/files"
+	"bach/cmd/bach/internal/app/travel"
+	"bach/cmd/bach/internal/base/parallel"
+	"bach/cmd/bach/internal/model/brief"
+	"bach/cmd/bach/internal/model/repo"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/tree/worktree"
+	"bach/cmd/bach/internal/txn"
+	"bach/cmd/bach/internal/txn/project"
+)
+
+// A hook is one event on its way from a host to the live state.
+type hook struct {
+	session.Event
+	auto     bool     // automatic sync is on
+	back     bool     // a prompt opens its session or follows a pause, so work may have gone on elsewhere
+	unsynced bool     // there was no time for all that the other side of the sync has
+	git      *txn.Git // started, if the event needs it
+
+	arrivals travel.Arrivals
+	first    bool // it is its session's first prompt
+	newcomer bool // that session had begun before
+	late     bool // work was picked up for a prompt, and not at the session's start
+}
+
+// Record logs an event from a host, and returns the briefing that is due, or nil. The
+// event is kept, and a briefing given, even if the error says that a snapshot could
+// not be saved or the state could not be locked.
+func Record(p *project.Project, e session.Event) (*brief.Facts, error) {
+	h := newHook(p, e)
+	if e.Kind == session.Shell && !h.Sends {
+		return nil, files.Checkpoint(p, e, nil)
+	}
+	if e.Kind == session.Shell { // only the save is wanted, as the command may yet be refused
+		h.Kind, h.Heard = session.Tool, nil
+	}
+	// git is started before the lock is taken, and once for the checkpoint and the save.
+	var status func() repo.Status
+	if e.Kind == session.Start || e.Kind == session.Compact {
+		h.git.Start()
+	} else if h.Sends {
+		status = p.Status(max(files.Patience, p.Options.GitLimit))
+		h.git = txn.NewGit(p, worktree.Within(status, p.Options.GitLimit))
+	}
+	// The checkpoint has a copy of the project, which the event's transaction may change.
+	beside := p.Independent()
+	checkpointed := parallel.Go(func() error { return files.Checkpoint(beside, e, status) })
+	started := startUnannounced(p, e)
+	facts, err := h.record(p)
+	return facts, errors.Join(started, err, checkpointed())
+}
+
+func newHook(p *project.Project, e session.Event) *hook {
+	h := &hook{Event: e, auto: p.AutoSync(), git: txn.NewGit(p, nil)}
+	midTurn := e.Kind == session.Tool || e.Kind == session.Shell
+	h.Sends, h.back = h.auto && (!midTurn || overdue(p)), h.auto && e.Kind == session.Prompt && comesBack(p, e.Session)
+	return h
+}
+
+// startUnannounced records the start of a session whose host has no event for one, if
+// e is the first that is heard of it. The briefing is then due with e.
+func startUnannounced(p *project.Project, e session.Event) error {
+	if e.Kind != session.Prompt || e.Occasion == "" {
+		return nil
+	}
+	if s, _, err := p.Home.ReadState(); err == nil && s.Session(e.Session) != nil {
+		return nil
+	}
+	e.Kind, e.Late, e.Heard, e.Digest = session.Start, true, nil, ^e.Digest
+	_, err := newHook(p, e).record(p)
+	return err
+}
+
+func (h *hook) record(p *project.Project) (*brief.Facts, error) {
+	h.At, h.Branch, h.Files = p.Now(), p.Branch(), slices.Clone(h.Files)
+	if h.Kind == session.Start || h.Kind == session.Prompt {
+		h.Head = p.HeadCommit()
+	}
+	p.Fingerprint(h.Files)
+	flush, err := p.Independent().Log(&h.Event)
+	if err != nil {
+		return h.tellUnlocked(p), fmt.Errorf("its %s event is lost: %w", h.Kind, err)
+	}
+	// An edit calls for nothing at once, and comes by the dozen: the next event replays it.
+	if h.Kind == session.Echo || h.Kind == session.Tool && len(h.Tasks) == 0 && p.Home.Exists && !h.Sends {
+		return nil, flush()
+	}
+	if h.back || h.auto && h.Kind == session.Start {
+		h.unsynced = !travel.ExchangeSoon(p, travel.HookWait(p))
+	}
+	flushed := parallel.Go(flush)
+	facts, sends, err := h.run(p, flushed)
+	if err = cmp.Or(err, flushed()); h.auto && sends {
+		travel.ExchangeSoon(p, 0)
+	}
+	return facts, err
+}
+
+// comesBack reports whether a prompt is its session's first, or nothing has happened here for a while.
+func comesBack(p *project.Project, id string) bool {
+	const pause = 5 * time.Minute
+	s, _, err := p.Home.ReadState()
+	if err != nil || len(s.Sessions) == 0 {
+		return false
+	}
+	x := s.Session(id)
+	return x != nil && x.Goal == "" || p.Now().Sub(s.Sessions[0].UpdatedAt) > pause
+}
+
+// overdue reports whether a turn has gone on for so long that its work is to be sent before it ends.
+func overdue(p *project.Project) bool {
+	info := p.Home.StateFile().Info()
+	return info != nil && time.Since(info.ModTime()) > time.Minute
+}

@@ -1,0 +1,44 @@
+package hook
+
+import (
+	"time"
+
+	"bach/cmd/bach/internal/app/history"
+	"bach/cmd/bach/internal/app/travel"
+	"bach/cmd/bach/internal/txn"
+	"bach/cmd/bach/internal/txn/project"
+)
+
+// Settle does what hooks have left undone in all lines, and applies a redaction that
+// has arrived. It hardly waits for a lock: whoever has it sees to that, or comes next.
+func Settle(p *project.Project) {
+	SettleOthers(p)
+	settle(p, p)
+}
+
+// SettleOthers is Settle for a command that is about to see to its own line.
+func SettleOthers(p *project.Project) {
+	txn.ApplyArrivedRules(p)
+	for _, q := range p.OtherProjects() {
+		settle(p, q)
+	}
+}
+
+func settle(p, line *project.Project) {
+	if !line.Home.Exists || !line.Behind() {
+		return
+	}
+	hurried := *line
+	hurried.Options.Wait = 100 * time.Millisecond
+	saved := false
+	err := txn.Update(&hurried, txn.Options{}, func(t *txn.Tx) error {
+		if err := history.SaveOwed(t); err != nil {
+			p.Options.Warnf("%v", err)
+		}
+		saved = t.Saved
+		return nil
+	})
+	if err == nil && saved && p.AutoSync() {
+		travel.ExchangeSoon(p, 0)
+	}
+}

@@ -1,0 +1,134 @@
+// Package pieces lists, ends and begins pieces of work, for bach work.
+package pieces
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"bach/cmd/bach/internal/app/history"
+	"bach/cmd/bach/internal/app/travel"
+	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/work"
+	"bach/cmd/bach/internal/txn"
+	"bach/cmd/bach/internal/txn/capture"
+	"bach/cmd/bach/internal/txn/project"
+)
+
+// List returns the open pieces of all of the project's work trees, the one that leads here
+// first. With all, the finished and older ones follow. It writes nothing.
+func List(p *project.Project, all bool) (pieces []work.Standing, err error) {
+	err = txn.Peek(p, txn.Options{Arrive: Preview, Audience: txn.ToPerson, AllLines: true}, func(t *txn.Tx) error {
+		var finished []work.Standing
+		listed := map[string]bool{}
+		for i, line := range t.Lines() {
+			standings := slices.DeleteFunc(line.Board().Standings(), func(s work.Standing) bool { return listed[s.ID] })
+			for j, s := range standings {
+				if listed[s.ID] = true; i > 0 {
+					standings[j].Root = line.Project.Root
+				}
+				if s.State == work.Done {
+					finished = append(finished, standings[j])
+				}
+			}
+			open, _ := line.Board().Ranked(standings, p.FolderOf(p.Dir))
+			pieces = append(pieces, open...)
+		}
+		if !all {
+			return nil
+		}
+		older, err := history.OlderWork(t, listed)
+		pieces = slices.Concat(pieces, finished, older)
+		return err
+	})
+	return pieces, err
+}
+
+// Preview gives a transaction that writes nothing all that the next session would be told of.
+func Preview(t *txn.Tx) error {
+	travel.Preview(t)
+	return discover(t)
+}
+
+// discover looks for sessions in the hosts' folders, where no hook records them.
+func discover(t *txn.Tx) error {
+	if len(t.State.Fired) == 0 {
+		found, _ := capture.Discover(t.Project) // none is no error here
+		t.TakeIn(found)
+	}
+	return nil
+}
+
+// Finish ends the pieces whose IDs, or whose sessions' IDs, start so; by default the one that leads.
+func Finish(p *project.Project, prefixes []string) (done []work.Standing, err error) {
+	err = txn.Update(p, txn.Options{Arrive: discover, Audience: txn.ToCaller, AllLines: true}, func(t *txn.Tx) error {
+		if len(prefixes) == 0 {
+			lead := t.Story(work.Viewer{Session: t.Caller()}).Piece
+			if lead == nil {
+				return errors.New("no piece of work is open here; see bach work --all")
+			}
+			prefixes = []string{lead.ID}
+		}
+		for _, prefix := range prefixes {
+			line, id, err := findPiece(t, prefix)
+			if err != nil {
+				return err
+			}
+			line.Changed = true
+			if err := line.Board().Finish(id); err != nil {
+				return err
+			}
+			done = append(done, standingOf(line.Board(), id))
+		}
+		return nil
+	})
+	return done, err
+}
+
+func standingOf(board work.Board, id string) work.Standing {
+	all := board.Standings()
+	return all[slices.IndexFunc(all, func(s work.Standing) bool { return s.ID == id })]
+}
+
+func findPiece(t *txn.Tx, prefix string) (line *txn.Line, id string, err error) {
+	var open, matches []string
+	for _, each := range t.Lines() {
+		for _, s := range each.Board().Standings() {
+			label := fmt.Sprintf("%s (%s)", phrase.ShortSession(s.ID), phrase.Shorten(s.Title, 40))
+			if s.ID == prefix {
+				return each, s.ID, nil
+			}
+			if slices.ContainsFunc(append(s.Sessions, s.ID), func(id string) bool { return strings.HasPrefix(id, prefix) }) && s.ID != id {
+				line, id, matches = each, s.ID, append(matches, label)
+			}
+			if s.State != work.Done {
+				open = append(open, label)
+			}
+		}
+	}
+	switch len(matches) {
+	case 0:
+		return nil, "", fmt.Errorf("no piece of work matches %q; the open ones are: %s", prefix, cmp.Or(strings.Join(open, ", "), "none"))
+	case 1:
+		return line, id, nil
+	}
+	return nil, "", fmt.Errorf("%q is ambiguous: it matches %s", prefix, strings.Join(matches, ", "))
+}
+
+// Begin makes the acting session a piece of its own, from its latest prompt on.
+func Begin(p *project.Project, title string) (piece work.Standing, err error) {
+	err = txn.Update(p, txn.Options{}, func(t *txn.Tx) error {
+		x := t.Act()
+		if x.Goal == "" && title == "" {
+			return errors.New("this session has had no prompt to name the work by; give a title")
+		}
+		if x.Goal == "" {
+			x.NoteFinished()
+		}
+		piece = standingOf(t.Board(), t.Board().Split(x, title))
+		return nil
+	})
+	return piece, err
+}

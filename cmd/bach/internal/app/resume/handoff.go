@@ -1,0 +1,60 @@
+package resume
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"bach/cmd/bach/internal/app/briefing"
+	"bach/cmd/bach/internal/app/handoff"
+	"bach/cmd/bach/internal/app/travel"
+	"bach/cmd/bach/internal/model/brief"
+	"bach/cmd/bach/internal/model/repo"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/model/work"
+	"bach/cmd/bach/internal/txn"
+	"bach/cmd/bach/internal/txn/project"
+	"bach/format"
+)
+
+// HandOff returns the file for a piece of work, by default the one that leads, and says what is in it.
+func HandOff(p *project.Project, id string) (data []byte, contents handoff.Contents, err error) {
+	if id != "" {
+		if _, id, err = pick(p, nil, id); err != nil {
+			return nil, contents, err
+		}
+	}
+	var snap *format.Snapshot
+	err = txn.View(p, txn.Options{KeepTranscripts: true, Audience: txn.ToPerson}, func(t *txn.Tx) (err error) {
+		piece := t.Story(work.Viewer{Session: t.Caller()}).Piece
+		chosen := t.State.Piece(cmp.Or(piece, new(work.Standing)).ID)
+		if id != "" {
+			chosen = cmp.Or(t.State.Piece(id), t.State.Piece(t.Board().PieceOf(id, 0)))
+		}
+		if chosen == nil {
+			return errors.New("there is no such open work here; bach work lists it, and bach resume takes in sessions that had no hooks")
+		}
+		snap, err = handoff.Cut(t, *chosen)
+		return err
+	})
+	if err != nil {
+		return nil, contents, err
+	}
+	row := format.Row{Header: snap.Header}
+	var facts *brief.Facts
+	txn.Detached(p, session.Of(format.Hash{}, snap), func(t *txn.Tx) error { // it has no error but this function's
+		// The files are not compared, as the reader's work tree is another.
+		asSaved := travel.Arrivals{Found: &travel.Found{Files: t.State.Files, Restored: true}}
+		facts = briefing.Gather(t, briefing.Request{Occasion: session.Fresh, Snapshot: &row, Lead: snap.Summary.Work[0].ID, Arrivals: asSaved})
+		return nil
+	})
+	if snap.Summary.Changes == nil { // what is checked out is other work's
+		facts.Status, facts.Commits, facts.AllCommits = repo.Status{}, nil, false
+	}
+	facts.Snapshot, facts.AsPrompt, facts.Foreign = nil, true, false
+	facts.Notices = append(facts.Notices, "This is a hand-off, and tells of the sender's work tree; `bach resume FILE` takes it in, with its edits")
+	folder, _ := filepath.Rel(cmp.Or(p.GitRoot, p.Root), p.Root) // the one is in the other
+	data, err = handoff.Pack(p.Anonymiser()(brief.Write(*facts, brief.FullBudget)), snap)
+	return data, handoff.ContentsOf(snap, strings.TrimPrefix(filepath.ToSlash(folder)+"/", "./")), err
+}

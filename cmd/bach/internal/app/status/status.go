@@ -1,0 +1,130 @@
+// Package status says where projects and their sessions stand. It changes none of them.
+package status
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"bach/cmd/bach/internal/app/briefing"
+	"bach/cmd/bach/internal/app/files"
+	"bach/cmd/bach/internal/app/pieces"
+	"bach/cmd/bach/internal/app/travel"
+	"bach/cmd/bach/internal/app/wiring"
+	"bach/cmd/bach/internal/model/brief"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/model/work"
+	"bach/cmd/bach/internal/txn"
+	"bach/cmd/bach/internal/txn/project"
+	"bach/format"
+)
+
+// Status is where a project stands.
+type Status struct {
+	Folder    string               `json:"folder"`
+	Root      string               `json:"root"`
+	Exists    bool                 `json:"exists"`
+	Session   string               `json:"session_id"`
+	OpenTasks int                  `json:"open_tasks"`
+	Notes     int                  `json:"notes"`
+	Files     []format.File        `json:"active_files"`
+	Unsaved   bool                 `json:"unsaved"`
+	DiskBytes int64                `json:"disk_bytes"`
+	Snapshots int                  `json:"snapshots"`
+	Parent    *format.Row          `json:"parent"`
+	Latest    *format.Row          `json:"latest"`
+	Arrivals  []format.Row         `json:"arrivals"`
+	Ahead     *format.Row          `json:"ahead"` // what the next session start loads
+	Fork      *format.Row          `json:"fork"`  // the newest of Forks
+	Problem   *project.HookProblem `json:"hook_problem"`
+
+	Hooks []wiring.Wiring `json:"hooks"`
+	// Ignored is the last event of a host's that bach does not know.
+	Ignored *project.HookProblem `json:"unknown_event"`
+
+	Line      format.Line         `json:"line"`
+	Lines     []brief.Line        `json:"other_lines"`
+	Forks     []format.Row        `json:"forks"`     // arrivals that are to be merged
+	Elsewhere []format.Row        `json:"elsewhere"` // arrivals that no work tree here takes up
+	Notices   []string            `json:"notices"`
+	Request   string              `json:"request"` // of the work in hand
+	Work      []work.Standing     `json:"work"`    // the open pieces, the leading one first
+	Sync      *project.SyncStatus `json:"sync"`
+	Edits     *brief.Edits        `json:"edits"` // carried, and still to be applied
+
+	State *session.State `json:"-"`
+	// Discarded are the files that bach undo would bring back.
+	Discarded []brief.Departure `json:"-"`
+}
+
+// Of looks at this line's live state and at the snapshots.
+func Of(p *project.Project) (status Status, err error) {
+	// What is kept is counted before the work is previewed, as that loads what has arrived.
+	arrive := func(t *txn.Tx) error { return cmp.Or(status.noteKept(t), pieces.Preview(t)) }
+	err = txn.View(p, txn.Options{Arrive: arrive, Audience: txn.ToPerson}, func(t *txn.Tx) error {
+		story := t.Story(work.Viewer{})
+		if story.Piece != nil {
+			status.Work = append([]work.Standing{*story.Piece}, story.Others...)
+		}
+		status.Request = story.Request()
+		return nil
+	})
+	return status, err
+}
+
+func (status *Status) noteKept(t *txn.Tx) error {
+	p, s := t.Project, t.State.Clone()
+	*status = Status{
+		Folder: p.Home.Path, Root: p.Root, Exists: p.Home.Exists, Session: p.Actor(s), State: s,
+		OpenTasks: len(s.OpenTasks("")), Notes: len(s.Memory), Files: s.Files,
+		Unsaved: t.Unsaved(), Problem: p.Lately().Problem, Line: p.Home.Line, Lines: briefing.Overview(t),
+		Hooks: wiring.Standings(p, fired(t)), Ignored: p.Lately().Ignored,
+	}
+	if !p.Home.Exists {
+		return nil
+	}
+	status.DiskBytes = p.DiskBytes()
+	st, err := t.Store()
+	if err != nil {
+		return err
+	}
+	status.Snapshots, status.Latest = st.Count(), st.LatestRow(p.Home.Line)
+	for _, a := range st.Arrivals() {
+		status.Arrivals = append(status.Arrivals, a.Row)
+	}
+	news := travel.SortArrivals(t, st)
+	status.Forks, status.Elsewhere, status.Notices = news.Forks, news.Elsewhere, news.Notices
+	if len(news.Forks) > 0 {
+		status.Fork = &news.Forks[0]
+	}
+	if news.Ahead != nil {
+		status.Ahead = &news.Ahead.Row
+	}
+	status.Sync, status.Edits, status.Discarded = p.SyncStatus(), files.Waiting(t), lastDiscard(t)
+	status.Parent, err = st.Row(s.Parent)
+	return err
+}
+
+// lastDiscard returns the files of the latest discard, if that was within a day.
+func lastDiscard(t *txn.Tx) []brief.Departure {
+	departures, _ := files.Departures(t)
+	departures = slices.DeleteFunc(departures, func(d brief.Departure) bool {
+		return d.Fate != brief.Discarded || t.Project.Now().Sub(d.At) > 24*time.Hour
+	})
+	if len(departures) == 0 {
+		return nil
+	}
+	latest := departures[0].Point
+	return slices.DeleteFunc(departures, func(d brief.Departure) bool { return d.Point != latest })
+}
+
+// fired returns when each host's hooks last fired, in any of the project's work trees.
+func fired(t *txn.Tx) map[string]format.Time {
+	last := map[string]format.Time{}
+	for _, line := range t.Lines() {
+		for name, at := range line.State.Fired {
+			last[name] = max(last[name], at)
+		}
+	}
+	return last
+}

@@ -1,0 +1,115 @@
+package travel
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"bach/cmd/bach/internal/app/history"
+	"bach/cmd/bach/internal/base/disk"
+	"bach/cmd/bach/internal/storage/store"
+	"bach/cmd/bach/internal/txn/project"
+)
+
+func remember(s *project.SyncSettings, path string, req SyncRequest) {
+	s.Path = path
+	if !slices.Contains(s.Known, path) {
+		s.Known = append(s.Known, path)
+	}
+	if req.Auto {
+		s.Auto, s.WithChanges = path, req.WithChanges
+	}
+}
+
+// StopAutoSync returns the folder that hooks synced with, or "".
+func StopAutoSync(p *project.Project) (was string, err error) {
+	s := p.SyncSettings()
+	was, s.Auto, s.WithChanges = s.Auto, "", false
+	if was == "" || p.DryRun() {
+		return was, nil
+	}
+	return was, p.SaveSyncSettings(s)
+}
+
+// ExchangeWord is the command of the child that does a hook's sync, so that a folder
+// which hangs holds up nobody.
+const ExchangeWord = "__exchange"
+
+// ExchangeSoon starts that child, and reports whether it has ended within wait.
+func ExchangeSoon(p *project.Project, wait time.Duration) (done bool) {
+	done = p.Options.Detach != nil && p.Options.Detach(wait, ExchangeWord, p.Root)
+	p.Home.Exists = project.Is(p.Home.Path) // the child may have made it
+	return done
+}
+
+// HookWait returns how long a hook waits for an exchange. A remote takes too long to be
+// waited for, so what it brings is picked up at the next prompt.
+func HookWait(p *project.Project) time.Duration {
+	if strings.HasPrefix(p.SyncSettings().Auto, remoteMark) {
+		return 0
+	}
+	return 600 * time.Millisecond
+}
+
+// Exchange copies what is missing between this project and the folder or remote of
+// automatic sync. It never makes a folder. What goes wrong is left for status.
+func Exchange(p *project.Project) {
+	path := p.SyncSettings().Auto
+	if path == "" || p.Home.Create() != nil {
+		return
+	}
+	release, ok := awaitTurn(p, path)
+	if !ok {
+		return
+	}
+	defer release()
+	if s, _, err := p.Home.ReadState(); err == nil && s.EditsOwed {
+		p.Options.GitLimit = project.LongGit
+		if _, _, err := history.Save(p, history.SaveRequest{Auto: true, WithChanges: true, Trim: true}); err != nil {
+			defer p.NoteSync(path, err)
+		}
+	}
+	p.NoteSync(path, exchangeMissing(p, path))
+}
+
+// awaitTurn waits for the exchange that is under way, which may have begun before the last
+// save. One waiter is enough, as it sends all that there is by then.
+func awaitTurn(p *project.Project, path string) (release func(), ok bool) {
+	const longest = 3 * time.Minute
+	lock := p.Home.Dir().File(disk.Lock, "sync")
+	release, err := lock.Lock(p.Options.Wait)
+	if err == nil {
+		return release, true
+	}
+	p.NoteSync(path, errors.New("it does not answer"))
+	leave, err := p.Home.Dir().File(disk.Lock, "sync-next").Lock(0)
+	if err != nil {
+		return nil, false
+	}
+	defer leave()
+	release, err = lock.Lock(longest)
+	return release, err == nil
+}
+
+func exchangeMissing(p *project.Project, path string) error {
+	c, err := reach(p, path, true)
+	if err != nil {
+		return err
+	}
+	defer c.close(p)
+	if !project.Present(c.Path()) {
+		return errors.New("it is not there")
+	}
+	if _, err := recognise(p, c); err != nil {
+		return err
+	}
+	tally, err := exchangeWith(p, c.Folder, c.bach, store.SyncMode{MissingOnly: true, Spare: p.Lately().Spare})
+	if err != nil {
+		return err
+	}
+	if tally.Spare != p.Lately().Spare {
+		p.Note(func(l *project.Lately) { l.Spare = tally.Spare })
+	}
+	return c.send(p, false)
+}

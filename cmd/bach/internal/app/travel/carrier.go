@@ -1,0 +1,103 @@
+package travel
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"bach/cmd/bach/internal/model/secret"
+	"bach/cmd/bach/internal/storage/remote"
+	"bach/cmd/bach/internal/storage/store"
+	"bach/cmd/bach/internal/txn/project"
+)
+
+// remoteMark sets a git remote apart from a folder in the settings, where a folder is a whole path.
+const remoteMark = "remote "
+
+// A carrier is the other side of an exchange: a folder, or the mirror of a git remote.
+type carrier struct {
+	store.Folder
+	bach   string // the .bach around the folder, if it has one
+	name   string // as the settings have it
+	remote *remote.Remote
+}
+
+// reach returns the carrier that a path or a marked remote means, with all that a remote has.
+func reach(p *project.Project, where string, unattended bool) (c carrier, err error) {
+	target, isRemote := strings.CutPrefix(where, remoteMark)
+	if !isRemote {
+		if !project.Present(p.Abs(where)) && remote.IsNamed(p.Tree, where) {
+			return c, fmt.Errorf("%s is a git remote; say bach sync --remote %s, or ./%s for a folder", where, where, where)
+		}
+		c.Folder, c.bach, err = otherSide(p, where)
+		c.name = p.Abs(where)
+		return c, err
+	}
+	if remote.IsPath(target) && !remote.IsNamed(p.Tree, target) {
+		if !project.Present(p.Abs(target)) {
+			return c, fmt.Errorf("%s is neither a remote of this repository nor an address", target)
+		}
+		target = p.Abs(target)
+	}
+	opts := remote.Options{Disk: p.Options.Disk, Limit: 30 * time.Minute, Unattended: unattended, Warn: p.Options.Warn, Progress: p.Options.Progress}
+	if unattended {
+		opts.Limit = time.Minute
+	}
+	if c.remote, err = remote.Open(p.Tree, target, opts); err != nil {
+		return c, err
+	}
+	c.Folder, c.name = store.Bare(p.Disk(), c.remote.Mirror()), remoteMark+target
+	if err = c.remote.Fetch(); err != nil {
+		c.remote.Close()
+	}
+	return c, err
+}
+
+// send passes on what an exchange has put into a remote's mirror.
+func (c carrier) send(p *project.Project, anew bool) error {
+	if c.remote == nil {
+		return nil
+	}
+	if err := c.remote.Push(anew); err != nil {
+		return err
+	}
+	if rules, _ := c.Rules(); len(rules) > 0 {
+		s := p.SyncSettings()
+		if s.RulesSent == nil {
+			s.RulesSent = map[string]int{}
+		}
+		s.RulesSent[c.name] = len(rules)
+		p.SaveSyncSettings(s) // failing that, the next redaction names the remote
+	}
+	return c.remote.Problem()
+}
+
+// close lets go of a remote, and drops the mirrors that a redaction has not reached.
+func (c carrier) close(p *project.Project) {
+	if c.remote != nil {
+		c.remote.Close()
+	}
+	if p.Disk().DryRun() {
+		return
+	}
+	if err := forgetRemotes(p, time.Minute); err != nil {
+		p.Options.Warnf("this clone's copy of a remote may still hold redacted text: %v", err)
+	}
+}
+
+// forgetRemotes drops each mirror that lacks one of the project's rules.
+func forgetRemotes(p *project.Project, wait time.Duration) error {
+	ours, _ := p.Folder().Rules()
+	return remote.Forget(p.Disk(), p.Tree, wait, func(mirror string) bool {
+		theirs, _ := store.Bare(p.Disk(), mirror).Rules()
+		return !theirs.Include(ours)
+	})
+}
+
+// shown returns its name for a person. An address may have a password in it.
+func (c carrier) shown() string {
+	if c.remote != nil {
+		return secret.Mask(c.name)
+	}
+	return c.Path()
+}

@@ -1,0 +1,121 @@
+package travel
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"bach/cmd/bach/internal/model/repo"
+	"bach/cmd/bach/internal/storage/store"
+	"bach/cmd/bach/internal/txn"
+	"bach/format"
+	"bach/index"
+)
+
+// News is what the arrivals mean for a line. Each list is newest first.
+type News struct {
+	Ahead     *store.Entry // can be taken up without loss
+	Forks     []format.Row // are to be merged
+	Had       []format.Row // the state has gone on from them
+	Elsewhere []format.Row // no work tree here takes them up
+	Notices   []string
+}
+
+// SortArrivals says what the arrivals mean for this line.
+func SortArrivals(t *txn.Tx, st *store.Store) (n News) {
+	s, arrivals, route := t.State, st.Arrivals(), t.Project.Routes()
+	if s.Blank() {
+		n.Ahead = firstSnapshot(t, st, arrivals, route)
+	}
+	lineage, ours := st.Lineage(), append(slices.Clip(s.Merged), s.Parent)
+	saved := sync.OnceValue(func() bool { return !t.Unsaved() })
+	// Work that went on from what a load chose to leave must not undo that choice.
+	chosen := s.Chosen && !slices.ContainsFunc(arrivals, func(a store.Arrival) bool { return slices.Contains(a.Parents(), s.Parent) })
+	for i, a := range arrivals {
+		if a.Followed {
+			continue
+		}
+		line := route(a.Row)
+		if line == "" {
+			n.Elsewhere = append(n.Elsewhere, a.Row)
+		}
+		if line != t.Project.Home.Line || n.Ahead != nil && n.Ahead.Row.Identity() == a.Identity() {
+			continue
+		}
+		if slices.Contains(s.Diverged, a.Identity()) {
+			n.Forks = append(n.Forks, a.Row)
+			continue
+		}
+		entry, err := readHead(st, arrivals[i:])
+		if err != nil {
+			t.Project.Options.Warnf("passing over an arrival: %v", err)
+		}
+		switch row := entry.Row; {
+		case entry.Snapshot == nil:
+		case lineage.Reaches(ours, row.Identity()):
+			n.Had = append(n.Had, row)
+		case n.Ahead == nil && !chosen && (row.OfLine() != s.Line && saved() || !s.Changed() && lineage.Reaches([]format.Hash{row.Identity()}, s.Parent)):
+			n.Ahead = &entry
+		default:
+			n.Forks = append(n.Forks, row)
+		}
+	}
+	if n.Ahead != nil && !n.Ahead.Snapshot.LeavesRoom(len(n.Ahead.Data)) {
+		n.Notices = append(n.Notices, fmt.Sprintf("Snapshot %d is not loaded, as it would leave no room to save; `bach snapshot load %[1]d` loads it", n.Ahead.Row.ID))
+		n.Ahead = nil
+	}
+	if err := st.Outdated(s.Parent); err != nil {
+		n.Notices = append(n.Notices, "This briefing may be out of date: "+err.Error())
+	}
+	return n
+}
+
+// readHead reads the first of arrivals or, with an error, its nearest readable ancestor among them.
+func readHead(st *store.Store, arrivals []store.Arrival) (_ store.Entry, first error) {
+	wanted := arrivals[0].Identity()
+	for _, a := range arrivals {
+		if a.Identity() == wanted {
+			entry, err := st.Read(a.Row)
+			if err == nil {
+				return entry, first
+			}
+			first, wanted = cmp.Or(first, err), a.Parent
+		}
+	}
+	return store.Entry{}, first
+}
+
+// firstSnapshot returns what a line without a state starts from, or nil: its latest
+// that is not for another work tree.
+func firstSnapshot(t *txn.Tx, st *store.Store, arrivals []store.Arrival, route func(format.Row) format.Line) *store.Entry {
+	q := index.InLine(t.Project.Home.Line)
+	q.Match = func(row format.Row) bool {
+		arrived := slices.ContainsFunc(arrivals, func(a store.Arrival) bool { return a.Identity() == row.Identity() })
+		if t.Project.Home.Line != format.MainLine && (t.Reborn() || row.Branch != t.Project.Branch()) { // a name may have been another work tree's
+			return false
+		}
+		return row.OfLine() == t.Project.Home.Line && (route(row) == t.Project.Home.Line || !arrived && route(row) == "")
+	}
+	latest, err := st.Latest(q)
+	if latest.Skipped != nil {
+		t.Project.Options.Warnf("%v", latest.Skipped)
+	}
+	if err == nil {
+		return &latest.Entry
+	}
+	if !errors.Is(err, store.ErrEmpty) { // which must not stop a session
+		t.Project.Options.Warnf("starting empty: %v", err)
+	}
+	return nil
+}
+
+// drift returns how the work tree differs from what the state has recorded of it.
+func drift(t *txn.Tx) repo.Drift {
+	d := t.Project.Drift(t.State.Files, t.State.Git, t.Project.Options.GitLimit)
+	if move := d.Branch; move != nil && move.From == (format.Git{Branch: t.Project.Home.Rules.Text(move.To.Branch), Head: move.To.Head}) {
+		d.Branch = nil // its name was only redacted
+	}
+	return d
+}

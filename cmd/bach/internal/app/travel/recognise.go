@@ -1,0 +1,72 @@
+package travel
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"bach/cmd/bach/internal/base/disk"
+	"bach/cmd/bach/internal/storage/store"
+	"bach/cmd/bach/internal/tree/worktree"
+	"bach/cmd/bach/internal/txn/project"
+	"bach/format"
+)
+
+// An identity tells one repository from another. A bare folder keeps that of those
+// which sync with it.
+type identity struct {
+	Remotes []format.Hash `json:"remotes"` // of their addresses, which may be private
+	Firsts  []string      `json:"first_commits"`
+}
+
+func identityOf(t worktree.Tree, limit time.Duration) (id identity) {
+	for _, address := range t.Remotes(limit) {
+		id.Remotes = append(id.Remotes, format.Sum([]byte(address)))
+	}
+	return id
+}
+
+func share[T comparable](a, b []T) bool {
+	return slices.ContainsFunc(a, func(item T) bool { return slices.Contains(b, item) })
+}
+
+// recognise returns an error if the other side is plainly another repository's. It
+// also returns the identity that the folder is to have, if that is news to it.
+func recognise(p *project.Project, c carrier) (*identity, error) {
+	if c.remote != nil || p.GitRoot == "" { // on a remote each project has a space of its own
+		return nil, nil
+	}
+	var theirs identity
+	there := worktree.Tree{Root: filepath.Dir(c.bach)}
+	if c.bach != "" {
+		there.GitRoot = worktree.Enclosing(there.Root)
+		theirs = identityOf(there, p.Options.GitLimit)
+	} else {
+		json.Unmarshal(c.Dir().File(disk.Repository).Content(), &theirs) // a damaged one says nothing
+	}
+	ours := identityOf(p.Tree, p.Options.GitLimit)
+	if share(ours.Remotes, theirs.Remotes) || c.bach != "" && slices.Contains(p.SyncSettings().Known, c.name) {
+		return nil, nil
+	}
+	ours.Firsts, theirs.Firsts = p.FirstCommits(project.LongGit), append(theirs.Firsts, there.FirstCommits(project.LongGit)...)
+	related := share(ours.Firsts, theirs.Firsts)
+	if len(ours.Remotes) == 0 && (related || len(ours.Firsts) == 0) {
+		return nil, nil
+	}
+	news := &identity{append(theirs.Remotes, ours.Remotes...), slices.Compact(append(theirs.Firsts, ours.Firsts...))}
+	comparable := len(ours.Firsts) > 0 && len(theirs.Firsts) > 0 || len(ours.Remotes) > 0 && len(theirs.Remotes) > 0
+	if comparable && !related {
+		return news, fmt.Errorf("%s holds the snapshots of another repository, which shares neither a remote nor a first commit with this one; give each its own folder, or say --force", c.Path())
+	}
+	return news, nil
+}
+
+// leaveIn is best effort: without the file, a later mix-up only goes unnoticed.
+func (id *identity) leaveIn(other store.Folder, bach string) {
+	if data, err := format.Marshal(id); err == nil && id != nil && bach == "" {
+		other.Dir().File(disk.Repository).Write(data)
+	}
+}

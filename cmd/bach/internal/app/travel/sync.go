@@ -1,0 +1,219 @@
+// Package travel carries work between machines: it syncs, picks up what has arrived, and applies
+// the edits that came with it.
+package travel
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"bach/cmd/bach/internal/app/files"
+	"bach/cmd/bach/internal/app/history"
+	"bach/cmd/bach/internal/app/wiring"
+	"bach/cmd/bach/internal/storage/store"
+	"bach/cmd/bach/internal/txn"
+	"bach/cmd/bach/internal/txn/project"
+	"bach/format"
+)
+
+// A SyncRequest says where to sync, and what to do besides.
+type SyncRequest struct {
+	Path              string // as typed; empty for the remembered folder
+	Remote            string // a git remote's name or address, in its place
+	Save, WithChanges bool
+	Auto              bool // from now on, hooks do it
+	Force             bool
+}
+
+// Synced is the outcome of a sync.
+type Synced struct {
+	store.Tally
+	Saved *format.Row `json:"saved,omitzero"`
+
+	Folder string `json:"-"` // that the path stood for
+	Behind Behind `json:"-"`
+}
+
+// Behind is what a sync could not take along.
+type Behind struct {
+	Unsaved   bool
+	Elsewhere []string // the other work trees that have unsaved work
+	Unhooked  bool     // no hook records the sessions here
+	Files     []string // uncommitted
+	LeftOut   []format.LeftOut
+	Unpushed  []format.Commit
+}
+
+// ErrNoFolder reports that there is nothing to sync with.
+var ErrNoFolder = errors.New("no folder is remembered yet; say bach sync PATH, or bach sync --remote origin")
+
+// Sync exchanges snapshots with another project or a bare folder. Only a redaction
+// touches the other side's live state.
+func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
+	settings := p.SyncSettings()
+	if req.Remote != "" {
+		req.Path = remoteMark + req.Remote
+	}
+	req.Path = cmp.Or(req.Path, settings.Auto, settings.Path)
+	if req.Path == "" {
+		return s, ErrNoFolder
+	}
+	c, err := reach(p, req.Path, false)
+	if err != nil {
+		return s, err
+	}
+	defer c.close(p)
+	other, bach, path, backup := c.Folder, c.bach, c.name, sameDir(c.Path(), p.Options.Backup)
+	if c.remote == nil && !req.Force && slices.Contains(settings.Known, path) && !project.Present(filepath.Dir(path)) {
+		return s, fmt.Errorf("%s is gone, and so is the folder around it; is its drive mounted? --force makes it anew", path)
+	}
+	news, err := recognise(p, c)
+	if err != nil && !req.Force && !backup {
+		return s, err
+	}
+	save, first := (req.Save || req.WithChanges || req.Auto) && !p.DryRun(), store.Tally{}
+	if save && other.Used() && isBlank(p) {
+		// A first save here must go on from the work that is there, not fork from it.
+		if first, err = receiveFirst(p, other, bach, !req.Auto); err != nil {
+			return s, fmt.Errorf("sync stopped, and can be run again: %w", err)
+		}
+		_, none := p.Get("")
+		save = !req.Auto || errors.Is(none, store.ErrEmpty)
+	}
+	if save {
+		if row, saved, err := history.Save(p, history.SaveRequest{Auto: true, WithChanges: req.WithChanges || !req.Auto && files.AutoCarrying(p) != files.None}); err != nil {
+			return s, err
+		} else if saved {
+			s.Saved = row
+		}
+	}
+	if !p.DryRun() {
+		if err := prepare(p, other, bach); err != nil {
+			return s, err
+		}
+	}
+	if backup && !p.DryRun() {
+		if err := p.SaveSpares(); err != nil {
+			return s, err
+		}
+	}
+	if s.Tally, err = exchangeWith(p, other, bach, store.SyncMode{DryRun: p.DryRun()}); err != nil {
+		return s, fmt.Errorf("sync stopped, and can be run again: %w", err)
+	}
+	s.Sent, s.Received, s.Deleted = s.Sent+first.Sent, s.Received+first.Received, s.Deleted+first.Deleted
+	s.Folder = c.shown()
+	if backup {
+		return s, nil
+	}
+	s.Behind = leftBehind(p)
+	s.Behind.Unhooked = (req.Save || req.WithChanges || req.Auto) && wiring.Unhooked(p)
+	if p.DryRun() {
+		return s, nil
+	}
+	news.leaveIn(other, bach)
+	remember(&settings, path, req)
+	if err := p.SaveSyncSettings(settings); err != nil {
+		p.Options.Warnf("the folder could not be remembered: %v", err)
+	}
+	err = c.send(p, req.Force) // the settings stand even so, and the next exchange tries again
+	p.NoteSync(path, err)
+	if err != nil {
+		return s, fmt.Errorf("%s: %w", c.shown(), err)
+	}
+	return s, nil
+}
+
+func isBlank(p *project.Project) (blank bool) {
+	txn.View(p, txn.Options{}, func(t *txn.Tx) error { // the save that follows reports a failure
+		blank = t.State.Blank()
+		return nil
+	})
+	return blank
+}
+
+func receiveFirst(p *project.Project, other store.Folder, bach string, pickUp bool) (tally store.Tally, err error) {
+	if err = p.Home.Create(); err == nil {
+		tally, err = exchangeWith(p, other, bach, store.SyncMode{})
+	}
+	if err != nil || !pickUp {
+		return tally, err
+	}
+	return tally, txn.Update(p, txn.Options{Arrive: new(Arrivals).PickUp}, func(*txn.Tx) error { return nil })
+}
+
+func exchangeWith(p *project.Project, other store.Folder, bach string, mode store.SyncMode) (store.Tally, error) {
+	if !sameDir(other.Path(), p.Options.Backup) {
+		mode.Unadopted = p.Unadopted()
+	}
+	if mode.DryRun {
+		return store.Sync(p.Folder(), other, p.Options.Options, mode)
+	}
+	if err := settleIn(p); err != nil { // which finishes an interrupted delete
+		return store.Tally{}, err
+	}
+	tally, err := store.Sync(p.Folder(), other, p.Options.Options, mode)
+	if err != nil {
+		return tally, err
+	}
+	if there, err := project.Find(filepath.Dir(bach), p.Options); bach != "" && err == nil {
+		txn.ApplyArrivedRules(there)
+	}
+	quiet := *p // the tally says what has come
+	if _, pending := p.Folder().Rules(); !pending {
+		quiet.Options.Notice = nil
+	}
+	return tally, settleIn(&quiet)
+}
+
+// leftBehind returns what a sync could not take along. It does not recover a damaged state.
+func leftBehind(p *project.Project) (b Behind) {
+	unpushed, carried := p.Unpushed(p.Options.GitLimit), false
+	txn.Peek(p, txn.Options{}, func(t *txn.Tx) error {
+		b.Unsaved = t.State.Changed()
+		for _, other := range t.OtherLines() {
+			if other.Project.Root != "" && other.State.Changed() {
+				b.Elsewhere = append(b.Elsewhere, other.Project.Root)
+			}
+		}
+		if p.GitRoot != "" && files.Unsaved(t, files.Most) {
+			for _, f := range t.Git.Status().Dirty {
+				b.Files = append(b.Files, f.Path)
+			}
+		} else if t.State.EditsID != "" { // all went along that could
+			b.LeftOut, carried = t.State.EditsLeftOut, true
+		}
+		return nil
+	})
+	if commits := unpushed(); !carried {
+		b.Unpushed = commits
+	}
+	return b
+}
+
+// prepare makes both sides if they are not there.
+func prepare(p *project.Project, other store.Folder, bach string) error {
+	if err := p.Home.Create(); err != nil {
+		return err
+	}
+	if !project.Present(other.Path()) {
+		p.Options.Noticef("making the new folder %s", other.Path())
+	}
+	if there, err := project.Find(filepath.Dir(bach), p.Options); bach != "" && err == nil && there.Home.Path == bach {
+		return there.Home.Create()
+	}
+	if bach != "" && !project.Present(other.Path()) {
+		return project.MakeHome(p.Disk(), bach)
+	}
+	batch := p.Disk().Batch()
+	return cmp.Or(batch.MkdirAll(other.Path()), batch.Commit())
+}
+
+// settleIn numbers the snapshots that came, and applies the redactions.
+func settleIn(p *project.Project) error {
+	if _, pending := p.Folder().Rules(); pending {
+		return txn.Refresh(p)
+	}
+	return p.WithStore(func(*store.Store) error { return nil })
+}

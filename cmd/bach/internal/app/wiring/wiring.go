@@ -1,0 +1,201 @@
+// Package wiring installs bach's hooks in the hosts' settings, and says how they stand.
+package wiring
+
+import (
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/host/hosts"
+	"bach/cmd/bach/internal/host/settings"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/tree/worktree"
+	"bach/cmd/bach/internal/txn/project"
+	"bach/format"
+)
+
+// Wired is the outcome of installing or removing one host's hooks.
+type Wired struct {
+	Host    string `json:"host"`
+	File    string `json:"file"`
+	Changed bool   `json:"changed"`
+	Off     string `json:"switched_off_by,omitempty"`
+
+	Upgraded bool `json:"-"` // some were there before
+	Unfound  bool `json:"-"` // they call a bach that is not on PATH
+}
+
+// A WireRequest says where hooks are to go, or to be removed from.
+type WireRequest struct{ Remove, Global bool }
+
+// Present reports whether a host is installed, or has been used.
+func Present(h *host.Host) bool {
+	_, err := exec.LookPath(h.Program())
+	return err == nil || project.Present(h.Folder())
+}
+
+// hookFiles returns the project's files that a host reads, the one to install in first.
+func hookFiles(p *project.Project, h *host.Host) []string {
+	own := filepath.Join(p.Root, h.File)
+	if h.Linked == host.OwnFile || p.GitRoot == "" {
+		return []string{own}
+	}
+	below, _ := filepath.Rel(p.GitRoot, own)
+	switch main := worktree.MainCheckout(p.GitRoot); {
+	case main == "" || main == p.GitRoot:
+		return []string{own}
+	case h.Linked == host.MainFile:
+		return []string{filepath.Join(main, below)}
+	default:
+		return []string{own, filepath.Join(main, below)}
+	}
+}
+
+// Wire installs or removes the hosts' hooks. It changes no file unless all can be read.
+func Wire(p *project.Project, all []*host.Host, req WireRequest) (results []Wired, err error) {
+	var files []*settings.File
+	for _, h := range all {
+		path := hookFiles(p, h)[0]
+		if req.Global {
+			path = filepath.Join(h.Folder(), h.GlobalFile)
+		}
+		f, err := settings.Open(h, path, req.Global)
+		if err != nil && req.Remove && !settings.Mentions(path) {
+			files, results = append(files, new(settings.File)), append(results, Wired{Host: h.Name, File: path})
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		w := Wired{Host: h.Name, File: path, Upgraded: f.Standing().Started}
+		if !req.Global && path == filepath.Join(h.Folder(), h.GlobalFile) && f.Standing().Global { // as in the home folder
+			p.Options.Noticef("%s has the global hooks of %s, which only --global changes", path, h.Title)
+		} else if req.Remove {
+			f.Uninstall()
+			warnOfOthers(p, h, f, req.Global)
+		} else {
+			f.Install()
+			w.Off, w.Unfound = switchedOff(p, h), f.Standing().Broken
+			if w.Off == "" && !req.Global && !p.Enabled() {
+				w.Off = "git config bach.enabled"
+			}
+		}
+		w.Changed = f.Changed()
+		files, results = append(files, f), append(results, w)
+	}
+	if p.DryRun() {
+		return results, nil
+	}
+	here := !req.Remove && !req.Global
+	if here {
+		err = p.Prepare()
+	}
+	for i := 0; i < len(files) && err == nil; i++ {
+		err = files[i].Save(p.Disk().Durable())
+		if err == nil && here {
+			err = makeWay(p, all[i])
+		}
+	}
+	return results, err
+}
+
+// warnOfOthers names the files by which a host still calls bach after an uninstall from f.
+func warnOfOthers(p *project.Project, h *host.Host, f *settings.File, global bool) {
+	if f.Standing().Started {
+		p.Options.Warnf("%s has a command of yours that also runs bach; it is left as it is", f.Path)
+	}
+	for _, path := range append(hookFiles(p, h), filepath.Join(p.Root, h.SharedFile), filepath.Join(h.Folder(), h.GlobalFile)) {
+		if other, err := settings.Open(h, path, false); err == nil && path != f.Path && other.Standing().Started {
+			how := "uninstall there"
+			if !global && strings.HasPrefix(path, h.Folder()) {
+				how = "add --global"
+			}
+			p.Options.Noticef("%s still calls bach by %s; to stop that too, %s", h.Title, path, how)
+		}
+	}
+}
+
+// makeWay does what a project's hooks need besides their file.
+func makeWay(p *project.Project, h *host.Host) error {
+	own := filepath.Join(p.Root, h.File)
+	if err := p.Options.Disk.Batch().MkdirAll(filepath.Dir(own)); err != nil || !h.Personal || p.GitRoot == "" {
+		return err
+	}
+	return p.Exclude("**/" + h.File)
+}
+
+func switchedOff(p *project.Project, h *host.Host) string {
+	return settings.SwitchedOff(h, append(hookFiles(p, h), filepath.Join(p.Root, h.SharedFile), filepath.Join(h.Folder(), "settings.json"))...)
+}
+
+// A Wiring says how a host's hooks stand for this work tree.
+type Wiring struct {
+	Host         string       `json:"host"`
+	Wired        bool         `json:"wired"`
+	Global       bool         `json:"global"` // by the user's own settings
+	Outdated     bool         `json:"outdated"`
+	OutdatedHere bool         `json:"-"`                 // it is the project's own that are
+	Missing      string       `json:"missing,omitempty"` // what is lost for want of a newer hook
+	LastFired    *format.Time `json:"last_fired"`
+	Error        string       `json:"error,omitempty"` // why they cannot run
+}
+
+// Unhooked reports whether no host's hooks are installed here, or have ever fired.
+func Unhooked(p *project.Project) bool {
+	s, _, err := p.Home.ReadState()
+	return err == nil && !slices.ContainsFunc(Standings(p, s.Fired), func(w Wiring) bool { return w.Wired || w.LastFired != nil })
+}
+
+// Standings says how each host's hooks stand, given when they last fired.
+func Standings(p *project.Project, lastFired map[string]format.Time) (all []Wiring) {
+	for _, h := range hosts.Hooked() {
+		w, files := Wiring{Host: h.Name}, hookFiles(p, h)
+		if h.Linked == host.MainFile && !project.Present(filepath.Dir(filepath.Join(p.Root, h.File))) {
+			files = nil
+		}
+		here := false
+		if shared, err := settings.Open(h, filepath.Join(p.Root, h.SharedFile), false); err == nil && h.SharedFile != "" && shared.Standing().Wired {
+			w.Wired, here = true, true
+		}
+		for i, path := range append(files, filepath.Join(h.Folder(), h.GlobalFile)) {
+			global := i == len(files)
+			f, err := settings.Open(h, path, global)
+			if err != nil {
+				w.Error = err.Error()
+				continue
+			}
+			standing := f.Standing()
+			w.Wired, w.Global, w.Outdated = w.Wired || standing.Wired, global && standing.Wired, w.Outdated || standing.Outdated
+			w.OutdatedHere = w.OutdatedHere || standing.Outdated && !global
+			if standing.Wired && standing.NoShell {
+				w.Missing = "no hook before shell commands, so bach undo may lack the last changes"
+			}
+			here = here || standing.Wired && !global
+			if standing.Broken {
+				w.Error = "the bach that " + path + " names is not found; put bach on PATH, and run bach hooks install"
+			}
+		}
+		switch off := switchedOff(p, h); {
+		case !w.Wired:
+		case off != "":
+			w.Error = "all hooks are switched off by " + off
+		case !p.Enabled():
+			w.Error = "switched off here by git config bach.enabled"
+		case !here && p.Home.Exists && p.CameWithClone():
+			w.Error = "this .bach came with a clone, so global hooks ignore it until you run bach init"
+		}
+		if at, fired := lastFired[h.Name]; fired {
+			w.LastFired = &at
+		}
+		all = append(all, w)
+	}
+	return all
+}
+
+// Works reports whether a host's hooks are installed here, and have been heard from.
+func Works(p *project.Project, s *session.State, h *host.Host) bool {
+	return slices.ContainsFunc(Standings(p, s.Fired), func(w Wiring) bool {
+		return w.Host == h.Name && w.Wired && w.Error == "" && w.LastFired != nil
+	})
+}

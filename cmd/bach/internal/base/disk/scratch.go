@@ -1,0 +1,107 @@
+package disk
+
+import (
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+
+	"bach/cmd/bach/internal/base/parallel"
+	"bach/format/filelock"
+)
+
+// A scratch directory may hold users' files. It goes when its work is done or bach is interrupted.
+// One that outlives a kill is told from one in use by its lock, and goes with the next redaction.
+
+var scratches struct {
+	sync.Mutex
+	release map[string]func()
+	signals chan os.Signal
+}
+
+// NewScratch makes a private directory for temporary files. [DropScratch] must follow.
+func NewScratch() (dir string, err error) {
+	scratches.Lock()
+	defer scratches.Unlock()
+	if len(scratches.release) == 0 {
+		scratches.release, scratches.signals = map[string]func(){}, make(chan os.Signal, 1)
+		for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+			if !signal.Ignored(s) { // as under nohup
+				signal.Notify(scratches.signals, s)
+			}
+		}
+		signals := scratches.signals
+		parallel.After(0, func() { dropOnSignal(signals) })
+	}
+	if dir, err = os.MkdirTemp("", strings.TrimSuffix(Scratch.Place, "/**")); err != nil {
+		return "", err
+	}
+	release, err := filelock.Acquire(scratchLock(dir), 0)
+	if err != nil {
+		release = func() {} // a redaction may then take it while it is in use, which fails this command
+	}
+	scratches.release[dir] = release
+	return dir, nil
+}
+
+func scratchLock(dir string) string { return filepath.Join(dir, "in-use") }
+
+// DropScratch removes a directory that NewScratch has made.
+func DropScratch(dir string) {
+	scratches.Lock()
+	defer scratches.Unlock()
+	release, ours := scratches.release[dir]
+	if !ours {
+		return
+	}
+	release()
+	os.RemoveAll(dir) // what stays goes with the next redaction
+	if delete(scratches.release, dir); len(scratches.release) == 0 {
+		signal.Stop(scratches.signals)
+		close(scratches.signals)
+	}
+}
+
+func dropOnSignal(signals chan os.Signal) {
+	if s, ok := (<-signals).(syscall.Signal); ok {
+		Exit(128 + int(s))
+	}
+}
+
+// Exit ends the process, which leaves no scratch directory behind.
+func Exit(code int) {
+	scratches.Lock()
+	for dir := range scratches.release {
+		// Under another name first, so that a git which is still at work adds nothing to it.
+		if gone := dir + "0"; os.Rename(dir, gone) == nil {
+			dir = gone
+		}
+		os.RemoveAll(dir)
+	}
+	os.Exit(code)
+}
+
+// SweepScratch removes this user's scratch directories that a kill has left.
+func (d *Disk) SweepScratch() error {
+	names, _ := d.Disk.Names(os.TempDir()) // what cannot be listed is not this user's to clean
+	for _, name := range names {
+		dir := File{d, Scratch, filepath.Join(os.TempDir(), name)}
+		if !Temp.has(name) || strings.Trim(name[strings.LastIndexByte(name, '-')+1:], "0123456789") != "" {
+			continue
+		}
+		if info, err := os.Lstat(dir.Path); err != nil || !info.IsDir() {
+			continue
+		}
+		release, err := filelock.Acquire(scratchLock(dir.Path), 0)
+		if err != nil { // it is in use, or another user's
+			continue
+		}
+		release()
+		if err := dir.RemoveAll(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,149 @@
+package settings
+
+import (
+	"cmp"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/model/phrase"
+)
+
+// Program returns the path by which hooks are to find this bach. Links are not
+// followed, since a package manager upgrades behind them.
+func Program() string {
+	self, _ := os.Executable()
+	running, _ := os.Stat(self)
+	for _, name := range []string{"bach", os.Args[0]} {
+		path, err := exec.LookPath(name)
+		if err == nil {
+			path, err = filepath.Abs(path)
+		}
+		if found, statErr := os.Stat(path); err == nil && statErr == nil && os.SameFile(found, running) {
+			return path
+		}
+	}
+	return cmp.Or(self, "bach")
+}
+
+// guard answers for a bach that is gone: the shell's exit code 127 would block
+// Gemini's turn, and its complaint be taken for the hook's answer.
+const (
+	guard        = " 2>/dev/null || echo {}"
+	windowsGuard = "; exit 0"
+)
+
+// commandLine returns the shell command of a hook on a system. A host that was started from a
+// desktop may have a short PATH, so the program's own path is tried next. That way the
+// file still works on a machine that has bach elsewhere. It names no variable, since
+// Gemini CLI would expand it and take the hook for a new one.
+func commandLine(h *host.Host, program string, global bool, system string) string {
+	args := " hook " + h.Name
+	if global {
+		args += " --global"
+	}
+	var line string
+	switch {
+	case system == "windows" && h.Bash: // bash and PowerShell 5.1 share no other way to say it
+		return "bach" + args + windowsGuard
+	case system == "windows": // nor do PowerShell and cmd
+		return `cmd /d /c "bach` + args + ` 2>nul || echo {}"`
+	case program == "/usr/bin/bach", program == "bach":
+		line = "bach" + args + guard
+	case filepath.Base(program) == "bach":
+		line = "bach" + args + " 2>/dev/null || " + phrase.Quoted(program) + args + guard
+	default:
+		line = phrase.Quoted(program) + args + guard
+	}
+	if h.Appended { // or the last command alone would get the payload
+		return "{ " + line + "; }"
+	}
+	return line
+}
+
+// A call is what a command line says of how it runs bach's hook.
+type call struct {
+	// program is what is tried first, and spare, if there is one, what is tried next.
+	program, spare  string
+	guarded, global bool
+	// extendsPath marks the older form PATH="$PATH":DIR bach, whose variable Gemini CLI
+	// expands, and in which a payload that Cursor appends misses bach.
+	extendsPath bool
+	// custom means that the user has added to it, and compound that this is another command.
+	custom, compound bool
+}
+
+// readCall reports whether a command line runs bach's hook for the host, by any path.
+func readCall(line string, h *host.Host) (c call, ok bool) {
+	if inside, grouped := strings.CutPrefix(line, "{ "); grouped {
+		line = strings.TrimSuffix(inside, "; }")
+	}
+	before, after, found := strings.Cut(line, " hook "+h.Name)
+	if !found || after != "" && after[0] != ' ' && after[0] != ';' {
+		return c, false
+	}
+	if between, rest, again := strings.Cut(after, " hook "+h.Name); again {
+		args, spare, _ := strings.Cut(between, "|| ")
+		if path, more := word(spare); more == "" {
+			c.spare, after = path, args+rest
+		}
+	}
+	after, c.guarded = strings.CutSuffix(after, windowsGuard)
+	c.guarded, c.global = c.guarded || strings.Contains(after, "|| echo {}"), strings.Contains(after, " --global")
+	added := strings.Trim(strings.NewReplacer("--global", "", "2>/dev/null", "", "2>nul", "", "|| echo {}", "", "|| true", "").Replace(after), ` "`)
+	c.custom, c.compound = added != "", strings.ContainsAny(strings.ReplaceAll(added, ">&", ""), ";&|\n")
+
+	before = strings.TrimSpace(strings.TrimPrefix(strings.TrimPrefix(before, `cmd /d /c "`), "& "))
+	if rest, extends := strings.CutPrefix(before, `PATH="$PATH":`); extends {
+		c.spare, before = word(rest)
+		c.spare, c.extendsPath = filepath.Join(c.spare, "bach"), true
+	}
+	c.program, before = word(strings.TrimSpace(before))
+	for before != "" { // as in timeout 5 bach
+		c.program, before = word(strings.TrimSpace(before))
+		c.custom, c.compound = true, true
+	}
+	name := strings.ToLower(c.program[strings.LastIndexAny(c.program, `/\`)+1:])
+	return c, name == "bach" || name == "bach.exe" || c.guarded && filepath.IsAbs(c.program)
+}
+
+// word returns the first word of a command line without its quotes, and the rest.
+func word(line string) (first, rest string) {
+	var out []byte
+	var quote byte
+	for i := 0; i < len(line); i++ {
+		switch c := line[i]; {
+		case c == quote:
+			quote = 0
+		case quote != 0:
+			out = append(out, c)
+		case c == '"' || c == '\'':
+			quote = c
+		case c == '\\' && i+1 < len(line) && strings.IndexByte(` '"`, line[i+1]) >= 0:
+			i++
+			out = append(out, line[i])
+		case c == ' ':
+			return string(out), line[i:]
+		default:
+			out = append(out, c)
+		}
+	}
+	return string(out), ""
+}
+
+// runs reports whether the program is there. One that only a shell could name counts as so.
+func (c call) runs() bool {
+	_, err := exec.LookPath(c.program)
+	if err != nil && c.spare != "" {
+		_, err = exec.LookPath(c.spare)
+	}
+	return err == nil || c.compound || strings.ContainsAny(c.program, "$~%")
+}
+
+// moved reports whether bach has left the path that the line falls back on.
+func (c call) moved() bool {
+	_, err := exec.LookPath(c.spare)
+	return c.spare != "" && err != nil
+}

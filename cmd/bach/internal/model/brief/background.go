@@ -1,0 +1,53 @@
+package brief
+
+import (
+	"cmp"
+	"slices"
+
+	"bach/cmd/bach/internal/model/phrase"
+	"bach/format"
+)
+
+// otherSessions is how many passing questions get a line.
+const otherSessions = 3
+
+// background tells what helps but can be done without.
+func (d *draft) background() {
+	d.heading("Background")
+	var read []string
+	for _, e := range slices.Backward(d.work) {
+		if e.Kind == format.ReadEntry && d.Present[e.Path] && !d.files.named[e.Path] && !slices.Contains(read, e.Path) {
+			read = append(read, e.Path)
+		}
+	}
+	d.list("Files that the agent read, latest first", read, readFiles...)
+	for i, x := range d.Story.Questions[:min(len(d.Story.Questions), otherSessions)] {
+		w := useful
+		if len(d.Story.Chapters) == 0 {
+			w = needed
+		}
+		d.quote(otherKind, "A passing question, which changed nothing ("+d.about(x, true)+")"+fromHandOff(x.Handed), inline(cmp.Or(x.Goal, "no prompt"), 400), want{w, 140}, want{spare, 400}).rank = i
+	}
+	if more := len(d.Story.Questions) - otherSessions; more > 0 {
+		d.hide(otherKind, more)
+	}
+	d.otherLines()
+	if lead := d.Story.Lead(); lead != nil {
+		d.closing = "`bach trail " + inline(phrase.Quoted(phrase.ShortSession(lead.ID)), 200) + "` prints that session in full.\n"
+	}
+}
+
+func (d *draft) otherLines() {
+	for i, line := range d.Lines {
+		label := "Another work tree has its own work (" + inline(line.Describe(d.Now), 240) + ")"
+		if line.Request == "" {
+			d.fact(useful, "%s.", label).kind = lineKind
+		} else {
+			d.quote(lineKind, label, inline(line.Request, 120), want{useful, 120}).rank = i
+		}
+	}
+	for _, row := range d.Elsewhere[:min(len(d.Elsewhere), 5)] {
+		d.fact(useful, "Snapshot %s is work on %s, which no work tree here has checked out; `bach brief %d` tells of it.",
+			inline(phrase.Arrival(row), 120), name(phrase.Place(format.Git{Branch: row.Branch})), row.ID)
+	}
+}

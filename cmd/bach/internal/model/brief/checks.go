@@ -1,0 +1,74 @@
+package brief
+
+import (
+	"strings"
+
+	"bach/cmd/bach/internal/model/phrase"
+	"bach/format"
+)
+
+// checks tells the latest result of each test, build and lint command.
+func (d *draft) checks() {
+	d.heading("Checks, latest first")
+	if len(d.runs) == 0 && d.last(len(d.work), is(format.EditEntry)) >= 0 {
+		d.fact(useful, "No local run of tests, a build or a linter is recorded.")
+	}
+	for age, run := range d.runs {
+		e := d.work[run.at]
+		wants := laterCheck
+		switch {
+		case age == 0:
+			wants = latestCheck
+		case e.Outcome == format.Failed && (!run.stale() || run.triedAgain):
+			wants = standingFailure
+		case age < 4:
+			wants = recentCheck
+		case run.stale() && run.passedSince && !run.triedAgain:
+			wants = overtakenCheck
+		}
+		d.check(run, wants)
+	}
+}
+
+func (d *draft) check(run checkRun, wants []want) {
+	e := d.work[run.at]
+	command, result := code(d.fromRoot(d.lines[run.at].Check()), 240), phrase.Result(e)
+	if e.Outcome != format.Succeeded && len(d.command(e)) <= 200 {
+		command = code(d.command(e), 240) // the rest of the line may be what failed, or what hid the result
+	}
+	if dir := run.checks[0].Dir; dir != "." && !strings.Contains(command, "cd "+dir+" ") {
+		command += " in " + name(dir)
+	}
+	switch e.Outcome {
+	case format.Succeeded:
+		result = "passed"
+	case format.Unknown:
+		result += ", as its exit code was not seen"
+	}
+	text := "- " + command + ": " + result + "; " + since(run)
+	if run.baseline {
+		text = "- " + command + ", run while the uncommitted changes were stashed: " + result
+	}
+	remark := ""
+	if next := run.at + 1; e.Outcome != format.Succeeded && next < len(d.work) && d.work[next].Kind == format.ReplyEntry && !d.told[next] {
+		remark = `  The agent then said: "` + inline(d.work[next].Text, 240) + "\"\n"
+	}
+	d.add(noKind, func(size int) string { return text + d.output(e, size) + remark }, wants...).rank = -1
+}
+
+// since says what has become of the files after a run.
+func since(run checkRun) string {
+	switch n := len(run.changed); {
+	case n > 2:
+		return phrase.Count(n, "file") + " changed since"
+	case n > 0:
+		return pathList(run.changed, 200) + " changed since"
+	case run.moved:
+		return "git has checked other files out since"
+	case run.written:
+		return "a command has changed files since"
+	case run.sure:
+		return "no edit since"
+	}
+	return "whether files have changed since is not known"
+}

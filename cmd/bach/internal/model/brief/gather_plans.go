@@ -1,0 +1,93 @@
+package brief
+
+import (
+	"slices"
+	"strings"
+
+	"bach/cmd/bach/internal/model/trail"
+	"bach/format"
+)
+
+// approved reports whether the plan at a place was approved. A prompt can do that too:
+// Codex's approval is one, and so is a user's "go".
+func (d *draft) approved(at int) bool {
+	after := d.work[at+1:]
+	if next := slices.IndexFunc(after, is(format.PlanEntry)); next >= 0 {
+		after = after[:next]
+	}
+	reply := slices.IndexFunc(after, trail.Spoken)
+	if reply < 0 {
+		return d.work[at].Outcome == format.Approved || trail.Worked(after)
+	}
+	// The user may ask something first, and agree afterwards.
+	if work := slices.IndexFunc(after, trail.Changes); work > reply {
+		if last := d.last(at+1+work, trail.Spoken); trail.Opens(d.work[last]) && trail.Assent(d.work[last].Text) {
+			return true
+		}
+	}
+	answer := strings.ToLower(after[reply].Text)
+	return d.work[at].Outcome == format.Approved || trail.Opens(after[reply]) && trail.Assent(answer) && (trail.Worked(after) ||
+		slices.ContainsFunc([]string{"implement", "approve", "yes", "go", "do it", "proceed"}, func(yes string) bool { return strings.HasPrefix(answer, yes) }))
+}
+
+// carriedOut reports whether a commit followed the plan at a place, and the agent then went
+// on to another request, or finished its turn with no question and no task left.
+func (d *draft) carriedOut(at int) bool {
+	after := d.work[at+1:]
+	commit := slices.IndexFunc(after, is(format.CommitEntry))
+	if commit < 0 || slices.ContainsFunc(d.State.OpenTasks(""), d.owns) {
+		return false
+	}
+	commit += at + 1
+	end := slices.IndexFunc(d.work[commit:], func(e format.Entry) bool { return trail.Opens(e) || e.Kind == format.StopEntry })
+	if end < 0 {
+		return false
+	}
+	reply := d.last(commit+end, is(format.ReplyEntry))
+	ending := d.work[commit+end]
+	finished := ending.Outcome == format.Finished || trail.Opens(ending) && reply == commit+end-1
+	return finished && reply > commit && (d.request > commit || !trail.Asks(d.work[reply].Text))
+}
+
+// editedSince counts the files that the agent edited after a place, until it was asked something else.
+func (d *draft) editedSince(at int) int {
+	edited := map[string]bool{}
+	for _, e := range d.work[at+1:] {
+		if trail.Opens(e) && !trail.Thin(e.Text) && (len(edited) > 0 || !d.approved(at)) {
+			break
+		}
+		if e.Kind == format.EditEntry {
+			edited[e.Path] = true
+		}
+	}
+	return len(edited)
+}
+
+// bringsPlan reports whether the prompt at i says only that a plan follows.
+func bringsPlan(entries []format.Entry, i int) bool {
+	return strings.HasSuffix(entries[i].Text, ":") && i+1 < len(entries) && entries[i+1].Kind == format.PlanEntry
+}
+
+// isPlan reports whether what was rejected is a plan. Stored trails may name Claude Code's tool for that.
+func isPlan(about string) bool { return about == "the plan" || about == "ExitPlanMode" }
+
+// titleOf returns a plan's first line that says something.
+func titleOf(plan string) string {
+	for line := range strings.Lines(plan) {
+		if title := strings.Trim(line, "#*-: \r\n"); title != "" && !strings.EqualFold(title, "plan") {
+			return title
+		}
+	}
+	return ""
+}
+
+func headingsOf(plan string) (headings []string) {
+	for i, part := range strings.Split(plan, "```") {
+		for line := range strings.Lines(part) {
+			if i%2 == 0 && strings.HasPrefix(line, "#") {
+				headings = append(headings, strings.Trim(line, "# \r\n"))
+			}
+		}
+	}
+	return headings
+}

@@ -1,0 +1,83 @@
+package brief
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"bach/cmd/bach/internal/model/shell"
+	"bach/cmd/bach/internal/model/trail"
+	"bach/format"
+)
+
+// short prompts, such as "use the second one", tend to answer something.
+func short(prompt string) bool {
+	return trail.Thin(prompt) || utf8.RuneCountInString(prompt) < 40 || !strings.Contains(prompt, " ") && strings.Contains(prompt, "://")
+}
+
+// opensSession reports whether the entry of the work at i is the first of its session.
+func (d *draft) opensSession(i int) bool {
+	return slices.ContainsFunc(d.Story.Chapters, func(c format.Session) bool { return len(c.Trail) > 0 && c.Trail[0] == d.work[i] })
+}
+
+func isBareCommand(prompt string) bool {
+	return strings.HasPrefix(prompt, "/") && !strings.ContainsAny(prompt, " \n")
+}
+
+// findRequest finds the latest prompt, and the last one that said something.
+func (d *draft) findRequest() {
+	first := slices.IndexFunc(d.work, is(format.PromptEntry))
+	d.latest = max(first, d.last(len(d.work), trail.Opens))
+	d.request = max(first, d.last(len(d.work), func(e format.Entry) bool { return trail.Opens(e) && !trail.Thin(e.Text) }))
+}
+
+// proposalTo returns the place of the agent's words that the earlier prompt at i agrees to or chooses from, or -1.
+func (d *draft) proposalTo(i int) int {
+	e, reply := d.work[i], d.last(i, func(e format.Entry) bool { return e.Kind == format.ReplyEntry || trail.Opens(e) })
+	if !trail.Opens(e) || reply < 0 || trail.Opens(d.work[reply]) || d.work[reply].About == format.Saved || trail.Resumes(e.Text) || strings.HasPrefix(e.Text, "/") {
+		return -1
+	}
+	said := d.work[reply].Text
+	asked := trail.Asks(said[max(0, len(said)-400):])
+	if stop := trail.Ending(d.work[:i]); stop.Kind != "" && stop.Outcome != format.Finished {
+		return -1
+	}
+	if trail.Assent(e.Text) || asked && short(e.Text) {
+		return reply
+	}
+	return -1
+}
+
+// lifted reports whether what the user rejected at i was done later all the same.
+func (d *draft) lifted(i int) bool {
+	about := d.work[i].About
+	rejected := shell.Parse(about).Outward()
+	for at := i + 1; at < len(d.work); at++ {
+		e := d.work[at]
+		sameAct := slices.ContainsFunc(d.lines[at].Outward(), func(c shell.Command) bool {
+			return slices.ContainsFunc(rejected, func(r shell.Command) bool { return r.Text == c.Text })
+		})
+		if e.Kind == format.CommandEntry && e.Outcome == format.Succeeded && (e.Text == about || sameAct) ||
+			e.Kind == format.PlanEntry && e.Outcome == format.Approved && isPlan(about) {
+			return true
+		}
+	}
+	return false
+}
+
+// answers reports whether the prompt at i needs the agent's words at reply to be understood.
+func (d *draft) answers(i, reply int) bool {
+	prompt, words := d.work[i].Text, d.work[reply]
+	longCommand := strings.HasPrefix(prompt, "/") && len(prompt) >= 30
+	if words.About == format.Saved || !short(prompt) || longCommand {
+		return false
+	}
+	if trail.Ending(d.work[:i]).Outcome == format.Finished {
+		return true
+	}
+	// After a cut, "continue" answers nothing; those words are where the work stopped.
+	if reply+1 < i && reply == d.last(len(d.work), is(format.ReplyEntry)) {
+		return false
+	}
+	return !d.opensSession(i) || trail.Asks(words.Text)
+}

@@ -1,0 +1,145 @@
+package brief
+
+import (
+	"slices"
+	"strings"
+
+	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/trail"
+	"bach/format"
+)
+
+// userWords tells all else that the user said. Corrections and prohibitions live here.
+func (d *draft) userWords() {
+	if d.drawsOnHandOff() || d.Foreign {
+		d.heading("What else was said, oldest first")
+	} else {
+		d.heading("What else the user said, oldest first")
+	}
+	said := map[string]bool{phrase.CarryOn: true}
+	for i, e := range d.work {
+		if d.told[i] && trail.Spoken(e) {
+			said[e.Text] = true
+		}
+	}
+	for _, c := range d.before {
+		for i := range c.Trail {
+			d.message(c, i, -1, said)
+		}
+	}
+	at := 0
+	for _, c := range d.Story.Chapters {
+		for i := range c.Trail {
+			if !d.told[at] {
+				d.message(c, i, at, said)
+			}
+			at++
+		}
+	}
+}
+
+// message tells entry i of a session if it is the user's and adds to what has been said.
+// at is its place in the work, or -1 if it came before a /clear.
+func (d *draft) message(c format.Session, i, at int, said map[string]bool) {
+	e, inWork := c.Trail[i], at >= 0
+	if !trail.Spoken(e) || e.Kind == format.HostEntry && strings.Count(e.Text, " ") < 2 {
+		return
+	}
+	if e.Text == "" {
+		if e.Kind == format.RejectionEntry && inWork && at < d.latest {
+			d.rejection(at, useful)
+		}
+		return
+	}
+	if inWork && d.agreement(at) {
+		return
+	}
+	if e.Kind == format.PromptEntry && (said[e.Text] || trail.Idle(e.Text) || isBareCommand(e.Text) || bringsPlan(c.Trail, i)) {
+		return
+	}
+	said[e.Text] = true
+	label := d.userLabel(e, "")
+	switch {
+	case d.beginsEarlierSession(c, i):
+		label = "In an earlier session (" + d.about(c, false) + ")" + fromHandOff(e.Handed)
+	case inWork:
+		label = d.labelAt(at, "")
+	}
+	if steers := e.Kind != format.PromptEntry || e.MidTurn || i == 0; steers {
+		d.quote(userKind, label, e.Text, steeringWords...)
+	} else { // the later a prompt, the sooner it gets room
+		d.quote(userKind, label, e.Text, olderWords...).rank = len(d.work) - 1 - at
+	}
+}
+
+// beginsEarlierSession reports whether entry i is the user's first in a session other than the lead.
+func (d *draft) beginsEarlierSession(c format.Session, i int) bool {
+	if lead := d.Story.Lead(); lead != nil && lead.ID == c.ID {
+		return false
+	}
+	return c.Trail[i].About != format.Saved && !slices.ContainsFunc(c.Trail[:i], trail.Spoken)
+}
+
+// agreement tells the prompt at i together with the words that it agrees to, and reports whether there were any.
+func (d *draft) agreement(i int) bool {
+	reply := d.proposalTo(i)
+	if reply < 0 || d.told[reply] {
+		return false
+	}
+	d.told[reply] = true
+	label := capital(d.who(d.work[i].Handed)) + ` answered "` + inline(d.work[i].Text, 160) + `" to these words of the agent's`
+	wants := agreedWords
+	if !trail.Idle(d.work[i].Text) {
+		wants = append([]want{{spoken, 60}}, wants...)
+	}
+	d.add(userKind, func(size int) string { return quoted(label, proposal(d.work[reply].Text, size)) }, wants...).rank = 10 + len(d.work) - i
+	return true
+}
+
+// labelAt is userLabel for an entry of the work, which says if a rejection was lifted.
+func (d *draft) labelAt(i int, prompt string) string {
+	if e := d.work[i]; e.Kind == format.RejectionEntry && d.lifted(i) {
+		return capital(d.who(e.Handed)) + " at first rejected " + rejected(e) + ", which went ahead later, saying"
+	}
+	return d.userLabel(d.work[i], prompt)
+}
+
+const savedRequest = "The request, as the agent saved it"
+
+// userLabel says in what way the user said something.
+func (d *draft) userLabel(e format.Entry, prompt string) string {
+	who := d.who(e.Handed)
+	switch {
+	case e.Kind == format.AnswerEntry && len(e.Output) > 40:
+		return `Asked "` + inline(e.About, 140) + `", ` + who + ` chose the option for "` + inline(e.Output, 240) + `"`
+	case e.Kind == format.AnswerEntry:
+		return `Asked "` + inline(e.About, 140) + `", ` + who + ` answered`
+	case e.Kind == format.RejectionEntry:
+		return capital(who) + " rejected " + rejected(e) + ", saying"
+	case e.Kind == format.HostEntry:
+		return "A command to the host" + fromHandOff(e.Handed)
+	case e.About == format.Saved:
+		return savedRequest + fromHandOff(e.Handed)
+	case e.MidTurn:
+		return "While the agent worked, " + who + " added"
+	case e.Handed && prompt == "":
+		return "Another person said"
+	}
+	return prompt + fromHandOff(e.Handed)
+}
+
+func rejected(e format.Entry) string {
+	if isPlan(e.About) {
+		return "a plan"
+	}
+	return code(e.About, 120)
+}
+
+// rejection tells a rejection that came without a comment.
+func (d *draft) rejection(i int, w worth) {
+	if d.lifted(i) {
+		d.fact(w, "%s at first rejected %s; it went ahead later.", capital(d.who(d.work[i].Handed)), rejected(d.work[i]))
+	} else {
+		d.fact(w, "%s rejected %s.", capital(d.who(d.work[i].Handed)), rejected(d.work[i]))
+	}
+}

@@ -1,0 +1,60 @@
+package brief
+
+import (
+	"fmt"
+	"strings"
+
+	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/work"
+)
+
+// whichWork says which piece is told, and how to correct that.
+func (d *draft) whichWork() {
+	story := d.Story
+	switch own := story.Lead() != nil && story.Lead().ID == d.Viewer; {
+	case d.cleared && story.Piece != nil:
+		d.fact(needed, "None: the user has cleared the conversation. Before that, the work was %s.", d.describe(*story.Piece))
+	case story.Piece == nil && story.Lead() == nil && story.Finished != nil:
+		d.fact(needed, "None: no work is open. The last piece, %s, is finished.", inline(phrase.ShortSession(story.Finished.ID), 40))
+	case story.Piece == nil, own:
+	case story.Doubtful:
+		d.fact(vital, "Other work could be meant instead: %s.", d.describe(story.Others[0])).rank = 2
+		fallthrough
+	default:
+		d.fact(important, "If the user means other work, `bach resume ID` moves this session to it, and `bach work new` begins a new piece.")
+	}
+}
+
+func (d *draft) describe(s work.Standing) string {
+	facts := []string{s.Words(), phrase.Ago(s.UpdatedAt, d.Now)}
+	if s.Branch != "" {
+		facts = append(facts, "branch "+inline(s.Branch, 60))
+	}
+	if s.Piece.Handed {
+		facts = append(facts, "another person's hand-off")
+	}
+	if s.Piece.Scripted {
+		facts = append(facts, "scripted")
+	}
+	return fmt.Sprintf(`"%s" (%s; %s)`, inline(s.Title, 100), strings.Join(facts, ", "), code("bach resume "+phrase.Quoted(phrase.ShortSession(s.ID)), 80))
+}
+
+func (d *draft) otherWork() {
+	const most = 5
+	d.heading("Other open work, which is not part of this")
+	others := d.Story.Others
+	for _, s := range others[:min(len(others), most)] {
+		d.fact(needed, "%s", d.describe(s)).kind = pieceKind
+	}
+	if len(others) > most {
+		d.hide(pieceKind, len(others)-most)
+	}
+}
+
+// earlierWords come last: a rule in them may still hold, but their requests are over.
+func (d *draft) earlierWords() {
+	d.heading("What " + d.who(false) + " said during earlier work, which is finished")
+	for i, w := range d.Story.Earlier {
+		d.quote(noKind, d.userLabel(w.Entry, ""), w.Text, finishedWords...).rank = 1000 + len(d.Story.Earlier) - i
+	}
+}

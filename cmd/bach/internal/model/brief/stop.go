@@ -1,0 +1,89 @@
+package brief
+
+import (
+	"strings"
+	"time"
+
+	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/model/trail"
+	"bach/cmd/bach/internal/model/work"
+	"bach/format"
+)
+
+// about names a session, and with standing says whether it is over.
+func (d *draft) about(x format.Session, standing bool) string {
+	facts := []string{strings.TrimSpace(inline(x.Host, 20) + " " + inline(phrase.ShortSession(x.ID), 40))}
+	if x.Branch != "" && (d.Status.Git == nil || d.Status.Git.Branch != x.Branch) {
+		facts = append(facts, "branch "+inline(x.Branch, 60))
+	}
+	if x.Scripted {
+		facts = append(facts, "scripted")
+	}
+	facts = append(facts, phrase.Ago(x.UpdatedAt, d.Now))
+	if standing && x.Awaiting {
+		facts = append(facts, "unfinished")
+	}
+	return strings.Join(facts, ", ")
+}
+
+// whereItStopped tells how the last turn ended, and what led up to that.
+func (d *draft) whereItStopped() {
+	d.heading("Where it stopped")
+	lead := d.Story.Lead()
+	if lead == nil {
+		return
+	}
+	who := "Session " + d.about(*lead, false)
+	if lead.ID == d.Viewer {
+		who = "This session"
+	}
+	d.fact(vital, "%s: %s.", who, d.ending(*lead)).rank = 1
+	d.lastSteps()
+	d.savedProgress()
+	d.running()
+	if at := d.last(len(d.work), is(format.SkillEntry)); at > d.latest && trail.Ending(d.work).Outcome != format.Finished {
+		d.fact(important, "The last skill that the agent opened in this turn was %s.", code(d.work[at].Text, 100))
+	}
+}
+
+// savedProgress tells what an agent last saved of the work, where it is not among the last steps.
+func (d *draft) savedProgress() {
+	at := d.last(len(d.work), func(e format.Entry) bool { return e.Kind == format.ReplyEntry && e.About == format.Saved })
+	if at >= 0 && !d.told[at] {
+		d.told[at] = true
+		d.digest("Where the work stood "+phrase.Ago(d.work[at].At, d.Now)+", as the agent saved it", d.work[at].Text, lastWords...)
+	}
+}
+
+// ending says why a session stopped. Where its host cannot be seen, only age takes away the doubt.
+func (d *draft) ending(x format.Session) string {
+	lastStop := d.last(len(d.work), is(format.StopEntry))
+	switch end, who := trail.Ending(x.Trail), d.who(x.Handed); {
+	case x.Host == session.MCP:
+		return "the agent saved where it stood, and what it did after that is not recorded"
+	case end.Kind == format.StopEntry && end.Text != "":
+		return phrase.Stop(end) + ` before it had finished ("` + inline(end.Text, 240) + `")`
+	case end.Kind == format.StopEntry && end.Outcome == format.Finished:
+		return "the agent finished its turn, and " + who + " has not answered"
+	case end.Kind == format.StopEntry:
+		return phrase.Stop(end) + " before it had finished"
+	case end.Kind == format.RejectionEntry && trail.Asks(end.Text):
+		return who + " rejected " + rejected(end) + " with a question, which is still open"
+	case end.Kind == format.RejectionEntry && end.Text != "":
+		return who + " rejected " + rejected(end) + " with a comment, which the agent has not acted on"
+	case end.Kind != "":
+		return who + " stopped the agent in mid-turn"
+	case x.ID == d.Viewer:
+		return "the turn is not finished"
+	case d.Story.Piece != nil && d.Story.Piece.State == work.Running:
+		return "it is still running, in the middle of a turn"
+	case lastStop > d.latest && d.work[lastStop].Outcome == format.Finished:
+		return "the agent had finished its turn, went on at a notice from its host, and was cut off"
+	case x.EndedAt != 0:
+		return "it ended before replying in full"
+	case d.Now.Sub(x.UpdatedAt) < 30*time.Minute:
+		return "cut off before replying in full, or still running"
+	}
+	return "cut off before replying in full"
+}

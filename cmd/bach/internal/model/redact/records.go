@@ -1,0 +1,106 @@
+package redact
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
+	"bach/cmd/bach/internal/model/secret"
+	"bach/format"
+)
+
+// What is here knows the shape of a snapshot or a state, where the walk does not.
+
+// dropSessions empties the records of silenced sessions in a snapshot or a state,
+// and removes the notes that they wrote and the files that they edited.
+func (rules Rules) dropSessions(data []byte) (_ []byte, places []string) {
+	if !slices.ContainsFunc(rules, func(r Rule) bool { return r.Session != "" && bytes.Contains(data, []byte(r.Session)) }) {
+		return data, nil
+	}
+	empty := func(path string, blank bool) {
+		if old := gjson.GetBytes(data, path); !old.Exists() || old.Raw == `""` {
+			return
+		}
+		places = append(places, "/"+strings.ReplaceAll(path, ".", "/"))
+		if blank {
+			data, _ = sjson.SetBytes(data, path, "")
+		} else {
+			data, _ = sjson.DeleteBytes(data, path)
+		}
+	}
+	for _, list := range []string{"sessions", "snapshot_data.sessions"} {
+		for i, id := range gjson.GetBytes(data, list+".#.id").Array() {
+			if path := fmt.Sprintf("%s.%d.", list, i); rules.Silences(id.Str) {
+				empty(path+"goal", true)
+				empty(path+"reply", true)
+				empty(path+"prompts", false)
+				empty(path+"trail", false)
+				empty(path+"trail_before", false)
+				empty("about", false)
+			}
+		}
+	}
+	for _, list := range []string{"work", "snapshot_data.work"} {
+		for i, piece := range gjson.GetBytes(data, list).Array() {
+			if id, _, _ := strings.Cut(piece.Get("id").Str, "+"); rules.Silences(id) {
+				empty(fmt.Sprint(list, ".", i, ".title"), true)
+			}
+			for j, words := range slices.Backward(piece.Get("said").Array()) {
+				if rules.Silences(words.Get("session_id").Str) {
+					empty(fmt.Sprint(list, ".", i, ".said.", j), false)
+				}
+			}
+		}
+	}
+	for _, list := range []string{"active_files", "working_memory"} {
+		for i, item := range slices.Backward(gjson.GetBytes(data, list).Array()) {
+			if !rules.Silences(item.Get("session_id").Str) {
+				continue
+			}
+			empty(fmt.Sprint(list, ".", i), false)
+			if list == "working_memory" {
+				empty(fmt.Sprint("snapshot_data.recent_memory.", i), false)
+			}
+		}
+	}
+	if rules.Silences(gjson.GetBytes(data, "session_id").Str) {
+		empty("notes", true)
+		for _, key := range []string{"snapshot_data.changes", "edits_id", "edits_from"} {
+			empty(key, false)
+		}
+		if name := gjson.GetBytes(data, "name").Str; name != "" && name != secret.Masked && gjson.GetBytes(data, "snapshot_type").Str == string(format.Manual) {
+			data, _ = sjson.SetBytes(data, "name", secret.Masked)
+			places = append(places, "/name")
+		}
+	}
+	return data, places
+}
+
+// keepIdentities gives each masked note the identity that it had. A deletion on
+// another machine would miss it otherwise.
+func keepIdentities(before, after []byte, places []string) []byte {
+	var notes, masked []gjson.Result
+	// From the last on, so that the places of the others stay as they are.
+	for _, place := range slices.Backward(places) {
+		i, err := strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(place, "/working_memory/"), "/content"))
+		if err != nil || i < 0 {
+			continue
+		}
+		if notes == nil {
+			notes, masked = gjson.GetBytes(before, "working_memory").Array(), gjson.GetBytes(after, "working_memory").Array()
+		}
+		if i >= min(len(notes), len(masked)) {
+			continue
+		}
+		if note, old := new(format.Note), notes[i]; masked[i].IsObject() && !old.Get("uid").Exists() && json.Unmarshal([]byte(old.Raw), note) == nil {
+			after = slices.Insert(after, masked[i].Index+1, []byte(`"uid": "`+note.Identity()+`",`)...)
+		}
+	}
+	return after
+}

@@ -1,0 +1,121 @@
+package session
+
+import (
+	"slices"
+	"unicode/utf8"
+
+	"bach/cmd/bach/internal/model/trail"
+	"bach/format"
+)
+
+// maxCaptured is how many characters of a prompt or reply a session's record keeps.
+const maxCaptured = 2000
+
+const maxPrompts = 3
+
+// A Kind says what happened in a host.
+type Kind string
+
+// The kinds of event, with the fields that each one uses besides Heard and Tasks.
+const (
+	Start   Kind = "start"   // Occasion, Late
+	Prompt  Kind = "prompt"  // Briefed; Occasion, if the host has no event for a start
+	Reply   Kind = "reply"   // Tokens, Late, Sends
+	Halt    Kind = "halt"    // Sends: the turn is over without a reply
+	Tool    Kind = "tool"    // Files
+	Shell   Kind = "shell"   // a command is about to run; it is for checkpoints, and is not logged
+	Compact Kind = "compact" // Late
+	End     Kind = "end"
+
+	Read    Kind = "reading" // a stretch of the transcript: Files, Tokens, EndsTurn, Late
+	Told    Kind = "told"    // the session has had its briefing: Continues
+	Echo    Kind = "echo"    // an event has come again, by another hook file
+	Retired Kind = "retired" // all that came before, of a session that has left the state
+)
+
+// A Log is the name of a session's log.
+type Log string
+
+// An Event is one record of a session's log. One without a kind bears only on the trail.
+type Event struct {
+	Kind       Kind        `json:"kind,omitempty"`
+	At         format.Time `json:"at,omitzero"`
+	Host       string      `json:"host,omitempty"`
+	Session    string      `json:"session_id"`
+	Branch     string      `json:"branch,omitempty"`
+	Head       string      `json:"head,omitempty"`
+	Transcript string      `json:"transcript,omitempty"`
+	Process    string      `json:"process,omitempty"` // the host's
+	Folder     string      `json:"folder,omitempty"`  // in the project, where the agent is
+	Scripted   bool        `json:"scripted,omitzero"`
+
+	Tokens    *int64        `json:"token_usage,omitzero"`
+	Files     []format.File `json:"files,omitempty"`
+	Tasks     []ListChange  `json:"tasks,omitempty"`
+	Occasion  Occasion      `json:"occasion,omitempty"`
+	Continues string        `json:"continues,omitempty"`
+	// Late means that the host takes no briefing now, only with the next prompt.
+	Late bool `json:"late,omitzero"`
+	// Briefed means that a prompt has brought a briefing with it.
+	Briefed  bool `json:"briefed,omitzero"`
+	EndsTurn bool `json:"ends_turn,omitzero"`
+	// Sends means that automatic sync is on, so that a turn's end is saved.
+	Sends bool `json:"sends,omitzero"`
+
+	// Digest is the same for one event, by whichever of the hook files, Via, it comes.
+	Digest uint32 `json:"digest,omitzero"`
+	Via    string `json:"via,omitempty"`
+
+	trail.Record
+
+	// These come last, where they can be read without the rest.
+	Line  format.Line `json:"line,omitempty"` // that is to replay it
+	Order int64       `json:"order,omitzero"`
+}
+
+// Capture cuts a text to what a session's record or a host's task keeps of it.
+func Capture(text string) string {
+	if len(text) > maxCaptured && utf8.RuneCountInString(text) > maxCaptured {
+		return string([]rune(text)[:maxCaptured-1]) + "…"
+	}
+	return text
+}
+
+// Hear completes a hook's event from what was found in its payload.
+func (e *Event) Hear(items []trail.Item, changes []ListChange) {
+	e.Heard, e.Tasks = items, changes
+	for _, it := range items {
+		if it.Kind == format.EditEntry {
+			e.Files = append(e.Files, format.File{Path: it.Path})
+		}
+	}
+}
+
+// Said returns the prompt, reply or command that a hook has brought, or "".
+func (e Event) Said(kind format.EntryKind) string {
+	for _, it := range slices.Backward(e.Heard) {
+		if it.Kind == kind {
+			return Capture(it.Text)
+		}
+	}
+	return ""
+}
+
+// Rewinds reports whether the transcript shows that the user took turns back.
+func (e Event) Rewinds() bool {
+	return slices.ContainsFunc(e.Read, func(it trail.Item) bool { return it.Kind == trail.Rewind })
+}
+
+// Silence leaves only what e does to the task list.
+func (e *Event) Silence() {
+	e.Files, e.Record = nil, trail.Record{Cursor: e.Cursor}
+}
+
+// Follows reports whether the transcript is worth reading at such an event. At a
+// prompt it may have the end of a turn that had no hook.
+func (k Kind) Follows() bool {
+	return k == Prompt || k == Reply || k == Halt || k == Compact || k == End
+}
+
+// MCP is the host of the sessions that agents save by themselves, through bach mcp.
+const MCP = "mcp"

@@ -1,0 +1,104 @@
+package trail
+
+import (
+	"math"
+	"slices"
+
+	"bach/cmd/bach/internal/model/phrase"
+	"bach/format"
+)
+
+// How much of a trail's end a briefing draws on in full.
+const (
+	recentTurns   = 8
+	recentEntries = 600
+)
+
+// Abridge returns as much of a trail as a briefing could use: its end, and an outline of the rest.
+func Abridge(entries []format.Entry) []format.Entry {
+	entries = Standing(entries)
+	from := len(entries)
+	for turns := 0; from > max(0, len(entries)-recentEntries) && turns < recentTurns; from-- {
+		if Opens(entries[from-1]) {
+			turns++
+		}
+	}
+	return append(outline(entries[:from]), entries[from:]...)
+}
+
+// Standing returns the entries that no rewind has taken back. Commits stay, as they do in git.
+func Standing(entries []format.Entry) (kept []format.Entry) {
+	if !slices.ContainsFunc(entries, func(e format.Entry) bool { return e.Kind == format.RewoundEntry }) {
+		return entries
+	}
+	back := format.Time(math.MaxInt64)
+	for _, e := range slices.Backward(entries) {
+		if e.At > back && e.Kind != format.CommitEntry {
+			continue
+		}
+		if e.Kind == format.RewoundEntry {
+			back = e.Back
+		}
+		kept = append(kept, e)
+	}
+	slices.Reverse(kept)
+	return kept
+}
+
+// outline returns the user's words, the commits, and the latest of each other thing that
+// lasts. The outline of an outline and what follows is that of the whole.
+func outline(entries []format.Entry) (kept []format.Entry) {
+	const oldWords, oldProposal = 2000, 800 // bytes
+	const oldReports = 6
+	type thing struct {
+		kind  format.EntryKind
+		which string
+	}
+	seen := map[thing]bool{}
+	// latest is true only the first time that it is asked of a thing, and the walk goes backward.
+	latest := func(kind format.EntryKind, which string) bool {
+		again := seen[thing{kind, which}]
+		seen[thing{kind, which}] = true
+		return !again
+	}
+	first, answered, reports := slices.IndexFunc(entries, Spoken), false, 0
+	for i, e := range slices.Backward(entries) {
+		keep := Spoken(e) || e.Kind == format.CommitEntry || e.Kind == format.RewoundEntry
+		switch e.Kind {
+		case format.PromptEntry:
+			latestRequest := !e.MidTurn && Names(e.Text) && latest(e.Kind, "")
+			if !latestRequest && i != first {
+				e.Text = phrase.Shorten(e.Text, oldWords)
+			}
+		case format.ReplyEntry: // what a short prompt answered explains it
+			keep = latest(e.Kind, "")
+			if !keep && answered {
+				keep, e.Text = true, phrase.ShortenToEnd(e.Text, oldProposal)
+			}
+		case format.PlanEntry, format.CompactionEntry, format.EditEntry, format.SkillEntry:
+			keep = latest(e.Kind, e.Path)
+		case format.ReportEntry:
+			keep = latest(e.Kind, e.About) && reports < oldReports
+			if keep {
+				reports++
+			}
+		case format.ActEntry:
+			keep = latest(e.Kind, e.About+e.Text)
+		case format.CommandEntry:
+			line := Command(e)
+			check, acts := line.Check(), line.Outward()
+			latestCheck := check != "" && latest(e.Kind, check+"\x00"+line.Dir()+"\x00"+e.Dir)
+			latestAct := len(acts) > 0 && latest(format.ActEntry, acts[0].Text)
+			latestWrite := line.Writes() && latest(e.Kind, "")
+			keep = latestCheck || latestAct || latestWrite
+		}
+		if keep {
+			kept = append(kept, e)
+		}
+		if Opens(e) || e.Kind == format.ReplyEntry {
+			answered = e.Kind == format.PromptEntry && Thin(e.Text) && !Resumes(e.Text)
+		}
+	}
+	slices.Reverse(kept)
+	return kept
+}

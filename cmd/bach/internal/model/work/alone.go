@@ -1,0 +1,20 @@
+package work
+
+import (
+	"bach/cmd/bach/internal/model/repo"
+	"bach/cmd/bach/internal/model/session"
+	"bach/format"
+)
+
+// Alone returns a state in a world of which nothing is known but what its records say.
+func Alone(s *session.State, trails session.Trails) Board { return Board{s, void{trails}} }
+
+type void struct{ trails session.Trails }
+
+func (void) Now() format.Time                            { return 0 }
+func (void) Branch() string                              { return "" }
+func (void) DefaultBranch() string                       { return "" }
+func (void) Uncommitted() []format.File                  { return nil }
+func (void) FateOf(string) repo.BranchFate               { return repo.BranchFate{Exists: true} }
+func (void) Alive(session.Session) bool                  { return false }
+func (v void) Abridged(x session.Session) []format.Entry { return v.trails(x) }

@@ -1,0 +1,195 @@
+package work
+
+import (
+	"slices"
+
+	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/model/trail"
+	"bach/format"
+)
+
+// An Audience is who is about to be told how the work stands. The zero Audience is nobody.
+type Audience struct {
+	// Listening means that a turn which has not ended counts as cut off, unless its host is seen to be alive.
+	Listening bool
+	// Briefed also has git asked which pieces are finished.
+	Briefed bool
+	Session string // the audience's own, which is not cut off
+}
+
+// Told is the audience of a briefing or a listing.
+func Told(session string) Audience { return Audience{true, true, session} }
+
+// Decide gives a piece to each session that has come to need one, once, and brings the pieces up to date.
+// The audience's own session comes last, so that it can join the work of one that was cut off.
+func (b Board) Decide(a Audience) {
+	b.assign(func(id string) bool { return id != a.Session })
+	if a.Listening {
+		b.assignCutOff(a.Session)
+	}
+	b.assign(func(id string) bool { return id == a.Session })
+	if a.Briefed {
+		b.finishMerged()
+	}
+}
+
+func (b Board) assign(selects func(id string) bool) {
+	for i := len(b.Sessions) - 1; i >= 0; i-- {
+		x := &b.Sessions[i]
+		if !selects(x.ID) {
+			continue
+		}
+		if x.Work == "" && x.Goal != "" {
+			b.decide(x)
+		}
+		if p := b.Piece(x.Work); p != nil {
+			b.update(p, x)
+		}
+	}
+}
+
+// finishMerged ends the pieces that git, or later work, shows to be over.
+func (b Board) finishMerged() {
+	for _, p := range b.Work {
+		if b.status(p) == Waiting && (b.merged(p) || b.superseded(p)) && len(b.uncommitted(p)) == 0 {
+			b.MarkDone(p.ID, b.Now())
+		}
+	}
+}
+
+// update takes into a piece what one of its sessions has done.
+func (b Board) update(p *format.Piece, x *session.Session) {
+	b.NoteLatestEdit(x)
+	ranHere := x.Transcript != "" || x.Process != ""
+	if ranHere && p.Branch == x.Branch && p.Branch == b.Branch() {
+		b.NoteBranchSeen(p.Branch)
+	}
+}
+
+// decide leaves a session without a piece while it is a passing question.
+func (b Board) decide(x *session.Session) {
+	if x.Offer == nil {
+		x.NoteOffer(b.offer(*x))
+	}
+	changes := x.EditedAt != 0 || slices.ContainsFunc(b.Tasks, func(t format.Task) bool { return t.SessionID == x.ID })
+	switch {
+	case b.joinsOffer(*x, changes):
+		b.join(x, x.Offer.Piece)
+	case changes, stoppedByHost(*x), manyPrompts(*x):
+		b.beginOwn(x)
+	}
+}
+
+// joinsOffer is the three rules of "Which piece a session joins" in docs/resume.md, given
+// whether the session has changed a file or a task.
+func (b Board) joinsOffer(x session.Session, changes bool) bool {
+	if x.Offer.Piece == "" {
+		return false
+	}
+	return goesOn(x, changes || stoppedByHost(x)) || b.takesOver(x) || changes && x.Offer.Waiting
+}
+
+// assignCutOff gives a piece to each session that has stopped in mid-turn or has made a plan.
+func (b Board) assignCutOff(except string) {
+	for i := len(b.Sessions) - 1; i >= 0; i-- {
+		x := &b.Sessions[i]
+		if x.Work != "" || x.Goal == "" || x.ID == except {
+			continue
+		}
+		needsPiece := b.cutOff(*x) || b.planned(*x)
+		switch {
+		case (needsPiece || b.running(*x)) && x.Offer.Piece != "" && goesOn(*x, true):
+			b.join(x, x.Offer.Piece)
+		case needsPiece:
+			b.beginOwn(x)
+		}
+	}
+}
+
+// planned reports whether a session has made a plan, which is as much a task as an item of a list is.
+func (b Board) planned(x session.Session) bool { return trail.Worked(b.Abridged(x)) }
+
+// manyPrompts reports a session that has passed three prompts: its record keeps the last three, and the first is not among them.
+func manyPrompts(x session.Session) bool {
+	return len(x.Prompts) == 3 && !slices.Contains(x.Prompts, x.Goal)
+}
+
+func firstRequest(x session.Session) string {
+	if trail.Names(x.Goal) {
+		return x.Goal
+	}
+	return session.Request(x.Session)
+}
+
+// offer returns the piece that a session was told about or, if it was told nothing, the one that would have led.
+func (b Board) offer(x session.Session) *session.Offer {
+	id := b.PieceOf(x.Continues, 0)
+	if told := b.Session(x.Continues); told != nil && id == "" {
+		return &session.Offer{Piece: told.ID}
+	}
+	if p := b.Piece(x.Continues); p != nil && id == "" {
+		id = p.ID
+	}
+	if id == "" {
+		earlier := slices.DeleteFunc(b.Standings(), func(s Standing) bool { return s.Piece.StartedAt > x.StartedAt })
+		open, _ := b.Ranked(earlier, x.Folder)
+		if len(open) == 0 {
+			return &session.Offer{Piece: b.questionBefore(x)}
+		}
+		id = open[0].ID
+	}
+	p := b.Piece(id)
+	if p == nil || x.Scripted && !p.Scripted || p.Done() && !x.Resumed {
+		return new(session.Offer)
+	}
+	status := b.status(*p)
+	offer := &session.Offer{Piece: id, CutOff: status == CutOff, Files: b.uncommitted(*p)}
+	for _, t := range b.OpenTasksOf(id) {
+		offer.Tasks = append(offer.Tasks, t.UID)
+	}
+	if status == Waiting && p.Branch == x.Branch && b.over(id, x) {
+		offer.Waiting = len(offer.Files) > 0 || b.hasOwnBranch(*p)
+	}
+	return offer
+}
+
+// questionBefore returns the passing question that led when x began, or "".
+func (b Board) questionBefore(x session.Session) string {
+	if q := b.Session(b.leadingQuestion(x.ID)); q != nil && q.UpdatedAt <= x.StartedAt && (q.Scripted || !x.Scripted) {
+		return q.ID
+	}
+	return ""
+}
+
+// over reports whether a piece's last session had ended, or was gone, when x began.
+func (b Board) over(id string, x session.Session) bool {
+	sessions := b.sessionsOf(id)
+	if len(sessions) == 0 || x.Cleared {
+		return true
+	}
+	last := sessions[0]
+	return last.EndedAt != 0 || last.UpdatedAt <= x.StartedAt && !b.Alive(last)
+}
+
+// goesOn reports whether bach resume started a session, its first prompt asks for nothing
+// of its own, or it opens by asking to go on with work that was cut off. A word or two that
+// bach does not know may also be "git status", so they count only once the agent is at work.
+func goesOn(x session.Session, atWork bool) bool {
+	first := x.Goal
+	switch {
+	case x.Resumed, first == phrase.CarryOn:
+		return true
+	case trail.Resumes(first):
+		return x.Offer.CutOff || !trail.Names(first)
+	case trail.Names(first), trail.Asks(first):
+		return false
+	}
+	return atWork || trail.Assent(first)
+}
+
+// takesOver reports whether a session has edited one of the offer's uncommitted files, or taken one of its tasks.
+func (b Board) takesOver(x session.Session) bool {
+	return slices.ContainsFunc(b.Files, func(f format.File) bool { return f.SessionID == x.ID && slices.Contains(x.Offer.Files, f.Path) }) ||
+		slices.ContainsFunc(b.Tasks, func(t format.Task) bool { return t.SessionID == x.ID && slices.Contains(x.Offer.Tasks, t.UID) })
+}

@@ -1,0 +1,103 @@
+package work
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"bach/cmd/bach/internal/model/session"
+	"bach/format"
+)
+
+// Ranked returns the open ones of the pieces, the one that leads first, for a session that
+// starts in a folder. It also reports whether the second could as well be meant.
+func (b Board) Ranked(all []Standing, folder string) (open []Standing, doubtful bool) {
+	open = slices.DeleteFunc(slices.Clone(all), func(s Standing) bool { return s.State == Done })
+	branch := b.Branch()
+	decisive := []func(Standing) bool{
+		func(s Standing) bool { return !s.Piece.Scripted },
+		func(s Standing) bool { return s.State != Running },
+		func(s Standing) bool { return cmp.Or(s.Branch, branch) == branch },
+		func(s Standing) bool { return folder != "" && b.ofFolder(s, folder) },
+	}
+	slices.SortStableFunc(open, func(x, y Standing) int { return compare(x, y, append(decisive, b.freshlyCutOff)) })
+	return open, len(open) > 1 && compare(open[0], open[1], decisive) == 0
+}
+
+// compare goes by the first of the merits that only one has.
+func compare(x, y Standing, merits []func(Standing) bool) int {
+	for _, has := range merits {
+		if has(x) && !has(y) {
+			return -1
+		} else if has(y) && !has(x) {
+			return 1
+		}
+	}
+	return 0
+}
+
+// ofFolder reports whether a piece began in a folder, or began at the top and edited files there.
+func (b Board) ofFolder(s Standing, folder string) bool {
+	within := func(path string) bool { return strings.HasPrefix(path+"/", folder+"/") }
+	return within(s.Piece.Folder) || s.Piece.Folder != "" && strings.HasPrefix(folder, s.Piece.Folder+"/") ||
+		slices.ContainsFunc(b.Files, func(f format.File) bool {
+			return within(f.Path) && f.SessionID != "" && b.PieceOf(f.SessionID, 0) == s.ID
+		})
+}
+
+// freshlyCutOff is false once a piece that was begun after the cut has changed files.
+func (b Board) freshlyCutOff(s Standing) bool {
+	return s.State == CutOff && !slices.ContainsFunc(b.Work, func(later format.Piece) bool {
+		return later.StartedAt > s.UpdatedAt && later.ChangedAt != 0 && (s.Piece.Scripted || !later.Scripted)
+	})
+}
+
+// passing returns the sessions that have done something and are part of no piece, latest first.
+func (b Board) passing() (all []session.Session) {
+	for _, x := range b.Sessions {
+		if x.Work == "" && !b.Idle(x) {
+			all = append(all, x)
+		}
+	}
+	return all
+}
+
+// leadingQuestion returns the passing question that leads where no piece is open, or "".
+// One from before the last piece does not.
+func (b Board) leadingQuestion(except string) string {
+	for _, scripted := range []bool{false, true} {
+		for _, x := range b.Sessions {
+			if x.Work != "" && !x.Scripted {
+				break
+			}
+			if x.Work == "" && x.ID != except && x.Scripted == scripted && (x.Goal != "" || x.Reply != "") {
+				return x.ID
+			}
+		}
+	}
+	return ""
+}
+
+// RequestOf returns what the work of a session is about or, if it has none, that of the latest.
+func (b Board) RequestOf(id string) string {
+	x := b.Session(id)
+	if x == nil || x.Goal == "" {
+		i := slices.IndexFunc(b.Sessions, func(x session.Session) bool { return x.Goal != "" })
+		if i < 0 {
+			return ""
+		}
+		x = &b.Sessions[i]
+	}
+	return Story{Chapters: b.chapters(cmp.Or(x.Work, x.ID), Viewer{})}.Request()
+}
+
+// Glance returns the piece or passing question that leads, as far as that is known without git.
+func (b Board) Glance() *Standing {
+	if open, _ := b.Ranked(b.Standings(), ""); len(open) > 0 {
+		return &open[0]
+	}
+	if x := b.Session(b.leadingQuestion("")); x != nil {
+		return &Standing{ID: x.ID, Branch: x.Branch, Host: x.Host, UpdatedAt: x.UpdatedAt, Request: session.Request(x.Session)}
+	}
+	return nil
+}

@@ -1,0 +1,97 @@
+package work
+
+import (
+	"time"
+
+	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/model/trail"
+	"bach/format"
+)
+
+// How much the live state holds. All else is in snapshots and logs.
+const (
+	mostSessions = 20 // besides the latest of each open piece
+	mostOpen     = 20
+	mostDone     = 10
+)
+
+// Trim drops the oldest pieces, and the sessions that would be missed least. A piece keeps
+// what the user said in those. Pieces and tasks go only if saved says that a snapshot has them.
+func (b Board) Trim(saved bool) {
+	if saved && len(b.Work) > mostDone {
+		b.trimPieces()
+	}
+	if len(b.Sessions) <= mostSessions {
+		return
+	}
+	needed := map[string]bool{b.Sessions[0].ID: true}
+	for _, p := range b.Work {
+		if sessions := b.sessionsOf(p.ID); len(sessions) > 0 && !p.Done() {
+			needed[sessions[0].ID] = true
+		}
+	}
+	over := func(x session.Session) bool { p := b.Piece(x.Work); return x.Work != "" && (p == nil || p.Done()) }
+	scripted := func(x session.Session) bool { return x.Scripted }
+	anyOther := func(session.Session) bool { return true }
+	const latestKept = 3
+	for _, spare := range []func(session.Session) bool{b.Idle, scripted, over, anyOther} {
+		for i := len(b.Sessions) - 1; i >= latestKept && len(b.Sessions) > mostSessions; i-- {
+			if x := b.Sessions[i]; !needed[x.ID] && spare(x) {
+				if b.Piece(x.Work) != nil {
+					b.KeepWords(x.Work, x.ID, userWords(x.ID, b.entriesOf(x)))
+				}
+				b.DropSession(x.ID)
+			}
+		}
+	}
+	if saved {
+		b.DropTasks(func(t format.Task) bool {
+			return t.SessionID != "" && !t.Adopted && b.Session(t.SessionID) == nil && b.PieceOf(t.SessionID, 0) == ""
+		})
+	}
+}
+
+func (b Board) trimPieces() {
+	open, done, goes := 0, 0, map[string]bool{}
+	for _, s := range b.Standings() {
+		if s.State == Done {
+			done++
+			goes[s.ID] = done > mostDone
+		} else {
+			open++
+			goes[s.ID] = open > mostOpen && b.Now().Sub(s.Piece.OpenedAt) > 24*time.Hour
+		}
+	}
+	b.DropPieces(goes)
+}
+
+// userWords returns what a piece keeps of a session's entries.
+func userWords(id string, entries []format.Entry) (said []format.Words) {
+	const longest = 600
+	for _, e := range entries {
+		if trail.Spoken(e) && e.Text != "" && e.Kind != format.HostEntry && !trail.Idle(e.Text) && e.Text != phrase.CarryOn {
+			e.Text = phrase.Shorten(e.Text, longest)
+			said = append(said, format.Words{SessionID: id, Entry: e})
+		}
+	}
+	return said
+}
+
+// Saved returns the sessions whose records a snapshot holds: those of the open pieces, the
+// latest few that had a prompt, and the owners of open tasks.
+func (b Board) Saved() (all []*session.Session) {
+	const few = 3
+	asked := 0
+	for i := range b.Sessions {
+		x := &b.Sessions[i]
+		if x.Goal != "" || x.Reply != "" {
+			asked++
+		}
+		p := b.Piece(x.Work)
+		if p != nil && !p.Done() || !b.Idle(*x) && asked <= few || b.OwnsOpenTask(x.ID) {
+			all = append(all, x)
+		}
+	}
+	return all
+}

@@ -1,0 +1,208 @@
+// Package work says which piece of work a session belongs to, how each piece stands, and
+// which one leads a briefing. These are the rules of docs/resume.md.
+//
+// Only Decide, Trim and the methods in change.go change the state. Nothing here reads a file or a
+// clock: the World answers for those.
+package work
+
+import (
+	"cmp"
+	"slices"
+
+	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/repo"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/model/trail"
+	"bach/format"
+)
+
+// A World answers what the live state does not record. Its answers may take a call of git.
+type World interface {
+	Now() format.Time
+	Branch() string // that is checked out
+	DefaultBranch() string
+	Uncommitted() []format.File
+	// FateOf tells of a branch other than the default.
+	FateOf(branch string) repo.BranchFate
+	Alive(session.Session) bool
+	Abridged(session.Session) []format.Entry
+}
+
+// A Board is a line's live state in its world.
+type Board struct {
+	*session.State
+	World
+}
+
+// A Status is how a piece stands.
+type Status string
+
+// The states of a piece.
+const (
+	Done    Status = "done"
+	Running Status = "running"
+	CutOff  Status = "cut_off"
+	Waiting Status = "waiting"
+)
+
+// A Standing is a piece as it is listed.
+type Standing struct {
+	ID        string      `json:"id"`
+	Title     string      `json:"title"`
+	State     Status      `json:"state"`
+	Branch    string      `json:"branch"`
+	Host      string      `json:"host"`
+	UpdatedAt format.Time `json:"updated_at"`
+	Request   string      `json:"request"`
+	Sessions  []string    `json:"sessions"` // oldest first
+	// Stop is how its last turn ended, if it has.
+	Stop format.Outcome `json:"stop,omitempty"`
+	Root string         `json:"root,omitempty"` // of its work tree, if that is another
+
+	Piece format.Piece `json:"-"`
+}
+
+// sessionsOf returns the records of a piece's sessions, most recently active first.
+func (b Board) sessionsOf(id string) (all []session.Session) {
+	for _, x := range b.Sessions {
+		if x.Work == id {
+			all = append(all, x)
+		}
+	}
+	return all
+}
+
+// Standings returns the pieces, most recently active first.
+func (b Board) Standings() (all []Standing) {
+	for _, p := range b.Work {
+		s := Standing{ID: p.ID, Title: p.Title, State: b.status(p), Branch: p.Branch, UpdatedAt: p.StartedAt, Request: p.Title, Sessions: slices.Clone(p.Past), Piece: p}
+		for _, w := range p.Said {
+			s.UpdatedAt = max(s.UpdatedAt, w.At)
+			if w.Kind == format.PromptEntry && trail.Names(w.Text) {
+				s.Request = w.Text
+			}
+		}
+		for _, x := range slices.Backward(b.sessionsOf(p.ID)) {
+			s.Host, s.UpdatedAt, s.Stop = x.Host, x.UpdatedAt, x.Stop
+			if request := session.Request(x.Session); trail.Names(request) && request != phrase.CarryOn {
+				s.Request = request
+			}
+			if !slices.Contains(s.Sessions, x.ID) {
+				s.Sessions = append(s.Sessions, x.ID)
+			}
+		}
+		all = append(all, s)
+	}
+	// The order of the sessions outranks their clocks. As a uint, the -1 of a piece without any sorts last.
+	place := func(s Standing) uint {
+		return uint(slices.IndexFunc(b.Sessions, func(x session.Session) bool { return x.Work == s.ID }))
+	}
+	slices.SortStableFunc(all, func(x, y Standing) int { return cmp.Compare(place(x), place(y)) })
+	return all
+}
+
+func (b Board) status(p format.Piece) Status {
+	sessions := b.sessionsOf(p.ID)
+	switch {
+	case p.Done():
+		return Done
+	case slices.ContainsFunc(sessions, b.running):
+		return Running
+	case len(sessions) > 0 && b.cutOff(sessions[0]):
+		return CutOff
+	}
+	return Waiting
+}
+
+func (b Board) running(x session.Session) bool { return x.Stop == "" && x.EndedAt == 0 && b.Alive(x) }
+
+func (b Board) cutOff(x session.Session) bool {
+	return stoppedByHost(x) || x.Stop == "" && !b.running(x)
+}
+
+func stoppedByHost(x session.Session) bool {
+	return x.Stop == format.UsageLimit || x.Stop == format.HostError
+}
+
+func (b Board) hasOwnBranch(p format.Piece) bool {
+	return p.Branch != "" && p.Branch != b.DefaultBranch()
+}
+
+// merged reports whether a piece's own branch was merged, or was seen here and deleted.
+// One that has been resumed since needs a further change for that.
+func (b Board) merged(p format.Piece) bool {
+	if !b.hasOwnBranch(p) || p.DoneAt != 0 && p.ChangedAt < p.OpenedAt {
+		return false
+	}
+	fate := b.FateOf(p.Branch)
+	if fate.Exists {
+		b.NoteBranchSeen(p.Branch)
+		return fate.MergedCommitAt >= p.StartedAt/1000*1000 // git keeps whole seconds
+	}
+	return slices.Contains(b.SeenBranches, p.Branch)
+}
+
+// superseded reports whether a piece has no open task, and a later one has begun on its branch.
+// An agent that saved where it stood has not said that it was done.
+func (b Board) superseded(p format.Piece) bool {
+	if sessions := b.sessionsOf(p.ID); len(sessions) > 0 && sessions[0].Host == session.MCP {
+		return false
+	}
+	last := max(p.StartedAt, p.OpenedAt)
+	return len(b.OpenTasksOf(p.ID)) == 0 && slices.ContainsFunc(b.Work, func(later format.Piece) bool {
+		return later.ID != p.ID && later.Branch == p.Branch && later.StartedAt > max(last, p.ChangedAt) && (p.Scripted || !later.Scripted)
+	})
+}
+
+// uncommitted returns a piece's files that git has as changed: those that its sessions
+// edited, and those that nobody is known to have, but which changed while it was at work.
+func (b Board) uncommitted(p format.Piece) (paths []string) {
+	const slack = 2000 // milliseconds
+	sessions := b.sessionsOf(p.ID)
+	for _, f := range b.Uncommitted() {
+		i := slices.IndexFunc(b.Files, func(known format.File) bool { return known.Path == f.Path && known.SessionID != "" })
+		meanwhile := func(x session.Session) bool { return f.ModifiedAt >= x.StartedAt && f.ModifiedAt <= x.UpdatedAt+slack }
+		if i >= 0 && b.PieceOf(b.Files[i].SessionID, b.Files[i].ModifiedAt) == p.ID || i < 0 && slices.ContainsFunc(sessions, meanwhile) {
+			paths = append(paths, f.Path)
+		}
+	}
+	return paths
+}
+
+// PieceOf returns the piece that a session was part of at a time, or "".
+func (b Board) PieceOf(id string, at format.Time) string {
+	if x := b.Session(id); x != nil && at != 0 && at < x.WorkFrom {
+		return x.WorkBefore
+	} else if x != nil {
+		return x.Work
+	}
+	for _, p := range b.Work {
+		if slices.Contains(p.Past, id) {
+			return p.ID
+		}
+	}
+	return ""
+}
+
+// OpenTasksOf returns the open tasks that a piece's sessions have mirrored.
+func (b Board) OpenTasksOf(id string) (tasks []format.Task) {
+	for _, t := range b.Tasks {
+		if t.Open() && t.SessionID != "" && b.PieceOf(t.SessionID, t.CreatedAt) == id {
+			tasks = append(tasks, t)
+		}
+	}
+	return tasks
+}
+
+// Words says in a few words how a piece stands.
+func (s Standing) Words() string {
+	switch {
+	case s.State != CutOff:
+		return string(s.State)
+	case s.Stop == format.UsageLimit:
+		return "cut off by a usage limit"
+	case s.Stop == format.HostError:
+		return "cut off by an error"
+	}
+	return "cut off"
+}

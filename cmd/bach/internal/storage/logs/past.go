@@ -1,0 +1,55 @@
+package logs
+
+import (
+	"slices"
+	"strings"
+
+	"bach/cmd/bach/internal/base/disk"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/model/trail"
+	"bach/format"
+)
+
+// Retire moves a log among the past ones, as one record, unless it has gone on beyond
+// the order last. One that has nothing to tell is removed.
+func (d Dir) Retire(name session.Log, last Place) error {
+	release, err := d.lock()
+	if err != nil {
+		return err
+	}
+	defer release()
+	if d.Last(name) != last {
+		return nil
+	}
+	records, _ := d.Trail(name)
+	x := d.Session(name)
+	e := session.Event{Kind: session.Retired, At: x.UpdatedAt, Host: x.Host, Session: x.ID, Branch: x.Branch, Record: trail.Fold(records), Line: last.Line, Order: last.Order}
+	e.Base.Through = last.Order
+	if len(e.Base.Items)+len(e.Ahead) > 0 || e.Cursor != nil {
+		data, err := d.encode(&e)
+		if err == nil {
+			err = d.Past(name).Write(data)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return d.File(name).Remove()
+}
+
+// Session returns the ID, host, branch and last time of a log's session. If no record
+// names a host, it has only the ID, as far as the log's name tells it.
+func (d Dir) Session(name session.Log) (x format.Session) {
+	for line := range d.backward(name) {
+		if e, ok := d.decode(line); ok && e.Host != "" {
+			return format.Session{ID: e.Session, Host: e.Host, Branch: e.Branch, UpdatedAt: e.At}
+		}
+	}
+	x.ID = string(name[:max(0, strings.LastIndexByte(string(name), '-'))])
+	return x
+}
+
+// All returns the names of all logs, the past ones too.
+func (d Dir) All() []session.Log {
+	return slices.Concat(d.Names(), d.names(disk.PastLog))
+}

@@ -1,0 +1,178 @@
+// Package remote carries a snapshot folder through a git remote, encrypted.
+//
+// It keeps a mirror, which is a plain snapshot folder that can be synced with as any other.
+// Fetch fills the mirror from the remote, and Push sends what the remote lacks of it.
+//
+// On the remote each clone has one ref, refs/bach/SPACE/CLONE. SPACE is a keyed hash of the
+// project, and CLONE is random. Each commit has one file, a parcel, and says nothing else.
+package remote
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"bach/cmd/bach/internal/base/disk"
+	"bach/cmd/bach/internal/tree/worktree"
+	"bach/format/durable"
+)
+
+// Options are what a Remote takes from its caller.
+type Options struct {
+	Disk       *disk.Disk
+	Limit      time.Duration // for each run of git
+	Unattended bool          // nobody is there to type a password
+	Warn       func(text string)
+	Progress   func(doing string, done, total int)
+}
+
+// A Remote is one project's space on a git remote.
+type Remote struct {
+	Options
+	key     Key
+	space   string
+	clone   disk.Dir // or, for a dry run, a scratch directory in its stead
+	name    string   // of what the clone keeps of this remote
+	env     []string
+	seen    seen
+	release func()
+}
+
+// seen is what the remote held when it was last read.
+type seen struct {
+	Clone string            `json:"clone"`
+	Tips  map[string]string `json:"tips"` // the last commit of each clone's ref
+	Files map[string]bool   `json:"files"`
+	// Unreadable counts the parcels that did not decrypt.
+	Unreadable int `json:"unreadable"`
+}
+
+func cloneOf(d *disk.Disk, t worktree.Tree) disk.Dir {
+	return d.Dir(disk.Clone, worktree.CommonDir(t.GitRoot))
+}
+
+// Open locks what this clone keeps of a remote, given by its name or address, until Close.
+func Open(t worktree.Tree, target string, opts Options) (*Remote, error) {
+	key, err := ReadKey()
+	if err != nil {
+		return nil, err
+	}
+	project, objectFormat, err := identify(t)
+	if err == nil {
+		project, err = asFirstKnown(t, project, opts)
+	}
+	if err != nil {
+		return nil, err
+	}
+	it := addresses(t, target)
+	r := &Remote{Options: opts, key: key, space: key.name(project), env: environment(append(settingsOf(t, transportSettings), it...), opts.Unattended)}
+	r.clone, r.name = cloneOf(opts.Disk, t), key.name(project+"\x00"+it[0].value)
+	if err := r.lock(); err != nil {
+		return nil, err
+	}
+	if json.Unmarshal(r.file(disk.Seen).Content(), &r.seen) != nil || r.seen.Tips == nil || r.seen.Files == nil {
+		r.resetSeen()
+	}
+	if !r.file(disk.Mirror).Exists() {
+		r.resetSeen()
+		if err := r.create(objectFormat); err != nil {
+			r.file(disk.Fetched).RemoveAll() // so that the next try begins anew
+			r.Close()
+			return nil, err
+		}
+	}
+	r.removeLocks()
+	return r, nil
+}
+
+func (r *Remote) lock() (err error) {
+	if !r.Disk.DryRun() {
+		r.release, err = r.clone.File(disk.RemotesLock).Lock(r.Limit)
+		return err
+	}
+	scratch, err := disk.NewScratch()
+	r.clone, r.release = disk.New(disk.Options{}).Dir(disk.Clone, scratch), func() { disk.DropScratch(scratch) }
+	return err
+}
+
+func (r *Remote) create(objectFormat string) error {
+	batch := r.clone.Disk.Batch()
+	if err := batch.MkdirAll(r.repository()); err != nil {
+		return err
+	}
+	if _, err := r.git("init", "-q", "--bare", "--template=", "--object-format="+objectFormat); err != nil {
+		return err
+	}
+	return cmp.Or(batch.MkdirAll(r.Mirror()), batch.Commit())
+}
+
+func (r *Remote) file(kind *disk.Kind) disk.File { return r.clone.File(kind, r.name) }
+
+// identify returns what all clones of a project agree on: its first commit and its folder.
+func identify(t worktree.Tree) (project, objectFormat string, err error) {
+	run := worktree.Run{Limit: time.Minute}
+	facts, _ := t.Git(run, "rev-parse", "--is-shallow-repository", "--show-object-format", "--show-prefix")
+	lines := strings.Split(facts, "\n")
+	first, _ := t.Git(run, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--")
+	if len(lines) < 3 || first == "" {
+		return "", "", errors.New("a remote knows a project by its first commit, and there is none here")
+	}
+	if lines[0] == "true" {
+		return "", "", errors.New("a remote knows a project by its first commit, which a shallow clone lacks; git fetch --unshallow gets it")
+	}
+	return strings.TrimSpace(first) + "/" + lines[2], lines[1], nil
+}
+
+// asFirstKnown returns what the project was known by at this clone's first sync. Its first
+// commit may be rewritten, and what was sent before must stay within a redaction's reach.
+func asFirstKnown(t worktree.Tree, project string, opts Options) (string, error) {
+	first, folder, _ := strings.Cut(project, "/")
+	file := cloneOf(opts.Disk, t).File(disk.FirstCommit)
+	data, err := file.Read()
+	if durable.Absent(err) && opts.Disk.DryRun() {
+		return project, nil
+	} else if durable.Absent(err) {
+		return project, file.Write([]byte(first + "\n"))
+	}
+	known := strings.TrimSpace(string(data))
+	if err == nil && known != first && opts.Warn != nil {
+		opts.Warn("the first commit has changed, and this clone goes on syncing under the old one, where a new clone does not look; to move, delete " + file.Path + " in every clone")
+	}
+	return known + "/" + folder, err
+}
+
+// removeLocks clears what a git that was killed has left. No other runs here while bach's lock is held.
+func (r *Remote) removeLocks() {
+	for _, pattern := range []string{"*.lock", "refs/*.lock", "refs/*/*.lock"} {
+		locks, _ := filepath.Glob(filepath.Join(r.repository(), pattern))
+		for _, lock := range locks {
+			os.Remove(lock) // git names one that stays
+		}
+	}
+}
+
+// Close releases the lock.
+func (r *Remote) Close() { r.release() }
+
+// Mirror returns the snapshot folder that stands for the remote.
+func (r *Remote) Mirror() string { return r.file(disk.Mirror).Path }
+
+func (r *Remote) repository() string { return r.file(disk.Fetched).Path }
+
+func newClone() string { return strings.ToLower(rand.Text()) }
+
+// resetSeen makes the next Fetch read all of the remote again.
+func (r *Remote) resetSeen() {
+	r.seen = seen{Clone: cmp.Or(r.seen.Clone, newClone()), Tips: map[string]string{}, Files: map[string]bool{}}
+}
+
+func (r *Remote) remember() error {
+	data, err := json.Marshal(r.seen)
+	return cmp.Or(err, r.file(disk.Seen).Write(data))
+}

@@ -1,0 +1,178 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"bach/cmd/bach/internal/base/disk"
+	"bach/format"
+	"bach/objects"
+)
+
+// The backup is a bare folder of hard links where git clean does not reach. It is
+// best effort: nothing that goes wrong with it fails a command.
+//
+// Its file "homes" lists the .bach directories that feed it, each of which has the
+// file "backed-up". One that has lost that file may have lost snapshots too.
+
+func (f Folder) homes() []string {
+	return strings.FieldsFunc(string(f.backup.dir.File(disk.Homes).Content()), func(r rune) bool { return r == '\n' })
+}
+
+func (f Folder) token(home string) disk.File {
+	return f.backup.dir.Disk.Dir(disk.Home, home).File(disk.BackedUp)
+}
+
+func (f Folder) keepHomes(homes []string) {
+	own, err := filepath.Rel(f.backup.Path(), f.home.Path)
+	if err != nil {
+		return
+	}
+	if !slices.Contains(homes, own) {
+		homes = append(homes, own)
+	}
+	if f.token(f.home.Path).WriteUnflushed(nil) == nil {
+		f.backup.dir.File(disk.Homes).WriteUnflushed([]byte(strings.Join(homes, "\n") + "\n"))
+	}
+}
+
+// Lost reports whether the backup has snapshots that a .bach took with it when it was removed.
+func (f Folder) Lost() bool {
+	if f.backup == nil {
+		return false
+	}
+	homes := f.homes()
+	alive := slices.DeleteFunc(slices.Clone(homes), func(home string) bool {
+		return !f.token(filepath.Join(f.backup.Path(), home)).Exists()
+	})
+	if len(alive) == len(homes) {
+		return false
+	}
+	for first := range 256 {
+		hashes, _ := f.backup.objects.ListShard(byte(first)) // a failure keeps the list of homes as it is
+		if slices.ContainsFunc(hashes, func(h format.Hash) bool { return !f.Has(f.Current(h)) && !f.Deleted(h) }) {
+			return true
+		}
+	}
+	if _, err := os.Stat(f.Path()); err == nil {
+		f.keepHomes(alive)
+	}
+	return false
+}
+
+// link gives a file a second name in the backup, and unlink takes one away.
+func (f Folder) link(from, to string) { f.backup.dir.Disk.Link(from, to) }
+func (f Folder) unlink(path string)   { f.backup.dir.Disk.Remove(path) }
+
+func (s *Store) backUp(h format.Hash) {
+	if s.backup != nil {
+		s.link(s.objects.File(h), s.backup.objects.File(h))
+	}
+}
+
+// backUpDeletion passes a marker on to the backup, and takes the object out.
+func (s *Store) backUpDeletion(h format.Hash) {
+	if backup := s.backup; backup != nil {
+		s.link(s.markerFile(h).Path, backup.markerFile(h).Path)
+		s.unlink(backup.objects.File(h))
+	}
+}
+
+// backUpAll brings the backup into step with a survey.
+func (s *Store) backUpAll(sv *survey) {
+	if s.backup == nil {
+		return
+	}
+	backup := s.backup
+	held, _ := backup.objects.List()
+	there, marked := setOf(held), setOf(backup.markers())
+	for h := range sv.deleted {
+		if !marked[h] || there[h] {
+			s.backUpDeletion(h)
+		}
+	}
+	missing := slices.DeleteFunc(slices.Clone(sv.present), func(h format.Hash) bool { return there[h] })
+	s.opts.read("Backing up", len(missing), func(i int) error {
+		s.backUp(missing[i])
+		return nil
+	})
+	blobs, _ := s.blobs.List()
+	for _, h := range blobs {
+		if !backup.HasBlob(h) {
+			s.link(s.blobs.File(h), backup.blobs.File(h))
+		}
+	}
+	for _, h := range sv.present {
+		delete(there, h)
+	}
+	if files := s.ruleFiles(); len(files) > 0 {
+		files.write(backup.dir, disk.Rule)
+		var replaced []format.Hash
+		for _, row := range sv.rows {
+			if there[row.Was] {
+				replaced = append(replaced, row.Was)
+				delete(there, row.Was)
+			}
+		}
+		s.opts.write("Redacting the backup", len(replaced), func(i int) error { // freeing a file waits for the disk
+			s.unlink(backup.objects.File(replaced[i]))
+			return nil
+		})
+		rewrite(backup.objects, slices.Collect(maps.Keys(there)), s.masking(), Options{Disk: backup.dir.Disk, Deadline: s.opts.Deadline}, false)
+	}
+	for _, file := range sv.stamp.Unreadable { // or the backup would keep it after it has healed
+		if _, _, err := backup.objects.Get(file.Hash); errors.Is(err, objects.ErrDamaged) {
+			s.unlink(backup.objects.File(file.Hash))
+		}
+	}
+	if own, _ := filepath.Rel(backup.Path(), s.home.Path); !slices.Contains(s.homes(), own) {
+		s.keepHomes(s.homes())
+	}
+}
+
+func (f Folder) backUpBlob(h format.Hash) {
+	backup := f.backup
+	if backup == nil || backup.wholeBlob(h) {
+		return
+	}
+	f.unlink(backup.blobs.File(h))
+	f.link(f.blobs.File(h), backup.blobs.File(h))
+}
+
+// backUpNew backs up a few objects, and the blobs that they add.
+func (s *Store) backUpNew(hashes []format.Hash) {
+	if s.backup == nil {
+		return
+	}
+	n := needsOf(s.Folder)
+	get := n.get
+	n.get = func(h format.Hash) ([]byte, error) {
+		if s.backup.HasBlob(h) {
+			return nil, nil // and so are those before it
+		}
+		s.backUpBlob(h)
+		return get(h)
+	}
+	n.addAll(s.objects, hashes, Options{})
+	for _, h := range hashes {
+		s.backUp(h)
+	}
+}
+
+// Add puts a snapshot into a bare folder.
+func (f Folder) Add(snap *format.Snapshot, opts Options) error {
+	packed, err := Pack(snap)
+	if err == nil {
+		_, err = f.putBlobs(packed.blobs, opts)
+	}
+	batch := opts.Disk.Batch()
+	if err == nil {
+		err = f.objects.Put(batch, packed.object)
+	}
+	return cmp.Or(err, batch.Commit())
+}

@@ -1,0 +1,224 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/sjson"
+
+	"bach/cmd/bach/internal/base/parallel"
+	"bach/cmd/bach/internal/model/trail"
+	"bach/format"
+	"bach/objects"
+)
+
+// ErrIncomplete reports a snapshot that names a blob which is missing or damaged.
+var ErrIncomplete = errors.New("incomplete")
+
+// HasBlob reports whether the blob h has a file, whole or not.
+func (f Folder) HasBlob(h format.Hash) bool { return f.blobs.Has(h) }
+
+func (f Folder) wholeBlob(h format.Hash) bool {
+	_, _, err := f.blobs.Get(h)
+	return err == nil
+}
+
+// Part reads a part of a trail, as the redactions have left it.
+func (f Folder) Part(h format.Hash) (part format.Part, size int, err error) {
+	_, data, err := f.blobs.Get(h)
+	if errors.Is(err, objects.ErrMissing) {
+		_, data, err = f.blobs.Get(f.moves().Now(h))
+	}
+	if err == nil {
+		err = format.CheckLists(data)
+	}
+	if err == nil {
+		err = json.Unmarshal(data, &part)
+	}
+	return part, len(data), err
+}
+
+// Trail returns x with all that is here of its trail inline. Its TrailBefore then names
+// the part that could not be read, if any.
+func (f Folder) Trail(x format.Session) format.Session {
+	stretches := [][]format.Entry{x.Trail}
+	for room := format.MaxObject; !x.TrailBefore.IsZero() && room > 0; {
+		part, size, err := f.Part(x.TrailBefore)
+		if err != nil {
+			break
+		}
+		stretches, x.TrailBefore, room = append(stretches, part.Entries), part.Before, room-size
+	}
+	slices.Reverse(stretches)
+	x.Trail = slices.Concat(stretches...)
+	return x
+}
+
+// Patches returns changes with all patches and commits inline that are here. If one is not, the
+// error wraps ErrIncomplete.
+func (f Folder) Patches(changes format.Changes) (_ *format.Changes, err error) {
+	changes.Files = slices.Clone(changes.Files)
+	room := format.MaxObject
+	for i, c := range changes.Files {
+		if c.PatchBlob.IsZero() {
+			continue
+		}
+		_, data, problem := f.blobs.Get(c.PatchBlob)
+		room -= len(data)
+		if room < 0 {
+			return &changes, fmt.Errorf("its edits are over the limit of %d MiB", format.MaxObject>>20)
+		}
+		if problem != nil {
+			err = cmp.Or(err, fmt.Errorf("%w: the blob with the edit of %q is %w", ErrIncomplete, c.Path, problem))
+			continue
+		}
+		changes.Files[i].Patch, changes.Files[i].PatchBlob = string(data), format.Hash{}
+	}
+	if !changes.PackBlob.IsZero() {
+		_, data, problem := f.blobs.Get(changes.PackBlob)
+		if problem != nil {
+			return &changes, cmp.Or(err, fmt.Errorf("%w: the blob with its commits is %w", ErrIncomplete, problem))
+		}
+		changes.Pack, changes.PackBlob = data, format.Hash{}
+	}
+	return &changes, err
+}
+
+// Inline returns an entry with the content of its blobs in their places, as far as they are here.
+func (f Folder) Inline(e Entry) Entry {
+	if !e.Snapshot.Blobs {
+		return e
+	}
+	snap, data := *e.Snapshot, e.Data
+	snap.Blobs, snap.Summary.Sessions = false, slices.Clone(snap.Summary.Sessions)
+	for i, x := range snap.Summary.Sessions {
+		x = f.Trail(x)
+		snap.Summary.Sessions[i], snap.Blobs = x, snap.Blobs || !x.TrailBefore.IsZero()
+		key := fmt.Sprintf("snapshot_data.sessions.%d.", i)
+		data = set(set(data, key+"trail", x.Trail, len(x.Trail) > 0), key+"trail_before", x.TrailBefore, !x.TrailBefore.IsZero())
+	}
+	if changes := snap.Summary.Changes; changes != nil {
+		var err error
+		snap.Summary.Changes, err = f.Patches(*changes)
+		snap.Blobs = snap.Blobs || err != nil
+		data = set(data, "snapshot_data.changes.files", snap.Summary.Changes.Files, true)
+		if pack := snap.Summary.Changes.Pack; len(pack) > 0 {
+			data = set(set(data, "snapshot_data.changes.pack", pack, true), "snapshot_data.changes.pack_blob", pack, false)
+		}
+	}
+	e.Snapshot, e.Data = &snap, set(data, "has_blobs", true, snap.Blobs)
+	return e
+}
+
+// Outline is Inline for a reader who has no use for trails: it fills in the edits of snap alone.
+// It reports false if one of those is not here, or the last part of a trail.
+func (f Folder) Outline(snap *format.Snapshot) (whole bool) {
+	whole = !slices.ContainsFunc(snap.Summary.Sessions, func(x format.Session) bool {
+		return !x.TrailBefore.IsZero() && !f.HasBlob(x.TrailBefore) && !f.HasBlob(f.moves().Now(x.TrailBefore))
+	})
+	if snap.Summary.Changes == nil {
+		return whole
+	}
+	var err error
+	snap.Summary.Changes, err = f.Patches(*snap.Summary.Changes)
+	return whole && err == nil
+}
+
+// set edits one key of an object that has been decoded, and so keeps those that are not known.
+func set[T any](data []byte, key string, value T, present bool) []byte {
+	if !present {
+		data, _ = sjson.DeleteBytes(data, key)
+		return data
+	}
+	raw, _ := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
+	data, _ = sjson.SetRawBytes(data, key, raw)
+	return data
+}
+
+// A blob is content that is to be stored under its hash.
+type blob struct {
+	hash format.Hash
+	data []byte
+}
+
+// split moves the patches and the older parts of trails out of snap.
+func split(snap *format.Snapshot) (blobs []blob, err error) {
+	snap.Blobs, snap.Summary.Sessions = false, slices.Clone(snap.Summary.Sessions)
+	for i, x := range snap.Summary.Sessions {
+		x, parts, err := trail.Cut(x, i > 0)
+		if err != nil {
+			return nil, err
+		}
+		for _, part := range parts {
+			blobs = append(blobs, blob{part.Hash, part.Data})
+		}
+		snap.Summary.Sessions[i], snap.Blobs = x, snap.Blobs || !x.TrailBefore.IsZero()
+	}
+	if snap.Summary.Changes == nil {
+		return blobs, nil
+	}
+	changes := *snap.Summary.Changes
+	changes.Files, snap.Summary.Changes = slices.Clone(changes.Files), &changes
+	if len(changes.Pack) > 0 {
+		b := blob{format.Sum(changes.Pack), changes.Pack}
+		changes.Pack, changes.PackBlob, blobs = nil, b.hash, append(blobs, b)
+	}
+	snap.Blobs = snap.Blobs || !changes.PackBlob.IsZero()
+	for i := range changes.Files {
+		c := &changes.Files[i]
+		if c.Patch != "" {
+			b := blob{format.Sum([]byte(c.Patch)), []byte(c.Patch)}
+			c.Patch, c.PatchBlob, blobs = "", b.hash, append(blobs, b)
+		}
+		snap.Blobs = snap.Blobs || !c.PatchBlob.IsZero()
+	}
+	return blobs, nil
+}
+
+func (b blob) pack() (objects.Object, error) {
+	if len(b.data) > format.MaxBlob {
+		return objects.Object{}, fmt.Errorf("a blob is over the limit of %d MiB", format.MaxBlob>>20)
+	}
+	return objects.Pack(b.data)
+}
+
+// putBlobs makes durable those that are not here whole, and returns the ones that had no file.
+func (f Folder) putBlobs(blobs []blob, opts Options) (added []format.Hash, err error) {
+	slices.SortFunc(blobs, func(a, b blob) int { return a.hash.Compare(b.hash) })
+	blobs = slices.CompactFunc(blobs, func(a, b blob) bool { return a.hash == b.hash })
+	batch, added := opts.Disk.Batch(), make([]format.Hash, len(blobs))
+	err = parallel.Each(len(blobs), writers, func(i int) error {
+		_, _, err := f.blobs.Get(blobs[i].hash)
+		if err == nil {
+			return nil
+		}
+		if errors.Is(err, objects.ErrMissing) {
+			added[i] = blobs[i].hash
+		}
+		object, err := blobs[i].pack()
+		if err == nil {
+			err = f.blobs.Put(batch, object)
+		}
+		if err == nil {
+			f.backUpBlob(blobs[i].hash)
+		}
+		return err
+	})
+	if err = cmp.Or(err, batch.Commit()); err != nil {
+		return nil, fmt.Errorf("write blob: %w", err)
+	}
+	return slices.DeleteFunc(added, format.Hash.IsZero), nil
+}
+
+// PutPart stores a part of a trail ahead of its snapshot.
+func (f Folder) PutPart(part format.Part, opts Options) (format.Hash, error) {
+	data, err := format.Marshal(part)
+	if err == nil {
+		_, err = f.putBlobs([]blob{{format.Sum(data), data}}, opts)
+	}
+	return format.Sum(data), err
+}

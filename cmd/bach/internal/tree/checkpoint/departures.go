@@ -1,0 +1,147 @@
+package checkpoint
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"bach/cmd/bach/internal/tree/edits"
+	"bach/format"
+)
+
+// A Fate is what has become of a file's uncommitted changes.
+type Fate string
+
+// The fates. Of a commit on the branch that is checked out, git tells.
+const (
+	Discarded Fate = "discarded"
+	Stashed   Fate = "stashed"
+	Committed Fate = "committed"
+)
+
+// A Departure is a file that had uncommitted changes at a checkpoint, and has none now.
+type Departure struct {
+	Path   string      `json:"path"`
+	Fate   Fate        `json:"kind"`
+	Point  Point       `json:"point"` // the last that has the changes
+	At     format.Time `json:"at"`
+	By     string      `json:"by,omitempty"`     // the command, if it is known
+	Commit string      `json:"commit,omitempty"` // or the stash
+}
+
+// Departures returns the latest of each file, newest first, and any rewind since the last prompt.
+func (s *Store) Departures() ([]Departure, *Rewound) { return s.last.Departures, s.last.Rewound }
+
+// noteDepartures records where the changes went that the last checkpoint has and files lacks.
+// It marks those that were discarded in c.
+func (s *Store) noteDepartures(c *Checkpoint, files map[string]Entry) {
+	const most = 200
+	gone := s.gone(files)
+	if len(gone) == 0 {
+		return
+	}
+	stash, stashed := s.Work.Stashed(s.last.Head, s.last.At)
+	if stash == s.last.Stash {
+		stashed = nil
+	}
+	s.last.Stash = cmp.Or(stash, s.last.Stash)
+	commits := s.committedSince()
+	var news []Departure
+	for _, name := range gone {
+		d := Departure{Path: name, Fate: Discarded, Point: s.last.Point, At: c.At, By: s.last.Running.About}
+		switch {
+		case stashed[name]:
+			d.Fate, d.Commit = Stashed, stash
+		case commits[name] != "":
+			d.Fate, d.Commit = Committed, commits[name]
+		default:
+			c.Discarded, c.By = append(c.Discarded, name), d.By
+		}
+		news = append(news, d)
+	}
+	older := slices.DeleteFunc(s.last.Departures, func(d Departure) bool { return slices.Contains(gone, d.Path) || c.At.Sub(d.At) > life })
+	all := append(news, older...)
+	s.last.Departures = all[:min(len(all), most)]
+}
+
+// editedAfterReset returns those of the files whose changes git has taken away since the
+// last checkpoint, and which have been edited anew. Its status lists them as before.
+func (s *Store) editedAfterReset(files map[string]Entry) []string {
+	var edited []string
+	for name, old := range s.last.Files {
+		if now := files[name]; now.Mode != 0 && old.Mode != 0 && now.Sum != old.Sum {
+			edited = append(edited, name)
+		}
+	}
+	// Where git cannot tell, a file counts as only edited. A rewind still brings it back.
+	reset, _ := s.Work.ResetSince(s.last.IndexTime, s.last.Head, edited)
+	committed, err := s.Work.Committed(s.last.Head, reset)
+	if err != nil {
+		return nil
+	}
+	return slices.DeleteFunc(reset, func(name string) bool { return s.stillHas(name, committed[name]) })
+}
+
+// stillHas reports whether a file has the changes of the last checkpoint, as when they were put back by hand.
+func (s *Store) stillHas(name string, committed *edits.File) bool {
+	old, held := s.file(s.last.Files[name])
+	now, err := s.Work.Read(name, maxFile)
+	if !held || err != nil {
+		return false
+	}
+	merged, clean, err := s.Work.Merge(committed, now, old)
+	return err == nil && clean && edits.Same(merged, now)
+}
+
+func without(files map[string]Entry, paths []string) map[string]Entry {
+	rest := maps.Clone(files)
+	for _, name := range paths {
+		delete(rest, name)
+	}
+	return rest
+}
+
+// gone returns the files whose changes are no longer on disk, under any name.
+func (s *Store) gone(files map[string]Entry) (paths []string) {
+	moved := map[format.Hash]bool{} // contents that have appeared under another name
+	for name, e := range files {
+		moved[e.Sum] = moved[e.Sum] || e.Mode != 0 && s.last.Files[name].Sum != e.Sum
+	}
+	for name, old := range s.last.Files {
+		now, listed := files[name]
+		stillChanged := listed && (!now.deleted() || old.deleted())
+		if stillChanged || moved[old.Sum] && !old.Unknown {
+			continue
+		}
+		// git stops listing a file that is committed or ignored, but its content stays.
+		if f, err := s.Work.Read(name, maxFile); err == nil && !old.describes(f) {
+			paths = append(paths, name)
+		}
+	}
+	if len(paths) == 0 {
+		return nil
+	}
+	committed, _ := s.Work.Committed(s.last.Head, paths) // failing that, all count as changed
+	paths = slices.DeleteFunc(paths, func(name string) bool { return s.last.Files[name].describes(committed[name]) })
+	slices.Sort(paths)
+	return paths
+}
+
+// committedSince returns the commit of each file that has gone into one here since git's log of HEAD was last seen.
+func (s *Store) committedSince() map[string]string {
+	commits := map[string]string{}
+	for _, move := range s.Work.HeadLogSince(s.last.Reflog) {
+		if strings.HasPrefix(move.Action, "reset:") && move.To == s.last.Head {
+			clear(commits)
+		}
+		if !move.IsCommit() {
+			continue
+		}
+		paths, _ := s.Work.Differing(move.From, move.To) // failing that, they count as discarded, and can be brought back
+		for _, name := range paths {
+			commits[name] = move.To
+		}
+	}
+	return commits
+}

@@ -1,0 +1,187 @@
+package checkpoint
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"maps"
+	"runtime"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"bach/cmd/bach/internal/base/parallel"
+	"bach/cmd/bach/internal/model/repo"
+	"bach/format"
+	"bach/objects"
+)
+
+// Take records the work tree, given git's status of all of it, unless nothing has changed.
+// It also records the files in extra. It returns the latest checkpoint.
+func (s *Store) Take(status repo.Status, why Occasion, extra ...string) (Point, error) {
+	const slow = 50 * time.Millisecond
+	s.last.Slow = status.Took > slow
+	if status.Git == nil {
+		return 0, cmp.Or(fmt.Errorf("no checkpoint was taken: %w", status.Err), s.saveLatest())
+	}
+	files, err := s.read(append(dirty(status), extra...))
+	if err != nil {
+		return 0, err
+	}
+	c := Checkpoint{At: s.Now(), Occasion: why, Git: *status.Git}
+	if why.Kind != Own {
+		if err := s.recordReset(c, files); err != nil {
+			return 0, err
+		}
+		s.noteDepartures(&c, files)
+	}
+	// An earlier departure is no news once its file has changes again.
+	s.last.Departures = slices.DeleteFunc(s.last.Departures, func(d Departure) bool { return files[d.Path].Mode != 0 && d.Point != s.last.Point })
+	s.last.Running, s.last.Reflog = Occasion{}, s.Work.HeadLogEnd()
+	s.last.IndexTime = s.Work.IndexTime()
+	if why.Kind == Command {
+		s.last.Running = why
+		s.last.Running.About = s.Rules.Text(why.About)
+	}
+	if why.Kind == Prompt {
+		s.last.Rewound = nil
+	}
+	err = s.record(c, files)
+	return s.last.Point, err
+}
+
+// recordReset adds the checkpoint that no hook took, between git's resetting files and their next edit.
+func (s *Store) recordReset(next Checkpoint, files map[string]Entry) error {
+	reset := s.editedAfterReset(files)
+	if len(reset) == 0 {
+		return nil
+	}
+	c := Checkpoint{At: next.At, Occasion: Occasion{About: "after git reset files", Session: next.Session}, Git: next.Git}
+	files = without(files, reset)
+	s.noteDepartures(&c, files)
+	return s.record(c, files)
+}
+
+// dirty returns the files of this repository that differ from its commit and are not ignored.
+func dirty(status repo.Status) []string {
+	paths := slices.Clone(status.Spared)
+	for _, f := range status.Dirty {
+		if !status.InNested(f.Path) && (status.Untracked[f.Path] || !status.Ignores(f.Path)) {
+			paths = append(paths, f.Path)
+		}
+	}
+	return paths
+}
+
+// TakeFiles records only the given files, which an edit tool has just written. It reports
+// false if Take is needed instead: there is no checkpoint of this commit, or git has reset files since.
+func (s *Store) TakeFiles(paths []string, why Occasion) (bool, error) {
+	if s.last.Point == 0 || s.Work.HeadCommit() != s.last.Head {
+		return false, nil
+	}
+	reset, _ := s.Work.ResetSince(s.last.IndexTime, s.last.Head, slices.Collect(maps.Keys(s.last.Files))) // the edit is recorded even so
+	if len(reset) > 0 {
+		return false, nil
+	}
+	s.last.IndexTime = s.Work.IndexTime()
+	fresh := slices.DeleteFunc(slices.Clone(paths), func(name string) bool { return s.last.Files[name].Mode != 0 })
+	ignored, err := s.Work.Ignored(fresh)
+	if err != nil {
+		return true, err
+	}
+	edited, err := s.read(slices.DeleteFunc(paths, func(name string) bool { return ignored[name] }))
+	if err != nil {
+		return true, err
+	}
+	files := map[string]Entry{}
+	maps.Copy(files, s.last.Files)
+	maps.Copy(files, edited)
+	return true, s.record(Checkpoint{At: s.Now(), Occasion: why, Git: s.last.Git}, files)
+}
+
+func (s *Store) record(c Checkpoint, files map[string]Entry) error {
+	c.mask(s.Rules)
+	c.Set, c.Unset = difference(s.last.Files, files)
+	if len(c.Set)+len(c.Unset) > 0 || c.Head != s.last.Head || s.last.Point == 0 {
+		c.Point = s.last.Point + 1
+		if err := s.append(c); err != nil {
+			return fmt.Errorf("no checkpoint was taken: %w", err)
+		}
+		s.last.Point, s.last.At = c.Point, c.At
+	}
+	s.last.Git, s.last.Files = c.Git, files
+	return cmp.Or(s.prune(), s.saveLatest())
+}
+
+func difference(from, to map[string]Entry) (set map[string]Entry, unset []string) {
+	set = map[string]Entry{}
+	for name, e := range to {
+		if old, had := from[name]; !had || !old.same(e) {
+			set[name] = e
+		}
+	}
+	for name := range from {
+		if _, has := to[name]; !has {
+			unset = append(unset, name)
+		}
+	}
+	slices.Sort(unset)
+	return set, unset
+}
+
+// read stores the contents of files, as far as there is time.
+func (s *Store) read(paths []string) (map[string]Entry, error) {
+	paths = slices.DeleteFunc(slices.Clone(paths), s.Rules.Match)
+	entries, batch := make([]Entry, len(paths)), s.Disk.Unflushed().Batch()
+	var added atomic.Int64
+	err := parallel.Each(len(paths), min(4, runtime.GOMAXPROCS(0)), func(i int) error {
+		info, err := s.Work.Stat(paths[i])
+		if info == nil {
+			entries[i].Unknown = err != nil
+			return nil
+		}
+		e := Entry{Mode: info.Mode() & (fs.ModePerm | fs.ModeSymlink), Unknown: true, Seen: seen(info)}
+		old := s.last.Files[paths[i]]
+		entries[i] = e
+		if e.Seen != 0 && old.Seen == e.Seen && !old.Unknown && old.Mode == e.Mode {
+			entries[i] = old
+			return nil
+		}
+		if s.Work.Late() {
+			return nil
+		}
+		f, err := s.Work.Read(paths[i], maxFile)
+		if f == nil || err != nil || s.Rules.InFile(f.Data) {
+			return nil
+		}
+		e.Sum, e.Unknown = format.Sum(f.Data), false
+		entries[i] = e
+		if s.DryRun || s.contents().Has(e.Sum) {
+			return nil
+		}
+		object, err := objects.Pack(f.Data)
+		added.Add(int64(len(object.Packed())))
+		return cmp.Or(err, s.contents().Put(batch, object))
+	})
+	if err != nil {
+		return nil, fmt.Errorf("no checkpoint was taken: %w", err)
+	}
+	s.last.Bytes += added.Load()
+	files := make(map[string]Entry, len(paths))
+	for i, name := range paths {
+		files[name] = entries[i]
+	}
+	return files, nil
+}
+
+// seen sums up a file's size and time. It is zero for a file so new that it could change again within one tick of its clock.
+func seen(info fs.FileInfo) int64 {
+	tick := 20 * time.Millisecond
+	if info.ModTime().Nanosecond()%int(10*time.Millisecond) == 0 { // a file system with a coarse clock
+		tick = 3 * time.Second
+	}
+	if time.Since(info.ModTime()) < tick {
+		return 0
+	}
+	return (info.ModTime().UnixNano()*31 + info.Size()) & (1<<53 - 1)
+}

@@ -1,0 +1,301 @@
+package edits
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"bach/cmd/bach/internal/base/disk"
+	"bach/cmd/bach/internal/model/redact"
+	"bach/cmd/bach/internal/tree/worktree"
+	"bach/format"
+	"bach/objects"
+)
+
+// Held is the record of what a work tree has sent and applied, from which merges start.
+type Held struct {
+	Place string `json:"place"` // a hash of the machine and path, as a copy elsewhere is another work tree
+	ID    string `json:"id"`
+	// Applied has the order of the newest snapshot that was applied, for each [Key].
+	Applied map[string]int64    `json:"applied"`
+	Files   map[string]*history `json:"files"`
+	// LastApplied are the files as the last apply left them.
+	LastApplied map[string]held `json:"last_applied"`
+	LastKey     string          `json:"last_key,omitempty"` // of that apply
+
+	dir    disk.Dir
+	rules  redact.Rules
+	fresh  map[format.Hash][]byte
+	stored []format.Hash // the contents that the record named when it was read
+}
+
+// A history is the versions of one file, oldest first. The last is the one that is here.
+type history struct {
+	Key      string      `json:"key"` // under which this work tree counts its edits
+	Versions []held      `json:"versions"`
+	At       format.Time `json:"at"`
+	Branch   string      `json:"branch"`
+	Clean    bool        `json:"clean,omitzero"` // it is as committed
+	Stashed  bool        `json:"stashed,omitzero"`
+}
+
+// A held version is a file as git would commit it.
+type held struct {
+	Version string      `json:"version"`
+	Mode    fs.FileMode `json:"mode,omitzero"` // zero if it is absent
+	Sum     format.Hash `json:"sum,omitzero"`
+	Over    string      `json:"over,omitempty"` // git's ID for what was committed at the time
+}
+
+// How long a record lasts. Without one, a merge starts from the commit.
+const (
+	mostVersions = 100
+	mostClean    = 200
+	heldLife     = 30 * 24 * time.Hour
+)
+
+// Dir returns where bach keeps what belongs to a work tree's files on this machine.
+func Dir(d *disk.Disk, gitRoot string) disk.Dir {
+	return d.Dir(disk.WorkTree, worktree.GitDir(gitRoot))
+}
+
+// ReadHeld returns a work tree's record, or an empty one.
+func ReadHeld(d *disk.Disk, gitRoot string, rules redact.Rules) *Held {
+	h := new(Held)
+	if json.Unmarshal(Dir(d, gitRoot).File(disk.Held).Content(), h) != nil || h.Files == nil || h.Applied == nil {
+		h = &Held{Applied: map[string]int64{}, Files: map[string]*history{}}
+	}
+	maps.DeleteFunc(h.Files, func(_ string, f *history) bool { return f == nil || len(f.Versions) == 0 })
+	h.dir, h.rules, h.fresh, h.stored = Dir(d, gitRoot), rules, map[format.Hash][]byte{}, h.sums()
+	machine, _ := os.Hostname()
+	if place := format.Sum([]byte(machine + "\x00" + gitRoot)).Short(); h.Place != place {
+		h.Place, h.ID = place, newKey()
+		for _, f := range h.Files {
+			f.Key = newKey()
+		}
+	}
+	return h
+}
+
+func newKey() string { return strings.ToLower(rand.Text()[:8]) }
+
+func (h *Held) sums() (all []format.Hash) {
+	for _, f := range h.Files {
+		for _, v := range f.Versions {
+			all = append(all, v.Sum)
+		}
+	}
+	for _, v := range h.LastApplied {
+		all = append(all, v.Sum)
+	}
+	return all
+}
+
+// Save writes the record, and drops what it has outlived.
+func (h *Held) Save(now format.Time) error {
+	if h.dir.Disk.DryRun() {
+		return nil
+	}
+	h.mask(h.rules)
+	maps.DeleteFunc(h.Files, func(_ string, f *history) bool { return (f.Clean || f.Stashed) && now.Sub(f.At) > heldLife })
+	shelf, batch, named := h.dir.Shelf(disk.HeldContent), h.dir.Disk.Unflushed().Batch(), map[format.Hash]bool{}
+	for _, sum := range h.sums() {
+		if data, fresh := h.fresh[sum]; fresh && !named[sum] && !shelf.Has(sum) && !h.rules.InFile(data) {
+			object, err := objects.Pack(data)
+			if err = cmp.Or(err, shelf.Put(batch, object)); err != nil {
+				return err
+			}
+		}
+		named[sum] = true
+	}
+	data, err := json.Marshal(h, json.Deterministic(true))
+	if err = cmp.Or(err, h.dir.File(disk.Held).Write(data)); err != nil {
+		return fmt.Errorf("record the edits: %w", err)
+	}
+	for _, sum := range h.stored {
+		if !named[sum] {
+			h.dir.Disk.Remove(shelf.File(sum)) // one that stays does no harm
+		}
+	}
+	return nil
+}
+
+// Unapply forgets the last apply, after a rewind has taken it out of these files. They would otherwise
+// count as edited back by this work tree, and the sender's be deleted in turn.
+func (h *Held) Unapply(paths []string) {
+	for _, name := range paths {
+		delete(h.Files, name)
+		delete(h.LastApplied, name)
+	}
+	delete(h.Applied, h.LastKey)
+}
+
+// mask forgets the files whose names the rules match, and masks the names of branches.
+func (h *Held) mask(rules redact.Rules) {
+	maps.DeleteFunc(h.Files, func(name string, f *history) bool { return f == nil || rules.Match(name) })
+	maps.DeleteFunc(h.LastApplied, func(name string, _ held) bool { return rules.Match(name) })
+	for _, f := range h.Files {
+		f.Branch = rules.Text(f.Branch)
+	}
+	for key, order := range maps.Clone(h.Applied) {
+		delete(h.Applied, key)
+		h.Applied[rules.Text(key)] = order
+	}
+}
+
+// MaskHeld returns the file of a record as the rules leave it, if they match. A damaged one is emptied.
+func MaskHeld(data []byte, rules redact.Rules) (masked []byte, differs bool) {
+	if !rules.InJSON(data) {
+		return nil, false
+	}
+	h := new(Held)
+	if json.Unmarshal(data, h) != nil {
+		return nil, true
+	}
+	h.mask(rules)
+	masked, _ = json.Marshal(h, json.Deterministic(true)) // it has just been decoded
+	return masked, true
+}
+
+// keep returns the record of a file, and holds its content until Save.
+func (h *Held) keep(f *File, v version, over string) held {
+	if f == nil {
+		return held{Version: v.String(), Over: over}
+	}
+	sum := format.Sum(f.Data)
+	h.fresh[sum] = f.Data
+	return held{v.String(), f.Mode, sum, over}
+}
+
+// file reports false if the content is lost, or was redacted.
+func (h *Held) file(v held) (*File, bool) {
+	if v.Mode == 0 {
+		return nil, true
+	}
+	data, found := h.fresh[v.Sum]
+	if !found {
+		var err error
+		_, data, err = h.dir.Shelf(disk.HeldContent).Get(v.Sum)
+		found = err == nil
+	}
+	return &File{v.Mode, data}, found
+}
+
+func (v held) sameAs(other held) bool { return v.Sum == other.Sum && v.Mode == other.Mode }
+
+func (f *history) last() held { return f.Versions[len(f.Versions)-1] }
+
+func (f *history) add(v held) {
+	f.Versions = append(f.Versions[max(0, len(f.Versions)-mostVersions+1):], v)
+}
+
+// A sight is a file as it is here now.
+type sight struct {
+	file  *File
+	over  string // git's ID for what is committed
+	clean bool   // it is as committed
+}
+
+// note records how files are now. A change counts as this work tree's edit, unless git
+// has put the file in a stash: nobody has then taken its edits back.
+func (h *Held) note(w *Work, now format.Time, sights map[string]sight) {
+	branch := w.Branch()
+	stashes := map[format.Time]map[string]bool{}
+	for name, s := range sights {
+		f, v := h.Files[name], h.keep(s.file, nil, s.over)
+		unchanged := f != nil && f.last().sameAs(v)
+		if f != nil && !unchanged && f.mayBeNewlyStashed(s) {
+			if _, asked := stashes[f.At]; !asked {
+				stashes[f.At] = w.stashedSince(f.At)
+			}
+			f.Stashed = stashes[f.At][name]
+		}
+		switch {
+		case f == nil && s.clean, f != nil && f.Stashed && s.clean && !unchanged:
+			continue
+		case f != nil && s.clean && f.Branch != h.rules.Text(branch) && f.Branch != branch:
+			delete(h.Files, name)
+			continue
+		case f == nil, f.Stashed && !unchanged:
+			f = &history{Key: newKey()}
+			h.Files[name] = f
+		}
+		if !unchanged || f.Clean != s.clean {
+			f.At = now
+		}
+		f.Branch, f.Clean, f.Stashed = branch, s.clean, false
+		if !unchanged {
+			v.Version = f.next(nil).String()
+			f.add(v)
+		}
+		f.Versions[len(f.Versions)-1].Over = s.over
+	}
+}
+
+// mayBeNewlyStashed reports whether git has to be asked if a file that has changed went into a stash.
+func (f *history) mayBeNewlyStashed(now sight) bool {
+	stillStashed := f.Stashed && now.clean
+	return !f.Clean && !stillStashed
+}
+
+// next returns the version of an edit that is made here, with other taken in.
+func (f *history) next(other version) version {
+	v := other.with(nil)
+	if len(f.Versions) > 0 {
+		v = v.with(parseVersion(f.last().Version))
+	}
+	v[f.Key]++
+	return v
+}
+
+// supersedes reports whether what is here was made by someone who had a version.
+func (h *Held) supersedes(name string, v version) bool {
+	f := h.Files[name]
+	return f != nil && !f.Stashed && parseVersion(f.last().Version).includes(v)
+}
+
+// common returns the latest versions of a file that both this work tree and the maker of theirs have had.
+func (h *Held) common(name string, theirs ...version) (latest []held) {
+	f := h.Files[name]
+	if f == nil || f.Stashed {
+		return nil
+	}
+	for _, v := range slices.Backward(f.Versions) {
+		own := parseVersion(v.Version)
+		shared := !slices.ContainsFunc(theirs, func(other version) bool { return !other.includes(own) })
+		if shared && !slices.ContainsFunc(latest, func(later held) bool { return parseVersion(later.Version).includes(own) }) {
+			latest = append(slices.DeleteFunc(latest, func(other held) bool { return own.includes(parseVersion(other.Version)) }), v)
+		}
+	}
+	return latest
+}
+
+// received records that theirs has been merged into a file, which is now as s.
+func (h *Held) received(name string, theirs held, s sight, branch string, now format.Time) {
+	f := h.Files[name]
+	if f == nil || f.Stashed {
+		f = &history{Key: newKey()}
+		h.Files[name] = f
+	}
+	v := f.next(parseVersion(theirs.Version))
+	result := h.keep(s.file, v, s.over)
+	known := len(f.Versions) > 0 && result.sameAs(f.last()) && parseVersion(f.last().Version).includes(parseVersion(theirs.Version))
+	if known || result.sameAs(theirs) { // nothing here has added to it
+		v[f.Key]--
+		maps.DeleteFunc(v, func(_ string, count int64) bool { return count == 0 })
+		result.Version = v.String()
+	}
+	if result.Version != theirs.Version {
+		f.add(theirs)
+	}
+	f.add(result)
+	f.At, f.Branch, f.Clean = now, branch, s.clean
+}

@@ -1,0 +1,63 @@
+package edits
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"bach/cmd/bach/internal/tree/worktree"
+	"bach/format"
+)
+
+// A stash is a commit of git's, with the one that it was made on and the one that holds its untracked files, if any.
+type stash struct{ id, on, untracked string }
+
+// Stashed returns the newest stash and its files, if it was made on the given commit
+// no earlier than since.
+func (w *Work) Stashed(on string, since format.Time) (id string, paths map[string]bool) {
+	if stashes := w.stashes(since); len(stashes) > 0 && stashes[0].on == on {
+		return stashes[0].id, setOf(w.filesOf(stashes[0]))
+	}
+	return "", nil
+}
+
+// stashedSince returns the files of all stashes that are no older than since.
+func (w *Work) stashedSince(since format.Time) map[string]bool {
+	var paths []string
+	for _, s := range w.stashes(since) {
+		paths = append(paths, w.filesOf(s)...)
+	}
+	return setOf(paths)
+}
+
+// stashes returns those that are no older than since, newest first. git dates them to the second.
+func (w *Work) stashes(since format.Time) (all []stash) {
+	const tick = 10 // milliseconds that a file's time may lag
+	log, err := os.Stat(filepath.Join(worktree.CommonDir(w.Root), "logs", "refs", "stash"))
+	logged := err == nil && format.At(log.ModTime()) >= since-tick
+	if !logged && !w.HasRefTable() {
+		return nil
+	}
+	out, _ := w.git("", "log", "-g", "-n", "20", "--no-show-signature", "--format=%ct %H %P", "refs/stash", "--") // there may be none
+	for line := range strings.Lines(out) {
+		fields := strings.Fields(line) // the time, the stash, and its parents: HEAD, the index, the untracked files
+		seconds, _ := strconv.ParseInt(fields[0], 10, 64)
+		if len(fields) < 3 || seconds < int64(since-tick)/1000 {
+			continue
+		}
+		s := stash{id: fields[1], on: fields[2]}
+		if len(fields) > 4 {
+			s.untracked = fields[4]
+		}
+		all = append(all, s)
+	}
+	return all
+}
+
+// filesOf counts a file that git cannot list as not stashed.
+func (w *Work) filesOf(s stash) []string {
+	changed, _ := w.Differing(s.on, s.id)
+	untracked, _ := w.Differing("", s.untracked)
+	return append(changed, untracked...)
+}

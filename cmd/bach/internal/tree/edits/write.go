@@ -1,0 +1,184 @@
+package edits
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"syscall"
+
+	"bach/cmd/bach/internal/base/disk"
+	"bach/cmd/bach/internal/base/parallel"
+	"bach/format"
+	"bach/format/durable"
+)
+
+// A Step replaces one file, provided that it is still as it was.
+type Step struct {
+	Path     string
+	Was, Now *File
+}
+
+// Blocked returns what stands in the way of the files to be written, and is not removed first.
+func (w *Work) Blocked(steps []Step) (paths []string) {
+	removed, written := map[string]bool{}, map[string]bool{}
+	for _, s := range steps {
+		removed[s.Path], written[s.Path] = s.Now == nil, s.Now != nil
+	}
+	for _, s := range steps {
+		if s.Now == nil {
+			continue
+		}
+		for dir := path.Dir(s.Path); dir != "."; dir = path.Dir(dir) {
+			if written[dir] {
+				paths = append(paths, s.Path)
+			}
+		}
+		if in := w.obstacle(path.Dir(s.Path)); in != "" && !removed[in] {
+			paths = append(paths, s.Path)
+		} else if info, err := w.files.Lstat(s.Path); in == "" && err == nil && info.IsDir() {
+			fs.WalkDir(w.files.FS(), s.Path, func(name string, entry fs.DirEntry, err error) error {
+				if err != nil || !entry.IsDir() && !removed[name] {
+					paths = append(paths, s.Path)
+					return fs.SkipAll
+				}
+				return nil
+			})
+		}
+	}
+	return paths
+}
+
+// Write takes all steps, or undoes those that it has taken. If it is killed, each file is
+// whole. New files are made in git's directory first, so a full disk changes nothing.
+func (w *Work) Write(gitDir disk.Dir, steps []Step) error {
+	staging := gitDir.File(disk.Staged)
+	err := staging.RemoveAll() // of a write that was killed
+	if err == nil {
+		defer staging.RemoveAll()
+		err = os.Mkdir(staging.Path, 0o700)
+	}
+	if err != nil {
+		return fmt.Errorf("nothing was changed: %w", err)
+	}
+	steps = slices.Clone(steps)
+	slices.SortStableFunc(steps, func(a, b Step) int { return cmp.Compare(rank(a), rank(b)) })
+	temp := func(i int) string { return filepath.Join(staging.Path, strconv.Itoa(i)) }
+	const writers = 16
+	err = parallel.Each(len(steps), writers, func(i int) error { return create(temp(i), steps[i].Now) })
+	done := 0
+	for err == nil && done < len(steps) {
+		err = w.takeStep(steps[done], temp(done))
+		if err == nil {
+			done++
+		}
+	}
+	w.obstacles.Clear()
+	if err == nil {
+		return nil
+	}
+	var stuck error
+	for i, s := range slices.Backward(steps[:done]) {
+		stuck = errors.Join(stuck, create(temp(i), s.Was), w.takeStep(Step{s.Path, s.Now, s.Was}, temp(i)))
+	}
+	if stuck != nil {
+		return fmt.Errorf("%w; not all could be put back, which bach rewind can do: %w", err, stuck)
+	}
+	return fmt.Errorf("nothing was changed: %w", err)
+}
+
+// rank puts removals first, as they may make room.
+func rank(s Step) int {
+	if s.Now == nil {
+		return 0
+	}
+	return 1
+}
+
+// takeStep removes a file, or moves temp into its place.
+func (w *Work) takeStep(s Step, temp string) error {
+	w.obstacles.Clear()
+	if in := w.obstacle(path.Dir(s.Path)); in != "" || !Allowed(s.Path) {
+		return fmt.Errorf("%s lies behind a link or a file", s.Path)
+	}
+	now, err := w.Read(s.Path, format.MaxObject)
+	info, statErr := w.files.Lstat(s.Path)
+	otherCase := now == nil && statErr == nil && !info.IsDir() // a file whose name differs only in case
+	if err != nil || otherCase || !sameBytes(now, s.Was) {
+		return cmp.Or(err, fmt.Errorf("%s has just changed; try again", s.Path))
+	}
+	if s.Now == nil {
+		return w.remove(s.Path)
+	}
+	if err := w.files.MkdirAll(path.Dir(s.Path), 0o777); err != nil {
+		return err
+	}
+	if statErr == nil && info.IsDir() {
+		removeEmpty(w.path(s.Path))
+	}
+	err = os.Rename(temp, w.path(s.Path))
+	if errors.Is(err, syscall.EXDEV) { // a linked work tree on another disk
+		temp = filepath.Join(filepath.Dir(w.path(s.Path)), durable.TempPrefix+"bach")
+		os.Remove(temp)
+		defer os.Remove(temp)
+		if err = create(temp, s.Now); err == nil {
+			err = os.Rename(temp, w.path(s.Path))
+		}
+	}
+	return err
+}
+
+func sameBytes(a, b *File) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return bytes.Equal(a.Data, b.Data)
+}
+
+// remove also takes away the directories that it leaves empty, as git does.
+func (w *Work) remove(name string) error {
+	if err := w.files.Remove(name); err != nil {
+		return err
+	}
+	here, _ := os.Getwd() // the user's shell may stand in it
+	for dir := path.Dir(name); dir != "." && w.path(dir) != here; dir = path.Dir(dir) {
+		if err := w.files.Remove(dir); err != nil { // it is not empty
+			break
+		}
+	}
+	return nil
+}
+
+// removeEmpty removes a directory that holds nothing but directories. The rename that follows reports a failure.
+func removeEmpty(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if entry.IsDir() {
+			removeEmpty(filepath.Join(dir, entry.Name()))
+		}
+	}
+	os.Remove(dir)
+}
+
+func create(path string, f *File) error {
+	switch {
+	case f == nil:
+		return nil
+	case f.isLink():
+		return os.Symlink(string(f.Data), path)
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(f.Data)
+	file.Chmod(f.Mode.Perm()) // some file systems have no modes
+	durable.Inherit(path)
+	return errors.Join(err, file.Close(), durable.Disk{}.Flush(path))
+}

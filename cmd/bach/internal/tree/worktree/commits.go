@@ -1,0 +1,123 @@
+package worktree
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"bach/cmd/bach/internal/model/repo"
+	"bach/format"
+)
+
+// Head returns what is checked out, or nil outside a repository.
+func (t Tree) Head(limit time.Duration) *format.Git {
+	if t.GitRoot == "" {
+		return nil
+	}
+	now := &format.Git{Branch: t.Branch(), Head: t.HeadCommit()}
+	if now.Head != "" {
+		return now
+	}
+	if out, err := t.git(limit, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD")(); err == nil {
+		head, ref, _ := strings.Cut(strings.TrimSpace(out), "\n")
+		now.Head = head
+		if branch, ok := strings.CutPrefix(ref, "refs/heads/"); ok {
+			now.Branch = branch
+		}
+	}
+	return now
+}
+
+// mostCommits bounds a look at the history.
+const mostCommits = 60
+
+// Commits returns those since a time, newest first, and whether that is all of them.
+func (t Tree) Commits(since format.Time, limit time.Duration) (commits []repo.Commit, all bool) {
+	out, err := t.git(limit, "log", "-z", "--no-show-signature", "--no-renames", "--relative", "--name-only", "--format=%x01%H %ct %s",
+		"-n", strconv.Itoa(mostCommits), "--max-age", strconv.FormatInt(max(since.Local().Unix(), 1), 10), "HEAD", "--")()
+	for record := range strings.SplitSeq(out, "\x01") {
+		lines := strings.Split(strings.TrimRight(record, "\x00"), "\x00")
+		if fields := strings.SplitN(lines[0], " ", 3); len(fields) == 3 {
+			c := repo.Commit{Hash: fields[0], Subject: fields[2], At: unixTime(fields[1])}
+			for _, path := range lines[1:] {
+				c.Files = append(c.Files, strings.TrimPrefix(path, "\n"))
+			}
+			commits = append(commits, c)
+		}
+	}
+	return commits, err == nil && len(commits) < mostCommits
+}
+
+// Unpushed starts git, and returns the function that waits for the newest commits
+// that lead to HEAD and that no remote has. Without remotes there are none.
+func (t Tree) Unpushed(limit time.Duration) func() []format.Commit {
+	if !t.hasRemotes() {
+		return func() []format.Commit { return nil }
+	}
+	wait := t.git(limit, "log", "--no-show-signature", "--format=%H %s", "-n", "20", "HEAD", "--not", "--remotes", "--")
+	return sync.OnceValue(func() (commits []format.Commit) {
+		out, _ := wait()
+		for line := range strings.Lines(out) {
+			hash, subject, _ := strings.Cut(strings.TrimSpace(line), " ")
+			commits = append(commits, format.Commit{Hash: hash, Subject: subject})
+		}
+		return commits
+	})
+}
+
+func (t Tree) hasRemotes() bool {
+	if t.GitRoot == "" {
+		return false
+	}
+	config, _ := os.ReadFile(filepath.Join(CommonDir(t.GitRoot), "config"))
+	return bytes.Contains(config, []byte("[remote "))
+}
+
+// Lacks returns those of the commits that the repository does not have.
+func (t Tree) Lacks(commits []format.Commit, limit time.Duration) []format.Commit {
+	commits = slices.DeleteFunc(slices.Clone(commits), func(c format.Commit) bool { return !IsHash(c.Hash) })
+	if len(commits) == 0 {
+		return nil
+	}
+	var asked string
+	for _, c := range commits {
+		asked += c.Hash + "\n"
+	}
+	out, _ := t.Git(Run{Limit: limit, Stdin: asked}, "cat-file", "--batch-check")
+	return slices.DeleteFunc(commits, func(c format.Commit) bool { return strings.Contains(out, c.Hash+" commit") })
+}
+
+// IsHash reports whether text is a whole ID of git's.
+func IsHash(text string) bool {
+	return (len(text) == 40 || len(text) == 64) && strings.Trim(text, "0123456789abcdef") == ""
+}
+
+// Remotes returns the addresses of the remotes, each in one spelling whatever its protocol.
+func (t Tree) Remotes(limit time.Duration) (addresses []string) {
+	if !t.hasRemotes() {
+		return nil
+	}
+	out, _ := t.git(limit, "config", "-z", "--get-regexp", `^remote\..*\.url$`)()
+	for entry := range strings.SplitSeq(strings.TrimSuffix(out, "\x00"), "\x00") {
+		_, address, found := strings.Cut(entry, "\n")
+		if _, rest, schemed := strings.Cut(address, "://"); schemed {
+			address = rest
+		}
+		address = strings.Replace(address[strings.LastIndexByte(address, '@')+1:], ":", "/", 1)
+		if found {
+			addresses = append(addresses, strings.ToLower(strings.TrimSuffix(strings.TrimRight(address, "/"), ".git")))
+		}
+	}
+	return addresses
+}
+
+// FirstCommits returns the commits that have no parent.
+func (t Tree) FirstCommits(limit time.Duration) []string {
+	out, _ := t.git(limit, "rev-list", "--max-parents=0", "--branches", "--remotes")()
+	return strings.Fields(out)
+}

@@ -1,0 +1,119 @@
+package worktree
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"bach/cmd/bach/internal/base/parallel"
+	"bach/cmd/bach/internal/model/repo"
+	"bach/format"
+)
+
+// Status starts git, once and for at most limit. The function that it returns
+// waits for the answer.
+func (t Tree) Status(limit time.Duration) func() repo.Status {
+	wait := t.git(limit, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind",
+		"--untracked-files=all", "--ignored=matching", "--no-renames", "--", ".")
+	var out string
+	var took time.Duration
+	start := time.Now()
+	answered := parallel.Go(func() (err error) {
+		out, err = wait()
+		took = time.Since(start)
+		return err
+	})
+	return sync.OnceValue(func() repo.Status {
+		err := answered()
+		if err != nil {
+			return repo.Status{TimedOut: errors.Is(err, context.DeadlineExceeded), Err: err, Took: took}
+		}
+		s := t.readStatus(out, limit)
+		s.Took = took
+		return s
+	})
+}
+
+// Within returns status for a caller that gives up on it after limit, counted from now.
+func Within(status func() repo.Status, limit time.Duration) func() repo.Status {
+	first := make(chan repo.Status, 2)
+	parallel.After(0, func() { first <- status() })
+	parallel.After(limit, func() { first <- repo.Status{TimedOut: true, Err: context.DeadlineExceeded, Took: limit} })
+	return sync.OnceValue(func() repo.Status { return <-first })
+}
+
+func (t Tree) readStatus(out string, limit time.Duration) repo.Status {
+	s := repo.Status{Untracked: map[string]bool{}, Git: &format.Git{Branch: t.Branch()}} // git names none during a rebase
+	for entry := range strings.SplitSeq(out, "\x00") {
+		path := pathOf(entry)
+		rel, below := Below(t.Root, filepath.Join(t.GitRoot, path))
+		if head, ok := strings.CutPrefix(entry, "# branch.oid "); ok && head != "(initial)" {
+			s.Git.Head = head
+		} else if branch, ok := strings.CutPrefix(entry, "# branch.head "); ok && branch != "(detached)" {
+			s.Git.Branch = branch
+		}
+		switch isDir := strings.HasSuffix(path, "/"); {
+		case path == "" || !below:
+		case !utf8.ValidString(path):
+			if entry[0] != '!' {
+				s.Unspelled = append(s.Unspelled, strings.ToValidUTF8(rel, "\uFFFD"))
+			}
+		case entry[0] == '!' && isDir:
+			s.Ignored = append(s.Ignored, rel+"/")
+		case entry[0] == '!':
+			s.Ignored = append(s.Ignored, rel)
+		case entry[0] == '1' && strings.HasPrefix(entry[min(4, len(entry)):], " S"): // as in "1 .M SC.U"
+			t.addSubmodule(&s, rel, entry[5:9], limit)
+		case isDir:
+			s.Nested = append(s.Nested, rel)
+		case slices.Contains(t.NotWork, rel):
+			if entry[0] != '?' {
+				s.Spared = append(s.Spared, rel)
+			}
+		default:
+			s.Dirty, s.Untracked[rel] = append(s.Dirty, format.File{Path: rel, Source: format.Dirty}), entry[0] == '?'
+		}
+	}
+	// A file that is deleted from the index and untracked is reported twice.
+	slices.SortFunc(s.Dirty, func(a, b format.File) int { return strings.Compare(a.Path, b.Path) })
+	s.Dirty = slices.Compact(s.Dirty)
+	t.stat(s.Dirty)
+	slices.SortStableFunc(s.Dirty, func(a, b format.File) int { return cmp.Compare(b.ModifiedAt, a.ModifiedAt) })
+	return s
+}
+
+// pathOf returns the path in an entry of git's porcelain format 2, or "".
+func pathOf(entry string) string {
+	var fields int
+	switch kind, _, _ := strings.Cut(entry, " "); kind {
+	case "?", "!":
+		fields = 2
+	case "1":
+		fields = 9
+	case "u":
+		fields = 11
+	default:
+		return ""
+	}
+	parts := strings.SplitN(entry, " ", fields)
+	return parts[len(parts)-1]
+}
+
+// addSubmodule adds what is changed in a submodule, given git's flags for it.
+func (t Tree) addSubmodule(s *repo.Status, rel, flags string, limit time.Duration) {
+	s.Nested = append(s.Nested, rel)
+	if flags[2:] == ".." { // only its commit differs
+		s.Dirty = append(s.Dirty, format.File{Path: rel, Source: format.Dirty})
+		return
+	}
+	root := filepath.Join(t.Root, rel)
+	for _, f := range (Tree{Root: root, GitRoot: root, Deadline: t.Deadline}).Status(limit)().Dirty {
+		s.Dirty = append(s.Dirty, format.File{Path: rel + "/" + f.Path, Source: format.Dirty})
+	}
+}

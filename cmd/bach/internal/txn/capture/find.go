@@ -1,0 +1,140 @@
+package capture
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/host/hosts"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/model/trail"
+	"bach/cmd/bach/internal/tree/worktree"
+	"bach/cmd/bach/internal/txn/project"
+	"bach/format"
+)
+
+// ErrNone reports that no host has a session of the project.
+var ErrNone = errors.New("found no session")
+
+// Discover returns this work tree's transcripts, newest first, and the error for
+// there being none.
+func Discover(p *project.Project) (all []host.Found, none error) {
+	if err := p.CheckEnabled(); err != nil {
+		return nil, err
+	}
+	known := map[string]bool{}
+	ours := func(dir string) bool {
+		if _, asked := known[dir]; !asked {
+			known[dir] = (serves(p, dir) || isAbove(p, dir)) && (dir == p.Root || !p.RefusesIn(dir))
+		}
+		return known[dir]
+	}
+	var looked []string
+	skipped := 0
+	for _, h := range hosts.All() {
+		found, where := h.Find(p.Root, ours, func(path string, err error) {
+			skipped++
+			if skipped <= 5 {
+				p.Options.Warnf("skipping %s: %v", path, err)
+			}
+		})
+		all, looked = append(all, slices.DeleteFunc(found, func(f host.Found) bool { return !belongs(p, f) || IsOff(p, f.ID, f.Path) })...), append(looked, where)
+	}
+	slices.SortStableFunc(all, func(a, b host.Found) int { return cmp.Compare(b.UpdatedAt, a.UpdatedAt) })
+	seen := map[string]bool{}
+	all = slices.DeleteFunc(all, func(f host.Found) bool {
+		again := seen[f.ID]
+		seen[f.ID] = true
+		return again
+	})
+	return all, fmt.Errorf("%w of %s; looked in %s", ErrNone, p.Root, strings.Join(looked, ", "))
+}
+
+// serves reports whether a session that ran in dir is this work tree's.
+func serves(p *project.Project, dir string) bool {
+	if real, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = real
+	}
+	if len(dir) >= len(p.Root) && dir[:len(p.Root)] != p.Root && strings.EqualFold(dir[:len(p.Root)], p.Root) && sameFile(dir[:len(p.Root)], p.Root) {
+		dir = p.Root + dir[len(p.Root):]
+	}
+	if _, below := worktree.Below(p.Root, dir); !below {
+		return dir == p.Root
+	}
+	tree := project.TreeOf(dir)
+	return tree.Root == p.Root || !p.Home.Exists && p.GitRoot == "" && tree.GitRoot == "" && !project.IsUserHome(p.Root) && !project.Is(filepath.Join(tree.Root, project.Name))
+}
+
+// Pick returns the one transcript whose ID starts with prefix, or none if it is only among the IDs that bach has.
+func Pick(ids []string, found []host.Found, prefix string) (_ []host.Found, id string, err error) {
+	for _, f := range found {
+		ids = append(ids, f.ID)
+	}
+	id, err = session.ExpandID(ids, prefix)
+	if errors.Is(err, session.ErrNoSession) && len(prefix) >= 4 {
+		found = elsewhere(prefix)
+		for _, f := range found {
+			ids = append(ids, f.ID)
+		}
+		id, err = session.ExpandID(ids, prefix)
+	}
+	if err != nil {
+		if _, notHost := hosts.Named(prefix); notHost == nil {
+			return nil, "", fmt.Errorf("no session matches %q; to carry on in that host: bach resume --in %[1]s", prefix)
+		}
+		return nil, "", fmt.Errorf("%w; see bach resume --list", err)
+	}
+	return slices.DeleteFunc(slices.Clone(found), func(f host.Found) bool { return f.ID != id }), id, nil
+}
+
+// elsewhere returns the sessions whose IDs start so and whose folders are gone, as after a rename.
+func elsewhere(prefix string) (all []host.Found) {
+	for _, h := range hosts.All() {
+		found, _ := h.Find("", func(dir string) bool { return !project.Present(dir) }, func(string, error) {})
+		for _, f := range found {
+			if strings.HasPrefix(f.ID, prefix) {
+				f.Moved = true
+				all = append(all, f)
+			}
+		}
+	}
+	return all
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// isAbove reports whether dir holds the project, and is no work tree itself.
+func isAbove(p *project.Project, dir string) bool {
+	_, below := worktree.Below(dir, p.Root)
+	return below && p.GitRoot != "" && worktree.Enclosing(dir) == ""
+}
+
+// belongs takes a session for the work tree that it was last in. One that was above
+// the project belongs to it if it edited a file there.
+func belongs(p *project.Project, f host.Found) bool {
+	const recent = 30 * 24 * time.Hour
+	last := cmp.Or(f.LastDir, f.Dir)
+	switch {
+	case serves(p, last):
+		return true
+	case serves(p, f.Dir):
+		there := worktree.Enclosing(last)
+		return there == "" || p.GitRoot == "" || worktree.CommonDir(there) != worktree.CommonDir(p.GitRoot)
+	case p.Now().Sub(f.UpdatedAt) > recent:
+		return false
+	}
+	setting := Setting(p)
+	setting.Dir = f.Dir
+	feed, _ := f.Host.Follow(f.Path, trail.Cursor{}, setting) // one that cannot be read has no edits
+	return feed != nil && slices.ContainsFunc(feed.Items, func(it trail.Item) bool { return it.Kind == format.EditEntry })
+}

@@ -1,0 +1,58 @@
+package project
+
+import (
+	"slices"
+	"time"
+
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/model/trail"
+	"bach/cmd/bach/internal/storage/logs"
+	"bach/cmd/bach/internal/storage/upgrade"
+	"bach/format"
+)
+
+// Logs returns the sessions' logs.
+func (p *Project) Logs() logs.Dir {
+	const wait = 300 * time.Millisecond // the lock is only ever held for a moment
+	return logs.Dir{Home: p.Home.Dir(), Rules: p.Home.Rules, Wait: min(wait+p.Options.Patience()/2, 5*time.Second)}
+}
+
+// Log adds an event to its session's log, for this line to replay. It needs no turn.
+func (p *Project) Log(e *session.Event) (flush func() error, err error) {
+	e.Line = p.Home.Line
+	if err := p.Home.keepFromGit(); err != nil {
+		return nil, p.ExplainDenial(err)
+	}
+	flush, err = p.Logs().Append(e, p.Options.Now())
+	return flush, p.ExplainDenial(err)
+}
+
+// Behind reports, without reading all of the state, whether a turn has something to do.
+func (p *Project) Behind() bool {
+	replayed, owed := p.Home.PeekProgress()
+	return owed || upgrade.HasWaiting(p.Home.Dir()) || slices.ContainsFunc(p.Logs().Names(), func(name session.Log) bool {
+		last := p.Logs().Last(name).Order
+		if last <= replayed[name] {
+			return false
+		}
+		events, _ := p.Logs().Since(name, p.Home.Line, replayed[name], last)
+		return len(events) > 0
+	})
+}
+
+// Told is the [session.Trails] of the sessions in a snapshot.
+func (p *Project) Told(x session.Session) []format.Entry {
+	x.Session = p.Folder().Trail(x.Session)
+	return session.Recorded(x)
+}
+
+// LoggedTrails returns every session that has a log, with its trail.
+func (p *Project) LoggedTrails() (all []format.Session) {
+	for _, name := range p.Logs().All() {
+		x := p.Logs().Session(name)
+		records, _ := p.Logs().Trail(name)
+		x.Trail = trail.Tell(records)
+		all = append(all, x)
+	}
+	return all
+}

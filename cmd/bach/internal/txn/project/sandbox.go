@@ -1,0 +1,33 @@
+package project
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"bach/cmd/bach/internal/host/hosts"
+	"bach/cmd/bach/internal/tree/worktree"
+	"bach/format/filelock"
+)
+
+// ExplainDenial names what lets a sandboxed agent write to a .bach outside its work tree.
+func (p *Project) ExplainDenial(err error) error {
+	if _, inside := worktree.Below(p.Root, filepath.Dir(p.Home.Path)); !Denied(err) || inside || filepath.Dir(p.Home.Path) == p.Root {
+		return err
+	}
+	var settings []string
+	for _, h := range hosts.All() {
+		if h.Sandbox != "" {
+			settings = append(settings, h.Sandbox+" for "+h.Title)
+		}
+	}
+	return fmt.Errorf("%w; %s is outside this work tree, so an agent's sandbox has to allow it: %s", err, p.Home.Path, strings.Join(settings, ", "))
+}
+
+// Denied reports whether err says that bach may not write here.
+func Denied(err error) bool {
+	return errors.Is(err, filelock.ErrReadOnly) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
+}

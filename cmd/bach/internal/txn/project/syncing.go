@@ -1,0 +1,121 @@
+package project
+
+import (
+	"bytes"
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/go-json-experiment/json"
+
+	"bach/cmd/bach/internal/base/disk"
+	"bach/cmd/bach/internal/model/secret"
+	"bach/format"
+)
+
+// SyncSettings are one machine's. They lie in git's directory, which outlives git
+// clean and never comes with a clone.
+type SyncSettings struct {
+	Path        string   `json:"path"`  // the last that was synced with
+	Known       []string `json:"known"` // all, for a redaction to reach
+	Auto        string   `json:"auto"`  // the one that hooks sync with, if any
+	WithChanges bool     `json:"with_changes"`
+	// RulesSent is how many redactions each remote has been sent, and HandOffs are the
+	// files that bach handoff wrote. A redaction names the copies that it cannot reach by them.
+	RulesSent map[string]int `json:"rules_sent,omitempty"`
+	HandOffs  []string       `json:"handoffs,omitempty"`
+	// Home is set outside git, where the file lies in .bach and is only believed at that path.
+	Home string `json:"home,omitempty"`
+}
+
+func (p *Project) syncSettingsFile() disk.File {
+	if p.Options.Backup != "" {
+		return p.Disk().Dir(disk.Clone, filepath.Dir(p.Options.Backup)).File(disk.SyncSettings, filepath.Base(p.Options.Backup))
+	}
+	return p.Home.Dir().File(disk.HomeSettings)
+}
+
+// SyncSettings returns the zero value if there are none.
+func (p *Project) SyncSettings() (s SyncSettings) {
+	data, own := p.syncSettingsFile().Content(), p.Options.Backup != ""
+	if own && len(data) == 0 { // they may be from before git init
+		data, own = p.Home.Dir().File(disk.HomeSettings).Content(), false
+		if len(data) > 0 && slices.Contains(p.tracked(), Name+"/"+disk.HomeSettings.Place) {
+			return s
+		}
+	}
+	if json.Unmarshal(data, &s) != nil || !own && s.Home != p.Home.Path {
+		return SyncSettings{}
+	}
+	return s
+}
+
+// SaveSyncSettings replaces them.
+func (p *Project) SaveSyncSettings(s SyncSettings) error {
+	if s.Home = ""; p.Options.Backup == "" {
+		s.Home = p.Home.Path
+	}
+	p.noteCopies(slices.Concat(s.Known, s.HandOffs)...)
+	data, err := json.Marshal(s, json.Deterministic(true), jsontext.WithIndent("  "))
+	if err != nil || bytes.Equal(p.syncSettingsFile().Content(), data) {
+		return err
+	}
+	return p.syncSettingsFile().Write(data)
+}
+
+// AutoSync reports whether hooks receive and send.
+func (p *Project) AutoSync() bool { return p.SyncSettings().Auto != "" }
+
+// SyncStatus is how syncing stands.
+type SyncStatus struct {
+	Folder      string       `json:"folder"`
+	Auto        bool         `json:"auto"`
+	WithChanges bool         `json:"with_changes"`
+	LastReached *format.Time `json:"last_reached"`
+	Problem     string       `json:"problem,omitempty"` // of the last try
+}
+
+// SyncStatus returns nil if there has been no sync.
+func (p *Project) SyncStatus() *SyncStatus {
+	settings, s := p.SyncSettings(), p.Lately().Sync
+	if folder := Shown(cmp.Or(settings.Auto, settings.Path)); folder == "" {
+		return nil
+	} else if s.Folder != folder {
+		s = SyncStatus{Folder: folder}
+	}
+	s.Auto, s.WithChanges = settings.Auto != "", settings.WithChanges
+	return &s
+}
+
+// Shown returns a folder as it is, and a remote without the password that its address may have.
+func Shown(carrier string) string {
+	if filepath.IsAbs(carrier) {
+		return carrier
+	}
+	return secret.Mask(carrier)
+}
+
+// NoteSync keeps how a sync went, unless hooks sync with another folder.
+func (p *Project) NoteSync(path string, problem error) {
+	s := cmp.Or(p.SyncStatus(), new(SyncStatus))
+	path = Shown(path)
+	if s.Folder != path && s.Auto {
+		return
+	}
+	s.Folder, s.Problem = path, ""
+	if problem != nil {
+		s.Problem = problem.Error()
+	} else {
+		s.LastReached = new(p.Now())
+	}
+	p.Note(func(l *Lately) { l.Sync = *s })
+}
+
+// NoteHandOff remembers a file that bach handoff has written.
+func (p *Project) NoteHandOff(path string) error {
+	s := p.SyncSettings()
+	s.HandOffs = append(slices.DeleteFunc(s.HandOffs, func(old string) bool { return old == path }), path)
+	return p.SaveSyncSettings(s)
+}

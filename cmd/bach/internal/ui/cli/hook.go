@@ -1,0 +1,185 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"bach/cmd/bach/internal/app/hook"
+	"bach/cmd/bach/internal/base/disk"
+	"bach/cmd/bach/internal/base/parallel"
+	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/host/hosts"
+	"bach/cmd/bach/internal/model/brief"
+	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/secret"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/storage/store"
+	"bach/cmd/bach/internal/txn/capture"
+	"bach/cmd/bach/internal/txn/project"
+)
+
+// A hook must be gone within two seconds. Waiting for locks and mending stop
+// after hookPatience, which leaves time for git and for writing.
+const (
+	hookPatience = time.Second
+	hookReading  = 500 * time.Millisecond
+	hookGit      = 400 * time.Millisecond
+	hookLimit    = 1600 * time.Millisecond
+	hookReport   = 200 * time.Millisecond
+)
+
+// A hookRun is one call by a host. A timer may cut its work short, so what both
+// touch is under mu.
+type hookRun struct {
+	opts project.Options
+	off  bool // nothing is to be recorded
+
+	mu       sync.Mutex
+	host     string
+	project  *project.Project
+	problems []string
+}
+
+// runHook prints one JSON object, whatever happens.
+func runHook(args []string) {
+	signal.Ignore(syscall.SIGPIPE)
+	r := &hookRun{off: !slices.Contains([]string{"", "0", "false", "no"}, strings.ToLower(os.Getenv("BACH_OFF")))}
+	r.opts = project.Options{
+		Options: store.Options{Wait: hookPatience, Deadline: time.Now().Add(hookPatience), Warn: r.problem},
+		Now:     time.Now, GitLimit: hookGit, ReadUntil: time.Now().Add(hookReading), Own: true, Detach: detach, StateDir: disk.StateDir(),
+	}
+	// Whichever of the work and the timer comes first has the only word.
+	var once sync.Once
+	finish := func(answer string) {
+		once.Do(func() {
+			os.Stdout.WriteString(answer)
+			parallel.Guard(func() error { // there is nowhere left to tell of its failure
+				r.report()
+				return nil
+			})
+		})
+	}
+	parallel.After(hookLimit, func() {
+		parallel.After(hookReport, func() { disk.Exit(exitDone) })
+		r.problem(fmt.Sprintf("gave up after %v, waiting for its input or for the disk", hookLimit))
+		finish(host.Silence)
+		disk.Exit(exitDone)
+	})
+	finish(r.handle(args))
+}
+
+func (r *hookRun) handle(args []string) (answer string) {
+	err := parallel.Guard(func() (err error) {
+		answer, err = r.answer(args)
+		return err
+	})
+	if err != nil {
+		r.problem(err.Error())
+	}
+	return cmp.Or(answer, host.Silence)
+}
+
+func (r *hookRun) answer(args []string) (string, error) {
+	var c hookCall
+	var g globals
+	// The usual calls are spared kong, which would be a tenth of their time.
+	if len(args) == 1 || len(args) == 2 && args[1] == "--global" {
+		c.Host, c.Global = args[0], len(args) == 2
+	} else if err := parse(&c, &g, args); err != nil {
+		return "", err
+	}
+	h, err := hosts.Named(c.Host)
+	if err != nil {
+		return "", err
+	}
+	m, err := h.Receive(os.Stdin, hosts.All()...)
+	h = cmp.Or(m.Host(), h)
+	p := r.find(h, cmp.Or(g.Dir, m.Dir()))
+	fromAbove := err == nil && c.Global && (p == nil || !p.Home.Exists && p.GitRoot == "") && m.EditedDir() != ""
+	if fromAbove { // the repository follows the session's transcript from then on
+		p = r.find(h, m.EditedDir())
+	}
+	if p != nil && (r.off || !p.Enabled()) {
+		id, transcript := m.Session()
+		return "", capture.MarkOff(p, id, transcript)
+	}
+	if p != nil {
+		err = cmp.Or(err, p.Disk().Err()) // a redaction may be unread, so nothing can be recorded
+	}
+	if err != nil || p == nil || !p.Home.Exists && p.GitRoot == "" {
+		return "", err
+	}
+	event, ok := m.Event(capture.Setting(p), p.Dir)
+	kind := event.Kind
+	if fromAbove {
+		kind = session.Prompt
+	}
+	if !ok && m.Unknown() == "" || !p.Welcomes(kind, c.Global) {
+		return "", nil
+	}
+	if !ok {
+		p.Note(func(l *project.Lately) {
+			l.Ignored = &project.HookProblem{Host: h.Name, At: p.Now(), Text: phrase.Shorten(m.Unknown(), 80)}
+		})
+		return "", nil
+	}
+	if event.Kind != session.Tool && event.Kind != session.Shell { // which read no state
+		studyTypes()
+	}
+	event.Via = c.Host
+	if c.Global {
+		event.Via += "-global"
+	}
+	briefing, err := hook.Record(p, event)
+	if briefing == nil {
+		return "", err
+	}
+	return m.Answer(brief.Write(*briefing, brief.FullBudget)), err
+}
+
+// find returns the project of the agent's directory or, if the agent has left
+// it, of the directory that the host was started in. It may have no .bach yet.
+func (r *hookRun) find(h *host.Host, dir string) *project.Project {
+	p, _ := project.Find(cmp.Or(dir, "."), r.opts)
+	if launch := os.Getenv(h.ProjectVar); launch != "" && (p == nil || !p.Home.Exists) {
+		if other, err := project.Find(launch, r.opts); err == nil && (other.Home.Exists || p == nil || p.GitRoot == "") {
+			p = other
+		}
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.project, r.host = p, h.Name
+	return p
+}
+
+func (r *hookRun) problem(text string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.problems = append(r.problems, text)
+}
+
+// report leaves the problems for bach status.
+func (r *hookRun) report() {
+	r.mu.Lock()
+	p, name, text := r.project, r.host, strings.Join(r.problems, "\n")
+	r.mu.Unlock()
+	if text == "" || r.off {
+		return
+	}
+	if p == nil {
+		var err error
+		if p, err = project.Find(".", r.opts); err != nil {
+			return
+		}
+	}
+	p.Note(func(l *project.Lately) {
+		l.Problem = &project.HookProblem{Host: cmp.Or(name, "hook"), At: p.Now(), Text: secret.Mask(strings.ReplaceAll(text, "\n", "; "))}
+	})
+}

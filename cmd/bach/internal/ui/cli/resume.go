@@ -1,0 +1,184 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"bach/cmd/bach/internal/app/handoff"
+	"bach/cmd/bach/internal/app/history"
+	"bach/cmd/bach/internal/app/resume"
+	"bach/cmd/bach/internal/app/status"
+	"bach/cmd/bach/internal/app/wiring"
+	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/host/hosts"
+	"bach/cmd/bach/internal/model/brief"
+	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/txn/project"
+	"bach/cmd/bach/internal/ui/render"
+	"bach/format"
+)
+
+var resumeCommands = []command{
+	{
+		name: "resume", summary: "Carry on from the last session here, in any host, with no set-up", guesses: "continue",
+		detail:  "It finds this work tree's sessions in the hosts' own folders, takes in the latest\nand prints the briefing. What follows -- goes to the host.",
+		example: "bach resume --in codex", grammar: of[resumeWork], own: true,
+	},
+	{name: "projects", summary: "Show where each project on this machine stands", example: "bach projects", grammar: of[projects], bare: true},
+	{name: "search", summary: "Find text in sessions, tasks, notes and snapshots", guesses: "grep find", example: `bach search "rate limit" --all`, grammar: of[search]},
+}
+
+type resumeWork struct {
+	ID   given  `arg:"" name:"session" optional:"" complete:"session" help:"A session's ID or its start, or a hand-off's file; by default the work that leads."`
+	In   string `placeholder:"HOST" xor:"in" complete:"host" help:"Then become this host, with the briefing: ${hosts}."`
+	List bool   `xor:"in" help:"Only list the sessions that were found."`
+	dryRun
+
+	args []string // for the host
+}
+
+func (c *resumeWork) readsOnly() bool { return c.List || c.DryRun }
+
+func (c *resumeWork) passOn(args []string) { c.args = args }
+
+// resumed is what resume prints for --json.
+type resumed struct {
+	Briefing string   `json:"briefing"`
+	Session  string   `json:"session_id"`
+	Host     string   `json:"host"`
+	Command  []string `json:"command,omitempty"`
+}
+
+func (c *resumeWork) run(a *call, p *project.Project) error {
+	if len(c.args) > 0 && c.In == "" {
+		return usagef("what follows -- is for a host; name one with --in")
+	}
+	if c.ID == "latest" {
+		c.ID = ""
+	}
+	if c.List && c.ID != "" {
+		return usagef("--list takes no session")
+	}
+	if c.List {
+		all, err := resume.Candidates(p)
+		if err != nil {
+			return err
+		}
+		return result(a, all, func(page *render.Page) { page.Candidates(all) })
+	}
+	req := resume.Request{Session: string(c.ID)}
+	if info, err := os.Stat(p.Abs(req.Session)); err == nil && !info.IsDir() || strings.Contains(req.Session, ".zst") {
+		if req.Handed, err = handoff.Read(p.Abs(req.Session)); err != nil {
+			return err
+		}
+		req.Session = ""
+	}
+	var h *host.Host
+	var program string
+	var missing error
+	if c.In != "" {
+		var err error
+		if h, err = hosts.Named(c.In); err != nil {
+			return usageError(err.Error())
+		}
+		program, missing = exec.LookPath(h.Program())
+		if missing == nil && !isScript(program) {
+			req.In = c.In
+		}
+	}
+	facts, err := resume.Resume(p, req)
+	if err != nil {
+		return err
+	}
+	lead := cmp.Or(facts.Story.Lead(), new(format.Session))
+	facts.AsPrompt = true
+	r := resumed{Briefing: brief.Write(*facts, brief.FullBudget), Session: lead.ID, Host: lead.Host}
+	if c.In == "" || missing != nil {
+		if err := result(a, r, func(page *render.Page) { page.Briefing(r.Briefing) }); err != nil || c.In == "" {
+			return err
+		}
+		return notInstalled(h)
+	}
+	prompt := phrase.CarryOn + "\n\n" + r.Briefing
+	if isScript(program) || wiring.Works(p, facts.State, h) { // others can read a program's arguments
+		prompt = phrase.AskFirst + phrase.CarryOn
+	}
+	r.Command = append([]string{h.Program()}, h.Launch(prompt, c.args)...)
+	if c.DryRun {
+		return result(a, r, func(page *render.Page) {
+			var words []string
+			for _, word := range r.Command {
+				words = append(words, strings.Join(phrase.Lines(phrase.Quoted(word)), "\n"))
+			}
+			page.Linef("%s", strings.Join(words, " "))
+		})
+	}
+	a.notef("handing the work over to %s", h.Title)
+	if err := os.Chdir(p.Dir); err != nil {
+		return err
+	}
+	return become(program, r.Command)
+}
+
+// isScript reports a program that Windows runs through cmd, which would obey stored text.
+func isScript(program string) bool {
+	ext := strings.ToLower(filepath.Ext(program))
+	return ext == ".cmd" || ext == ".bat"
+}
+
+func notInstalled(h *host.Host) error {
+	var installed []string
+	for _, other := range hosts.All() {
+		if _, err := exec.LookPath(other.Program()); err == nil {
+			installed = append(installed, other.Name)
+		}
+	}
+	others := "nor is any other host"
+	if len(installed) > 0 {
+		others = "installed: " + strings.Join(installed, ", ")
+	}
+	return fmt.Errorf("%s is not on PATH (%s); bach resume prints the briefing, to be pasted anywhere", h.Program(), others)
+}
+
+type projects struct{}
+
+func (*projects) run(a *call, p *project.Project) error {
+	all := status.Projects(p)
+	return result(a, all, func(page *render.Page) {
+		if len(all) == 0 {
+			a.notef("no project is known yet; one is listed once bach has written to it")
+		} else {
+			page.Projects(all)
+		}
+	})
+}
+
+type search struct {
+	Text  []string `arg:"" sep:"none" help:"Words, in any order and any case."`
+	Since moment   `placeholder:"WHEN" help:"Only since an age (2h, 3d) or a date."`
+	All   bool     `help:"In every project on this machine."`
+}
+
+func (c *search) run(a *call, p *project.Project) error {
+	text := strings.Join(c.Text, " ")
+	if strings.TrimSpace(text) == "" {
+		return usagef("the text is empty; see bach help search")
+	}
+	matches, err := history.Search(p, text, format.Time(c.Since), c.All)
+	if err != nil {
+		return err
+	}
+	return result(a, matches, func(page *render.Page) {
+		if len(matches) == 0 && !c.All {
+			a.notef("nothing matches in this project; --all searches every one")
+		} else if len(matches) == 0 {
+			a.notef("nothing matches")
+		} else {
+			page.Matches(matches, c.All)
+		}
+	})
+}

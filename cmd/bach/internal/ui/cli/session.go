@@ -1,0 +1,140 @@
+package cli
+
+import (
+	"strings"
+
+	"bach/cmd/bach/internal/app/briefing"
+	"bach/cmd/bach/internal/app/resume"
+	"bach/cmd/bach/internal/app/status"
+	"bach/cmd/bach/internal/model/brief"
+	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/txn/project"
+	"bach/cmd/bach/internal/ui/render"
+	"bach/format"
+)
+
+var sessionCommands = []command{
+	{
+		name: "startup", summary: "Start a session and print the briefing",
+		detail: "With no live state it loads the latest snapshot. It takes up work that came from\n" +
+			"another machine where nothing would be lost, and saves what a crash left unsaved.",
+		example: "bach startup", grammar: of[startup],
+	},
+	{name: "shutdown", summary: "Save an auto snapshot and end the session", example: `bach shutdown "Lexer fixed; parser is next"`, grammar: of[shutdown]},
+	{name: "status", summary: "Show what is in hand, and whether it is saved and sent", example: "bach status", grammar: of[showStatus]},
+	{name: "brief", summary: "Print the briefing that an agent gets", detail: refDetail, example: "bach brief --budget 2000", grammar: of[showBriefing]},
+	{
+		name: "trail", summary: "Print all that happened in a session",
+		detail:  "The user's words, the agent's replies, the plan, commands, edits and commits.",
+		example: "bach trail 6919af17", grammar: of[showTrail],
+	},
+	{name: "sessions", summary: "List the recent sessions", example: "bach sessions", grammar: of[sessions]},
+}
+
+// briefingResult is what startup and brief print for --json.
+type briefingResult struct {
+	Briefing  string       `json:"briefing"`
+	Session   string       `json:"session_id"`
+	Loaded    *format.Row  `json:"loaded"`
+	Recovered *format.Row  `json:"recovered"`
+	Fork      *format.Row  `json:"fork"` // the newest of Forks
+	Forks     []format.Row `json:"forks"`
+}
+
+func reportBriefing(a *call, b *brief.Facts, budget int) error {
+	text := brief.Write(*b, budget)
+	r := briefingResult{text, b.Viewer, b.Loaded, b.Recovered, nil, b.Forks}
+	if len(b.Forks) > 0 {
+		r.Fork = &b.Forks[0]
+	}
+	return result(a, r, func(page *render.Page) { page.Briefing(text) })
+}
+
+type startup struct {
+	Mode string `arg:"" optional:"" enum:",quick,emergency" default:"" help:"The Python BACH's quick or emergency; ignored."`
+}
+
+func (c *startup) run(a *call, p *project.Project) error {
+	b, err := resume.Startup(p)
+	if err != nil {
+		return err
+	}
+	if b.Loaded != nil {
+		a.notef("loaded snapshot %s", phrase.Label(*b.Loaded))
+	}
+	if b.Recovered != nil {
+		a.notef("saved the unsaved changes as recovery snapshot %d", b.Recovered.ID)
+	}
+	return reportBriefing(a, b, brief.DefaultBudget)
+}
+
+type shutdown struct {
+	Summary []string `arg:"" optional:"" sep:"none" help:"Kept as the snapshot's notes. A leading quick or emergency is ignored."`
+}
+
+func (c *shutdown) run(a *call, p *project.Project) error {
+	if len(c.Summary) > 0 && (c.Summary[0] == "quick" || c.Summary[0] == "emergency") {
+		c.Summary = c.Summary[1:]
+	}
+	summary := strings.Join(c.Summary, " ")
+	a.maskKeys(&summary)
+	row, err := resume.Shutdown(p, summary)
+	if err != nil {
+		return err
+	}
+	return reportSaved(a, row, " The session has ended.")
+}
+
+type showBriefing struct {
+	Ref    given `arg:"" optional:"" complete:"snapshot" help:"Describe this snapshot instead of the live state."`
+	Budget int   `default:"4000" placeholder:"BYTES" help:"The most to print; by default 4000."`
+}
+
+func (c *showBriefing) run(a *call, p *project.Project) error {
+	if c.Budget < brief.MinBudget {
+		return usagef("--budget must be at least %d bytes", brief.MinBudget)
+	}
+	b, err := briefing.Brief(p, string(c.Ref))
+	if err != nil {
+		return err
+	}
+	return reportBriefing(a, b, c.Budget)
+}
+
+type showStatus struct{}
+
+func (c *showStatus) run(a *call, p *project.Project) error {
+	s, err := status.Of(p)
+	if err != nil {
+		return err
+	}
+	return result(a, s, func(page *render.Page) { page.Status(s) })
+}
+
+type sessions struct{}
+
+func (c *sessions) run(a *call, p *project.Project) error {
+	records, current, err := status.Sessions(p)
+	if err != nil {
+		return err
+	}
+	return result(a, records, func(page *render.Page) {
+		if len(records) == 0 {
+			a.notef("there are no sessions yet; bach startup starts one")
+		} else {
+			page.Sessions(records, current)
+		}
+	})
+}
+
+type showTrail struct {
+	ID string `arg:"" name:"session" optional:"" complete:"session" help:"An ID or its start; by default the session that the briefing leads with."`
+}
+
+func (c *showTrail) run(a *call, p *project.Project) error {
+	record, err := status.Trail(p, c.ID)
+	if err != nil {
+		return err
+	}
+	return result(a, record, func(page *render.Page) { page.Trail(record) })
+}

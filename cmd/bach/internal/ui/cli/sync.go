@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"bach/cmd/bach/internal/app/travel"
+	"bach/cmd/bach/internal/base/parallel"
+	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/secret"
+	"bach/cmd/bach/internal/txn/project"
+	"bach/cmd/bach/internal/ui/render"
+)
+
+type syncFolder struct {
+	Path        given `arg:"" optional:"" complete:"path" help:"Another project, or any folder; by default that of --auto, or else the last one."`
+	Remote      given `placeholder:"NAME|URL" help:"Sync through a git remote instead, encrypted with your key."`
+	Save        bool  `xor:"save" help:"First save what is unsaved."`
+	WithChanges bool  `xor:"changes" help:"Save with the uncommitted edits."`
+	Auto        bool  `xor:"auto" help:"From now on, hooks receive at a session's start, and save and send after each turn."`
+	NoAuto      bool  `xor:"save,changes,auto" help:"Stop that."`
+	Force       bool  `help:"Take a folder of another repository, make a vanished one anew, or replace what a remote holds."`
+	dryRun
+}
+
+func (c *syncFolder) run(a *call, p *project.Project) error {
+	if c.NoAuto {
+		return c.stop(a, p)
+	}
+	if c.Path != "" && c.Remote != "" {
+		return usagef("give either a PATH or --remote")
+	}
+	s, err := travel.Sync(p, travel.SyncRequest{Path: string(c.Path), Remote: string(c.Remote), Save: c.Save, WithChanges: c.WithChanges, Auto: c.Auto, Force: c.Force})
+	if errors.Is(err, travel.ErrNoFolder) {
+		return usageError(err.Error())
+	} else if err != nil {
+		return err
+	}
+	err = result(a, s, func(page *render.Page) {
+		if s.Saved != nil {
+			page.Linef("Saved snapshot %s.", phrase.Label(*s.Saved))
+		}
+		page.Linef("%s with %s: %d sent, %d received, %d deleted.", render.Did(c.DryRun, "Synced", "sync"), phrase.Safe(s.Folder), s.Sent, s.Received, s.Deleted)
+		if c.Auto && !c.DryRun {
+			edits := "without uncommitted edits (--with-changes adds them)"
+			if c.WithChanges {
+				edits = "with the uncommitted edits"
+			}
+			page.Linef("From now on hooks receive at a session's start, and save and send after each turn,\n%s. bach sync --no-auto stops that.", edits)
+		}
+	})
+	a.footnotes = append(a.footnotes, behind(s.Behind)...)
+	for _, problem := range s.Unreadable {
+		a.warnf("%v", problem)
+	}
+	if n := len(s.Unreadable); n > 0 {
+		return fmt.Errorf("neither side has a good copy of %s; all else is synced", phrase.Count(n, "snapshot"))
+	}
+	return err
+}
+
+// behind words what did not travel, and how to send it.
+func behind(b travel.Behind) (notes []string) {
+	if b.Unsaved {
+		notes = append(notes, "the open session or other unsaved changes did not travel; bach sync --save sends them")
+	}
+	for _, root := range b.Elsewhere {
+		notes = append(notes, "the unsaved work in "+root+" did not travel; bach sync --save there sends it")
+	}
+	if b.Unhooked {
+		notes = append(notes, "no hooks record the sessions here; bach resume takes the last one in, and bach hooks install all records the next")
+	}
+	if n := len(b.Files); n > 0 {
+		notes = append(notes, fmt.Sprintf("%s did not travel (%s); bach sync --with-changes sends them",
+			phrase.Count(n, "uncommitted file"), phrase.Shorten(strings.Join(b.Files, ", "), 160)))
+	}
+	for _, f := range b.LeftOut {
+		notes = append(notes, f.Path+" did not travel: "+f.Reason)
+	}
+	if n := len(b.Unpushed); n > 0 {
+		notes = append(notes, fmt.Sprintf("%s did not travel (the newest is %.8s %s); git push or bach sync --with-changes sends them",
+			phrase.Count(n, "unpushed commit"), b.Unpushed[0].Hash, phrase.Shorten(b.Unpushed[0].Subject, 60)))
+	}
+	return notes
+}
+
+func (c *syncFolder) stop(a *call, p *project.Project) error {
+	was, err := travel.StopAutoSync(p)
+	if err != nil {
+		return err
+	}
+	return result(a, travel.Synced{}, func(page *render.Page) {
+		if was == "" {
+			page.Linef("Automatic sync is already off.")
+		} else {
+			page.Linef("%s automatic sync with %s.", render.Did(c.DryRun, "Stopped", "stop"), phrase.Safe(secret.Mask(was)))
+		}
+	})
+}
+
+// exchange is the child that does a hook's sync. It gives up on a folder that hangs.
+func (a *call) exchange(dir string) error {
+	parallel.After(8*time.Minute, func() { os.Exit(exitFailed) })
+	a.Dir = dir
+	p, err := a.project(true)
+	if err == nil {
+		travel.Exchange(p)
+	}
+	return err
+}

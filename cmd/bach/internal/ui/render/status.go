@@ -1,0 +1,182 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"bach/cmd/bach/internal/app/status"
+	"bach/cmd/bach/internal/app/wiring"
+	"bach/cmd/bach/internal/model/brief"
+	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/model/work"
+	"bach/cmd/bach/internal/txn/project"
+	"bach/format"
+)
+
+// Status adds where a project stands: first the work, then what waits, then how bach is set up.
+func (p *Page) Status(s status.Status) {
+	p.inHand(s)
+	if s.Exists {
+		p.field("Discarded", discarded(s.Discarded))
+		p.field("Saved", p.saved(s))
+		p.fromElsewhere(s)
+		p.field("Sync", p.syncing(s.Sync))
+	}
+	p.field("Hooks", p.wirings(s.Hooks))
+	if e := s.Ignored; e != nil {
+		p.field("Ignored", phrase.Safe(fmt.Sprintf("%s, %s: the event %s, which this bach does not know", e.Host, phrase.Ago(e.At, p.Now), e.Text)))
+	}
+	if s.Problem != nil {
+		p.field("Hook problem", phrase.Safe(fmt.Sprintf("%s, %s: %s", s.Problem.Host, phrase.Ago(s.Problem.At, p.Now), s.Problem.Text)))
+	}
+	if s.Exists {
+		p.field("Folder", s.Folder)
+		p.field("Disk", phrase.Bytes(s.DiskBytes)+", with "+phrase.Count(s.Snapshots, "snapshot"))
+	} else {
+		p.field("Folder", s.Folder+" (not made yet; it is made when there is something to keep)")
+	}
+}
+
+func (p *Page) inHand(s status.Status) {
+	for i, piece := range s.Work {
+		label, state := "Work", stateCell(piece)
+		if i > 0 {
+			label = "Also open"
+		}
+		facts := slices.DeleteFunc([]string{phrase.ShortSession(piece.ID), piece.Host, piece.Branch, phrase.Ago(piece.UpdatedAt, p.Now)}, func(fact string) bool { return fact == "" })
+		title := p.clip(phrase.Handed(piece.Piece.Handed, oneLine(piece.Title)), labelWidth+len(state.text)+2)
+		p.Linef("%s%s: %s", p.label(label), p.paint(state.color, state.text), title)
+		p.Linef("%s%s", p.label(""), p.paint(dim, phrase.Safe(strings.Join(facts, ", "))))
+		if i == 0 && session.About(s.Request) != piece.Title {
+			p.field("Request", p.clip(oneLine(s.Request), labelWidth))
+		}
+		if i == 0 && piece.State == work.CutOff {
+			p.field("To carry on", "bach resume --in HOST")
+		}
+	}
+	if len(s.Work) == 0 {
+		p.field("Work", "none is open")
+		p.field("Last asked", p.clip(oneLine(s.Request), labelWidth))
+	}
+	for _, line := range s.Lines {
+		p.field("Other tree", p.clip(strings.TrimSuffix(line.Describe(p.Now)+": "+oneLine(line.Request), ": "), labelWidth))
+	}
+	if s.OpenTasks+s.Notes > 0 {
+		p.field("Kept", phrase.Count(s.OpenTasks, "open task")+", "+phrase.Count(s.Notes, "note"))
+	}
+}
+
+func discarded(gone []brief.Departure) string {
+	if len(gone) == 0 {
+		return ""
+	}
+	what := gone[0].Path
+	if len(gone) > 1 {
+		what += " and " + phrase.Count(len(gone)-1, "other file")
+	}
+	if gone[0].By != "" {
+		what += ", by " + gone[0].By
+	}
+	return phrase.Safe("changes to "+what) + "; bach undo brings them back"
+}
+
+// saved says how much of the work a snapshot has.
+func (p *Page) saved(s status.Status) string {
+	switch {
+	case s.Unsaved && s.Parent != nil:
+		return fmt.Sprintf("unsaved changes since snapshot %s (%s)", phrase.Label(*s.Parent), phrase.Ago(s.Parent.CreatedAt, p.Now))
+	case s.Unsaved:
+		return "unsaved changes; bach snapshot create saves them"
+	case s.Parent != nil:
+		return fmt.Sprintf("all of it, as snapshot %s (%s)", phrase.Label(*s.Parent), phrase.Ago(s.Parent.CreatedAt, p.Now))
+	}
+	return ""
+}
+
+// fromElsewhere adds what has come from other machines, and what could not go to them.
+func (p *Page) fromElsewhere(s status.Status) {
+	if row := s.Ahead; row != nil {
+		p.field("Newer work", fmt.Sprintf("%s; bach resume, or an agent's next session, takes it up", p.arrival(*row)))
+	}
+	for _, row := range s.Forks {
+		p.field("Diverged", fmt.Sprintf("%s; both sides have changes. To join them: bach snapshot load %d --merge", p.arrival(row), row.ID))
+	}
+	for _, row := range s.Elsewhere {
+		p.field("Waiting", fmt.Sprintf("%s, for a work tree on %s", p.arrival(row), phrase.Place(format.Git{Branch: row.Branch})))
+	}
+	if s.Edits.Due() {
+		p.field("Edits", p.applyHint(s.Edits))
+	}
+	for _, f := range s.State.EditsLeftOut {
+		p.field("Not sent", phrase.Safe(f.Path+": "+f.Reason))
+	}
+	for _, notice := range s.Notices {
+		p.field("Notice", notice)
+	}
+}
+
+func (p *Page) arrival(row format.Row) string {
+	text := "snapshot " + phrase.Arrival(row) + ", " + phrase.Ago(row.CreatedAt, p.Now)
+	if row.About != "" {
+		text += `, on "` + phrase.Safe(phrase.Shorten(row.About, 60)) + `"`
+	}
+	return text
+}
+
+func (p *Page) wirings(hooks []wiring.Wiring) string {
+	var all []string
+	for _, w := range hooks {
+		fired := "has not fired yet"
+		if w.LastFired != nil {
+			fired = "last fired " + phrase.Ago(*w.LastFired, p.Now)
+		}
+		install := "bach hooks install " + w.Host
+		if w.Global && !w.OutdatedHere {
+			install += " --global"
+		}
+		if w.Outdated {
+			fired += "; out of date, run " + install
+		}
+		if w.Missing != "" {
+			fired += " (" + w.Missing + ")"
+		}
+		switch {
+		case w.Error != "":
+			all = append(all, w.Host+": cannot run: "+phrase.Safe(w.Error))
+		case w.Global:
+			all = append(all, w.Host+": installed globally, "+fired)
+		case w.Wired:
+			all = append(all, w.Host+": installed, "+fired)
+		case w.LastFired != nil || w.Outdated:
+			all = append(all, w.Host+": not installed in this work tree, "+fired)
+		}
+	}
+	if len(all) == 0 {
+		return "none; bach hooks install all --global adds them"
+	}
+	return strings.Join(all, "\n")
+}
+
+func (p *Page) syncing(s *project.SyncStatus) string {
+	if s == nil {
+		return ""
+	}
+	facts := []string{phrase.Safe(s.Folder)}
+	switch {
+	case s.WithChanges:
+		facts = append(facts, "automatic, with uncommitted edits")
+	case s.Auto:
+		facts = append(facts, "automatic")
+	}
+	if s.LastReached != nil {
+		facts = append(facts, "last reached "+phrase.Ago(*s.LastReached, p.Now))
+	} else {
+		facts = append(facts, "not reached yet")
+	}
+	if s.Problem != "" {
+		facts = append(facts, "at the last try: "+phrase.Safe(s.Problem))
+	}
+	return strings.Join(facts, "; ")
+}

@@ -1,0 +1,94 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/trail"
+	"bach/format"
+)
+
+// Trail adds a session's trail, whole.
+func (p *Page) Trail(x format.Session) {
+	p.field("Session", phrase.ShortSession(x.ID))
+	p.field("Host", x.Host)
+	p.field("Branch", x.Branch)
+	p.field("Began", p.when(x.StartedAt))
+	p.field("Ended", p.when(x.EndedAt))
+	p.field("Continues", phrase.ShortSession(x.Continues))
+	if x.Handed {
+		p.field("From", "another person's hand-off")
+	}
+	for _, e := range x.Trail {
+		e.Handed = e.Handed || x.Handed
+		label, text, color := describeEntry(e)
+		clock := "     "
+		if e.At != 0 {
+			clock = e.At.Local().Format("15:04")
+		}
+		if e.Kind == format.PromptEntry && !e.MidTurn {
+			p.Linef("")
+		}
+		lead := fmt.Sprintf("%-10s ", label)
+		if e.Kind == format.PromptEntry {
+			color += ";" + bold // it heads a turn
+		}
+		p.hang(p.paint(dim, clock+" ")+p.paint(color, lead), len(clock+" "+lead), text)
+	}
+	if len(x.Trail) > 0 && trail.Ending(x.Trail).Kind == "" {
+		p.Linef("      %s", p.paint(yellow, "The last turn was cut off, or is still running."))
+	}
+}
+
+func describeEntry(e format.Entry) (label, text string, color ink) {
+	joined := func(lines ...string) string {
+		return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
+	}
+	switch e.Kind {
+	case format.PromptEntry, format.HostEntry:
+		if e.Handed {
+			return "sender", e.Text, green
+		}
+		return "user", e.Text, green
+	case format.AnswerEntry:
+		return "answer", joined(e.About, "→ "+e.Text), green
+	case format.RejectionEntry:
+		if e.Text != "" {
+			e.Text = "→ " + e.Text
+		}
+		return "rejected", joined(e.About, e.Text), green
+	case format.InterruptEntry:
+		return "interrupt", cmp.Or(e.About, "by a person"), green
+	case format.ReplyEntry:
+		return "agent", e.Text, bold
+	case format.PlanEntry:
+		return "plan", joined("("+string(e.Outcome)+")", e.Text), bold
+	case format.CommandEntry:
+		color = cyan
+		if e.Outcome == format.Failed {
+			color = red
+		}
+		if e.Output != "" {
+			e.Output = "output: " + strings.ReplaceAll(e.Output, "\n", "\noutput: ")
+		}
+		return "command", joined(e.Text+"  ("+phrase.Result(e)+")", e.Output), color
+	case format.ReportEntry:
+		if e.Outcome == format.Unfinished {
+			e.Text = "(started)"
+		}
+		return "subagent", joined(e.About, e.Text), bold
+	case format.ActEntry:
+		return "act", joined(e.About, e.Text), yellow
+	case format.RewoundEntry:
+		return "rewind", "all after " + e.Back.Local().Format(time.DateTime) + " was taken back", yellow
+	case format.CommitEntry:
+		return "commit", e.Commit + " " + e.Text, yellow
+	case format.StopEntry:
+		return "stop", joined(phrase.Stop(e), e.Text), dim
+	}
+	return phrase.Safe(string(e.Kind)), cmp.Or(e.Path, e.Text), cyan
+}

@@ -1,0 +1,32 @@
+package render
+
+import (
+	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/model/work"
+)
+
+// Work adds a table of pieces. Where one has moved on from its first request, the latest follows it.
+func (p *Page) Work(pieces []work.Standing) {
+	if len(pieces) == 0 {
+		return
+	}
+	tree, cells := column{spare: 3}, [][]cell{}
+	for _, s := range pieces {
+		if s.Root != "" {
+			tree.title = "WORK TREE"
+		}
+		cells = append(cells, []cell{
+			{phrase.ShortSession(s.ID), cyan}, stateCell(s), {phrase.Safe(s.Host), plain}, {phrase.Ago(s.UpdatedAt, p.Now), plain},
+			{phrase.Safe(s.Branch), dim}, {phrase.Safe(s.Root), dim}, {phrase.Handed(s.Piece.Handed, oneLine(s.Title)), plain},
+		})
+		if session.About(s.Request) != s.Title && s.Request != "" {
+			cells = append(cells, []cell{6: {"now: " + oneLine(s.Request), dim}})
+		}
+	}
+	p.table([]column{{title: "ID"}, {title: "STATE"}, {title: "HOST", spare: 1}, {title: "AGE"}, {title: "BRANCH", spare: 2}, tree, {title: "REQUEST"}}, cells)
+}
+
+func stateCell(s work.Standing) cell {
+	return cell{s.Words(), map[work.Status]ink{work.Running: green, work.CutOff: red, work.Waiting: yellow, work.Done: dim}[s.State]}
+}
