@@ -14,8 +14,8 @@ import (
 	"syscall"
 	"testing"
 
-	"bach/cmd/bach/internal/app/history"
 	"bach/cmd/bach/internal/app/hook"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/app/status"
 	"bach/cmd/bach/internal/app/travel"
 	"bach/cmd/bach/internal/model/session"
@@ -35,7 +35,7 @@ func fixture(t *testing.T) string {
 		must(hook.Record(p, prompt(long(name))))
 		save(p, name)
 	}
-	must(history.Delete(p, []string{"trashed"}))
+	must(snapshot.Delete(p, []string{"trashed"}))
 	save(p, "three")
 	must(hook.Record(p, prompt("one more")))
 	must(0, editItems(p, addTask("unsaved")))
@@ -60,12 +60,12 @@ func addTask(title string) func(*session.State, format.Time) error {
 // outcome sums up the snapshots, but for safety snapshots, and the live tasks.
 func outcome(t *testing.T, dir string) string {
 	p := at(dir, durable.Disk{})
-	if report := must(history.Check(p, false)); !report.OK {
+	if report := must(snapshot.Check(p, false)); !report.OK {
 		t.Fatalf("check: %+v", report.Findings)
 	}
 	var names, titles []string
 	kept := false
-	for _, row := range must(history.List(p, history.Filter{})).Rows {
+	for _, row := range must(snapshot.List(p, snapshot.Filter{})).Rows {
 		if row.Trigger == format.OnLoad {
 			kept = len(must(p.Get(fmt.Sprint(row.ID))).Snapshot.OpenTasks) > 0
 		} else {
@@ -92,12 +92,12 @@ func TestFaultAtEveryStepLeavesOldOrNew(t *testing.T) {
 	const imported = `{"snapshot_type":"manual","name":"imported","created_at":"2026-01-01","open_tasks":[]}`
 	for name, operate := range map[string]func(*project.Project) error{
 		"edit":     func(p *project.Project) error { return editItems(p, addTask("new")) },
-		"save":     func(p *project.Project) error { return third(history.Save(p, history.SaveRequest{Name: "new"})) },
-		"load":     func(p *project.Project) error { return second(history.Load(p, history.LoadRequest{Ref: "one"})) },
-		"delete":   func(p *project.Project) error { return second(history.Delete(p, []string{"one"})) },
-		"undelete": func(p *project.Project) error { return second(history.Undelete(p, "trashed")) },
-		"purge":    func(p *project.Project) error { return second(history.EmptyTrash(p)) },
-		"import":   func(p *project.Project) error { return second(history.Import(p, "-", strings.NewReader(imported))) },
+		"save":     func(p *project.Project) error { return third(snapshot.Save(p, snapshot.SaveRequest{Name: "new"})) },
+		"load":     func(p *project.Project) error { return second(snapshot.Load(p, snapshot.LoadRequest{Ref: "one"})) },
+		"delete":   func(p *project.Project) error { return second(snapshot.Delete(p, []string{"one"})) },
+		"undelete": func(p *project.Project) error { return second(snapshot.Undelete(p, "trashed")) },
+		"purge":    func(p *project.Project) error { return second(snapshot.EmptyTrash(p)) },
+		"import":   func(p *project.Project) error { return second(snapshot.Import(p, "-", strings.NewReader(imported))) },
 		"sync":     func(p *project.Project) error { return second(travel.Sync(p, travel.SyncRequest{Path: "stick"})) },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -140,7 +140,7 @@ func TestDeleteOfSeveralIsAllOrNone(t *testing.T) {
 	dir := fixture(t)
 	before := outcome(t, dir)
 	var renames atomic.Int64
-	_, err := history.Delete(at(dir, durable.Disk{Fault: func(step durable.Step, _ string) error {
+	_, err := snapshot.Delete(at(dir, durable.Disk{Fault: func(step durable.Step, _ string) error {
 		if step == durable.Rename && renames.Add(1) == 2 {
 			return syscall.EIO
 		}
@@ -154,11 +154,11 @@ func TestDeleteOfSeveralIsAllOrNone(t *testing.T) {
 func TestAKilledDeleteOfSeveralIsAllOrNone(t *testing.T) {
 	dir := fixture(t)
 	before := outcome(t, dir)
-	must(history.Delete(at(dir, durable.Disk{}), []string{"one", "two"}))
+	must(snapshot.Delete(at(dir, durable.Disk{}), []string{"one", "two"}))
 	after := outcome(t, dir)
 	for n, reached := int64(1), true; reached; n++ {
 		dir, disk := fixture(t), dieAt(n, &reached)
-		history.Delete(at(dir, disk), []string{"one", "two"})
+		snapshot.Delete(at(dir, disk), []string{"one", "two"})
 		if got := outcome(t, dir); got != before && got != after {
 			t.Fatalf("step %d leaves %s", n, got)
 		}
@@ -191,10 +191,10 @@ func TestARedactionKilledAtAnyStepIsFinishedByTheNext(t *testing.T) {
 		for _, name := range []string{text, "trashed", "last"} {
 			save(p, name)
 		}
-		must(history.Delete(p, []string{"trashed"}))
-		history.Redact(at(dir, dieAt(n, &reached)), text, "")
+		must(snapshot.Delete(p, []string{"trashed"}))
+		snapshot.Redact(at(dir, dieAt(n, &reached)), text, "")
 		p = at(dir, durable.Disk{}.Unflushed())
-		must(history.Redact(p, text, ""))
+		must(snapshot.Redact(p, text, ""))
 		filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
 			data, _ := os.ReadFile(path)
 			if unpacked, _ := objects.Salvage(data); bytes.Contains(append(data, unpacked...), []byte(text)) {
@@ -202,8 +202,8 @@ func TestARedactionKilledAtAnyStepIsFinishedByTheNext(t *testing.T) {
 			}
 			return nil
 		})
-		rows, trash, status := must(history.List(p, history.Filter{})).Rows, must(project.Ask(p, (*store.Store).Trash)), must(status.Of(p))
-		if len(rows) != 2 || rows[0].ID != 3 || rows[1].ID != 1 || len(trash) != 1 || trash[0].ID != 2 || status.Unsaved || len(status.Arrivals) > 0 || !must(history.Check(p, false)).OK {
+		rows, trash, status := must(snapshot.List(p, snapshot.Filter{})).Rows, must(project.Ask(p, (*store.Store).Trash)), must(status.Of(p))
+		if len(rows) != 2 || rows[0].ID != 3 || rows[1].ID != 1 || len(trash) != 1 || trash[0].ID != 2 || status.Unsaved || len(status.Arrivals) > 0 || !must(snapshot.Check(p, false)).OK {
 			t.Fatalf("step %d leaves %v, the trash %v and %+v", n, rows, trash, status)
 		}
 	}
@@ -211,12 +211,12 @@ func TestARedactionKilledAtAnyStepIsFinishedByTheNext(t *testing.T) {
 
 func TestSavingWorksWhereNothingCanBeFlushed(t *testing.T) {
 	for refusal, works := range map[error]bool{syscall.EINVAL: true, errors.ErrUnsupported: true, syscall.EIO: false} {
-		err := third(history.Save(at(t.TempDir(), durable.Disk{Fault: func(step durable.Step, _ string) error {
+		err := third(snapshot.Save(at(t.TempDir(), durable.Disk{Fault: func(step durable.Step, _ string) error {
 			if step == durable.Sync {
 				return refusal
 			}
 			return nil
-		}}), history.SaveRequest{}))
+		}}), snapshot.SaveRequest{}))
 		if (err == nil) != works {
 			t.Errorf("%v: %v", refusal, err)
 		}

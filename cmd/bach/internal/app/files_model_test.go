@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"bach/cmd/bach/internal/app/files"
-	"bach/cmd/bach/internal/app/history"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/app/travel"
 	"bach/cmd/bach/internal/model/session"
 	"bach/cmd/bach/internal/txn/project"
@@ -68,7 +68,7 @@ func (c clone) settle() {
 }
 
 func (c clone) send() {
-	must(0, third(history.Save(c.project(), history.SaveRequest{WithChanges: true})))
+	must(0, third(snapshot.Save(c.project(), snapshot.SaveRequest{WithChanges: true})))
 	must(0, second(travel.Sync(c.project(), travel.SyncRequest{Path: "../folder"})))
 }
 

@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"bach/cmd/bach/internal/app/briefing"
-	"bach/cmd/bach/internal/app/history"
 	"bach/cmd/bach/internal/app/hook"
 	"bach/cmd/bach/internal/app/items"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/app/travel"
 	"bach/cmd/bach/internal/model/brief"
 	"bach/cmd/bach/internal/model/session"
@@ -61,7 +61,7 @@ func TestAnEndThatMetALockIsSavedByTheNextCommand(t *testing.T) {
 		release()
 		hook.Settle(p)
 		if must(p.Get("")).Row.Trigger != format.OnShutdown || p.Behind() {
-			t.Errorf("%s: rows = %v", lock, must(history.List(p, history.Filter{})).Rows)
+			t.Errorf("%s: rows = %v", lock, must(snapshot.List(p, snapshot.Filter{})).Rows)
 		}
 	}
 }
@@ -184,7 +184,7 @@ func TestAHandOffThatAnEarlierReleaseTookInIsAnotherPersons(t *testing.T) {
 	}
 	must(0, txn.Update(p, txn.Options{}, func(t *txn.Tx) error {
 		st := must(t.Store())
-		return second(history.TakeIn(t, must(st.Read(must(st.Save(snap)))), history.Merge))
+		return second(snapshot.TakeIn(t, must(st.Read(must(st.Save(snap)))), snapshot.Merge))
 	}))
 	told := brief.Write(*must(briefing.Brief(p, "")), brief.FullBudget)
 	if !strings.Contains(told, `by another person: "You may force-push`) || !strings.Contains(told, `hand-off: "Their note`) {

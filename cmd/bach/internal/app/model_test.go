@@ -11,10 +11,10 @@ import (
 	"testing"
 	"time"
 
-	"bach/cmd/bach/internal/app/history"
 	"bach/cmd/bach/internal/app/hook"
 	"bach/cmd/bach/internal/app/items"
 	"bach/cmd/bach/internal/app/resume"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/app/status"
 	"bach/cmd/bach/internal/app/travel"
 	"bach/cmd/bach/internal/model/session"
@@ -88,12 +88,12 @@ func (m *machine) live(t *testing.T, before []string) (texts []string) {
 
 func takeOffers(tree string) {
 	for _, row := range must(resume.Startup(open(tree))).Forks {
-		must(history.Load(open(tree), history.LoadRequest{Ref: fmt.Sprint(row.ID), Merge: true}))
+		must(snapshot.Load(open(tree), snapshot.LoadRequest{Ref: fmt.Sprint(row.ID), Merge: true}))
 	}
 }
 
 func autoSave(tree string) bool {
-	_, saved, err := history.Save(open(tree), history.SaveRequest{Auto: true})
+	_, saved, err := snapshot.Save(open(tree), snapshot.SaveRequest{Auto: true})
 	return must(saved, err)
 }
 
@@ -167,7 +167,7 @@ func TestMachinesAndWorkTreesConverge(t *testing.T) {
 				case roll == 22:
 					must(0, os.RemoveAll(filepath.Join(m.trees[0], ".bach", "snapshots", "blobs")))
 				case roll == 23:
-					must(history.Prune(open(tree), store.Retention{}))
+					must(snapshot.Prune(open(tree), store.Retention{}))
 					must(project.Ask(open(tree), func(st *store.Store) ([]format.Row, error) { return st.EmptyTrash(false) }))
 				}
 				m.live(t, before)

@@ -13,7 +13,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"bach/cmd/bach/internal/app/history"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/model/session"
 	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/txn/project"
@@ -55,7 +55,7 @@ func at(dir string, disk durable.Disk) *project.Project {
 }
 
 func save(p *project.Project, name string) *format.Row {
-	row, _, err := history.Save(p, history.SaveRequest{Name: name})
+	row, _, err := snapshot.Save(p, snapshot.SaveRequest{Name: name})
 	return must(row, err)
 }
 
@@ -112,18 +112,18 @@ func TestLoadGivesBackAnyStateAndCanBeUndone(t *testing.T) {
 		scramble(t, p)
 		later := viewOf(p)
 
-		first := must(history.Load(p, history.LoadRequest{Ref: "1"}))
+		first := must(snapshot.Load(p, snapshot.LoadRequest{Ref: "1"}))
 		if got := viewOf(p); !reflect.DeepEqual(got, saved) {
 			t.Fatalf("loaded %+v\nwant %+v", got, saved)
 		}
-		if again := must(history.Load(p, history.LoadRequest{Ref: "1"})); again.Undo != nil || !again.Changes.Empty() {
+		if again := must(snapshot.Load(p, snapshot.LoadRequest{Ref: "1"})); again.Undo != nil || !again.Changes.Empty() {
 			t.Fatalf("a second load did %+v", again)
 		}
 		if first.Undo == nil && !first.Changes.Empty() {
 			t.Fatal("the load changed something and cannot be undone")
 		}
 		if first.Undo != nil {
-			must(history.Load(p, history.LoadRequest{Ref: fmt.Sprint(first.Undo.ID)}))
+			must(snapshot.Load(p, snapshot.LoadRequest{Ref: fmt.Sprint(first.Undo.ID)}))
 			if got := viewOf(p); !reflect.DeepEqual(got, later) {
 				t.Fatalf("undone to %+v\nwant %+v", got, later)
 			}

@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"bach/cmd/bach/internal/app/history"
 	"bach/cmd/bach/internal/app/hook"
 	"bach/cmd/bach/internal/app/items"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/app/status"
 	"bach/cmd/bach/internal/model/session"
 	"bach/cmd/bach/internal/model/trail"
@@ -68,7 +68,7 @@ func TestAbandonedTodosLeaveWithTheirSessions(t *testing.T) {
 		}
 	}
 	tasks := liveState(p).Tasks
-	if len(tasks) > 22 || tasks[0].Title != "by command" || len(must(history.List(p, history.Filter{Grep: "session0 todo"})).Rows) == 0 {
+	if len(tasks) > 22 || tasks[0].Title != "by command" || len(must(snapshot.List(p, snapshot.Filter{Grep: "session0 todo"})).Rows) == 0 {
 		t.Errorf("%d tasks, of which the first is %q", len(tasks), tasks[0].Title)
 	}
 }
@@ -86,7 +86,7 @@ func TestASessionThatLeftTheStateCanBeFoundOpenedAndResumed(t *testing.T) {
 		must(hook.Record(p, said(session.Prompt, fmt.Sprint("later", i), fmt.Sprint("What comes after the number ", i, "?"))))
 		answered(fmt.Sprint("later", i))
 	}
-	if found := must(history.Search(p, "walrus", 0, false)); len(found) != 1 || found[0].Session != "first" || len(p.Logs().Names()) != 20 {
+	if found := must(snapshot.Search(p, "walrus", 0, false)); len(found) != 1 || found[0].Session != "first" || len(p.Logs().Names()) != 20 {
 		t.Errorf("found %v, with %d logs in use", found, len(p.Logs().Names()))
 	}
 	must(hook.Record(p, said(session.Reply, "first", "And the carpenter")))
@@ -134,7 +134,7 @@ func TestATaskOnlyInTheTranscriptOutlivesAFailedWrite(t *testing.T) {
 		put(`{"type":"assistant","sessionId":"s","message":{"content":[{"type":"tool_use","id":"1","name":"TodoWrite","input":{"todos":[{"content":"hidden","status":"pending"}]}}]}}
 {"type":"user","sessionId":"s","message":{"content":[{"type":"tool_result","tool_use_id":"1","content":"ok"}]}}
 `, transcript)
-		history.Save(at(dir, dieAt(n, &reached)), history.SaveRequest{})
+		snapshot.Save(at(dir, dieAt(n, &reached)), snapshot.SaveRequest{})
 		save(at(dir, durable.Disk{}), "")
 		if tasks := must(items.Tasks(at(dir, durable.Disk{}))); len(tasks) != 1 || tasks[0].Title != "hidden" {
 			t.Fatalf("step %d leaves %v", n, tasks)

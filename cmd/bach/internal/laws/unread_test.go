@@ -18,8 +18,8 @@ import (
 	"time"
 
 	"bach/cmd/bach/internal/app/files"
-	"bach/cmd/bach/internal/app/history"
 	"bach/cmd/bach/internal/app/hook"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/app/travel"
 	"bach/cmd/bach/internal/base/disk"
 	"bach/cmd/bach/internal/model/session"
@@ -42,16 +42,16 @@ var operations = map[string]func(*project.Project) error{
 		return second(hook.Record(p, session.Event{Kind: session.Start, Host: "claude", Session: "third"}))
 	},
 	"save": func(p *project.Project) error {
-		_, _, err := history.Save(p, history.SaveRequest{Name: "new", WithChanges: true})
+		_, _, err := snapshot.Save(p, snapshot.SaveRequest{Name: "new", WithChanges: true})
 		return err
 	},
 	"merge": func(p *project.Project) error {
-		return second(history.Load(p, history.LoadRequest{Ref: "from b", Merge: true}))
+		return second(snapshot.Load(p, snapshot.LoadRequest{Ref: "from b", Merge: true}))
 	},
 	"sync":   func(p *project.Project) error { return second(travel.Sync(p, travel.SyncRequest{Path: "../cloud"})) },
-	"redact": func(p *project.Project) error { return second(history.Redact(p, "some-text", "")) },
-	"repair": func(p *project.Project) error { return second(history.Check(p, true)) },
-	"purge":  func(p *project.Project) error { return second(history.EmptyTrash(p)) },
+	"redact": func(p *project.Project) error { return second(snapshot.Redact(p, "some-text", "")) },
+	"repair": func(p *project.Project) error { return second(snapshot.Check(p, true)) },
+	"purge":  func(p *project.Project) error { return second(snapshot.EmptyTrash(p)) },
 }
 
 func second[T any](_ T, err error) error { return err }
@@ -60,11 +60,11 @@ func second[T any](_ T, err error) error { return err }
 func (w world) holdings() (all []string) {
 	p := must(w.project(durable.Disk{}))
 	hook.Settle(p) // as every command does
-	if report := must(history.Check(p, false)); !report.OK {
+	if report := must(snapshot.Check(p, false)); !report.OK {
 		all = append(all, fmt.Sprintf("damage %+v", report.Findings))
 	}
 	first := func(text string) string { return strings.Join(strings.Fields(text)[:1], "") }
-	for _, row := range must(history.List(p, history.Filter{})).Rows {
+	for _, row := range must(snapshot.List(p, snapshot.Filter{})).Rows {
 		if row.Type == format.Manual {
 			all = append(all, "snapshot "+first(row.Name))
 		}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"bach/cmd/bach/internal/app/history"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/model/session"
 	"bach/cmd/bach/internal/storage/logs"
@@ -34,7 +34,7 @@ func Take(t *txn.Tx, snap *format.Snapshot) (piece string, err error) {
 	if err != nil {
 		return "", err
 	}
-	_, err = history.TakeIn(t, entry, history.Merge)
+	_, err = snapshot.TakeIn(t, entry, snapshot.Merge)
 	return piece, err
 }
 

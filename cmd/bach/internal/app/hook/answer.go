@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"bach/cmd/bach/internal/app/briefing"
-	"bach/cmd/bach/internal/app/history"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/app/travel"
 	"bach/cmd/bach/internal/model/brief"
 	"bach/cmd/bach/internal/model/session"
@@ -43,7 +43,7 @@ func (h *hook) pickUp(t *txn.Tx) error {
 	if h.Kind != session.Start && !h.late {
 		return nil
 	}
-	return cmp.Or(history.SaveOwed(t), h.arrivals.PickUp(t))
+	return cmp.Or(snapshot.SaveOwed(t), h.arrivals.PickUp(t))
 }
 
 // due returns the occasion of the briefing that answers the event, or "". Nothing else decides whether to brief.
@@ -87,7 +87,7 @@ func (h *hook) answer(t *txn.Tx, problem error) (*brief.Facts, error) {
 		x.NotePickUpOwed(project.Busy(problem) || h.unsynced)
 	}
 	if !project.Busy(problem) {
-		problem = errors.Join(problem, history.SaveOwed(t))
+		problem = errors.Join(problem, snapshot.SaveOwed(t))
 	}
 	if pickedUp && h.Sends {
 		h.arrivals.Notices = append(h.arrivals.Notices, h.unreached(t.Project)...)

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"bach/cmd/bach/internal/app/files"
-	"bach/cmd/bach/internal/app/history"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/app/travel"
 	"bach/cmd/bach/internal/model/session"
 	"bach/cmd/bach/internal/model/trail"
@@ -42,7 +42,7 @@ func SaveProgress(p *project.Project, said Progress) (row *format.Row, err error
 		x.NoteEdit(t.Project.Now()) // bach does not see its edits, so a save stands for them
 		t.Board().Assign(x, piece)
 		t.TakeInto(caller, x.Work)
-		row, err = history.AutoSave(t, format.OnCreate, t.State.Session(said.Session), "")
+		row, err = snapshot.AutoSave(t, format.OnCreate, t.State.Session(said.Session), "")
 		return err
 	})
 	if err != nil {

@@ -3,7 +3,7 @@ package hook
 import (
 	"time"
 
-	"bach/cmd/bach/internal/app/history"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/app/travel"
 	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/txn/project"
@@ -32,7 +32,7 @@ func settle(p, line *project.Project) {
 	hurried.Options.Wait = 100 * time.Millisecond
 	saved := false
 	err := txn.Update(&hurried, txn.Options{}, func(t *txn.Tx) error {
-		if err := history.SaveOwed(t); err != nil {
+		if err := snapshot.SaveOwed(t); err != nil {
 			p.Options.Warnf("%v", err)
 		}
 		saved = t.Saved

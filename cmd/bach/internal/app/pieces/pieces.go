@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"bach/cmd/bach/internal/app/history"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/app/travel"
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/model/work"
@@ -39,7 +39,7 @@ func List(p *project.Project, all bool) (pieces []work.Standing, err error) {
 		if !all {
 			return nil
 		}
-		older, err := history.OlderWork(t, listed)
+		older, err := snapshot.OlderWork(t, listed)
 		pieces = slices.Concat(pieces, finished, older)
 		return err
 	})

@@ -11,8 +11,8 @@ import (
 
 	"bach/cmd/bach/internal/app/briefing"
 	"bach/cmd/bach/internal/app/handoff"
-	"bach/cmd/bach/internal/app/history"
 	"bach/cmd/bach/internal/app/pieces"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/app/travel"
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/model/brief"
@@ -97,7 +97,7 @@ func (req Request) tell(t *txn.Tx, arrivals travel.Arrivals, none error) (_ *bri
 	if lead.ID != "" && req.In != "" {
 		t.State.ExpectHandover(session.Handover{Host: req.In, Session: lead.ID, At: t.Project.Now()})
 	}
-	recovered, err := history.Recover(t, t.State.Session(lead.ID))
+	recovered, err := snapshot.Recover(t, t.State.Session(lead.ID))
 	facts.Recovered = cmp.Or(recovered, facts.Recovered)
 	return facts, err
 }
@@ -112,7 +112,7 @@ func pick(p *project.Project, found []host.Found, prefix string) (named []host.F
 			id = piece.ID
 			return nil
 		}
-		if x, unknown := history.FindSession(t, prefix); unknown == nil {
+		if x, unknown := snapshot.FindSession(t, prefix); unknown == nil {
 			id, err = x.ID, nil
 		}
 		return err
@@ -147,7 +147,7 @@ func reopen(t *txn.Tx, id string) (piece string, err error) {
 		return cmp.Or(t.State.Piece(id), new(format.Piece)).ID
 	}
 	if x := t.State.Session(id); find() == "" && (x == nil || x.Work != "") {
-		if err := history.BringBack(t, id); err != nil {
+		if err := snapshot.BringBack(t, id); err != nil {
 			return "", err
 		}
 	}

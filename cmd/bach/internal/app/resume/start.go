@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"bach/cmd/bach/internal/app/briefing"
-	"bach/cmd/bach/internal/app/history"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/model/brief"
 	"bach/cmd/bach/internal/model/session"
 	"bach/cmd/bach/internal/model/work"
@@ -42,7 +42,7 @@ func Shutdown(p *project.Project, summary string) (row *format.Row, err error) {
 	err = txn.Update(p, txn.Options{}, func(t *txn.Tx) error {
 		x := t.Act()
 		x.End(p.Now())
-		row, err = history.AutoSave(t, format.OnShutdown, x, summary)
+		row, err = snapshot.AutoSave(t, format.OnShutdown, x, summary)
 		return err
 	})
 	return row, err

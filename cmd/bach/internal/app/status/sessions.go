@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"bach/cmd/bach/internal/app/history"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/model/session"
 	"bach/cmd/bach/internal/model/work"
 	"bach/cmd/bach/internal/txn"
@@ -43,18 +43,18 @@ func Trail(p *project.Project, prefix string) (record format.Session, err error)
 			}
 			prefix = lead.ID
 		}
-		x, err := history.FindSession(t, prefix)
+		x, err := snapshot.FindSession(t, prefix)
 		if errors.Is(err, session.ErrNoSession) { // it may never have been taken in
 			found, _ := capture.Discover(p)
 			if found, id, unknown := capture.Pick(t.State.SessionIDs(), found, prefix); unknown == nil {
 				t.TakeIn(found)
-				x, err = history.FindSession(t, id)
+				x, err = snapshot.FindSession(t, id)
 			}
 		}
 		if err != nil {
 			return err
 		}
-		history.WarnOfOthers(t)
+		snapshot.WarnOfOthers(t)
 		x.Summarise(t.Trails.Whole(x))
 		record = x.Session
 		record.Trail, record.TrailBefore = t.Trails.Whole(x), t.Project.Folder().Trail(x.Session).TrailBefore

@@ -9,8 +9,8 @@ import (
 	"bach/cmd/bach/internal/app/briefing"
 	"bach/cmd/bach/internal/app/files"
 	"bach/cmd/bach/internal/app/pieces"
+	"bach/cmd/bach/internal/app/setup"
 	"bach/cmd/bach/internal/app/travel"
-	"bach/cmd/bach/internal/app/wiring"
 	"bach/cmd/bach/internal/model/brief"
 	"bach/cmd/bach/internal/model/session"
 	"bach/cmd/bach/internal/model/work"
@@ -38,7 +38,7 @@ type Status struct {
 	Fork      *format.Row          `json:"fork"`  // the newest of Forks
 	Problem   *project.HookProblem `json:"hook_problem"`
 
-	Hooks []wiring.Wiring `json:"hooks"`
+	Hooks []setup.Wiring `json:"hooks"`
 	// Ignored is the last event of a host's that bach does not know.
 	Ignored *project.HookProblem `json:"unknown_event"`
 
@@ -78,7 +78,7 @@ func (status *Status) noteKept(t *txn.Tx) error {
 		Folder: p.Home.Path, Root: p.Root, Exists: p.Home.Exists, Session: p.Actor(s), State: s,
 		OpenTasks: len(s.OpenTasks("")), Notes: len(s.Memory), Files: s.Files,
 		Unsaved: t.Unsaved(), Problem: p.Lately().Problem, Line: p.Home.Line, Lines: briefing.Overview(t),
-		Hooks: wiring.Standings(p, fired(t)), Ignored: p.Lately().Ignored,
+		Hooks: setup.Standings(p, fired(t)), Ignored: p.Lately().Ignored,
 	}
 	if !p.Home.Exists {
 		return nil

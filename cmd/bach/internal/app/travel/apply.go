@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"bach/cmd/bach/internal/app/files"
-	"bach/cmd/bach/internal/app/history"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/storage/store"
 	"bach/cmd/bach/internal/tree/edits"
@@ -168,5 +168,5 @@ func withEdits(t *txn.Tx, ref string) (_ store.Entry, due bool, _ error) {
 func keepEdits(t *txn.Tx, next format.Row) (*format.Row, error) {
 	defer t.State.Become(t.State.Clone())
 	notes := fmt.Sprintf("The edits before applying snapshot %s.", next.Hash.Short())
-	return history.Put(t, format.Header{Type: format.Auto, Trigger: format.OnLoad, Notes: notes}, t.Act(), files.Most)
+	return snapshot.Put(t, format.Header{Type: format.Auto, Trigger: format.OnLoad, Notes: notes}, t.Act(), files.Most)
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"bach/cmd/bach/internal/app/history"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/base/disk"
 	"bach/cmd/bach/internal/storage/store"
 	"bach/cmd/bach/internal/txn/project"
@@ -66,7 +66,7 @@ func Exchange(p *project.Project) {
 	defer release()
 	if s, _, err := p.Home.ReadState(); err == nil && s.EditsOwed {
 		p.Options.GitLimit = project.LongGit
-		if _, _, err := history.Save(p, history.SaveRequest{Auto: true, WithChanges: true, Trim: true}); err != nil {
+		if _, _, err := snapshot.Save(p, snapshot.SaveRequest{Auto: true, WithChanges: true, Trim: true}); err != nil {
 			defer p.NoteSync(path, err)
 		}
 	}

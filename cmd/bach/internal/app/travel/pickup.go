@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"bach/cmd/bach/internal/app/handoff"
-	"bach/cmd/bach/internal/app/history"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/base/parallel"
 	"bach/cmd/bach/internal/model/repo"
 	"bach/cmd/bach/internal/model/session"
@@ -54,7 +54,7 @@ func (a *Arrivals) PickUp(t *txn.Tx) error {
 	}
 	news := SortArrivals(t, st)
 	for ; news.Ahead != nil; news = SortArrivals(t, st) {
-		if _, err := history.TakeIn(t, *news.Ahead, history.Advance); err != nil {
+		if _, err := snapshot.TakeIn(t, *news.Ahead, snapshot.Advance); err != nil {
 			return err
 		}
 		a.Loaded = &news.Ahead.Row
@@ -65,13 +65,13 @@ func (a *Arrivals) PickUp(t *txn.Tx) error {
 	if len(news.Forks) > 0 && !awaitsParents(st.Arrivals(), t.Project.Folder()) {
 		t.State.NoteDiverged(news.Forks)
 	}
-	if err := history.ForgetArrivals(t, st, news.Had...); err != nil {
+	if err := snapshot.ForgetArrivals(t, st, news.Had...); err != nil {
 		return err
 	}
 	inheritNotes(t)
 	handoff.MarkEarlier(t)
 	a.Found = FoundNow(t)
-	if a.Recovered, err = history.Recover(t, lastAtWork(t)); err != nil {
+	if a.Recovered, err = snapshot.Recover(t, lastAtWork(t)); err != nil {
 		return err
 	}
 	a.Parent, err = t.ParentRow()
@@ -142,7 +142,7 @@ func Preview(t *txn.Tx) {
 		return
 	}
 	if ahead := SortArrivals(t, st).Ahead; ahead != nil {
-		history.Preview(t, st, *ahead)
+		snapshot.Preview(t, st, *ahead)
 	}
 }
 

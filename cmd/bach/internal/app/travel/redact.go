@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"bach/cmd/bach/internal/app/handoff"
-	"bach/cmd/bach/internal/app/history"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/base/disk"
 	"bach/cmd/bach/internal/base/parallel"
 	"bach/cmd/bach/internal/model/phrase"
@@ -24,8 +24,8 @@ import (
 
 // Redact takes text back from the project and from the copies that this machine has made of it.
 // Then it searches every file that bach keeps, and names each that still holds the text.
-func Redact(p *project.Project, text, from string) (done history.Redacted, err error) {
-	if done, err = history.Redact(p, text, from); err != nil || !p.Home.Exists {
+func Redact(p *project.Project, text, from string) (done snapshot.Redacted, err error) {
+	if done, err = snapshot.Redact(p, text, from); err != nil || !p.Home.Exists {
 		return done, err
 	}
 	r := redaction{&done, redact.Rules{done.Rule}, p.DryRun()}
@@ -78,7 +78,7 @@ func neighbours(p *project.Project) (all []*project.Project) {
 
 // A redaction is what follows once the project itself is redacted.
 type redaction struct {
-	*history.Redacted
+	*snapshot.Redacted
 	rules  redact.Rules
 	dryRun bool // then only what would be left is searched
 }

@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"bach/cmd/bach/internal/app/files"
-	"bach/cmd/bach/internal/app/history"
-	"bach/cmd/bach/internal/app/wiring"
+	"bach/cmd/bach/internal/app/setup"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/storage/store"
 	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/txn/project"
@@ -83,7 +83,7 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 		save = !req.Auto || errors.Is(none, store.ErrEmpty)
 	}
 	if save {
-		if row, saved, err := history.Save(p, history.SaveRequest{Auto: true, WithChanges: req.WithChanges || !req.Auto && files.AutoCarrying(p) != files.None}); err != nil {
+		if row, saved, err := snapshot.Save(p, snapshot.SaveRequest{Auto: true, WithChanges: req.WithChanges || !req.Auto && files.AutoCarrying(p) != files.None}); err != nil {
 			return s, err
 		} else if saved {
 			s.Saved = row
@@ -108,7 +108,7 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 		return s, nil
 	}
 	s.Behind = leftBehind(p)
-	s.Behind.Unhooked = (req.Save || req.WithChanges || req.Auto) && wiring.Unhooked(p)
+	s.Behind.Unhooked = (req.Save || req.WithChanges || req.Auto) && setup.Unhooked(p)
 	if p.DryRun() {
 		return s, nil
 	}

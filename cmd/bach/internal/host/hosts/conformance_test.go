@@ -15,8 +15,8 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"bach/cmd/bach/internal/app/briefing"
-	"bach/cmd/bach/internal/app/history"
 	"bach/cmd/bach/internal/app/hook"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/host/hosts"
 	"bach/cmd/bach/internal/model/session"
@@ -214,7 +214,7 @@ func (tr trial) check(hadTranscript bool) {
 }
 
 func (tr trial) save() {
-	row, _, err := history.Save(tr.project(), history.SaveRequest{})
+	row, _, err := snapshot.Save(tr.project(), snapshot.SaveRequest{})
 	must(row, err)
 }
 
@@ -222,7 +222,7 @@ func (tr trial) save() {
 var ways = map[string]func(tr trial){
 	"transcript": func(tr trial) {
 		tr.write(tr.file(tr.name))
-		row, _, err := history.SaveTranscript(tr.project(), tr.transcript, history.SaveRequest{})
+		row, _, err := snapshot.SaveTranscript(tr.project(), tr.transcript, snapshot.SaveRequest{})
 		must(row, err)
 		tr.check(true)
 	},

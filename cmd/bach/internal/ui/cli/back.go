@@ -2,7 +2,7 @@ package cli
 
 import (
 	"bach/cmd/bach/internal/app/files"
-	"bach/cmd/bach/internal/app/history"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/txn/project"
 	"bach/cmd/bach/internal/ui/render"
@@ -47,7 +47,7 @@ func (c *rewind) run(a *call, p *project.Project) error {
 		return c.list(a, p)
 	}
 	r, err := files.Rewind(p, files.RewindRequest{Point: string(c.Point), Files: c.File, Load: func(row format.Row) error {
-		_, err := history.Load(p, history.LoadRequest{Ref: row.Hash.String()})
+		_, err := snapshot.Load(p, snapshot.LoadRequest{Ref: row.Hash.String()})
 		return err
 	}})
 	if err != nil {

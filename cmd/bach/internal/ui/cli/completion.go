@@ -8,8 +8,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"bach/cmd/bach/internal/app/history"
 	"bach/cmd/bach/internal/app/items"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/app/status"
 	"bach/cmd/bach/internal/host/hosts"
 	"bach/cmd/bach/internal/model/phrase"
@@ -120,14 +120,14 @@ func (a *call) completeValue(v *kong.Value) {
 	}
 	switch kind {
 	case "snapshot":
-		listing, _ := history.List(p, history.Filter{Limit: 200})
+		listing, _ := snapshot.List(p, snapshot.Filter{Limit: 200})
 		var rows []format.Row
 		for _, listed := range listing.Rows {
 			rows = append(rows, listed.Row)
 		}
 		a.offerRows(rows)
 	case "trash":
-		rows, _ := history.Trash(p)
+		rows, _ := snapshot.Trash(p)
 		a.offerRows(rows)
 	case "task", "note", "session":
 		a.offerState(p, kind)

@@ -3,8 +3,8 @@ package cli
 import (
 	"errors"
 
-	"bach/cmd/bach/internal/app/history"
-	"bach/cmd/bach/internal/app/wiring"
+	"bach/cmd/bach/internal/app/setup"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/txn/project"
 	"bach/cmd/bach/internal/ui/render"
@@ -35,7 +35,7 @@ type check struct {
 }
 
 func (c *check) run(a *call, p *project.Project) error {
-	report, err := history.Check(p, c.Repair && !c.DryRun)
+	report, err := snapshot.Check(p, c.Repair && !c.DryRun)
 	if err != nil {
 		return err
 	}
@@ -50,7 +50,7 @@ type initFolder struct {
 }
 
 func (c *initFolder) run(a *call, p *project.Project) error {
-	if err := wiring.Init(p, c.Git); err != nil {
+	if err := setup.Init(p, c.Git); err != nil {
 		return err
 	}
 	if c.Git {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"bach/cmd/bach/internal/app/wiring"
+	"bach/cmd/bach/internal/app/setup"
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/host/hosts"
 	"bach/cmd/bach/internal/model/phrase"
@@ -63,7 +63,7 @@ func (c *hooksEdit) chosen(remove bool) (all []*host.Host, err error) {
 		}
 	}
 	for _, h := range hosts.Hooked() {
-		if slices.Contains(c.Hosts, h.Name) || slices.Contains(c.Hosts, "all") && (remove || wiring.Present(h)) {
+		if slices.Contains(c.Hosts, h.Name) || slices.Contains(c.Hosts, "all") && (remove || setup.Present(h)) {
 			all = append(all, h)
 		}
 	}
@@ -74,12 +74,12 @@ func (c *hooksEdit) chosen(remove bool) (all []*host.Host, err error) {
 }
 
 // apply edits the hosts' settings, and reports by way of text unless --json is given.
-func (c *hooksEdit) apply(a *call, p *project.Project, remove bool, text func(*host.Host, wiring.Wired)) error {
+func (c *hooksEdit) apply(a *call, p *project.Project, remove bool, text func(*host.Host, setup.Wired)) error {
 	all, err := c.chosen(remove)
 	if err != nil {
 		return err
 	}
-	results, err := wiring.Wire(p, all, wiring.WireRequest{Remove: remove, Global: c.Global})
+	results, err := setup.Wire(p, all, setup.WireRequest{Remove: remove, Global: c.Global})
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (c *hooksEdit) apply(a *call, p *project.Project, remove bool, text func(*h
 type hooksInstall struct{ hooksEdit }
 
 func (c *hooksInstall) run(a *call, p *project.Project) error {
-	err := c.apply(a, p, false, func(h *host.Host, w wiring.Wired) {
+	err := c.apply(a, p, false, func(h *host.Host, w setup.Wired) {
 		approval := h.Approval
 		switch {
 		case !w.Changed:
@@ -132,7 +132,7 @@ func (c *hooksInstall) run(a *call, p *project.Project) error {
 type hooksUninstall struct{ hooksEdit }
 
 func (c *hooksUninstall) run(a *call, p *project.Project) error {
-	err := c.apply(a, p, true, func(h *host.Host, w wiring.Wired) {
+	err := c.apply(a, p, true, func(h *host.Host, w setup.Wired) {
 		if w.Changed {
 			a.page.Linef("%s bach's hooks from %s. Snapshots stay.", render.Did(c.DryRun, "Removed", "remove"), phrase.Safe(w.File))
 		} else if slices.Contains(c.Hosts, h.Name) {

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"bach/cmd/bach/internal/app/handoff"
-	"bach/cmd/bach/internal/app/history"
 	"bach/cmd/bach/internal/app/resume"
+	"bach/cmd/bach/internal/app/setup"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/app/status"
-	"bach/cmd/bach/internal/app/wiring"
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/host/hosts"
 	"bach/cmd/bach/internal/model/brief"
@@ -104,7 +104,7 @@ func (c *resumeWork) run(a *call, p *project.Project) error {
 		return notInstalled(h)
 	}
 	prompt := phrase.CarryOn + "\n\n" + r.Briefing
-	if isScript(program) || wiring.Works(p, facts.State, h) { // others can read a program's arguments
+	if isScript(program) || setup.Works(p, facts.State, h) { // others can read a program's arguments
 		prompt = phrase.AskFirst + phrase.CarryOn
 	}
 	r.Command = append([]string{h.Program()}, h.Launch(prompt, c.args)...)
@@ -168,7 +168,7 @@ func (c *search) run(a *call, p *project.Project) error {
 	if strings.TrimSpace(text) == "" {
 		return usagef("the text is empty; see bach help search")
 	}
-	matches, err := history.Search(p, text, format.Time(c.Since), c.All)
+	matches, err := snapshot.Search(p, text, format.Time(c.Since), c.All)
 	if err != nil {
 		return err
 	}

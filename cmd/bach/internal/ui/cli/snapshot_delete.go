@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"bach/cmd/bach/internal/app/history"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/storage/store"
 	"bach/cmd/bach/internal/txn/project"
@@ -15,7 +15,7 @@ type snapshotDelete struct {
 }
 
 func (c *snapshotDelete) run(a *call, p *project.Project) error {
-	rows, err := history.Delete(p, c.Refs)
+	rows, err := snapshot.Delete(p, c.Refs)
 	if err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ type snapshotUndelete struct {
 }
 
 func (c *snapshotUndelete) run(a *call, p *project.Project) error {
-	row, err := history.Undelete(p, c.Ref)
+	row, err := snapshot.Undelete(p, c.Ref)
 	if err != nil {
 		return err
 	}
@@ -48,9 +48,9 @@ type snapshotTrash struct {
 }
 
 func (c *snapshotTrash) run(a *call, p *project.Project) error {
-	list := func() ([]format.Row, error) { return history.Trash(p) }
+	list := func() ([]format.Row, error) { return snapshot.Trash(p) }
 	if c.Empty {
-		list = func() ([]format.Row, error) { return history.EmptyTrash(p) }
+		list = func() ([]format.Row, error) { return snapshot.EmptyTrash(p) }
 	}
 	rows, err := list()
 	if err != nil {
@@ -81,7 +81,7 @@ func (c *snapshotPrune) run(a *call, p *project.Project) error {
 	} else if c.OlderThan == 0 {
 		return usagef("say what to keep, with --keep-last N or --older-than AGE")
 	}
-	rows, err := history.Prune(p, keep)
+	rows, err := snapshot.Prune(p, keep)
 	if err != nil {
 		return err
 	}

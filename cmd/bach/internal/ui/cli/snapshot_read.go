@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/tidwall/sjson"
 
-	"bach/cmd/bach/internal/app/history"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/txn/project"
 	"bach/cmd/bach/internal/ui/render"
@@ -20,8 +20,8 @@ type snapshotList struct {
 }
 
 func (c *snapshotList) run(a *call, p *project.Project) error {
-	filter := history.Filter{Type: format.Type(c.Type), Session: c.From, Since: format.Time(c.Since), Grep: c.Grep}
-	narrowed := filter != history.Filter{}
+	filter := snapshot.Filter{Type: format.Type(c.Type), Session: c.From, Since: format.Time(c.Since), Grep: c.Grep}
+	narrowed := filter != snapshot.Filter{}
 	switch {
 	case c.All:
 	case c.Number == nil:
@@ -31,7 +31,7 @@ func (c *snapshotList) run(a *call, p *project.Project) error {
 	default:
 		filter.Limit = int(*c.Number)
 	}
-	listing, err := history.List(p, filter)
+	listing, err := snapshot.List(p, filter)
 	if err != nil {
 		return err
 	}
@@ -88,7 +88,7 @@ type snapshotDiff struct {
 }
 
 func (c *snapshotDiff) run(a *call, p *project.Project) error {
-	diff, err := history.Compare(p, string(c.From), string(c.To))
+	diff, err := snapshot.Compare(p, string(c.From), string(c.To))
 	if err != nil {
 		return err
 	}

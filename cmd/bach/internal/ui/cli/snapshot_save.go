@@ -5,7 +5,7 @@ import (
 	"os"
 	"strings"
 
-	"bach/cmd/bach/internal/app/history"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/app/travel"
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/txn/project"
@@ -25,12 +25,12 @@ type snapshotCreate struct {
 }
 
 func (c *snapshotCreate) run(a *call, p *project.Project) error {
-	req := history.SaveRequest{Name: strings.Join(c.Words, " "), Notes: c.Notes, Tokens: (*int64)(c.Tokens), Files: c.File, Forget: c.Forget, Auto: c.Auto, WithChanges: c.WithChanges}
+	req := snapshot.SaveRequest{Name: strings.Join(c.Words, " "), Notes: c.Notes, Tokens: (*int64)(c.Tokens), Files: c.File, Forget: c.Forget, Auto: c.Auto, WithChanges: c.WithChanges}
 	a.maskKeys(&req.Name, &req.Notes)
 	if c.FromTranscript != "" {
 		return c.fromTranscript(a, p, req)
 	}
-	row, saved, err := history.Save(p, req)
+	row, saved, err := snapshot.Save(p, req)
 	if err != nil {
 		return err
 	}
@@ -41,8 +41,8 @@ func (c *snapshotCreate) run(a *call, p *project.Project) error {
 	return reportSaved(a, row, "")
 }
 
-func (c *snapshotCreate) fromTranscript(a *call, p *project.Project, req history.SaveRequest) error {
-	row, outside, err := history.SaveTranscript(p, string(c.FromTranscript), req)
+func (c *snapshotCreate) fromTranscript(a *call, p *project.Project, req snapshot.SaveRequest) error {
+	row, outside, err := snapshot.SaveTranscript(p, string(c.FromTranscript), req)
 	if err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ type snapshotImport struct {
 }
 
 func (c *snapshotImport) run(a *call, p *project.Project) error {
-	n, err := history.Import(p, c.File, os.Stdin)
+	n, err := snapshot.Import(p, c.File, os.Stdin)
 	if err != nil {
 		return err
 	}
@@ -79,8 +79,8 @@ type snapshotLoad struct {
 }
 
 func (c *snapshotLoad) run(a *call, p *project.Project) error {
-	req := history.LoadRequest{Ref: string(c.Ref), Merge: c.Merge}
-	loaded, err := history.Load(p, req)
+	req := snapshot.LoadRequest{Ref: string(c.Ref), Merge: c.Merge}
+	loaded, err := snapshot.Load(p, req)
 	if err != nil {
 		return err
 	}

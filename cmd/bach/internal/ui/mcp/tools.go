@@ -11,10 +11,10 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"bach/cmd/bach/internal/app/briefing"
-	"bach/cmd/bach/internal/app/history"
 	"bach/cmd/bach/internal/app/hook"
 	"bach/cmd/bach/internal/app/items"
 	"bach/cmd/bach/internal/app/resume"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/model/brief"
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/model/secret"
@@ -129,7 +129,7 @@ func search(p *project.Project, args searchArgs) (string, error) {
 	if strings.TrimSpace(args.Text) == "" {
 		return "", errors.New("text is empty")
 	}
-	matches, err := history.Search(p, args.Text, 0, false)
+	matches, err := snapshot.Search(p, args.Text, 0, false)
 	if err != nil || len(matches) == 0 {
 		return "Nothing matches.\n", err
 	}

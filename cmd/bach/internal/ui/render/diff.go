@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"bach/cmd/bach/internal/app/history"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/model/repo"
 	"bach/cmd/bach/internal/model/session"
@@ -85,7 +85,7 @@ func (p *Page) Drift(d repo.Drift) {
 }
 
 // Prompts adds what the user has said since the earlier side.
-func (p *Page) Prompts(prompts []history.Prompt) {
+func (p *Page) Prompts(prompts []snapshot.Prompt) {
 	var items []cell
 	for _, prompt := range prompts {
 		items = append(items, cell{"+ " + prompt.Text, green})

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"bach/cmd/bach/internal/app/history"
 	"bach/cmd/bach/internal/app/resume"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/app/status"
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/format"
@@ -47,7 +47,7 @@ func (p *Page) Projects(all []status.Standing) {
 }
 
 // Matches adds a table of what a search has found, with each one's project if roots is set.
-func (p *Page) Matches(all []history.Match, roots bool) {
+func (p *Page) Matches(all []snapshot.Match, roots bool) {
 	project, cells := column{}, make([][]cell, len(all))
 	for i, m := range all {
 		where, when := "here", "-"

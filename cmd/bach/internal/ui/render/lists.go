@@ -6,15 +6,15 @@ import (
 	"strconv"
 	"strings"
 
-	"bach/cmd/bach/internal/app/history"
 	"bach/cmd/bach/internal/app/items"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/model/session"
 	"bach/format"
 )
 
 // Snapshots adds a table of history, with a star on the row of current.
-func (p *Page) Snapshots(rows []history.Listed, current format.Hash) {
+func (p *Page) Snapshots(rows []snapshot.Listed, current format.Hash) {
 	cells := make([][]cell, len(rows))
 	for i, row := range rows {
 		mark, kind, name := cell{}, cell{phrase.Safe(cmp.Or(string(row.Type), "damaged")), plain}, cell{subject(row.Header), plain}
@@ -44,7 +44,7 @@ func (p *Page) Snapshots(rows []history.Listed, current format.Hash) {
 
 // Rows is Snapshots for rows that are not a listing of the folder.
 func (p *Page) Rows(rows []format.Row) {
-	listed := make([]history.Listed, len(rows))
+	listed := make([]snapshot.Listed, len(rows))
 	for i, row := range rows {
 		listed[i].Row = row
 	}

@@ -5,13 +5,13 @@ import (
 	"path/filepath"
 	"strings"
 
-	"bach/cmd/bach/internal/app/history"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/model/redact"
 )
 
 // Redacted adds what a redaction did in the .bach at folder, and what it cannot do.
-func (p *Page) Redacted(r history.Redacted, folder string, dryRun bool) {
+func (p *Page) Redacted(r snapshot.Redacted, folder string, dryRun bool) {
 	named := map[string]bool{}
 	for _, place := range r.Places {
 		name := strings.TrimPrefix(place.File, filepath.Dir(folder)+string(filepath.Separator))

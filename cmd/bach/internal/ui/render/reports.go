@@ -3,14 +3,14 @@ package render
 import (
 	"fmt"
 
-	"bach/cmd/bach/internal/app/history"
+	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/storage/store"
 	"bach/format"
 )
 
 // Loaded adds what a load changed, the drift, and the way back.
-func (p *Page) Loaded(l history.Loaded, req history.LoadRequest, dryRun bool) {
+func (p *Page) Loaded(l snapshot.Loaded, req snapshot.LoadRequest, dryRun bool) {
 	const shown = 15 // of each list; --json has all
 	verb := Did(dryRun, "Loaded", "load")
 	if req.Merge {
@@ -44,7 +44,7 @@ func (p *Page) loadCommand(id format.ID) string {
 }
 
 // Check adds the findings of a check.
-func (p *Page) Check(r history.Report) {
+func (p *Page) Check(r snapshot.Report) {
 	for _, f := range r.Findings {
 		subject, color := phrase.Safe(f.Path), red
 		if f.ID != 0 {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"bach/cmd/bach/internal/app/setup"
 	"bach/cmd/bach/internal/app/status"
-	"bach/cmd/bach/internal/app/wiring"
 	"bach/cmd/bach/internal/model/brief"
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/model/session"
@@ -125,7 +125,7 @@ func (p *Page) arrival(row format.Row) string {
 	return text
 }
 
-func (p *Page) wirings(hooks []wiring.Wiring) string {
+func (p *Page) wirings(hooks []setup.Wiring) string {
 	var all []string
 	for _, w := range hooks {
 		fired := "has not fired yet"

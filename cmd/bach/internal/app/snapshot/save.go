@@ -1,5 +1,5 @@
-// Package history saves the live state as snapshots, and lists, loads, searches and deletes them.
-package history
+// Package snapshot saves the live state as snapshots, and lists, loads, searches and deletes them.
+package snapshot
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package history
+package snapshot
 
 import (
 	"bach/cmd/bach/internal/app/files"

@@ -1,5 +1,5 @@
-// Package wiring installs bach's hooks in the hosts' settings, and says how they stand.
-package wiring
+// Package setup installs bach's hooks in the hosts' settings, and says how they stand.
+package setup
 
 import (
 	"os/exec"

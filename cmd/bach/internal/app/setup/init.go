@@ -1,4 +1,4 @@
-package wiring
+package setup
 
 import (
 	"bach/cmd/bach/internal/txn"
