@@ -202,7 +202,7 @@ func TestARedactionKilledAtAnyStepIsFinishedByTheNext(t *testing.T) {
 			}
 			return nil
 		})
-		rows, trash, status := must(snapshot.List(p, snapshot.Filter{})).Rows, must(project.Ask(p, (*store.Store).Trash)), must(status.Of(p))
+		rows, trash, status := must(snapshot.List(p, snapshot.Filter{})).Rows, must(project.Query(p, (*store.Store).Trash)), must(status.Of(p))
 		if len(rows) != 2 || rows[0].ID != 3 || rows[1].ID != 1 || len(trash) != 1 || trash[0].ID != 2 || status.Unsaved || len(status.Arrivals) > 0 || !must(snapshot.Check(p, false)).OK {
 			t.Fatalf("step %d leaves %v, the trash %v and %+v", n, rows, trash, status)
 		}

@@ -89,7 +89,7 @@ func (c clone) apply(conflicts bool, removed map[string]bool) {
 }
 
 func (c clone) pull() {
-	if !c.git("pull", "-q", "--no-rebase", "--no-edit") && project.Present(filepath.Join(c.dir, ".git", "MERGE_HEAD")) {
+	if !c.git("pull", "-q", "--no-rebase", "--no-edit") && project.Exists(filepath.Join(c.dir, ".git", "MERGE_HEAD")) {
 		c.settle()
 		c.commit()
 	}

@@ -59,8 +59,8 @@ func TestAnEndThatMetALockIsSavedByTheNextCommand(t *testing.T) {
 			t.Fatal(err)
 		}
 		release()
-		hook.Settle(p)
-		if must(p.Get("")).Row.Trigger != format.OnShutdown || p.Behind() {
+		hook.FinishPending(p)
+		if must(p.Get("")).Row.Trigger != format.OnShutdown || p.HasPendingWork() {
 			t.Errorf("%s: rows = %v", lock, must(snapshot.List(p, snapshot.Filter{})).Rows)
 		}
 	}

@@ -168,7 +168,7 @@ func TestMachinesAndWorkTreesConverge(t *testing.T) {
 					must(0, os.RemoveAll(filepath.Join(m.trees[0], ".bach", "snapshots", "blobs")))
 				case roll == 23:
 					must(snapshot.Prune(open(tree), store.Retention{}))
-					must(project.Ask(open(tree), func(st *store.Store) ([]format.Row, error) { return st.EmptyTrash(false) }))
+					must(project.Query(open(tree), func(st *store.Store) ([]format.Row, error) { return st.EmptyTrash(false) }))
 				}
 				m.live(t, before)
 			}

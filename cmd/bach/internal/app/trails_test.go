@@ -33,7 +33,7 @@ func TestALongTranscriptIsToldFromItsEndAndFinishedLater(t *testing.T) {
 	must(0, os.WriteFile(path, []byte(row("user", "first")+filler+row("user", "middle")+row("assistant", strings.Repeat("y", 3<<20))+filler+row("user", "last")), 0o600))
 	prompts := func(p *project.Project) (all []string) {
 		records, _ := p.Logs().Trail(logs.NameOf("s"))
-		for _, e := range trail.Tell(records) {
+		for _, e := range trail.Flatten(records) {
 			if e.Kind == format.PromptEntry {
 				all = append(all, e.Text)
 			}

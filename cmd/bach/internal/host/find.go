@@ -180,7 +180,9 @@ func (found Found) Skim(s Setting) (*Feed, error) {
 		defer file.Close()
 		for part := int64(256 << 10); part < size/2 && strings.HasSuffix(file.Name(), ".jsonl"); part *= 8 {
 			f := (&Feed{setting: s, dir: found.Dir}).end(found.Host, file, size, part)
-			if f.Branch != "" && slices.ContainsFunc(f.Items, func(it trail.Item) bool { return it.Kind == format.PromptEntry && !it.MidTurn && !trail.Thin(it.Text) }) {
+			if f.Branch != "" && slices.ContainsFunc(f.Items, func(it trail.Item) bool {
+				return it.Kind == format.PromptEntry && !it.MidTurn && !trail.IsThin(it.Text)
+			}) {
 				return f, nil
 			}
 		}

@@ -32,7 +32,7 @@ func (f *Feed) Change(kind session.Kind, items ...session.Item) {
 		it.Key, it.Title, it.Description = f.summary(it.Key), f.summary(it.Title), f.summary(it.Description)
 		it.WaitsFor = f.summaries(it.WaitsFor)
 		if it.Where != nil { // a model may have worded the keys
-			it.Where = &session.Where{Title: f.summary(it.Where.Title), Statuses: it.Where.Statuses, Except: f.summaries(it.Where.Except)}
+			it.Where = &session.TaskFilter{Title: f.summary(it.Where.Title), Statuses: it.Where.Statuses, Except: f.summaries(it.Where.Except)}
 		}
 	}
 	// A list is replaced by later ones, so of very many the old need only be counted.

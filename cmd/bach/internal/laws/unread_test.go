@@ -59,7 +59,7 @@ func second[T any](_ T, err error) error { return err }
 // holdings lists what a user has, and fails if any of it is damaged.
 func (w world) holdings() (all []string) {
 	p := must(w.project(durable.Disk{}))
-	hook.Settle(p) // as every command does
+	hook.FinishPending(p) // as every command does
 	if report := must(snapshot.Check(p, false)); !report.OK {
 		all = append(all, fmt.Sprintf("damage %+v", report.Findings))
 	}
@@ -69,7 +69,7 @@ func (w world) holdings() (all []string) {
 			all = append(all, "snapshot "+first(row.Name))
 		}
 	}
-	for _, row := range must(project.Ask(p, (*store.Store).Trash)) {
+	for _, row := range must(project.Query(p, (*store.Store).Trash)) {
 		all = append(all, "trash "+row.Name)
 	}
 	for _, q := range append(p.OtherProjects(), p) {

@@ -14,6 +14,6 @@ func (t *Tx) Act() *session.Session {
 	if x := t.State.Session(id); x != nil && x.Host != session.CLI && t.Caller() == "" {
 		return x
 	}
-	_, host := t.Project.NamedOf(t.State)
+	_, host := t.Project.NamedSessionAndHost(t.State)
 	return t.State.Touch(cmp.Or(id, session.NewID(t.Project.Now())), host, t.Project.Branch(), t.Project.Now())
 }

@@ -41,7 +41,7 @@ func (l *Line) madeFromLog(id string, snap *format.Snapshot) bool {
 	if len(held) == 0 || snap.Trigger == format.OnImport || l.Trails.detached {
 		return false
 	}
-	for place := range l.Project.Logs().Places(logs.NameOf(id)) {
+	for place := range l.Project.Logs().Positions(logs.NameOf(id)) {
 		if found := slices.Contains(held, place.Order); found || place.Order < slices.Min(held) {
 			return found
 		}
@@ -71,7 +71,7 @@ func (l *Line) takeTrail(x *session.Session, record format.Session) error {
 		x.HoldTrail(record.TrailBefore, record.Trail)
 		return nil
 	}
-	theirs := session.Recorded(session.Session{Session: here})
+	theirs := session.TrailInRecord(session.Session{Session: here})
 	if len(theirs) <= len(ours) && slices.Equal(theirs, ours[:len(theirs)]) {
 		return nil
 	}

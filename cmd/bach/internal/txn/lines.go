@@ -54,17 +54,17 @@ func (t *Tx) Share(next *session.State, copies bool) {
 	var states []*session.State
 	for _, other := range t.OtherLines() {
 		if other.Project.Root == "" {
-			other.State.Leave(next, new(session.State))
+			other.State.CedeItems(next, new(session.State))
 			if !copies {
-				next.Learn(other.State.Settled, t.Project.Now())
+				next.ApplyTombstones(other.State.Settled, t.Project.Now())
 			}
 			other.Changed = true
 		} else if !copies {
-			next.Leave(other.State, t.State)
+			next.CedeItems(other.State, t.State)
 		}
 		states = append(states, other.State)
 	}
 	if len(states) > 0 {
-		next.Avoid(states)
+		next.RenumberAround(states)
 	}
 }

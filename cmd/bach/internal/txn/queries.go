@@ -18,15 +18,15 @@ func (t *Tx) Board() work.Board { return t.line.Board() }
 // Story returns what a viewer in the working directory is told.
 func (t *Tx) Story(v work.Viewer) work.Story {
 	v.Folder = cmp.Or(v.Folder, t.Project.FolderOf(t.Project.Dir))
-	return t.Board().Tell(v)
+	return t.Board().StoryFor(v)
 }
 
 // Caller returns the session that the command or its host's environment names, or "".
-func (t *Tx) Caller() string { return t.Project.Named(t.State) }
+func (t *Tx) Caller() string { return t.Project.NamedSession(t.State) }
 
 // Unsaved reports whether the state holds anything that no snapshot here would bring back.
 func (t *Tx) Unsaved() bool {
-	return t.State.Changed() || !t.State.Parent.IsZero() && !t.Project.Folder().Whole(t.State.Parent)
+	return t.State.Changed() || !t.State.Parent.IsZero() && !t.Project.Folder().IsIntact(t.State.Parent)
 }
 
 // ParentRow returns the row of the snapshot that the state came from, or nil.

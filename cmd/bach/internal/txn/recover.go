@@ -49,7 +49,7 @@ func (l *Line) restoreRemoved() {
 func (l *Line) heldBySnapshots() map[session.Log]int64 {
 	logOf, oldest := map[int64][]session.Log{}, int64(math.MaxInt64)
 	for _, name := range l.Project.Logs().Names() {
-		for place := range l.Project.Logs().Places(name) {
+		for place := range l.Project.Logs().Positions(name) {
 			logOf[place.Order], oldest = append(logOf[place.Order], name), min(oldest, place.Order)
 		}
 	}
@@ -59,7 +59,7 @@ func (l *Line) heldBySnapshots() map[session.Log]int64 {
 	}
 	l.Project.Folder().PeekRows(func(row format.Row) (more bool) { // a torn index has fewer
 		if row.OfLine() == l.Project.Home.Line && row.Trigger != format.OnLoad {
-			for _, order := range cmp.Or(l.Project.Folder().Recall(row.Hash), new(format.Snapshot)).Summary.Replayed {
+			for _, order := range cmp.Or(l.Project.Folder().Lookup(row.Hash), new(format.Snapshot)).Summary.Replayed {
 				for _, name := range logOf[order] {
 					held[name] = max(held[name], order)
 				}
@@ -73,7 +73,7 @@ func (l *Line) heldBySnapshots() map[session.Log]int64 {
 // recoverForView recovers a damaged state for a transaction that was only going to read it.
 func (t *Tx) recoverForView(damage error) error {
 	if !t.Project.DryRun() {
-		if err := Refresh(t.Project); !project.Denied(err) {
+		if err := Refresh(t.Project); !project.IsDenied(err) {
 			if err != nil {
 				return err
 			}

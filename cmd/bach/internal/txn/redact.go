@@ -10,7 +10,7 @@ import (
 
 // Redact calls add, which makes a rule stand, and then masks all that this machine holds. It returns
 // the places that have changed. The state need not be readable.
-func Redact(p *project.Project, add func() error) (places []store.Place, err error) {
+func Redact(p *project.Project, add func() error) (places []store.Match, err error) {
 	t := begin(p, Options{})
 	err = t.locked(func() error {
 		if _, err := t.Store(); err != nil { // before the rule, so that mending the index leaves all to be counted
@@ -29,7 +29,7 @@ func Redact(p *project.Project, add func() error) (places []store.Place, err err
 }
 
 // applyRules masks the live files first, as they are few.
-func (t *Tx) applyRules() ([]store.Place, error) {
+func (t *Tx) applyRules() ([]store.Match, error) {
 	live, err := t.Project.RedactLive(t.Project.Home.Rules, false)
 	if err != nil {
 		return nil, err

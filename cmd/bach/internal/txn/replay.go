@@ -118,7 +118,7 @@ func (t *Tx) retireLogs() {
 		if kept[name] {
 			continue
 		}
-		if last := t.Project.Logs().Last(name); last == (logs.Place{Line: t.State.Line, Order: replayed}) && !t.usedElsewhere(name) {
+		if last := t.Project.Logs().Last(name); last == (logs.Position{Line: t.State.Line, Order: replayed}) && !t.usedElsewhere(name) {
 			t.Project.Logs().Retire(name, last)
 		}
 	}

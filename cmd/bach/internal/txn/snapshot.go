@@ -16,9 +16,9 @@ import (
 func (t *Tx) Snapshot(h format.Header) *format.Snapshot {
 	t.line.assign(work.Audience{})
 	board := t.Board()
-	all := board.Saved()
+	all := board.SessionsToSave()
 	parent := sync.OnceValue(func() *format.Snapshot {
-		return cmp.Or(t.Project.Folder().Recall(t.State.Parent), new(format.Snapshot))
+		return cmp.Or(t.Project.Folder().Lookup(t.State.Parent), new(format.Snapshot))
 	})
 	var records []format.Session
 	for i, x := range all {

@@ -47,7 +47,7 @@ func (t *Tx) TakeInto(found []host.Found, piece string) {
 	for _, f := range found {
 		t.takeIn(f, true)
 		if x := t.State.Session(f.ID); x != nil {
-			t.Board().Assign(x, piece)
+			t.Board().JoinOrBegin(x, piece)
 		}
 	}
 }
@@ -64,8 +64,8 @@ func (t *Tx) takeIn(f host.Found, named bool) bool {
 		return false
 	}
 	records, _ := t.Trails.records(f.ID)
-	entries := trail.Tell(append(records, e.Record))
-	if !slices.ContainsFunc(entries, trail.Spoken) {
+	entries := trail.Flatten(append(records, e.Record))
+	if !slices.ContainsFunc(entries, trail.FromUser) {
 		return false
 	}
 	e.At, e.Transcript = min(f.UpdatedAt, t.Project.Now()), f.Path
@@ -73,7 +73,7 @@ func (t *Tx) takeIn(f host.Found, named bool) bool {
 	if x := t.State.Session(f.ID); x != nil {
 		x.Summarise(entries)
 		if news != nil {
-			t.State.Place(x.ID)
+			t.State.SortSession(x.ID)
 		}
 	}
 	return true
@@ -91,7 +91,7 @@ func (t *Tx) Untaken(since format.Time) iter.Seq[session.Session] {
 			if news == nil {
 				continue
 			}
-			x := format.Session{ID: f.ID, UpdatedAt: f.UpdatedAt, Trail: trail.Tell([]trail.Record{news.Event(f.ID, 0).Record})}
+			x := format.Session{ID: f.ID, UpdatedAt: f.UpdatedAt, Trail: trail.Flatten([]trail.Record{news.Event(f.ID, 0).Record})}
 			if !yield(session.Session{Session: x}) {
 				return
 			}

@@ -65,19 +65,19 @@ func (t *Trails) Whole(x session.Session) []format.Entry {
 	logged := t.logged(x.ID)
 	switch {
 	case len(logged) == 0:
-		return t.project.Told(x)
+		return t.project.StoredTrail(x)
 	case x.TrailBefore.IsZero():
 		return logged
 	}
 	joined := trail.Of(logged)
-	joined.Join(t.project.Told(x))
+	joined.Join(t.project.StoredTrail(x))
 	return joined.Entries()
 }
 
 func (t *Trails) logged(id string) []format.Entry {
 	if t.told[id] == nil {
 		records, _ := t.records(id)
-		t.told[id] = trail.Tell(records)
+		t.told[id] = trail.Flatten(records)
 	}
 	return t.told[id]
 }
@@ -114,7 +114,7 @@ func (t *Trails) tail(id string) *tail {
 		e.Shortcut = *records[0].Shortcut
 	}
 	e.folded.Base.Through, e.Rules = last, len(t.project.Home.Rules)
-	e.entries = trail.Tell([]trail.Record{e.folded})
+	e.entries = trail.Flatten([]trail.Record{e.folded})
 	t.tails[id] = e
 	return e
 }

@@ -49,7 +49,7 @@ func Brief(p *project.Project, ref string) (b *brief.Facts, err error) {
 // A Request says whom a briefing is for, and what has just happened.
 type Request struct {
 	Viewer   string // the session, if it is for one
-	Occasion session.Occasion
+	Occasion session.BriefingCause
 	Newcomer bool        // the viewer is briefed with a prompt, and is told only of other sessions
 	Lead     string      // the piece to tell of, if it is not to be the one that leads
 	Snapshot *format.Row // that the state is of, if it is not the live one
@@ -142,7 +142,7 @@ func surroundings(t *txn.Tx, b *brief.Facts) {
 			b.SharedNotes = other.State.Memory
 		}
 	}
-	if lost := t.Project.Lost(); lost != "" {
+	if lost := t.Project.LostNotice(); lost != "" {
 		b.Notices = append(b.Notices, "Earlier work is missing here: "+lost)
 	}
 	if t.State.SetAside != "" {
@@ -154,7 +154,7 @@ func surroundings(t *txn.Tx, b *brief.Facts) {
 func Overview(t *txn.Tx) (lines []brief.Line) {
 	for _, other := range t.OtherLines() {
 		line := brief.Line{Name: other.State.Line, Root: other.Project.Root, Branch: other.Project.Branch(), OpenTasks: len(other.State.OpenTasks(""))}
-		if s := other.Board().Glance(); s != nil {
+		if s := other.Board().Leading(); s != nil {
 			line.Branch, line.Host, line.UpdatedAt, line.Request = cmp.Or(line.Branch, s.Branch), s.Host, s.UpdatedAt, s.Request
 		}
 		if line.OpenTasks > 0 || line.Root != "" && line.Request != "" {

@@ -154,7 +154,7 @@ func takeBackTurns(t *txn.Tx, to checkpoint.Checkpoint) (turns int, err error) {
 		if trail.LastAt(entries) <= back {
 			continue
 		}
-		for _, e := range trail.Standing(entries) {
+		for _, e := range trail.WithoutRewound(entries) {
 			if e.Kind == format.PromptEntry && e.At > back {
 				turns++
 			}

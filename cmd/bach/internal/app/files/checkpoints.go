@@ -26,7 +26,7 @@ func open(p *project.Project, limit time.Duration, dryRun bool) (*checkpoint.Sto
 		return nil, err
 	}
 	s, err := checkpoint.Open(w, checkpoint.Options{
-		Disk: p.Options.Disk, Rules: p.Home.Rules, Now: p.Now, Wait: p.Options.Patience(), DryRun: dryRun,
+		Disk: p.Options.Disk, Rules: p.Home.Rules, Now: p.Now, Wait: p.Options.LockTimeout(), DryRun: dryRun,
 		Snapshots: func() (map[int64]bool, error) { return manualSnapshots(p) },
 	})
 	if err != nil {
@@ -50,11 +50,11 @@ func statusOf(t *txn.Tx, s *checkpoint.Store) repo.Status {
 	if t.Project.Root == t.Project.GitRoot {
 		return t.Git.Status()
 	}
-	return s.Work.Status(t.Project.Options.GitLimit)()
+	return s.Workspace.Status(t.Project.Options.GitLimit)()
 }
 
-// Patience is how long a hook's checkpoint waits for git.
-const Patience = time.Second
+// GitTimeout is how long a hook's checkpoint waits for git.
+const GitTimeout = time.Second
 
 // Checkpoint takes the one that a hook's event calls for, if any. status, if not nil,
 // waits for a git status of the project that has begun since the event.
@@ -66,7 +66,7 @@ func Checkpoint(p *project.Project, e session.Event, status func() repo.Status) 
 	if p.Home.Rules.Silences(e.Session) {
 		why.About = ""
 	}
-	s, err := open(p, Patience, false)
+	s, err := open(p, GitTimeout, false)
 	if err != nil {
 		return err
 	}
@@ -85,7 +85,7 @@ func Checkpoint(p *project.Project, e session.Event, status func() repo.Status) 
 		}
 	}
 	if status == nil || p.Root != p.GitRoot {
-		status = s.Work.Status(Patience)
+		status = s.Workspace.Status(GitTimeout)
 	}
 	_, err = s.Take(status(), why)
 	return err

@@ -30,7 +30,7 @@ func Departures(t *txn.Tx) (all []brief.Departure, rewound *brief.Rewound) {
 	for _, d := range departures {
 		path, below := worktree.Below(t.Project.Root, filepath.Join(t.Project.GitRoot, d.Path))
 		if _, known := whereabouts[d.Commit]; !known || d.Commit == "" {
-			whereabouts[d.Commit] = whereIs(s.Work, d)
+			whereabouts[d.Commit] = whereIs(s.Workspace, d)
 		}
 		told := whereabouts[d.Commit]
 		told.Path, told.At, told.By, told.Point = path, d.At, d.By, d.Point.String()
@@ -46,7 +46,7 @@ func Departures(t *txn.Tx) (all []brief.Departure, rewound *brief.Rewound) {
 
 // whereIs returns where departed changes are now. Its Fate is empty if they are in what is
 // checked out, or if git has them no more.
-func whereIs(w *edits.Work, d checkpoint.Departure) brief.Departure {
+func whereIs(w *edits.Workspace, d checkpoint.Departure) brief.Departure {
 	run := worktree.Run{Limit: w.Limit}
 	switch d.Fate {
 	case checkpoint.Stashed:

@@ -20,12 +20,12 @@ import (
 type Merge struct {
 	*edits.Plan
 	from edits.Source
-	work *edits.Work
+	work *edits.Workspace
 	t    *txn.Tx
 }
 
 // Prepare works out what applying a snapshot would do. Close must follow.
-func Prepare(t *txn.Tx, entry store.Entry, limit time.Duration) (*Merge, error) {
+func Prepare(t *txn.Tx, entry store.Fetched, limit time.Duration) (*Merge, error) {
 	changes, err := t.Project.Folder().Patches(*entry.Snapshot.Summary.Changes)
 	if err != nil {
 		return nil, fmt.Errorf("nothing was changed, as it is %w; finish the copy or run bach sync, and try again", err)

@@ -93,7 +93,7 @@ func noteLeftOut(t *txn.Tx, taken Taken, warn bool) {
 
 // lastTaken returns the edits of the state's parent if they were taken here, and so can be trusted.
 func lastTaken(t *txn.Tx, here string) *format.Changes {
-	snap := t.Project.Folder().Recall(t.State.Parent)
+	snap := t.Project.Folder().Lookup(t.State.Parent)
 	if snap == nil || snap.Summary.Changes == nil || snap.EditsFrom != here {
 		return nil
 	}

@@ -62,7 +62,7 @@ func Waiting(t *txn.Tx) *brief.Edits {
 }
 
 // Carried returns what a snapshot's edits would change here, or nil if it has none.
-func Carried(t *txn.Tx, entry store.Entry) *brief.Edits {
+func Carried(t *txn.Tx, entry store.Fetched) *brief.Edits {
 	changes := entry.Snapshot.Summary.Changes
 	if changes == nil {
 		return nil
@@ -93,7 +93,7 @@ func Carried(t *txn.Tx, entry store.Entry) *brief.Edits {
 	}
 	e.LeftOut, e.Instructions = slices.Concat(e.LeftOut, m.LeftAlone), m.Instructions()
 	e.Stale, e.Conflicts, e.Forward = m.Reverted, m.Conflicts, m.Forward != ""
-	if m.Apart && (e.Branch == "" || e.Due()) {
+	if m.OtherCommit && (e.Branch == "" || e.Due()) {
 		e.Base, e.First = changes.Base, m.HowToReach()
 	}
 	return e

@@ -68,7 +68,7 @@ func partOf(x session.Session, entries []format.Entry, piece string) format.Sess
 		Head: x.Head, Scripted: x.Scripted, Work: piece, Folder: x.Folder,
 	}}
 	part.Summarise(entries)
-	part.Trail = slices.Clone(trail.Standing(entries))
+	part.Trail = slices.Clone(trail.WithoutRewound(entries))
 	return part.Session
 }
 

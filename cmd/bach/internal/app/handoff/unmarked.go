@@ -17,7 +17,7 @@ func MarkEarlier(t *txn.Tx) {
 	q.Match = func(row format.Row) bool { return row.Origin != "" } // today's name no machine
 	rows, _ := st.Find(q)                                           // likewise
 	for _, row := range rows {
-		if snap := t.Project.Folder().Recall(row.Hash); snap != nil {
+		if snap := t.Project.Folder().Lookup(row.Hash); snap != nil {
 			t.State.MarkHanded(snap)
 		}
 	}

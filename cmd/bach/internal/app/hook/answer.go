@@ -47,7 +47,7 @@ func (h *hook) pickUp(t *txn.Tx) error {
 }
 
 // due returns the occasion of the briefing that answers the event, or "". Nothing else decides whether to brief.
-func (h *hook) due(t *txn.Tx) session.Occasion {
+func (h *hook) due(t *txn.Tx) session.BriefingCause {
 	x := t.State.Session(h.Session)
 	switch {
 	case x == nil, h.Kind != session.Prompt && h.Kind != session.Start:
@@ -84,9 +84,9 @@ func (h *hook) answer(t *txn.Tx, problem error) (*brief.Facts, error) {
 	}
 	pickedUp := h.Kind == session.Start || h.late
 	if pickedUp {
-		x.NotePickUpOwed(project.Busy(problem) || h.unsynced)
+		x.NotePickUpOwed(project.IsBusy(problem) || h.unsynced)
 	}
-	if !project.Busy(problem) {
+	if !project.IsBusy(problem) {
 		problem = errors.Join(problem, snapshot.SaveOwed(t))
 	}
 	if pickedUp && h.Sends {

@@ -40,7 +40,7 @@ func SaveProgress(p *project.Project, said Progress) (row *format.Row, err error
 		}
 		x := t.State.Session(said.Session)
 		x.NoteEdit(t.Project.Now()) // bach does not see its edits, so a save stands for them
-		t.Board().Assign(x, piece)
+		t.Board().JoinOrBegin(x, piece)
 		t.TakeInto(caller, x.Work)
 		row, err = snapshot.AutoSave(t, format.OnCreate, t.State.Session(said.Session), "")
 		return err
@@ -61,7 +61,7 @@ func SaveProgress(p *project.Project, said Progress) (row *format.Row, err error
 // that has the very same request, as when a client starts the server anew for each call.
 func (said Progress) piece(t *txn.Tx) string {
 	hooked := cmp.Or(t.State.Session(t.Caller()), new(session.Session))
-	for _, s := range t.Board().Standings() {
+	for _, s := range t.Board().Summaries() {
 		if s.State != work.Done && s.Request == session.Capture(said.Request) {
 			return cmp.Or(said.Piece, hooked.Work, s.ID)
 		}

@@ -9,15 +9,15 @@ import (
 	"bach/cmd/bach/internal/txn/project"
 )
 
-// Settle does what hooks have left undone in all lines, and applies a redaction that
+// FinishPending does what hooks have left undone in all lines, and applies a redaction that
 // has arrived. It hardly waits for a lock: whoever has it sees to that, or comes next.
-func Settle(p *project.Project) {
-	SettleOthers(p)
+func FinishPending(p *project.Project) {
+	FinishPendingElsewhere(p)
 	settle(p, p)
 }
 
-// SettleOthers is Settle for a command that is about to see to its own line.
-func SettleOthers(p *project.Project) {
+// FinishPendingElsewhere is Settle for a command that is about to see to its own line.
+func FinishPendingElsewhere(p *project.Project) {
 	txn.ApplyArrivedRules(p)
 	for _, q := range p.OtherProjects() {
 		settle(p, q)
@@ -25,7 +25,7 @@ func SettleOthers(p *project.Project) {
 }
 
 func settle(p, line *project.Project) {
-	if !line.Home.Exists || !line.Behind() {
+	if !line.Home.Exists || !line.HasPendingWork() {
 		return
 	}
 	hurried := *line

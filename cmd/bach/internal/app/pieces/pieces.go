@@ -19,12 +19,12 @@ import (
 
 // List returns the open pieces of all of the project's work trees, the one that leads here
 // first. With all, the finished and older ones follow. It writes nothing.
-func List(p *project.Project, all bool) (pieces []work.Standing, err error) {
+func List(p *project.Project, all bool) (pieces []work.Summary, err error) {
 	err = txn.Peek(p, txn.Options{Arrive: Preview, Audience: txn.ToPerson, AllLines: true}, func(t *txn.Tx) error {
-		var finished []work.Standing
+		var finished []work.Summary
 		listed := map[string]bool{}
 		for i, line := range t.Lines() {
-			standings := slices.DeleteFunc(line.Board().Standings(), func(s work.Standing) bool { return listed[s.ID] })
+			standings := slices.DeleteFunc(line.Board().Summaries(), func(s work.Summary) bool { return listed[s.ID] })
 			for j, s := range standings {
 				if listed[s.ID] = true; i > 0 {
 					standings[j].Root = line.Project.Root
@@ -62,7 +62,7 @@ func discover(t *txn.Tx) error {
 }
 
 // Finish ends the pieces whose IDs, or whose sessions' IDs, start so; by default the one that leads.
-func Finish(p *project.Project, prefixes []string) (done []work.Standing, err error) {
+func Finish(p *project.Project, prefixes []string) (done []work.Summary, err error) {
 	err = txn.Update(p, txn.Options{Arrive: discover, Audience: txn.ToCaller, AllLines: true}, func(t *txn.Tx) error {
 		if len(prefixes) == 0 {
 			lead := t.Story(work.Viewer{Session: t.Caller()}).Piece
@@ -87,15 +87,15 @@ func Finish(p *project.Project, prefixes []string) (done []work.Standing, err er
 	return done, err
 }
 
-func standingOf(board work.Board, id string) work.Standing {
-	all := board.Standings()
-	return all[slices.IndexFunc(all, func(s work.Standing) bool { return s.ID == id })]
+func standingOf(board work.Board, id string) work.Summary {
+	all := board.Summaries()
+	return all[slices.IndexFunc(all, func(s work.Summary) bool { return s.ID == id })]
 }
 
 func findPiece(t *txn.Tx, prefix string) (line *txn.Line, id string, err error) {
 	var open, matches []string
 	for _, each := range t.Lines() {
-		for _, s := range each.Board().Standings() {
+		for _, s := range each.Board().Summaries() {
 			label := fmt.Sprintf("%s (%s)", phrase.ShortSession(s.ID), phrase.Shorten(s.Title, 40))
 			if s.ID == prefix {
 				return each, s.ID, nil
@@ -118,7 +118,7 @@ func findPiece(t *txn.Tx, prefix string) (line *txn.Line, id string, err error) 
 }
 
 // Begin makes the acting session a piece of its own, from its latest prompt on.
-func Begin(p *project.Project, title string) (piece work.Standing, err error) {
+func Begin(p *project.Project, title string) (piece work.Summary, err error) {
 	err = txn.Update(p, txn.Options{}, func(t *txn.Tx) error {
 		x := t.Act()
 		if x.Goal == "" && title == "" {

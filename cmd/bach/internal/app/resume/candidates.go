@@ -20,7 +20,7 @@ type Candidate struct {
 	Branch    string      `json:"branch"`
 	UpdatedAt format.Time `json:"updated_at"`
 	Request   string      `json:"request"`
-	State     work.Status `json:"state"` // of its piece; empty for a passing question
+	State     work.Phase  `json:"state"` // of its piece; empty for a passing question
 	Work      string      `json:"work"`
 }
 
@@ -35,7 +35,7 @@ func Candidates(p *project.Project) (all []Candidate, err error) {
 		if feed == nil || p.Home.Rules.Silences(f.ID) {
 			continue
 		}
-		story := work.Story{Chapters: []format.Session{{Trail: trail.Tell([]trail.Record{feed.Event(f.ID, 0).Record})}}}
+		story := work.Story{Chapters: []format.Session{{Trail: trail.Flatten([]trail.Record{feed.Event(f.ID, 0).Record})}}}
 		if request := story.Request(); request != "" {
 			all = append(all, Candidate{Session: f.ID, Host: f.Host.Name, Branch: feed.Branch, UpdatedAt: f.UpdatedAt, Request: session.Capture(request)})
 		}
@@ -55,7 +55,7 @@ func Candidates(p *project.Project) (all []Candidate, err error) {
 		return nil
 	}
 	return all, txn.Peek(&quiet, txn.Options{Arrive: takeIn, Audience: txn.ToCaller}, func(t *txn.Tx) error {
-		for _, s := range t.Board().Standings() {
+		for _, s := range t.Board().Summaries() {
 			for i := range all {
 				if slices.Contains(s.Sessions, all[i].Session) {
 					all[i].State, all[i].Work = s.State, s.ID

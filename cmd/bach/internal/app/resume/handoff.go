@@ -28,7 +28,7 @@ func HandOff(p *project.Project, id string) (data []byte, contents handoff.Conte
 	var snap *format.Snapshot
 	err = txn.View(p, txn.Options{KeepTranscripts: true, Audience: txn.ToPerson}, func(t *txn.Tx) (err error) {
 		piece := t.Story(work.Viewer{Session: t.Caller()}).Piece
-		chosen := t.State.Piece(cmp.Or(piece, new(work.Standing)).ID)
+		chosen := t.State.Piece(cmp.Or(piece, new(work.Summary)).ID)
 		if id != "" {
 			chosen = cmp.Or(t.State.Piece(id), t.State.Piece(t.Board().PieceOf(id, 0)))
 		}

@@ -16,8 +16,8 @@ import (
 	"bach/format"
 )
 
-// Wired is the outcome of installing or removing one host's hooks.
-type Wired struct {
+// HookResult is the outcome of installing or removing one host's hooks.
+type HookResult struct {
 	Host    string `json:"host"`
 	File    string `json:"file"`
 	Changed bool   `json:"changed"`
@@ -27,13 +27,13 @@ type Wired struct {
 	Unfound  bool `json:"-"` // they call a bach that is not on PATH
 }
 
-// A WireRequest says where hooks are to go, or to be removed from.
-type WireRequest struct{ Remove, Global bool }
+// A HooksRequest says where hooks are to go, or to be removed from.
+type HooksRequest struct{ Remove, Global bool }
 
 // Present reports whether a host is installed, or has been used.
 func Present(h *host.Host) bool {
 	_, err := exec.LookPath(h.Program())
-	return err == nil || project.Present(h.Folder())
+	return err == nil || project.Exists(h.Folder())
 }
 
 // hookFiles returns the project's files that a host reads, the one to install in first.
@@ -53,8 +53,8 @@ func hookFiles(p *project.Project, h *host.Host) []string {
 	}
 }
 
-// Wire installs or removes the hosts' hooks. It changes no file unless all can be read.
-func Wire(p *project.Project, all []*host.Host, req WireRequest) (results []Wired, err error) {
+// Hooks installs or removes the hosts' hooks. It changes no file unless all can be read.
+func Hooks(p *project.Project, all []*host.Host, req HooksRequest) (results []HookResult, err error) {
 	var files []*settings.File
 	for _, h := range all {
 		path := hookFiles(p, h)[0]
@@ -63,20 +63,20 @@ func Wire(p *project.Project, all []*host.Host, req WireRequest) (results []Wire
 		}
 		f, err := settings.Open(h, path, req.Global)
 		if err != nil && req.Remove && !settings.Mentions(path) {
-			files, results = append(files, new(settings.File)), append(results, Wired{Host: h.Name, File: path})
+			files, results = append(files, new(settings.File)), append(results, HookResult{Host: h.Name, File: path})
 			continue
 		} else if err != nil {
 			return nil, err
 		}
-		w := Wired{Host: h.Name, File: path, Upgraded: f.Standing().Started}
-		if !req.Global && path == filepath.Join(h.Folder(), h.GlobalFile) && f.Standing().Global { // as in the home folder
+		w := HookResult{Host: h.Name, File: path, Upgraded: f.Installation().Started}
+		if !req.Global && path == filepath.Join(h.Folder(), h.GlobalFile) && f.Installation().Global { // as in the home folder
 			p.Options.Noticef("%s has the global hooks of %s, which only --global changes", path, h.Title)
 		} else if req.Remove {
 			f.Uninstall()
 			warnOfOthers(p, h, f, req.Global)
 		} else {
 			f.Install()
-			w.Off, w.Unfound = switchedOff(p, h), f.Standing().Broken
+			w.Off, w.Unfound = switchedOff(p, h), f.Installation().Broken
 			if w.Off == "" && !req.Global && !p.Enabled() {
 				w.Off = "git config bach.enabled"
 			}
@@ -102,11 +102,11 @@ func Wire(p *project.Project, all []*host.Host, req WireRequest) (results []Wire
 
 // warnOfOthers names the files by which a host still calls bach after an uninstall from f.
 func warnOfOthers(p *project.Project, h *host.Host, f *settings.File, global bool) {
-	if f.Standing().Started {
+	if f.Installation().Started {
 		p.Options.Warnf("%s has a command of yours that also runs bach; it is left as it is", f.Path)
 	}
 	for _, path := range append(hookFiles(p, h), filepath.Join(p.Root, h.SharedFile), filepath.Join(h.Folder(), h.GlobalFile)) {
-		if other, err := settings.Open(h, path, false); err == nil && path != f.Path && other.Standing().Started {
+		if other, err := settings.Open(h, path, false); err == nil && path != f.Path && other.Installation().Started {
 			how := "uninstall there"
 			if !global && strings.HasPrefix(path, h.Folder()) {
 				how = "add --global"
@@ -129,8 +129,8 @@ func switchedOff(p *project.Project, h *host.Host) string {
 	return settings.SwitchedOff(h, append(hookFiles(p, h), filepath.Join(p.Root, h.SharedFile), filepath.Join(h.Folder(), "settings.json"))...)
 }
 
-// A Wiring says how a host's hooks stand for this work tree.
-type Wiring struct {
+// A HookStatus says how a host's hooks stand for this work tree.
+type HookStatus struct {
 	Host         string       `json:"host"`
 	Wired        bool         `json:"wired"`
 	Global       bool         `json:"global"` // by the user's own settings
@@ -144,18 +144,18 @@ type Wiring struct {
 // Unhooked reports whether no host's hooks are installed here, or have ever fired.
 func Unhooked(p *project.Project) bool {
 	s, _, err := p.Home.ReadState()
-	return err == nil && !slices.ContainsFunc(Standings(p, s.Fired), func(w Wiring) bool { return w.Wired || w.LastFired != nil })
+	return err == nil && !slices.ContainsFunc(HookStatuses(p, s.Fired), func(w HookStatus) bool { return w.Wired || w.LastFired != nil })
 }
 
-// Standings says how each host's hooks stand, given when they last fired.
-func Standings(p *project.Project, lastFired map[string]format.Time) (all []Wiring) {
+// HookStatuses says how each host's hooks stand, given when they last fired.
+func HookStatuses(p *project.Project, lastFired map[string]format.Time) (all []HookStatus) {
 	for _, h := range hosts.Hooked() {
-		w, files := Wiring{Host: h.Name}, hookFiles(p, h)
-		if h.Linked == host.MainFile && !project.Present(filepath.Dir(filepath.Join(p.Root, h.File))) {
+		w, files := HookStatus{Host: h.Name}, hookFiles(p, h)
+		if h.Linked == host.MainFile && !project.Exists(filepath.Dir(filepath.Join(p.Root, h.File))) {
 			files = nil
 		}
 		here := false
-		if shared, err := settings.Open(h, filepath.Join(p.Root, h.SharedFile), false); err == nil && h.SharedFile != "" && shared.Standing().Wired {
+		if shared, err := settings.Open(h, filepath.Join(p.Root, h.SharedFile), false); err == nil && h.SharedFile != "" && shared.Installation().Wired {
 			w.Wired, here = true, true
 		}
 		for i, path := range append(files, filepath.Join(h.Folder(), h.GlobalFile)) {
@@ -165,7 +165,7 @@ func Standings(p *project.Project, lastFired map[string]format.Time) (all []Wiri
 				w.Error = err.Error()
 				continue
 			}
-			standing := f.Standing()
+			standing := f.Installation()
 			w.Wired, w.Global, w.Outdated = w.Wired || standing.Wired, global && standing.Wired, w.Outdated || standing.Outdated
 			w.OutdatedHere = w.OutdatedHere || standing.Outdated && !global
 			if standing.Wired && standing.NoShell {
@@ -195,7 +195,7 @@ func Standings(p *project.Project, lastFired map[string]format.Time) (all []Wiri
 
 // Works reports whether a host's hooks are installed here, and have been heard from.
 func Works(p *project.Project, s *session.State, h *host.Host) bool {
-	return slices.ContainsFunc(Standings(p, s.Fired), func(w Wiring) bool {
+	return slices.ContainsFunc(HookStatuses(p, s.Fired), func(w HookStatus) bool {
 		return w.Host == h.Name && w.Wired && w.Error == "" && w.LastFired != nil
 	})
 }

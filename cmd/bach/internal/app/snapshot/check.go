@@ -18,7 +18,7 @@ type Report struct {
 // Check verifies every object, the index and the state. With repair it sets
 // damaged files aside; nothing is ever thrown away.
 func Check(p *project.Project, repair bool) (Report, error) {
-	r, err := project.Ask(p, func(st *store.Store) (r Report, err error) {
+	r, err := project.Query(p, func(st *store.Store) (r Report, err error) {
 		r.Findings, r.Checked, err = st.Check()
 		if err == nil && repair {
 			err = st.Repair(r.Findings, p.LoggedTrails)
@@ -50,7 +50,7 @@ func Check(p *project.Project, repair bool) (Report, error) {
 	}
 	r.OK = !slices.ContainsFunc(r.Findings, func(f store.Finding) bool { return f.Problem != store.Newer && !f.Repaired })
 	if repair && p.Home.Exists {
-		p.Note(func(l *project.Lately) { l.Problem, l.Ignored = nil, nil })
+		p.UpdateDiagnostics(func(l *project.Diagnostics) { l.Problem, l.Ignored = nil, nil })
 	}
 	return r, err
 }

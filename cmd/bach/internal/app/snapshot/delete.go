@@ -14,7 +14,7 @@ import (
 func Delete(p *project.Project, refs []string) (rows []format.Row, err error) {
 	err = p.WithStore(func(st *store.Store) error {
 		for _, ref := range refs {
-			row, err := st.Only(ref, p.Home.Line)
+			row, err := st.Unique(ref, p.Home.Line)
 			if err != nil {
 				return err
 			}
@@ -78,9 +78,9 @@ func Undelete(p *project.Project, ref string) (row format.Row, err error) {
 }
 
 // Trash returns the deleted snapshots that this machine still has, newest first.
-func Trash(p *project.Project) ([]format.Row, error) { return project.Ask(p, (*store.Store).Trash) }
+func Trash(p *project.Project) ([]format.Row, error) { return project.Query(p, (*store.Store).Trash) }
 
 // EmptyTrash removes those for good, and returns them.
 func EmptyTrash(p *project.Project) ([]format.Row, error) {
-	return project.Ask(p, func(st *store.Store) ([]format.Row, error) { return st.EmptyTrash(p.DryRun()) })
+	return project.Query(p, func(st *store.Store) ([]format.Row, error) { return st.EmptyTrash(p.DryRun()) })
 }

@@ -25,7 +25,7 @@ type Prompt struct {
 // Compare compares two snapshots. An empty to is the live state as a save would store
 // it now, and an empty from is what that was last saved as or loaded from.
 func Compare(p *project.Project, from, to string) (d Diff, err error) {
-	if parent := p.Home.PeekParent(); from == "" && p.Folder().Whole(parent) {
+	if parent := p.Home.PeekParent(); from == "" && p.Folder().IsIntact(parent) {
 		from = parent.String()
 	}
 	earlier, err := p.Get(from)
@@ -33,13 +33,13 @@ func Compare(p *project.Project, from, to string) (d Diff, err error) {
 		return d, err
 	}
 	before := session.Of(earlier.Row.Identity(), earlier.Snapshot)
-	compare := func(after *session.State, trails session.Trails) {
+	compare := func(after *session.State, trails session.TrailFunc) {
 		d = Diff{session.Compare(before, after), newPrompts(p, before, after, trails, earlier.Row.CreatedAt)}
 	}
 	if to != "" {
 		later, err := p.Get(to)
 		if err == nil {
-			compare(session.Of(later.Row.Identity(), later.Snapshot), p.Told)
+			compare(session.Of(later.Row.Identity(), later.Snapshot), p.StoredTrail)
 		}
 		return d, err
 	}
@@ -53,11 +53,11 @@ func Compare(p *project.Project, from, to string) (d Diff, err error) {
 
 // newPrompts returns them oldest first. A snapshot holds only some sessions, and may
 // have trimmed those, so what is older than before's own does not count as new.
-func newPrompts(p *project.Project, before, after *session.State, trails session.Trails, saved format.Time) (all []Prompt) {
+func newPrompts(p *project.Project, before, after *session.State, trails session.TrailFunc, saved format.Time) (all []Prompt) {
 	for _, x := range slices.Backward(after.Sessions) {
 		known, since := map[string]int{}, format.Time(0)
 		if old := before.Session(x.ID); old != nil {
-			entries := p.Told(*old)
+			entries := p.StoredTrail(*old)
 			for _, e := range entries {
 				known[e.Text]++
 			}
@@ -67,7 +67,7 @@ func newPrompts(p *project.Project, before, after *session.State, trails session
 		}
 		for _, e := range trails(x) {
 			known[e.Text]--
-			if trail.Spoken(e) && e.Text != "" && known[e.Text] < 0 && (e.At == 0 || e.At >= since) {
+			if trail.FromUser(e) && e.Text != "" && known[e.Text] < 0 && (e.At == 0 || e.At >= since) {
 				all = append(all, Prompt{x.ID, e})
 			}
 		}

@@ -8,8 +8,8 @@ import (
 	"bach/format"
 )
 
-// An Occasion is a moment at which bach may save.
-type Occasion struct {
+// An SaveCause is a moment at which bach may save.
+type SaveCause struct {
 	Trigger format.Trigger
 	Asked   bool // a person has asked for a snapshot
 	Edits   files.Carrying
@@ -19,7 +19,7 @@ type Occasion struct {
 }
 
 // Due reports whether the occasion calls for a snapshot. Nothing else decides that.
-func (o Occasion) Due(t *txn.Tx) bool {
+func (o SaveCause) Due(t *txn.Tx) bool {
 	switch {
 	case o.Asked:
 		return true
@@ -34,7 +34,7 @@ func (o Occasion) Due(t *txn.Tx) bool {
 // Recover saves what earlier sessions have left unsaved, on behalf of x if that is not nil. It
 // returns nil if there was nothing.
 func Recover(t *txn.Tx, x *session.Session) (*format.Row, error) {
-	if !(Occasion{Trigger: format.OnRecovery}).Due(t) || t.Project.DryRun() {
+	if !(SaveCause{Trigger: format.OnRecovery}).Due(t) || t.Project.DryRun() {
 		return nil, nil
 	}
 	if x == nil {
@@ -49,11 +49,11 @@ func SaveOwed(t *txn.Tx) (err error) {
 	if owed == nil {
 		return nil
 	}
-	occasion := Occasion{Trigger: owed.Trigger, Edits: files.AutoCarrying(t.Project)}
+	occasion := SaveCause{Trigger: owed.Trigger, Edits: files.AutoCarrying(t.Project)}
 	if x := t.State.Session(owed.Session); x != nil && occasion.Due(t) {
 		_, err = AutoSave(t, owed.Trigger, x, "")
 	}
-	if !project.Busy(err) {
+	if !project.IsBusy(err) {
 		t.State.DropOwedSave()
 	}
 	return err

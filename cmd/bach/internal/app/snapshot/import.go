@@ -44,7 +44,7 @@ func Import(p *project.Project, file string, stdin io.Reader) (n Imported, err e
 	}
 	if err == nil && staged.Len() > 0 {
 		p.Register()
-		n.Imported, err = project.Ask(p, func(st *store.Store) (int, error) { return st.Import(&staged) })
+		n.Imported, err = project.Query(p, func(st *store.Store) (int, error) { return st.Import(&staged) })
 	}
 	if err != nil {
 		return n, fmt.Errorf("the import stopped, and can be run again: %w", err)
@@ -90,7 +90,7 @@ func shiftedTwins(p *project.Project) func(*format.Snapshot) bool {
 			if apart := max(t.at-snap.CreatedAt, snap.CreatedAt-t.at); apart == 0 || apart > span {
 				return false
 			}
-			stored := p.Folder().Recall(t.hash)
+			stored := p.Folder().Lookup(t.hash)
 			if stored == nil || stored.ID != snap.ID || stored.Notes != snap.Notes || stored.Type != snap.Type {
 				return false
 			}
@@ -103,11 +103,11 @@ func shiftedTwins(p *project.Project) func(*format.Snapshot) bool {
 // holds reports whether snap is the snapshot h of this project, unchanged but
 // for what an import sets.
 func holds(p *project.Project, h format.Hash, snap format.Snapshot) bool {
-	stored := p.Folder().Recall(h)
+	stored := p.Folder().Lookup(h)
 	if stored == nil {
 		return false
 	}
-	stored = p.Folder().Inline(store.Entry{Snapshot: stored, Data: []byte("{}")}).Snapshot
+	stored = p.Folder().Inline(store.Fetched{Snapshot: stored, Data: []byte("{}")}).Snapshot
 	snap.Summary.Replayed, snap.Blobs = stored.Summary.Replayed, stored.Blobs
 	snap.ID, snap.Trigger, snap.Order, snap.Was = stored.ID, stored.Trigger, stored.Order, stored.Was
 	a, errA := stored.Encode()

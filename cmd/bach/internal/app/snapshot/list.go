@@ -38,19 +38,19 @@ func List(p *project.Project, f Filter) (l Listing, err error) {
 	var incomplete map[format.Hash]bool
 	total := 0
 	if f == (Filter{Limit: f.Limit}) {
-		rows, err = project.Ask(p, func(st *store.Store) ([]format.Row, error) {
+		rows, err = project.Query(p, func(st *store.Store) ([]format.Row, error) {
 			rows, err := st.Find(newest(f.Limit))
 			total, incomplete = st.Count(), st.Incomplete(rows)
 			return rows, err
 		})
 	} else if rows, total, err = filtered(p, f); err == nil {
-		incomplete, err = project.Ask(p, func(st *store.Store) (map[format.Hash]bool, error) { return st.Incomplete(rows), nil })
+		incomplete, err = project.Query(p, func(st *store.Store) (map[format.Hash]bool, error) { return st.Incomplete(rows), nil })
 	}
 	if err != nil {
 		return Listing{}, err
 	}
 	folder := p.Folder()
-	l = Listing{Rows: make([]Listed, len(rows)), More: total - len(rows), Current: folder.Current(p.Home.PeekParent())}
+	l = Listing{Rows: make([]Listed, len(rows)), More: total - len(rows), Current: folder.CurrentHash(p.Home.PeekParent())}
 	for i, row := range rows {
 		l.Rows[i] = Listed{row, !folder.Has(row.Hash), incomplete[row.Hash]}
 	}
@@ -70,7 +70,7 @@ func newest(limit int) index.Query {
 // filtered returns the rows that f selects up to its limit, and how many there are in all.
 // The index is not locked while the objects are searched.
 func filtered(p *project.Project, f Filter) (rows []format.Row, total int, err error) {
-	rows, err = project.Ask(p, func(st *store.Store) ([]format.Row, error) {
+	rows, err = project.Query(p, func(st *store.Store) ([]format.Row, error) {
 		return st.Find(index.Query{Match: func(row format.Row) bool {
 			return (f.Type == "" || row.Type == f.Type) && strings.HasPrefix(row.SessionID, f.Session) && (f.Since == 0 || row.CreatedAt >= f.Since)
 		}})

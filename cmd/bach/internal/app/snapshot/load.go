@@ -38,7 +38,7 @@ func Load(p *project.Project, req LoadRequest) (l Loaded, err error) {
 	if !p.Home.Exists {
 		return l, store.ErrEmpty
 	}
-	var entry store.Entry
+	var entry store.Fetched
 	err = txn.Update(p, txn.Options{}, func(t *txn.Tx) error {
 		st, err := t.Store()
 		if err != nil {
@@ -73,18 +73,18 @@ func Load(p *project.Project, req LoadRequest) (l Loaded, err error) {
 	return l, err
 }
 
-// A Way is how a snapshot is taken into the state.
-type Way int
+// A LoadMode is how a snapshot is taken into the state.
+type LoadMode int
 
 // The ways.
 const (
-	Replace Way = iota
+	Replace LoadMode = iota
 	Merge
 	Advance // unasked, as nothing would be lost
 )
 
 // joined returns the state with the snapshot taken in.
-func joined(t *txn.Tx, st *store.Store, entry store.Entry, how Way) *session.State {
+func joined(t *txn.Tx, st *store.Store, entry store.Fetched, how LoadMode) *session.State {
 	s, row, lineage := t.State.Clone(), entry.Row, st.Lineage()
 	sameLine := row.OfLine() == s.Line
 	switch {
@@ -101,19 +101,19 @@ func joined(t *txn.Tx, st *store.Store, entry store.Entry, how Way) *session.Sta
 }
 
 // Preview is TakeIn for a transaction that writes nothing, and that has nothing to lose.
-func Preview(t *txn.Tx, st *store.Store, entry store.Entry) {
+func Preview(t *txn.Tx, st *store.Store, entry store.Fetched) {
 	t.Adopt(joined(t, st, entry, Advance), entry.Snapshot) // in memory, which cannot fail
 }
 
 // TakeIn loads a snapshot, first saving what that would lose.
-func TakeIn(t *txn.Tx, entry store.Entry, how Way) (Loaded, error) {
+func TakeIn(t *txn.Tx, entry store.Fetched, how LoadMode) (Loaded, error) {
 	st, err := t.Store()
 	if err != nil {
 		return Loaded{}, err
 	}
 	next, dryRun := joined(t, st, entry, how), t.Project.DryRun()
 	l := Loaded{Snapshot: entry.Row, Changes: session.Compare(t.State, next)}
-	l.Safety = Occasion{Trigger: format.OnLoad, Load: l.Changes, Merges: how == Merge}.Due(t)
+	l.Safety = SaveCause{Trigger: format.OnLoad, Load: l.Changes, Merges: how == Merge}.Due(t)
 	switch {
 	case l.Safety && dryRun:
 	case l.Safety:
@@ -139,7 +139,7 @@ func TakeIn(t *txn.Tx, entry store.Entry, how Way) (Loaded, error) {
 		return l, nil
 	}
 	for _, other := range t.OtherLines() {
-		other.State.Learn(entry.Snapshot.Summary.Settled, entry.Snapshot.CreatedAt)
+		other.State.ApplyTombstones(entry.Snapshot.Summary.Settled, entry.Snapshot.CreatedAt)
 		other.Changed = true
 	}
 	if err := t.Commit(); err != nil {

@@ -17,7 +17,7 @@ import (
 type Redacted struct {
 	Snapshots int           `json:"snapshots"` // rewritten, those in the trash too
 	Remaining int           `json:"remaining"` // files that may still hold the text
-	Places    []store.Place `json:"places"`
+	Places    []store.Match `json:"places"`
 
 	Session string `json:"session_id,omitempty"`
 
@@ -36,7 +36,7 @@ func Redact(p *project.Project, text, from string) (r Redacted, err error) {
 	if err != nil || p.DryRun() && !p.Home.Exists {
 		return r, err
 	}
-	var places []store.Place
+	var places []store.Match
 	if p.DryRun() {
 		places, err = matchesOf(p, rule)
 	} else {
@@ -47,7 +47,7 @@ func Redact(p *project.Project, text, from string) (r Redacted, err error) {
 }
 
 // Add counts more places. A file that is known to be left is named once.
-func (r *Redacted) Add(places ...store.Place) {
+func (r *Redacted) Add(places ...store.Match) {
 	left := map[string]bool{}
 	for _, place := range r.Places {
 		left[place.File] = left[place.File] || place.Left != ""
@@ -65,17 +65,17 @@ func (r *Redacted) Add(places ...store.Place) {
 	}
 }
 
-func matchesOf(p *project.Project, rule redact.Rule) ([]store.Place, error) {
+func matchesOf(p *project.Project, rule redact.Rule) ([]store.Match, error) {
 	rules := redact.Rules{rule}
 	live, err := p.RedactLive(rules, true)
 	if err != nil {
 		return nil, err
 	}
-	stored, err := project.Ask(p, func(st *store.Store) ([]store.Place, error) { return st.Matches(rules) })
+	stored, err := project.Query(p, func(st *store.Store) ([]store.Match, error) { return st.Matches(rules) })
 	return append(live, stored...), err
 }
 
-func addRule(p *project.Project, rule redact.Rule, text string) ([]store.Place, error) {
+func addRule(p *project.Project, rule redact.Rule, text string) ([]store.Match, error) {
 	return txn.Redact(p, func() error {
 		if rules, _ := p.Folder().Rules(); rules.Covers(rule, text) {
 			return nil

@@ -58,7 +58,7 @@ func Save(p *project.Project, req SaveRequest) (row *format.Row, saved bool, err
 		if req.WithChanges && req.Trim {
 			how = files.Most
 		}
-		saved = Occasion{Trigger: format.OnCreate, Asked: !req.Auto, Edits: how}.Due(t)
+		saved = SaveCause{Trigger: format.OnCreate, Asked: !req.Auto, Edits: how}.Due(t)
 		if saved {
 			row, err = startPut(t, header, t.Act(), how)
 			if err == nil && !req.Auto {
@@ -166,7 +166,7 @@ type draft struct {
 func (d draft) note(t *txn.Tx) *format.Row {
 	t.Saved = true
 	t.State.NoteEditsSaved(cmp.Or(d.editsID, t.State.EditsID))
-	t.State.Stored(d.Row.Hash)
+	t.State.NoteStored(d.Row.Hash)
 	return &d.Row
 }
 

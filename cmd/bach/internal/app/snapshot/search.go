@@ -39,7 +39,7 @@ type passage struct {
 	handed              bool
 }
 
-func passages(tasks []format.Task, notes []format.Note, sessions []session.Session, trails session.Trails) (all []passage) {
+func passages(tasks []format.Task, notes []format.Note, sessions []session.Session, trails session.TrailFunc) (all []passage) {
 	for _, t := range tasks {
 		all = append(all, passage{"task", t.SessionID, strings.TrimSpace(t.Title + "\n" + t.Description + "\n" + t.BlockReason), true, t.UpdatedAt, t.Handed})
 	}
@@ -49,7 +49,7 @@ func passages(tasks []format.Task, notes []format.Note, sessions []session.Sessi
 	for _, x := range sessions {
 		for _, e := range slices.Backward(trails(x)) {
 			for _, text := range []string{e.Text, e.About, e.Path, e.Output} {
-				all = append(all, passage{string(e.Kind), x.ID, text, trail.Spoken(e), cmp.Or(e.At, x.UpdatedAt), e.Handed || x.Handed})
+				all = append(all, passage{string(e.Kind), x.ID, text, trail.FromUser(e), cmp.Or(e.At, x.UpdatedAt), e.Handed || x.Handed})
 			}
 		}
 	}
@@ -86,7 +86,7 @@ func searchRows(p *project.Project, rows []format.Row, q query, found func(i int
 					x.TrailBefore = format.Hash{}
 					sessions = append(sessions, session.Session{Session: x})
 				}
-				all = append(all, passages(slices.Concat(snap.OpenTasks, snap.Summary.DoneTasks), snap.Memory, sessions, session.Recorded)...)
+				all = append(all, passages(slices.Concat(snap.OpenTasks, snap.Summary.DoneTasks), snap.Memory, sessions, session.TrailInRecord)...)
 			}
 		}
 		found(i, append(q.having(all), older...))
@@ -125,7 +125,7 @@ func (s *partSearch) read(h format.Hash) []passage {
 	part, _, _ := s.folder.Part(h) // one that has not come has no hits
 	x := session.Session{Session: format.Session{ID: part.SessionID, Trail: part.Entries}}
 	hits = s.read(part.Before)
-	if own := s.having(passages(nil, nil, []session.Session{x}, session.Recorded)); len(own) > 0 {
+	if own := s.having(passages(nil, nil, []session.Session{x}, session.TrailInRecord)); len(own) > 0 {
 		hits = append(own, hits...)
 	}
 	s.hits[h] = hits
@@ -170,7 +170,7 @@ func Search(p *project.Project, text string, since format.Time, all bool) (match
 		return searchIn(p, wanted)
 	}
 	searched := map[string]bool{}
-	for _, q := range p.Known() {
+	for _, q := range p.Registered() {
 		if searched[q.Home.Path] {
 			continue
 		}
@@ -210,14 +210,14 @@ func searchIn(p *project.Project, q query) (matches []Match, err error) {
 			matches = append(matches, describe(p.Root, nil, q.having(passages(nil, nil, []session.Session{x}, t.Trails.Whole)))...)
 		}
 		for x := range t.Untaken(q.since) {
-			matches = append(matches, describe(p.Root, nil, q.having(passages(nil, nil, []session.Session{x}, session.Recorded)))...)
+			matches = append(matches, describe(p.Root, nil, q.having(passages(nil, nil, []session.Session{x}, session.TrailInRecord)))...)
 		}
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	rows, err := project.Ask(p, func(st *store.Store) ([]format.Row, error) { return st.Find(index.Query{}) })
+	rows, err := project.Query(p, func(st *store.Store) ([]format.Row, error) { return st.Find(index.Query{}) })
 	byRow := make([][]Match, len(rows))
 	searchRows(p, rows, q, func(i int, hits []passage) { byRow[i] = describe(p.Root, &rows[i].ID, hits) })
 	seen := map[Match]bool{}

@@ -32,7 +32,7 @@ func FindSession(t *txn.Tx, prefix string) (session.Session, error) {
 	}
 	old := new(session.State)
 	for _, row := range rows {
-		for _, record := range cmp.Or(st.Recall(row.Hash), new(format.Snapshot)).Summary.Sessions {
+		for _, record := range cmp.Or(st.Lookup(row.Hash), new(format.Snapshot)).Summary.Sessions {
 			if strings.HasPrefix(record.ID, prefix) && old.Session(record.ID) == nil {
 				old.AddSession(session.Session{Session: record})
 			}
@@ -65,7 +65,7 @@ func holders(t *txn.Tx) (iter.Seq[*format.Snapshot], error) {
 	}})
 	return func(yield func(*format.Snapshot) bool) {
 		for _, row := range rows {
-			if snap := st.Recall(row.Hash); snap != nil && !yield(snap) {
+			if snap := st.Lookup(row.Hash); snap != nil && !yield(snap) {
 				return
 			}
 		}
@@ -73,7 +73,7 @@ func holders(t *txn.Tx) (iter.Seq[*format.Snapshot], error) {
 }
 
 // OlderWork returns the pieces that only snapshots have, given those that are listed.
-func OlderWork(t *txn.Tx, listed map[string]bool) (older []work.Standing, err error) {
+func OlderWork(t *txn.Tx, listed map[string]bool) (older []work.Summary, err error) {
 	snapshots, err := holders(t)
 	if err != nil {
 		return nil, err
@@ -82,7 +82,7 @@ func OlderWork(t *txn.Tx, listed map[string]bool) (older []work.Standing, err er
 		if snap.Format > 1 && !slices.ContainsFunc(snap.Summary.Work, func(p format.Piece) bool { return !listed[p.ID] }) {
 			continue
 		}
-		for _, s := range work.Alone(session.Of(format.Hash{}, snap), t.Project.Told).Standings() {
+		for _, s := range work.Offline(session.Of(format.Hash{}, snap), t.Project.StoredTrail).Summaries() {
 			if !listed[s.ID] {
 				older, listed[s.ID] = append(older, s), true
 			}
@@ -99,7 +99,7 @@ func BringBack(t *txn.Tx, id string) error {
 		return err
 	}
 	for snap := range snapshots {
-		old := work.Alone(session.Of(format.Hash{}, snap), t.Project.Told)
+		old := work.Offline(session.Of(format.Hash{}, snap), t.Project.StoredTrail)
 		piece := cmp.Or(old.PieceOf(id, 0), id)
 		records := slices.DeleteFunc(slices.Clone(old.Sessions), func(x session.Session) bool { return x.ID != id && x.Work != piece })
 		if len(records) == 0 {

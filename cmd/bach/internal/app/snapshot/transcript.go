@@ -95,7 +95,7 @@ type spill struct {
 
 func (s *spill) take(id string, items []trail.Item) {
 	const most = format.MaxBlob / 8
-	entries := trail.Tell([]trail.Record{{Read: items}})
+	entries := trail.Flatten([]trail.Record{{Read: items}})
 	if i := slices.IndexFunc(entries, func(e format.Entry) bool { return e.Kind == format.PromptEntry }); i >= 0 {
 		s.goal = cmp.Or(s.goal, session.Capture(entries[i].Text))
 	}

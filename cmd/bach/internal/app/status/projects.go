@@ -10,41 +10,41 @@ import (
 	"bach/format"
 )
 
-// Standing is where a project stands.
-type Standing struct {
-	Root      string          `json:"root"`
-	Branch    string          `json:"branch"`
-	Host      string          `json:"host"`
-	UpdatedAt *format.Time    `json:"updated_at"`
-	Request   string          `json:"request"`
-	OpenTasks int             `json:"open_tasks"`
-	Work      []work.Standing `json:"work"` // its open pieces, the leading one first
+// ProjectSummary is where a project stands.
+type ProjectSummary struct {
+	Root      string         `json:"root"`
+	Branch    string         `json:"branch"`
+	Host      string         `json:"host"`
+	UpdatedAt *format.Time   `json:"updated_at"`
+	Request   string         `json:"request"`
+	OpenTasks int            `json:"open_tasks"`
+	Work      []work.Summary `json:"work"` // its open pieces, the leading one first
 }
 
 // Projects returns where each project on this machine stands, most recent first.
-func Projects(p *project.Project) []Standing {
-	known := p.Known()
-	all := make([]Standing, len(known))
+func Projects(p *project.Project) []ProjectSummary {
+	known := p.Registered()
+	all := make([]ProjectSummary, len(known))
 	p.Options.Each("", len(known), func(i int) error {
-		all[i] = Standing{Root: known[i].Root, Branch: known[i].Branch()}
+		all[i] = ProjectSummary{Root: known[i].Root, Branch: known[i].Branch()}
 		txn.Peek(known[i], txn.Options{Audience: txn.ToPerson}, all[i].note) // a damaged one is mended when it is next used
 		return nil
 	})
-	at := func(s Standing) format.Time { return *cmp.Or(s.UpdatedAt, new(format.Time)) }
-	slices.SortStableFunc(all, func(a, b Standing) int { return cmp.Compare(at(b), at(a)) })
+	at := func(s ProjectSummary) format.Time { return *cmp.Or(s.UpdatedAt, new(format.Time)) }
+	slices.SortStableFunc(all, func(a, b ProjectSummary) int { return cmp.Compare(at(b), at(a)) })
 	return all
 }
 
-func (s *Standing) note(t *txn.Tx) error {
+func (s *ProjectSummary) note(t *txn.Tx) error {
 	board := t.Board()
-	s.Work, _ = board.Ranked(board.Standings(), "")
+	s.Work, _ = board.Ranked(board.Summaries(), "")
 	s.OpenTasks = len(t.State.OpenTasks(""))
 	for _, x := range t.State.Sessions {
 		if s.UpdatedAt == nil || x.UpdatedAt > *s.UpdatedAt {
 			s.UpdatedAt, s.Host = &x.UpdatedAt, x.Host
 		}
 	}
-	if lead := board.Glance(); lead != nil {
+	if lead := board.Leading(); lead != nil {
 		s.Host, s.Request = cmp.Or(lead.Host, s.Host), lead.Request
 	}
 	return nil

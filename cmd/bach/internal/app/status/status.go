@@ -19,8 +19,8 @@ import (
 	"bach/format"
 )
 
-// Status is where a project stands.
-type Status struct {
+// Report is where a project stands.
+type Report struct {
 	Folder    string               `json:"folder"`
 	Root      string               `json:"root"`
 	Exists    bool                 `json:"exists"`
@@ -38,7 +38,7 @@ type Status struct {
 	Fork      *format.Row          `json:"fork"`  // the newest of Forks
 	Problem   *project.HookProblem `json:"hook_problem"`
 
-	Hooks []setup.Wiring `json:"hooks"`
+	Hooks []setup.HookStatus `json:"hooks"`
 	// Ignored is the last event of a host's that bach does not know.
 	Ignored *project.HookProblem `json:"unknown_event"`
 
@@ -48,7 +48,7 @@ type Status struct {
 	Elsewhere []format.Row        `json:"elsewhere"` // arrivals that no work tree here takes up
 	Notices   []string            `json:"notices"`
 	Request   string              `json:"request"` // of the work in hand
-	Work      []work.Standing     `json:"work"`    // the open pieces, the leading one first
+	Work      []work.Summary      `json:"work"`    // the open pieces, the leading one first
 	Sync      *project.SyncStatus `json:"sync"`
 	Edits     *brief.Edits        `json:"edits"` // carried, and still to be applied
 
@@ -58,13 +58,13 @@ type Status struct {
 }
 
 // Of looks at this line's live state and at the snapshots.
-func Of(p *project.Project) (status Status, err error) {
+func Of(p *project.Project) (status Report, err error) {
 	// What is kept is counted before the work is previewed, as that loads what has arrived.
 	arrive := func(t *txn.Tx) error { return cmp.Or(status.noteKept(t), pieces.Preview(t)) }
 	err = txn.View(p, txn.Options{Arrive: arrive, Audience: txn.ToPerson}, func(t *txn.Tx) error {
 		story := t.Story(work.Viewer{})
 		if story.Piece != nil {
-			status.Work = append([]work.Standing{*story.Piece}, story.Others...)
+			status.Work = append([]work.Summary{*story.Piece}, story.Others...)
 		}
 		status.Request = story.Request()
 		return nil
@@ -72,13 +72,13 @@ func Of(p *project.Project) (status Status, err error) {
 	return status, err
 }
 
-func (status *Status) noteKept(t *txn.Tx) error {
+func (status *Report) noteKept(t *txn.Tx) error {
 	p, s := t.Project, t.State.Clone()
-	*status = Status{
+	*status = Report{
 		Folder: p.Home.Path, Root: p.Root, Exists: p.Home.Exists, Session: p.Actor(s), State: s,
 		OpenTasks: len(s.OpenTasks("")), Notes: len(s.Memory), Files: s.Files,
-		Unsaved: t.Unsaved(), Problem: p.Lately().Problem, Line: p.Home.Line, Lines: briefing.Overview(t),
-		Hooks: setup.Standings(p, fired(t)), Ignored: p.Lately().Ignored,
+		Unsaved: t.Unsaved(), Problem: p.Diagnostics().Problem, Line: p.Home.Line, Lines: briefing.Overview(t),
+		Hooks: setup.HookStatuses(p, fired(t)), Ignored: p.Diagnostics().Ignored,
 	}
 	if !p.Home.Exists {
 		return nil

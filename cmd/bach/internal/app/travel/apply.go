@@ -66,7 +66,7 @@ func Apply(p *project.Project, req ApplyRequest) (a Applied, err error) {
 	return a, err
 }
 
-func (a *Applied) merge(t *txn.Tx, entry store.Entry, req ApplyRequest) error {
+func (a *Applied) merge(t *txn.Tx, entry store.Fetched, req ApplyRequest) error {
 	changes := entry.Snapshot.Summary.Changes
 	m, err := files.Prepare(t, entry, project.LongGit)
 	if errors.Is(err, edits.ErrNoBase) {
@@ -79,7 +79,7 @@ func (a *Applied) merge(t *txn.Tx, entry store.Entry, req ApplyRequest) error {
 		return fmt.Errorf("snapshot %d: %w", entry.Row.ID, err)
 	}
 	defer m.Close()
-	if m.Apart {
+	if m.OtherCommit {
 		if !t.Project.DryRun() {
 			err = m.Unpack()
 		}
@@ -129,11 +129,11 @@ func (a *Applied) merge(t *txn.Tx, entry store.Entry, req ApplyRequest) error {
 
 // withEdits returns the snapshot that ref means. If no ref is given and none is due, it
 // returns this branch's newest with edits.
-func withEdits(t *txn.Tx, ref string) (_ store.Entry, due bool, _ error) {
+func withEdits(t *txn.Tx, ref string) (_ store.Fetched, due bool, _ error) {
 	const hint = "bach snapshot create --with-changes saves them"
 	st, err := t.Store()
 	if err != nil {
-		return store.Entry{}, false, err
+		return store.Fetched{}, false, err
 	}
 	due = ref != ""
 	if !due {
@@ -147,9 +147,9 @@ func withEdits(t *txn.Tx, ref string) (_ store.Entry, due bool, _ error) {
 		}
 		switch {
 		case len(rows) == 0 && len(waiting) > 0:
-			return store.Entry{}, false, fmt.Errorf("no snapshot of this branch carries edits; snapshot %d has those of %s", waiting[0].ID, phrase.Place(format.Git{Branch: waiting[0].Branch}))
+			return store.Fetched{}, false, fmt.Errorf("no snapshot of this branch carries edits; snapshot %d has those of %s", waiting[0].ID, phrase.Place(format.Git{Branch: waiting[0].Branch}))
 		case len(rows) == 0:
-			return store.Entry{}, false, cmp.Or(err, errors.New("no snapshot of this branch carries edits; "+hint))
+			return store.Fetched{}, false, cmp.Or(err, errors.New("no snapshot of this branch carries edits; "+hint))
 		}
 		ref = rows[0].Hash.String()
 	}

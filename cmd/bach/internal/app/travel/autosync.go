@@ -39,7 +39,7 @@ const ExchangeWord = "__exchange"
 // ExchangeSoon starts that child, and reports whether it has ended within wait.
 func ExchangeSoon(p *project.Project, wait time.Duration) (done bool) {
 	done = p.Options.Detach != nil && p.Options.Detach(wait, ExchangeWord, p.Root)
-	p.Home.Exists = project.Is(p.Home.Path) // the child may have made it
+	p.Home.Exists = project.IsHome(p.Home.Path) // the child may have made it
 	return done
 }
 
@@ -98,18 +98,18 @@ func exchangeMissing(p *project.Project, path string) error {
 		return err
 	}
 	defer c.close(p)
-	if !project.Present(c.Path()) {
+	if !project.Exists(c.Path()) {
 		return errors.New("it is not there")
 	}
 	if _, err := recognise(p, c); err != nil {
 		return err
 	}
-	tally, err := exchangeWith(p, c.Folder, c.bach, store.SyncMode{MissingOnly: true, Spare: p.Lately().Spare})
+	tally, err := exchangeWith(p, c.Folder, c.bach, store.SyncMode{MissingOnly: true, BlobChecksum: p.Diagnostics().BlobChecksum})
 	if err != nil {
 		return err
 	}
-	if tally.Spare != p.Lately().Spare {
-		p.Note(func(l *project.Lately) { l.Spare = tally.Spare })
+	if tally.BlobChecksum != p.Diagnostics().BlobChecksum {
+		p.UpdateDiagnostics(func(l *project.Diagnostics) { l.BlobChecksum = tally.BlobChecksum })
 	}
 	return c.send(p, false)
 }

@@ -26,7 +26,7 @@ type carrier struct {
 func reach(p *project.Project, where string, unattended bool) (c carrier, err error) {
 	target, isRemote := strings.CutPrefix(where, remoteMark)
 	if !isRemote {
-		if !project.Present(p.Abs(where)) && remote.IsNamed(p.Tree, where) {
+		if !project.Exists(p.Abs(where)) && remote.IsNamed(p.Tree, where) {
 			return c, fmt.Errorf("%s is a git remote; say bach sync --remote %s, or ./%s for a folder", where, where, where)
 		}
 		c.Folder, c.bach, err = otherSide(p, where)
@@ -34,7 +34,7 @@ func reach(p *project.Project, where string, unattended bool) (c carrier, err er
 		return c, err
 	}
 	if remote.IsPath(target) && !remote.IsNamed(p.Tree, target) {
-		if !project.Present(p.Abs(target)) {
+		if !project.Exists(p.Abs(target)) {
 			return c, fmt.Errorf("%s is neither a remote of this repository nor an address", target)
 		}
 		target = p.Abs(target)

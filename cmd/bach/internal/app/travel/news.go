@@ -16,10 +16,10 @@ import (
 
 // News is what the arrivals mean for a line. Each list is newest first.
 type News struct {
-	Ahead     *store.Entry // can be taken up without loss
-	Forks     []format.Row // are to be merged
-	Had       []format.Row // the state has gone on from them
-	Elsewhere []format.Row // no work tree here takes them up
+	Ahead     *store.Fetched // can be taken up without loss
+	Forks     []format.Row   // are to be merged
+	Had       []format.Row   // the state has gone on from them
+	Elsewhere []format.Row   // no work tree here takes them up
 	Notices   []string
 }
 
@@ -73,7 +73,7 @@ func SortArrivals(t *txn.Tx, st *store.Store) (n News) {
 }
 
 // readHead reads the first of arrivals or, with an error, its nearest readable ancestor among them.
-func readHead(st *store.Store, arrivals []store.Arrival) (_ store.Entry, first error) {
+func readHead(st *store.Store, arrivals []store.Arrival) (_ store.Fetched, first error) {
 	wanted := arrivals[0].Identity()
 	for _, a := range arrivals {
 		if a.Identity() == wanted {
@@ -84,12 +84,12 @@ func readHead(st *store.Store, arrivals []store.Arrival) (_ store.Entry, first e
 			first, wanted = cmp.Or(first, err), a.Parent
 		}
 	}
-	return store.Entry{}, first
+	return store.Fetched{}, first
 }
 
 // firstSnapshot returns what a line without a state starts from, or nil: its latest
 // that is not for another work tree.
-func firstSnapshot(t *txn.Tx, st *store.Store, arrivals []store.Arrival, route func(format.Row) format.Line) *store.Entry {
+func firstSnapshot(t *txn.Tx, st *store.Store, arrivals []store.Arrival, route func(format.Row) format.Line) *store.Fetched {
 	q := index.InLine(t.Project.Home.Line)
 	q.Match = func(row format.Row) bool {
 		arrived := slices.ContainsFunc(arrivals, func(a store.Arrival) bool { return a.Identity() == row.Identity() })
@@ -103,7 +103,7 @@ func firstSnapshot(t *txn.Tx, st *store.Store, arrivals []store.Arrival, route f
 		t.Project.Options.Warnf("%v", latest.Skipped)
 	}
 	if err == nil {
-		return &latest.Entry
+		return &latest.Fetched
 	}
 	if !errors.Is(err, store.ErrEmpty) { // which must not stop a session
 		t.Project.Options.Warnf("starting empty: %v", err)

@@ -31,10 +31,10 @@ func otherSide(p *project.Project, typed string) (other store.Folder, bach strin
 		other = store.At(p.Disk(), bach)
 	case err == nil && !info.IsDir():
 		return other, "", fmt.Errorf("%s is a file; sync needs a project or a folder", typed)
-	case project.Is(filepath.Join(path, project.Name)), worktree.Enclosing(path) == path && !store.Bare(p.Disk(), path).Used():
+	case project.IsHome(filepath.Join(path, project.Name)), worktree.Enclosing(path) == path && !store.Bare(p.Disk(), path).IsUsed():
 		bach = filepath.Join(path, project.Name)
 		other = store.At(p.Disk(), bach)
-	case project.Present(filepath.Join(path, "snapshots", "objects")) && !project.Present(filepath.Join(path, "objects")):
+	case project.Exists(filepath.Join(path, "snapshots", "objects")) && !project.Exists(filepath.Join(path, "objects")):
 		other = store.At(p.Disk(), path) // a copy of a .bach under another name
 	default:
 		other = store.Bare(p.Disk(), path)

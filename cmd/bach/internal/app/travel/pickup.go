@@ -126,7 +126,7 @@ func inheritNotes(t *txn.Tx) {
 		branch := cmp.Or(other.Project.Branch(), other.State.Sessions[0].Branch)
 		fate := t.Board().FateOf(branch)
 		if branch != "" && branch != t.Project.DefaultBranch() && (fate.MergedCommitAt != 0 || !fate.Exists) {
-			t.State.Inherit(other.State)
+			t.State.InheritNotes(other.State)
 			other.Changed = true
 		}
 	}
@@ -150,7 +150,7 @@ func Preview(t *txn.Tx) {
 func awaitsParents(arrivals []store.Arrival, f store.Folder) bool {
 	const few = 64
 	return slices.ContainsFunc(arrivals[:min(len(arrivals), few)], func(a store.Arrival) bool {
-		return slices.ContainsFunc(a.Parents(), func(h format.Hash) bool { return !h.IsZero() && !f.Has(f.Current(h)) && !f.Deleted(h) })
+		return slices.ContainsFunc(a.Parents(), func(h format.Hash) bool { return !h.IsZero() && !f.Has(f.CurrentHash(h)) && !f.Deleted(h) })
 	})
 }
 
@@ -162,8 +162,8 @@ func learnFrom(t *txn.Tx, elsewhere []format.Row) {
 		if len(t.State.Tasks)+len(t.State.Memory) == 0 {
 			return
 		}
-		if snap := t.Project.Folder().Recall(row.Hash); snap != nil {
-			t.State.Learn(snap.Summary.Settled, snap.CreatedAt)
+		if snap := t.Project.Folder().Lookup(row.Hash); snap != nil {
+			t.State.ApplyTombstones(snap.Summary.Settled, snap.CreatedAt)
 		}
 	}
 }
@@ -177,7 +177,7 @@ func (a *Arrivals) PickUpUnlocked(t *txn.Tx) {
 	route := t.Project.Routes()
 	latest, err := t.Project.Folder().PeekLatest(index.Query{Match: func(row format.Row) bool { return route(row) == t.Project.Home.Line }})
 	if err != nil {
-		if t.Project.Folder().Used() {
+		if t.Project.Folder().IsUsed() {
 			a.Notices = append(a.Notices, "Snapshots from elsewhere are still being indexed; `bach startup` tells of them")
 		}
 		return

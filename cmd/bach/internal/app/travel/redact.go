@@ -46,7 +46,7 @@ func Redact(p *project.Project, text, from string) (done snapshot.Redacted, err 
 	}
 	for _, path := range settings.HandOffs {
 		if handoff.Holds(path, r.rules) {
-			r.Add(store.Place{File: path, Left: "it is a hand-off; delete it, and any copy that you have sent"})
+			r.Add(store.Match{File: path, Left: "it is a hand-off; delete it, and any copy that you have sent"})
 		}
 	}
 	for _, path := range p.Copies() {
@@ -92,17 +92,17 @@ func (r redaction) inProject(q *project.Project) {
 
 // inCopy redacts and searches a folder that the project has synced with. A remote it can only name.
 func (r redaction) inCopy(p *project.Project, where string, settings project.SyncSettings) {
-	left := func(why string) { r.Add(store.Place{File: project.Shown(where), Left: why}) }
+	left := func(why string) { r.Add(store.Match{File: project.MaskAddress(where), Left: why}) }
 	if target, isRemote := strings.CutPrefix(where, remoteMark); isRemote {
 		if rules, _ := p.Folder().Rules(); settings.RulesSent[where] < len(rules) || r.dryRun && settings.Auto != where {
-			left("it may hold the text until you run bach sync --remote " + phrase.Quoted(project.Shown(target)))
+			left("it may hold the text until you run bach sync --remote " + phrase.Quoted(project.MaskAddress(target)))
 		}
 		return
 	}
 	other, bach, err := otherSide(p, where)
 	switch {
 	case err != nil:
-	case !project.Present(where):
+	case !project.Exists(where):
 		left("it is not there now; if it comes back, bach sync with it takes the text out")
 		return
 	case r.dryRun:
@@ -134,8 +134,8 @@ func (r redaction) inOthersCopy(p *project.Project, path string) {
 			return
 		}
 	}
-	if project.Present(path) {
-		r.Add(store.Place{File: path, Left: "another clone has copied this .bach there; redact in that clone too, sync with it, or delete it"})
+	if project.Exists(path) {
+		r.Add(store.Match{File: path, Left: "another clone has copied this .bach there; redact in that clone too, sync with it, or delete it"})
 	}
 }
 
@@ -150,9 +150,9 @@ func (r redaction) search(dirs ...disk.Dir) {
 			return nil
 		})
 		if err != nil {
-			r.Add(store.Place{File: dir.Path, Left: fmt.Sprintf("it cannot be searched: %v", err)})
+			r.Add(store.Match{File: dir.Path, Left: fmt.Sprintf("it cannot be searched: %v", err)})
 		}
-		places := make([]store.Place, len(files))
+		places := make([]store.Match, len(files))
 		parallel.Each(len(files), runtime.GOMAXPROCS(0), func(i int) error {
 			places[i] = store.Search(files[i], r.rules)
 			return nil

@@ -32,12 +32,12 @@ type Synced struct {
 	store.Tally
 	Saved *format.Row `json:"saved,omitzero"`
 
-	Folder string `json:"-"` // that the path stood for
-	Behind Behind `json:"-"`
+	Folder string     `json:"-"` // that the path stood for
+	Behind LeftBehind `json:"-"`
 }
 
-// Behind is what a sync could not take along.
-type Behind struct {
+// LeftBehind is what a sync could not take along.
+type LeftBehind struct {
 	Unsaved   bool
 	Elsewhere []string // the other work trees that have unsaved work
 	Unhooked  bool     // no hook records the sessions here
@@ -66,7 +66,7 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 	}
 	defer c.close(p)
 	other, bach, path, backup := c.Folder, c.bach, c.name, sameDir(c.Path(), p.Options.Backup)
-	if c.remote == nil && !req.Force && slices.Contains(settings.Known, path) && !project.Present(filepath.Dir(path)) {
+	if c.remote == nil && !req.Force && slices.Contains(settings.Known, path) && !project.Exists(filepath.Dir(path)) {
 		return s, fmt.Errorf("%s is gone, and so is the folder around it; is its drive mounted? --force makes it anew", path)
 	}
 	news, err := recognise(p, c)
@@ -74,7 +74,7 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 		return s, err
 	}
 	save, first := (req.Save || req.WithChanges || req.Auto) && !p.DryRun(), store.Tally{}
-	if save && other.Used() && isBlank(p) {
+	if save && other.IsUsed() && isBlank(p) {
 		// A first save here must go on from the work that is there, not fork from it.
 		if first, err = receiveFirst(p, other, bach, !req.Auto); err != nil {
 			return s, fmt.Errorf("sync stopped, and can be run again: %w", err)
@@ -168,7 +168,7 @@ func exchangeWith(p *project.Project, other store.Folder, bach string, mode stor
 }
 
 // leftBehind returns what a sync could not take along. It does not recover a damaged state.
-func leftBehind(p *project.Project) (b Behind) {
+func leftBehind(p *project.Project) (b LeftBehind) {
 	unpushed, carried := p.Unpushed(p.Options.GitLimit), false
 	txn.Peek(p, txn.Options{}, func(t *txn.Tx) error {
 		b.Unsaved = t.State.Changed()
@@ -197,13 +197,13 @@ func prepare(p *project.Project, other store.Folder, bach string) error {
 	if err := p.Home.Create(); err != nil {
 		return err
 	}
-	if !project.Present(other.Path()) {
+	if !project.Exists(other.Path()) {
 		p.Options.Noticef("making the new folder %s", other.Path())
 	}
 	if there, err := project.Find(filepath.Dir(bach), p.Options); bach != "" && err == nil && there.Home.Path == bach {
 		return there.Home.Create()
 	}
-	if bach != "" && !project.Present(other.Path()) {
+	if bach != "" && !project.Exists(other.Path()) {
 		return project.MakeHome(p.Disk(), bach)
 	}
 	batch := p.Disk().Batch()

@@ -42,7 +42,7 @@ func (e *effect) statement(c clause) {
 		_, condition, _ := c.cut("where")
 		for _, row := range e.rows(condition) {
 			// With a Where it does not wait for a later task of that key.
-			row.Removed, row.Where = true, cmp.Or(row.Where, new(session.Where))
+			row.Removed, row.Where = true, cmp.Or(row.Where, new(session.TaskFilter))
 			e.add(session.UpdateTask, row)
 		}
 	case c.starts("with"):
@@ -98,7 +98,7 @@ func (e *effect) insertTodo(row map[string]string, replace bool, conflict clause
 	if _, sets, upsert := conflict.cut("set"); upsert {
 		sets, _, conditional := sets.cut("where")
 		e.unsure = e.unsure || conditional
-		e.update(sets, []session.Item{{Key: it.Key, Where: new(session.Where)}}, row)
+		e.update(sets, []session.Item{{Key: it.Key, Where: new(session.TaskFilter)}}, row)
 	}
 	e.add(session.CreateTask, it)
 }

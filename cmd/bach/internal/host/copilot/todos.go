@@ -71,7 +71,7 @@ func stored(path string) (e effect, ok bool) {
 	if err != nil || !rows.IsArray() {
 		return e, false
 	}
-	e.add(session.UpdateTask, session.Item{Key: anyKey, Removed: true, Where: &session.Where{Except: host.Keys(rows.Get("#.id"))}})
+	e.add(session.UpdateTask, session.Item{Key: anyKey, Removed: true, Where: &session.TaskFilter{Except: host.Keys(rows.Get("#.id"))}})
 	for _, row := range rows.Array() {
 		e.put(host.Task(row.Get("id").String(), row, "title"))
 	}

@@ -17,7 +17,7 @@ func rowsWhere(condition clause) (rows []session.Item, ok bool) {
 		condition = inner
 	}
 	if len(condition) == 0 {
-		return []session.Item{{Key: anyKey, Where: new(session.Where)}}, true
+		return []session.Item{{Key: anyKey, Where: new(session.TaskFilter)}}, true
 	}
 	for _, alternative := range condition.split("or") {
 		var p pick
@@ -35,7 +35,7 @@ func rowsWhere(condition clause) (rows []session.Item, ok bool) {
 type pick struct {
 	keys    []string
 	pattern bool // the keys are for LIKE
-	where   session.Where
+	where   session.TaskFilter
 }
 
 func (p *pick) narrow(comparison clause) bool {

@@ -154,7 +154,7 @@ func todos(f *host.Feed, c host.Call) {
 	}
 	if c.Input.Get("todos").IsArray() && !c.Input.Get("merge").Bool() {
 		open := []format.Status{format.Pending, format.InProgress, format.Blocked}
-		f.Change(session.UpdateTask, session.Item{Key: "%", Removed: true, Where: &session.Where{Except: keys, Statuses: open}})
+		f.Change(session.UpdateTask, session.Item{Key: "%", Removed: true, Where: &session.TaskFilter{Except: keys, Statuses: open}})
 	}
 }
 

@@ -51,8 +51,8 @@ func FuzzHosts(f *testing.F) {
 				}
 			}
 			s.Touch("other", h.Name, "", 1).Goal = "Other work" // so that the rules which compare sessions run too
-			s.Place("other")
-			trails := func(session.Session) []format.Entry { return trail.Tell(records) }
+			s.SortSession("other")
+			trails := func(session.Session) []format.Entry { return trail.Flatten(records) }
 			if _, err := json.Marshal(records); err != nil {
 				t.Fatalf("%s: what it said cannot be logged: %v", h.Name, err)
 			}
@@ -60,7 +60,7 @@ func FuzzHosts(f *testing.F) {
 			if err == nil {
 				_, err = format.Decode(data)
 			}
-			if told := brief.Write(brief.Facts{State: s, Story: work.Alone(s, trails).Tell(work.Viewer{})}, brief.FullBudget); err != nil || len(told) > brief.FullBudget {
+			if told := brief.Write(brief.Facts{State: s, Story: work.Offline(s, trails).StoryFor(work.Viewer{})}, brief.FullBudget); err != nil || len(told) > brief.FullBudget {
 				t.Fatalf("%s: %v, and %d bytes", h.Name, err, len(told))
 			}
 		}

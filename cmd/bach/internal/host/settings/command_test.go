@@ -74,7 +74,7 @@ func TestACommandThatExtendsPathIsOutdatedUnlessAChangeCostsAnApproval(t *testin
 		line, _ := json.Marshal(commandLine(h, "bach", false, runtime.GOOS))
 		older, _ := json.Marshal(`PATH="$PATH":/opt/tools bach hook ` + name + guard)
 		f.now = []byte(strings.ReplaceAll(current, string(line), string(older)))
-		if s := f.Standing(); string(f.now) == current || !s.Wired || s.Outdated != want {
+		if s := f.Installation(); string(f.now) == current || !s.Wired || s.Outdated != want {
 			t.Errorf("%s: %+v of\n%s", name, s, f.now)
 		}
 		f.Install()

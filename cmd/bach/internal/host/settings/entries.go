@@ -65,7 +65,7 @@ func (f *File) entries(groups *hujson.Value) (all []entry) {
 	return all
 }
 
-func (f *File) entriesStanding() (s Standing) {
+func (f *File) entriesStanding() (s Installation) {
 	d, _ := f.document() // Open has read it
 	s.Wired = true
 	for _, hk := range f.host.Registered() {

@@ -70,8 +70,8 @@ func (f *File) whole() []byte {
 // Changed reports whether Save has anything to do.
 func (f *File) Changed() bool { return !bytes.Equal(f.now, f.was) }
 
-// A Standing is how well a file calls bach.
-type Standing struct {
+// A Installation is how well a file calls bach.
+type Installation struct {
 	Started  bool // it has any of bach's entries
 	Wired    bool // it has those that bach cannot do without
 	Outdated bool // Install has something to add or correct
@@ -80,16 +80,16 @@ type Standing struct {
 	Global   bool // its entries say --global
 }
 
-// Standing looks at the file as it is now.
-func (f *File) Standing() Standing {
+// Installation looks at the file as it is now.
+func (f *File) Installation() Installation {
 	if f.host.WholeFile == nil {
 		return f.entriesStanding()
 	}
 	if f.now == nil {
-		return Standing{}
+		return Installation{}
 	}
 	outdated := !bytes.Equal(bytes.ReplaceAll(f.now, []byte("\r\n"), []byte("\n")), f.whole())
-	return Standing{
+	return Installation{
 		Started: true, Wired: true, Outdated: outdated,
 		NoShell: !bytes.Contains(f.now, []byte(f.host.ShellEvent())),
 		Broken:  outdated && !call{program: "bach"}.runs(),

@@ -30,7 +30,7 @@ func TestUninstallGivesBackTheSameBytes(t *testing.T) {
 	} {
 		installed := edit(t, before, (*File).Install)
 		edit(t, installed, func(f *File) {
-			if s := f.Standing(); !s.Wired || s.Outdated {
+			if s := f.Installation(); !s.Wired || s.Outdated {
 				t.Errorf("%+v of\n%s", s, installed)
 			}
 		})
@@ -52,7 +52,7 @@ func FuzzInstall(f *testing.F) {
 		}
 		for i, change := range []func(){file.Install, file.Uninstall} {
 			change()
-			if _, err := file.document(); err != nil || i == 0 && !file.Standing().Started {
+			if _, err := file.document(); err != nil || i == 0 && !file.Installation().Started {
 				t.Fatalf("%v in %q", err, file.now)
 			}
 		}

@@ -39,7 +39,7 @@ type Facts struct {
 	AsPrompt bool   // the briefing is to be typed or pasted into a host
 	ForTools bool   // its reader has the tools of bach mcp
 	Foreign  bool   // git has brought the .bach, or a part of it
-	Occasion session.Occasion
+	Occasion session.BriefingCause
 	Now      format.Time
 	Root     string // of the project
 
@@ -149,7 +149,7 @@ type draft struct {
 	page
 	// work is the trail of the work in hand, across its sessions.
 	work  []format.Entry
-	lines []shell.Line // for each entry of work, what its command does
+	lines []shell.CommandLine // for each entry of work, what its command does
 	runs  []checkRun
 	told  []bool // for each entry of work, whether a block has it
 	// request and latest are the places in work of the last prompt that said
@@ -175,12 +175,12 @@ func Write(b Facts, budget int) string {
 		d.work = append(d.work, c.Trail...)
 	}
 	d.told, d.files = make([]bool, len(d.work)), d.sortFiles()
-	d.lines = make([]shell.Line, len(d.work))
+	d.lines = make([]shell.CommandLine, len(d.work))
 	for i, e := range d.work {
 		if e.Kind == format.CommandEntry {
 			d.lines[i] = trail.Command(e)
 		}
-		if !trail.Spoken(e) && e.Kind != format.CommandEntry {
+		if !trail.FromUser(e) && e.Kind != format.CommandEntry {
 			d.work[i].Text = d.fromRoot(e.Text)
 		}
 	}

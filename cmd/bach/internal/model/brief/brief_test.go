@@ -13,7 +13,7 @@ import (
 )
 
 func factsOf(s *session.State) Facts {
-	return Facts{State: s, Story: work.Alone(s, session.Recorded).Tell(work.Viewer{})}
+	return Facts{State: s, Story: work.Offline(s, session.TrailInRecord).StoryFor(work.Viewer{})}
 }
 
 func TestBriefingKeepsToItsBudget(t *testing.T) {

@@ -53,7 +53,7 @@ func (d *draft) findings() {
 	d.heading("What the agent found and said earlier, oldest first; later work may have overtaken it")
 	for _, f := range d.gatherFindings() {
 		text, label, cut := d.work[f.at].Text, "The agent said", abridge
-		switch prompt := d.last(f.at, trail.Opens); {
+		switch prompt := d.last(f.at, trail.OpensTurn); {
 		case f.kind == summary: // its end says what was being done, and may have a request that the transcript lacks
 			label, cut = "From the host's summary at a compaction", phrase.ShortenToEnd
 		case f.kind == report:

@@ -61,7 +61,7 @@ func (d *draft) gatherChecks() (runs []checkRun) {
 func (d *draft) baselines() map[int]bool {
 	places, stashed := map[int]bool{}, false
 	for at, e := range d.work {
-		if e.Kind == format.EditEntry || trail.Opens(e) { // the work has gone on without them
+		if e.Kind == format.EditEntry || trail.OpensTurn(e) { // the work has gone on without them
 			stashed = false
 		}
 		places[at], stashed = d.lines[at].Stashes(stashed)
@@ -85,7 +85,7 @@ func (d *draft) superseded(run checkRun, later []checkRun, passed []shell.Comman
 // knows of. The times of files say nothing of a run on another machine.
 func (d *draft) findChanges(run *checkRun, edited []string) {
 	at := d.work[run.at].At
-	run.changed, run.written = slices.Clone(edited), slices.ContainsFunc(d.lines[run.at+1:], shell.Line.Writes)
+	run.changed, run.written = slices.Clone(edited), slices.ContainsFunc(d.lines[run.at+1:], shell.CommandLine.Writes)
 	if at == 0 || d.Restored || d.Snapshot != nil {
 		return
 	}

@@ -106,7 +106,7 @@ func (d *draft) kindOfFinding(at int) (_ findingKind, ok bool) {
 		return 0, false
 	case d.takesBack(at + 1), d.takesBack(at - 1), says("cannot work", "can't work", "won't work", "will not work", "dead end", "different approach", "let me revert", "reverting "):
 		return givenUp, true
-	case next.Kind == format.StopEntry || trail.Opens(next):
+	case next.Kind == format.StopEntry || trail.OpensTurn(next):
 		return turnSummed, true
 	case len(e.Text) > 100 && says("root cause", "the problem is", "the issue is", "the bug is", "the cause is", "turns out"):
 		return diagnosis, true

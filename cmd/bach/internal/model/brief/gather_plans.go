@@ -15,18 +15,18 @@ func (d *draft) approved(at int) bool {
 	if next := slices.IndexFunc(after, is(format.PlanEntry)); next >= 0 {
 		after = after[:next]
 	}
-	reply := slices.IndexFunc(after, trail.Spoken)
+	reply := slices.IndexFunc(after, trail.FromUser)
 	if reply < 0 {
 		return d.work[at].Outcome == format.Approved || trail.Worked(after)
 	}
 	// The user may ask something first, and agree afterwards.
-	if work := slices.IndexFunc(after, trail.Changes); work > reply {
-		if last := d.last(at+1+work, trail.Spoken); trail.Opens(d.work[last]) && trail.Assent(d.work[last].Text) {
+	if work := slices.IndexFunc(after, trail.ChangesFiles); work > reply {
+		if last := d.last(at+1+work, trail.FromUser); trail.OpensTurn(d.work[last]) && trail.IsAssent(d.work[last].Text) {
 			return true
 		}
 	}
 	answer := strings.ToLower(after[reply].Text)
-	return d.work[at].Outcome == format.Approved || trail.Opens(after[reply]) && trail.Assent(answer) && (trail.Worked(after) ||
+	return d.work[at].Outcome == format.Approved || trail.OpensTurn(after[reply]) && trail.IsAssent(answer) && (trail.Worked(after) ||
 		slices.ContainsFunc([]string{"implement", "approve", "yes", "go", "do it", "proceed"}, func(yes string) bool { return strings.HasPrefix(answer, yes) }))
 }
 
@@ -39,21 +39,21 @@ func (d *draft) carriedOut(at int) bool {
 		return false
 	}
 	commit += at + 1
-	end := slices.IndexFunc(d.work[commit:], func(e format.Entry) bool { return trail.Opens(e) || e.Kind == format.StopEntry })
+	end := slices.IndexFunc(d.work[commit:], func(e format.Entry) bool { return trail.OpensTurn(e) || e.Kind == format.StopEntry })
 	if end < 0 {
 		return false
 	}
 	reply := d.last(commit+end, is(format.ReplyEntry))
 	ending := d.work[commit+end]
-	finished := ending.Outcome == format.Finished || trail.Opens(ending) && reply == commit+end-1
-	return finished && reply > commit && (d.request > commit || !trail.Asks(d.work[reply].Text))
+	finished := ending.Outcome == format.Finished || trail.OpensTurn(ending) && reply == commit+end-1
+	return finished && reply > commit && (d.request > commit || !trail.IsQuestion(d.work[reply].Text))
 }
 
 // editedSince counts the files that the agent edited after a place, until it was asked something else.
 func (d *draft) editedSince(at int) int {
 	edited := map[string]bool{}
 	for _, e := range d.work[at+1:] {
-		if trail.Opens(e) && !trail.Thin(e.Text) && (len(edited) > 0 || !d.approved(at)) {
+		if trail.OpensTurn(e) && !trail.IsThin(e.Text) && (len(edited) > 0 || !d.approved(at)) {
 			break
 		}
 		if e.Kind == format.EditEntry {

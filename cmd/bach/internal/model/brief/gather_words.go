@@ -12,7 +12,7 @@ import (
 
 // short prompts, such as "use the second one", tend to answer something.
 func short(prompt string) bool {
-	return trail.Thin(prompt) || utf8.RuneCountInString(prompt) < 40 || !strings.Contains(prompt, " ") && strings.Contains(prompt, "://")
+	return trail.IsThin(prompt) || utf8.RuneCountInString(prompt) < 40 || !strings.Contains(prompt, " ") && strings.Contains(prompt, "://")
 }
 
 // opensSession reports whether the entry of the work at i is the first of its session.
@@ -27,22 +27,22 @@ func isBareCommand(prompt string) bool {
 // findRequest finds the latest prompt, and the last one that said something.
 func (d *draft) findRequest() {
 	first := slices.IndexFunc(d.work, is(format.PromptEntry))
-	d.latest = max(first, d.last(len(d.work), trail.Opens))
-	d.request = max(first, d.last(len(d.work), func(e format.Entry) bool { return trail.Opens(e) && !trail.Thin(e.Text) }))
+	d.latest = max(first, d.last(len(d.work), trail.OpensTurn))
+	d.request = max(first, d.last(len(d.work), func(e format.Entry) bool { return trail.OpensTurn(e) && !trail.IsThin(e.Text) }))
 }
 
 // proposalTo returns the place of the agent's words that the earlier prompt at i agrees to or chooses from, or -1.
 func (d *draft) proposalTo(i int) int {
-	e, reply := d.work[i], d.last(i, func(e format.Entry) bool { return e.Kind == format.ReplyEntry || trail.Opens(e) })
-	if !trail.Opens(e) || reply < 0 || trail.Opens(d.work[reply]) || d.work[reply].About == format.Saved || trail.Resumes(e.Text) || strings.HasPrefix(e.Text, "/") {
+	e, reply := d.work[i], d.last(i, func(e format.Entry) bool { return e.Kind == format.ReplyEntry || trail.OpensTurn(e) })
+	if !trail.OpensTurn(e) || reply < 0 || trail.OpensTurn(d.work[reply]) || d.work[reply].About == format.Saved || trail.AsksToGoOn(e.Text) || strings.HasPrefix(e.Text, "/") {
 		return -1
 	}
 	said := d.work[reply].Text
-	asked := trail.Asks(said[max(0, len(said)-400):])
+	asked := trail.IsQuestion(said[max(0, len(said)-400):])
 	if stop := trail.Ending(d.work[:i]); stop.Kind != "" && stop.Outcome != format.Finished {
 		return -1
 	}
-	if trail.Assent(e.Text) || asked && short(e.Text) {
+	if trail.IsAssent(e.Text) || asked && short(e.Text) {
 		return reply
 	}
 	return -1
@@ -79,5 +79,5 @@ func (d *draft) answers(i, reply int) bool {
 	if reply+1 < i && reply == d.last(len(d.work), is(format.ReplyEntry)) {
 		return false
 	}
-	return !d.opensSession(i) || trail.Asks(words.Text)
+	return !d.opensSession(i) || trail.IsQuestion(words.Text)
 }

@@ -18,7 +18,7 @@ func (d *draft) userWords() {
 	}
 	said := map[string]bool{phrase.CarryOn: true}
 	for i, e := range d.work {
-		if d.told[i] && trail.Spoken(e) {
+		if d.told[i] && trail.FromUser(e) {
 			said[e.Text] = true
 		}
 	}
@@ -42,7 +42,7 @@ func (d *draft) userWords() {
 // at is its place in the work, or -1 if it came before a /clear.
 func (d *draft) message(c format.Session, i, at int, said map[string]bool) {
 	e, inWork := c.Trail[i], at >= 0
-	if !trail.Spoken(e) || e.Kind == format.HostEntry && strings.Count(e.Text, " ") < 2 {
+	if !trail.FromUser(e) || e.Kind == format.HostEntry && strings.Count(e.Text, " ") < 2 {
 		return
 	}
 	if e.Text == "" {
@@ -54,7 +54,7 @@ func (d *draft) message(c format.Session, i, at int, said map[string]bool) {
 	if inWork && d.agreement(at) {
 		return
 	}
-	if e.Kind == format.PromptEntry && (said[e.Text] || trail.Idle(e.Text) || isBareCommand(e.Text) || bringsPlan(c.Trail, i)) {
+	if e.Kind == format.PromptEntry && (said[e.Text] || trail.IsFiller(e.Text) || isBareCommand(e.Text) || bringsPlan(c.Trail, i)) {
 		return
 	}
 	said[e.Text] = true
@@ -77,7 +77,7 @@ func (d *draft) beginsEarlierSession(c format.Session, i int) bool {
 	if lead := d.Story.Lead(); lead != nil && lead.ID == c.ID {
 		return false
 	}
-	return c.Trail[i].About != format.Saved && !slices.ContainsFunc(c.Trail[:i], trail.Spoken)
+	return c.Trail[i].About != format.Saved && !slices.ContainsFunc(c.Trail[:i], trail.FromUser)
 }
 
 // agreement tells the prompt at i together with the words that it agrees to, and reports whether there were any.
@@ -89,7 +89,7 @@ func (d *draft) agreement(i int) bool {
 	d.told[reply] = true
 	label := capital(d.who(d.work[i].Handed)) + ` answered "` + inline(d.work[i].Text, 160) + `" to these words of the agent's`
 	wants := agreedWords
-	if !trail.Idle(d.work[i].Text) {
+	if !trail.IsFiller(d.work[i].Text) {
 		wants = append([]want{{spoken, 60}}, wants...)
 	}
 	d.add(userKind, func(size int) string { return quoted(label, proposal(d.work[reply].Text, size)) }, wants...).rank = 10 + len(d.work) - i

@@ -25,8 +25,8 @@ func (d *draft) whichWork() {
 	}
 }
 
-func (d *draft) describe(s work.Standing) string {
-	facts := []string{s.Words(), phrase.Ago(s.UpdatedAt, d.Now)}
+func (d *draft) describe(s work.Summary) string {
+	facts := []string{s.Describe(), phrase.Ago(s.UpdatedAt, d.Now)}
 	if s.Branch != "" {
 		facts = append(facts, "branch "+inline(s.Branch, 60))
 	}

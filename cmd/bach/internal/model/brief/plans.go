@@ -24,7 +24,7 @@ func (d *draft) plans() {
 	case latest == at:
 	case len(after) > 0 && after[0].Kind == format.RejectionEntry:
 		d.plan(latest, "The plan that the agent last proposed, which "+d.who(after[0].Handed)+" did not approve as it stood")
-	case slices.ContainsFunc(after, trail.Spoken) || trail.Worked(after):
+	case slices.ContainsFunc(after, trail.FromUser) || trail.Worked(after):
 		d.plan(latest, "The plan that the agent last proposed")
 	default:
 		d.plan(latest, "The plan that the agent proposed, not yet approved")

@@ -60,12 +60,12 @@ func (d *draft) followUps(from, to int) {
 	said := map[string]bool{d.work[d.latest].Text: true, phrase.CarryOn: true}
 	for i := from; i < to; i++ {
 		e := d.work[i]
-		if !trail.Spoken(e) || e.Text == "" || e.Kind == format.HostEntry {
+		if !trail.FromUser(e) || e.Text == "" || e.Kind == format.HostEntry {
 			continue
 		}
 		d.told[i] = true
 		agreed := d.agreement(i)
-		if trail.Opens(e) && (said[e.Text] || trail.Idle(e.Text)) {
+		if trail.OpensTurn(e) && (said[e.Text] || trail.IsFiller(e.Text)) {
 			continue
 		}
 		said[e.Text] = true

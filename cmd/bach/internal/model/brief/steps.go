@@ -38,7 +38,7 @@ func (d *draft) lastSteps() {
 	from := d.latest + 1
 	steps := d.steps(from)
 	for len(steps) == 0 && from > d.request+1 { // sessions that were told to go on, and were cut off at once
-		from = d.last(from-1, trail.Opens) + 1
+		from = d.last(from-1, trail.OpensTurn) + 1
 		steps = slices.DeleteFunc(d.steps(from), func(s step) bool { return d.told[s.at] })
 	}
 	words := d.last(len(d.work), is(format.ReplyEntry))

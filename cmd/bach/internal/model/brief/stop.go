@@ -68,7 +68,7 @@ func (d *draft) ending(x format.Session) string {
 		return "the agent finished its turn, and " + who + " has not answered"
 	case end.Kind == format.StopEntry:
 		return phrase.Stop(end) + " before it had finished"
-	case end.Kind == format.RejectionEntry && trail.Asks(end.Text):
+	case end.Kind == format.RejectionEntry && trail.IsQuestion(end.Text):
 		return who + " rejected " + rejected(end) + " with a question, which is still open"
 	case end.Kind == format.RejectionEntry && end.Text != "":
 		return who + " rejected " + rejected(end) + " with a comment, which the agent has not acted on"

@@ -52,7 +52,7 @@ type Event struct {
 	Tokens    *int64        `json:"token_usage,omitzero"`
 	Files     []format.File `json:"files,omitempty"`
 	Tasks     []ListChange  `json:"tasks,omitempty"`
-	Occasion  Occasion      `json:"occasion,omitempty"`
+	Occasion  BriefingCause `json:"occasion,omitempty"`
 	Continues string        `json:"continues,omitempty"`
 	// Late means that the host takes no briefing now, only with the next prompt.
 	Late bool `json:"late,omitzero"`

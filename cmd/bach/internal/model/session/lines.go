@@ -9,21 +9,21 @@ import (
 
 // On one machine a task or a note lives in one line, and its number means it alone.
 
-// tidily makes a change that is only this machine's housekeeping, and so is not unsaved.
-func (s *State) tidily(change func()) {
+// withoutUnsaving makes a change that is only this machine's housekeeping, and so is not unsaved.
+func (s *State) withoutUnsaving(change func()) {
 	saved := s.digest() == s.Saved
 	change()
 	if saved {
-		s.Resaved()
+		s.MarkItemsSaved()
 	}
 }
 
-// Resaved says that the tasks and notes, as they are now, are those of the parent.
-func (s *State) Resaved() { s.Saved = s.digest() }
+// MarkItemsSaved says that the tasks and notes, as they are now, are those of the parent.
+func (s *State) MarkItemsSaved() { s.Saved = s.digest() }
 
-// Leave gives up the items that other holds or has deleted, but for those that kept
+// CedeItems gives up the items that other holds or has deleted, but for those that kept
 // holds. They are marked, lest their absence be taken for a deletion here.
-func (s *State) Leave(other, kept *State) {
+func (s *State) CedeItems(other, kept *State) {
 	theirs, ours := maps.Collect(other.fates()), maps.Collect(kept.fates())
 	there, here := readLedger(other.Settled), readLedger(s.Settled)
 	goes := func(id identity) bool {
@@ -37,15 +37,15 @@ func (s *State) Leave(other, kept *State) {
 		s.Settled += " " + m.word(id)
 		return true
 	}
-	s.tidily(func() {
+	s.withoutUnsaving(func() {
 		s.Tasks = filter(s.Tasks, func(t format.Task) bool { return !goes(taskIdentity(t)) })
 		s.Memory = filter(s.Memory, func(n format.Note) bool { return !goes(noteIdentity(n)) })
 	})
 	s.Settled = readLedger(s.Settled).String()
 }
 
-// Learn applies to the items of this line what the ledger of another knows of their fate.
-func (s *State) Learn(settled string, now format.Time) {
+// ApplyTombstones applies to the items of this line what the ledger of another knows of their fate.
+func (s *State) ApplyTombstones(settled string, now format.Time) {
 	ours, theirs, before := readLedger(s.Settled), readLedger(settled), s.Settled
 	for id := range s.fates() {
 		if m := theirs[id]; m.count > 0 && m.outranks(ours[id]) {
@@ -57,8 +57,8 @@ func (s *State) Learn(settled string, now format.Time) {
 	}
 }
 
-// Avoid renumbers the items whose numbers other lines use.
-func (s *State) Avoid(others []*State) {
+// RenumberAround renumbers the items whose numbers other lines use.
+func (s *State) RenumberAround(others []*State) {
 	tasks, notes := map[int]bool{}, map[int]bool{}
 	for _, other := range others {
 		s.LastTask, s.LastNote = max(s.LastTask, other.LastTask), max(s.LastNote, other.LastNote)
@@ -69,7 +69,7 @@ func (s *State) Avoid(others []*State) {
 			notes[n.ID] = true
 		}
 	}
-	s.tidily(func() {
+	s.withoutUnsaving(func() {
 		for i, t := range s.Tasks {
 			if tasks[t.ID] {
 				s.Tasks[i].ID = 0
@@ -85,9 +85,9 @@ func (s *State) Avoid(others []*State) {
 	})
 }
 
-// Inherit takes over the notes of another line.
-func (s *State) Inherit(other *State) {
+// InheritNotes takes over the notes of another line.
+func (s *State) InheritNotes(other *State) {
 	own := noteSet(s.Memory)
 	s.addNotes(filter(other.Memory, func(n format.Note) bool { return !own[noteIdentity(n)] }))
-	other.Leave(&State{Items: Items{Memory: s.Memory}}, new(State))
+	other.CedeItems(&State{Items: Items{Memory: s.Memory}}, new(State))
 }

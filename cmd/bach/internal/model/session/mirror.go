@@ -25,7 +25,7 @@ type Item struct {
 	// IfNew means that a create leaves a task that has its key as it is.
 	IfNew bool `json:"if_new,omitzero"`
 	// Where, if set, makes an update one of all the tasks that match, and Key a pattern.
-	Where *Where `json:"where,omitzero"`
+	Where *TaskFilter `json:"where,omitzero"`
 	// unique promises that the key is new and that no task could be taken over.
 	// It spares two searches, which add up in a transcript of thousands of tasks.
 	unique bool

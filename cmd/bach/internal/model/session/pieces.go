@@ -162,10 +162,10 @@ func (s *State) PiecesFromChains(records []format.Session) {
 
 // noteItem keeps track of how a session's last turn stands, and of its changes.
 func (x *Session) noteItem(e format.Entry, branch string) {
-	if trail.Changes(e) && e.At >= x.EditedAt {
+	if trail.ChangesFiles(e) && e.At >= x.EditedAt {
 		x.EditedAt, x.EditedOn = e.At, cmp.Or(branch, x.Branch)
 	}
-	if e.At < x.StopAt || trail.Beside(e) && e.Kind != format.RewoundEntry || e.Kind == trail.Rewind {
+	if e.At < x.StopAt || trail.IsAside(e) && e.Kind != format.RewoundEntry || e.Kind == trail.Rewind {
 		return
 	}
 	stop := trail.Stopped([]format.Entry{e})

@@ -70,7 +70,7 @@ func (s *State) applyReading(e Event) {
 		if len(e.Read) > 0 && e.Read[0].At != 0 {
 			x.StartedAt = min(e.Read[0].At, e.At)
 		}
-		defer s.Place(e.Session)
+		defer s.SortSession(e.Session)
 	}
 	x.Transcript, x.Tokens = cmp.Or(e.Transcript, x.Transcript), cmp.Or(e.Tokens, x.Tokens)
 	x.Folder = cmp.Or(x.Folder, e.Folder)
@@ -90,7 +90,7 @@ func (s *State) applyReading(e Event) {
 	}
 	s.readChanges(x, e.Tasks)
 	if i := s.sessionIndex(x.ID); i > 0 && x.UpdatedAt > max(before, s.Sessions[i-1].UpdatedAt) { // it has gone on without hooks
-		s.Place(x.ID)
+		s.SortSession(x.ID)
 	}
 }
 
@@ -199,7 +199,7 @@ func (s *State) readChanges(x *Session, changes []ListChange) {
 func (x *Session) Summarise(entries []format.Entry) {
 	var prompts []string
 	reply := ""
-	for _, e := range trail.Standing(entries) {
+	for _, e := range trail.WithoutRewound(entries) {
 		switch e.Kind {
 		case format.PromptEntry:
 			prompts = append(prompts, e.Text)
@@ -217,6 +217,6 @@ func (x *Session) Summarise(entries []format.Entry) {
 	for _, prompt := range prompts[max(0, len(prompts)-maxPrompts):] {
 		x.Prompts = append(x.Prompts, Capture(prompt))
 	}
-	x.Stop = trail.Stopped(trail.Standing(entries))
+	x.Stop = trail.Stopped(trail.WithoutRewound(entries))
 	x.Awaiting = trail.Ending(entries).Outcome != format.Finished
 }

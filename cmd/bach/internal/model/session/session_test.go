@@ -111,7 +111,7 @@ func TestATaskThatWasLeftToAnotherLineIsNotTakenForFinished(t *testing.T) {
 	ours := New(format.MainLine)
 	ours.AddTask(format.Task{Title: "left"}, 1)
 	base, theirs := ours.Snapshot(format.Header{}), ours.Clone()
-	theirs.Leave(ours, New(format.MainLine))
+	theirs.CedeItems(ours, New(format.MainLine))
 	for range MaxDone {
 		theirs.AddTask(format.Task{Title: "other", Status: format.Done}, 2)
 	}

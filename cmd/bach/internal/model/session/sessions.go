@@ -19,8 +19,8 @@ type Session struct {
 
 	Transcript string `json:"transcript,omitempty"` // the host's file
 	// Owed is a briefing that is still to be given; if Late, only with a prompt.
-	Owed Occasion `json:"briefing_owed,omitempty"`
-	Late bool     `json:"briefing_late,omitzero"`
+	Owed BriefingCause `json:"briefing_owed,omitempty"`
+	Late bool          `json:"briefing_late,omitzero"`
 	// PickUp means that work from elsewhere has not been picked up since its start.
 	PickUp bool `json:"pick_up_owed,omitzero"`
 	// Peak is the token count at the end of the last turn, or 0 after a compaction.
@@ -53,13 +53,13 @@ type Offer struct {
 	Tasks   []string `json:"tasks,omitempty"` // the UIDs of its open ones
 }
 
-// An Occasion is the reason for a briefing. The empty one means none is due.
-type Occasion string
+// An BriefingCause is the reason for a briefing. The empty one means none is due.
+type BriefingCause string
 
 // The occasions for a briefing.
 const (
-	Fresh   Occasion = "fresh"   // the model's context is new or was compacted
-	Cleared Occasion = "cleared" // the user emptied it on purpose
+	Fresh   BriefingCause = "fresh"   // the model's context is new or was compacted
+	Cleared BriefingCause = "cleared" // the user emptied it on purpose
 )
 
 // NewID returns the ID for a session that no host has named.
@@ -134,8 +134,8 @@ func (s *State) OwnsOpenTask(id string) bool {
 	return slices.ContainsFunc(s.Tasks, func(t format.Task) bool { return t.SessionID == id && t.Open() })
 }
 
-// Place moves a session that was found in a transcript to where its time puts it.
-func (s *State) Place(id string) {
+// SortSession moves a session that was found in a transcript to where its time puts it.
+func (s *State) SortSession(id string) {
 	i := s.sessionIndex(id)
 	x := s.Sessions[i]
 	s.Sessions = slices.Delete(s.Sessions, i, i+1)

@@ -30,8 +30,8 @@ func (s *State) Snapshot(h format.Header) *format.Snapshot {
 	return snap
 }
 
-// Stored records that the state has just been stored as the snapshot h.
-func (s *State) Stored(h format.Hash) {
+// NoteStored records that the state has just been stored as the snapshot h.
+func (s *State) NoteStored(h format.Hash) {
 	s.SaveOwed = nil
 	s.markSaved(h)
 }

@@ -110,9 +110,9 @@ func (s *State) Clone() *State {
 	return &c
 }
 
-// Complete checks a state that was read from a file, and fills in what an edit
+// Normalize checks a state that was read from a file, and fills in what an edit
 // by hand may have left out.
-func (s *State) Complete() error {
+func (s *State) Normalize() error {
 	for i, t := range s.Tasks {
 		s.Tasks[i].Status = format.Status(strings.ToLower(string(t.Status)))
 		s.Tasks[i].Priority = format.Priority(strings.ToUpper(string(t.Priority)))

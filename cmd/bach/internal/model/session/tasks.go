@@ -160,7 +160,7 @@ func byUID(lists ...[]format.Task) map[string]*format.Task {
 
 // DropTasks takes tasks that a snapshot has out of the live state, which is no change to be saved.
 func (s *State) DropTasks(goes func(format.Task) bool) {
-	s.tidily(func() { s.Tasks = slices.DeleteFunc(s.Tasks, goes) })
+	s.withoutUnsaving(func() { s.Tasks = slices.DeleteFunc(s.Tasks, goes) })
 }
 
 // Revive adds the tasks that the state has dropped, unless they have been finished or deleted since.

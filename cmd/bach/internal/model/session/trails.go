@@ -9,18 +9,18 @@ import (
 	"bach/format"
 )
 
-// Trails returns the trail of a session.
-type Trails func(Session) []format.Entry
+// TrailFunc returns the trail of a session.
+type TrailFunc func(Session) []format.Entry
 
-// Recorded is the Trails that needs only a session's record. Where that has no trail, or
+// TrailInRecord is the Trails that needs only a session's record. Where that has no trail, or
 // only its end, the goal, prompts and reply stand in.
-func Recorded(x Session) (entries []format.Entry) {
+func TrailInRecord(x Session) (entries []format.Entry) {
 	if len(x.Trail) > 0 && x.TrailBefore.IsZero() {
 		return x.Trail
 	}
 	if end := x.Trail; len(end) > 0 {
 		x.Trail = nil
-		return append(filter(Recorded(x), func(e format.Entry) bool {
+		return append(filter(TrailInRecord(x), func(e format.Entry) bool {
 			return e.Kind != format.StopEntry && !slices.ContainsFunc(end, func(other format.Entry) bool { return Capture(other.Text) == e.Text })
 		}), end...)
 	}
@@ -54,7 +54,7 @@ func About(request string) string {
 // Request returns the last prompt of a session's record that said something.
 func Request(x format.Session) string {
 	for _, prompt := range slices.Backward(x.Prompts) {
-		if trail.Names(prompt) {
+		if trail.StatesRequest(prompt) {
 			return prompt
 		}
 	}

@@ -9,8 +9,8 @@ import (
 	"bach/format"
 )
 
-// Where picks tasks as SQL does; empty fields pick all. In a pattern, % stands for any text.
-type Where struct {
+// TaskFilter picks tasks as SQL does; empty fields pick all. In a pattern, % stands for any text.
+type TaskFilter struct {
 	Title    string          `json:"title,omitempty"` // a pattern
 	Statuses []format.Status `json:"statuses,omitempty"`
 	Except   []string        `json:"except,omitempty"` // keys
@@ -25,7 +25,7 @@ func like(text, pattern string) bool {
 	return matched
 }
 
-func (s *State) updateWhere(x *Session, item Item, w Where) {
+func (s *State) updateWhere(x *Session, item Item, w TaskFilter) {
 	for _, t := range filter(s.Tasks, func(t format.Task) bool {
 		return t.SessionID == x.ID && t.HostID != "" && !slices.Contains(w.Except, t.HostID) &&
 			(len(w.Statuses) == 0 || slices.Contains(w.Statuses, t.Status)) && like(t.HostID, item.Key) && like(t.Title, cmp.Or(w.Title, "%"))

@@ -75,7 +75,7 @@ func runsCheck(runner string, args []string) bool {
 }
 
 // Checks returns the commands that test, build or lint.
-func (line Line) Checks() (checks []Command) {
+func (line CommandLine) Checks() (checks []Command) {
 	for _, c := range line {
 		if c.isCheck() {
 			checks = append(checks, c)
@@ -85,7 +85,7 @@ func (line Line) Checks() (checks []Command) {
 }
 
 // Check returns the line's checks as one text, or "".
-func (line Line) Check() string {
+func (line CommandLine) Check() string {
 	var texts []string
 	for _, c := range line.Checks() {
 		texts = append(texts, c.Text)
@@ -95,6 +95,6 @@ func (line Line) Check() string {
 
 // HidesExit reports whether a check could fail and leave the line exiting with 0.
 // rtk, which shortens a tool's output, does not always pass its exit code on.
-func (line Line) HidesExit() bool {
+func (line CommandLine) HidesExit() bool {
 	return slices.ContainsFunc(line.Checks(), func(c Command) bool { return c.Hidden || program(c.Words[0]) == "rtk" })
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // Runs reports whether the line calls a program with one of some words, which have a space around each.
-func (line Line) Runs(name, words string) bool {
+func (line CommandLine) Runs(name, words string) bool {
 	return slices.ContainsFunc(line, func(c Command) bool {
 		return slices.ContainsFunc(c.Words[:min(len(c.Words), 2)], func(word string) bool { return program(word) == name }) &&
 			slices.ContainsFunc(c.Words, func(word string) bool { return among(words, word) })
@@ -15,12 +15,12 @@ func (line Line) Runs(name, words string) bool {
 }
 
 // HidesAny reports whether any of the line's commands could fail and leave it exiting with 0.
-func (line Line) HidesAny() bool {
+func (line CommandLine) HidesAny() bool {
 	return slices.ContainsFunc(line, func(c Command) bool { return c.Hidden })
 }
 
 // Dir returns where the line runs its first check, or else its last command.
-func (line Line) Dir() string {
+func (line CommandLine) Dir() string {
 	if checks := line.Checks(); len(checks) > 0 {
 		return checks[0].Dir
 	}
@@ -32,7 +32,7 @@ func (line Line) Dir() string {
 
 // Gist returns a short line that has the same checks and outward acts in the same
 // directories, and writes if this one does.
-func (line Line) Gist() string {
+func (line CommandLine) Gist() string {
 	const longest = 300
 	var kept []string
 	writes := false

@@ -58,7 +58,7 @@ func (c Command) outward() string {
 }
 
 // Outward returns the commands that push, publish or deploy.
-func (line Line) Outward() (acts []Command) {
+func (line CommandLine) Outward() (acts []Command) {
 	for _, c := range line {
 		if c.outward() != "" {
 			acts = append(acts, c)

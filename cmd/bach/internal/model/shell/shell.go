@@ -16,9 +16,9 @@ const (
 	maxShells = 4 // sh -c within sh -c
 )
 
-// A Line is the simple commands of a command line, in order. One that cannot be
+// A CommandLine is the simple commands of a command line, in order. One that cannot be
 // parsed has none.
-type Line []Command
+type CommandLine []Command
 
 // A Command is one program with its arguments.
 type Command struct {
@@ -34,7 +34,7 @@ type Command struct {
 }
 
 // Parse reads a line as bash would.
-func Parse(line string) Line {
+func Parse(line string) CommandLine {
 	p := &parser{source: line}
 	p.script(false)
 	return p.commands
@@ -49,7 +49,7 @@ type parser struct {
 	pipefail bool
 	errexit  bool
 	dir      string
-	commands Line
+	commands CommandLine
 }
 
 func (p *parser) script(hidden bool) {

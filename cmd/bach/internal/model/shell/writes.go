@@ -6,7 +6,7 @@ import (
 )
 
 // Writes reports whether the line plainly changes a project's files.
-func (line Line) Writes() bool { return slices.ContainsFunc(line, Command.writes) }
+func (line CommandLine) Writes() bool { return slices.ContainsFunc(line, Command.writes) }
 
 func (c Command) writes() bool {
 	args := c.Words[1:]
@@ -45,7 +45,7 @@ func isFile(path string) bool { return !strings.HasPrefix(path, "/dev/") }
 
 // MayDiscard reports whether the line could take uncommitted changes away. Only checks,
 // and programs that are known just to read, cannot.
-func (line Line) MayDiscard() bool {
+func (line CommandLine) MayDiscard() bool {
 	const lookers = " [ awk basename cat cd cut date df diff dirname du echo env file grep head jq less ls mkdir nl printf ps pwd rg sleep sort stat tail test touch tr tree true type uniq wc which "
 	const gitLookers = " add blame branch commit describe diff fetch grep log ls-files ls-tree push remote rev-parse show status tag "
 	return len(line) == 0 || slices.ContainsFunc(line, func(c Command) bool {
@@ -65,20 +65,20 @@ func (line Line) MayDiscard() bool {
 }
 
 // OnlyLooks reports whether the line does no more than read.
-func (line Line) OnlyLooks() bool {
+func (line CommandLine) OnlyLooks() bool {
 	return !line.MayDiscard() && line.Check() == "" && len(line.Outward()) == 0 && !line.Runs("git", " add commit tag ")
 }
 
 // Stashes reports whether uncommitted changes are in a stash when the line's first check runs,
 // and when it ends, given whether they were at its start.
-func (line Line) Stashes(before bool) (atCheck, after bool) {
+func (line CommandLine) Stashes(before bool) (atCheck, after bool) {
 	checked := false
 	for _, c := range line {
 		if !checked && c.isCheck() {
 			checked, atCheck = true, before
 		}
-		if len(c.Words) > 1 && program(c.Words[0]) == "git" && c.Words[1] == "stash" && !(Line{c}).Runs("git", " list show drop ") {
-			before = !(Line{c}).Runs("git", " pop apply ")
+		if len(c.Words) > 1 && program(c.Words[0]) == "git" && c.Words[1] == "stash" && !(CommandLine{c}).Runs("git", " list show drop ") {
+			before = !(CommandLine{c}).Runs("git", " pop apply ")
 		}
 	}
 	return atCheck, before

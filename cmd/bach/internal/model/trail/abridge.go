@@ -16,18 +16,18 @@ const (
 
 // Abridge returns as much of a trail as a briefing could use: its end, and an outline of the rest.
 func Abridge(entries []format.Entry) []format.Entry {
-	entries = Standing(entries)
+	entries = WithoutRewound(entries)
 	from := len(entries)
 	for turns := 0; from > max(0, len(entries)-recentEntries) && turns < recentTurns; from-- {
-		if Opens(entries[from-1]) {
+		if OpensTurn(entries[from-1]) {
 			turns++
 		}
 	}
 	return append(outline(entries[:from]), entries[from:]...)
 }
 
-// Standing returns the entries that no rewind has taken back. Commits stay, as they do in git.
-func Standing(entries []format.Entry) (kept []format.Entry) {
+// WithoutRewound returns the entries that no rewind has taken back. Commits stay, as they do in git.
+func WithoutRewound(entries []format.Entry) (kept []format.Entry) {
 	if !slices.ContainsFunc(entries, func(e format.Entry) bool { return e.Kind == format.RewoundEntry }) {
 		return entries
 	}
@@ -61,12 +61,12 @@ func outline(entries []format.Entry) (kept []format.Entry) {
 		seen[thing{kind, which}] = true
 		return !again
 	}
-	first, answered, reports := slices.IndexFunc(entries, Spoken), false, 0
+	first, answered, reports := slices.IndexFunc(entries, FromUser), false, 0
 	for i, e := range slices.Backward(entries) {
-		keep := Spoken(e) || e.Kind == format.CommitEntry || e.Kind == format.RewoundEntry
+		keep := FromUser(e) || e.Kind == format.CommitEntry || e.Kind == format.RewoundEntry
 		switch e.Kind {
 		case format.PromptEntry:
-			latestRequest := !e.MidTurn && Names(e.Text) && latest(e.Kind, "")
+			latestRequest := !e.MidTurn && StatesRequest(e.Text) && latest(e.Kind, "")
 			if !latestRequest && i != first {
 				e.Text = phrase.Shorten(e.Text, oldWords)
 			}
@@ -95,8 +95,8 @@ func outline(entries []format.Entry) (kept []format.Entry) {
 		if keep {
 			kept = append(kept, e)
 		}
-		if Opens(e) || e.Kind == format.ReplyEntry {
-			answered = e.Kind == format.PromptEntry && Thin(e.Text) && !Resumes(e.Text)
+		if OpensTurn(e) || e.Kind == format.ReplyEntry {
+			answered = e.Kind == format.PromptEntry && IsThin(e.Text) && !AsksToGoOn(e.Text)
 		}
 	}
 	slices.Reverse(kept)

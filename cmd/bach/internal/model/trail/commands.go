@@ -13,7 +13,7 @@ import (
 
 // Commits returns the commits that git's output says were made, as it does with
 // "[main 86025ed] Fix add". Those of a test, or of a repository just made, are not the work's.
-func Commits(command shell.Line, output string) (commits []format.Entry) {
+func Commits(command shell.CommandLine, output string) (commits []format.Entry) {
 	if !strings.Contains(output, "] ") {
 		return nil
 	}
@@ -33,7 +33,7 @@ func Commits(command shell.Line, output string) (commits []format.Entry) {
 }
 
 // Command returns what the command line of e does.
-func Command(e format.Entry) shell.Line { return shell.Parse(cmp.Or(e.Gist, e.Text)) }
+func Command(e format.Entry) shell.CommandLine { return shell.Parse(cmp.Or(e.Gist, e.Text)) }
 
 // Check returns the tests, builds and linters that e ran, or "".
 func Check(e format.Entry) string {

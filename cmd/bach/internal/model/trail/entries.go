@@ -6,11 +6,11 @@ import (
 	"bach/format"
 )
 
-// Opens reports whether e is a prompt that begins a turn.
-func Opens(e format.Entry) bool { return e.Kind == format.PromptEntry && !e.MidTurn }
+// OpensTurn reports whether e is a prompt that begins a turn.
+func OpensTurn(e format.Entry) bool { return e.Kind == format.PromptEntry && !e.MidTurn }
 
-// Spoken reports whether e is the user's doing.
-func Spoken(e format.Entry) bool {
+// FromUser reports whether e is the user's doing.
+func FromUser(e format.Entry) bool {
 	switch e.Kind {
 	case format.PromptEntry, format.AnswerEntry, format.RejectionEntry, format.InterruptEntry, format.HostEntry:
 		return true
@@ -20,11 +20,11 @@ func Spoken(e format.Entry) bool {
 
 // Worked reports whether a session changed or planned anything.
 func Worked(entries []format.Entry) bool {
-	return slices.ContainsFunc(entries, func(e format.Entry) bool { return e.Kind == format.PlanEntry || Changes(e) })
+	return slices.ContainsFunc(entries, func(e format.Entry) bool { return e.Kind == format.PlanEntry || ChangesFiles(e) })
 }
 
-// Changes reports whether e plainly changed the project's files.
-func Changes(e format.Entry) bool {
+// ChangesFiles reports whether e plainly changed the project's files.
+func ChangesFiles(e format.Entry) bool {
 	return e.Kind == format.EditEntry || e.Kind == format.CommitEntry || e.Kind == format.CommandEntry && Command(e).Writes()
 }
 
@@ -42,7 +42,7 @@ func Stopped(entries []format.Entry) format.Outcome {
 func Ending(entries []format.Entry) format.Entry {
 	for _, e := range slices.Backward(entries) {
 		switch {
-		case Beside(e):
+		case IsAside(e):
 		case e.Kind == format.StopEntry, e.Kind == format.InterruptEntry, e.Kind == format.RejectionEntry:
 			return e
 		default:
@@ -52,8 +52,8 @@ func Ending(entries []format.Entry) format.Entry {
 	return format.Entry{}
 }
 
-// Beside reports whether e may come after a turn has ended, without beginning another.
-func Beside(e format.Entry) bool {
+// IsAside reports whether e may come after a turn has ended, without beginning another.
+func IsAside(e format.Entry) bool {
 	switch e.Kind {
 	case format.HostEntry, format.CompactionEntry, format.RewoundEntry, format.PictureEntry, format.ReportEntry:
 		return true

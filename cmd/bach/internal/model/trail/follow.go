@@ -118,7 +118,7 @@ func (t *Trail) twin(it Item) int {
 		if !old.Read && same(*old, it) {
 			return i
 		}
-		if !anywhere && Opens(old.Entry) {
+		if !anywhere && OpensTurn(old.Entry) {
 			break
 		}
 	}
@@ -170,5 +170,5 @@ func isCutOff(it Item) bool { return it.Kind == format.StopEntry && it.Outcome !
 
 // isStep reports an item that shows the agent to be at work in a turn.
 func isStep(it Item) bool {
-	return it.Kind != format.PromptEntry && it.Kind != format.StopEntry && !it.Background && !Beside(it.Entry)
+	return it.Kind != format.PromptEntry && it.Kind != format.StopEntry && !it.Background && !IsAside(it.Entry)
 }

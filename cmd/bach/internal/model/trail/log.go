@@ -72,8 +72,8 @@ func Fold(records []Record) Record {
 	return all
 }
 
-// Tell returns the entries that records add up to.
-func Tell(records []Record) []format.Entry {
+// Flatten returns the entries that records add up to.
+func Flatten(records []Record) []format.Entry {
 	all := Fold(records)
 	all.Base.Follow(all.Ahead)
 	return all.Base.Entries()

@@ -23,7 +23,7 @@ func Cut(x format.Session, over bool) (_ format.Session, parts []Part, err error
 	for end := 1; end < len(entries); end++ {
 		size += Size(entries[end-1])
 		next := entries[end]
-		turnEnds := next.Kind == format.StopEntry || entries[end-1].Kind != format.StopEntry && Opens(next)
+		turnEnds := next.Kind == format.StopEntry || entries[end-1].Kind != format.StopEntry && OpensTurn(next)
 		last := over && end == len(entries)-1 && size >= smallPart/4
 		if size < largePart && (size < smallPart || !turnEnds) && !last {
 			continue

@@ -22,8 +22,8 @@ func wordsOf(prompt string) []string {
 
 func isAssent(word string) bool { return strings.Contains(assents, " "+word+" ") }
 
-// Resumes reports whether a prompt opens by asking to go on, in one of the commoner languages.
-func Resumes(prompt string) bool {
+// AsksToGoOn reports whether a prompt opens by asking to go on, in one of the commoner languages.
+func AsksToGoOn(prompt string) bool {
 	if strings.HasPrefix(prompt, "/") {
 		return false
 	}
@@ -58,9 +58,9 @@ func resumesInAnotherLanguage(words []string) bool {
 	return slices.ContainsFunc(strings.Split(verbs, "|"), func(verb string) bool { return strings.Contains(opening, verb) })
 }
 
-// Thin reports whether a prompt is too slight to be understood without what came
+// IsThin reports whether a prompt is too slight to be understood without what came
 // before it: "yes", "b", "mach weiter", "继续".
-func Thin(prompt string) bool {
+func IsThin(prompt string) bool {
 	if len(prompt) > longestThin || strings.HasPrefix(prompt, "/") {
 		return false
 	}
@@ -77,30 +77,30 @@ func Thin(prompt string) bool {
 		}
 		size += max(0, dense/4-1)
 	}
-	return size <= 2 || size == 3 && !Asks(prompt) || size <= 9 && Resumes(prompt) ||
+	return size <= 2 || size == 3 && !IsQuestion(prompt) || size <= 9 && AsksToGoOn(prompt) ||
 		!slices.ContainsFunc(words, func(word string) bool { return !isAssent(word) })
 }
 
-// Assent reports whether a prompt is thin and has no word that could carry a
+// IsAssent reports whether a prompt is thin and has no word that could carry a
 // wish of its own, as "no force push" has.
-func Assent(prompt string) bool {
+func IsAssent(prompt string) bool {
 	words := strings.FieldsFunc(strings.ToLower(prompt), func(r rune) bool { return !unicode.IsLetter(r) })
 	if len(words) == 0 && !strings.ContainsAny(prompt, "0123456789.👍👌✅") {
 		return false
 	}
-	return Thin(prompt) && !slices.ContainsFunc(words, func(word string) bool {
+	return IsThin(prompt) && !slices.ContainsFunc(words, func(word string) bool {
 		return len(word) > 1 && !isAssent(word)
 	})
 }
 
-// Idle reports whether a prompt is a few words of assent, which need not be kept or told again.
-func Idle(prompt string) bool { return len(prompt) < 18 && Assent(prompt) }
+// IsFiller reports whether a prompt is a few words of assent, which need not be kept or told again.
+func IsFiller(prompt string) bool { return len(prompt) < 18 && IsAssent(prompt) }
 
-// Asks reports whether a prompt has a question mark, in any script.
-func Asks(prompt string) bool { return strings.ContainsAny(prompt, "?？؟¿") }
+// IsQuestion reports whether a prompt has a question mark, in any script.
+func IsQuestion(prompt string) bool { return strings.ContainsAny(prompt, "?？؟¿") }
 
-// Names reports whether a prompt will do as the name of the work. Three words may,
+// StatesRequest reports whether a prompt will do as the name of the work. Three words may,
 // though a briefing does not rely on them.
-func Names(prompt string) bool {
-	return !Thin(prompt) || len(strings.Fields(prompt)) == 3 && !Assent(prompt)
+func StatesRequest(prompt string) bool {
+	return !IsThin(prompt) || len(strings.Fields(prompt)) == 3 && !IsAssent(prompt)
 }

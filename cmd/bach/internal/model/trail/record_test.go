@@ -73,7 +73,7 @@ func TestHooksAndTheTranscriptAddUpToOneTrail(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			for i := range len(c.records) + 1 {
 				records := append([]Record{Fold(c.records[:i])}, c.records[i:]...)
-				if got := sketch(Tell(records)); got != c.want {
+				if got := sketch(Flatten(records)); got != c.want {
 					t.Errorf("with %d records folded: got %q, want %q", i, got, c.want)
 				}
 			}

@@ -81,4 +81,4 @@ func (t *Trail) lastIndex(end int, match func(Item) bool) int {
 	return -1
 }
 
-func opens(it Item) bool { return Opens(it.Entry) }
+func opens(it Item) bool { return OpensTurn(it.Entry) }

@@ -15,7 +15,7 @@ func TestThin(t *testing.T) {
 		"Fix the login bug": false, "请把登录页面的按钮改成蓝色": false, "why this way?": false, "/review": false,
 		"Bitte mach da weiter, wo du aufgehört hast": true, "Please continue with the remaining items": true, "Make the continue button blue": false,
 	} {
-		if Thin(prompt) != want {
+		if IsThin(prompt) != want {
 			t.Errorf("Thin(%q) = %v", prompt, !want)
 		}
 	}

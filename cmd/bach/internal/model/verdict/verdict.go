@@ -15,7 +15,7 @@ import (
 
 // A Run is a command line that has ended.
 type Run struct {
-	Line   shell.Line
+	Line   shell.CommandLine
 	Exit   format.Outcome // what the exit code claims
 	Output string
 }

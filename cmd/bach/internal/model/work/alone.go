@@ -6,10 +6,10 @@ import (
 	"bach/format"
 )
 
-// Alone returns a state in a world of which nothing is known but what its records say.
-func Alone(s *session.State, trails session.Trails) Board { return Board{s, void{trails}} }
+// Offline returns a state in a world of which nothing is known but what its records say.
+func Offline(s *session.State, trails session.TrailFunc) Board { return Board{s, void{trails}} }
 
-type void struct{ trails session.Trails }
+type void struct{ trails session.TrailFunc }
 
 func (void) Now() format.Time                            { return 0 }
 func (void) Branch() string                              { return "" }

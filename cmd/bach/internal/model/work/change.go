@@ -10,8 +10,8 @@ import (
 	"bach/format"
 )
 
-// Assign makes a session that has no piece part of this one, or the first of a new one if there is no such piece.
-func (b Board) Assign(x *session.Session, id string) {
+// JoinOrBegin makes a session that has no piece part of this one, or the first of a new one if there is no such piece.
+func (b Board) JoinOrBegin(x *session.Session, id string) {
 	if x.Work == "" {
 		b.join(x, id)
 	}
@@ -68,11 +68,11 @@ func (b Board) leave(x *session.Session) (latest string) {
 	entries := b.entriesOf(*x)
 	from := len(entries)
 	for i, e := range entries {
-		if trail.Opens(e) {
+		if trail.OpensTurn(e) {
 			from, latest = i, e.Text
 		}
 	}
-	earlier := slices.ContainsFunc(entries[:from], trail.Spoken)
+	earlier := slices.ContainsFunc(entries[:from], trail.FromUser)
 	if b.Piece(x.Work) != nil && earlier {
 		b.KeepWords(x.Work, x.ID, userWords(x.ID, entries[:from]))
 	}

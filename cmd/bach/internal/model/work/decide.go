@@ -116,7 +116,7 @@ func manyPrompts(x session.Session) bool {
 }
 
 func firstRequest(x session.Session) string {
-	if trail.Names(x.Goal) {
+	if trail.StatesRequest(x.Goal) {
 		return x.Goal
 	}
 	return session.Request(x.Session)
@@ -132,7 +132,7 @@ func (b Board) offer(x session.Session) *session.Offer {
 		id = p.ID
 	}
 	if id == "" {
-		earlier := slices.DeleteFunc(b.Standings(), func(s Standing) bool { return s.Piece.StartedAt > x.StartedAt })
+		earlier := slices.DeleteFunc(b.Summaries(), func(s Summary) bool { return s.Piece.StartedAt > x.StartedAt })
 		open, _ := b.Ranked(earlier, x.Folder)
 		if len(open) == 0 {
 			return &session.Offer{Piece: b.questionBefore(x)}
@@ -148,7 +148,7 @@ func (b Board) offer(x session.Session) *session.Offer {
 	for _, t := range b.OpenTasksOf(id) {
 		offer.Tasks = append(offer.Tasks, t.UID)
 	}
-	if status == Waiting && p.Branch == x.Branch && b.over(id, x) {
+	if status == Waiting && p.Branch == x.Branch && b.endedBefore(id, x) {
 		offer.Waiting = len(offer.Files) > 0 || b.hasOwnBranch(*p)
 	}
 	return offer
@@ -162,8 +162,8 @@ func (b Board) questionBefore(x session.Session) string {
 	return ""
 }
 
-// over reports whether a piece's last session had ended, or was gone, when x began.
-func (b Board) over(id string, x session.Session) bool {
+// endedBefore reports whether a piece's last session had ended, or was gone, when x began.
+func (b Board) endedBefore(id string, x session.Session) bool {
 	sessions := b.sessionsOf(id)
 	if len(sessions) == 0 || x.Cleared {
 		return true
@@ -180,12 +180,12 @@ func goesOn(x session.Session, atWork bool) bool {
 	switch {
 	case x.Resumed, first == phrase.CarryOn:
 		return true
-	case trail.Resumes(first):
-		return x.Offer.CutOff || !trail.Names(first)
-	case trail.Names(first), trail.Asks(first):
+	case trail.AsksToGoOn(first):
+		return x.Offer.CutOff || !trail.StatesRequest(first)
+	case trail.StatesRequest(first), trail.IsQuestion(first):
 		return false
 	}
-	return atWork || trail.Assent(first)
+	return atWork || trail.IsAssent(first)
 }
 
 // takesOver reports whether a session has edited one of the offer's uncommitted files, or taken one of its tasks.

@@ -11,21 +11,21 @@ import (
 
 // Ranked returns the open ones of the pieces, the one that leads first, for a session that
 // starts in a folder. It also reports whether the second could as well be meant.
-func (b Board) Ranked(all []Standing, folder string) (open []Standing, doubtful bool) {
-	open = slices.DeleteFunc(slices.Clone(all), func(s Standing) bool { return s.State == Done })
+func (b Board) Ranked(all []Summary, folder string) (open []Summary, doubtful bool) {
+	open = slices.DeleteFunc(slices.Clone(all), func(s Summary) bool { return s.State == Done })
 	branch := b.Branch()
-	decisive := []func(Standing) bool{
-		func(s Standing) bool { return !s.Piece.Scripted },
-		func(s Standing) bool { return s.State != Running },
-		func(s Standing) bool { return cmp.Or(s.Branch, branch) == branch },
-		func(s Standing) bool { return folder != "" && b.ofFolder(s, folder) },
+	decisive := []func(Summary) bool{
+		func(s Summary) bool { return !s.Piece.Scripted },
+		func(s Summary) bool { return s.State != Running },
+		func(s Summary) bool { return cmp.Or(s.Branch, branch) == branch },
+		func(s Summary) bool { return folder != "" && b.ofFolder(s, folder) },
 	}
-	slices.SortStableFunc(open, func(x, y Standing) int { return compare(x, y, append(decisive, b.freshlyCutOff)) })
+	slices.SortStableFunc(open, func(x, y Summary) int { return compare(x, y, append(decisive, b.freshlyCutOff)) })
 	return open, len(open) > 1 && compare(open[0], open[1], decisive) == 0
 }
 
 // compare goes by the first of the merits that only one has.
-func compare(x, y Standing, merits []func(Standing) bool) int {
+func compare(x, y Summary, merits []func(Summary) bool) int {
 	for _, has := range merits {
 		if has(x) && !has(y) {
 			return -1
@@ -37,7 +37,7 @@ func compare(x, y Standing, merits []func(Standing) bool) int {
 }
 
 // ofFolder reports whether a piece began in a folder, or began at the top and edited files there.
-func (b Board) ofFolder(s Standing, folder string) bool {
+func (b Board) ofFolder(s Summary, folder string) bool {
 	within := func(path string) bool { return strings.HasPrefix(path+"/", folder+"/") }
 	return within(s.Piece.Folder) || s.Piece.Folder != "" && strings.HasPrefix(folder, s.Piece.Folder+"/") ||
 		slices.ContainsFunc(b.Files, func(f format.File) bool {
@@ -46,7 +46,7 @@ func (b Board) ofFolder(s Standing, folder string) bool {
 }
 
 // freshlyCutOff is false once a piece that was begun after the cut has changed files.
-func (b Board) freshlyCutOff(s Standing) bool {
+func (b Board) freshlyCutOff(s Summary) bool {
 	return s.State == CutOff && !slices.ContainsFunc(b.Work, func(later format.Piece) bool {
 		return later.StartedAt > s.UpdatedAt && later.ChangedAt != 0 && (s.Piece.Scripted || !later.Scripted)
 	})
@@ -91,13 +91,13 @@ func (b Board) RequestOf(id string) string {
 	return Story{Chapters: b.chapters(cmp.Or(x.Work, x.ID), Viewer{})}.Request()
 }
 
-// Glance returns the piece or passing question that leads, as far as that is known without git.
-func (b Board) Glance() *Standing {
-	if open, _ := b.Ranked(b.Standings(), ""); len(open) > 0 {
+// Leading returns the piece or passing question that leads, as far as that is known without git.
+func (b Board) Leading() *Summary {
+	if open, _ := b.Ranked(b.Summaries(), ""); len(open) > 0 {
 		return &open[0]
 	}
 	if x := b.Session(b.leadingQuestion("")); x != nil {
-		return &Standing{ID: x.ID, Branch: x.Branch, Host: x.Host, UpdatedAt: x.UpdatedAt, Request: session.Request(x.Session)}
+		return &Summary{ID: x.ID, Branch: x.Branch, Host: x.Host, UpdatedAt: x.UpdatedAt, Request: session.Request(x.Session)}
 	}
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 // In each row the winner lacks all later merits, so that the rows also fix their order.
 func TestWhichPieceLeads(t *testing.T) {
 	type piece struct {
-		state          Status
+		state          Phase
 		branch, folder string
 		scripted       bool
 	}
@@ -30,11 +30,11 @@ func TestWhichPieceLeads(t *testing.T) {
 		{"not finished", piece{state: Running}, piece{state: Done}, []string{"earlier"}, false},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			standing := func(id string, p piece) Standing {
+			standing := func(id string, p piece) Summary {
 				record := format.Piece{ID: id, Folder: p.folder, Scripted: p.scripted}
-				return Standing{ID: id, State: p.state, Branch: p.branch, Piece: record}
+				return Summary{ID: id, State: p.state, Branch: p.branch, Piece: record}
 			}
-			all := []Standing{standing("later", c.later), standing("earlier", c.earlier)}
+			all := []Summary{standing("later", c.later), standing("earlier", c.earlier)}
 			open, doubtful := newScene().board().Ranked(all, "web")
 			if got := idsOf(open); !slices.Equal(got, c.want) || doubtful != c.doubtful {
 				t.Errorf("got %v, doubtful %t; want %v, %t", got, doubtful, c.want, c.doubtful)
@@ -45,7 +45,7 @@ func TestWhichPieceLeads(t *testing.T) {
 
 var earlierLeads = []string{"earlier", "later"}
 
-func idsOf(all []Standing) (ids []string) {
+func idsOf(all []Summary) (ids []string) {
 	for _, s := range all {
 		ids = append(ids, s.ID)
 	}
@@ -81,7 +81,7 @@ func TestWhichSessionABriefingTellsOf(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			s, got := newScene(), ""
 			s.play(c.steps)
-			if lead := s.board().Tell(c.viewer).Lead(); lead != nil {
+			if lead := s.board().StoryFor(c.viewer).Lead(); lead != nil {
 				got = lead.ID
 			}
 			if got != c.want {

@@ -12,15 +12,15 @@ import (
 // A Story is what a briefing tells of the work.
 type Story struct {
 	// Piece is the one that leads. It is nil if a passing question does, or nothing.
-	Piece *Standing
+	Piece *Summary
 	// Chapters are its sessions with their trails, the one that it stopped in last.
 	Chapters []format.Session
-	Others   []Standing // the other open pieces
+	Others   []Summary // the other open pieces
 	// Doubtful means that the first of those could as well be meant.
 	Doubtful  bool
 	Questions []format.Session // passing ones, latest first
 	Earlier   []format.Words   // from finished pieces, oldest first
-	Finished  *Standing        // the latest of those
+	Finished  *Summary         // the latest of those
 }
 
 // A Viewer is who a story is for.
@@ -32,12 +32,12 @@ type Viewer struct {
 	Cleared  bool // it follows the session that was last active
 }
 
-// Tell returns the story for a viewer.
-func (b Board) Tell(v Viewer) (story Story) {
-	all := b.Standings()
+// StoryFor returns the story for a viewer.
+func (b Board) StoryFor(v Viewer) (story Story) {
+	all := b.Summaries()
 	x, id := b.Session(v.Session), v.Piece
 	if x != nil && v.Newcomer {
-		all = slices.DeleteFunc(all, func(s Standing) bool { return len(s.Sessions) == 1 && s.Sessions[0] == x.ID })
+		all = slices.DeleteFunc(all, func(s Summary) bool { return len(s.Sessions) == 1 && s.Sessions[0] == x.ID })
 	}
 	open, doubtful := b.Ranked(all, v.Folder)
 	switch {
@@ -51,18 +51,18 @@ func (b Board) Tell(v Viewer) (story Story) {
 	default:
 		id = b.leadingQuestion(v.Session)
 	}
-	if i := slices.IndexFunc(all, func(s Standing) bool { return s.ID == id }); i >= 0 {
+	if i := slices.IndexFunc(all, func(s Summary) bool { return s.ID == id }); i >= 0 {
 		story.Piece = &all[i]
 	}
 	story.Chapters = b.chapters(id, v)
-	story.Others = slices.DeleteFunc(open, func(s Standing) bool { return s.ID == id })
+	story.Others = slices.DeleteFunc(open, func(s Summary) bool { return s.ID == id })
 	for _, q := range b.passing() {
 		if q.ID != id && q.ID != v.Session {
 			story.Questions = append(story.Questions, q.Session)
 		}
 	}
 	const few = 3
-	finished := slices.DeleteFunc(slices.Clone(all), func(s Standing) bool { return s.State != Done || s.ID == id || s.Piece.Scripted })
+	finished := slices.DeleteFunc(slices.Clone(all), func(s Summary) bool { return s.State != Done || s.ID == id || s.Piece.Scripted })
 	for _, s := range slices.Backward(finished[:min(len(finished), few)]) {
 		own := slices.DeleteFunc(slices.Clone(b.wordsOf(s.Piece)), func(w format.Words) bool { return w.Handed }) // another person's rules end with their work
 		story.Earlier, story.Finished = append(story.Earlier, own...), &s
@@ -124,7 +124,7 @@ func (story Story) Lead() *format.Session {
 func (story Story) Request() (request string) {
 	for _, c := range story.Chapters {
 		for _, e := range c.Trail {
-			if e.Kind == format.PromptEntry && (request == "" || !e.MidTurn && trail.Names(e.Text)) {
+			if e.Kind == format.PromptEntry && (request == "" || !e.MidTurn && trail.StatesRequest(e.Text)) {
 				request = e.Text
 			}
 		}

@@ -54,7 +54,7 @@ func (b Board) Trim(saved bool) {
 
 func (b Board) trimPieces() {
 	open, done, goes := 0, 0, map[string]bool{}
-	for _, s := range b.Standings() {
+	for _, s := range b.Summaries() {
 		if s.State == Done {
 			done++
 			goes[s.ID] = done > mostDone
@@ -70,7 +70,7 @@ func (b Board) trimPieces() {
 func userWords(id string, entries []format.Entry) (said []format.Words) {
 	const longest = 600
 	for _, e := range entries {
-		if trail.Spoken(e) && e.Text != "" && e.Kind != format.HostEntry && !trail.Idle(e.Text) && e.Text != phrase.CarryOn {
+		if trail.FromUser(e) && e.Text != "" && e.Kind != format.HostEntry && !trail.IsFiller(e.Text) && e.Text != phrase.CarryOn {
 			e.Text = phrase.Shorten(e.Text, longest)
 			said = append(said, format.Words{SessionID: id, Entry: e})
 		}
@@ -78,9 +78,9 @@ func userWords(id string, entries []format.Entry) (said []format.Words) {
 	return said
 }
 
-// Saved returns the sessions whose records a snapshot holds: those of the open pieces, the
+// SessionsToSave returns the sessions whose records a snapshot holds: those of the open pieces, the
 // latest few that had a prompt, and the owners of open tasks.
-func (b Board) Saved() (all []*session.Session) {
+func (b Board) SessionsToSave() (all []*session.Session) {
 	const few = 3
 	asked := 0
 	for i := range b.Sessions {

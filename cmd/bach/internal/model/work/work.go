@@ -34,22 +34,22 @@ type Board struct {
 	World
 }
 
-// A Status is how a piece stands.
-type Status string
+// A Phase is how a piece stands.
+type Phase string
 
 // The states of a piece.
 const (
-	Done    Status = "done"
-	Running Status = "running"
-	CutOff  Status = "cut_off"
-	Waiting Status = "waiting"
+	Done    Phase = "done"
+	Running Phase = "running"
+	CutOff  Phase = "cut_off"
+	Waiting Phase = "waiting"
 )
 
-// A Standing is a piece as it is listed.
-type Standing struct {
+// A Summary is a piece as it is listed.
+type Summary struct {
 	ID        string      `json:"id"`
 	Title     string      `json:"title"`
-	State     Status      `json:"state"`
+	State     Phase       `json:"state"`
 	Branch    string      `json:"branch"`
 	Host      string      `json:"host"`
 	UpdatedAt format.Time `json:"updated_at"`
@@ -72,19 +72,19 @@ func (b Board) sessionsOf(id string) (all []session.Session) {
 	return all
 }
 
-// Standings returns the pieces, most recently active first.
-func (b Board) Standings() (all []Standing) {
+// Summaries returns the pieces, most recently active first.
+func (b Board) Summaries() (all []Summary) {
 	for _, p := range b.Work {
-		s := Standing{ID: p.ID, Title: p.Title, State: b.status(p), Branch: p.Branch, UpdatedAt: p.StartedAt, Request: p.Title, Sessions: slices.Clone(p.Past), Piece: p}
+		s := Summary{ID: p.ID, Title: p.Title, State: b.status(p), Branch: p.Branch, UpdatedAt: p.StartedAt, Request: p.Title, Sessions: slices.Clone(p.Past), Piece: p}
 		for _, w := range p.Said {
 			s.UpdatedAt = max(s.UpdatedAt, w.At)
-			if w.Kind == format.PromptEntry && trail.Names(w.Text) {
+			if w.Kind == format.PromptEntry && trail.StatesRequest(w.Text) {
 				s.Request = w.Text
 			}
 		}
 		for _, x := range slices.Backward(b.sessionsOf(p.ID)) {
 			s.Host, s.UpdatedAt, s.Stop = x.Host, x.UpdatedAt, x.Stop
-			if request := session.Request(x.Session); trail.Names(request) && request != phrase.CarryOn {
+			if request := session.Request(x.Session); trail.StatesRequest(request) && request != phrase.CarryOn {
 				s.Request = request
 			}
 			if !slices.Contains(s.Sessions, x.ID) {
@@ -94,14 +94,14 @@ func (b Board) Standings() (all []Standing) {
 		all = append(all, s)
 	}
 	// The order of the sessions outranks their clocks. As a uint, the -1 of a piece without any sorts last.
-	place := func(s Standing) uint {
+	place := func(s Summary) uint {
 		return uint(slices.IndexFunc(b.Sessions, func(x session.Session) bool { return x.Work == s.ID }))
 	}
-	slices.SortStableFunc(all, func(x, y Standing) int { return cmp.Compare(place(x), place(y)) })
+	slices.SortStableFunc(all, func(x, y Summary) int { return cmp.Compare(place(x), place(y)) })
 	return all
 }
 
-func (b Board) status(p format.Piece) Status {
+func (b Board) status(p format.Piece) Phase {
 	sessions := b.sessionsOf(p.ID)
 	switch {
 	case p.Done():
@@ -194,8 +194,8 @@ func (b Board) OpenTasksOf(id string) (tasks []format.Task) {
 	return tasks
 }
 
-// Words says in a few words how a piece stands.
-func (s Standing) Words() string {
+// Describe says in a few words how a piece stands.
+func (s Summary) Describe() string {
 	switch {
 	case s.State != CutOff:
 		return string(s.State)

@@ -50,9 +50,9 @@ func (s *scene) assign(asked bool) {
 	s.board().Decide(Audience{Listening: asked})
 }
 
-func (s *scene) standings() []Standing {
+func (s *scene) standings() []Summary {
 	s.board().finishMerged()
-	return s.board().Standings()
+	return s.board().Summaries()
 }
 
 // An option sets what is known of a session from its start.
@@ -136,7 +136,7 @@ func (s *scene) finish(t *testing.T, id string) {
 	}
 }
 
-func (s *scene) status(id string) Status {
+func (s *scene) status(id string) Phase {
 	for _, standing := range s.standings() {
 		if standing.ID == id {
 			return standing.State
@@ -159,7 +159,7 @@ func TestHowAPieceStands(t *testing.T) {
 		name, branch string
 		stop         format.Outcome
 		then         []step
-		want         Status
+		want         Phase
 	}{
 		{"its turn is finished", "main", format.Finished, nil, Waiting},
 		{"the user interrupted it", "main", format.Interrupted, nil, Waiting},
@@ -220,14 +220,14 @@ func on(branch string) step { return func(s *scene) { s.branch = branch } }
 func listed(s *scene) { s.standings() }
 
 func TestAStandingInWords(t *testing.T) {
-	for want, s := range map[string]Standing{
+	for want, s := range map[string]Summary{
 		"waiting":                  {State: Waiting, Stop: format.Finished},
 		"done":                     {State: Done, Stop: format.UsageLimit},
 		"cut off":                  {State: CutOff},
 		"cut off by a usage limit": {State: CutOff, Stop: format.UsageLimit},
 		"cut off by an error":      {State: CutOff, Stop: format.HostError},
 	} {
-		if got := s.Words(); got != want {
+		if got := s.Describe(); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

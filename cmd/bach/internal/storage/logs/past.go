@@ -12,7 +12,7 @@ import (
 
 // Retire moves a log among the past ones, as one record, unless it has gone on beyond
 // the order last. One that has nothing to tell is removed.
-func (d Dir) Retire(name session.Log, last Place) error {
+func (d Dir) Retire(name session.Log, last Position) error {
 	release, err := d.lock()
 	if err != nil {
 		return err

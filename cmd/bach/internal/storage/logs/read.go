@@ -17,26 +17,26 @@ import (
 	"bach/format/durable"
 )
 
-// A Place is what ends a record: the line of work that is to replay it, and its order.
-type Place struct {
+// A Position is what ends a record: the line of work that is to replay it, and its order.
+type Position struct {
 	Line  format.Line `json:"line"`
 	Order int64       `json:"order"`
 }
 
 // placeOf reads the end of a record alone. It reports false if the record is torn,
 // or has no order.
-func placeOf(line []byte) (p Place, whole bool) {
+func placeOf(line []byte) (p Position, whole bool) {
 	const longest = 1 << 10
 	end := line[max(0, len(line)-longest):]
 	at := bytes.LastIndex(end, []byte(`"line":`))
 	if at < 0 {
-		return Place{}, false
+		return Position{}, false
 	}
 	object := "{" + string(end[at:])
 	if !gjson.Valid(object) {
-		return Place{}, false
+		return Position{}, false
 	}
-	p = Place{format.Line(gjson.Get(object, "line").Str), gjson.Get(object, "order").Int()}
+	p = Position{format.Line(gjson.Get(object, "line").Str), gjson.Get(object, "order").Int()}
 	return p, p.Order > 0 && p.Order < 1<<62
 }
 
@@ -117,10 +117,10 @@ func (d Dir) decode(line []byte) (e session.Event, ok bool) {
 }
 
 // Last returns the place of a log's last record, or the zero Place.
-func (d Dir) Last(name session.Log) Place {
+func (d Dir) Last(name session.Log) Position {
 	_, file, size, err := d.open(name)
 	if err != nil {
-		return Place{}
+		return Position{}
 	}
 	defer file.Close()
 	end := make([]byte, min(size, 512))
@@ -133,12 +133,12 @@ func (d Dir) Last(name session.Log) Place {
 			return place
 		}
 	}
-	return Place{}
+	return Position{}
 }
 
-// Places yields the places of a log's records, last first.
-func (d Dir) Places(name session.Log) iter.Seq[Place] {
-	return func(yield func(Place) bool) {
+// Positions yields the places of a log's records, last first.
+func (d Dir) Positions(name session.Log) iter.Seq[Position] {
+	return func(yield func(Position) bool) {
 		for line := range d.backward(name) {
 			if place, whole := placeOf(line); whole && !yield(place) {
 				return

@@ -14,7 +14,7 @@ import (
 )
 
 // Redact applies the rules to every log. Each record keeps its order.
-func (d Dir) Redact(dryRun bool) (places []store.Place, err error) {
+func (d Dir) Redact(dryRun bool) (places []store.Match, err error) {
 	for _, name := range d.All() {
 		for _, file := range []disk.File{d.File(name), d.Past(name)} {
 			within, err := d.redact(name, file, dryRun)
@@ -22,7 +22,7 @@ func (d Dir) Redact(dryRun bool) (places []store.Place, err error) {
 				return nil, err
 			}
 			if len(within) > 0 {
-				places = append(places, store.Place{File: file.Path, Within: within})
+				places = append(places, store.Match{File: file.Path, Within: within})
 			}
 		}
 	}

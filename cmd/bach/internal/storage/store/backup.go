@@ -41,8 +41,8 @@ func (f Folder) keepHomes(homes []string) {
 	}
 }
 
-// Lost reports whether the backup has snapshots that a .bach took with it when it was removed.
-func (f Folder) Lost() bool {
+// HasLostSnapshots reports whether the backup has snapshots that a .bach took with it when it was removed.
+func (f Folder) HasLostSnapshots() bool {
 	if f.backup == nil {
 		return false
 	}
@@ -55,7 +55,7 @@ func (f Folder) Lost() bool {
 	}
 	for first := range 256 {
 		hashes, _ := f.backup.objects.ListShard(byte(first)) // a failure keeps the list of homes as it is
-		if slices.ContainsFunc(hashes, func(h format.Hash) bool { return !f.Has(f.Current(h)) && !f.Deleted(h) }) {
+		if slices.ContainsFunc(hashes, func(h format.Hash) bool { return !f.Has(f.CurrentHash(h)) && !f.Deleted(h) }) {
 			return true
 		}
 	}

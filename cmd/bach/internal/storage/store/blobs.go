@@ -89,7 +89,7 @@ func (f Folder) Patches(changes format.Changes) (_ *format.Changes, err error) {
 }
 
 // Inline returns an entry with the content of its blobs in their places, as far as they are here.
-func (f Folder) Inline(e Entry) Entry {
+func (f Folder) Inline(e Fetched) Fetched {
 	if !e.Snapshot.Blobs {
 		return e
 	}
@@ -114,9 +114,9 @@ func (f Folder) Inline(e Entry) Entry {
 	return e
 }
 
-// Outline is Inline for a reader who has no use for trails: it fills in the edits of snap alone.
+// InlineEdits is Inline for a reader who has no use for trails: it fills in the edits of snap alone.
 // It reports false if one of those is not here, or the last part of a trail.
-func (f Folder) Outline(snap *format.Snapshot) (whole bool) {
+func (f Folder) InlineEdits(snap *format.Snapshot) (whole bool) {
 	whole = !slices.ContainsFunc(snap.Summary.Sessions, func(x format.Session) bool {
 		return !x.TrailBefore.IsZero() && !f.HasBlob(x.TrailBefore) && !f.HasBlob(f.moves().Now(x.TrailBefore))
 	})

@@ -72,8 +72,8 @@ func (f Folder) Dir() disk.Dir { return f.dir }
 // Path returns that directory's path.
 func (f Folder) Path() string { return f.dir.Path }
 
-// Used reports whether the folder holds any object or marker.
-func (f Folder) Used() bool {
+// IsUsed reports whether the folder holds any object or marker.
+func (f Folder) IsUsed() bool {
 	held, _ := f.objects.List()
 	return len(held)+len(f.markers()) > 0
 }
@@ -81,23 +81,25 @@ func (f Folder) Used() bool {
 // Has reports whether the object h has a file, whole or not.
 func (f Folder) Has(h format.Hash) bool { return f.objects.Has(h) }
 
-// Whole reports whether h is here, undeleted and undamaged.
-func (f Folder) Whole(h format.Hash) bool { return !f.Deleted(h) && whole(f.objects, f.Current(h)) }
+// IsIntact reports whether h is here, undeleted and undamaged.
+func (f Folder) IsIntact(h format.Hash) bool {
+	return !f.Deleted(h) && whole(f.objects, f.CurrentHash(h))
+}
 
 func whole(dir objects.Shelf, h format.Hash) bool {
 	_, _, err := dir.Get(h)
 	return err == nil
 }
 
-// An Entry is a snapshot that has been read and verified.
-type Entry struct {
+// An Fetched is a snapshot that has been read and verified.
+type Fetched struct {
 	Row      format.Row
 	Snapshot *format.Snapshot
 	Data     []byte // the object as stored, with any keys that this release does not know
 }
 
 // Read returns the snapshot of row, or an error that says what to do next.
-func (f Folder) Read(row format.Row) (Entry, error) {
+func (f Folder) Read(row format.Row) (Fetched, error) {
 	snap, data, err := read(f.objects, row.Hash)
 	switch {
 	case errors.Is(err, objects.ErrMissing):
@@ -109,13 +111,13 @@ func (f Folder) Read(row format.Row) (Entry, error) {
 	case err != nil:
 		err = fmt.Errorf("read snapshot %d: %w", row.ID, err)
 	}
-	return Entry{row, snap, data}, err
+	return Fetched{row, snap, data}, err
 }
 
-// Recall returns the snapshot h, even from the trash, or nil if it is unreadable.
-func (f Folder) Recall(h format.Hash) *format.Snapshot {
+// Lookup returns the snapshot h, even from the trash, or nil if it is unreadable.
+func (f Folder) Lookup(h format.Hash) *format.Snapshot {
 	for _, dir := range f.shelves() {
-		if snap, _, err := read(dir, f.Current(h)); err == nil {
+		if snap, _, err := read(dir, f.CurrentHash(h)); err == nil {
 			return snap
 		}
 	}

@@ -110,7 +110,7 @@ func (s *Store) Import(g *Staging) (int, error) {
 		case i > 0 && g.items[i-1].hash == item.hash:
 		case s.Deleted(item.hash):
 			deleted++
-		case !s.Whole(item.hash):
+		case !s.IsIntact(item.hash):
 			fresh, hashes = append(fresh, item), append(hashes, item.hash)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 
 // Latest is the newest snapshot that is readable and is not a safety snapshot.
 type Latest struct {
-	Entry
+	Fetched
 	Skipped error // tells of the newer ones that are unreadable, if there are any
 }
 
@@ -51,7 +51,7 @@ func (f Folder) latest(find func(index.Query) ([]format.Row, error), q index.Que
 			return false
 		}
 		var err error
-		if l.Entry, err = f.Read(row); err != nil {
+		if l.Fetched, err = f.Read(row); err != nil {
 			skipped = append(skipped, err)
 		}
 		return err == nil

@@ -32,7 +32,7 @@ func (l *Lineage) node(h format.Hash) node {
 		n, known = l.store.deletedNode(h), true
 		l.nodes[h] = n
 	}
-	present := sync.OnceValue(func() bool { return l.store.Has(l.store.Current(h)) })
+	present := sync.OnceValue(func() bool { return l.store.Has(l.store.CurrentHash(h)) })
 	for ; !known && l.read >= 0 && present(); n, known = l.nodes[h] {
 		limit := max(16, 8*l.read)
 		rows, _ := l.store.Find(index.Query{Limit: limit}) // what cannot be read has no parents
@@ -101,7 +101,7 @@ func (l *Lineage) Base(ours []format.Hash, theirs format.Hash) (base *format.Sna
 		if !common[h] {
 			return true
 		}
-		snap := l.store.Recall(h)
+		snap := l.store.Lookup(h)
 		if snap != nil && (base == nil || snap.Order > base.Order) {
 			base = snap
 		}

@@ -73,7 +73,7 @@ func (m *masking) object(h format.Hash, data []byte) (out []byte, within []strin
 
 // A sighting is what one look at a blob has shown.
 type sighting struct {
-	Place      // zero unless a rule matches
+	Match      // zero unless a rule matches
 	before     format.Hash
 	unreadable bool
 }
@@ -89,7 +89,7 @@ func (m *masking) sight(hashes []format.Hash, in []Folder, opts Options, dryRun 
 			if err == nil {
 				all[i] = sighting{}
 				if _, within := m.rules.Blob(data); len(within) > 0 {
-					all[i].Place = Place{File: path, Within: within}
+					all[i].Match = Match{File: path, Within: within}
 				}
 				if redact.IsPart(data) {
 					all[i].before = beforeOf(data)
@@ -100,7 +100,7 @@ func (m *masking) sight(hashes []format.Hash, in []Folder, opts Options, dryRun 
 				continue
 			}
 			all[i].unreadable = true
-			if all[i].Place, err = m.damaged(path, err, opts.Disk, dryRun); err != nil {
+			if all[i].Match, err = m.damaged(path, err, opts.Disk, dryRun); err != nil {
 				return err
 			}
 		}

@@ -39,7 +39,7 @@ func (s *Store) rewriteStale(sv *survey) (replaced bool, err error) {
 		return false, err
 	}
 	places, err := rewrite(s.objects, stale, m, s.opts, false)
-	return slices.ContainsFunc(places, func(p Place) bool { return !p.now.IsZero() }), err
+	return slices.ContainsFunc(places, func(p Match) bool { return !p.now.IsZero() }), err
 }
 
 // keepOneForm removes all but the best form of each rewritten snapshot, and deletes that
@@ -83,8 +83,8 @@ func (s *Store) noteRewritten(rows []format.Row) error {
 	return file.Write(text)
 }
 
-// Current returns the hash that the snapshot with this identity has now.
-func (f Folder) Current(h format.Hash) format.Hash {
+// CurrentHash returns the hash that the snapshot with this identity has now.
+func (f Folder) CurrentHash(h format.Hash) format.Hash {
 	if h.IsZero() || f.bare() || f.Has(h) {
 		return h
 	}

@@ -11,8 +11,8 @@ import (
 	"bach/objects"
 )
 
-// A Place is where a redaction has matched.
-type Place struct {
+// A Match is where a redaction has matched.
+type Match struct {
 	File   string    `json:"file"`
 	ID     format.ID `json:"id,omitzero"` // if it is a snapshot, or one in the trash
 	Within []string  `json:"within"`
@@ -24,7 +24,7 @@ type Place struct {
 
 // Redact applies all rules to every object that this machine has. If it is cut
 // short, they stay pending.
-func (s *Store) Redact() ([]Place, error) {
+func (s *Store) Redact() ([]Match, error) {
 	if err := s.writable(); err != nil {
 		return nil, err
 	}
@@ -52,10 +52,10 @@ func (s *Store) Redact() ([]Place, error) {
 }
 
 // Matches returns the places that Redact would change under these rules.
-func (s *Store) Matches(rules redact.Rules) ([]Place, error) { return s.scan(rules, true) }
+func (s *Store) Matches(rules redact.Rules) ([]Match, error) { return s.scan(rules, true) }
 
 // scan applies rules to all blobs and objects, and returns where they matched.
-func (s *Store) scan(rules redact.Rules, dryRun bool) ([]Place, error) {
+func (s *Store) scan(rules redact.Rules, dryRun bool) ([]Match, error) {
 	m := s.maskingBy(rules)
 	inBlobs, err := s.scanBlobs(m, dryRun)
 	if err != nil {
@@ -76,7 +76,7 @@ func (s *Store) scan(rules redact.Rules, dryRun bool) ([]Place, error) {
 }
 
 // scanBlobs goes first, as objects are rewritten to name the blobs' new hashes.
-func (s *Store) scanBlobs(m *masking, dryRun bool) (places []Place, err error) {
+func (s *Store) scanBlobs(m *masking, dryRun bool) (places []Match, err error) {
 	for _, dir := range s.shelves() {
 		hashes, err := dir.List()
 		if err == nil {
@@ -96,14 +96,14 @@ func (s *Store) scanBlobs(m *masking, dryRun bool) (places []Place, err error) {
 	s.clean = map[format.Hash]bool{}
 	for _, h := range slices.SortedFunc(maps.Keys(blobs), format.Hash.Compare) {
 		if blobs[h].File != "" {
-			places = append(places, blobs[h].Place)
+			places = append(places, blobs[h].Match)
 		}
 		s.clean[m.moves.Now(h)] = !dryRun && !blobs[h].unreadable
 	}
 	return places, nil
 }
 
-func (s *Store) scanObjects(m *masking, dryRun bool) (places []Place, err error) {
+func (s *Store) scanObjects(m *masking, dryRun bool) (places []Match, err error) {
 	rewriteIn := func(dir objects.Shelf, except map[format.Hash]bool) ([]format.Hash, error) {
 		hashes, err := dir.List()
 		if err != nil {

@@ -121,8 +121,8 @@ func idList(rows []format.Row) string {
 	return strings.Join(ids, ", ")
 }
 
-// Only returns the one row that ref means. Equal names are an error.
-func (s *Store) Only(ref string, line format.Line) (format.Row, error) {
+// Unique returns the one row that ref means. Equal names are an error.
+func (s *Store) Unique(ref string, line format.Line) (format.Row, error) {
 	if s.meansLatest(ref) {
 		entry, err := s.Get("", line)
 		return entry.Row, err
@@ -148,7 +148,7 @@ func (s *Store) meansLatest(ref string) bool {
 
 // Get reads the snapshot that ref means: the newest of equal names, and the
 // latest of line if ref is empty. It never substitutes another for one that was named.
-func (s *Store) Get(ref string, line format.Line) (Entry, error) {
+func (s *Store) Get(ref string, line format.Line) (Fetched, error) {
 	if ref == "" || s.meansLatest(ref) {
 		latest, err := s.Latest(index.InLine(line))
 		if errors.Is(err, ErrEmpty) {
@@ -157,14 +157,14 @@ func (s *Store) Get(ref string, line format.Line) (Entry, error) {
 		if latest.Skipped != nil {
 			s.opts.Warnf("%v", latest.Skipped)
 		}
-		return latest.Entry, err
+		return latest.Fetched, err
 	}
 	rows, namesakes, err := s.candidates(ref)
 	switch {
 	case err != nil:
-		return Entry{}, err
+		return Fetched{}, err
 	case len(rows) > 1 && !namesakes:
-		return Entry{}, ambiguous(ref, rows)
+		return Fetched{}, ambiguous(ref, rows)
 	case len(rows) > 1:
 		s.opts.Noticef("snapshots %s are all named %q; taking the newest, %d", idList(rows), rows[0].Name, rows[0].ID)
 	}

@@ -18,10 +18,10 @@ import (
 
 // rewrite replaces the objects that the rules match. An old one is unlinked once
 // the new is durable.
-func rewrite(dir objects.Shelf, hashes []format.Hash, m *masking, opts Options, dryRun bool) ([]Place, error) {
-	batch, places, replaced := opts.Disk.Batch(), make([]Place, len(hashes)), make([]bool, len(hashes))
+func rewrite(dir objects.Shelf, hashes []format.Hash, m *masking, opts Options, dryRun bool) ([]Match, error) {
+	batch, places, replaced := opts.Disk.Batch(), make([]Match, len(hashes)), make([]bool, len(hashes))
 	cores := make(chan struct{}, runtime.GOMAXPROCS(0)) // many may wait for the disk, but few hold an object
-	mask := func(h format.Hash) (objects.Object, Place, error) {
+	mask := func(h format.Hash) (objects.Object, Match, error) {
 		cores <- struct{}{}
 		defer func() { <-cores }()
 		return m.replacement(dir, h, opts.Disk, dryRun)
@@ -45,12 +45,12 @@ func rewrite(dir objects.Shelf, hashes []format.Hash, m *masking, opts Options, 
 		}
 		return opts.Disk.Remove(dir.File(hashes[i]))
 	}))
-	return slices.DeleteFunc(places, func(p Place) bool { return p.File == "" }), err
+	return slices.DeleteFunc(places, func(p Match) bool { return p.File == "" }), err
 }
 
 // replacement returns the object that is to take the place of h, or the zero Object if there is
 // none.
-func (m *masking) replacement(dir objects.Shelf, h format.Hash, d *disk.Disk, dryRun bool) (object objects.Object, place Place, err error) {
+func (m *masking) replacement(dir objects.Shelf, h format.Hash, d *disk.Disk, dryRun bool) (object objects.Object, place Match, err error) {
 	_, data, err := dir.Get(h)
 	if err != nil {
 		place, err = m.damaged(dir.File(h), err, d, dryRun)
@@ -61,7 +61,7 @@ func (m *masking) replacement(dir objects.Shelf, h format.Hash, d *disk.Disk, dr
 		return object, place, nil
 	}
 	was, _ := format.ParseHash(gjson.GetBytes(out, "was").Str)
-	place = Place{File: dir.File(h), Within: within, identity: was}
+	place = Match{File: dir.File(h), Within: within, identity: was}
 	if isNewer(data) {
 		place.Left = "it needs a newer bach"
 		return object, place, nil
@@ -71,25 +71,25 @@ func (m *masking) replacement(dir objects.Shelf, h format.Hash, d *disk.Disk, dr
 }
 
 // damaged masks in place a file that could not be got from its shelf, if that is due to damage.
-func (m *masking) damaged(path string, why error, d *disk.Disk, dryRun bool) (Place, error) {
+func (m *masking) damaged(path string, why error, d *disk.Disk, dryRun bool) (Match, error) {
 	switch {
 	case errors.Is(why, objects.ErrMissing):
-		return Place{}, nil
+		return Match{}, nil
 	case errors.Is(why, objects.ErrDamaged):
 		return RedactFile(d.At(path), m.rules, dryRun)
 	}
-	return Place{}, why
+	return Match{}, why
 }
 
 // RedactFile applies the rules in place to a file that is no sound object. It
 // returns the zero Place if they do not match.
-func RedactFile(file disk.File, rules redact.Rules, dryRun bool) (Place, error) {
+func RedactFile(file disk.File, rules redact.Rules, dryRun bool) (Match, error) {
 	path := file.Path
 	data, err := file.Read()
 	if durable.Absent(err) {
-		return Place{}, nil
+		return Match{}, nil
 	} else if err != nil {
-		return Place{}, err
+		return Match{}, err
 	}
 	var torn error
 	packed := strings.HasSuffix(path, ".zst") && isPacked(data)
@@ -99,18 +99,18 @@ func RedactFile(file disk.File, rules redact.Rules, dryRun bool) (Place, error) 
 	out, within := rules.Local(data)
 	switch {
 	case len(within) == 0 && torn != nil:
-		return Place{File: path, Left: tooDamaged}, nil
+		return Match{File: path, Left: tooDamaged}, nil
 	case len(within) == 0:
-		return Place{}, nil
+		return Match{}, nil
 	case packed:
 		object, err := objects.Pack(out)
 		out = object.Packed()
 		if err != nil {
-			return Place{}, err
+			return Match{}, err
 		}
 	}
 	if !dryRun {
 		err = file.Write(out)
 	}
-	return Place{File: path, Within: within}, err
+	return Match{File: path, Within: within}, err
 }

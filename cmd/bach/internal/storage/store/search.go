@@ -13,17 +13,17 @@ import (
 
 // Search reports whether the rules still match anything in a file or in its name, whatever its kind.
 // It returns the zero Place if they do not, and otherwise one that says why the text is left.
-func Search(file disk.File, rules redact.Rules) Place {
-	left := func(why string) Place { return Place{File: file.Path, Left: why} }
+func Search(file disk.File, rules redact.Rules) Match {
+	left := func(why string) Match { return Match{File: file.Path, Left: why} }
 	if file.Kind.Scrub == disk.NoText {
-		return Place{}
+		return Match{}
 	}
 	if rules.Match(filepath.Base(file.Path)) {
 		return left("the text is in its name")
 	}
 	data, err := file.Disk.ReadFile(file.Path, file.Kind.Limit)
 	if info := file.Info(); info == nil && durable.Absent(err) || info != nil && !info.Mode().IsRegular() {
-		return Place{}
+		return Match{}
 	} else if err != nil { // an unfit file among them, which no scrub has read
 		return left(fmt.Sprintf("it cannot be searched (%v); remove it to be sure", err))
 	}
@@ -34,7 +34,7 @@ func Search(file disk.File, rules redact.Rules) Place {
 	case !found && err != nil:
 		return left(tooDamaged)
 	case !found:
-		return Place{}
+		return Match{}
 	case file.Kind.Area == disk.Anywhere:
 		return left("bach has no use for it, as for a sync tool's conflicted copy; delete it")
 	}

@@ -30,8 +30,8 @@ type Options struct {
 	Backup   string // a folder to keep hard links in
 }
 
-// Patience returns how long a lock may be waited for from now.
-func (o Options) Patience() time.Duration {
+// LockTimeout returns how long a lock may be waited for from now.
+func (o Options) LockTimeout() time.Duration {
 	if o.Deadline.IsZero() {
 		return o.Wait
 	}
@@ -71,7 +71,7 @@ func Open(f Folder, opts Options) (*Store, error) {
 	if err != nil && !disk.IsUnfit(err) { // an unfit one is rebuilt
 		return nil, fmt.Errorf("read index: %w", err)
 	}
-	s.index, err = index.Open(opts.Disk.Durable(), s.indexFile().Path, s.home.File(disk.Lock, "index").Path, opts.Patience())
+	s.index, err = index.Open(opts.Disk.Durable(), s.indexFile().Path, s.home.File(disk.Lock, "index").Path, opts.LockTimeout())
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +116,7 @@ func (s *Store) Row(h format.Hash) (*format.Row, error) {
 	if h.IsZero() || s.Deleted(h) {
 		return nil, nil
 	}
-	return s.first(index.WithHash(s.Current(h).String()))
+	return s.first(index.WithHash(s.CurrentHash(h).String()))
 }
 
 func (s *Store) first(q index.Query) (*format.Row, error) {

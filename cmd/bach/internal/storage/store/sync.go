@@ -22,16 +22,16 @@ type Tally struct {
 
 	// Unreadable names the objects of which neither side has a good copy.
 	Unreadable []error `json:"-"`
-	// Spare sums up the blobs that only one side has, and that no snapshot needs.
-	Spare uint64 `json:"-"`
+	// BlobChecksum sums up the blobs that only one side has, and that no snapshot needs.
+	BlobChecksum uint64 `json:"-"`
 }
 
 // A SyncMode says how much a sync does.
 type SyncMode struct {
 	DryRun bool
 	// MissingOnly leaves unread the objects that both sides have, unless they differ in size.
-	MissingOnly bool
-	Spare       uint64 // of the last sync
+	MissingOnly  bool
+	BlobChecksum uint64 // of the last sync
 	// Unadopted are snapshots that may be another person's. They are sent only if they say so.
 	Unadopted []format.Hash
 }

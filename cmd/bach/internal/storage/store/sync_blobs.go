@@ -46,7 +46,7 @@ func (x *exchange) passBlobs(local, other Folder, passing, all []format.Hash, mo
 		}
 		needed := slices.DeleteFunc(slices.Collect(maps.Keys(n.lack)), func(h format.Hash) bool { return !thorough && !odd[h] })
 		maps.DeleteFunc(odd, func(h format.Hash, _ bool) bool { return n.has(h) })
-		x.tally.Spare = nameSum(slices.Collect(maps.Keys(odd))...)
+		x.tally.BlobChecksum = nameSum(slices.Collect(maps.Keys(odd))...)
 		return x.run("Syncing blobs", needed, func(h format.Hash) error {
 			return cmp.Or(x.passBlob(h, local, sides...), x.passBlob(h, other, local))
 		})
@@ -54,7 +54,7 @@ func (x *exchange) passBlobs(local, other Folder, passing, all []format.Hash, mo
 	if !mode.MissingOnly {
 		return pass(all, true)
 	}
-	if err := pass(passing, false); err != nil || len(odd) == 0 || x.tally.Spare == mode.Spare {
+	if err := pass(passing, false); err != nil || len(odd) == 0 || x.tally.BlobChecksum == mode.BlobChecksum {
 		return err
 	}
 	return pass(all, true)

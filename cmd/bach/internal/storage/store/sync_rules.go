@@ -41,7 +41,7 @@ func (x *exchange) passMasked(local, other Folder, h format.Hash, data []byte, o
 		return true, err
 	}
 	for _, side := range []Folder{local, other} {
-		if side.Whole(object.Hash()) || side.Deleted(object.Hash()) || ours && side.Path() == local.Path() {
+		if side.IsIntact(object.Hash()) || side.Deleted(object.Hash()) || ours && side.Path() == local.Path() {
 			continue
 		}
 		x.mu.Lock()

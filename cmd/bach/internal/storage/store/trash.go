@@ -35,7 +35,7 @@ func (s *Store) Trash() ([]format.Row, error) {
 		row.Hash = h
 		if revival, _, err := s.revival(h); err == nil {
 			next := format.Sum(revival)
-			if revivals[next] || s.Has(s.Current(next)) {
+			if revivals[next] || s.Has(s.CurrentHash(next)) {
 				continue
 			}
 			revivals[next] = true
@@ -133,5 +133,5 @@ func (s *Store) Undelete(ref string) (was, now format.Row, err error) {
 // revived reports whether a snapshot in the trash has been undeleted.
 func (s *Store) revived(h format.Hash) bool {
 	revival, _, err := s.revival(h)
-	return err == nil && s.Has(s.Current(format.Sum(revival)))
+	return err == nil && s.Has(s.CurrentHash(format.Sum(revival)))
 }

@@ -44,7 +44,7 @@ func State(text []byte, line format.Line) []byte {
 		mended, _ = sjson.DeleteBytes(text, "hooks_fired") // a redaction could mask a time there
 	}
 	var s session.State
-	if json.Unmarshal(mended, &s) != nil || s.Complete() != nil {
+	if json.Unmarshal(mended, &s) != nil || s.Normalize() != nil {
 		return text
 	}
 	if s.Line == "" {
@@ -97,7 +97,7 @@ func sessionsOf(state []byte) []session.Session {
 // seeds start the trail of each session that has none with what its record says.
 func seeds(dir logs.Dir, s oldState) (events []session.Event) {
 	for _, x := range sessionsOf(s.text) {
-		if entries := session.Recorded(x); len(entries) > 0 && !hasTrail(dir, logs.NameOf(x.ID)) {
+		if entries := session.TrailInRecord(x); len(entries) > 0 && !hasTrail(dir, logs.NameOf(x.ID)) {
 			events = append(events, session.Event{Session: x.ID, Line: s.line, Record: trail.Record{Base: new(trail.Of(entries))}})
 		}
 	}

@@ -62,8 +62,8 @@ func trackBlobs(dir logs.Dir) error {
 // latelyKeys are the keys in lately.json of the files that it has replaced.
 var latelyKeys = map[string]string{"hook-problem.json": "hook_problem", "unknown-event.json": "unknown_event", "synced.json": "sync"}
 
-// Lately returns the content of lately.json, with what the old files add to it.
-func Lately(home disk.Dir) []byte {
+// Diagnostics returns the content of lately.json, with what the old files add to it.
+func Diagnostics(home disk.Dir) []byte {
 	lately := readFile(home.File(disk.Lately))
 	if !isOld(StateFile(home, format.MainLine)) {
 		return lately
@@ -79,7 +79,7 @@ func Lately(home disk.Dir) []byte {
 
 // joinLately writes lately.json, and removes the files of format 1 that are no longer read.
 func joinLately(dir logs.Dir) (err error) {
-	if lately := Lately(dir.Home); len(lately) > 0 {
+	if lately := Diagnostics(dir.Home); len(lately) > 0 {
 		err = dir.Home.File(disk.Lately).Write(lately)
 	}
 	for _, file := range dir.Home.Former(disk.Format1) {

@@ -39,8 +39,8 @@ func newStore(t *testing.T, now *format.Time) *Store {
 }
 
 func (s *Store) write(text string) (Point, error) {
-	must(0, os.WriteFile(filepath.Join(s.Work.Root, "a"), []byte(text), 0o600))
-	return s.Take(s.Work.Status(time.Minute)(), Occasion{})
+	must(0, os.WriteFile(filepath.Join(s.Workspace.Root, "a"), []byte(text), 0o600))
+	return s.Take(s.Workspace.Status(time.Minute)(), Occasion{})
 }
 
 func TestOldCheckpointsGoUnlessASnapshotKeepsThem(t *testing.T) {
@@ -63,7 +63,7 @@ func TestOldCheckpointsGoUnlessASnapshotKeepsThem(t *testing.T) {
 		t.Errorf("kept %v, with %d contents", kept, len(contents))
 	}
 	must(s.Rewind(s.Of(7), nil))
-	if got := must(os.ReadFile(filepath.Join(s.Work.Root, "a"))); string(got) != "day 2" {
+	if got := must(os.ReadFile(filepath.Join(s.Workspace.Root, "a"))); string(got) != "day 2" {
 		t.Errorf("the snapshot's checkpoint has %q", got)
 	}
 }
@@ -72,7 +72,7 @@ func TestAFullDiskChangesNoFile(t *testing.T) {
 	for n, reached := int64(1), true; reached; n++ {
 		s := newStore(t, new(format.At(time.Now())))
 		first := must(s.write("first"))
-		must(0, os.WriteFile(filepath.Join(s.Work.Root, "a"), []byte("second"), 0o600))
+		must(0, os.WriteFile(filepath.Join(s.Workspace.Root, "a"), []byte("second"), 0o600))
 		var steps atomic.Int64
 		s.Disk.Fault = func(step durable.Step, _ string) error {
 			if step.Looks() {
@@ -85,10 +85,10 @@ func TestAFullDiskChangesNoFile(t *testing.T) {
 		}
 		r, err := s.Rewind(first, nil)
 		reached, s.Disk.Fault = steps.Load() >= n, nil
-		if got := must(os.ReadFile(filepath.Join(s.Work.Root, "a"))); string(got) == "first" {
+		if got := must(os.ReadFile(filepath.Join(s.Workspace.Root, "a"))); string(got) == "first" {
 			must(s.Rewind(r.Before, nil))
 		}
-		if got := must(os.ReadFile(filepath.Join(s.Work.Root, "a"))); string(got) != "second" {
+		if got := must(os.ReadFile(filepath.Join(s.Workspace.Root, "a"))); string(got) != "second" {
 			t.Fatalf("step %d: %v, and the file is %q", n, err, got)
 		}
 	}

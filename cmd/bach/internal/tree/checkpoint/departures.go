@@ -35,13 +35,13 @@ func (s *Store) Departures() ([]Departure, *Rewound) { return s.last.Departures,
 
 // noteDepartures records where the changes went that the last checkpoint has and files lacks.
 // It marks those that were discarded in c.
-func (s *Store) noteDepartures(c *Checkpoint, files map[string]Entry) {
+func (s *Store) noteDepartures(c *Checkpoint, files map[string]FileState) {
 	const most = 200
 	gone := s.gone(files)
 	if len(gone) == 0 {
 		return
 	}
-	stash, stashed := s.Work.Stashed(s.last.Head, s.last.At)
+	stash, stashed := s.Workspace.Stashed(s.last.Head, s.last.At)
 	if stash == s.last.Stash {
 		stashed = nil
 	}
@@ -67,7 +67,7 @@ func (s *Store) noteDepartures(c *Checkpoint, files map[string]Entry) {
 
 // editedAfterReset returns those of the files whose changes git has taken away since the
 // last checkpoint, and which have been edited anew. Its status lists them as before.
-func (s *Store) editedAfterReset(files map[string]Entry) []string {
+func (s *Store) editedAfterReset(files map[string]FileState) []string {
 	var edited []string
 	for name, old := range s.last.Files {
 		if now := files[name]; now.Mode != 0 && old.Mode != 0 && now.Sum != old.Sum {
@@ -75,8 +75,8 @@ func (s *Store) editedAfterReset(files map[string]Entry) []string {
 		}
 	}
 	// Where git cannot tell, a file counts as only edited. A rewind still brings it back.
-	reset, _ := s.Work.ResetSince(s.last.IndexTime, s.last.Head, edited)
-	committed, err := s.Work.Committed(s.last.Head, reset)
+	reset, _ := s.Workspace.ResetSince(s.last.IndexTime, s.last.Head, edited)
+	committed, err := s.Workspace.Committed(s.last.Head, reset)
 	if err != nil {
 		return nil
 	}
@@ -86,15 +86,15 @@ func (s *Store) editedAfterReset(files map[string]Entry) []string {
 // stillHas reports whether a file has the changes of the last checkpoint, as when they were put back by hand.
 func (s *Store) stillHas(name string, committed *edits.File) bool {
 	old, held := s.file(s.last.Files[name])
-	now, err := s.Work.Read(name, maxFile)
+	now, err := s.Workspace.Read(name, maxFile)
 	if !held || err != nil {
 		return false
 	}
-	merged, clean, err := s.Work.Merge(committed, now, old)
+	merged, clean, err := s.Workspace.Merge(committed, now, old)
 	return err == nil && clean && edits.Same(merged, now)
 }
 
-func without(files map[string]Entry, paths []string) map[string]Entry {
+func without(files map[string]FileState, paths []string) map[string]FileState {
 	rest := maps.Clone(files)
 	for _, name := range paths {
 		delete(rest, name)
@@ -103,7 +103,7 @@ func without(files map[string]Entry, paths []string) map[string]Entry {
 }
 
 // gone returns the files whose changes are no longer on disk, under any name.
-func (s *Store) gone(files map[string]Entry) (paths []string) {
+func (s *Store) gone(files map[string]FileState) (paths []string) {
 	moved := map[format.Hash]bool{} // contents that have appeared under another name
 	for name, e := range files {
 		moved[e.Sum] = moved[e.Sum] || e.Mode != 0 && s.last.Files[name].Sum != e.Sum
@@ -115,14 +115,14 @@ func (s *Store) gone(files map[string]Entry) (paths []string) {
 			continue
 		}
 		// git stops listing a file that is committed or ignored, but its content stays.
-		if f, err := s.Work.Read(name, maxFile); err == nil && !old.describes(f) {
+		if f, err := s.Workspace.Read(name, maxFile); err == nil && !old.describes(f) {
 			paths = append(paths, name)
 		}
 	}
 	if len(paths) == 0 {
 		return nil
 	}
-	committed, _ := s.Work.Committed(s.last.Head, paths) // failing that, all count as changed
+	committed, _ := s.Workspace.Committed(s.last.Head, paths) // failing that, all count as changed
 	paths = slices.DeleteFunc(paths, func(name string) bool { return s.last.Files[name].describes(committed[name]) })
 	slices.Sort(paths)
 	return paths
@@ -131,14 +131,14 @@ func (s *Store) gone(files map[string]Entry) (paths []string) {
 // committedSince returns the commit of each file that has gone into one here since git's log of HEAD was last seen.
 func (s *Store) committedSince() map[string]string {
 	commits := map[string]string{}
-	for _, move := range s.Work.HeadLogSince(s.last.Reflog) {
+	for _, move := range s.Workspace.HeadLogSince(s.last.Reflog) {
 		if strings.HasPrefix(move.Action, "reset:") && move.To == s.last.Head {
 			clear(commits)
 		}
 		if !move.IsCommit() {
 			continue
 		}
-		paths, _ := s.Work.Differing(move.From, move.To) // failing that, they count as discarded, and can be brought back
+		paths, _ := s.Workspace.Differing(move.From, move.To) // failing that, they count as discarded, and can be brought back
 		for _, name := range paths {
 			commits[name] = move.To
 		}

@@ -30,7 +30,7 @@ func aboutToRewind(t *testing.T) (s *Store, first Point, paths []string) {
 func flushes(step durable.Step) bool { return step == durable.Sync || step == durable.SyncDir }
 
 func (s *Store) holds(text string) bool {
-	data, err := os.ReadFile(filepath.Join(s.Work.Root, "a"))
+	data, err := os.ReadFile(filepath.Join(s.Workspace.Root, "a"))
 	return err == nil && string(data) == text
 }
 

@@ -61,7 +61,7 @@ func (s *Store) tied(lines []Checkpoint) (map[Point]bool, error) {
 
 // logOf returns the log with only the checkpoints to keep, and the contents that they need.
 func (s *Store) logOf(keeps func(Point) bool) (log []byte, needed map[format.Hash]bool, err error) {
-	previous, needed := map[string]Entry{}, map[format.Hash]bool{}
+	previous, needed := map[string]FileState{}, map[format.Hash]bool{}
 	for c, files := range s.All() {
 		if !keeps(cmp.Or(c.Point, c.Of, c.Undone)) {
 			continue
@@ -86,7 +86,7 @@ func (s *Store) logOf(keeps func(Point) bool) (log []byte, needed map[format.Has
 // oldestKept returns the first checkpoint to keep. If the contents do not fit, it frees a quarter of the room.
 func (s *Store) oldestKept(lines []Checkpoint, now format.Time) Point {
 	// A content is needed up to the checkpoint before the last that replaced it.
-	until, files := map[format.Hash]Point{}, map[string]Entry{}
+	until, files := map[format.Hash]Point{}, map[string]FileState{}
 	for _, c := range lines {
 		for _, name := range slices.AppendSeq(slices.Clip(c.Unset), maps.Keys(c.Set)) {
 			until[files[name].Sum], files[name] = c.Point-1, c.Set[name]

@@ -107,6 +107,6 @@ func (c *Checkpoint) mask(rules redact.Rules) {
 	if rules.Silences(c.Session) {
 		c.About, c.By = "", ""
 	}
-	maps.DeleteFunc(c.Set, func(name string, _ Entry) bool { return rules.Match(name) })
+	maps.DeleteFunc(c.Set, func(name string, _ FileState) bool { return rules.Match(name) })
 	c.Unset, c.Discarded = slices.DeleteFunc(c.Unset, rules.Match), slices.DeleteFunc(c.Discarded, rules.Match)
 }

@@ -25,8 +25,8 @@ type Restored struct {
 var errNoDiscard = errors.New("there is nothing to undo: no discarded changes are waiting to come back; bach rewind lists the checkpoints")
 
 // filesAt returns files as they were at a checkpoint, less those whose content is not held.
-func (s *Store) filesAt(head string, entries map[string]Entry, paths []string) (files map[string]*edits.File, unknown map[string]bool, err error) {
-	files, err = s.Work.Committed(head, slices.DeleteFunc(slices.Clone(paths), func(name string) bool { _, listed := entries[name]; return listed }))
+func (s *Store) filesAt(head string, entries map[string]FileState, paths []string) (files map[string]*edits.File, unknown map[string]bool, err error) {
+	files, err = s.Workspace.Committed(head, slices.DeleteFunc(slices.Clone(paths), func(name string) bool { _, listed := entries[name]; return listed }))
 	if err != nil {
 		return nil, nil, fmt.Errorf("read the checkpoint's commit: %w", err)
 	}
@@ -51,8 +51,8 @@ func (s *Store) Rewind(to Point, only []string) (r Restored, err error) {
 		return r, err
 	}
 	paths := slices.Collect(maps.Keys(entries))
-	differing, err := s.Work.Differing(c.Head, s.last.Head)
-	commitGone := err != nil && len(s.Work.Lacks([]format.Commit{{Hash: c.Head}}, s.Work.Limit)) > 0
+	differing, err := s.Workspace.Differing(c.Head, s.last.Head)
+	commitGone := err != nil && len(s.Workspace.Lacks([]format.Commit{{Hash: c.Head}}, s.Workspace.Limit)) > 0
 	if err != nil && !commitGone {
 		return r, fmt.Errorf("read the checkpoint's commit: %w", err)
 	}
@@ -108,7 +108,7 @@ func (s *Store) Undo() (r Restored, err error) {
 	return r, errNoDiscard
 }
 
-func (s *Store) status() repo.Status { return s.Work.Status(s.Work.Limit)() }
+func (s *Store) status() repo.Status { return s.Workspace.Status(s.Workspace.Limit)() }
 
 // pending returns the checkpoint that a dry run does not log, which may hold the discard.
 func (s *Store) pending(status repo.Status) Checkpoint {
@@ -138,12 +138,12 @@ func (s *Store) undo(discard Checkpoint) (Restored, error) {
 	}
 	// If the discard also checked out another commit, only the changes come back, not the older commit's file.
 	if before.Head != discard.Head {
-		if after, err = s.Work.Committed(before.Head, discard.Discarded); err != nil {
+		if after, err = s.Workspace.Committed(before.Head, discard.Discarded); err != nil {
 			return Restored{}, err
 		}
 	}
 	return s.restore("bach undo", discard.Discarded, unknown, func(name string, now *edits.File) (*edits.File, error) {
-		merged, clean, err := s.Work.Merge(after[name], now, lost[name])
+		merged, clean, err := s.Workspace.Merge(after[name], now, lost[name])
 		if err == nil && !clean && now != nil {
 			err = edits.Conflict{name}
 		}
@@ -153,7 +153,7 @@ func (s *Store) undo(discard Checkpoint) (Restored, error) {
 
 // restore gives each file the content that wanted returns for it, where that loses nothing.
 func (s *Store) restore(command string, paths []string, unknown map[string]bool, wanted func(name string, now *edits.File) (*edits.File, error)) (r Restored, err error) {
-	ignored, err := s.Work.Ignored(paths)
+	ignored, err := s.Workspace.Ignored(paths)
 	if err != nil {
 		return r, err
 	}
@@ -161,7 +161,7 @@ func (s *Store) restore(command string, paths []string, unknown map[string]bool,
 	var conflicts edits.Conflict
 	leave := func(name, reason string) { r.Left = append(r.Left, format.LeftOut{Path: name, Reason: reason}) }
 	for _, name := range paths {
-		now, unread := s.Work.Read(name, maxFile)
+		now, unread := s.Workspace.Read(name, maxFile)
 		next, err := wanted(name, now)
 		conflict, conflicted := errors.AsType[edits.Conflict](err)
 		switch {
@@ -185,7 +185,7 @@ func (s *Store) restore(command string, paths []string, unknown map[string]bool,
 	if len(conflicts) > 0 {
 		return r, fmt.Errorf("%w; bach rewind POINT --file PATH brings one back as it was", conflicts)
 	}
-	blocked := s.Work.Blocked(steps)
+	blocked := s.Workspace.Blocked(steps)
 	for _, step := range steps {
 		if slices.Contains(blocked, step.Path) {
 			leave(step.Path, "a link, a file or a folder is in its way")
@@ -194,7 +194,7 @@ func (s *Store) restore(command string, paths []string, unknown map[string]bool,
 		}
 	}
 	steps = slices.DeleteFunc(steps, func(step edits.Step) bool { return slices.Contains(blocked, step.Path) })
-	r.Before, err = s.Around(command, steps, func() error { return s.Work.Write(s.dir, steps) })
+	r.Before, err = s.Around(command, steps, func() error { return s.Workspace.Write(s.dir, steps) })
 	return r, err
 }
 
@@ -210,7 +210,7 @@ func (s *Store) Around(command string, steps []edits.Step, write func() error) (
 			continue
 		}
 		// A content that cannot be read back is forgotten, so that Take stores it again.
-		if _, held := s.file(Entry{Mode: 0o600, Sum: format.Sum(step.Was.Data)}); !held {
+		if _, held := s.file(FileState{Mode: 0o600, Sum: format.Sum(step.Was.Data)}); !held {
 			s.Disk.Remove(s.contents().File(format.Sum(step.Was.Data)))
 			delete(s.last.Files, step.Path)
 		}

@@ -37,8 +37,8 @@ type Point int
 
 func (p Point) String() string { return "c" + strconv.Itoa(int(p)) }
 
-// An Entry is a file that differs from the commit. The zero Entry is a deleted one.
-type Entry struct {
+// An FileState is a file that differs from the commit. The zero Entry is a deleted one.
+type FileState struct {
 	Mode fs.FileMode `json:"mode,omitzero"`
 	Sum  format.Hash `json:"sum,omitzero"`
 	// Unknown means that it was too large, or that there was no time to read it.
@@ -47,17 +47,17 @@ type Entry struct {
 	Seen int64 `json:"seen,omitzero"`
 }
 
-func (e Entry) deleted() bool { return e == Entry{} }
+func (e FileState) deleted() bool { return e == FileState{} }
 
 // describes reports whether a file has the entry's content, or is absent like it.
-func (e Entry) describes(f *edits.File) bool {
+func (e FileState) describes(f *edits.File) bool {
 	if f == nil {
 		return e.deleted()
 	}
 	return format.Sum(f.Data) == e.Sum
 }
 
-func (e Entry) same(other Entry) bool {
+func (e FileState) same(other FileState) bool {
 	return e.Mode == other.Mode && e.Sum == other.Sum && e.Unknown == other.Unknown && (!e.Unknown || e.Seen == other.Seen)
 }
 
@@ -85,10 +85,10 @@ type Checkpoint struct {
 	Occasion
 	format.Git
 	// Set and Unset turn the files of the checkpoint before into those of this one.
-	Set       map[string]Entry `json:"set,omitempty"`
-	Unset     []string         `json:"unset,omitempty"`
-	Discarded []string         `json:"discarded,omitempty"` // since the one before
-	By        string           `json:"by,omitempty"`        // the command that did that
+	Set       map[string]FileState `json:"set,omitempty"`
+	Unset     []string             `json:"unset,omitempty"`
+	Discarded []string             `json:"discarded,omitempty"` // since the one before
+	By        string               `json:"by,omitempty"`        // the command that did that
 	// A line without a point says that a discard has been undone, or ties a snapshot, by its order, to a checkpoint.
 	Undone   Point `json:"undone,omitzero"`
 	Snapshot int64 `json:"snapshot,omitzero"`
@@ -96,7 +96,7 @@ type Checkpoint struct {
 }
 
 // applyTo turns the files of the checkpoint before into those of c.
-func (c Checkpoint) applyTo(files map[string]Entry) {
+func (c Checkpoint) applyTo(files map[string]FileState) {
 	maps.Copy(files, c.Set)
 	for _, name := range c.Unset {
 		delete(files, name)
@@ -108,17 +108,17 @@ type latest struct {
 	Point Point       `json:"point"`
 	At    format.Time `json:"at"`
 	format.Git
-	Files      map[string]Entry `json:"files"`
-	LogSize    int64            `json:"log_size"`
-	Bytes      int64            `json:"bytes"` // of all contents
-	Pruned     format.Time      `json:"pruned_at"`
-	Slow       bool             `json:"slow,omitzero"`       // git status took long
-	Running    Occasion         `json:"running,omitzero"`    // the command that has begun since
-	Reflog     int64            `json:"reflog"`              // where git's log of HEAD ended
-	IndexTime  int64            `json:"index_time,omitzero"` // when git had last written its index
-	Stash      string           `json:"stash,omitempty"`     // the last stash that changes went into
-	Departures []Departure      `json:"departures,omitempty"`
-	Rewound    *Rewound         `json:"rewound,omitzero"`
+	Files      map[string]FileState `json:"files"`
+	LogSize    int64                `json:"log_size"`
+	Bytes      int64                `json:"bytes"` // of all contents
+	Pruned     format.Time          `json:"pruned_at"`
+	Slow       bool                 `json:"slow,omitzero"`       // git status took long
+	Running    Occasion             `json:"running,omitzero"`    // the command that has begun since
+	Reflog     int64                `json:"reflog"`              // where git's log of HEAD ended
+	IndexTime  int64                `json:"index_time,omitzero"` // when git had last written its index
+	Stash      string               `json:"stash,omitempty"`     // the last stash that changes went into
+	Departures []Departure          `json:"departures,omitempty"`
+	Rewound    *Rewound             `json:"rewound,omitzero"`
 }
 
 // Rewound tells of a rewind that no prompt has followed.
@@ -130,7 +130,7 @@ type Rewound struct {
 
 // A Store is the checkpoints of one work tree.
 type Store struct {
-	Work *edits.Work
+	Workspace *edits.Workspace
 	Options
 	dir     disk.Dir
 	last    latest
@@ -158,8 +158,8 @@ func (s *Store) sizeOf(sum format.Hash) int64 {
 }
 
 // Open locks a work tree's checkpoints until Close.
-func Open(w *edits.Work, opts Options) (s *Store, err error) {
-	s = &Store{Work: w, Options: opts, dir: edits.Dir(opts.Disk, w.Root), release: func() {}}
+func Open(w *edits.Workspace, opts Options) (s *Store, err error) {
+	s = &Store{Workspace: w, Options: opts, dir: edits.Dir(opts.Disk, w.Root), release: func() {}}
 	if !opts.DryRun {
 		if s.release, err = s.dir.File(disk.FilesLock).Lock(opts.Wait); err != nil {
 			return nil, fmt.Errorf("open the checkpoints: %w", err)
@@ -184,13 +184,13 @@ func Open(w *edits.Work, opts Options) (s *Store, err error) {
 // Close releases the lock and the work tree.
 func (s *Store) Close() {
 	s.release()
-	s.Work.Close()
+	s.Workspace.Close()
 }
 
 // All yields each line of the log, with the files as of it. Those are valid until the next.
-func (s *Store) All() iter.Seq2[Checkpoint, map[string]Entry] {
-	return func(yield func(Checkpoint, map[string]Entry) bool) {
-		files := map[string]Entry{}
+func (s *Store) All() iter.Seq2[Checkpoint, map[string]FileState] {
+	return func(yield func(Checkpoint, map[string]FileState) bool) {
+		files := map[string]FileState{}
 		for line := range bytes.Lines(s.log().Content()) {
 			var c Checkpoint
 			if format.CheckLists(line) != nil || json.Unmarshal(line, &c) != nil { // it was torn, and so nothing went on from it
@@ -205,7 +205,7 @@ func (s *Store) All() iter.Seq2[Checkpoint, map[string]Entry] {
 }
 
 // Get returns a checkpoint and its files.
-func (s *Store) Get(p Point) (Checkpoint, map[string]Entry, error) {
+func (s *Store) Get(p Point) (Checkpoint, map[string]FileState, error) {
 	for c, files := range s.All() {
 		if c.Point == p && p != 0 {
 			return c, files, nil
@@ -259,7 +259,7 @@ func (s *Store) saveLatest() error {
 func (s *Store) Slow() bool { return s.last.Slow }
 
 // file returns an entry's content. It reports false if that is not held.
-func (s *Store) file(e Entry) (*edits.File, bool) {
+func (s *Store) file(e FileState) (*edits.File, bool) {
 	if e.Unknown || e.Mode == 0 {
 		return nil, !e.Unknown
 	}

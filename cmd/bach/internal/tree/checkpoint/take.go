@@ -37,8 +37,8 @@ func (s *Store) Take(status repo.Status, why Occasion, extra ...string) (Point, 
 	}
 	// An earlier departure is no news once its file has changes again.
 	s.last.Departures = slices.DeleteFunc(s.last.Departures, func(d Departure) bool { return files[d.Path].Mode != 0 && d.Point != s.last.Point })
-	s.last.Running, s.last.Reflog = Occasion{}, s.Work.HeadLogEnd()
-	s.last.IndexTime = s.Work.IndexTime()
+	s.last.Running, s.last.Reflog = Occasion{}, s.Workspace.HeadLogEnd()
+	s.last.IndexTime = s.Workspace.IndexTime()
 	if why.Kind == Command {
 		s.last.Running = why
 		s.last.Running.About = s.Rules.Text(why.About)
@@ -51,7 +51,7 @@ func (s *Store) Take(status repo.Status, why Occasion, extra ...string) (Point, 
 }
 
 // recordReset adds the checkpoint that no hook took, between git's resetting files and their next edit.
-func (s *Store) recordReset(next Checkpoint, files map[string]Entry) error {
+func (s *Store) recordReset(next Checkpoint, files map[string]FileState) error {
 	reset := s.editedAfterReset(files)
 	if len(reset) == 0 {
 		return nil
@@ -76,16 +76,16 @@ func dirty(status repo.Status) []string {
 // TakeFiles records only the given files, which an edit tool has just written. It reports
 // false if Take is needed instead: there is no checkpoint of this commit, or git has reset files since.
 func (s *Store) TakeFiles(paths []string, why Occasion) (bool, error) {
-	if s.last.Point == 0 || s.Work.HeadCommit() != s.last.Head {
+	if s.last.Point == 0 || s.Workspace.HeadCommit() != s.last.Head {
 		return false, nil
 	}
-	reset, _ := s.Work.ResetSince(s.last.IndexTime, s.last.Head, slices.Collect(maps.Keys(s.last.Files))) // the edit is recorded even so
+	reset, _ := s.Workspace.ResetSince(s.last.IndexTime, s.last.Head, slices.Collect(maps.Keys(s.last.Files))) // the edit is recorded even so
 	if len(reset) > 0 {
 		return false, nil
 	}
-	s.last.IndexTime = s.Work.IndexTime()
+	s.last.IndexTime = s.Workspace.IndexTime()
 	fresh := slices.DeleteFunc(slices.Clone(paths), func(name string) bool { return s.last.Files[name].Mode != 0 })
-	ignored, err := s.Work.Ignored(fresh)
+	ignored, err := s.Workspace.Ignored(fresh)
 	if err != nil {
 		return true, err
 	}
@@ -93,13 +93,13 @@ func (s *Store) TakeFiles(paths []string, why Occasion) (bool, error) {
 	if err != nil {
 		return true, err
 	}
-	files := map[string]Entry{}
+	files := map[string]FileState{}
 	maps.Copy(files, s.last.Files)
 	maps.Copy(files, edited)
 	return true, s.record(Checkpoint{At: s.Now(), Occasion: why, Git: s.last.Git}, files)
 }
 
-func (s *Store) record(c Checkpoint, files map[string]Entry) error {
+func (s *Store) record(c Checkpoint, files map[string]FileState) error {
 	c.mask(s.Rules)
 	c.Set, c.Unset = difference(s.last.Files, files)
 	if len(c.Set)+len(c.Unset) > 0 || c.Head != s.last.Head || s.last.Point == 0 {
@@ -113,8 +113,8 @@ func (s *Store) record(c Checkpoint, files map[string]Entry) error {
 	return cmp.Or(s.prune(), s.saveLatest())
 }
 
-func difference(from, to map[string]Entry) (set map[string]Entry, unset []string) {
-	set = map[string]Entry{}
+func difference(from, to map[string]FileState) (set map[string]FileState, unset []string) {
+	set = map[string]FileState{}
 	for name, e := range to {
 		if old, had := from[name]; !had || !old.same(e) {
 			set[name] = e
@@ -130,27 +130,27 @@ func difference(from, to map[string]Entry) (set map[string]Entry, unset []string
 }
 
 // read stores the contents of files, as far as there is time.
-func (s *Store) read(paths []string) (map[string]Entry, error) {
+func (s *Store) read(paths []string) (map[string]FileState, error) {
 	paths = slices.DeleteFunc(slices.Clone(paths), s.Rules.Match)
-	entries, batch := make([]Entry, len(paths)), s.Disk.Unflushed().Batch()
+	entries, batch := make([]FileState, len(paths)), s.Disk.Unflushed().Batch()
 	var added atomic.Int64
 	err := parallel.Each(len(paths), min(4, runtime.GOMAXPROCS(0)), func(i int) error {
-		info, err := s.Work.Stat(paths[i])
+		info, err := s.Workspace.Stat(paths[i])
 		if info == nil {
 			entries[i].Unknown = err != nil
 			return nil
 		}
-		e := Entry{Mode: info.Mode() & (fs.ModePerm | fs.ModeSymlink), Unknown: true, Seen: seen(info)}
+		e := FileState{Mode: info.Mode() & (fs.ModePerm | fs.ModeSymlink), Unknown: true, Seen: seen(info)}
 		old := s.last.Files[paths[i]]
 		entries[i] = e
 		if e.Seen != 0 && old.Seen == e.Seen && !old.Unknown && old.Mode == e.Mode {
 			entries[i] = old
 			return nil
 		}
-		if s.Work.Late() {
+		if s.Workspace.Late() {
 			return nil
 		}
-		f, err := s.Work.Read(paths[i], maxFile)
+		f, err := s.Workspace.Read(paths[i], maxFile)
 		if f == nil || err != nil || s.Rules.InFile(f.Data) {
 			return nil
 		}
@@ -167,7 +167,7 @@ func (s *Store) read(paths []string) (map[string]Entry, error) {
 		return nil, fmt.Errorf("no checkpoint was taken: %w", err)
 	}
 	s.last.Bytes += added.Load()
-	files := make(map[string]Entry, len(paths))
+	files := make(map[string]FileState, len(paths))
 	for i, name := range paths {
 		files[name] = entries[i]
 	}

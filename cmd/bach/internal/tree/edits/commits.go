@@ -81,7 +81,7 @@ func (t *taking) objectionToPack(pack []byte, names []string, room int64) string
 }
 
 // unpack puts a snapshot's commits in the scratch repository, and checks that its base is whole.
-func (w *Work) unpack(changes *format.Changes) error {
+func (w *Workspace) unpack(changes *format.Changes) error {
 	base := changes.Base
 	if base == "" {
 		return nil
@@ -112,7 +112,7 @@ func (w *Work) unpack(changes *format.Changes) error {
 var ErrNoBase = errors.New("this repository lacks")
 
 // descends reports whether a commit comes from another. Everything comes from "".
-func (w *Work) descends(commit, from string) bool {
+func (w *Workspace) descends(commit, from string) bool {
 	if from == "" || commit == "" || commit == from {
 		return from == "" || commit == from
 	}
@@ -126,7 +126,7 @@ type past struct {
 	added map[string]bool // paths
 }
 
-func (w *Work) committedSince(base, head string) (past, error) {
+func (w *Workspace) committedSince(base, head string) (past, error) {
 	p := past{map[string]bool{}, map[string]bool{}}
 	if base == head || head == "" {
 		return p, nil

@@ -22,7 +22,7 @@ func added(name, mode, content string) format.Change {
 	return format.Change{Path: name, Mode: mode, Blob: "unknown", Patch: patch}
 }
 
-func newWork(t *testing.T) *Work {
+func newWork(t *testing.T) *Workspace {
 	t.Setenv("HOME", t.TempDir())
 	dir := t.TempDir()
 	if err := exec.Command("git", "init", "-q", dir).Run(); err != nil {

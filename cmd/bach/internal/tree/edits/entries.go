@@ -47,7 +47,7 @@ func parseEntries(out string, idField int, paths []string) map[string]entry {
 }
 
 // entriesIn returns those of the paths that a commit has. The commit "" has none.
-func (w *Work) entriesIn(commit string, paths []string) (map[string]entry, error) {
+func (w *Workspace) entriesIn(commit string, paths []string) (map[string]entry, error) {
 	if commit == "" || len(paths) == 0 {
 		return map[string]entry{}, nil
 	}
@@ -69,7 +69,7 @@ func indexInfo(entries map[string]entry, hashLength int) string {
 }
 
 // stage makes the scratch index hold just these entries.
-func (w *Work) stage(entries map[string]entry) error {
+func (w *Workspace) stage(entries map[string]entry) error {
 	dir, err := w.scratch()
 	if err != nil {
 		return err
@@ -83,14 +83,14 @@ func (w *Work) stage(entries map[string]entry) error {
 	return err
 }
 
-func (w *Work) staged(paths []string) (map[string]entry, error) {
+func (w *Workspace) staged(paths []string) (map[string]entry, error) {
 	out, err := w.plain("", "ls-files", "--stage", "-z")
 	return parseEntries(out, 1, paths), err
 }
 
 // entriesOnDisk returns the files as git would commit them over those of a commit. What LFS
 // keeps elsewhere is taken as it is.
-func (w *Work) entriesOnDisk(paths []string, committed map[string]entry) (map[string]entry, error) {
+func (w *Workspace) entriesOnDisk(paths []string, committed map[string]entry) (map[string]entry, error) {
 	var present []string
 	seeds := map[string]entry{}
 	for _, name := range paths {
@@ -126,7 +126,7 @@ func (c contents) file(e entry) *File {
 }
 
 // load returns the contents of the entries.
-func (w *Work) load(lists ...map[string]entry) (contents, error) {
+func (w *Workspace) load(lists ...map[string]entry) (contents, error) {
 	c := contents{}
 	var ids []string
 	for _, entries := range lists {
@@ -152,7 +152,7 @@ func (w *Work) load(lists ...map[string]entry) (contents, error) {
 }
 
 // checkOut returns the entries as git would write them here.
-func (w *Work) checkOut(entries map[string]entry) (map[string]*File, error) {
+func (w *Workspace) checkOut(entries map[string]entry) (map[string]*File, error) {
 	regular, links := map[string]entry{}, map[string]entry{}
 	for name, e := range entries {
 		switch e.mode {
@@ -189,7 +189,7 @@ func (w *Work) checkOut(entries map[string]entry) (map[string]*File, error) {
 }
 
 // Committed returns those of the paths that a commit has, as git would check them out.
-func (w *Work) Committed(commit string, paths []string) (map[string]*File, error) {
+func (w *Workspace) Committed(commit string, paths []string) (map[string]*File, error) {
 	entries, err := w.entriesIn(commit, paths)
 	if err != nil {
 		return nil, err
@@ -198,7 +198,7 @@ func (w *Work) Committed(commit string, paths []string) (map[string]*File, error
 }
 
 // Differing returns the files in which two commits differ. The commit "" has none.
-func (w *Work) Differing(a, b string) ([]string, error) {
+func (w *Workspace) Differing(a, b string) ([]string, error) {
 	args := []string{"diff-tree", "-r", "-z", "--name-only", "--no-renames", a, b}
 	switch {
 	case a == b:
@@ -211,7 +211,7 @@ func (w *Work) Differing(a, b string) ([]string, error) {
 }
 
 // Ignored returns those of the paths that git ignores and does not track.
-func (w *Work) Ignored(paths []string) (map[string]bool, error) {
+func (w *Workspace) Ignored(paths []string) (map[string]bool, error) {
 	var asked []string
 	for _, name := range paths {
 		if w.obstacle(path.Dir(name)) == "" { // git refuses any other

@@ -44,8 +44,8 @@ func Same(a, b *File) bool {
 	return a.isLink() == b.isLink() && a.executable() == b.executable() && bytes.Equal(a.Data, b.Data)
 }
 
-// A Work is a whole git work tree. Its paths are from its root, with slashes.
-type Work struct {
+// A Workspace is a whole git work tree. Its paths are from its root, with slashes.
+type Workspace struct {
 	worktree.Tree
 	Limit time.Duration // for each call of git
 
@@ -56,11 +56,11 @@ type Work struct {
 }
 
 // Open returns the work tree that t lies in.
-func Open(t worktree.Tree, limit time.Duration) (*Work, error) {
+func Open(t worktree.Tree, limit time.Duration) (*Workspace, error) {
 	if t.GitRoot == "" {
 		return nil, fmt.Errorf("%s is not in a git repository", t.Root)
 	}
-	w := &Work{Tree: t, Limit: limit}
+	w := &Workspace{Tree: t, Limit: limit}
 	w.Root, w.NotWork = t.GitRoot, nil
 	for _, file := range t.NotWork {
 		w.NotWork = append(w.NotWork, FromTop(t, file))
@@ -81,14 +81,14 @@ func FromTop(t worktree.Tree, name string) string {
 }
 
 // Close removes the temporary files.
-func (w *Work) Close() {
+func (w *Workspace) Close() {
 	w.files.Close()
 	disk.DropScratch(w.scratchDir)
 }
 
 // Stat returns nil for a file that is absent. So are a directory, what lies behind a link
 // or in another repository, and a file whose name differs in case.
-func (w *Work) Stat(name string) (fs.FileInfo, error) {
+func (w *Workspace) Stat(name string) (fs.FileInfo, error) {
 	if w.obstacle(path.Dir(name)) != "" {
 		return nil, nil
 	}
@@ -102,15 +102,15 @@ func (w *Work) Stat(name string) (fs.FileInfo, error) {
 	return info, nil
 }
 
-func (w *Work) path(name string) string { return filepath.Join(w.Root, filepath.FromSlash(name)) }
+func (w *Workspace) path(name string) string { return filepath.Join(w.Root, filepath.FromSlash(name)) }
 
-func (w *Work) spelledSo(name string) bool {
+func (w *Workspace) spelledSo(name string) bool {
 	entries, _ := fs.ReadDir(w.files.FS(), path.Dir(name)) // then the file cannot be read either
 	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return norm.NFC.String(e.Name()) == norm.NFC.String(path.Base(name)) })
 }
 
 // Read returns a file as it is on disk, unless it has more than most bytes.
-func (w *Work) Read(name string, most int64) (*File, error) {
+func (w *Workspace) Read(name string, most int64) (*File, error) {
 	info, err := w.Stat(name)
 	switch {
 	case info == nil:
@@ -128,7 +128,7 @@ func (w *Work) Read(name string, most int64) (*File, error) {
 }
 
 // obstacle returns the file, link or nested repository that stands where dir should be, or "".
-func (w *Work) obstacle(dir string) string {
+func (w *Workspace) obstacle(dir string) string {
 	if dir == "." {
 		return ""
 	}
@@ -148,7 +148,7 @@ func (w *Work) obstacle(dir string) string {
 // runReason is why a file that a host would run does not travel.
 const runReason = "it is a host's settings file, or one that a host runs"
 
-func (w *Work) hostRuns(name string, handed bool) bool {
+func (w *Workspace) hostRuns(name string, handed bool) bool {
 	return w.Runs != nil && w.Runs(name, handed)
 }
 

@@ -17,12 +17,12 @@ import (
 var quiet = []string{"core.hooksPath=" + os.DevNull, "core.fsmonitor=false", "core.splitIndex=false", "core.safecrlf=false"}
 
 // git runs in the user's repository.
-func (w *Work) git(stdin string, args ...string) (string, error) {
+func (w *Workspace) git(stdin string, args ...string) (string, error) {
 	return w.Git(worktree.Run{Limit: w.Limit, Stdin: stdin, Config: quiet, Env: []string{"GIT_LITERAL_PATHSPECS=1"}}, args...)
 }
 
 // scratch returns a repository that borrows the user's objects, and takes all that is written.
-func (w *Work) scratch() (dir string, err error) {
+func (w *Workspace) scratch() (dir string, err error) {
 	if w.scratchDir != "" {
 		return w.scratchDir, nil
 	}
@@ -39,35 +39,35 @@ func (w *Work) scratch() (dir string, err error) {
 	return w.scratchDir, cmp.Or(err, w.put("HEAD", "ref: refs/heads/none\n"), w.put("config", config), w.setDiff("!diff"))
 }
 
-func (w *Work) put(name, text string) error {
+func (w *Workspace) put(name, text string) error {
 	return os.WriteFile(filepath.Join(w.scratchDir, name), []byte(text), 0o600)
 }
 
 // setDiff overrides all attributes that bear on a patch.
-func (w *Work) setDiff(attribute string) error {
+func (w *Workspace) setDiff(attribute string) error {
 	return w.put("info/attributes", "* -text -filter -ident -working-tree-encoding "+attribute+"\n")
 }
 
-func (w *Work) isSHA256() bool {
+func (w *Workspace) isSHA256() bool {
 	config, _ := os.ReadFile(filepath.Join(worktree.CommonDir(w.Root), "config"))
 	return strings.Contains(strings.ToLower(strings.Join(strings.Fields(string(config)), "")), "objectformat=sha256")
 }
 
 // asUser runs git with the user's settings and refs, and the scratch index and objects.
-func (w *Work) asUser(config []string, stdin string, args ...string) (string, error) {
+func (w *Workspace) asUser(config []string, stdin string, args ...string) (string, error) {
 	config = slices.Concat(quiet, config, []string{"core.sparseCheckout=false", "index.sparse=false", "core.ignoreCase=false", "core.looseCompression=0", "core.fsync=none"})
 	return w.inScratch(worktree.Run{Stdin: stdin, Config: config}, args)
 }
 
 // plain runs git in the scratch repository, where none of the user's settings can change a byte.
-func (w *Work) plain(stdin string, args ...string) (string, error) {
+func (w *Workspace) plain(stdin string, args ...string) (string, error) {
 	dir, _ := w.scratch() // inScratch reports a failure
 	return w.inScratch(worktree.Run{Stdin: stdin, Env: []string{
 		"GIT_DIR=" + dir, "GIT_WORK_TREE=" + w.Root, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_COUNT=0", "GIT_CONFIG_PARAMETERS=",
 	}}, args)
 }
 
-func (w *Work) inScratch(run worktree.Run, args []string) (string, error) {
+func (w *Workspace) inScratch(run worktree.Run, args []string) (string, error) {
 	dir, err := w.scratch()
 	if err != nil {
 		return "", err

@@ -206,7 +206,7 @@ type sight struct {
 
 // note records how files are now. A change counts as this work tree's edit, unless git
 // has put the file in a stash: nobody has then taken its edits back.
-func (h *Held) note(w *Work, now format.Time, sights map[string]sight) {
+func (h *Held) note(w *Workspace, now format.Time, sights map[string]sight) {
 	branch := w.Branch()
 	stashes := map[format.Time]map[string]bool{}
 	for name, s := range sights {

@@ -13,7 +13,7 @@ import (
 )
 
 // IndexTime returns when git last wrote its index, in microseconds, or 0.
-func (w *Work) IndexTime() int64 {
+func (w *Workspace) IndexTime() int64 {
 	info, err := os.Stat(filepath.Join(worktree.GitDir(w.Root), "index"))
 	if err != nil {
 		return 0
@@ -24,7 +24,7 @@ func (w *Work) IndexTime() int64 {
 // ResetSince returns those of the paths that have been as in a commit at some moment since
 // an earlier IndexTime, whatever they hold now. The index tells, as it keeps the time
 // that each file had when git last wrote it.
-func (w *Work) ResetSince(indexTime int64, commit string, paths []string) ([]string, error) {
+func (w *Workspace) ResetSince(indexTime int64, commit string, paths []string) ([]string, error) {
 	now := w.IndexTime()
 	if indexTime == 0 || indexTime == now || len(paths) == 0 {
 		return nil, nil
@@ -57,7 +57,7 @@ func (w *Work) ResetSince(indexTime int64, commit string, paths []string) ([]str
 }
 
 // hidden returns the paths whose changes git has been told not to see, as outside a sparse cone.
-func (w *Work) hidden(paths []string) map[string]bool {
+func (w *Workspace) hidden(paths []string) map[string]bool {
 	if len(paths) == 0 {
 		return nil
 	}
@@ -75,7 +75,7 @@ func (w *Work) hidden(paths []string) map[string]bool {
 
 // outsideSparseCone returns those of the paths that a sparse checkout leaves out. A git
 // before 2.42 can only tell that of the files in its index.
-func (w *Work) outsideSparseCone(paths []string) map[string]bool {
+func (w *Workspace) outsideSparseCone(paths []string) map[string]bool {
 	_, err := os.Stat(filepath.Join(worktree.GitDir(w.Root), "info", "sparse-checkout"))
 	if err != nil || len(paths) == 0 {
 		return nil

@@ -10,7 +10,7 @@ import (
 
 // Merge joins what ours and theirs have changed since base. With a conflict it reports
 // false, and returns the text with git's markers, or else whichever side has the file.
-func (w *Work) Merge(base, ours, theirs *File) (merged *File, clean bool, err error) {
+func (w *Workspace) Merge(base, ours, theirs *File) (merged *File, clean bool, err error) {
 	switch {
 	case Same(ours, theirs), Same(base, theirs):
 		return ours, true, nil
@@ -41,7 +41,7 @@ func (w *Work) Merge(base, ours, theirs *File) (merged *File, clean bool, err er
 // isBinary asks what git does.
 func isBinary(data []byte) bool { return bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 }
 
-func (w *Work) mergeText(base, ours, theirs []byte) (merged []byte, clean bool, err error) {
+func (w *Workspace) mergeText(base, ours, theirs []byte) (merged []byte, clean bool, err error) {
 	dir, err := w.scratch()
 	if err = cmp.Or(err, w.put("ours", string(ours)), w.put("base", string(base)), w.put("theirs", string(theirs))); err != nil {
 		return nil, false, err

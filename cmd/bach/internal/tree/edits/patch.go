@@ -51,7 +51,7 @@ func (t *taking) patches(committed, now map[string]entry) (map[string]format.Cha
 }
 
 // validPatches is diff, with a binary patch for each text that is not UTF-8, which JSON cannot hold.
-func (w *Work) validPatches(tree string) (map[string]string, error) {
+func (w *Workspace) validPatches(tree string) (map[string]string, error) {
 	patches, err := w.diff(tree)
 	var invalid []string
 	for name, patch := range patches {
@@ -73,7 +73,7 @@ func (w *Work) validPatches(tree string) (map[string]string, error) {
 }
 
 // diff returns a patch for each file in which the scratch index differs from a tree.
-func (w *Work) diff(tree string) (map[string]string, error) {
+func (w *Workspace) diff(tree string) (map[string]string, error) {
 	out, err := w.plain("", "diff-index", "--cached", "--raw", "-z", "--no-renames", "--no-abbrev", "--binary", "-U0", tree)
 	var sections []string // the path of each; a change of type takes two
 	for strings.HasPrefix(out, ":") {
@@ -121,7 +121,7 @@ func weigh(c format.Change) int64 {
 }
 
 // patched returns the files as their sender had them, given those of its commit.
-func (w *Work) patched(files []format.Change, committed map[string]entry) (map[string]entry, error) {
+func (w *Workspace) patched(files []format.Change, committed map[string]entry) (map[string]entry, error) {
 	var all strings.Builder
 	var paths []string
 	from := map[string]entry{}

@@ -20,10 +20,10 @@ type Plan struct {
 	Replaces bool
 	// Forward is the commit that the branch is fast-forwarded to, if any.
 	Forward string
-	// Apart means that the edits' commit is not part of what is, or will be, checked out.
-	Apart bool
+	// OtherCommit means that the edits' commit is not part of what is, or will be, checked out.
+	OtherCommit bool
 
-	work        *Work
+	work        *Workspace
 	held        *Held
 	head        string
 	pack        []byte
@@ -57,7 +57,7 @@ func Key(row format.Row) string { return sender(row) + "/" + format.Sum([]byte(r
 // A planning is one call of Plan.
 type planning struct {
 	*Plan
-	*Work
+	*Workspace
 	from    Source
 	changes map[string]format.Change // by path, with the files that are clean again
 	paths   []string
@@ -69,9 +69,9 @@ type planning struct {
 }
 
 // Plan merges a snapshot's edits with those that are here. It writes nothing.
-func (w *Work) Plan(from Source, held *Held, now format.Time) (*Plan, error) {
+func (w *Workspace) Plan(from Source, held *Held, now format.Time) (*Plan, error) {
 	head := w.Head(w.Limit)
-	p := &planning{Plan: &Plan{work: w, held: held, head: head.Head, pack: from.Pack}, Work: w, from: from, changes: map[string]format.Change{}}
+	p := &planning{Plan: &Plan{work: w, held: held, head: head.Head, pack: from.Pack}, Workspace: w, from: from, changes: map[string]format.Change{}}
 	if err := p.choosePaths(head.Branch); err != nil {
 		return nil, err
 	}
@@ -118,10 +118,10 @@ func (p *planning) choosePaths(branch string) (err error) {
 		if mayMove && p.descends(p.from.Base, p.head) {
 			p.Forward = p.from.Base
 		} else {
-			p.Apart = true
+			p.OtherCommit = true
 		}
 	}
-	if sameBranch && !p.Apart && !p.from.Here {
+	if sameBranch && !p.OtherCommit && !p.from.Here {
 		p.addClean()
 	}
 	if p.from.Here && p.from.Trigger == format.OnLoad { // it is to undo an apply

@@ -17,7 +17,7 @@ func (p *planning) merge(now format.Time) error {
 	for _, name := range p.paths {
 		sights[name] = sight{p.data.file(p.ours[name]), p.committed[name].id, p.ours[name] == p.committed[name]}
 	}
-	p.held.note(p.Work, now, sights)
+	p.held.note(p.Workspace, now, sights)
 	results := map[string]*File{}
 	for _, name := range p.paths {
 		ours, theirs := sights[name].file, p.data.file(p.theirs[name])
@@ -201,7 +201,7 @@ func (p *planning) withMode(name string, f, was *File) *File {
 }
 
 // umask returns the permissions that the user's new files go without.
-func (w *Work) umask() fs.FileMode {
+func (w *Workspace) umask() fs.FileMode {
 	probe := filepath.Join(w.scratchDir, "umask")
 	os.Mkdir(probe, 0o777) // it may be there already
 	info, err := os.Stat(probe)

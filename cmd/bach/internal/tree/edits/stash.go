@@ -15,7 +15,7 @@ type stash struct{ id, on, untracked string }
 
 // Stashed returns the newest stash and its files, if it was made on the given commit
 // no earlier than since.
-func (w *Work) Stashed(on string, since format.Time) (id string, paths map[string]bool) {
+func (w *Workspace) Stashed(on string, since format.Time) (id string, paths map[string]bool) {
 	if stashes := w.stashes(since); len(stashes) > 0 && stashes[0].on == on {
 		return stashes[0].id, setOf(w.filesOf(stashes[0]))
 	}
@@ -23,7 +23,7 @@ func (w *Work) Stashed(on string, since format.Time) (id string, paths map[strin
 }
 
 // stashedSince returns the files of all stashes that are no older than since.
-func (w *Work) stashedSince(since format.Time) map[string]bool {
+func (w *Workspace) stashedSince(since format.Time) map[string]bool {
 	var paths []string
 	for _, s := range w.stashes(since) {
 		paths = append(paths, w.filesOf(s)...)
@@ -32,7 +32,7 @@ func (w *Work) stashedSince(since format.Time) map[string]bool {
 }
 
 // stashes returns those that are no older than since, newest first. git dates them to the second.
-func (w *Work) stashes(since format.Time) (all []stash) {
+func (w *Workspace) stashes(since format.Time) (all []stash) {
 	const tick = 10 // milliseconds that a file's time may lag
 	log, err := os.Stat(filepath.Join(worktree.CommonDir(w.Root), "logs", "refs", "stash"))
 	logged := err == nil && format.At(log.ModTime()) >= since-tick
@@ -56,7 +56,7 @@ func (w *Work) stashes(since format.Time) (all []stash) {
 }
 
 // filesOf counts a file that git cannot list as not stashed.
-func (w *Work) filesOf(s stash) []string {
+func (w *Workspace) filesOf(s stash) []string {
 	changed, _ := w.Differing(s.on, s.id)
 	untracked, _ := w.Differing("", s.untracked)
 	return append(changed, untracked...)

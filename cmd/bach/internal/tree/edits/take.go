@@ -30,7 +30,7 @@ type Terms struct {
 
 // A taking is one call of Take.
 type taking struct {
-	*Work
+	*Workspace
 	Terms
 	changes format.Changes
 	paths   []string
@@ -119,7 +119,7 @@ func readable(path string, info fs.FileInfo) bool {
 	return err == nil && f.Close() == nil
 }
 
-func (w *Work) filters(paths []string) (map[string]string, error) {
+func (w *Workspace) filters(paths []string) (map[string]string, error) {
 	filters := map[string]string{}
 	if len(paths) == 0 {
 		return filters, nil
@@ -273,7 +273,7 @@ func (t *taking) listClean(sights map[string]sight, held *Held) {
 func withCRLF(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n")) }
 
 // lineEnds is the same in clones that check files out alike.
-func (w *Work) lineEnds() string {
+func (w *Workspace) lineEnds() string {
 	out, _ := w.git("", "config", "--get-regexp", `^core\.(autocrlf|eol)$`) // it fails if neither is set
 	if runtime.GOOS == "windows" {
 		out += " windows"

@@ -26,7 +26,7 @@ type Step struct {
 }
 
 // Blocked returns what stands in the way of the files to be written, and is not removed first.
-func (w *Work) Blocked(steps []Step) (paths []string) {
+func (w *Workspace) Blocked(steps []Step) (paths []string) {
 	removed, written := map[string]bool{}, map[string]bool{}
 	for _, s := range steps {
 		removed[s.Path], written[s.Path] = s.Now == nil, s.Now != nil
@@ -57,7 +57,7 @@ func (w *Work) Blocked(steps []Step) (paths []string) {
 
 // Write takes all steps, or undoes those that it has taken. If it is killed, each file is
 // whole. New files are made in git's directory first, so a full disk changes nothing.
-func (w *Work) Write(gitDir disk.Dir, steps []Step) error {
+func (w *Workspace) Write(gitDir disk.Dir, steps []Step) error {
 	staging := gitDir.File(disk.Staged)
 	err := staging.RemoveAll() // of a write that was killed
 	if err == nil {
@@ -102,7 +102,7 @@ func rank(s Step) int {
 }
 
 // takeStep removes a file, or moves temp into its place.
-func (w *Work) takeStep(s Step, temp string) error {
+func (w *Workspace) takeStep(s Step, temp string) error {
 	w.obstacles.Clear()
 	if in := w.obstacle(path.Dir(s.Path)); in != "" || !Allowed(s.Path) {
 		return fmt.Errorf("%s lies behind a link or a file", s.Path)
@@ -142,7 +142,7 @@ func sameBytes(a, b *File) bool {
 }
 
 // remove also takes away the directories that it leaves empty, as git does.
-func (w *Work) remove(name string) error {
+func (w *Workspace) remove(name string) error {
 	if err := w.files.Remove(name); err != nil {
 		return err
 	}

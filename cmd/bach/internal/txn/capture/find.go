@@ -68,7 +68,7 @@ func serves(p *project.Project, dir string) bool {
 		return dir == p.Root
 	}
 	tree := project.TreeOf(dir)
-	return tree.Root == p.Root || !p.Home.Exists && p.GitRoot == "" && tree.GitRoot == "" && !project.IsUserHome(p.Root) && !project.Is(filepath.Join(tree.Root, project.Name))
+	return tree.Root == p.Root || !p.Home.Exists && p.GitRoot == "" && tree.GitRoot == "" && !project.IsUserHome(p.Root) && !project.IsHome(filepath.Join(tree.Root, project.Name))
 }
 
 // Pick returns the one transcript whose ID starts with prefix, or none if it is only among the IDs that bach has.
@@ -96,7 +96,7 @@ func Pick(ids []string, found []host.Found, prefix string) (_ []host.Found, id s
 // elsewhere returns the sessions whose IDs start so and whose folders are gone, as after a rename.
 func elsewhere(prefix string) (all []host.Found) {
 	for _, h := range hosts.All() {
-		found, _ := h.Find("", func(dir string) bool { return !project.Present(dir) }, func(string, error) {})
+		found, _ := h.Find("", func(dir string) bool { return !project.Exists(dir) }, func(string, error) {})
 		for _, f := range found {
 			if strings.HasPrefix(f.ID, prefix) {
 				f.Moved = true

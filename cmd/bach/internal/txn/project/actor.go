@@ -7,17 +7,17 @@ import (
 	"bach/cmd/bach/internal/model/session"
 )
 
-// Named returns the session that the caller or the host's environment names, or "".
-func (p *Project) Named(s *session.State) string {
-	id, _ := p.NamedOf(s)
+// NamedSession returns the session that the caller or the host's environment names, or "".
+func (p *Project) NamedSession(s *session.State) string {
+	id, _ := p.NamedSessionAndHost(s)
 	return id
 }
 
-// NamedOf also returns the host of a session that is not known yet.
+// NamedSessionAndHost also returns the host of a session that is not known yet.
 //
 // A host that was started from another's shell has the variables of both. It is
 // the one whose session began last, which an unknown one has yet to do.
-func (p *Project) NamedOf(s *session.State) (id, host string) {
+func (p *Project) NamedSessionAndHost(s *session.State) (id, host string) {
 	if p.Session != "" || p.Options.Getenv == nil {
 		return p.Session, session.CLI
 	}
@@ -46,7 +46,7 @@ func (p *Project) NamedOf(s *session.State) (id, host string) {
 // Actor returns the ID of the session that a command acts for, or "" if it
 // would start one.
 func (p *Project) Actor(s *session.State) string {
-	if id := p.Named(s); id != "" || len(s.Sessions) == 0 {
+	if id := p.NamedSession(s); id != "" || len(s.Sessions) == 0 {
 		return id
 	}
 	if last := s.Sessions[0]; last.Host != session.CLI || last.EndedAt == 0 {

@@ -32,7 +32,7 @@ func (p *Project) findBackup() {
 		if p.Home.Exists || dir == p.Root {
 			break
 		}
-		if rel, _ := worktree.Below(p.Root, dir); Present(filepath.Join(backupOf(dir), disk.Homes.Place)) {
+		if rel, _ := worktree.Below(p.Root, dir); Exists(filepath.Join(backupOf(dir), disk.Homes.Place)) {
 			p.Root, p.Home.Path = dir, filepath.Join(filepath.Dir(p.Home.Path), rel, Name)
 			break
 		}
@@ -40,11 +40,11 @@ func (p *Project) findBackup() {
 	p.Options.Backup = backupOf(p.Root)
 }
 
-// Lost returns a sentence on how to bring back the snapshots of a .bach that was
+// LostNotice returns a sentence on how to bring back the snapshots of a .bach that was
 // removed, or "" if there is no such thing.
-func (p *Project) Lost() string {
+func (p *Project) LostNotice() string {
 	const sentence = "a .bach was removed, as by git clean, but its snapshots, tasks and notes are kept: `bach %ssync %s` brings them back, and removing that folder discards them"
-	if p.Folder().Lost() || len(p.lostSpares()) > 0 {
+	if p.Folder().HasLostSnapshots() || len(p.lostSpares()) > 0 {
 		return fmt.Sprintf(sentence, "", phrase.Quoted(p.Options.Backup))
 	}
 	if p.Home.Exists || p.Options.Backup == "" {
@@ -57,7 +57,7 @@ func (p *Project) Lost() string {
 		if !ours || err != nil || !filepath.IsLocal(rel) {
 			continue
 		}
-		if q := find(filepath.Join(p.GitRoot, rel), p.Options); q.Folder().Lost() || len(q.lostSpares()) > 0 {
+		if q := find(filepath.Join(p.GitRoot, rel), p.Options); q.Folder().HasLostSnapshots() || len(q.lostSpares()) > 0 {
 			return fmt.Sprintf(sentence, "-C "+phrase.Quoted(q.Root)+" ", phrase.Quoted(q.Options.Backup))
 		}
 	}

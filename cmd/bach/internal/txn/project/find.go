@@ -18,7 +18,7 @@ import (
 func locate(dir string, own bool) (*Home, worktree.Tree) {
 	tree := worktree.Tree{GitRoot: worktree.Enclosing(dir)}
 	for tree.Root = range worktree.Upward(dir) {
-		if path := filepath.Join(tree.Root, Name); Is(path) {
+		if path := filepath.Join(tree.Root, Name); IsHome(path) {
 			if own && tree.GitRoot == "" && tree.Root != dir && IsUserHome(tree.Root) {
 				break
 			}
@@ -42,13 +42,13 @@ func ofRepository(dir string, tree worktree.Tree) (*Home, worktree.Tree) {
 	main := worktree.MainCheckout(tree.GitRoot)
 	if main == "" { // no work tree of a bare repository is sure to stay
 		h.Path = filepath.Join(worktree.CommonDir(tree.GitRoot), Name)
-		h.Exists = Is(h.Path)
+		h.Exists = IsHome(h.Path)
 		return h, tree
 	}
 	for tree.Root = range worktree.Upward(dir) {
 		rel, _ := filepath.Rel(tree.GitRoot, tree.Root)
 		h.Path = filepath.Join(main, rel, Name)
-		h.Exists = h.Line != format.MainLine && Is(h.Path)
+		h.Exists = h.Line != format.MainLine && IsHome(h.Path)
 		if h.Exists || tree.Root == tree.GitRoot {
 			break
 		}

@@ -32,13 +32,13 @@ type Home struct {
 // Dir returns the directory.
 func (h *Home) Dir() disk.Dir { return h.Disk.Dir(disk.Home, h.Path) }
 
-// Is tells our .bach from the unrelated one of the Python BACH.
-func Is(dir string) bool {
-	return Present(filepath.Join(dir, "snapshots")) || Present(filepath.Join(dir, disk.State.Place))
+// IsHome tells our .bach from the unrelated one of the Python BACH.
+func IsHome(dir string) bool {
+	return Exists(filepath.Join(dir, "snapshots")) || Exists(filepath.Join(dir, disk.State.Place))
 }
 
-// Present reports whether anything has that path.
-func Present(path string) bool {
+// Exists reports whether anything has that path.
+func Exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
 }
@@ -104,7 +104,7 @@ func ForeignLink(path string, gitLimit time.Duration) bool {
 		return tracked != "" || err != nil
 	}
 	entries, _ := os.ReadDir(path) // what cannot be listed cannot be harmed by name
-	return len(entries) > 0 && !Is(path) && !Present(filepath.Join(path, disk.Index.Place)) && !Present(filepath.Join(path, "objects"))
+	return len(entries) > 0 && !IsHome(path) && !Exists(filepath.Join(path, disk.Index.Place)) && !Exists(filepath.Join(path, "objects"))
 }
 
 func (p *Project) stateLock() disk.File { return p.Home.Dir().File(disk.Lock, "state") }
@@ -115,7 +115,7 @@ func (p *Project) Lock() (release func(), err error) {
 		return nil, err
 	}
 	p.setSparesAside()
-	if release, err = p.stateLock().Lock(p.Options.Patience()); err != nil {
+	if release, err = p.stateLock().Lock(p.Options.LockTimeout()); err != nil {
 		return nil, err
 	}
 	if err := upgrade.Run(p.Logs(), p.Home.Line, p.Options.Now); err != nil {

@@ -50,10 +50,10 @@ func (p *Project) Prepare() error {
 	return nil
 }
 
-// Welcomes reports whether a hook is to record an event of this kind here. A
+// ShouldRecord reports whether a hook is to record an event of this kind here. A
 // project's own hook needs a .bach; a global one makes it at the first prompt.
-func (p *Project) Welcomes(kind session.Kind, global bool) bool {
-	wanted := p.Home.Exists || p.GitRoot != "" && (global && kind == session.Prompt && !IsUserHome(p.Root) || p.AutoSync() || p.Folder().Lost())
+func (p *Project) ShouldRecord(kind session.Kind, global bool) bool {
+	wanted := p.Home.Exists || p.GitRoot != "" && (global && kind == session.Prompt && !IsUserHome(p.Root) || p.AutoSync() || p.Folder().HasLostSnapshots())
 	if !wanted || global && p.CameWithClone() {
 		return false
 	}

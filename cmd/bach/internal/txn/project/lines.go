@@ -47,7 +47,7 @@ func (p *Project) Routes() func(format.Row) format.Line {
 	return func(row format.Row) format.Line {
 		branch := row.Branch
 		if branch == "" && len(checkouts()) > 1 { // the oldest rows do not say
-			if snap := p.Folder().Recall(row.Hash); snap != nil && snap.Summary.Git != nil {
+			if snap := p.Folder().Lookup(row.Hash); snap != nil && snap.Summary.Git != nil {
 				branch = snap.Summary.Git.Branch
 			}
 		}

@@ -14,7 +14,7 @@ import (
 // Logs returns the sessions' logs.
 func (p *Project) Logs() logs.Dir {
 	const wait = 300 * time.Millisecond // the lock is only ever held for a moment
-	return logs.Dir{Home: p.Home.Dir(), Rules: p.Home.Rules, Wait: min(wait+p.Options.Patience()/2, 5*time.Second)}
+	return logs.Dir{Home: p.Home.Dir(), Rules: p.Home.Rules, Wait: min(wait+p.Options.LockTimeout()/2, 5*time.Second)}
 }
 
 // Log adds an event to its session's log, for this line to replay. It needs no turn.
@@ -27,8 +27,8 @@ func (p *Project) Log(e *session.Event) (flush func() error, err error) {
 	return flush, p.ExplainDenial(err)
 }
 
-// Behind reports, without reading all of the state, whether a turn has something to do.
-func (p *Project) Behind() bool {
+// HasPendingWork reports, without reading all of the state, whether a turn has something to do.
+func (p *Project) HasPendingWork() bool {
 	replayed, owed := p.Home.PeekProgress()
 	return owed || upgrade.HasWaiting(p.Home.Dir()) || slices.ContainsFunc(p.Logs().Names(), func(name session.Log) bool {
 		last := p.Logs().Last(name).Order
@@ -40,10 +40,10 @@ func (p *Project) Behind() bool {
 	})
 }
 
-// Told is the [session.Trails] of the sessions in a snapshot.
-func (p *Project) Told(x session.Session) []format.Entry {
+// StoredTrail is the [session.Trails] of the sessions in a snapshot.
+func (p *Project) StoredTrail(x session.Session) []format.Entry {
 	x.Session = p.Folder().Trail(x.Session)
-	return session.Recorded(x)
+	return session.TrailInRecord(x)
 }
 
 // LoggedTrails returns every session that has a log, with its trail.
@@ -51,7 +51,7 @@ func (p *Project) LoggedTrails() (all []format.Session) {
 	for _, name := range p.Logs().All() {
 		x := p.Logs().Session(name)
 		records, _ := p.Logs().Trail(name)
-		x.Trail = trail.Tell(records)
+		x.Trail = trail.Flatten(records)
 		all = append(all, x)
 	}
 	return all

@@ -142,9 +142,9 @@ func (p *Project) WithStore(use func(*store.Store) error) error {
 	return use(st)
 }
 
-// Ask returns what look finds in the snapshot folder, or the zero T if the
+// Query returns what look finds in the snapshot folder, or the zero T if the
 // project has no .bach.
-func Ask[T any](p *Project, look func(*store.Store) (T, error)) (answer T, err error) {
+func Query[T any](p *Project, look func(*store.Store) (T, error)) (answer T, err error) {
 	if p.Home.Exists {
 		err = p.WithStore(func(st *store.Store) error {
 			answer, err = look(st)
@@ -155,7 +155,7 @@ func Ask[T any](p *Project, look func(*store.Store) (T, error)) (answer T, err e
 }
 
 // Get reads the snapshot that ref means.
-func (p *Project) Get(ref string) (entry store.Entry, err error) {
+func (p *Project) Get(ref string) (entry store.Fetched, err error) {
 	err = p.WithStore(func(st *store.Store) error {
 		entry, err = st.Get(ref, p.Home.Line)
 		return err
@@ -183,8 +183,10 @@ func Hostname() string {
 // LongGit is how long one call of git may take over edits or history that a person asked for.
 const LongGit = 5 * time.Minute
 
-// Busy reports that a lock or the index could not be had in time.
-func Busy(err error) bool { return errors.Is(err, filelock.ErrBusy) || errors.Is(err, store.ErrNoTime) }
+// IsBusy reports that a lock or the index could not be had in time.
+func IsBusy(err error) bool {
+	return errors.Is(err, filelock.ErrBusy) || errors.Is(err, store.ErrNoTime)
+}
 
 // FinishLater leaves to a child what a hook had no time for.
 func (p *Project) FinishLater(err error) {

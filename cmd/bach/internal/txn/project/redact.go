@@ -11,18 +11,18 @@ import (
 )
 
 // RedactLive applies rules to all files but the snapshots. The caller has the lock.
-func (p *Project) RedactLive(rules redact.Rules, dryRun bool) ([]store.Place, error) {
+func (p *Project) RedactLive(rules redact.Rules, dryRun bool) ([]store.Match, error) {
 	h, dir := *p.Home, p.Logs()
 	h.Rules, dir.Rules = rules, rules
 	places, err := dir.Redact(dryRun)
-	keep := func(place store.Place, problem error) {
+	keep := func(place store.Match, problem error) {
 		err = cmp.Or(err, problem)
 		if place.File != "" {
 			places = append(places, place)
 		}
 	}
 	for _, dir := range p.Dirs() {
-		keep(store.Place{}, dir.Walk(func(file disk.File, _ fs.FileInfo) error {
+		keep(store.Match{}, dir.Walk(func(file disk.File, _ fs.FileInfo) error {
 			keep(scrub(file, rules, dryRun))
 			return nil
 		}))
@@ -34,16 +34,16 @@ func (p *Project) RedactLive(rules redact.Rules, dryRun bool) ([]store.Place, er
 		changed, problem := checkpoint.Redact(dir, rules, dryRun)
 		err = cmp.Or(err, problem)
 		for _, path := range changed {
-			places = append(places, store.Place{File: path, Within: []string{"a checkpoint"}})
+			places = append(places, store.Match{File: path, Within: []string{"a checkpoint"}})
 		}
 	}
 	return places, err
 }
 
 // scrub does to a file what the table says, unless that is for its owner to do.
-func scrub(file disk.File, rules redact.Rules, dryRun bool) (store.Place, error) {
+func scrub(file disk.File, rules redact.Rules, dryRun bool) (store.Match, error) {
 	if file.Kind.Scrub != disk.InPlace && file.Kind.Scrub != disk.Removed {
-		return store.Place{}, nil
+		return store.Match{}, nil
 	}
 	place, err := store.RedactFile(file, rules, dryRun || file.Kind.Scrub == disk.Removed)
 	if file.Kind.Scrub == disk.Removed && place.File != "" && !dryRun {
@@ -53,7 +53,7 @@ func scrub(file disk.File, rules redact.Rules, dryRun bool) (store.Place, error)
 }
 
 // redactState goes by way of the state where it can, which keeps what was saved so.
-func (h *Home) redactState(dryRun bool) (store.Place, error) {
+func (h *Home) redactState(dryRun bool) (store.Match, error) {
 	s, stored, damage := h.ReadState()
 	place, err := store.RedactFile(h.StateFile(), h.Rules, dryRun || damage == nil)
 	if err == nil && damage == nil && !dryRun && place.File != "" {

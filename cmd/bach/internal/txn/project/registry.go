@@ -28,8 +28,8 @@ func (p *Project) Register() {
 	}
 }
 
-// Known returns this project and the listed ones that are still where they were.
-func (p *Project) Known() []*Project {
+// Registered returns this project and the listed ones that are still where they were.
+func (p *Project) Registered() []*Project {
 	roots := []string{p.Root}
 	for line := range strings.Lines(string(p.listed())) {
 		if root, err := strconv.Unquote(strings.TrimSpace(line)); err == nil && !slices.Contains(roots, root) {
@@ -38,7 +38,7 @@ func (p *Project) Known() []*Project {
 	}
 	all := make([]*Project, len(roots))
 	p.Options.Each("", len(roots), func(i int) error {
-		if q := find(roots[i], p.Options); q.Home.Exists && q.Root == roots[i] && Present(q.Root) {
+		if q := find(roots[i], p.Options); q.Home.Exists && q.Root == roots[i] && Exists(q.Root) {
 			all[i] = q
 		}
 		return nil

@@ -15,7 +15,7 @@ import (
 
 // ExplainDenial names what lets a sandboxed agent write to a .bach outside its work tree.
 func (p *Project) ExplainDenial(err error) error {
-	if _, inside := worktree.Below(p.Root, filepath.Dir(p.Home.Path)); !Denied(err) || inside || filepath.Dir(p.Home.Path) == p.Root {
+	if _, inside := worktree.Below(p.Root, filepath.Dir(p.Home.Path)); !IsDenied(err) || inside || filepath.Dir(p.Home.Path) == p.Root {
 		return err
 	}
 	var settings []string
@@ -27,7 +27,7 @@ func (p *Project) ExplainDenial(err error) error {
 	return fmt.Errorf("%w; %s is outside this work tree, so an agent's sandbox has to allow it: %s", err, p.Home.Path, strings.Join(settings, ", "))
 }
 
-// Denied reports whether err says that bach may not write here.
-func Denied(err error) bool {
+// IsDenied reports whether err says that bach may not write here.
+func IsDenied(err error) bool {
 	return errors.Is(err, filelock.ErrReadOnly) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
 }

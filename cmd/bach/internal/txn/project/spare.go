@@ -88,7 +88,7 @@ func (p *Project) SaveSpares() error {
 		data, err := file.Read()
 		s := new(session.State)
 		data, _ = p.Home.Rules.Local(data)
-		if err = cmp.Or(err, json.Unmarshal(data, s), s.Complete()); err != nil {
+		if err = cmp.Or(err, json.Unmarshal(data, s), s.Normalize()); err != nil {
 			return fmt.Errorf("read the unsaved tasks and notes in %s: %w", path, err)
 		}
 		now := p.Options.Now()
@@ -97,7 +97,7 @@ func (p *Project) SaveSpares() error {
 			CreatedAt: format.At(now), Order: now.UnixMilli(), Origin: Hostname(),
 		})
 		snap.Summary.Replayed = nil
-		if parent := backup.Recall(s.Parent); parent != nil {
+		if parent := backup.Lookup(s.Parent); parent != nil {
 			snap.SessionID, snap.About, snap.Summary.Sessions = parent.SessionID, parent.About, parent.Summary.Sessions
 			snap.Order = max(snap.Order, parent.Order+1)
 		}

@@ -80,14 +80,14 @@ func (h *Home) ReadState() (*session.State, []byte, error) {
 	text := upgrade.State(bytes.TrimPrefix(data, bom), h.Line)
 	s := new(session.State)
 	if err = json.Unmarshal(text, s); err == nil {
-		err = s.Complete()
+		err = s.Normalize()
 	}
 	if masked, within := h.Rules.Local(text); err == nil && len(within) > 0 {
 		saved := !s.Changed()
 		s = new(session.State)
-		err = cmp.Or(json.Unmarshal(masked, s), s.Complete())
+		err = cmp.Or(json.Unmarshal(masked, s), s.Normalize())
 		if err == nil && saved {
-			s.Resaved()
+			s.MarkItemsSaved()
 		}
 	}
 	if err == nil {

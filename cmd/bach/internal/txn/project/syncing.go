@@ -79,8 +79,8 @@ type SyncStatus struct {
 
 // SyncStatus returns nil if there has been no sync.
 func (p *Project) SyncStatus() *SyncStatus {
-	settings, s := p.SyncSettings(), p.Lately().Sync
-	if folder := Shown(cmp.Or(settings.Auto, settings.Path)); folder == "" {
+	settings, s := p.SyncSettings(), p.Diagnostics().Sync
+	if folder := MaskAddress(cmp.Or(settings.Auto, settings.Path)); folder == "" {
 		return nil
 	} else if s.Folder != folder {
 		s = SyncStatus{Folder: folder}
@@ -89,8 +89,8 @@ func (p *Project) SyncStatus() *SyncStatus {
 	return &s
 }
 
-// Shown returns a folder as it is, and a remote without the password that its address may have.
-func Shown(carrier string) string {
+// MaskAddress returns a folder as it is, and a remote without the password that its address may have.
+func MaskAddress(carrier string) string {
 	if filepath.IsAbs(carrier) {
 		return carrier
 	}
@@ -100,7 +100,7 @@ func Shown(carrier string) string {
 // NoteSync keeps how a sync went, unless hooks sync with another folder.
 func (p *Project) NoteSync(path string, problem error) {
 	s := cmp.Or(p.SyncStatus(), new(SyncStatus))
-	path = Shown(path)
+	path = MaskAddress(path)
 	if s.Folder != path && s.Auto {
 		return
 	}
@@ -110,7 +110,7 @@ func (p *Project) NoteSync(path string, problem error) {
 	} else {
 		s.LastReached = new(p.Now())
 	}
-	p.Note(func(l *Lately) { l.Sync = *s })
+	p.UpdateDiagnostics(func(l *Diagnostics) { l.Sync = *s })
 }
 
 // NoteHandOff remembers a file that bach handoff has written.

@@ -40,7 +40,7 @@ func (p *Project) homeTree() worktree.Tree {
 	if p.GitRoot == "" || dir == worktree.CommonDir(p.GitRoot) {
 		return worktree.Tree{Root: dir}
 	}
-	for Present(p.GitRoot) && !Present(dir) { // a subfolder that the main checkout lacks
+	for Exists(p.GitRoot) && !Exists(dir) { // a subfolder that the main checkout lacks
 		dir = filepath.Dir(dir)
 	}
 	return worktree.Tree{Root: filepath.Dir(p.Home.Path), GitRoot: worktree.Enclosing(dir)}
@@ -172,7 +172,7 @@ func (p *Project) tracksAlready() bool {
 func (p *Project) tracked() []string { return slices.Clone(p.trackedOnce()) }
 
 func (p *Project) askTracked() []string {
-	if p.homeTree().GitRoot == "" || !Present(p.Home.Path) {
+	if p.homeTree().GitRoot == "" || !Exists(p.Home.Path) {
 		return nil
 	}
 	out, err := p.gitAtHome("", "ls-files", "-z", "--", Name)

@@ -109,16 +109,16 @@ func (a *call) execute(c command, args []string) error {
 	}
 	p.Session = cmp.Or(a.Session, os.Getenv("BACH_SESSION"))
 	if create, ok := grammar.(*snapshotCreate); ok && create.FromTranscript == "" {
-		hook.SettleOthers(p)
+		hook.FinishPendingElsewhere(p)
 	} else if quiet, ok := grammar.(interface{ readsOnly() bool }); !ok || !quiet.readsOnly() {
-		hook.Settle(p)
+		hook.FinishPending(p)
 	}
 	err = grammar.run(a, p)
 	if unread := p.Disk().Err(); unread != nil && !errors.Is(err, unread) { // the answer may lack anything
 		a.page.Reset()
 		return unread
 	}
-	if lost := p.Lost(); lost != "" {
+	if lost := p.LostNotice(); lost != "" {
 		a.footnotes = append(a.footnotes, lost)
 	}
 	return err

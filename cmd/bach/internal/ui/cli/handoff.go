@@ -27,7 +27,7 @@ func (c *handOff) run(a *call, p *project.Project) error {
 	switch {
 	case c.Output == "" && !c.DryRun:
 		return usagef("name the file to write, as in -o work.tar.zst")
-	case c.Output != "" && project.Present(path):
+	case c.Output != "" && project.Exists(path):
 		return fmt.Errorf("%s exists; name another file", c.Output)
 	}
 	data, in, err := resume.HandOff(p, string(c.ID))

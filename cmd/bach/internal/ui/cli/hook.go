@@ -121,11 +121,11 @@ func (r *hookRun) answer(args []string) (string, error) {
 	if fromAbove {
 		kind = session.Prompt
 	}
-	if !ok && m.Unknown() == "" || !p.Welcomes(kind, c.Global) {
+	if !ok && m.Unknown() == "" || !p.ShouldRecord(kind, c.Global) {
 		return "", nil
 	}
 	if !ok {
-		p.Note(func(l *project.Lately) {
+		p.UpdateDiagnostics(func(l *project.Diagnostics) {
 			l.Ignored = &project.HookProblem{Host: h.Name, At: p.Now(), Text: phrase.Shorten(m.Unknown(), 80)}
 		})
 		return "", nil
@@ -179,7 +179,7 @@ func (r *hookRun) report() {
 			return
 		}
 	}
-	p.Note(func(l *project.Lately) {
+	p.UpdateDiagnostics(func(l *project.Diagnostics) {
 		l.Problem = &project.HookProblem{Host: cmp.Or(name, "hook"), At: p.Now(), Text: secret.Mask(strings.ReplaceAll(text, "\n", "; "))}
 	})
 }

@@ -74,12 +74,12 @@ func (c *hooksEdit) chosen(remove bool) (all []*host.Host, err error) {
 }
 
 // apply edits the hosts' settings, and reports by way of text unless --json is given.
-func (c *hooksEdit) apply(a *call, p *project.Project, remove bool, text func(*host.Host, setup.Wired)) error {
+func (c *hooksEdit) apply(a *call, p *project.Project, remove bool, text func(*host.Host, setup.HookResult)) error {
 	all, err := c.chosen(remove)
 	if err != nil {
 		return err
 	}
-	results, err := setup.Wire(p, all, setup.WireRequest{Remove: remove, Global: c.Global})
+	results, err := setup.Hooks(p, all, setup.HooksRequest{Remove: remove, Global: c.Global})
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (c *hooksEdit) apply(a *call, p *project.Project, remove bool, text func(*h
 type hooksInstall struct{ hooksEdit }
 
 func (c *hooksInstall) run(a *call, p *project.Project) error {
-	err := c.apply(a, p, false, func(h *host.Host, w setup.Wired) {
+	err := c.apply(a, p, false, func(h *host.Host, w setup.HookResult) {
 		approval := h.Approval
 		switch {
 		case !w.Changed:
@@ -132,7 +132,7 @@ func (c *hooksInstall) run(a *call, p *project.Project) error {
 type hooksUninstall struct{ hooksEdit }
 
 func (c *hooksUninstall) run(a *call, p *project.Project) error {
-	err := c.apply(a, p, true, func(h *host.Host, w setup.Wired) {
+	err := c.apply(a, p, true, func(h *host.Host, w setup.HookResult) {
 		if w.Changed {
 			a.page.Linef("%s bach's hooks from %s. Snapshots stay.", render.Did(c.DryRun, "Removed", "remove"), phrase.Safe(w.File))
 		} else if slices.Contains(c.Hosts, h.Name) {

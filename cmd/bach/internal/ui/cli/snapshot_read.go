@@ -61,7 +61,7 @@ func (c *snapshotShow) run(a *call, p *project.Project) error {
 	}
 	const incomplete = "snapshot %d is incomplete: some of its blobs have not arrived; finish the copy or run bach sync"
 	if !a.JSON {
-		if !p.Folder().Outline(entry.Snapshot) {
+		if !p.Folder().InlineEdits(entry.Snapshot) {
 			p.Options.Warnf(incomplete, entry.Row.ID)
 		}
 		a.page.Snapshot(entry.Row, entry.Snapshot)

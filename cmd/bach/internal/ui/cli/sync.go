@@ -63,7 +63,7 @@ func (c *syncFolder) run(a *call, p *project.Project) error {
 }
 
 // behind words what did not travel, and how to send it.
-func behind(b travel.Behind) (notes []string) {
+func behind(b travel.LeftBehind) (notes []string) {
 	if b.Unsaved {
 		notes = append(notes, "the open session or other unsaved changes did not travel; bach sync --save sends them")
 	}

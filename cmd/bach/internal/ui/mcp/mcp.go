@@ -78,7 +78,7 @@ func add[Args interface{ directory() string }](s *server, protocol *sdk.Server, 
 		p.Host = hostOf(req.ClientInfo())
 		var text string
 		err = parallel.Guard(func() (err error) {
-			hook.Settle(p)
+			hook.FinishPending(p)
 			text, err = use(p, args)
 			return cmp.Or(err, p.Disk().Err())
 		})

@@ -67,7 +67,7 @@ func (s *server) resume(p *project.Project, args resumeArgs) (string, error) {
 	v := s.visit(p)
 	*v = visit{}
 	if lead := facts.Story.Lead(); lead != nil {
-		v.told = cmp.Or(facts.Story.Piece, &work.Standing{ID: lead.ID}).ID
+		v.told = cmp.Or(facts.Story.Piece, &work.Summary{ID: lead.ID}).ID
 	}
 	facts.ForTools = true
 	text := brief.Write(*facts, brief.FullBudget)

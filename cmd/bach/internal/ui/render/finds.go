@@ -28,12 +28,12 @@ func (p *Page) Candidates(all []resume.Candidate) {
 }
 
 // Projects adds a table of where projects stand.
-func (p *Page) Projects(all []status.Standing) {
+func (p *Page) Projects(all []status.ProjectSummary) {
 	cells := make([][]cell, len(all))
 	for i, s := range all {
 		state := "-"
 		if len(s.Work) > 0 {
-			state = s.Work[0].Words()
+			state = s.Work[0].Describe()
 		}
 		if len(s.Work) > 1 {
 			state += fmt.Sprintf(", and %d more", len(s.Work)-1)

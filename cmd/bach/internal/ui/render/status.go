@@ -16,7 +16,7 @@ import (
 )
 
 // Status adds where a project stands: first the work, then what waits, then how bach is set up.
-func (p *Page) Status(s status.Status) {
+func (p *Page) Status(s status.Report) {
 	p.inHand(s)
 	if s.Exists {
 		p.field("Discarded", discarded(s.Discarded))
@@ -39,7 +39,7 @@ func (p *Page) Status(s status.Status) {
 	}
 }
 
-func (p *Page) inHand(s status.Status) {
+func (p *Page) inHand(s status.Report) {
 	for i, piece := range s.Work {
 		label, state := "Work", stateCell(piece)
 		if i > 0 {
@@ -83,7 +83,7 @@ func discarded(gone []brief.Departure) string {
 }
 
 // saved says how much of the work a snapshot has.
-func (p *Page) saved(s status.Status) string {
+func (p *Page) saved(s status.Report) string {
 	switch {
 	case s.Unsaved && s.Parent != nil:
 		return fmt.Sprintf("unsaved changes since snapshot %s (%s)", phrase.Label(*s.Parent), phrase.Ago(s.Parent.CreatedAt, p.Now))
@@ -96,7 +96,7 @@ func (p *Page) saved(s status.Status) string {
 }
 
 // fromElsewhere adds what has come from other machines, and what could not go to them.
-func (p *Page) fromElsewhere(s status.Status) {
+func (p *Page) fromElsewhere(s status.Report) {
 	if row := s.Ahead; row != nil {
 		p.field("Newer work", fmt.Sprintf("%s; bach resume, or an agent's next session, takes it up", p.arrival(*row)))
 	}
@@ -125,7 +125,7 @@ func (p *Page) arrival(row format.Row) string {
 	return text
 }
 
-func (p *Page) wirings(hooks []setup.Wiring) string {
+func (p *Page) wirings(hooks []setup.HookStatus) string {
 	var all []string
 	for _, w := range hooks {
 		fired := "has not fired yet"

@@ -7,7 +7,7 @@ import (
 )
 
 // Work adds a table of pieces. Where one has moved on from its first request, the latest follows it.
-func (p *Page) Work(pieces []work.Standing) {
+func (p *Page) Work(pieces []work.Summary) {
 	if len(pieces) == 0 {
 		return
 	}
@@ -27,6 +27,6 @@ func (p *Page) Work(pieces []work.Standing) {
 	p.table([]column{{title: "ID"}, {title: "STATE"}, {title: "HOST", spare: 1}, {title: "AGE"}, {title: "BRANCH", spare: 2}, tree, {title: "REQUEST"}}, cells)
 }
 
-func stateCell(s work.Standing) cell {
-	return cell{s.Words(), map[work.Status]ink{work.Running: green, work.CutOff: red, work.Waiting: yellow, work.Done: dim}[s.State]}
+func stateCell(s work.Summary) cell {
+	return cell{s.Describe(), map[work.Phase]ink{work.Running: green, work.CutOff: red, work.Waiting: yellow, work.Done: dim}[s.State]}
 }
