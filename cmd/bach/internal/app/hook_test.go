@@ -191,3 +191,18 @@ func TestAHandOffThatAnEarlierReleaseTookInIsAnotherPersons(t *testing.T) {
 		t.Error(told)
 	}
 }
+
+func TestAStartIsBriefedAlthoughItsEventCannotBeLogged(t *testing.T) {
+	dir := t.TempDir()
+	must(hook.Record(at(dir, durable.Disk{}), prompt("Finish the lexer")))
+	full := at(dir, durable.Disk{Fault: func(step durable.Step, _ string) error {
+		if step == durable.Write {
+			return syscall.ENOSPC
+		}
+		return nil
+	}})
+	facts, err := hook.Record(full, session.Event{Kind: session.Start, Host: "claude", Session: "next", Occasion: session.Fresh})
+	if err == nil || facts == nil || !strings.Contains(brief.Write(*facts, brief.FullBudget), "Finish the lexer") {
+		t.Errorf("the error is %v, and the briefing %+v", err, facts)
+	}
+}

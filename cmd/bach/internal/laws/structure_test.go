@@ -2,6 +2,7 @@ package laws
 
 import (
 	"bytes"
+	"fmt"
 	"go/ast"
 	"go/importer"
 	"go/parser"
@@ -12,6 +13,8 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -67,7 +70,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// assigned calls visit with all that the package assigns to, or takes the address of for a change.
+// assigned calls visit with all that the package assigns to.
 func (s *source) assigned(visit func(ast.Expr)) {
 	for _, file := range s.files {
 		ast.Inspect(file, func(node ast.Node) bool {
@@ -108,5 +111,70 @@ func TestOnlyItsOwnPackageAssignsAFieldOfTheState(t *testing.T) {
 				t.Errorf("%s assigns %s", positions.Position(e.Pos()), types.ExprString(e))
 			}
 		})
+	}
+}
+
+// layers are the top folders, from the one that may import all others down.
+var layers = []string{"ui", "app", "txn", "host", "storage", "tree", "model", "base"}
+
+func layerOf(importPath string) int {
+	top, _, _ := strings.Cut(strings.TrimPrefix(importPath, internal), "/")
+	return slices.Index(layers, top)
+}
+
+// S4.
+func TestImportsPointDownTheLayers(t *testing.T) {
+	for _, s := range sources() {
+		if layerOf(s.ImportPath) < 0 {
+			t.Errorf("%s is in no layer", s.ImportPath)
+		}
+		for _, imported := range s.Imports {
+			if strings.HasPrefix(imported, internal) && layerOf(imported) < layerOf(s.ImportPath) {
+				t.Errorf("%s imports %s, which is above it", s.ImportPath, imported)
+			}
+		}
+	}
+}
+
+// S4: the model has no way to a file, a program or the clock.
+func TestTheModelIsPure(t *testing.T) {
+	impure := regexp.MustCompile(`^(os|os/.*|syscall|net|net/http|bach/(index|objects|format/.*)|` + internal + `base/.*)$`)
+	for _, s := range sources() {
+		if layers[layerOf(s.ImportPath)] != "model" {
+			continue
+		}
+		for _, imported := range s.Imports {
+			if impure.MatchString(imported) {
+				t.Errorf("%s imports %s", s.ImportPath, imported)
+			}
+		}
+		for _, use := range s.calls("time.Now", "time.Since", "time.Until", "time.Sleep", "path/filepath.Abs",
+			"path/filepath.EvalSymlinks", "path/filepath.Glob", "path/filepath.WalkDir") {
+			t.Error(use)
+		}
+	}
+}
+
+// calls describes each of the package's uses of the functions that have these full names.
+func (s *source) calls(names ...string) (uses []string) {
+	for name, object := range s.info.Uses {
+		f, isFunc := object.(*types.Func)
+		if isFunc && slices.Contains(names, strings.ReplaceAll(f.FullName(), internal, "")) {
+			uses = append(uses, fmt.Sprint(positions.Position(name.Pos()), " calls ", f.FullName()))
+		}
+	}
+	return uses
+}
+
+// S1. The steps themselves are not exported, and what they are made of has one caller.
+func TestOnlyTheTransactionBringsTheStateUpToDate(t *testing.T) {
+	for _, step := range []string{"(*model/session.State).Apply", "txn/capture.Read", "(model/work.Board).Decide"} {
+		var uses []string
+		for _, s := range sources() {
+			uses = append(uses, s.calls(step)...)
+		}
+		if len(uses) != 1 || !strings.Contains(filepath.ToSlash(uses[0]), "/internal/txn/") {
+			t.Errorf("%s has these callers: %q", step, uses)
+		}
 	}
 }

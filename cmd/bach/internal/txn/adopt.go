@@ -35,7 +35,8 @@ func (l *Line) adopt(next *session.State, snap *format.Snapshot) error {
 	return nil
 }
 
-// madeFromLog reports whether a snapshot took a session's trail from the log that is here, and so has nothing to add to it.
+// madeFromLog reports whether a snapshot took a session's trail from the log that is here,
+// and so has nothing to add to it.
 func (l *Line) madeFromLog(id string, snap *format.Snapshot) bool {
 	held := snap.Summary.Replayed
 	if len(held) == 0 || snap.Trigger == format.OnImport || l.Trails.detached {

@@ -22,7 +22,10 @@ func (l *Line) followAll() {
 
 // followIfBehind leaves a session that has moved on to another work tree to be read there.
 func (l *Line) followIfBehind(x session.Session) {
-	if capture.Behind(x) && cmp.Or(l.Trails.cursor(x.ID).Line, l.State.Line) == l.State.Line && !l.Project.ForeignState() {
+	if !capture.Behind(x) {
+		return
+	}
+	if line := l.Trails.cursor(x.ID).Line; (line == "" || line == l.State.Line) && !l.Project.ForeignState() {
 		l.follow(x, session.Event{})
 	}
 }
@@ -33,7 +36,8 @@ func (l *Line) follow(x session.Session, hook session.Event) {
 	if err != nil || x.Transcript == "" || hook.Session != "" && hook.Transcript == "" && l.Project.ForeignState() {
 		return
 	}
-	if news := l.readTranscript(host.Found{Host: h, ID: x.ID, Path: cmp.Or(hook.Transcript, x.Transcript)}); news != nil {
+	transcript := host.Found{Host: h, ID: x.ID, Path: cmp.Or(hook.Transcript, x.Transcript)}
+	if news := l.readTranscript(transcript); news != nil {
 		e := capture.Event(l.Project, x.ID, news)
 		e.EndsTurn, e.Late = hook.Kind == session.Reply, hook.Late
 		l.recordReading(e)

@@ -81,7 +81,8 @@ func (l *Line) checkBirth() {
 	born, s := worktree.Born(l.Project.GitRoot), l.State
 	if s.Born != 0 && s.Born != born {
 		branch := l.Project.Branch()
-		if branch == "" || !slices.ContainsFunc(s.Sessions, func(x session.Session) bool { return x.Branch == branch }) {
+		onBranch := func(x session.Session) bool { return x.Branch == branch }
+		if branch == "" || !slices.ContainsFunc(s.Sessions, onBranch) {
 			s.Become(session.New(s.Line))
 			l.stored, l.reborn = nil, true
 		}

@@ -122,7 +122,8 @@ func (t *Tx) rescue(damage error, kept string) error {
 	if err := t.Adopt(next, cmp.Or(latest.Snapshot, new(format.Snapshot))); err != nil {
 		return err
 	}
-	t.State.NoteSetAside(fmt.Sprintf("%s is %v; %s; %s", filepath.Base(t.Project.Home.StatePath()), damage, kept, outcome))
+	file := filepath.Base(t.Project.Home.StatePath())
+	t.State.NoteSetAside(fmt.Sprintf("%s is %v; %s; %s", file, damage, kept, outcome))
 	t.Project.Options.Warnf("%s", t.State.SetAside)
 	return nil
 }

@@ -49,9 +49,10 @@ func (l *Line) replayAll() {
 func (l *Line) admit() {
 	e := *l.held
 	l.held = nil
-	l.replay([]session.Log{logs.NameOf(e.Session)})
-	if e.Order == 0 { // it could not be logged
-		l.record(e) // the hook has reported that
+	name := logs.NameOf(e.Session)
+	l.replay([]session.Log{name})
+	if !l.writes && (e.Order == 0 || l.State.Replayed[name] < e.Order) { // it could not be logged
+		l.record(e) // in memory, which cannot fail
 	}
 	if x := l.State.Session(e.Session); x != nil && e.Kind.Follows() {
 		l.follow(*x, e)
@@ -118,14 +119,16 @@ func (t *Tx) retireLogs() {
 		if kept[name] {
 			continue
 		}
-		if last := t.Project.Logs().Last(name); last == (logs.Position{Line: t.State.Line, Order: replayed}) && !t.usedElsewhere(name) {
+		last := t.Project.Logs().Last(name)
+		if last == (logs.Position{Line: t.State.Line, Order: replayed}) && !t.usedElsewhere(name) {
 			t.Project.Logs().Retire(name, last)
 		}
 	}
 }
 
 func (t *Tx) usedElsewhere(name session.Log) bool {
+	owns := func(x session.Session) bool { return logs.NameOf(x.ID) == name }
 	return slices.ContainsFunc(t.OtherLines(), func(other *Line) bool {
-		return slices.ContainsFunc(other.State.Sessions, func(x session.Session) bool { return logs.NameOf(x.ID) == name })
+		return slices.ContainsFunc(other.State.Sessions, owns)
 	})
 }

@@ -41,7 +41,8 @@ func (t *Tx) Snapshot(h format.Header) *format.Snapshot {
 // asStored returns the record of x with the trail that a snapshot has, if its log has not grown since.
 func (t *Tx) asStored(x session.Session, snap *format.Snapshot) (_ format.Session, ok bool) {
 	i := slices.IndexFunc(snap.Summary.Sessions, func(old format.Session) bool { return old.ID == x.ID })
-	if i < 0 || snap.Format == 1 || !t.line.writes || !slices.Contains(snap.Summary.Replayed, t.State.Replayed[logs.NameOf(x.ID)]) {
+	upToDate := slices.Contains(snap.Summary.Replayed, t.State.Replayed[logs.NameOf(x.ID)])
+	if i < 0 || snap.Format == 1 || !t.line.writes || !upToDate {
 		return x.Session, false
 	}
 	x.TrailBefore, x.Trail = snap.Summary.Sessions[i].TrailBefore, snap.Summary.Sessions[i].Trail
@@ -59,7 +60,8 @@ func (t *Tx) unstored(x session.Session) (before format.Hash, entries []format.E
 	case !t.line.writes:
 		return e.Before, e.entries
 	}
-	if shorter, worthIt := trail.Shorter(e.folded, e.Shortcut, format.Session{ID: x.ID, TrailBefore: e.Before, Trail: e.entries}); worthIt {
+	record := format.Session{ID: x.ID, TrailBefore: e.Before, Trail: e.entries}
+	if shorter, worthIt := trail.Shorter(e.folded, e.Shortcut, record); worthIt {
 		t.Record(session.Event{Session: x.ID, Record: shorter}) // without it, the next save only reads more
 	}
 	return e.Before, e.entries

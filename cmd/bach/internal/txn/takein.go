@@ -22,7 +22,8 @@ func (t *Tx) TakeIn(found []host.Found, named ...host.Found) {
 	size := int64(0)
 	own := capture.CallerAmong(t.Project, found)
 	for i, f := range found {
-		if i == own && (len(found) > 1 || t.Project.Host != "") || slices.ContainsFunc(named, func(other host.Found) bool { return other.ID == f.ID }) {
+		isCaller := i == own && (len(found) > 1 || t.Project.Host != "")
+		if isCaller || slices.ContainsFunc(named, func(other host.Found) bool { return other.ID == f.ID }) {
 			continue
 		}
 		if len(chosen) == most || size > room && len(chosen) >= 3 {
@@ -60,7 +61,9 @@ func (t *Tx) takeIn(f host.Found, named bool) bool {
 		e = capture.Event(t.Project, f.ID, news)
 	}
 	// One that has left the state, and has nothing new, stays out.
-	if t.Project.Home.Rules.Silences(f.ID) || news == nil && (known == nil && !named || known != nil && known.Transcript == t.Project.Home.Rules.Text(f.Path)) {
+	rules := t.Project.Home.Rules
+	samePath := known != nil && known.Transcript == rules.Text(f.Path)
+	if rules.Silences(f.ID) || news == nil && (known == nil && !named || samePath) {
 		return false
 	}
 	records, _ := t.Trails.records(f.ID)
@@ -91,7 +94,8 @@ func (t *Tx) Untaken(since format.Time) iter.Seq[session.Session] {
 			if news == nil {
 				continue
 			}
-			x := format.Session{ID: f.ID, UpdatedAt: f.UpdatedAt, Trail: trail.Flatten([]trail.Record{news.Event(f.ID, 0).Record})}
+			entries := trail.Flatten([]trail.Record{news.Event(f.ID, 0).Record})
+			x := format.Session{ID: f.ID, UpdatedAt: f.UpdatedAt, Trail: entries}
 			if !yield(session.Session{Session: x}) {
 				return
 			}

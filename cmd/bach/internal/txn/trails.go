@@ -104,7 +104,8 @@ func (t *Trails) tail(id string) *tail {
 	var last int64
 	if len(t.unlogged[id]) == 0 && !t.detached && !t.project.Home.Rules.Silences(id) {
 		records, last = t.project.Logs().End(logs.NameOf(id), func(s trail.Shortcut) bool {
-			return s.Rules == len(t.project.Home.Rules) && t.project.Folder().HasBlob(s.Before) && t.project.Folder().Has(t.state.Parent)
+			folder := t.project.Folder()
+			return s.Rules == len(t.project.Home.Rules) && folder.HasBlob(s.Before) && folder.Has(t.state.Parent)
 		})
 	} else {
 		records, last = t.records(id)

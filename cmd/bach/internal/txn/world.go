@@ -23,7 +23,10 @@ type world struct {
 
 func newWorld(l *Line) *world {
 	p := l.Project
-	return &world{l, sync.OnceValue(p.Branch), sync.OnceValue(p.DefaultBranch), p.Fates(p.Options.GitLimit), map[string]bool{}}
+	return &world{
+		line: l, branch: sync.OnceValue(p.Branch), defaultBranch: sync.OnceValue(p.DefaultBranch),
+		fateOf: p.Fates(p.Options.GitLimit), alive: map[string]bool{},
+	}
 }
 
 func (w *world) Now() format.Time                          { return w.line.Project.Now() }
