@@ -36,8 +36,8 @@ type Applied struct {
 	Checkpoint   string           `json:"checkpoint,omitempty"` // has all files as they were
 	LeftOut      []format.LeftOut `json:"left_out"`
 	Forwarded    string           `json:"fast_forwarded,omitempty"` // the commit that the branch is now at
-	Instructions []string         `json:"instructions,omitempty"`   // the files for agents that a hand-off changes
-	Own          bool             `json:"-"`                        // nothing from elsewhere is waiting, and the snapshot was made here
+	Instructions []string         `json:"instructions,omitempty"`   // the instruction files that a hand-off changes
+	Own          bool             `json:"-"`                        // nothing is waiting; Snapshot was made here
 }
 
 // Apply merges a snapshot's edits into the work tree, all or none.
@@ -83,7 +83,9 @@ func (a *Applied) merge(t *txn.Tx, entry store.Fetched, req ApplyRequest) error 
 		if !t.Project.DryRun() {
 			err = m.Unpack()
 		}
-		t.Project.Options.Warnf("the edits were made on %s, which is not checked out here; %s gets it", phrase.Place(format.Git{Branch: entry.Row.Branch, Head: changes.Base}), m.HowToReach())
+		place := phrase.Place(format.Git{Branch: entry.Row.Branch, Head: changes.Base})
+		t.Project.Options.Warnf("the edits were made on %s, which is not checked out here; %s gets it",
+			place, m.HowToReach())
 	}
 	if len(m.Conflicts) > 0 && !req.Conflicts {
 		err = fmt.Errorf("%w; --conflicts writes git's markers into them", m.Conflicts)
@@ -91,7 +93,8 @@ func (a *Applied) merge(t *txn.Tx, entry store.Fetched, req ApplyRequest) error 
 	if err != nil {
 		return fmt.Errorf("snapshot %d: %w", entry.Row.ID, err)
 	}
-	a.Reverted, a.Conflicts, a.Forwarded, a.LeftOut = m.Reverted, m.Conflicts, m.Forward, slices.Concat(changes.LeftOut, m.LeftAlone)
+	a.Reverted, a.Conflicts, a.Forwarded = m.Reverted, m.Conflicts, m.Forward
+	a.LeftOut = slices.Concat(changes.LeftOut, m.LeftAlone)
 	for _, step := range m.Steps {
 		a.Files = append(a.Files, step.Path)
 		if step.Now == nil {
@@ -99,7 +102,8 @@ func (a *Applied) merge(t *txn.Tx, entry store.Fetched, req ApplyRequest) error 
 		}
 	}
 	if a.Instructions = m.Instructions(); len(a.Instructions) > 0 {
-		t.Project.Options.Warnf("this hand-off changes what agents are told to do here; read %s before you start one", strings.Join(a.Instructions, ", "))
+		t.Project.Options.Warnf("this hand-off changes what agents are told to do here; read %s before you start one",
+			strings.Join(a.Instructions, ", "))
 	}
 	if t.Project.DryRun() {
 		return nil
@@ -109,7 +113,8 @@ func (a *Applied) merge(t *txn.Tx, entry store.Fetched, req ApplyRequest) error 
 			return fmt.Errorf("nothing was changed, as the present edits could not be kept: %w", err)
 		}
 		m.Close()
-		if m, err = files.Prepare(t, entry, project.LongGit); err != nil { // from the versions that the save has recorded
+		// Plan again, from the file versions that the save has recorded.
+		if m, err = files.Prepare(t, entry, project.LongGit); err != nil {
 			return err
 		}
 		defer m.Close()
@@ -121,7 +126,8 @@ func (a *Applied) merge(t *txn.Tx, entry store.Fetched, req ApplyRequest) error 
 	if err == nil && len(a.Files) > 0 {
 		a.Checkpoint = point.String()
 	}
-	if draft, unknown := txn.NewGit(t.Project, nil).Edits(); err == nil && unknown == nil && draft.ID() == entry.Row.EditsID {
+	draft, unknown := txn.NewGit(t.Project, nil).Edits()
+	if err == nil && unknown == nil && draft.ID() == entry.Row.EditsID {
 		t.State.NoteEditsSaved(entry.Row.EditsID)
 	}
 	return err
@@ -147,7 +153,9 @@ func withEdits(t *txn.Tx, ref string) (_ store.Fetched, due bool, _ error) {
 		}
 		switch {
 		case len(rows) == 0 && len(waiting) > 0:
-			return store.Fetched{}, false, fmt.Errorf("no snapshot of this branch carries edits; snapshot %d has those of %s", waiting[0].ID, phrase.Place(format.Git{Branch: waiting[0].Branch}))
+			err = fmt.Errorf("no snapshot of this branch carries edits; snapshot %d has those of %s",
+				waiting[0].ID, phrase.Place(format.Git{Branch: waiting[0].Branch}))
+			return store.Fetched{}, false, err
 		case len(rows) == 0:
 			return store.Fetched{}, false, cmp.Or(err, errors.New("no snapshot of this branch carries edits; "+hint))
 		}
@@ -163,8 +171,8 @@ func withEdits(t *txn.Tx, ref string) (_ store.Fetched, due bool, _ error) {
 	return entry, due, err
 }
 
-// keepEdits saves a safety snapshot with the present edits. The state does not go on
-// from it, or the snapshot that is being applied would become a fork.
+// keepEdits saves a safety snapshot with the present edits. That does not become the state's parent, or the
+// snapshot that is being applied would count as a fork.
 func keepEdits(t *txn.Tx, next format.Row) (*format.Row, error) {
 	defer t.State.Become(t.State.Clone())
 	notes := fmt.Sprintf("The edits before applying snapshot %s.", next.Hash.Short())

@@ -32,8 +32,8 @@ func StopAutoSync(p *project.Project) (was string, err error) {
 	return was, p.SaveSyncSettings(s)
 }
 
-// ExchangeWord is the command of the child that does a hook's sync, so that a folder
-// which hangs holds up nobody.
+// ExchangeWord is the hidden command that runs a hook's sync in a child process, so that a folder which hangs
+// blocks nobody.
 const ExchangeWord = "__exchange"
 
 // ExchangeSoon starts that child, and reports whether it has ended within wait.
@@ -46,20 +46,20 @@ func ExchangeSoon(p *project.Project, wait time.Duration) (done bool) {
 // HookWait returns how long a hook waits for an exchange. A remote takes too long to be
 // waited for, so what it brings is picked up at the next prompt.
 func HookWait(p *project.Project) time.Duration {
-	if strings.HasPrefix(p.SyncSettings().Auto, remoteMark) {
+	if strings.HasPrefix(p.SyncSettings().Auto, remotePrefix) {
 		return 0
 	}
 	return 600 * time.Millisecond
 }
 
-// Exchange copies what is missing between this project and the folder or remote of
-// automatic sync. It never makes a folder. What goes wrong is left for status.
+// Exchange copies what is missing between this project and the folder or remote of automatic sync. It never
+// creates the other folder. Errors are recorded for bach status.
 func Exchange(p *project.Project) {
 	path := p.SyncSettings().Auto
 	if path == "" || p.Home.Create() != nil {
 		return
 	}
-	release, ok := awaitTurn(p, path)
+	release, ok := lockExchange(p, path)
 	if !ok {
 		return
 	}
@@ -73,9 +73,9 @@ func Exchange(p *project.Project) {
 	p.NoteSync(path, exchangeMissing(p, path))
 }
 
-// awaitTurn waits for the exchange that is under way, which may have begun before the last
-// save. One waiter is enough, as it sends all that there is by then.
-func awaitTurn(p *project.Project, path string) (release func(), ok bool) {
+// lockExchange takes the sync lock. It waits for a running exchange, which may have begun before the last
+// save. Only one process waits, as it then sends everything; any other gets false.
+func lockExchange(p *project.Project, path string) (release func(), ok bool) {
 	const longest = 3 * time.Minute
 	lock := p.Home.Dir().File(disk.Lock, "sync")
 	release, err := lock.Lock(p.Options.Wait)
@@ -93,7 +93,7 @@ func awaitTurn(p *project.Project, path string) (release func(), ok bool) {
 }
 
 func exchangeMissing(p *project.Project, path string) error {
-	c, err := reach(p, path, true)
+	c, err := openPeer(p, path, true)
 	if err != nil {
 		return err
 	}
@@ -101,10 +101,11 @@ func exchangeMissing(p *project.Project, path string) error {
 	if !project.Exists(c.Path()) {
 		return errors.New("it is not there")
 	}
-	if _, err := recognise(p, c); err != nil {
+	if _, err := checkIdentity(p, c); err != nil {
 		return err
 	}
-	tally, err := exchangeWith(p, c.Folder, c.bach, store.SyncMode{MissingOnly: true, BlobChecksum: p.Diagnostics().BlobChecksum})
+	mode := store.SyncMode{MissingOnly: true, BlobChecksum: p.Diagnostics().BlobChecksum}
+	tally, err := exchangeWith(p, c.Folder, c.bach, mode)
 	if err != nil {
 		return err
 	}

@@ -16,10 +16,10 @@ import (
 
 // News is what the arrivals mean for a line. Each list is newest first.
 type News struct {
-	Ahead     *store.Fetched // can be taken up without loss
-	Forks     []format.Row   // are to be merged
-	Had       []format.Row   // the state has gone on from them
-	Elsewhere []format.Row   // no work tree here takes them up
+	Ahead     *store.Fetched // can be loaded without loss
+	Forks     []format.Row   // need a merge
+	Had       []format.Row   // are ancestors of the state already
+	Elsewhere []format.Row   // are for no work tree here
 	Notices   []string
 }
 
@@ -31,8 +31,11 @@ func SortArrivals(t *txn.Tx, st *store.Store) (n News) {
 	}
 	lineage, ours := st.Lineage(), append(slices.Clip(s.Merged), s.Parent)
 	saved := sync.OnceValue(func() bool { return !t.Unsaved() })
-	// Work that went on from what a load chose to leave must not undo that choice.
-	chosen := s.Chosen && !slices.ContainsFunc(arrivals, func(a store.Arrival) bool { return slices.Contains(a.Parents(), s.Parent) })
+	// If the user chose to load an older snapshot, work that descends from the one they left must not undo
+	// that choice.
+	chosen := s.Chosen && !slices.ContainsFunc(arrivals, func(a store.Arrival) bool {
+		return slices.Contains(a.Parents(), s.Parent)
+	})
 	for i, a := range arrivals {
 		if a.Followed {
 			continue
@@ -56,14 +59,18 @@ func SortArrivals(t *txn.Tx, st *store.Store) (n News) {
 		case entry.Snapshot == nil:
 		case lineage.Reaches(ours, row.Identity()):
 			n.Had = append(n.Had, row)
-		case n.Ahead == nil && !chosen && (row.OfLine() != s.Line && saved() || !s.Changed() && lineage.Reaches([]format.Hash{row.Identity()}, s.Parent)):
+		case n.Ahead == nil && !chosen &&
+			(row.OfLine() != s.Line && saved() ||
+				!s.Changed() && lineage.Reaches([]format.Hash{row.Identity()}, s.Parent)):
 			n.Ahead = &entry
 		default:
 			n.Forks = append(n.Forks, row)
 		}
 	}
 	if n.Ahead != nil && !n.Ahead.Snapshot.LeavesRoom(len(n.Ahead.Data)) {
-		n.Notices = append(n.Notices, fmt.Sprintf("Snapshot %d is not loaded, as it would leave no room to save; `bach snapshot load %[1]d` loads it", n.Ahead.Row.ID))
+		const tooBig = "Snapshot %d is not loaded, as it would leave no room to save; " +
+			"`bach snapshot load %[1]d` loads it"
+		n.Notices = append(n.Notices, fmt.Sprintf(tooBig, n.Ahead.Row.ID))
 		n.Ahead = nil
 	}
 	if err := st.Outdated(s.Parent); err != nil {
@@ -89,14 +96,18 @@ func readHead(st *store.Store, arrivals []store.Arrival) (_ store.Fetched, first
 
 // firstSnapshot returns what a line without a state starts from, or nil: its latest
 // that is not for another work tree.
-func firstSnapshot(t *txn.Tx, st *store.Store, arrivals []store.Arrival, route func(format.Row) format.Line) *store.Fetched {
+func firstSnapshot(
+	t *txn.Tx, st *store.Store, arrivals []store.Arrival, route func(format.Row) format.Line,
+) *store.Fetched {
 	q := index.InLine(t.Project.Home.Line)
 	q.Match = func(row format.Row) bool {
 		arrived := slices.ContainsFunc(arrivals, func(a store.Arrival) bool { return a.Identity() == row.Identity() })
-		if t.Project.Home.Line != format.MainLine && (t.Reborn() || row.Branch != t.Project.Branch()) { // a name may have been another work tree's
+		// The line's name may have belonged to another work tree before.
+		if t.Project.Home.Line != format.MainLine && (t.Reborn() || row.Branch != t.Project.Branch()) {
 			return false
 		}
-		return row.OfLine() == t.Project.Home.Line && (route(row) == t.Project.Home.Line || !arrived && route(row) == "")
+		return row.OfLine() == t.Project.Home.Line &&
+			(route(row) == t.Project.Home.Line || !arrived && route(row) == "")
 	}
 	latest, err := st.Latest(q)
 	if latest.Skipped != nil {
@@ -114,7 +125,8 @@ func firstSnapshot(t *txn.Tx, st *store.Store, arrivals []store.Arrival, route f
 // drift returns how the work tree differs from what the state has recorded of it.
 func drift(t *txn.Tx) repo.Drift {
 	d := t.Project.Drift(t.State.Files, t.State.Git, t.Project.Options.GitLimit)
-	if move := d.Branch; move != nil && move.From == (format.Git{Branch: t.Project.Home.Rules.Text(move.To.Branch), Head: move.To.Head}) {
+	if move := d.Branch; move != nil &&
+		move.From == (format.Git{Branch: t.Project.Home.Rules.Text(move.To.Branch), Head: move.To.Head}) {
 		d.Branch = nil // its name was only redacted
 	}
 	return d

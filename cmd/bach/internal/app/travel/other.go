@@ -16,8 +16,10 @@ import (
 func otherSide(p *project.Project, typed string) (other store.Folder, bach string, err error) {
 	path := p.Abs(typed)
 	info, err := os.Stat(path)
-	if before, _, colon := strings.Cut(typed, ":"); err != nil && colon && len(before) > 1 && !strings.ContainsAny(before, `/\`) {
-		return other, "", fmt.Errorf("%s looks like another machine; say --remote for a git repository, mount the folder, or carry it with rsync (or say ./%s)", typed, typed)
+	before, _, colon := strings.Cut(typed, ":")
+	if err != nil && colon && len(before) > 1 && !strings.ContainsAny(before, `/\`) {
+		return other, "", fmt.Errorf("%s looks like another machine; say --remote for a git repository, "+
+			"mount the folder, or carry it with rsync (or say ./%s)", typed, typed)
 	}
 	if worktree.Enclosing(filepath.Dir(path)) != "" && project.ForeignLink(path, p.Options.GitLimit) {
 		return other, "", foreignLink(path)
@@ -31,7 +33,8 @@ func otherSide(p *project.Project, typed string) (other store.Folder, bach strin
 		other = store.At(p.Disk(), bach)
 	case err == nil && !info.IsDir():
 		return other, "", fmt.Errorf("%s is a file; sync needs a project or a folder", typed)
-	case project.IsHome(filepath.Join(path, project.Name)), worktree.Enclosing(path) == path && !store.Bare(p.Disk(), path).IsUsed():
+	case project.IsHome(filepath.Join(path, project.Name)),
+		worktree.Enclosing(path) == path && !store.Bare(p.Disk(), path).IsUsed():
 		bach = filepath.Join(path, project.Name)
 		other = store.At(p.Disk(), bach)
 	case project.Exists(filepath.Join(path, "snapshots", "objects")) && !project.Exists(filepath.Join(path, "objects")):
@@ -68,5 +71,6 @@ func sameDir(a, b string) bool {
 }
 
 func foreignLink(path string) error {
-	return fmt.Errorf("%s is a link that somebody else may have made; if it is yours, name the folder that it leads to", path)
+	return fmt.Errorf("%s is a link that somebody else may have made; "+
+		"if it is yours, name the folder that it leads to", path)
 }

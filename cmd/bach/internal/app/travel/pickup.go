@@ -21,21 +21,22 @@ type Arrivals struct {
 	Loaded    *format.Row  // by this start
 	Recovered *format.Row  // saved by this start
 	Parent    *format.Row  // that the state now comes from
-	Forks     []format.Row // are to be merged
-	Elsewhere []format.Row // no work tree here takes them up
+	Forks     []format.Row // need a merge
+	Elsewhere []format.Row // are for no work tree here
 	Notices   []string
-	// Found is the work tree before the recovery, which records it anew. It is nil if there was no pick-up.
+	// Found is the work tree as it was before the recovery save updated the state's record of it. It is nil
+	// if there was no pick-up.
 	Found *Found
 }
 
-// Found is how the work tree stood against what the state had recorded of it.
+// Found is how the work tree differed from the state's record of it.
 type Found struct {
 	Files    []format.File
 	Restored bool
 	Drift    repo.Drift
 }
 
-// FoundNow compares the two as they are.
+// FoundNow compares the work tree with the state's record of it.
 func FoundNow(t *txn.Tx) *Found {
 	return &Found{slices.Clone(t.State.Files), t.State.Restored, drift(t)}
 }
@@ -43,7 +44,7 @@ func FoundNow(t *txn.Tx) *Found {
 // PickUp does what is due before a session starts: it loads what can be loaded
 // without loss, and only then saves what an earlier session left unsaved.
 func (a *Arrivals) PickUp(t *txn.Tx) error {
-	askGitAhead(t)
+	prefetchGit(t)
 	st, err := t.Store()
 	if err != nil {
 		if errors.Is(err, format.ErrNewer) {
@@ -60,7 +61,7 @@ func (a *Arrivals) PickUp(t *txn.Tx) error {
 		a.Loaded = &news.Ahead.Row
 	}
 	a.Forks, a.Elsewhere, a.Notices = news.Forks, news.Elsewhere, news.Notices
-	learnFrom(t, news.Elsewhere)
+	applyTombstones(t, news.Elsewhere)
 	t.State.NoteDiverged(nil)
 	if len(news.Forks) > 0 && !awaitsParents(st.Arrivals(), t.Project.Folder()) {
 		t.State.NoteDiverged(news.Forks)
@@ -71,14 +72,14 @@ func (a *Arrivals) PickUp(t *txn.Tx) error {
 	inheritNotes(t)
 	handoff.MarkEarlier(t)
 	a.Found = FoundNow(t)
-	if a.Recovered, err = snapshot.Recover(t, lastAtWork(t)); err != nil {
+	if a.Recovered, err = snapshot.Recover(t, latestSession(t)); err != nil {
 		return err
 	}
 	a.Parent, err = t.ParentRow()
 	return err
 }
 
-// Look notes the arrivals without taking any up, if the index can be had.
+// Look notes the arrivals without loading any. It does nothing if the index cannot be opened.
 func (a *Arrivals) Look(t *txn.Tx) {
 	if st, err := t.Store(); err == nil {
 		news := SortArrivals(t, st)
@@ -87,8 +88,8 @@ func (a *Arrivals) Look(t *txn.Tx) {
 	}
 }
 
-// askGitAhead starts all that a session's start needs of git, so that it runs side by side.
-func askGitAhead(t *txn.Tx) {
+// prefetchGit starts the git commands that a session's start needs, so that they run in parallel.
+func prefetchGit(t *txn.Tx) {
 	t.Git.Start()
 	t.Await(parallel.Go(func() error {
 		if err := t.Project.HidePulledFiles(); err != nil {
@@ -132,7 +133,7 @@ func inheritNotes(t *txn.Tx) {
 	}
 }
 
-// Preview loads into a transaction that writes nothing what the next session's start would pick up.
+// Preview loads into a read-only transaction what the next session's start would pick up.
 func Preview(t *txn.Tx) {
 	if !t.Project.Home.Exists || !t.State.Blank() && !t.Project.Folder().HasArrivals() {
 		return
@@ -146,17 +147,20 @@ func Preview(t *txn.Tx) {
 	}
 }
 
-// awaitsParents reports whether one of the latest arrivals has come before its parent, so that it may only seem to be a fork.
+// awaitsParents reports whether one of the latest arrivals has come before its parent, so that it may only
+// seem to be a fork.
 func awaitsParents(arrivals []store.Arrival, f store.Folder) bool {
 	const few = 64
 	return slices.ContainsFunc(arrivals[:min(len(arrivals), few)], func(a store.Arrival) bool {
-		return slices.ContainsFunc(a.Parents(), func(h format.Hash) bool { return !h.IsZero() && !f.Has(f.CurrentHash(h)) && !f.Deleted(h) })
+		return slices.ContainsFunc(a.Parents(), func(h format.Hash) bool {
+			return !h.IsZero() && !f.Has(f.CurrentHash(h)) && !f.Deleted(h)
+		})
 	})
 }
 
-// learnFrom takes from work that no tree here takes up only what it has finished or
-// deleted: this line may have picked those items up on another branch.
-func learnFrom(t *txn.Tx, elsewhere []format.Row) {
+// applyTombstones applies only the tombstones of the arrivals that are for no work tree here: this line may
+// have picked up their tasks and notes while on another branch.
+func applyTombstones(t *txn.Tx, elsewhere []format.Row) {
 	const few = 8
 	for _, row := range elsewhere[:min(len(elsewhere), few)] {
 		if len(t.State.Tasks)+len(t.State.Memory) == 0 {
@@ -175,10 +179,12 @@ func (a *Arrivals) PickUpUnlocked(t *txn.Tx) {
 		return
 	}
 	route := t.Project.Routes()
-	latest, err := t.Project.Folder().PeekLatest(index.Query{Match: func(row format.Row) bool { return route(row) == t.Project.Home.Line }})
+	isHere := func(row format.Row) bool { return route(row) == t.Project.Home.Line }
+	latest, err := t.Project.Folder().PeekLatest(index.Query{Match: isHere})
 	if err != nil {
 		if t.Project.Folder().IsUsed() {
-			a.Notices = append(a.Notices, "Snapshots from elsewhere are still being indexed; `bach startup` tells of them")
+			a.Notices = append(a.Notices,
+				"Snapshots from elsewhere are still being indexed; `bach startup` tells of them")
 		}
 		return
 	}
@@ -191,8 +197,8 @@ func (a *Arrivals) PickUpUnlocked(t *txn.Tx) {
 	a.Loaded = &latest.Row
 }
 
-// lastAtWork returns the session whose work a recovery saves, or nil.
-func lastAtWork(t *txn.Tx) *session.Session {
+// latestSession returns the session whose work a recovery saves, or nil.
+func latestSession(t *txn.Tx) *session.Session {
 	if len(t.State.Sessions) == 0 {
 		return nil
 	}

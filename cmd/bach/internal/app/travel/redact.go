@@ -22,19 +22,20 @@ import (
 	"bach/cmd/bach/internal/txn/project"
 )
 
-// Redact takes text back from the project and from the copies that this machine has made of it.
-// Then it searches every file that bach keeps, and names each that still holds the text.
+// Redact removes text from the project and from the copies that this machine has made of it. Then it searches
+// every file that bach keeps, and names each that still holds the text.
 func Redact(p *project.Project, text, from string) (done snapshot.Redacted, err error) {
 	if done, err = snapshot.Redact(p, text, from); err != nil || !p.Home.Exists {
 		return done, err
 	}
 	r := redaction{&done, redact.Rules{done.Rule}, p.DryRun()}
 	if !p.DryRun() {
-		if err := cmp.Or(forgetRemotes(p, 2*time.Minute), p.Disk().SweepScratch()); err != nil {
+		if err := cmp.Or(dropStaleMirrors(p, 2*time.Minute), p.Disk().SweepScratch()); err != nil {
 			return done, fmt.Errorf("the redaction stopped, and running it again finishes it: %w", err)
 		}
 		if p.AutoSync() && (!ExchangeSoon(p, 30*time.Second) || p.SyncStatus().Problem != "") {
-			p.Options.Warnf("the redaction has not reached the other side of the sync yet; bach status says how that stands")
+			p.Options.Warnf("the redaction has not reached the other side of the sync yet; " +
+				"bach status says how that stands")
 		}
 	}
 	for _, q := range neighbours(p) {
@@ -50,7 +51,8 @@ func Redact(p *project.Project, text, from string) (done snapshot.Redacted, err 
 		}
 	}
 	for _, path := range p.Copies() {
-		if path != p.Options.Backup && !slices.Contains(settings.Known, path) && !slices.Contains(settings.HandOffs, path) {
+		if path != p.Options.Backup &&
+			!slices.Contains(settings.Known, path) && !slices.Contains(settings.HandOffs, path) {
 			r.inOthersCopy(p.Independent(), path)
 		}
 	}
@@ -67,20 +69,22 @@ func neighbours(p *project.Project) (all []*project.Project) {
 	if p.GitRoot == "" {
 		return nil
 	}
-	below, _ := filepath.Rel(p.GitRoot, p.Root)
+	below, _ := filepath.Rel(p.GitRoot, p.Root) // Root is inside GitRoot
 	for _, c := range worktree.Checkouts(p.GitRoot) {
-		if q, err := project.Find(filepath.Join(c.Root, below), p.Options); err == nil && q.Home.Exists && q.Home.Path != p.Home.Path {
+		q, err := project.Find(filepath.Join(c.Root, below), p.Options)
+		if err == nil && q.Home.Exists && q.Home.Path != p.Home.Path {
 			all = append(all, q)
 		}
 	}
 	return all
 }
 
-// A redaction is what follows once the project itself is redacted.
+// A redaction carries a rule from the project to its copies, and collects the places that still hold the
+// text.
 type redaction struct {
 	*snapshot.Redacted
 	rules  redact.Rules
-	dryRun bool // then only what would be left is searched
+	dryRun bool // search only the files that a redaction could not rewrite
 }
 
 func (r redaction) inProject(q *project.Project) {
@@ -93,8 +97,9 @@ func (r redaction) inProject(q *project.Project) {
 // inCopy redacts and searches a folder that the project has synced with. A remote it can only name.
 func (r redaction) inCopy(p *project.Project, where string, settings project.SyncSettings) {
 	left := func(why string) { r.Add(store.Match{File: project.MaskAddress(where), Left: why}) }
-	if target, isRemote := strings.CutPrefix(where, remoteMark); isRemote {
-		if rules, _ := p.Folder().Rules(); settings.RulesSent[where] < len(rules) || r.dryRun && settings.Auto != where {
+	if target, isRemote := strings.CutPrefix(where, remotePrefix); isRemote {
+		rules, _ := p.Folder().Rules()
+		if settings.RulesSent[where] < len(rules) || r.dryRun && settings.Auto != where {
 			left("it may hold the text until you run bach sync --remote " + phrase.Quoted(project.MaskAddress(target)))
 		}
 		return
@@ -125,7 +130,7 @@ func (r redaction) inCopy(p *project.Project, where string, settings project.Syn
 	}
 }
 
-// inOthersCopy names a copy that was made from another clone, unless it is gone or has had the rules.
+// inOthersCopy reports a copy that was made from another clone, unless it is gone or has all the rules.
 func (r redaction) inOthersCopy(p *project.Project, path string) {
 	folder, _, err := otherSide(p, path)
 	if err == nil {
@@ -135,7 +140,8 @@ func (r redaction) inOthersCopy(p *project.Project, path string) {
 		}
 	}
 	if project.Exists(path) {
-		r.Add(store.Match{File: path, Left: "another clone has copied this .bach there; redact in that clone too, sync with it, or delete it"})
+		const why = "another clone has copied this .bach there; redact in that clone too, sync with it, or delete it"
+		r.Add(store.Match{File: path, Left: why})
 	}
 }
 

@@ -54,28 +54,29 @@ var ErrNoFolder = errors.New("no folder is remembered yet; say bach sync PATH, o
 func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 	settings := p.SyncSettings()
 	if req.Remote != "" {
-		req.Path = remoteMark + req.Remote
+		req.Path = remotePrefix + req.Remote
 	}
 	req.Path = cmp.Or(req.Path, settings.Auto, settings.Path)
 	if req.Path == "" {
 		return s, ErrNoFolder
 	}
-	c, err := reach(p, req.Path, false)
+	c, err := openPeer(p, req.Path, false)
 	if err != nil {
 		return s, err
 	}
 	defer c.close(p)
 	other, bach, path, backup := c.Folder, c.bach, c.name, sameDir(c.Path(), p.Options.Backup)
 	if c.remote == nil && !req.Force && slices.Contains(settings.Known, path) && !project.Exists(filepath.Dir(path)) {
-		return s, fmt.Errorf("%s is gone, and so is the folder around it; is its drive mounted? --force makes it anew", path)
+		return s, fmt.Errorf("%s is gone, and so is the folder around it; "+
+			"is its drive mounted? --force makes it anew", path)
 	}
-	news, err := recognise(p, c)
+	newIdentity, err := checkIdentity(p, c)
 	if err != nil && !req.Force && !backup {
 		return s, err
 	}
 	save, first := (req.Save || req.WithChanges || req.Auto) && !p.DryRun(), store.Tally{}
 	if save && other.IsUsed() && isBlank(p) {
-		// A first save here must go on from the work that is there, not fork from it.
+		// A first save here must descend from the other side's work, not fork from it.
 		if first, err = receiveFirst(p, other, bach, !req.Auto); err != nil {
 			return s, fmt.Errorf("sync stopped, and can be run again: %w", err)
 		}
@@ -83,7 +84,8 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 		save = !req.Auto || errors.Is(none, store.ErrEmpty)
 	}
 	if save {
-		if row, saved, err := snapshot.Save(p, snapshot.SaveRequest{Auto: true, WithChanges: req.WithChanges || !req.Auto && files.AutoCarrying(p) != files.None}); err != nil {
+		withChanges := req.WithChanges || !req.Auto && files.AutoCarrying(p) != files.None
+		if row, saved, err := snapshot.Save(p, snapshot.SaveRequest{Auto: true, WithChanges: withChanges}); err != nil {
 			return s, err
 		} else if saved {
 			s.Saved = row
@@ -103,7 +105,7 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 		return s, fmt.Errorf("sync stopped, and can be run again: %w", err)
 	}
 	s.Sent, s.Received, s.Deleted = s.Sent+first.Sent, s.Received+first.Received, s.Deleted+first.Deleted
-	s.Folder = c.shown()
+	s.Folder = c.displayName()
 	if backup {
 		return s, nil
 	}
@@ -112,7 +114,7 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 	if p.DryRun() {
 		return s, nil
 	}
-	news.leaveIn(other, bach)
+	newIdentity.writeTo(other, bach)
 	remember(&settings, path, req)
 	if err := p.SaveSyncSettings(settings); err != nil {
 		p.Options.Warnf("the folder could not be remembered: %v", err)
@@ -120,7 +122,7 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 	err = c.send(p, req.Force) // the settings stand even so, and the next exchange tries again
 	p.NoteSync(path, err)
 	if err != nil {
-		return s, fmt.Errorf("%s: %w", c.shown(), err)
+		return s, fmt.Errorf("%s: %w", c.displayName(), err)
 	}
 	return s, nil
 }
@@ -150,7 +152,7 @@ func exchangeWith(p *project.Project, other store.Folder, bach string, mode stor
 	if mode.DryRun {
 		return store.Sync(p.Folder(), other, p.Options.Options, mode)
 	}
-	if err := settleIn(p); err != nil { // which finishes an interrupted delete
+	if err := indexReceived(p); err != nil { // this finishes an interrupted delete
 		return store.Tally{}, err
 	}
 	tally, err := store.Sync(p.Folder(), other, p.Options.Options, mode)
@@ -164,7 +166,7 @@ func exchangeWith(p *project.Project, other store.Folder, bach string, mode stor
 	if _, pending := p.Folder().Rules(); !pending {
 		quiet.Options.Notice = nil
 	}
-	return tally, settleIn(&quiet)
+	return tally, indexReceived(&quiet)
 }
 
 // leftBehind returns what a sync could not take along. It does not recover a damaged state.
@@ -210,8 +212,8 @@ func prepare(p *project.Project, other store.Folder, bach string) error {
 	return cmp.Or(batch.MkdirAll(other.Path()), batch.Commit())
 }
 
-// settleIn numbers the snapshots that came, and applies the redactions.
-func settleIn(p *project.Project) error {
+// indexReceived numbers the snapshots that came, and applies the redactions.
+func indexReceived(p *project.Project) error {
 	if _, pending := p.Folder().Rules(); pending {
 		return txn.Refresh(p)
 	}

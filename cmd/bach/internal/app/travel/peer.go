@@ -11,23 +11,25 @@ import (
 	"bach/cmd/bach/internal/txn/project"
 )
 
-// remoteMark sets a git remote apart from a folder in the settings, where a folder is a whole path.
-const remoteMark = "remote "
+// remotePrefix marks a git remote in the sync settings, where a folder is an absolute path.
+const remotePrefix = "remote "
 
-// A carrier is the other side of an exchange: a folder, or the mirror of a git remote.
-type carrier struct {
+// A peer is the other side of a sync: a folder, or the local mirror of a git remote.
+type peer struct {
 	store.Folder
 	bach   string // the .bach around the folder, if it has one
 	name   string // as the settings have it
 	remote *remote.Remote
 }
 
-// reach returns the carrier that a path or a marked remote means, with all that a remote has.
-func reach(p *project.Project, where string, unattended bool) (c carrier, err error) {
-	target, isRemote := strings.CutPrefix(where, remoteMark)
+// openPeer opens the peer at a path, or at a remote that has remotePrefix. It fetches a remote into its
+// mirror.
+func openPeer(p *project.Project, where string, unattended bool) (c peer, err error) {
+	target, isRemote := strings.CutPrefix(where, remotePrefix)
 	if !isRemote {
 		if !project.Exists(p.Abs(where)) && remote.IsNamed(p.Tree, where) {
-			return c, fmt.Errorf("%s is a git remote; say bach sync --remote %s, or ./%s for a folder", where, where, where)
+			return c, fmt.Errorf("%s is a git remote; say bach sync --remote %s, or ./%s for a folder",
+				where, where, where)
 		}
 		c.Folder, c.bach, err = otherSide(p, where)
 		c.name = p.Abs(where)
@@ -39,22 +41,25 @@ func reach(p *project.Project, where string, unattended bool) (c carrier, err er
 		}
 		target = p.Abs(target)
 	}
-	opts := remote.Options{Disk: p.Options.Disk, Limit: 30 * time.Minute, Unattended: unattended, Warn: p.Options.Warn, Progress: p.Options.Progress}
+	opts := remote.Options{
+		Disk: p.Options.Disk, Limit: 30 * time.Minute, Unattended: unattended, Warn: p.Options.Warn,
+		Progress: p.Options.Progress,
+	}
 	if unattended {
 		opts.Limit = time.Minute
 	}
 	if c.remote, err = remote.Open(p.Tree, target, opts); err != nil {
 		return c, err
 	}
-	c.Folder, c.name = store.Bare(p.Disk(), c.remote.Mirror()), remoteMark+target
+	c.Folder, c.name = store.Bare(p.Disk(), c.remote.Mirror()), remotePrefix+target
 	if err = c.remote.Fetch(); err != nil {
 		c.remote.Close()
 	}
 	return c, err
 }
 
-// send passes on what an exchange has put into a remote's mirror.
-func (c carrier) send(p *project.Project, anew bool) error {
+// send pushes the mirror to its remote. For a folder it does nothing.
+func (c peer) send(p *project.Project, anew bool) error {
 	if c.remote == nil {
 		return nil
 	}
@@ -72,21 +77,21 @@ func (c carrier) send(p *project.Project, anew bool) error {
 	return c.remote.Problem()
 }
 
-// close lets go of a remote, and drops the mirrors that a redaction has not reached.
-func (c carrier) close(p *project.Project) {
+// close releases a remote, and drops the mirrors that a redaction has not reached.
+func (c peer) close(p *project.Project) {
 	if c.remote != nil {
 		c.remote.Close()
 	}
 	if p.Disk().DryRun() {
 		return
 	}
-	if err := forgetRemotes(p, time.Minute); err != nil {
+	if err := dropStaleMirrors(p, time.Minute); err != nil {
 		p.Options.Warnf("this clone's copy of a remote may still hold redacted text: %v", err)
 	}
 }
 
-// forgetRemotes drops each mirror that lacks one of the project's rules.
-func forgetRemotes(p *project.Project, wait time.Duration) error {
+// dropStaleMirrors drops each mirror that lacks one of the project's redaction rules.
+func dropStaleMirrors(p *project.Project, wait time.Duration) error {
 	ours, _ := p.Folder().Rules()
 	return remote.Forget(p.Disk(), p.Tree, wait, func(mirror string) bool {
 		theirs, _ := store.Bare(p.Disk(), mirror).Rules()
@@ -94,8 +99,8 @@ func forgetRemotes(p *project.Project, wait time.Duration) error {
 	})
 }
 
-// shown returns its name for a person. An address may have a password in it.
-func (c carrier) shown() string {
+// displayName returns the peer's name, with any password in its address masked.
+func (c peer) displayName() string {
 	if c.remote != nil {
 		return secret.Mask(c.name)
 	}

@@ -15,10 +15,10 @@ import (
 	"bach/format"
 )
 
-// An identity tells one repository from another. A bare folder keeps that of those
-// which sync with it.
+// An identity tells one repository from another. A bare folder stores the combined identity of the
+// repositories that sync with it.
 type identity struct {
-	Remotes []format.Hash `json:"remotes"` // of their addresses, which may be private
+	Remotes []format.Hash `json:"remotes"` // hashed, as the addresses may be private
 	Firsts  []string      `json:"first_commits"`
 }
 
@@ -29,13 +29,13 @@ func identityOf(t worktree.Tree, limit time.Duration) (id identity) {
 	return id
 }
 
-func share[T comparable](a, b []T) bool {
+func overlap[T comparable](a, b []T) bool {
 	return slices.ContainsFunc(a, func(item T) bool { return slices.Contains(b, item) })
 }
 
-// recognise returns an error if the other side is plainly another repository's. It
-// also returns the identity that the folder is to have, if that is news to it.
-func recognise(p *project.Project, c carrier) (*identity, error) {
+// checkIdentity returns an error if the other side plainly belongs to another repository. It also returns the
+// identity to store in the folder, or nil if that needs no update.
+func checkIdentity(p *project.Project, c peer) (*identity, error) {
 	if c.remote != nil || p.GitRoot == "" { // on a remote each project has a space of its own
 		return nil, nil
 	}
@@ -45,27 +45,29 @@ func recognise(p *project.Project, c carrier) (*identity, error) {
 		there.GitRoot = worktree.Enclosing(there.Root)
 		theirs = identityOf(there, p.Options.GitLimit)
 	} else {
-		json.Unmarshal(c.Dir().File(disk.Repository).Content(), &theirs) // a damaged one says nothing
+		json.Unmarshal(c.Dir().File(disk.Repository).Content(), &theirs) // a damaged file counts as no identity
 	}
 	ours := identityOf(p.Tree, p.Options.GitLimit)
-	if share(ours.Remotes, theirs.Remotes) || c.bach != "" && slices.Contains(p.SyncSettings().Known, c.name) {
+	if overlap(ours.Remotes, theirs.Remotes) || c.bach != "" && slices.Contains(p.SyncSettings().Known, c.name) {
 		return nil, nil
 	}
-	ours.Firsts, theirs.Firsts = p.FirstCommits(project.LongGit), append(theirs.Firsts, there.FirstCommits(project.LongGit)...)
-	related := share(ours.Firsts, theirs.Firsts)
+	ours.Firsts = p.FirstCommits(project.LongGit)
+	theirs.Firsts = append(theirs.Firsts, there.FirstCommits(project.LongGit)...)
+	related := overlap(ours.Firsts, theirs.Firsts)
 	if len(ours.Remotes) == 0 && (related || len(ours.Firsts) == 0) {
 		return nil, nil
 	}
-	news := &identity{append(theirs.Remotes, ours.Remotes...), slices.Compact(append(theirs.Firsts, ours.Firsts...))}
+	merged := &identity{append(theirs.Remotes, ours.Remotes...), slices.Compact(append(theirs.Firsts, ours.Firsts...))}
 	comparable := len(ours.Firsts) > 0 && len(theirs.Firsts) > 0 || len(ours.Remotes) > 0 && len(theirs.Remotes) > 0
 	if comparable && !related {
-		return news, fmt.Errorf("%s holds the snapshots of another repository, which shares neither a remote nor a first commit with this one; give each its own folder, or say --force", c.Path())
+		return merged, fmt.Errorf("%s holds the snapshots of another repository, which shares "+
+			"neither a remote nor a first commit with this one; give each its own folder, or say --force", c.Path())
 	}
-	return news, nil
+	return merged, nil
 }
 
-// leaveIn is best effort: without the file, a later mix-up only goes unnoticed.
-func (id *identity) leaveIn(other store.Folder, bach string) {
+// writeTo is best effort: without the file, a later mix-up only goes unnoticed.
+func (id *identity) writeTo(other store.Folder, bach string) {
 	if data, err := format.Marshal(id); err == nil && id != nil && bach == "" {
 		other.Dir().File(disk.Repository).Write(data)
 	}
