@@ -1,2 +1,2 @@
-// Package app has a package for each use case below it. Its own tests run them together.
+// Package app has no code: each use case is a package below it. Its tests run the use cases together.
 package app

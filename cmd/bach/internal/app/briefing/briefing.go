@@ -1,5 +1,5 @@
-// Package briefing gathers what a model is told, from the state, the work tree and the snapshots. Package
-// brief words it.
+// Package briefing gathers the facts that a model is told, from the state, the work tree and the snapshots.
+// Package brief turns them into text.
 package briefing
 
 import (
@@ -26,8 +26,9 @@ func Brief(p *project.Project, ref string) (b *brief.Facts, err error) {
 		if err != nil {
 			return nil, err
 		}
-		err = txn.Detached(p, session.Of(entry.Row.Identity(), entry.Snapshot), func(t *txn.Tx) error {
-			b = Gather(t, Request{Occasion: session.Fresh, Snapshot: &entry.Row, Arrivals: travel.Arrivals{Parent: &entry.Row}})
+		state, arrivals := session.Of(entry.Row.Identity(), entry.Snapshot), travel.Arrivals{Parent: &entry.Row}
+		err = txn.Detached(p, state, func(t *txn.Tx) error {
+			b = Gather(t, Request{Occasion: session.Fresh, Snapshot: &entry.Row, Arrivals: arrivals})
 			b.Edits = files.Carried(t, entry)
 			return nil
 		})
@@ -48,11 +49,11 @@ func Brief(p *project.Project, ref string) (b *brief.Facts, err error) {
 
 // A Request says whom a briefing is for, and what has just happened.
 type Request struct {
-	Viewer   string // the session, if it is for one
+	Viewer   string // the session that is briefed, if any
 	Occasion session.BriefingCause
 	Newcomer bool        // the viewer is briefed with a prompt, and is told only of other sessions
-	Lead     string      // the piece to tell of, if it is not to be the one that leads
-	Snapshot *format.Row // that the state is of, if it is not the live one
+	Lead     string      // the piece to describe instead of the leading one
+	Snapshot *format.Row // the snapshot that is described; nil for the live state
 	Arrivals travel.Arrivals
 }
 
@@ -72,7 +73,7 @@ func Gather(t *txn.Tx, req Request) *brief.Facts {
 		Forks: a.Forks, Elsewhere: a.Elsewhere, Notices: a.Notices,
 	}
 	if b.Snapshot == nil {
-		surroundings(t, &b)
+		addOutsideState(t, &b)
 	}
 	v := work.Viewer{Session: viewer, Newcomer: b.Newcomer, Piece: b.Lead, Cleared: occasion == session.Cleared}
 	if x := t.State.Session(viewer); x != nil {
@@ -81,7 +82,8 @@ func Gather(t *txn.Tx, req Request) *brief.Facts {
 	b.Story, b.PieceOf = t.Story(v), t.Board().PieceOf
 	ownFilesOnly(&b)
 	if slices.ContainsFunc(b.Story.Chapters, func(c format.Session) bool { return lacksParts(t, c.ID) }) {
-		b.Notices = append(b.Notices, "This briefing is incomplete: earlier turns of this work have not arrived yet; `bach sync` fetches them")
+		b.Notices = append(b.Notices,
+			"This briefing is incomplete: earlier turns of this work have not arrived yet; `bach sync` fetches them")
 	}
 	b.Commits, b.AllCommits = commitsOf(t, b.Story)
 	for i, c := range b.Commits {
@@ -95,24 +97,29 @@ func Gather(t *txn.Tx, req Request) *brief.Facts {
 	return &b
 }
 
-// commitsOf returns those that have been made since the work in hand began.
+// commitsOf returns the commits made since the story's first session began, and whether the list is complete.
 func commitsOf(t *txn.Tx, story work.Story) (_ []repo.Commit, all bool) {
 	const slack = 1000 // git counts in seconds
 	if len(story.Chapters) == 0 {
 		return nil, false
 	}
-	first := slices.MinFunc(story.Chapters, func(a, b format.Session) int { return cmp.Compare(a.StartedAt, b.StartedAt) })
+	first := slices.MinFunc(story.Chapters, func(a, b format.Session) int {
+		return cmp.Compare(a.StartedAt, b.StartedAt)
+	})
 	if first.Head != "" && first.Head == t.Project.HeadCommit() {
 		return nil, true
 	}
-	commits, all := t.Project.Commits(min(max(first.StartedAt, first.WorkFrom), t.Project.Now())-slack, t.Project.Options.GitLimit)
-	if start := slices.IndexFunc(commits, func(commit repo.Commit) bool { return commit.Hash == first.Head }); start >= 0 {
+	since := min(max(first.StartedAt, first.WorkFrom), t.Project.Now()) - slack
+	commits, all := t.Project.Commits(since, t.Project.Options.GitLimit)
+	isStart := func(commit repo.Commit) bool { return commit.Hash == first.Head }
+	if start := slices.IndexFunc(commits, isStart); start >= 0 {
 		return commits[:start], true
 	}
 	return commits, all
 }
 
-// ownFilesOnly leaves out what other pieces have edited, and the drift that comes of a visit to their branches.
+// ownFilesOnly leaves out the files that other pieces have edited, and the drift caused by switching to their
+// branches and back.
 func ownFilesOnly(b *brief.Facts) {
 	piece := b.Story.Piece
 	if piece == nil {
@@ -133,8 +140,9 @@ func ownFilesOnly(b *brief.Facts) {
 	b.Drift.Missing = slices.DeleteFunc(b.Drift.Missing, func(path string) bool { return foreign[path] })
 }
 
-// surroundings adds what lies outside this line's state.
-func surroundings(t *txn.Tx, b *brief.Facts) {
+// addOutsideState adds the facts that this line's state does not hold: other work trees, carried edits,
+// discards and lost work.
+func addOutsideState(t *txn.Tx, b *brief.Facts) {
 	b.Lines, b.Edits = Overview(t), files.Waiting(t)
 	b.Departures, b.Rewound = files.Departures(t)
 	for _, other := range t.OtherLines() {
@@ -153,9 +161,13 @@ func surroundings(t *txn.Tx, b *brief.Facts) {
 // Overview sums up the other lines that have something to show.
 func Overview(t *txn.Tx) (lines []brief.Line) {
 	for _, other := range t.OtherLines() {
-		line := brief.Line{Name: other.State.Line, Root: other.Project.Root, Branch: other.Project.Branch(), OpenTasks: len(other.State.OpenTasks(""))}
+		line := brief.Line{
+			Name: other.State.Line, Root: other.Project.Root, Branch: other.Project.Branch(),
+			OpenTasks: len(other.State.OpenTasks("")),
+		}
 		if s := other.Board().Leading(); s != nil {
-			line.Branch, line.Host, line.UpdatedAt, line.Request = cmp.Or(line.Branch, s.Branch), s.Host, s.UpdatedAt, s.Request
+			line.Branch = cmp.Or(line.Branch, s.Branch)
+			line.Host, line.UpdatedAt, line.Request = s.Host, s.UpdatedAt, s.Request
 		}
 		if line.OpenTasks > 0 || line.Root != "" && line.Request != "" {
 			lines = append(lines, line)

@@ -22,8 +22,8 @@ type Restored struct {
 	Files    []string         `json:"files"`
 	Undo     string           `json:"undo"` // the checkpoint that has the files as they were
 	Left     []format.LeftOut `json:"left_out"`
-	Turns    int              `json:"turns,omitzero"`    // that were taken back
-	Snapshot *format.Row      `json:"snapshot,omitzero"` // that was loaded too
+	Turns    int              `json:"turns,omitzero"`    // how many were taken back
+	Snapshot *format.Row      `json:"snapshot,omitzero"` // loaded with the files
 }
 
 func restored(r checkpoint.Restored) Restored {
@@ -45,11 +45,11 @@ func Undo(p *project.Project) (Restored, error) {
 type RewindRequest struct {
 	Point string   // a checkpoint, or a snapshot's REF
 	Files []string // as typed; none for all
-	// Load is called with a snapshot that is gone back to in full.
+	// Load is called if Point is a snapshot and Files is empty.
 	Load func(format.Row) error
 }
 
-// Rewind makes the files as they were. Going back with all also takes back the later turns.
+// Rewind restores the files to a checkpoint. If it restores all files, it also takes back the later turns.
 func Rewind(p *project.Project, req RewindRequest) (r Restored, err error) {
 	s, err := open(p, project.LongGit, true)
 	if err != nil {
@@ -90,7 +90,7 @@ func Rewind(p *project.Project, req RewindRequest) (r Restored, err error) {
 		return r, err
 	}
 	defer s.Close()
-	undo, _ := parsePoint(r.Undo)
+	undo, _ := parsePoint(r.Undo) // bach has just formatted it
 	return r, s.NoteRewound(checkpoint.Rewound{To: to.Point, Undo: undo, Turns: r.Turns})
 }
 
@@ -123,10 +123,11 @@ func appliedSince(s *checkpoint.Store, to checkpoint.Point) bool {
 func parsePoint(text string) (checkpoint.Point, bool) {
 	digits, marked := strings.CutPrefix(text, "c")
 	n, err := strconv.ParseUint(digits, 10, 31)
-	return checkpoint.Point(n), marked && err == nil && len(text) < 8 // from there on it is the start of a hash
+	return checkpoint.Point(n), marked && err == nil && len(text) < 8 // a longer one is a hash prefix
 }
 
-func findPoint(p *project.Project, s *checkpoint.Store, text string) (_ checkpoint.Checkpoint, row *format.Row, err error) {
+func findPoint(p *project.Project, s *checkpoint.Store, text string) (checkpoint.Checkpoint, *format.Row, error) {
+	var row *format.Row
 	point, isPoint := parsePoint(text)
 	if !isPoint {
 		entry, err := p.Get(text)
@@ -135,7 +136,8 @@ func findPoint(p *project.Project, s *checkpoint.Store, text string) (_ checkpoi
 		}
 		point, row = s.Of(entry.Row.Order), &entry.Row
 		if point == 0 {
-			return checkpoint.Checkpoint{}, nil, fmt.Errorf("snapshot %d has no checkpoint: only those do that bach snapshot create made in this work tree; bach rewind lists the checkpoints", row.ID)
+			return checkpoint.Checkpoint{}, nil, fmt.Errorf("snapshot %d has no checkpoint: only those do that "+
+				"bach snapshot create made in this work tree; bach rewind lists the checkpoints", row.ID)
 		}
 	}
 	c, _, err := s.Get(point)
@@ -148,7 +150,7 @@ func takeBackTurns(t *txn.Tx, to checkpoint.Checkpoint) (turns int, err error) {
 		entries, back := t.Trails.Whole(x), to.At
 		for _, e := range entries {
 			if to.Kind == checkpoint.Prompt && x.ID == to.Session && e.Kind == format.PromptEntry && e.At <= to.At {
-				back = e.At - 1 // the files are as that prompt found them
+				back = e.At - 1 // the checkpoint was taken before that prompt, so its turn is taken back too
 			}
 		}
 		if trail.LastAt(entries) <= back {
@@ -159,8 +161,9 @@ func takeBackTurns(t *txn.Tx, to checkpoint.Checkpoint) (turns int, err error) {
 				turns++
 			}
 		}
-		rewound := trail.Item{Entry: format.Entry{Kind: format.RewoundEntry, At: max(t.Project.Now(), back+1), Back: back}}
-		if err := t.Record(session.Event{Session: x.ID, Record: trail.Record{Heard: []trail.Item{rewound}}}); err != nil {
+		rewound := format.Entry{Kind: format.RewoundEntry, At: max(t.Project.Now(), back+1), Back: back}
+		record := trail.Record{Heard: []trail.Item{{Entry: rewound}}}
+		if err := t.Record(session.Event{Session: x.ID, Record: record}); err != nil {
 			return 0, err
 		}
 		t.State.Session(x.ID).Summarise(t.Trails.Abridged(x))

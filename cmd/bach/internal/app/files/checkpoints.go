@@ -45,7 +45,8 @@ func manualSnapshots(p *project.Project) (map[int64]bool, error) {
 	return orders, err
 }
 
-// statusOf returns git's status of the whole work tree. The transaction has it if the project is the whole.
+// statusOf returns git's status of the whole work tree. It reuses the transaction's if the project is at the
+// tree's root.
 func statusOf(t *txn.Tx, s *checkpoint.Store) repo.Status {
 	if t.Project.Root == t.Project.GitRoot {
 		return t.Git.Status()
@@ -56,10 +57,10 @@ func statusOf(t *txn.Tx, s *checkpoint.Store) repo.Status {
 // GitTimeout is how long a hook's checkpoint waits for git.
 const GitTimeout = time.Second
 
-// Checkpoint takes the one that a hook's event calls for, if any. status, if not nil,
-// waits for a git status of the project that has begun since the event.
+// Checkpoint takes a checkpoint if a hook's event calls for one. status, if not nil, waits for a git status
+// of the project that was started after the event.
 func Checkpoint(p *project.Project, e session.Event, status func() repo.Status) error {
-	why, due := occasionOf(e)
+	why, due := checkpointCause(e)
 	if !due || p.GitRoot == "" || p.Refuses("bach", "checkpoints", p.Options.GitLimit) {
 		return nil
 	}
@@ -91,8 +92,8 @@ func Checkpoint(p *project.Project, e session.Event, status func() repo.Status) 
 	return err
 }
 
-// occasionOf reports whether an event calls for a checkpoint, and says what that is about.
-func occasionOf(e session.Event) (why checkpoint.Occasion, due bool) {
+// checkpointCause reports whether an event calls for a checkpoint, and says what that is about.
+func checkpointCause(e session.Event) (why checkpoint.Occasion, due bool) {
 	why.Session = e.Session
 	switch e.Kind {
 	case session.Prompt:
@@ -110,7 +111,8 @@ func occasionOf(e session.Event) (why checkpoint.Occasion, due bool) {
 	return why, true
 }
 
-// Tie gives a manual snapshot a checkpoint. The snapshot stands without one.
+// Tie takes a checkpoint and links a manual snapshot to it. A failure is only a warning, as the snapshot is
+// valid without one.
 func Tie(t *txn.Tx, row format.Row) {
 	if t.Project.GitRoot == "" || t.Git.Status().Git == nil {
 		return

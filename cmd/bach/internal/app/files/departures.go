@@ -24,7 +24,7 @@ func Departures(t *txn.Tx) (all []brief.Departure, rewound *brief.Rewound) {
 		return nil, nil
 	}
 	defer s.Close()
-	s.Take(statusOf(t, s), checkpoint.Occasion{}) // without git's answer, what was known stands
+	s.Take(statusOf(t, s), checkpoint.Occasion{}) // if it fails, the earlier checkpoints are used
 	departures, last := s.Departures()
 	whereabouts := map[string]brief.Departure{}
 	for _, d := range departures {
@@ -50,13 +50,15 @@ func whereIs(w *edits.Workspace, d checkpoint.Departure) brief.Departure {
 	run := worktree.Run{Limit: w.Limit}
 	switch d.Fate {
 	case checkpoint.Stashed:
-		out, _ := w.Git(run, "log", "-g", "--no-show-signature", "--format=%H", "refs/stash", "--") // it fails if there is none
+		// It fails if there is no stash.
+		out, _ := w.Git(run, "log", "-g", "--no-show-signature", "--format=%H", "refs/stash", "--")
 		if i := slices.Index(strings.Fields(out), d.Commit); i >= 0 {
 			return brief.Departure{Fate: brief.Stashed, Where: fmt.Sprintf("stash@{%d}", i)}
 		}
 		return brief.Departure{}
 	case checkpoint.Committed:
-		out, _ := w.Git(run, "for-each-ref", "--contains", d.Commit, "--format=%(refname:short)", "refs/heads") // git may have dropped it
+		// It fails if git has pruned the commit.
+		out, _ := w.Git(run, "for-each-ref", "--contains", d.Commit, "--format=%(refname:short)", "refs/heads")
 		if branches := strings.Fields(out); len(branches) > 0 && !slices.Contains(branches, w.Branch()) {
 			return brief.Departure{Fate: brief.OnAnotherBranch, Where: branches[0]}
 		}

@@ -38,7 +38,8 @@ func Prepare(t *txn.Tx, entry store.Fetched, limit time.Duration) (*Merge, error
 		return nil, err
 	}
 	held := edits.ReadHeld(t.Project.Disk(), t.Project.GitRoot, t.Project.Home.Rules)
-	m := &Merge{from: edits.Source{Row: entry.Row, Changes: changes, Here: entry.Row.EditsFrom == held.ID}, work: w, t: t}
+	source := edits.Source{Row: entry.Row, Changes: changes, Here: entry.Row.EditsFrom == held.ID}
+	m := &Merge{from: source, work: w, t: t}
 	if m.Plan, err = w.Plan(m.from, held, t.Project.Now()); err != nil {
 		w.Close()
 		return nil, err
@@ -60,7 +61,7 @@ func (m *Merge) HowToReach() string {
 	return "git switch " + phrase.Quoted(m.from.Branch)
 }
 
-// Instructions returns the files for agents that a hand-off would change.
+// Instructions returns the agent instruction files, such as AGENTS.md, that a hand-off would change.
 func (m *Merge) Instructions() (paths []string) {
 	for _, step := range m.Steps {
 		if m.from.Line == format.HandOffLine && hosts.Instructs(step.Path) {
@@ -72,13 +73,13 @@ func (m *Merge) Instructions() (paths []string) {
 
 const applyCommand = "bach snapshot apply"
 
-// Carry takes a checkpoint, and then writes. It returns the checkpoint.
+// Carry takes a checkpoint, writes the merged files, and returns the checkpoint.
 func (m *Merge) Carry() (checkpoint.Point, error) {
 	s, err := open(m.t.Project, project.LongGit, false)
 	if err != nil {
 		return 0, err
 	}
 	defer s.Close()
-	s.Snapshots = func() (map[int64]bool, error) { return nil, errors.ErrUnsupported } // the index is in use
+	s.Snapshots = func() (map[int64]bool, error) { return nil, errors.ErrUnsupported } // t has the index locked
 	return s.Around(applyCommand, m.Steps, func() error { return m.Plan.Carry(m.from, m.t.Project.Now()) })
 }

@@ -20,12 +20,12 @@ type Carrying int
 // The ways of carrying.
 const (
 	None Carrying = iota
-	All           // or else nothing is saved
-	Most          // as far as they fit, as a hook must save the session
+	All           // all edits, or the save fails
+	Most          // those that fit, as a hook must save the session regardless
 )
 
-// Unsaved reports whether the uncommitted edits, or the commit, differ from those last saved.
-// If git had no time to tell, it notes in the state that the edits are owed.
+// Unsaved reports whether the uncommitted edits, or the commit, differ from those last saved. If git timed
+// out, it notes in the state that the edits are still to be saved.
 func Unsaved(t *txn.Tx, how Carrying) bool {
 	if how == None {
 		return false
@@ -36,7 +36,8 @@ func Unsaved(t *txn.Tx, how Carrying) bool {
 		return how == All
 	}
 	t.State.NoteEditsOwed(false)
-	return draft.ID() != t.State.EditsID && (t.State.EditsID != "" || !draft.Empty() || len(t.Project.Unpushed(t.Project.Options.GitLimit)()) > 0)
+	return draft.ID() != t.State.EditsID &&
+		(t.State.EditsID != "" || !draft.Empty() || len(t.Project.Unpushed(t.Project.Options.GitLimit)()) > 0)
 }
 
 // Taken are the edits for a snapshot. The zero Taken are none.
@@ -53,7 +54,10 @@ func Take(t *txn.Tx, how Carrying) (taken Taken, err error) {
 	draft, err := t.Git.Edits()
 	if err == nil {
 		held := edits.ReadHeld(t.Project.Disk(), t.Project.GitRoot, t.Project.Home.Rules)
-		terms := edits.Terms{Trim: how == Most, Rules: t.Project.Home.Rules, Limit: project.LongGit, Now: t.Project.Now(), Last: lastTaken(t, held.ID)}
+		terms := edits.Terms{
+			Trim: how == Most, Rules: t.Project.Home.Rules, Limit: project.LongGit, Now: t.Project.Now(),
+			Last: lastTaken(t, held.ID),
+		}
 		taken.ID, taken.From = draft.ID(), held.ID
 		if taken.Changes, err = draft.Take(terms, held); err == nil {
 			err = held.Save(t.Project.Now())
@@ -73,7 +77,7 @@ func Take(t *txn.Tx, how Carrying) (taken Taken, err error) {
 	return taken, nil
 }
 
-// noteLeftOut keeps in the state what does not travel, and may warn of it.
+// noteLeftOut records in the state which edits the snapshot lacks.
 func noteLeftOut(t *txn.Tx, taken Taken, warn bool) {
 	leftOut := slices.Clone(taken.LeftOut[:min(len(taken.LeftOut), 20)])
 	if taken.Withheld != "" {
@@ -97,7 +101,7 @@ func lastTaken(t *txn.Tx, here string) *format.Changes {
 	if snap == nil || snap.Summary.Changes == nil || snap.EditsFrom != here {
 		return nil
 	}
-	changes, _ := t.Project.Folder().Patches(*snap.Summary.Changes) // what is lost is made again
+	changes, _ := t.Project.Folder().Patches(*snap.Summary.Changes) // a missing patch is computed again
 	return changes
 }
 

@@ -34,8 +34,8 @@ func Unapplied(p *project.Project, st *store.Store, recent bool) (rows []format.
 	return rows
 }
 
-// Waiting returns what the newest edits from elsewhere would change here, or nil. They are
-// of this branch, or of the one that the state was saved on.
+// Waiting returns what the newest edits from elsewhere would change here, or nil. It looks at those of the
+// current branch, and then of the branch that the state was saved on.
 func Waiting(t *txn.Tx) *brief.Edits {
 	const life = 30 * 24 * time.Hour
 	if t.Project.GitRoot == "" {
@@ -69,7 +69,8 @@ func Carried(t *txn.Tx, entry store.Fetched) *brief.Edits {
 	}
 	e := &brief.Edits{
 		Ref: fmt.Sprint(entry.Row.ID), At: entry.Row.CreatedAt, LeftOut: changes.LeftOut, Withheld: changes.Withheld,
-		Unpushed: t.Project.Lacks(changes.Unpushed, t.Project.Options.GitLimit), Packed: len(changes.Pack) > 0 || !changes.PackBlob.IsZero(),
+		Unpushed: t.Project.Lacks(changes.Unpushed, t.Project.Options.GitLimit),
+		Packed:   len(changes.Pack) > 0 || !changes.PackBlob.IsZero(),
 	}
 	e.Handed = entry.Row.Line == format.HandOffLine
 	if entry.Row.Branch != t.Project.Home.Rules.Text(t.Project.Branch()) {

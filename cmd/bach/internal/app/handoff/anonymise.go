@@ -5,7 +5,7 @@ import (
 	"bach/format"
 )
 
-// anonymise takes this machine out of all of a snapshot's words. The files that it carries stay as they are.
+// anonymise removes what identifies this machine from a snapshot's texts. Carried edits stay as they are.
 func anonymise(snap *format.Snapshot, without func(string) string) {
 	clean := func(texts ...*string) {
 		for _, text := range texts {

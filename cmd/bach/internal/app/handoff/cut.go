@@ -27,20 +27,24 @@ func Cut(t *txn.Tx, piece format.Piece) (*format.Snapshot, error) {
 		return id == "" || board.PieceOf(id, at) != piece.ID
 	}
 	foreignTask := func(task format.Task) bool { return foreign(cmp.Or(task.SessionID, task.AddedIn), task.CreatedAt) }
+	foreignNote := func(n format.Note) bool { return foreign(n.SessionID, n.CreatedAt) }
+	foreignFile := func(f format.File) bool { return foreign(f.SessionID, f.ModifiedAt) }
 	snap := &format.Snapshot{
 		Header: format.Header{
-			Type: format.Manual, Trigger: format.OnCreate, Name: "handoff", CreatedAt: now, Order: int64(now), SessionID: piece.ID,
+			Type: format.Manual, Trigger: format.OnCreate, Name: "handoff",
+			CreatedAt: now, Order: int64(now), SessionID: piece.ID,
 			Line: format.HandOffLine, Branch: piece.Branch, About: session.About(piece.Title),
 		},
 		Summary:   format.Summary{Work: []format.Piece{piece}},
 		OpenTasks: slices.DeleteFunc(slices.Clone(t.State.OpenTasks("")), foreignTask),
-		Memory:    slices.DeleteFunc(slices.Clone(t.State.Memory), func(n format.Note) bool { return foreign(n.SessionID, n.CreatedAt) }),
-		Files:     slices.DeleteFunc(slices.Clone(t.State.Files), func(f format.File) bool { return foreign(f.SessionID, f.ModifiedAt) }),
+		Memory:    slices.DeleteFunc(slices.Clone(t.State.Memory), foreignNote),
+		Files:     slices.DeleteFunc(slices.Clone(t.State.Files), foreignFile),
 	}
 	snap.Summary.DoneTasks = slices.DeleteFunc(slices.Clone(t.State.DoneTasks()), foreignTask)
 	for _, x := range t.State.Sessions {
 		if x.Work == piece.ID || x.WorkBefore == piece.ID {
-			entries := slices.DeleteFunc(slices.Clone(t.Trails.Whole(x)), func(e format.Entry) bool { return foreign(x.ID, e.At) })
+			foreignEntry := func(e format.Entry) bool { return foreign(x.ID, e.At) }
+			entries := slices.DeleteFunc(slices.Clone(t.Trails.Whole(x)), foreignEntry)
 			snap.Summary.Sessions = append(snap.Summary.Sessions, partOf(x, entries, piece.ID))
 		}
 	}
@@ -80,16 +84,18 @@ type Contents struct {
 	Tasks    int              `json:"tasks"`
 	Notes    int              `json:"notes"`
 	Files    []string         `json:"files"`
-	Others   []string         `json:"not_by_this_work"` // of those files, the ones that its sessions are not known to have edited
+	Others   []string         `json:"not_by_this_work"` // the Files that its sessions are not known to have edited
 	LeftOut  []format.LeftOut `json:"left_out"`
 	Commits  []format.Commit  `json:"commits"`
 }
 
-// ContentsOf describes what Cut has returned. folder is the project's in its repository, with a final slash.
+// ContentsOf describes what Cut has returned. folder is the project's path within its repository, with a
+// final slash.
 func ContentsOf(snap *format.Snapshot, folder string) Contents {
 	piece, changes := snap.Summary.Work[0], cmp.Or(snap.Summary.Changes, new(format.Changes))
 	c := Contents{
-		Work: piece.ID, Title: piece.Title, Sessions: len(snap.Summary.Sessions), Tasks: len(snap.OpenTasks), Notes: len(snap.Memory),
+		Work: piece.ID, Title: piece.Title,
+		Sessions: len(snap.Summary.Sessions), Tasks: len(snap.OpenTasks), Notes: len(snap.Memory),
 		LeftOut: changes.LeftOut,
 	}
 	if len(changes.Pack) > 0 {

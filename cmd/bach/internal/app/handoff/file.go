@@ -1,4 +1,5 @@
-// Package handoff puts one piece of work into one file, and takes such a file in.
+// Package handoff writes one piece of work to one file, and imports such a file. What is imported is marked
+// as another person's, and cannot replace or delete the user's own work.
 package handoff
 
 import (
@@ -39,7 +40,8 @@ func Pack(briefing string, snap *format.Snapshot) ([]byte, error) {
 	var plain bytes.Buffer
 	archive := tar.NewWriter(&plain)
 	add := func(name string, data []byte) error {
-		if err := archive.WriteHeader(&tar.Header{Name: name, Size: int64(len(data)), Mode: 0o600, ModTime: snap.CreatedAt.Local()}); err != nil {
+		header := &tar.Header{Name: name, Size: int64(len(data)), Mode: 0o600, ModTime: snap.CreatedAt.Local()}
+		if err := archive.WriteHeader(header); err != nil {
 			return err
 		}
 		_, err := archive.Write(data)
@@ -62,7 +64,8 @@ func Pack(briefing string, snap *format.Snapshot) ([]byte, error) {
 func Read(path string) (*format.Snapshot, error) {
 	snap, _, err := read(path)
 	if err != nil {
-		return nil, fmt.Errorf("%s is not a whole hand-off of at most %d MiB, as bach handoff writes one: %w", path, limit>>20, err)
+		return nil, fmt.Errorf("%s is not a whole hand-off of at most %d MiB, as bach handoff writes one: %w",
+			path, limit>>20, err)
 	}
 	return snap, nil
 }
@@ -92,7 +95,8 @@ func unpack(path string) (map[string][]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	unpacker, err := zstd.NewReader(io.LimitReader(file, 2*limit), zstd.WithDecoderMaxMemory(limit), zstd.WithDecoderConcurrency(1))
+	unpacker, err := zstd.NewReader(io.LimitReader(file, 2*limit),
+		zstd.WithDecoderMaxMemory(limit), zstd.WithDecoderConcurrency(1))
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +120,7 @@ func unpack(path string) (map[string][]byte, error) {
 	}
 }
 
-// check refuses what one piece of work does not hold.
+// check rejects a snapshot that is not exactly one piece of work, or is over the size limits.
 func check(snap *format.Snapshot) error {
 	const mostSessions, mostItems, mostLive = 200, 5000, 8 << 20
 	live := *snap // what stays in the state, where the user's own work needs room too

@@ -13,7 +13,7 @@ import (
 	"bach/format"
 )
 
-// Take joins a hand-off's piece to the work that is here, and returns its ID.
+// Take merges a hand-off's piece into the live state, and returns its ID.
 func Take(t *txn.Tx, snap *format.Snapshot) (piece string, err error) {
 	disarm(snap, t)
 	piece = snap.Summary.Work[0].ID
@@ -30,7 +30,7 @@ func Take(t *txn.Tx, snap *format.Snapshot) (piece string, err error) {
 	if err != nil {
 		return "", err
 	}
-	entry, err := st.Read(row) // as this project's redactions have left it
+	entry, err := st.Read(row) // read back with this project's redactions applied
 	if err != nil {
 		return "", err
 	}
@@ -38,16 +38,16 @@ func Take(t *txn.Tx, snap *format.Snapshot) (piece string, err error) {
 	return piece, err
 }
 
-// disarm makes a hand-off's snapshot another person's, and able only to add a piece of its own. It
-// loses its place in a history, its deletions, and every task and note that is here already.
+// disarm sanitises an untrusted snapshot, so that it is marked as another person's and can only add a piece
+// of its own. It drops the parents, the tombstones, and every task and note that is here already.
 func disarm(snap *format.Snapshot, t *txn.Tx) {
 	was := snap.Header
 	snap.Header = format.Header{
-		Type: format.Manual, Trigger: format.OnCreate, Name: "handoff", CreatedAt: t.Project.Now(), Line: format.HandOffLine,
-		Branch: plainBranch(was.Branch), About: was.About,
+		Type: format.Manual, Trigger: format.OnCreate, Name: "handoff", CreatedAt: t.Project.Now(),
+		Line: format.HandOffLine, Branch: plainBranch(was.Branch), About: was.About,
 	}
 	snap.Format, snap.Summary.Settled, snap.Summary.Replayed = format.Version, "", nil
-	dropKnown(snap, t.State)
+	dropExisting(snap, t.State)
 	markHanded(snap)
 	giveOwnIDs(snap, t)
 	piece := &snap.Summary.Work[0]
@@ -59,7 +59,7 @@ func disarm(snap *format.Snapshot, t *txn.Tx) {
 		git.Branch = plainBranch(git.Branch)
 	}
 	if changes := snap.Summary.Changes; changes != nil {
-		// Without versions its edits are merged from their commit, and so take none of this tree's back.
+		// Without versions, the merge base is the edits' commit, so they revert none of this tree's edits.
 		changes.Clean, changes.PackBlob = nil, format.Hash{}
 		for i := range changes.Files {
 			changes.Files[i].Version, changes.Files[i].PatchBlob = "", format.Hash{}
@@ -68,7 +68,7 @@ func disarm(snap *format.Snapshot, t *txn.Tx) {
 	}
 }
 
-func dropKnown(snap *format.Snapshot, s *session.State) {
+func dropExisting(snap *format.Snapshot, s *session.State) {
 	tasks, notes := map[string]bool{}, map[string]bool{}
 	for _, task := range s.Tasks {
 		tasks[task.UID] = true
@@ -77,11 +77,14 @@ func dropKnown(snap *format.Snapshot, s *session.State) {
 		notes[note.Content], notes[note.Identity()] = true, true
 	}
 	isHere := func(task format.Task) bool { return tasks[task.UID] }
-	snap.OpenTasks, snap.Summary.DoneTasks = slices.DeleteFunc(snap.OpenTasks, isHere), slices.DeleteFunc(snap.Summary.DoneTasks, isHere)
-	snap.Memory = slices.DeleteFunc(snap.Memory, func(n format.Note) bool { return notes[n.Content] || notes[n.Identity()] })
+	snap.OpenTasks = slices.DeleteFunc(snap.OpenTasks, isHere)
+	snap.Summary.DoneTasks = slices.DeleteFunc(snap.Summary.DoneTasks, isHere)
+	snap.Memory = slices.DeleteFunc(snap.Memory, func(n format.Note) bool {
+		return notes[n.Content] || notes[n.Identity()]
+	})
 }
 
-// markHanded says of all that a snapshot holds that it is another person's.
+// markHanded marks everything in a snapshot as another person's.
 func markHanded(snap *format.Snapshot) {
 	piece := &snap.Summary.Work[0]
 	piece.Handed, piece.Said = true, slices.Clone(piece.Said)
@@ -107,11 +110,11 @@ func markHanded(snap *format.Snapshot) {
 
 var plainID = phrase.Pattern(`^[A-Za-z0-9][A-Za-z0-9_.+:-]{0,127}$`)
 
-// giveOwnIDs keeps a hand-off from naming a session or a piece that it did not bring. An ID that is the
-// user's, or that a shell would read, gets another, which is the same each time.
+// giveOwnIDs keeps a hand-off from referring to a session or a piece that it did not bring. An ID that is the
+// user's, or has shell metacharacters, is replaced by one derived from its hash.
 func giveOwnIDs(snap *format.Snapshot, t *txn.Tx) {
 	rename := func(id string) string {
-		for !plainID().MatchString(id) || isUsers(t, id) {
+		for !plainID().MatchString(id) || belongsToUser(t, id) {
 			id = "handed-" + format.Sum([]byte(id)).Short()
 		}
 		return id
@@ -151,8 +154,8 @@ func giveOwnIDs(snap *format.Snapshot, t *txn.Tx) {
 	}
 }
 
-// isUsers reports whether an ID is that of a session or a piece which no hand-off has brought.
-func isUsers(t *txn.Tx, id string) bool {
+// belongsToUser reports whether an ID is that of a session or a piece which no hand-off has brought.
+func belongsToUser(t *txn.Tx, id string) bool {
 	for _, line := range t.Lines() {
 		if piece := line.State.Piece(id); piece != nil {
 			return !piece.Handed || line.State != t.State
@@ -160,7 +163,8 @@ func isUsers(t *txn.Tx, id string) bool {
 		if x := line.State.Session(id); x != nil {
 			return !x.Handed || line.State != t.State
 		}
-		if slices.ContainsFunc(line.State.Work, func(p format.Piece) bool { return !p.Handed && slices.Contains(p.Past, id) }) {
+		hadSession := func(p format.Piece) bool { return !p.Handed && slices.Contains(p.Past, id) }
+		if slices.ContainsFunc(line.State.Work, hadSession) {
 			return true
 		}
 	}

@@ -14,22 +14,23 @@ import (
 	"bach/cmd/bach/internal/txn/project"
 )
 
-// run takes the event into the state. It also reports whether there is then something to send.
+// run applies the event in a transaction. It also reports whether there is then something to sync.
 func (h *hook) run(p *project.Project, flushed func() error) (facts *brief.Facts, sends bool, err error) {
-	var problem error // with snapshots, which must not cost the state its event
+	var problem error // a snapshot error, which must not abort the transaction
 	arrive := func(t *txn.Tx) error {
 		t.Await(flushed)
 		problem = h.pickUp(t)
 		return nil
 	}
-	err = txn.Update(p, txn.Options{Git: h.git, Arrive: arrive, Event: &h.Event, Audience: h.audience}, func(t *txn.Tx) error {
+	opts := txn.Options{Git: h.git, Arrive: arrive, Event: &h.Event, Audience: h.audience}
+	err = txn.Update(p, opts, func(t *txn.Tx) error {
 		facts, problem = h.answer(t, problem)
 		sends = t.Saved || t.State.EditsOwed
 		p.FinishLater(problem)
 		return nil
 	})
 	if err != nil && facts == nil {
-		facts = h.tellUnlocked(p)
+		facts = h.dueBriefingUnlocked(p)
 	}
 	return facts, sends, errors.Join(err, problem)
 }
@@ -38,9 +39,9 @@ func (h *hook) run(p *project.Project, flushed func() error) (facts *brief.Facts
 func (h *hook) pickUp(t *txn.Tx) error {
 	if known := t.State.Session(h.Session); h.Kind == session.Prompt {
 		h.first = known == nil || known.Goal == ""
-		h.newcomer, h.late = known != nil && h.first, known != nil && (known.PickUp || h.back)
+		h.newcomer, h.latePickUp = known != nil && h.first, known != nil && (known.PickUp || h.returning)
 	}
-	if h.Kind != session.Start && !h.late {
+	if h.Kind != session.Start && !h.latePickUp {
 		return nil
 	}
 	return cmp.Or(snapshot.SaveOwed(t), h.arrivals.PickUp(t))
@@ -52,7 +53,7 @@ func (h *hook) due(t *txn.Tx) session.BriefingCause {
 	switch {
 	case x == nil, h.Kind != session.Prompt && h.Kind != session.Start:
 		return ""
-	case h.Kind == session.Start && x.Late: // its host takes one only with a prompt
+	case h.Kind == session.Start && x.Late: // its host accepts a briefing only with a prompt
 		return ""
 	case h.hasNews():
 		return cmp.Or(x.Owed, session.Fresh)
@@ -62,10 +63,11 @@ func (h *hook) due(t *txn.Tx) session.BriefingCause {
 
 // hasNews reports whether a prompt has brought work from elsewhere that its session has not been told of.
 func (h *hook) hasNews() bool {
-	return h.late && !h.Briefed && (h.arrivals.Loaded != nil || len(h.arrivals.Forks) > 0)
+	return h.latePickUp && !h.Briefed && (h.arrivals.Loaded != nil || len(h.arrivals.Forks) > 0)
 }
 
-// audience also listens for a first prompt, by when the sessions that are cut off are known.
+// audience returns who is briefed. A first prompt counts as listening even without a briefing, as by then it
+// is known which sessions were cut off.
 func (h *hook) audience(t *txn.Tx) work.Audience {
 	switch {
 	case h.due(t) != "":
@@ -76,13 +78,13 @@ func (h *hook) audience(t *txn.Tx) work.Audience {
 	return work.Audience{}
 }
 
-// answer saves and briefs as the event calls for, given the problem that picking up has had.
+// answer saves and briefs as the event calls for. problem is the error from pickUp.
 func (h *hook) answer(t *txn.Tx, problem error) (*brief.Facts, error) {
 	x := t.State.Session(h.Session)
 	if x == nil { // its event could not be replayed
 		return nil, problem
 	}
-	pickedUp := h.Kind == session.Start || h.late
+	pickedUp := h.Kind == session.Start || h.latePickUp
 	if pickedUp {
 		x.NotePickUpOwed(project.IsBusy(problem) || h.unsynced)
 	}
@@ -90,30 +92,31 @@ func (h *hook) answer(t *txn.Tx, problem error) (*brief.Facts, error) {
 		problem = errors.Join(problem, snapshot.SaveOwed(t))
 	}
 	if pickedUp && h.Sends {
-		h.arrivals.Notices = append(h.arrivals.Notices, h.unreached(t.Project)...)
+		h.arrivals.Notices = append(h.arrivals.Notices, h.syncNotices(t.Project)...)
 	}
-	facts := h.tell(t)
+	facts := h.dueBriefing(t)
 	if facts == nil {
 		return nil, problem
 	}
 	t.State.NoteSetAside("")
-	return facts, errors.Join(problem, t.Record(h.told(facts)))
+	return facts, errors.Join(problem, t.Record(h.briefedEvent(facts)))
 }
 
-// unreached says if the other side of the automatic sync was not heard from.
-func (h *hook) unreached(p *project.Project) []string {
+// syncNotices returns a notice if the automatic sync has failed or is still running.
+func (h *hook) syncNotices(p *project.Project) []string {
+	const maybeNewer = "There may be newer work from another machine, as "
 	if status := p.SyncStatus(); status != nil && status.Problem != "" {
-		return []string{"There may be newer work from another machine, as the last sync with " + status.Folder + " failed: " + status.Problem}
+		return []string{maybeNewer + "the last sync with " + status.Folder + " failed: " + status.Problem}
 	}
 	if h.unsynced {
-		return []string{"There may be newer work from another machine, as the sync is still under way; what it brings is told with the next prompt"}
+		return []string{maybeNewer + "the sync is still under way; what it brings is told with the next prompt"}
 	}
 	return nil
 }
 
-// tellUnlocked returns the briefing that is due, as far as it can be known without the lock.
-func (h *hook) tellUnlocked(p *project.Project) (facts *brief.Facts) {
-	h.arrivals, h.newcomer, h.late = travel.Arrivals{}, false, false
+// dueBriefingUnlocked returns the briefing that is due, as far as it can be known without the lock.
+func (h *hook) dueBriefingUnlocked(p *project.Project) (facts *brief.Facts) {
+	h.arrivals, h.newcomer, h.latePickUp = travel.Arrivals{}, false, false
 	arrive := func(t *txn.Tx) error {
 		if h.Kind == session.Start {
 			h.arrivals.PickUpUnlocked(t)
@@ -121,23 +124,24 @@ func (h *hook) tellUnlocked(p *project.Project) (facts *brief.Facts) {
 		return nil
 	}
 	tell := func(t *txn.Tx) error {
-		facts = h.tell(t)
+		facts = h.dueBriefing(t)
 		return nil
 	}
-	if err := txn.Peek(p, txn.Options{Git: h.git, Arrive: arrive, Event: &h.Event, Audience: h.audience}, tell); err != nil {
+	opts := txn.Options{Git: h.git, Arrive: arrive, Event: &h.Event, Audience: h.audience}
+	if err := txn.Peek(p, opts, tell); err != nil {
 		h.arrivals.Notices = []string{"The saved state could not be read: " + err.Error()}
 		txn.Detached(p, session.New(p.Home.Line), func(t *txn.Tx) error { // in memory, which cannot fail
 			return cmp.Or(t.Record(h.Event), arrive(t), tell(t))
 		})
 	}
 	if facts != nil {
-		p.Log(new(h.told(facts))) // failing that, the next prompt is briefed again
+		p.Log(new(h.briefedEvent(facts))) // failing that, the next prompt is briefed again
 	}
 	return facts
 }
 
-// tell returns the briefing that is due, or nil.
-func (h *hook) tell(t *txn.Tx) *brief.Facts {
+// dueBriefing returns the briefing that is due, or nil.
+func (h *hook) dueBriefing(t *txn.Tx) *brief.Facts {
 	occasion := h.due(t)
 	if occasion == "" {
 		return nil
@@ -147,10 +151,12 @@ func (h *hook) tell(t *txn.Tx) *brief.Facts {
 	}
 	loaded := h.arrivals.Loaded
 	newcomer := h.newcomer || h.hasNews() && loaded != nil && loaded.About != ""
-	return briefing.Gather(t, briefing.Request{Viewer: h.Session, Occasion: occasion, Newcomer: newcomer, Arrivals: h.arrivals})
+	return briefing.Gather(t, briefing.Request{
+		Viewer: h.Session, Occasion: occasion, Newcomer: newcomer, Arrivals: h.arrivals,
+	})
 }
 
-// told returns the record that the session has had its briefing.
-func (h *hook) told(facts *brief.Facts) session.Event {
+// briefedEvent returns the record that the session has had its briefing.
+func (h *hook) briefedEvent(facts *brief.Facts) session.Event {
 	return session.Event{Kind: session.Told, At: facts.Now, Session: h.Session, Continues: facts.Continues()}
 }

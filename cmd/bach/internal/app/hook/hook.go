@@ -23,15 +23,15 @@ import (
 // A hook is one event on its way from a host to the live state.
 type hook struct {
 	session.Event
-	auto     bool     // automatic sync is on
-	back     bool     // a prompt opens its session or follows a pause, so work may have gone on elsewhere
-	unsynced bool     // there was no time for all that the other side of the sync has
-	git      *txn.Git // started, if the event needs it
+	auto      bool     // automatic sync is on
+	returning bool     // the prompt is its session's first or follows a pause, so work may have gone on elsewhere
+	unsynced  bool     // the sync did not finish in time
+	git       *txn.Git // started, if the event needs it
 
-	arrivals travel.Arrivals
-	first    bool // it is its session's first prompt
-	newcomer bool // that session had begun before
-	late     bool // work was picked up for a prompt, and not at the session's start
+	arrivals   travel.Arrivals
+	first      bool // it is its session's first prompt
+	newcomer   bool // it is the first prompt of a session that the state already has
+	latePickUp bool // work was picked up for a prompt, and not at the session's start
 }
 
 // Record logs an event from a host, and returns the briefing that is due, or nil. The
@@ -64,12 +64,13 @@ func Record(p *project.Project, e session.Event) (*brief.Facts, error) {
 func newHook(p *project.Project, e session.Event) *hook {
 	h := &hook{Event: e, auto: p.AutoSync(), git: txn.NewGit(p, nil)}
 	midTurn := e.Kind == session.Tool || e.Kind == session.Shell
-	h.Sends, h.back = h.auto && (!midTurn || overdue(p)), h.auto && e.Kind == session.Prompt && comesBack(p, e.Session)
+	h.Sends = h.auto && (!midTurn || overdue(p))
+	h.returning = h.auto && e.Kind == session.Prompt && isReturning(p, e.Session)
 	return h
 }
 
-// startUnannounced records the start of a session whose host has no event for one, if
-// e is the first that is heard of it. The briefing is then due with e.
+// startUnannounced records the start of a session whose host has no event for one, if e is the session's
+// first event. The briefing is then due with e.
 func startUnannounced(p *project.Project, e session.Event) error {
 	if e.Kind != session.Prompt || e.Occasion == "" {
 		return nil
@@ -90,13 +91,13 @@ func (h *hook) record(p *project.Project) (*brief.Facts, error) {
 	p.Fingerprint(h.Files)
 	flush, err := p.Independent().Log(&h.Event)
 	if err != nil {
-		return h.tellUnlocked(p), fmt.Errorf("its %s event is lost: %w", h.Kind, err)
+		return h.dueBriefingUnlocked(p), fmt.Errorf("its %s event is lost: %w", h.Kind, err)
 	}
-	// An edit calls for nothing at once, and comes by the dozen: the next event replays it.
+	// Edits are frequent and need no answer, so they are only logged: the next event replays them.
 	if h.Kind == session.Echo || h.Kind == session.Tool && len(h.Tasks) == 0 && p.Home.Exists && !h.Sends {
 		return nil, flush()
 	}
-	if h.back || h.auto && h.Kind == session.Start {
+	if h.returning || h.auto && h.Kind == session.Start {
 		h.unsynced = !travel.ExchangeSoon(p, travel.HookWait(p))
 	}
 	flushed := parallel.Go(flush)
@@ -107,8 +108,8 @@ func (h *hook) record(p *project.Project) (*brief.Facts, error) {
 	return facts, err
 }
 
-// comesBack reports whether a prompt is its session's first, or nothing has happened here for a while.
-func comesBack(p *project.Project, id string) bool {
+// isReturning reports whether a prompt is its session's first, or nothing has happened here for a while.
+func isReturning(p *project.Project, id string) bool {
 	const pause = 5 * time.Minute
 	s, _, err := p.Home.ReadState()
 	if err != nil || len(s.Sessions) == 0 {

@@ -15,10 +15,10 @@ import (
 	"bach/format"
 )
 
-// Progress is where an agent without hooks says that it stands.
+// Progress is a report by an agent that has no hooks.
 type Progress struct {
-	Session  string // bach's for these saves
-	Piece    string // or passing question, that it was told about; empty for a new piece
+	Session  string // the ID that bach made up for these saves
+	Piece    string // the piece or passing question that the agent was briefed on; empty for a new piece
 	Request  string
 	Progress string
 }
@@ -27,7 +27,8 @@ type Progress struct {
 // are masked already. The host's own record of the calling session, if bach can read
 // one, joins the same piece, or it would later count as other work.
 func SaveProgress(p *project.Project, said Progress) (row *format.Row, err error) {
-	if err := cmp.Or(format.CheckText("the request", said.Request), format.CheckText("the progress", said.Progress)); err != nil {
+	err = cmp.Or(format.CheckText("the request", said.Request), format.CheckText("the progress", said.Progress))
+	if err != nil {
 		return nil, err
 	}
 	caller := capture.Caller(p)
@@ -48,7 +49,8 @@ func SaveProgress(p *project.Project, said Progress) (row *format.Row, err error
 	if err != nil {
 		return nil, err
 	}
-	if err := files.Checkpoint(p, session.Event{Kind: session.Reply, Host: session.MCP, Session: said.Session}, nil); err != nil {
+	endOfTurn := session.Event{Kind: session.Reply, Host: session.MCP, Session: said.Session}
+	if err := files.Checkpoint(p, endOfTurn, nil); err != nil {
 		p.Options.Warnf("no checkpoint of the files was taken: %v", err)
 	}
 	if p.AutoSync() {
@@ -57,8 +59,8 @@ func SaveProgress(p *project.Project, said Progress) (row *format.Row, err error
 	return row, nil
 }
 
-// piece returns the one that the agent was told about, or that its hooks have found it to be in, or
-// that has the very same request, as when a client starts the server anew for each call.
+// piece returns the piece that the agent was briefed on, or else the one that its hooks have assigned it to,
+// or else an open one with the same request, as when a client restarts the server for each call.
 func (said Progress) piece(t *txn.Tx) string {
 	hooked := cmp.Or(t.State.Session(t.Caller()), new(session.Session))
 	for _, s := range t.Board().Summaries() {
@@ -72,7 +74,10 @@ func (said Progress) piece(t *txn.Tx) string {
 // events returns a whole turn, without its prompt if the request is the same as before.
 func (said Progress) events(t *txn.Tx) []session.Event {
 	event := func(kind session.Kind, entries ...format.Entry) session.Event {
-		e := session.Event{Kind: kind, At: t.Project.Now(), Host: session.MCP, Session: said.Session, Branch: t.Project.Branch(), Head: t.Project.HeadCommit(), Folder: t.Project.FolderOf(t.Project.Dir)}
+		e := session.Event{
+			Kind: kind, At: t.Project.Now(), Host: session.MCP, Session: said.Session,
+			Branch: t.Project.Branch(), Head: t.Project.HeadCommit(), Folder: t.Project.FolderOf(t.Project.Dir),
+		}
 		for _, entry := range entries {
 			entry.At = e.At
 			e.Heard = append(e.Heard, trail.Item{Entry: trail.Clip(entry)})
@@ -80,8 +85,11 @@ func (said Progress) events(t *txn.Tx) []session.Event {
 		return e
 	}
 	prompt := event(session.Prompt, format.Entry{Kind: format.PromptEntry, About: format.Saved, Text: said.Request})
-	reply := event(session.Reply, format.Entry{Kind: format.ReplyEntry, About: format.Saved, Text: said.Progress}, format.Entry{Kind: format.StopEntry, Outcome: format.Finished})
-	if x := t.State.Session(said.Session); x != nil && len(x.Prompts) > 0 && x.Prompts[len(x.Prompts)-1] == prompt.Said(format.PromptEntry) {
+	reply := event(session.Reply,
+		format.Entry{Kind: format.ReplyEntry, About: format.Saved, Text: said.Progress},
+		format.Entry{Kind: format.StopEntry, Outcome: format.Finished})
+	x := t.State.Session(said.Session)
+	if x != nil && len(x.Prompts) > 0 && x.Prompts[len(x.Prompts)-1] == prompt.Said(format.PromptEntry) {
 		return []session.Event{reply}
 	}
 	return []session.Event{prompt, reply}

@@ -1,5 +1,5 @@
-// Package items changes tasks and notes, which are added to one line and reached by their numbers
-// in any.
+// Package items lists and changes tasks and notes. An item is added to the current line, and can be reached
+// by its number from any line.
 package items
 
 import (
@@ -24,8 +24,8 @@ func Tasks(p *project.Project) (all []Task, err error) {
 	err = txn.View(p, txn.Options{}, func(t *txn.Tx) error {
 		var done []Task
 		for _, line := range t.Lines() {
-			all = label(line, all, line.State.OpenTasks(line.Project.Actor(line.State)))
-			done = label(line, done, line.State.DoneTasks())
+			all = appendWithLine(line, all, line.State.OpenTasks(line.Project.Actor(line.State)))
+			done = appendWithLine(line, done, line.State.DoneTasks())
 		}
 		all = append(all, done...)
 		return nil
@@ -33,17 +33,17 @@ func Tasks(p *project.Project) (all []Task, err error) {
 	return all, err
 }
 
-func label(t *txn.Line, list []Task, tasks []format.Task) []Task {
+func appendWithLine(line *txn.Line, list []Task, tasks []format.Task) []Task {
 	for _, task := range tasks {
 		list = append(list, Task{Task: task})
-		if t.State.Line != format.MainLine {
-			list[len(list)-1].Line = t.State.Line
+		if line.State.Line != format.MainLine {
+			list[len(list)-1].Line = line.State.Line
 		}
 	}
 	return list
 }
 
-// Notes returns those of all lines, newest first.
+// Notes returns the notes of all lines, newest first.
 func Notes(p *project.Project) (all []format.Note, err error) {
 	err = txn.View(p, txn.Options{}, func(t *txn.Tx) error {
 		all = t.State.Memory
@@ -80,8 +80,8 @@ func edit(p *project.Project, change func(*txn.Tx) error) error {
 	})
 }
 
-// sortOut returns which of the numbers each line has, or one that none has.
-func sortOut(t *txn.Tx, ids []int, has func(*session.State, int) bool) (byLine map[*txn.Line][]int, unknown *int) {
+// groupByLine groups the IDs by the line that has each, or returns the first that no line has.
+func groupByLine(t *txn.Tx, ids []int, has func(*session.State, int) bool) (byLine map[*txn.Line][]int, unknown *int) {
 	byLine = map[*txn.Line][]int{}
 	for _, id := range ids {
 		lines := t.Lines()
@@ -94,12 +94,14 @@ func sortOut(t *txn.Tx, ids []int, has func(*session.State, int) bool) (byLine m
 	return byLine, nil
 }
 
-// ChangeTasks calls change with the tasks that sel picks in each line, and returns
-// them as it left them. An age alone picks in this line only.
-func ChangeTasks(p *project.Project, sel session.Selection, change func(*session.State, []format.Task, format.Time) error) (all []format.Task, err error) {
+// ChangeTasks calls change with the tasks that sel selects in each line, and returns them as changed. A
+// selection by age alone covers only this line.
+func ChangeTasks(
+	p *project.Project, sel session.Selection, change func(*session.State, []format.Task, format.Time) error,
+) (all []format.Task, err error) {
 	err = edit(p, func(t *txn.Tx) (err error) {
 		all = nil
-		byLine, unknown := sortOut(t, sel.IDs, func(s *session.State, id int) bool {
+		byLine, unknown := groupByLine(t, sel.IDs, func(s *session.State, id int) bool {
 			_, err := s.Task(id)
 			return err == nil
 		})
@@ -134,7 +136,7 @@ func ChangeTasks(p *project.Project, sel session.Selection, change func(*session
 // DeleteNotes removes and returns the notes with these numbers, all or none.
 func DeleteNotes(p *project.Project, ids []int) (gone []format.Note, err error) {
 	err = edit(p, func(t *txn.Tx) error {
-		byLine, unknown := sortOut(t, ids, func(s *session.State, id int) bool {
+		byLine, unknown := groupByLine(t, ids, func(s *session.State, id int) bool {
 			return slices.ContainsFunc(s.Memory, func(n format.Note) bool { return n.ID == id })
 		})
 		if unknown != nil {

@@ -24,16 +24,16 @@ func List(p *project.Project, all bool) (pieces []work.Summary, err error) {
 		var finished []work.Summary
 		listed := map[string]bool{}
 		for i, line := range t.Lines() {
-			standings := slices.DeleteFunc(line.Board().Summaries(), func(s work.Summary) bool { return listed[s.ID] })
-			for j, s := range standings {
+			summaries := slices.DeleteFunc(line.Board().Summaries(), func(s work.Summary) bool { return listed[s.ID] })
+			for j, s := range summaries {
 				if listed[s.ID] = true; i > 0 {
-					standings[j].Root = line.Project.Root
+					summaries[j].Root = line.Project.Root
 				}
 				if s.State == work.Done {
-					finished = append(finished, standings[j])
+					finished = append(finished, summaries[j])
 				}
 			}
-			open, _ := line.Board().Ranked(standings, p.FolderOf(p.Dir))
+			open, _ := line.Board().Ranked(summaries, p.FolderOf(p.Dir))
 			pieces = append(pieces, open...)
 		}
 		if !all {
@@ -46,7 +46,8 @@ func List(p *project.Project, all bool) (pieces []work.Summary, err error) {
 	return pieces, err
 }
 
-// Preview gives a transaction that writes nothing all that the next session would be told of.
+// Preview loads into a read-only transaction the arrivals and transcripts that the next session would be
+// briefed on.
 func Preview(t *txn.Tx) error {
 	travel.Preview(t)
 	return discover(t)
@@ -55,13 +56,13 @@ func Preview(t *txn.Tx) error {
 // discover looks for sessions in the hosts' folders, where no hook records them.
 func discover(t *txn.Tx) error {
 	if len(t.State.Fired) == 0 {
-		found, _ := capture.Discover(t.Project) // none is no error here
+		found, _ := capture.Discover(t.Project) // finding no session is not an error here
 		t.TakeIn(found)
 	}
 	return nil
 }
 
-// Finish ends the pieces whose IDs, or whose sessions' IDs, start so; by default the one that leads.
+// Finish ends the pieces whose IDs, or whose sessions' IDs, start with the prefixes, or else the leading one.
 func Finish(p *project.Project, prefixes []string) (done []work.Summary, err error) {
 	err = txn.Update(p, txn.Options{Arrive: discover, Audience: txn.ToCaller, AllLines: true}, func(t *txn.Tx) error {
 		if len(prefixes) == 0 {
@@ -80,14 +81,14 @@ func Finish(p *project.Project, prefixes []string) (done []work.Summary, err err
 			if err := line.Board().Finish(id); err != nil {
 				return err
 			}
-			done = append(done, standingOf(line.Board(), id))
+			done = append(done, summaryOf(line.Board(), id))
 		}
 		return nil
 	})
 	return done, err
 }
 
-func standingOf(board work.Board, id string) work.Summary {
+func summaryOf(board work.Board, id string) work.Summary {
 	all := board.Summaries()
 	return all[slices.IndexFunc(all, func(s work.Summary) bool { return s.ID == id })]
 }
@@ -100,7 +101,8 @@ func findPiece(t *txn.Tx, prefix string) (line *txn.Line, id string, err error) 
 			if s.ID == prefix {
 				return each, s.ID, nil
 			}
-			if slices.ContainsFunc(append(s.Sessions, s.ID), func(id string) bool { return strings.HasPrefix(id, prefix) }) && s.ID != id {
+			hasPrefix := func(id string) bool { return strings.HasPrefix(id, prefix) }
+			if slices.ContainsFunc(append(s.Sessions, s.ID), hasPrefix) && s.ID != id {
 				line, id, matches = each, s.ID, append(matches, label)
 			}
 			if s.State != work.Done {
@@ -110,7 +112,8 @@ func findPiece(t *txn.Tx, prefix string) (line *txn.Line, id string, err error) 
 	}
 	switch len(matches) {
 	case 0:
-		return nil, "", fmt.Errorf("no piece of work matches %q; the open ones are: %s", prefix, cmp.Or(strings.Join(open, ", "), "none"))
+		choices := cmp.Or(strings.Join(open, ", "), "none")
+		return nil, "", fmt.Errorf("no piece of work matches %q; the open ones are: %s", prefix, choices)
 	case 1:
 		return line, id, nil
 	}
@@ -127,7 +130,7 @@ func Begin(p *project.Project, title string) (piece work.Summary, err error) {
 		if x.Goal == "" {
 			x.NoteFinished()
 		}
-		piece = standingOf(t.Board(), t.Board().Split(x, title))
+		piece = summaryOf(t.Board(), t.Board().Split(x, title))
 		return nil
 	})
 	return piece, err

@@ -13,7 +13,7 @@ import (
 	"bach/format"
 )
 
-// A Candidate is a session that a host's own folders have.
+// A Candidate is a session whose transcript is in a host's own folders.
 type Candidate struct {
 	Session   string      `json:"session_id"`
 	Host      string      `json:"host"`
@@ -35,21 +35,25 @@ func Candidates(p *project.Project) (all []Candidate, err error) {
 		if feed == nil || p.Home.Rules.Silences(f.ID) {
 			continue
 		}
-		story := work.Story{Chapters: []format.Session{{Trail: trail.Flatten([]trail.Record{feed.Event(f.ID, 0).Record})}}}
+		entries := trail.Flatten([]trail.Record{feed.Event(f.ID, 0).Record})
+		story := work.Story{Chapters: []format.Session{{Trail: entries}}}
 		if request := story.Request(); request != "" {
-			all = append(all, Candidate{Session: f.ID, Host: f.Host.Name, Branch: feed.Branch, UpdatedAt: f.UpdatedAt, Request: session.Capture(request)})
+			all = append(all, Candidate{
+				Session: f.ID, Host: f.Host.Name, Branch: feed.Branch, UpdatedAt: f.UpdatedAt,
+				Request: session.Capture(request),
+			})
 		}
 	}
 	if len(all) == 0 {
 		return nil, none
 	}
 	for i := len(all) - 2; i >= 0; i-- {
-		if all[i].Request == phrase.CarryOn { // those are bach's words
+		if all[i].Request == phrase.CarryOn { // bach wrote that prompt, so show the request that it continued
 			all[i].Request = all[i+1].Request
 		}
 	}
 	quiet := *p
-	quiet.Options.Warn = nil // it has all been said
+	quiet.Options.Warn = nil // the loop above has given the same warnings
 	takeIn := func(t *txn.Tx) error {
 		t.TakeIn(found)
 		return nil

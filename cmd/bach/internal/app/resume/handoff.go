@@ -33,7 +33,8 @@ func HandOff(p *project.Project, id string) (data []byte, contents handoff.Conte
 			chosen = cmp.Or(t.State.Piece(id), t.State.Piece(t.Board().PieceOf(id, 0)))
 		}
 		if chosen == nil {
-			return errors.New("there is no such open work here; bach work lists it, and bach resume takes in sessions that had no hooks")
+			return errors.New("there is no such open work here; bach work lists it, " +
+				"and bach resume takes in sessions that had no hooks")
 		}
 		snap, err = handoff.Cut(t, *chosen)
 		return err
@@ -43,18 +44,22 @@ func HandOff(p *project.Project, id string) (data []byte, contents handoff.Conte
 	}
 	row := format.Row{Header: snap.Header}
 	var facts *brief.Facts
-	txn.Detached(p, session.Of(format.Hash{}, snap), func(t *txn.Tx) error { // it has no error but this function's
+	// Detached returns only its callback's error, which is nil.
+	txn.Detached(p, session.Of(format.Hash{}, snap), func(t *txn.Tx) error {
 		// The files are not compared, as the reader's work tree is another.
 		asSaved := travel.Arrivals{Found: &travel.Found{Files: t.State.Files, Restored: true}}
-		facts = briefing.Gather(t, briefing.Request{Occasion: session.Fresh, Snapshot: &row, Lead: snap.Summary.Work[0].ID, Arrivals: asSaved})
+		facts = briefing.Gather(t, briefing.Request{
+			Occasion: session.Fresh, Snapshot: &row, Lead: snap.Summary.Work[0].ID, Arrivals: asSaved,
+		})
 		return nil
 	})
-	if snap.Summary.Changes == nil { // what is checked out is other work's
+	if snap.Summary.Changes == nil { // the checked-out branch belongs to other work
 		facts.Status, facts.Commits, facts.AllCommits = repo.Status{}, nil, false
 	}
 	facts.Snapshot, facts.AsPrompt, facts.Foreign = nil, true, false
-	facts.Notices = append(facts.Notices, "This is a hand-off, and tells of the sender's work tree; `bach resume FILE` takes it in, with its edits")
-	folder, _ := filepath.Rel(cmp.Or(p.GitRoot, p.Root), p.Root) // the one is in the other
+	facts.Notices = append(facts.Notices,
+		"This is a hand-off, and tells of the sender's work tree; `bach resume FILE` takes it in, with its edits")
+	folder, _ := filepath.Rel(cmp.Or(p.GitRoot, p.Root), p.Root) // Root is inside GitRoot
 	data, err = handoff.Pack(p.Anonymiser()(brief.Write(*facts, brief.FullBudget)), snap)
 	return data, handoff.ContentsOf(snap, strings.TrimPrefix(filepath.ToSlash(folder)+"/", "./")), err
 }

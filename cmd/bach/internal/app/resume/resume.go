@@ -1,4 +1,5 @@
-// Package resume passes work on: to the next session, from the hosts' transcripts, or to a colleague.
+// Package resume passes work on: it briefs the next session from the hosts' transcripts, starts and ends
+// sessions at the command line, and builds hand-offs for a colleague.
 package resume
 
 import (
@@ -27,7 +28,7 @@ import (
 // A Request says which work to take in, and for whom.
 type Request struct {
 	Session string           // the start of a session's or a piece's ID; empty for the work that leads
-	Handed  *format.Snapshot // a hand-off that is to be taken in, and lead
+	Handed  *format.Snapshot // a hand-off to import; its piece then leads
 	In      string           // the host that is about to be started with the briefing, if any
 }
 
@@ -49,7 +50,7 @@ func Resume(p *project.Project, req Request) (facts *brief.Facts, err error) {
 	if len(found)+len(named) == 0 && !p.Home.Exists && req.Handed == nil {
 		return nil, none
 	}
-	if !p.Home.Exists && project.IsUserHome(p.Root) { // where a .bach would serve all that lies below
+	if !p.Home.Exists && project.IsUserHome(p.Root) { // a .bach there would capture every project below it
 		p = p.ReadOnly()
 	}
 	var arrivals travel.Arrivals
@@ -102,7 +103,7 @@ func (req Request) tell(t *txn.Tx, arrivals travel.Arrivals, none error) (_ *bri
 	return facts, err
 }
 
-// pick returns the whole ID that starts with prefix, and its transcript if there is one.
+// pick returns the full session or piece ID that starts with prefix, and its transcript if there is one.
 func pick(p *project.Project, found []host.Found, prefix string) (named []host.Found, id string, err error) {
 	err = txn.View(p, txn.Options{}, func(t *txn.Tx) (err error) {
 		if named, id, err = capture.Pick(t.State.SessionIDs(), found, prefix); !errors.Is(err, session.ErrNoSession) {
@@ -136,8 +137,8 @@ func withCandidates(p *project.Project, err error) error {
 	return fmt.Errorf("%w; the open work is %s", err, strings.Join(ids, ", "))
 }
 
-// reopen returns the piece of a session, brought back if need be and open again. The
-// session that is running this command becomes part of it.
+// reopen reopens the piece of a session, restoring it from a snapshot if need be. The session that is running
+// this command joins it.
 func reopen(t *txn.Tx, id string) (piece string, err error) {
 	board := t.Board()
 	find := func() string {

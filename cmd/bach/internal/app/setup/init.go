@@ -5,7 +5,8 @@ import (
 	"bach/cmd/bach/internal/txn/project"
 )
 
-// Init makes .bach, and says that all of it is the user's. With git it lets this clone track the snapshots.
+// Init makes .bach, and marks all that is in it as the user's own. With git it lets this clone track the
+// snapshots.
 func Init(p *project.Project, git bool) error {
 	if err := p.Init(git); err != nil {
 		return err

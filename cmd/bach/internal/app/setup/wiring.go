@@ -1,4 +1,5 @@
-// Package setup installs bach's hooks in the hosts' settings, and says how they stand.
+// Package setup makes .bach, installs and removes bach's hooks in the hosts' settings, and reports their
+// status. It leaves the user's other settings as they are.
 package setup
 
 import (
@@ -42,7 +43,7 @@ func hookFiles(p *project.Project, h *host.Host) []string {
 	if h.Linked == host.OwnFile || p.GitRoot == "" {
 		return []string{own}
 	}
-	below, _ := filepath.Rel(p.GitRoot, own)
+	below, _ := filepath.Rel(p.GitRoot, own) // own is inside GitRoot
 	switch main := worktree.MainCheckout(p.GitRoot); {
 	case main == "" || main == p.GitRoot:
 		return []string{own}
@@ -69,7 +70,8 @@ func Hooks(p *project.Project, all []*host.Host, req HooksRequest) (results []Ho
 			return nil, err
 		}
 		w := HookResult{Host: h.Name, File: path, Upgraded: f.Installation().Started}
-		if !req.Global && path == filepath.Join(h.Folder(), h.GlobalFile) && f.Installation().Global { // as in the home folder
+		isGlobalFile := path == filepath.Join(h.Folder(), h.GlobalFile) // also for a project in the home folder
+		if !req.Global && isGlobalFile && f.Installation().Global {
 			p.Options.Noticef("%s has the global hooks of %s, which only --global changes", path, h.Title)
 		} else if req.Remove {
 			f.Uninstall()
@@ -94,7 +96,7 @@ func Hooks(p *project.Project, all []*host.Host, req HooksRequest) (results []Ho
 	for i := 0; i < len(files) && err == nil; i++ {
 		err = files[i].Save(p.Disk().Durable())
 		if err == nil && here {
-			err = makeWay(p, all[i])
+			err = prepareHostDir(p, all[i])
 		}
 	}
 	return results, err
@@ -105,7 +107,8 @@ func warnOfOthers(p *project.Project, h *host.Host, f *settings.File, global boo
 	if f.Installation().Started {
 		p.Options.Warnf("%s has a command of yours that also runs bach; it is left as it is", f.Path)
 	}
-	for _, path := range append(hookFiles(p, h), filepath.Join(p.Root, h.SharedFile), filepath.Join(h.Folder(), h.GlobalFile)) {
+	paths := append(hookFiles(p, h), filepath.Join(p.Root, h.SharedFile), filepath.Join(h.Folder(), h.GlobalFile))
+	for _, path := range paths {
 		if other, err := settings.Open(h, path, false); err == nil && path != f.Path && other.Installation().Started {
 			how := "uninstall there"
 			if !global && strings.HasPrefix(path, h.Folder()) {
@@ -116,8 +119,8 @@ func warnOfOthers(p *project.Project, h *host.Host, f *settings.File, global boo
 	}
 }
 
-// makeWay does what a project's hooks need besides their file.
-func makeWay(p *project.Project, h *host.Host) error {
+// prepareHostDir makes the host's folder in this work tree, and keeps a personal settings file out of git.
+func prepareHostDir(p *project.Project, h *host.Host) error {
 	own := filepath.Join(p.Root, h.File)
 	if err := p.Options.Disk.Batch().MkdirAll(filepath.Dir(own)); err != nil || !h.Personal || p.GitRoot == "" {
 		return err
@@ -126,16 +129,17 @@ func makeWay(p *project.Project, h *host.Host) error {
 }
 
 func switchedOff(p *project.Project, h *host.Host) string {
-	return settings.SwitchedOff(h, append(hookFiles(p, h), filepath.Join(p.Root, h.SharedFile), filepath.Join(h.Folder(), "settings.json"))...)
+	paths := append(hookFiles(p, h), filepath.Join(p.Root, h.SharedFile), filepath.Join(h.Folder(), "settings.json"))
+	return settings.SwitchedOff(h, paths...)
 }
 
 // A HookStatus says how a host's hooks stand for this work tree.
 type HookStatus struct {
 	Host         string       `json:"host"`
 	Wired        bool         `json:"wired"`
-	Global       bool         `json:"global"` // by the user's own settings
+	Global       bool         `json:"global"` // installed in the user's global settings
 	Outdated     bool         `json:"outdated"`
-	OutdatedHere bool         `json:"-"`                 // it is the project's own that are
+	OutdatedHere bool         `json:"-"`                 // the outdated ones are the project's, not the global ones
 	Missing      string       `json:"missing,omitempty"` // what is lost for want of a newer hook
 	LastFired    *format.Time `json:"last_fired"`
 	Error        string       `json:"error,omitempty"` // why they cannot run
@@ -144,7 +148,8 @@ type HookStatus struct {
 // Unhooked reports whether no host's hooks are installed here, or have ever fired.
 func Unhooked(p *project.Project) bool {
 	s, _, err := p.Home.ReadState()
-	return err == nil && !slices.ContainsFunc(HookStatuses(p, s.Fired), func(w HookStatus) bool { return w.Wired || w.LastFired != nil })
+	inUse := func(w HookStatus) bool { return w.Wired || w.LastFired != nil }
+	return err == nil && !slices.ContainsFunc(HookStatuses(p, s.Fired), inUse)
 }
 
 // HookStatuses says how each host's hooks stand, given when they last fired.
@@ -155,7 +160,8 @@ func HookStatuses(p *project.Project, lastFired map[string]format.Time) (all []H
 			files = nil
 		}
 		here := false
-		if shared, err := settings.Open(h, filepath.Join(p.Root, h.SharedFile), false); err == nil && h.SharedFile != "" && shared.Installation().Wired {
+		shared, err := settings.Open(h, filepath.Join(p.Root, h.SharedFile), false)
+		if err == nil && h.SharedFile != "" && shared.Installation().Wired {
 			w.Wired, here = true, true
 		}
 		for i, path := range append(files, filepath.Join(h.Folder(), h.GlobalFile)) {
@@ -165,14 +171,15 @@ func HookStatuses(p *project.Project, lastFired map[string]format.Time) (all []H
 				w.Error = err.Error()
 				continue
 			}
-			standing := f.Installation()
-			w.Wired, w.Global, w.Outdated = w.Wired || standing.Wired, global && standing.Wired, w.Outdated || standing.Outdated
-			w.OutdatedHere = w.OutdatedHere || standing.Outdated && !global
-			if standing.Wired && standing.NoShell {
+			installed := f.Installation()
+			w.Wired, w.Global = w.Wired || installed.Wired, global && installed.Wired
+			w.Outdated = w.Outdated || installed.Outdated
+			w.OutdatedHere = w.OutdatedHere || installed.Outdated && !global
+			if installed.Wired && installed.NoShell {
 				w.Missing = "no hook before shell commands, so bach undo may lack the last changes"
 			}
-			here = here || standing.Wired && !global
-			if standing.Broken {
+			here = here || installed.Wired && !global
+			if installed.Broken {
 				w.Error = "the bach that " + path + " names is not found; put bach on PATH, and run bach hooks install"
 			}
 		}
@@ -193,7 +200,7 @@ func HookStatuses(p *project.Project, lastFired map[string]format.Time) (all []H
 	return all
 }
 
-// Works reports whether a host's hooks are installed here, and have been heard from.
+// Works reports whether a host's hooks are installed here, can run, and have fired.
 func Works(p *project.Project, s *session.State, h *host.Host) bool {
 	return slices.ContainsFunc(HookStatuses(p, s.Fired), func(w HookStatus) bool {
 		return w.Host == h.Name && w.Wired && w.Error == "" && w.LastFired != nil

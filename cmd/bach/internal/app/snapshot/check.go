@@ -42,21 +42,23 @@ func Check(p *project.Project, repair bool) (Report, error) {
 		}
 		r.Findings = append(r.Findings, f)
 	}
-	unfit, err := checkFitness(p, repair)
+	unfit, err := findUnfitFiles(p, repair)
 	for _, f := range unfit {
 		if !slices.ContainsFunc(r.Findings, func(known store.Finding) bool { return known.Path == f.Path }) {
 			r.Findings = append(r.Findings, f)
 		}
 	}
-	r.OK = !slices.ContainsFunc(r.Findings, func(f store.Finding) bool { return f.Problem != store.Newer && !f.Repaired })
+	r.OK = !slices.ContainsFunc(r.Findings, func(f store.Finding) bool {
+		return f.Problem != store.Newer && !f.Repaired
+	})
 	if repair && p.Home.Exists {
 		p.UpdateDiagnostics(func(l *project.Diagnostics) { l.Problem, l.Ignored = nil, nil })
 	}
 	return r, err
 }
 
-// checkFitness finds what bach cannot have written, in all of its directories.
-func checkFitness(p *project.Project, repair bool) (findings []store.Finding, err error) {
+// findUnfitFiles finds what bach cannot have written, in all of its directories.
+func findUnfitFiles(p *project.Project, repair bool) (findings []store.Finding, err error) {
 	for _, dir := range p.Dirs() {
 		all, err := dir.Unfit()
 		if err != nil {

@@ -27,8 +27,8 @@ func Delete(p *project.Project, refs []string) (rows []format.Row, err error) {
 	return rows, err
 }
 
-// Prune deletes the auto snapshots that keep does not cover, but never one
-// that a live state came from or whose edits it is waiting for.
+// Prune deletes the auto snapshots that keep does not cover, but never a live state's parent, or one whose
+// edits are still to be applied.
 func Prune(p *project.Project, keep store.Retention) (rows []format.Row, err error) {
 	if !p.Home.Exists {
 		return nil, nil
@@ -56,8 +56,7 @@ func Prune(p *project.Project, keep store.Retention) (rows []format.Row, err err
 	return rows, err
 }
 
-// Undelete brings a snapshot back from the trash. If the live state came from
-// it, it does so again.
+// Undelete brings a snapshot back from the trash. If it was a live state's parent, it becomes that again.
 func Undelete(p *project.Project, ref string) (row format.Row, err error) {
 	if !p.Home.Exists {
 		return row, store.ErrEmpty
@@ -80,7 +79,7 @@ func Undelete(p *project.Project, ref string) (row format.Row, err error) {
 // Trash returns the deleted snapshots that this machine still has, newest first.
 func Trash(p *project.Project) ([]format.Row, error) { return project.Query(p, (*store.Store).Trash) }
 
-// EmptyTrash removes those for good, and returns them.
+// EmptyTrash removes the deleted snapshots for good, and returns them.
 func EmptyTrash(p *project.Project) ([]format.Row, error) {
 	return project.Query(p, func(st *store.Store) ([]format.Row, error) { return st.EmptyTrash(p.DryRun()) })
 }

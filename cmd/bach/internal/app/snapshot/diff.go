@@ -51,9 +51,11 @@ func Compare(p *project.Project, from, to string) (d Diff, err error) {
 	return d, err
 }
 
-// newPrompts returns them oldest first. A snapshot holds only some sessions, and may
-// have trimmed those, so what is older than before's own does not count as new.
-func newPrompts(p *project.Project, before, after *session.State, trails session.TrailFunc, saved format.Time) (all []Prompt) {
+// newPrompts returns the prompts that after has and before lacks, oldest first. A snapshot holds only some
+// sessions, and may have trimmed their trails, so what is older than before's records does not count as new.
+func newPrompts(
+	p *project.Project, before, after *session.State, trails session.TrailFunc, saved format.Time,
+) (all []Prompt) {
 	for _, x := range slices.Backward(after.Sessions) {
 		known, since := map[string]int{}, format.Time(0)
 		if old := before.Session(x.ID); old != nil {

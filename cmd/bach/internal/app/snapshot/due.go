@@ -8,17 +8,17 @@ import (
 	"bach/format"
 )
 
-// An SaveCause is a moment at which bach may save.
+// A SaveCause is a moment at which bach may save.
 type SaveCause struct {
 	Trigger format.Trigger
 	Asked   bool // a person has asked for a snapshot
 	Edits   files.Carrying
-	// Load, for the trigger OnLoad, is what the load is about to change, and Merges whether it merges.
+	// For the trigger OnLoad, Load is what the load is about to change, and Merges whether it is a merge.
 	Load   session.Diff
 	Merges bool
 }
 
-// Due reports whether the occasion calls for a snapshot. Nothing else decides that.
+// Due reports whether the cause calls for a snapshot. Nothing else decides that.
 func (o SaveCause) Due(t *txn.Tx) bool {
 	switch {
 	case o.Asked:
@@ -43,14 +43,14 @@ func Recover(t *txn.Tx, x *session.Session) (*format.Row, error) {
 	return AutoSave(t, format.OnRecovery, x, "")
 }
 
-// SaveOwed takes the snapshot that an event has called for. If the index cannot be had, it stays owed.
+// SaveOwed saves the snapshot that an event has called for. If the index is locked, the save stays pending.
 func SaveOwed(t *txn.Tx) (err error) {
 	owed := t.State.SaveOwed
 	if owed == nil {
 		return nil
 	}
-	occasion := SaveCause{Trigger: owed.Trigger, Edits: files.AutoCarrying(t.Project)}
-	if x := t.State.Session(owed.Session); x != nil && occasion.Due(t) {
+	cause := SaveCause{Trigger: owed.Trigger, Edits: files.AutoCarrying(t.Project)}
+	if x := t.State.Session(owed.Session); x != nil && cause.Due(t) {
 		_, err = AutoSave(t, owed.Trigger, x, "")
 	}
 	if !project.IsBusy(err) {

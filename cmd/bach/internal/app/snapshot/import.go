@@ -28,7 +28,10 @@ type Imported struct {
 func Import(p *project.Project, file string, stdin io.Reader) (n Imported, err error) {
 	var staged store.Staging
 	defer staged.Close()
-	opts := rows.Options{Zone: time.Local, Keep: staged.Add, HoldsShifted: shiftedTwins(p), Progress: p.Options.Progress}
+	opts := rows.Options{
+		Zone: time.Local, Keep: staged.Add, HoldsShifted: zoneShiftedDuplicates(p),
+		Progress: p.Options.Progress,
+	}
 	opts.Holds = func(h format.Hash, snap format.Snapshot) bool { return holds(p, h, snap) }
 	var batch rows.Batch
 	if file == "-" {
@@ -55,10 +58,10 @@ func Import(p *project.Project, file string, stdin io.Reader) (n Imported, err e
 	return Imported{n.Imported, batch.Held + staged.Len() - n.Imported, batch.Skipped}, nil
 }
 
-// shiftedTwins returns the function that reports whether a snapshot has been imported
+// zoneShiftedDuplicates returns the function that reports whether a snapshot has been imported
 // before, with its times read in another zone.
-func shiftedTwins(p *project.Project) func(*format.Snapshot) bool {
-	const step, span = 15 * 60_000, 26 * 3_600_000 // in milliseconds, between zones
+func zoneShiftedDuplicates(p *project.Project) func(*format.Snapshot) bool {
+	const step, span = 15 * 60_000, 26 * 3_600_000 // in ms: zones differ by multiples of step, up to span
 	type key struct {
 		session, name string
 		within        format.Time
@@ -86,7 +89,8 @@ func shiftedTwins(p *project.Project) func(*format.Snapshot) bool {
 		return all
 	})
 	return func(snap *format.Snapshot) bool {
-		return slices.ContainsFunc(imported()[key{snap.SessionID, snap.Name, snap.CreatedAt % step}], func(t twin) bool {
+		candidates := imported()[key{snap.SessionID, snap.Name, snap.CreatedAt % step}]
+		return slices.ContainsFunc(candidates, func(t twin) bool {
 			if apart := max(t.at-snap.CreatedAt, snap.CreatedAt-t.at); apart == 0 || apart > span {
 				return false
 			}
@@ -94,7 +98,7 @@ func shiftedTwins(p *project.Project) func(*format.Snapshot) bool {
 			if stored == nil || stored.ID != snap.ID || stored.Notes != snap.Notes || stored.Type != snap.Type {
 				return false
 			}
-			_, err := snap.Encode() // which completes its tasks
+			_, err := snap.Encode() // Encode completes its tasks, as it did the stored ones
 			return err == nil && session.Compare(session.Of(t.hash, stored), session.Of(t.hash, snap)).Empty()
 		})
 	}

@@ -44,20 +44,26 @@ func List(p *project.Project, f Filter) (l Listing, err error) {
 			return rows, err
 		})
 	} else if rows, total, err = filtered(p, f); err == nil {
-		incomplete, err = project.Query(p, func(st *store.Store) (map[format.Hash]bool, error) { return st.Incomplete(rows), nil })
+		incomplete, err = project.Query(p, func(st *store.Store) (map[format.Hash]bool, error) {
+			return st.Incomplete(rows), nil
+		})
 	}
 	if err != nil {
 		return Listing{}, err
 	}
 	folder := p.Folder()
-	l = Listing{Rows: make([]Listed, len(rows)), More: total - len(rows), Current: folder.CurrentHash(p.Home.PeekParent())}
+	l = Listing{
+		Rows: make([]Listed, len(rows)), More: total - len(rows),
+		Current: folder.CurrentHash(p.Home.PeekParent()),
+	}
 	for i, row := range rows {
 		l.Rows[i] = Listed{row, !folder.Has(row.Hash), incomplete[row.Hash]}
 	}
 	return l, nil
 }
 
-// newest selects so many rows, or all. In a short list a session's last turn stands for the others.
+// newest selects up to limit rows, or all if that is 0. With a limit, a per-turn snapshot is left out if its
+// session has a later auto snapshot.
 func newest(limit int) index.Query {
 	later := map[string]bool{}
 	return index.Query{Limit: limit, Match: func(row format.Row) bool {
@@ -72,7 +78,8 @@ func newest(limit int) index.Query {
 func filtered(p *project.Project, f Filter) (rows []format.Row, total int, err error) {
 	rows, err = project.Query(p, func(st *store.Store) ([]format.Row, error) {
 		return st.Find(index.Query{Match: func(row format.Row) bool {
-			return (f.Type == "" || row.Type == f.Type) && strings.HasPrefix(row.SessionID, f.Session) && (f.Since == 0 || row.CreatedAt >= f.Since)
+			return (f.Type == "" || row.Type == f.Type) && strings.HasPrefix(row.SessionID, f.Session) &&
+				(f.Since == 0 || row.CreatedAt >= f.Since)
 		}})
 	})
 	if f.Grep != "" {

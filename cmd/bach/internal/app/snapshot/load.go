@@ -76,15 +76,15 @@ func Load(p *project.Project, req LoadRequest) (l Loaded, err error) {
 // A LoadMode is how a snapshot is taken into the state.
 type LoadMode int
 
-// The ways.
+// The load modes.
 const (
 	Replace LoadMode = iota
 	Merge
-	Advance // unasked, as nothing would be lost
+	Advance // a load that nobody asked for, as it loses nothing
 )
 
-// joined returns the state with the snapshot taken in.
-func joined(t *txn.Tx, st *store.Store, entry store.Fetched, how LoadMode) *session.State {
+// nextState returns a copy of the state with the snapshot loaded or merged into it.
+func nextState(t *txn.Tx, st *store.Store, entry store.Fetched, how LoadMode) *session.State {
 	s, row, lineage := t.State.Clone(), entry.Row, st.Lineage()
 	sameLine := row.OfLine() == s.Line
 	switch {
@@ -93,16 +93,17 @@ func joined(t *txn.Tx, st *store.Store, entry store.Fetched, how LoadMode) *sess
 	case how == Advance && sameLine:
 		s.Advance(row, entry.Snapshot, t.Project.Now())
 	default:
-		s.Merge(row, entry.Snapshot, lineage.Base(append(slices.Clip(s.Merged), s.Parent), row.Identity()), t.Project.Now())
+		base := lineage.Base(append(slices.Clip(s.Merged), s.Parent), row.Identity())
+		s.Merge(row, entry.Snapshot, base, t.Project.Now())
 	}
 	s.NoteLoaded(func(h format.Hash) bool { return lineage.Reaches([]format.Hash{row.Identity()}, h) })
 	t.Share(s, how == Replace && !sameLine)
 	return s
 }
 
-// Preview is TakeIn for a transaction that writes nothing, and that has nothing to lose.
+// Preview is TakeIn for a read-only transaction, which needs no safety snapshot.
 func Preview(t *txn.Tx, st *store.Store, entry store.Fetched) {
-	t.Adopt(joined(t, st, entry, Advance), entry.Snapshot) // in memory, which cannot fail
+	t.Adopt(nextState(t, st, entry, Advance), entry.Snapshot) // in memory, which cannot fail
 }
 
 // TakeIn loads a snapshot, first saving what that would lose.
@@ -111,13 +112,14 @@ func TakeIn(t *txn.Tx, entry store.Fetched, how LoadMode) (Loaded, error) {
 	if err != nil {
 		return Loaded{}, err
 	}
-	next, dryRun := joined(t, st, entry, how), t.Project.DryRun()
+	next, dryRun := nextState(t, st, entry, how), t.Project.DryRun()
 	l := Loaded{Snapshot: entry.Row, Changes: session.Compare(t.State, next)}
 	l.Safety = SaveCause{Trigger: format.OnLoad, Load: l.Changes, Merges: how == Merge}.Due(t)
 	switch {
 	case l.Safety && dryRun:
 	case l.Safety:
-		l.Undo, err = AutoSave(t, format.OnLoad, t.Act(), fmt.Sprintf("The state before loading snapshot %s.", entry.Row.Hash.Short()))
+		notes := fmt.Sprintf("The state before loading snapshot %s.", entry.Row.Hash.Short())
+		l.Undo, err = AutoSave(t, format.OnLoad, t.Act(), notes)
 	case !t.Unsaved() && t.State.Parent != entry.Row.Identity():
 		l.Undo, err = t.ParentRow()
 	}
@@ -128,10 +130,12 @@ func TakeIn(t *txn.Tx, entry store.Fetched, how LoadMode) (Loaded, error) {
 	if err := t.Adopt(next, entry.Snapshot); err != nil || dryRun {
 		return l, err
 	}
-	arrived := slices.ContainsFunc(st.Arrivals(), func(a store.Arrival) bool { return a.Hash == entry.Row.Hash && !a.Followed })
+	arrived := slices.ContainsFunc(st.Arrivals(), func(a store.Arrival) bool {
+		return a.Hash == entry.Row.Hash && !a.Followed
+	})
 	if how == Replace && !arrived {
-		// The user has turned the offers down. They go first: after a crash in between
-		// they are only unmentioned, whereas the other order could override this load.
+		// Loading another snapshot declines the arrivals. They are forgotten before the commit: a crash in
+		// between only leaves them unmentioned, whereas in the other order they could override this load.
 		route := t.Project.Routes()
 		return l, st.ForgetArrivals(func(a store.Arrival) bool { return route(a.Row) == t.Project.Home.Line })
 	}
@@ -148,7 +152,8 @@ func TakeIn(t *txn.Tx, entry store.Fetched, how LoadMode) (Loaded, error) {
 	return l, ForgetArrivals(t, st, entry.Row)
 }
 
-// ForgetArrivals marks arrivals as dealt with, and those that they followed.
+// ForgetArrivals marks arrivals as dealt with, along with the earlier ones of their lines that they
+// supersede.
 func ForgetArrivals(t *txn.Tx, st *store.Store, rows ...format.Row) error {
 	return st.ForgetArrivals(func(a store.Arrival) bool {
 		return slices.ContainsFunc(rows, func(row format.Row) bool {

@@ -24,7 +24,8 @@ type Redacted struct {
 	Rule redact.Rule `json:"-"`
 }
 
-// Redact takes text back, or all that the session whose ID starts with from has recorded.
+// Redact removes text from the live states and the snapshots or, if from is not empty, all that the session
+// whose ID starts with from has recorded.
 func Redact(p *project.Project, text, from string) (r Redacted, err error) {
 	var rule redact.Rule
 	if from == "" {
@@ -46,7 +47,7 @@ func Redact(p *project.Project, text, from string) (r Redacted, err error) {
 	return r, err
 }
 
-// Add counts more places. A file that is known to be left is named once.
+// Add adds places to the outcome. A file that could not be redacted is listed once.
 func (r *Redacted) Add(places ...store.Match) {
 	left := map[string]bool{}
 	for _, place := range r.Places {
@@ -93,13 +94,13 @@ func sessionID(p *project.Project, prefix string) (id string, err error) {
 	return id, err
 }
 
-// spellings returns what bach makes of a text with paths in it: they start at the project in a
-// trail, and name no machine in a hand-off.
+// spellings returns the forms in which bach stores a text that has paths in it: relative to the project in a
+// trail, and anonymised in a hand-off.
 func spellings(p *project.Project, text string) []string {
 	all := []string{p.Anonymiser()(text)}
 	for _, root := range []string{p.Root, cmp.Or(p.GitRoot, p.Root)} {
 		all = append(all, strings.ReplaceAll(text, root+string(filepath.Separator), ""))
 	}
-	// Of the project's or the home's own path, too little is left to be known by.
+	// The project's or the home folder's own path shrinks to a placeholder, which would match too much.
 	return slices.DeleteFunc(all, func(other string) bool { return other == text || other == phrase.Machine })
 }

@@ -1,4 +1,5 @@
-// Package snapshot saves the live state as snapshots, and lists, loads, searches and deletes them.
+// Package snapshot saves the live state as snapshots, and lists, loads, compares, searches, imports, checks,
+// redacts and deletes them. A load first saves whatever it would lose.
 package snapshot
 
 import (
@@ -97,13 +98,14 @@ func givenFiles(p *project.Project, paths []string) ([]format.File, error) {
 
 func setFiles(t *txn.Tx, given []format.File, forget []string) error {
 	for _, path := range forget {
-		rel, _ := t.Project.Rel(t.Project.Abs(path))
+		rel, _ := t.Project.Rel(t.Project.Abs(path)) // ForgetFile rejects a path outside the project
 		if err := t.State.ForgetFile(rel); err != nil {
 			return err
 		}
 	}
 	for _, f := range slices.Backward(given) {
-		if !slices.ContainsFunc(t.State.Files, func(old format.File) bool { return old.Path == f.Path && old.Source == f.Source }) {
+		isSame := func(old format.File) bool { return old.Path == f.Path && old.Source == f.Source }
+		if !slices.ContainsFunc(t.State.Files, isSame) {
 			t.State.AddFile(f)
 		}
 	}
@@ -143,18 +145,18 @@ func Put(t *txn.Tx, h format.Header, x *session.Session, how files.Carrying) (*f
 	if err != nil {
 		return nil, err
 	}
-	return packed.note(t), nil
+	return packed.markSaved(t), nil
 }
 
-// startPut is Put for the end of a transaction: the state is flushed while the snapshot is
-// being written, and takes its place only once that is durable.
+// startPut is Put for the end of a transaction: the new state file is flushed while the snapshot is being
+// written, and replaces the old one only once the snapshot is durable.
 func startPut(t *txn.Tx, h format.Header, x *session.Session, how files.Carrying) (*format.Row, error) {
 	st, packed, err := pack(t, h, x, how)
 	if err != nil {
 		return nil, err
 	}
 	t.Await(parallel.Go(func() error { return st.Put(packed.Packed) }))
-	return packed.note(t), nil
+	return packed.markSaved(t), nil
 }
 
 // A draft is a snapshot that is ready to be written.
@@ -163,7 +165,7 @@ type draft struct {
 	editsID string
 }
 
-func (d draft) note(t *txn.Tx) *format.Row {
+func (d draft) markSaved(t *txn.Tx) *format.Row {
 	t.Saved = true
 	t.State.NoteEditsSaved(cmp.Or(d.editsID, t.State.EditsID))
 	t.State.NoteStored(d.Row.Hash)
@@ -177,7 +179,7 @@ func pack(t *txn.Tx, h format.Header, x *session.Session, how files.Carrying) (*
 		return nil, draft{}, err
 	}
 	x.NoteTokens(h.Tokens)
-	h = sign(t.Project, h, x)
+	h = completeHeader(t.Project, h, x)
 	t.Trails.ReadAhead()
 	refreshFiles(t, h.Trigger == format.OnRecovery)
 	taken, err := files.Take(t, how)
@@ -197,15 +199,16 @@ func pack(t *txn.Tx, h format.Header, x *session.Session, how files.Carrying) (*
 
 // AutoSave is Put for the snapshots that bach takes by itself.
 func AutoSave(t *txn.Tx, trigger format.Trigger, x *session.Session, notes string) (*format.Row, error) {
-	h, how := format.Header{Type: format.Auto, Trigger: trigger, Notes: notes, Turn: trigger == format.OnCreate}, files.None
+	h := format.Header{Type: format.Auto, Trigger: trigger, Notes: notes, Turn: trigger == format.OnCreate}
+	how := files.None
 	if trigger != format.OnLoad {
 		how = files.AutoCarrying(t.Project)
 	}
 	return Put(t, h, x, how)
 }
 
-// sign completes a header with who saves, where and when.
-func sign(p *project.Project, h format.Header, x *session.Session) format.Header {
+// completeHeader fills in who saves, where and when.
+func completeHeader(p *project.Project, h format.Header, x *session.Session) format.Header {
 	now := p.Options.Now()
 	h.SessionID, h.Tokens, h.CreatedAt = x.ID, x.Tokens, format.At(now)
 	h.Name = cmp.Or(h.Name, h.Type.DefaultName(now))

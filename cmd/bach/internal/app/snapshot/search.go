@@ -34,22 +34,26 @@ type Match struct {
 // A passage is a text that can be searched.
 type passage struct {
 	kind, session, text string
-	spoken              bool // the user wrote it, or could have
+	fromUser            bool // the user wrote it, or could have
 	at                  format.Time
 	handed              bool
 }
 
-func passages(tasks []format.Task, notes []format.Note, sessions []session.Session, trails session.TrailFunc) (all []passage) {
+func passages(
+	tasks []format.Task, notes []format.Note, sessions []session.Session, trails session.TrailFunc,
+) (all []passage) {
 	for _, t := range tasks {
-		all = append(all, passage{"task", t.SessionID, strings.TrimSpace(t.Title + "\n" + t.Description + "\n" + t.BlockReason), true, t.UpdatedAt, t.Handed})
+		text := strings.TrimSpace(t.Title + "\n" + t.Description + "\n" + t.BlockReason)
+		all = append(all, passage{"task", t.SessionID, text, true, t.UpdatedAt, t.Handed})
 	}
 	for _, n := range notes {
 		all = append(all, passage{"note", "", n.Content, true, n.CreatedAt, n.Handed})
 	}
 	for _, x := range sessions {
 		for _, e := range slices.Backward(trails(x)) {
+			at, handed := cmp.Or(e.At, x.UpdatedAt), e.Handed || x.Handed
 			for _, text := range []string{e.Text, e.About, e.Path, e.Output} {
-				all = append(all, passage{string(e.Kind), x.ID, text, trail.FromUser(e), cmp.Or(e.At, x.UpdatedAt), e.Handed || x.Handed})
+				all = append(all, passage{string(e.Kind), x.ID, text, trail.FromUser(e), at, handed})
 			}
 		}
 	}
@@ -59,8 +63,10 @@ func passages(tasks []format.Task, notes []format.Note, sessions []session.Sessi
 // searchRows calls found, from several goroutines, with the passages of each row
 // that q finds. It reads objects, so it runs with the index unlocked.
 func searchRows(p *project.Project, rows []format.Row, q query, found func(i int, hits []passage)) {
-	// Only what JSON spells as itself can be looked for before it is decoded.
-	plain := bytes.FieldsFunc([]byte(strings.Join(q.words, " ")), func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"\/<>&`, r) })
+	// The raw JSON is searched first, to skip decoding. That works only for characters that JSON never
+	// escapes.
+	mayBeEscaped := func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"\/<>&`, r) }
+	plain := bytes.FieldsFunc([]byte(strings.Join(q.words, " ")), mayBeEscaped)
 	mayHold := func(data []byte) bool {
 		data = bytes.ToLower(data)
 		return !slices.ContainsFunc(plain, func(word []byte) bool { return !bytes.Contains(data, word) })
@@ -69,11 +75,14 @@ func searchRows(p *project.Project, rows []format.Row, q query, found func(i int
 	parts := &partSearch{folder: folder, query: q, hits: map[format.Hash][]passage{}}
 	p.Options.Each("Searching", len(rows), func(i int) error {
 		row := rows[i]
-		all := []passage{{"snapshot", row.SessionID, row.Name, true, row.CreatedAt, false}, {"snapshot", row.SessionID, row.Notes, true, row.CreatedAt, false}}
+		all := []passage{
+			{"snapshot", row.SessionID, row.Name, true, row.CreatedAt, false},
+			{"snapshot", row.SessionID, row.Notes, true, row.CreatedAt, false},
+		}
 		data, err := folder.Bytes(row.Hash)
 		var older []passage
 		for _, before := range gjson.GetBytes(data, "snapshot_data.sessions.#.trail_before").Array() {
-			h, _ := format.ParseHash(before.Str)
+			h, _ := format.ParseHash(before.Str) // a bad hash is zero, which has no hits
 			older = append(older, parts.upTo(h)...)
 		}
 		errs[i] = err
@@ -86,10 +95,11 @@ func searchRows(p *project.Project, rows []format.Row, q query, found func(i int
 					x.TrailBefore = format.Hash{}
 					sessions = append(sessions, session.Session{Session: x})
 				}
-				all = append(all, passages(slices.Concat(snap.OpenTasks, snap.Summary.DoneTasks), snap.Memory, sessions, session.TrailInRecord)...)
+				tasks := slices.Concat(snap.OpenTasks, snap.Summary.DoneTasks)
+				all = append(all, passages(tasks, snap.Memory, sessions, session.TrailInRecord)...)
 			}
 		}
-		found(i, append(q.having(all), older...))
+		found(i, append(q.filter(all), older...))
 		return nil
 	})
 	unread := 0
@@ -122,10 +132,10 @@ func (s *partSearch) read(h format.Hash) []passage {
 	if known || h.IsZero() {
 		return hits
 	}
-	part, _, _ := s.folder.Part(h) // one that has not come has no hits
+	part, _, _ := s.folder.Part(h) // a part that has not arrived has no hits
 	x := session.Session{Session: format.Session{ID: part.SessionID, Trail: part.Entries}}
 	hits = s.read(part.Before)
-	if own := s.having(passages(nil, nil, []session.Session{x}, session.TrailInRecord)); len(own) > 0 {
+	if own := s.filter(passages(nil, nil, []session.Session{x}, session.TrailInRecord)); len(own) > 0 {
 		hits = append(own, hits...)
 	}
 	s.hits[h] = hits
@@ -138,13 +148,15 @@ type query struct {
 	since format.Time
 }
 
-// fold is the same for a text in any case and either Unicode form.
+// fold normalises case and Unicode form.
 func fold(text string) string { return norm.NFC.String(strings.ToLower(text)) }
 
-func (q query) having(all []passage) []passage {
+func (q query) filter(all []passage) []passage {
 	return slices.DeleteFunc(all, func(p passage) bool {
 		text := fold(p.text)
-		return p.at < q.since || slices.ContainsFunc(q.words, func(word string) bool { return phrase.Find(text, word) < 0 })
+		return p.at < q.since || slices.ContainsFunc(q.words, func(word string) bool {
+			return phrase.Find(text, word) < 0
+		})
 	})
 }
 
@@ -152,7 +164,7 @@ func (q query) having(all []passage) []passage {
 func grep(p *project.Project, rows []format.Row, text string) (kept []format.Row) {
 	has := make([]bool, len(rows))
 	searchRows(p, rows, query{words: []string{fold(text)}}, func(i int, hits []passage) {
-		has[i] = slices.ContainsFunc(hits, func(p passage) bool { return p.spoken })
+		has[i] = slices.ContainsFunc(hits, func(p passage) bool { return p.fromUser })
 	})
 	for i, row := range rows {
 		if has[i] {
@@ -192,7 +204,10 @@ func searchIn(p *project.Project, q query) (matches []Match, err error) {
 			if phrase.Find(fold(hit.text), around) < 0 {
 				around = q.words[0]
 			}
-			m := Match{Root: root, Snapshot: id, Session: hit.session, Kind: hit.kind, Handed: hit.handed, Excerpt: phrase.Excerpt(norm.NFC.String(hit.text), around)}
+			m := Match{
+				Root: root, Snapshot: id, Session: hit.session, Kind: hit.kind, Handed: hit.handed,
+				Excerpt: phrase.Excerpt(norm.NFC.String(hit.text), around),
+			}
 			if hit.at != 0 {
 				m.At = &hit.at
 			}
@@ -204,13 +219,16 @@ func searchIn(p *project.Project, q query) (matches []Match, err error) {
 		WarnOfOthers(t)
 		for _, line := range t.Lines() {
 			s := line.State
-			matches = append(matches, describe(cmp.Or(line.Project.Root, p.Root), nil, q.having(passages(s.Tasks, s.Memory, s.Sessions, t.Trails.Whole)))...)
+			hits := q.filter(passages(s.Tasks, s.Memory, s.Sessions, t.Trails.Whole))
+			matches = append(matches, describe(cmp.Or(line.Project.Root, p.Root), nil, hits)...)
 		}
 		for _, x := range t.PastSessions() {
-			matches = append(matches, describe(p.Root, nil, q.having(passages(nil, nil, []session.Session{x}, t.Trails.Whole)))...)
+			hits := q.filter(passages(nil, nil, []session.Session{x}, t.Trails.Whole))
+			matches = append(matches, describe(p.Root, nil, hits)...)
 		}
 		for x := range t.Untaken(q.since) {
-			matches = append(matches, describe(p.Root, nil, q.having(passages(nil, nil, []session.Session{x}, session.TrailInRecord)))...)
+			hits := q.filter(passages(nil, nil, []session.Session{x}, session.TrailInRecord))
+			matches = append(matches, describe(p.Root, nil, hits)...)
 		}
 		return nil
 	})

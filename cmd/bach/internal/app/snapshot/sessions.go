@@ -48,8 +48,9 @@ func FindSession(t *txn.Tx, prefix string) (session.Session, error) {
 	return *old.Session(id), nil
 }
 
-// holders yields the snapshots, newest first, that are the last of the session that saved them.
-func holders(t *txn.Tx) (iter.Seq[*format.Snapshot], error) {
+// sessionSnapshots yields the snapshots that describe some work, newest first. It skips a per-turn snapshot
+// if its session has saved a later one.
+func sessionSnapshots(t *txn.Tx) (iter.Seq[*format.Snapshot], error) {
 	st, err := t.Store()
 	if errors.Is(err, store.ErrEmpty) {
 		return func(func(*format.Snapshot) bool) {}, nil
@@ -72,14 +73,15 @@ func holders(t *txn.Tx) (iter.Seq[*format.Snapshot], error) {
 	}, err
 }
 
-// OlderWork returns the pieces that only snapshots have, given those that are listed.
+// OlderWork returns the pieces that snapshots have and listed lacks, and adds them to listed.
 func OlderWork(t *txn.Tx, listed map[string]bool) (older []work.Summary, err error) {
-	snapshots, err := holders(t)
+	snapshots, err := sessionSnapshots(t)
 	if err != nil {
 		return nil, err
 	}
 	for snap := range snapshots {
-		if snap.Format > 1 && !slices.ContainsFunc(snap.Summary.Work, func(p format.Piece) bool { return !listed[p.ID] }) {
+		unlisted := func(p format.Piece) bool { return !listed[p.ID] }
+		if snap.Format > 1 && !slices.ContainsFunc(snap.Summary.Work, unlisted) {
 			continue
 		}
 		for _, s := range work.Offline(session.Of(format.Hash{}, snap), t.Project.StoredTrail).Summaries() {
@@ -94,14 +96,15 @@ func OlderWork(t *txn.Tx, listed map[string]bool) (older []work.Summary, err err
 // BringBack puts into the live state a session and its piece, with that one's other
 // sessions and open tasks, from the newest snapshot that has them.
 func BringBack(t *txn.Tx, id string) error {
-	snapshots, err := holders(t)
+	snapshots, err := sessionSnapshots(t)
 	if err != nil {
 		return err
 	}
 	for snap := range snapshots {
 		old := work.Offline(session.Of(format.Hash{}, snap), t.Project.StoredTrail)
 		piece := cmp.Or(old.PieceOf(id, 0), id)
-		records := slices.DeleteFunc(slices.Clone(old.Sessions), func(x session.Session) bool { return x.ID != id && x.Work != piece })
+		unrelated := func(x session.Session) bool { return x.ID != id && x.Work != piece }
+		records := slices.DeleteFunc(slices.Clone(old.Sessions), unrelated)
 		if len(records) == 0 {
 			continue
 		}
@@ -127,7 +130,8 @@ func BringBack(t *txn.Tx, id string) error {
 	return nil
 }
 
-// WarnOfOthers tells a reader of words that bach does not label one by one if they may be another person's.
+// WarnOfOthers warns if the state may be another person's. It is for output that does not label each text
+// with its author.
 func WarnOfOthers(t *txn.Tx) {
 	if t.MayBeOthers() {
 		t.Project.Options.Warnf("some of this .bach came with the repository, and may be another person's; " +

@@ -60,7 +60,7 @@ func SaveTranscript(p *project.Project, path string, req SaveRequest) (_ *format
 		p.Fingerprint(t.State.Files)
 		t.State.NoteGit(p.Head(p.Options.GitLimit))
 		x.NoteTokens(req.Tokens)
-		row, err = older.save(t, t.Snapshot(sign(p, header, x)))
+		row, err = older.save(t, t.Snapshot(completeHeader(p, header, x)))
 		return err
 	})
 	if err != nil {
@@ -105,7 +105,8 @@ func (s *spill) take(id string, items []trail.Item) {
 		for size := 0; n < len(entries) && size < most; n++ {
 			size += trail.Size(entries[n])
 		}
-		s.last, s.err = s.p.Folder().PutPart(format.Part{SessionID: id, Before: s.last, Entries: entries[:n]}, s.p.Options.Options)
+		part := format.Part{SessionID: id, Before: s.last, Entries: entries[:n]}
+		s.last, s.err = s.p.Folder().PutPart(part, s.p.Options.Options)
 		entries = entries[n:]
 	}
 }

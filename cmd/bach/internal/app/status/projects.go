@@ -27,7 +27,8 @@ func Projects(p *project.Project) []ProjectSummary {
 	all := make([]ProjectSummary, len(known))
 	p.Options.Each("", len(known), func(i int) error {
 		all[i] = ProjectSummary{Root: known[i].Root, Branch: known[i].Branch()}
-		txn.Peek(known[i], txn.Options{Audience: txn.ToPerson}, all[i].note) // a damaged one is mended when it is next used
+		// The error is dropped, as a damaged state is repaired when its project is next used.
+		txn.Peek(known[i], txn.Options{Audience: txn.ToPerson}, all[i].fill)
 		return nil
 	})
 	at := func(s ProjectSummary) format.Time { return *cmp.Or(s.UpdatedAt, new(format.Time)) }
@@ -35,7 +36,7 @@ func Projects(p *project.Project) []ProjectSummary {
 	return all
 }
 
-func (s *ProjectSummary) note(t *txn.Tx) error {
+func (s *ProjectSummary) fill(t *txn.Tx) error {
 	board := t.Board()
 	s.Work, _ = board.Ranked(board.Summaries(), "")
 	s.OpenTasks = len(t.State.OpenTasks(""))

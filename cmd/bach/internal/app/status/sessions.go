@@ -13,7 +13,7 @@ import (
 	"bach/format"
 )
 
-// Sessions returns those of all lines, this one's first, and the one that commands act for.
+// Sessions returns the sessions of all lines, this one's first, and the ID of the one that commands act for.
 func Sessions(p *project.Project) (records []format.Session, current string, err error) {
 	err = txn.View(p, txn.Options{}, func(t *txn.Tx) error {
 		current = p.Actor(t.State)
@@ -35,7 +35,8 @@ func Trail(p *project.Project, prefix string) (record format.Session, err error)
 	err = txn.View(p, txn.Options{KeepTranscripts: true, Audience: txn.ToCaller}, func(t *txn.Tx) error {
 		if prefix == "" {
 			lead := t.Story(work.Viewer{Session: t.Caller()}).Lead()
-			if i := slices.IndexFunc(t.State.Sessions, func(x session.Session) bool { return x.Goal != "" }); lead == nil && i >= 0 {
+			hasGoal := func(x session.Session) bool { return x.Goal != "" }
+			if i := slices.IndexFunc(t.State.Sessions, hasGoal); lead == nil && i >= 0 {
 				lead = &t.State.Sessions[i].Session
 			}
 			if lead == nil {
@@ -45,7 +46,7 @@ func Trail(p *project.Project, prefix string) (record format.Session, err error)
 		}
 		x, err := snapshot.FindSession(t, prefix)
 		if errors.Is(err, session.ErrNoSession) { // it may never have been taken in
-			found, _ := capture.Discover(p)
+			found, _ := capture.Discover(p) // with no transcripts, err stands
 			if found, id, unknown := capture.Pick(t.State.SessionIDs(), found, prefix); unknown == nil {
 				t.TakeIn(found)
 				x, err = snapshot.FindSession(t, id)

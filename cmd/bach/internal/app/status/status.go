@@ -39,7 +39,7 @@ type Report struct {
 	Problem   *project.HookProblem `json:"hook_problem"`
 
 	Hooks []setup.HookStatus `json:"hooks"`
-	// Ignored is the last event of a host's that bach does not know.
+	// Ignored is the last hook event that bach did not recognise.
 	Ignored *project.HookProblem `json:"unknown_event"`
 
 	Line      format.Line         `json:"line"`
@@ -57,10 +57,10 @@ type Report struct {
 	Discarded []brief.Departure `json:"-"`
 }
 
-// Of looks at this line's live state and at the snapshots.
+// Of returns the status of this line's live state and of the snapshots.
 func Of(p *project.Project) (status Report, err error) {
-	// What is kept is counted before the work is previewed, as that loads what has arrived.
-	arrive := func(t *txn.Tx) error { return cmp.Or(status.noteKept(t), pieces.Preview(t)) }
+	// The stored state is counted first, because the preview loads the arrivals into it.
+	arrive := func(t *txn.Tx) error { return cmp.Or(status.fillStored(t), pieces.Preview(t)) }
 	err = txn.View(p, txn.Options{Arrive: arrive, Audience: txn.ToPerson}, func(t *txn.Tx) error {
 		story := t.Story(work.Viewer{})
 		if story.Piece != nil {
@@ -72,7 +72,7 @@ func Of(p *project.Project) (status Report, err error) {
 	return status, err
 }
 
-func (status *Report) noteKept(t *txn.Tx) error {
+func (status *Report) fillStored(t *txn.Tx) error {
 	p, s := t.Project, t.State.Clone()
 	*status = Report{
 		Folder: p.Home.Path, Root: p.Root, Exists: p.Home.Exists, Session: p.Actor(s), State: s,

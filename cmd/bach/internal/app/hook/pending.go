@@ -9,22 +9,22 @@ import (
 	"bach/cmd/bach/internal/txn/project"
 )
 
-// FinishPending does what hooks have left undone in all lines, and applies a redaction that
-// has arrived. It hardly waits for a lock: whoever has it sees to that, or comes next.
+// FinishPending does what hooks have left undone in all lines, and applies a redaction that has arrived. It
+// waits only briefly for a lock: its holder, or the next command, does the same.
 func FinishPending(p *project.Project) {
 	FinishPendingElsewhere(p)
-	settle(p, p)
+	finishPendingIn(p, p)
 }
 
-// FinishPendingElsewhere is Settle for a command that is about to see to its own line.
+// FinishPendingElsewhere is [FinishPending] without p's own line, for a command that is about to save that.
 func FinishPendingElsewhere(p *project.Project) {
 	txn.ApplyArrivedRules(p)
 	for _, q := range p.OtherProjects() {
-		settle(p, q)
+		finishPendingIn(p, q)
 	}
 }
 
-func settle(p, line *project.Project) {
+func finishPendingIn(p, line *project.Project) {
 	if !line.Home.Exists || !line.HasPendingWork() {
 		return
 	}
