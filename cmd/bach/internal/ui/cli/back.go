@@ -12,11 +12,13 @@ import (
 var backCommands = []command{
 	{
 		name: "undo", summary: "Bring back the changes that were last discarded", guesses: "recover",
-		detail:  "A discard is when changed files went back to HEAD or vanished, as by git reset --hard.\nLater edits stay. Run it again for the discard before.",
+		detail: "A discard is when changed files went back to HEAD or vanished, as by git reset --hard.\n" +
+			"Later edits stay. Run it again for the discard before.",
 		example: "bach undo", grammar: of[undo],
 	},
 	{
-		name: "rewind", summary: "List the checkpoints, or make the files as they were at one", guesses: "checkpoint checkpoints rollback revert",
+		name: "rewind", summary: "List the checkpoints, or make the files as they were at one",
+		guesses: "checkpoint checkpoints rollback revert",
 		detail:  "HEAD, the index, the stash and ignored files stay as they are. A checkpoint is taken first.",
 		example: "bach rewind c12 --file parser.go", grammar: of[rewind],
 	},
@@ -33,7 +35,7 @@ func (c *undo) run(a *call, p *project.Project) error {
 }
 
 type rewind struct {
-	Point given    `arg:"" optional:"" complete:"snapshot" help:"A checkpoint such as c12, or a snapshot, which is then loaded too."`
+	Point nonEmpty `arg:"" optional:"" complete:"snapshot" help:"A checkpoint such as c12, or a snapshot, which is then loaded too."`
 	File  []string `sep:"none" placeholder:"PATH" help:"Only this file or folder; may be repeated."`
 	All   bool     `help:"List all checkpoints, not only the newest 30."`
 	dryRun
@@ -46,10 +48,11 @@ func (c *rewind) run(a *call, p *project.Project) error {
 	if c.Point == "" {
 		return c.list(a, p)
 	}
-	r, err := files.Rewind(p, files.RewindRequest{Point: string(c.Point), Files: c.File, Load: func(row format.Row) error {
+	load := func(row format.Row) error {
 		_, err := snapshot.Load(p, snapshot.LoadRequest{Ref: row.Hash.String()})
 		return err
-	}})
+	}
+	r, err := files.Rewind(p, files.RewindRequest{Point: string(c.Point), Files: c.File, Load: load})
 	if err != nil {
 		return err
 	}
@@ -67,7 +70,8 @@ func (c *rewind) list(a *call, p *project.Project) error {
 			a.notef("there are no checkpoints yet; hooks take them, and so does bach snapshot create")
 		}
 		if more := len(points) - shown; more > 0 && !c.All {
-			points, a.footnotes = points[:shown], append(a.footnotes, phrase.Count(more, "older checkpoint")+"; --all shows them")
+			points = points[:shown]
+			a.footnotes = append(a.footnotes, phrase.Count(more, "older checkpoint")+"; --all shows them")
 		}
 		page.Points(points)
 	})

@@ -38,7 +38,7 @@ type call struct {
 	dryRun    bool
 	footnotes []string // notices that belong below the result
 	started   time.Time
-	drawn     time.Time // when the progress line was last looked after
+	drawn     time.Time // when the progress line was last due for a redraw
 	showing   bool      // a progress line is on the screen
 }
 
@@ -46,7 +46,7 @@ func newCall() *call {
 	a := &call{started: time.Now()}
 	a.page.Now = format.At(a.started)
 	if fd := int(os.Stdout.Fd()); term.IsTerminal(fd) {
-		a.page.Width, _, _ = term.GetSize(fd)
+		a.page.Width, _, _ = term.GetSize(fd) // on failure the width is 0, and nothing is cut
 		a.page.Color = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 	}
 	return a
@@ -60,8 +60,8 @@ func (a *call) project(own bool) (*project.Project, error) {
 			Warn:     func(text string) { a.warnf("%s", text) },
 			Progress: a.progress,
 		},
-		Now: time.Now, GitLimit: 3 * time.Second, Getenv: os.Getenv, Own: own, Detach: detach, StateDir: disk.StateDir(),
-		DryRun: a.dryRun,
+		Now: time.Now, GitLimit: 3 * time.Second, Getenv: os.Getenv, Own: own, Detach: detach,
+		StateDir: disk.StateDir(), DryRun: a.dryRun,
 	})
 }
 

@@ -87,7 +87,7 @@ func (a *call) dispatch(words, rest []string) error {
 }
 
 func (a *call) execute(c command, args []string) error {
-	studyTypes()
+	warmJSONCache()
 	grammar := c.grammar()
 	if launcher, ok := grammar.(interface{ passOn([]string) }); ok {
 		if i := slices.Index(args, "--"); i >= 0 {
@@ -114,7 +114,8 @@ func (a *call) execute(c command, args []string) error {
 		hook.FinishPending(p)
 	}
 	err = grammar.run(a, p)
-	if unread := p.Disk().Err(); unread != nil && !errors.Is(err, unread) { // the answer may lack anything
+	if unread := p.Disk().Err(); unread != nil && !errors.Is(err, unread) {
+		// A read failed, so the output may be incomplete.
 		a.page.Reset()
 		return unread
 	}

@@ -12,7 +12,7 @@ type runner interface {
 	run(*call, *project.Project) error
 }
 
-// A command is one line of the manual.
+// A command is a subcommand's names, help text and grammar.
 type command struct {
 	name      string // one word, or a group and a word
 	summary   string
@@ -22,13 +22,13 @@ type command struct {
 	guesses   string // words that people try for it, which only get a suggestion
 	isDefault bool   // of its group
 	grammar   func() runner
-	// bare means that no arguments give the zero grammar, so kong can be spared.
+	// bare means that the zero grammar is right for a call without arguments, so kong need not run.
 	bare bool
-	// own means that a .bach in the home folder does not serve it from above.
+	// own means that a .bach in the home folder is not used for a project below it.
 	own bool
 }
 
-// of returns a maker of empty grammars of the type T.
+// of returns a new zero grammar of the type T.
 func of[T any, P interface {
 	*T
 	runner
@@ -37,7 +37,8 @@ func of[T any, P interface {
 }
 
 func commands() []command {
-	return slices.Concat(resumeCommands, workCommands, backCommands, snapshotCommands, taskCommands, memoryCommands, sessionCommands, folderCommands, keyCommands, handoffCommands, hookCommands, mcpCommands, aboutCommands)
+	return slices.Concat(resumeCommands, workCommands, backCommands, snapshotCommands, taskCommands, memoryCommands,
+		sessionCommands, folderCommands, keyCommands, handoffCommands, hookCommands, mcpCommands, aboutCommands)
 }
 
 func (c command) group() string {
@@ -46,7 +47,8 @@ func (c command) group() string {
 }
 
 func isGroup(word string) bool {
-	return word == "work" || word == "snapshot" || word == "task" || word == "memory" || word == "hooks" || word == "key"
+	return word == "work" || word == "snapshot" || word == "task" || word == "memory" ||
+		word == "hooks" || word == "key"
 }
 
 // choices returns the words that may follow group, or start a command if it is "".

@@ -60,7 +60,7 @@ func (a *call) complete(args []string) error {
 	if len(words) == 0 || len(words) == 1 && isGroup(words[0]) && !strings.HasPrefix(current, "-") {
 		group := strings.Join(words, "")
 		for _, word := range choices(group) {
-			c, _ := lookup(append(slices.Clone(words), word))
+			c, _ := lookup(append(slices.Clone(words), word)) // a group has no summary to show
 			a.offer(word, c.summary)
 		}
 		return nil
@@ -114,6 +114,7 @@ func (a *call) completeValue(v *kong.Value) {
 	for word := range strings.SplitSeq(words, ",") {
 		a.offer(word, "")
 	}
+	// Completion cannot show errors, so what cannot be read is simply not offered.
 	p, err := a.project(false)
 	if err != nil {
 		return
@@ -147,6 +148,7 @@ func (a *call) offerRows(rows []format.Row) {
 	}
 }
 
+// offerState offers nothing if the state cannot be read, as completion cannot show errors.
 func (a *call) offerState(p *project.Project, kind string) {
 	switch kind {
 	case "task":

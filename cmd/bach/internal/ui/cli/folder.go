@@ -12,8 +12,10 @@ import (
 
 var folderCommands = []command{
 	{
-		name: "sync", summary: "Exchange snapshots with a folder, another project or a git remote", guesses: "push pull",
-		detail:  "Both sides end up with all snapshots and deletions, and damaged ones are healed.\nIt is safe to interrupt. PATH is made if absent, and remembered on this machine.",
+		name: "sync", summary: "Exchange snapshots with a folder, another project or a git remote",
+		guesses: "push pull",
+		detail: "Both sides end up with all snapshots and deletions, and damaged ones are healed.\n" +
+			"It is safe to interrupt. PATH is made if absent, and remembered on this machine.",
 		example: "bach sync ~/Dropbox/bach/parser --auto --with-changes", grammar: of[syncFolder],
 	},
 	{
@@ -23,10 +25,14 @@ var folderCommands = []command{
 	},
 	{
 		name: "redact", summary: "Take back a secret, wherever bach keeps it", guesses: "scrub mask forget",
-		detail:  "The rule stands, holds no copy of the text, and travels with the snapshots.\nIt cannot be undone; --dry-run shows each place.",
+		detail: "The rule stands, holds no copy of the text, and travels with the snapshots.\n" +
+			"It cannot be undone; --dry-run shows each place.",
 		example: "bach redact - < leaked-key.txt", grammar: of[redactText],
 	},
-	{name: "init", summary: "Make the .bach folder (optional), or let git carry snapshots", example: "bach init --git", grammar: of[initFolder], own: true},
+	{
+		name: "init", summary: "Make the .bach folder (optional), or let git carry snapshots",
+		example: "bach init --git", grammar: of[initFolder], own: true,
+	},
 }
 
 type check struct {
@@ -42,7 +48,8 @@ func (c *check) run(a *call, p *project.Project) error {
 	if err := result(a, report, func(page *render.Page) { page.Check(report) }); err != nil || report.OK {
 		return err
 	}
-	return errors.New("there is damage; bach sync with a good copy heals snapshots, and bach check --repair sets damaged files aside")
+	return errors.New("there is damage; bach sync with a good copy heals snapshots, " +
+		"and bach check --repair sets damaged files aside")
 }
 
 type initFolder struct {

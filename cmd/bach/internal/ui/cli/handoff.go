@@ -12,13 +12,14 @@ import (
 
 var handoffCommands = []command{{
 	name: "handoff", summary: "Write one piece of work to a file, for a colleague", guesses: "share",
-	detail:  "It has the piece's briefing, tasks, trail, edits and unpushed commits, and no other work's words.\nbach resume FILE takes it in, and tar opens it. It is not encrypted.",
+	detail: "It has the piece's briefing, tasks, trail, edits and unpushed commits, and no other work's words.\n" +
+		"bach resume FILE takes it in, and tar opens it. It is not encrypted.",
 	example: "bach handoff -o login.tar.zst", grammar: of[handOff], own: true,
 }}
 
 type handOff struct {
-	ID     given `arg:"" optional:"" complete:"session" help:"A piece's ID or its start; by default the one that leads."`
-	Output given `short:"o" placeholder:"FILE" complete:"path" help:"The file to write. It must not exist."`
+	ID     nonEmpty `arg:"" optional:"" complete:"session" help:"A piece's ID or its start; by default the one that leads."`
+	Output nonEmpty `short:"o" placeholder:"FILE" complete:"path" help:"The file to write. It must not exist."`
 	dryRun
 }
 

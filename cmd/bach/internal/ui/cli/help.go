@@ -11,8 +11,8 @@ import (
 	"bach/cmd/bach/internal/ui/render"
 )
 
-// firstSight is all that a working week needs.
-const firstSight = `bach keeps an AI agent's work, so that any agent on any machine can carry on.
+// shortHelp is what bach prints without arguments: the everyday commands.
+const shortHelp = `bach keeps an AI agent's work, so that any agent on any machine can carry on.
 
 Carry on
   bach resume      Tell where the work stopped; with --in codex, start Codex on it
@@ -44,7 +44,10 @@ func init() {
 			detail:  "For zsh: source <(bach completion zsh), after compinit.\nFor fish: bach completion fish | source",
 			example: "source <(bach completion bash)", grammar: of[completion],
 		},
-		{name: "help", summary: "Explain a command, or list all", example: "bach help snapshot load", grammar: of[help]},
+		{
+			name: "help", summary: "Explain a command, or list all", example: "bach help snapshot load",
+			grammar: of[help],
+		},
 		{name: "version", summary: "Print the version", example: "bach --version", grammar: of[version]},
 	}
 }
@@ -82,7 +85,7 @@ func release() string {
 // help lets kong write the page of a command, of a group, or of all commands.
 func (a *call) help(topic []string) error {
 	if len(topic) == 0 {
-		a.page.Headed(firstSight)
+		a.page.Headed(shortHelp)
 		return nil
 	}
 	if topic[0] == "all" {
@@ -112,7 +115,8 @@ func (a *call) overview(group string, options []kong.Option) error {
 			section = strings.ToUpper(c.name[:1]) + c.group()[1:] + " commands:"
 		}
 		if group == "" || c.group() == group {
-			options, examples = append(options, kong.DynamicCommand(c.name, c.summary, section, new(struct{}))), examples+"  "+c.example+"\n"
+			options = append(options, kong.DynamicCommand(c.name, c.summary, section, new(struct{})))
+			examples += "  " + c.example + "\n"
 		}
 	}
 	err := usage(new(version), append(options, kong.Name("bach")))

@@ -25,10 +25,10 @@ import (
 	"bach/cmd/bach/internal/txn/project"
 )
 
-// A hook must be gone within two seconds. Waiting for locks and mending stop
-// after hookPatience, which leaves time for git and for writing.
+// A hook must exit within two seconds. After hookLockWait it neither waits for locks nor repairs, which
+// leaves time for git and for writing.
 const (
-	hookPatience = time.Second
+	hookLockWait = time.Second
 	hookReading  = 500 * time.Millisecond
 	hookGit      = 400 * time.Millisecond
 	hookLimit    = 1600 * time.Millisecond
@@ -52,10 +52,11 @@ func runHook(args []string) {
 	signal.Ignore(syscall.SIGPIPE)
 	r := &hookRun{off: !slices.Contains([]string{"", "0", "false", "no"}, strings.ToLower(os.Getenv("BACH_OFF")))}
 	r.opts = project.Options{
-		Options: store.Options{Wait: hookPatience, Deadline: time.Now().Add(hookPatience), Warn: r.problem},
-		Now:     time.Now, GitLimit: hookGit, ReadUntil: time.Now().Add(hookReading), Own: true, Detach: detach, StateDir: disk.StateDir(),
+		Options: store.Options{Wait: hookLockWait, Deadline: time.Now().Add(hookLockWait), Warn: r.problem},
+		Now:     time.Now, GitLimit: hookGit, ReadUntil: time.Now().Add(hookReading), Own: true, Detach: detach,
+		StateDir: disk.StateDir(),
 	}
-	// Whichever of the work and the timer comes first has the only word.
+	// Only the first of the work and the timer to finish writes an answer.
 	var once sync.Once
 	finish := func(answer string) {
 		once.Do(func() {
@@ -89,7 +90,7 @@ func (r *hookRun) handle(args []string) (answer string) {
 func (r *hookRun) answer(args []string) (string, error) {
 	var c hookCall
 	var g globals
-	// The usual calls are spared kong, which would be a tenth of their time.
+	// The usual calls skip kong, which would take a tenth of their time.
 	if len(args) == 1 || len(args) == 2 && args[1] == "--global" {
 		c.Host, c.Global = args[0], len(args) == 2
 	} else if err := parse(&c, &g, args); err != nil {
@@ -131,7 +132,7 @@ func (r *hookRun) answer(args []string) (string, error) {
 		return "", nil
 	}
 	if event.Kind != session.Tool && event.Kind != session.Shell { // which read no state
-		studyTypes()
+		warmJSONCache()
 	}
 	event.Via = c.Host
 	if c.Global {
@@ -149,7 +150,8 @@ func (r *hookRun) answer(args []string) (string, error) {
 func (r *hookRun) find(h *host.Host, dir string) *project.Project {
 	p, _ := project.Find(cmp.Or(dir, "."), r.opts)
 	if launch := os.Getenv(h.ProjectVar); launch != "" && (p == nil || !p.Home.Exists) {
-		if other, err := project.Find(launch, r.opts); err == nil && (other.Home.Exists || p == nil || p.GitRoot == "") {
+		other, err := project.Find(launch, r.opts)
+		if err == nil && (other.Home.Exists || p == nil || p.GitRoot == "") {
 			p = other
 		}
 	}
@@ -165,7 +167,7 @@ func (r *hookRun) problem(text string) {
 	r.problems = append(r.problems, text)
 }
 
-// report leaves the problems for bach status.
+// report records the problems for bach status.
 func (r *hookRun) report() {
 	r.mu.Lock()
 	p, name, text := r.project, r.host, strings.Join(r.problems, "\n")
@@ -180,6 +182,7 @@ func (r *hookRun) report() {
 		}
 	}
 	p.UpdateDiagnostics(func(l *project.Diagnostics) {
-		l.Problem = &project.HookProblem{Host: cmp.Or(name, "hook"), At: p.Now(), Text: secret.Mask(strings.ReplaceAll(text, "\n", "; "))}
+		masked := secret.Mask(strings.ReplaceAll(text, "\n", "; "))
+		l.Problem = &project.HookProblem{Host: cmp.Or(name, "hook"), At: p.Now(), Text: masked}
 	})
 }

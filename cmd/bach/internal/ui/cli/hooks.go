@@ -26,12 +26,13 @@ var hookCommands = []command{
 	},
 	{
 		name: "hook", summary: "Record one event of an agent (hosts call this)",
-		detail:  "It reads the event from standard input, prints one JSON object and always exits\nwith 0. Problems show in bach status. BACH_OFF=1 turns it off.",
+		detail: "It reads the event from standard input, prints one JSON object and always exits\n" +
+			"with 0. Problems show in bach status. BACH_OFF=1 turns it off.",
 		example: "bach hook claude < event.json", grammar: of[hookCall],
 	},
 }
 
-// hook is the grammar of bach hook. Main calls runHook without it, since not even
+// hookCall is the grammar of bach hook. Main calls runHook without it, since not even
 // a usage error may make a hook fail.
 type hookCall struct {
 	Host   string `arg:"" complete:"host" help:"One of ${hosts}."`
@@ -59,7 +60,8 @@ func (c *hooksEdit) chosen(remove bool) (all []*host.Host, err error) {
 			return nil, usageError(err.Error())
 		}
 		if h.File == "" {
-			return nil, fmt.Errorf("%s takes no hooks of bach's; bach resume reads its sessions without them, and bach mcp lets it ask for a briefing", h.Title)
+			return nil, fmt.Errorf("%s takes no hooks of bach's; "+
+				"bach resume reads its sessions without them, and bach mcp lets it ask for a briefing", h.Title)
 		}
 	}
 	for _, h := range hosts.Hooked() {
@@ -68,7 +70,8 @@ func (c *hooksEdit) chosen(remove bool) (all []*host.Host, err error) {
 		}
 	}
 	if len(all) == 0 {
-		return nil, fmt.Errorf("no host is on PATH or has been used here; name one of %s", strings.Join(hosts.Names(), ", "))
+		return nil, fmt.Errorf("no host is on PATH or has been used here; name one of %s",
+			strings.Join(hosts.Names(), ", "))
 	}
 	return all, nil
 }
@@ -122,7 +125,8 @@ func (c *hooksInstall) run(a *call, p *project.Project) error {
 	})
 	if err == nil && !a.JSON {
 		if c.Global {
-			a.page.Linef("They record every git repository from its first prompt on; git config bach.enabled false keeps them out of one.")
+			a.page.Linef("They record every git repository from its first prompt on; " +
+				"git config bach.enabled false keeps them out of one.")
 		}
 		a.page.Linef("bach status shows when they last fired.")
 	}
@@ -134,7 +138,8 @@ type hooksUninstall struct{ hooksEdit }
 func (c *hooksUninstall) run(a *call, p *project.Project) error {
 	err := c.apply(a, p, true, func(h *host.Host, w setup.HookResult) {
 		if w.Changed {
-			a.page.Linef("%s bach's hooks from %s. Snapshots stay.", render.Did(c.DryRun, "Removed", "remove"), phrase.Safe(w.File))
+			a.page.Linef("%s bach's hooks from %s. Snapshots stay.",
+				render.Did(c.DryRun, "Removed", "remove"), phrase.Safe(w.File))
 		} else if slices.Contains(c.Hosts, h.Name) {
 			a.page.Linef("%s has no hooks of bach's in %s.", h.Title, phrase.Safe(w.File))
 		}

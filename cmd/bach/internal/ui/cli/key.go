@@ -12,11 +12,15 @@ import (
 
 var keyCommands = []command{
 	{
-		name: "key new", summary: "Make your key, for sync through a git remote", example: "bach key new", grammar: of[keyNew],
-		detail: "Make it once, and import it on your other machines. It is never replaced.",
+		name: "key new", summary: "Make your key, for sync through a git remote", example: "bach key new",
+		grammar: of[keyNew],
+		detail:  "Make it once, and import it on your other machines. It is never replaced.",
 	},
 	{name: "key show", summary: "Print your secret key", example: "bach key show", grammar: of[keyShow]},
-	{name: "key import", summary: "Read your key from standard input", example: "bach key import", grammar: of[keyImport]},
+	{
+		name: "key import", summary: "Read your key from standard input", example: "bach key import",
+		grammar: of[keyImport],
+	},
 }
 
 type keyNew struct{}
@@ -28,7 +32,8 @@ func (*keyNew) run(a *call, p *project.Project) error {
 	if err != nil {
 		return err
 	}
-	return storeKey(a, p, key, "Keep a copy of what bach key show prints: without the key, nobody can read what was sent.")
+	return storeKey(a, p, key,
+		"Keep a copy of what bach key show prints: without the key, nobody can read what was sent.")
 }
 
 type keyImport struct{}

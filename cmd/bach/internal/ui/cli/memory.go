@@ -17,10 +17,22 @@ import (
 )
 
 var memoryCommands = []command{
-	{name: "memory write", summary: "Add a note to the working memory", aliases: "add", guesses: "note", example: `bach memory write "The bug is in the lexer"`, grammar: of[memoryWrite]},
-	{name: "memory read", summary: "Show the notes, newest first", aliases: "list ls show", guesses: "notes", isDefault: true, example: "bach memory read -n 5", grammar: of[memoryRead]},
-	{name: "memory delete", summary: "Delete notes", aliases: "rm remove", example: "bach memory delete 2", grammar: of[memoryDelete]},
-	{name: "memory clear", summary: "Delete all notes of this work tree", example: "bach memory clear --dry-run", grammar: of[memoryClear]},
+	{
+		name: "memory write", summary: "Add a note to the working memory", aliases: "add", guesses: "note",
+		example: `bach memory write "The bug is in the lexer"`, grammar: of[memoryWrite],
+	},
+	{
+		name: "memory read", summary: "Show the notes, newest first", aliases: "list ls show", guesses: "notes",
+		isDefault: true, example: "bach memory read -n 5", grammar: of[memoryRead],
+	},
+	{
+		name: "memory delete", summary: "Delete notes", aliases: "rm remove", example: "bach memory delete 2",
+		grammar: of[memoryDelete],
+	},
+	{
+		name: "memory clear", summary: "Delete all notes of this work tree",
+		example: "bach memory clear --dry-run", grammar: of[memoryClear],
+	},
 }
 
 type memoryWrite struct {
@@ -42,9 +54,11 @@ func (c *memoryWrite) run(a *call, p *project.Project) (err error) {
 	return result(a, []format.Note{note}, func(page *render.Page) { page.Linef("Added note %d.", note.ID) })
 }
 
-// readNote stops reading once the note is over the limit whatever its line ends.
+// readNote reads a text, and turns CRLF into LF. It stops at twice the size limit, which is over the limit
+// even after that.
 func readNote(input io.Reader) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(input, unicode.BOMOverride(transform.Nop)), 2*format.MaxText+8))
+	decoded := transform.NewReader(input, unicode.BOMOverride(transform.Nop))
+	data, err := io.ReadAll(io.LimitReader(decoded, 2*format.MaxText+8))
 	return strings.TrimSuffix(strings.ReplaceAll(string(data), "\r\n", "\n"), "\n"), err
 }
 
@@ -86,7 +100,7 @@ func (c *memoryClear) run(a *call, p *project.Project) error {
 	return reportNotes(a, gone, c.DryRun, err)
 }
 
-// reportNotes prints what goes, as a note that no snapshot holds is otherwise gone.
+// reportNotes prints the deleted notes in full, as one that no snapshot holds is otherwise lost.
 func reportNotes(a *call, gone []format.Note, dryRun bool, err error) error {
 	if err != nil {
 		return err

@@ -15,8 +15,9 @@ import (
 // newParser builds the grammar of one command alone: that of all of them would
 // add a third to the time of a call.
 func newParser(grammar runner, g *globals, more ...kong.Option) (*kong.Kong, error) {
-	return kong.New(grammar, append(more, kong.Embed(g), kong.NoDefaultHelp(), kong.WithHyphenPrefixedParameters(true),
-		kong.KindMapper(reflect.Int, kong.MapperFunc(decodeNumber)), kong.Vars{"hosts": strings.Join(hosts.Names(), ", ")})...)
+	return kong.New(grammar, append(more, kong.Embed(g), kong.NoDefaultHelp(),
+		kong.WithHyphenPrefixedParameters(true), kong.KindMapper(reflect.Int, kong.MapperFunc(decodeNumber)),
+		kong.Vars{"hosts": strings.Join(hosts.Names(), ", ")})...)
 }
 
 func parse(grammar runner, g *globals, args []string) error {
@@ -30,7 +31,7 @@ func parse(grammar runner, g *globals, args []string) error {
 	return err
 }
 
-// vet catches what kong would take without a word: bytes that it would replace, a
+// vet catches what kong would accept silently: bytes that it would replace, a
 // flag whose value is missing, and unquoted text that a flag would take words from. It
 // also moves text such as "- first point" behind a --, since no flag has a space in its name.
 func vet(model *kong.Node, args []string) ([]string, error) {
@@ -38,8 +39,8 @@ func vet(model *kong.Node, args []string) ([]string, error) {
 		return nil, fmt.Errorf("%.40q is not valid UTF-8", args[i])
 	}
 	var flags, words []string
-	var last *kong.Flag // since the word before
-	quoted := false     // its value plainly was
+	var last *kong.Flag // the last flag since the previous word
+	quoted := false     // that flag's value was plainly one argument
 	for i := 0; i < len(args); i++ {
 		name, _, _ := strings.Cut(args[i], "=")
 		switch flag := flagNamed(model, args[i]); {
@@ -47,7 +48,8 @@ func vet(model *kong.Node, args []string) ([]string, error) {
 			words, i = append(words, args[i+1:]...), len(args)
 		case flag != nil && !flag.IsBool():
 			if i+1 == len(args) || flagNamed(model, args[i+1]) != nil {
-				return nil, fmt.Errorf("%s needs a value; one that is spelt like a flag goes as --%s=VALUE", args[i], flag.Name)
+				return nil, fmt.Errorf("%s needs a value; one that is spelt like a flag goes as --%s=VALUE",
+					args[i], flag.Name)
 			}
 			flags, last, quoted = append(flags, args[i], args[i+1]), flag, strings.Contains(args[i+1], " ")
 			i++

@@ -11,7 +11,7 @@ import (
 // ownSession keeps a child from being killed with its parent's group.
 func ownSession() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
-// become replaces this process by a program. It returns only if that fails.
-func become(program string, args []string) error {
+// execProgram replaces this process by a program. It returns only if that fails.
+func execProgram(program string, args []string) error {
 	return fmt.Errorf("start %s: %w", program, syscall.Exec(program, args, os.Environ()))
 }

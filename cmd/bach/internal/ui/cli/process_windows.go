@@ -15,9 +15,9 @@ func ownSession() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_NO_WINDOW}
 }
 
-// become runs a program in this console and exits as it does. It returns only if
+// execProgram runs a program in this console and exits as it does. It returns only if
 // the program does not start.
-func become(program string, args []string) error {
+func execProgram(program string, args []string) error {
 	cmd := exec.Command(program, args[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt) // Ctrl-C is the program's

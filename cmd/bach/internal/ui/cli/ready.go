@@ -7,8 +7,8 @@ import (
 
 // Together these two take half a millisecond off a command, which is a tenth of its time.
 
-// studyTypes lets another core do what the JSON library would at the first use of each stored type.
-func studyTypes() {
+// warmJSONCache makes the JSON library reflect on the stored types on another core, before their first use.
+func warmJSONCache() {
 	parallel.Start(func() error {
 		_, err := format.Marshal(struct {
 			Row      format.Row

@@ -24,18 +24,26 @@ import (
 
 var resumeCommands = []command{
 	{
-		name: "resume", summary: "Carry on from the last session here, in any host, with no set-up", guesses: "continue",
-		detail:  "It finds this work tree's sessions in the hosts' own folders, takes in the latest\nand prints the briefing. What follows -- goes to the host.",
+		name: "resume", summary: "Carry on from the last session here, in any host, with no set-up",
+		guesses: "continue",
+		detail: "It finds this work tree's sessions in the hosts' own folders, takes in the latest\n" +
+			"and prints the briefing. What follows -- goes to the host.",
 		example: "bach resume --in codex", grammar: of[resumeWork], own: true,
 	},
-	{name: "projects", summary: "Show where each project on this machine stands", example: "bach projects", grammar: of[projects], bare: true},
-	{name: "search", summary: "Find text in sessions, tasks, notes and snapshots", guesses: "grep find", example: `bach search "rate limit" --all`, grammar: of[search]},
+	{
+		name: "projects", summary: "Show where each project on this machine stands", example: "bach projects",
+		grammar: of[projects], bare: true,
+	},
+	{
+		name: "search", summary: "Find text in sessions, tasks, notes and snapshots", guesses: "grep find",
+		example: `bach search "rate limit" --all`, grammar: of[search],
+	},
 }
 
 type resumeWork struct {
-	ID   given  `arg:"" name:"session" optional:"" complete:"session" help:"A session's ID or its start, or a hand-off's file; by default the work that leads."`
-	In   string `placeholder:"HOST" xor:"in" complete:"host" help:"Then become this host, with the briefing: ${hosts}."`
-	List bool   `xor:"in" help:"Only list the sessions that were found."`
+	ID   nonEmpty `arg:"" name:"session" optional:"" complete:"session" help:"A session's ID or its start, or a hand-off's file; by default the work that leads."`
+	In   string   `placeholder:"HOST" xor:"in" complete:"host" help:"Then become this host, with the briefing: ${hosts}."`
+	List bool     `xor:"in" help:"Only list the sessions that were found."`
 	dryRun
 
 	args []string // for the host
@@ -104,7 +112,8 @@ func (c *resumeWork) run(a *call, p *project.Project) error {
 		return notInstalled(h)
 	}
 	prompt := phrase.CarryOn + "\n\n" + r.Briefing
-	if isScript(program) || setup.Works(p, facts.State, h) { // others can read a program's arguments
+	if isScript(program) || setup.Works(p, facts.State, h) {
+		// The briefing stays out of the arguments, which other users can read.
 		prompt = phrase.AskFirst + phrase.CarryOn
 	}
 	r.Command = append([]string{h.Program()}, h.Launch(prompt, c.args)...)
@@ -121,10 +130,11 @@ func (c *resumeWork) run(a *call, p *project.Project) error {
 	if err := os.Chdir(p.Dir); err != nil {
 		return err
 	}
-	return become(program, r.Command)
+	return execProgram(program, r.Command)
 }
 
-// isScript reports a program that Windows runs through cmd, which would obey stored text.
+// isScript reports whether Windows runs a program through cmd, which would interpret stored text in its
+// arguments.
 func isScript(program string) bool {
 	ext := strings.ToLower(filepath.Ext(program))
 	return ext == ".cmd" || ext == ".bat"
@@ -141,7 +151,8 @@ func notInstalled(h *host.Host) error {
 	if len(installed) > 0 {
 		others = "installed: " + strings.Join(installed, ", ")
 	}
-	return fmt.Errorf("%s is not on PATH (%s); bach resume prints the briefing, to be pasted anywhere", h.Program(), others)
+	return fmt.Errorf("%s is not on PATH (%s); bach resume prints the briefing, to be pasted anywhere",
+		h.Program(), others)
 }
 
 type projects struct{}

@@ -20,7 +20,8 @@ func split(args []string) (words, rest []string) {
 			rest = append(rest, arg, args[i+1])
 			i++
 			continue
-		case arg == "--json", arg == "--help", arg == "-h", len(words) == 0 && arg != "--" && strings.HasPrefix(arg, "-"):
+		case arg == "--json", arg == "--help", arg == "-h",
+			len(words) == 0 && arg != "--" && strings.HasPrefix(arg, "-"):
 			rest = append(rest, arg)
 			continue
 		case strings.HasPrefix(arg, "-"):
@@ -66,7 +67,8 @@ func strayFlag(args []string) bool {
 func lookup(words []string) (command, error) {
 	name := strings.Join(words, " ")
 	for _, c := range commands() {
-		if c.name == name || c.isDefault && c.group() == name || len(words) == 2 && c.group() == words[0] && among(c.aliases, words[1]) {
+		if c.name == name || c.isDefault && c.group() == name ||
+			len(words) == 2 && c.group() == words[0] && among(c.aliases, words[1]) {
 			return c, nil
 		}
 	}
@@ -80,13 +82,15 @@ func lookup(words []string) (command, error) {
 func unknown(words []string) error {
 	group, word := strings.Join(words[:len(words)-1], ""), words[len(words)-1]
 	for _, c := range commands() {
-		if (group == "" || group == c.group()) && (among(c.aliases+" "+c.guesses, word) || strings.HasSuffix(" "+c.name, " "+word)) {
+		meant := among(c.aliases+" "+c.guesses, word) || strings.HasSuffix(" "+c.name, " "+word)
+		if (group == "" || group == c.group()) && meant {
 			return usagef("unknown command %q; did you mean \"bach %s\"?", strings.Join(words, " "), c.name)
 		}
 	}
 	var options []kong.Option
 	for _, choice := range choices(group) {
-		options = append(options, kong.DynamicCommand(strings.TrimSpace("bach "+group)+" "+choice, "", "", new(struct{})))
+		name := strings.TrimSpace("bach "+group) + " " + choice
+		options = append(options, kong.DynamicCommand(name, "", "", new(struct{})))
 	}
 	_, err := kong.Must(new(struct{}), options...).Parse([]string{"bach " + strings.ToLower(strings.Join(words, " "))})
 	return usagef("%v (see %s)", err, "bach help "+cmp.Or(group, "all"))

@@ -20,9 +20,18 @@ var sessionCommands = []command{
 			"another machine where nothing would be lost, and saves what a crash left unsaved.",
 		example: "bach startup", grammar: of[startup],
 	},
-	{name: "shutdown", summary: "Save an auto snapshot and end the session", example: `bach shutdown "Lexer fixed; parser is next"`, grammar: of[shutdown]},
-	{name: "status", summary: "Show what is in hand, and whether it is saved and sent", example: "bach status", grammar: of[showStatus]},
-	{name: "brief", summary: "Print the briefing that an agent gets", detail: refDetail, example: "bach brief --budget 2000", grammar: of[showBriefing]},
+	{
+		name: "shutdown", summary: "Save an auto snapshot and end the session",
+		example: `bach shutdown "Lexer fixed; parser is next"`, grammar: of[shutdown],
+	},
+	{
+		name: "status", summary: "Show what is in hand, and whether it is saved and sent",
+		example: "bach status", grammar: of[showStatus],
+	},
+	{
+		name: "brief", summary: "Print the briefing that an agent gets", detail: refDetail,
+		example: "bach brief --budget 2000", grammar: of[showBriefing],
+	},
 	{
 		name: "trail", summary: "Print all that happened in a session",
 		detail:  "The user's words, the agent's replies, the plan, commands, edits and commits.",
@@ -86,8 +95,8 @@ func (c *shutdown) run(a *call, p *project.Project) error {
 }
 
 type showBriefing struct {
-	Ref    given `arg:"" optional:"" complete:"snapshot" help:"Describe this snapshot instead of the live state."`
-	Budget int   `default:"4000" placeholder:"BYTES" help:"The most to print; by default 4000."`
+	Ref    nonEmpty `arg:"" optional:"" complete:"snapshot" help:"Describe this snapshot instead of the live state."`
+	Budget int      `default:"4000" placeholder:"BYTES" help:"The most to print; by default 4000."`
 }
 
 func (c *showBriefing) run(a *call, p *project.Project) error {

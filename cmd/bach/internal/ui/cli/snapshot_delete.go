@@ -39,7 +39,9 @@ func (c *snapshotUndelete) run(a *call, p *project.Project) error {
 	if err != nil {
 		return err
 	}
-	return result(a, []format.Row{row}, func(page *render.Page) { page.Linef("Snapshot %s is back.", phrase.Label(row)) })
+	return result(a, []format.Row{row}, func(page *render.Page) {
+		page.Linef("Snapshot %s is back.", phrase.Label(row))
+	})
 }
 
 type snapshotTrash struct {
@@ -63,7 +65,8 @@ func (c *snapshotTrash) run(a *call, p *project.Project) error {
 		}
 		page.Rows(rows)
 		if c.Empty {
-			page.Linef("%s %s for good.", render.Did(c.DryRun, "Removed", "remove"), phrase.Count(len(rows), "snapshot"))
+			page.Linef("%s %s for good.", render.Did(c.DryRun, "Removed", "remove"),
+				phrase.Count(len(rows), "snapshot"))
 		}
 	})
 }
@@ -89,6 +92,7 @@ func (c *snapshotPrune) run(a *call, p *project.Project) error {
 		if len(rows) > 0 {
 			page.Rows(rows)
 		}
-		page.Linef("%s %s to the trash.", render.Did(c.DryRun, "Moved", "move"), phrase.Count(len(rows), "auto snapshot"))
+		page.Linef("%s %s to the trash.", render.Did(c.DryRun, "Moved", "move"),
+			phrase.Count(len(rows), "auto snapshot"))
 	})
 }

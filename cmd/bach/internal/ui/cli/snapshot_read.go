@@ -51,7 +51,7 @@ func (c *snapshotList) run(a *call, p *project.Project) error {
 }
 
 type snapshotShow struct {
-	Ref given `arg:"" optional:"" complete:"snapshot" help:"By default the latest."`
+	Ref nonEmpty `arg:"" optional:"" complete:"snapshot" help:"By default the latest."`
 }
 
 func (c *snapshotShow) run(a *call, p *project.Project) error {
@@ -83,8 +83,8 @@ func (c *snapshotShow) run(a *call, p *project.Project) error {
 }
 
 type snapshotDiff struct {
-	From given `arg:"" name:"ref" optional:"" complete:"snapshot" help:"The earlier side; by default what the live state was last saved as."`
-	To   given `arg:"" name:"other" optional:"" complete:"snapshot" help:"The later side; by default the live state."`
+	From nonEmpty `arg:"" name:"ref" optional:"" complete:"snapshot" help:"The earlier side; by default what the live state was last saved as."`
+	To   nonEmpty `arg:"" name:"other" optional:"" complete:"snapshot" help:"The later side; by default the live state."`
 }
 
 func (c *snapshotDiff) run(a *call, p *project.Project) error {

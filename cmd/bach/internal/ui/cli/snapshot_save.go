@@ -21,11 +21,14 @@ type snapshotCreate struct {
 	Tokens         *count   `placeholder:"N" help:"The number of tokens in the model's context."`
 	Auto           bool     `xor:"auto" help:"Save an auto snapshot, and only if something changed."`
 	WithChanges    bool     `xor:"changes" help:"Also store the uncommitted edits, for bach snapshot apply."`
-	FromTranscript given    `placeholder:"FILE" xor:"auto,forget,changes" help:"Save the session in an agent's transcript instead."`
+	FromTranscript nonEmpty `placeholder:"FILE" xor:"auto,forget,changes" help:"Save the session in an agent's transcript instead."`
 }
 
 func (c *snapshotCreate) run(a *call, p *project.Project) error {
-	req := snapshot.SaveRequest{Name: strings.Join(c.Words, " "), Notes: c.Notes, Tokens: (*int64)(c.Tokens), Files: c.File, Forget: c.Forget, Auto: c.Auto, WithChanges: c.WithChanges}
+	req := snapshot.SaveRequest{
+		Name: strings.Join(c.Words, " "), Notes: c.Notes, Tokens: (*int64)(c.Tokens), Files: c.File,
+		Forget: c.Forget, Auto: c.Auto, WithChanges: c.WithChanges,
+	}
 	a.maskKeys(&req.Name, &req.Notes)
 	if c.FromTranscript != "" {
 		return c.fromTranscript(a, p, req)
@@ -68,13 +71,14 @@ func (c *snapshotImport) run(a *call, p *project.Project) error {
 		return err
 	}
 	return result(a, n, func(page *render.Page) {
-		page.Linef("Imported %s; %d already here; skipped %s of other types.", phrase.Count(n.Imported, "snapshot"), n.Existing, phrase.Count(n.Skipped, "row"))
+		page.Linef("Imported %s; %d already here; skipped %s of other types.",
+			phrase.Count(n.Imported, "snapshot"), n.Existing, phrase.Count(n.Skipped, "row"))
 	})
 }
 
 type snapshotLoad struct {
-	Ref   given `arg:"" optional:"" complete:"snapshot" help:"By default the latest."`
-	Merge bool  `help:"Keep what both sides added, instead of replacing the state."`
+	Ref   nonEmpty `arg:"" optional:"" complete:"snapshot" help:"By default the latest."`
+	Merge bool     `help:"Keep what both sides added, instead of replacing the state."`
 	dryRun
 }
 
@@ -88,8 +92,8 @@ func (c *snapshotLoad) run(a *call, p *project.Project) error {
 }
 
 type snapshotApply struct {
-	Ref       given `arg:"" optional:"" complete:"snapshot" help:"By default this branch's newest edits that were neither made nor applied here."`
-	Conflicts bool  `help:"Write git's markers where both sides have changed the same lines."`
+	Ref       nonEmpty `arg:"" optional:"" complete:"snapshot" help:"By default this branch's newest edits that were neither made nor applied here."`
+	Conflicts bool     `help:"Write git's markers where both sides have changed the same lines."`
 	dryRun
 }
 

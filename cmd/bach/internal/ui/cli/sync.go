@@ -16,13 +16,13 @@ import (
 )
 
 type syncFolder struct {
-	Path        given `arg:"" optional:"" complete:"path" help:"Another project, or any folder; by default that of --auto, or else the last one."`
-	Remote      given `placeholder:"NAME|URL" help:"Sync through a git remote instead, encrypted with your key."`
-	Save        bool  `xor:"save" help:"First save what is unsaved."`
-	WithChanges bool  `xor:"changes" help:"Save with the uncommitted edits."`
-	Auto        bool  `xor:"auto" help:"From now on, hooks receive at a session's start, and save and send after each turn."`
-	NoAuto      bool  `xor:"save,changes,auto" help:"Stop that."`
-	Force       bool  `help:"Take a folder of another repository, make a vanished one anew, or replace what a remote holds."`
+	Path        nonEmpty `arg:"" optional:"" complete:"path" help:"Another project, or any folder; by default that of --auto, or else the last one."`
+	Remote      nonEmpty `placeholder:"NAME|URL" help:"Sync through a git remote instead, encrypted with your key."`
+	Save        bool     `xor:"save" help:"First save what is unsaved."`
+	WithChanges bool     `xor:"changes" help:"Save with the uncommitted edits."`
+	Auto        bool     `xor:"auto" help:"From now on, hooks receive at a session's start, and save and send after each turn."`
+	NoAuto      bool     `xor:"save,changes,auto" help:"Stop that."`
+	Force       bool     `help:"Take a folder of another repository, make a vanished one anew, or replace what a remote holds."`
 	dryRun
 }
 
@@ -33,7 +33,10 @@ func (c *syncFolder) run(a *call, p *project.Project) error {
 	if c.Path != "" && c.Remote != "" {
 		return usagef("give either a PATH or --remote")
 	}
-	s, err := travel.Sync(p, travel.SyncRequest{Path: string(c.Path), Remote: string(c.Remote), Save: c.Save, WithChanges: c.WithChanges, Auto: c.Auto, Force: c.Force})
+	s, err := travel.Sync(p, travel.SyncRequest{
+		Path: string(c.Path), Remote: string(c.Remote), Save: c.Save, WithChanges: c.WithChanges, Auto: c.Auto,
+		Force: c.Force,
+	})
 	if errors.Is(err, travel.ErrNoFolder) {
 		return usageError(err.Error())
 	} else if err != nil {
@@ -43,16 +46,18 @@ func (c *syncFolder) run(a *call, p *project.Project) error {
 		if s.Saved != nil {
 			page.Linef("Saved snapshot %s.", phrase.Label(*s.Saved))
 		}
-		page.Linef("%s with %s: %d sent, %d received, %d deleted.", render.Did(c.DryRun, "Synced", "sync"), phrase.Safe(s.Folder), s.Sent, s.Received, s.Deleted)
+		page.Linef("%s with %s: %d sent, %d received, %d deleted.",
+			render.Did(c.DryRun, "Synced", "sync"), phrase.Safe(s.Folder), s.Sent, s.Received, s.Deleted)
 		if c.Auto && !c.DryRun {
 			edits := "without uncommitted edits (--with-changes adds them)"
 			if c.WithChanges {
 				edits = "with the uncommitted edits"
 			}
-			page.Linef("From now on hooks receive at a session's start, and save and send after each turn,\n%s. bach sync --no-auto stops that.", edits)
+			page.Linef("From now on hooks receive at a session's start, and save and send after each turn,\n"+
+				"%s. bach sync --no-auto stops that.", edits)
 		}
 	})
-	a.footnotes = append(a.footnotes, behind(s.Behind)...)
+	a.footnotes = append(a.footnotes, leftBehindNotes(s.Behind)...)
 	for _, problem := range s.Unreadable {
 		a.warnf("%v", problem)
 	}
@@ -62,8 +67,8 @@ func (c *syncFolder) run(a *call, p *project.Project) error {
 	return err
 }
 
-// behind words what did not travel, and how to send it.
-func behind(b travel.LeftBehind) (notes []string) {
+// leftBehindNotes says what did not travel, and how to send it.
+func leftBehindNotes(b travel.LeftBehind) (notes []string) {
 	if b.Unsaved {
 		notes = append(notes, "the open session or other unsaved changes did not travel; bach sync --save sends them")
 	}
@@ -71,7 +76,8 @@ func behind(b travel.LeftBehind) (notes []string) {
 		notes = append(notes, "the unsaved work in "+root+" did not travel; bach sync --save there sends it")
 	}
 	if b.Unhooked {
-		notes = append(notes, "no hooks record the sessions here; bach resume takes the last one in, and bach hooks install all records the next")
+		notes = append(notes, "no hooks record the sessions here; "+
+			"bach resume takes the last one in, and bach hooks install all records the next")
 	}
 	if n := len(b.Files); n > 0 {
 		notes = append(notes, fmt.Sprintf("%s did not travel (%s); bach sync --with-changes sends them",
@@ -81,7 +87,8 @@ func behind(b travel.LeftBehind) (notes []string) {
 		notes = append(notes, f.Path+" did not travel: "+f.Reason)
 	}
 	if n := len(b.Unpushed); n > 0 {
-		notes = append(notes, fmt.Sprintf("%s did not travel (the newest is %.8s %s); git push or bach sync --with-changes sends them",
+		notes = append(notes, fmt.Sprintf("%s did not travel (the newest is %.8s %s); "+
+			"git push or bach sync --with-changes sends them",
 			phrase.Count(n, "unpushed commit"), b.Unpushed[0].Hash, phrase.Shorten(b.Unpushed[0].Subject, 60)))
 	}
 	return notes
@@ -96,7 +103,8 @@ func (c *syncFolder) stop(a *call, p *project.Project) error {
 		if was == "" {
 			page.Linef("Automatic sync is already off.")
 		} else {
-			page.Linef("%s automatic sync with %s.", render.Did(c.DryRun, "Stopped", "stop"), phrase.Safe(secret.Mask(was)))
+			page.Linef("%s automatic sync with %s.",
+				render.Did(c.DryRun, "Stopped", "stop"), phrase.Safe(secret.Mask(was)))
 		}
 	})
 }

@@ -14,20 +14,44 @@ import (
 )
 
 var taskCommands = []command{
-	{name: "task add", summary: "Add a task", aliases: "new create", example: `bach task add "Split the parser" -p P1`, grammar: of[taskAdd]},
-	{name: "task list", summary: "List the open tasks, or others", aliases: "ls", isDefault: true, example: "bach task list all", grammar: of[taskList]},
+	{
+		name: "task add", summary: "Add a task", aliases: "new create",
+		example: `bach task add "Split the parser" -p P1`, grammar: of[taskAdd],
+	},
+	{
+		name: "task list", summary: "List the open tasks, or others", aliases: "ls", isDefault: true,
+		example: "bach task list all", grammar: of[taskList],
+	},
 	{name: "task show", summary: "Show a task in full", example: "bach task show 3", grammar: of[taskShow]},
-	{name: "task edit", summary: "Change a task's title, description or priority", guesses: "rename", example: `bach task edit 3 --title "Split the lexer"`, grammar: of[taskEdit]},
-	{name: "task priority", summary: "Change a task's priority", example: "bach task priority 3 P1", grammar: of[taskPriority]},
+	{
+		name: "task edit", summary: "Change a task's title, description or priority", guesses: "rename",
+		example: `bach task edit 3 --title "Split the lexer"`, grammar: of[taskEdit],
+	},
+	{
+		name: "task priority", summary: "Change a task's priority", example: "bach task priority 3 P1",
+		grammar: of[taskPriority],
+	},
 	{name: "task start", summary: "Mark tasks as in progress", example: "bach task start 3", grammar: of[taskStart]},
-	{name: "task done", summary: "Finish tasks, by ID or in bulk", aliases: "close finish complete", example: "bach task done --older-than 14d --dry-run", grammar: of[taskDone]},
-	{name: "task block", summary: "Mark tasks as blocked", example: `bach task block 3 --reason "Waiting for the schema"`, grammar: of[taskBlock]},
-	{name: "task unblock", summary: "Make blocked tasks pending again", example: "bach task unblock 3", grammar: of[taskUnblock]},
+	{
+		name: "task done", summary: "Finish tasks, by ID or in bulk", aliases: "close finish complete",
+		example: "bach task done --older-than 14d --dry-run", grammar: of[taskDone],
+	},
+	{
+		name: "task block", summary: "Mark tasks as blocked",
+		example: `bach task block 3 --reason "Waiting for the schema"`, grammar: of[taskBlock],
+	},
+	{
+		name: "task unblock", summary: "Make blocked tasks pending again", example: "bach task unblock 3",
+		grammar: of[taskUnblock],
+	},
 	{name: "task reopen", summary: "Make tasks pending again", example: "bach task reopen 3", grammar: of[taskReopen]},
-	{name: "task delete", summary: "Delete tasks, by ID or in bulk", aliases: "rm remove", example: "bach task delete 3 4", grammar: of[taskDelete]},
+	{
+		name: "task delete", summary: "Delete tasks, by ID or in bulk", aliases: "rm remove",
+		example: "bach task delete 3 4", grammar: of[taskDelete],
+	},
 }
 
-// maskKeys masks what is unmistakably a key in texts that are typed, and speaks up about what may be one.
+// maskKeys masks what is unmistakably a secret key in typed texts, and warns of what may be one.
 func (a *call) maskKeys(texts ...*string) {
 	for _, text := range texts {
 		if text == nil {
@@ -51,7 +75,9 @@ type taskAdd struct {
 func (c *taskAdd) run(a *call, p *project.Project) error {
 	title := strings.Join(c.Words, " ")
 	a.maskKeys(&title, &c.Description)
-	task, err := items.AddTask(p, format.Task{Title: title, Priority: format.Priority(c.Priority), Description: c.Description})
+	task, err := items.AddTask(p, format.Task{
+		Title: title, Priority: format.Priority(c.Priority), Description: c.Description,
+	})
 	if err != nil {
 		return err
 	}
@@ -121,7 +147,8 @@ func (c *taskEdit) run(a *call, p *project.Project) error {
 	}
 	a.maskKeys(c.Title, c.Description)
 	var task format.Task
-	_, err := items.ChangeTasks(p, session.Selection{IDs: []int{c.ID}}, func(s *session.State, _ []format.Task, now format.Time) (err error) {
+	sel := session.Selection{IDs: []int{c.ID}}
+	_, err := items.ChangeTasks(p, sel, func(s *session.State, _ []format.Task, now format.Time) (err error) {
 		task, err = s.EditTask(c.ID, now, c.edit)
 		return err
 	})

@@ -33,14 +33,15 @@ func (c *taskBlock) run(a *call, p *project.Project) error {
 type taskUnblock struct{ taskIDs }
 
 func (c *taskUnblock) run(a *call, p *project.Project) error {
-	return taskBulk{IDs: c.IDs}.apply(a, p, "Unblocked", true, func(s *session.State, tasks []format.Task, now format.Time) error {
+	unblock := func(s *session.State, tasks []format.Task, now format.Time) error {
 		for _, t := range tasks {
 			if !t.Open() {
 				return fmt.Errorf("task %d is done, not blocked; bach task reopen %[1]d opens it again", t.ID)
 			}
 		}
 		return s.Move(tasks, format.Pending, "", now)
-	})
+	}
+	return taskBulk{IDs: c.IDs}.apply(a, p, "Unblocked", true, unblock)
 }
 
 type taskReopen struct{ taskIDs }
@@ -66,7 +67,8 @@ func (c *taskDone) run(a *call, p *project.Project) error {
 type taskDelete struct{ taskBulk }
 
 func (c *taskDelete) run(a *call, p *project.Project) error {
-	return c.apply(a, p, render.Did(c.DryRun, "Deleted", "delete"), false, func(s *session.State, tasks []format.Task, _ format.Time) error {
+	did := render.Did(c.DryRun, "Deleted", "delete")
+	return c.apply(a, p, did, false, func(s *session.State, tasks []format.Task, _ format.Time) error {
 		s.DeleteTasks(tasks)
 		return nil
 	})
@@ -78,11 +80,15 @@ func (c taskBulk) move(a *call, p *project.Project, did string, status format.St
 	})
 }
 
-func (c taskBulk) apply(a *call, p *project.Project, did string, open bool, change func(*session.State, []format.Task, format.Time) error) error {
+func (c taskBulk) apply(
+	a *call, p *project.Project, did string, open bool,
+	change func(*session.State, []format.Task, format.Time) error,
+) error {
 	if len(c.IDs) == 0 && c.From == "" && c.OlderThan == 0 {
 		return usagef("say which tasks: by ID, with --from SESSION or with --older-than AGE")
 	}
-	tasks, err := items.ChangeTasks(p, session.Selection{IDs: c.IDs, Session: c.From, Before: format.Time(c.OlderThan), Open: open}, change)
+	sel := session.Selection{IDs: c.IDs, Session: c.From, Before: format.Time(c.OlderThan), Open: open}
+	tasks, err := items.ChangeTasks(p, sel, change)
 	if err != nil {
 		return err
 	}

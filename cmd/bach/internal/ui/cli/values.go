@@ -71,15 +71,15 @@ func (c *count) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// A given is text that must not be empty. An unset shell variable would otherwise
-// pass for none, and a command do something else than it was meant to.
-type given string
+// A nonEmpty is an argument that must not be empty. An unset shell variable would otherwise pass for an
+// omitted argument, and the command would do something other than what was meant.
+type nonEmpty string
 
-func (g *given) UnmarshalText(text []byte) error {
+func (g *nonEmpty) UnmarshalText(text []byte) error {
 	if len(text) == 0 {
 		return errors.New("it is empty")
 	}
-	*g = given(text)
+	*g = nonEmpty(text)
 	return nil
 }
 

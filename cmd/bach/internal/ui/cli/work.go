@@ -10,9 +10,18 @@ import (
 )
 
 var workCommands = []command{
-	{name: "work list", summary: "List the open pieces of work, and how each stands", aliases: "ls", isDefault: true, example: "bach work list --all", grammar: of[workList], bare: true, own: true},
-	{name: "work done", summary: "End pieces of work, with their agents' tasks", aliases: "finish close", example: "bach work done 6919af17", grammar: of[workDone], own: true},
-	{name: "work new", summary: "Make this session a piece of its own, from its latest prompt on", example: "bach work new Fix the login", grammar: of[workNew], own: true},
+	{
+		name: "work list", summary: "List the open pieces of work, and how each stands", aliases: "ls",
+		isDefault: true, example: "bach work list --all", grammar: of[workList], bare: true, own: true,
+	},
+	{
+		name: "work done", summary: "End pieces of work, with their agents' tasks", aliases: "finish close",
+		example: "bach work done 6919af17", grammar: of[workDone], own: true,
+	},
+	{
+		name: "work new", summary: "Make this session a piece of its own, from its latest prompt on",
+		example: "bach work new Fix the login", grammar: of[workNew], own: true,
+	},
 }
 
 type workList struct {
@@ -46,7 +55,8 @@ func (c *workDone) run(a *call, p *project.Project) error {
 	}
 	return result(a, done, func(page *render.Page) {
 		for _, s := range done {
-			page.Linef("%s %s: %s", render.Did(c.DryRun, "Finished", "finish"), phrase.ShortSession(s.ID), phrase.Safe(s.Title))
+			page.Linef("%s %s: %s",
+				render.Did(c.DryRun, "Finished", "finish"), phrase.ShortSession(s.ID), phrase.Safe(s.Title))
 		}
 	})
 }

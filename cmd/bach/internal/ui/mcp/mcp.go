@@ -1,5 +1,5 @@
-// Package mcp is bach's second front door: it serves a few of the command line's use
-// cases as tools of the Model Context Protocol, to agents that have no hooks.
+// Package mcp serves a few of the command line's use cases as tools of the Model Context
+// Protocol, to agents that have no hooks.
 //
 // Each call finds its project afresh, and no lock outlasts it. No tool deletes
 // anything or changes a project's files.
@@ -41,8 +41,8 @@ type server struct {
 
 // A visit lasts from one call of resume to the next.
 type visit struct {
-	told    string // the piece of work
-	session string // that its saves go to, from the first of them
+	piece   string // the piece that resume described
+	session string // the session that its saves are recorded as; made by the first
 }
 
 // Serve answers the client on standard input and output until it closes the input.
@@ -52,24 +52,26 @@ func Serve(dir, version string, options project.Options) error {
 		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: new(sdk.ToolCapabilities)},
 	})
 	s.addTools(protocol)
-	if err := protocol.Run(context.Background(), inTurns{new(sdk.StdioTransport)}); err != nil {
+	if err := protocol.Run(context.Background(), serialTransport{new(sdk.StdioTransport)}); err != nil {
 		return fmt.Errorf("read the client's JSON-RPC: %w", err)
 	}
 	return nil
 }
 
-// where is the argument of every tool.
-type where struct {
+// dirArg is the argument of every tool.
+type dirArg struct {
 	Dir string `json:"dir,omitempty" jsonschema:"The project's directory, as an absolute path. By default the one that the server was started in."`
 }
 
-func (w where) directory() string { return w.Dir }
+func (w dirArg) directory() string { return w.Dir }
 
 // add serves a use case. The answer names the project first, and ends with any warnings.
-func add[Args interface{ directory() string }](s *server, protocol *sdk.Server, tool *sdk.Tool, use func(*project.Project, Args) (string, error)) {
+func add[Args interface{ directory() string }](
+	s *server, protocol *sdk.Server, tool *sdk.Tool, use func(*project.Project, Args) (string, error),
+) {
 	tool.Annotations = cmp.Or(tool.Annotations, new(sdk.ToolAnnotations))
 	tool.Annotations.DestructiveHint, tool.Annotations.OpenWorldHint = new(false), new(false)
-	sdk.AddTool(protocol, tool, func(_ context.Context, req *sdk.CallToolRequest, args Args) (*sdk.CallToolResult, any, error) {
+	handle := func(_ context.Context, req *sdk.CallToolRequest, args Args) (*sdk.CallToolResult, any, error) {
 		var warnings notices
 		p, err := s.project(args.directory(), &warnings)
 		if err != nil {
@@ -86,8 +88,10 @@ func add[Args interface{ directory() string }](s *server, protocol *sdk.Server, 
 		if err != nil {
 			return nil, nil, errors.New(heading + phrase.Safe(err.Error()))
 		}
-		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: heading + text + warnings.String()}}}, nil, nil
-	})
+		content := []sdk.Content{&sdk.TextContent{Text: heading + text + warnings.String()}}
+		return &sdk.CallToolResult{Content: content}, nil, nil
+	}
+	sdk.AddTool(protocol, tool, handle)
 }
 
 // notices collects warnings, which may come from several goroutines.
@@ -102,8 +106,8 @@ func (n *notices) add(text string) {
 	n.WriteString("Warning: " + phrase.Safe(text) + "\n")
 }
 
-// project returns the one that a call is about. A server is set up once for all
-// projects, so it keeps out of those that global hooks keep out of.
+// project returns the project that a call is about. A server is set up once for all projects, so it refuses
+// the same ones as global hooks do.
 func (s *server) project(dir string, warnings *notices) (*project.Project, error) {
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(s.dir, dir)
@@ -122,7 +126,8 @@ func (s *server) project(dir string, warnings *notices) (*project.Project, error
 	case !p.Enabled():
 		return nil, p.CheckEnabled()
 	case p.CameWithClone():
-		return nil, fmt.Errorf("the .bach in %q came with a clone, and is not used until the user runs bach init there", p.Root)
+		return nil, fmt.Errorf("the .bach in %q came with a clone, and is not used until the user runs bach init there",
+			p.Root)
 	}
 	return p, nil
 }

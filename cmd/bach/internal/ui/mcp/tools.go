@@ -29,13 +29,14 @@ import (
 func (s *server) addTools(protocol *sdk.Server) {
 	add(s, protocol, &sdk.Tool{
 		Name: "resume", Title: "Resume earlier work",
-		Description: "Call this first, at the start of a session or when asked to continue. It tells where earlier sessions " +
-			"of any agent left this project: the request, where it stopped, the checks, the open tasks and what the user said.",
+		Description: "Call this first, at the start of a session or when asked to continue. " +
+			"It tells where earlier sessions of any agent left this project: " +
+			"the request, where it stopped, the checks, the open tasks and what the user said.",
 	}, s.resume)
 	add(s, protocol, &sdk.Tool{
 		Name: "save", Title: "Save where the work stands",
-		Description: "Call this after each step and before you stop. It records where the work stands, so that another " +
-			"agent can carry on without asking the user anything.",
+		Description: "Call this after each step and before you stop. It records where the work stands, " +
+			"so that another agent can carry on without asking the user anything.",
 	}, s.save)
 	add(s, protocol, &sdk.Tool{
 		Name: "search", Title: "Search earlier work", Annotations: &sdk.ToolAnnotations{ReadOnlyHint: true},
@@ -53,7 +54,7 @@ func (s *server) addTools(protocol *sdk.Server) {
 
 type resumeArgs struct {
 	ID string `json:"id,omitempty" jsonschema:"The ID of a piece of work that a briefing named. By default the one that leads."`
-	where
+	dirArg
 }
 
 func (s *server) resume(p *project.Project, args resumeArgs) (string, error) {
@@ -67,7 +68,7 @@ func (s *server) resume(p *project.Project, args resumeArgs) (string, error) {
 	v := s.visit(p)
 	*v = visit{}
 	if lead := facts.Story.Lead(); lead != nil {
-		v.told = cmp.Or(facts.Story.Piece, &work.Summary{ID: lead.ID}).ID
+		v.piece = cmp.Or(facts.Story.Piece, &work.Summary{ID: lead.ID}).ID
 	}
 	facts.ForTools = true
 	text := brief.Write(*facts, brief.FullBudget)
@@ -80,36 +81,38 @@ func (s *server) resume(p *project.Project, args resumeArgs) (string, error) {
 type saveArgs struct {
 	Request  string `json:"request" jsonschema:"What the user has asked for, with their corrections, in their own words where you can."`
 	Progress string `json:"progress" jsonschema:"What is done, what was found or ruled out, how the checks stand, and what comes next."`
-	where
+	dirArg
 }
 
 func (s *server) save(p *project.Project, args saveArgs) (string, error) {
-	request, err := stored(p, "request", args.Request)
+	request, err := cleanText(p, "request", args.Request)
 	if err != nil {
 		return "", err
 	}
-	progress, err := stored(p, "progress", args.Progress)
+	progress, err := cleanText(p, "progress", args.Progress)
 	if err != nil {
 		return "", err
 	}
 	v := s.visit(p)
 	v.session = cmp.Or(v.session, newSession())
-	row, err := hook.SaveProgress(p, hook.Progress{Session: v.session, Piece: v.told, Request: request, Progress: progress})
+	report := hook.Progress{Session: v.session, Piece: v.piece, Request: request, Progress: progress}
+	row, err := hook.SaveProgress(p, report)
 	if err != nil {
 		return "", err
 	}
 	return fmt.Sprintf("Saved as snapshot %d.\n", row.ID), nil
 }
 
-// newSession returns an ID in the form that hosts use, and so with as short a label.
+// newSession returns an ID in the form of a UUID, as hosts use, so that it is shortened as theirs are.
 func newSession() string {
 	id := make([]byte, 16)
 	rand.Read(id) // it never fails
 	return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
 }
 
-// stored returns an argument as it is kept. A model wrote it, so it is masked as a host's words are.
-func stored(p *project.Project, name, text string) (string, error) {
+// cleanText checks an argument and returns it as it is to be stored. A model wrote it, so it is masked as a
+// host's words are.
+func cleanText(p *project.Project, name, text string) (string, error) {
 	if strings.TrimSpace(text) == "" {
 		return "", fmt.Errorf("%s is missing or empty", name)
 	}
@@ -121,7 +124,7 @@ func stored(p *project.Project, name, text string) (string, error) {
 
 type searchArgs struct {
 	Text string `json:"text" jsonschema:"Words, in any order and any case."`
-	where
+	dirArg
 }
 
 func search(p *project.Project, args searchArgs) (string, error) {
@@ -143,11 +146,11 @@ func search(p *project.Project, args searchArgs) (string, error) {
 
 type noteArgs struct {
 	Text string `json:"text" jsonschema:"The note."`
-	where
+	dirArg
 }
 
 func note(p *project.Project, args noteArgs) (string, error) {
-	text, err := stored(p, "text", args.Text)
+	text, err := cleanText(p, "text", args.Text)
 	if err != nil {
 		return "", err
 	}
@@ -159,7 +162,7 @@ type taskArgs struct {
 	Action string `json:"action" jsonschema:"One of add, list, start and done."`
 	Title  string `json:"title,omitempty" jsonschema:"For add: what is to be done."`
 	ID     int    `json:"id,omitempty" jsonschema:"For start and done: the task's number."`
-	where
+	dirArg
 }
 
 func task(p *project.Project, args taskArgs) (_ string, err error) {
@@ -180,7 +183,7 @@ func task(p *project.Project, args taskArgs) (_ string, err error) {
 }
 
 func addTask(p *project.Project, page *render.Page, title string) error {
-	title, err := stored(p, "title", title)
+	title, err := cleanText(p, "title", title)
 	if err != nil {
 		return err
 	}
@@ -204,7 +207,8 @@ func moveTask(p *project.Project, page *render.Page, id int, status format.Statu
 	if id == 0 {
 		return errors.New("id is missing; the action list gives the tasks' numbers")
 	}
-	moved, err := items.ChangeTasks(p, session.Selection{IDs: []int{id}}, func(s *session.State, tasks []format.Task, now format.Time) error {
+	sel := session.Selection{IDs: []int{id}}
+	moved, err := items.ChangeTasks(p, sel, func(s *session.State, tasks []format.Task, now format.Time) error {
 		return s.Move(tasks, status, "", now)
 	})
 	for _, t := range moved {

@@ -14,7 +14,8 @@ import (
 func (p *Page) Restored(r files.Restored, dryRun bool) {
 	switch {
 	case r.Point == "":
-		p.Linef("%s back the discarded changes to %s.", Did(dryRun, "Brought", "bring"), phrase.Count(len(r.Files), "file"))
+		p.Linef("%s back the discarded changes to %s.",
+			Did(dryRun, "Brought", "bring"), phrase.Count(len(r.Files), "file"))
 	case len(r.Files) == 0:
 		p.Linef("No file had to change to be as at %s.", r.Point)
 	default:
@@ -52,7 +53,8 @@ func (p *Page) Points(points []files.Point) {
 		if point.By != "" && point.By != trail.UnnamedCommand {
 			which = " by " + phrase.Shorten(oneLine(point.By), 40) + which
 		}
-		p.Linef("%s %-9s %s", p.paint(cyan, fmt.Sprintf("%-5s", point.Point)), phrase.Ago(point.At, p.Now), p.clip(about, 16))
+		id := p.paint(cyan, fmt.Sprintf("%-5s", point.Point))
+		p.Linef("%s %-9s %s", id, phrase.Ago(point.At, p.Now), p.clip(about, 16))
 		if len(point.Files) > 0 {
 			p.Linef("%15s %s%s", "", changed, p.clip(which, 25))
 		}

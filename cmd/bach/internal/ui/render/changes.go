@@ -18,13 +18,15 @@ func (p *Page) Applied(a travel.Applied, dryRun bool) {
 	}
 	switch {
 	case a.Own:
-		p.Linef("No edits from elsewhere are waiting. To get back those that were saved here: bach snapshot apply %d", a.Snapshot.ID)
+		p.Linef("No edits from elsewhere are waiting. "+
+			"To get back those that were saved here: bach snapshot apply %d", a.Snapshot.ID)
 	case len(a.Files)+len(a.Conflicts) == 0 && len(a.LeftOut) > 0:
 		p.Linef("Snapshot %s changes no file here, but some of its edits are left out.", phrase.Label(a.Snapshot))
 	case len(a.Files)+len(a.Conflicts) == 0:
 		p.Linef("The edits of snapshot %s are already applied.", phrase.Label(a.Snapshot))
 	default:
-		p.Linef("%s snapshot %s to %s; nothing is staged or committed.", Did(dryRun, "Applied", "apply"), phrase.Label(a.Snapshot), phrase.Count(len(a.Files), "file"))
+		p.Linef("%s snapshot %s to %s; nothing is staged or committed.",
+			Did(dryRun, "Applied", "apply"), phrase.Label(a.Snapshot), phrase.Count(len(a.Files), "file"))
 	}
 	for _, path := range a.Files {
 		kind := cell{"write ", green}
@@ -57,7 +59,8 @@ func (p *Page) applyHint(e *brief.Edits) string {
 	if e.First != "" {
 		command = phrase.Safe(e.First) + " && " + command
 	}
-	return fmt.Sprintf("uncommitted edits to %s are not here yet; to get them: %s", phrase.Count(len(e.Absent)+len(e.Stale), "file"), command)
+	return fmt.Sprintf("uncommitted edits to %s are not here yet; to get them: %s",
+		phrase.Count(len(e.Absent)+len(e.Stale), "file"), command)
 }
 
 func changeNodes(changes *format.Changes) []node {
@@ -80,8 +83,8 @@ func changeNodes(changes *format.Changes) []node {
 	for _, c := range changes.Unpushed {
 		commits = append(commits, node{text: phrase.Safe(fmt.Sprintf("%.8s %s", c.Hash, c.Subject))})
 	}
-	return slices.DeleteFunc([]node{counted("Carried edits", files), counted("Left out", left), counted(commitsTitle(changes), commits)},
-		func(n node) bool { return len(n.children) == 0 })
+	nodes := []node{counted("Carried edits", files), counted("Left out", left), counted(commitsTitle(changes), commits)}
+	return slices.DeleteFunc(nodes, func(n node) bool { return len(n.children) == 0 })
 }
 
 func commitsTitle(changes *format.Changes) string {

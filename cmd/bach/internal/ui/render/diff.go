@@ -11,14 +11,16 @@ import (
 	"bach/format"
 )
 
-// Diff adds a line for each difference, at most limit a list if that is not 0.
+// Diff adds a line for each difference, at most limit in each list if that is not 0.
 func (p *Page) Diff(d session.Diff, limit int) {
 	changes(p, "Tasks", d.Tasks, limit, describeTask, describeEdit)
 	changes(p, "Notes", d.Notes, limit, func(n format.Note) string { return n.Content }, nil)
 	changes(p, "Active files", d.Files, limit, func(f format.File) string { return f.Path }, nil)
 }
 
-func changes[T any](p *Page, heading string, c session.Changes[T], limit int, item func(T) string, edit func(from, to T) string) {
+func changes[T any](
+	p *Page, heading string, c session.Changes[T], limit int, item func(T) string, edit func(from, to T) string,
+) {
 	var marked []cell
 	for _, added := range c.Added {
 		marked = append(marked, cell{"+ " + item(added), green})

@@ -22,9 +22,15 @@ func oneLine(text string) string {
 func (p *Page) Candidates(all []resume.Candidate) {
 	cells := make([][]cell, len(all))
 	for i, c := range all {
-		cells[i] = []cell{{phrase.ShortSession(c.Session), cyan}, {c.Host, plain}, {phrase.Ago(c.UpdatedAt, p.Now), plain}, {phrase.Safe(c.Branch), dim}, {cmp.Or(string(c.State), "-"), yellow}, {oneLine(c.Request), plain}}
+		cells[i] = []cell{
+			{phrase.ShortSession(c.Session), cyan}, {c.Host, plain}, {phrase.Ago(c.UpdatedAt, p.Now), plain},
+			{phrase.Safe(c.Branch), dim}, {cmp.Or(string(c.State), "-"), yellow}, {oneLine(c.Request), plain},
+		}
 	}
-	p.table([]column{{title: "SESSION"}, {title: "HOST"}, {title: "AGE"}, {title: "BRANCH", spare: 1}, {title: "STATE"}, {title: "REQUEST"}}, cells)
+	p.table([]column{
+		{title: "SESSION"}, {title: "HOST"}, {title: "AGE"}, {title: "BRANCH", dropOrder: 1}, {title: "STATE"},
+		{title: "REQUEST"},
+	}, cells)
 }
 
 // Projects adds a table of where projects stand.
@@ -40,10 +46,14 @@ func (p *Page) Projects(all []status.ProjectSummary) {
 		}
 		cells[i] = []cell{
 			{phrase.Safe(s.Root), cyan}, {state, yellow}, {phrase.Safe(s.Branch), dim}, {phrase.Safe(s.Host), plain},
-			{phrase.Ago(*cmp.Or(s.UpdatedAt, new(format.Time)), p.Now), plain}, {strconv.Itoa(s.OpenTasks), yellow}, {oneLine(s.Request), plain},
+			{phrase.Ago(*cmp.Or(s.UpdatedAt, new(format.Time)), p.Now), plain},
+			{strconv.Itoa(s.OpenTasks), yellow}, {oneLine(s.Request), plain},
 		}
 	}
-	p.table([]column{{title: "PROJECT"}, {title: "WORK"}, {title: "BRANCH", spare: 2}, {title: "HOST", spare: 3}, {title: "AGE"}, {title: "TASKS", right: true, spare: 1}, {title: "REQUEST"}}, cells)
+	p.table([]column{
+		{title: "PROJECT"}, {title: "WORK"}, {title: "BRANCH", dropOrder: 2}, {title: "HOST", dropOrder: 3},
+		{title: "AGE"}, {title: "TASKS", right: true, dropOrder: 1}, {title: "REQUEST"},
+	}, cells)
 }
 
 // Matches adds a table of what a search has found, with each one's project if roots is set.
@@ -57,10 +67,16 @@ func (p *Page) Matches(all []snapshot.Match, roots bool) {
 		if m.Snapshot != nil {
 			where = fmt.Sprint("snapshot ", *m.Snapshot)
 		}
-		cells[i] = []cell{{}, {where, cyan}, {when, plain}, {phrase.ShortSession(m.Session), dim}, {phrase.Safe(m.Kind), yellow}, {phrase.Handed(m.Handed, phrase.Safe(m.Excerpt)), plain}}
+		cells[i] = []cell{
+			{}, {where, cyan}, {when, plain}, {phrase.ShortSession(m.Session), dim},
+			{phrase.Safe(m.Kind), yellow}, {phrase.Handed(m.Handed, phrase.Safe(m.Excerpt)), plain},
+		}
 		if roots {
 			project.title, cells[i][0] = "PROJECT", cell{phrase.Safe(m.Root), plain}
 		}
 	}
-	p.table([]column{project, {title: "IN"}, {title: "DATE"}, {title: "SESSION", spare: 2}, {title: "KIND", spare: 1}, {title: "EXCERPT"}}, cells)
+	p.table([]column{
+		project, {title: "IN"}, {title: "DATE"}, {title: "SESSION", dropOrder: 2},
+		{title: "KIND", dropOrder: 1}, {title: "EXCERPT"},
+	}, cells)
 }

@@ -17,7 +17,8 @@ import (
 func (p *Page) Snapshots(rows []snapshot.Listed, current format.Hash) {
 	cells := make([][]cell, len(rows))
 	for i, row := range rows {
-		mark, kind, name := cell{}, cell{phrase.Safe(cmp.Or(string(row.Type), "damaged")), plain}, cell{subject(row.Header), plain}
+		mark, name := cell{}, cell{subject(row.Header), plain}
+		kind := cell{phrase.Safe(cmp.Or(string(row.Type), "damaged")), plain}
 		if row.Hash == current {
 			mark = cell{"*", green}
 		}
@@ -32,13 +33,13 @@ func (p *Page) Snapshots(rows []snapshot.Listed, current format.Hash) {
 			name = cell{"(incomplete) " + name.text, yellow}
 		}
 		cells[i] = []cell{
-			mark, {strconv.FormatInt(int64(row.ID), 10), cyan}, {row.Hash.Short(), yellow}, {phrase.Ago(row.CreatedAt, p.Now), plain},
-			{phrase.Safe(cmp.Or(row.Origin, "-")), dim}, kind, name,
+			mark, {strconv.FormatInt(int64(row.ID), 10), cyan}, {row.Hash.Short(), yellow},
+			{phrase.Ago(row.CreatedAt, p.Now), plain}, {phrase.Safe(cmp.Or(row.Origin, "-")), dim}, kind, name,
 		}
 	}
 	p.table([]column{
-		{}, {title: "ID", right: true}, {title: "HASH", spare: 2}, {title: "AGE"},
-		{title: "MACHINE", spare: 3}, {title: "TYPE", spare: 1}, {title: "ABOUT"},
+		{}, {title: "ID", right: true}, {title: "HASH", dropOrder: 2}, {title: "AGE"},
+		{title: "MACHINE", dropOrder: 3}, {title: "TYPE", dropOrder: 1}, {title: "ABOUT"},
 	}, cells)
 }
 
@@ -93,7 +94,7 @@ func statusCell(t format.Task) cell {
 
 // Tasks adds a table of tasks.
 func (p *Page) Tasks(tasks []items.Task) {
-	owner, line := column{spare: 2}, column{spare: 1}
+	owner, line := column{dropOrder: 2}, column{dropOrder: 1}
 	cells := make([][]cell, len(tasks))
 	for i, t := range tasks {
 		if t.SessionID != "" {
@@ -104,10 +105,13 @@ func (p *Page) Tasks(tasks []items.Task) {
 		}
 		cells[i] = []cell{
 			{strconv.Itoa(t.ID), cyan}, {string(t.Priority), yellow}, statusCell(t.Task),
-			{phrase.Safe(string(t.Line)), dim}, {phrase.ShortSession(t.SessionID), dim}, {phrase.Handed(t.Handed, phrase.Title(t.Task)), plain},
+			{phrase.Safe(string(t.Line)), dim}, {phrase.ShortSession(t.SessionID), dim},
+			{phrase.Handed(t.Handed, phrase.Title(t.Task)), plain},
 		}
 	}
-	p.table([]column{{title: "ID", right: true}, {title: "PRI"}, {title: "STATUS"}, line, owner, {title: "TITLE"}}, cells)
+	p.table([]column{
+		{title: "ID", right: true}, {title: "PRI"}, {title: "STATUS"}, line, owner, {title: "TITLE"},
+	}, cells)
 }
 
 // TaskLine confirms what was done to a task.
@@ -116,7 +120,7 @@ func (p *Page) TaskLine(did string, t format.Task) {
 	p.Linef("%s%s", lead, p.clip(phrase.Handed(t.Handed, phrase.Title(t)), len(lead)))
 }
 
-// Task adds all there is to a task.
+// Task adds every field of a task.
 func (p *Page) Task(t items.Task) {
 	p.field(fmt.Sprintf("Task %d", t.ID), phrase.Handed(t.Handed, t.Title))
 	p.field("Status", string(t.Status))
@@ -180,7 +184,14 @@ func (p *Page) Sessions(sessions []format.Session, current string) {
 		case x.Awaiting:
 			state = cell{"no reply", yellow}
 		}
-		cells[i] = []cell{mark, {phrase.ShortSession(x.ID), cyan}, {phrase.Safe(x.Host), plain}, {phrase.Ago(x.UpdatedAt, p.Now), plain}, state, {phrase.Safe(x.Branch), dim}, {phrase.Handed(x.Handed, oneLine(session.Request(x))), plain}}
+		cells[i] = []cell{
+			mark, {phrase.ShortSession(x.ID), cyan}, {phrase.Safe(x.Host), plain},
+			{phrase.Ago(x.UpdatedAt, p.Now), plain}, state, {phrase.Safe(x.Branch), dim},
+			{phrase.Handed(x.Handed, oneLine(session.Request(x))), plain},
+		}
 	}
-	p.table([]column{{}, {title: "SESSION"}, {title: "HOST"}, {title: "AGE"}, {title: "STATE", spare: 1}, {title: "BRANCH", spare: 2}, {title: "REQUEST"}}, cells)
+	p.table([]column{
+		{}, {title: "SESSION"}, {title: "HOST"}, {title: "AGE"}, {title: "STATE", dropOrder: 1},
+		{title: "BRANCH", dropOrder: 2}, {title: "REQUEST"},
+	}, cells)
 }

@@ -1,4 +1,5 @@
-// Package render turns bach's data into text for people.
+// Package render formats the use cases' results as text or JSON. It escapes the control characters in stored
+// text, so that a terminal does not obey them.
 package render
 
 import (

@@ -37,12 +37,14 @@ func (p *Page) Redacted(r snapshot.Redacted, folder string, dryRun bool) {
 	if files := len(r.Places) - r.Remaining; files == 0 {
 		p.Linef("Found %s nowhere in %s; no snapshot changes.", what, phrase.Safe(folder))
 	} else {
-		p.Linef("%s %s from %s and %s.", Did(dryRun, "Removed", "remove"), what, phrase.Count(r.Snapshots, "snapshot"), phrase.Count(files-r.Snapshots, "other file"))
+		p.Linef("%s %s from %s and %s.", Did(dryRun, "Removed", "remove"), what,
+			phrase.Count(r.Snapshots, "snapshot"), phrase.Count(files-r.Snapshots, "other file"))
 	}
 	if dryRun {
 		return
 	}
-	p.Linef("The rule stands for all that is recorded or received later, and travels with the next sync, copy or commit.")
+	p.Linef("The rule stands for all that is recorded or received later, " +
+		"and travels with the next sync, copy or commit.")
 	p.Linef("It cannot reach the hosts' own transcripts, git history, or copies that were made by hand.")
 	p.Linef("Short text can be guessed from the hashes. Replace a key or password that has leaked.")
 }

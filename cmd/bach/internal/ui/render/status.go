@@ -17,19 +17,21 @@ import (
 
 // Status adds where a project stands: first the work, then what waits, then how bach is set up.
 func (p *Page) Status(s status.Report) {
-	p.inHand(s)
+	p.openWork(s)
 	if s.Exists {
 		p.field("Discarded", discarded(s.Discarded))
 		p.field("Saved", p.saved(s))
 		p.fromElsewhere(s)
-		p.field("Sync", p.syncing(s.Sync))
+		p.field("Sync", p.syncSummary(s.Sync))
 	}
-	p.field("Hooks", p.wirings(s.Hooks))
+	p.field("Hooks", p.hookSummary(s.Hooks))
 	if e := s.Ignored; e != nil {
-		p.field("Ignored", phrase.Safe(fmt.Sprintf("%s, %s: the event %s, which this bach does not know", e.Host, phrase.Ago(e.At, p.Now), e.Text)))
+		p.field("Ignored", phrase.Safe(fmt.Sprintf("%s, %s: the event %s, which this bach does not know",
+			e.Host, phrase.Ago(e.At, p.Now), e.Text)))
 	}
 	if s.Problem != nil {
-		p.field("Hook problem", phrase.Safe(fmt.Sprintf("%s, %s: %s", s.Problem.Host, phrase.Ago(s.Problem.At, p.Now), s.Problem.Text)))
+		p.field("Hook problem", phrase.Safe(fmt.Sprintf("%s, %s: %s",
+			s.Problem.Host, phrase.Ago(s.Problem.At, p.Now), s.Problem.Text)))
 	}
 	if s.Exists {
 		p.field("Folder", s.Folder)
@@ -39,13 +41,14 @@ func (p *Page) Status(s status.Report) {
 	}
 }
 
-func (p *Page) inHand(s status.Report) {
+func (p *Page) openWork(s status.Report) {
 	for i, piece := range s.Work {
 		label, state := "Work", stateCell(piece)
 		if i > 0 {
 			label = "Also open"
 		}
-		facts := slices.DeleteFunc([]string{phrase.ShortSession(piece.ID), piece.Host, piece.Branch, phrase.Ago(piece.UpdatedAt, p.Now)}, func(fact string) bool { return fact == "" })
+		facts := []string{phrase.ShortSession(piece.ID), piece.Host, piece.Branch, phrase.Ago(piece.UpdatedAt, p.Now)}
+		facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
 		title := p.clip(phrase.Handed(piece.Piece.Handed, oneLine(piece.Title)), labelWidth+len(state.text)+2)
 		p.Linef("%s%s: %s", p.label(label), p.paint(state.color, state.text), title)
 		p.Linef("%s%s", p.label(""), p.paint(dim, phrase.Safe(strings.Join(facts, ", "))))
@@ -61,7 +64,8 @@ func (p *Page) inHand(s status.Report) {
 		p.field("Last asked", p.clip(oneLine(s.Request), labelWidth))
 	}
 	for _, line := range s.Lines {
-		p.field("Other tree", p.clip(strings.TrimSuffix(line.Describe(p.Now)+": "+oneLine(line.Request), ": "), labelWidth))
+		summary := strings.TrimSuffix(line.Describe(p.Now)+": "+oneLine(line.Request), ": ")
+		p.field("Other tree", p.clip(summary, labelWidth))
 	}
 	if s.OpenTasks+s.Notes > 0 {
 		p.field("Kept", phrase.Count(s.OpenTasks, "open task")+", "+phrase.Count(s.Notes, "note"))
@@ -86,11 +90,13 @@ func discarded(gone []brief.Departure) string {
 func (p *Page) saved(s status.Report) string {
 	switch {
 	case s.Unsaved && s.Parent != nil:
-		return fmt.Sprintf("unsaved changes since snapshot %s (%s)", phrase.Label(*s.Parent), phrase.Ago(s.Parent.CreatedAt, p.Now))
+		return fmt.Sprintf("unsaved changes since snapshot %s (%s)",
+			phrase.Label(*s.Parent), phrase.Ago(s.Parent.CreatedAt, p.Now))
 	case s.Unsaved:
 		return "unsaved changes; bach snapshot create saves them"
 	case s.Parent != nil:
-		return fmt.Sprintf("all of it, as snapshot %s (%s)", phrase.Label(*s.Parent), phrase.Ago(s.Parent.CreatedAt, p.Now))
+		return fmt.Sprintf("all of it, as snapshot %s (%s)",
+			phrase.Label(*s.Parent), phrase.Ago(s.Parent.CreatedAt, p.Now))
 	}
 	return ""
 }
@@ -101,10 +107,12 @@ func (p *Page) fromElsewhere(s status.Report) {
 		p.field("Newer work", fmt.Sprintf("%s; bach resume, or an agent's next session, takes it up", p.arrival(*row)))
 	}
 	for _, row := range s.Forks {
-		p.field("Diverged", fmt.Sprintf("%s; both sides have changes. To join them: bach snapshot load %d --merge", p.arrival(row), row.ID))
+		p.field("Diverged", fmt.Sprintf("%s; both sides have changes. To join them: bach snapshot load %d --merge",
+			p.arrival(row), row.ID))
 	}
 	for _, row := range s.Elsewhere {
-		p.field("Waiting", fmt.Sprintf("%s, for a work tree on %s", p.arrival(row), phrase.Place(format.Git{Branch: row.Branch})))
+		place := phrase.Place(format.Git{Branch: row.Branch})
+		p.field("Waiting", fmt.Sprintf("%s, for a work tree on %s", p.arrival(row), place))
 	}
 	if s.Edits.Due() {
 		p.field("Edits", p.applyHint(s.Edits))
@@ -125,7 +133,7 @@ func (p *Page) arrival(row format.Row) string {
 	return text
 }
 
-func (p *Page) wirings(hooks []setup.HookStatus) string {
+func (p *Page) hookSummary(hooks []setup.HookStatus) string {
 	var all []string
 	for _, w := range hooks {
 		fired := "has not fired yet"
@@ -159,7 +167,7 @@ func (p *Page) wirings(hooks []setup.HookStatus) string {
 	return strings.Join(all, "\n")
 }
 
-func (p *Page) syncing(s *project.SyncStatus) string {
+func (p *Page) syncSummary(s *project.SyncStatus) string {
 	if s == nil {
 		return ""
 	}

@@ -12,8 +12,8 @@ type cell struct {
 type column struct {
 	title string
 	right bool
-	// spare columns are dropped, highest first, while the last column is cramped.
-	spare int
+	// While the last column is cramped, the columns with a dropOrder above 0 are dropped, highest first.
+	dropOrder int
 }
 
 const (
@@ -66,7 +66,7 @@ func (p *Page) makeRoom(columns []column, widths []int) int {
 				continue
 			}
 			used += w + len(gutter)
-			if columns[i].spare > 0 && (drop < 0 || columns[i].spare > columns[drop].spare) {
+			if columns[i].dropOrder > 0 && (drop < 0 || columns[i].dropOrder > columns[drop].dropOrder) {
 				drop = i
 			}
 		}

@@ -30,7 +30,8 @@ func counted(name string, children []node) node {
 func fields(pairs ...string) (nodes []node) {
 	for i := 0; i < len(pairs); i += 2 {
 		if pairs[i+1] != "" {
-			nodes = append(nodes, node{lead: []cell{{fmt.Sprintf("%-7s", pairs[i]), dim}}, text: phrase.Safe(pairs[i+1])})
+			label := cell{fmt.Sprintf("%-7s", pairs[i]), dim}
+			nodes = append(nodes, node{lead: []cell{label}, text: phrase.Safe(pairs[i+1])})
 		}
 	}
 	return nodes
@@ -72,7 +73,8 @@ func (p *Page) Snapshot(row format.Row, snap *format.Snapshot) {
 			files[len(files)-1].text += " (did not exist)"
 		}
 	}
-	tree = append(append(tree, counted("Recent memory", notes), counted("Active files", files)), changeNodes(snap.Summary.Changes)...)
+	tree = append(tree, counted("Recent memory", notes), counted("Active files", files))
+	tree = append(tree, changeNodes(snap.Summary.Changes)...)
 	p.draw(append(tree, branch("Metadata", p.metadata(row, snap))), "")
 }
 
@@ -80,7 +82,8 @@ func (p *Page) Snapshot(row format.Row, snap *format.Snapshot) {
 func (p *Page) sessionNodes(snap *format.Snapshot) []node {
 	nodes := []node{{lead: []cell{{"Session", bold}}, text: phrase.ShortSession(snap.SessionID)}}
 	for _, x := range snap.Summary.Sessions {
-		details := fields("host", x.Host, "branch", x.Branch, "goal", phrase.Handed(x.Handed, x.Goal), "prompt", lastPrompt(x), "reply", x.Reply)
+		details := fields("host", x.Host, "branch", x.Branch, "goal", phrase.Handed(x.Handed, x.Goal),
+			"prompt", lastPrompt(x), "reply", x.Reply)
 		if x.ID == snap.SessionID {
 			nodes[0].children = details
 		} else {
@@ -98,7 +101,8 @@ func taskNodes(tasks []format.Task) (nodes []node) {
 	for _, t := range tasks {
 		status := statusCell(t)
 		status.text = fmt.Sprintf("%-*s", letters, status.text)
-		n := node{lead: []cell{{fmt.Sprintf("%*d", digits, t.ID), cyan}, {string(t.Priority), yellow}, status}, text: phrase.Handed(t.Handed, phrase.Title(t))}
+		lead := []cell{{fmt.Sprintf("%*d", digits, t.ID), cyan}, {string(t.Priority), yellow}, status}
+		n := node{lead: lead, text: phrase.Handed(t.Handed, phrase.Title(t))}
 		if t.Description != "" && t.Open() {
 			n.children = []node{{text: phrase.Safe(t.Description)}}
 		}
@@ -118,7 +122,8 @@ func (p *Page) metadata(row format.Row, snap *format.Snapshot) []node {
 	if !snap.Parent.IsZero() {
 		parent = snap.Parent.Short()
 	}
-	return fields("saved", p.when(snap.CreatedAt), "type", string(snap.Type), "machine", snap.Origin, "notes", snap.Notes,
+	return fields("saved", p.when(snap.CreatedAt), "type", string(snap.Type),
+		"machine", snap.Origin, "notes", snap.Notes,
 		"tokens", tokens, "git", git, "hash", row.Hash.String(), "parent", parent)
 }
 

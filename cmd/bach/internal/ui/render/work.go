@@ -11,22 +11,27 @@ func (p *Page) Work(pieces []work.Summary) {
 	if len(pieces) == 0 {
 		return
 	}
-	tree, cells := column{spare: 3}, [][]cell{}
+	tree, cells := column{dropOrder: 3}, [][]cell{}
 	for _, s := range pieces {
 		if s.Root != "" {
 			tree.title = "WORK TREE"
 		}
 		cells = append(cells, []cell{
-			{phrase.ShortSession(s.ID), cyan}, stateCell(s), {phrase.Safe(s.Host), plain}, {phrase.Ago(s.UpdatedAt, p.Now), plain},
-			{phrase.Safe(s.Branch), dim}, {phrase.Safe(s.Root), dim}, {phrase.Handed(s.Piece.Handed, oneLine(s.Title)), plain},
+			{phrase.ShortSession(s.ID), cyan}, stateCell(s), {phrase.Safe(s.Host), plain},
+			{phrase.Ago(s.UpdatedAt, p.Now), plain}, {phrase.Safe(s.Branch), dim}, {phrase.Safe(s.Root), dim},
+			{phrase.Handed(s.Piece.Handed, oneLine(s.Title)), plain},
 		})
 		if session.About(s.Request) != s.Title && s.Request != "" {
 			cells = append(cells, []cell{6: {"now: " + oneLine(s.Request), dim}})
 		}
 	}
-	p.table([]column{{title: "ID"}, {title: "STATE"}, {title: "HOST", spare: 1}, {title: "AGE"}, {title: "BRANCH", spare: 2}, tree, {title: "REQUEST"}}, cells)
+	p.table([]column{
+		{title: "ID"}, {title: "STATE"}, {title: "HOST", dropOrder: 1}, {title: "AGE"},
+		{title: "BRANCH", dropOrder: 2}, tree, {title: "REQUEST"},
+	}, cells)
 }
 
 func stateCell(s work.Summary) cell {
-	return cell{s.Describe(), map[work.Phase]ink{work.Running: green, work.CutOff: red, work.Waiting: yellow, work.Done: dim}[s.State]}
+	colors := map[work.Phase]ink{work.Running: green, work.CutOff: red, work.Waiting: yellow, work.Done: dim}
+	return cell{s.Describe(), colors[s.State]}
 }

@@ -41,7 +41,7 @@ func (p *Page) hang(lead string, cells int, text string) {
 	}
 }
 
-// Briefing adds one, whose text is safe. On a terminal it is wrapped at words, and its headings stand out.
+// Briefing adds a briefing, whose text is safe. On a terminal it is wrapped at words, and its headings stand out.
 func (p *Page) Briefing(text string) {
 	for line := range strings.Lines(text) {
 		line = strings.TrimSuffix(line, "\n")

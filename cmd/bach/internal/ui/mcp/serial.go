@@ -8,23 +8,23 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// inTurns reads a request only once the one before it is answered. So a save that is sent
+// serialTransport reads a request only once the one before it is answered. So a save that is sent
 // right after a resume belongs to it, and a client that closes its end at once loses no call.
-type inTurns struct{ sdk.Transport }
+type serialTransport struct{ sdk.Transport }
 
-func (t inTurns) Connect(ctx context.Context) (sdk.Connection, error) {
+func (t serialTransport) Connect(ctx context.Context) (sdk.Connection, error) {
 	connection, err := t.Transport.Connect(ctx)
-	return &turns{Connection: connection, answered: make(chan struct{}, 1)}, err
+	return &serialConnection{Connection: connection, answered: make(chan struct{}, 1)}, err
 }
 
-type turns struct {
+type serialConnection struct {
 	sdk.Connection
 	awaited  atomic.Pointer[jsonrpc.ID]
 	waiting  bool // only Read uses it
 	answered chan struct{}
 }
 
-func (t *turns) Read(ctx context.Context) (jsonrpc.Message, error) {
+func (t *serialConnection) Read(ctx context.Context) (jsonrpc.Message, error) {
 	if t.waiting {
 		<-t.answered
 	}
@@ -37,7 +37,7 @@ func (t *turns) Read(ctx context.Context) (jsonrpc.Message, error) {
 	return message, err
 }
 
-func (t *turns) Write(ctx context.Context, message jsonrpc.Message) error {
+func (t *serialConnection) Write(ctx context.Context, message jsonrpc.Message) error {
 	err := t.Connection.Write(ctx, message)
 	response, _ := message.(*jsonrpc.Response)
 	if id := t.awaited.Load(); id != nil && response != nil && response.ID == *id && t.awaited.CompareAndSwap(id, nil) {
