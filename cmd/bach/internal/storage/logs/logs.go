@@ -1,7 +1,7 @@
-// Package logs keeps a file for each session, with all that its host has said: one
-// record to a line, only ever added to.
+// Package logs keeps an append-only file for each session, with all that its host has
+// reported, one record to a line.
 //
-// A record's order is higher than that of any before it, so a live state needs one
+// A record's order is a sequence number that only grows, so a live state needs one
 // number for each log to know what it has yet to replay. Reading takes no lock and
 // starts at the end, and so costs no more as a log grows.
 package logs
@@ -63,20 +63,20 @@ func (d Dir) names(kind *disk.Kind) (names []session.Log) {
 	return names
 }
 
-// lock is held only for a moment, and by no one who waits for another lock.
+// lock is held only briefly, and never while waiting for another lock.
 func (d Dir) lock() (release func(), err error) {
 	return d.Home.File(disk.Lock, "log").Lock(d.Wait)
 }
 
-// Append gives e its order and adds it to its session's log. If it has come by
-// another hook file already, it becomes a [session.Echo]. The record outlives the
+// Append gives e its order and adds it to its session's log. If another hook file has
+// delivered it already, it becomes a [session.Echo]. The record survives a crash of the
 // process at once, and a power cut after flush.
 func (d Dir) Append(e *session.Event, now time.Time) (flush func() error, err error) {
 	name, unflushed := NameOf(e.Session), d.Home.Disk.Unflushed()
 	path := d.File(name).Path
 	if release, err := d.lock(); err == nil {
 		defer release()
-	} else if !errors.Is(err, filelock.ErrBusy) { // a stuck holder must not cost the record
+	} else if !errors.Is(err, filelock.ErrBusy) { // better to append unlocked than to lose the record
 		return nil, err
 	}
 	if d.isEcho(name, e) {
@@ -120,8 +120,8 @@ func (d Dir) encode(e *session.Event) ([]byte, error) {
 	return append([]byte{'\n'}, data...), err
 }
 
-// isEcho reports whether e has just come by another hook file, as when a host runs
-// both a project's hooks and the user's. An event that really happens twice comes
+// isEcho reports whether another hook file has just delivered e, as when a host runs
+// both a project's hooks and the user's. An event that really happens twice is delivered
 // twice by each.
 func (d Dir) isEcho(name session.Log, e *session.Event) bool {
 	const life = 20 * time.Second

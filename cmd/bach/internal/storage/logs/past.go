@@ -10,8 +10,8 @@ import (
 	"bach/format"
 )
 
-// Retire moves a log among the past ones, as one record, unless it has gone on beyond
-// the order last. One that has nothing to tell is removed.
+// Retire compacts a log into one record and moves it among the past logs, unless it has
+// grown beyond last. One that has no trail and no cursor is removed.
 func (d Dir) Retire(name session.Log, last Position) error {
 	release, err := d.lock()
 	if err != nil {
@@ -23,7 +23,10 @@ func (d Dir) Retire(name session.Log, last Position) error {
 	}
 	records, _ := d.Trail(name)
 	x := d.Session(name)
-	e := session.Event{Kind: session.Retired, At: x.UpdatedAt, Host: x.Host, Session: x.ID, Branch: x.Branch, Record: trail.Fold(records), Line: last.Line, Order: last.Order}
+	e := session.Event{
+		Kind: session.Retired, At: x.UpdatedAt, Host: x.Host, Session: x.ID, Branch: x.Branch,
+		Record: trail.Fold(records), Line: last.Line, Order: last.Order,
+	}
 	e.Base.Through = last.Order
 	if len(e.Base.Items)+len(e.Ahead) > 0 || e.Cursor != nil {
 		data, err := d.encode(&e)

@@ -17,15 +17,15 @@ import (
 	"bach/format/durable"
 )
 
-// A Position is what ends a record: the line of work that is to replay it, and its order.
+// A Position is the last two keys of a record: the line of work that is to replay it, and its order.
 type Position struct {
 	Line  format.Line `json:"line"`
 	Order int64       `json:"order"`
 }
 
-// placeOf reads the end of a record alone. It reports false if the record is torn,
+// positionOf parses only the end of a record. It reports false if the record is torn,
 // or has no order.
-func placeOf(line []byte) (p Position, whole bool) {
+func positionOf(line []byte) (p Position, whole bool) {
 	const longest = 1 << 10
 	end := line[max(0, len(line)-longest):]
 	at := bytes.LastIndex(end, []byte(`"line":`))
@@ -59,14 +59,14 @@ const (
 // backward yields the lines of a log, last first.
 func (d Dir) backward(name session.Log) iter.Seq[[]byte] { return d.backTo(name, 0) }
 
-// backTo is backward as far as an order. It reads only the end of the record before, which may be long.
+// backTo is backward, stopping before order. It reads only the end of the record before, which may be long.
 func (d Dir) backTo(name session.Log, order int64) iter.Seq[[]byte] {
 	earlier := func(line []byte) bool {
 		if order == 0 {
 			return false
 		}
-		place, whole := placeOf(line)
-		return whole && place.Order < order
+		pos, whole := positionOf(line)
+		return whole && pos.Order < order
 	}
 	return func(yield func([]byte) bool) {
 		which, file, start, err := d.open(name)
@@ -88,7 +88,8 @@ func (d Dir) backTo(name session.Log, order int64) iter.Seq[[]byte] {
 				return
 			}
 			before := count
-			if count += bytes.Count(rest[:n], []byte{'\n'}); before < manyRecords && count >= manyRecords && which.Check() != nil {
+			count += bytes.Count(rest[:n], []byte{'\n'})
+			if before < manyRecords && count >= manyRecords && which.Check() != nil {
 				return
 			}
 			lines := bytes.Split(rest, []byte{'\n'})
@@ -116,7 +117,7 @@ func (d Dir) decode(line []byte) (e session.Event, ok bool) {
 	return e, true
 }
 
-// Last returns the place of a log's last record, or the zero Place.
+// Last returns the position of a log's last record, or the zero Position.
 func (d Dir) Last(name session.Log) Position {
 	_, file, size, err := d.open(name)
 	if err != nil {
@@ -124,23 +125,23 @@ func (d Dir) Last(name session.Log) Position {
 	}
 	defer file.Close()
 	end := make([]byte, min(size, 512))
-	file.ReadAt(end, size-int64(len(end))) // if that fails, so does placeOf
-	if place, whole := placeOf(end[bytes.LastIndexByte(end, '\n')+1:]); whole {
-		return place
+	file.ReadAt(end, size-int64(len(end))) // if that fails, so does positionOf
+	if pos, whole := positionOf(end[bytes.LastIndexByte(end, '\n')+1:]); whole {
+		return pos
 	}
 	for line := range d.backward(name) {
-		if place, whole := placeOf(line); whole {
-			return place
+		if pos, whole := positionOf(line); whole {
+			return pos
 		}
 	}
 	return Position{}
 }
 
-// Positions yields the places of a log's records, last first.
+// Positions yields the positions of a log's records, last first.
 func (d Dir) Positions(name session.Log) iter.Seq[Position] {
 	return func(yield func(Position) bool) {
 		for line := range d.backward(name) {
-			if place, whole := placeOf(line); whole && !yield(place) {
+			if pos, whole := positionOf(line); whole && !yield(pos) {
 				return
 			}
 		}
@@ -152,12 +153,12 @@ func (d Dir) Positions(name session.Log) iter.Seq[Position] {
 func (d Dir) Since(name session.Log, of format.Line, after, upTo int64) (events []session.Event, more bool) {
 	defer func() { slices.Reverse(events) }()
 	for line := range d.backward(name) {
-		place, whole := placeOf(line)
+		pos, whole := positionOf(line)
 		switch {
-		case whole && place.Order <= after, startsAs(line, session.Retired):
+		case whole && pos.Order <= after, startsAs(line, session.Retired):
 			return events, true
-		case place.Order > upTo:
-		case place.Line != of || !bytes.HasPrefix(line, []byte(`{"kind":`)):
+		case pos.Order > upTo:
+		case pos.Line != of || !bytes.HasPrefix(line, []byte(`{"kind":`)):
 			more = true
 		default:
 			if e, ok := d.decode(line); ok {

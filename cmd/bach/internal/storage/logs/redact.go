@@ -14,7 +14,7 @@ import (
 )
 
 // Redact applies the rules to every log. Each record keeps its order.
-func (d Dir) Redact(dryRun bool) (places []store.Match, err error) {
+func (d Dir) Redact(dryRun bool) (matches []store.Match, err error) {
 	for _, name := range d.All() {
 		for _, file := range []disk.File{d.File(name), d.Past(name)} {
 			within, err := d.redact(name, file, dryRun)
@@ -22,11 +22,11 @@ func (d Dir) Redact(dryRun bool) (places []store.Match, err error) {
 				return nil, err
 			}
 			if len(within) > 0 {
-				places = append(places, store.Match{File: file.Path, Within: within})
+				matches = append(matches, store.Match{File: file.Path, Within: within})
 			}
 		}
 	}
-	return places, nil
+	return matches, nil
 }
 
 func (d Dir) redact(name session.Log, file disk.File, dryRun bool) (within []string, err error) {
@@ -43,14 +43,16 @@ func (d Dir) redact(name session.Log, file disk.File, dryRun bool) (within []str
 	} else if err != nil {
 		return nil, err
 	}
-	silenced := slices.ContainsFunc(d.Rules, func(r redact.Rule) bool { return r.Session != "" && NameOf(r.Session) == name })
+	silenced := slices.ContainsFunc(d.Rules, func(r redact.Rule) bool {
+		return r.Session != "" && NameOf(r.Session) == name
+	})
 	lines := bytes.Split(data, []byte{'\n'})
 	for i, line := range lines {
-		masked, places := d.Rules.Local(line)
+		masked, found := d.Rules.Local(line)
 		if silenced {
-			masked, places = silence(masked), nil
+			masked, found = silence(masked), nil
 		}
-		lines[i], within = masked, append(within, places...)
+		lines[i], within = masked, append(within, found...)
 	}
 	out := bytes.Join(lines, []byte{'\n'})
 	if silenced && !bytes.Equal(out, data) {

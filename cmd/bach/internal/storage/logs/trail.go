@@ -16,15 +16,15 @@ func (d Dir) Trail(name session.Log) (records []trail.Record, last int64) {
 	return d.End(name, func(trail.Shortcut) bool { return false })
 }
 
-// End is Trail from the last shortcut on, if that is usable and still holds: no later
-// record reaches back into what it stands for.
+// End is Trail from the last shortcut on, if usable accepts that and it is still valid:
+// no later record changes the entries that it skips.
 func (d Dir) End(name session.Log, usable func(trail.Shortcut) bool) (records []trail.Record, last int64) {
 	var base *trail.Record
 	holds := true
 	for line := range d.backward(name) {
-		place, whole := placeOf(line)
-		last = max(last, place.Order)
-		if base != nil && (!whole || place.Order <= base.Base.Through) {
+		pos, whole := positionOf(line)
+		last = max(last, pos.Order)
+		if base != nil && (!whole || pos.Order <= base.Base.Through) {
 			break
 		}
 		r, ok := d.recordOf(line)
@@ -39,7 +39,7 @@ func (d Dir) End(name session.Log, usable func(trail.Shortcut) bool) (records []
 			holds = false
 		}
 	}
-	if base != nil && base.Shortcut != nil && !holds { // a hook reached back while the shortcut was being made
+	if base != nil && base.Shortcut != nil && !holds { // a hook invalidated the shortcut while it was being made
 		return d.Trail(name)
 	}
 	if base != nil {
@@ -49,18 +49,20 @@ func (d Dir) End(name session.Log, usable func(trail.Shortcut) bool) (records []
 	return records, last
 }
 
-// recordOf decodes no more of a line than bears on the trail, which is its end. It reports
-// false if that is nothing. A key's quotes cannot occur inside a JSON string.
+// recordOf decodes only the keys of a line that affect the trail, which come last. It reports
+// false if there are none. A key's quotes cannot occur inside a JSON string.
 func (d Dir) recordOf(line []byte) (r trail.Record, ok bool) {
 	if len(d.Rules) > 0 {
 		e, ok := d.decode(line)
 		return e.Record, ok
 	}
 	start := len(line)
-	for _, key := range []string{`,"base":`, `,"more":`, `,"heard":`, `,"restart":`, `,"read":`, `,"ahead":`, `,"cursor":`} {
+	keys := []string{`,"base":`, `,"more":`, `,"heard":`, `,"restart":`, `,"read":`, `,"ahead":`, `,"cursor":`}
+	for _, key := range keys {
 		if at := bytes.Index(line[:start], []byte(key)); at >= 0 {
 			start = at
 		}
 	}
-	return r, start < len(line) && format.CheckLists(line) == nil && json.Unmarshal(append([]byte{'{'}, line[start+1:]...), &r) == nil
+	return r, start < len(line) && format.CheckLists(line) == nil &&
+		json.Unmarshal(append([]byte{'{'}, line[start+1:]...), &r) == nil
 }

@@ -17,7 +17,8 @@ import (
 
 // Fetch puts all that is new on the remote into the mirror.
 func (r *Remote) Fetch() error {
-	if _, err := r.git("fetch", "-q", "--prune", "--no-tags", "--no-write-fetch-head", "it", "+refs/bach/"+r.space+"/*:refs/seen/*"); err != nil {
+	refspec := "+refs/bach/" + r.space + "/*:refs/seen/*"
+	if _, err := r.git("fetch", "-q", "--prune", "--no-tags", "--no-write-fetch-head", "it", refspec); err != nil {
 		return err
 	}
 	out, err := r.git("for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/seen")
@@ -45,14 +46,14 @@ func (r *Remote) Fetch() error {
 	if err := r.pipe(strings.NewReader(wanted.String()), &commits, "rev-list", "--stdin"); err != nil && len(tips) > 0 {
 		return err
 	}
-	if err := r.takeIn(strings.Fields(commits.String())); err != nil {
+	if err := r.unpackCommits(strings.Fields(commits.String())); err != nil {
 		return err
 	}
 	r.seen.Tips = tips
-	return r.remember()
+	return r.saveSeen()
 }
 
-// replaced reports whether a ref that was read has vanished, or has not gone on from where it was.
+// replaced reports whether a ref that was read has been deleted, or moved other than by a fast-forward.
 func (r *Remote) replaced(tips map[string]string) bool {
 	for clone, old := range r.seen.Tips {
 		if tips[clone] == "" {
@@ -67,8 +68,8 @@ func (r *Remote) replaced(tips map[string]string) bool {
 	return false
 }
 
-// takeIn unpacks the parcels of some commits, and makes their files durable.
-func (r *Remote) takeIn(commits []string) error {
+// unpackCommits unpacks the parcels of some commits, and makes their files durable.
+func (r *Remote) unpackCommits(commits []string) error {
 	if len(commits) == 0 {
 		return nil
 	}
@@ -120,5 +121,6 @@ func (r *Remote) Problem() error {
 	if r.seen.Unreadable == 0 {
 		return nil
 	}
-	return fmt.Errorf("it holds %s that this key does not decrypt; all else is synced, and bach sync --force replaces what is there", phrase.Count(r.seen.Unreadable, "parcel"))
+	return fmt.Errorf("it holds %s that this key does not decrypt; all else is synced, "+
+		"and bach sync --force replaces what is there", phrase.Count(r.seen.Unreadable, "parcel"))
 }

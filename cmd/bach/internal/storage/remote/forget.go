@@ -16,7 +16,9 @@ func Forget(d *disk.Disk, t worktree.Tree, wait time.Duration, stale func(mirror
 		return nil
 	}
 	clone := cloneOf(d, t)
-	names := slices.DeleteFunc(clone.Names(disk.Mirror), func(name string) bool { return !stale(clone.File(disk.Mirror, name).Path) })
+	names := slices.DeleteFunc(clone.Names(disk.Mirror), func(name string) bool {
+		return !stale(clone.File(disk.Mirror, name).Path)
+	})
 	if len(names) == 0 {
 		return d.Err()
 	}
@@ -26,7 +28,8 @@ func Forget(d *disk.Disk, t worktree.Tree, wait time.Duration, stale func(mirror
 	}
 	defer release()
 	for _, name := range names {
-		for _, kind := range []*disk.Kind{disk.Seen, disk.Mirror, disk.Fetched} { // the record first, lest it outlive its files
+		// Seen goes first, or a crash could leave it listing files that are gone.
+		for _, kind := range []*disk.Kind{disk.Seen, disk.Mirror, disk.Fetched} {
 			if err := clone.File(kind, name).RemoveAll(); err != nil {
 				return err
 			}

@@ -24,7 +24,8 @@ const transportSettings = `^(url|http|credential|ssh|protocol|safe)\.|^core\.(ss
 type setting struct{ key, value string }
 
 func settingsOf(t worktree.Tree, pattern string) (found []setting) {
-	out, _ := t.Git(worktree.Run{Limit: time.Minute}, "config", "-z", "--get-regexp", pattern) // it fails if there are none
+	// git fails if no key matches.
+	out, _ := t.Git(worktree.Run{Limit: time.Minute}, "config", "-z", "--get-regexp", pattern)
 	for entry := range strings.SplitSeq(strings.TrimSuffix(out, "\x00"), "\x00") {
 		if key, value, valued := strings.Cut(entry, "\n"); valued {
 			found = append(found, setting{key, value})
@@ -37,7 +38,9 @@ func settingsOf(t worktree.Tree, pattern string) (found []setting) {
 
 // IsNamed reports whether a repository has a remote of that name.
 func IsNamed(t worktree.Tree, name string) bool {
-	return slices.ContainsFunc(settingsOf(t, `^remote\.`), func(s setting) bool { return s.key == "remote."+name+".url" })
+	return slices.ContainsFunc(settingsOf(t, `^remote\.`), func(s setting) bool {
+		return s.key == "remote."+name+".url"
+	})
 }
 
 // IsPath reports whether git takes an address for a directory.
@@ -51,10 +54,12 @@ func IsPath(address string) bool {
 func addresses(t worktree.Tree, target string) (it []setting) {
 	for _, s := range settingsOf(t, `^remote\..*\.(url|pushurl|proxy|uploadpack|receivepack)$`) {
 		if key, ok := strings.CutPrefix(s.key, "remote."+target+"."); ok && !strings.Contains(key, ".") {
-			if strings.HasSuffix(key, "url") && IsPath(s.value) && !filepath.IsAbs(s.value) && !strings.HasPrefix(s.value, "~") {
+			if strings.HasSuffix(key, "url") && IsPath(s.value) && !filepath.IsAbs(s.value) &&
+				!strings.HasPrefix(s.value, "~") {
 				s.value = filepath.Join(t.GitRoot, s.value)
 			}
-			if !slices.ContainsFunc(it, func(old setting) bool { return old.key == "remote.it."+key }) { // of several URLs, only the first
+			// Of several URLs, only the first is used.
+			if !slices.ContainsFunc(it, func(old setting) bool { return old.key == "remote.it."+key }) {
 				it = append(it, setting{"remote.it." + key, s.value})
 			}
 		}
@@ -70,11 +75,13 @@ func environment(settings []setting, unattended bool) []string {
 	env := append(worktree.GitEnv(), "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=/dev/null")
 	settings = append(settings, setting{"gc.autoDetach", "false"}, setting{"maintenance.autoDetach", "false"})
 	if unattended {
-		env = append(env, "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never")
+		env = append(env, "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS=",
+			"SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never")
 		settings = append(settings, setting{"core.askPass", ""}, setting{"credential.interactive", "false"})
 	}
 	for i, s := range settings {
-		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, s.key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, s.value))
+		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, s.key),
+			fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, s.value))
 	}
 	return append(env, fmt.Sprint("GIT_CONFIG_COUNT=", len(settings)))
 }

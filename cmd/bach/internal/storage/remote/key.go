@@ -18,19 +18,20 @@ import (
 	"filippo.io/age"
 )
 
-// A Key is a user's age key. Its public half is as secret as the other, so that nobody else can make a parcel.
+// A Key is a user's age key. Its public half is kept secret too, so that nobody else can make a parcel.
 type Key struct{ identity *age.X25519Identity }
 
 // errNoKey reports that this user has none on this machine.
-var errNoKey = errors.New("there is no key on this machine; bring yours with bach key import, or make your first with bach key new")
+var errNoKey = errors.New("there is no key on this machine; " +
+	"bring yours with bach key import, or make your first with bach key new")
 
-// KeyPath returns where the key lies.
+// KeyPath returns the path of the key's file.
 func KeyPath() (string, error) {
 	dir, err := os.UserConfigDir()
 	return filepath.Join(dir, "bach", disk.Key.Place), err
 }
 
-// NewKey makes one, and stores nothing.
+// NewKey generates a key, and does not store it.
 func NewKey() (Key, error) {
 	identity, err := age.GenerateX25519Identity()
 	return Key{identity}, err
@@ -53,7 +54,8 @@ func ReadKey() (Key, error) {
 	if err != nil {
 		return Key{}, err
 	}
-	real, _ := filepath.EvalSymlinks(path) // users keep their settings behind links
+	// Users keep their settings behind links. On failure, Open reports the cause.
+	real, _ := filepath.EvalSymlinks(path)
 	file, _, err := durable.Disk{}.Open(cmp.Or(real, path))
 	if errors.Is(err, fs.ErrNotExist) {
 		return Key{}, errNoKey
@@ -82,7 +84,8 @@ func (k Key) Store(d *disk.Disk) error {
 		if old, err := ReadKey(); err == nil && old.Secret() == k.Secret() {
 			return nil
 		}
-		return fmt.Errorf("%s holds a key already, and what was sent with it opens with no other; move it away if you mean to replace it", path)
+		return fmt.Errorf("%s holds a key already, and what was sent with it opens with no other; "+
+			"move it away if you mean to replace it", path)
 	} else if err != nil {
 		return err
 	}
@@ -97,8 +100,8 @@ func (k Key) Store(d *disk.Disk) error {
 // Secret returns the key as text.
 func (k Key) Secret() string { return k.identity.String() }
 
-// name returns a name for text that only the key's holder can work out.
-func (k Key) name(text string) string {
+// keyedHash returns a name for text that only the key's holder can compute.
+func (k Key) keyedHash(text string) string {
 	hash := hmac.New(sha256.New, []byte(k.Secret()))
 	hash.Write([]byte("bach names\x00" + text))
 	return hex.EncodeToString(hash.Sum(nil)[:16])

@@ -18,14 +18,14 @@ import (
 )
 
 // A parcel is some files of a snapshot folder, as a tar archive that age has encrypted. Its
-// first entry is named for the space that it was made for, and so it opens in no other.
+// first entry is named for the project's space, so that it is rejected in any other.
 const (
-	parcelSize  = 8 << 20 // at which another is begun
+	parcelSize  = 8 << 20 // a new parcel is begun at this size
 	parcelLimit = 64 << 20
 )
 
-// carried reports whether name, with slashes, is that of an object, a blob, a marker or a redaction.
-func carried(name string) bool {
+// isCarried reports whether name, with slashes, is that of an object, a blob, a marker or a redaction.
+func isCarried(name string) bool {
 	hash, _, _ := strings.Cut(path.Base(name), ".")
 	_, isHash := format.ParseHash(hash)
 	return isHash && filepath.IsLocal(name) && !strings.Contains(name, "..") && disk.Travels(name)
@@ -36,7 +36,7 @@ func (r *Remote) mirror() disk.Dir { return r.clone.Disk.Dir(disk.Snapshots, r.M
 // files returns the names of all that the mirror holds.
 func (r *Remote) files() (names []string, err error) {
 	err = r.mirror().Walk(func(file disk.File, info fs.FileInfo) error {
-		if name := filepath.ToSlash(file.Path[len(r.Mirror())+1:]); info.Mode().IsRegular() && carried(name) {
+		if name := filepath.ToSlash(file.Path[len(r.Mirror())+1:]); info.Mode().IsRegular() && isCarried(name) {
 			names = append(names, name)
 		}
 		return nil
@@ -92,7 +92,7 @@ func (r *Remote) unpack(parcel io.Reader, take func(name string, data []byte) er
 		if err != nil {
 			return errUnreadable
 		}
-		if carried(entry.Name) { // a later release may send more
+		if isCarried(entry.Name) { // a later release may send more
 			if err := take(entry.Name, data); err != nil {
 				return err
 			}

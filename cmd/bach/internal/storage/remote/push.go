@@ -37,10 +37,10 @@ func (r *Remote) Push(anew bool) error {
 	for _, name := range news {
 		r.seen.Files[name] = true
 	}
-	return r.remember()
+	return r.saveSeen()
 }
 
-// holdsRedactedText reports whether the remote may hold what a rule has taken back.
+// holdsRedactedText reports whether the remote may hold text that a rule has redacted.
 // names are all of the mirror's files, and news those that the remote lacks.
 func (r *Remote) holdsRedactedText(names, news []string) bool {
 	isRule := func(name string) bool { return strings.HasPrefix(name, "redactions/") }
@@ -54,15 +54,16 @@ func (r *Remote) send(parent string, names []string) (tip string, err error) {
 	if err := r.commit(parent, names); err != nil {
 		return "", err
 	}
-	// The clone's ID is kept first, so that a push which is killed leaves no ref without an owner.
-	if err := r.remember(); err != nil {
+	// The clone's ID is saved first, so that a push which is killed leaves no ref without an owner.
+	if err := r.saveSeen(); err != nil {
 		return "", err
 	}
 	err = r.pushRef(r.seen.Clone, "refs/out")
-	if err != nil && strings.Contains(err.Error(), "cannot lock ref") && strings.Contains(err.Error(), "Unable to create") {
+	if err != nil && strings.Contains(err.Error(), "cannot lock ref") &&
+		strings.Contains(err.Error(), "Unable to create") {
 		// A git that was killed on the other side has left this clone's ref locked.
 		r.seen.Clone = newClone()
-		err = cmp.Or(r.remember(), r.pushRef(r.seen.Clone, "refs/out"))
+		err = cmp.Or(r.saveSeen(), r.pushRef(r.seen.Clone, "refs/out"))
 	}
 	if err != nil {
 		return "", err
@@ -76,7 +77,7 @@ func (r *Remote) send(parent string, names []string) (tip string, err error) {
 }
 
 // dropOtherRefs removes the other clones' refs, once all that they held is in this clone's. If one
-// has gone on meanwhile, its lease fails, and the next exchange takes that in and tries again.
+// has moved meanwhile, its lease fails, and the next sync fetches it and tries again.
 func (r *Remote) dropOtherRefs() (err error) {
 	for clone := range r.seen.Tips {
 		if clone != r.seen.Clone {
@@ -84,10 +85,11 @@ func (r *Remote) dropOtherRefs() (err error) {
 		}
 	}
 	if err != nil {
-		err = fmt.Errorf("all is sent, but an old ref could not be removed, and still has what was redacted or deleted: %w", err)
+		err = fmt.Errorf("all is sent, but an old ref could not be removed, "+
+			"and still has what was redacted or deleted: %w", err)
 	}
 	r.resetSeen()
-	if err := cmp.Or(err, r.remember(), r.Fetch()); err != nil {
+	if err := cmp.Or(err, r.saveSeen(), r.Fetch()); err != nil {
 		return err
 	}
 	_, err = r.git("gc", "-q", "--prune=now")
@@ -98,11 +100,12 @@ func (r *Remote) dropOtherRefs() (err error) {
 // if the ref has moved since the last Fetch.
 func (r *Remote) pushRef(clone, from string) error {
 	ref := "refs/bach/" + r.space + "/" + clone
-	_, err := r.git("push", "-q", "--no-verify", "--force-with-lease="+ref+":"+r.seen.Tips[clone], "it", from+":"+ref)
+	lease := "--force-with-lease=" + ref + ":" + r.seen.Tips[clone]
+	_, err := r.git("push", "-q", "--no-verify", lease, "it", from+":"+ref)
 	return err
 }
 
-// commit makes refs/out a line of commits, one for each parcel. They have no author, date or message.
+// commit makes refs/out a chain of commits, one for each parcel. They reveal no author, date or message.
 func (r *Remote) commit(parent string, names []string) error {
 	stream, sink := io.Pipe()
 	wait := parallel.Go(func() (err error) {
@@ -114,7 +117,8 @@ func (r *Remote) commit(parent string, names []string) error {
 		for total := len(names); len(names) > 0 && err == nil; {
 			var parcel []byte
 			if parcel, names, err = r.pack(names); err == nil {
-				_, err = fmt.Fprintf(sink, "commit refs/out\ncommitter bach <bach@invalid> 1000000000 +0000\ndata 0\nM 100644 inline parcel\ndata %d\n%s\n", len(parcel), parcel)
+				_, err = fmt.Fprintf(sink, "commit refs/out\ncommitter bach <bach@invalid> 1000000000 +0000\ndata 0\n"+
+					"M 100644 inline parcel\ndata %d\n%s\n", len(parcel), parcel)
 			}
 			if r.Progress != nil {
 				r.Progress("Encrypting", total-len(names), total)

@@ -37,14 +37,14 @@ type Remote struct {
 	Options
 	key     Key
 	space   string
-	clone   disk.Dir // or, for a dry run, a scratch directory in its stead
-	name    string   // of what the clone keeps of this remote
+	clone   disk.Dir // git's common directory or, for a dry run, a scratch directory
+	name    string   // names this remote's files in clone
 	env     []string
 	seen    seen
 	release func()
 }
 
-// seen is what the remote held when it was last read.
+// seen caches what the remote held when it was last read.
 type seen struct {
 	Clone string            `json:"clone"`
 	Tips  map[string]string `json:"tips"` // the last commit of each clone's ref
@@ -65,14 +65,15 @@ func Open(t worktree.Tree, target string, opts Options) (*Remote, error) {
 	}
 	project, objectFormat, err := identify(t)
 	if err == nil {
-		project, err = asFirstKnown(t, project, opts)
+		project, err = pinFirstCommit(t, project, opts)
 	}
 	if err != nil {
 		return nil, err
 	}
 	it := addresses(t, target)
-	r := &Remote{Options: opts, key: key, space: key.name(project), env: environment(append(settingsOf(t, transportSettings), it...), opts.Unattended)}
-	r.clone, r.name = cloneOf(opts.Disk, t), key.name(project+"\x00"+it[0].value)
+	env := environment(append(settingsOf(t, transportSettings), it...), opts.Unattended)
+	r := &Remote{Options: opts, key: key, space: key.keyedHash(project), env: env}
+	r.clone, r.name = cloneOf(opts.Disk, t), key.keyedHash(project+"\x00"+it[0].value)
 	if err := r.lock(); err != nil {
 		return nil, err
 	}
@@ -124,14 +125,15 @@ func identify(t worktree.Tree) (project, objectFormat string, err error) {
 		return "", "", errors.New("a remote knows a project by its first commit, and there is none here")
 	}
 	if lines[0] == "true" {
-		return "", "", errors.New("a remote knows a project by its first commit, which a shallow clone lacks; git fetch --unshallow gets it")
+		return "", "", errors.New("a remote knows a project by its first commit, which a shallow clone lacks; " +
+			"git fetch --unshallow gets it")
 	}
 	return strings.TrimSpace(first) + "/" + lines[2], lines[1], nil
 }
 
-// asFirstKnown returns what the project was known by at this clone's first sync. Its first
-// commit may be rewritten, and what was sent before must stay within a redaction's reach.
-func asFirstKnown(t worktree.Tree, project string, opts Options) (string, error) {
+// pinFirstCommit returns the project's identity as of this clone's first sync. Its first
+// commit may be rewritten, and a redaction must still reach what was sent before.
+func pinFirstCommit(t worktree.Tree, project string, opts Options) (string, error) {
 	first, folder, _ := strings.Cut(project, "/")
 	file := cloneOf(opts.Disk, t).File(disk.FirstCommit)
 	data, err := file.Read()
@@ -142,17 +144,19 @@ func asFirstKnown(t worktree.Tree, project string, opts Options) (string, error)
 	}
 	known := strings.TrimSpace(string(data))
 	if err == nil && known != first && opts.Warn != nil {
-		opts.Warn("the first commit has changed, and this clone goes on syncing under the old one, where a new clone does not look; to move, delete " + file.Path + " in every clone")
+		opts.Warn("the first commit has changed, and this clone goes on syncing under the old one, " +
+			"where a new clone does not look; to move, delete " + file.Path + " in every clone")
 	}
 	return known + "/" + folder, err
 }
 
-// removeLocks clears what a git that was killed has left. No other runs here while bach's lock is held.
+// removeLocks removes the lock files of a git that was killed. No other git runs here under bach's lock.
 func (r *Remote) removeLocks() {
 	for _, pattern := range []string{"*.lock", "refs/*.lock", "refs/*/*.lock"} {
+		// A lock that is missed here stays, and git's error names it.
 		locks, _ := filepath.Glob(filepath.Join(r.repository(), pattern))
 		for _, lock := range locks {
-			os.Remove(lock) // git names one that stays
+			os.Remove(lock)
 		}
 	}
 }
@@ -172,7 +176,7 @@ func (r *Remote) resetSeen() {
 	r.seen = seen{Clone: cmp.Or(r.seen.Clone, newClone()), Tips: map[string]string{}, Files: map[string]bool{}}
 }
 
-func (r *Remote) remember() error {
+func (r *Remote) saveSeen() error {
 	data, err := json.Marshal(r.seen)
 	return cmp.Or(err, r.file(disk.Seen).Write(data))
 }

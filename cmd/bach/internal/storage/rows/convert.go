@@ -137,14 +137,15 @@ func (r *row) snapshot(opts Options) (*format.Snapshot, error) {
 		return nil, fmt.Errorf("created_at: %w", err)
 	}
 	// A time that names its zone reads the same in any other.
-	elsewhere, _ := parseTime(cmp.Or(r.CreatedAt, d.CreatedAt), time.FixedZone("", 1))
+	elsewhere, _ := parseTime(cmp.Or(r.CreatedAt, d.CreatedAt), time.FixedZone("", 1)) // it has just been parsed
 	r.zoneless = !elsewhere.Equal(created)
 	snap := &format.Snapshot{
 		Format: max(r.Format, 1), // so that a row gives the same snapshot in every release
 		Header: format.Header{
 			SessionID: cmp.Or(string(r.SessionID), d.SessionID, "unknown"), Type: r.Type, Trigger: format.OnImport,
-			Name: cmp.Or(string(r.Name), r.Type.DefaultName(created)), CreatedAt: format.At(created), Order: created.UnixMilli(),
-			Parent: r.Parent, Origin: r.Origin, Notes: string(r.Notes), Tokens: cmp.Or(r.Tokens.value, d.Tokens.value),
+			Name: cmp.Or(string(r.Name), r.Type.DefaultName(created)), Notes: string(r.Notes),
+			CreatedAt: format.At(created), Order: created.UnixMilli(),
+			Parent: r.Parent, Origin: r.Origin, Tokens: cmp.Or(r.Tokens.value, d.Tokens.value),
 		},
 		Summary: format.Summary{Sessions: d.Sessions, Git: d.Git},
 	}
@@ -152,9 +153,10 @@ func (r *row) snapshot(opts Options) (*format.Snapshot, error) {
 		snap.ID = format.ID(*r.ID.value)
 	}
 	if r.Format != 0 {
-		snap.Line, snap.Branch, snap.Merged, snap.Summary.Settled = r.Line, string(r.Branch), r.Merged, string(d.Settled)
-		snap.About, snap.EditsID, snap.Turn, snap.Summary.Changes = string(r.About), string(r.EditsID), r.Turn, d.Changes
-		snap.EditsFrom, snap.Summary.Work = string(r.EditsFrom), d.Work
+		snap.Line, snap.Branch, snap.Merged = r.Line, string(r.Branch), r.Merged
+		snap.About, snap.Turn = string(r.About), r.Turn
+		snap.EditsID, snap.EditsFrom = string(r.EditsID), string(r.EditsFrom)
+		snap.Summary.Settled, snap.Summary.Changes, snap.Summary.Work = string(d.Settled), d.Changes, d.Work
 		snap.Order++ // an edited copy comes after its original
 	}
 	return snap, r.fill(snap, d, opts)
@@ -194,7 +196,8 @@ func (r *row) fill(snap *format.Snapshot, d data, opts Options) error {
 			return fmt.Errorf("note %d has no content", i+1)
 		}
 		snap.Memory = append(snap.Memory, format.Note{
-			ID: cmp.Or(n.ID, len(notes)-i), Content: *n.Content, CreatedAt: cmp.Or(created, snap.CreatedAt), Handed: n.Handed,
+			ID: cmp.Or(n.ID, len(notes)-i), Content: *n.Content,
+			CreatedAt: cmp.Or(created, snap.CreatedAt), Handed: n.Handed,
 		})
 		if r.Format != 0 {
 			snap.Memory[i].SessionID, snap.Memory[i].UID = string(n.SessionID), string(n.UID)

@@ -41,7 +41,7 @@ func ReadFile(path string, opts Options) (Batch, error) {
 }
 
 func isSQLite(r *bufio.Reader) bool {
-	start, _ := r.Peek(len(sqliteMagic))
+	start, _ := r.Peek(len(sqliteMagic)) // a short input is no database, and the next read meets any other error
 	return string(start) == sqliteMagic
 }
 
@@ -56,7 +56,8 @@ func readSQLite(path string, opts Options) (Batch, error) {
 		err = cmd.Start()
 	}
 	if errors.Is(err, exec.ErrNotFound) {
-		return Batch{}, errors.New("this is a SQLite database, and reading it needs the sqlite3 program on PATH; install that, or export the table as JSON")
+		return Batch{}, errors.New("this is a SQLite database, and reading it needs the sqlite3 program on PATH; " +
+			"install that, or export the table as JSON")
 	}
 	if err != nil {
 		return Batch{}, err

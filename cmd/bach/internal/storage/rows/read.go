@@ -35,8 +35,8 @@ var (
 // Options say how rows are read.
 type Options struct {
 	Zone *time.Location // of times that name none
-	// Keep takes each snapshot, in no order and from several goroutines. What it has
-	// taken is void if Read fails.
+	// Keep receives each snapshot, in no order and from several goroutines. The caller
+	// must discard them all if Read fails.
 	Keep func(store.Packed) error
 	// Holds, if set, reports whether snap is just the stored snapshot h again.
 	Holds func(h format.Hash, snap format.Snapshot) bool

@@ -42,7 +42,7 @@ func asString(raw []byte) (s string, ok bool) {
 // lenient leaves invalid UTF-8 to the check that can name its row.
 var lenient = jsontext.AllowInvalidUTF8(true)
 
-// explain words a decoding error without Go's type names.
+// explain rephrases a decoding error without Go's type names.
 func explain(err error) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return errors.New("the JSON is cut short")
@@ -99,7 +99,7 @@ func (t *text) UnmarshalJSON(raw []byte) error {
 	return json.Unmarshal(raw, (*string)(t), lenient)
 }
 
-// A task is an object, or a bare title. Its own fields hide the stricter ones.
+// A task is an object, or a bare title. Its own fields shadow the stricter ones of format.Task.
 type task struct {
 	format.Task
 	ID          number `json:"id"`

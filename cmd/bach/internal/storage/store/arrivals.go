@@ -9,10 +9,10 @@ import (
 	"bach/format"
 )
 
-// An Arrival is a snapshot that came from another folder and has not been taken up.
+// An Arrival is a snapshot that came from another folder and has not been picked up.
 type Arrival struct {
 	format.Row
-	// Followed means that its line has gone on from it, so that it is no head.
+	// Followed means that a later snapshot of its line descends from it, so it is not a head.
 	Followed bool `json:"followed,omitzero"`
 }
 
@@ -22,7 +22,7 @@ const (
 	maxHeads    = 1000
 )
 
-// Arrivals returns them newest first. Safety snapshots are not among them.
+// Arrivals returns the arrivals, newest first. Safety snapshots are not among them.
 func (s *Store) Arrivals() []Arrival {
 	all := slices.DeleteFunc(s.readArrivals(), func(a Arrival) bool { return !s.Has(a.Hash) || s.Deleted(a.Hash) })
 	slices.Reverse(all)
@@ -82,13 +82,13 @@ func (s *Store) noteArrivals(sv *survey) error {
 		if row.Trigger == format.OnLoad {
 			continue
 		}
-		if row.Trigger == format.OnImport && row.Parent.IsZero() { // the Python BACH's follow each other in time
+		if row.Trigger == format.OnImport && row.Parent.IsZero() { // imports have no parents, so time orders them
 			a.Followed, imported = a.Followed || imported, true
 		}
 		if listed && (len(all) < maxArrivals || !a.Followed && len(all) < maxHeads) {
 			all = append(all, a)
 		}
-		s.throughDeleted(sv, row, func(h format.Hash) { followed[link{row.OfLine(), h}] = true })
+		s.walkParents(sv, row, func(h format.Hash) { followed[link{row.OfLine(), h}] = true })
 	}
 	slices.Reverse(all)
 	if slices.EqualFunc(all, old, func(a, b Arrival) bool {

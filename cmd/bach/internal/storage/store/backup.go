@@ -14,21 +14,21 @@ import (
 	"bach/objects"
 )
 
-// The backup is a bare folder of hard links where git clean does not reach. It is
-// best effort: nothing that goes wrong with it fails a command.
+// The backup is a bare folder of hard links, out of git clean's reach. It is best
+// effort: no failure in it fails a command, so the errors in this file are dropped.
 //
-// Its file "homes" lists the .bach directories that feed it, each of which has the
+// Its file "homes" lists the .bach directories that it backs up, each of which has the
 // file "backed-up". One that has lost that file may have lost snapshots too.
 
 func (f Folder) homes() []string {
 	return strings.FieldsFunc(string(f.backup.dir.File(disk.Homes).Content()), func(r rune) bool { return r == '\n' })
 }
 
-func (f Folder) token(home string) disk.File {
+func (f Folder) backedUpFile(home string) disk.File {
 	return f.backup.dir.Disk.Dir(disk.Home, home).File(disk.BackedUp)
 }
 
-func (f Folder) keepHomes(homes []string) {
+func (f Folder) writeHomes(homes []string) {
 	own, err := filepath.Rel(f.backup.Path(), f.home.Path)
 	if err != nil {
 		return
@@ -36,19 +36,19 @@ func (f Folder) keepHomes(homes []string) {
 	if !slices.Contains(homes, own) {
 		homes = append(homes, own)
 	}
-	if f.token(f.home.Path).WriteUnflushed(nil) == nil {
+	if f.backedUpFile(f.home.Path).WriteUnflushed(nil) == nil {
 		f.backup.dir.File(disk.Homes).WriteUnflushed([]byte(strings.Join(homes, "\n") + "\n"))
 	}
 }
 
-// HasLostSnapshots reports whether the backup has snapshots that a .bach took with it when it was removed.
+// HasLostSnapshots reports whether the backup has snapshots that were lost when a .bach was removed.
 func (f Folder) HasLostSnapshots() bool {
 	if f.backup == nil {
 		return false
 	}
 	homes := f.homes()
 	alive := slices.DeleteFunc(slices.Clone(homes), func(home string) bool {
-		return !f.token(filepath.Join(f.backup.Path(), home)).Exists()
+		return !f.backedUpFile(filepath.Join(f.backup.Path(), home)).Exists()
 	})
 	if len(alive) == len(homes) {
 		return false
@@ -60,12 +60,12 @@ func (f Folder) HasLostSnapshots() bool {
 		}
 	}
 	if _, err := os.Stat(f.Path()); err == nil {
-		f.keepHomes(alive)
+		f.writeHomes(alive)
 	}
 	return false
 }
 
-// link gives a file a second name in the backup, and unlink takes one away.
+// link makes a hard link in the backup, and unlink removes one.
 func (f Folder) link(from, to string) { f.backup.dir.Disk.Link(from, to) }
 func (f Folder) unlink(path string)   { f.backup.dir.Disk.Remove(path) }
 
@@ -75,7 +75,7 @@ func (s *Store) backUp(h format.Hash) {
 	}
 }
 
-// backUpDeletion passes a marker on to the backup, and takes the object out.
+// backUpDeletion copies a marker to the backup, and removes the object from it.
 func (s *Store) backUpDeletion(h format.Hash) {
 	if backup := s.backup; backup != nil {
 		s.link(s.markerFile(h).Path, backup.markerFile(h).Path)
@@ -83,7 +83,7 @@ func (s *Store) backUpDeletion(h format.Hash) {
 	}
 }
 
-// backUpAll brings the backup into step with a survey.
+// backUpAll updates the backup to match a survey.
 func (s *Store) backUpAll(sv *survey) {
 	if s.backup == nil {
 		return
@@ -123,21 +123,22 @@ func (s *Store) backUpAll(sv *survey) {
 			s.unlink(backup.objects.File(replaced[i]))
 			return nil
 		})
-		rewrite(backup.objects, slices.Collect(maps.Keys(there)), s.masking(), Options{Disk: backup.dir.Disk, Deadline: s.opts.Deadline}, false)
+		opts := Options{Disk: backup.dir.Disk, Deadline: s.opts.Deadline}
+		rewrite(backup.objects, slices.Collect(maps.Keys(there)), s.masking(), opts, false)
 	}
-	for _, file := range sv.stamp.Unreadable { // or the backup would keep it after it has healed
+	for _, file := range sv.stamp.Unreadable { // a hard link would stay damaged after the object is repaired
 		if _, _, err := backup.objects.Get(file.Hash); errors.Is(err, objects.ErrDamaged) {
 			s.unlink(backup.objects.File(file.Hash))
 		}
 	}
 	if own, _ := filepath.Rel(backup.Path(), s.home.Path); !slices.Contains(s.homes(), own) {
-		s.keepHomes(s.homes())
+		s.writeHomes(s.homes())
 	}
 }
 
 func (f Folder) backUpBlob(h format.Hash) {
 	backup := f.backup
-	if backup == nil || backup.wholeBlob(h) {
+	if backup == nil || backup.blobIntact(h) {
 		return
 	}
 	f.unlink(backup.blobs.File(h))
@@ -153,7 +154,7 @@ func (s *Store) backUpNew(hashes []format.Hash) {
 	get := n.get
 	n.get = func(h format.Hash) ([]byte, error) {
 		if s.backup.HasBlob(h) {
-			return nil, nil // and so are those before it
+			return nil, nil // the parts before it are backed up too
 		}
 		s.backUpBlob(h)
 		return get(h)

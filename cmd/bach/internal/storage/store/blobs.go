@@ -19,15 +19,15 @@ import (
 // ErrIncomplete reports a snapshot that names a blob which is missing or damaged.
 var ErrIncomplete = errors.New("incomplete")
 
-// HasBlob reports whether the blob h has a file, whole or not.
+// HasBlob reports whether the blob h has a file, intact or not.
 func (f Folder) HasBlob(h format.Hash) bool { return f.blobs.Has(h) }
 
-func (f Folder) wholeBlob(h format.Hash) bool {
+func (f Folder) blobIntact(h format.Hash) bool {
 	_, _, err := f.blobs.Get(h)
 	return err == nil
 }
 
-// Part reads a part of a trail, as the redactions have left it.
+// Part reads a part of a trail, or its redacted replacement.
 func (f Folder) Part(h format.Hash) (part format.Part, size int, err error) {
 	_, data, err := f.blobs.Get(h)
 	if errors.Is(err, objects.ErrMissing) {
@@ -42,8 +42,8 @@ func (f Folder) Part(h format.Hash) (part format.Part, size int, err error) {
 	return part, len(data), err
 }
 
-// Trail returns x with all that is here of its trail inline. Its TrailBefore then names
-// the part that could not be read, if any.
+// Trail returns x with its stored parts inlined, as far back as they can be read. Its
+// TrailBefore then names the part that could not be read, if any.
 func (f Folder) Trail(x format.Session) format.Session {
 	stretches := [][]format.Entry{x.Trail}
 	for room := format.MaxObject; !x.TrailBefore.IsZero() && room > 0; {
@@ -58,8 +58,8 @@ func (f Folder) Trail(x format.Session) format.Session {
 	return x
 }
 
-// Patches returns changes with all patches and commits inline that are here. If one is not, the
-// error wraps ErrIncomplete.
+// Patches returns changes with the blobs of its patches and commits inlined. If one is missing
+// or damaged, the rest are still inlined and the error wraps ErrIncomplete.
 func (f Folder) Patches(changes format.Changes) (_ *format.Changes, err error) {
 	changes.Files = slices.Clone(changes.Files)
 	room := format.MaxObject
@@ -88,7 +88,7 @@ func (f Folder) Patches(changes format.Changes) (_ *format.Changes, err error) {
 	return &changes, err
 }
 
-// Inline returns an entry with the content of its blobs in their places, as far as they are here.
+// Inline returns e with the content of its blobs inlined, as far as they can be read.
 func (f Folder) Inline(e Fetched) Fetched {
 	if !e.Snapshot.Blobs {
 		return e
@@ -99,23 +99,25 @@ func (f Folder) Inline(e Fetched) Fetched {
 		x = f.Trail(x)
 		snap.Summary.Sessions[i], snap.Blobs = x, snap.Blobs || !x.TrailBefore.IsZero()
 		key := fmt.Sprintf("snapshot_data.sessions.%d.", i)
-		data = set(set(data, key+"trail", x.Trail, len(x.Trail) > 0), key+"trail_before", x.TrailBefore, !x.TrailBefore.IsZero())
+		data = setKey(data, key+"trail", x.Trail, len(x.Trail) > 0)
+		data = setKey(data, key+"trail_before", x.TrailBefore, !x.TrailBefore.IsZero())
 	}
 	if changes := snap.Summary.Changes; changes != nil {
 		var err error
 		snap.Summary.Changes, err = f.Patches(*changes)
 		snap.Blobs = snap.Blobs || err != nil
-		data = set(data, "snapshot_data.changes.files", snap.Summary.Changes.Files, true)
+		data = setKey(data, "snapshot_data.changes.files", snap.Summary.Changes.Files, true)
 		if pack := snap.Summary.Changes.Pack; len(pack) > 0 {
-			data = set(set(data, "snapshot_data.changes.pack", pack, true), "snapshot_data.changes.pack_blob", pack, false)
+			data = setKey(data, "snapshot_data.changes.pack", pack, true)
+			data = setKey(data, "snapshot_data.changes.pack_blob", pack, false)
 		}
 	}
-	e.Snapshot, e.Data = &snap, set(data, "has_blobs", true, snap.Blobs)
+	e.Snapshot, e.Data = &snap, setKey(data, "has_blobs", true, snap.Blobs)
 	return e
 }
 
-// InlineEdits is Inline for a reader who has no use for trails: it fills in the edits of snap alone.
-// It reports false if one of those is not here, or the last part of a trail.
+// InlineEdits inlines only the edits of snap, for a caller that needs no trails.
+// It reports false if an edit is missing, or the last stored part of a trail is.
 func (f Folder) InlineEdits(snap *format.Snapshot) (whole bool) {
 	whole = !slices.ContainsFunc(snap.Summary.Sessions, func(x format.Session) bool {
 		return !x.TrailBefore.IsZero() && !f.HasBlob(x.TrailBefore) && !f.HasBlob(f.moves().Now(x.TrailBefore))
@@ -128,8 +130,9 @@ func (f Folder) InlineEdits(snap *format.Snapshot) (whole bool) {
 	return whole && err == nil
 }
 
-// set edits one key of an object that has been decoded, and so keeps those that are not known.
-func set[T any](data []byte, key string, value T, present bool) []byte {
+// setKey sets or deletes one key in the JSON text itself, so that unknown keys survive.
+// It cannot fail: callers pass an object that has been parsed, a fixed key and a value from package format.
+func setKey[T any](data []byte, key string, value T, present bool) []byte {
 	if !present {
 		data, _ = sjson.DeleteBytes(data, key)
 		return data
@@ -186,7 +189,7 @@ func (b blob) pack() (objects.Object, error) {
 	return objects.Pack(b.data)
 }
 
-// putBlobs makes durable those that are not here whole, and returns the ones that had no file.
+// putBlobs durably writes the blobs that are missing or damaged, and returns those that were missing.
 func (f Folder) putBlobs(blobs []blob, opts Options) (added []format.Hash, err error) {
 	slices.SortFunc(blobs, func(a, b blob) int { return a.hash.Compare(b.hash) })
 	blobs = slices.CompactFunc(blobs, func(a, b blob) bool { return a.hash == b.hash })

@@ -13,7 +13,7 @@ import (
 // together: 10,000 objects took 5.4 s with one, 2.0 s with 8 and 1.4 s with 32.
 const writers = 32
 
-// ErrNoTime reports that the deadline came first.
+// ErrNoTime reports that the deadline passed before the work was done.
 var ErrNoTime = errors.New("there was no time to mend the index; any bach snapshot command will do it")
 
 // read calls do(0) to do(n-1) on all cores.

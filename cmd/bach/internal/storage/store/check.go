@@ -34,7 +34,7 @@ type Finding struct {
 	Detail   string      `json:"detail"`
 	Repaired bool        `json:"repaired"`
 
-	blob format.Hash // set if the file is a blob; ID and Hash are then of the newest snapshot that needs it
+	blob format.Hash // set if the file is a blob; ID and Hash then name the newest snapshot that needs it
 }
 
 // Classify returns the finding for an error in reading the file at path.
@@ -51,7 +51,7 @@ func Classify(path string, err error) Finding {
 	return f
 }
 
-// Check reads every object whole and compares the index with them. It returns
+// Check reads and verifies every object, and compares the index with them. It returns
 // the findings and the number of snapshots that it looked at.
 func (s *Store) Check() ([]Finding, int, error) {
 	rows, err := s.Find(index.Query{})
@@ -94,7 +94,7 @@ func (s *Store) Check() ([]Finding, int, error) {
 	return append(findings, s.checkBlobs(rows, lacks, n)...), len(rows), nil
 }
 
-// sameHeader compares an object's header with its row, which has its own ID.
+// sameHeader compares an object's header with its row, except for the ID, which is local.
 func sameHeader(a, b format.Header) bool {
 	tokens := a.Tokens == b.Tokens || a.Tokens != nil && b.Tokens != nil && *a.Tokens == *b.Tokens
 	a.ID, a.Tokens = b.ID, b.Tokens
@@ -103,7 +103,7 @@ func sameHeader(a, b format.Header) bool {
 
 // Repair sets damaged objects aside and drops their rows and those of missing
 // ones. It writes no marker: a good copy that arrives later gets its ID back.
-// A blob is restored from the backup or from trails, the sessions as the logs have them.
+// A blob is restored from the backup, or rebuilt from the logged sessions that trails returns.
 func (s *Store) Repair(findings []Finding, trails func() []format.Session) error {
 	if err := s.writable(); err != nil {
 		return err
@@ -115,7 +115,7 @@ func (s *Store) Repair(findings []Finding, trails func() []format.Session) error
 	gone := map[format.Hash]bool{}
 	for i := range findings {
 		f := &findings[i]
-		if !f.blob.IsZero() && s.wholeBlob(f.blob) {
+		if !f.blob.IsZero() && s.blobIntact(f.blob) {
 			f.Repaired, f.Detail = true, f.Detail+"; restored"
 			continue
 		}
@@ -152,7 +152,7 @@ func (s *Store) Repair(findings []Finding, trails func() []format.Session) error
 	if _, err := s.index.Replace(rows, next); err != nil {
 		return err
 	}
-	_, err = s.settle(nil)
+	_, err = s.reconcileOwn(nil)
 	return err
 }
 

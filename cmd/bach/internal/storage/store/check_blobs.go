@@ -10,7 +10,7 @@ import (
 )
 
 // checkBlobs returns a finding for each blob that is damaged, or that a snapshot lacks.
-// lacks has those of each row, and n has read the rest of what they need.
+// lacks[i] holds the blobs that rows[i] lacks, and n has read all others that the rows need.
 func (s *Store) checkBlobs(rows []format.Row, lacks [][]format.Hash, n *needs) (findings []Finding) {
 	needers := map[format.Hash][]format.Row{}
 	for i, hashes := range lacks {
@@ -40,8 +40,8 @@ func (s *Store) checkBlobs(rows []format.Row, lacks [][]format.Hash, n *needs) (
 	return findings
 }
 
-// restoreBlobs puts back the blobs of the findings that this machine has in another
-// place, and any parts before those that are lost too.
+// restoreBlobs restores the findings' blobs from the backup or the logs, along with any
+// earlier parts of the same trails that are lost too.
 func (s *Store) restoreBlobs(findings []Finding, trails func() []format.Session) error {
 	logged := sync.OnceValue(func() map[format.Hash][]byte {
 		all := map[format.Hash][]byte{}
@@ -63,14 +63,14 @@ func (s *Store) restoreBlobs(findings []Finding, trails func() []format.Session)
 		if err != nil && logged()[h] != nil {
 			data, err = logged()[h], nil
 		}
-		if err == nil && !s.wholeBlob(h) {
+		if err == nil && !s.blobIntact(h) {
 			found = append(found, blob{h, data})
 		}
 		return data, err
 	}
 	for _, f := range findings {
 		if !f.blob.IsZero() {
-			_, data, _ := s.objects.Get(f.Hash) // no snapshot may need it
+			_, data, _ := s.objects.Get(f.Hash) // f.Hash is zero if no snapshot needs the blob
 			n.add(data)
 		}
 	}

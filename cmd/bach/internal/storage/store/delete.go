@@ -54,11 +54,11 @@ func (s *Store) Delete(rows []format.Row, dryRun bool) error {
 		}
 		return fmt.Errorf("write marker: %w", errors.Join(err, s.journalFile().Remove()))
 	}
-	// The markers are the deletion; whatever is left undone, the next Open does.
+	// Writing the markers commits the delete; the next Open finishes any cleanup.
 	if s.dropRows(rows, all) {
 		return nil
 	}
-	if _, err := s.settle(nil); err != nil {
+	if _, err := s.reconcileOwn(nil); err != nil {
 		s.opts.Warnf("deleted, but not yet tidied up: %v", err)
 	}
 	return nil
@@ -83,15 +83,17 @@ func (s *Store) journal(all []deletion) error {
 
 func (s *Store) mark(all []deletion) error {
 	batch := s.opts.Disk.Batch()
-	err := s.opts.write("Deleting", len(all), func(i int) error { return s.putMarker(batch, all[i].Hash, all[i].Marker) })
+	err := s.opts.write("Deleting", len(all), func(i int) error {
+		return s.putMarker(batch, all[i].Hash, all[i].Marker)
+	})
 	if err = cmp.Or(err, batch.Commit()); err == nil && s.journalFile().Exists() {
-		s.journalFile().Remove() // if it stays, it is carried out again
+		s.journalFile().Remove() // if it stays, replaying it is harmless
 	}
 	return err
 }
 
-// finishDeleting carries out a journal that a crash has left. It marks only what has been
-// numbered here, so that a journal which came with a clone makes no work.
+// finishDeleting replays a journal that a crash has left. It marks only snapshots that have
+// an ID here, so that a journal which came with a clone makes no work.
 func (s *Store) finishDeleting() {
 	var all []deletion
 	if json.Unmarshal(s.journalFile().Content(), &all) != nil || s.writable() != nil {
@@ -107,20 +109,20 @@ func (s *Store) finishDeleting() {
 }
 
 // dropRows takes a few marked snapshots out of the index without a survey. It reports
-// false if one is needed after all.
+// false if a survey is needed after all.
 func (s *Store) dropRows(rows []format.Row, marked []deletion) bool {
 	const few = 8
 	arrivals := s.readArrivals()
 	if len(rows) > few || !s.indexSound() {
 		return false
 	}
-	s.stamp.Index = 0 // until all is done
+	s.stamp.Index = 0 // invalid until saveStamp, so that a crash forces a rebuild
 	s.writeStamp()
 	for _, row := range rows {
 		if slices.ContainsFunc(arrivals, func(a Arrival) bool { return a.Hash == row.Hash }) {
 			return false
 		}
-		if err := s.bury([]format.Hash{row.Hash}); err != nil {
+		if err := s.moveToTrash([]format.Hash{row.Hash}); err != nil {
 			return false // the survey meets it again, and reports it
 		}
 		if removed, err := s.index.Remove(row.Hash); !removed || err != nil {

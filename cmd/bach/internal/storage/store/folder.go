@@ -17,7 +17,7 @@ type Folder struct {
 	objects, blobs objects.Shelf
 	home           disk.Dir      // the .bach directory around it; zero for a bare folder
 	trash          objects.Shelf // zero for a bare folder
-	backup         *Folder       // the one that is kept in step with it, if any
+	backup         *Folder       // its backup, if any
 	ruleCache      *ruleCache
 }
 
@@ -25,14 +25,17 @@ type Folder struct {
 func At(d *disk.Disk, home string) Folder {
 	dir := d.Dir(disk.Home, home)
 	f := Bare(d, dir.Snapshots().Path)
-	f.home, f.trash = dir, lenient(dir, disk.Trash)
+	f.home, f.trash = dir, lenientShelf(dir, disk.Trash)
 	return f
 }
 
 // Bare returns a snapshot folder that belongs to no project.
 func Bare(d *disk.Disk, path string) Folder {
 	dir := d.Dir(disk.Snapshots, path)
-	return Folder{dir: dir, ruleCache: new(ruleCache), objects: lenient(dir, disk.Object), blobs: lenient(dir, disk.Blob)}
+	return Folder{
+		dir: dir, ruleCache: new(ruleCache),
+		objects: lenientShelf(dir, disk.Object), blobs: lenientShelf(dir, disk.Blob),
+	}
 }
 
 // BackedUpIn returns the folder with a backup at path, or with none if that is empty.
@@ -43,11 +46,11 @@ func (f Folder) BackedUpIn(path string) Folder {
 	return f
 }
 
-// lenient returns a shelf on which one unreadable file is only reported, so that saving goes on.
-func lenient(dir disk.Dir, kind *disk.Kind) objects.Shelf { return dir.Shelf(kind).On(dir.Disk) }
+// lenientShelf returns a shelf on which an unreadable file does not stop the Disk, so saves go on.
+func lenientShelf(dir disk.Dir, kind *disk.Kind) objects.Shelf { return dir.Shelf(kind).On(dir.Disk) }
 
-// strict returns the folder for work that rewrites or deletes by what it reads, so that an
-// object or a blob which cannot be read stops it.
+// strict returns the folder for work that rewrites or deletes based on what it reads: an
+// object or a blob that cannot be read then stops the Disk.
 func (f Folder) strict() Folder {
 	reader := f.dir.Disk.Strict()
 	f.objects, f.blobs, f.trash = f.objects.On(reader), f.blobs.On(reader), f.trash.On(reader)
@@ -74,24 +77,24 @@ func (f Folder) Path() string { return f.dir.Path }
 
 // IsUsed reports whether the folder holds any object or marker.
 func (f Folder) IsUsed() bool {
-	held, _ := f.objects.List()
+	held, _ := f.objects.List() // a failure stops the Disk
 	return len(held)+len(f.markers()) > 0
 }
 
-// Has reports whether the object h has a file, whole or not.
+// Has reports whether the object h has a file, intact or not.
 func (f Folder) Has(h format.Hash) bool { return f.objects.Has(h) }
 
 // IsIntact reports whether h is here, undeleted and undamaged.
 func (f Folder) IsIntact(h format.Hash) bool {
-	return !f.Deleted(h) && whole(f.objects, f.CurrentHash(h))
+	return !f.Deleted(h) && isIntact(f.objects, f.CurrentHash(h))
 }
 
-func whole(dir objects.Shelf, h format.Hash) bool {
+func isIntact(dir objects.Shelf, h format.Hash) bool {
 	_, _, err := dir.Get(h)
 	return err == nil
 }
 
-// An Fetched is a snapshot that has been read and verified.
+// A Fetched is a snapshot that has been read and verified.
 type Fetched struct {
 	Row      format.Row
 	Snapshot *format.Snapshot
@@ -103,7 +106,8 @@ func (f Folder) Read(row format.Row) (Fetched, error) {
 	snap, data, err := read(f.objects, row.Hash)
 	switch {
 	case errors.Is(err, objects.ErrMissing):
-		err = fmt.Errorf("snapshot %d is %w: its object has not arrived in %s; finish the copy or run bach sync", row.ID, err, f.Path())
+		err = fmt.Errorf("snapshot %d is %w: its object has not arrived in %s; finish the copy or run bach sync",
+			row.ID, err, f.Path())
 	case errors.Is(err, objects.ErrDamaged):
 		err = fmt.Errorf("snapshot %d is %w; bach sync with a good copy heals it", row.ID, err)
 	case errors.Is(err, format.ErrNewer):

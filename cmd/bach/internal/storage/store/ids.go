@@ -16,7 +16,7 @@ import (
 const maxForeignID = 8_999_999
 
 // An idFile is the ids file: a line "ID HASH" for every ID that this machine has
-// given out. It outranks the index, which a copy may overwrite.
+// assigned. It takes precedence over the index, which a copy may overwrite.
 type idFile struct {
 	file  disk.File
 	text  []byte // the lines that could be read, and those given since
@@ -46,7 +46,7 @@ func (f Folder) readIDs() (*idFile, error) {
 			l.give(format.ID(id), h)
 		}
 	}
-	// Writing a torn or absent file anew lets saves append without looking.
+	// A torn or absent file is rewritten, so that saves can append without checking it.
 	l.dirty = err != nil || !bytes.Equal(l.text, data)
 	return l, nil
 }
@@ -61,7 +61,7 @@ func (l *idFile) give(id format.ID, h format.Hash) {
 	l.text, l.dirty = appendLine(l.text, id, h), true
 }
 
-// giveRow also records a rewritten snapshot's identity, for its later forms.
+// giveRow records a row's ID, and for a redacted snapshot also under its first hash, for later forms.
 func (l *idFile) giveRow(row *format.Row) {
 	if _, known := l.ids[row.Was]; !known && !row.Was.IsZero() {
 		l.give(row.ID, row.Was)

@@ -30,7 +30,7 @@ type stagedItem struct {
 	at, size int64
 }
 
-// Add keeps a snapshot.
+// Add stages a snapshot.
 func (g *Staging) Add(p Packed) (err error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -44,7 +44,7 @@ func (g *Staging) Add(p Packed) (err error) {
 			return err
 		}
 		g.blobs = map[format.Hash]stagedItem{}
-		os.Remove(g.file.Name()) // where an open file can go, a kill leaves nothing behind
+		os.Remove(g.file.Name()) // unlinked while open, if the system allows, so a kill leaves nothing
 	}
 	for _, b := range p.blobs {
 		if _, staged := g.blobs[b.hash]; staged {
@@ -100,7 +100,7 @@ func (s *Store) Import(g *Staging) (int, error) {
 	if err := s.writable(); err != nil {
 		return 0, err
 	}
-	// By a late part of the hash, so that the writers do not all wait for one directory.
+	// Sorted without the shard byte, so that the writers do not all wait for one directory.
 	slices.SortFunc(g.items, func(a, b stagedItem) int { return bytes.Compare(a.hash[1:], b.hash[1:]) })
 	var fresh []stagedItem
 	var hashes []format.Hash
@@ -120,7 +120,9 @@ func (s *Store) Import(g *Staging) (int, error) {
 	if len(fresh) == 0 {
 		return 0, nil
 	}
-	blobs := slices.DeleteFunc(slices.Collect(maps.Values(g.blobs)), func(item stagedItem) bool { return s.wholeBlob(item.hash) })
+	blobs := slices.DeleteFunc(slices.Collect(maps.Values(g.blobs)), func(item stagedItem) bool {
+		return s.blobIntact(item.hash)
+	})
 	err := g.put(blobs, s.blobs, s.opts)
 	if err == nil {
 		err = g.put(fresh, s.objects, s.opts)
@@ -128,7 +130,7 @@ func (s *Store) Import(g *Staging) (int, error) {
 	if err != nil {
 		return 0, fmt.Errorf("write snapshot: %w", err)
 	}
-	sv, err := s.settle(hashes)
+	sv, err := s.reconcileOwn(hashes)
 	if err != nil {
 		return 0, err
 	}

@@ -13,14 +13,14 @@ import (
 // Latest is the newest snapshot that is readable and is not a safety snapshot.
 type Latest struct {
 	Fetched
-	Skipped error // tells of the newer ones that are unreadable, if there are any
+	Skipped error // describes the newer ones that are unreadable, if any
 }
 
 // Latest reads the latest of the snapshots that q selects.
 func (s *Store) Latest(q index.Query) (Latest, error) { return s.latest(s.Find, q) }
 
-// PeekLatest is Latest by whatever index the folder has, without waiting for its
-// lock or mending it. The ID may be another machine's.
+// PeekLatest is Latest without locking or mending the index. The index, and so
+// the ID, may be another machine's.
 func (f Folder) PeekLatest(q index.Query) (Latest, error) {
 	return f.latest(f.peek, q)
 }
@@ -37,7 +37,7 @@ func (f Folder) peek(q index.Query) ([]format.Row, error) {
 	return rows, err
 }
 
-// PeekRows calls visit with the rows of that index, newest first, until it returns false.
+// PeekRows calls visit with the index's rows, newest first, until it returns false. It takes no lock.
 func (f Folder) PeekRows(visit func(format.Row) (more bool)) error {
 	_, err := f.peek(index.Query{Limit: 1, Match: func(row format.Row) bool { return !visit(row) }})
 	return err

@@ -13,7 +13,7 @@ import (
 type Lineage struct {
 	store *Store
 	nodes map[format.Hash]node
-	read  int // rows; negative once that is all of them
+	read  int // how many rows have been read; negative once all have
 }
 
 // A node is a snapshot's place in history. A child has a higher order than its
@@ -90,7 +90,7 @@ func (l *Lineage) Reaches(from []format.Hash, ancestor format.Hash) bool {
 	return found
 }
 
-// Base returns the latest readable snapshot that both ours and theirs come from, or nil.
+// Base returns the merge base of ours and theirs: their latest readable common ancestor, or nil.
 func (l *Lineage) Base(ours []format.Hash, theirs format.Hash) (base *format.Snapshot) {
 	common := map[format.Hash]bool{}
 	walk(ours, l.parents, func(h format.Hash) bool {
@@ -110,11 +110,12 @@ func (l *Lineage) Base(ours []format.Hash, theirs format.Hash) (base *format.Sna
 	return base
 }
 
-// throughDeleted yields the parents of a row, and goes on through those that are deleted.
-func (s *Store) throughDeleted(sv *survey, row format.Row, visit func(format.Hash)) {
+// walkParents visits the parents of a row, and in turn the parents of those that are deleted.
+func (s *Store) walkParents(sv *survey, row format.Row, visit func(format.Hash)) {
 	const furthest = 1000
 	steps := 0
-	walk(row.Parents(), func(h format.Hash) []format.Hash { return s.deletedNode(h).parents }, func(h format.Hash) bool {
+	parents := func(h format.Hash) []format.Hash { return s.deletedNode(h).parents }
+	walk(row.Parents(), parents, func(h format.Hash) bool {
 		visit(h)
 		steps++
 		return sv.deleted[h] && steps < furthest

@@ -12,11 +12,11 @@ func (f Folder) markerFile(h format.Hash) disk.File { return f.dir.File(disk.Mar
 
 func (f Folder) markers() []format.Hash { return f.dir.Hashes(disk.Marker) }
 
-// Deleted reports whether h has a marker.
+// Deleted reports whether h has a marker, which is a deleted snapshot's tombstone.
 func (f Folder) Deleted(h format.Hash) bool { return f.markerFile(h).Exists() }
 
-// marker returns what the marker of h says, or the zero Marker. Its existence
-// is the deletion, so one that was copied only in part still counts as that.
+// marker returns the content of h's marker, or the zero Marker. The file's existence
+// is what deletes, so a partly copied one still counts.
 func (f Folder) marker(h format.Hash) (m format.Marker) {
 	if json.Unmarshal(f.markerFile(h).Content(), &m) != nil {
 		return format.Marker{}

@@ -17,18 +17,18 @@ import (
 	"bach/objects"
 )
 
-// A masking is the redactions that stand, with what they have made of blobs.
+// A masking is the redaction rules in force, with the new hashes of the blobs that they rewrote.
 //
 // A part of a trail names the one before it, so masking one gives all later ones new
 // hashes too. Each such move is recorded, and a snapshot that names the old hash is
-// rewritten whenever it arrives. So a blob that has moved can go at once.
+// rewritten whenever it arrives. So the old blob can be removed at once.
 type masking struct {
 	rules  redact.Rules
 	moves  redact.Moves
-	folder Folder // takes the masked blobs, and the record
+	folder Folder // stores the masked blobs and the record of moves
 }
 
-// moves reads the record: a line "OLD NEW" for each move, with zeros for a blob that is gone.
+// moves reads the record of moves: a line "OLD NEW" for each, with zeros for a blob that is gone.
 func (f Folder) moves() redact.Moves {
 	moves := redact.Moves{}
 	if f.bare() {
@@ -61,7 +61,7 @@ func (m *masking) snapshot(data []byte) (out []byte, within []string) {
 	return m.rules.Snapshot(data, m.moves)
 }
 
-// object returns an object under the rules, with where they matched. It keeps its
+// object applies the rules to an object, and returns where they matched. The result keeps the
 // first hash as "was", so every machine makes the same one.
 func (m *masking) object(h format.Hash, data []byte) (out []byte, within []string) {
 	out, within = m.snapshot(data)
@@ -71,28 +71,30 @@ func (m *masking) object(h format.Hash, data []byte) (out []byte, within []strin
 	return out, within
 }
 
-// A sighting is what one look at a blob has shown.
-type sighting struct {
+// A blobReport is the result of checking one blob against the rules.
+type blobReport struct {
 	Match      // zero unless a rule matches
 	before     format.Hash
 	unreadable bool
 }
 
-// sight looks at each blob in the first of the folders that has it whole. Where it is
-// damaged, what can be read of it is masked in place.
-func (m *masking) sight(hashes []format.Hash, in []Folder, opts Options, dryRun bool) (map[format.Hash]sighting, error) {
-	all := make([]sighting, len(hashes))
+// inspect checks each blob in the first of the folders that has it intact. In a
+// damaged copy, whatever can be read is masked in place.
+func (m *masking) inspect(
+	hashes []format.Hash, in []Folder, opts Options, dryRun bool,
+) (map[format.Hash]blobReport, error) {
+	all := make([]blobReport, len(hashes))
 	err := opts.read("Redacting", len(hashes), func(i int) error {
 		for _, f := range in {
 			path := f.blobs.File(hashes[i])
 			_, data, err := f.blobs.Get(hashes[i])
 			if err == nil {
-				all[i] = sighting{}
+				all[i] = blobReport{}
 				if _, within := m.rules.Blob(data); len(within) > 0 {
 					all[i].Match = Match{File: path, Within: within}
 				}
 				if redact.IsPart(data) {
-					all[i].before = beforeOf(data)
+					all[i].before = previousPart(data)
 				}
 				return nil
 			}
@@ -106,27 +108,30 @@ func (m *masking) sight(hashes []format.Hash, in []Folder, opts Options, dryRun 
 		}
 		return nil
 	})
-	seen := make(map[format.Hash]sighting, len(hashes))
+	seen := make(map[format.Hash]blobReport, len(hashes))
 	for i, h := range hashes {
 		seen[h] = all[i]
 	}
 	return seen, err
 }
 
-// blobs applies the rules to the suspects, and to the parts in the folders that go on
-// from those. It reports whether any has moved, and leaves the old files to dropMoved.
-func (m *masking) blobs(suspects []format.Hash, in []Folder, opts Options, dryRun bool) (seen map[format.Hash]sighting, moved bool, err error) {
-	if seen, err = m.sight(suspects, in, opts, dryRun); err != nil {
+// blobs applies the rules to the suspects, and rewrites the later parts of their trails to
+// match. It reports whether any blob has moved, and leaves the old files to dropMoved.
+func (m *masking) blobs(
+	suspects []format.Hash, in []Folder, opts Options, dryRun bool,
+) (seen map[format.Hash]blobReport, moved bool, err error) {
+	if seen, err = m.inspect(suspects, in, opts, dryRun); err != nil {
 		return nil, false, err
 	}
-	changes := func(s sighting) bool { return s.File != "" && !s.unreadable || m.moves.Now(s.before) != s.before }
+	changes := func(s blobReport) bool { return s.File != "" && !s.unreadable || m.moves.Now(s.before) != s.before }
 	for h, s := range seen {
 		moved = moved || changes(s) || m.moves.Now(h) != h
 	}
 	if !moved {
 		return seen, false, nil
 	}
-	rest, err := m.sight(slices.DeleteFunc(listBlobs(in...), func(h format.Hash) bool { _, known := seen[h]; return known }), in, opts, dryRun)
+	unseen := slices.DeleteFunc(listBlobs(in...), func(h format.Hash) bool { _, known := seen[h]; return known })
+	rest, err := m.inspect(unseen, in, opts, dryRun)
 	if err != nil {
 		return nil, false, err
 	}
@@ -153,7 +158,7 @@ func (m *masking) blobs(suspects []format.Hash, in []Folder, opts Options, dryRu
 		var now format.Hash
 		if out, _ := m.rules.Blob(data); out != nil {
 			if before := m.moves.Now(s.before); before != s.before {
-				out = set(out, "before", before, true)
+				out = setKey(out, "before", before, true)
 			}
 			now = format.Sum(out)
 			fresh = append(fresh, blob{now, out})
@@ -185,7 +190,7 @@ func (m *masking) dropMoved(in []Folder, opts Options) error {
 	})
 }
 
-// listBlobs returns each hash once.
+// listBlobs returns the blobs of all the folders, sorted and without duplicates.
 func listBlobs(in ...Folder) (all []format.Hash) {
 	for _, f := range in {
 		hashes, _ := f.blobs.List() // a failure stops the Disk
@@ -211,8 +216,8 @@ func (s *Store) maskArrivedBlobs(sv *survey) error {
 	}
 	m := s.masking()
 	seen, moved, err := m.blobs(suspects, s.withBackup(), s.opts, false)
-	for h, sighting := range seen {
-		if sighting.unreadable { // a copy may yet finish it, which leaves its directory as it is
+	for h, report := range seen {
+		if report.unreadable { // a running copy may finish it without changing its directory's signature
 			sv.stamp.Dirs[firstBlobDir+int(h[0])] = dirStamp{}
 		}
 	}
@@ -223,15 +228,17 @@ func (s *Store) maskArrivedBlobs(sv *survey) error {
 	return m.dropMoved(s.withBackup(), s.opts)
 }
 
-// dropSilenced records as gone the carried files and commits of the snapshots that silenced
-// sessions saved, so that they leave every snapshot.
-func (m *masking) dropSilenced(dir objects.Shelf, hashes []format.Hash, opts Options, dryRun bool) (moved bool, err error) {
+// dropSilenced records as gone the carried edits and commits that silenced sessions
+// saved, so that they are removed from every snapshot.
+func (m *masking) dropSilenced(
+	dir objects.Shelf, hashes []format.Hash, opts Options, dryRun bool,
+) (moved bool, err error) {
 	if !slices.ContainsFunc(m.rules, func(r redact.Rule) bool { return r.Session != "" }) {
 		return false, nil
 	}
 	var record []byte
 	for _, h := range hashes {
-		_, data, _ := dir.On(opts.Disk.Strict()).Get(h) // a damaged one names none
+		_, data, _ := dir.On(opts.Disk.Strict()).Get(h) // a damaged object names no blobs
 		for _, blob := range m.rules.SilencedBlobs(data) {
 			if m.moves.Now(blob) == blob {
 				m.moves[blob], record = format.Hash{}, fmt.Appendf(record, "%s %s\n", blob, format.Hash{})

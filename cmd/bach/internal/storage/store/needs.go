@@ -20,11 +20,11 @@ type needs struct {
 	// lack has a key for each blob that is needed. Its value is zero if the blob and all parts
 	// before it can be read, and else the first of them that cannot.
 	lack map[format.Hash]format.Hash
-	// severed means that a part cannot be read, so that those before it are not known.
-	severed bool
+	// brokenChain means that a part cannot be read, so that those before it are not known.
+	brokenChain bool
 }
 
-// needsOf looks for each blob in the folders in turn.
+// needsOf returns a needs that reads each blob from the first folder that has it.
 func needsOf(folders ...Folder) *needs {
 	return &needs{lack: map[format.Hash]format.Hash{}, get: func(h format.Hash) (data []byte, err error) {
 		for _, f := range folders {
@@ -56,9 +56,9 @@ func (n *needs) follow(h format.Hash, isPart bool) format.Hash {
 	}
 	data, err := n.get(h)
 	if err != nil {
-		lack, n.severed = h, n.severed || isPart
+		lack, n.brokenChain = h, n.brokenChain || isPart
 	} else if isPart {
-		lack = n.follow(beforeOf(data), true)
+		lack = n.follow(previousPart(data), true)
 	}
 	n.lack[h] = lack
 	return lack
@@ -69,12 +69,12 @@ func (n *needs) has(h format.Hash) bool {
 	return needed
 }
 
-func beforeOf(part []byte) format.Hash {
+func previousPart(part []byte) format.Hash {
 	h, _ := format.ParseHash(gjson.GetBytes(part, "before").Str)
 	return h
 }
 
-// hashesAfter returns the values of the keys that end so, without decoding the object. A
+// hashesAfter returns the values of the keys that end in keyEnd, without decoding the object. A
 // quote that is followed by a colon cannot occur inside a JSON string.
 func hashesAfter(object []byte, keyEnd string) (hashes []format.Hash) {
 	for {
@@ -105,8 +105,8 @@ func (n *needs) addAll(dir objects.Shelf, hashes []format.Hash, opts Options) (w
 	return !unread.Load(), err
 }
 
-// Incomplete returns those of the snapshots that lack a blob. The stamp remembers a
-// listing that had none, for as long as no blob comes or goes.
+// Incomplete returns those of the snapshots that lack a blob. If none does, the stamp caches
+// that answer until the rows or the blobs change.
 func (s *Store) Incomplete(rows []format.Row) map[format.Hash]bool {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(row format.Row) bool { return !row.Blobs })
 	if len(rows) == 0 {
@@ -119,7 +119,7 @@ func (s *Store) Incomplete(rows []format.Row) map[format.Hash]bool {
 		sum = mix(int64(sum), int64(signature))
 	}
 	for _, row := range rows {
-		sum = mix(int64(sum), int64(nameSum(row.Hash)))
+		sum = mix(int64(sum), int64(nameChecksum(row.Hash)))
 	}
 	if sum == s.stamp.Complete {
 		return nil

@@ -88,22 +88,23 @@ func (s *Store) undeletedID(sv *survey, row *format.Row) format.ID {
 	return 0
 }
 
-// announce says in one line what mending did.
+// announce tells the user in one line what mending did.
 func (s *Store) announce(sv *survey) {
 	var did []string
 	if n := len(sv.arrived); n > 0 {
 		did = append(did, phrase.Count(n, "snapshot")+" arrived"+sv.renumberings())
 	}
-	if n := len(sv.buried); n > 0 {
+	if n := len(sv.toTrash); n > 0 {
 		did = append(did, phrase.Count(n, "snapshot")+" deleted elsewhere went to the trash")
 	}
 	if n := len(sv.unreadable); n > 0 {
-		did = append(did, fmt.Sprintf("%s unreadable (%v; see bach check)", phrase.Count(n, "snapshot"), sv.unreadable[0]))
+		count := phrase.Count(n, "snapshot")
+		did = append(did, fmt.Sprintf("%s unreadable (%v; see bach check)", count, sv.unreadable[0]))
 	}
 	switch {
 	case len(did) == 0 && (!sv.rewritten || len(sv.rows) == 0):
 		return
-	case s.stuck != nil:
+	case s.persistErr != nil:
 		did = append(did, "mended the index in memory only")
 	case len(did) == 0:
 		did = append(did, "mended the index")

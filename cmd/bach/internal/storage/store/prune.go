@@ -17,7 +17,7 @@ type Retention struct {
 }
 
 // Prunable returns the auto snapshots that keep does not cover, newest first.
-// It leaves out those in spare, each line's latest, and what sparing keeps.
+// It leaves out those in spare, each line's latest, and those that withoutProtected removes.
 func (s *Store) Prunable(keep Retention, spare []format.Hash) ([]format.Row, error) {
 	lines := map[format.Line]bool{}
 	rows, err := s.Find(index.Query{Match: func(row format.Row) bool {
@@ -36,16 +36,17 @@ func (s *Store) Prunable(keep Retention, spare []format.Hash) ([]format.Row, err
 	rows = slices.DeleteFunc(rows[min(keep.Last, len(rows)):], func(row format.Row) bool {
 		return kept[row.Identity()] || keep.Since != 0 && row.CreatedAt >= keep.Since
 	})
-	return s.sparing(rows)
+	return s.withoutProtected(rows)
 }
 
-// sparing takes out of rows those of a newer format, and the last snapshot that holds a session's words.
-func (s *Store) sparing(rows []format.Row) ([]format.Row, error) {
+// withoutProtected removes from rows the snapshots of a newer format, and any that is the last
+// to hold the end of a session's trail.
+func (s *Store) withoutProtected(rows []format.Row) ([]format.Row, error) {
 	if len(rows) == 0 {
 		return nil, nil
 	}
 	goes := map[format.Hash]bool{}
-	held := map[string]format.Time{} // by session: a newer snapshot that stays has all before this time
+	held := map[string]format.Time{} // by session: a newer, kept snapshot has the trail up to this time
 	for _, row := range rows {
 		goes[row.Hash] = true
 	}
@@ -57,7 +58,8 @@ func (s *Store) sparing(rows []format.Row) ([]format.Row, error) {
 			continue
 		}
 		sessions := entry.Snapshot.Summary.Sessions
-		if slices.ContainsFunc(sessions, func(x format.Session) bool { return x.Goal != "" && held[x.ID] <= trail.LastAt(x.Trail) }) {
+		lastCopy := func(x format.Session) bool { return x.Goal != "" && held[x.ID] <= trail.LastAt(x.Trail) }
+		if slices.ContainsFunc(sessions, lastCopy) {
 			goes[row.Hash] = false
 		}
 		for _, x := range sessions {

@@ -12,7 +12,7 @@ import (
 	"bach/format"
 )
 
-// EmptyTrash removes the deleted snapshots for good, but for those of a newer
+// EmptyTrash permanently removes the deleted snapshots, except those of a newer
 // format, and returns their rows. With dryRun it only returns the rows.
 func (s *Store) EmptyTrash(dryRun bool) ([]format.Row, error) {
 	rows, err := s.Trash()
@@ -50,8 +50,8 @@ func (f Folder) purged() map[format.Hash]bool {
 	return purged
 }
 
-// purge lists the blobs of the snapshots too, so that any which has to stay for now goes
-// with a later purge.
+// purge removes objects from the trash, with the blobs that nothing else needs. It records all
+// their blobs as purged, so that a later purge removes any that is still needed now.
 func (s *Store) purge(hashes []format.Hash) error {
 	file := s.home.File(disk.Purged)
 	text, listed, n := file.Content(), s.purged(), needsOf(s.strict())
@@ -60,7 +60,7 @@ func (s *Store) purge(hashes []format.Hash) error {
 	}
 	gone := slices.AppendSeq(slices.Clone(hashes), maps.Keys(n.lack))
 	for _, h := range hashes {
-		row, _ := readRow(s.strict().trash, h) // a damaged one names nothing else
+		row, _ := readRow(s.strict().trash, h) // a damaged object names no other file
 		if !row.Was.IsZero() {
 			gone = append(gone, row.Was)
 		}
@@ -90,7 +90,7 @@ func (s *Store) purge(hashes []format.Hash) error {
 }
 
 // dropRevived removes from the trash what has been undeleted. Once a redaction has
-// rewritten both, the two could not be told to be one.
+// rewritten both copies, they could no longer be recognised as the same snapshot.
 func (s *Store) dropRevived() error {
 	listed, err := s.Trash()
 	if err != nil {
@@ -128,7 +128,7 @@ func (f Folder) sweep(blobs []format.Hash, opts Options) error {
 		if n.has(blobs[i]) {
 			return nil
 		}
-		if data, err := n.get(blobs[i]); n.severed && (err != nil || redact.IsPart(data)) {
+		if data, err := n.get(blobs[i]); n.brokenChain && (err != nil || redact.IsPart(data)) {
 			return nil
 		}
 		return opts.Disk.Remove(f.blobs.File(blobs[i]))

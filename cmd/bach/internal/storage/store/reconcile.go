@@ -8,18 +8,18 @@ import (
 	"bach/format"
 )
 
-// A survey is one full look at the folder, and the index that follows from it.
+// A survey is a full listing of the folder, and the index that is derived from it.
 type survey struct {
 	stamp   stamp
 	present []format.Hash // objects without a marker
-	buried  []format.Hash // objects with a marker, which belong in the trash
+	toTrash []format.Hash // objects with a marker, which belong in the trash
 	stale   []format.Hash // objects that a redaction matches
-	blobs   []format.Hash // that the redactions may not have been applied to
+	blobs   []format.Hash // blobs that the redactions may not have been applied to
 	deleted map[format.Hash]bool
 	ids     *idFile
 	rows    []format.Row
 
-	// What the notice tells.
+	// What announce reports.
 	arrived    []format.Hash
 	renumbered []renumbering
 	unreadable []error
@@ -28,7 +28,7 @@ type survey struct {
 
 type renumbering struct{ from, to format.ID }
 
-// mend brings the index into step after someone else changed the folder.
+// mend updates the index after someone else changed the folder, and tells the user.
 func (s *Store) mend() error {
 	if sv := s.reconcileEnd(); sv != nil {
 		s.announce(sv)
@@ -50,7 +50,7 @@ func (s *Store) reconcile(own []format.Hash) (*survey, error) {
 	var sv *survey
 	var err error
 	for pass, again := 0, true; again && pass < 5; pass++ {
-		if sv, err = s.look(); err != nil {
+		if sv, err = s.listFolder(); err != nil {
 			return nil, err
 		}
 		if err := s.maskArrivedBlobs(sv); err != nil {
@@ -62,7 +62,7 @@ func (s *Store) reconcile(own []format.Hash) (*survey, error) {
 		if err := s.collectRows(sv); err != nil {
 			return nil, err
 		}
-		if again, err = s.tidy(sv); err != nil {
+		if again, err = s.reconcileForms(sv); err != nil {
 			return nil, fmt.Errorf("apply redactions: %w", err)
 		}
 	}
@@ -72,34 +72,34 @@ func (s *Store) reconcile(own []format.Hash) (*survey, error) {
 	s.number(sv, own)
 	sv.stamp.Rules = s.stamp.Rules
 	s.stamp = sv.stamp
-	s.stuck = s.persist(sv)
-	if s.stuck != nil {
+	s.persistErr = s.persist(sv)
+	if s.persistErr != nil {
 		return sv, s.index.Preview(sv.rows, sv.ids.next)
 	}
 	return sv, nil
 }
 
-// settle reconciles after a change made by this process, which fails if the
-// result cannot be written.
-func (s *Store) settle(own []format.Hash) (*survey, error) {
+// reconcileOwn reconciles after a change made by this process. Unlike reconcile, it
+// fails if the result cannot be written.
+func (s *Store) reconcileOwn(own []format.Hash) (*survey, error) {
 	sv, err := s.reconcile(own)
 	if err != nil {
 		return nil, err
 	}
-	return sv, s.stuck
+	return sv, s.persistErr
 }
 
 const manyObjects = 20_000
 
-// look lists the objects and markers.
-func (s *Store) look() (*survey, error) {
+// listFolder starts a survey by listing the objects, markers and new blobs.
+func (s *Store) listFolder() (*survey, error) {
 	sv := new(survey)
 	for i, now := range s.dirSignatures() {
 		hashes, err := s.listDir(i)
 		if err != nil {
 			return nil, fmt.Errorf("list snapshots: %w", err)
 		}
-		sv.stamp.Dirs[i] = dirStamp{now, nameSum(hashes...)}
+		sv.stamp.Dirs[i] = dirStamp{now, nameChecksum(hashes...)}
 		switch {
 		case i < markerDir:
 			sv.present = append(sv.present, hashes...)
@@ -111,7 +111,7 @@ func (s *Store) look() (*survey, error) {
 	}
 	sv.present = slices.DeleteFunc(sv.present, func(h format.Hash) bool {
 		if sv.deleted[h] {
-			sv.buried = append(sv.buried, h)
+			sv.toTrash = append(sv.toTrash, h)
 			sv.stamp.Dirs[h[0]].remove(h)
 		}
 		return sv.deleted[h]
@@ -125,7 +125,7 @@ func (s *Store) persist(sv *survey) error {
 	if err := s.index.ReadOnly(); err != nil {
 		return err
 	}
-	if err := s.bury(sv.buried); err != nil {
+	if err := s.moveToTrash(sv.toTrash); err != nil {
 		return fmt.Errorf("move to the trash: %w", err)
 	}
 	if err := s.noteArrivals(sv); err != nil {
@@ -146,16 +146,16 @@ func (s *Store) persist(sv *survey) error {
 	return nil
 }
 
-// bury moves objects to the trash. Where the trash has a good copy already, the
-// file that came back, perhaps only in part, must not take its place.
-func (s *Store) bury(hashes []format.Hash) error {
+// moveToTrash moves objects to the trash. If the trash has an intact copy already, the
+// object is only removed: it may be a partial copy.
+func (s *Store) moveToTrash(hashes []format.Hash) error {
 	if len(hashes) == 0 {
 		return nil
 	}
 	batch, purged := s.opts.Disk.Batch(), s.purged()
 	err := s.opts.read("Moving to the trash", len(hashes), func(i int) error {
 		h := hashes[i]
-		if purged[h] || whole(s.strict().trash, h) {
+		if purged[h] || isIntact(s.strict().trash, h) {
 			return s.opts.Disk.Remove(s.objects.File(h))
 		}
 		return batch.Move(s.objects.File(h), s.trash.File(h))

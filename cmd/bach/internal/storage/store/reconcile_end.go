@@ -16,8 +16,8 @@ func (s *Store) reconcileEnd() *survey {
 	if !s.indexSound() || signatureOf(s.home.File(disk.IDs).Path) != s.stamp.IDs || s.writable() != nil {
 		return nil
 	}
-	sv, err := s.look()
-	if err != nil || len(sv.buried) > 0 || len(sv.present) > s.Count()+few {
+	sv, err := s.listFolder()
+	if err != nil || len(sv.toTrash) > 0 || len(sv.present) > s.Count()+few {
 		return nil
 	}
 	if sv.ids, err = s.readIDs(); err != nil {
@@ -34,7 +34,7 @@ func (s *Store) reconcileEnd() *survey {
 	if err := s.readRows(sv, fresh, nil); err != nil || len(sv.stale)+len(sv.unreadable) > 0 {
 		return nil
 	}
-	// The end starts with the oldest row that the new ones displace, or may go on from.
+	// The rewritten end starts at the oldest of the new rows and the pending arrivals.
 	oldest := int64(math.MaxInt64)
 	for _, row := range sv.rows {
 		if !row.Was.IsZero() || s.undeletedID(sv, &row) != 0 {
@@ -74,8 +74,8 @@ func (s *Store) persistEnd(sv *survey, n int) error {
 	return s.index.ReplaceEnd(n, sv.rows, sv.ids.next)
 }
 
-// newcomers returns the objects that never had an ID here, and whether they are all
-// that sets a survey apart from the stamp.
+// newcomers returns the objects that never had an ID here, and whether they are the
+// only difference between the survey and the stamp.
 func (s *Store) newcomers(sv *survey) (fresh []format.Hash, onlyThose bool) {
 	expected := s.stamp.Dirs
 	for _, h := range sv.present {

@@ -12,10 +12,10 @@ import (
 
 // A redaction gives a snapshot a new form, with another hash and the same identity.
 
-// tidy does what redactions call for among the objects that a survey has read: it
+// reconcileForms applies the redactions to the objects that a survey has read: it
 // rewrites stale copies, keeps one form of each snapshot, and passes a deletion on to
 // all its forms. It reports whether the folder has to be surveyed again.
-func (s *Store) tidy(sv *survey) (again bool, err error) {
+func (s *Store) reconcileForms(sv *survey) (again bool, err error) {
 	if s.index.ReadOnly() != nil {
 		return false, nil
 	}
@@ -30,16 +30,16 @@ func (s *Store) tidy(sv *survey) (again bool, err error) {
 
 // rewriteStale applies the rules to the objects that they match, and reports whether any has been replaced.
 func (s *Store) rewriteStale(sv *survey) (replaced bool, err error) {
-	m, stale := s.masking(), slices.Concat(sv.stale, sv.buried)
+	m, stale := s.masking(), slices.Concat(sv.stale, sv.toTrash)
 	moved, err := m.dropSilenced(s.objects, stale, s.opts, false)
 	if moved && err == nil { // any snapshot may name a blob that has gone
-		stale, err = slices.Concat(sv.present, sv.buried), m.dropMoved(s.withBackup(), s.opts)
+		stale, err = slices.Concat(sv.present, sv.toTrash), m.dropMoved(s.withBackup(), s.opts)
 	}
 	if err != nil {
 		return false, err
 	}
-	places, err := rewrite(s.objects, stale, m, s.opts, false)
-	return slices.ContainsFunc(places, func(p Match) bool { return !p.now.IsZero() }), err
+	matches, err := rewrite(s.objects, stale, m, s.opts, false)
+	return slices.ContainsFunc(matches, func(p Match) bool { return !p.now.IsZero() }), err
 }
 
 // keepOneForm removes all but the best form of each rewritten snapshot, and deletes that
@@ -50,7 +50,7 @@ func (s *Store) keepOneForm(sv *survey) (changed bool, err error) {
 		if row.Was.IsZero() || !s.Has(row.Hash) {
 			continue
 		}
-		if best, known := forms[row.Was]; !known || s.better(row.Hash, best) {
+		if best, known := forms[row.Was]; !known || s.isBetterForm(row.Hash, best) {
 			forms[row.Was] = row.Hash
 		}
 	}
@@ -93,8 +93,8 @@ func (f Folder) CurrentHash(h format.Hash) format.Hash {
 	return cmp.Or(now, h)
 }
 
-// better reports whether a is to be kept rather than b, another form of its snapshot.
-func (s *Store) better(a, b format.Hash) bool {
+// isBetterForm reports whether a is to be kept rather than b, another form of its snapshot.
+func (s *Store) isBetterForm(a, b format.Hash) bool {
 	lacks := func(h format.Hash) int {
 		_, data, _ := s.strict().objects.Get(h)
 		return len(needsOf(s.strict()).add(data))

@@ -10,8 +10,8 @@ import (
 )
 
 // collectRows finds a row for every snapshot, with the ID that it asks for. An
-// index that someone else wrote is believed only about objects that cannot be
-// read, which may still be on their way.
+// index that someone else wrote is trusted only for objects that cannot be
+// read, which may still be being copied.
 func (s *Store) collectRows(sv *survey) error {
 	trusted := s.indexUntouched() && s.stamp.Unverified == 0
 	salvaged, err := s.index.Salvage()
@@ -35,8 +35,8 @@ func (s *Store) collectRows(sv *survey) error {
 		sv.rows = append(sv.rows, *row)
 		delete(listed, h)
 	}
-	const mostInAHurry = 8000
-	if !s.opts.Deadline.IsZero() && len(unknown) > mostInAHurry {
+	const maxWithDeadline = 8000
+	if !s.opts.Deadline.IsZero() && len(unknown) > maxWithDeadline {
 		return ErrNoTime
 	}
 	if err := s.readRows(sv, unknown, listed); err != nil {
@@ -48,7 +48,7 @@ func (s *Store) collectRows(sv *survey) error {
 	return nil
 }
 
-// keepAwaited adds the listed rows, whose objects may be on their way, unless a
+// keepAwaited adds the listed rows, whose objects may not have arrived yet, unless a
 // redaction has replaced them.
 func (s *Store) keepAwaited(sv *survey, listed map[format.Hash]*format.Row) {
 	if len(listed) == 0 {
@@ -66,7 +66,7 @@ func (s *Store) keepAwaited(sv *survey, listed map[format.Hash]*format.Row) {
 		if data, err := json.Marshal(row); err == nil && len(s.rules) > 0 {
 			data, _ = s.rules.Object(data)
 			*row = format.Row{}
-			json.Unmarshal(data, row) // only texts have changed
+			json.Unmarshal(data, row) // cannot fail: masking changed only strings
 		}
 		sv.rows = append(sv.rows, *row)
 	}
@@ -96,7 +96,7 @@ func (s *Store) readRows(sv *survey, hashes []format.Hash, listed map[format.Has
 	err := s.opts.read("Reading snapshots", len(hashes), func(i int) error {
 		rows[i], stale[i], errs[i] = s.searchRow(hashes[i], m)
 		if errs[i] != nil {
-			// The signature must be no newer than the content that it condemns.
+			// Take the signature, then read again, so that a copy which finishes in between is noticed.
 			signatures[i] = signatureOf(s.objects.File(hashes[i]))
 			rows[i], errs[i] = readRow(s.objects, hashes[i])
 		}
@@ -115,7 +115,7 @@ func (s *Store) readRows(sv *survey, hashes []format.Hash, listed map[format.Has
 			continue
 		}
 		if row := listed[h]; row != nil {
-			rows[i].ID = row.ID // the ID that its last folder showed
+			rows[i].ID = row.ID // the ID that it had in the folder that the index came from
 			delete(listed, h)
 		}
 		sv.rows = append(sv.rows, rows[i])

@@ -33,14 +33,14 @@ func (s *Store) Redact() ([]Match, error) {
 	if err := cmp.Or(s.dropRevived(), files.write(s.dir, disk.Rule)); err != nil {
 		return nil, err
 	}
-	places, err := s.scan(s.rules, false)
+	matches, err := s.scan(s.rules, false)
 	if err != nil {
 		return nil, err
 	}
-	for _, place := range places {
-		s.clean[place.now] = true
+	for _, match := range matches {
+		s.clean[match.now] = true
 	}
-	if _, err := s.settle(nil); err != nil {
+	if _, err := s.reconcileOwn(nil); err != nil {
 		return nil, err
 	}
 	if err := files.write(s.home, disk.KeptRule); err != nil {
@@ -48,7 +48,7 @@ func (s *Store) Redact() ([]Match, error) {
 	}
 	s.stamp.Rules = files.sum()
 	s.saveStamp()
-	return places, nil
+	return matches, nil
 }
 
 // Matches returns the places that Redact would change under these rules.
@@ -69,14 +69,14 @@ func (s *Store) scan(rules redact.Rules, dryRun bool) ([]Match, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i, place := range inObjects {
-		inObjects[i].ID = ids.ids[place.identity]
+	for i, match := range inObjects {
+		inObjects[i].ID = ids.ids[match.identity]
 	}
 	return append(inBlobs, inObjects...), nil
 }
 
 // scanBlobs goes first, as objects are rewritten to name the blobs' new hashes.
-func (s *Store) scanBlobs(m *masking, dryRun bool) (places []Match, err error) {
+func (s *Store) scanBlobs(m *masking, dryRun bool) (matches []Match, err error) {
 	for _, dir := range s.shelves() {
 		hashes, err := dir.List()
 		if err == nil {
@@ -96,14 +96,14 @@ func (s *Store) scanBlobs(m *masking, dryRun bool) (places []Match, err error) {
 	s.clean = map[format.Hash]bool{}
 	for _, h := range slices.SortedFunc(maps.Keys(blobs), format.Hash.Compare) {
 		if blobs[h].File != "" {
-			places = append(places, blobs[h].Match)
+			matches = append(matches, blobs[h].Match)
 		}
 		s.clean[m.moves.Now(h)] = !dryRun && !blobs[h].unreadable
 	}
-	return places, nil
+	return matches, nil
 }
 
-func (s *Store) scanObjects(m *masking, dryRun bool) (places []Match, err error) {
+func (s *Store) scanObjects(m *masking, dryRun bool) (matches []Match, err error) {
 	rewriteIn := func(dir objects.Shelf, except map[format.Hash]bool) ([]format.Hash, error) {
 		hashes, err := dir.List()
 		if err != nil {
@@ -111,7 +111,7 @@ func (s *Store) scanObjects(m *masking, dryRun bool) (places []Match, err error)
 		}
 		hashes = slices.DeleteFunc(hashes, func(h format.Hash) bool { return except[h] })
 		found, err := rewrite(dir, hashes, m, s.opts, dryRun)
-		places = append(places, found...)
+		matches = append(matches, found...)
 		return hashes, err
 	}
 	live, err := rewriteIn(s.objects, nil)
@@ -121,5 +121,5 @@ func (s *Store) scanObjects(m *masking, dryRun bool) (places []Match, err error)
 	if err == nil && s.backup != nil { // the backup follows the folder, but may hold what git clean took
 		_, err = rewriteIn(s.backup.objects, setOf(live))
 	}
-	return places, err
+	return matches, err
 }

@@ -17,34 +17,34 @@ var ErrEmpty = errors.New("there are no snapshots yet; bach snapshot create save
 // minPrefix is the length from which digits are a hash prefix, not an ID.
 const minPrefix = 8
 
-// A reading is one thing that a REF may mean.
-type reading struct {
+// A refMeaning is one thing that a REF may mean.
+type refMeaning struct {
 	id     format.ID
 	name   string
 	prefix string
 	former bool // the prefix is that of a hash from before a redaction
 }
 
-func readings(ref string) []reading {
+func refMeanings(ref string) []refMeaning {
 	if name, forced := strings.CutPrefix(ref, "name:"); forced {
-		return []reading{{name: name}}
+		return []refMeaning{{name: name}}
 	}
-	all := []reading{{name: ref}}
+	all := []refMeaning{{name: ref}}
 	if id, err := strconv.ParseUint(ref, 10, 31); err == nil {
 		if len(ref) < minPrefix {
-			return []reading{{id: format.ID(id)}}
+			return []refMeaning{{id: format.ID(id)}}
 		}
 		if ref[0] != '0' {
-			all = append(all, reading{id: format.ID(id)})
+			all = append(all, refMeaning{id: format.ID(id)})
 		}
 	}
 	if lower := strings.ToLower(ref); len(ref) >= minPrefix && strings.Trim(lower, "0123456789abcdef") == "" {
-		all = append(all, reading{prefix: lower}, reading{prefix: lower, former: true})
+		all = append(all, refMeaning{prefix: lower}, refMeaning{prefix: lower, former: true})
 	}
 	return all
 }
 
-func (r reading) query() index.Query {
+func (r refMeaning) query() index.Query {
 	switch {
 	case r.name != "":
 		return index.WithName(r.name)
@@ -56,7 +56,7 @@ func (r reading) query() index.Query {
 	return index.WithID(r.id)
 }
 
-func (r reading) matches(row format.Row) bool {
+func (r refMeaning) matches(row format.Row) bool {
 	switch {
 	case r.name != "":
 		return row.Name == r.name
@@ -68,17 +68,17 @@ func (r reading) matches(row format.Row) bool {
 	return row.ID == r.id
 }
 
-// listed is how many rows an error names; one more is read to know of others.
-const listed = 10
+// maxListed is how many rows an error names; one more is read to know of others.
+const maxListed = 10
 
 // candidates returns the newest rows that ref may mean, and whether they all
 // just have ref as their name.
 func (s *Store) candidates(ref string) (rows []format.Row, namesakes bool, err error) {
 	namesakes = true
-	for _, r := range readings(ref) {
+	for _, r := range refMeanings(ref) {
 		q := r.query()
 		if q.Limit == 0 {
-			q.Limit = listed + 1
+			q.Limit = maxListed + 1
 		}
 		found, err := s.Find(q)
 		if err != nil {
@@ -91,16 +91,17 @@ func (s *Store) candidates(ref string) (rows []format.Row, namesakes bool, err e
 		}
 	}
 	if len(rows) == 0 {
-		return nil, false, s.unknown(ref)
+		return nil, false, s.noMatchError(ref)
 	}
 	return rows, namesakes, nil
 }
 
-func (s *Store) unknown(ref string) error {
-	if r := readings(ref)[0]; r.name != "" {
-		return fmt.Errorf("no snapshot matches %q; see bach snapshot list, or bach snapshot trash for deleted ones", ref)
+func (s *Store) noMatchError(ref string) error {
+	if r := refMeanings(ref)[0]; r.name != "" {
+		return fmt.Errorf("no snapshot matches %q; see bach snapshot list, or bach snapshot trash for deleted ones",
+			ref)
 	}
-	if named, _ := s.first(index.WithName(ref)); named != nil {
+	if named, _ := s.first(index.WithName(ref)); named != nil { // it only improves the message
 		return fmt.Errorf("no snapshot has the ID %s; for the one with that name, say name:%s", ref, ref)
 	}
 	return fmt.Errorf("no snapshot has the ID %s; see bach snapshot list, or bach snapshot trash for deleted ones", ref)
@@ -112,10 +113,10 @@ func ambiguous(ref string, rows []format.Row) error {
 
 func idList(rows []format.Row) string {
 	var ids []string
-	for _, row := range rows[:min(len(rows), listed)] {
+	for _, row := range rows[:min(len(rows), maxListed)] {
 		ids = append(ids, fmt.Sprint(row.ID))
 	}
-	if len(rows) > listed {
+	if len(rows) > maxListed {
 		ids = append(ids, "and more")
 	}
 	return strings.Join(ids, ", ")
@@ -137,12 +138,12 @@ func (s *Store) Unique(ref string, line format.Line) (format.Row, error) {
 	return rows[0], nil
 }
 
-// meansLatest reports whether ref is the word for that, and no snapshot's name.
+// meansLatest reports whether ref is "latest", and no snapshot has that name.
 func (s *Store) meansLatest(ref string) bool {
 	if ref != "latest" {
 		return false
 	}
-	named, _ := s.first(index.WithName(ref))
+	named, _ := s.first(index.WithName(ref)) // the caller's next read of the index reports a failure
 	return named == nil
 }
 

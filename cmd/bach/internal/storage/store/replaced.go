@@ -9,7 +9,7 @@ import (
 )
 
 // The edits that an apply replaces belong to a safety snapshot. Nobody has asked for them to
-// leave this machine, so they lie beside the snapshot folder, under the snapshot's time.
+// leave this machine, so they are kept outside the snapshot folder, named by the snapshot's time.
 
 func (f Folder) replacedFile(h format.Header) disk.File {
 	return f.home.File(disk.Replaced, strconv.FormatInt(int64(h.CreatedAt), 10))
@@ -22,7 +22,10 @@ func (f Folder) KeepReplaced(snap *format.Snapshot) error {
 		return err
 	}
 	changes.Pack = nil // the commits are in the repository
-	kept := format.Snapshot{Header: format.Header{Type: format.Auto, SessionID: snap.SessionID}, Summary: format.Summary{Changes: changes}}
+	kept := format.Snapshot{
+		Header:  format.Header{Type: format.Auto, SessionID: snap.SessionID},
+		Summary: format.Summary{Changes: changes},
+	}
 	data, err := kept.Encode()
 	if err != nil {
 		return err

@@ -15,7 +15,7 @@ import (
 )
 
 // ruleFiles are the contents of rules, by their hashes. A rule's file never changes. A copy
-// in the home keeps it standing when git takes the original away with a branch.
+// in .bach keeps it in force when a branch switch removes the original.
 type ruleFiles map[format.Hash]ruleFile
 
 type ruleFile struct {
@@ -23,7 +23,7 @@ type ruleFile struct {
 	data []byte
 }
 
-// read adds the rules in dir, less any that has only come in part.
+// read adds the rules in dir, except any that is only partly copied.
 func (files ruleFiles) read(dir disk.Dir, kind *disk.Kind) ruleFiles {
 	passes := files.passes()
 	for _, h := range dir.Hashes(kind) {
@@ -87,7 +87,7 @@ func (f Folder) ruleFiles() ruleFiles {
 		kind *disk.Kind
 	}
 	var sources []source
-	if !f.bare() { // first, so that no newcomer takes their room
+	if !f.bare() { // first, so that new rules cannot push them over the limit
 		sources = append(sources, source{f.home, disk.KeptRule})
 	}
 	for _, folder := range f.withBackup() {
@@ -111,7 +111,7 @@ func (f Folder) ruleFiles() ruleFiles {
 	return maps.Clone(cache.files)
 }
 
-// Rules returns the redactions that stand, and whether any may still have to be applied:
+// Rules returns the redactions in force, and whether any may still have to be applied:
 // it is new, or another .bach has been copied over this one.
 func (f Folder) Rules() (rules redact.Rules, pending bool) {
 	files := f.ruleFiles()
@@ -124,15 +124,17 @@ func (f Folder) Rules() (rules redact.Rules, pending bool) {
 // RulesApplied reports whether no rule is pending. Unlike [Folder.Rules], it answers under the lock.
 func (s *Store) RulesApplied() bool { return s.applied(s.stamp, s.ruleFiles()) }
 
-// applied also asks the backup, which shows whether this clone has had its turn: several may link to one .bach.
+// applied reports whether all the rules have been applied. Several clones may link to one .bach,
+// each with its own backup, so it also checks that this clone's backup has them.
 func (f Folder) applied(st stamp, files ruleFiles) bool {
-	lagging := f.backup != nil && f.backup.dir.File(disk.Object).Exists() && len(f.backup.dir.Hashes(disk.Rule)) < len(files)
+	lagging := f.backup != nil && f.backup.dir.File(disk.Object).Exists() &&
+		len(f.backup.dir.Hashes(disk.Rule)) < len(files)
 	return st.Rules == files.sum() && !lagging
 }
 
-func (files ruleFiles) sum() uint64 { return nameSum(slices.Collect(maps.Keys(files))...) }
+func (files ruleFiles) sum() uint64 { return nameChecksum(slices.Collect(maps.Keys(files))...) }
 
-// AddRule makes a redaction stand. It is pending until [Store.Redact] has run.
+// AddRule stores a redaction. It is pending until [Store.Redact] has run.
 func (f Folder) AddRule(r redact.Rule) error {
 	data, err := format.Marshal(r)
 	if err != nil {

@@ -12,7 +12,7 @@ import (
 )
 
 // Search reports whether the rules still match anything in a file or in its name, whatever its kind.
-// It returns the zero Place if they do not, and otherwise one that says why the text is left.
+// It returns the zero Match if they do not, and otherwise one that says why the text is left.
 func Search(file disk.File, rules redact.Rules) Match {
 	left := func(why string) Match { return Match{File: file.Path, Left: why} }
 	if file.Kind.Scrub == disk.NoText {
@@ -24,7 +24,7 @@ func Search(file disk.File, rules redact.Rules) Match {
 	data, err := file.Disk.ReadFile(file.Path, file.Kind.Limit)
 	if info := file.Info(); info == nil && durable.Absent(err) || info != nil && !info.Mode().IsRegular() {
 		return Match{}
-	} else if err != nil { // an unfit file among them, which no scrub has read
+	} else if err != nil { // this includes unfit files, which the redaction has skipped
 		return left(fmt.Sprintf("it cannot be searched (%v); remove it to be sure", err))
 	}
 	if isPacked(data) {

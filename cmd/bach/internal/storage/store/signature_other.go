@@ -7,7 +7,7 @@ import (
 	"strconv"
 )
 
-// shardSignatures vouches only for the shards that are not there. Without ctime a
+// shardSignatures gives a signature only to the shards that are absent. Without ctime a
 // directory's times prove nothing, so each of the others is listed every time.
 func shardSignatures(dir string, signatures []signature) {
 	entries, err := os.ReadDir(dir)

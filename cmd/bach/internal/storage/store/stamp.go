@@ -8,15 +8,15 @@ import (
 	"bach/format"
 )
 
-// A stamp remembers how the folder looked when the index was last in step with
+// A stamp records how the folder looked when the index last matched
 // it, so that an ordinary command need not list every object. It is only a
 // cache: without one, the index is rebuilt.
 type stamp struct {
 	Rows       uint64
 	Unverified uint64 // rows that no readable object backs
 	Index, IDs signature
-	Rules      uint64    // the sum of those that have been applied to all of the .bach
-	Complete   signature // of the last listing in which no snapshot lacked a blob
+	Rules      uint64    // checksum of the rules that have been applied to all of the .bach
+	Complete   signature // checksum of the last listing in which no snapshot lacked a blob
 	// Dirs are the 256 shards of objects, the markers, and the 256 shards of blobs. Those
 	// of blobs are watched only while there are redactions to apply to what arrives.
 	Dirs [firstBlobDir + 256]dirStamp
@@ -30,16 +30,16 @@ const (
 	firstBlobDir = markerDir + 1
 )
 
-// A signature sums up a file's inode, size and times. Zero says nothing.
+// A signature is a checksum of a file's inode, size and times. Zero means unknown.
 type signature uint64
 
 // absent is the signature of a file that does not exist.
 const absent signature = 1
 
-// A dirStamp vouches for a directory by its signature, else by its names.
+// A dirStamp shows that a directory is unchanged: by its signature or, failing that, by its names.
 type dirStamp struct {
 	Signature signature
-	Names     uint64 // the sum of nameSum over its hashes
+	Names     uint64 // the nameChecksum of its hashes
 }
 
 type fileStamp struct {
@@ -47,7 +47,8 @@ type fileStamp struct {
 	Signature signature
 }
 
-func nameSum(hashes ...format.Hash) (sum uint64) {
+// nameChecksum is a sum, so it ignores order and can be updated one hash at a time.
+func nameChecksum(hashes ...format.Hash) (sum uint64) {
 	for _, h := range hashes {
 		sum += binary.LittleEndian.Uint64(h[8:])
 	}
@@ -89,10 +90,10 @@ func (f Folder) listDir(i int) ([]format.Hash, error) {
 // takes to write.
 const longListing = 64
 
-// inStep reports whether the folder holds just what the stamp says. A directory
-// is signed before it is listed, so a file that lands in between is seen
-// the next time. After a long listing it spares the next command the same.
-func (s *Store) inStep() bool {
+// stampMatches reports whether the folder holds just what the stamp says. A directory's
+// signature is taken before it is listed, so a file that lands in between is seen the next
+// time. After a long listing it saves the new signatures, so that the next command can skip it.
+func (s *Store) stampMatches() bool {
 	if !s.indexUntouched() || signatureOf(s.home.File(disk.IDs).Path) != s.stamp.IDs {
 		return false
 	}
@@ -105,7 +106,7 @@ func (s *Store) inStep() bool {
 	for i, now := range s.dirSignatures() {
 		if dir := &s.stamp.Dirs[i]; now == 0 || now != dir.Signature {
 			hashes, err := s.listDir(i)
-			if err != nil || nameSum(hashes...) != dir.Names {
+			if err != nil || nameChecksum(hashes...) != dir.Names {
 				return false
 			}
 			dir.Signature = now
@@ -130,23 +131,24 @@ func (s *Store) indexSound() bool {
 	return s.indexUntouched() && s.stamp.Unverified == 0 && len(s.stamp.Unreadable) == 0
 }
 
-// add notes a file that this process has put there. The directory gets no new signature,
-// which would also vouch for whatever a copy put there in the meantime.
-func (d *dirStamp) add(h format.Hash) { *d = dirStamp{Names: d.Names + nameSum(h)} }
+// add records a file that this process has put there. It clears the signature, as a new one
+// would hide whatever a copy put there in the meantime.
+func (d *dirStamp) add(h format.Hash) { *d = dirStamp{Names: d.Names + nameChecksum(h)} }
 
 // remove is add for a file that this process takes away.
-func (d *dirStamp) remove(h format.Hash) { *d = dirStamp{Names: d.Names - nameSum(h)} }
+func (d *dirStamp) remove(h format.Hash) { *d = dirStamp{Names: d.Names - nameChecksum(h)} }
 
 // words lists the fixed part of a stamp in the order of its file.
 func (st *stamp) words() []*uint64 {
-	words := append(make([]*uint64, 0, 6+2*len(st.Dirs)), &st.Rows, &st.Unverified, &st.Rules, (*uint64)(&st.Index), (*uint64)(&st.IDs), (*uint64)(&st.Complete))
+	words := append(make([]*uint64, 0, 6+2*len(st.Dirs)), &st.Rows, &st.Unverified, &st.Rules,
+		(*uint64)(&st.Index), (*uint64)(&st.IDs), (*uint64)(&st.Complete))
 	for i := range st.Dirs {
 		words = append(words, (*uint64)(&st.Dirs[i].Signature), &st.Dirs[i].Names)
 	}
 	return words
 }
 
-// saveStamp vouches for the index and the IDs as they are now.
+// saveStamp writes the stamp with the current signatures of the index and the ids file.
 func (s *Store) saveStamp() {
 	s.stamp.Index, s.stamp.IDs = signatureOf(s.indexFile().Path), signatureOf(s.home.File(disk.IDs).Path)
 	s.writeStamp()
@@ -176,7 +178,7 @@ func (f Folder) readStamp() stamp {
 	return st
 }
 
-// parseStamp returns the zero stamp, which vouches for nothing, on any doubt.
+// parseStamp returns the zero stamp, which forces a rebuild, if data is short or corrupt.
 func parseStamp(data []byte) (st stamp) {
 	const fileSize = len(format.Hash{}) + 8
 	words := st.words()
@@ -188,7 +190,8 @@ func parseStamp(data []byte) (st stamp) {
 		*word = binary.LittleEndian.Uint64(data[8*i:])
 	}
 	for rest := data[8*len(words) : end]; len(rest) >= fileSize; rest = rest[fileSize:] {
-		st.Unreadable = append(st.Unreadable, fileStamp{format.Hash(rest), signature(binary.LittleEndian.Uint64(rest[fileSize-8:]))})
+		sig := signature(binary.LittleEndian.Uint64(rest[fileSize-8:]))
+		st.Unreadable = append(st.Unreadable, fileStamp{format.Hash(rest), sig})
 	}
 	return st
 }

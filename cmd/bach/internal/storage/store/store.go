@@ -1,9 +1,9 @@
-// Package store keeps a snapshot folder's objects, blobs, deletion markers and index
-// in step.
+// Package store keeps a snapshot folder's objects, blobs, deletion markers (tombstones)
+// and index consistent.
 //
-// Objects and markers are the truth, and anything may add to them at any time:
+// Objects and markers are the source of truth, and anything may add to them at any time:
 // cp, rsync, git or another machine's bach. Opening a Store notices that and
-// mends the index, without changing an ID that this machine has given out.
+// mends the index, without changing an ID that this machine has assigned.
 package store
 
 import (
@@ -52,15 +52,15 @@ func (o Options) Warnf(text string, args ...any) {
 	}
 }
 
-// A Store is a project's snapshot folder with its index locked and in step.
+// A Store is a project's snapshot folder with its index locked and up to date.
 type Store struct {
 	Folder
-	opts  Options
-	index *index.Index
-	stamp stamp
-	rules redact.Rules
-	clean map[format.Hash]bool // objects and blobs that the rules have just been applied to
-	stuck error                // why the index could be mended in memory only, if so
+	opts       Options
+	index      *index.Index
+	stamp      stamp
+	rules      redact.Rules
+	clean      map[format.Hash]bool // objects and blobs that the rules have just been applied to
+	persistErr error                // why the index could be mended in memory only, if so
 }
 
 // Open locks the index of a project's folder, and mends it if need be.
@@ -71,14 +71,15 @@ func Open(f Folder, opts Options) (*Store, error) {
 	if err != nil && !disk.IsUnfit(err) { // an unfit one is rebuilt
 		return nil, fmt.Errorf("read index: %w", err)
 	}
-	s.index, err = index.Open(opts.Disk.Durable(), s.indexFile().Path, s.home.File(disk.Lock, "index").Path, opts.LockTimeout())
+	lock := s.home.File(disk.Lock, "index")
+	s.index, err = index.Open(opts.Disk.Durable(), s.indexFile().Path, lock.Path, opts.LockTimeout())
 	if err != nil {
 		return nil, err
 	}
 	s.stamp = s.readStamp()
 	s.rules = s.ruleFiles().rules()
 	s.finishDeleting()
-	if !s.inStep() {
+	if !s.stampMatches() {
 		if err := s.mend(); err != nil {
 			s.Close()
 			return nil, err
@@ -133,17 +134,18 @@ func (s *Store) writable() error {
 	if err := s.index.ReadOnly(); err != nil {
 		return err
 	}
-	return s.stuck
+	return s.persistErr
 }
 
-// Outdated returns an error that wraps format.ErrNewer if a later release has been
-// at work in the folder since the snapshot known.
+// Outdated returns an error that wraps format.ErrNewer if a later release has
+// written to the folder since the snapshot known.
 func (s *Store) Outdated(known format.Hash) error {
 	const few = 8
 	var suspects []format.Hash
 	for _, file := range s.stamp.Unreadable[:min(len(s.stamp.Unreadable), few)] {
 		suspects = append(suspects, file.Hash)
 	}
+	// If the index cannot be read, a save fails by itself.
 	if row, _ := s.first(index.Query{}); row != nil && row.Identity() != known {
 		suspects = append(suspects, row.Hash)
 	}

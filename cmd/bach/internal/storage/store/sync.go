@@ -22,7 +22,7 @@ type Tally struct {
 
 	// Unreadable names the objects of which neither side has a good copy.
 	Unreadable []error `json:"-"`
-	// BlobChecksum sums up the blobs that only one side has, and that no snapshot needs.
+	// BlobChecksum is a checksum of the blobs that only one side has, and that no snapshot needs.
 	BlobChecksum uint64 `json:"-"`
 }
 
@@ -32,7 +32,7 @@ type SyncMode struct {
 	// MissingOnly leaves unread the objects that both sides have, unless they differ in size.
 	MissingOnly  bool
 	BlobChecksum uint64 // of the last sync
-	// Unadopted are snapshots that may be another person's. They are sent only if they say so.
+	// Unadopted are snapshots that may be another person's. They are sent only if marked as foreign.
 	Unadopted []format.Hash
 }
 
@@ -56,7 +56,7 @@ func Sync(local, other Folder, opts Options, mode SyncMode) (Tally, error) {
 	if err != nil {
 		return Tally{}, err
 	}
-	if ours.objects, err = x.leaving(local, ours.objects, theirs.objects, setOf(mode.Unadopted)); err != nil {
+	if ours.objects, err = x.sendable(local, ours.objects, theirs.objects, setOf(mode.Unadopted)); err != nil {
 		return Tally{}, err
 	}
 	// Markers go first, so that an undeleted object finds the ID it is to have.
@@ -67,17 +67,20 @@ func Sync(local, other Folder, opts Options, mode SyncMode) (Tally, error) {
 		return x.tally, err
 	}
 	deleted := setOf(slices.Concat(ours.markers, theirs.markers))
-	live := slices.DeleteFunc(slices.Concat(ours.objects, theirs.objects), func(h format.Hash) bool { return deleted[h] })
+	live := slices.DeleteFunc(slices.Concat(ours.objects, theirs.objects), func(h format.Hash) bool {
+		return deleted[h]
+	})
 	slices.SortFunc(live, format.Hash.Compare)
 	live = slices.Compact(live)
 	passing := live
 	if mode.MissingOnly && !x.newRules {
-		passing = append(oneSided(ours.objects, theirs.objects, deleted), unequal(local, other, live)...)
+		passing = append(oneSided(ours.objects, theirs.objects, deleted), differInSize(local, other, live)...)
 	}
 	if err := x.passBlobs(local, other, passing, live, mode); err != nil {
 		return x.tally, err
 	}
-	if err := x.run("Syncing", passing, func(h format.Hash) error { return x.passObject(local, other, h) }); err != nil {
+	passObject := func(h format.Hash) error { return x.passObject(local, other, h) }
+	if err := x.run("Syncing", passing, passObject); err != nil {
 		return x.tally, err
 	}
 	if err := x.dropRedacted(other); err != nil {
@@ -87,7 +90,7 @@ func Sync(local, other Folder, opts Options, mode SyncMode) (Tally, error) {
 		return x.tally, nil
 	}
 	dead := slices.DeleteFunc(theirs.objects, func(h format.Hash) bool { return !deleted[h] })
-	return x.tally, x.clear(local.strict(), other.strict(), dead)
+	return x.tally, x.removeDeleted(local.strict(), other.strict(), dead)
 }
 
 // A listing is the hashes of a folder's objects and markers.
@@ -99,9 +102,9 @@ func (f Folder) list() (listing, error) {
 	return listing{held, markers}, cmp.Or(err, f.dir.Disk.Err())
 }
 
-// unequal returns the objects whose two copies differ in size, as when one was cut short. In a
-// long history each call looks at a part.
-func unequal(local, other Folder, hashes []format.Hash) (found []format.Hash) {
+// differInSize returns the objects whose two copies differ in size, as when one was truncated.
+// In a long history each call checks a random range.
+func differInSize(local, other Folder, hashes []format.Hash) (found []format.Hash) {
 	const most = 1000
 	from := rand.IntN(max(len(hashes), 1))
 	for i := range min(len(hashes), most) {
@@ -123,7 +126,7 @@ type exchange struct {
 	mu     sync.Mutex
 	tally  Tally
 	*masking
-	newRules bool          // the other side has brought some, or blobs that they match
+	newRules bool          // the other side has brought new rules, or blobs that rules match
 	stale    []format.Hash // the other side's objects that a redaction has replaced
 }
 
@@ -141,10 +144,12 @@ func (x *exchange) passMarkers(from, to Folder, hashes []format.Hash, has map[fo
 	if x.dryRun {
 		return nil
 	}
-	return x.run("Passing on deletions", news, func(h format.Hash) error { return to.putMarker(x.batch, h, from.marker(h)) })
+	return x.run("Passing on deletions", news, func(h format.Hash) error {
+		return to.putMarker(x.batch, h, from.marker(h))
+	})
 }
 
-// passObject copies h from the side where it is whole to one where it is not.
+// passObject copies h from the side where it is intact to the side where it is not.
 func (x *exchange) passObject(local, other Folder, h format.Hash) error {
 	ours, data, errOurs := local.objects.Get(h)
 	theirs, theirData, errTheirs := other.objects.Get(h)
@@ -179,8 +184,8 @@ func (x *exchange) passObject(local, other Folder, h format.Hash) error {
 	return to.Put(x.batch, object)
 }
 
-// clear takes deleted objects out of a bare folder, by way of the local trash.
-func (x *exchange) clear(local, bare Folder, dead []format.Hash) error {
+// removeDeleted removes deleted objects from a bare folder, after copying them to the local trash.
+func (x *exchange) removeDeleted(local, bare Folder, dead []format.Hash) error {
 	var safe sync.Map
 	purged, theirs, wanted := local.purged(), needsOf(bare, local), needsOf(local, bare)
 	err := x.run("Fetching into the trash", dead, func(h format.Hash) error {
@@ -193,7 +198,7 @@ func (x *exchange) clear(local, bare Folder, dead []format.Hash) error {
 		if !purged[h] {
 			wanted.add(data)
 		}
-		if err == nil && !purged[h] && !whole(local.trash, object.Hash()) {
+		if err == nil && !purged[h] && !isIntact(local.trash, object.Hash()) {
 			if err := local.trash.Put(x.batch, object); err != nil {
 				return err
 			}
@@ -204,7 +209,9 @@ func (x *exchange) clear(local, bare Folder, dead []format.Hash) error {
 		return nil
 	})
 	if err == nil {
-		err = x.run("Fetching into the trash", slices.Collect(maps.Keys(wanted.lack)), func(h format.Hash) error { return x.passBlob(h, local, bare) })
+		err = x.run("Fetching into the trash", slices.Collect(maps.Keys(wanted.lack)), func(h format.Hash) error {
+			return x.passBlob(h, local, bare)
+		})
 	}
 	if err == nil {
 		err = x.run("Clearing out", dead, func(h format.Hash) error {

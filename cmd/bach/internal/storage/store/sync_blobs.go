@@ -15,7 +15,7 @@ func oneSided(ours, theirs []format.Hash, except map[format.Hash]bool) []format.
 }
 
 // passBlobs gives both sides the blobs that all snapshots need. With MissingOnly it reads just the
-// passing ones, and goes on to all only if blobs remain on one side that the last sync did not find spare.
+// snapshots in passing, and reads all only if the blobs left on one side differ from the last sync's.
 func (x *exchange) passBlobs(local, other Folder, passing, all []format.Hash, mode SyncMode) error {
 	ours, theirs := listBlobs(local), listBlobs(other)
 	if x.dryRun || len(ours)+len(theirs) == 0 && local.backup == nil {
@@ -35,7 +35,7 @@ func (x *exchange) passBlobs(local, other Folder, passing, all []format.Hash, mo
 		err := x.opts.read("Reading snapshots", len(hashes), func(i int) error {
 			_, data, err := local.objects.Get(hashes[i])
 			if err != nil {
-				_, data, _ = other.objects.Get(hashes[i]) // passObject names what neither has
+				_, data, _ = other.objects.Get(hashes[i]) // passObject reports one that neither side has
 			}
 			data, _ = x.snapshot(data)
 			n.add(data)
@@ -44,9 +44,11 @@ func (x *exchange) passBlobs(local, other Folder, passing, all []format.Hash, mo
 		if err != nil {
 			return err
 		}
-		needed := slices.DeleteFunc(slices.Collect(maps.Keys(n.lack)), func(h format.Hash) bool { return !thorough && !odd[h] })
+		needed := slices.DeleteFunc(slices.Collect(maps.Keys(n.lack)), func(h format.Hash) bool {
+			return !thorough && !odd[h]
+		})
 		maps.DeleteFunc(odd, func(h format.Hash, _ bool) bool { return n.has(h) })
-		x.tally.BlobChecksum = nameSum(slices.Collect(maps.Keys(odd))...)
+		x.tally.BlobChecksum = nameChecksum(slices.Collect(maps.Keys(odd))...)
 		return x.run("Syncing blobs", needed, func(h format.Hash) error {
 			return cmp.Or(x.passBlob(h, local, sides...), x.passBlob(h, other, local))
 		})
@@ -60,10 +62,10 @@ func (x *exchange) passBlobs(local, other Folder, passing, all []format.Hash, mo
 	return pass(all, true)
 }
 
-// passBlob gives a folder the blob h from the first other that has it whole. One that
+// passBlob copies the blob h to a folder from the first other that has it intact. One that
 // none has is reported by list and check.
 func (x *exchange) passBlob(h format.Hash, to Folder, from ...Folder) error {
-	if to.wholeBlob(h) {
+	if to.blobIntact(h) {
 		return nil
 	}
 	for _, f := range from {

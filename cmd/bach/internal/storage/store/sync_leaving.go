@@ -9,8 +9,10 @@ import (
 	"bach/objects"
 )
 
-// leaving returns those of a folder's objects that may be sent, or are there already.
-func (x *exchange) leaving(f Folder, ours, theirs []format.Hash, unadopted map[format.Hash]bool) ([]format.Hash, error) {
+// sendable returns those of a folder's objects that may be sent, or that the other side has already.
+func (x *exchange) sendable(
+	f Folder, ours, theirs []format.Hash, unadopted map[format.Hash]bool,
+) ([]format.Hash, error) {
 	there, stays := setOf(theirs), make([]bool, len(ours))
 	err := x.opts.read("Reading snapshots", len(ours), func(i int) (err error) {
 		if !there[ours[i]] {
@@ -27,8 +29,8 @@ func (x *exchange) leaving(f Folder, ours, theirs []format.Hash, unadopted map[f
 	return all, err
 }
 
-// staysHere reports whether h is a safety snapshot of an earlier release, which has its edits in it,
-// or would pass for the user's on another machine.
+// staysHere reports whether h must not be sent: it is an earlier release's safety snapshot, which
+// contains its edits, or it is unadopted and would pass for the user's own on another machine.
 func (f Folder) staysHere(h format.Hash, unadopted bool) (bool, error) {
 	_, data, err := f.objects.Get(h)
 	if errors.Is(err, objects.ErrDamaged) || errors.Is(err, objects.ErrMissing) {

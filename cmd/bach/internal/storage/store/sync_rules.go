@@ -18,8 +18,9 @@ func (x *exchange) passRules(local, other Folder) error {
 	files := local.ruleFiles()
 	ours := len(files)
 	maps.Copy(files, ruleFiles{}.read(other.dir, disk.Rule))
-	if files.passes() > redact.MostPasses { // to pass over one would send what it takes back
-		return fmt.Errorf("the redactions of both sides are over their limit together; see %s", other.dir.File(disk.Rule).Path)
+	if files.passes() > redact.MostPasses { // skipping a rule would send the text that it redacts
+		return fmt.Errorf("the redactions of both sides are over their limit together; see %s",
+			other.dir.File(disk.Rule).Path)
 	}
 	x.masking = local.maskingBy(files.rules())
 	x.newRules = len(files) > ours
@@ -29,8 +30,8 @@ func (x *exchange) passRules(local, other Folder) error {
 	return cmp.Or(files.write(local.dir, disk.Rule), files.write(other.dir, disk.Rule))
 }
 
-// passMasked copies a snapshot as the redactions leave it.
-// It reports false if they leave it as it is.
+// passMasked copies the redacted form of a snapshot.
+// It reports false if there is none, and the snapshot is to be copied as it is.
 func (x *exchange) passMasked(local, other Folder, h format.Hash, data []byte, ours bool) (bool, error) {
 	out, within := x.object(h, data)
 	if len(within) == 0 || isNewer(data) {
@@ -61,7 +62,7 @@ func (x *exchange) passMasked(local, other Folder, h format.Hash, data []byte, o
 	return true, err
 }
 
-// maskBlobs works out what the redactions make of the blobs that they have not met,
+// maskBlobs applies the rules to the blobs that they have not been applied to yet,
 // before any is copied.
 func (x *exchange) maskBlobs(local, other Folder) (err error) {
 	if len(x.rules) == 0 {
@@ -91,7 +92,9 @@ func (x *exchange) maskBlobs(local, other Folder) (err error) {
 // folder has no bach to do the rest, so it also loses its old blobs and the text in its index.
 func (x *exchange) dropRedacted(other Folder) error {
 	if !x.dryRun {
-		err := x.run("Clearing out", x.stale, func(h format.Hash) error { return x.opts.Disk.Remove(other.objects.File(h)) })
+		err := x.run("Clearing out", x.stale, func(h format.Hash) error {
+			return x.opts.Disk.Remove(other.objects.File(h))
+		})
 		if err != nil {
 			return err
 		}
@@ -124,7 +127,9 @@ func RedactCopy(local, other Folder, opts Options) error {
 		_, _, err = x.blobs(listBlobs(other), []Folder{local, other}, opts, false)
 	}
 	if err == nil {
-		err = x.run("Redacting", listBlobs(other), func(h format.Hash) error { return x.passBlob(x.moves.Now(h), other, local) })
+		err = x.run("Redacting", listBlobs(other), func(h format.Hash) error {
+			return x.passBlob(x.moves.Now(h), other, local)
+		})
 	}
 	if err != nil {
 		return err

@@ -22,8 +22,8 @@ func (s *Store) Trash() ([]format.Row, error) {
 	if err != nil {
 		return nil, err
 	}
-	// One snapshot may lie here several times over, or be back in the list,
-	// after an undelete here or elsewhere. All its forms revive as one object.
+	// The trash may hold several copies of one snapshot, or one that is live again,
+	// after an undelete here or elsewhere. All its forms have the same revival.
 	var all []format.Row
 	revivals := map[format.Hash]bool{}
 	slices.SortFunc(hashes, func(a, b format.Hash) int { return int(ids.ids[b] - ids.ids[a]) })
@@ -31,7 +31,7 @@ func (s *Store) Trash() ([]format.Row, error) {
 		if s.Has(h) && !s.Deleted(h) {
 			continue
 		}
-		row, _ := readRow(s.trash, h)
+		row, _ := readRow(s.trash, h) // a damaged one is listed with an empty header
 		row.Hash = h
 		if revival, _, err := s.revival(h); err == nil {
 			next := format.Sum(revival)
@@ -65,12 +65,12 @@ func (s *Store) numberTrash(all []format.Row, ids *idFile) error {
 	if err := ids.save(); err != nil {
 		return err
 	}
-	_, err := s.settle(nil) // the next ID has moved
+	_, err := s.reconcileOwn(nil) // the next ID has moved
 	return err
 }
 
 // revival returns the object that undeletes h: the same bytes with the deleted
-// hash as parent. A marker is for good, so it has to be a new object; it depends
+// hash as parent. A marker is permanent, so it has to be a new object; it depends
 // on nothing else, so every machine makes the same one.
 func (s *Store) revival(h format.Hash) ([]byte, *format.Snapshot, error) {
 	snap, data, err := read(s.trash, h)
@@ -102,7 +102,7 @@ func (s *Store) Undelete(ref string) (was, now format.Row, err error) {
 		return was, now, err
 	}
 	rows = slices.DeleteFunc(rows, func(row format.Row) bool {
-		return !slices.ContainsFunc(readings(ref), func(r reading) bool { return r.matches(row) })
+		return !slices.ContainsFunc(refMeanings(ref), func(r refMeaning) bool { return r.matches(row) })
 	})
 	switch {
 	case len(rows) == 0:
@@ -126,7 +126,7 @@ func (s *Store) Undelete(ref string) (was, now format.Row, err error) {
 	if err := s.putOwn(Packed{Row: now, object: object}); err != nil {
 		return was, now, err
 	}
-	_, err = s.settle(nil)
+	_, err = s.reconcileOwn(nil)
 	return was, now, err
 }
 

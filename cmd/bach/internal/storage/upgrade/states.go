@@ -28,12 +28,12 @@ func lines(home disk.Dir) []format.Line {
 	for _, name := range home.Names(disk.LineState) {
 		all = append(all, format.Line(name))
 	}
-	return append(all, format.MainLine) // last, as it tells whether the upgrade is over
+	return append(all, format.MainLine) // last, as its format shows whether the upgrade is finished
 }
 
 func isOld(state disk.File) bool { return gjson.GetBytes(readFile(state), "format").Int() == 1 }
 
-// State returns the text of a line's state as today's format has it. A damaged one stays as it is.
+// State converts a line's state to the current format. A damaged one is returned as it is.
 func State(text []byte, line format.Line) []byte {
 	if gjson.GetBytes(text, "format").Int() != 1 {
 		return text
@@ -41,7 +41,8 @@ func State(text []byte, line format.Line) []byte {
 	mended := text
 	var fired map[string]format.Time
 	if raw := gjson.GetBytes(text, "hooks_fired").Raw; raw != "" && json.Unmarshal([]byte(raw), &fired) != nil {
-		mended, _ = sjson.DeleteBytes(text, "hooks_fired") // a redaction could mask a time there
+		// A redaction may have masked a time there. The key is fixed, so the edit cannot fail.
+		mended, _ = sjson.DeleteBytes(text, "hooks_fired")
 	}
 	var s session.State
 	if json.Unmarshal(mended, &s) != nil || s.Normalize() != nil {
@@ -63,7 +64,7 @@ func State(text []byte, line format.Line) []byte {
 	return upgraded
 }
 
-// An oldState is one that is still to be written in today's format.
+// An oldState is a state that has been converted, but not written yet.
 type oldState struct {
 	line format.Line
 	text []byte
@@ -94,11 +95,12 @@ func sessionsOf(state []byte) []session.Session {
 	return s.Sessions
 }
 
-// seeds start the trail of each session that has none with what its record says.
+// seeds returns, for each session that has no trail, an event that starts one from its record.
 func seeds(dir logs.Dir, s oldState) (events []session.Event) {
 	for _, x := range sessionsOf(s.text) {
 		if entries := session.TrailInRecord(x); len(entries) > 0 && !hasTrail(dir, logs.NameOf(x.ID)) {
-			events = append(events, session.Event{Session: x.ID, Line: s.line, Record: trail.Record{Base: new(trail.Of(entries))}})
+			record := trail.Record{Base: new(trail.Of(entries))}
+			events = append(events, session.Event{Session: x.ID, Line: s.line, Record: record})
 		}
 	}
 	return events
@@ -133,7 +135,7 @@ func hasTrail(dir logs.Dir, name session.Log) bool {
 	return false
 }
 
-// retireTrails moves among the past ones the trails of sessions that no state has.
+// retireTrails moves the trails of sessions that no state has to the past logs.
 func retireTrails(dir logs.Dir) error {
 	live := map[session.Log]bool{}
 	for _, line := range lines(dir.Home) {

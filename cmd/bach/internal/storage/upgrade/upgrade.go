@@ -1,7 +1,7 @@
-// Package upgrade turns the live files of format 1 into today's. No other package
-// knows of them.
+// Package upgrade converts the live files of format 1 to the current format. No other
+// package knows their layout.
 //
-// Each step can be taken again, and the states go last, so a kill at any point loses
+// Each step is idempotent, and the states go last, so a kill at any point loses
 // nothing. Snapshots are never rewritten: package format decodes them all.
 package upgrade
 
@@ -19,7 +19,7 @@ import (
 	"bach/format"
 )
 
-// Run upgrades the live files if a turn of this line would meet an old one. The caller
+// Run upgrades the live files if a transaction on this line would read an old one. The caller
 // has the state's lock.
 func Run(dir logs.Dir, line format.Line, now func() time.Time) error {
 	if err := trackBlobs(dir); err != nil { // always, as a fresh clone has the old .gitignore but no old state
@@ -33,7 +33,7 @@ func Run(dir logs.Dir, line format.Line, now func() time.Time) error {
 		func() error { return seedLogs(dir, states, now) },
 		func() error { return logWaiting(dir, now) },
 		func() error { return retireTrails(dir) },
-		func() error { return joinLately(dir) },
+		func() error { return mergeDiagnostics(dir) },
 		func() error { return writeStates(dir, states) },
 	} {
 		if err := step(); err != nil {
@@ -49,7 +49,8 @@ func trackBlobs(dir logs.Dir) error {
 	old := file.Content()
 	text := old
 	for _, name := range []string{"blobs", "redactions"} {
-		if rule := "!/snapshots/" + name + "/"; bytes.Contains(old, []byte("!/snapshots/objects/")) && !bytes.Contains(old, []byte(rule)) {
+		rule := "!/snapshots/" + name + "/"
+		if bytes.Contains(old, []byte("!/snapshots/objects/")) && !bytes.Contains(old, []byte(rule)) {
 			text = fmt.Appendf(nil, "%s\n%s\n", bytes.TrimRight(text, "\n"), rule)
 		}
 	}
@@ -59,28 +60,32 @@ func trackBlobs(dir logs.Dir) error {
 	return file.Write(text)
 }
 
-// latelyKeys are the keys in lately.json of the files that it has replaced.
-var latelyKeys = map[string]string{"hook-problem.json": "hook_problem", "unknown-event.json": "unknown_event", "synced.json": "sync"}
+// diagnosticsKeys maps each file of format 1 to the key that replaces it in lately.json.
+var diagnosticsKeys = map[string]string{
+	"hook-problem.json":  "hook_problem",
+	"unknown-event.json": "unknown_event",
+	"synced.json":        "sync",
+}
 
 // Diagnostics returns the content of lately.json, with what the old files add to it.
 func Diagnostics(home disk.Dir) []byte {
-	lately := readFile(home.File(disk.Lately))
+	data := readFile(home.File(disk.Lately))
 	if !isOld(StateFile(home, format.MainLine)) {
-		return lately
+		return data
 	}
 	for _, file := range home.Former(disk.Format1) {
-		key := latelyKeys[filepath.Base(file.Path)]
-		if old := readFile(file); key != "" && gjson.ValidBytes(old) && !gjson.GetBytes(lately, key).Exists() {
-			lately, _ = sjson.SetRawBytes(lately, key, old) // the key is plain
+		key := diagnosticsKeys[filepath.Base(file.Path)]
+		if old := readFile(file); key != "" && gjson.ValidBytes(old) && !gjson.GetBytes(data, key).Exists() {
+			data, _ = sjson.SetRawBytes(data, key, old) // it fails only on a malformed key
 		}
 	}
-	return lately
+	return data
 }
 
-// joinLately writes lately.json, and removes the files of format 1 that are no longer read.
-func joinLately(dir logs.Dir) (err error) {
-	if lately := Diagnostics(dir.Home); len(lately) > 0 {
-		err = dir.Home.File(disk.Lately).Write(lately)
+// mergeDiagnostics writes lately.json, and removes the files of format 1 that are no longer read.
+func mergeDiagnostics(dir logs.Dir) (err error) {
+	if data := Diagnostics(dir.Home); len(data) > 0 {
+		err = dir.Home.File(disk.Lately).Write(data)
 	}
 	for _, file := range dir.Home.Former(disk.Format1) {
 		if err == nil && file.Exists() {

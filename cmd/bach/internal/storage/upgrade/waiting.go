@@ -59,7 +59,7 @@ func readWaiting(home disk.Dir) (all []waiting) {
 	return all
 }
 
-// event returns w as it is logged today. It reports false if the state or the log has it.
+// event converts w to the current format. It reports false if the state or the log has it already.
 func (w waiting) event(dir logs.Dir, state []byte) (session.Event, bool) {
 	e := w.Event
 	log := dir.File(logs.NameOf(e.Session)).Content()
@@ -72,7 +72,8 @@ func (w waiting) event(dir logs.Dir, state []byte) (session.Event, bool) {
 	case "edit", "step":
 		e.Kind = session.Tool
 	case session.Plan, session.CreateTask, session.UpdateTask:
-		e.Kind, e.Tasks = session.Tool, slices.Insert(e.Tasks, 0, session.ListChange{Kind: e.Kind, At: e.At, Items: w.Items})
+		change := session.ListChange{Kind: e.Kind, At: e.At, Items: w.Items}
+		e.Kind, e.Tasks = session.Tool, slices.Insert(e.Tasks, 0, change)
 	case "save":
 		e.Kind, e.Sends = session.Halt, true
 	case session.Prompt, session.Reply:
@@ -83,7 +84,7 @@ func (w waiting) event(dir logs.Dir, state []byte) (session.Event, bool) {
 	return e, true
 }
 
-// Waiting returns a line's events, for a turn that reads without upgrading.
+// Waiting returns a line's events, for a transaction that reads without upgrading.
 func Waiting(dir logs.Dir, line format.Line, state []byte) (events []session.Event) {
 	if !HasWaiting(dir.Home) {
 		return nil
