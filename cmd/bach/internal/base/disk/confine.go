@@ -14,7 +14,8 @@ import (
 	"bach/format/durable"
 )
 
-// An Unfit file is one that bach cannot have written. As an error, it counts as the file's absence.
+// An Unfit file is one that bach cannot have written, such as a link, a pipe or a file over its
+// limit. As an error, it matches [fs.ErrNotExist].
 type Unfit struct{ Path, Why string }
 
 func (u *Unfit) Error() string        { return u.Why }
@@ -32,21 +33,21 @@ type root struct {
 	path string
 }
 
-func (k *known) addRoot(r root) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if !slices.Contains(k.roots, r) {
-		k.roots = append(k.roots, r)
+func (s *shared) addRoot(r root) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !slices.Contains(s.roots, r) {
+		s.roots = append(s.roots, r)
 	}
 }
 
 const separator = string(filepath.Separator)
 
-// rootOf returns the nearest root that has a place for path, and the path from there.
-func (k *known) rootOf(path string) (nearest root, rel string) {
-	k.mu.RLock()
-	defer k.mu.RUnlock()
-	for _, r := range k.roots {
+// rootOf returns the innermost root whose area covers path, and the path relative to it.
+func (s *shared) rootOf(path string) (nearest root, rel string) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for _, r := range s.roots {
 		if len(r.path) <= len(nearest.path) || !strings.HasPrefix(path, r.path) {
 			continue
 		}
@@ -58,11 +59,12 @@ func (k *known) rootOf(path string) (nearest root, rel string) {
 	return nearest, rel
 }
 
-// confine keeps a step from passing through, or opening, what is unfit.
+// confine keeps a step from passing through, or opening, what is unfit. A write sets that aside first.
 func (d *Disk) confine(step durable.Step, path string) error {
-	createsOrReplaces := step == durable.Mkdir || step == durable.Create || step == durable.Open || step == durable.Rename
+	createsOrReplaces := step == durable.Mkdir || step == durable.Create ||
+		step == durable.Open || step == durable.Rename
 	if !createsOrReplaces && !step.Looks() && step != durable.Remove {
-		return nil // it goes on with a file that is open
+		return nil // the step acts on a file that is open already
 	}
 	err := d.checkPath(step, path)
 	if unfit, is := errors.AsType[*Unfit](err); is && createsOrReplaces {
@@ -101,11 +103,11 @@ func (r Dir) Distrust() {
 	r.Disk.distrusted = append(r.Disk.distrusted, r.Path)
 }
 
-func (k *known) behindDistrusted(path string) error {
-	k.mu.RLock()
-	defer k.mu.RUnlock()
-	for _, link := range k.distrusted {
-		if unfit := k.unfit[link]; unfit != nil && strings.HasPrefix(path+separator, link+separator) {
+func (s *shared) behindDistrusted(path string) error {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for _, link := range s.distrusted {
+		if unfit := s.unfit[link]; unfit != nil && strings.HasPrefix(path+separator, link+separator) {
 			return unfit
 		}
 	}
@@ -115,7 +117,7 @@ func (k *known) behindDistrusted(path string) error {
 // checkDirs returns an error if anything but a directory lies on the way from top down to dir.
 func (d *Disk) checkDirs(top, dir string) error {
 	d.mu.RLock()
-	sound := d.sound[dir]
+	sound := d.checkedDirs[dir]
 	d.mu.RUnlock()
 	if sound || len(dir) <= len(top) {
 		return nil
@@ -133,11 +135,11 @@ func (d *Disk) checkDirs(top, dir string) error {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.sound[dir] = true
+	d.checkedDirs[dir] = true
 	return nil
 }
 
-// checkFile returns an error if what is at path is not to be written to, or over.
+// checkFile returns an error if what is at path must not be written to or replaced.
 func (d *Disk) checkFile(path string) error {
 	switch info, err := os.Lstat(path); {
 	case durable.Absent(err):
@@ -174,24 +176,24 @@ func overLimit(k *Kind) string {
 }
 
 // reject makes the file at path count as absent from now on.
-func (k *known) reject(path, why string) error {
-	k.mu.Lock()
-	unfit, told := k.unfit[path]
+func (s *shared) reject(path, why string) error {
+	s.mu.Lock()
+	unfit, told := s.unfit[path]
 	if !told {
 		unfit = &Unfit{path, why}
-		k.unfit[path] = unfit
+		s.unfit[path] = unfit
 	}
-	k.mu.Unlock()
-	if !told && k.opts.Warn != nil {
-		k.opts.Warn(fmt.Sprintf("passing over %s: %s; bach check --repair sets it aside", path, why))
+	s.mu.Unlock()
+	if !told && s.opts.Warn != nil {
+		s.opts.Warn(fmt.Sprintf("passing over %s: %s; bach check --repair sets it aside", path, why))
 	}
 	return unfit
 }
 
-func (k *known) rejected(path string) error {
-	k.mu.RLock()
-	defer k.mu.RUnlock()
-	if unfit := k.unfit[path]; unfit != nil {
+func (s *shared) rejected(path string) error {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if unfit := s.unfit[path]; unfit != nil {
 		return unfit
 	}
 	return nil
@@ -199,17 +201,18 @@ func (k *known) rejected(path string) error {
 
 const asidePrefix = ".unfit-"
 
-// setAside renames what is unfit where it lies. Nothing is thrown away, and no link is followed.
-func (k *known) setAside(path string) (aside string, err error) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if k.unfit[path] == nil { // another step has just done it
+// setAside renames an unfit file within its directory. Nothing is deleted, and no link is followed.
+func (s *shared) setAside(path string) (aside string, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.unfit[path] == nil { // another step has just done it
 		return "", nil
 	}
-	aside = filepath.Join(filepath.Dir(path), asidePrefix+strconv.FormatInt(time.Now().UnixNano(), 36)+"-"+filepath.Base(path))
+	name := asidePrefix + strconv.FormatInt(time.Now().UnixNano(), 36) + "-" + filepath.Base(path)
+	aside = filepath.Join(filepath.Dir(path), name)
 	if err := os.Rename(path, aside); err != nil && !durable.Absent(err) {
 		return "", err
 	}
-	delete(k.unfit, path)
+	delete(s.unfit, path)
 	return aside, nil
 }

@@ -54,35 +54,35 @@ func isDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// asName keeps a name from reaching into another directory.
-var asName = strings.NewReplacer("/", "%2F", `\`, "%5C", "\x00", "%00")
+// escapeName keeps a name from reaching into another directory.
+var escapeName = strings.NewReplacer("/", "%2F", `\`, "%5C", "\x00", "%00")
 
-// File returns the file of a kind that has these names. With too few, it is the directory
-// in which the next would be looked for.
+// File returns the file of a kind, with names in place of the wildcards in its Place. With too
+// few names, it returns the directory that holds the next wildcard.
 func (r Dir) File(k *Kind, names ...string) File {
 	at := r.Path
 	for part := range strings.SplitSeq(k.Place, "/") {
 		if before, after, named := strings.Cut(part, "*"); named && (len(names) == 0 || part == "**") {
 			break
 		} else if named {
-			part, names = before+asName.Replace(names[0])+after, names[1:]
+			part, names = before+escapeName.Replace(names[0])+after, names[1:]
 		}
 		at += separator + part
 	}
 	return File{r.Disk, k, at}
 }
 
-// Names returns, in order, what follows the given names among the files of a kind.
+// Names returns, sorted, the names on disk for the kind's next wildcard after the given ones.
 func (r Dir) Names(k *Kind, given ...string) []string {
 	dir := r.File(k, given...).Path
 	part := strings.Split(k.Place, "/")[strings.Count(dir[len(r.Path):], separator)]
 	before, after, _ := strings.Cut(part, "*")
-	all, _ := r.Disk.Names(dir) // the Disk has taken note of a failure
+	all, _ := r.Disk.Names(dir) // a failure stops the Disk
 	var names []string
 	for _, name := range all {
 		name, starts := strings.CutPrefix(name, before)
 		name, ends := strings.CutSuffix(name, after)
-		if starts && ends && anywhere(before+name) == nil {
+		if starts && ends && kindInAnyArea(before+name) == nil {
 			names = append(names, name)
 		}
 	}
@@ -108,7 +108,7 @@ func (r Dir) Shelf(k *Kind) objects.Shelf {
 	return objects.Blobs(r.File(k).Path).On(r.Disk.Strict())
 }
 
-// Former returns the files that earlier releases kept in the stead of a kind.
+// Former returns the files that earlier releases kept instead of a kind.
 func (r Dir) Former(k *Kind) (files []File) {
 	for _, place := range k.formerly {
 		files = append(files, File{r.Disk, k, filepath.Join(r.Path, place)})
@@ -126,12 +126,13 @@ func (d *Disk) At(file string) File {
 func KindOf(area Area, rel string) *Kind {
 	parts := strings.Split(rel, "/")
 	for _, part := range parts {
-		if k := anywhere(part); k != nil {
+		if k := kindInAnyArea(part); k != nil {
 			return k
 		}
 	}
+	matchesRel := func(place string) bool { return matchesPlace(parts, place) }
 	for _, k := range Kinds {
-		if k.Area == area && slices.ContainsFunc(k.places(), func(place string) bool { return matchesPlace(parts, place) }) {
+		if k.Area == area && slices.ContainsFunc(k.places(), matchesRel) {
 			return k
 		}
 	}
@@ -140,7 +141,8 @@ func KindOf(area Area, rel string) *Kind {
 
 func (k *Kind) places() []string { return append([]string{k.Place}, k.formerly...) }
 
-func anywhere(name string) *Kind {
+// kindInAnyArea returns the kind of a name that may occur in any directory, or nil.
+func kindInAnyArea(name string) *Kind {
 	for _, k := range []*Kind{HalfWritten, SetAside} {
 		if strings.HasPrefix(name, strings.TrimSuffix(k.Place, "*")) {
 			return k
@@ -170,8 +172,8 @@ func matches(pattern, name string) bool {
 	return ok
 }
 
-// tops are the first parts of each area's places.
-var tops = sync.OnceValue(func() map[Area][]string {
+// topNames are the first path elements of each area's places.
+var topNames = sync.OnceValue(func() map[Area][]string {
 	all := map[Area][]string{}
 	for _, k := range Kinds {
 		for _, place := range k.places() {
@@ -183,10 +185,10 @@ var tops = sync.OnceValue(func() map[Area][]string {
 })
 
 // has reports whether a name at the top of the area's directory is bach's. All of a .bach is,
-// but for the snapshot folder, which is an area of its own. The other areas are shared.
+// except for the snapshot folder, which is an area of its own. The other areas hold other files too.
 func (a Area) has(name string) bool {
 	if a == Home {
 		return name != snapshotsName
 	}
-	return slices.ContainsFunc(tops()[a], func(top string) bool { return matches(top, name) })
+	return slices.ContainsFunc(topNames()[a], func(top string) bool { return matches(top, name) })
 }

@@ -1,12 +1,12 @@
-// Package disk is bach's one way to its own files. Its table, [Kinds], says where each lies, how
-// large it may be and how a redaction reaches it.
+// Package disk does all reading and writing of bach's own files. Its table, [Kinds], says where
+// each is, how large it may be and how a redaction is applied to it.
 //
 // These files may come from anybody, by a clone or a sync folder. So a [Disk] keeps three laws:
 //
-//   - No link below one of its directories is followed. What is unfit, as a link, a pipe or a file
-//     past its limit is, reads as absent, and is set aside when bach needs its name.
+//   - No link below one of its directories is followed. An [Unfit] file, such as a link, a pipe or one
+//     over its limit, reads as absent, and is set aside when bach needs its name.
 //   - Only "does not exist" means empty. Once a read or a listing has failed in another way, the Disk
-//     refuses every change, so that nothing is rewritten or deleted for want of what it would have shown.
+//     is stopped: it refuses every change, so that nothing is rewritten or deleted based on a partial view.
 //   - A dry run's Disk refuses every change.
 //
 // Which failures stop which changes:
@@ -17,7 +17,7 @@
 //	a failure of an Optional child                 stops only that child
 //	a failure of a [Disk.Independent] one          stops only that, and no other stops it
 //
-// Three things are written past the Disk, and check for a dry run themselves: the key, which must never
+// Three things bypass the Disk, and check for a dry run themselves: the key, which must never
 // replace another; scratch directories; and what git writes when bach runs it.
 package disk
 
@@ -36,49 +36,49 @@ import (
 // Options are what a Disk takes from its caller.
 type Options struct {
 	DryRun bool
-	Warn   func(text string) // is told once of each unfit file
+	Warn   func(text string) // called once for each unfit file
 	Base   durable.Disk      // lets a test fail any step, or flush none
 }
 
 // A Disk serves one command. Its methods may be called concurrently.
 type Disk struct {
 	durable.Disk
-	*known
+	*shared
 	parent  *Disk
 	failure atomic.Pointer[error]
 }
 
-// known is what a Disk has learnt of its directories.
-type known struct {
-	opts       Options
-	mu         sync.RWMutex
-	roots      []root
-	distrusted []string          // roots that are links, and not to be followed
-	sound      map[string]bool   // directories that are no links
-	unfit      map[string]*Unfit // by path
+// shared is the state that a Disk shares with those derived from it.
+type shared struct {
+	opts        Options
+	mu          sync.RWMutex
+	roots       []root
+	distrusted  []string          // roots that are links, and not to be followed
+	checkedDirs map[string]bool   // directories that have been checked not to be links
+	unfit       map[string]*Unfit // by path
 }
 
 // New returns a Disk that knows no directory yet.
 func New(opts Options) *Disk {
-	return guarded(&known{opts: opts, sound: map[string]bool{}, unfit: map[string]*Unfit{}}, nil)
+	return guarded(&shared{opts: opts, checkedDirs: map[string]bool{}, unfit: map[string]*Unfit{}}, nil)
 }
 
-func guarded(k *known, parent *Disk) *Disk {
-	d := &Disk{Disk: k.opts.Base, known: k, parent: parent}
+func guarded(s *shared, parent *Disk) *Disk {
+	d := &Disk{Disk: s.opts.Base, shared: s, parent: parent}
 	d.Disk.Fault = d.guard
 	return d
 }
 
 // Optional returns a Disk for work that a command can do without, such as the backup.
-func (d *Disk) Optional() *Disk { return guarded(d.known, d) }
+func (d *Disk) Optional() *Disk { return guarded(d.shared, d) }
 
-// Independent returns a Disk for work that rests on nothing that d has read, such as a checkpoint.
-func (d *Disk) Independent() *Disk { return guarded(d.known, nil) }
+// Independent returns a Disk for work that depends on nothing that d has read, such as a checkpoint.
+func (d *Disk) Independent() *Disk { return guarded(d.shared, nil) }
 
-// Durable returns the Disk for a caller that handles failed reads itself. Its steps are guarded all the same.
+// Durable returns the Disk for a caller that handles failed reads itself. Its steps are still guarded.
 func (d *Disk) Durable() durable.Disk { return d.Disk }
 
-// DryRun reports whether the Disk refuses all changes for that reason.
+// DryRun reports whether the Disk is for a dry run, and so refuses all changes.
 func (d *Disk) DryRun() bool { return d.opts.DryRun }
 
 // Err returns the first failure to read, after which no answer is to be trusted.
@@ -92,7 +92,7 @@ func (d *Disk) Err() error {
 	return nil
 }
 
-// Fail takes note of the outcome of a read, and returns it.
+// Fail stops the Disk if a read's err is anything but nil or absence. It returns err.
 func (d *Disk) Fail(err error) error {
 	if err != nil && !durable.Absent(err) {
 		d.failure.CompareAndSwap(nil, &err)
@@ -115,10 +115,10 @@ func (d *Disk) Lstat(path string) (fs.FileInfo, error) {
 // ErrStopped reports a change that was refused because a read had failed.
 var ErrStopped = errors.New("nothing is changed after a failure to read")
 
-// errDryRun makes a dry run take the ways that there are for a read-only folder.
+// errDryRun makes a dry run follow the code paths for a read-only folder.
 var errDryRun = fmt.Errorf("%w to a dry run", filelock.ErrReadOnly)
 
-// guard is asked before every step.
+// guard runs before every step, and may refuse it.
 func (d *Disk) guard(step durable.Step, path string) error {
 	switch err := d.Err(); {
 	case step.Looks():

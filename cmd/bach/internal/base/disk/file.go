@@ -23,7 +23,7 @@ type File struct {
 	Path string
 }
 
-// Fail takes note of the outcome of a read of the file, and returns it.
+// Fail is [Disk.Fail] for a read of the file, except that a cache stops nothing.
 func (f File) Fail(err error) error {
 	if f.Kind.Cache {
 		return err
@@ -67,7 +67,7 @@ func (f File) failure(err error) error {
 	return f.Fail(err)
 }
 
-// Content is Read for a caller to whom a file that is absent is empty. Any other failure stops the Disk.
+// Content is Read for a caller that treats an absent file as empty. Any other failure stops the Disk.
 func (f File) Content() []byte {
 	data, _ := f.Read()
 	return data
@@ -85,7 +85,7 @@ func (k *Kind) checkItems(data []byte) error {
 	return nil
 }
 
-// Check returns an error if the file is there, but unfit or unreadable. It holds no file of lines in memory.
+// Check returns an error if the file is there, but unfit or unreadable. It streams a file of lines.
 func (f File) Check() error {
 	file, _, err := f.Open()
 	if err == nil {
@@ -131,8 +131,8 @@ func (f File) Size() int64 {
 	return 0
 }
 
-// fits keeps bach from writing what it would not read.
-func (f File) fits(data []byte) error {
+// checkLimits keeps bach from writing what it would refuse to read.
+func (f File) checkLimits(data []byte) error {
 	err := f.Kind.checkItems(data)
 	if int64(len(data)) > f.Kind.Limit {
 		err = errors.New(overLimit(f.Kind))
@@ -145,7 +145,7 @@ func (f File) fits(data []byte) error {
 
 // Stage does the first half of Write.
 func (f File) Stage(b *durable.Batch, data []byte) (*durable.Staged, error) {
-	if err := f.fits(data); err != nil {
+	if err := f.checkLimits(data); err != nil {
 		return nil, err
 	}
 	return b.Stage(f.Path, data)
@@ -174,7 +174,7 @@ func (f File) Overwrite(data []byte) error { return f.edit(0, data) }
 
 func (f File) edit(flag int, data []byte) error {
 	var file *os.File
-	err := f.inItsDir(func() (err error) {
+	err := f.retryWithDir(func() (err error) {
 		file, err = f.Disk.Edit(f.Path, flag|os.O_CREATE)
 		return err
 	})
@@ -190,8 +190,8 @@ func (f File) edit(flag int, data []byte) error {
 	return errors.Join(err, file.Close())
 }
 
-// inItsDir calls open again, if need be, once it has made the file's directory.
-func (f File) inItsDir(open func() error) error {
+// retryWithDir calls open and, if the file's directory is missing, makes that and calls open again.
+func (f File) retryWithDir(open func() error) error {
 	err := open()
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = f.Disk.Unflushed().Batch().MkdirAll(filepath.Dir(f.Path)); err == nil {
@@ -215,7 +215,7 @@ func (f File) RemoveAll() error {
 
 // Lock acquires the file as a lock.
 func (f File) Lock(wait time.Duration) (release func(), err error) {
-	err = f.inItsDir(func() error {
+	err = f.retryWithDir(func() error {
 		return f.Disk.Do(durable.Open, f.Path, func() (err error) {
 			release, err = filelock.Acquire(f.Path, wait)
 			return err
@@ -224,7 +224,7 @@ func (f File) Lock(wait time.Duration) (release func(), err error) {
 	return release, err
 }
 
-// SetAside renames an unfit file where it lies, unread, and returns its new path. A file that is
+// SetAside renames an unfit file within its directory, unread, and returns its new path. A file that is
 // merely damaged can be read, and goes among the [Damaged].
 func (d *Disk) SetAside(u *Unfit) (aside string, err error) {
 	err = d.Do(durable.Mkdir, filepath.Dir(u.Path), func() error { // as a step, it is a change to that directory
@@ -234,11 +234,13 @@ func (d *Disk) SetAside(u *Unfit) (aside string, err error) {
 	return aside, err
 }
 
-// Link gives a file a second name, or copies it where it cannot have one.
+// Link makes a hard link, or a copy where that is not possible.
 func (d *Disk) Link(from, to string) error {
 	source, target := d.At(from), d.At(to)
 	err := d.Do(durable.Read, from, func() error {
-		return target.inItsDir(func() error { return d.Do(durable.Create, to, func() error { return os.Link(from, to) }) })
+		return target.retryWithDir(func() error {
+			return d.Do(durable.Create, to, func() error { return os.Link(from, to) })
+		})
 	})
 	if err == nil || errors.Is(err, fs.ErrExist) {
 		return nil

@@ -48,17 +48,17 @@ const (
 	Packed // with zstd
 )
 
-// A Scrub is what a redaction does to a file. Any but NoText is searched afterwards, and named
+// A Scrub is what a redaction does to a file. Any but NoText is searched afterwards, and reported
 // if it still holds the text.
 type Scrub int
 
 // The ways to scrub.
 const (
 	NoText  Scrub = iota // it cannot hold users' text
-	ByOwner              // the package that writes it rewrites it, and keeps it whole
+	ByOwner              // the package that writes it rewrites it, and keeps it valid
 	InPlace              // it is masked as text
-	Removed              // it goes if it holds the text
-	Named                // it would be of no use once masked, so it is only named
+	Removed              // it is removed if it holds the text
+	Named                // masking would break it, so it is only reported
 )
 
 const (
@@ -110,7 +110,7 @@ var (
 	HomeSettings  = kind(Home, "sync.json", mib, JSON, Named)
 	Stamp         = cache(kind(Home, "stamp", 16*mib, Raw, NoText))
 	Lately        = cache(kind(Home, "lately.json", mib, JSON, InPlace))
-	// Format1 is what package upgrade has yet to take in.
+	// Format1 is the files that package upgrade has yet to convert.
 	Format1 = kind(Home, "pending/**", 128*mib, JSON, InPlace,
 		"hook-problem.json", "unknown-event.json", "synced.json", "redacted/seal")
 

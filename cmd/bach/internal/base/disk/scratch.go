@@ -12,8 +12,8 @@ import (
 	"bach/format/filelock"
 )
 
-// A scratch directory may hold users' files. It goes when its work is done or bach is interrupted.
-// One that outlives a kill is told from one in use by its lock, and goes with the next redaction.
+// A scratch directory may hold users' files, so it is removed when its work is done or bach is
+// interrupted. One that a kill has left is no longer locked, and the next redaction removes it.
 
 var scratches struct {
 	sync.Mutex
@@ -40,7 +40,7 @@ func NewScratch() (dir string, err error) {
 	}
 	release, err := filelock.Acquire(scratchLock(dir), 0)
 	if err != nil {
-		release = func() {} // a redaction may then take it while it is in use, which fails this command
+		release = func() {} // a redaction may then remove it while it is in use, which fails this command
 	}
 	scratches.release[dir] = release
 	return dir, nil
@@ -57,7 +57,7 @@ func DropScratch(dir string) {
 		return
 	}
 	release()
-	os.RemoveAll(dir) // what stays goes with the next redaction
+	os.RemoveAll(dir) // the next redaction removes what is left
 	if delete(scratches.release, dir); len(scratches.release) == 0 {
 		signal.Stop(scratches.signals)
 		close(scratches.signals)
@@ -70,11 +70,11 @@ func dropOnSignal(signals chan os.Signal) {
 	}
 }
 
-// Exit ends the process, which leaves no scratch directory behind.
+// Exit removes the scratch directories, and ends the process.
 func Exit(code int) {
 	scratches.Lock()
 	for dir := range scratches.release {
-		// Under another name first, so that a git which is still at work adds nothing to it.
+		// Renamed first, so that a git which is still running adds nothing to it.
 		if gone := dir + "0"; os.Rename(dir, gone) == nil {
 			dir = gone
 		}

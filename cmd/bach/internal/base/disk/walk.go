@@ -12,8 +12,8 @@ import (
 // Stray is the kind of a file which the table lacks, such as a sync tool's conflicted copy.
 var Stray = &Kind{Area: Anywhere, Limit: 128 * mib, Scrub: Named}
 
-// Walk calls visit for all that bach keeps in the directory, and for what has been put among it. It
-// follows no link, and takes a folder that has a file's name for that file.
+// Walk calls visit for all of bach's files in the directory, and for stray files among them. It
+// follows no link, and visits a folder that has a file's name as if it were that file.
 func (r Dir) Walk(visit func(File, fs.FileInfo) error) error { return r.walk(r.Path, "", visit) }
 
 func (r Dir) walk(dir, rel string, visit func(File, fs.FileInfo) error) error {
@@ -23,7 +23,7 @@ func (r Dir) walk(dir, rel string, visit func(File, fs.FileInfo) error) error {
 	}
 	slices.Sort(names)
 	for _, name := range names {
-		if rel == "" && !r.Area.has(name) && !r.Area.hasLike(name) {
+		if rel == "" && !r.Area.has(name) && !r.Area.resembles(name) {
 			continue
 		}
 		f := File{r.Disk, KindOf(r.Area, rel+name), filepath.Join(dir, name)}
@@ -44,9 +44,9 @@ func (r Dir) walk(dir, rel string, visit func(File, fs.FileInfo) error) error {
 	return nil
 }
 
-// hasLike reports whether a name at the top of a snapshot folder starts as one of bach's does.
-func (a Area) hasLike(name string) bool {
-	return a == Snapshots && (anywhere(name) != nil || slices.ContainsFunc(tops()[a], func(top string) bool {
+// resembles reports whether a name at the top of a snapshot folder starts like one of bach's.
+func (a Area) resembles(name string) bool {
+	return a == Snapshots && (kindInAnyArea(name) != nil || slices.ContainsFunc(topNames()[a], func(top string) bool {
 		return strings.HasPrefix(name, strings.TrimSuffix(top, ".json"))
 	}))
 }
@@ -75,7 +75,7 @@ func (a Area) hasDirAt(rel string) bool {
 	return slices.ContainsFunc(Kinds, func(k *Kind) bool {
 		place := strings.Split(k.Place, "/")
 		if k.Area != a || len(place) <= len(parts) || place[len(parts)-1] == "*" && len(parts[len(parts)-1]) != 2 {
-			return false // of the directories that have any name, only shards are sure to be bach's
+			return false // of the directories that match a wildcard, only shards are sure to be bach's
 		}
 		return matchesPlace(parts, strings.Join(place[:len(parts)], "/"))
 	})

@@ -27,7 +27,7 @@ func Start(do func() error) <-chan error {
 	return done
 }
 
-// Go is Start with a function that waits, and may be called again.
+// Go is Start with a function that waits for the error, and may be called more than once.
 func Go(do func() error) (wait func() error) {
 	done := Start(do)
 	return sync.OnceValue(func() error { return <-done })
@@ -56,7 +56,7 @@ func Workers(n int, do func() error) (first error) {
 	return first
 }
 
-// Each calls do(0) to do(n-1) on so many goroutines. It stops at an error.
+// Each calls do(0) to do(n-1) on at most workers goroutines. It stops at an error.
 func Each(n, workers int, do func(i int) error) error {
 	var next atomic.Int64
 	return Workers(min(workers, n), func() error {

@@ -1,4 +1,5 @@
-// Package process knows a process again, although its number may have been given to another.
+// Package process identifies a process by a mark, "PID@START", which stays unambiguous
+// when the system reuses the PID.
 package process
 
 import (
@@ -25,7 +26,7 @@ func Of(pid int) string {
 	return fmt.Sprint(pid, "@", p.started)
 }
 
-// Alive reports whether the process that has this mark still is.
+// Alive reports whether the process that has this mark is still running.
 func Alive(mark string) bool {
 	number, _, _ := strings.Cut(mark, "@")
 	pid, err := strconv.Atoi(number)
@@ -40,7 +41,8 @@ func Caller(program string) string {
 		pid = p.parent
 		p, _ = look(pid) // one that is gone has no name
 	}
-	if !slices.ContainsFunc([]string{program, "." + program, "node", "bun", "MainThread"}, func(name string) bool { return strings.HasPrefix(p.name, name) }) {
+	names := []string{program, "." + program, "node", "bun", "MainThread"}
+	if !slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(p.name, name) }) {
 		return ""
 	}
 	return Of(pid)
