@@ -20,8 +20,8 @@ func Setting(p *project.Project) host.Setting {
 	return host.Setting{Tree: p.Tree, Now: p.Now(), Redact: p.Home.Rules.Text, Deadline: p.Options.ReadUntil}
 }
 
-// Read returns what is new in a session's transcript, or nil. A transcript that cannot
-// be read costs nothing that is known, so it is no error.
+// Read returns what is new in a session's transcript, or nil. A failure to read it
+// loses nothing that bach has already, so it is only a warning.
 func Read(p *project.Project, f host.Found, cursor trail.Cursor) *session.Reading {
 	if !p.Enabled() || IsOff(p, f.ID, f.Path) {
 		return nil

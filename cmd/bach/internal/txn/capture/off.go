@@ -18,8 +18,8 @@ import (
 // A session that a hook has seen while bach was off has a mark, which is an empty file. Its
 // transcript has what was said then, so it is never read, in any project.
 //
-// The mark lies among the user's own files, and again in git's directory, as a host and a shell may
-// not agree on where those are.
+// The mark is kept in the user's state folder, and again in git's directory, as a host and a shell
+// may not agree on where the state folder is.
 func offMarks(p *project.Project) (marks []func(names ...string) disk.File) {
 	in := func(dir disk.Dir, kind *disk.Kind) {
 		marks = append(marks, func(names ...string) disk.File { return dir.File(kind, names...) })
@@ -61,8 +61,10 @@ var (
 func IsOff(p *project.Project, id, transcript string) bool {
 	ids := sync.OnceValue(func() []string {
 		start, ids := host.Start(transcript), []string{id}
-		for _, match := range append(namedSessions().FindAllSubmatch(start, -1), firstRow().FindAllSubmatch(start, 1)...) {
-			name := strings.TrimSuffix(path.Base(string(match[1])), ".jsonl") // Pi names the parent's file, TIME_ID.jsonl
+		matches := append(namedSessions().FindAllSubmatch(start, -1), firstRow().FindAllSubmatch(start, 1)...)
+		for _, match := range matches {
+			// Pi names the parent's file, TIME_ID.jsonl.
+			name := strings.TrimSuffix(path.Base(string(match[1])), ".jsonl")
 			ids = append(ids, string(match[1]), name[strings.LastIndexByte(name, '_')+1:])
 		}
 		slices.Sort(ids)

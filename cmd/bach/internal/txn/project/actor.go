@@ -15,8 +15,8 @@ func (p *Project) NamedSession(s *session.State) string {
 
 // NamedSessionAndHost also returns the host of a session that is not known yet.
 //
-// A host that was started from another's shell has the variables of both. It is
-// the one whose session began last, which an unknown one has yet to do.
+// A host that was started from another's shell has the variables of both. The caller is
+// the one whose session began last, and a session that is not known yet counts as the latest.
 func (p *Project) NamedSessionAndHost(s *session.State) (id, host string) {
 	if p.Session != "" || p.Options.Getenv == nil {
 		return p.Session, session.CLI

@@ -11,7 +11,7 @@ import (
 	"bach/cmd/bach/internal/tree/worktree"
 )
 
-// findBackup sets where the snapshots have a second name that git clean leaves alone.
+// findBackup sets the folder that keeps hard links to the snapshots, out of git clean's reach.
 // If a subfolder's .bach was cleaned away, the project is still that subfolder.
 func (p *Project) findBackup() {
 	p.Options.Backup = ""
@@ -43,7 +43,8 @@ func (p *Project) findBackup() {
 // LostNotice returns a sentence on how to bring back the snapshots of a .bach that was
 // removed, or "" if there is no such thing.
 func (p *Project) LostNotice() string {
-	const sentence = "a .bach was removed, as by git clean, but its snapshots, tasks and notes are kept: `bach %ssync %s` brings them back, and removing that folder discards them"
+	const sentence = "a .bach was removed, as by git clean, but its snapshots, tasks and notes are kept: " +
+		"`bach %ssync %s` brings them back, and removing that folder discards them"
 	if p.Folder().HasLostSnapshots() || len(p.lostSpares()) > 0 {
 		return fmt.Sprintf(sentence, "", phrase.Quoted(p.Options.Backup))
 	}
@@ -57,7 +58,8 @@ func (p *Project) LostNotice() string {
 		if !ours || err != nil || !filepath.IsLocal(rel) {
 			continue
 		}
-		if q := find(filepath.Join(p.GitRoot, rel), p.Options); q.Folder().HasLostSnapshots() || len(q.lostSpares()) > 0 {
+		q := find(filepath.Join(p.GitRoot, rel), p.Options)
+		if q.Folder().HasLostSnapshots() || len(q.lostSpares()) > 0 {
 			return fmt.Sprintf(sentence, "-C "+phrase.Quoted(q.Root)+" ", phrase.Quoted(q.Options.Backup))
 		}
 	}

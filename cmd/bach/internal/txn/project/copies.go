@@ -12,8 +12,8 @@ import (
 )
 
 // A .bach may be moved to another clone, or linked from several, whose settings know nothing of its
-// past. So it lists where its text has gone. As anybody may have written that list, a redaction
-// only names what is on it.
+// past. So it lists the places that its text was copied to. As anybody may have written that list,
+// a redaction only reports those places, and changes nothing in them.
 
 // Copies returns the folders, hand-offs and backups that the .bach has been used with.
 func (p *Project) Copies() (paths []string) {

@@ -39,7 +39,7 @@ func (p *Project) Dirs() []disk.Dir {
 	return append(dirs, p.WorkTreeDirs()...)
 }
 
-// DiskBytes returns the size of all files in those. One that has a second name counts once.
+// DiskBytes returns the size of all files in [Project.Dirs]. Hard links count once.
 func (p *Project) DiskBytes() (total int64) {
 	type likeness struct{ size, changed int64 }
 	counted := map[likeness][]fs.FileInfo{}

@@ -46,7 +46,7 @@ func ofRepository(dir string, tree worktree.Tree) (*Home, worktree.Tree) {
 		return h, tree
 	}
 	for tree.Root = range worktree.Upward(dir) {
-		rel, _ := filepath.Rel(tree.GitRoot, tree.Root)
+		rel, _ := filepath.Rel(tree.GitRoot, tree.Root) // Root lies in GitRoot
 		h.Path = filepath.Join(main, rel, Name)
 		h.Exists = h.Line != format.MainLine && IsHome(h.Path)
 		if h.Exists || tree.Root == tree.GitRoot {
@@ -66,7 +66,7 @@ func LineOf(name string) format.Line {
 
 // IsUserHome reports whether dir is the user's home folder.
 func IsUserHome(dir string) bool {
-	home, _ := os.UserHomeDir()
+	home, _ := os.UserHomeDir() // without one, Stat fails
 	a, errA := os.Stat(home)
 	b, errB := os.Stat(dir)
 	return errA == nil && errB == nil && os.SameFile(a, b)

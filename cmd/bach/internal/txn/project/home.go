@@ -25,7 +25,7 @@ type Home struct {
 	Disk   *disk.Disk
 	Rules  redact.Rules // applied to all that is read and written
 
-	keepFromGit func() error // is called before anything is written
+	keepFromGit func() error // called before anything is written
 	parsed      *parsedState
 }
 
@@ -74,7 +74,7 @@ func (h *Home) Complete() error {
 // MakeHome makes a .bach that no project has found.
 func MakeHome(d *disk.Disk, path string) error { return (&Home{Path: path, Disk: d}).Complete() }
 
-// Masked returns what the redactions leave of a file's content.
+// Masked returns a file's content with the redactions applied.
 func (h *Home) Masked(data []byte) []byte {
 	data, _ = h.Rules.Local(data)
 	return data
@@ -98,18 +98,20 @@ func ForeignLink(path string, gitLimit time.Duration) bool {
 	if info, err := os.Lstat(path); err != nil || info.Mode()&fs.ModeSymlink == 0 {
 		return false
 	}
-	dir, _ := filepath.EvalSymlinks(filepath.Dir(path)) // it has just been passed through
+	dir, _ := filepath.EvalSymlinks(filepath.Dir(path)) // Lstat has just resolved it
 	if root := worktree.Enclosing(dir); root != "" {
-		tracked, err := worktree.Tree{Root: dir, GitRoot: root}.Git(worktree.Run{Limit: gitLimit}, "ls-files", "--", ":(icase)"+filepath.Base(path))
+		tree, name := worktree.Tree{Root: dir, GitRoot: root}, filepath.Base(path)
+		tracked, err := tree.Git(worktree.Run{Limit: gitLimit}, "ls-files", "--", ":(icase)"+name)
 		return tracked != "" || err != nil
 	}
 	entries, _ := os.ReadDir(path) // what cannot be listed cannot be harmed by name
-	return len(entries) > 0 && !IsHome(path) && !Exists(filepath.Join(path, disk.Index.Place)) && !Exists(filepath.Join(path, "objects"))
+	return len(entries) > 0 && !IsHome(path) &&
+		!Exists(filepath.Join(path, disk.Index.Place)) && !Exists(filepath.Join(path, "objects"))
 }
 
 func (p *Project) stateLock() disk.File { return p.Home.Dir().File(disk.Lock, "state") }
 
-// Lock makes and upgrades the live files if need be, and locks them. It comes before the index's lock.
+// Lock makes and upgrades the live files if need be, and locks them. Take it before the index's lock.
 func (p *Project) Lock() (release func(), err error) {
 	if err := p.Home.Create(); err != nil {
 		return nil, err

@@ -53,7 +53,8 @@ func (p *Project) Prepare() error {
 // ShouldRecord reports whether a hook is to record an event of this kind here. A
 // project's own hook needs a .bach; a global one makes it at the first prompt.
 func (p *Project) ShouldRecord(kind session.Kind, global bool) bool {
-	wanted := p.Home.Exists || p.GitRoot != "" && (global && kind == session.Prompt && !IsUserHome(p.Root) || p.AutoSync() || p.Folder().HasLostSnapshots())
+	wanted := p.Home.Exists || p.GitRoot != "" &&
+		(global && kind == session.Prompt && !IsUserHome(p.Root) || p.AutoSync() || p.Folder().HasLostSnapshots())
 	if !wanted || global && p.CameWithClone() {
 		return false
 	}
@@ -64,9 +65,9 @@ func (p *Project) ShouldRecord(kind session.Kind, global bool) bool {
 }
 
 // Enabled reports false if git config bach.enabled turns recording off here.
-func (p *Project) Enabled() bool { return !p.refuses() }
+func (p *Project) Enabled() bool { return !p.disabled() }
 
-// RefusesIn reports whether it is off for a directory of the project, which may lie in a submodule.
+// RefusesIn reports whether recording is off for a directory of the project, which may be in a submodule.
 func (p *Project) RefusesIn(dir string) bool {
 	for root := worktree.Enclosing(dir); root != "" && root != p.GitRoot; root = worktree.Superproject(root) {
 		if (worktree.Tree{Root: root, GitRoot: root}).Refuses("bach", "enabled", p.Options.GitLimit) {
@@ -76,7 +77,7 @@ func (p *Project) RefusesIn(dir string) bool {
 	return p.Refuses("bach", "enabled", p.Options.GitLimit)
 }
 
-// CheckEnabled returns the error for a project in which it is off.
+// CheckEnabled returns an error if recording is off.
 func (p *Project) CheckEnabled() error {
 	if p.Enabled() {
 		return nil

@@ -10,7 +10,7 @@ import (
 	"bach/format"
 )
 
-// Diagnostics is what happened where there was nobody to tell, kept for bach status. It is
+// Diagnostics is what happened in hooks and background syncs, kept for bach status. It is
 // written without a lock or a flush: losing some of it costs no work.
 type Diagnostics struct {
 	Problem *HookProblem `json:"hook_problem,omitzero"`
@@ -27,25 +27,25 @@ type HookProblem struct {
 	Text string      `json:"text"`
 }
 
-// Diagnostics leaves out the problems that are too old to mention.
-func (p *Project) Diagnostics() (l Diagnostics) {
+// Diagnostics reads the diagnostics, without the problems that are too old to mention.
+func (p *Project) Diagnostics() (d Diagnostics) {
 	const life = 7 * 24 * time.Hour
-	if json.Unmarshal(upgrade.Diagnostics(p.Independent().Home.Dir()), &l) != nil {
+	if json.Unmarshal(upgrade.Diagnostics(p.Independent().Home.Dir()), &d) != nil {
 		return Diagnostics{}
 	}
-	for _, problem := range []**HookProblem{&l.Problem, &l.Ignored} {
+	for _, problem := range []**HookProblem{&d.Problem, &d.Ignored} {
 		if *problem != nil && p.Now().Sub((*problem).At) > life {
 			*problem = nil
 		}
 	}
-	return l
+	return d
 }
 
-// UpdateDiagnostics changes what bach status tells. If that fails, there is nowhere left to say so.
+// UpdateDiagnostics changes the diagnostics. If that fails, there is nowhere left to report it.
 func (p *Project) UpdateDiagnostics(change func(*Diagnostics)) {
-	l := p.Diagnostics()
-	change(&l)
-	if data, err := format.Marshal(l); err == nil && p.Home.Exists {
+	d := p.Diagnostics()
+	change(&d)
+	if data, err := format.Marshal(d); err == nil && p.Home.Exists {
 		p.Independent().Home.Dir().File(disk.Lately).WriteUnflushed(p.Home.Masked(data))
 	}
 }

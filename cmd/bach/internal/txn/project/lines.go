@@ -16,7 +16,7 @@ func (p *Project) inLine(line format.Line, checkouts []worktree.Checkout) *Proje
 	other.Home, other.Session, other.Options.Getenv = p.Home.In(line), "", nil
 	other.Root, other.GitRoot = "", ""
 	if i := slices.IndexFunc(checkouts, func(c worktree.Checkout) bool { return LineOf(c.Name) == line }); i >= 0 {
-		below, _ := filepath.Rel(p.GitRoot, p.Root)
+		below, _ := filepath.Rel(p.GitRoot, p.Root) // Root lies in GitRoot
 		other.GitRoot, other.Root = checkouts[i].Root, filepath.Join(checkouts[i].Root, below)
 	}
 	other.Dir = other.Root
@@ -40,7 +40,7 @@ func (p *Project) OtherProjects() (others []*Project) {
 	return others
 }
 
-// Routes returns the function that tells which line here takes up a snapshot from
+// Routes returns the function that tells which line here picks up a snapshot from
 // another machine, or "" if none does.
 func (p *Project) Routes() func(format.Row) format.Line {
 	own, checkouts := p.Home.Rules.Text(p.Branch()), sync.OnceValue(p.checkouts)
@@ -59,7 +59,9 @@ func (p *Project) Routes() func(format.Row) format.Line {
 				return line
 			}
 		}
-		if row.OfLine() == format.MainLine && (p.Home.Line == format.MainLine || slices.ContainsFunc(checkouts(), func(c worktree.Checkout) bool { return c.Name == "" })) {
+		isMain := func(c worktree.Checkout) bool { return c.Name == "" }
+		if row.OfLine() == format.MainLine &&
+			(p.Home.Line == format.MainLine || slices.ContainsFunc(checkouts(), isMain)) {
 			return format.MainLine
 		}
 		return ""

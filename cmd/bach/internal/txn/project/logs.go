@@ -17,7 +17,7 @@ func (p *Project) Logs() logs.Dir {
 	return logs.Dir{Home: p.Home.Dir(), Rules: p.Home.Rules, Wait: min(wait+p.Options.LockTimeout()/2, 5*time.Second)}
 }
 
-// Log adds an event to its session's log, for this line to replay. It needs no turn.
+// Log adds an event to its session's log, for this line to replay. It needs no transaction.
 func (p *Project) Log(e *session.Event) (flush func() error, err error) {
 	e.Line = p.Home.Line
 	if err := p.Home.keepFromGit(); err != nil {
@@ -27,20 +27,21 @@ func (p *Project) Log(e *session.Event) (flush func() error, err error) {
 	return flush, p.ExplainDenial(err)
 }
 
-// HasPendingWork reports, without reading all of the state, whether a turn has something to do.
+// HasPendingWork reports, without parsing all of the state, whether a transaction has something to do.
 func (p *Project) HasPendingWork() bool {
 	replayed, owed := p.Home.PeekProgress()
-	return owed || upgrade.HasWaiting(p.Home.Dir()) || slices.ContainsFunc(p.Logs().Names(), func(name session.Log) bool {
+	hasNewEvents := func(name session.Log) bool {
 		last := p.Logs().Last(name).Order
 		if last <= replayed[name] {
 			return false
 		}
 		events, _ := p.Logs().Since(name, p.Home.Line, replayed[name], last)
 		return len(events) > 0
-	})
+	}
+	return owed || upgrade.HasWaiting(p.Home.Dir()) || slices.ContainsFunc(p.Logs().Names(), hasNewEvents)
 }
 
-// StoredTrail is the [session.Trails] of the sessions in a snapshot.
+// StoredTrail is the [session.TrailFunc] for the sessions in a snapshot.
 func (p *Project) StoredTrail(x session.Session) []format.Entry {
 	x.Session = p.Folder().Trail(x.Session)
 	return session.TrailInRecord(x)

@@ -59,7 +59,7 @@ type Project struct {
 	folder       store.Folder
 	RulesPending bool // a redaction is waiting
 	trackedOnce  func() []string
-	refuses      func() bool // git config bach.enabled is false
+	disabled     func() bool // git config bach.enabled is false
 }
 
 // Find returns the project of dir.
@@ -83,7 +83,7 @@ func find(dir string, opts Options) *Project {
 	p.findBackup()
 	p.Home.distrustLinks(opts.GitLimit)
 	p.trackedOnce = sync.OnceValue(p.askTracked)
-	p.refuses = sync.OnceValue(func() bool { return p.RefusesIn(dir) })
+	p.disabled = sync.OnceValue(func() bool { return p.RefusesIn(dir) })
 	p.Home.keepFromGit = sync.OnceValue(p.keepFromGit)
 	p.folder = p.findFolder()
 	p.Home.Rules, p.RulesPending = p.Folder().Rules()
@@ -94,10 +94,10 @@ func find(dir string, opts Options) *Project {
 	return p
 }
 
-// Disk returns the way to the project's files.
+// Disk returns the Disk through which the project's files are read and written.
 func (p *Project) Disk() *disk.Disk { return p.Options.Disk }
 
-// Independent returns a copy of the project for work that neither stops for its failures, nor stops it.
+// Independent returns a copy of the project with its own Disk, so that a failure of one does not stop the other.
 func (p *Project) Independent() *Project {
 	q, home := *p, *p.Home
 	home.Disk = p.Disk().Independent()
@@ -128,7 +128,7 @@ func (p *Project) findFolder() store.Folder {
 	return store.At(p.Disk(), p.Home.Path).BackedUpIn(p.Options.Backup)
 }
 
-// WithStore calls use with the snapshot folder locked and in step. It creates
+// WithStore calls use with the snapshot folder locked and its index up to date. It creates
 // nothing, and returns store.ErrEmpty where there is no .bach.
 func (p *Project) WithStore(use func(*store.Store) error) error {
 	if !p.Home.Exists {
@@ -165,7 +165,8 @@ func (p *Project) Get(ref string) (entry store.Fetched, err error) {
 
 // Abs resolves a path that was typed in the working directory.
 func (p *Project) Abs(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) { // no shell has seen it
+	// No shell has expanded the tilde.
+	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
 		return filepath.Join(home, path[1:])
 	}
 	if filepath.IsAbs(path) {
@@ -176,11 +177,11 @@ func (p *Project) Abs(path string) string {
 
 // Hostname returns the name that this machine signs snapshots with.
 func Hostname() string {
-	name, _ := os.Hostname()
+	name, _ := os.Hostname() // an empty name will do
 	return name
 }
 
-// LongGit is how long one call of git may take over edits or history that a person asked for.
+// LongGit is the timeout for a call of git on edits or history that a person has asked for.
 const LongGit = 5 * time.Minute
 
 // IsBusy reports that a lock or the index could not be had in time.
@@ -188,7 +189,7 @@ func IsBusy(err error) bool {
 	return errors.Is(err, filelock.ErrBusy) || errors.Is(err, store.ErrNoTime)
 }
 
-// FinishLater leaves to a child what a hook had no time for.
+// FinishLater starts a detached bach to mend the index, if err says that a hook had no time to.
 func (p *Project) FinishLater(err error) {
 	if errors.Is(err, store.ErrNoTime) && p.Options.Detach != nil {
 		p.Options.Detach(0, "-C", p.Root, "snapshot", "list")
@@ -197,7 +198,8 @@ func (p *Project) FinishLater(err error) {
 
 // Anonymiser returns the function that takes this machine's name and paths out of a text.
 func (p *Project) Anonymiser() func(string) string {
-	home, _ := os.UserHomeDir() // without one there is none to take out
-	real, _ := filepath.EvalSymlinks(home)
-	return phrase.Anonymiser(p.Root, Hostname(), slices.Compact([]string{filepath.Clean(real), filepath.Clean(home)})...)
+	home, _ := os.UserHomeDir()            // without one there is none to take out
+	real, _ := filepath.EvalSymlinks(home) // nor is there if it does not exist
+	homes := slices.Compact([]string{filepath.Clean(real), filepath.Clean(home)})
+	return phrase.Anonymiser(p.Root, Hostname(), homes...)
 }

@@ -14,11 +14,11 @@ import (
 func (p *Project) RedactLive(rules redact.Rules, dryRun bool) ([]store.Match, error) {
 	h, dir := *p.Home, p.Logs()
 	h.Rules, dir.Rules = rules, rules
-	places, err := dir.Redact(dryRun)
-	keep := func(place store.Match, problem error) {
+	matches, err := dir.Redact(dryRun)
+	keep := func(match store.Match, problem error) {
 		err = cmp.Or(err, problem)
-		if place.File != "" {
-			places = append(places, place)
+		if match.File != "" {
+			matches = append(matches, match)
 		}
 	}
 	for _, dir := range p.Dirs() {
@@ -34,30 +34,31 @@ func (p *Project) RedactLive(rules redact.Rules, dryRun bool) ([]store.Match, er
 		changed, problem := checkpoint.Redact(dir, rules, dryRun)
 		err = cmp.Or(err, problem)
 		for _, path := range changed {
-			places = append(places, store.Match{File: path, Within: []string{"a checkpoint"}})
+			matches = append(matches, store.Match{File: path, Within: []string{"a checkpoint"}})
 		}
 	}
-	return places, err
+	return matches, err
 }
 
-// scrub does to a file what the table says, unless that is for its owner to do.
+// scrub redacts a file as its kind's Scrub says, unless that is left to the package that owns it.
 func scrub(file disk.File, rules redact.Rules, dryRun bool) (store.Match, error) {
 	if file.Kind.Scrub != disk.InPlace && file.Kind.Scrub != disk.Removed {
 		return store.Match{}, nil
 	}
-	place, err := store.RedactFile(file, rules, dryRun || file.Kind.Scrub == disk.Removed)
-	if file.Kind.Scrub == disk.Removed && place.File != "" && !dryRun {
-		place.Left, err = "", file.Remove()
+	match, err := store.RedactFile(file, rules, dryRun || file.Kind.Scrub == disk.Removed)
+	if file.Kind.Scrub == disk.Removed && match.File != "" && !dryRun {
+		match.Left, err = "", file.Remove()
 	}
-	return place, err
+	return match, err
 }
 
-// redactState goes by way of the state where it can, which keeps what was saved so.
+// redactState rewrites the state through ReadState, so that items which were saved still count
+// as saved. A damaged state is masked as text.
 func (h *Home) redactState(dryRun bool) (store.Match, error) {
 	s, stored, damage := h.ReadState()
-	place, err := store.RedactFile(h.StateFile(), h.Rules, dryRun || damage == nil)
-	if err == nil && damage == nil && !dryRun && place.File != "" {
+	match, err := store.RedactFile(h.StateFile(), h.Rules, dryRun || damage == nil)
+	if err == nil && damage == nil && !dryRun && match.File != "" {
 		_, err = h.WriteState(s, stored, func() error { return nil })
 	}
-	return place, err
+	return match, err
 }

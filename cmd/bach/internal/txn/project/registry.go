@@ -11,7 +11,7 @@ import (
 
 // The list of projects has a line for each work tree that bach has written to. It can
 // be lost without harm, so nothing that goes wrong with it fails a command.
-func (p *Project) listed() []byte {
+func (p *Project) readRegistry() []byte {
 	if p.Options.StateDir == "" {
 		return nil
 	}
@@ -23,7 +23,8 @@ func (p *Project) userDir() disk.Dir { return p.Disk().Dir(disk.User, p.Options.
 // Register adds the project to the list.
 func (p *Project) Register() {
 	p.noteSharing()
-	if line := []byte(strconv.Quote(p.Root) + "\n"); p.Options.StateDir != "" && p.Root != "" && !bytes.Contains(p.listed(), line) {
+	line := []byte(strconv.Quote(p.Root) + "\n")
+	if p.Options.StateDir != "" && p.Root != "" && !bytes.Contains(p.readRegistry(), line) {
 		p.userDir().File(disk.Projects).Append(line)
 	}
 }
@@ -31,7 +32,7 @@ func (p *Project) Register() {
 // Registered returns this project and the listed ones that are still where they were.
 func (p *Project) Registered() []*Project {
 	roots := []string{p.Root}
-	for line := range strings.Lines(string(p.listed())) {
+	for line := range strings.Lines(string(p.readRegistry())) {
 		if root, err := strconv.Unquote(strings.TrimSpace(line)); err == nil && !slices.Contains(roots, root) {
 			roots = append(roots, root)
 		}

@@ -13,9 +13,10 @@ import (
 	"bach/format/filelock"
 )
 
-// ExplainDenial names what lets a sandboxed agent write to a .bach outside its work tree.
+// ExplainDenial adds to a permission error the settings that let a sandboxed agent write outside its work tree.
 func (p *Project) ExplainDenial(err error) error {
-	if _, inside := worktree.Below(p.Root, filepath.Dir(p.Home.Path)); !IsDenied(err) || inside || filepath.Dir(p.Home.Path) == p.Root {
+	dir := filepath.Dir(p.Home.Path)
+	if _, inside := worktree.Below(p.Root, dir); !IsDenied(err) || inside || dir == p.Root {
 		return err
 	}
 	var settings []string
@@ -24,7 +25,8 @@ func (p *Project) ExplainDenial(err error) error {
 			settings = append(settings, h.Sandbox+" for "+h.Title)
 		}
 	}
-	return fmt.Errorf("%w; %s is outside this work tree, so an agent's sandbox has to allow it: %s", err, p.Home.Path, strings.Join(settings, ", "))
+	return fmt.Errorf("%w; %s is outside this work tree, so an agent's sandbox has to allow it: %s",
+		err, p.Home.Path, strings.Join(settings, ", "))
 }
 
 // IsDenied reports whether err says that bach may not write here.

@@ -15,20 +15,20 @@ import (
 	"bach/format"
 )
 
-// A state that has unsaved tasks or notes has a second name in the backup, so that git clean
-// does not take them. Its sessions need none, as their hosts' transcripts have them.
+// A spare is a hard link in the backup to a state that has unsaved tasks or notes, so that git clean
+// does not lose them. Sessions need no spare, as their hosts' transcripts have them.
 // Like the rest of the backup, this is best effort.
 
 // backup returns the backup's directory, whose failures stop nothing else.
 func (p *Project) backup() disk.Dir { return p.Disk().Optional().Dir(disk.Snapshots, p.Options.Backup) }
 
-// ownSpares names the folder for the states of this .bach. Work trees that have one each share a backup.
-func (p *Project) ownSpares() string {
+// spareDirName names the folder for this .bach's spares. Work trees with a .bach each share one backup.
+func (p *Project) spareDirName() string {
 	rel, _ := filepath.Rel(p.Options.Backup, p.Home.Path) // on another drive, the name is that of ""
 	return format.Sum([]byte(rel)).Short()
 }
 
-// KeepSpare follows each write of the state.
+// KeepSpare updates the state's spare. Call it after each write of the state.
 func (p *Project) KeepSpare(s *session.State) {
 	if p.Options.Backup == "" {
 		return
@@ -37,7 +37,7 @@ func (p *Project) KeepSpare(s *session.State) {
 	if p.Home.Line != format.MainLine {
 		name += ".line" // a work tree may be called state
 	}
-	file := p.backup().File(disk.Spare, p.ownSpares(), name)
+	file := p.backup().File(disk.Spare, p.spareDirName(), name)
 	if file.Exists() {
 		file.Remove()
 	}
@@ -46,19 +46,19 @@ func (p *Project) KeepSpare(s *session.State) {
 	}
 }
 
-// cleaned reports that the live files are gone. bach itself never removes the lock.
-func (p *Project) cleaned() bool {
+// wasCleaned reports that the live files are gone. bach itself never removes the lock.
+func (p *Project) wasCleaned() bool {
 	return p.Options.Backup != "" && !p.stateLock().Exists()
 }
 
 const lostPrefix = "lost-"
 
-// setSparesAside keeps the states of a .bach that was cleaned away from those of the next.
+// setSparesAside moves the spares of a .bach that was cleaned away, so the next does not overwrite them.
 func (p *Project) setSparesAside() {
-	if !p.cleaned() {
+	if !p.wasCleaned() {
 		return
 	}
-	if own := p.backup().File(disk.Spare, p.ownSpares()); own.Exists() {
+	if own := p.backup().File(disk.Spare, p.spareDirName()); own.Exists() {
 		lost := p.backup().File(disk.Spare, fmt.Sprint(lostPrefix, time.Now().UnixNano()))
 		own.Disk.Unflushed().Batch().Move(own.Path, lost.Path)
 	}
@@ -71,7 +71,7 @@ func (p *Project) lostSpares() (files []disk.File) {
 	}
 	backup := p.backup()
 	for _, dir := range backup.Names(disk.Spare) {
-		if strings.HasPrefix(dir, lostPrefix) || dir == p.ownSpares() && p.cleaned() {
+		if strings.HasPrefix(dir, lostPrefix) || dir == p.spareDirName() && p.wasCleaned() {
 			for _, name := range backup.Names(disk.Spare, dir) {
 				files = append(files, backup.File(disk.Spare, dir, name))
 			}
@@ -80,7 +80,7 @@ func (p *Project) lostSpares() (files []disk.File) {
 	return files
 }
 
-// SaveSpares turns each of those into a snapshot in the backup, which a sync then brings back.
+// SaveSpares turns each lost spare into a snapshot in the backup, which a sync then brings back.
 func (p *Project) SaveSpares() error {
 	backup := store.Bare(p.Disk(), p.Options.Backup)
 	for _, file := range p.lostSpares() {

@@ -54,10 +54,10 @@ func (h *Home) Counters() Counters {
 	return Counters{int(last[0].Int()), int(last[1].Int())}
 }
 
-// A parsedState spares a command that looks at the state before its transaction a second parse.
+// A parsedState caches the last parse, for a command that reads the state before its transaction.
 type parsedState struct {
 	data  []byte
-	rules int // how many stood
+	rules int // how many redactions were in force
 	state *session.State
 }
 
@@ -112,12 +112,12 @@ func (h *Home) PeekParent() format.Hash {
 func (h *Home) PeekProgress() (replayed map[session.Log]int64, owed bool) {
 	data := h.StateFile().Content()
 	keys := gjson.GetManyBytes(bytes.TrimPrefix(data, bom), "replayed", "save_owed")
-	json.Unmarshal([]byte(keys[0].Raw), &replayed) // without it, nothing has been
+	json.Unmarshal([]byte(keys[0].Raw), &replayed) // on failure, nothing counts as replayed
 	return replayed, keys[1].Exists()
 }
 
-// WriteState makes s durable, unless the file's bytes, stored, already say the same.
-// The new file takes its place only if ready then returns nil. WriteState returns its bytes.
+// WriteState makes s durable and returns the file's bytes. It writes nothing if those would equal
+// stored, the bytes last read. The new file replaces the old only if ready returns nil.
 func (h *Home) WriteState(s *session.State, stored []byte, ready func() error) ([]byte, error) {
 	data, err := format.Marshal(s)
 	var staged *durable.Staged
@@ -138,7 +138,7 @@ func (h *Home) WriteState(s *session.State, stored []byte, ready func() error) (
 	return data, nil
 }
 
-// Retire gives the line's state a name that no work tree has, as a removed one's.
+// Retire renames the line's state to a name that no work tree has, as if its work tree had been removed.
 func (h *Home) Retire() error {
 	for n := 1; ; n++ {
 		if file := h.In(h.Line + format.Line(fmt.Sprint("~", n))).StateFile(); !file.Exists() {

@@ -19,20 +19,21 @@ import (
 // clean and never comes with a clone.
 type SyncSettings struct {
 	Path        string   `json:"path"`  // the last that was synced with
-	Known       []string `json:"known"` // all, for a redaction to reach
+	Known       []string `json:"known"` // all that were synced with, for a redaction to reach
 	Auto        string   `json:"auto"`  // the one that hooks sync with, if any
 	WithChanges bool     `json:"with_changes"`
 	// RulesSent is how many redactions each remote has been sent, and HandOffs are the
-	// files that bach handoff wrote. A redaction names the copies that it cannot reach by them.
+	// files that bach handoff wrote. A redaction uses them to report the copies that it cannot reach.
 	RulesSent map[string]int `json:"rules_sent,omitempty"`
 	HandOffs  []string       `json:"handoffs,omitempty"`
-	// Home is set outside git, where the file lies in .bach and is only believed at that path.
+	// Home is set outside git, where the file is in .bach and is trusted only at that path.
 	Home string `json:"home,omitempty"`
 }
 
 func (p *Project) syncSettingsFile() disk.File {
 	if p.Options.Backup != "" {
-		return p.Disk().Dir(disk.Clone, filepath.Dir(p.Options.Backup)).File(disk.SyncSettings, filepath.Base(p.Options.Backup))
+		dir := p.Disk().Dir(disk.Clone, filepath.Dir(p.Options.Backup))
+		return dir.File(disk.SyncSettings, filepath.Base(p.Options.Backup))
 	}
 	return p.Home.Dir().File(disk.HomeSettings)
 }
@@ -52,7 +53,7 @@ func (p *Project) SyncSettings() (s SyncSettings) {
 	return s
 }
 
-// SaveSyncSettings replaces them.
+// SaveSyncSettings replaces the settings.
 func (p *Project) SaveSyncSettings(s SyncSettings) error {
 	if s.Home = ""; p.Options.Backup == "" {
 		s.Home = p.Home.Path
@@ -68,7 +69,7 @@ func (p *Project) SaveSyncSettings(s SyncSettings) error {
 // AutoSync reports whether hooks receive and send.
 func (p *Project) AutoSync() bool { return p.SyncSettings().Auto != "" }
 
-// SyncStatus is how syncing stands.
+// SyncStatus is where the project syncs to, and how the last sync went.
 type SyncStatus struct {
 	Folder      string       `json:"folder"`
 	Auto        bool         `json:"auto"`
@@ -97,7 +98,7 @@ func MaskAddress(carrier string) string {
 	return secret.Mask(carrier)
 }
 
-// NoteSync keeps how a sync went, unless hooks sync with another folder.
+// NoteSync records how a sync went, unless hooks sync with another folder.
 func (p *Project) NoteSync(path string, problem error) {
 	s := cmp.Or(p.SyncStatus(), new(SyncStatus))
 	path = MaskAddress(path)
@@ -110,7 +111,7 @@ func (p *Project) NoteSync(path string, problem error) {
 	} else {
 		s.LastReached = new(p.Now())
 	}
-	p.UpdateDiagnostics(func(l *Diagnostics) { l.Sync = *s })
+	p.UpdateDiagnostics(func(d *Diagnostics) { d.Sync = *s })
 }
 
 // NoteHandOff remembers a file that bach handoff has written.

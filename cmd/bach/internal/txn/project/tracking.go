@@ -51,12 +51,12 @@ func (p *Project) gitAtHome(stdin string, args ...string) (string, error) {
 	return worktree.Tree{Root: dir, GitRoot: dir}.Git(worktree.Run{Limit: p.Options.GitLimit, Stdin: stdin}, args...)
 }
 
-var asPattern = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "\n", "?")
+var escapePattern = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "\n", "?")
 
-// pattern returns the line of info/exclude that hides .bach.
-func (p *Project) pattern() string {
-	rel, _ := filepath.Rel(p.homeTree().GitRoot, p.Home.Path) // it lies in it
-	return "/" + asPattern.Replace(filepath.ToSlash(rel))
+// excludePattern returns the line of info/exclude that hides .bach.
+func (p *Project) excludePattern() string {
+	rel, _ := filepath.Rel(p.homeTree().GitRoot, p.Home.Path) // .bach is inside that work tree
+	return "/" + escapePattern.Replace(filepath.ToSlash(rel))
 }
 
 // track lets this clone carry the snapshots.
@@ -67,10 +67,10 @@ func (p *Project) track() error {
 	if err := p.Home.Dir().File(disk.GitIgnore).Write([]byte(trackSnapshots)); err != nil {
 		return err
 	}
-	return p.Exclude("!"+p.pattern(), p.pattern())
+	return p.Exclude("!"+p.excludePattern(), p.excludePattern())
 }
 
-// Exclude adds a line to git's info/exclude, in the stead of any that is given.
+// Exclude adds a line to git's info/exclude, and removes the lines in instead.
 func (p *Project) Exclude(line string, instead ...string) error {
 	lines, err := p.excluded()
 	if err != nil || slices.Contains(lines, line) && len(instead) == 0 {
@@ -111,14 +111,14 @@ func (p *Project) keepFromGit() error {
 		return ignore.Write([]byte(ignoreAll))
 	}
 	lines, _ := p.excluded() // if they cannot be read, nothing has been chosen
-	chosen, declined := slices.Contains(lines, "!"+p.pattern()), slices.Contains(lines, p.pattern())
+	chosen, declined := slices.Contains(lines, "!"+p.excludePattern()), slices.Contains(lines, p.excludePattern())
 	if !chosen && !declined {
 		chosen = p.chooseTracking(strings.Contains(text, "!/snapshots/objects/"))
 	}
 	if chosen || hidesItself && (declined || !p.Home.Exists) {
 		return nil
 	}
-	// It has come from elsewhere, or may have. No ignore rule hides a file that git tracks already.
+	// This .bach may have come from elsewhere. No ignore rule hides a file that git tracks already.
 	tracked := p.trackedLiveFiles()
 	if !hidesItself && !p.ignoredByGit() { // the project's own .gitignore outranks info/exclude
 		if err := ignore.Write([]byte(ignoreAll)); err != nil {
@@ -133,13 +133,13 @@ func (p *Project) keepFromGit() error {
 // is that of init --git. If that fails, as in a sandbox, it is made again the next time.
 func (p *Project) chooseTracking(offered bool) (chosen bool) {
 	if offered && p.tracksAlready() {
-		p.Exclude("!" + p.pattern())
+		p.Exclude("!" + p.excludePattern())
 		return true
 	}
 	if offered {
 		p.Options.Noticef("your snapshots stay out of git in this clone, unless you run bach init --git")
 	}
-	p.Exclude(p.pattern())
+	p.Exclude(p.excludePattern())
 	return false
 }
 
@@ -148,8 +148,8 @@ func (p *Project) ignoredByGit() bool {
 	return err == nil
 }
 
-// tracksAlready reports whether the user ran init --git here before clones had to choose. bach has then been
-// at work here, and git has yet to commit what init wrote, or has committed this machine's snapshots.
+// tracksAlready reports whether the user ran init --git here with a release that recorded no choice. If so, bach
+// has run here, and git has yet to commit what init wrote, or has committed this machine's snapshots.
 func (p *Project) tracksAlready() bool {
 	tracked := p.tracked()
 	if !p.Home.In(format.MainLine).StateFile().Exists() || slices.Contains(tracked, Name+"/"+disk.State.Place) {
@@ -168,7 +168,7 @@ func (p *Project) tracksAlready() bool {
 	return own
 }
 
-// tracked returns the paths in .bach that git has, from the directory around it.
+// tracked returns the paths in .bach that git tracks, relative to the directory around it.
 func (p *Project) tracked() []string { return slices.Clone(p.trackedOnce()) }
 
 func (p *Project) askTracked() []string {
@@ -176,7 +176,7 @@ func (p *Project) askTracked() []string {
 		return nil
 	}
 	out, err := p.gitAtHome("", "ls-files", "-z", "--", Name)
-	if err != nil { // then it may have any
+	if err != nil { // assume that git tracks all of it
 		return []string{Name}
 	}
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
@@ -186,9 +186,11 @@ func travels(path string) bool {
 	return disk.Travels(strings.TrimPrefix(path, Name+"/snapshots/"))
 }
 
-// trackedLiveFiles returns those that bach would write into.
+// trackedLiveFiles returns the tracked files that bach would write to.
 func (p *Project) trackedLiveFiles() []string {
-	return slices.DeleteFunc(p.tracked(), func(path string) bool { return travels(path) || strings.HasPrefix(path, Name+"/.git") })
+	return slices.DeleteFunc(p.tracked(), func(path string) bool {
+		return travels(path) || strings.HasPrefix(path, Name+"/.git")
+	})
 }
 
 // hideFromGit keeps git from staging changes to tracked files, which no ignore rule does.
@@ -197,17 +199,21 @@ func (p *Project) hideFromGit(paths []string) error {
 		return nil
 	}
 	listed, _ := p.gitAtHome("", "ls-files", "-z", "-t", "--", Name) // failing that, all are marked again
-	paths = slices.DeleteFunc(paths, func(path string) bool { return strings.Contains("\x00"+listed, "\x00S "+path+"\x00") })
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		return strings.Contains("\x00"+listed, "\x00S "+path+"\x00")
+	})
 	if len(paths) == 0 {
 		return nil
 	}
-	if _, err := p.gitAtHome(strings.Join(paths, "\x00")+"\x00", "update-index", "--skip-worktree", "-z", "--stdin"); err != nil {
-		return fmt.Errorf("git tracks %s, and would stage your sessions with it; git rm -r --cached %s ends that: %w", paths[0], Name, err)
+	stdin := strings.Join(paths, "\x00") + "\x00"
+	if _, err := p.gitAtHome(stdin, "update-index", "--skip-worktree", "-z", "--stdin"); err != nil {
+		return fmt.Errorf("git tracks %s, and would stage your sessions with it; git rm -r --cached %s ends that: %w",
+			paths[0], Name, err)
 	}
 	return nil
 }
 
-// HidePulledFiles does that for live files which a pull may have brought since.
+// HidePulledFiles keeps git from staging changes to live files that a pull may have brought.
 func (p *Project) HidePulledFiles() error {
 	if p.ForeignState() {
 		return p.hideFromGit(p.trackedLiveFiles())

@@ -42,7 +42,7 @@ func (p *Project) readTrust() (t trust) {
 	return t
 }
 
-// addTrust is best effort: without the line, bach only stays wary.
+// addTrust is best effort: without the line, the .bach only stays untrusted.
 func (p *Project) addTrust(prefix string) {
 	p.clone().File(disk.Trusted).Append([]byte("\n" + prefix + p.trustedPath() + "\n"))
 }
