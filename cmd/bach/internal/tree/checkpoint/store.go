@@ -37,7 +37,7 @@ type Point int
 
 func (p Point) String() string { return "c" + strconv.Itoa(int(p)) }
 
-// An FileState is a file that differs from the commit. The zero Entry is a deleted one.
+// A FileState is a file that differs from the commit. The zero FileState is a deleted one.
 type FileState struct {
 	Mode fs.FileMode `json:"mode,omitzero"`
 	Sum  format.Hash `json:"sum,omitzero"`
@@ -49,7 +49,7 @@ type FileState struct {
 
 func (e FileState) deleted() bool { return e == FileState{} }
 
-// describes reports whether a file has the entry's content, or is absent like it.
+// describes reports whether a file has the recorded content, or is absent as recorded.
 func (e FileState) describes(f *edits.File) bool {
 	if f == nil {
 		return e.deleted()
@@ -258,7 +258,7 @@ func (s *Store) saveLatest() error {
 // Slow reports whether git status took long enough here to be spared where it can be.
 func (s *Store) Slow() bool { return s.last.Slow }
 
-// file returns an entry's content. It reports false if that is not held.
+// file returns the content of a FileState. It reports false if that is not held.
 func (s *Store) file(e FileState) (*edits.File, bool) {
 	if e.Unknown || e.Mode == 0 {
 		return nil, !e.Unknown

@@ -20,11 +20,12 @@ func (t Tree) DefaultBranch() string {
 		return ""
 	}
 	common := CommonDir(t.GitRoot)
-	if name := firstLine(filepath.Join(common, "refs", "remotes", "origin", "HEAD"), "ref: refs/remotes/origin/"); name != "" {
+	originHead := filepath.Join(common, "refs", "remotes", "origin", "HEAD")
+	if name := firstLine(originHead, "ref: refs/remotes/origin/"); name != "" {
 		return name
 	}
 	if hasRefTable(common) {
-		out, _ := t.git(tableLimit, "symbolic-ref", "-q", "refs/remotes/origin/HEAD")() // it fails if there is none
+		out, _ := t.git(refTableTimeout, "symbolic-ref", "-q", "refs/remotes/origin/HEAD")() // it fails if unset
 		if name, found := strings.CutPrefix(strings.TrimSpace(out), "refs/remotes/origin/"); found {
 			return name
 		}
@@ -45,18 +46,18 @@ func (t Tree) tipIn(common, ref string) string {
 		return tip
 	}
 	if hasRefTable(common) {
-		out, _ := t.git(tableLimit, "rev-parse", "-q", "--verify", ref)() // it fails if there is none
+		out, _ := t.git(refTableTimeout, "rev-parse", "-q", "--verify", ref)() // it fails if there is none
 		return strings.TrimSpace(out)
 	}
-	packed, _ := os.ReadFile(filepath.Join(common, "packed-refs"))
+	packed, _ := os.ReadFile(filepath.Join(common, "packed-refs")) // git may keep none
 	if before, _, found := bytes.Cut(packed, []byte(" "+ref+"\n")); found {
 		return string(before[bytes.LastIndexByte(before, '\n')+1:])
 	}
 	return ""
 }
 
-// Fates returns the function that tells of branches. It starts git once at most,
-// looks at each branch once, and may be called from several goroutines.
+// Fates returns a function that reports whether a branch exists and has been merged. That starts git
+// once at most, caches each answer, and may be called from several goroutines.
 func (t Tree) Fates(limit time.Duration) func(branch string) repo.BranchFate {
 	merged := sync.OnceValue(func() []string {
 		args := []string{"for-each-ref", "--format=%(refname)"}
@@ -68,7 +69,7 @@ func (t Tree) Fates(limit time.Duration) func(branch string) repo.BranchFate {
 		if len(args) == 2 {
 			return nil
 		}
-		out, _ := t.git(limit, append(args, "refs/heads")...)() // without an answer, none is known to be
+		out, _ := t.git(limit, append(args, "refs/heads")...)() // on failure, none counts as merged
 		return strings.Fields(out)
 	})
 	common := sync.OnceValue(func() string { return CommonDir(t.GitRoot) })

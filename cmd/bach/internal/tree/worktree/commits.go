@@ -33,13 +33,14 @@ func (t Tree) Head(limit time.Duration) *format.Git {
 	return now
 }
 
-// mostCommits bounds a look at the history.
-const mostCommits = 60
+// maxCommits is the most commits that Commits returns.
+const maxCommits = 60
 
-// Commits returns those since a time, newest first, and whether that is all of them.
+// Commits returns the commits since a time, newest first, and whether that is all of them.
 func (t Tree) Commits(since format.Time, limit time.Duration) (commits []repo.Commit, all bool) {
-	out, err := t.git(limit, "log", "-z", "--no-show-signature", "--no-renames", "--relative", "--name-only", "--format=%x01%H %ct %s",
-		"-n", strconv.Itoa(mostCommits), "--max-age", strconv.FormatInt(max(since.Local().Unix(), 1), 10), "HEAD", "--")()
+	maxAge := strconv.FormatInt(max(since.Local().Unix(), 1), 10)
+	out, err := t.git(limit, "log", "-z", "--no-show-signature", "--no-renames", "--relative", "--name-only",
+		"--format=%x01%H %ct %s", "-n", strconv.Itoa(maxCommits), "--max-age", maxAge, "HEAD", "--")()
 	for record := range strings.SplitSeq(out, "\x01") {
 		lines := strings.Split(strings.TrimRight(record, "\x00"), "\x00")
 		if fields := strings.SplitN(lines[0], " ", 3); len(fields) == 3 {
@@ -50,7 +51,7 @@ func (t Tree) Commits(since format.Time, limit time.Duration) (commits []repo.Co
 			commits = append(commits, c)
 		}
 	}
-	return commits, err == nil && len(commits) < mostCommits
+	return commits, err == nil && len(commits) < maxCommits
 }
 
 // Unpushed starts git, and returns the function that waits for the newest commits
@@ -74,7 +75,7 @@ func (t Tree) hasRemotes() bool {
 	if t.GitRoot == "" {
 		return false
 	}
-	config, _ := os.ReadFile(filepath.Join(CommonDir(t.GitRoot), "config"))
+	config, _ := os.ReadFile(filepath.Join(CommonDir(t.GitRoot), "config")) // git needs to read it too
 	return bytes.Contains(config, []byte("[remote "))
 }
 
@@ -92,12 +93,12 @@ func (t Tree) Lacks(commits []format.Commit, limit time.Duration) []format.Commi
 	return slices.DeleteFunc(commits, func(c format.Commit) bool { return strings.Contains(out, c.Hash+" commit") })
 }
 
-// IsHash reports whether text is a whole ID of git's.
+// IsHash reports whether text is a full git object ID.
 func IsHash(text string) bool {
 	return (len(text) == 40 || len(text) == 64) && strings.Trim(text, "0123456789abcdef") == ""
 }
 
-// Remotes returns the addresses of the remotes, each in one spelling whatever its protocol.
+// Remotes returns the addresses of the remotes, normalised so that the protocol makes no difference.
 func (t Tree) Remotes(limit time.Duration) (addresses []string) {
 	if !t.hasRemotes() {
 		return nil

@@ -18,13 +18,14 @@ import (
 	"bach/cmd/bach/internal/base/parallel"
 )
 
-// GitEnv is the environment less what would point git at another repository, as
-// when bach is run by a hook of git's.
+// GitEnv returns the environment without the variables that would point git at another
+// repository, as when bach is run by a git hook.
 func GitEnv() []string {
 	return slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		name, _, _ := strings.Cut(setting, "=")
 		return slices.Contains([]string{
-			"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+			"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE",
+			"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES",
 			"GIT_NAMESPACE", "GIT_PREFIX", "GIT_DIFF_OPTS", "GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
 		}, name)
 	})
@@ -67,7 +68,8 @@ func (t Tree) start(r Run, args []string) (wait func() (string, error)) {
 	if r.Stdin != "" {
 		cmd.Stdin = strings.NewReader(r.Stdin)
 	}
-	ended := parallel.Go(func() error { return Output(ctx, cmd, &out) }) // now, or a long wait for a lock would count as git's
+	// git starts now, or the caller's wait for a lock would use up its time limit.
+	ended := parallel.Go(func() error { return Output(ctx, cmd, &out) })
 	return func() (string, error) {
 		defer cancel()
 		if err := ended(); err != nil {
@@ -79,8 +81,8 @@ func (t Tree) start(r Run, args []string) (wait func() (string, error)) {
 }
 
 // Output runs a command that was made with ctx, and succeeds only if out has all that it printed.
-// A child of git, such as ssh or a file watcher, may keep standard error open, so that alone is
-// given up on. To give up on standard output would cut it short when the machine is busy.
+// A child of git, such as ssh or a file watcher, may keep standard error open, so only that has a
+// timeout. One on standard output would truncate it when the machine is busy.
 func Output(ctx context.Context, cmd *exec.Cmd, out io.Writer) error {
 	cmd.WaitDelay = 50 * time.Millisecond
 	printed, err := cmd.StdoutPipe()
@@ -99,13 +101,13 @@ func Output(ctx context.Context, cmd *exec.Cmd, out io.Writer) error {
 	return cmp.Or(unread, err)
 }
 
-// Refuses reports whether git's configuration has a key of a section as false. It
+// Refuses reports whether section.key is false in git's configuration. It
 // starts git only if a file has that section, or includes another.
 func (t Tree) Refuses(section, key string, limit time.Duration) bool {
 	if t.GitRoot == "" {
 		return false
 	}
-	home, _ := os.UserHomeDir()
+	home, _ := os.UserHomeDir() // without one, git has no global configuration either
 	files := []string{
 		filepath.Join(CommonDir(t.GitRoot), "config"), filepath.Join(GitDir(t.GitRoot), "config.worktree"),
 		cmp.Or(os.Getenv("GIT_CONFIG_GLOBAL"), filepath.Join(home, ".gitconfig")),
@@ -113,7 +115,7 @@ func (t Tree) Refuses(section, key string, limit time.Duration) bool {
 	}
 	var all []byte
 	for _, path := range files {
-		text, _ := os.ReadFile(path)
+		text, _ := os.ReadFile(path) // most of them do not exist
 		all = append(append(all, bytes.ToLower(text)...), '\n')
 	}
 	if !bytes.Contains(all, []byte("["+section)) && !bytes.Contains(all, []byte("[include")) {
@@ -122,6 +124,6 @@ func (t Tree) Refuses(section, key string, limit time.Duration) bool {
 	if out, err := t.git(limit, "config", "--type=bool", section+"."+key)(); err == nil {
 		return strings.TrimSpace(out) == "false"
 	}
-	// git is missing or slow, or will not read the repository's settings. A refusal stands even so.
+	// git is missing or slow, or will not read the repository's settings. The setting must still be obeyed.
 	return regexp.MustCompile(`\[` + section + `\][^[]*\b` + key + `\s*=\s*"?(false|no|off|0)\b`).Match(all)
 }

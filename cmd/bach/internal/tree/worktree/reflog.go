@@ -11,7 +11,7 @@ import (
 	"bach/format"
 )
 
-// A LogEntry is one move of a ref, from git's log of it.
+// A LogEntry is one entry of a reflog.
 type LogEntry struct {
 	From, To string // From is empty for the first
 	At       format.Time
@@ -21,7 +21,7 @@ type LogEntry struct {
 // IsCommit reports whether the ref moved because a commit was made.
 func (e LogEntry) IsCommit() bool { return strings.HasPrefix(e.Action, "commit") }
 
-// HasRefTable reports whether the repository keeps its refs and their logs in a table,
+// HasRefTable reports whether the repository keeps its refs and reflogs in a reftable,
 // which only git can read.
 func (t Tree) HasRefTable() bool { return hasRefTable(CommonDir(t.GitRoot)) }
 
@@ -30,12 +30,12 @@ func hasRefTable(common string) bool {
 	return err == nil
 }
 
-// tableLimit bounds a call of git that stands in for reading one of its files.
-const tableLimit = time.Second
+// refTableTimeout bounds a call of git that reads a reftable.
+const refTableTimeout = time.Second
 
 func (t Tree) headLogPath() string { return filepath.Join(GitDir(t.GitRoot), "logs", "HEAD") }
 
-// HeadLogEnd returns a mark for HeadLogSince: the size of HEAD's log or, in a table, its length.
+// HeadLogEnd returns a mark for HeadLogSince: the size of HEAD's reflog or, in a reftable, its length.
 func (t Tree) HeadLogEnd() int64 {
 	if info, err := os.Stat(t.headLogPath()); err == nil {
 		return info.Size()
@@ -43,7 +43,8 @@ func (t Tree) HeadLogEnd() int64 {
 	if !t.HasRefTable() {
 		return 0
 	}
-	out, _ := t.git(tableLimit, "rev-list", "--walk-reflogs", "--count", "HEAD", "--")() // it fails before the first commit
+	// git fails before the first commit, and the count is then 0.
+	out, _ := t.git(refTableTimeout, "rev-list", "--walk-reflogs", "--count", "HEAD", "--")()
 	count, _ := strconv.ParseInt(strings.TrimSpace(out), 10, 64)
 	return count
 }
@@ -93,7 +94,8 @@ func (t Tree) tableLog(ref string, n int) (entries []LogEntry) {
 		return nil
 	}
 	// git does not print where a move began, so one more is asked for. Without an answer there are none.
-	out, _ := t.git(tableLimit, "log", "--walk-reflogs", "-n", strconv.Itoa(n+1), "--no-show-signature", "--date=unix", "--format=%H %gd %gs", ref, "--")()
+	out, _ := t.git(refTableTimeout, "log", "--walk-reflogs", "-n", strconv.Itoa(n+1), "--no-show-signature",
+		"--date=unix", "--format=%H %gd %gs", ref, "--")()
 	from := ""
 	for _, line := range slices.Backward(slices.Collect(strings.Lines(out))) {
 		to, rest, _ := strings.Cut(line, " ")
@@ -107,7 +109,7 @@ func (t Tree) tableLog(ref string, n int) (entries []LogEntry) {
 
 // unixTime reads a time as git prints it.
 func unixTime(seconds string) format.Time {
-	n, _ := strconv.ParseInt(seconds, 10, 64) // a bad one is long ago
+	n, _ := strconv.ParseInt(seconds, 10, 64) // a bad one reads as 1970
 	return format.At(time.Unix(n, 0))
 }
 

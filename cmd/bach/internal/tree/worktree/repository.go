@@ -11,7 +11,8 @@ import (
 	"bach/format"
 )
 
-// This file reads git's own files, which spares a hook a process. One that cannot be read counts as empty.
+// This file reads git's own files directly, which saves a hook from starting git. A file that
+// cannot be read counts as empty, so those errors are dropped.
 
 // Upward yields dir and the directories above it. Like git, it does not climb
 // into one that GIT_CEILING_DIRECTORIES lists.
@@ -52,7 +53,7 @@ func isRepository(dir string) bool {
 // CommonDir returns the directory that all work trees of a repository share.
 func CommonDir(gitRoot string) string {
 	dir := GitDir(gitRoot)
-	if common := pointee(filepath.Join(dir, "commondir"), ""); common != "" {
+	if common := readPath(filepath.Join(dir, "commondir"), ""); common != "" {
 		if resolved, err := filepath.EvalSymlinks(common); err == nil {
 			return resolved
 		}
@@ -94,7 +95,8 @@ func Superproject(gitRoot string) string {
 	rel, _ := Below(super, gitRoot)
 	modules, _ := os.ReadFile(filepath.Join(super, ".gitmodules"))
 	for line := range strings.Lines(string(modules)) {
-		if key, value, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "path" && strings.Trim(strings.TrimSpace(value), `"/`) == rel {
+		key, value, _ := strings.Cut(line, "=")
+		if strings.TrimSpace(key) == "path" && strings.Trim(strings.TrimSpace(value), `"/`) == rel {
 			return super
 		}
 	}
@@ -116,7 +118,7 @@ func Checkouts(gitRoot string) (all []Checkout) {
 	linked, _ := os.ReadDir(filepath.Join(common, "worktrees"))
 	for _, entry := range linked {
 		dir := filepath.Join(common, "worktrees", entry.Name())
-		if dotGit := pointee(filepath.Join(dir, "gitdir"), ""); firstLine(dotGit, "gitdir: ") != "" {
+		if dotGit := readPath(filepath.Join(dir, "gitdir"), ""); firstLine(dotGit, "gitdir: ") != "" {
 			all = append(all, Checkout{entry.Name(), filepath.Dir(dotGit), branchIn(dir)})
 		}
 	}
@@ -129,11 +131,11 @@ func GitDir(gitRoot string) string {
 	if info, err := os.Stat(dotGit); err != nil || info.IsDir() {
 		return dotGit
 	}
-	return cmp.Or(pointee(dotGit, "gitdir: "), dotGit)
+	return cmp.Or(readPath(dotGit, "gitdir: "), dotGit)
 }
 
-// pointee returns the path that one of git's one-line files holds, or "".
-func pointee(file, prefix string) string {
+// readPath returns the path that one of git's one-line files holds, or "".
+func readPath(file, prefix string) string {
 	target := firstLine(file, prefix)
 	if target == "" || filepath.IsAbs(target) {
 		return target
@@ -160,8 +162,9 @@ func (t Tree) Branch() string {
 
 func branchIn(gitDir string) string {
 	branch := firstLine(filepath.Join(gitDir, "HEAD"), "ref: refs/heads/")
-	if branch == ".invalid" { // the placeholder of a repository that keeps its refs in a table
-		out, _ := Tree{Root: gitDir, GitRoot: gitDir}.git(tableLimit, "--git-dir=.", "symbolic-ref", "-q", "HEAD")() // it fails on a detached head
+	if branch == ".invalid" { // the placeholder of a repository that uses a reftable
+		t := Tree{Root: gitDir, GitRoot: gitDir}
+		out, _ := t.git(refTableTimeout, "--git-dir=.", "symbolic-ref", "-q", "HEAD")() // it fails on a detached head
 		branch = strings.TrimPrefix(strings.TrimSpace(out), "refs/heads/")
 	}
 	for _, rebase := range []string{"rebase-merge", "rebase-apply"} {
@@ -173,7 +176,7 @@ func branchIn(gitDir string) string {
 }
 
 // HeadCommit returns the commit that is checked out, or "" if git's files do not tell.
-// It starts git only in a repository that keeps its refs in a table.
+// It starts git only in a repository that uses a reftable.
 func (t Tree) HeadCommit() string {
 	if t.GitRoot == "" {
 		return ""
@@ -195,8 +198,9 @@ func (t Tree) Operation() string {
 	}
 	dir := GitDir(t.GitRoot)
 	for _, sign := range [...]struct{ file, operation string }{
-		{"rebase-merge", "rebase"}, {"rebase-apply/applying", "git am"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"},
-		{"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}, {"BISECT_LOG", "bisect"},
+		{"rebase-merge", "rebase"}, {"rebase-apply/applying", "git am"}, {"rebase-apply", "rebase"},
+		{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
+		{"BISECT_LOG", "bisect"},
 	} {
 		if _, err := os.Lstat(filepath.Join(dir, sign.file)); err == nil {
 			return sign.operation
@@ -205,7 +209,7 @@ func (t Tree) Operation() string {
 	return t.operationInTable()
 }
 
-// operationInTable finds the operations that a table records as refs. Their message is still a file.
+// operationInTable finds the operations that a reftable records as refs. Their message is still a file.
 func (t Tree) operationInTable() string {
 	_, err := os.Lstat(filepath.Join(GitDir(t.GitRoot), "MERGE_MSG"))
 	switch {

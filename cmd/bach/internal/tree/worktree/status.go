@@ -40,7 +40,7 @@ func (t Tree) Status(limit time.Duration) func() repo.Status {
 	})
 }
 
-// Within returns status for a caller that gives up on it after limit, counted from now.
+// Within wraps status with a timeout of limit, counted from now.
 func Within(status func() repo.Status, limit time.Duration) func() repo.Status {
 	first := make(chan repo.Status, 2)
 	parallel.After(0, func() { first <- status() })
@@ -49,7 +49,8 @@ func Within(status func() repo.Status, limit time.Duration) func() repo.Status {
 }
 
 func (t Tree) readStatus(out string, limit time.Duration) repo.Status {
-	s := repo.Status{Untracked: map[string]bool{}, Git: &format.Git{Branch: t.Branch()}} // git names none during a rebase
+	// git status names no branch during a rebase.
+	s := repo.Status{Untracked: map[string]bool{}, Git: &format.Git{Branch: t.Branch()}}
 	for entry := range strings.SplitSeq(out, "\x00") {
 		path := pathOf(entry)
 		rel, below := Below(t.Root, filepath.Join(t.GitRoot, path))

@@ -16,12 +16,13 @@ import (
 type Tree struct {
 	Root    string // absolute, without symbolic links
 	GitRoot string // the work tree that Root lies in, or empty
-	// NotWork are files whose changes are bach's own doing.
+	// NotWork are the files that bach itself changes, which do not count as the user's edits.
 	NotWork []string
-	// Runs, if set, reports whether a host runs a file or takes settings from it, given whether it is another person's.
+	// Runs, if set, reports whether a host runs a file or takes settings from it. handed says
+	// that the file comes from another person.
 	Runs func(name string, handed bool) bool
 	// Deadline, if set, is when hashing stops. Files that are left are known by
-	// size and time, so that a folder of large ones cannot cost a hook its answer.
+	// size and time, so that a folder of large ones cannot make a hook time out.
 	Deadline time.Time
 }
 
