@@ -10,30 +10,34 @@ import (
 	"bach/format"
 )
 
-// A held call waits for a later row. A cursor has only the place of its row, which
-// is read again.
-type held struct {
+// A heldCall is a tool call whose result is expected in a later row. A cursor stores only the offset of the
+// call's row, which the next reading parses again.
+type heldCall struct {
 	Call
 	offset int64
-	// meanwhile stands in the trail until the call has a result.
-	meanwhile format.Entry
-	lasting   bool // it may outlive its turn
+	// placeholder is shown in the trail until the call has a result.
+	placeholder  format.Entry
+	outlivesTurn bool // a new prompt does not drop it
 }
 
-// mostHeld is more than run at once; those beyond it have results that are not coming.
-const mostHeld = 64
+// maxHeld is more calls than ever run at once. Beyond it the oldest is dropped, as its result is not coming.
+const maxHeld = 64
 
-// Begin holds a call until End has its result. If the transcript ends first, the
-// trail shows meanwhile, unless that is the zero Entry.
-func (f *Feed) Begin(c Call, meanwhile format.Entry) { f.hold(held{c, f.offset, meanwhile, false}) }
+// Begin holds a call until End is called with its ID. If the transcript ends first, the trail shows the
+// placeholder, unless that is the zero Entry.
+func (f *Feed) Begin(c Call, placeholder format.Entry) {
+	f.hold(heldCall{c, f.offset, placeholder, false})
+}
 
-// Keep is Begin for what a later turn may still come back to.
-func (f *Feed) Keep(c Call, meanwhile format.Entry) { f.hold(held{c, f.offset, meanwhile, true}) }
+// Keep is Begin for a call whose result may come in a later turn.
+func (f *Feed) Keep(c Call, placeholder format.Entry) {
+	f.hold(heldCall{c, f.offset, placeholder, true})
+}
 
-func (f *Feed) hold(h held) {
+func (f *Feed) hold(h heldCall) {
 	f.End(h.ID)
 	h.Dir = cmp.Or(h.Dir, f.cwd)
-	if len(f.held) == mostHeld {
+	if len(f.held) == maxHeld {
 		f.held = slices.Delete(f.held, 0, 1)
 	}
 	f.held = append(f.held, h)
@@ -46,32 +50,33 @@ func (f *Feed) End(id string) (Call, bool) {
 
 // EndFirst is End for the oldest call that matches.
 func (f *Feed) EndFirst(match func(Call) bool) (Call, bool) {
-	i := slices.IndexFunc(f.held, func(h held) bool { return match(h.Call) })
+	i := slices.IndexFunc(f.held, func(h heldCall) bool { return match(h.Call) })
 	if i < 0 {
 		return Call{}, false
 	}
-	f.ended, f.late = f.held[i], false
-	c := f.ended.Call
+	f.lastEnded, f.wasBackground = f.held[i], false
+	c := f.lastEnded.Call
 	f.held, f.runDir = slices.Delete(f.held, i, i+1), c.Dir
 	return c, true
 }
 
-// Linger holds the call that has just ended again, as it goes on in the background under a name.
+// Linger holds the call that End last returned again, because it continues in the background. name is the
+// host's ID for the background job.
 func (f *Feed) Linger(name string) {
-	if name == "" || f.ended.ID == "" {
+	if name == "" || f.lastEnded.ID == "" {
 		return
 	}
-	f.hold(held{Call: f.ended.Call, offset: f.ended.offset, lasting: true})
-	lingering := map[string]string{strings.Clone(name): strings.Clone(f.ended.ID)}
+	f.hold(heldCall{Call: f.lastEnded.Call, offset: f.lastEnded.offset, outlivesTurn: true})
+	lingering := map[string]string{strings.Clone(name): strings.Clone(f.lastEnded.ID)}
 	for name, id := range f.Cursor.Lingering {
-		if slices.ContainsFunc(f.held, func(h held) bool { return h.ID == id }) {
+		if slices.ContainsFunc(f.held, func(h heldCall) bool { return h.ID == id }) {
 			lingering[name] = cmp.Or(lingering[name], id)
 		}
 	}
 	f.Cursor.Lingering = lingering
 }
 
-// Lingering is End for the call that goes on under a name.
+// Lingering is End for the background call that was given this name by Linger.
 func (f *Feed) Lingering(name string) (Call, bool) {
 	id, ok := f.Cursor.Lingering[name]
 	if !ok {
@@ -79,11 +84,11 @@ func (f *Feed) Lingering(name string) (Call, bool) {
 	}
 	delete(f.Cursor.Lingering, name)
 	c, ok := f.End(id)
-	f.late = ok
+	f.wasBackground = ok
 	return c, ok
 }
 
-// Running is what a shell command shows as until it has a result.
+// Running returns the placeholder for a shell command that has no result yet.
 func Running(command string) format.Entry {
 	if command == "" {
 		return format.Entry{}
@@ -93,25 +98,25 @@ func Running(command string) format.Entry {
 
 // abandonCalls gives up on the calls of a turn that is over.
 func (f *Feed) abandonCalls() {
-	f.held = slices.DeleteFunc(f.held, func(h held) bool { return !h.lasting })
+	f.held = slices.DeleteFunc(f.held, func(h heldCall) bool { return !h.outlivesTurn })
 	for i := range f.held {
-		f.held[i].meanwhile = format.Entry{}
+		f.held[i].placeholder = format.Entry{}
 	}
 }
 
-// waiting returns what stands for the held calls, and where their rows are. A
-// place is negative if its call is to show nothing.
-func (f *Feed) waiting() (items []trail.Item, places []int64) {
+// placeholders returns the items to show for the held calls, and the offsets of their rows. The offset of a
+// call without a placeholder is stored as its bitwise complement, and so is negative.
+func (f *Feed) placeholders() (items []trail.Item, offsets []int64) {
 	for _, h := range f.held {
-		place := ^h.offset
-		if h.meanwhile.Kind != "" {
-			if h.meanwhile.Kind == format.CommandEntry && h.meanwhile.Dir == "" {
+		offset := ^h.offset
+		if h.placeholder.Kind != "" {
+			if h.placeholder.Kind == format.CommandEntry && h.placeholder.Dir == "" {
 				f.runDir = h.Dir
-				h.meanwhile.Dir = f.takeDir(shell.Parse(h.meanwhile.Text).Dir())
+				h.placeholder.Dir = f.takeDir(shell.Parse(h.placeholder.Text).Dir())
 			}
-			items, place = append(items, f.finish(trail.Item{Entry: h.meanwhile})), h.offset
+			items, offset = append(items, f.prepare(trail.Item{Entry: h.placeholder})), h.offset
 		}
-		places = append(places, place)
+		offsets = append(offsets, offset)
 	}
-	return items, slices.Compact(places)
+	return items, slices.Compact(offsets)
 }

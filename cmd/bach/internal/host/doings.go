@@ -15,11 +15,11 @@ import (
 	"bach/format"
 )
 
-// In says in which directory the next command began, where the call itself names one.
+// In sets the directory in which the next recorded command starts. An empty dir changes nothing.
 func (f *Feed) In(dir string) { f.runDir = cmp.Or(dir, f.runDir) }
 
-// takeDir returns where cd leads from that directory: "" for the project's root, a
-// path from there, or a whole path if it is outside.
+// takeDir returns the directory that a command runs in after its leading cd, and resets the one set by In.
+// That is "" for the project's root, a relative path inside the project, or else a full path.
 func (f *Feed) takeDir(cd string) string {
 	dir := strings.ReplaceAll(cmp.Or(f.runDir, f.cwd, f.dir), `\`, "/")
 	f.runDir = ""
@@ -31,8 +31,8 @@ func (f *Feed) takeDir(cd string) string {
 	case cd != "":
 		dir = path.Join(dir, cd)
 	}
-	const probe = "x"
-	inside, ok := f.locate(path.Join(dir, probe))
+	const probe = "x" // a file name, as the root itself has no path in the project
+	inside, ok := f.projectPath(path.Join(dir, probe))
 	if !ok {
 		return dir
 	}
@@ -48,16 +48,17 @@ func (f *Feed) Background(id, command string) {
 	}
 }
 
-// Called records a command whose result the host does not tell.
+// Called records a command whose result the host does not report.
 func (f *Feed) Called(id, command, remark string) {
 	if strings.TrimSpace(command) != "" {
-		e := format.Entry{Kind: format.CommandEntry, Text: command, Outcome: format.Unknown, Dir: f.takeDir(shell.Parse(command).Dir())}
-		e.Output = phrase.Shorten(f.clean(remark), 200)
+		dir := f.takeDir(shell.Parse(command).Dir())
+		e := format.Entry{Kind: format.CommandEntry, Text: command, Outcome: format.Unknown, Dir: dir}
+		e.Output = phrase.Shorten(f.mask(remark), 200)
 		f.add(trail.Item{Entry: e, Ref: id})
 	}
 }
 
-// Delegating is what a subagent shows as until it has reported.
+// Delegating returns the placeholder for a subagent that has not reported yet.
 func Delegating(job string) format.Entry {
 	return format.Entry{Kind: format.ReportEntry, About: cmp.Or(job, "a job"), Outcome: format.Unfinished}
 }
@@ -67,17 +68,17 @@ func (f *Feed) Report(id, job, report string) {
 	f.add(trail.Item{Entry: format.Entry{Kind: format.ReportEntry, About: cmp.Or(job, "a job"), Text: report}, Ref: id})
 }
 
-// Picture records that the user gave one, and its path if it has any. One that came
-// without words is a prompt all the same.
+// Picture records an image that the user attached, with its path if it has one. An image without text counts
+// as a prompt of its own.
 func (f *Feed) Picture(path string) {
-	part := []format.EntryKind{format.PromptEntry, format.PictureEntry, format.SkillEntry, format.PlanEntry}
-	if n := len(f.Items); n == 0 || !slices.Contains(part, f.Items[n-1].Kind) {
+	partOfPrompt := []format.EntryKind{format.PromptEntry, format.PictureEntry, format.SkillEntry, format.PlanEntry}
+	if n := len(f.Items); n == 0 || !slices.Contains(partOfPrompt, f.Items[n-1].Kind) {
 		f.Prompt(phrase.OnlyPicture, Mark{})
 	}
 	f.Note(format.Entry{Kind: format.PictureEntry, Text: path})
 }
 
-// Skill records that the agent has begun to follow one.
+// Skill records that the agent has loaded a skill.
 func (f *Feed) Skill(name string) {
 	if name != "" {
 		f.Note(format.Entry{Kind: format.SkillEntry, Text: name})
@@ -86,7 +87,8 @@ func (f *Feed) Skill(name string) {
 
 // External records a successful call of an MCP server's tool, if its name says that it changes something.
 func (f *Feed) External(id, server, tool string, input gjson.Result, output string) {
-	const verbs = " add append archive assign close comment create delete deploy edit insert invite merge move post publish push put remove rename reply save send set submit transition update upload upsert write "
+	const verbs = " add append archive assign close comment create delete deploy edit insert invite merge move" +
+		" post publish push put remove rename reply save send set submit transition update upload upsert write "
 	var words []string
 	for from, i := 0, 1; i <= len(tool); i++ {
 		if i == len(tool) || !unicode.IsLower(rune(tool[i])) {
@@ -96,25 +98,36 @@ func (f *Feed) External(id, server, tool string, input gjson.Result, output stri
 	reads := slices.ContainsFunc(words, func(word string) bool {
 		return word == "get" || word == "list" || word == "search" || word == "read" || word == "browser"
 	})
-	if reads || server == "bach" || !slices.ContainsFunc(words, func(word string) bool { return word != "" && strings.Contains(verbs, " "+word+" ") }) {
+	writes := func(word string) bool { return word != "" && strings.Contains(verbs, " "+word+" ") }
+	if reads || server == "bach" || !slices.ContainsFunc(words, writes) {
 		return
 	}
-	subject := cmp.Or(input.Get("title").Str, input.Get("name").Str, input.Get("summary").Str, input.Get("path").Str, input.Get("id").String())
-	detail := strings.TrimSpace(phrase.Shorten(f.clean(subject), 120) + " " + trail.Address(f.clean(output[:min(len(output), 4096)])))
-	f.add(trail.Item{Entry: format.Entry{Kind: format.ActEntry, About: "Called " + strings.TrimPrefix(server+" "+tool, " "), Text: detail}, Ref: id})
+	subject := cmp.Or(input.Get("title").Str, input.Get("name").Str, input.Get("summary").Str,
+		input.Get("path").Str, input.Get("id").String())
+	address := trail.Address(f.mask(output[:min(len(output), 4096)]))
+	detail := strings.TrimSpace(phrase.Shorten(f.mask(subject), 120) + " " + address)
+	about := "Called " + strings.TrimPrefix(server+" "+tool, " ")
+	f.add(trail.Item{Entry: format.Entry{Kind: format.ActEntry, About: about, Text: detail}, Ref: id})
 }
 
 // isScratch reports whether a path outside the project is a temporary one.
 func isScratch(slashed string) bool {
+	temporary := []string{"/var/folders/", "/Temp/", "/scratchpad/", "mktemp", "$TMP", "$tmp"}
 	return strings.HasPrefix(strings.TrimPrefix(slashed, "/private")+"/", "/tmp/") || shell.IsRooted(slashed) &&
-		slices.ContainsFunc([]string{"/var/folders/", "/Temp/", "/scratchpad/", "mktemp", "$TMP", "$tmp"}, func(part string) bool { return strings.Contains(slashed, part) })
+		slices.ContainsFunc(temporary, func(part string) bool { return strings.Contains(slashed, part) })
 }
 
-// editedOutside passes over the files that hosts and agents keep for themselves.
+// editedOutside records an edit outside the project, unless it is to a temporary file or to one that a host or
+// bach keeps for itself.
 func (f *Feed) editedOutside(id, path string) {
 	slashed := strings.ReplaceAll(path, `\`, "/")
-	own := []string{"/.claude/plans/", "/.claude/projects/", "/.gemini/tmp/", "/.copilot/session-state/", "/.cursor/plans/", "/.cursor/projects/", "/worktrees/", "/.bach/"}
-	if !isScratch(slashed) && !slices.ContainsFunc(own, func(part string) bool { return strings.Contains(slashed, part) }) {
-		f.add(trail.Item{Entry: format.Entry{Kind: format.ActEntry, About: "Edited outside the project", Text: path}, Ref: id})
+	own := []string{
+		"/.claude/plans/", "/.claude/projects/", "/.gemini/tmp/", "/.copilot/session-state/",
+		"/.cursor/plans/", "/.cursor/projects/", "/worktrees/", "/.bach/",
+	}
+	isOwn := slices.ContainsFunc(own, func(part string) bool { return strings.Contains(slashed, part) })
+	if !isScratch(slashed) && !isOwn {
+		e := format.Entry{Kind: format.ActEntry, About: "Edited outside the project", Text: path}
+		f.add(trail.Item{Entry: e, Ref: id})
 	}
 }

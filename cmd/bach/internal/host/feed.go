@@ -18,17 +18,17 @@ import (
 	"bach/format"
 )
 
-// A Setting is what reading needs to know of the project.
+// A Setting holds the options for reading a payload or a transcript.
 type Setting struct {
 	Tree worktree.Tree
-	Now  format.Time // dates what has no time
-	// Redact, if set, takes back what the user has asked to, before secrets are masked.
+	Now  format.Time // the time of items that have none of their own
+	// Redact, if set, removes the texts given to bach redact. It runs before secrets are masked.
 	Redact func(text string) string
 	// Dir, if set, is the session's working directory.
 	Dir string
-	// Moved allows that the session ran in this project at another path.
+	// Moved means that the session may have run in this project when it had another path.
 	Moved bool
-	// Spill, if set, takes the older items of a long transcript, so that they need not be held.
+	// Spill, if set, receives the older items of a long transcript, so that they need not stay in memory.
 	Spill func(session string, items []trail.Item)
 	// Deadline, if set, is when to skip to the end of a long transcript.
 	Deadline time.Time
@@ -42,23 +42,22 @@ type Feed struct {
 	Subagent bool // the transcript is a subagent's
 	Briefed  bool // a prompt had a briefing in it
 
-	setting Setting
-	file    string // the transcript's name
-	dir     string // the agent's
-	cwd     string // the agent's at the last row
-	runDir  string // of the next command
-	standIn string // for dir, if that does not exist here
-	stamp   string // the time of the last row that had one
-	at      format.Time
-	offset  int64 // of the row being read
-	held    []held
-	late    bool // it had gone on in the background
-	ended   held // the last call that End gave back
+	setting       Setting
+	file          string // the transcript's name
+	dir           string // the agent's first working directory
+	cwd           string // its working directory at the last row that had one
+	runDir        string // where the next command starts; see In
+	localDir      string // stands in for dir, if that does not exist on this machine
+	stamp         string // the time of the last row that had one
+	at            format.Time
+	offset        int64 // of the row being read
+	held          []heldCall
+	wasBackground bool     // the call that ended last had run in the background
+	lastEnded     heldCall // the last call that End gave back
 }
 
-// Identify takes what a row says of its session; empty texts say nothing. A fork
-// may begin with its parent's rows, so a later ID wins unless the file is named
-// for the earlier.
+// Identify records the session ID, working directory and branch that a row gives, and ignores empty ones. A
+// fork may begin with its parent's rows, so a later ID wins unless the file is named for the earlier.
 func (f *Feed) Identify(id, dir, branch string) {
 	if id != "" && id != f.ID && (f.ID == "" || !strings.Contains(f.file, f.ID)) {
 		f.ID = strings.Clone(id)
@@ -72,7 +71,7 @@ func (f *Feed) Identify(id, dir, branch string) {
 	}
 }
 
-// Clock dates what follows, by a time in RFC 3339.
+// Clock sets the time of the items that follow, from an RFC 3339 timestamp.
 func (f *Feed) Clock(stamp string) { f.stamp = cmp.Or(stamp, f.stamp) }
 
 // ClockAt is Clock for a time in milliseconds.
@@ -81,26 +80,26 @@ func (f *Feed) ClockAt(ms int64) { f.stamp, f.at = "", cmp.Or(format.Time(ms), f
 func (f *Feed) now() format.Time {
 	if f.stamp != "" {
 		var at format.Time
-		at.UnmarshalText([]byte(f.stamp)) // a bad time is none
+		at.UnmarshalText([]byte(f.stamp)) // on an error the previous time stays
 		f.stamp, f.at = "", cmp.Or(at, f.at)
 	}
 	return cmp.Or(f.at, f.setting.Now)
 }
 
-// Count takes the size of a request to the model; 0 says nothing.
+// Count records the size in tokens of the latest request to the model. It ignores 0.
 func (f *Feed) Count(tokens int64) {
 	if tokens > 0 {
 		f.Tokens = tokens
 	}
 }
 
-// maskWindow bounds the work on a huge paste. It is so much more than is kept of
-// each end that a secret which it cuts through is not kept either.
+// maskWindow is how much of each end of a huge text is searched for secrets. A trail keeps far less of each
+// end, so a secret that the window cuts in two is dropped anyway.
 const maskWindow = 128 << 10
 
-// clean comes before any cutting, which could leave part of a secret in a shape
-// that is no longer known.
-func (f *Feed) clean(text string) string {
+// mask redacts a text and masks its secrets. It must run before any truncation, which could leave part of a
+// secret that no pattern matches.
+func (f *Feed) mask(text string) string {
 	if text == "" {
 		return ""
 	}
@@ -117,8 +116,10 @@ func (f *Feed) redact(text string) string {
 	return f.setting.Redact(text)
 }
 
-func (f *Feed) finish(it trail.Item) trail.Item {
-	if it.Kind == format.CommandEntry && takesBack(it.Text) || takesBack(it.About) && it.Kind != format.AnswerEntry {
+// prepare makes an item fit to store: it sets the time, masks and truncates the texts, and copies the strings
+// that would keep a whole row in memory.
+func (f *Feed) prepare(it trail.Item) trail.Item {
+	if it.Kind == format.CommandEntry && runsRedact(it.Text) || runsRedact(it.About) && it.Kind != format.AnswerEntry {
 		hidden := "bach redact " + secret.Masked
 		it.Output = ""
 		if it.Kind == format.CommandEntry {
@@ -127,16 +128,16 @@ func (f *Feed) finish(it trail.Item) trail.Item {
 			it.About = hidden
 		}
 	}
-	it.At, it.Text, it.About, it.Path = f.now(), f.clean(it.Text), f.clean(it.About), f.redact(it.Path)
+	it.At, it.Text, it.About, it.Path = f.now(), f.mask(it.Text), f.mask(it.About), f.redact(it.Path)
 	it.Dir = f.redact(it.Dir)
 	it.Ref, it.Turn, it.Alias = strings.Clone(it.Ref), strings.Clone(it.Turn), f.summary(it.Alias)
 	it.Entry = trail.Clip(it.Entry)
 	return it
 }
 
-// takesBack reports whether a command line runs bach redact. However its text is
-// quoted or piped in, none of the line is kept.
-func takesBack(command string) bool {
+// runsRedact reports whether a command line runs bach redact. The text to redact may be quoted or piped in in
+// any way, so none of such a line is kept.
+func runsRedact(command string) bool {
 	before, _, found := strings.Cut(command, " redact ")
 	words := strings.Fields(before[strings.LastIndexAny(before, "|;&(\n")+1:])
 	return found && slices.ContainsFunc(words, func(word string) bool {
@@ -145,25 +146,25 @@ func takesBack(command string) bool {
 }
 
 func (f *Feed) add(it trail.Item) {
-	it = f.finish(it)
+	it = f.prepare(it)
 	if f.Cursor.Kept < format.MaxTrail || !trail.Dispensable(it) {
 		f.Items, f.Cursor.Kept = append(f.Items, it), f.Cursor.Kept+trail.Size(it.Entry)
 	}
-	const held = 2000 // and so as far as a rewind reaches
-	if f.setting.Spill != nil && len(f.Items) == 2*held {
-		f.setting.Spill(f.ID, f.Items[:held])
-		f.Items = slices.Delete(f.Items, 0, held)
+	const window = 2000 // items that stay in memory, and so how far back a rewind reaches
+	if f.setting.Spill != nil && len(f.Items) == 2*window {
+		f.setting.Spill(f.ID, f.Items[:window])
+		f.Items = slices.Delete(f.Items, 0, window)
 	}
 }
 
-// A Mark is what the host says of a prompt besides its text.
+// A Mark is a prompt's metadata.
 type Mark struct {
 	Ref, Turn, Alias string // see [trail.Item]
 	MidTurn, Expands bool
 }
 
-// Prompt records what the user typed, less what the host wrapped around it. It
-// reports whether there was any of that.
+// Prompt records what the user typed, without what the host wrapped around it. It reports whether any text was
+// left to record.
 func (f *Feed) Prompt(text string, m Mark) bool {
 	text, briefed := cutBriefing(Typed(text))
 	text, plan := cutPlan(text)
@@ -174,7 +175,8 @@ func (f *Feed) Prompt(text string, m Mark) bool {
 	if !m.MidTurn {
 		f.abandonCalls()
 	}
-	f.add(trail.Item{Entry: format.Entry{Kind: format.PromptEntry, Text: text, MidTurn: m.MidTurn}, Ref: m.Ref, Turn: m.Turn, Alias: m.Alias, Expands: m.Expands})
+	e := format.Entry{Kind: format.PromptEntry, Text: text, MidTurn: m.MidTurn}
+	f.add(trail.Item{Entry: e, Ref: m.Ref, Turn: m.Turn, Alias: m.Alias, Expands: m.Expands})
 	f.Plan(plan, format.Approved)
 	return true
 }
@@ -199,10 +201,11 @@ func (f *Feed) Plan(text string, outcome format.Outcome) {
 // Answer records the user's answer to a question, if there is one.
 func (f *Feed) Answer(question, answer string) { f.Choice(question, answer, "") }
 
-// Choice is Answer with what the agent had said that the chosen option means.
+// Choice is Answer with the agent's description of the chosen option.
 func (f *Feed) Choice(question, answer, meaning string) {
 	if strings.TrimSpace(answer) != "" {
-		f.Note(format.Entry{Kind: format.AnswerEntry, About: question, Text: answer, Output: phrase.Shorten(f.clean(meaning), 400)})
+		meaning = phrase.Shorten(f.mask(meaning), 400)
+		f.Note(format.Entry{Kind: format.AnswerEntry, About: question, Text: answer, Output: meaning})
 	}
 }
 
@@ -219,9 +222,12 @@ func (f *Feed) Fail(message, code string) { f.Note(Failure(message, code)) }
 // Failure returns the entry that Fail records.
 func Failure(message, code string) format.Entry {
 	outcome, lower := format.HostError, strings.ToLower(code+" "+message)
-	if slices.ContainsFunc([]string{"rate_limit", "rate limit", "usage_limit", "usage limit", "hit your", "quota", "resource_exhausted"},
-		func(sign string) bool { return strings.Contains(lower, sign) }) ||
-		slices.Contains(strings.FieldsFunc(lower, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "429") {
+	limitSigns := []string{
+		"rate_limit", "rate limit", "usage_limit", "usage limit", "hit your", "quota", "resource_exhausted",
+	}
+	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	if slices.ContainsFunc(limitSigns, func(sign string) bool { return strings.Contains(lower, sign) }) ||
+		slices.Contains(strings.FieldsFunc(lower, isSeparator), "429") {
 		outcome = format.UsageLimit
 	}
 	return format.Entry{Kind: format.StopEntry, Outcome: outcome, Text: cmp.Or(message, code)}
@@ -232,7 +238,7 @@ func (f *Feed) Interrupt(about string) {
 	f.Note(format.Entry{Kind: format.InterruptEntry, About: about})
 }
 
-// Rewind takes back all from the prompt or reply that has this ref.
+// Rewind records that the user undid the prompt or reply that has this ref, and everything after it.
 func (f *Feed) Rewind(ref string) {
 	f.abandonCalls()
 	f.add(trail.Item{Entry: format.Entry{Kind: trail.Rewind}, Ref: ref})
@@ -252,11 +258,14 @@ func (f *Feed) Ran(id, command string, outcome format.Outcome, exit int, output 
 		return
 	}
 	line := shell.Parse(command)
-	e := format.Entry{Kind: format.CommandEntry, Text: command, Exit: exit, Dir: f.takeDir(line.Dir()), Background: f.late}
-	f.late = false
-	e.Outcome, e.Output = verdict.Judge(verdict.Run{Line: line, Exit: outcome, Output: output}, f.clean)
+	e := format.Entry{
+		Kind: format.CommandEntry, Text: command, Exit: exit, Dir: f.takeDir(line.Dir()), Background: f.wasBackground,
+	}
+	f.wasBackground = false
+	e.Outcome, e.Output = verdict.Judge(verdict.Run{Line: line, Exit: outcome, Output: output}, f.mask)
 	f.add(trail.Item{Entry: e, Ref: id})
-	// A work tree that is linked to the project may lie there too, but is on a branch of its own.
+	// A commit to main in a temporary directory belongs to a scratch repository. A linked work tree of the
+	// project may lie there too, but it is on a branch of its own.
 	if isScratch(e.Dir) && (strings.Contains(output, "[main ") || strings.Contains(output, "[master ")) {
 		return
 	}

@@ -26,16 +26,18 @@ import (
 type Found struct {
 	Path, ID, Dir string
 	LastDir       string // the working directory in its last rows, if they have one
-	Moved         bool   // it ran in this project under another name
+	Moved         bool   // it ran in this project when that had another path
 	UpdatedAt     format.Time
 	Host          *Host
 }
 
 // Files returns the transcripts in a directory whose names have that prefix and one of the suffixes.
 func Files(dir, prefix string, suffixes ...string) (found []Found) {
-	entries, _ := os.ReadDir(dir)
+	entries, _ := os.ReadDir(dir) // missing if the host was never used; an unreadable one counts as empty
 	for _, entry := range entries {
-		if name := entry.Name(); strings.HasPrefix(name, prefix) && slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) }) {
+		name := entry.Name()
+		hasSuffix := func(suffix string) bool { return strings.HasSuffix(name, suffix) }
+		if strings.HasPrefix(name, prefix) && slices.ContainsFunc(suffixes, hasSuffix) {
 			found = append(found, Found{Path: filepath.Join(dir, name)})
 		}
 	}
@@ -58,26 +60,28 @@ func Exists(path string) bool {
 
 // Dirs returns the paths of what is in a directory.
 func Dirs(dir string) (paths []string) {
-	entries, _ := os.ReadDir(dir)
+	entries, _ := os.ReadDir(dir) // as in Files
 	for _, entry := range entries {
 		paths = append(paths, filepath.Join(dir, entry.Name()))
 	}
 	return paths
 }
 
-// Find returns the host's sessions whose working directory is ours, less those of
-// subagents, and where it has looked. It tells skip of each file that it cannot read.
-func (h *Host) Find(root string, ours func(dir string) bool, skip func(path string, err error)) (found []Found, where string) {
+// Find returns the host's sessions whose working directory satisfies ours, except those of subagents, and
+// where it has looked. It calls skip for each file that it cannot read.
+func (h *Host) Find(
+	root string, ours func(dir string) bool, skip func(path string, err error),
+) (found []Found, where string) {
 	all, where := h.Transcripts(root)
 	errs := make([]error, len(all))
 	parallel.Each(len(all), runtime.GOMAXPROCS(0), func(i int) error { // the errors are in errs
 		all[i].Host = h
-		errs[i] = parallel.Guard(all[i].place)
+		errs[i] = parallel.Guard(all[i].identify)
 		return nil
 	})
 	for i, f := range all {
-		if errors.Is(errs[i], fs.ErrNotExist) && f.ID != "" || errors.Is(errs[i], syscall.ENOTDIR) { // a session's folder without a transcript
-			continue
+		if errors.Is(errs[i], fs.ErrNotExist) && f.ID != "" || errors.Is(errs[i], syscall.ENOTDIR) {
+			continue // a session's folder without a transcript
 		} else if errs[i] != nil {
 			skip(f.Path, errs[i])
 		} else if f.ID != "" && f.Dir != "" && (ours(f.Dir) || f.LastDir != "" && ours(f.LastDir)) {
@@ -90,11 +94,11 @@ func (h *Host) Find(root string, ours func(dir string) bool, skip func(path stri
 	return found, where
 }
 
-// endBytes is how much of a transcript's end is searched for when and where it last was.
+// endBytes is how much of a transcript's end is searched for its last time and working directory.
 const endBytes = 64 << 10
 
-// place reads what the host's package has not said of whose the session is, and where it has been.
-func (found *Found) place() (err error) {
+// identify fills in the ID and the directories that the host's package has left empty, from the rows.
+func (found *Found) identify() (err error) {
 	if found.ID == "" || found.Dir == "" {
 		err = found.readHead()
 	}
@@ -104,7 +108,7 @@ func (found *Found) place() (err error) {
 	return err
 }
 
-// readHead reads until the rows have said whose they are. It leaves a subagent's without an ID.
+// readHead reads rows until it has the session's ID and directory. It leaves a subagent's ID empty.
 func (found *Found) readHead() error {
 	const most = 4 << 20
 	file, size, err := openTranscript(found.Path)
@@ -113,11 +117,12 @@ func (found *Found) readHead() error {
 	}
 	defer file.Close()
 	f, reader, known := &Feed{file: filepath.Base(found.Path), dir: found.Dir}, found.Host.NewReader(), false
-	err = anyRows(file, func(row gjson.Result, at int64) bool {
+	err = scanRows(file, func(row gjson.Result, at int64) bool {
 		reader.Row(f, row)
 		known = known || found.Host.Owns(row)
 		// A fork may begin with its parent's ID, where the file is named for its own.
-		return at < most && (f.ID == "" || f.dir == "" || found.Host.NamedForID && !f.Subagent && !strings.Contains(f.file, f.ID))
+		mayBeParents := found.Host.NamedForID && !f.Subagent && !strings.Contains(f.file, f.ID)
+		return at < most && (f.ID == "" || f.dir == "" || mayBeParents)
 	})
 	found.Dir = f.dir
 	if !f.Subagent {
@@ -137,7 +142,7 @@ func lastBytes(path string, most int64) (end []byte, all bool) {
 	}
 	defer file.Close()
 	end = make([]byte, min(size, most))
-	file.ReadAt(end, size-int64(len(end))) // what cannot be read says nothing
+	file.ReadAt(end, size-int64(len(end))) // unread bytes stay zero, and match nothing
 	return end, size <= most
 }
 
@@ -146,7 +151,7 @@ func (found Found) lastTime() (at format.Time) {
 	end, _ := lastBytes(found.Path, endBytes)
 	for _, rest := range bytes.Split(end, []byte(`"timestamp":`))[1:] {
 		var t format.Time
-		t.UnmarshalText([]byte(gjson.ParseBytes(rest[:min(len(rest), 48)]).Str)) // a bad time is none
+		t.UnmarshalText([]byte(gjson.ParseBytes(rest[:min(len(rest), 48)]).Str)) // a bad time stays zero
 		at = max(at, t)
 	}
 	if info, err := os.Stat(found.Path); at == 0 && err == nil {
@@ -179,7 +184,7 @@ func (found Found) Skim(s Setting) (*Feed, error) {
 	if file, size, err := openTranscript(found.Path); err == nil {
 		defer file.Close()
 		for part := int64(256 << 10); part < size/2 && strings.HasSuffix(file.Name(), ".jsonl"); part *= 8 {
-			f := (&Feed{setting: s, dir: found.Dir}).end(found.Host, file, size, part)
+			f := (&Feed{setting: s, dir: found.Dir}).readTail(found.Host, file, size, part)
 			if f.Branch != "" && slices.ContainsFunc(f.Items, func(it trail.Item) bool {
 				return it.Kind == format.PromptEntry && !it.MidTurn && !trail.IsThin(it.Text)
 			}) {
@@ -200,9 +205,9 @@ func Start(path string) []byte {
 		return nil
 	}
 	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, 256<<10)) // as far as it goes
+	start, _ := io.ReadAll(io.LimitReader(file, 256<<10)) // the bytes before an error will do
 	if strings.HasSuffix(file.Name(), ".zst") {
-		start, _ = objects.Salvage(start)
+		start, _ = objects.Salvage(start) // the stream is cut short on purpose
 	}
 	return start
 }

@@ -1,9 +1,8 @@
-// Package host is what all agent hosts have in common: it takes in their hook
-// payloads and follows their transcripts, and each host's own package says what
-// these mean, by calling a [Feed].
+// Package host holds what all agent hosts have in common. It parses hook payloads and reads transcripts
+// incrementally. Each host's own package interprets them, and reports what happened by calling a [Feed].
 //
-// Text leaves this package with secrets masked and cut to size. Payloads and rows
-// are picked apart with gjson rather than decoded, because most of their bytes are
+// Text leaves this package with secrets masked and truncated. Payloads and rows (the JSON values of a
+// transcript, usually one a line) are queried with gjson rather than decoded, because most of their bytes are
 // file contents that bach has no use for.
 package host
 
@@ -25,17 +24,17 @@ type Host struct {
 	Title string
 	// Executable is the name of its program, where that is not Name.
 	Executable string
-	// Folder returns where it keeps the user's settings, by its own variable if that is set.
+	// Folder returns where it keeps the user's settings, which its own environment variable may override.
 	Folder func() string
-	// Launch returns the arguments that start it for a person, with a first prompt
-	// and further arguments of the user's.
+	// Launch returns the arguments that start it interactively, with a first prompt and further arguments of
+	// the user's.
 	Launch func(prompt string, args []string) []string
 
 	Setup
 
 	// ProjectVar names the variable in which a hook finds the launch directory.
 	ProjectVar string
-	// SessionVars name the session in the agent's shell.
+	// SessionVars are the environment variables that hold the session's ID in the agent's shell.
 	SessionVars []string
 
 	Hooks []Hook
@@ -56,19 +55,21 @@ type Host struct {
 	Transcripts func(root string) (found []Found, where string)
 	// NamedForID means that a transcript's name has the whole ID of its session.
 	NamedForID bool
-	// DirOf returns the session's working directory if a row has it. It is nil for a host whose sessions never move.
+	// DirOf returns the session's working directory if a row has it. It is nil for a host whose sessions never
+	// change directory.
 	DirOf func(row gjson.Result) string
 	// Terse means that its rows have no results, and only prompts have a time.
 	Terse bool
 	// SessionOf, if set, returns the ID that a transcript's path gives, where its rows have none.
 	SessionOf func(path string) string
-	// Export, if set, returns a transcript whose path names no file. No hook waits for it.
+	// Export, if set, returns a transcript that is not a file, such as one in a database. It is slow, so it is
+	// not called when there is a deadline, as in a hook.
 	Export func(path string) ([]byte, error)
 	// Owns reports whether a transcript row can only be this host's.
 	Owns func(row gjson.Result) bool
 	// NewReader returns a reader that has seen no row.
 	NewReader func() Reader
-	// Process, if set, returns the mark of the host's process, where that is not a hook's caller.
+	// Process, if set, identifies the host's process as [process.Of] does, where that is not a hook's caller.
 	Process func() string
 	// Alive, if set, reports whether the host's own files show a session to be open.
 	Alive func(session string) bool
@@ -86,7 +87,7 @@ type Setup struct {
 	// Section is the key that the events are under, where that is not "hooks".
 	Section   string
 	Versioned bool // the file must say "version": 1
-	Comments  bool // the settings may have some
+	Comments  bool // the file may have comments
 	Personal  bool // File is to be kept out of git
 	Bash      bool // on Windows it runs commands with bash, if that is installed
 	// Appended means that the payload may come as a here-document at the end of the command.
@@ -104,7 +105,7 @@ type Setup struct {
 	Sandbox string
 }
 
-// Linked says whose file a host reads in a linked work tree.
+// Linked says which hooks file a host reads in a linked work tree: its own, the main checkout's, or both.
 type Linked int
 
 // The files that count in a linked work tree.
@@ -129,7 +130,7 @@ func (h *Host) Registered() []Hook {
 	return slices.DeleteFunc(slices.Clone(h.Hooks), func(hk Hook) bool { return hk.Timeout == 0 })
 }
 
-// FolderOf returns the folder that a variable names, or else one in the user's home folder.
+// FolderOf returns the folder that an environment variable names, or else one in the user's home folder.
 func FolderOf(variable string, inHome ...string) string {
 	if dir := os.Getenv(variable); dir != "" {
 		return dir
@@ -156,7 +157,7 @@ type Hook struct {
 	Event   string
 	Kind    session.Kind // session.Tool stands for all tool calls
 	Matcher string
-	Timeout int  // in the host's unit; an event without one is not registered for
+	Timeout int  // in the host's unit; 0 if bach understands the event but does not register for it
 	Flat    bool // its entries stand in the event's list itself, not in groups
 }
 
@@ -177,8 +178,8 @@ func UsualHooks(timeout int, shells, editors string) []Hook {
 	}
 }
 
-// A Reader tells a feed what the rows of a transcript mean. It is stored as JSON
-// between readings, so its exported fields must hold none of the session's words.
+// A Reader tells a feed what the rows of a transcript mean. It is stored as JSON in the cursor between
+// readings, unmasked, so its exported fields must hold no text of the conversation.
 type Reader interface {
 	Row(f *Feed, row gjson.Result)
 }

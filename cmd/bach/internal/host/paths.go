@@ -15,7 +15,7 @@ import (
 // Edited records changed files, under the paths that the host gave.
 func (f *Feed) Edited(id string, paths ...string) {
 	for _, path := range paths {
-		if path != "" && !f.touch(format.EditEntry, id, path) {
+		if path != "" && !f.recordFile(format.EditEntry, id, path) {
 			f.Outside++
 			f.editedOutside(id, path)
 		}
@@ -25,13 +25,13 @@ func (f *Feed) Edited(id string, paths ...string) {
 // Viewed records a file that the agent read.
 func (f *Feed) Viewed(id, path string) {
 	if path != "" {
-		f.touch(format.ReadEntry, id, path)
+		f.recordFile(format.ReadEntry, id, path)
 	}
 }
 
 // Exists reports whether the project has a file under a path that the host gave.
 func (f *Feed) Exists(path string) bool {
-	rel, ok := f.locate(path)
+	rel, ok := f.projectPath(path)
 	if !ok {
 		return false
 	}
@@ -39,25 +39,26 @@ func (f *Feed) Exists(path string) bool {
 	return err == nil
 }
 
-func (f *Feed) touch(kind format.EntryKind, id, path string) bool {
-	rel, ok := f.locate(path)
+// recordFile records a read or an edit, or reports false if the file is outside the project.
+func (f *Feed) recordFile(kind format.EntryKind, id, path string) bool {
+	rel, ok := f.projectPath(path)
 	if ok {
 		f.add(trail.Item{Entry: format.Entry{Kind: kind, Path: rel}, Ref: id})
 	}
 	return ok
 }
 
-// locate returns a path as the project knows it. The agent's directory may be a
-// subfolder of the project, or its place in a container or on another machine.
-func (f *Feed) locate(path string) (string, bool) {
+// projectPath returns a path relative to the project's root, or false if it is outside. The agent's directory
+// may be a subfolder of the project, or the project's path in a container or on another machine.
+func (f *Feed) projectPath(path string) (string, bool) {
 	const longest = 4096
 	tree := f.setting.Tree
-	if isForeign(path) || isForeign(f.dir) && !strings.HasPrefix(path, tree.Root+"/") {
+	if isWindowsOnly(path) || isWindowsOnly(f.dir) && !strings.HasPrefix(path, tree.Root+"/") {
 		rel, below := belowOnWindows(f.dir, path)
-		if !below || f.standIn == "" && !f.setting.Moved {
+		if !below || f.localDir == "" && !f.setting.Moved {
 			return "", false
 		}
-		path = filepath.Join(cmp.Or(f.standIn, tree.Root), rel)
+		path = filepath.Join(cmp.Or(f.localDir, tree.Root), rel)
 	}
 	if !filepath.IsAbs(path) && !strings.HasPrefix(path, "/") {
 		path = filepath.Join(cmp.Or(f.dir, tree.Root), path)
@@ -65,8 +66,8 @@ func (f *Feed) locate(path string) (string, bool) {
 	if len(path) > longest {
 		return "", false
 	}
-	if rel, below := worktree.Below(f.dir, path); below && f.standIn != "" {
-		path = filepath.Join(f.standIn, rel)
+	if rel, below := worktree.Below(f.dir, path); below && f.localDir != "" {
+		path = filepath.Join(f.localDir, rel)
 	}
 	if rel, ok := worktree.Below(tree.Root, path); ok {
 		// Hosts keep the work trees that they make inside the checkout, and those files are not its own.
@@ -78,8 +79,8 @@ func (f *Feed) locate(path string) (string, bool) {
 	return tree.Rel(filepath.Clean(path))
 }
 
-// isForeign reports whether name is absolute on Windows and not on this machine.
-func isForeign(name string) bool {
+// isWindowsOnly reports whether name is absolute on Windows and not on this machine.
+func isWindowsOnly(name string) bool {
 	drive := len(name) > 2 && name[1] == ':' && (name[2] == '\\' || name[2] == '/')
 	return (drive || strings.HasPrefix(name, `\\`)) && !filepath.IsAbs(name)
 }
@@ -87,7 +88,7 @@ func isForeign(name string) bool {
 // belowOnWindows is [worktree.Below] by the rules of Windows, where either slash
 // will do and case does not count.
 func belowOnWindows(dir, name string) (string, bool) {
-	if !isForeign(name) && strings.IndexAny(name, `\/`) != 0 {
+	if !isWindowsOnly(name) && strings.IndexAny(name, `\/`) != 0 {
 		name = dir + "/" + name
 	}
 	dir, name = asInGitBash(dir)+"/", asInGitBash(name)

@@ -31,7 +31,7 @@ const (
 // A Payload holds the fields that bach reads of any host's hook input.
 type Payload struct {
 	Event, Session, Transcript, Dir string
-	Agent, Turn                     string // the subagent, if it is one's; the turn's key
+	Agent, Turn                     string // the host's IDs for the subagent, if any, and the turn
 	Source, Trigger                 string
 	Prompt, Reply                   string
 	Call                            Call
@@ -48,7 +48,9 @@ type Message struct {
 // does not wait for the input to be closed.
 func (h *Host) Receive(input io.Reader, others ...*Host) (Message, error) {
 	limited := &io.LimitedReader{R: input, N: maxPayload}
-	raw, err := jsontext.NewDecoder(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)).ReadValue()
+	text := transform.NewReader(limited, unicode.BOMOverride(transform.Nop))
+	decoder := jsontext.NewDecoder(text, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	raw, err := decoder.ReadValue()
 	if err != nil {
 		if limited.N == 0 {
 			return Message{}, errors.New("the payload is over the limit of 64 MiB")
@@ -60,7 +62,8 @@ func (h *Host) Receive(input io.Reader, others ...*Host) (Message, error) {
 		p.set(key.Str, value)
 		return true
 	})
-	if i := slices.IndexFunc(others, func(other *Host) bool { return other.Claims != nil && other.Claims(&p) }); i >= 0 {
+	claims := func(other *Host) bool { return other.Claims != nil && other.Claims(&p) }
+	if i := slices.IndexFunc(others, claims); i >= 0 {
 		h = others[i]
 	}
 	if h.Parse != nil {
@@ -152,7 +155,7 @@ func (m Message) Event(s Setting, dir string) (e session.Event, ok bool) {
 	}
 	f := &Feed{setting: s, dir: cmp.Or(p.Dir, dir)}
 	if p.Dir != "" && m.Dir() == "" {
-		f.standIn = dir
+		f.localDir = dir
 	}
 	e.Kind = h.Hooks[i].Kind
 	if e.Kind == session.Start {
@@ -173,7 +176,8 @@ func (m Message) Event(s Setting, dir string) (e session.Event, ok bool) {
 	case session.Tool:
 		h.Tool(f, p.Call)
 	case session.Shell: // a subagent's command changes the same files
-		f.Note(Running(cmp.Or(p.Call.Input.Get("command").String(), p.Call.Input.Get("cmd").Str, trail.UnnamedCommand)))
+		command := cmp.Or(p.Call.Input.Get("command").String(), p.Call.Input.Get("cmd").Str, trail.UnnamedCommand)
+		f.Note(Running(command))
 		e.Host, e.Session, e.Heard = h.Name, p.Session, f.Items
 		return e, true
 	}
@@ -185,14 +189,16 @@ func (m Message) Event(s Setting, dir string) (e session.Event, ok bool) {
 			e.Process = h.Process()
 		}
 	}
-	said := strings.Join([]string{p.Event, p.Session, p.Turn, p.Source, p.Prompt, p.Reply, p.Call.ID, p.Call.Name, p.Call.Input.Raw}, "\x00")
-	e.Digest, e.Briefed = crc32.ChecksumIEEE([]byte(said)), f.Briefed
+	content := strings.Join([]string{
+		p.Event, p.Session, p.Turn, p.Source, p.Prompt, p.Reply, p.Call.ID, p.Call.Name, p.Call.Input.Raw,
+	}, "\x00")
+	e.Digest, e.Briefed = crc32.ChecksumIEEE([]byte(content)), f.Briefed
 	if f.Tokens > 0 {
 		e.Tokens = &f.Tokens
 	}
-	if p.Agent != "" { // a subagent's words, reading and private list are not the session's
+	if p.Agent != "" { // a subagent's replies, file reads and own task list are not the session's
 		f.Items = slices.DeleteFunc(f.Items, func(it trail.Item) bool { return it.Kind != format.EditEntry })
-		f.Tasks = slices.DeleteFunc(f.Tasks, func(change session.ListChange) bool { return change.Kind == session.Plan })
+		f.Tasks = slices.DeleteFunc(f.Tasks, func(c session.ListChange) bool { return c.Kind == session.Plan })
 		e.Transcript, e.Tokens = "", nil
 	}
 	e.Hear(f.Items, f.Tasks)
@@ -222,7 +228,8 @@ func (m Message) Answer(context string) string {
 // AnswerAs returns the Answer of a host that takes the briefing under one key.
 func AnswerAs(key string) func(briefing string) string {
 	return func(briefing string) string {
-		data, _ := json.Marshal(map[string]string{key: briefing}, jsontext.AllowInvalidUTF8(true)) // strings always encode
+		// Strings always encode.
+		data, _ := json.Marshal(map[string]string{key: briefing}, jsontext.AllowInvalidUTF8(true))
 		return string(data) + "\n"
 	}
 }

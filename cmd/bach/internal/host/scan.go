@@ -17,7 +17,7 @@ import (
 
 var errLongLine = errors.New("a line is over the limit of 64 MiB")
 
-// Buffers are used again, as finding a session reads the start of thousands of files.
+// Buffers are pooled, as finding a session reads the start of thousands of files.
 var buffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 64<<10) }}
 
 func buffer(input io.Reader) (_ *bufio.Reader, release func()) {
@@ -26,14 +26,14 @@ func buffer(input io.Reader) (_ *bufio.Reader, release func()) {
 	return b, func() { buffers.Put(b) }
 }
 
-// rows calls use with each row of input and its place, for as long as use returns
-// true. It returns how far it has read: not into a row that is still being written.
-// A line over the limit is passed over, and reported at the end.
-func rows(input io.Reader, use func(row gjson.Result, at int64) bool) (read int64, err error) {
+// scanLines calls use with each row of JSON Lines input and its offset, for as long as use returns true. It
+// returns the number of bytes consumed, which leaves out a last row that is still being written. A line over
+// the limit is skipped, and reported at the end.
+func scanLines(input io.Reader, use func(row gjson.Result, at int64) bool) (read int64, err error) {
 	lines, release := buffer(input)
 	defer release()
-	// Rows are garbage at once, and collecting a heap of 4 MiB each time it fills
-	// takes a third of the time of a long transcript.
+	// headroom is ballast for the garbage collector. Rows are garbage at once, and collecting a heap of 4 MiB
+	// each time it fills takes a third of the time of a long transcript.
 	var headroom []byte
 	defer func() { runtime.KeepAlive(headroom) }()
 	var long []byte
@@ -79,12 +79,13 @@ func isDocument(start []byte) bool {
 	return opened && bytes.HasPrefix(bytes.TrimLeft(rest, " \t\r"), []byte("\n"))
 }
 
-// anyRows is rows for a transcript in any form: packed, or as one document.
-func anyRows(input io.Reader, use func(row gjson.Result, at int64) bool) error {
+// scanRows is scanLines for a transcript in any form: also compressed with zstd, or as one JSON document.
+func scanRows(input io.Reader, use func(row gjson.Result, at int64) bool) error {
 	const peek = 64
 	buffered, release := buffer(input)
 	defer release()
 	input = buffered
+	// Peek fails on short input, which is fine. A read error is left to the reads that follow.
 	if start, _ := buffered.Peek(peek); bytes.HasPrefix(start, zstdMagic) {
 		unpacked, err := zstd.NewReader(buffered, zstd.WithDecoderMaxMemory(2*maxPayload))
 		if err != nil {
@@ -96,7 +97,7 @@ func anyRows(input io.Reader, use func(row gjson.Result, at int64) bool) error {
 	text, release := buffer(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))
 	defer release()
 	if start, _ := text.Peek(peek); !isDocument(start) {
-		_, err := rows(text, use)
+		_, err := scanLines(text, use)
 		return err
 	}
 	document, err := io.ReadAll(io.LimitReader(text, maxPayload+1))

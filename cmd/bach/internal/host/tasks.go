@@ -21,8 +21,8 @@ func (f *Feed) List(list gjson.Result, titleKey string) {
 	f.Change(session.Plan, items...)
 }
 
-// Change records a change to the host's task list. But for a whole list, it takes
-// only items that have a key.
+// Change records a change to the host's task list. Unless it replaces the whole list, it is dropped if an item
+// has no key.
 func (f *Feed) Change(kind session.Kind, items ...session.Item) {
 	for i := range items {
 		it := &items[i]
@@ -31,11 +31,14 @@ func (f *Feed) Change(kind session.Kind, items ...session.Item) {
 		}
 		it.Key, it.Title, it.Description = f.summary(it.Key), f.summary(it.Title), f.summary(it.Description)
 		it.WaitsFor = f.summaries(it.WaitsFor)
-		if it.Where != nil { // a model may have worded the keys
-			it.Where = &session.TaskFilter{Title: f.summary(it.Where.Title), Statuses: it.Where.Statuses, Except: f.summaries(it.Where.Except)}
+		if it.Where != nil { // the model chooses the keys, so they may hold secrets too
+			it.Where = &session.TaskFilter{
+				Title: f.summary(it.Where.Title), Statuses: it.Where.Statuses, Except: f.summaries(it.Where.Except),
+			}
 		}
 	}
-	// A list is replaced by later ones, so of very many the old need only be counted.
+	// A later list replaces an earlier one, so old lists are emptied to save memory. An empty change stays in
+	// their place, because the cursor counts the changes.
 	const kept = 1024
 	if old := len(f.Tasks) - kept; old >= 0 && kind == session.Plan && f.Tasks[old].Kind == kind {
 		f.Tasks[old] = session.ListChange{Kind: session.UpdateTask}
@@ -43,7 +46,7 @@ func (f *Feed) Change(kind session.Kind, items ...session.Item) {
 	f.Tasks = append(f.Tasks, session.ListChange{Kind: kind, At: f.now(), Items: items})
 }
 
-func (f *Feed) summary(text string) string { return strings.Clone(session.Capture(f.clean(text))) }
+func (f *Feed) summary(text string) string { return strings.Clone(session.Capture(f.mask(text))) }
 
 func (f *Feed) summaries(texts []string) (all []string) {
 	for _, text := range texts {
@@ -55,7 +58,8 @@ func (f *Feed) summaries(texts []string) (all []string) {
 // Task reads the fields of a task that the host knows by key.
 func Task(key string, fields gjson.Result, titleKey string) session.Item {
 	status := fields.Get("status").Str
-	it := session.Item{Key: key, Title: fields.Get(titleKey).Str, Status: StatusOf(status), Removed: status == "deleted" || status == "cancelled"}
+	removed := status == "deleted" || status == "cancelled"
+	it := session.Item{Key: key, Title: fields.Get(titleKey).Str, Status: StatusOf(status), Removed: removed}
 	if titleKey != "description" {
 		it.Description = fields.Get("description").Str
 	}

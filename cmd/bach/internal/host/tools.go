@@ -16,7 +16,7 @@ type Call struct {
 	ID, Name        string
 	Input, Response gjson.Result
 	Failed          bool
-	Dir             string // the agent's when it was made
+	Dir             string // the agent's working directory when it made the call
 	Output          string // what the model was told, where Response does not have it
 }
 
@@ -55,7 +55,7 @@ func (t Tools) Record(f *Feed, c Call) {
 	}
 }
 
-// Meanwhile returns what a call shows as while it has no result.
+// Meanwhile returns the placeholder for a call that has no result yet.
 func (t Tools) Meanwhile(c Call) format.Entry {
 	switch {
 	case slices.Contains(t.Shell, c.Name):

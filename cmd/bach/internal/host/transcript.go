@@ -22,13 +22,13 @@ import (
 	"bach/format"
 )
 
-// Read takes in a whole transcript of any of the hosts, which is found at path
-// or was. It holds a few lines in memory at a time.
+// Read parses a whole transcript of any of the hosts. path is where it is or was stored, which may give the
+// session's ID and its subagents. It holds a few lines in memory at a time.
 func Read(hosts []*Host, input io.Reader, path string, s Setting) (*Feed, error) {
 	f := &Feed{setting: s, file: filepath.Base(path), dir: s.Dir}
 	var h *Host
 	var reader Reader
-	err := anyRows(input, func(row gjson.Result, _ int64) bool {
+	err := scanRows(input, func(row gjson.Result, _ int64) bool {
 		if reader == nil {
 			i := slices.IndexFunc(hosts, func(h *Host) bool { return h.Owns(row) })
 			if i < 0 {
@@ -54,7 +54,7 @@ func Read(hosts []*Host, input io.Reader, path string, s Setting) (*Feed, error)
 		f.ID = cmp.Or(h.SessionOf(path), f.ID)
 	}
 	f.addSubagents(h, path)
-	f.Ahead, _ = f.waiting()
+	f.Ahead, _ = f.placeholders()
 	f.markTerse(h)
 	return f, nil
 }
@@ -62,9 +62,8 @@ func Read(hosts []*Host, input io.Reader, path string, s Setting) (*Feed, error)
 // ErrShape reports a transcript in which nothing was understood.
 var ErrShape = errors.New("its format is not known")
 
-// Follow reads what has been added to a session's transcript since the cursor.
-// If it is another file than it was, it is read from the start. With an error
-// there may still be a feed.
+// Follow reads what has been added to a session's transcript since the cursor, and returns a nil feed if
+// nothing has. A file that was replaced is read from the start. With an error there may still be a feed.
 func (h *Host) Follow(path string, from trail.Cursor, s Setting) (*Feed, error) {
 	file, size, err := openTranscript(path)
 	if err != nil && h.Export != nil && s.Deadline.IsZero() {
@@ -78,7 +77,7 @@ func (h *Host) Follow(path string, from trail.Cursor, s Setting) (*Feed, error) 
 		s.Now = min(s.Now, format.At(info.ModTime()))
 	}
 	start := make([]byte, 64)
-	file.ReadAt(start, 0)
+	file.ReadAt(start, 0) // fails on a short file; a real error recurs when the rows are read
 	var f *Feed
 	if bytes.HasPrefix(start, zstdMagic) || isDocument(start) {
 		if size == from.Size && from.Offset == 0 {
@@ -108,8 +107,8 @@ func (h *Host) followExport(path string, from trail.Cursor, s Setting) (*Feed, e
 	return f, err
 }
 
-// openTranscript finds a transcript that its host has packed since, and opens
-// nothing that could keep it waiting.
+// openTranscript opens a transcript, or its .zst if the host has compressed it since. It opens only regular
+// files, as a FIFO or a device could block.
 func openTranscript(path string) (*os.File, int64, error) {
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -126,38 +125,40 @@ func openTranscript(path string) (*os.File, int64, error) {
 	return file, info.Size(), err
 }
 
-// lastPart is how much of its end is read of a transcript that is too long for now.
-const lastPart = 4 << 20
+// tailBytes is how much of its end is read of a transcript that is too long to finish by the deadline.
+const tailBytes = 4 << 20
 
 func (h *Host) followLines(file *os.File, size int64, from trail.Cursor, s Setting) (*Feed, error) {
 	f, reader := &Feed{setting: s, file: filepath.Base(file.Name())}, h.NewReader()
-	if from.Offset == 0 || from.Offset > size || seal(file, from.Offset) != from.Seal {
+	if from.Offset == 0 || from.Offset > size || checksumBefore(file, from.Offset) != from.Seal {
 		f.Restart, from = true, trail.Cursor{}
 	} else if from.Offset == size {
 		return nil, nil
 	}
 	f.Host, f.dir, f.Cursor.Subagents = h.Name, cmp.Or(from.Dir, s.Dir), from.Subagents
 	f.Cursor.Kept, f.Cursor.Lingering = from.Kept, maps.Clone(from.Lingering)
-	json.Unmarshal(from.Memory, reader) // a reader that remembers nothing still reads
-	f.recall(h, file, from.Calls)
+	json.Unmarshal(from.Memory, reader) // on an error the reader starts without its saved state
+	f.restoreHeld(h, file, from.Calls)
 
-	late, known, seen := false, false, 0
-	read, err := rows(io.NewSectionReader(file, from.Offset, size-from.Offset), func(row gjson.Result, at int64) bool {
+	overdue, known, seen := false, false, 0
+	added := io.NewSectionReader(file, from.Offset, size-from.Offset)
+	read, err := scanLines(added, func(row gjson.Result, at int64) bool {
 		f.offset, known, seen = from.Offset+at, known || h.Owns(row), seen+1
 		reader.Row(f, row)
-		late = seen%32 == 0 && size-f.offset > 2*lastPart && !s.Deadline.IsZero() && time.Now().After(s.Deadline)
-		return !late
+		overdue = seen%32 == 0 && size-f.offset > 2*tailBytes &&
+			!s.Deadline.IsZero() && time.Now().After(s.Deadline)
+		return !overdue
 	})
 	if !known && len(f.Items)+len(f.held) == 0 && seen > 8 && (f.Restart || f.stamp == "") {
 		err = ErrShape
 	}
 	c := &f.Cursor
 	c.Offset, c.Size, c.Dir = from.Offset+read, size, f.dir
-	c.Seal = seal(file, c.Offset)
+	c.Seal = checksumBefore(file, c.Offset)
 	c.Memory, _ = json.Marshal(reader) // plain fields always encode
-	f.Ahead, c.Calls = f.waiting()
-	if late {
-		f.Ahead, c.Size = f.glimpse(h, file, size), 0
+	f.Ahead, c.Calls = f.placeholders()
+	if overdue {
+		f.Ahead, c.Size = f.tailItems(h, file, size), 0
 	} else {
 		f.addSubagents(h, file.Name())
 	}
@@ -165,7 +166,7 @@ func (h *Host) followLines(file *os.File, size int64, from trail.Cursor, s Setti
 	return f, err
 }
 
-// markTerse lets what hooks have said stand against the rows of a terse host.
+// markTerse flags the items of a [Host.Terse] host, so that the fuller ones from hooks take precedence.
 func (f *Feed) markTerse(h *Host) {
 	for _, items := range [][]trail.Item{f.Items, f.Ahead} {
 		for i := range items {
@@ -174,19 +175,20 @@ func (f *Feed) markTerse(h *Host) {
 	}
 }
 
-// glimpse returns the items at the end of a transcript.
-func (f *Feed) glimpse(h *Host, file *os.File, size int64) []trail.Item {
-	end := f.end(h, file, size, lastPart)
+// tailItems returns the items at the end of a transcript, as a preview until the cursor gets there.
+func (f *Feed) tailItems(h *Host, file *os.File, size int64) []trail.Item {
+	end := f.readTail(h, file, size, tailBytes)
 	f.Count(end.Tokens)
-	waiting, _ := end.waiting()
+	waiting, _ := end.placeholders()
 	return append(end.Items, waiting...)
 }
 
-// end returns a new feed of the last part of a transcript.
-func (f *Feed) end(h *Host, file *os.File, size, part int64) *Feed {
+// readTail returns a new feed that has read the last part bytes of a transcript.
+func (f *Feed) readTail(h *Host, file *os.File, size, part int64) *Feed {
 	end, reader := &Feed{setting: f.setting, dir: f.dir}, h.NewReader()
-	rows(io.NewSectionReader(file, size-part, part), func(row gjson.Result, at int64) bool {
-		if at > 0 { // the first is cut
+	// An error only shortens the preview: no cursor moves past these rows.
+	scanLines(io.NewSectionReader(file, size-part, part), func(row gjson.Result, at int64) bool {
+		if at > 0 { // the first line is incomplete
 			reader.Row(end, row)
 		}
 		return true
@@ -194,27 +196,30 @@ func (f *Feed) end(h *Host, file *os.File, size, part int64) *Feed {
 	return end
 }
 
-// recall holds again the calls that were waiting at the last reading.
-func (f *Feed) recall(h *Host, file *os.File, places []int64) {
-	for _, place := range places {
-		scratch := &Feed{setting: f.setting, offset: max(place, ^place)}
-		rows(io.NewSectionReader(file, scratch.offset, maxPayload), func(row gjson.Result, _ int64) bool {
+// restoreHeld holds again the calls that had no result at the last reading, by parsing their rows again. The
+// offsets are those that placeholders returned.
+func (f *Feed) restoreHeld(h *Host, file *os.File, offsets []int64) {
+	for _, offset := range offsets {
+		scratch := &Feed{setting: f.setting, offset: max(offset, ^offset)}
+		scanLines(io.NewSectionReader(file, scratch.offset, maxPayload), func(row gjson.Result, _ int64) bool {
 			h.NewReader().Row(scratch, row)
 			return false
 		})
 		for _, call := range scratch.held {
-			if place < 0 {
-				call.meanwhile = format.Entry{}
+			if offset < 0 {
+				call.placeholder = format.Entry{}
 			}
-			call.lasting = call.lasting || slices.Contains(slices.Collect(maps.Values(f.Cursor.Lingering)), call.ID)
+			call.outlivesTurn = call.outlivesTurn ||
+				slices.Contains(slices.Collect(maps.Values(f.Cursor.Lingering)), call.ID)
 			f.hold(call)
 		}
 	}
 }
 
-func seal(file *os.File, offset int64) uint32 {
+// checksumBefore returns a checksum of the bytes just before offset, to detect a file that was replaced.
+func checksumBefore(file *os.File, offset int64) uint32 {
 	last := make([]byte, min(offset, 1024))
-	file.ReadAt(last, offset-int64(len(last)))
+	file.ReadAt(last, offset-int64(len(last))) // a failed read gives a mismatch, and so a reading from the start
 	return crc32.ChecksumIEEE(last)
 }
 
@@ -237,7 +242,8 @@ func (f *Feed) addSubagents(h *Host, transcript string) {
 		f.Cursor.Subagents = max(f.Cursor.Subagents, format.At(info.ModTime()))
 		for _, it := range f.editsIn(h, path) {
 			if it.At > since {
-				at, _ := slices.BinarySearchFunc(f.Items, it.At, func(old trail.Item, at format.Time) int { return cmp.Compare(old.At, at) })
+				byTime := func(old trail.Item, at format.Time) int { return cmp.Compare(old.At, at) }
+				at, _ := slices.BinarySearchFunc(f.Items, it.At, byTime)
 				f.Items = slices.Insert(f.Items, at, it)
 			}
 		}
@@ -255,9 +261,11 @@ func (f *Feed) editsIn(h *Host, path string) []trail.Item {
 	if info, err := file.Stat(); err == nil {
 		sub.setting.Now = format.At(info.ModTime())
 	}
-	anyRows(file, func(row gjson.Result, _ int64) bool {
+	scanRows(file, func(row gjson.Result, _ int64) bool {
 		reader.Row(sub, row)
 		return true
 	})
-	return slices.DeleteFunc(sub.Items, func(it trail.Item) bool { return it.Kind != format.EditEntry && it.Kind != format.CommitEntry })
+	return slices.DeleteFunc(sub.Items, func(it trail.Item) bool {
+		return it.Kind != format.EditEntry && it.Kind != format.CommitEntry
+	})
 }

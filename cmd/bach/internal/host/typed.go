@@ -18,14 +18,15 @@ func isWrapper(name string) bool {
 	has := func(match func(string, string) bool, parts ...string) bool {
 		return slices.ContainsFunc(parts, func(part string) bool { return match(name, part) })
 	}
-	return has(strings.HasPrefix, "system-reminder", "system-instruction", "system-notification", "local-command-", "bash-std",
-		"user-prompt-submit-hook", "turn-aborted", "current-datetime") ||
-		has(strings.HasSuffix, "task-notification", "agent-notification", "session-message", "teammate-message", "session-context", "environment-context", "user-instructions")
+	return has(strings.HasPrefix, "system-reminder", "system-instruction", "system-notification",
+		"local-command-", "bash-std", "user-prompt-submit-hook", "turn-aborted", "current-datetime") ||
+		has(strings.HasSuffix, "task-notification", "agent-notification", "session-message",
+			"teammate-message", "session-context", "environment-context", "user-instructions")
 }
 
 var hookFeedback = phrase.Pattern(`^[A-Z][A-Za-z]+ hook (feedback|blocking error)[^\n]*:\s`)
 
-// Typed returns the user's own part of a text that stands in the user's place.
+// Typed returns what the user typed of a user-role message, without the text that the host added.
 func Typed(text string) string {
 	text = strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF"))
 	if notice, ok := strings.CutPrefix(text, "[SYSTEM NOTIFICATION"); ok {
@@ -46,12 +47,14 @@ func Typed(text string) string {
 	if strings.Contains(attached, "\n- ") { // they may be all of the request
 		text += "\nAttached:" + attached[strings.Index(attached, "\n- "):]
 	}
-	for _, trailer := range []string{"Read the output file to retrieve the result:", "Full transcript available at:"} { // of a task's notice
+	noticeTrailers := []string{"Read the output file to retrieve the result:", "Full transcript available at:"}
+	for _, trailer := range noticeTrailers {
 		if strings.HasPrefix(text, trailer) {
 			_, text, _ = strings.Cut(text, "\n")
 		}
 	}
-	if strings.HasPrefix(text, "# Context from my IDE setup:") || strings.HasPrefix(text, "# Files mentioned by the user:") {
+	if strings.HasPrefix(text, "# Context from my IDE setup:") ||
+		strings.HasPrefix(text, "# Files mentioned by the user:") {
 		_, text, _ = strings.Cut(text, "## My request")
 		_, text, _ = strings.Cut(text, ":")
 	}
@@ -70,9 +73,11 @@ func unwrap(text string) string {
 		}
 		line := before[strings.LastIndexByte(before, '\n')+1:]
 		blank = (blank || len(line) < len(before)) && strings.TrimSpace(line) == ""
-		if name := rest[:max(0, strings.IndexAny(rest[:min(len(rest), 40)], "> "))]; isWrapper(name) || strings.HasPrefix(rest, "channel source=") {
+		name := rest[:max(0, strings.IndexAny(rest[:min(len(rest), 40)], "> "))]
+		if isWrapper(name) || strings.HasPrefix(rest, "channel source=") {
 			after, closed := afterElement(rest, name)
-			if closed && (blank || strings.TrimSpace(after) == "") || !closed && strings.TrimSpace(kept.String()) == "" && !strings.HasPrefix(rest, name+"> ") {
+			if closed && (blank || strings.TrimSpace(after) == "") ||
+				!closed && strings.TrimSpace(kept.String()) == "" && !strings.HasPrefix(rest, name+"> ") {
 				text = after
 				continue
 			}
@@ -82,8 +87,9 @@ func unwrap(text string) string {
 	}
 }
 
-// afterElement returns what follows a wrapper, whose content may quote its own tags. One that
-// holds a message from elsewhere ends only at the last closing tag, as its sender may have meant to break out.
+// afterElement returns what follows a wrapper, whose content may quote its own tags. A wrapper around a third
+// party's message ends only at the last closing tag, as the sender may have put one in to pass text off as the
+// user's.
 func afterElement(text, name string) (after string, closed bool) {
 	opening, closing := "<"+name, "</"+name+">"
 	if strings.HasSuffix(name, "notification") || strings.HasSuffix(name, "message") || name == "channel" {
@@ -113,7 +119,8 @@ func Between(text, tag string) string {
 // cutPlan takes the plan out of a prompt that a host wrote to start on one.
 func cutPlan(text string) (prompt, plan string) {
 	first, rest, _ := strings.Cut(text, "\n")
-	if !strings.HasPrefix(first, "Implement the following plan") && !strings.HasPrefix(first, "PLEASE IMPLEMENT THIS PLAN") {
+	if !strings.HasPrefix(first, "Implement the following plan") &&
+		!strings.HasPrefix(first, "PLEASE IMPLEMENT THIS PLAN") {
 		return text, ""
 	}
 	plan, rest, _ = strings.Cut(rest, "If you need specific details from before")
@@ -123,7 +130,7 @@ func cutPlan(text string) (prompt, plan string) {
 	return first, plan
 }
 
-// cutBriefing takes a briefing of bach's out of a prompt. What is left stands for it.
+// cutBriefing removes bach's briefing from a prompt. If nothing is left, it returns [phrase.CarryOn].
 func cutBriefing(text string) (prompt string, briefed bool) {
 	before, rest, found := strings.Cut(text, strings.TrimSpace(phrase.BriefingTitle))
 	end := strings.LastIndex(rest, strings.TrimSpace(phrase.BriefingEnd))
