@@ -1,4 +1,6 @@
-// Package hosts lists the agent hosts that bach knows.
+// Package hosts lists the agent hosts that bach knows, in the order in which they are asked to recognize a
+// transcript. It also says which files of a project a host runs or takes instructions from, so that callers
+// can treat changes to them with care.
 package hosts
 
 import (

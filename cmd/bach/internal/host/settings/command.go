@@ -14,7 +14,7 @@ import (
 // Program returns the path by which hooks are to find this bach. Links are not
 // followed, since a package manager upgrades behind them.
 func Program() string {
-	self, _ := os.Executable()
+	self, _ := os.Executable() // if either fails, no path matches below and the fallback is used
 	running, _ := os.Stat(self)
 	for _, name := range []string{"bach", os.Args[0]} {
 		path, err := exec.LookPath(name)
@@ -28,8 +28,8 @@ func Program() string {
 	return cmp.Or(self, "bach")
 }
 
-// guard answers for a bach that is gone: the shell's exit code 127 would block
-// Gemini's turn, and its complaint be taken for the hook's answer.
+// guard ends a hook's command line, in case bach has been removed: the shell's exit code 127 would block
+// Gemini's turn, and its error message be taken for the hook's answer.
 const (
 	guard        = " 2>/dev/null || echo {}"
 	windowsGuard = "; exit 0"
@@ -63,20 +63,20 @@ func commandLine(h *host.Host, program string, global bool, system string) strin
 	return line
 }
 
-// A call is what a command line says of how it runs bach's hook.
-type call struct {
-	// program is what is tried first, and spare, if there is one, what is tried next.
-	program, spare  string
-	guarded, global bool
+// An invocation is a parsed command line that runs bach's hook.
+type invocation struct {
+	// program is tried first, and fallback, if there is one, next.
+	program, fallback string
+	guarded, global   bool
 	// extendsPath marks the older form PATH="$PATH":DIR bach, whose variable Gemini CLI
 	// expands, and in which a payload that Cursor appends misses bach.
 	extendsPath bool
-	// custom means that the user has added to it, and compound that this is another command.
+	// custom means that the user has added to it, and compound that the addition is another command.
 	custom, compound bool
 }
 
-// readCall reports whether a command line runs bach's hook for the host, by any path.
-func readCall(line string, h *host.Host) (c call, ok bool) {
+// parseInvocation reports whether a command line runs bach's hook for the host, by any path, and how.
+func parseInvocation(line string, h *host.Host) (c invocation, ok bool) {
 	if inside, grouped := strings.CutPrefix(line, "{ "); grouped {
 		line = strings.TrimSuffix(inside, "; }")
 	}
@@ -85,20 +85,21 @@ func readCall(line string, h *host.Host) (c call, ok bool) {
 		return c, false
 	}
 	if between, rest, again := strings.Cut(after, " hook "+h.Name); again {
-		args, spare, _ := strings.Cut(between, "|| ")
-		if path, more := word(spare); more == "" {
-			c.spare, after = path, args+rest
+		args, fallback, _ := strings.Cut(between, "|| ")
+		if path, more := word(fallback); more == "" {
+			c.fallback, after = path, args+rest
 		}
 	}
 	after, c.guarded = strings.CutSuffix(after, windowsGuard)
 	c.guarded, c.global = c.guarded || strings.Contains(after, "|| echo {}"), strings.Contains(after, " --global")
-	added := strings.Trim(strings.NewReplacer("--global", "", "2>/dev/null", "", "2>nul", "", "|| echo {}", "", "|| true", "").Replace(after), ` "`)
+	dropOurs := strings.NewReplacer("--global", "", "2>/dev/null", "", "2>nul", "", "|| echo {}", "", "|| true", "")
+	added := strings.Trim(dropOurs.Replace(after), ` "`)
 	c.custom, c.compound = added != "", strings.ContainsAny(strings.ReplaceAll(added, ">&", ""), ";&|\n")
 
 	before = strings.TrimSpace(strings.TrimPrefix(strings.TrimPrefix(before, `cmd /d /c "`), "& "))
 	if rest, extends := strings.CutPrefix(before, `PATH="$PATH":`); extends {
-		c.spare, before = word(rest)
-		c.spare, c.extendsPath = filepath.Join(c.spare, "bach"), true
+		c.fallback, before = word(rest)
+		c.fallback, c.extendsPath = filepath.Join(c.fallback, "bach"), true
 	}
 	c.program, before = word(strings.TrimSpace(before))
 	for before != "" { // as in timeout 5 bach
@@ -133,17 +134,17 @@ func word(line string) (first, rest string) {
 	return string(out), ""
 }
 
-// runs reports whether the program is there. One that only a shell could name counts as so.
-func (c call) runs() bool {
+// runs reports whether the program exists. One that only a shell could resolve is assumed to.
+func (c invocation) runs() bool {
 	_, err := exec.LookPath(c.program)
-	if err != nil && c.spare != "" {
-		_, err = exec.LookPath(c.spare)
+	if err != nil && c.fallback != "" {
+		_, err = exec.LookPath(c.fallback)
 	}
 	return err == nil || c.compound || strings.ContainsAny(c.program, "$~%")
 }
 
 // moved reports whether bach has left the path that the line falls back on.
-func (c call) moved() bool {
-	_, err := exec.LookPath(c.spare)
-	return c.spare != "" && err != nil
+func (c invocation) moved() bool {
+	_, err := exec.LookPath(c.fallback)
+	return c.fallback != "" && err != nil
 }

@@ -18,12 +18,12 @@ func TestEveryCommandLineIsKnownAgainAndNamesNoVariable(t *testing.T) {
 		for _, system := range []string{"linux", "windows"} {
 			for _, program := range []string{"bach", "/opt/my tools/bach", "/opt/bach-2"} {
 				line := commandLine(h, program, true, system)
-				c, ours := readCall(line, h)
+				c, ours := parseInvocation(line, h)
 				if !ours || !c.guarded || !c.global || c.custom || c.compound || strings.Contains(line, "$") {
 					t.Errorf("%s is read as %+v, %v", line, c, ours)
 				}
-				if system == "linux" && program == "/opt/my tools/bach" && c.spare != program {
-					t.Errorf("%s falls back on %q", line, c.spare)
+				if system == "linux" && program == "/opt/my tools/bach" && c.fallback != program {
+					t.Errorf("%s falls back on %q", line, c.fallback)
 				}
 			}
 		}
@@ -70,16 +70,16 @@ func TestACommandThatExtendsPathIsOutdatedUnlessAChangeCostsAnApproval(t *testin
 		}
 		f := &File{host: h, program: "bach"}
 		f.Install()
-		current := string(f.now)
+		current := string(f.content)
 		line, _ := json.Marshal(commandLine(h, "bach", false, runtime.GOOS))
 		older, _ := json.Marshal(`PATH="$PATH":/opt/tools bach hook ` + name + guard)
-		f.now = []byte(strings.ReplaceAll(current, string(line), string(older)))
-		if s := f.Installation(); string(f.now) == current || !s.Wired || s.Outdated != want {
-			t.Errorf("%s: %+v of\n%s", name, s, f.now)
+		f.content = []byte(strings.ReplaceAll(current, string(line), string(older)))
+		if s := f.Installation(); string(f.content) == current || !s.Wired || s.Outdated != want {
+			t.Errorf("%s: %+v of\n%s", name, s, f.content)
 		}
 		f.Install()
-		if want && string(f.now) != current {
-			t.Errorf("%s: Install leaves\n%s", name, f.now)
+		if want && string(f.content) != current {
+			t.Errorf("%s: Install leaves\n%s", name, f.content)
 		}
 	}
 }

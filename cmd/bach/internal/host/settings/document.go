@@ -34,17 +34,20 @@ func parse(data []byte, comments bool) (*document, error) {
 	}
 	var err error
 	if d.root, err = hujson.Parse(bytes.Clone(text)); err != nil {
-		return nil, fmt.Errorf("it is not JSON (%s); mend it and try again", strings.TrimPrefix(err.Error(), "hujson: "))
+		cause := strings.TrimPrefix(err.Error(), "hujson: ")
+		return nil, fmt.Errorf("it is not JSON (%s); mend it and try again", cause)
 	}
 	if !comments && !d.root.IsStandard() {
-		return nil, errors.New("it has comments or trailing commas, which its host does not take; mend it and try again")
+		return nil, errors.New(
+			"it has comments or trailing commas, which its host does not take; mend it and try again")
 	}
 	top, ok := d.root.Value.(*hujson.Object)
 	if !ok {
 		return nil, errors.New("it must be an object")
 	}
 	if len(top.Members) > 0 {
-		if _, indent, broken := cutLastLine(top.Members[0].Name.BeforeExtra); broken && strings.Trim(indent, " \t") == "" {
+		_, indent, multiline := cutLastLine(top.Members[0].Name.BeforeExtra)
+		if multiline && strings.Trim(indent, " \t") == "" {
 			d.indent = cmp.Or(indent, d.indent)
 		}
 	}
@@ -54,7 +57,7 @@ func parse(data []byte, comments bool) (*document, error) {
 func (d *document) bytes() []byte { return slices.Concat(d.bom, d.root.Pack()) }
 
 // cutLastLine splits white space and comments at their last line break.
-func cutLastLine(extra hujson.Extra) (before, after string, broken bool) {
+func cutLastLine(extra hujson.Extra) (before, after string, multiline bool) {
 	i := bytes.LastIndexByte(extra, '\n')
 	if i < 0 {
 		return "", string(extra), false
@@ -80,7 +83,7 @@ func items(v *hujson.Value) (all []*hujson.Value) {
 	return all
 }
 
-// spaces returns what stands before each item of an object or a list, and before its end.
+// spaces returns the white space and comments before each item of an object or a list, and before its end.
 func spaces(v *hujson.Value) (leads []*hujson.Extra, end *hujson.Extra) {
 	if object, ok := v.Value.(*hujson.Object); ok {
 		for i := range object.Members {
@@ -108,15 +111,15 @@ func text(v *hujson.Value) string {
 	return v.Value.(hujson.Literal).String()
 }
 
-// add appends JSON to a container that lies depth levels down, under a name if that
-// is an object. In one that was empty, it starts right after the bracket, which is
-// how remove knows to leave that one standing.
+// add appends JSON to a container that lies depth levels down, under a name if that is an object. In a
+// container that was empty, the item starts right after the bracket, which is how remove knows that the
+// container was there before and must stay.
 func (d *document) add(to *hujson.Value, depth int, name string, value jsontext.Value) {
 	leads, end := spaces(to)
-	comments, closing, broken := cutLastLine(*end)
+	comments, closing, multiline := cutLastLine(*end)
 	margin, lead := strings.Repeat(d.indent, depth), ""
 	switch {
-	case len(leads) > 0 && broken:
+	case len(leads) > 0 && multiline:
 		margin = closing + d.indent
 		if _, last, ok := cutLastLine(*leads[len(leads)-1]); ok && strings.Trim(last, " \t") == "" {
 			margin = last
@@ -129,14 +132,15 @@ func (d *document) add(to *hujson.Value, depth int, name string, value jsontext.
 	if lead != " " {
 		value.Indent(jsontext.WithIndentPrefix(margin), jsontext.WithIndent(d.indent)) // it is valid
 	}
-	item, _ := hujson.Parse(bytes.ReplaceAll(value, []byte("\n"), []byte(d.newline)))
+	item, _ := hujson.Parse(bytes.ReplaceAll(value, []byte("\n"), []byte(d.newline))) // callers pass valid JSON
 	if old := items(to); len(old) > 0 && old[len(old)-1].AfterExtra != nil {
 		item.AfterExtra = hujson.Extra{} // a trailing comma
 	}
 	switch c := to.Value.(type) {
 	case *hujson.Object:
 		item.BeforeExtra = hujson.Extra(" ")
-		c.Members = append(c.Members, hujson.ObjectMember{Name: hujson.Value{BeforeExtra: hujson.Extra(lead), Value: hujson.String(name)}, Value: item})
+		key := hujson.Value{BeforeExtra: hujson.Extra(lead), Value: hujson.String(name)}
+		c.Members = append(c.Members, hujson.ObjectMember{Name: key, Value: item})
 	case *hujson.Array:
 		item.BeforeExtra = hujson.Extra(lead)
 		c.Elements = append(c.Elements, item)

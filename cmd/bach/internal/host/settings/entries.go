@@ -30,7 +30,7 @@ type command struct {
 
 // An entry is one of bach's commands, with the group that it is in. A flat one is its own group.
 type entry struct {
-	call
+	invocation
 	group, command *hujson.Value
 }
 
@@ -38,7 +38,7 @@ type entry struct {
 func (f *File) section() string { return cmp.Or(f.host.Section, "hooks") }
 
 func (f *File) document() (*document, error) {
-	d, err := parse(f.now, f.host.Comments)
+	d, err := parse(f.content, f.host.Comments)
 	if err != nil {
 		return nil, err
 	}
@@ -57,15 +57,15 @@ func (f *File) document() (*document, error) {
 func (f *File) entries(groups *hujson.Value) (all []entry) {
 	for _, g := range items(groups) {
 		for _, c := range append(items(member(g, "hooks")), g) {
-			if call, ours := readCall(text(member(c, "command")), f.host); ours {
-				all = append(all, entry{call, g, c})
+			if parsed, ours := parseInvocation(text(member(c, "command")), f.host); ours {
+				all = append(all, entry{parsed, g, c})
 			}
 		}
 	}
 	return all
 }
 
-func (f *File) entriesStanding() (s Installation) {
+func (f *File) entriesInstallation() (s Installation) {
 	d, _ := f.document() // Open has read it
 	s.Wired = true
 	for _, hk := range f.host.Registered() {
@@ -77,21 +77,21 @@ func (f *File) entriesStanding() (s Installation) {
 		}
 		e := found[0]
 		s.Started, s.Broken, s.Global = true, s.Broken || !e.runs(), s.Global || e.global
-		s.Outdated = s.Outdated || f.isOutdated(e.call) || text(member(e.group, "matcher")) != hk.Matcher
+		s.Outdated = s.Outdated || f.isOutdated(e.invocation) || text(member(e.group, "matcher")) != hk.Matcher
 	}
 	s.Outdated = s.Outdated && s.Started
 	return s
 }
 
 // isOutdated reports whether a command is in a form that bach no longer writes. The user's own never is.
-func (f *File) isOutdated(c call) bool {
+func (f *File) isOutdated(c invocation) bool {
 	lacksGlobal := f.global && !c.global
 	return !c.custom && (!c.guarded || lacksGlobal || c.extendsPath && f.host.Reapproval == "")
 }
 
-// mayRewrite reports whether Install replaces a command. Where a change costs an approval,
-// one that works stays as it is.
-func (f *File) mayRewrite(c call) bool {
+// mayRewrite reports whether Install replaces a command. If the host would ask the user to approve the change,
+// a command that works stays as it is.
+func (f *File) mayRewrite(c invocation) bool {
 	return !c.custom && (f.host.Reapproval == "" || f.isOutdated(c) || !c.runs() || c.moved())
 }
 
@@ -99,7 +99,7 @@ func (f *File) mayRewrite(c call) bool {
 func (f *File) addEntries() {
 	d, _ := f.document() // Open has read it
 	line := commandLine(f.host, f.program, f.global, runtime.GOOS)
-	fresh := len(bytes.TrimSpace(f.now[len(d.bom):])) == 0
+	fresh := len(bytes.TrimSpace(f.content[len(d.bom):])) == 0
 	if f.host.Versioned && member(&d.root, "version") == nil {
 		d.add(&d.root, 0, "version", jsontext.Value("1"))
 	}
@@ -122,15 +122,15 @@ func (f *File) addEntries() {
 			d.add(&d.root, 0, f.section(), jsontext.Value(event))
 		}
 	}
-	f.now = d.bytes()
+	f.content = d.bytes()
 	if fresh {
 		whole := jsontext.Value(d.root.Pack())
 		whole.Indent(jsontext.WithIndent(d.indent))
-		f.now = append(whole, '\n')
+		f.content = append(whole, '\n')
 	}
 }
 
-// newItem returns what bach adds to an event's list. Plain fields always encode.
+// newItem returns what bach adds to an event's list.
 func newItem(hk host.Hook, line string) []byte {
 	if hk.Flat {
 		item, _ := json.Marshal(command{Type: "command", Matcher: hk.Matcher, Command: line, Timeout: hk.Timeout})
@@ -152,13 +152,13 @@ func (f *File) update(d *document, hk host.Hook, line string) bool {
 			remove(commands, e.command, false)
 			return false
 		} else if matcher == nil {
-			quoted, _ := json.Marshal(hk.Matcher)
+			quoted, _ := json.Marshal(hk.Matcher) // a constant of bach's, which encodes
 			d.add(e.group, 3, "matcher", quoted)
 			return f.update(d, hk, line)
 		}
 		matcher.Value = hujson.String(hk.Matcher)
 	}
-	if old := member(e.command, "command"); text(old) != line && f.mayRewrite(e.call) {
+	if old := member(e.command, "command"); text(old) != line && f.mayRewrite(e.invocation) {
 		quoted, _ := json.Marshal(line)
 		old.Value = hujson.Literal(quoted)
 	}
@@ -180,14 +180,15 @@ func (f *File) removeEntries() {
 		rootSpent := sectionSpent && (remove(&d.root, section, spread) || f.onlyVersion(d))
 		commented := len(bytes.TrimSpace(slices.Concat(d.root.BeforeExtra, d.root.AfterExtra))) > 0
 		if rootSpent && !commented {
-			f.now = nil
+			f.content = nil
 			return
 		}
-		f.now = d.bytes()
+		f.content = d.bytes()
 	}
 }
 
-// lastEntry returns the entry to remove next, and its event's list. The first goes last, as it came.
+// lastEntry returns the entry to remove next, and its event's list. Entries are removed in the reverse of the
+// order in which they were added.
 func (f *File) lastEntry(d *document) (last entry, list *hujson.Value) {
 	for _, groups := range items(member(&d.root, f.section())) {
 		for _, e := range f.entries(groups) {
@@ -199,7 +200,7 @@ func (f *File) lastEntry(d *document) (last entry, list *hujson.Value) {
 	return last, list
 }
 
-// onlyVersion reports whether no more is left than what any such file must say.
+// onlyVersion reports whether nothing is left but the "version" that the host requires.
 func (f *File) onlyVersion(d *document) bool {
 	return f.host.Versioned && len(items(&d.root)) == 1 && member(&d.root, "version") != nil
 }

@@ -20,11 +20,11 @@ import (
 type File struct {
 	Path string
 
-	host    *host.Host
-	global  bool
-	program string
-	was     []byte
-	now     []byte // nil if the file is to go
+	host     *host.Host
+	global   bool
+	program  string
+	original []byte
+	content  []byte // nil if the file is to be removed
 }
 
 // Open reads a host's file, which need not exist. global says that it is the user's own.
@@ -34,7 +34,7 @@ func Open(h *host.Host, path string, global bool) (*File, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	f.was, f.now = was, was
+	f.original, f.content = was, was
 	if err := f.editable(); err != nil {
 		return nil, fmt.Errorf("%s is left untouched: %w", path, err)
 	}
@@ -47,7 +47,7 @@ func (f *File) editable() error {
 		_, err := f.document()
 		return err
 	}
-	if f.was != nil && !f.wholeIsOurs() {
+	if f.original != nil && !f.wholeIsOurs() {
 		return errors.New("it is not bach's")
 	}
 	return nil
@@ -60,17 +60,19 @@ func Mentions(path string) bool {
 }
 
 func (f *File) wholeIsOurs() bool {
-	return bytes.Contains(f.now, []byte("bach")) && bytes.Contains(f.now, []byte("hook")) && bytes.Contains(f.now, []byte(f.host.Name))
+	return bytes.Contains(f.content, []byte("bach")) && bytes.Contains(f.content, []byte("hook")) &&
+		bytes.Contains(f.content, []byte(f.host.Name))
 }
 
 func (f *File) whole() []byte {
-	return f.host.WholeFile(host.Calling{Program: f.program, CommandLine: commandLine(f.host, f.program, f.global, runtime.GOOS), Global: f.global})
+	line := commandLine(f.host, f.program, f.global, runtime.GOOS)
+	return f.host.WholeFile(host.Calling{Program: f.program, CommandLine: line, Global: f.global})
 }
 
 // Changed reports whether Save has anything to do.
-func (f *File) Changed() bool { return !bytes.Equal(f.now, f.was) }
+func (f *File) Changed() bool { return !bytes.Equal(f.content, f.original) }
 
-// A Installation is how well a file calls bach.
+// An Installation describes the state of bach's hooks in a file.
 type Installation struct {
 	Started  bool // it has any of bach's entries
 	Wired    bool // it has those that bach cannot do without
@@ -83,16 +85,16 @@ type Installation struct {
 // Installation looks at the file as it is now.
 func (f *File) Installation() Installation {
 	if f.host.WholeFile == nil {
-		return f.entriesStanding()
+		return f.entriesInstallation()
 	}
-	if f.now == nil {
+	if f.content == nil {
 		return Installation{}
 	}
-	outdated := !bytes.Equal(bytes.ReplaceAll(f.now, []byte("\r\n"), []byte("\n")), f.whole())
+	outdated := !bytes.Equal(bytes.ReplaceAll(f.content, []byte("\r\n"), []byte("\n")), f.whole())
 	return Installation{
 		Started: true, Wired: true, Outdated: outdated,
-		NoShell: !bytes.Contains(f.now, []byte(f.host.ShellEvent())),
-		Broken:  outdated && !call{program: "bach"}.runs(),
+		NoShell: !bytes.Contains(f.content, []byte(f.host.ShellEvent())),
+		Broken:  outdated && !invocation{program: "bach"}.runs(),
 	}
 }
 
@@ -101,7 +103,7 @@ func (f *File) Install() {
 	if f.host.WholeFile == nil {
 		f.addEntries()
 	} else {
-		f.now = f.whole()
+		f.content = f.whole()
 	}
 }
 
@@ -110,7 +112,7 @@ func (f *File) Uninstall() {
 	if f.host.WholeFile == nil {
 		f.removeEntries()
 	} else {
-		f.now = nil
+		f.content = nil
 	}
 }
 
@@ -128,7 +130,7 @@ func (f *File) Save(disk durable.Disk) error {
 	if info, err := os.Stat(path); err == nil {
 		mode = info.Mode().Perm()
 	}
-	if f.now == nil && (path == f.Path || f.host.WholeFile != nil) {
+	if f.content == nil && (path == f.Path || f.host.WholeFile != nil) {
 		err, dir := disk.Remove(f.Path), f.Path
 		for range strings.Count(f.host.File, "/") {
 			dir = filepath.Dir(dir)
@@ -138,10 +140,10 @@ func (f *File) Save(disk durable.Disk) error {
 		}
 		return err
 	}
-	if f.now == nil {
-		f.now = []byte("{}\n")
+	if f.content == nil {
+		f.content = []byte("{}\n")
 	}
-	if err := disk.WriteFile(path, f.now); err != nil {
+	if err := disk.WriteFile(path, f.content); err != nil {
 		return err
 	}
 	os.Chmod(path, mode) // some file systems have no modes
@@ -153,12 +155,13 @@ func (f *File) Save(disk durable.Disk) error {
 func SwitchedOff(h *host.Host, paths ...string) string {
 	key, off, _ := strings.Cut(h.Off, "=")
 	for _, path := range paths {
-		data, _ := os.ReadFile(path)
+		data, _ := os.ReadFile(path) // a file that the host cannot read switches nothing off
 		d, err := parse(data, true)
 		if err != nil || key == "" {
 			continue
 		}
-		if v := member(&d.root, strings.ReplaceAll(key, ".", "/")); v != nil && (hujson.Value{Value: v.Value}).String() == off {
+		v := member(&d.root, strings.ReplaceAll(key, ".", "/"))
+		if v != nil && (hujson.Value{Value: v.Value}).String() == off {
 			return fmt.Sprintf("%q: %s in %s", key, off, path)
 		} else if v != nil {
 			break

@@ -18,7 +18,7 @@ func edit(t *testing.T, before string, change func(*File)) string {
 	}
 	f.program = "/opt/dev's tools/bach"
 	change(f)
-	return string(f.now)
+	return string(f.content)
 }
 
 func TestUninstallGivesBackTheSameBytes(t *testing.T) {
@@ -46,14 +46,14 @@ func TestUninstallGivesBackTheSameBytes(t *testing.T) {
 func FuzzInstall(f *testing.F) {
 	f.Add("{\"hooks\": {\"AfterTool\": [{\"hooks\": [{\"command\": \"bach hook gemini\"}, {}]}]} // c\n}")
 	f.Fuzz(func(t *testing.T, before string) {
-		file := &File{host: gemini.Host(), program: "/bin/bach", now: []byte(before)}
+		file := &File{host: gemini.Host(), program: "/bin/bach", content: []byte(before)}
 		if _, err := file.document(); err != nil {
 			return
 		}
 		for i, change := range []func(){file.Install, file.Uninstall} {
 			change()
 			if _, err := file.document(); err != nil || i == 0 && !file.Installation().Started {
-				t.Fatalf("%v in %q", err, file.now)
+				t.Fatalf("%v in %q", err, file.content)
 			}
 		}
 	})
