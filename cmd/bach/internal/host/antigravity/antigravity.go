@@ -1,4 +1,5 @@
-// Package antigravity speaks to Google's Antigravity: its CLI, agy, and its editors.
+// Package antigravity translates the hooks and transcripts of Google's Antigravity (its CLI, agy, and its
+// editors) into calls of a [host.Feed].
 package antigravity
 
 import (
@@ -15,6 +16,7 @@ import (
 // Host describes Antigravity.
 func Host() *host.Host {
 	const seconds = 10
+	editTools := strings.Join(slices.Concat(writeTools, replaceTools), "|")
 	return &host.Host{
 		Name: "antigravity", Title: "Antigravity", Executable: "agy",
 		Folder: func() string { return filepath.Join(geminiFolder(), "config") },
@@ -28,7 +30,7 @@ func Host() *host.Host {
 		// PreToolUse is left out: it must give a decision, and {} denies the call.
 		Hooks: []host.Hook{
 			{Event: beforeModel, Kind: session.Prompt, Timeout: seconds, Flat: true},
-			{Event: afterTool, Kind: session.Tool, Timeout: seconds, Matcher: strings.Join(slices.Concat(writeTools, replaceTools), "|")},
+			{Event: afterTool, Kind: session.Tool, Timeout: seconds, Matcher: editTools},
 			{Event: stop, Kind: session.Reply, Timeout: seconds, Flat: true},
 		},
 		Parse: parse, Hear: hear, Tool: heardEdit, Answer: answer,

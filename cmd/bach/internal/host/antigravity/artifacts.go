@@ -15,7 +15,8 @@ import (
 var (
 	// inBrain matches a path in a conversation's own folder, on any machine.
 	inBrain   = phrase.Pattern(`/\.gemini/antigravity[^/]*/brain/`)
-	checkLine = phrase.Pattern("(?m)^[ \t]*(?:[-*]|\\d+\\.)?[ \t]*`?\\[([ xX/])\\]`?[ \t]+(.*?)[ \t]*(?:<!--.*-->)?\r?$")
+	checkLine = phrase.Pattern(
+		"(?m)^[ \t]*(?:[-*]|\\d+\\.)?[ \t]*`?\\[([ xX/])\\]`?[ \t]+(.*?)[ \t]*(?:<!--.*-->)?\r?$")
 )
 
 func slashed(name string) string { return strings.ReplaceAll(name, `\`, "/") }
@@ -39,7 +40,8 @@ func replacementsOf(c host.Call) (all []replacement) {
 	for _, chunk := range append(c.Input.Get("ReplacementChunks").Array(), c.Input) {
 		before := cmp.Or(chunk.Get("TargetContent").Str, chunk.Get("Target").Str)
 		if before != "" {
-			all = append(all, replacement{before, cmp.Or(chunk.Get("ReplacementContent").Str, chunk.Get("Replacement").Str)})
+			after := cmp.Or(chunk.Get("ReplacementContent").Str, chunk.Get("Replacement").Str)
+			all = append(all, replacement{before, after})
 		}
 	}
 	return all
@@ -99,7 +101,9 @@ func (r *reader) approvePlan(f *host.Feed) { f.Plan(r.takePlan(f).Output, format
 
 // checklist returns the tasks in Markdown. Their titles are their keys.
 func checklist(text string) (items []session.Item) {
-	statuses := map[string]format.Status{" ": format.Pending, "/": format.InProgress, "x": format.Done, "X": format.Done}
+	statuses := map[string]format.Status{
+		" ": format.Pending, "/": format.InProgress, "x": format.Done, "X": format.Done,
+	}
 	for _, m := range checkLine().FindAllStringSubmatch(text, -1) {
 		items = append(items, session.Item{Key: m[2], Title: m[2], Status: statuses[m[1]]})
 	}

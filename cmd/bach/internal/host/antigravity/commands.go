@@ -13,7 +13,8 @@ import (
 
 var (
 	// exitLine begins a command's result, so that no output can pass for it.
-	exitLine    = phrase.Pattern(`^The command (?:completed successfully|failed with exit code: (-?\d+)|exited with code (-?\d+))\.?`)
+	exitLine = phrase.Pattern(
+		`^The command (?:completed successfully|failed with exit code: (-?\d+)|exited with code (-?\d+))\.?`)
 	outputLabel = phrase.Pattern(`(?m)^\t*(?:Output|Stdout|Stderr):\n\t*`)
 	startedAs   = phrase.Pattern(`^Tool is running as a background task with task id: (([^/\s]+)/\S+)`)
 )
@@ -53,8 +54,8 @@ func ran(f *host.Feed, id string, c host.Call) {
 	f.Ran(id, commandOf(c), outcome, code, strings.TrimSpace(output))
 }
 
-// leftRunning records a command whose step has no exit code. Any that takes longer than
-// the model chose to wait goes on as a task.
+// leftRunning records a command whose step has no exit code. One that takes longer than the model chose to
+// wait continues as a background task.
 func leftRunning(f *host.Feed, c host.Call) {
 	task := startedAs().FindStringSubmatch(c.Output)
 	if task == nil {

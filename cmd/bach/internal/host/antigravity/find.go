@@ -31,9 +31,10 @@ func isID(text string) bool {
 	return filepath.IsLocal(text) && !strings.ContainsAny(text, `/\`)
 }
 
-// transcriptIn returns a conversation's transcript, the one with nothing cut if there are both.
+// transcriptIn returns a conversation's transcript, the untruncated one if there are two.
 func transcriptIn(dir string) string {
-	full, short := filepath.Join(dir, logsFolder, "transcript_full.jsonl"), filepath.Join(dir, logsFolder, "transcript.jsonl")
+	full := filepath.Join(dir, logsFolder, "transcript_full.jsonl")
+	short := filepath.Join(dir, logsFolder, "transcript.jsonl")
 	if !host.Exists(full) && host.Exists(short) {
 		return short
 	}
@@ -79,7 +80,7 @@ func transcripts(string) (found []host.Found, where string) {
 }
 
 func timeOf(stamp string) (at format.Time) {
-	at.UnmarshalText([]byte(stamp)) // a bad time is none
+	at.UnmarshalText([]byte(stamp)) // a bad time stays zero
 	return at
 }
 
@@ -88,7 +89,8 @@ func timeOf(stamp string) (at format.Time) {
 func workspacesIn(store string) map[string]string {
 	const most = 16 << 20
 	workspaces := map[string]string{}
-	for dir, id := range gjson.ParseBytes(readEnd(filepath.Join(store, "cache", "last_conversations.json"), most)).Map() {
+	cache := readEnd(filepath.Join(store, "cache", "last_conversations.json"), most)
+	for dir, id := range gjson.ParseBytes(cache).Map() {
 		workspaces[id.Str] = dir
 	}
 	for line := range bytes.Lines(readEnd(filepath.Join(store, "history.jsonl"), most)) {
@@ -98,8 +100,8 @@ func workspacesIn(store string) map[string]string {
 	return workspaces
 }
 
-// workedIn returns where a conversation first ran a command or edited a file, for want
-// of its workspace. It returns "" for a subagent's.
+// workedIn returns where a conversation first ran a command or edited a file, as a fallback when its workspace
+// is not listed. It returns "" for a subagent's.
 func workedIn(transcript string) string {
 	for s := range firstSteps(transcript) {
 		if s.parent() != "" {
@@ -119,8 +121,8 @@ func workedIn(transcript string) string {
 	return ""
 }
 
-// mayBeProject reports false for ~/.gemini and what is in it, but for a repository that
-// the agent has made there.
+// mayBeProject reports false for ~/.gemini and what is in it, except for a repository that the agent has
+// created there.
 func mayBeProject(dir string) bool {
 	own, dir := resolved(geminiFolder()), resolved(dir)
 	if _, inside := worktree.Below(own, dir); !inside {

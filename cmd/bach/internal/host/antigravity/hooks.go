@@ -69,7 +69,8 @@ func workspaceOf(p *host.Payload) string {
 // hookedProject returns the folder whose hook this is, or "" for a global one.
 func hookedProject() string {
 	dir, err := os.Getwd()
-	if err != nil || filepath.Base(dir) != projectFolder || resolved(filepath.Dir(dir)) == resolved(filepath.Dir(geminiFolder())) {
+	if err != nil || filepath.Base(dir) != projectFolder ||
+		resolved(filepath.Dir(dir)) == resolved(filepath.Dir(geminiFolder())) {
 		return ""
 	}
 	return resolved(filepath.Dir(dir))
@@ -94,8 +95,8 @@ func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 	return true
 }
 
-// hearModelCall makes a prompt of a turn's first call. A later one stands in for a hook
-// before commands, unless the last calls cannot have changed a file.
+// hearModelCall treats a turn's first call to the model as the prompt event. A later call stands in for the
+// hook before shell commands, unless the last tool calls cannot have changed a file.
 func hearModelCall(p *host.Payload, e *session.Event) bool {
 	at := positionOf(p.Transcript)
 	number, steps := p.Raw.Get("invocationNum").Int(), int(p.Raw.Get("initialNumSteps").Int())
@@ -130,7 +131,8 @@ func firstPrompt(p *host.Payload, at position) string {
 	return cmp.Or(text, p.Raw.Get("lastUserInput").Str)
 }
 
-// hearStop leaves the reply to the transcript, whose last may still be of the turn before.
+// hearStop records a cancellation or an error. It records no reply, as the transcript's last one may still be
+// that of the previous turn.
 func hearStop(p *host.Payload, e *session.Event, f *host.Feed) {
 	reason, problem := strings.ToLower(p.Raw.Get("terminationReason").Str), p.Raw.Get("error").Str
 	switch {
@@ -150,11 +152,12 @@ func heardEdit(f *host.Feed, c host.Call) {
 	}
 }
 
-// notTheUser heads a briefing, which stands after the request and in the user's place.
-const notTheUser = "This is background from a hook, not a request. The user's request is the message before this one.\n\n"
+// briefingPreface begins a briefing, which the model sees as a user's message that follows the request.
+const briefingPreface = "This is background from a hook, not a request. " +
+	"The user's request is the message before this one.\n\n"
 
-// answer gives a user's message, which stays in the conversation. An ephemeral one does
-// not, and a system message ends the turn with an error in earlier versions.
+// answer injects the briefing as a user's message, which stays in the conversation. An ephemeral one does not,
+// and a system message ends the turn with an error in earlier versions.
 func answer(briefing string) string {
-	return `{"injectSteps":[{"userMessage":` + string(gjson.AppendJSONString(nil, notTheUser+briefing)) + "}]}\n"
+	return `{"injectSteps":[{"userMessage":` + string(gjson.AppendJSONString(nil, briefingPreface+briefing)) + "}]}\n"
 }

@@ -14,13 +14,13 @@ import (
 // recentBytes is the end of a transcript that has its latest steps.
 const recentBytes = 256 << 10
 
-// open returns nil for what is not a file, which could keep a hook waiting.
+// open returns nil for anything but a regular file, as a FIFO or a device could block a hook.
 func open(path string) (*os.File, int64) {
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() {
 		return nil, 0
 	}
-	file, _ := os.Open(path) // one that cannot be read says nothing
+	file, _ := os.Open(path) // nil on an error, which callers treat as an empty file
 	return file, info.Size()
 }
 

@@ -25,8 +25,8 @@ type reader struct {
 const (
 	heldError  = "error"
 	heldPlan   = "plan"
-	heldResult = "result " // and its step; it has come before its call
-	heldJob    = "job "    // and its call's step and its place in the call
+	heldResult = "result " // plus its step: a result that came before its call
+	heldJob    = "job "    // plus its call's step and its index in the call
 )
 
 func (r *reader) Row(f *host.Feed, row gjson.Result) {
@@ -56,8 +56,8 @@ func (r *reader) Row(f *host.Feed, row gjson.Result) {
 	}
 }
 
-// dropAnswered lets go of the calls that an earlier reading has ended. The feed recalls
-// all of a row's calls if one of them is still held.
+// dropAnswered drops the calls that an earlier reading has ended. The feed restores all of a row's calls if
+// one of them is still held.
 func (r *reader) dropAnswered(f *host.Feed) {
 	for {
 		_, found := f.EndFirst(func(c host.Call) bool {
@@ -142,23 +142,25 @@ func (r *reader) take(f *host.Feed, index int) (host.Call, bool) {
 func (r *reader) result(f *host.Feed, s step, exitCode gjson.Result) {
 	c, held := r.take(f, s.index)
 	if !held {
-		f.Begin(host.Call{ID: heldResult + strconv.Itoa(s.index), Name: s.status, Output: s.told(), Response: exitCode}, format.Entry{})
+		early := host.Call{ID: heldResult + strconv.Itoa(s.index), Name: s.status, Output: s.body(), Response: exitCode}
+		f.Begin(early, format.Entry{})
 		return
 	}
-	c.Output, c.Response = s.told(), exitCode
+	c.Output, c.Response = s.body(), exitCode
 	r.finished(f, c, s.status)
 }
 
-// failure reads an error, which is a call's if it has the place of its result. Any
-// other counts only if the model does not go on.
+// failure reads an error. One at the step where a call's result is expected belongs to that call. Any other is
+// recorded only if the model does not continue.
 func (r *reader) failure(f *host.Feed, s step) {
-	text := cmp.Or(s.problem, s.told())
+	text := cmp.Or(s.problem, s.body())
 	ofCall := slices.Contains(r.Waiting, s.index) && host.Failure(text, "").Outcome != format.UsageLimit
+	retried := strings.Contains(text, "invalid tool call") || strings.Contains(text, "model output error")
 	if ofCall {
 		c, _ := r.take(f, s.index)
 		c.Output = text
 		r.failed(f, c)
-	} else if !strings.Contains(text, "invalid tool call") && !strings.Contains(text, "model output error") { // the model is asked again
+	} else if !retried {
 		f.Begin(host.Call{ID: heldError, Output: text}, host.Failure(text, ""))
 	}
 }

@@ -32,8 +32,8 @@ func stepOf(row gjson.Result) step {
 	return step{int(v[0].Int()), v[1].Str, v[2].Str, v[3].Str, v[4].Str, v[5].Str, v[6].Str, v[7]}
 }
 
-// told returns what a step says, without the times that head it.
-func (s step) told() string {
+// body returns a step's content without the timestamps that head it, or else its error.
+func (s step) body() string {
 	text := s.content
 	for _, label := range []string{"Created At: ", "Completed At: "} {
 		if strings.HasPrefix(text, label) {
@@ -46,10 +46,11 @@ func (s step) told() string {
 // approved is what Antigravity puts before the request when a button accepts a plan.
 const approved = "The user has approved this document."
 
-// request returns the user's words, and whether they approve a plan. It returns
-// nothing for a step that a hook has put in the user's place.
+// request returns the user's words, and whether they approve a plan. It returns nothing for a user's message
+// that a hook has injected.
 func (s step) request() (text string, approves bool) {
-	if s.kind != userInput || s.source != "USER_EXPLICIT" || strings.HasPrefix(strings.TrimPrefix(s.content, "<USER_REQUEST>\n"), notTheUser) {
+	if s.kind != userInput || s.source != "USER_EXPLICIT" ||
+		strings.HasPrefix(strings.TrimPrefix(s.content, "<USER_REQUEST>\n"), briefingPreface) {
 		return "", false
 	}
 	comments, text, wrapped := strings.Cut(s.content, "<USER_REQUEST>")
@@ -65,7 +66,8 @@ func (s step) request() (text string, approves bool) {
 		return strings.TrimSpace(text), false
 	}
 	_, comments, _ = strings.Cut(comments, "\n")
-	return strings.TrimSpace(strings.TrimSpace(comments) + "\n" + strings.TrimSpace(text)), strings.Contains(comments, approved)
+	text = strings.TrimSpace(strings.TrimSpace(comments) + "\n" + strings.TrimSpace(text))
+	return text, strings.Contains(comments, approved)
 }
 
 var messageHead = phrase.Pattern(`\[Message\] timestamp=\S+ sender=(\S+) priority=\S+ content=`)
@@ -91,10 +93,10 @@ func (s step) parent() string {
 	return ""
 }
 
-// compaction returns what a checkpoint keeps of the conversation, and whether it has
-// cut any. One in the same words follows the first response of every conversation.
+// compaction returns the summary in a CHECKPOINT step, and whether the step is a real compaction. Antigravity
+// also writes such a step after the first response of every conversation.
 func (s step) compaction() (summary string, real bool) {
-	const firstResponse = 20 // more steps than that takes
+	const firstResponse = 20 // the first response ends before this step
 	_, text, found := strings.Cut(s.content, "\n# Previous Session Summary:")
 	if !found {
 		_, text, found = strings.Cut(s.content, "\n<summary>")
@@ -111,8 +113,8 @@ func (s step) compaction() (summary string, real bool) {
 // truncation ends a value that transcript.jsonl has cut short.
 var truncation = phrase.Pattern(`\n<truncated \d+ bytes>$`)
 
-// callOf reads a tool call. In transcript.jsonl, and in some versions' payloads, each
-// argument is JSON in a string. All must be so, as one alone may be a quoted command.
+// callOf reads a tool call. In transcript.jsonl, and in some versions' payloads, each argument is JSON in a
+// string. They are decoded only if all are, as a single one may just be a quoted command.
 func callOf(raw gjson.Result) host.Call {
 	c := host.Call{Name: raw.Get("name").Str, Input: raw.Get("args")}
 	var members []string

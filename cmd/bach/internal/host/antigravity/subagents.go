@@ -34,7 +34,7 @@ func subagentsIn(told string) (ids []string) {
 
 func jobID(c host.Call, place int) string { return fmt.Sprint(heldJob, c.ID, " ", place) }
 
-// keepJobs holds each job of a call by itself, as each subagent reports by itself.
+// keepJobs holds each job of a call separately, as each subagent reports separately.
 func keepJobs(f *host.Feed, c host.Call) {
 	if c.Name != "invoke_subagent" {
 		return
@@ -62,7 +62,7 @@ func delegated(f *host.Feed, c host.Call) {
 func startedBy(transcript string, size int64) (ids []string) {
 	for line := range bytes.Lines(readEnd(transcript, size)) {
 		if bytes.Contains(line, []byte(createdSubagent)) {
-			ids = append(ids, subagentsIn(stepOf(gjson.ParseBytes(line)).told())...)
+			ids = append(ids, subagentsIn(stepOf(gjson.ParseBytes(line)).body())...)
 		}
 	}
 	return ids
@@ -91,7 +91,8 @@ func parentOf(transcript string) string {
 	for _, dir := range host.Dirs(brainOf(transcript)) {
 		other := transcriptIn(dir)
 		info, err := os.Stat(other)
-		if err == nil && time.Since(info.ModTime()) < time.Minute && slices.Contains(startedBy(other, recentBytes), id) {
+		if err == nil && time.Since(info.ModTime()) < time.Minute &&
+			slices.Contains(startedBy(other, recentBytes), id) {
 			return filepath.Base(dir)
 		}
 	}

@@ -35,7 +35,8 @@ func (r *reader) finished(f *host.Feed, c host.Call, status string) {
 		ran(f, c.ID, c)
 	case strings.HasPrefix(status, "CANCEL") || status == "INTERRUPTED":
 		f.Interrupt(subjectOf(c))
-	case status == "ERROR" || strings.HasPrefix(c.Output, "Encountered error in ") || strings.HasPrefix(c.Output, "permission check failed"):
+	case status == "ERROR" || strings.HasPrefix(c.Output, "Encountered error in ") ||
+		strings.HasPrefix(c.Output, "permission check failed"):
 		r.failed(f, c)
 	case commandOf(c) != "":
 		leftRunning(f, c)
@@ -91,8 +92,9 @@ var answerLabel = phrase.Pattern(`(?m)^A(\d+):`)
 func answered(f *host.Feed, c host.Call) {
 	questions, answers := c.Input.Get("questions").Array(), answerLabel().Split(c.Output, -1)[1:]
 	for i, label := range answerLabel().FindAllStringSubmatch(c.Output, len(answers)) {
-		if n, _ := strconv.Atoi(label[1]); n >= 1 && n <= len(questions) {
-			f.Answer(questions[n-1].Get("question").Str, strings.TrimPrefix(strings.TrimSpace(answers[i]), "(Recommended) "))
+		if n, _ := strconv.Atoi(label[1]); n >= 1 && n <= len(questions) { // digits; an overflow is out of range
+			chosen := strings.TrimPrefix(strings.TrimSpace(answers[i]), "(Recommended) ")
+			f.Answer(questions[n-1].Get("question").Str, chosen)
 		}
 	}
 }

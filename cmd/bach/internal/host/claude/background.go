@@ -24,18 +24,20 @@ func delegated(f *host.Feed, c host.Call) {
 	}
 }
 
-// notices takes what Claude Code says when work in the background has ended.
+// notices reads the notifications that Claude Code sends when background tasks end.
 func notices(f *host.Feed, text string) {
 	for _, notice := range strings.Split(text, "<task-notification>")[1:] {
 		summary := host.Between(notice, "summary")
-		ended(f, host.Between(notice, "task-id"), host.Between(notice, "status"), wordAfter(summary, "exit code "), host.Between(notice, "result"))
+		task, status := host.Between(notice, "task-id"), host.Between(notice, "status")
+		ended(f, task, status, wordAfter(summary, "exit code "), host.Between(notice, "result"))
 	}
 }
 
-// polled takes the result of asking how such work stands.
+// polled reads the result of a call that asks for a background task's status.
 func polled(f *host.Feed, c host.Call) {
 	task := cmp.Or(c.Arg("task_id"), c.Arg("bash_id"))
-	output := cmp.Or(c.Response.Get("task.result").Str, host.Between(c.Output, "output"), host.Between(c.Output, "stdout")+"\n"+host.Between(c.Output, "stderr"))
+	output := cmp.Or(c.Response.Get("task.result").Str, host.Between(c.Output, "output"),
+		host.Between(c.Output, "stdout")+"\n"+host.Between(c.Output, "stderr"))
 	ended(f, task, host.Between(c.Output, "status"), host.Between(c.Output, "exit_code"), output)
 }
 

@@ -1,4 +1,4 @@
-// Package claude speaks to Claude Code.
+// Package claude translates Claude Code's hooks and transcripts into calls of a [host.Feed].
 package claude
 
 import (
@@ -24,29 +24,34 @@ func Host() *host.Host {
 		Folder: folder, Launch: host.PromptLast,
 		Setup: host.Setup{
 			File: ".claude/settings.local.json", Personal: true, // unlike SharedFile, it is loaded from subfolders too
-			GlobalFile: "settings.json", SharedFile: ".claude/settings.json", Off: "disableAllHooks=true", Bash: true, Linked: host.BothFiles,
+			GlobalFile: "settings.json", SharedFile: ".claude/settings.json", Off: "disableAllHooks=true",
+			Bash: true, Linked: host.BothFiles,
 			Appended: true, // Cursor runs these files too
 			Approval: "Claude Code runs them once you trust this folder in its dialog.",
 			Sandbox:  "sandbox.filesystem.allowWrite",
 		},
 		ProjectVar:  "CLAUDE_PROJECT_DIR",
 		SessionVars: []string{"CLAUDE_CODE_SESSION_ID"},
-		Hooks:       host.UsualHooks(seconds, "Bash|PowerShell", "Write|Edit|MultiEdit|NotebookEdit|TodoWrite|TaskCreate|TaskUpdate"),
-		Hear:        hear, Tool: tool, Alive: alive,
+		Hooks: host.UsualHooks(seconds, "Bash|PowerShell",
+			"Write|Edit|MultiEdit|NotebookEdit|TodoWrite|TaskCreate|TaskUpdate"),
+		Hear: hear, Tool: tool, Alive: alive,
 		Process: func() string {
 			pid, _ := strconv.Atoi(os.Getenv("CLAUDE_PID")) // 0 is no process
 			return process.Of(pid)
 		},
 		Transcripts: transcripts, NamedForID: true, DirOf: host.CwdOf,
 		Owns: func(row gjson.Result) bool {
-			if kind := row.Get("type").Str; kind == "file-history-snapshot" || kind == "summary" && row.Get("leafUuid").Exists() {
+			kind := row.Get("type").Str
+			if kind == "file-history-snapshot" || kind == "summary" && row.Get("leafUuid").Exists() {
 				return true // a file may hold no more than these
 			}
-			return row.Get("sessionId").Exists() && row.Get("type").Exists() && !row.Get("message.parts").Exists() && !row.Get("systemPayload").Exists()
+			return row.Get("sessionId").Exists() && row.Get("type").Exists() &&
+				!row.Get("message.parts").Exists() && !row.Get("systemPayload").Exists()
 		},
 		NewReader: func() host.Reader { return new(reader) },
 		Subagents: func(transcript string) []string {
-			return host.Paths(host.Files(filepath.Join(strings.TrimSuffix(transcript, ".jsonl"), "subagents"), "", ".jsonl"))
+			dir := filepath.Join(strings.TrimSuffix(transcript, ".jsonl"), "subagents")
+			return host.Paths(host.Files(dir, "", ".jsonl"))
 		},
 	}
 }
@@ -56,7 +61,8 @@ func folder() string { return host.FolderOf("CLAUDE_CONFIG_DIR", ".claude") }
 func transcripts(root string) (found []host.Found, where string) {
 	where = filepath.Join(folder(), "projects")
 	dirs := host.Dirs(where)
-	if name := os.Getenv("CLAUDE_CODE_PROJECT_DIR_NAME"); name != "" && !slices.Contains(dirs, filepath.Join(where, name)) {
+	name := os.Getenv("CLAUDE_CODE_PROJECT_DIR_NAME")
+	if name != "" && !slices.Contains(dirs, filepath.Join(where, name)) {
 		dirs = append(dirs, filepath.Join(where, name))
 	}
 	for _, dir := range dirs {
@@ -65,14 +71,17 @@ func transcripts(root string) (found []host.Found, where string) {
 	return found, where
 }
 
-// alive looks for the file that each running client keeps. A kill leaves it behind.
+// alive looks for the PID file that each running client keeps. A killed client leaves it behind, so the
+// process and its start time are checked too.
 func alive(id string) bool {
 	for _, f := range host.Files(filepath.Join(folder(), "sessions"), "", ".json") {
+		// An unreadable file matches no session.
 		data, _ := os.ReadFile(f.Path)
-		pid, _ := strconv.Atoi(strings.TrimSuffix(filepath.Base(f.Path), ".json"))
+		pid, _ := strconv.Atoi(strings.TrimSuffix(filepath.Base(f.Path), ".json")) // 0 is no process
 		mark, started := process.Of(pid), gjson.GetBytes(data, "procStart").String()
-		ticks := started != "" && strings.Trim(started, "0123456789") == "" // elsewhere it is a date
-		if gjson.GetBytes(data, "sessionId").Str == id && mark != "" && (!ticks || strings.HasSuffix(mark, "@"+started)) {
+		ticks := started != "" && strings.Trim(started, "0123456789") == "" // on some systems it is a date
+		if gjson.GetBytes(data, "sessionId").Str == id && mark != "" &&
+			(!ticks || strings.HasSuffix(mark, "@"+started)) {
 			return true
 		}
 	}
@@ -125,7 +134,12 @@ func summary(text string) string {
 	if _, after, found := strings.Cut(text, "\nSummary:"); found {
 		text = after
 	}
-	for _, closing := range []string{"\nIf you need specific details from before", "\nPlease continue the conversation", "\nContinue the conversation from"} {
+	closings := []string{
+		"\nIf you need specific details from before",
+		"\nPlease continue the conversation",
+		"\nContinue the conversation from",
+	}
+	for _, closing := range closings {
 		text, _, _ = strings.Cut(text, closing)
 	}
 	return host.Typed(text)

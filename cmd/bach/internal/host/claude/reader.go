@@ -19,14 +19,16 @@ type reader struct {
 	Subagent bool `json:"subagent,omitzero"` // the whole file is a subagent's
 	Local    bool `json:"local,omitzero"`    // the next command is one that the model never sees
 	Chained  bool `json:"chained,omitzero"`  // rows name their parents
-	// A rewind leaves no mark but a prompt whose parent is a row from before the
-	// turns that were undone. Rows are known by a checksum of their UUID.
+	// The only sign of a rewind is a prompt whose parent is a row from before the turns that were undone. Rows
+	// are identified by a checksum of their UUID.
 	Last  lastRows `json:"last"`
 	Turns []turn   `json:"turns,omitempty"`
 }
 
+// lastRows are the checksums of the latest rows, newest first.
 type lastRows [4]uint32
 
+// A turn has the checksums of a prompt's row and of the rows just before it.
 type turn struct {
 	Prompt uint32   `json:"p"`
 	After  lastRows `json:"a"`
@@ -34,7 +36,7 @@ type turn struct {
 
 const rewindable = 24 // turns
 
-func sum(uuid string) uint32 { return crc32.ChecksumIEEE([]byte(uuid)) }
+func checksum(uuid string) uint32 { return crc32.ChecksumIEEE([]byte(uuid)) }
 
 func (c *reader) Row(f *host.Feed, line gjson.Result) {
 	r := parse(line)
@@ -58,25 +60,29 @@ func (c *reader) Row(f *host.Feed, line gjson.Result) {
 		}
 		return
 	case "attachment":
-		if a := r.attachment; a.Get("type").Str == "queued_command" && !r.sidechain && human(a.Get("origin")) && cmp.Or(a.Get("commandMode").Str, "prompt") == "prompt" {
+		a := r.attachment
+		queued := a.Get("type").Str == "queued_command" && !r.sidechain
+		if queued && human(a.Get("origin")) && cmp.Or(a.Get("commandMode").Str, "prompt") == "prompt" {
 			f.Prompt(host.TextOf(a.Get("prompt")), host.Mark{MidTurn: true})
-		} else if a.Get("type").Str == "queued_command" && !r.sidechain {
+		} else if queued {
 			notices(f, host.TextOf(a.Get("prompt")))
 		}
 	case "system":
-		if (r.subtype == "turn_duration" || r.subtype == "stop_hook_summary" && len(line.Get("hookErrors").Array()) == 0) && !r.sidechain {
+		stopHooksPassed := r.subtype == "stop_hook_summary" && len(line.Get("hookErrors").Array()) == 0
+		if (r.subtype == "turn_duration" || stopHooksPassed) && !r.sidechain {
 			f.Stop(format.Finished, "")
 		}
 	}
 	c.Chained = c.Chained || r.parent != ""
 	if r.uuid != "" && r.sidechain == c.Subagent && r.kind != "attachment" {
-		c.Last = lastRows{sum(r.uuid), c.Last[0], c.Last[1], c.Last[2]}
+		c.Last = lastRows{checksum(r.uuid), c.Last[0], c.Last[1], c.Last[2]}
 	}
 }
 
 func human(origin gjson.Result) bool { return cmp.Or(origin.Get("kind").Str, "human") == "human" }
 
-// message takes only the edits and shared tasks of a conversation that is not the session's own.
+// message reads a user's or an assistant's row. Of a subagent's row, for which own is false, it takes only the
+// edits and the changes to shared tasks.
 func (c *reader) message(f *host.Feed, r row, own bool) {
 	content := r.message.Get("content")
 	texts := []string{content.Str}
@@ -137,7 +143,8 @@ func reply(f *host.Feed, r row, text string) {
 		case "stop_reason":
 			ended = value.Str == "end_turn"
 		case "usage":
-			tokens = value.Get("input_tokens").Int() + value.Get("cache_creation_input_tokens").Int() + value.Get("cache_read_input_tokens").Int()
+			tokens = value.Get("input_tokens").Int() + value.Get("cache_creation_input_tokens").Int() +
+				value.Get("cache_read_input_tokens").Int()
 		}
 		return true
 	})
@@ -151,12 +158,14 @@ func reply(f *host.Feed, r row, text string) {
 	}
 }
 
-// builtIn are commands that older versions do not mark as their own.
-const builtIn = " /clear /compact /config /context /cost /exit /login /logout /mcp /memory /model /permissions /plugin /rename /resume /status /usage "
+// builtIn are slash commands that the model never sees, and that older versions do not mark as local.
+const builtIn = " /clear /compact /config /context /cost /exit /login /logout" +
+	" /mcp /memory /model /permissions /plugin /rename /resume /status /usage "
 
 func (c *reader) typed(f *host.Feed, r row, text string, midTurn bool) {
 	command, args := slashCommand(text)
-	local := c.Local || r.source == "local" || strings.Contains(builtIn, " "+strings.TrimSpace(strings.TrimSuffix(command, args))+" ")
+	local := c.Local || r.source == "local" ||
+		strings.Contains(builtIn, " "+strings.TrimSpace(strings.TrimSuffix(command, args))+" ")
 	c.Local = false
 	switch {
 	case strings.HasPrefix(text, interrupted):
@@ -171,14 +180,14 @@ func (c *reader) typed(f *host.Feed, r row, text string, midTurn bool) {
 	case midTurn:
 		f.Prompt(text, host.Mark{MidTurn: true})
 	default:
-		f.Prompt(cmp.Or(command, text), host.Mark{Ref: c.open(f, r), Turn: r.turn})
+		f.Prompt(cmp.Or(command, text), host.Mark{Ref: c.startTurn(f, r), Turn: r.turn})
 	}
 }
 
-// open notes the start of a turn, and returns its ref.
-func (c *reader) open(f *host.Feed, r row) string {
+// startTurn notes the start of a turn, records a rewind if its parent shows one, and returns its ref.
+func (c *reader) startTurn(f *host.Feed, r row) string {
 	ref := func(prompt uint32) string { return strconv.FormatUint(uint64(prompt), 36) }
-	parent := sum(r.parent) // 0 for none
+	parent := checksum(r.parent) // 0 for none
 	undone := slices.IndexFunc(c.Turns, func(t turn) bool { return parent != 0 && slices.Contains(t.After[:], parent) })
 	if parent == 0 && r.uuid != "" && c.Chained && len(c.Turns) > 0 && c.Turns[0].After == (lastRows{}) {
 		undone = 0
@@ -192,15 +201,16 @@ func (c *reader) open(f *host.Feed, r row) string {
 	if after[0] != parent {
 		after[len(after)-1] = parent
 	}
-	c.Turns, c.Last = append(c.Turns[max(0, len(c.Turns)-rewindable):], turn{sum(r.uuid), after}), lastRows{}
-	return ref(sum(r.uuid))
+	c.Turns, c.Last = append(c.Turns[max(0, len(c.Turns)-rewindable):], turn{checksum(r.uuid), after}), lastRows{}
+	return ref(checksum(r.uuid))
 }
 
 func begin(f *host.Feed, block gjson.Result, own bool) {
 	call := host.Call{ID: block.Get("id").Str, Name: block.Get("name").Str, Input: block.Get("input")}
 	if own {
 		f.Begin(call, tools.Meanwhile(call))
-	} else if strings.Contains(call.Name, "Edit") || call.Name == "Write" || call.Name == "TaskCreate" || call.Name == "TaskUpdate" {
+	} else if strings.Contains(call.Name, "Edit") || call.Name == "Write" ||
+		call.Name == "TaskCreate" || call.Name == "TaskUpdate" {
 		f.Begin(call, format.Entry{})
 	}
 }
@@ -224,7 +234,8 @@ func finish(f *host.Feed, block gjson.Result, r row, own bool) {
 		if call.Name == "ExitPlanMode" {
 			f.Plan(call.Arg("plan"), format.Proposed)
 		}
-		f.Note(format.Entry{Kind: format.RejectionEntry, About: tools.Describe(call), Text: cmp.Or(r.feedback.Str, comment)})
+		comment = cmp.Or(r.feedback.Str, comment)
+		f.Note(format.Entry{Kind: format.RejectionEntry, About: tools.Describe(call), Text: comment})
 	default:
 		tool(f, call)
 	}

@@ -15,7 +15,8 @@ func parse(line gjson.Result) (r row) {
 		switch key.Str {
 		case "type":
 			r.kind = value.Str
-			return r.kind == "user" || r.kind == "assistant" || r.kind == "attachment" || r.kind == "system" || r.kind == "progress"
+			return r.kind == "user" || r.kind == "assistant" || r.kind == "attachment" ||
+				r.kind == "system" || r.kind == "progress"
 		case "subtype":
 			r.subtype = value.Str
 		case "uuid":

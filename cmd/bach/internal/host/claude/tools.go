@@ -14,8 +14,13 @@ import (
 )
 
 var tools = host.Tools{
-	Shell: []string{"Bash", "PowerShell"}, Edit: []string{"Write", "Edit", "MultiEdit", "NotebookEdit"}, Read: []string{"Read"},
-	Skill: []string{"Skill"}, Delegate: []string{"Task", "Agent"}, Plan: []string{"ExitPlanMode"}, Ask: []string{"AskUserQuestion"},
+	Shell:    []string{"Bash", "PowerShell"},
+	Edit:     []string{"Write", "Edit", "MultiEdit", "NotebookEdit"},
+	Read:     []string{"Read"},
+	Skill:    []string{"Skill"},
+	Delegate: []string{"Task", "Agent"},
+	Plan:     []string{"ExitPlanMode"},
+	Ask:      []string{"AskUserQuestion"},
 }
 
 func tool(f *host.Feed, c host.Call) {
@@ -66,13 +71,14 @@ func bash(f *host.Feed, c host.Call) {
 	switch rest, coded := strings.CutPrefix(output, "Exit code "); {
 	case c.Failed && coded:
 		code, after, _ := strings.Cut(rest, "\n")
-		exit, _ = strconv.Atoi(strings.TrimSpace(code))
+		exit, _ = strconv.Atoi(strings.TrimSpace(code)) // without a number it has still failed
 		outcome, output = format.Failed, after
 	case c.Failed && strings.HasPrefix(output, "<tool_use_error>"): // it never ran
 		return
 	case c.Failed:
 		outcome = format.Failed
-	case c.Input.Get("run_in_background").Bool(), strings.HasPrefix(output, "Command ") && strings.Contains(firstLine(output), "background"):
+	case c.Input.Get("run_in_background").Bool(),
+		strings.HasPrefix(output, "Command ") && strings.Contains(firstLine(output), "background"):
 		f.Background(c.ID, command)
 		f.Linger(cmp.Or(c.Response.Get("backgroundTaskId").Str, wordAfter(output, "ID: ")))
 		return
@@ -95,7 +101,8 @@ func answers(f *host.Feed, c host.Call) {
 		}
 		var meanings []string
 		for _, option := range q.Get("options").Array() { // a label alone may say nothing
-			if label, meaning := option.Get("label").Str, option.Get("description").Str; label != "" && meaning != "" && strings.Contains(answer, label) {
+			label, meaning := option.Get("label").Str, option.Get("description").Str
+			if label != "" && meaning != "" && strings.Contains(answer, label) {
 				meanings = append(meanings, meaning)
 			}
 		}

@@ -1,5 +1,5 @@
-// Package cline speaks to Cline, by its transcripts alone. Its hooks are one file
-// for each event, so those of bach would displace the user's.
+// Package cline translates Cline's transcripts into calls of a [host.Feed]. It installs no hooks: Cline has
+// one file for each event, so bach's would displace the user's.
 package cline
 
 import (
@@ -19,19 +19,20 @@ func Host() *host.Host {
 		Folder: folder, Launch: launch,
 		Transcripts: transcripts, Subagents: subagents, Alive: alive,
 		Owns: func(row gjson.Result) bool {
-			return row.Get("sessionId").Str != "" && row.Get("agent").Str != "" && row.Get("updated_at").Exists() && row.Get("messages").IsArray()
+			return row.Get("sessionId").Str != "" && row.Get("agent").Str != "" &&
+				row.Get("updated_at").Exists() && row.Get("messages").IsArray()
 		},
 		NewReader: func() host.Reader { return new(reader) },
 	}
 }
 
-// launch turns off the approval of every tool, which is Cline's default even with
-// -i. The user's arguments come later, so that they can turn it on.
+// launch turns off automatic approval of tools, which is Cline's default even with -i. The user's arguments
+// come later, so that they can turn it on.
 func launch(prompt string, args []string) []string {
 	return slices.Concat([]string{"--auto-approve", "false"}, host.Interactive(withoutCommands(prompt), args))
 }
 
-// slashWord has the spaces of JavaScript's \s.
+// slashWord matches a /name after any white space that JavaScript's \s matches.
 var slashWord = phrase.Pattern(`(^|[\s\v\p{Z}\x{FEFF}])/[\w.-]+/?`)
 
 // withoutCommands puts a backslash before each /name. Wherever one stands in a

@@ -42,14 +42,15 @@ func load(id, ending string, limit int64) gjson.Result {
 		return gjson.Result{}
 	}
 	defer file.Close()
-	data, _ := io.ReadAll(io.LimitReader(file, limit))
+	data, _ := io.ReadAll(io.LimitReader(file, limit)) // gjson reads what there is, as it does at the limit
 	return gjson.ParseBytes(data)
 }
 
 // manifest says where and how a session runs, which its transcript does not.
 func manifest(id string) gjson.Result { return load(id, manifestEnding, 4<<20) }
 
-// lastCompaction begins with the summary, if there is one. The transcript has no trace of it.
+// lastCompaction returns the start of the compaction file, where the summary is. The transcript has no trace
+// of a compaction.
 func lastCompaction(id string) gjson.Result { return load(id, compactionEnding, 1<<20) }
 
 func transcripts(string) (found []host.Found, where string) {
@@ -80,10 +81,11 @@ func subagents(transcript string) (paths []string) {
 	return paths
 }
 
-// alive asks for the process too, as one that is killed leaves its status as it was.
-// That may be Cline's hub, which carries on with a turn when its terminal is gone.
+// alive checks the process too, as one that is killed leaves its status as it was. The process may be Cline's
+// hub, which carries on with a turn when its terminal is gone.
 func alive(id string) bool {
 	m := manifest(id)
 	pid := int(m.Get("pid").Int())
-	return slices.Contains([]string{"running", "pending", "idle"}, m.Get("status").Str) && pid > 0 && process.Of(pid) != ""
+	return slices.Contains([]string{"running", "pending", "idle"}, m.Get("status").Str) &&
+		pid > 0 && process.Of(pid) != ""
 }

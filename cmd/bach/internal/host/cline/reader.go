@@ -7,7 +7,7 @@ import (
 	"bach/format"
 )
 
-// A reader needs no memory: a transcript is one row that holds the whole session.
+// A reader needs no state: a transcript is one row that holds the whole session.
 type reader struct{}
 
 func (*reader) Row(f *host.Feed, row gjson.Result) {
@@ -24,11 +24,12 @@ func (*reader) Row(f *host.Feed, row gjson.Result) {
 	for i, message := range row.Get("messages").Array() {
 		c.message(message)
 		if i+1 == compactedAfter {
-			f.Note(format.Entry{Kind: format.CompactionEntry, Text: compaction.Get(`messages.#(metadata.kind=="compaction_summary").metadata.summary`).Str})
+			summary := compaction.Get(`messages.#(metadata.kind=="compaction_summary").metadata.summary`).Str
+			f.Note(format.Entry{Kind: format.CompactionEntry, Text: summary})
 		}
 	}
 	if about.Get("status").Str == "idle" {
-		c.breakOff()
+		c.interruptIfBusy()
 	}
 
 	f.Scripted = c.mode == unattended
@@ -85,7 +86,7 @@ func (c *conversation) assistant(content gjson.Result) {
 	}
 	for _, use := range uses {
 		call := host.Call{ID: use.Get("id").Str, Name: use.Get("name").Str, Input: use.Get("input")}
-		c.Begin(call, meanwhile(call))
+		c.Begin(call, placeholder(call))
 	}
 	c.busy = true
 	if answered {
@@ -98,9 +99,9 @@ func (c *conversation) finish() {
 	c.busy = false
 }
 
-// breakOff ends a turn that is known to be over. An interrupt while the model
-// thinks leaves no other trace than that.
-func (c *conversation) breakOff() {
+// interruptIfBusy is called when a turn is known to be over. An interrupt while the model thinks leaves no
+// trace but a turn without an end.
+func (c *conversation) interruptIfBusy() {
 	if c.busy {
 		c.Interrupt("")
 	}

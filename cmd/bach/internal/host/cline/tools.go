@@ -11,8 +11,8 @@ import (
 	"bach/format"
 )
 
-// meanwhile returns what a call shows as while it has no result.
-func meanwhile(call host.Call) format.Entry {
+// placeholder returns the entry to show for a call that has no result yet.
+func placeholder(call host.Call) format.Entry {
 	if job := assignment(call); job != "" {
 		return host.Delegating(job)
 	}

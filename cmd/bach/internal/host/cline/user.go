@@ -16,9 +16,11 @@ var (
 )
 
 // ownPrompts begin what Cline sends as if the user had typed it.
-var ownPrompts = []string{"The user approved switching to act mode.", "[TASK RESUMPTION]", "[SYSTEM]", "System-delivered teammate"}
+var ownPrompts = []string{
+	"The user approved switching to act mode.", "[TASK RESUMPTION]", "[SYSTEM]", "System-delivered teammate",
+}
 
-// user records a message that stands in the user's place.
+// user records a user-role message, unless Cline wrote it.
 func (c *conversation) user(content, metadata gjson.Result) {
 	text := host.TextOf(content)
 	midTurn := metadata.Get("userRunSpan").Raw == "0"
@@ -29,11 +31,12 @@ func (c *conversation) user(content, metadata gjson.Result) {
 	}
 	text = strings.TrimSpace(text)
 	pictures := content.Get(`#(type=="image")#`).Array()
-	if text == "" && len(pictures) == 0 || slices.ContainsFunc(ownPrompts, func(own string) bool { return strings.HasPrefix(text, own) }) {
+	byCline := slices.ContainsFunc(ownPrompts, func(own string) bool { return strings.HasPrefix(text, own) })
+	if text == "" && len(pictures) == 0 || byCline {
 		return
 	}
 	if !midTurn {
-		c.breakOff()
+		c.interruptIfBusy()
 	}
 	c.busy = true
 	c.Prompt(text, host.Mark{MidTurn: midTurn})

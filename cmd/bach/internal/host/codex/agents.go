@@ -20,7 +20,8 @@ func jobOf(call host.Call) string {
 	if call.Name == "followup_task" {
 		return path.Base(target(call))
 	}
-	message, _, _ := strings.Cut(strings.TrimSpace(cmp.Or(call.Arg("message"), host.TextOf(call.Input.Get("items")))), "\n")
+	text := cmp.Or(call.Arg("message"), host.TextOf(call.Input.Get("items")))
+	message, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	return cmp.Or(call.Arg("task_name"), message)
 }
 
@@ -29,7 +30,7 @@ func target(call host.Call) string {
 	return cmp.Or(call.Arg("target"), call.Arg("id"), call.Arg("task_name"))
 }
 
-// delegated reads whether a subagent took its job. A refusal is in prose.
+// delegated reads whether a subagent took its job. A refusal is plain text, not JSON.
 func (c *reader) delegated(f *host.Feed, call host.Call, output string) {
 	if output != "" && !gjson.Valid(output) {
 		f.End(call.ID)
@@ -44,7 +45,8 @@ func (c *reader) delegated(f *host.Feed, call host.Call, output string) {
 // asked reads what the model learned by waiting for subagents or closing one.
 func (c *reader) asked(f *host.Feed, call host.Call, output string) {
 	if call.Name == "close_agent" {
-		c.report(f, target(call), cmp.Or(gjson.Get(output, "previous_status.completed").Str, gjson.Get(output, "status.completed").Str))
+		text := cmp.Or(gjson.Get(output, "previous_status.completed").Str, gjson.Get(output, "status.completed").Str)
+		c.report(f, target(call), text)
 		return
 	}
 	gjson.Get(output, "status").ForEach(func(agent, status gjson.Result) bool {

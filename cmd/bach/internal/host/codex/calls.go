@@ -8,9 +8,9 @@ import (
 	"bach/format"
 )
 
-// spare ends the ID of a second hold on a call that may leave something running. It
-// shows nothing and outlasts the call's output, so that a later poll finds the command.
-const spare = "+"
+// copySuffix ends the ID of a held copy of a call that may leave something running. The copy has no
+// placeholder and stays held after the call's output, so that a later poll finds the command.
+const copySuffix = "+"
 
 func begin(f *host.Feed, call host.Call) {
 	if delegates(call) {
@@ -18,7 +18,7 @@ func begin(f *host.Feed, call host.Call) {
 		return
 	}
 	if call.Name == "exec_command" || call.Name == "exec" {
-		f.Keep(host.Call{ID: call.ID + spare, Name: call.Name, Input: call.Input}, format.Entry{})
+		f.Keep(host.Call{ID: call.ID + copySuffix, Name: call.Name, Input: call.Input}, format.Entry{})
 	}
 	var commands []string
 	for _, step := range steps(call) {
@@ -40,14 +40,14 @@ func peek(f *host.Feed, id string) (call host.Call, held bool) {
 	return call, held
 }
 
-// awaited reports whether a command's result is still to be told.
+// awaited reports whether a command's result has yet to be recorded.
 func awaited(f *host.Feed, id string) bool {
 	call, held := peek(f, id)
-	_, running := peek(f, id+spare)
+	_, running := peek(f, id+copySuffix)
 	return running || held && shellCommand(call) != ""
 }
 
-// end reads a call's output. In newer versions an item has told of most calls before it comes.
+// end reads a call's output. In newer versions an item_completed event has reported most calls before it.
 func (c *reader) end(f *host.Feed, call host.Call) {
 	output := host.TextOf(call.Response)
 	if delegates(call) {
@@ -66,16 +66,17 @@ func (c *reader) end(f *host.Feed, call host.Call) {
 		c.waited(f, call)
 	case call.Name == "wait", call.Name == "wait_agent", call.Name == "close_agent":
 		c.asked(f, call, output)
-	case call.Name == "request_user_input", strings.Contains(output, "Plan updated"), strings.Contains(output, "Success. Updated"):
+	case call.Name == "request_user_input",
+		strings.Contains(output, "Plan updated"), strings.Contains(output, "Success. Updated"):
 		tool(f, call)
 	}
 	c.release(f, call.ID)
 }
 
-// release drops the spare hold on a call once nothing of it runs.
+// release drops the held copy of a call once none of its jobs is running.
 func (c *reader) release(f *host.Feed, id string) {
 	if !c.runs(id) {
-		f.End(id + spare)
+		f.End(id + copySuffix)
 	}
 }
 
@@ -87,8 +88,8 @@ func (c *reader) runs(id string) bool {
 // which would otherwise make it look cut off.
 func (c *reader) dropUnanswered(f *host.Feed) {
 	over := func(call host.Call) bool {
-		id, isSpare := strings.CutSuffix(call.ID, spare)
-		return !delegates(call) && !(isSpare && c.runs(id))
+		id, isCopy := strings.CutSuffix(call.ID, copySuffix)
+		return !delegates(call) && !(isCopy && c.runs(id))
 	}
 	for more := true; more; {
 		_, more = f.EndFirst(over)

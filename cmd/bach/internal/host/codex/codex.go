@@ -1,4 +1,4 @@
-// Package codex speaks to Codex CLI.
+// Package codex translates Codex CLI's hooks and transcripts (rollouts) into calls of a [host.Feed].
 package codex
 
 import (
@@ -68,8 +68,8 @@ func alive(id string) bool {
 	return err == nil && !free
 }
 
-// transcripts returns those of all projects, as Codex files them by date. Of a session
-// that edits have spread over several files it returns the last, which leads to the others.
+// transcripts returns those of all projects, as Codex files them by date. Editing an earlier message continues
+// a session in a new file; only the last is returned, as it refers to the others.
 func transcripts(string) (found []host.Found, where string) {
 	all, last := rollouts(), map[string]string{}
 	for _, file := range all {
@@ -91,8 +91,11 @@ func nameOf(path string) (id, edit string) {
 
 func rollouts() (found []host.Found) {
 	for _, top := range []string{"sessions", "archived_sessions"} {
-		filepath.WalkDir(filepath.Join(folder(), top)+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && strings.HasPrefix(entry.Name(), "rollout-") && strings.HasSuffix(strings.TrimSuffix(path, ".zst"), ".jsonl") {
+		dir := filepath.Join(folder(), top) + string(filepath.Separator)
+		// The callback skips what cannot be read, so the walk returns no error.
+		filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && strings.HasPrefix(entry.Name(), "rollout-") &&
+				strings.HasSuffix(strings.TrimSuffix(path, ".zst"), ".jsonl") {
 				found = append(found, host.Found{Path: path})
 			}
 			return nil

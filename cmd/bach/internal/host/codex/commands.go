@@ -17,7 +17,7 @@ import (
 
 // A job is a command or a script that Codex has left running, and the model may poll.
 type job struct {
-	Key  string `json:"key"` // what a poll calls it
+	Key  string `json:"key"` // the ID by which the model polls it
 	Call string `json:"call"`
 	Step int    `json:"step,omitzero"` // which of the call's steps it is
 }
@@ -69,7 +69,7 @@ func resultOf(output string) result {
 	return result{}
 }
 
-// result records what a command or a poll came to. place says which step of which call it is.
+// result records the result of a command or a poll. place says which step of which call it is.
 func (c *reader) result(f *host.Feed, step host.Call, place job, r result) {
 	switch {
 	case r.outcome == "":
@@ -93,7 +93,7 @@ func (c *reader) polled(f *host.Feed, key string, r result) {
 	if !known {
 		return
 	}
-	call, _ := peek(f, j.Call+spare) // one that is no longer held has no command to record
+	call, _ := peek(f, j.Call+copySuffix) // one that is no longer held has no command to record
 	call.ID = j.Call
 	if all := steps(call); j.Step < len(all) {
 		c.result(f, all[j.Step], j, r)
@@ -130,11 +130,12 @@ func (c *reader) command(f *host.Feed, id string, item gjson.Result) {
 	c.release(f, id)
 	command, parsed := commandLine(item.Get("command")), item.Get("parsed_cmd").Array()
 	exit, dir := int(item.Get("exit_code").Int()), directory(item.Get("cwd").Str)
+	notRead := func(part gjson.Result) bool { return part.Get("type").Str != "read" }
 	switch {
 	case item.Get("status").Str == "declined":
 		f.Note(format.Entry{Kind: format.RejectionEntry, About: command})
-	case slices.Contains(c.Aborted, id): // it ran on, and ends turns later
-	case exit == 0 && len(parsed) > 0 && !slices.ContainsFunc(parsed, func(part gjson.Result) bool { return part.Get("type").Str != "read" }):
+	case slices.Contains(c.Aborted, id): // the interrupt is recorded; the process may end several turns later
+	case exit == 0 && len(parsed) > 0 && !slices.ContainsFunc(parsed, notRead):
 		for _, part := range parsed {
 			file := part.Get("path").Str
 			if !path.IsAbs(file) && path.IsAbs(dir) {

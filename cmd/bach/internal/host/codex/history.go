@@ -18,7 +18,7 @@ type origin struct {
 	Session string `json:"session"`
 	Began   string `json:"began"` // the file's time, in a form that sorts
 	Base    string `json:"base"`  // the ID that ends the name of the file it goes on from
-	End     int64  `json:"end"`   // the ordinal of the first row that it leaves behind
+	End     int64  `json:"end"`   // the ordinal of the base's first row that is not inherited
 }
 
 func originOf(header gjson.Result) origin {
@@ -37,17 +37,17 @@ type history struct {
 	reader  *reader
 	feed    *host.Feed
 	unread  []host.Found // a file is read once, even if headers point in a circle
-	prompts []int64      // the ordinal of each turn that stands
+	prompts []int64      // the ordinal of each turn that has not been undone
 }
 
 // readBefore reads what came before a file. A base that is gone leaves only the file's own turns.
 func (h *history) readBefore(from origin) {
-	// The trail may have the withdrawn turns already, so they are read and then taken back.
+	// The trail may have the withdrawn turns already, so they are read and then rewound.
 	if path := h.previous(from); path != "" {
 		h.read(path, math.MaxInt64)
-		standing, _ := slices.BinarySearch(h.prompts, from.End)
-		h.reader.takeBack(h.feed, len(h.prompts)-standing)
-		h.prompts = h.prompts[:standing]
+		kept, _ := slices.BinarySearch(h.prompts, from.End)
+		h.reader.rewind(h.feed, len(h.prompts)-kept)
+		h.prompts = h.prompts[:kept]
 		return
 	}
 	isBase := func(file host.Found) bool {
@@ -101,7 +101,7 @@ type rowFunc func(gjson.Result)
 
 func (use rowFunc) Row(_ *host.Feed, row gjson.Result) { use(row) }
 
-// eachRow calls use with the rows in the first bytes of a transcript, packed or not.
+// eachRow calls use with the rows in the first bytes of a transcript, compressed or not.
 // What cannot be read is left out, as the later file is worth having without it.
 func eachRow(path string, bytes int64, use rowFunc) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {

@@ -13,14 +13,14 @@ import (
 )
 
 type reader struct {
-	Own     bool              `json:"own,omitzero"`      // the session's own header has been read
-	Turns   int               `json:"turns,omitzero"`    // that stand; a prompt's ref is its number
+	Own     bool              `json:"own,omitzero"`      // a fork's own header has been read
+	Turns   int               `json:"turns,omitzero"`    // not counting undone ones; a prompt's ref is its number
 	Turn    string            `json:"turn,omitempty"`    // the one that is running
-	Open    bool              `json:"open,omitzero"`     // it has had its prompt and has not ended
+	Open    bool              `json:"open,omitzero"`     // the turn has had its prompt and has not ended
 	Aborted []string          `json:"aborted,omitempty"` // the last calls that the user stopped
-	Resets  int64             `json:"resets,omitzero"`   // when the usage limit does, in seconds
-	Spoke   bool              `json:"spoke,omitzero"`    // it has had a reply, which its end repeats
-	Items   bool              `json:"items,omitzero"`    // this version writes an item for each command, even a script's
+	Resets  int64             `json:"resets,omitzero"`   // when the usage limit resets, in Unix seconds
+	Spoke   bool              `json:"spoke,omitzero"`    // the turn has had a reply, which task_complete repeats
+	Items   bool              `json:"items,omitzero"`    // this version has an item for each command, even a script's
 	Jobs    []job             `json:"jobs,omitempty"`    // commands and scripts that are left running
 	Agents  map[string]string `json:"agents,omitempty"`  // the call that started each subagent at work
 	Origin  origin            `json:"origin,omitzero"`   // of a file whose earlier history is yet to be read
@@ -28,7 +28,7 @@ type reader struct {
 }
 
 func (c *reader) Row(f *host.Feed, row gjson.Result) {
-	// Not at the header itself, which is all that a search for sessions reads.
+	// Earlier files are read at the row after the header, because a search for sessions reads only the header.
 	if from := c.Origin; from.Base != "" {
 		c.Origin = origin{}
 		(&history{reader: c, feed: f, unread: rollouts()}).readBefore(from)
@@ -123,12 +123,12 @@ func (c *reader) event(f *host.Feed, p gjson.Result) {
 		f.Interrupt(c.stopped)
 		c.Open, c.stopped = false, ""
 	case "thread_rolled_back":
-		c.takeBack(f, int(p.Get("num_turns").Int()))
+		c.rewind(f, int(p.Get("num_turns").Int()))
 	}
 }
 
-// takeBack rewinds the turns one by one, as one that was only a picture has no ref to go back to.
-func (c *reader) takeBack(f *host.Feed, turns int) {
+// rewind undoes the turns one by one, as one that was only a picture has no ref to go back to.
+func (c *reader) rewind(f *host.Feed, turns int) {
 	for range min(turns, c.Turns) {
 		f.Rewind(strconv.Itoa(c.Turns))
 		c.Turns, c.Open = c.Turns-1, false
@@ -199,7 +199,8 @@ func (c *reader) item(f *host.Feed, item gjson.Result, turn string) {
 		case "completed":
 			edited(f, id, changes)
 		case "declined":
-			f.Note(format.Entry{Kind: format.RejectionEntry, About: "apply_patch " + strings.Join(host.Keys(changes.Get("@keys")), " ")})
+			files := strings.Join(host.Keys(changes.Get("@keys")), " ")
+			f.Note(format.Entry{Kind: format.RejectionEntry, About: "apply_patch " + files})
 		}
 	}
 }
@@ -234,7 +235,8 @@ func (c *reader) response(f *host.Feed, p gjson.Result) {
 			c.end(f, call)
 		}
 	case "agent_message":
-		if header, report, _ := strings.Cut(host.TextOf(p.Get("content")), "Payload:\n"); strings.Contains(header, "FINAL_ANSWER") {
+		header, report, _ := strings.Cut(host.TextOf(p.Get("content")), "Payload:\n")
+		if strings.Contains(header, "FINAL_ANSWER") {
 			c.report(f, p.Get("author").Str, report)
 		}
 	case "message":
@@ -244,7 +246,7 @@ func (c *reader) response(f *host.Feed, p gjson.Result) {
 	}
 }
 
-// notice reads what Codex tells the model in the user's place.
+// notice reads a user-role message that Codex wrote itself.
 func (c *reader) notice(f *host.Feed, text string) {
 	switch {
 	case strings.HasPrefix(text, "<skill>"):

@@ -15,8 +15,9 @@ import (
 
 // In code mode the model has one tool, exec, and calls the others from JavaScript.
 
-// token matches a comment, a string, a word or a sign of JavaScript.
-var token = phrase.Pattern(`(?s)//[^\n]*|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` + "`(?:[^`\\\\]|\\\\.)*`" + `|[\w.$]+|\S`)
+// token matches a comment, a string, a word or a punctuation mark of JavaScript.
+var token = phrase.Pattern(`(?s)//[^\n]*|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` +
+	"`(?:[^`\\\\]|\\\\.)*`" + `|[\w.$]+|\S`)
 
 // steps returns the commands, polls and plans in a script, or any other call as it is.
 func steps(call host.Call) (all []host.Call) {
@@ -25,15 +26,17 @@ func steps(call host.Call) (all []host.Call) {
 	}
 	tokens := token().FindAllString(call.Input.Str, -1)
 	for i, word := range tokens {
-		if word == "tools.exec_command" || word == "tools.shell_command" || word == "tools.write_stdin" || word == "tools.update_plan" {
+		if word == "tools.exec_command" || word == "tools.shell_command" ||
+			word == "tools.write_stdin" || word == "tools.update_plan" {
 			input := gjson.Parse(literal(tokens[min(i+2, len(tokens)):]))
-			all = append(all, host.Call{ID: call.ID + "/" + strconv.Itoa(len(all)), Name: strings.TrimPrefix(word, "tools."), Input: input})
+			id := call.ID + "/" + strconv.Itoa(len(all))
+			all = append(all, host.Call{ID: id, Name: strings.TrimPrefix(word, "tools."), Input: input})
 		}
 	}
 	return all
 }
 
-// literal returns as JSON the object that tokens begin with. What only running the script would tell is null.
+// literal returns as JSON the object literal that tokens begin with. A value that is not a literal becomes null.
 func literal(tokens []string) string {
 	var text []byte
 	depth := 0
@@ -80,7 +83,7 @@ func (c *reader) script(f *host.Feed, call host.Call) {
 	completed := strings.HasPrefix(header, "Script completed")
 	shells := len(slices.DeleteFunc(slices.Clone(all), func(step host.Call) bool { return step.Name == "update_plan" }))
 	results := printedResults(printed)
-	if len(results) != shells { // there is no telling whose they are
+	if len(results) != shells { // they cannot be matched to the commands
 		results = nil
 	}
 	for i, step := range all {
@@ -125,7 +128,7 @@ func (c *reader) waited(f *host.Feed, wait host.Call) {
 		return
 	}
 	if j, known := c.takeJob("cell " + wait.Input.Get("cell_id").String()); known {
-		if call, held := peek(f, j.Call+spare); held {
+		if call, held := peek(f, j.Call+copySuffix); held {
 			call.ID, call.Response = j.Call, wait.Response
 			c.script(f, call)
 		}

@@ -1,4 +1,5 @@
-// Package copilot speaks to GitHub Copilot CLI.
+// Package copilot translates GitHub Copilot CLI's hooks and transcripts into calls of a [host.Feed]. Copilot
+// keeps its task list in SQLite, so the package also interprets the SQL that the agent runs on it.
 package copilot
 
 import (
@@ -38,14 +39,16 @@ func Host() *host.Host {
 			{Event: "PostToolUse", Kind: session.Tool, Timeout: seconds, Matcher: "Write|Edit|apply_patch|sql"},
 			{Event: "PostToolUseFailure", Kind: session.Tool, Timeout: seconds, Matcher: "sql"},
 			{Event: "Stop", Kind: session.Reply, Timeout: seconds},
-			{Event: "ErrorOccurred", Kind: session.Halt, Timeout: seconds}, // only the transcript says whether a retry helped
+			// Only the transcript says whether a retry helped.
+			{Event: "ErrorOccurred", Kind: session.Halt, Timeout: seconds},
 			{Event: "PreCompact", Kind: session.Compact, Timeout: seconds},
 			{Event: "SessionEnd", Kind: session.End, Timeout: seconds},
 		},
 		Claims: claims, Parse: parse, Hear: hear, Tool: tool, Answer: host.AnswerAs("additionalContext"),
 		Transcripts: transcripts, DirOf: dirOf,
 		Owns: func(row gjson.Result) bool {
-			return strings.Contains(row.Get("type").Str, ".") && row.Get("data").IsObject() && row.Get("parentId").Exists()
+			return strings.Contains(row.Get("type").Str, ".") && row.Get("data").IsObject() &&
+				row.Get("parentId").Exists()
 		},
 		NewReader: func() host.Reader { return new(reader) },
 	}
@@ -87,6 +90,7 @@ func hookFile(hooks []host.Hook, commandLine string) []byte {
 	for _, hk := range hooks {
 		file.Hooks[hk.Event] = []entry{{"command", hk.Matcher, commandLine, hk.Timeout}}
 	}
-	data, _ := json.Marshal(file, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true)) // plain fields always encode
+	// Plain fields always encode.
+	data, _ := json.Marshal(file, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
 	return append(data, '\n')
 }

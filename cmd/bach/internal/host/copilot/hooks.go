@@ -11,8 +11,8 @@ import (
 	"bach/cmd/bach/internal/model/session"
 )
 
-// claims knows Copilot's payloads when it runs Claude Code's hook files. A host that
-// was started from its shell inherits COPILOT_CLI, but not what only hooks are given.
+// claims recognizes Copilot's payloads when it runs Claude Code's hook files. Another host that was started
+// from Copilot's shell inherits COPILOT_CLI, but not COPILOT_PROJECT_DIR, which only hooks are given.
 func claims(p *host.Payload) bool {
 	fromShell := os.Getenv("COPILOT_AGENT_SESSION_ID") != "" && os.Getenv("COPILOT_PROJECT_DIR") == ""
 	if os.Getenv("COPILOT_CLI") != "1" || fromShell || p.Raw.Get("timestamp").Str == "" {
@@ -27,7 +27,8 @@ func parse(p *host.Payload) {
 	}
 	p.Transcript = cmp.Or(p.Transcript, sessionFile(p.Session, transcriptName))
 	p.Call.Output = cmp.Or(p.Raw.Get("tool_result.text_result_for_llm").Str, p.Raw.Get("error").Str)
-	p.Call.Failed = p.Event == "PostToolUseFailure" || cmp.Or(p.Raw.Get("tool_result.result_type").Str, "success") != "success"
+	p.Call.Failed = p.Event == "PostToolUseFailure" ||
+		cmp.Or(p.Raw.Get("tool_result.result_type").Str, "success") != "success"
 }
 
 func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
@@ -40,15 +41,16 @@ func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 	if p.Agent == "" && e.Kind.Follows() && e.Kind != session.Prompt {
 		awaitRows(p.Transcript, p.Raw.Get("timestamp").Time())
 	}
-	// The parent of a subagent may be another, which is no session. The transcript has its edits.
+	// A subagent's parent may be another subagent, which has no transcript and is no session. Such an event is
+	// dropped, as the session's transcript has the edits.
 	return p.Agent == "" || e.Kind == session.Shell || host.Exists(p.Transcript)
 }
 
 // awaitRows gives Copilot time to write the rows from before an event. It holds them
 // back for a tenth of a second, and a snapshot would lack the last reply.
 func awaitRows(transcript string, event time.Time) {
-	const patience, pause = 300 * time.Millisecond, 10 * time.Millisecond
-	for time.Since(event).Abs() < patience {
+	const timeout, pause = 300 * time.Millisecond, 10 * time.Millisecond
+	for time.Since(event).Abs() < timeout {
 		if info, err := os.Stat(transcript); err == nil && info.ModTime().After(event) {
 			return
 		}

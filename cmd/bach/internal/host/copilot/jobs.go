@@ -17,23 +17,23 @@ type job struct {
 	Handle string `json:"handle"` // the ID of its shell or agent
 	Call   string `json:"call"`
 	Agent  bool   `json:"agent,omitzero"`
-	// Over is set by a notice. That has no output, so the agent is given time to read it.
+	// Over is set by a notification. That has no output, so the job stays until the agent has had time to read it.
 	Over bool `json:"over,omitzero"`
 	Exit *int `json:"exit,omitempty"`
 }
 
-// spare begins the ID of a call's copy.
-const spare = "spare:"
+// copyPrefix begins the ID of a call's copy.
+const copyPrefix = "spare:"
 
-// keepSpare holds a copy of a call that may become a job. It shows as nothing, and
-// is still there if the result comes in a later turn.
-func keepSpare(f *host.Feed, c host.Call) {
-	c.ID = spare + c.ID
+// keepCopy holds a copy of a call that may become a job. It has no placeholder, and is still there if the
+// result comes in a later turn.
+func keepCopy(f *host.Feed, c host.Call) {
+	c.ID = copyPrefix + c.ID
 	f.Keep(c, format.Entry{})
 }
 
 func (r *reader) isJob(c host.Call) bool {
-	return slices.ContainsFunc(r.Jobs, func(j job) bool { return j.Call == strings.TrimPrefix(c.ID, spare) })
+	return slices.ContainsFunc(r.Jobs, func(j job) bool { return j.Call == strings.TrimPrefix(c.ID, copyPrefix) })
 }
 
 // startJob records a call whose result says only that it goes on, and reports whether it is one.
@@ -45,7 +45,8 @@ func (r *reader) startJob(f *host.Feed, c host.Call) bool {
 	case does == runs && s.id != "" && !s.exited:
 		j.Handle = s.id
 		f.Background(c.ID, c.Arg("command"))
-	case does == delegates && (strings.HasPrefix(c.Output, "Agent started in background") || strings.HasPrefix(c.Output, "Agent moved to background")):
+	case does == delegates && (strings.HasPrefix(c.Output, "Agent started in background") ||
+		strings.HasPrefix(c.Output, "Agent moved to background")):
 		j.Handle, j.Agent = strings.Clone(wordAfter(c.Output, "agent_id: ")), true
 		f.Note(host.Delegating(assignment(c)))
 	default:
@@ -113,7 +114,7 @@ func (r *reader) notice(kind gjson.Result) {
 func (r *reader) endJob(f *host.Feed, i int, result host.Call) {
 	j := r.Jobs[i]
 	r.Jobs = slices.Delete(r.Jobs, i, i+1)
-	call, held := f.End(spare + j.Call)
+	call, held := f.End(copyPrefix + j.Call)
 	if !held {
 		return
 	}
@@ -125,17 +126,17 @@ func (r *reader) endJob(f *host.Feed, i int, result host.Call) {
 	tool(f, call)
 }
 
-// settleCommands ends those that are over, and whose output the agent has not read.
-func (r *reader) settleCommands(f *host.Feed) {
-	r.settle(f, func(j job) bool { return j.Over && !j.Agent })
+// flushCommands records the commands that are over, and whose output the agent has not read.
+func (r *reader) flushCommands(f *host.Feed) {
+	r.flush(f, func(j job) bool { return j.Over && !j.Agent })
 }
 
-// settleJobs is settleCommands for subagents too, whose reports are often read later in the turn.
-func (r *reader) settleJobs(f *host.Feed) {
-	r.settle(f, func(j job) bool { return j.Over })
+// flushJobs is flushCommands for subagents too, whose reports are often read later in the turn.
+func (r *reader) flushJobs(f *host.Feed) {
+	r.flush(f, func(j job) bool { return j.Over })
 }
 
-func (r *reader) settle(f *host.Feed, due func(job) bool) {
+func (r *reader) flush(f *host.Feed, due func(job) bool) {
 	for i := slices.IndexFunc(r.Jobs, due); i >= 0; i = slices.IndexFunc(r.Jobs, due) {
 		r.endJob(f, i, host.Call{})
 	}

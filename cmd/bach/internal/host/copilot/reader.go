@@ -16,7 +16,7 @@ type reader struct {
 	Session string `json:"session,omitempty"`
 	Jobs    []job  `json:"jobs,omitempty"`
 
-	ahead bool // the tasks came from the database, which has all that later rows do to them
+	readDB bool // the database already has the effect of later rows on the tasks
 }
 
 func (r *reader) Row(f *host.Feed, row gjson.Result) {
@@ -27,7 +27,8 @@ func (r *reader) Row(f *host.Feed, row gjson.Result) {
 	fields := host.Fields(row, "timestamp", "data", "agentId")
 	f.Clock(fields[0].Str)
 	data := fields[1]
-	own := fields[2].Str == "" && (!strings.Contains(data.Raw, `"parentToolCallId"`) || data.Get("parentToolCallId").Str == "")
+	own := fields[2].Str == "" &&
+		(!strings.Contains(data.Raw, `"parentToolCallId"`) || data.Get("parentToolCallId").Str == "")
 	switch {
 	case kind == "tool.execution_start":
 		r.begin(f, data, own)
@@ -49,7 +50,8 @@ func (r *reader) conversation(f *host.Feed, kind string, data gjson.Result) {
 		opening, _, _ := strings.Cut(data.Get("content").Str, "\n")
 		f.Scripted = f.Scripted || strings.Contains(opening, "running in non-interactive mode")
 	case "session.usage_record":
-		if usage := data.Get("usage"); cmp.Or(usage.Get("interactionType").Str, "conversation-agent") == "conversation-agent" {
+		usage := data.Get("usage")
+		if cmp.Or(usage.Get("interactionType").Str, "conversation-agent") == "conversation-agent" {
 			f.Count(usage.Get("inputTokens").Int())
 		}
 	case "user.message":
@@ -85,7 +87,7 @@ func (r *reader) conversation(f *host.Feed, kind string, data gjson.Result) {
 			f.Count(data.Get("postCompactionTokens").Int())
 		}
 	case "session.error":
-		r.settleJobs(f)
+		r.flushJobs(f)
 		f.Fail(data.Get("message").Str, strings.TrimSpace(data.Get("errorType").Str+" "+data.Get("errorCode").Str))
 	case "abort":
 		r.abort(f, data.Get("reason").Str)
@@ -98,7 +100,7 @@ func (r *reader) prompt(f *host.Feed, data gjson.Result) {
 	}
 	midTurn := data.Get("delivery").Str == "steering"
 	if !midTurn {
-		r.settleJobs(f)
+		r.flushJobs(f)
 	}
 	f.Prompt(typed(data.Get("content").Str), host.Mark{MidTurn: midTurn})
 	for _, attached := range data.Get("attachments").Array() {
@@ -114,14 +116,14 @@ func isPicture(file string) bool {
 }
 
 func (r *reader) end(f *host.Feed, reply string) {
-	r.settleJobs(f)
+	r.flushJobs(f)
 	f.Say(reply, "")
 	f.Stop(format.Finished, "")
 }
 
 // abort ends the calls in flight, which get no row of their own.
 func (r *reader) abort(f *host.Feed, reason string) {
-	r.settleJobs(f)
+	r.flushJobs(f)
 	about := ""
 	for {
 		call, ok := f.EndFirst(func(c host.Call) bool { return !r.isJob(c) })
@@ -161,11 +163,11 @@ func (r *reader) begin(f *host.Feed, data gjson.Result, own bool) {
 	}
 	does := actionOf(call)
 	if own && (does == runs || does == delegates) {
-		r.settleCommands(f) // their results come before this one's
-		keepSpare(f, call)
+		r.flushCommands(f) // their results come before this one's
+		keepCopy(f, call)
 	}
 	if own || does == edits || does == queries {
-		f.Begin(call, meanwhile(call))
+		f.Begin(call, placeholder(call))
 	}
 }
 
@@ -180,7 +182,7 @@ func (r *reader) finish(f *host.Feed, data gjson.Result, own bool) {
 	if r.startJob(f, call) {
 		return
 	}
-	f.End(spare + call.ID)
+	f.End(copyPrefix + call.ID)
 	switch does := actionOf(call); {
 	case failed && own && strings.HasPrefix(output, "The user rejected"):
 		_, comment, _ := strings.Cut(output, "User feedback:")
@@ -191,8 +193,8 @@ func (r *reader) finish(f *host.Feed, data gjson.Result, own bool) {
 		r.readAgent(f, call)
 	case does == queries:
 		f.Identify(r.Session, "", "")
-		if !r.ahead {
-			r.ahead = todos(f, call)
+		if !r.readDB {
+			r.readDB = todos(f, call)
 		}
 	default:
 		tool(f, call)

@@ -13,7 +13,7 @@ import (
 // An effect is what SQL does to the todos, as far as its text tells.
 type effect struct {
 	changes []session.ListChange
-	unsure  bool // it may do more
+	unsure  bool // the SQL may do more than changes says
 }
 
 var columnsOf = map[string][]string{
@@ -41,12 +41,13 @@ func (e *effect) statement(c clause) {
 		c.starts("drop", "table") && c[len(c)-1].name() == "todos":
 		_, condition, _ := c.cut("where")
 		for _, row := range e.rows(condition) {
-			// With a Where it does not wait for a later task of that key.
+			// With a Where, the removal applies only to a task that exists now, not to a later one of that key.
 			row.Removed, row.Where = true, cmp.Or(row.Where, new(session.TaskFilter))
 			e.add(session.UpdateTask, row)
 		}
 	case c.starts("with"):
-		e.unsure = e.unsure || slices.ContainsFunc(c, func(t token) bool { return t.is("insert") || t.is("update") || t.is("delete") })
+		writes := func(t token) bool { return t.is("insert") || t.is("update") || t.is("delete") }
+		e.unsure = e.unsure || slices.ContainsFunc(c, writes)
 	}
 }
 
@@ -89,9 +90,14 @@ func (e *effect) insert(c clause) {
 }
 
 func (e *effect) insertTodo(row map[string]string, replace bool, conflict clause) {
-	it := session.Item{Key: cmp.Or(row["id"], row["title"]), Title: row["title"], Description: row["description"], Status: cmp.Or(host.StatusOf(row["status"]), format.Pending)}
+	it := session.Item{
+		Key:         cmp.Or(row["id"], row["title"]),
+		Title:       row["title"],
+		Description: row["description"],
+		Status:      cmp.Or(host.StatusOf(row["status"]), format.Pending),
+	}
 	if replace {
-		e.put(it)
+		e.upsert(it)
 		return
 	}
 	it.IfNew = true
@@ -103,8 +109,8 @@ func (e *effect) insertTodo(row map[string]string, replace bool, conflict clause
 	e.add(session.CreateTask, it)
 }
 
-// put makes a task of it, or of the one that has its key.
-func (e *effect) put(it session.Item) {
+// upsert creates the task, or updates the one that has its key.
+func (e *effect) upsert(it session.Item) {
 	fresh := it
 	fresh.IfNew = true
 	e.add(session.CreateTask, fresh)
@@ -155,7 +161,9 @@ func (e *effect) cases(c clause, rows []session.Item) {
 			condition = slices.Concat(subject, clause{{text: "="}}, condition)
 		}
 		for _, picked := range e.rows(condition) {
-			i := slices.IndexFunc(rows, func(row session.Item) bool { return row.Key == picked.Key || row.Key == anyKey })
+			i := slices.IndexFunc(rows, func(row session.Item) bool {
+				return row.Key == picked.Key || row.Key == anyKey
+			})
 			if picked.Where != nil || i < 0 {
 				e.unsure, hasElse = true, false
 				continue

@@ -24,7 +24,7 @@ func todos(f *host.Feed, c host.Call) (asked bool) {
 	}
 	e := effectOf(c)
 	if e.unsure {
-		if list, ok := stored(sessionFile(f.ID, "session.db")); ok {
+		if list, ok := readDatabase(sessionFile(f.ID, "session.db")); ok {
 			e, asked = list, true
 		}
 	}
@@ -36,10 +36,10 @@ func todos(f *host.Feed, c host.Call) (asked bool) {
 
 func effectOf(c host.Call) (e effect) {
 	statements := lex(c.Arg("query")).split(";")
-	if c.Failed { // those before the bad one stand
+	if c.Failed { // the statements before the bad one took effect
 		_, rest, _ := strings.Cut(c.Output, "\nCompleted ")
 		count, _, _ := strings.Cut(rest, " ")
-		done, _ := strconv.ParseUint(count, 10, 16)
+		done, _ := strconv.ParseUint(count, 10, 16) // 0 if the output has no count: none was completed
 		statements = statements[:min(int(done), len(statements))]
 	}
 	for _, statement := range statements {
@@ -51,29 +51,31 @@ func effectOf(c host.Call) (e effect) {
 	return e
 }
 
-// stored returns the changes that make the task list what the database has, if sqlite3 can tell.
-func stored(path string) (e effect, ok bool) {
+// readDatabase returns the changes that make the task list match the database, or false if sqlite3 fails.
+func readDatabase(path string) (e effect, ok bool) {
 	const (
-		patience = 300 * time.Millisecond
-		query    = `SELECT json_group_array(json_object('id', coalesce(id, title), 'title', title, 'description', description, 'status', status,
+		timeout = 300 * time.Millisecond
+		query   = `SELECT json_group_array(json_object('id', coalesce(id, title), 'title', title, ` +
+			`'description', description, 'status', status,
 			'needs', json((SELECT json_group_array(depends_on) FROM todo_deps WHERE todo_id = todos.id)))) FROM todos`
 	)
 	if !host.Exists(path) {
 		return e, false
 	}
-	path, _ = filepath.Abs(path) // or it could pass for an option
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	path, _ = filepath.Abs(path) // or it could pass for an option; on an error it is "", and the query fails
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "sqlite3", "-batch", "-readonly", "-init", os.DevNull, path, query)
-	cmd.WaitDelay = patience / 6
+	cmd.WaitDelay = timeout / 6
 	out, err := cmd.Output()
 	rows := gjson.ParseBytes(out)
 	if err != nil || !rows.IsArray() {
 		return e, false
 	}
-	e.add(session.UpdateTask, session.Item{Key: anyKey, Removed: true, Where: &session.TaskFilter{Except: host.Keys(rows.Get("#.id"))}})
+	gone := &session.TaskFilter{Except: host.Keys(rows.Get("#.id"))}
+	e.add(session.UpdateTask, session.Item{Key: anyKey, Removed: true, Where: gone})
 	for _, row := range rows.Array() {
-		e.put(host.Task(row.Get("id").String(), row, "title"))
+		e.upsert(host.Task(row.Get("id").String(), row, "title"))
 	}
 	for _, row := range rows.Get("#(needs.#>0)#").Array() {
 		e.add(session.UpdateTask, session.Item{Key: row.Get("id").String(), WaitsFor: host.Keys(row.Get("needs"))})

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// A token is a piece of SQL: a literal's value, or else a word in lower case or a sign.
+// A token is a piece of SQL: a literal's value, or else a word in lower case or an operator.
 type token struct {
 	text    string
 	literal bool

@@ -64,8 +64,8 @@ func actionOf(c host.Call) action {
 	return other
 }
 
-// nobodyThere is how autopilot answers in the user's place.
-const nobodyThere = "The user is not available to respond"
+// autopilotAnswer is how autopilot answers a question for an absent user.
+const autopilotAnswer = "The user is not available to respond"
 
 func tool(f *host.Feed, c host.Call) {
 	switch does := actionOf(c); {
@@ -85,7 +85,8 @@ func tool(f *host.Feed, c host.Call) {
 		f.Viewed(c.ID, c.Arg("path"))
 	case does == asks:
 		for _, lead := range []string{"User responded:", "User selected:"} {
-			if given, ok := strings.CutPrefix(c.Output, lead); ok && !strings.HasPrefix(strings.TrimSpace(given), nobodyThere) {
+			given, ok := strings.CutPrefix(c.Output, lead)
+			if ok && !strings.HasPrefix(strings.TrimSpace(given), autopilotAnswer) {
 				f.Answer(question(c), given)
 			}
 		}
@@ -156,8 +157,8 @@ func describe(c host.Call) string {
 	return strings.TrimSpace(strings.Replace(c.Name, serverMark, " ", 1) + " " + strings.Join(paths(c), " "))
 }
 
-// meanwhile returns what a call shows as while it has no result.
-func meanwhile(c host.Call) format.Entry {
+// placeholder returns the entry to show for a call that has no result yet.
+func placeholder(c host.Call) format.Entry {
 	switch does, plan := actionOf(c), c.Arg("summary"); {
 	case does == runs:
 		return host.Running(c.Arg("command"))

@@ -8,10 +8,11 @@ import (
 	"bach/format"
 )
 
+// anyKey is the LIKE pattern that matches every task's key.
 const anyKey = "%"
 
 // rowsWhere returns an item for each row or group of rows that a condition picks,
-// or false if the condition is beyond it.
+// or false if the condition is too complex to interpret.
 func rowsWhere(condition clause) (rows []session.Item, ok bool) {
 	if inner, ok := condition.inside(); ok {
 		condition = inner
@@ -20,7 +21,7 @@ func rowsWhere(condition clause) (rows []session.Item, ok bool) {
 		return []session.Item{{Key: anyKey, Where: new(session.TaskFilter)}}, true
 	}
 	for _, alternative := range condition.split("or") {
-		var p pick
+		var p conjunction
 		for _, comparison := range alternative.split("and") {
 			if !p.narrow(comparison) {
 				return nil, false
@@ -31,14 +32,14 @@ func rowsWhere(condition clause) (rows []session.Item, ok bool) {
 	return rows, true
 }
 
-// A pick is what comparisons that are joined by AND ask of a row.
-type pick struct {
+// A conjunction is the filter that comparisons joined by AND make up.
+type conjunction struct {
 	keys    []string
 	pattern bool // the keys are for LIKE
 	where   session.TaskFilter
 }
 
-func (p *pick) narrow(comparison clause) bool {
+func (p *conjunction) narrow(comparison clause) bool {
 	values, like, negated := compared(comparison)
 	if len(values) == 0 {
 		return false
@@ -51,7 +52,8 @@ func (p *pick) narrow(comparison clause) bool {
 	case column == "title" && !negated && len(values) == 1 && p.where.Title == "":
 		p.where.Title = values[0]
 	case column == "status" && !like && p.where.Statuses == nil:
-		p.where.Statuses = slices.DeleteFunc([]format.Status{format.Pending, format.InProgress, format.Blocked, format.Done}, func(s format.Status) bool {
+		all := []format.Status{format.Pending, format.InProgress, format.Blocked, format.Done}
+		p.where.Statuses = slices.DeleteFunc(all, func(s format.Status) bool {
 			return negated == slices.ContainsFunc(values, func(word string) bool { return host.StatusOf(word) == s })
 		})
 		return len(p.where.Statuses) > 0
@@ -81,7 +83,7 @@ func compared(comparison clause) (values []string, like, negated bool) {
 	return nil, false, false
 }
 
-func (p *pick) rows() (rows []session.Item) {
+func (p *conjunction) rows() (rows []session.Item) {
 	if p.keys == nil {
 		p.keys, p.pattern = []string{anyKey}, true
 	}

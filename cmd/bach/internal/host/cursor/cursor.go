@@ -1,4 +1,4 @@
-// Package cursor speaks to Cursor: its editor, its CLI and its SDK.
+// Package cursor translates the hooks and transcripts of Cursor (its editor, CLI and SDK) into calls of a [host.Feed].
 //
 // Its transcripts have calls but no results, so how a command went is known only from hooks.
 package cursor
@@ -48,7 +48,8 @@ func Host() *host.Host {
 		Transcripts: transcripts, SessionOf: sessionOf, Subagents: subagents, Terse: true,
 		Owns: func(row gjson.Result) bool {
 			kind := row.Get("type")
-			return kind.Str == "turn_ended" || !kind.Exists() && row.Get("role").Exists() && row.Get("message.content").IsArray()
+			return kind.Str == "turn_ended" ||
+				!kind.Exists() && row.Get("role").Exists() && row.Get("message.content").IsArray()
 		},
 		NewReader: func() host.Reader { return new(reader) },
 	}

@@ -21,7 +21,8 @@ func projects() string { return filepath.Join(folder(), "projects") }
 
 // slug returns Cursor's name for a workspace: its letters and digits, with one dash for each run of other characters.
 func slug(dir string) string {
-	return strings.Join(strings.FieldsFunc(dir, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "-")
+	isSeparator := func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return strings.Join(strings.FieldsFunc(dir, isSeparator), "-")
 }
 
 // transcriptOf returns where a session's transcript is or will be, or "" if the ID could not name a file.
@@ -63,7 +64,7 @@ func subagents(transcript string) []string {
 
 // transcripts says each one's directory too, since the rows do not.
 func transcripts(root string) (found []host.Found, where string) {
-	top, list := filepath.VolumeName(root)+string(filepath.Separator), listing{}
+	top, list := filepath.VolumeName(root)+string(filepath.Separator), dirCache{}
 	for _, project := range host.Dirs(projects()) {
 		dir := filepath.Join(project, "agent-transcripts")
 		files := host.Files(dir, "", ".jsonl")
@@ -87,11 +88,11 @@ func transcripts(root string) (found []host.Found, where string) {
 	return found, projects()
 }
 
-// A listing has what is in the directories that have been looked into.
-type listing map[string][]os.DirEntry
+// A dirCache holds the entries of the directories that have been read.
+type dirCache map[string][]os.DirEntry
 
 // named returns the directories from dir down whose slug is want, in lower case.
-func (l listing) named(dir, want string) (found []string) {
+func (l dirCache) named(dir, want string) (found []string) {
 	have := strings.ToLower(slug(dir))
 	if have == want {
 		found = append(found, dir)
@@ -102,7 +103,8 @@ func (l listing) named(dir, want string) (found []string) {
 		l[dir], _ = os.ReadDir(dir) // a file, or a directory that cannot be read, has nothing below it
 	}
 	for _, entry := range l[dir] {
-		link := entry.Type()&fs.ModeSymlink != 0 && slug(entry.Name()) != "" // one that adds nothing could go round for ever
+		// A link whose name adds nothing to the slug could be followed in a loop for ever.
+		link := entry.Type()&fs.ModeSymlink != 0 && slug(entry.Name()) != ""
 		if entry.IsDir() || link {
 			found = append(found, l.named(filepath.Join(dir, entry.Name()), want)...)
 		}
@@ -110,8 +112,8 @@ func (l listing) named(dir, want string) (found []string) {
 	return found
 }
 
-// placeOf returns the one of the places that a session ran in. Where two have one slug, as
-// my-app and my/app do, its calls decide; if they name neither, it is nobody's.
+// placeOf returns which of the directories a session ran in. Where two have the same slug, as my-app and
+// my/app do, the paths in its transcript decide. If they name neither, it returns "".
 func placeOf(transcript string, places []string) string {
 	if len(places) == 1 {
 		return places[0]
@@ -121,7 +123,9 @@ func placeOf(transcript string, places []string) string {
 	for _, place := range places {
 		quoted, _ := json.Marshal(place, jsontext.AllowInvalidUTF8(true)) // strings always encode
 		start := quoted[:len(quoted)-1]
-		named := slices.ContainsFunc([]string{`"`, `/`, `\\`}, func(next string) bool { return bytes.Contains(text, slices.Concat(start, []byte(next))) })
+		named := slices.ContainsFunc([]string{`"`, `/`, `\\`}, func(next string) bool {
+			return bytes.Contains(text, slices.Concat(start, []byte(next)))
+		})
 		if named && len(place) > len(best) {
 			best = place
 		}

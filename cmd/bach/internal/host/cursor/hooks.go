@@ -50,8 +50,8 @@ func workspace(p *host.Payload) string {
 func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 	// Without a folder a global hook would take Cursor's own for the project. A subagent
 	// that has no transcript yet cannot be told from a session, and its file has its edits.
-	strayed := p.Raw.Get("parent_tool_call_id").Str != "" && p.Agent == "" && e.Kind != session.Shell
-	if p.Dir == "" || strayed {
+	unknownSubagent := p.Raw.Get("parent_tool_call_id").Str != "" && p.Agent == "" && e.Kind != session.Shell
+	if p.Dir == "" || unknownSubagent {
 		return false
 	}
 	switch p.Event {
@@ -62,7 +62,7 @@ func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 	case "beforeSubmitPrompt":
 		p.Prompt = ofUser(p.Prompt)
 	case "afterAgentResponse":
-		f.Say(spoken(p.Reply), "")
+		f.Say(withoutThinking(p.Reply), "")
 	case "subagentStop":
 		f.Report("", host.Call{Input: p.Raw}.Job(), cmp.Or(p.Raw.Get("summary").Str, p.Call.Output))
 	case "postToolUseFailure":
@@ -76,7 +76,8 @@ func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 	return true
 }
 
-// stopped takes a call that did not fail by itself, and leaves no call behind.
+// stopped records a call that was interrupted or denied, and clears p.Call so that it is not recorded as a
+// failure too.
 func stopped(p *host.Payload, f *host.Feed) {
 	denied := p.Raw.Get("failure_type").Str == "permission_denied"
 	switch {
@@ -109,7 +110,8 @@ func finished(f *host.Feed, c host.Call) {
 	case c.Response.Get("shell_id").Exists():
 		f.Background(c.ID, command)
 	case exit.Type == gjson.Number:
-		f.Ran(c.ID, command, host.Exited(int(exit.Int())), int(exit.Int()), cmp.Or(c.Response.Get("output").Str, c.Response.Get("stdout").Str))
+		output := cmp.Or(c.Response.Get("output").Str, c.Response.Get("stdout").Str)
+		f.Ran(c.ID, command, host.Exited(int(exit.Int())), int(exit.Int()), output)
 	default:
 		f.Called(c.ID, command, "")
 	}

@@ -15,8 +15,12 @@ import (
 )
 
 var tools = host.Tools{
-	Shell: []string{"Shell"}, Edit: []string{"Write", "StrReplace", "Edit", "Delete", "EditNotebook"}, Read: []string{"Read", "ReadFile"},
-	Delegate: []string{"Task", "Subagent"}, Plan: []string{"CreatePlan"}, Ask: []string{"AskQuestion"},
+	Shell:    []string{"Shell"},
+	Edit:     []string{"Write", "StrReplace", "Edit", "Delete", "EditNotebook"},
+	Read:     []string{"Read", "ReadFile"},
+	Delegate: []string{"Task", "Subagent"},
+	Plan:     []string{"CreatePlan"},
+	Ask:      []string{"AskQuestion"},
 }
 
 type reader struct {
@@ -57,7 +61,8 @@ func clock(stamp string) (time.Time, error) {
 	local, zone, _ := strings.Cut(strings.ReplaceAll(stamp, "\u202f", " "), " (UTC")
 	at, err := time.Parse("Monday, Jan 2, 2006, 3:04 PM", local)
 	hours, minutes, _ := strings.Cut(strings.TrimSuffix(zone, ")"), ":")
-	offset, _ := time.ParseDuration(hours + "h" + cmp.Or(minutes, "0") + "m") // none is UTC itself
+	// Fails for plain "(UTC)", whose offset is 0.
+	offset, _ := time.ParseDuration(hours + "h" + cmp.Or(minutes, "0") + "m")
 	return at.Add(-offset), err
 }
 
@@ -74,17 +79,18 @@ func typed(text string) string {
 	return ofUser(text)
 }
 
-// ofUser returns "" for what Cursor says in the user's place when work in the background has ended.
+// ofUser returns "" for the prompts that Cursor writes itself when background work has ended.
 func ofUser(text string) string {
 	text = strings.TrimSpace(text)
-	if strings.HasPrefix(text, "Briefly inform the user about the task result") || strings.HasPrefix(text, "The beginning of the above subagent result") {
+	if strings.HasPrefix(text, "Briefly inform the user about the task result") ||
+		strings.HasPrefix(text, "The beginning of the above subagent result") {
 		return ""
 	}
 	return text
 }
 
-// spoken leaves out the marks that stand for the model's hidden thinking.
-func spoken(text string) string {
+// withoutThinking removes the trailing marks that stand for the model's hidden thinking.
+func withoutThinking(text string) string {
 	for {
 		rest, marked := strings.CutSuffix(strings.TrimSpace(text), "[REDACTED]")
 		if !marked {
@@ -95,7 +101,7 @@ func spoken(text string) string {
 }
 
 func assistant(f *host.Feed, content gjson.Result) {
-	f.Say(spoken(host.TextOf(content)), "")
+	f.Say(withoutThinking(host.TextOf(content)), "")
 	for i, block := range content.Array() {
 		if block.Get("type").Str == "tool_use" {
 			call(f, strconv.Itoa(i), host.Call{Name: block.Get("name").Str, Input: block.Get("input")})
@@ -103,7 +109,8 @@ func assistant(f *host.Feed, content gjson.Result) {
 	}
 }
 
-// call records a call at a place in its row. One that takes time is held until another row shows that it is over.
+// call records a call whose index in its row is place. A command or a subagent is held until another row shows
+// that it is over.
 func call(f *host.Feed, place string, c host.Call) {
 	if c.Name == "CallDynamicTool" || c.Name == "CallMcpTool" {
 		server, name := cmp.Or(c.Arg("namespace"), c.Arg("server")), c.Arg("toolName")
@@ -154,7 +161,8 @@ func todos(f *host.Feed, c host.Call) {
 	}
 	if c.Input.Get("todos").IsArray() && !c.Input.Get("merge").Bool() {
 		open := []format.Status{format.Pending, format.InProgress, format.Blocked}
-		f.Change(session.UpdateTask, session.Item{Key: "%", Removed: true, Where: &session.TaskFilter{Except: keys, Statuses: open}})
+		unlisted := &session.TaskFilter{Except: keys, Statuses: open}
+		f.Change(session.UpdateTask, session.Item{Key: "%", Removed: true, Where: unlisted})
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package gemini speaks to Gemini CLI.
+// Package gemini translates Gemini CLI's hooks and transcripts into calls of a [host.Feed].
 package gemini
 
 import (
@@ -17,11 +17,13 @@ import (
 // Host describes Gemini CLI.
 func Host() *host.Host {
 	const milliseconds = 10_000
+	const editTools = "^(write_file|replace|write_todos|tracker_create_task|tracker_update_task)$"
 	return &host.Host{
 		Name: "gemini", Title: "Gemini CLI",
 		Folder: folder, Launch: host.Interactive,
 		Setup: host.Setup{
-			File: ".gemini/settings.json", GlobalFile: "settings.json", Comments: true, Off: "hooksConfig.enabled=false",
+			File: ".gemini/settings.json", GlobalFile: "settings.json", Comments: true,
+			Off: "hooksConfig.enabled=false",
 			Approval: "Gemini CLI runs them once you trust this folder, after a warning the first time.\n" +
 				"It loads a project's hooks only when it is started there, not in a subfolder.",
 			Sandbox: "--include-directories",
@@ -32,13 +34,15 @@ func Host() *host.Host {
 			{Event: "SessionStart", Kind: session.Start, Timeout: milliseconds},
 			{Event: "BeforeAgent", Kind: session.Prompt, Timeout: milliseconds},
 			{Event: "BeforeTool", Kind: session.Shell, Timeout: milliseconds, Matcher: "^run_shell_command$"},
-			{Event: "AfterTool", Kind: session.Tool, Timeout: milliseconds, Matcher: "^(write_file|replace|write_todos|tracker_create_task|tracker_update_task)$"},
+			{Event: "AfterTool", Kind: session.Tool, Timeout: milliseconds, Matcher: editTools},
 			{Event: "AfterAgent", Kind: session.Reply, Timeout: milliseconds},
 			{Event: "PreCompress", Kind: session.Compact, Timeout: milliseconds, Matcher: "manual"},
 			{Event: "SessionEnd", Kind: session.End, Timeout: milliseconds},
 		},
 		Hear: hear, Tool: tool, Transcripts: transcripts,
-		Owns:      func(row gjson.Result) bool { return row.Get("projectHash").Exists() || row.Get("type").Str == "gemini" },
+		Owns: func(row gjson.Result) bool {
+			return row.Get("projectHash").Exists() || row.Get("type").Str == "gemini"
+		},
 		NewReader: func() host.Reader { return new(reader) },
 	}
 }
@@ -49,6 +53,7 @@ func folder() string { return filepath.Join(host.FolderOf("GEMINI_CLI_HOME"), ".
 func transcripts(root string) (found []host.Found, where string) {
 	where = filepath.Join(folder(), "tmp")
 	dirs := map[string]string{format.Sum([]byte(root)).String(): root} // as older versions name it
+	// Either file may be missing: the hash, projects.json and .project_root are three ways to the same directory.
 	list, _ := os.ReadFile(filepath.Join(folder(), "projects.json"))
 	for dir, name := range gjson.GetBytes(list, "projects").Map() {
 		dirs[name.Str] = dir
@@ -91,7 +96,7 @@ func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 	return true
 }
 
-// filler reports words that Gemini CLI puts in the model's mouth.
+// filler reports whether a reply is one that Gemini CLI inserts itself, as if from the model.
 func filler(text string) bool {
 	return text == "[no response text]" || strings.HasPrefix(text, "[The previous response was interrupted") ||
 		text == "Got it. Thanks for the additional context!" || text == "Got it. Thanks for the context!"

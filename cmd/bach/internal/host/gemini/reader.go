@@ -69,10 +69,12 @@ func parse(line gjson.Result) (r row) {
 	return r
 }
 
-// Row ignores removals: they take messages from the model, not from history.
+// Row ignores removals: they take messages out of the model's context, but do not undo them.
 func (g *reader) Row(f *host.Feed, line gjson.Result) {
-	// A third of the bytes are results that the message of their call has too.
-	if start := line.Raw[:min(len(line.Raw), 140)]; strings.Contains(start, `"type":"user","content":[{"functionResponse"`) && !strings.Contains(line.Raw, `{"text":`) {
+	// A third of the bytes are rows of tool results, which the message with the call repeats.
+	start := line.Raw[:min(len(line.Raw), 140)]
+	if strings.Contains(start, `"type":"user","content":[{"functionResponse"`) &&
+		!strings.Contains(line.Raw, `{"text":`) {
 		return
 	}
 	r := parse(line)
@@ -92,7 +94,8 @@ func (g *reader) Row(f *host.Feed, line gjson.Result) {
 	}
 }
 
-func (g *reader) first(id string) bool {
+// firstSeen reports whether an ID is new, and remembers it. An empty ID is always new.
+func (g *reader) firstSeen(id string) bool {
 	const remembered = 48
 	sum := crc32.ChecksumIEEE([]byte(id))
 	if id == "" || slices.Contains(g.Seen, sum) {
@@ -106,7 +109,7 @@ func (g *reader) message(f *host.Feed, r row) {
 	f.Clock(r.time)
 	if summary := host.Between(r.text, "state_snapshot"); r.kind == "user" && summary != "" {
 		g.Copying = true
-		if g.first(r.id) {
+		if g.firstSeen(r.id) {
 			f.Note(format.Entry{Kind: format.CompactionEntry, Text: summary})
 		}
 	}
@@ -116,7 +119,7 @@ func (g *reader) message(f *host.Feed, r row) {
 	}
 	switch r.kind {
 	case "user":
-		if (r.text != "" || r.pictures > 0) && g.first(r.id) {
+		if (r.text != "" || r.pictures > 0) && g.firstSeen(r.id) {
 			g.user(f, r)
 		}
 	case "gemini":
@@ -150,12 +153,13 @@ func typed(text string) string {
 	return text
 }
 
-// model takes words without a call for the end of the turn. If the message comes
-// again with one, the turn goes on after all.
+// model treats a reply without a tool call as the end of the turn. If the message is written again with a
+// call, the turn goes on after all.
 func (g *reader) model(f *host.Feed, r row) {
 	f.Count(r.tokens)
 	calls := r.calls.Array()
-	if strings.TrimSpace(r.text) != "" && !filler(r.text) && (r.tokens > 0 || !strings.HasPrefix(r.text, "Got it. Thanks for the")) && g.first(r.id) {
+	if strings.TrimSpace(r.text) != "" && !filler(r.text) &&
+		(r.tokens > 0 || !strings.HasPrefix(r.text, "Got it. Thanks for the")) && g.firstSeen(r.id) {
 		f.Say(r.text, r.id)
 		if len(calls) == 0 {
 			f.Stop(format.Finished, "")
@@ -190,7 +194,7 @@ func (g *reader) call(f *host.Feed, fields gjson.Result) {
 		return
 	}
 	f.End(c.ID)
-	if !g.first(c.ID) {
+	if !g.firstSeen(c.ID) {
 		return
 	}
 	c.Response = result.Get("0.functionResponse.response")

@@ -13,7 +13,10 @@ import (
 )
 
 var tools = host.Tools{
-	Shell: []string{"run_shell_command"}, Read: []string{"read_file"}, Skill: []string{"activate_skill"}, Delegate: []string{"invoke_agent"},
+	Shell:    []string{"run_shell_command"},
+	Read:     []string{"read_file"},
+	Skill:    []string{"activate_skill"},
+	Delegate: []string{"invoke_agent"},
 }
 
 func tool(f *host.Feed, c host.Call) {
@@ -30,7 +33,8 @@ func tool(f *host.Feed, c host.Call) {
 			c.ID = planKey
 			f.Keep(c, format.Entry{})
 		} else if plan, held := f.End(planKey); held {
-			plan.Output = strings.Replace(cmp.Or(plan.Output, plan.Arg("content")), c.Arg("old_string"), c.Arg("new_string"), 1)
+			text := cmp.Or(plan.Output, plan.Arg("content"))
+			plan.Output = strings.Replace(text, c.Arg("old_string"), c.Arg("new_string"), 1)
 			f.Keep(plan, format.Entry{})
 		}
 	case "exit_plan_mode":
@@ -63,7 +67,8 @@ func tool(f *host.Feed, c host.Call) {
 	case "tracker_update_task":
 		f.Change(session.UpdateTask, tracked(c.Input.Get("id").String(), c.Input))
 	case "tracker_add_dependency":
-		f.Change(session.UpdateTask, session.Item{Key: c.Input.Get("taskId").String(), WaitsFor: host.Keys(c.Input.Get("dependencyId"))})
+		it := session.Item{Key: c.Input.Get("taskId").String(), WaitsFor: host.Keys(c.Input.Get("dependencyId"))}
+		f.Change(session.UpdateTask, it)
 	default:
 		if name, ok := strings.CutPrefix(c.Name, "mcp_"); ok {
 			server, name, _ := strings.Cut(name, "_")
@@ -115,10 +120,11 @@ func shell(f *host.Feed, c host.Call, told string) {
 	for {
 		cut := strings.LastIndexByte(output, '\n')
 		label, value, _ := strings.Cut(output[cut+1:], ": ")
-		if cut < 0 || label != "Exit Code" && label != "Signal" && label != "Background PIDs" && label != "Process Group PGID" {
+		if cut < 0 || label != "Exit Code" && label != "Signal" &&
+			label != "Background PIDs" && label != "Process Group PGID" {
 			break
 		}
-		if code, _ := strconv.Atoi(value); code != 0 && label == "Exit Code" {
+		if code, _ := strconv.Atoi(value); code != 0 && label == "Exit Code" { // "(none)" counts as 0
 			outcome, exit = format.Failed, code
 		} else if label == "Signal" && value != "(none)" && value != "0" {
 			outcome = format.Failed

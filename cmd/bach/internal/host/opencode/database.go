@@ -37,7 +37,7 @@ func (v variant) database() string {
 	if file != "" {
 		return filepath.Join(dir, file)
 	}
-	// Each channel but the usual one has a database of its own. The one in use was written last.
+	// Each release channel but the usual one has a database of its own. The one in use was written last.
 	db, newest := filepath.Join(dir, v.name+".db"), time.Time{}
 	for _, f := range host.Files(dir, v.name, ".db", ".db-wal") {
 		if info, err := os.Stat(f.Path); err == nil && info.Size() > 0 && info.ModTime().After(newest) {
@@ -66,7 +66,10 @@ func (v variant) transcripts(string) (found []host.Found, where string) {
 	}
 	for _, row := range gjson.ParseBytes(list).Array() {
 		if id, dir := row.Get("id").Str, row.Get("directory").Str; isID(id) && dir != "" {
-			found = append(found, host.Found{Path: transcriptPath(db, id), ID: id, Dir: filepath.FromSlash(dir), UpdatedAt: format.Time(row.Get("updated").Int())})
+			found = append(found, host.Found{
+				Path: transcriptPath(db, id), ID: id, Dir: filepath.FromSlash(dir),
+				UpdatedAt: format.Time(row.Get("updated").Int()),
+			})
 		}
 	}
 	return found, db
@@ -126,7 +129,8 @@ func (v variant) run(db, program string, args ...string) ([]byte, error) {
 	defer out.Close()
 	cmd.Dir, cmd.Stdout = dir, out
 	// OpenCode exits holding a lock in its state folder, for which its next start would wait a minute.
-	cmd.Env = append(cmd.Environ(), "XDG_STATE_HOME="+dir, v.prefix+"DB="+db, v.prefix+"DISABLE_MODELS_FETCH=1", "npm_config_offline=true")
+	cmd.Env = append(cmd.Environ(),
+		"XDG_STATE_HOME="+dir, v.prefix+"DB="+db, v.prefix+"DISABLE_MODELS_FETCH=1", "npm_config_offline=true")
 	if err := cmd.Run(); err != nil {
 		return nil, fmt.Errorf("%s: %w", program, cmp.Or(ctx.Err(), err))
 	}

@@ -32,7 +32,7 @@ func (v variant) parse(p *host.Payload) {
 	p.Transcript = transcriptPath(v.database(), p.Session)
 }
 
-// hear takes the whole trail from events, as no hook can wait for the database.
+// hear builds the whole trail from events, as reading the database is too slow for a hook.
 func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 	about, seen := p.Raw.Get("event.properties"), p.Raw.Get("seen")
 	message := seen.Get("message")

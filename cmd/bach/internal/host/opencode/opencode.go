@@ -1,4 +1,5 @@
-// Package opencode speaks to OpenCode, and to Kilo, which is a fork of it.
+// Package opencode translates the plugin events and stored sessions of OpenCode, and of its fork Kilo, into
+// calls of a [host.Feed]. It reads their database only through sqlite3 or their own CLI.
 package opencode
 
 import (

@@ -10,7 +10,7 @@ import (
 	"bach/format"
 )
 
-// A reader needs no memory: an export is one row that holds the whole session.
+// A reader needs no state: an export is one row that holds the whole session.
 type reader struct{}
 
 func (*reader) Row(f *host.Feed, row gjson.Result) {
@@ -41,12 +41,12 @@ func (*reader) Row(f *host.Feed, row gjson.Result) {
 	revert(f, info)
 }
 
-// scripted knows a session of opencode run by its being forbidden to ask.
+// scripted recognizes a session of opencode run, which is denied the question tool.
 func scripted(info gjson.Result) bool {
 	return info.Get(`permission.#(permission=="question").action`).Str == "deny"
 }
 
-// revert takes back the turns that the user has undone. They stay in the session
+// revert rewinds the turns that the user has undone. They stay in the session
 // until the next prompt.
 func revert(f *host.Feed, info gjson.Result) {
 	if from := info.Get("revert.messageID").Str; from != "" {
@@ -59,8 +59,8 @@ func assistant(f *host.Feed, message, parts gjson.Result) {
 	delegated := slices.ContainsFunc(all, func(part gjson.Result) bool { return part.Get("tool").Str == "task" })
 	for _, part := range all {
 		clock(f, part)
-		// All that opencode export has of a subagent's edits is what changed during the step.
 		step(f, message, part)
+		// All that opencode export has of a subagent's edits is what changed during the step.
 		if delegated && part.Get("type").Str == "patch" {
 			f.Edited("", host.Keys(part.Get("files"))...)
 		}
@@ -103,7 +103,8 @@ func step(f *host.Feed, message, part gjson.Result) {
 // answered reports whether an assistant's message ends its turn in the ordinary way.
 func answered(message gjson.Result) bool {
 	finish := message.Get("finish").Str
-	return finish != "" && finish != "tool-calls" && finish != "unknown" && !message.Get("summary").Bool() && !message.Get("error").IsObject()
+	return finish != "" && finish != "tool-calls" && finish != "unknown" &&
+		!message.Get("summary").Bool() && !message.Get("error").IsObject()
 }
 
 func fail(f *host.Feed, failure gjson.Result) {

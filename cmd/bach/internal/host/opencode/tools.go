@@ -56,7 +56,8 @@ func tool(f *host.Feed, c host.Call) {
 		f.List(c.Input.Get("todos"), "content")
 	case "question":
 		for i, q := range c.Input.Get("questions").Array() {
-			f.Answer(q.Get("question").Str, strings.Join(host.Keys(c.Response.Get("metadata.answers."+strconv.Itoa(i))), "; "))
+			chosen := host.Keys(c.Response.Get("metadata.answers." + strconv.Itoa(i)))
+			f.Answer(q.Get("question").Str, strings.Join(chosen, "; "))
 		}
 	case "skill":
 		f.Skill(c.Arg("name"))
@@ -76,7 +77,8 @@ func tool(f *host.Feed, c host.Call) {
 		edit(f, c)
 		// An MCP tool is named SERVER_TOOL. A hook has its result as the server gave it.
 		if server, name, found := strings.Cut(c.Name, "_"); found {
-			f.External(c.ID, server, name, c.Input, cmp.Or(c.Response.Get("output").Str, host.TextOf(c.Response.Get("content"))))
+			output := cmp.Or(c.Response.Get("output").Str, host.TextOf(c.Response.Get("content")))
+			f.External(c.ID, server, name, c.Input, output)
 		}
 	}
 }
@@ -99,7 +101,7 @@ func edit(f *host.Feed, c host.Call) {
 	}
 }
 
-// shell finds no exit code for a command that was stopped, or that the user ran.
+// shell records a command. One that was stopped, or that the user ran, has no exit code.
 func shell(f *host.Feed, c host.Call) {
 	command, output, exit := c.Arg("command"), c.Response.Get("output").Str, c.Response.Get("metadata.exit")
 	outcome := format.Unknown

@@ -9,7 +9,7 @@ import (
 	"bach/cmd/bach/internal/host"
 )
 
-// user records a message that stands in the user's place.
+// user records a user-role message: a prompt with its pictures, or a background subagent's report.
 func user(f *host.Feed, parts gjson.Result, m host.Mark) {
 	text, skill := typed(written(parts))
 	f.Prompt(text, m)

@@ -16,13 +16,14 @@ type variant struct {
 	name       string // also that of its program, its folders and its database
 	title      string
 	projectDir string // its folder in a project
-	prefix     string // of its variables
+	prefix     string // of its environment variables
 	forkFrom   int    // if set, the major version from which an export is a fork's
 }
 
-// Host describes OpenCode. Only their version, 7 and up, tells Kilo's exports from its own.
+// Host describes OpenCode. Kilo's exports differ from OpenCode's only in their version, which is 7 or more.
 func Host() *host.Host {
-	return variant{name: "opencode", title: "OpenCode", projectDir: ".opencode", prefix: "OPENCODE_", forkFrom: 7}.host()
+	v := variant{name: "opencode", title: "OpenCode", projectDir: ".opencode", prefix: "OPENCODE_", forkFrom: 7}
+	return v.host()
 }
 
 // Kilo describes Kilo's CLI. It takes any export, as its database may hold sessions
@@ -42,5 +43,6 @@ func (v variant) owns(row gjson.Result) bool {
 	info := row.Get("info")
 	first, _, _ := strings.Cut(info.Get("version").Str, ".")
 	major, _ := strconv.Atoi(first) // a build from source has no number
-	return strings.HasPrefix(info.Get("id").Str, "ses_") && row.Get("messages").IsArray() && (v.forkFrom == 0 || major < v.forkFrom)
+	return strings.HasPrefix(info.Get("id").Str, "ses_") && row.Get("messages").IsArray() &&
+		(v.forkFrom == 0 || major < v.forkFrom)
 }

@@ -27,6 +27,7 @@ func extension(c host.Calling) []byte {
 	for _, hook := range Host().Registered() {
 		settings.Events = append(settings.Events, hook.Event)
 	}
-	data, _ := json.Marshal(settings, jsontext.AllowInvalidUTF8(true), jsontext.WithIndent("  ")) // plain fields always encode
+	// Plain fields always encode.
+	data, _ := json.Marshal(settings, jsontext.AllowInvalidUTF8(true), jsontext.WithIndent("  "))
 	return bytes.Replace(script, []byte("SETTINGS"), data, 1)
 }

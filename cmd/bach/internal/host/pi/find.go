@@ -27,7 +27,10 @@ func expand(path string) string {
 func transcripts(root string) (found []host.Found, where string) {
 	places := []string{filepath.Join(folder(), "sessions")}
 	dirs := host.Dirs(places[0])
-	for _, dir := range []string{os.Getenv("PI_CODING_AGENT_SESSION_DIR"), sessionDir(filepath.Join(root, ".pi")), sessionDir(folder())} {
+	chosen := []string{
+		os.Getenv("PI_CODING_AGENT_SESSION_DIR"), sessionDir(filepath.Join(root, ".pi")), sessionDir(folder()),
+	}
+	for _, dir := range chosen {
 		if dir == "" {
 			continue
 		}
@@ -46,6 +49,7 @@ func transcripts(root string) (found []host.Found, where string) {
 }
 
 func sessionDir(settingsFolder string) string {
+	// Without the file there is no such setting.
 	settings, _ := os.ReadFile(filepath.Join(settingsFolder, "settings.json"))
 	return gjson.GetBytes(settings, "sessionDir").Str
 }

@@ -1,4 +1,5 @@
-// Package pi speaks to the pi coding agent, through an extension that it loads.
+// Package pi translates the pi coding agent's events and transcripts into calls of a [host.Feed]. The events
+// come from an extension that bach installs.
 package pi
 
 import (
@@ -64,16 +65,17 @@ func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 	case "input":
 		if event.Get("source").Str != "extension" {
 			text, _ := typed(p.Prompt)
-			f.Prompt(text, host.Mark{MidTurn: event.Get("streamingBehavior").Str != "", Expands: strings.HasPrefix(p.Prompt, "/")})
+			midTurn := event.Get("streamingBehavior").Str != ""
+			f.Prompt(text, host.Mark{MidTurn: midTurn, Expands: strings.HasPrefix(p.Prompt, "/")})
 		}
-		p.Source, p.Prompt = p.Prompt, "" // it is recorded, and still tells one event from another
+		p.Source, p.Prompt = p.Prompt, "" // recorded above; Source keeps it in the event's digest
 	case "agent_settled":
-		settle(event, e, f)
+		turnEnded(event, e, f)
 	}
-	return p.Event == "input" || p.Source != "reload" // of the extensions; the session goes on
+	return p.Event == "input" || p.Source != "reload" // reloading extensions starts or ends no session
 }
 
-func settle(event gjson.Result, e *session.Event, f *host.Feed) {
+func turnEnded(event gjson.Result, e *session.Event, f *host.Feed) {
 	message := event.Get("message")
 	f.Count(tokens(message.Get("usage")))
 	switch reason := message.Get("stopReason").Str; {

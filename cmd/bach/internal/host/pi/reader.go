@@ -93,7 +93,7 @@ func (c *reader) message(f *host.Feed, id, stamp string, m gjson.Result) {
 	default:
 		return
 	}
-	c.Worked.UnmarshalText([]byte(stamp)) // a bad time is none
+	c.Worked.UnmarshalText([]byte(stamp)) // a bad time only affects whether the next prompt counts as mid-turn
 }
 
 func reply(f *host.Feed, m gjson.Result) {
@@ -113,7 +113,7 @@ func reply(f *host.Feed, m gjson.Result) {
 	content.ForEach(func(_, block gjson.Result) bool {
 		if b := host.Fields(block, "type", "id", "name", "arguments"); b[0].Str == "toolCall" {
 			call := host.Call{ID: b[1].Str, Name: b[2].Str, Input: b[3]}
-			f.Begin(call, meanwhile(call))
+			f.Begin(call, placeholder(call))
 			calls++
 		}
 		return true

@@ -21,7 +21,8 @@ func tool(f *host.Feed, c host.Call) {
 		if !c.Response.Get("asyncId").Exists() { // or it has only been started
 			f.Report(c.ID, assignment(c), c.Output)
 		}
-	case c.Response.Get("server").Str != "" && c.Response.Get("tool").Str != "": // extensions name MCP tools as they like
+	// Extensions name MCP tools as they like.
+	case c.Response.Get("server").Str != "" && c.Response.Get("tool").Str != "":
 		f.External(c.ID, c.Response.Get("server").Str, c.Response.Get("tool").Str, c.Input, c.Output)
 	case c.Name == "write", c.Name == "edit":
 		f.Edited(c.ID, path(f, c))
@@ -37,17 +38,17 @@ func tool(f *host.Feed, c host.Call) {
 	}
 }
 
-// meanwhile returns what a call shows as while it has no result.
-func meanwhile(c host.Call) format.Entry {
+// placeholder returns the entry to show for a call that has no result yet.
+func placeholder(c host.Call) format.Entry {
 	if job := assignment(c); job != "" {
 		return host.Delegating(job)
 	}
 	return host.Running(command(c))
 }
 
-// path settles a leading @, which pi drops before 1.11 and keeps since. A session
-// does not say its version, so the files decide. If they cannot, a folder such as
-// @types is likelier to have one than a file.
+// path returns a call's file. pi drops a leading @ before version 1.11 and keeps it since. A session does not
+// record its version, so the file that exists decides. If neither does, the @ is kept for a folder such as
+// @types and dropped for a file.
 func path(f *host.Feed, c host.Call) string {
 	given := c.Arg("path")
 	bare, marked := strings.CutPrefix(given, "@")
@@ -91,7 +92,8 @@ func answers(f *host.Feed, c host.Call) {
 	}
 	for _, a := range c.Response.Get("answers").Array() {
 		question := a.Get("question").Str
-		if i := slices.IndexFunc(questions, func(q gjson.Result) bool { return q.Get("id").Str == a.Get("id").Str }); question == "" && i >= 0 {
+		i := slices.IndexFunc(questions, func(q gjson.Result) bool { return q.Get("id").Str == a.Get("id").Str })
+		if question == "" && i >= 0 {
 			question = questions[i].Get("prompt").Str
 		}
 		f.Answer(question, cmp.Or(a.Get("answer").Str, a.Get("label").Str))
@@ -113,7 +115,7 @@ func shell(f *host.Feed, c host.Call) {
 	case !c.Failed:
 		f.Ran(c.ID, command(c), format.Succeeded, 0, c.Output)
 	case exited:
-		exit, _ := strconv.Atoi(code)
+		exit, _ := strconv.Atoi(code) // without a number it has still failed
 		f.Ran(c.ID, command(c), format.Failed, exit, output)
 	case status == "Command aborted", status == "Operation aborted":
 		f.Interrupt(command(c))
@@ -125,7 +127,10 @@ func shell(f *host.Feed, c host.Call) {
 // nested records the calls that a tool made itself, as a script in code mode does.
 func nested(f *host.Feed, calls gjson.Result) {
 	for _, made := range calls.Array() {
-		c := host.Call{ID: made.Get("id").Str, Name: made.Get("name").Str, Input: made.Get("arguments"), Output: made.Get("error").Str}
+		c := host.Call{
+			ID: made.Get("id").Str, Name: made.Get("name").Str,
+			Input: made.Get("arguments"), Output: made.Get("error").Str,
+		}
 		if status := made.Get("status").Str; status == "unfinished" {
 			f.Ran(c.ID, command(c), format.Unfinished, 0, "")
 		} else {

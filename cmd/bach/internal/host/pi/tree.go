@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// A branch is the way from the root of a session's tree to its last row. A move
-// in the tree leaves no mark but a row whose parent is further up.
+// A branch is the path from the root of a session's tree to its last row. The only sign of a move in the tree
+// is a row whose parent is further up.
 type branch []turn
 
 // A turn is a prompt and the rows after it, which are known by a checksum of their
@@ -26,13 +26,13 @@ const (
 	olderRows   = 4
 )
 
-func sum(id string) uint32 { return crc32.ChecksumIEEE([]byte(id)) }
+func checksum(id string) uint32 { return crc32.ChecksumIEEE([]byte(id)) }
 
 func last[T any](items []T, n int) []T { return items[max(0, len(items)-n):] }
 
 // moveTo makes a row the last, or none for "". It returns the first prompt that this abandons, if any.
 func (b *branch) moveTo(id string) (abandoned string) {
-	turns, row := *b, sum(id)
+	turns, row := *b, checksum(id)
 	kept := len(turns)
 	for kept > 0 && !slices.Contains(turns[kept-1].Rows, row) {
 		kept--
@@ -59,5 +59,5 @@ func (b *branch) add(id string) {
 		b.open("")
 	}
 	t := &(*b)[len(*b)-1]
-	t.Rows = append(last(t.Rows, recentRows), sum(id))
+	t.Rows = append(last(t.Rows, recentRows), checksum(id))
 }

@@ -21,7 +21,8 @@ func typed(text string) (prompt, skill string) {
 		files.WriteString("@" + name + " ")
 		text = after
 	}
-	if at := strings.LastIndex(text, "\n\n"); at >= 0 && strings.HasPrefix(text[at:], "\n\n[Image") && strings.HasSuffix(text, "]") {
+	at := strings.LastIndex(text, "\n\n")
+	if at >= 0 && strings.HasPrefix(text[at:], "\n\n[Image") && strings.HasSuffix(text, "]") {
 		text = text[:at]
 	}
 	return files.String() + text, skill

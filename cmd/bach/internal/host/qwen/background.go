@@ -10,12 +10,12 @@ import (
 	"bach/format"
 )
 
-// heldShell begins the ID under which a background command waits for its notice,
-// which has only the start of a long one.
+// heldShell begins the ID under which a background command is held until its notification, which quotes only
+// the start of a long command.
 const heldShell = "shell:"
 
-// remember notes which shell a call has started in the background, if any.
-func (q *reader) remember(f *host.Feed, c host.Call) {
+// trackShell notes which shell a call has started in the background, if any.
+func (q *reader) trackShell(f *host.Feed, c host.Call) {
 	rest, started := strings.CutPrefix(c.Output, "Background shell started.\nid: ")
 	if !started {
 		f.End(heldShell + c.ID)
@@ -44,7 +44,7 @@ func (q *reader) shellEnded(f *host.Feed, notice string) {
 	shell := field(notice, "task-id")
 	id := q.Shells[shell]
 	delete(q.Shells, shell)
-	call, _ := f.End(heldShell + id) // none is held for a command that the user sent there
+	call, _ := f.End(heldShell + id) // none is held if the user moved the command to the background
 	outcome := format.Unknown
 	exit, err := strconv.Atoi(field(notice, "exit-code"))
 	switch status := field(notice, "status"); {
@@ -54,7 +54,8 @@ func (q *reader) shellEnded(f *host.Feed, notice string) {
 		outcome = host.Exited(exit)
 	}
 	f.In(field(notice, "cwd"))
-	f.Ran(id, cmp.Or(call.Arg("command"), field(notice, "command")), outcome, exit, cmp.Or(field(notice, "output-tail"), field(notice, "result")))
+	output := cmp.Or(field(notice, "output-tail"), field(notice, "result"))
+	f.Ran(id, cmp.Or(call.Arg("command"), field(notice, "command")), outcome, exit, output)
 }
 
 // field is [host.Between] for an element that is escaped and may have attributes.

@@ -21,7 +21,7 @@ func resolve(name, dir string) string {
 		return filepath.Join(home, rest)
 	}
 	if !filepath.IsAbs(name) {
-		name, _ = filepath.Abs(filepath.Join(dir, name))
+		name, _ = filepath.Abs(filepath.Join(dir, name)) // fails only if the working directory is gone
 	}
 	return name
 }
@@ -29,11 +29,13 @@ func resolve(name, dir string) string {
 // runtimeFolder returns where the sessions that start in root are kept.
 func runtimeFolder(root string) string {
 	setIn := func(dir string) string {
-		data, _ := os.ReadFile(filepath.Join(dir, "settings.json"))
-		data, _ = hujson.Standardize(data) // broken settings name no folder
+		data, _ := os.ReadFile(filepath.Join(dir, "settings.json")) // without the file there is no such setting
+		// On an error gjson reads what it can of the original.
+		data, _ = hujson.Standardize(data)
 		return os.ExpandEnv(gjson.GetBytes(data, "advanced.runtimeOutputDir").Str)
 	}
-	return resolve(cmp.Or(os.Getenv("QWEN_RUNTIME_DIR"), setIn(filepath.Join(root, ".qwen")), setIn(folder()), folder()), root)
+	name := cmp.Or(os.Getenv("QWEN_RUNTIME_DIR"), setIn(filepath.Join(root, ".qwen")), setIn(folder()), folder())
+	return resolve(name, root)
 }
 
 func transcripts(root string) (found []host.Found, where string) {
@@ -50,5 +52,6 @@ func transcripts(root string) (found []host.Found, where string) {
 
 func subagents(transcript string) []string {
 	chats, name := filepath.Split(transcript)
-	return host.Paths(host.Files(filepath.Join(chats, "..", "subagents", strings.TrimSuffix(name, ".jsonl")), "agent-", ".jsonl"))
+	dir := filepath.Join(chats, "..", "subagents", strings.TrimSuffix(name, ".jsonl"))
+	return host.Paths(host.Files(dir, "agent-", ".jsonl"))
 }

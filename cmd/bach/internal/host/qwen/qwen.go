@@ -1,4 +1,4 @@
-// Package qwen speaks to Qwen Code.
+// Package qwen translates Qwen Code's hooks and transcripts into calls of a [host.Feed].
 package qwen
 
 import (
@@ -19,6 +19,7 @@ import (
 func Host() *host.Host {
 	// Newer versions count in seconds, but still take 1000 or more for milliseconds.
 	const milliseconds = 10_000
+	const editTools = "^(write_file|edit|notebook_edit|todo_write|task_create|task_update)$"
 	return &host.Host{
 		Name: "qwen", Title: "Qwen Code",
 		Folder: folder, Launch: host.Interactive,
@@ -30,11 +31,12 @@ func Host() *host.Host {
 		},
 		ProjectVar:  "QWEN_PROJECT_DIR",
 		SessionVars: []string{"QWEN_CODE_SESSION_ID"},
-		Hooks:       host.UsualHooks(milliseconds, "^run_shell_command$", "^(write_file|edit|notebook_edit|todo_write|task_create|task_update)$"),
+		Hooks:       host.UsualHooks(milliseconds, "^run_shell_command$", editTools),
 		Hear:        hear, Tool: tool,
 		Transcripts: transcripts, NamedForID: true, DirOf: host.CwdOf, Subagents: subagents,
 		Owns: func(row gjson.Result) bool {
-			return row.Get("sessionId").Exists() && row.Get("uuid").Exists() && (row.Get("message.parts").Exists() || row.Get("systemPayload").Exists())
+			return row.Get("sessionId").Exists() && row.Get("uuid").Exists() &&
+				(row.Get("message.parts").Exists() || row.Get("systemPayload").Exists())
 		},
 		NewReader: func() host.Reader { return new(reader) },
 	}
@@ -45,8 +47,8 @@ func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 	case "UserPromptSubmit":
 		submitted := p.Raw.Get("submitted_prompt").Str
 		f.Scripted = submitted != "" && headless(p.Transcript)
-		// The words must match the transcript's. That has pastes in full, and of a
-		// headless run only what a command stands for.
+		// The text must match the transcript's, which has pastes in full and, for a headless run, only the
+		// expansion of a slash command.
 		p.Prompt = typed(p.Prompt)
 		if submitted != "" && !strings.Contains(submitted, "[Pasted Content") && !f.Scripted {
 			p.Prompt = submitted
@@ -74,8 +76,8 @@ func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 	return true
 }
 
-// headless reports whether a submitted prompt came by -p. The terminal interface
-// keeps a file beside the transcript, and editors do not call a prompt submitted.
+// headless reports whether a submitted prompt came by -p. The terminal interface keeps a file beside the
+// transcript, and editors send no submitted_prompt.
 func headless(transcript string) bool {
 	name, recorded := strings.CutSuffix(transcript, ".jsonl")
 	_, err := os.Stat(name + ".runtime.json")

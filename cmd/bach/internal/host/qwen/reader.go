@@ -12,8 +12,8 @@ import (
 
 type reader struct {
 	Idle bool `json:"idle,omitzero"` // the last turn is over
-	// Only a headless run has no checkpoint of the files between a prompt's
-	// attribution row and its answer.
+	// These detect a headless run, the only kind that has no file_history_snapshot row between a prompt's
+	// attribution_snapshot row and its answer.
 	Prompted   bool `json:"prompted,omitzero"`
 	Unattended bool `json:"unattended,omitzero"`
 	// Shells has the call that began each command in the background, by Qwen's ID for it.
@@ -22,7 +22,7 @@ type reader struct {
 
 // Besides calls, the feed holds two things whose meaning a later row settles.
 const (
-	heldTyped = "typed"     // the next prompt is what Qwen made of it
+	heldTyped = "typed"     // what the user typed; the next prompt is Qwen's expansion of it
 	heldError = "API error" // it ended the turn, unless a retry gets through
 )
 
@@ -54,7 +54,7 @@ func turnRef(r row) string { return cmp.Or(r.parent, "first") }
 func (q *reader) user(f *host.Feed, r row) {
 	m := host.Mark{MidTurn: r.subtype == "mid_turn_user_message"}
 	if !m.MidTurn {
-		giveUp(f)
+		flushError(f)
 		m.Ref, q.Prompted = turnRef(r), r.subtype == "" && r.provenance == "real_user"
 	}
 	q.Idle = false
@@ -74,8 +74,8 @@ func (q *reader) user(f *host.Feed, r row) {
 	}
 }
 
-// giveUp records the error that no retry got past, if there is one.
-func giveUp(f *host.Feed) {
+// flushError records the held API error, if there is one: no retry has succeeded.
+func flushError(f *host.Feed) {
 	if failure, held := f.End(heldError); held {
 		f.Fail(failure.Output, failure.Name)
 	}
@@ -123,7 +123,7 @@ func (q *reader) system(f *host.Feed, r row) {
 		f.Rewind(turnRef(r))
 	case "chat_compression":
 		if r.payload.Get("info.triggerReason").Str == "manual" {
-			giveUp(f)
+			flushError(f)
 		}
 		// One that only drops tool output has no summary.
 		if text := host.TextOf(r.payload.Get("compressedHistory.0.parts")); strings.Contains(text, afterSummary) {
@@ -186,7 +186,7 @@ func (q *reader) finish(f *host.Feed, response gjson.Result, r row) {
 	status, failure := r.result.Get("status").Str, response.Get("response.error").Str
 	c.Response, c.Failed = r.result.Get("resultDisplay"), failure != "" || status == "error"
 	c.Output = cmp.Or(failure, response.Get("response.output").Str)
-	q.remember(f, c)
+	q.trackShell(f, c)
 	switch {
 	case strings.Contains(failure, "User did not allow"):
 		f.Note(format.Entry{Kind: format.RejectionEntry, About: tools.Describe(c)})

@@ -12,8 +12,13 @@ import (
 )
 
 var tools = host.Tools{
-	Shell: []string{"run_shell_command"}, Edit: []string{"write_file", "edit", "notebook_edit"}, Read: []string{"read_file"},
-	Skill: []string{"skill"}, Delegate: []string{"agent", "task"}, Plan: []string{"exit_plan_mode"}, Ask: []string{"ask_user_question"},
+	Shell:    []string{"run_shell_command"},
+	Edit:     []string{"write_file", "edit", "notebook_edit"},
+	Read:     []string{"read_file"},
+	Skill:    []string{"skill"},
+	Delegate: []string{"agent", "task"},
+	Plan:     []string{"exit_plan_mode"},
+	Ask:      []string{"ask_user_question"},
 }
 
 // tool takes a call whose Output is what the model was told, and whose Response is
@@ -88,11 +93,11 @@ func report(told string) (output string, exit int) {
 		return told, 0
 	}
 	code, _, _ := strings.Cut(strings.TrimPrefix(rest[end:], "\nExit Code: "), "\n")
-	exit, _ = strconv.Atoi(code)
+	exit, _ = strconv.Atoi(code) // "(none)" counts as 0
 	return strings.TrimPrefix(strings.TrimSuffix(rest[:end], "\nError: (none)"), "(empty)"), exit
 }
 
-// answers reads them from the text, where a hook or an older version has no list.
+// answers records the user's answers. They are parsed from the text where a hook or an older version has no list.
 func answers(f *host.Feed, c host.Call) {
 	if given := c.Response.Get("answers"); given.IsArray() {
 		for _, a := range given.Array() {
