@@ -6,12 +6,13 @@ import (
 	"bach/format"
 )
 
-// NoteLoaded completes a load of the snapshot whose ancestors reaches tells. Those are parents no longer.
+// NoteLoaded completes a load. The snapshots for which reaches is true are ancestors of the loaded one, so
+// they are no longer merge parents.
 func (s *State) NoteLoaded(reaches func(format.Hash) bool) {
 	s.Merged, s.Chosen = slices.DeleteFunc(s.Merged, reaches), false
 }
 
-// NoteChosen records whether the user has loaded another snapshot than the latest.
+// NoteChosen records whether the user has loaded a snapshot other than the latest.
 func (s *State) NoteChosen(chosen bool) { s.Chosen = chosen }
 
 // NoteDiverged caches the arrivals that need a merge.
@@ -22,7 +23,7 @@ func (s *State) NoteDiverged(arrivals []format.Row) {
 	}
 }
 
-// ReplaceParent follows a snapshot that has been undeleted. It reports whether that was the parent.
+// ReplaceParent updates the parent's hash after an undelete has changed it. It reports whether was is the parent.
 func (s *State) ReplaceParent(was, now format.Hash) bool {
 	if s.Parent != was {
 		return false
@@ -37,5 +38,5 @@ func (s *State) NoteForeign(foreign bool) { s.Foreign = foreign }
 // MarkUnsaved records a change that only a session's log shows.
 func (s *State) MarkUnsaved() { s.Recorded = true }
 
-// DropOwedSave cancels the snapshot that an event has called for.
+// DropOwedSave cancels the pending save that an event requested.
 func (s *State) DropOwedSave() { s.SaveOwed = nil }

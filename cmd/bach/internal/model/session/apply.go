@@ -9,7 +9,7 @@ import (
 	"bach/format"
 )
 
-// An OwedSave is a snapshot that an event has called for.
+// An OwedSave is a save that an event requested and that has not been made yet.
 type OwedSave struct {
 	Session string         `json:"session_id"`
 	Trigger format.Trigger `json:"trigger"`
@@ -18,11 +18,11 @@ type OwedSave struct {
 // A Handover says that bach is starting a host with the briefing in its first prompt.
 type Handover struct {
 	Host    string      `json:"host"`
-	Session string      `json:"session_id"` // that the briefing tells of
+	Session string      `json:"session_id"` // the session that the briefing describes
 	At      format.Time `json:"at"`
 }
 
-// NoteReplayed records that the state holds a log up to that order.
+// NoteReplayed records that a log has been replayed up to the record whose [Event.Order] is order.
 func (s *State) NoteReplayed(name Log, order int64) {
 	if s.Replayed == nil {
 		s.Replayed = map[Log]int64{}
@@ -30,10 +30,10 @@ func (s *State) NoteReplayed(name Log, order int64) {
 	s.Replayed[name] = order
 }
 
-// ResetReplayed replaces all such records.
+// ResetReplayed replaces the replay positions of all logs.
 func (s *State) ResetReplayed(orders map[Log]int64) { s.Replayed = orders }
 
-// ForgetLogsBut drops the records of the logs that are no longer in use.
+// ForgetLogsBut drops the replay positions of the logs that are no longer in use.
 func (s *State) ForgetLogsBut(inUse []Log) {
 	maps.DeleteFunc(s.Replayed, func(name Log, _ int64) bool { return !slices.Contains(inUse, name) })
 }
@@ -41,8 +41,8 @@ func (s *State) ForgetLogsBut(inUse []Log) {
 // ExpectHandover records that bach is about to start a host.
 func (s *State) ExpectHandover(h Handover) { s.Handover = &h }
 
-// Apply is the one way in which what a host says changes the state. What an event calls
-// for, a briefing or a snapshot, it only notes as owed.
+// Apply is the only way in which a host's event changes the state. If the event calls for a briefing or a
+// snapshot, Apply only marks that as owed.
 func (s *State) Apply(e Event) {
 	switch e.Kind {
 	case "", Echo, Retired:
@@ -110,12 +110,12 @@ func (s *State) applyHook(e Event) {
 		s.AddFile(f)
 	}
 	for _, change := range e.Tasks {
-		s.hearChange(x, change)
+		s.applyHookChange(x, change)
 	}
 }
 
-// takeHandover gives x the handover if the start e may be the one that it is for, and reports
-// whether it did. If its prompt has no briefing after all, it gets one then.
+// takeHandover gives x the pending handover if the start event e may be the one that bach launched, and
+// reports whether it did. If the first prompt turns out to have no briefing, the session is briefed then.
 func (s *State) takeHandover(x *Session, e Event) bool {
 	h := s.Handover
 	if h == nil || h.Host != e.Host || x.Goal != "" || e.At.Sub(h.At) > time.Hour {
@@ -139,8 +139,8 @@ func (s *State) recordReply(x *Session, text string) {
 	x.Reply, x.Awaiting = cmp.Or(text, x.Reply), false
 }
 
-// noteContext takes the size of the context at a turn's end. It only grows, so a sharp
-// fall is a compression that had no event: Gemini keeps about three tenths.
+// noteContext records the context's token count at the end of a turn. The count otherwise only grows, so a
+// sharp fall is a compaction that had no event: Gemini keeps about three tenths.
 func (x *Session) noteContext(e Event) {
 	if e.Tokens == nil {
 		return

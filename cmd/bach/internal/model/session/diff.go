@@ -34,18 +34,19 @@ func (d Diff) Empty() bool { return d.Tasks.Empty() && d.Notes.Empty() && d.File
 
 // Reopens reports whether a finished task is open again.
 func (d Diff) Reopens() bool {
-	return slices.ContainsFunc(d.Tasks.Changed, func(c Change[format.Task]) bool { return !c.From.Open() && c.To.Open() })
+	return slices.ContainsFunc(d.Tasks.Changed, func(c Change[format.Task]) bool {
+		return !c.From.Open() && c.To.Open()
+	})
 }
 
-// Compare returns what turns from into to.
+// Compare returns the changes that lead from one state to the other.
 func Compare(from, to *State) Diff {
 	d := Diff{
 		Tasks: compare(from.Tasks, to.Tasks, func(t format.Task) string { return t.UID }, sameTask),
 		Notes: compare(from.Memory, to.Memory, func(n format.Note) string { return n.Content }, nil),
 		Files: compare(from.Files, to.Files, func(f format.File) string { return f.Path }, format.File.Matches),
 	}
-	// A snapshot holds only the latest finished tasks, so that one is absent
-	// from a side says little.
+	// A snapshot holds only the latest finished tasks, so a finished task that one side lacks is not a difference.
 	d.Tasks.Removed = filter(d.Tasks.Removed, format.Task.Open)
 	if done := from.DoneTasks(); len(done) >= MaxDone {
 		oldest := done[len(done)-1].CompletedAt

@@ -27,16 +27,16 @@ const (
 	Compact Kind = "compact" // Late
 	End     Kind = "end"
 
-	Read    Kind = "reading" // a stretch of the transcript: Files, Tokens, EndsTurn, Late
+	Read    Kind = "reading" // a section of the transcript: Files, Tokens, EndsTurn, Late
 	Told    Kind = "told"    // the session has had its briefing: Continues
-	Echo    Kind = "echo"    // an event has come again, by another hook file
-	Retired Kind = "retired" // all that came before, of a session that has left the state
+	Echo    Kind = "echo"    // a duplicate of an event, delivered through another hook file
+	Retired Kind = "retired" // replaces the earlier records of a session that has left the state
 )
 
 // A Log is the name of a session's log.
 type Log string
 
-// An Event is one record of a session's log. One without a kind bears only on the trail.
+// An Event is one record of a session's log. One without a kind affects only the trail.
 type Event struct {
 	Kind       Kind        `json:"kind,omitempty"`
 	At         format.Time `json:"at,omitzero"`
@@ -45,8 +45,8 @@ type Event struct {
 	Branch     string      `json:"branch,omitempty"`
 	Head       string      `json:"head,omitempty"`
 	Transcript string      `json:"transcript,omitempty"`
-	Process    string      `json:"process,omitempty"` // the host's
-	Folder     string      `json:"folder,omitempty"`  // in the project, where the agent is
+	Process    string      `json:"process,omitempty"` // identifies the host's process
+	Folder     string      `json:"folder,omitempty"`  // the agent's directory within the project
 	Scripted   bool        `json:"scripted,omitzero"`
 
 	Tokens    *int64        `json:"token_usage,omitzero"`
@@ -62,18 +62,18 @@ type Event struct {
 	// Sends means that automatic sync is on, so that a turn's end is saved.
 	Sends bool `json:"sends,omitzero"`
 
-	// Digest is the same for one event, by whichever of the hook files, Via, it comes.
+	// Digest detects duplicates: it is the same whichever hook file, named by Via, delivers the event.
 	Digest uint32 `json:"digest,omitzero"`
 	Via    string `json:"via,omitempty"`
 
 	trail.Record
 
-	// These come last, where they can be read without the rest.
-	Line  format.Line `json:"line,omitempty"` // that is to replay it
-	Order int64       `json:"order,omitzero"`
+	// These come last, so that they can be read without decoding the whole record.
+	Line  format.Line `json:"line,omitempty"` // the line whose state is to replay it
+	Order int64       `json:"order,omitzero"` // its sequence number
 }
 
-// Capture cuts a text to what a session's record or a host's task keeps of it.
+// Capture truncates a text to the length that a session's record or a mirrored task keeps.
 func Capture(text string) string {
 	if len(text) > maxCaptured && utf8.RuneCountInString(text) > maxCaptured {
 		return string([]rune(text)[:maxCaptured-1]) + "…"
@@ -106,13 +106,13 @@ func (e Event) Rewinds() bool {
 	return slices.ContainsFunc(e.Read, func(it trail.Item) bool { return it.Kind == trail.Rewind })
 }
 
-// Silence leaves only what e does to the task list.
+// Silence removes e's files and trail entries, for a redacted session. Its task changes stay.
 func (e *Event) Silence() {
 	e.Files, e.Record = nil, trail.Record{Cursor: e.Cursor}
 }
 
-// Follows reports whether the transcript is worth reading at such an event. At a
-// prompt it may have the end of a turn that had no hook.
+// Follows reports whether the transcript should be read at an event of this kind. At a prompt, the
+// transcript may have the end of a turn that fired no hook.
 func (k Kind) Follows() bool {
 	return k == Prompt || k == Reply || k == Halt || k == Compact || k == End
 }

@@ -8,8 +8,8 @@ import (
 	"bach/format"
 )
 
-// maxFound is how many active files are kept besides those given by name.
-const maxFound = 100
+// maxDiscovered is how many active files are kept besides those that the user named.
+const maxDiscovered = 100
 
 // AddFile makes f the most recent active file.
 func (s *State) AddFile(f format.File) {
@@ -20,8 +20,8 @@ func (s *State) AddFile(f format.File) {
 		s.Files = slices.Delete(s.Files, i, i+1)
 	}
 	s.Files, s.Recorded = slices.Insert(s.Files, 0, f), true
-	if len(s.Files) > maxFound {
-		s.Files = capFound(s.Files)
+	if len(s.Files) > maxDiscovered {
+		s.Files = capDiscovered(s.Files)
 	}
 }
 
@@ -49,7 +49,7 @@ func (s *State) SetDirty(dirty []format.File) {
 	for i, f := range s.Files {
 		s.Files[i].Clean = still[f.Path] == nil
 	}
-	s.addFiles(dirty[:min(len(dirty), maxFound)])
+	s.addFiles(dirty[:min(len(dirty), maxDiscovered)])
 }
 
 // addFiles adds those of files that are not active yet.
@@ -58,18 +58,17 @@ func (s *State) addFiles(files []format.File) {
 	s.Files = append(s.Files, filter(files, func(f format.File) bool { return known[f.Path] == nil })...)
 }
 
-// RankFiles sorts the files by when they last changed and drops the oldest
-// found ones beyond maxFound.
+// RankFiles sorts the files by when they last changed, and drops the oldest discovered ones beyond maxDiscovered.
 func (s *State) RankFiles() {
 	slices.SortStableFunc(s.Files, func(a, b format.File) int { return cmp.Compare(b.ModifiedAt, a.ModifiedAt) })
-	s.Files = capFound(s.Files)
+	s.Files = capDiscovered(s.Files)
 }
 
-// capFound keeps the first maxFound found files. What git reports gives way to
-// what an agent edited, however much a build has just written.
-func capFound(files []format.File) []format.File {
-	edited := min(len(filter(files, func(f format.File) bool { return f.Source == format.Edited })), maxFound)
-	room := map[format.Source]int{format.Edited: edited, format.Dirty: maxFound - edited}
+// capDiscovered keeps the first maxDiscovered files that the user did not name. An agent's edits take
+// precedence over what git reports, however much a build has just written.
+func capDiscovered(files []format.File) []format.File {
+	edited := min(len(filter(files, func(f format.File) bool { return f.Source == format.Edited })), maxDiscovered)
+	room := map[format.Source]int{format.Edited: edited, format.Dirty: maxDiscovered - edited}
 	files = slices.DeleteFunc(files, func(f format.File) bool {
 		left, found := room[f.Source]
 		if found {
@@ -94,7 +93,7 @@ func (s *State) NoteGit(git *format.Git) { s.Git = git }
 // NoteEditsSaved records that a snapshot has the uncommitted edits with this ID.
 func (s *State) NoteEditsSaved(id string) { s.EditsID = id }
 
-// NoteEditsOwed records whether a hook has had no time for the edits.
+// NoteEditsOwed records whether a hook ran out of time before saving the edits.
 func (s *State) NoteEditsOwed(owed bool) { s.EditsOwed = owed }
 
 // NoteEditsLeftOut records what the last save with edits could not take.

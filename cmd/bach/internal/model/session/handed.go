@@ -7,8 +7,8 @@ import (
 	"bach/format"
 )
 
-// MarkHanded marks all that a hand-off's snapshot has brought into the state. That snapshot holds nothing
-// that was here before.
+// MarkHanded marks everything that a hand-off's snapshot brought into the state as another person's. It
+// assumes that none of the snapshot's items were here before.
 func (s *State) MarkHanded(snap *format.Snapshot) {
 	brought := map[string]bool{}
 	for _, x := range snap.Summary.Sessions {
@@ -22,7 +22,8 @@ func (s *State) MarkHanded(snap *format.Snapshot) {
 		}
 		own.Handed, own.Said = true, slices.Clone(own.Said)
 		for i, words := range own.Said {
-			own.Said[i].Handed = words.Handed || brought[words.SessionID] || slices.Contains(piece.Past, words.SessionID)
+			own.Said[i].Handed = words.Handed || brought[words.SessionID] ||
+				slices.Contains(piece.Past, words.SessionID)
 		}
 	}
 	for _, task := range slices.Concat(snap.OpenTasks, snap.Summary.DoneTasks) {

@@ -11,14 +11,13 @@ import (
 	"bach/format"
 )
 
-// A ledger says what has become of tasks and notes. A merge cannot tell that from
-// ancestors alone, which get pruned and may be several.
+// A ledger records whether each task and note is alive, finished or deleted; the last two are tombstones. A
+// merge cannot tell that from a merge base alone, since ancestors get pruned and there may be several.
 //
-// Its text is a word for each mark, oldest first: an identity, a fate and a count,
-// as in "3fa9c01b2ex1".
+// It is stored as one word for each mark, oldest first: an identity, a fate and a count, as in "3fa9c01b2ex1".
 type ledger map[identity]mark
 
-// An identity is the start of a hash of what makes an item itself on every machine.
+// An identity is a hash prefix that identifies a task or a note on every machine.
 type identity string
 
 const (
@@ -32,7 +31,7 @@ func taskIdentity(t format.Task) identity {
 
 func noteIdentity(n format.Note) identity { return identity(n.Identity()) }
 
-// A fate is a letter. Of two with the same count, the later in the alphabet wins.
+// A fate is an item's state, stored as a letter. Of two marks with the same count, the later letter wins.
 type fate byte
 
 const (
@@ -48,10 +47,11 @@ func fateOf(t format.Task) fate {
 	return finished
 }
 
+// A mark is the ledger's entry for one item.
 type mark struct {
 	fate  fate
-	count int // of the changes of fate that led to it
-	age   int // in marks that have been made since
+	count int // a version number: how often the fate has changed
+	age   int // how many marks have been made since
 }
 
 func (m mark) outranks(other mark) bool {
@@ -64,14 +64,15 @@ func parseMark(word string) (id identity, m mark, ok bool) {
 	}
 	count, err := strconv.ParseUint(word[identityDigits+1:], 10, 30)
 	m = mark{fate: fate(word[identityDigits]), count: int(count)}
-	return identity(word[:identityDigits]), m, err == nil && (m.fate == alive || m.fate == finished || m.fate == deleted)
+	known := m.fate == alive || m.fate == finished || m.fate == deleted
+	return identity(word[:identityDigits]), m, err == nil && known
 }
 
 func (m mark) word(id identity) string {
 	return string(id) + string(rune(m.fate)) + strconv.Itoa(m.count)
 }
 
-// readLedger joins texts. Where they disagree, the mark that came of more changes wins.
+// readLedger parses and merges stored ledgers. Where they disagree, the mark with the higher count wins.
 func readLedger(texts ...string) ledger {
 	l := ledger{}
 	for _, text := range texts {
@@ -86,9 +87,10 @@ func readLedger(texts ...string) ledger {
 	return l
 }
 
-// String keeps the latest marks only.
+// String encodes the latest maxSettled marks.
 func (l ledger) String() string {
-	ids := slices.SortedFunc(maps.Keys(l), func(a, b identity) int { return cmp.Or(l[b].age-l[a].age, cmp.Compare(a, b)) })
+	oldestFirst := func(a, b identity) int { return cmp.Or(l[b].age-l[a].age, cmp.Compare(a, b)) }
+	ids := slices.SortedFunc(maps.Keys(l), oldestFirst)
 	var words []string
 	for _, id := range ids[max(0, len(ids)-maxSettled):] {
 		words = append(words, l[id].word(id))
@@ -96,12 +98,12 @@ func (l ledger) String() string {
 	return strings.Join(words, " ")
 }
 
-// settle records that items have come to a fate, unless the ledger says so already.
-func (s *State) settle(f fate, ids ...identity) {
+// recordFate adds a mark for each item, unless the ledger already gives it that fate.
+func (s *State) recordFate(f fate, ids ...identity) {
 	words := []string{s.Settled}
 	for _, id := range ids {
 		last := mark{fate: alive}
-		if strings.Contains(s.Settled, string(id)) { // which is many times as quick as LastIndex
+		if strings.Contains(s.Settled, string(id)) { // Contains is many times faster than LastIndex
 			word, _, _ := strings.Cut(s.Settled[strings.LastIndex(s.Settled, string(id)):], " ")
 			_, last, _ = parseMark(word)
 		}
@@ -115,16 +117,15 @@ func (s *State) settle(f fate, ids ...identity) {
 	}
 }
 
-// reconcile makes the ledger agree with what the state holds, which a load or an
-// editor may have put there.
-func (s *State) reconcile() {
+// syncLedger updates the ledger to match the state's items, which a load or an edit by hand may have changed.
+func (s *State) syncLedger() {
 	if s.Settled == "" {
 		return
 	}
 	l, before := readLedger(s.Settled), s.Settled
 	for id, f := range s.fates() {
 		if m, marked := l[id]; marked && m.fate != f {
-			s.settle(f, id)
+			s.recordFate(f, id)
 		}
 	}
 	if s.Settled != before {
@@ -133,7 +134,7 @@ func (s *State) reconcile() {
 	s.Settled = l.String()
 }
 
-// fates yields the items that the state holds.
+// fates yields the identity and current fate of each task, and then of each note.
 func (s *State) fates() iter.Seq2[identity, fate] {
 	return func(yield func(identity, fate) bool) {
 		for _, t := range s.Tasks {
@@ -152,13 +153,14 @@ func (s *State) fates() iter.Seq2[identity, fate] {
 // StartLedger marks the finished tasks of a state that has had no ledger.
 func (s *State) StartLedger() {
 	for _, t := range slices.Backward(s.DoneTasks()) {
-		s.settle(finished, taskIdentity(t))
+		s.recordFate(finished, taskIdentity(t))
 	}
 }
 
-// settleChanges marks what happened between two states, of which to came in a snapshot
-// that has no marks. Unless it lists all finished tasks, one that is gone counts as finished.
-func (s *State) settleChanges(from, to *State, listsAllDone bool) {
+// recordChanges marks the differences between two states, where to comes from a snapshot that has no
+// ledger. Unless that snapshot lists all finished tasks, a task that it lacks counts as finished, not
+// deleted.
+func (s *State) recordChanges(from, to *State, listsAllDone bool) {
 	now, l := maps.Collect(to.fates()), readLedger(s.Settled)
 	tasks := len(from.Tasks)
 	for id, was := range from.fates() {
@@ -166,23 +168,23 @@ func (s *State) settleChanges(from, to *State, listsAllDone bool) {
 		switch f, there := now[id]; {
 		case l[id].fate == deleted:
 		case there && f != was:
-			s.settle(f, id)
+			s.recordFate(f, id)
 		case !there && was == alive && (listsAllDone || tasks < 0):
-			s.settle(deleted, id)
+			s.recordFate(deleted, id)
 		case !there && was == alive:
-			s.settle(finished, id)
+			s.recordFate(finished, id)
 		}
 	}
 }
 
-// contentOf returns a state of a snapshot's tasks and notes, to be read only.
+// contentOf wraps a snapshot's tasks and notes in a State, which must not be modified.
 func contentOf(snap *format.Snapshot) *State {
 	return &State{Items: Items{Tasks: slices.Concat(snap.OpenTasks, snap.Summary.DoneTasks), Memory: snap.Memory}}
 }
 
-// enforce makes the state agree with its ledger. What the ledger has alive and the
-// state lacks is taken from ours or theirs, as they were before they were joined.
-func (s *State) enforce(ours, theirs *State, now format.Time) {
+// applyLedger makes the state's items match its ledger. An item that is alive in the ledger but missing
+// from the state is restored from ours or theirs, the two sides before the merge.
+func (s *State) applyLedger(ours, theirs *State, now format.Time) {
 	l := readLedger(s.Settled)
 	s.Settled = l.String()
 	if len(l) == 0 {
@@ -213,6 +215,7 @@ func (s *State) enforce(ours, theirs *State, now format.Time) {
 		}
 	}
 	s.Memory = filter(s.Memory, func(n format.Note) bool { return l[noteIdentity(n)].fate != deleted })
-	s.addNotes(filter(slices.Concat(ours.Memory, theirs.Memory), func(n format.Note) bool { return lacks(noteIdentity(n), alive) }))
-	s.tidy()
+	missing := func(n format.Note) bool { return lacks(noteIdentity(n), alive) }
+	s.addNotes(filter(slices.Concat(ours.Memory, theirs.Memory), missing))
+	s.renumberItems()
 }

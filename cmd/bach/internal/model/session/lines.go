@@ -7,10 +7,10 @@ import (
 	"bach/format"
 )
 
-// On one machine a task or a note lives in one line, and its number means it alone.
+// On one machine, each task or note belongs to one line, and its number is unique across all lines.
 
-// withoutUnsaving makes a change that is only this machine's housekeeping, and so is not unsaved.
-func (s *State) withoutUnsaving(change func()) {
+// preservingSaved runs a housekeeping change without making a saved state count as unsaved.
+func (s *State) preservingSaved(change func()) {
 	saved := s.digest() == s.Saved
 	change()
 	if saved {
@@ -21,8 +21,8 @@ func (s *State) withoutUnsaving(change func()) {
 // MarkItemsSaved says that the tasks and notes, as they are now, are those of the parent.
 func (s *State) MarkItemsSaved() { s.Saved = s.digest() }
 
-// CedeItems gives up the items that other holds or has deleted, but for those that kept
-// holds. They are marked, lest their absence be taken for a deletion here.
+// CedeItems removes the items that other holds or has deleted, except those that kept holds. Each gets a
+// mark in the ledger, so that its absence is not taken for a deletion here.
 func (s *State) CedeItems(other, kept *State) {
 	theirs, ours := maps.Collect(other.fates()), maps.Collect(kept.fates())
 	there, here := readLedger(other.Settled), readLedger(s.Settled)
@@ -37,14 +37,14 @@ func (s *State) CedeItems(other, kept *State) {
 		s.Settled += " " + m.word(id)
 		return true
 	}
-	s.withoutUnsaving(func() {
+	s.preservingSaved(func() {
 		s.Tasks = filter(s.Tasks, func(t format.Task) bool { return !goes(taskIdentity(t)) })
 		s.Memory = filter(s.Memory, func(n format.Note) bool { return !goes(noteIdentity(n)) })
 	})
 	s.Settled = readLedger(s.Settled).String()
 }
 
-// ApplyTombstones applies to the items of this line what the ledger of another knows of their fate.
+// ApplyTombstones applies another line's ledger to this line's items, where its marks are newer.
 func (s *State) ApplyTombstones(settled string, now format.Time) {
 	ours, theirs, before := readLedger(s.Settled), readLedger(settled), s.Settled
 	for id := range s.fates() {
@@ -53,7 +53,7 @@ func (s *State) ApplyTombstones(settled string, now format.Time) {
 		}
 	}
 	if s.Settled != before {
-		s.enforce(s.Clone(), new(State), now)
+		s.applyLedger(s.Clone(), new(State), now)
 	}
 }
 
@@ -69,7 +69,7 @@ func (s *State) RenumberAround(others []*State) {
 			notes[n.ID] = true
 		}
 	}
-	s.withoutUnsaving(func() {
+	s.preservingSaved(func() {
 		for i, t := range s.Tasks {
 			if tasks[t.ID] {
 				s.Tasks[i].ID = 0
@@ -81,7 +81,7 @@ func (s *State) RenumberAround(others []*State) {
 				s.Memory[i].ID = s.LastNote
 			}
 		}
-		s.tidy()
+		s.renumberItems()
 	})
 }
 

@@ -31,15 +31,15 @@ func (s *State) DeleteNotes(match func(format.Note) bool) []format.Note {
 	for _, n := range gone {
 		ids = append(ids, noteIdentity(n))
 	}
-	s.settle(deleted, ids...)
+	s.recordFate(deleted, ids...)
 	return gone
 }
 
-// addNotes puts notes from elsewhere in their places.
+// addNotes inserts notes from elsewhere, keeping the list newest first.
 func (s *State) addNotes(notes []format.Note) {
 	if len(notes) > 0 {
 		s.Memory = slices.Concat(s.Memory, notes)
-		s.tidy() // before sorting, so that our notes keep their numbers
+		s.renumberItems() // before sorting, so that our notes keep their numbers
 		slices.SortStableFunc(s.Memory, func(a, b format.Note) int { return cmp.Compare(b.CreatedAt, a.CreatedAt) })
 	}
 }

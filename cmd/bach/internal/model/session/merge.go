@@ -7,41 +7,42 @@ import (
 	"bach/format"
 )
 
-// Merge joins the snapshot theirs into the state, three ways from their common
-// ancestor base: what either side added is kept, and what either side finished
-// or deleted stays so. A nil base makes it a union. That an item is absent from
-// another line says nothing.
+// Merge does a three-way merge of the snapshot theirs into the state, with base as the merge base: what
+// either side added is kept, and what either side finished or deleted stays so. A nil base makes it a
+// union. If theirs is from another line, an item that it lacks does not count as deleted.
 func (s *State) Merge(row format.Row, theirs, base *format.Snapshot, now format.Time) {
 	base = cmp.Or(base, new(format.Snapshot))
 	sameLine := row.OfLine() == s.Line
-	s.join(row, theirs, contentOf(base), now, func(*State) {
+	s.mergeWith(row, theirs, contentOf(base), now, func(*State) {
 		s.mergeTasks(theirs, base, sameLine)
 		s.mergeMemory(theirs.Memory, base.Memory, sameLine)
 		s.mergeFiles(theirs.Files, base.Files)
 	})
 }
 
-// Advance is Merge for a snapshot of this line that went on from the state, which
-// has nothing unsaved. Items take the numbers that they have there.
+// Advance fast-forwards a state with no unsaved changes to a descendant snapshot of the same line. Items
+// take the numbers that they have there.
 func (s *State) Advance(row format.Row, theirs *format.Snapshot, now format.Time) {
-	s.join(row, theirs, s.Clone(), now, func(plain *State) {
+	s.mergeWith(row, theirs, s.Clone(), now, func(plain *State) {
 		s.Tasks, s.Memory, s.Files = slices.Clone(plain.Tasks), slices.Clone(plain.Memory), slices.Clone(plain.Files)
 	})
 }
 
-// join lets combine put the lists together, given what a plain load would leave,
-// and has the ledgers of both sides correct the result.
-func (s *State) join(row format.Row, theirs *format.Snapshot, base *State, now format.Time, combine func(plain *State)) {
-	s.reconcile()
+// mergeWith is the part that Merge and Advance share. combine merges the lists, and is given the state that
+// a plain load would produce. The ledgers of both sides then correct the result.
+func (s *State) mergeWith(
+	row format.Row, theirs *format.Snapshot, base *State, now format.Time, combine func(plain *State),
+) {
+	s.syncLedger()
 	ours, plain := s.Clone(), s.Clone()
 	plain.replace(theirs, now)
 	if theirs.Line == "" && row.OfLine() == s.Line {
-		s.settleChanges(base, contentOf(theirs), listsAllDone(theirs))
+		s.recordChanges(base, contentOf(theirs), listsAllDone(theirs))
 	}
 	s.Settled = readLedger(s.Settled, theirs.Summary.Settled).String()
 	combine(plain)
-	s.enforce(ours, contentOf(theirs), theirs.CreatedAt)
-	s.tidy()
+	s.applyLedger(ours, contentOf(theirs), theirs.CreatedAt)
+	s.renumberItems()
 
 	// A result that differs only in its numbers needs no snapshot, or two machines
 	// would go on answering each other's merges.
@@ -51,7 +52,8 @@ func (s *State) join(row format.Row, theirs *format.Snapshot, base *State, now f
 		s.Saved = s.digest()
 	}
 	s.Recorded = s.Recorded || !d.Files.Empty() || ours.Changed() && s.Settled != theirs.Summary.Settled
-	s.Merged = filter(append(slices.Clip(s.Merged), s.Parent), func(h format.Hash) bool { return !h.IsZero() && h != row.Identity() })
+	otherParent := func(h format.Hash) bool { return !h.IsZero() && h != row.Identity() }
+	s.Merged = filter(append(slices.Clip(s.Merged), s.Parent), otherParent)
 	s.Parent, s.Diverged, s.Sessions, s.Git, s.Restored = row.Identity(), nil, plain.Sessions, theirs.Summary.Git, true
 	s.Work, s.Foreign = plain.Work, plain.Foreign
 }
@@ -96,13 +98,13 @@ func mergeTask(ours, theirs format.Task, base *format.Task) format.Task {
 	}
 	later := theirs.UpdatedAt > ours.UpdatedAt
 	t := ours
-	t.Title = pick(ours.Title, theirs.Title, base.Title, later)
-	t.Description = pick(ours.Description, theirs.Description, base.Description, later)
-	t.Priority = pick(ours.Priority, theirs.Priority, base.Priority, later)
-	t.WaitsFor = pick(ours.WaitsFor, theirs.WaitsFor, base.WaitsFor, later)
-	t.Mirror = pick(ours.Mirror, theirs.Mirror, base.Mirror, later)
-	t.Status = pick(ours.Status, theirs.Status, base.Status, !theirs.Open() || later && ours.Open())
-	t.BlockReason = pick(ours.BlockReason, theirs.BlockReason, base.BlockReason, later)
+	t.Title = mergeField(ours.Title, theirs.Title, base.Title, later)
+	t.Description = mergeField(ours.Description, theirs.Description, base.Description, later)
+	t.Priority = mergeField(ours.Priority, theirs.Priority, base.Priority, later)
+	t.WaitsFor = mergeField(ours.WaitsFor, theirs.WaitsFor, base.WaitsFor, later)
+	t.Mirror = mergeField(ours.Mirror, theirs.Mirror, base.Mirror, later)
+	t.Status = mergeField(ours.Status, theirs.Status, base.Status, !theirs.Open() || later && ours.Open())
+	t.BlockReason = mergeField(ours.BlockReason, theirs.BlockReason, base.BlockReason, later)
 	if t.Status != ours.Status {
 		t.CompletedAt = theirs.CompletedAt
 	}
@@ -113,7 +115,8 @@ func mergeTask(ours, theirs format.Task, base *format.Task) format.Task {
 	return t
 }
 
-func pick[T comparable](ours, theirs, base T, theirsWins bool) T {
+// mergeField is a three-way merge of one value. theirsWins decides a conflict.
+func mergeField[T comparable](ours, theirs, base T, theirsWins bool) T {
 	if ours == base || theirs != base && theirsWins {
 		return theirs
 	}
@@ -122,21 +125,26 @@ func pick[T comparable](ours, theirs, base T, theirsWins bool) T {
 
 func (s *State) mergeMemory(theirs, base []format.Note, sameLine bool) {
 	ours, there, before := noteSet(s.Memory), noteSet(theirs), noteSet(base)
-	s.Memory = filter(s.Memory, func(n format.Note) bool { return there[noteIdentity(n)] || !before[noteIdentity(n)] || !sameLine })
+	s.Memory = filter(s.Memory, func(n format.Note) bool {
+		return there[noteIdentity(n)] || !before[noteIdentity(n)] || !sameLine
+	})
 	onlyOurs := map[string]format.Note{}
 	for _, n := range s.Memory {
 		if !there[noteIdentity(n)] {
 			onlyOurs[n.Content] = n
 		}
 	}
-	added := filter(theirs, func(n format.Note) bool { return !ours[noteIdentity(n)] && (!before[noteIdentity(n)] || !sameLine) })
+	added := filter(theirs, func(n format.Note) bool {
+		return !ours[noteIdentity(n)] && (!before[noteIdentity(n)] || !sameLine)
+	})
 	l := readLedger(s.Settled)
-	for _, n := range added { // where both sides wrote the same, all machines keep the later
-		if twin, both := onlyOurs[n.Content]; both && l[noteIdentity(n)].fate != deleted && l[noteIdentity(twin)].fate != deleted {
+	for _, n := range added { // where both sides wrote the same text, every machine keeps the later note
+		twin, both := onlyOurs[n.Content]
+		if both && l[noteIdentity(n)].fate != deleted && l[noteIdentity(twin)].fate != deleted {
 			if cmp.Or(cmp.Compare(n.CreatedAt, twin.CreatedAt), cmp.Compare(n.Identity(), twin.Identity())) < 0 {
 				twin = n
 			}
-			s.settle(deleted, noteIdentity(twin))
+			s.recordFate(deleted, noteIdentity(twin))
 		}
 	}
 	s.addNotes(added)
@@ -164,5 +172,5 @@ func (s *State) mergeFiles(theirs, base []format.File) {
 	}
 	s.Files = merged
 	s.addFiles(filter(theirs, func(f format.File) bool { return before[f.Path] == nil }))
-	s.Files = capFound(s.Files)
+	s.Files = capDiscovered(s.Files)
 }

@@ -26,8 +26,8 @@ type Item struct {
 	IfNew bool `json:"if_new,omitzero"`
 	// Where, if set, makes an update one of all the tasks that match, and Key a pattern.
 	Where *TaskFilter `json:"where,omitzero"`
-	// unique promises that the key is new and that no task could be taken over.
-	// It spares two searches, which add up in a transcript of thousands of tasks.
+	// unique promises that the key is new and that no existing task could be claimed. It saves two
+	// searches, which add up in a transcript of thousands of tasks.
 	unique bool
 }
 
@@ -45,12 +45,12 @@ type ListChange struct {
 	Items []Item      `json:"items"`
 }
 
-// overtake is how long an update waits for the hook that creates its task.
-const overtake = 30 * time.Second
+// earlyUpdateTTL is how long an update waits for the hook that creates its task.
+const earlyUpdateTTL = 30 * time.Second
 
 // mirror applies a change of the host's list to the tasks that x owns.
 func (s *State) mirror(x *Session, e ListChange) {
-	x.Early = filter(x.Early, func(early Item) bool { return e.At.Sub(early.At) < overtake })
+	x.Early = filter(x.Early, func(early Item) bool { return e.At.Sub(early.At) < earlyUpdateTTL })
 	if e.Kind == Plan {
 		s.replacePlan(x, e.Items, e.At)
 		return
@@ -75,12 +75,13 @@ func (s *State) replacePlan(x *Session, items []Item, now format.Time) {
 		}
 		item.At = now
 		own := func(t *format.Task) bool { return t.SessionID == x.ID && t.Title == item.Title && !listed[t.ID] }
-		t := cmp.Or(s.findTask(func(t *format.Task) bool { return own(t) && t.Open() }), s.findTask(own), s.unattended(x, item.Title))
-		listed[s.place(x, t, item)] = true
+		ownOpen := func(t *format.Task) bool { return own(t) && t.Open() }
+		t := cmp.Or(s.findTask(ownOpen), s.findTask(own), s.claimableTask(x, item.Title))
+		listed[s.upsertTask(x, t, item)] = true
 	}
 	for _, t := range filter(s.Tasks, format.Task.Open) {
 		if t.SessionID == x.ID && t.HostID == "" && !listed[t.ID] {
-			s.drop(t)
+			s.dropMirrored(t)
 		}
 	}
 }
@@ -88,15 +89,15 @@ func (s *State) replacePlan(x *Session, items []Item, now format.Time) {
 func (s *State) createItem(x *Session, item Item) {
 	var twin *format.Task
 	if !item.unique {
-		if t := s.keyed(x, item.Key); t != nil {
+		if t := s.taskByKey(x, item.Key); t != nil {
 			if item.IfNew || t.Title == item.Title && t.Open() {
 				return // the same event again
 			}
-			t.HostID = "" // the host has started its numbers afresh
+			t.HostID = "" // the host has restarted its numbering
 		}
-		twin = s.unattended(x, item.Title)
+		twin = s.claimableTask(x, item.Title)
 	}
-	s.link(x, s.place(x, twin, item), item)
+	s.linkDependencies(x, s.upsertTask(x, twin, item), item)
 	early := filter(x.Early, func(update Item) bool { return update.Key == item.Key })
 	x.Early = filter(x.Early, func(update Item) bool { return update.Key != item.Key })
 	for _, update := range early {
@@ -105,32 +106,35 @@ func (s *State) createItem(x *Session, item Item) {
 }
 
 func (s *State) updateItem(x *Session, item Item) {
-	switch t := s.keyed(x, item.Key); {
+	switch t := s.taskByKey(x, item.Key); {
 	case t == nil:
 		x.Early = append(x.Early, item)
 	case item.Removed:
-		s.drop(*t)
+		s.dropMirrored(*t)
 	default:
 		if !t.Open() && item.From != "" && item.From != format.Done {
 			item.Status = "" // the hook of a later change finished first
 		}
-		s.link(x, s.place(x, t, item), item)
+		s.linkDependencies(x, s.upsertTask(x, t, item), item)
 	}
 }
 
-// link records which tasks the task of that ID waits for, and which wait for it.
-func (s *State) link(x *Session, id int, item Item) {
+// linkDependencies records which tasks the task with that ID waits for, and which wait for it.
+func (s *State) linkDependencies(x *Session, id int, item Item) {
 	wait := func(t, other *format.Task) {
 		if t != nil && other != nil && t != other && !strings.Contains(t.WaitsFor, other.UID) {
-			s.EditTask(t.ID, item.At, func(t *format.Task) { t.WaitsFor = strings.TrimSpace(t.WaitsFor + " " + other.UID) })
+			// EditTask cannot fail: the task exists, and WaitsFor is not validated.
+			s.EditTask(t.ID, item.At, func(t *format.Task) {
+				t.WaitsFor = strings.TrimSpace(t.WaitsFor + " " + other.UID)
+			})
 		}
 	}
 	t, _ := s.Task(id) // nil if the item made no valid task
 	for _, key := range item.WaitsFor {
-		wait(t, s.keyed(x, key))
+		wait(t, s.taskByKey(x, key))
 	}
 	for _, key := range item.Blocks {
-		wait(s.keyed(x, key), t)
+		wait(s.taskByKey(x, key), t)
 	}
 }
 
@@ -139,16 +143,19 @@ func (s *State) Awaited(t format.Task) []format.Task {
 	if t.WaitsFor == "" {
 		return nil
 	}
-	return filter(s.Tasks, func(other format.Task) bool { return other.Open() && strings.Contains(t.WaitsFor, other.UID) })
+	return filter(s.Tasks, func(other format.Task) bool {
+		return other.Open() && strings.Contains(t.WaitsFor, other.UID)
+	})
 }
 
-// place writes item to t, or to a new task if t is nil, and returns its ID. An item
-// that makes no valid task is passed over: a hook has nobody to report the error to.
-func (s *State) place(x *Session, t *format.Task, item Item) int {
+// upsertTask writes item to t, or to a new task if t is nil, and returns its ID. An item that makes no
+// valid task is skipped: a hook has nobody to report the error to.
+func (s *State) upsertTask(x *Session, t *format.Task, item Item) int {
 	write := func(t *format.Task) {
 		t.Title, t.Status = cmp.Or(item.Title, t.Title), cmp.Or(item.Status, t.Status)
 		t.Description = cmp.Or(item.Description, t.Description)
-		t.Mirror = format.Mirror{SessionID: x.ID, HostID: item.Key, Adopted: t.Adopted || t.ID != 0 && t.SessionID == ""}
+		adopted := t.Adopted || t.ID != 0 && t.SessionID == ""
+		t.Mirror = format.Mirror{SessionID: x.ID, HostID: item.Key, Adopted: adopted}
 	}
 	if t != nil {
 		s.EditTask(t.ID, item.At, write)
@@ -160,24 +167,25 @@ func (s *State) place(x *Session, t *format.Task, item Item) int {
 	return fresh.ID
 }
 
-// drop removes a task that left the host's list, unless a person added it.
-func (s *State) drop(t format.Task) {
+// dropMirrored removes a task that left the host's list. One that a person added is only unlinked from the list.
+func (s *State) dropMirrored(t format.Task) {
 	if t.Adopted {
 		s.EditTask(t.ID, t.UpdatedAt, func(t *format.Task) { t.Mirror = format.Mirror{} })
 	} else {
-		i, _ := s.taskIndex(t.ID)
+		i, _ := s.taskIndex(t.ID) // callers take t from s.Tasks
 		s.Tasks = slices.Delete(s.Tasks, i, i+1)
-		s.settle(deleted, taskIdentity(t))
+		s.recordFate(deleted, taskIdentity(t))
 	}
 }
 
-func (s *State) keyed(x *Session, key string) *format.Task {
+// taskByKey returns x's task that has this key in the host's list, or nil.
+func (s *State) taskByKey(x *Session, key string) *format.Task {
 	return s.findTask(func(t *format.Task) bool { return t.HostID == key && t.SessionID == x.ID })
 }
 
-// unattended returns an open task of this title that x may take over: one whose
-// owner, if it has any, has not been active since x began.
-func (s *State) unattended(x *Session, title string) *format.Task {
+// claimableTask returns an open task with this title that x may take over: one whose owner, if it has any,
+// has not been active since x began.
+func (s *State) claimableTask(x *Session, title string) *format.Task {
 	return s.findTask(func(t *format.Task) bool {
 		if t.SessionID == x.ID || t.Title != title || !t.Open() {
 			return false

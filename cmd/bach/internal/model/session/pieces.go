@@ -25,7 +25,7 @@ func (s *State) Begin(x *Session, id, request string) {
 	}})
 }
 
-// JoinPieces takes in another machine's records. Either side's later news wins, in any order.
+// JoinPieces merges another machine's pieces into the state. The later change wins, in any merge order.
 func (s *State) JoinPieces(theirs []format.Piece) {
 	for _, p := range theirs {
 		own := s.Piece(p.ID)
@@ -40,13 +40,14 @@ func (s *State) JoinPieces(theirs []format.Piece) {
 			own.Title = p.Title
 		}
 		own.DoneAt, own.OpenedAt = max(own.DoneAt, p.DoneAt), max(own.OpenedAt, p.OpenedAt)
-		own.Past = slices.Concat(own.Past, filter(p.Past, func(id string) bool { return !slices.Contains(own.Past, id) }))
+		unknown := filter(p.Past, func(id string) bool { return !slices.Contains(own.Past, id) })
+		own.Past = slices.Concat(own.Past, unknown)
 		own.Said = WithWords(own.Said, p.Said)
 	}
 	slices.SortStableFunc(s.Work, func(a, b format.Piece) int { return cmp.Compare(b.StartedAt, a.StartedAt) })
 }
 
-// WithWords adds to what a piece keeps of the user's words. Of very many it keeps the first and the last.
+// WithWords adds more to the user's messages that a piece keeps. Past a limit, it drops those in the middle.
 func WithWords(said, more []format.Words) []format.Words {
 	const most = 120
 	all := slices.Clone(said)
@@ -68,8 +69,8 @@ func (s *State) Join(x *Session, id string, now format.Time) {
 	s.Reopen(id, now)
 }
 
-// Detach takes a session out of its piece. If from is not 0, what it did before then stays that
-// piece's. A piece that is left with nothing is dropped.
+// Detach takes a session out of its piece. If from is not 0, what the session did before that time stays in
+// the piece. A piece that is left empty is dropped.
 func (s *State) Detach(x *Session, from, now format.Time) {
 	old := x.Work
 	if from != 0 {
@@ -87,7 +88,7 @@ func (s *State) Reopen(id string, now format.Time) {
 	}
 }
 
-// Resume is Reopen at the user's wish, which also keeps an open piece from counting as superseded.
+// Resume is Reopen at the user's request, which also keeps an open piece from counting as superseded.
 func (s *State) Resume(id string, now format.Time) {
 	s.Reopen(id, now)
 	s.Piece(id).OpenedAt = max(s.Piece(id).OpenedAt, now)
@@ -99,7 +100,8 @@ func (s *State) MarkDone(id string, now format.Time) {
 	p.DoneAt = max(now, p.OpenedAt+1)
 }
 
-// NoteLatestEdit takes into a session's piece the latest change that the session has made.
+// NoteLatestEdit copies the time and branch of a session's latest edit to its piece, and reopens the piece
+// if it was finished before that edit.
 func (s *State) NoteLatestEdit(x *Session) {
 	p := s.Piece(x.Work)
 	if x.EditedAt > p.ChangedAt && x.EditedAt >= x.WorkFrom {
@@ -117,7 +119,7 @@ func (s *State) NoteBranchSeen(branch string) {
 	}
 }
 
-// KeepWords gives a piece what the user said in one of its sessions, whose record is about to leave it.
+// KeepWords copies the user's messages into a piece, before the session that has them leaves it.
 func (s *State) KeepWords(piece, session string, said []format.Words) {
 	p := s.Piece(piece)
 	p.Said = WithWords(p.Said, said)
@@ -134,8 +136,8 @@ func (s *State) DropPieces(ids map[string]bool) {
 	})
 }
 
-// PiecesFromChains gives each of these sessions of format 1 the piece of the first one
-// that it goes on from. That depends on nothing else, so all machines agree.
+// PiecesFromChains assigns pieces to sessions of format 1, which had none: each joins the piece of the
+// first session in its Continues chain. That depends on nothing else, so all machines agree.
 func (s *State) PiecesFromChains(records []format.Session) {
 	for _, record := range slices.Backward(records) {
 		x := s.Session(record.ID)
@@ -143,7 +145,7 @@ func (s *State) PiecesFromChains(records []format.Session) {
 			continue
 		}
 		first, id := x, x.ID
-		for range s.Sessions { // which ends a circle
+		for range s.Sessions { // bounded, in case the chain has a cycle
 			if first.Continues == "" || first.Work != "" {
 				break
 			}
@@ -160,7 +162,7 @@ func (s *State) PiecesFromChains(records []format.Session) {
 	}
 }
 
-// noteItem keeps track of how a session's last turn stands, and of its changes.
+// noteItem updates a session's latest edit, and how its last turn ended, from a trail entry.
 func (x *Session) noteItem(e format.Entry, branch string) {
 	if trail.ChangesFiles(e) && e.At >= x.EditedAt {
 		x.EditedAt, x.EditedOn = e.At, cmp.Or(branch, x.Branch)

@@ -11,23 +11,23 @@ import (
 	"bach/format"
 )
 
-// A Reading is what a stretch of a host's transcript says.
+// A Reading is what was parsed from a section of a host's transcript.
 type Reading struct {
 	Host, ID, Branch string
 	Scripted         bool
 	Tokens           int64
 	Tasks            []ListChange // changes to the host's task list
 
-	Restart      bool // it starts where the transcript does
+	Restart      bool // it was read from the start of the transcript
 	Items, Ahead []trail.Item
 	Cursor       trail.Cursor
 }
 
-// Mirrored is the count of a cursor whose session got its tasks some other way,
-// so that none is taken from the transcript as it stands.
+// Mirrored, as a cursor's task count, means that the session got its tasks some other way, so the task
+// changes that are in the transcript so far are skipped.
 const Mirrored = -1
 
-// CountTasks drops the changes that were passed on up to the cursor from.
+// CountTasks drops the task changes that were already applied as of the cursor from, and updates r's count.
 func (r *Reading) CountTasks(from trail.Cursor) {
 	r.Cursor.Tasks = len(r.Tasks)
 	switch {
@@ -54,7 +54,8 @@ func (r *Reading) Event(id string, now format.Time) Event {
 	}
 	for _, items := range [][]trail.Item{r.Ahead, r.Items} {
 		for _, it := range slices.Backward(items) {
-			if f := (format.File{Path: it.Path}); it.Kind == format.EditEntry && len(e.Files) < maxFound && !slices.Contains(e.Files, f) {
+			f := (format.File{Path: it.Path})
+			if it.Kind == format.EditEntry && len(e.Files) < maxDiscovered && !slices.Contains(e.Files, f) {
 				e.Files = append(e.Files, f)
 			}
 		}
@@ -62,7 +63,7 @@ func (r *Reading) Event(id string, now format.Time) Event {
 	return e
 }
 
-// applyReading takes from a stretch of a transcript what no hook has reported.
+// applyReading applies whatever in a section of a transcript no hook has reported.
 func (s *State) applyReading(e Event) {
 	x := s.Session(e.Session)
 	if x == nil {
@@ -88,15 +89,17 @@ func (s *State) applyReading(e Event) {
 			s.readItem(x, it.Entry, files[it.Path], e.At)
 		}
 	}
-	s.readChanges(x, e.Tasks)
-	if i := s.sessionIndex(x.ID); i > 0 && x.UpdatedAt > max(before, s.Sessions[i-1].UpdatedAt) { // it has gone on without hooks
+	s.applyTranscriptChanges(x, e.Tasks)
+	// A session that has continued without hooks moves up the list.
+	if i := s.sessionIndex(x.ID); i > 0 && x.UpdatedAt > max(before, s.Sessions[i-1].UpdatedAt) {
 		s.SortSession(x.ID)
 	}
 }
 
 func (s *State) readItem(x *Session, e format.Entry, file *format.File, now format.Time) {
 	// The last rows of a turn come after its hook, and say nothing new.
-	heard := e.Outcome == format.Finished || e.Kind == format.ReplyEntry && !x.Awaiting && strings.HasSuffix(x.Reply, Capture(e.Text))
+	heard := e.Outcome == format.Finished ||
+		e.Kind == format.ReplyEntry && !x.Awaiting && strings.HasSuffix(x.Reply, Capture(e.Text))
 	if !heard {
 		s.Recorded, x.UpdatedAt = true, max(x.UpdatedAt, min(e.At, now))
 	}
@@ -110,10 +113,11 @@ func (s *State) readItem(x *Session, e format.Entry, file *format.File, now form
 	}
 }
 
-// Unwind drops the open tasks that x made in turns which the user has rewound, unless
-// a later one of the changes names them.
+// Unwind drops the open tasks that x created in turns which the user has rewound, unless a change in a
+// later turn that was not rewound names them.
 func (s *State) Unwind(x *Session, items []trail.Item, changes []ListChange) {
-	for _, t := range filter(s.Tasks, func(t format.Task) bool { return t.SessionID == x.ID && t.Open() && !t.Adopted }) {
+	created := func(t format.Task) bool { return t.SessionID == x.ID && t.Open() && !t.Adopted }
+	for _, t := range filter(s.Tasks, created) {
 		turn := len(items) - 1
 		for turn >= 0 && (items[turn].Kind != format.PromptEntry || items[turn].At > t.CreatedAt) {
 			turn--
@@ -121,16 +125,19 @@ func (s *State) Unwind(x *Session, items []trail.Item, changes []ListChange) {
 		if turn < 0 || !items[turn].Undone {
 			continue
 		}
-		stands := slices.IndexFunc(items[turn:], func(it trail.Item) bool { return it.Kind == format.PromptEntry && !it.Undone })
+		liveTurn := func(it trail.Item) bool { return it.Kind == format.PromptEntry && !it.Undone }
+		stands := slices.IndexFunc(items[turn:], liveTurn)
+		namesTask := func(it Item) bool { return it.Title == t.Title || it.Key != "" && it.Key == t.HostID }
 		if stands < 0 || !slices.ContainsFunc(changes, func(c ListChange) bool {
-			return c.At >= items[turn+stands].At && slices.ContainsFunc(c.Items, func(it Item) bool { return it.Title == t.Title || it.Key != "" && it.Key == t.HostID })
+			return c.At >= items[turn+stands].At && slices.ContainsFunc(c.Items, namesTask)
 		}) {
-			s.drop(t)
+			s.dropMirrored(t)
 		}
 	}
 }
 
 // readEdit leaves a file as a hook recorded it, unless this is a later edit.
+// The parameter now is the file's current state.
 func (s *State) readEdit(x *Session, e format.Entry, now format.File) {
 	const lag = 5000 // milliseconds from a write to its row, at most
 	if i := s.fileIndex(e.Path); i >= 0 && s.Files[i].SessionID != "" {
@@ -149,8 +156,9 @@ const (
 	maxUnpaired          = 256
 )
 
-// pair reports whether a change has come the other way before. If not, it is noted as unpaired.
-func (x *Session) pair(change ListChange, way, other string) bool {
+// matchReport reports whether a change that arrived by way has already arrived by other: a hook and the
+// transcript both report each one. If not, it is remembered in Unpaired.
+func (x *Session) matchReport(change ListChange, way, other string) bool {
 	sum := crc32.NewIEEE()
 	for _, it := range change.Items {
 		fmt.Fprintln(sum, change.Kind, it.Key, it.Title, it.Status, it.Removed, it.WaitsFor, it.Blocks)
@@ -164,15 +172,15 @@ func (x *Session) pair(change ListChange, way, other string) bool {
 	return false
 }
 
-func (s *State) hearChange(x *Session, change ListChange) {
-	if x.Transcript == "" || !x.pair(change, byHook, byTranscript) {
+func (s *State) applyHookChange(x *Session, change ListChange) {
+	if x.Transcript == "" || !x.matchReport(change, byHook, byTranscript) {
 		s.mirror(x, change)
 	}
 }
 
-// readChanges applies the changes that no hook reported. What came after one of
-// those is applied again, or the late one would undo it.
-func (s *State) readChanges(x *Session, changes []ListChange) {
+// applyTranscriptChanges applies the task changes that no hook reported. The changes after a missed one are
+// applied again, or the missed one would undo them.
+func (s *State) applyTranscriptChanges(x *Session, changes []ListChange) {
 	if len(changes) == 0 {
 		return
 	}
@@ -182,7 +190,7 @@ func (s *State) readChanges(x *Session, changes []ListChange) {
 	}
 	missed := false
 	for i, change := range changes {
-		if recent := len(changes)-i <= 4*maxUnpaired; !recent || !x.pair(change, byTranscript, byHook) {
+		if recent := len(changes)-i <= 4*maxUnpaired; !recent || !x.matchReport(change, byTranscript, byHook) {
 			missed = true
 		} else if !missed || change.Kind == CreateTask {
 			continue

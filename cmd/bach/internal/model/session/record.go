@@ -31,12 +31,12 @@ func (x *Session) NotePickUpOwed(owed bool) { x.PickUp = owed }
 // NoteOffer records the work that the session may join.
 func (x *Session) NoteOffer(offer *Offer) { x.Offer = offer }
 
-// HoldTrail keeps a trail in the record while a part of it has not arrived.
+// HoldTrail keeps a trail in the session's record while one of its blobs has not arrived.
 func (x *Session) HoldTrail(before format.Hash, entries []format.Entry) {
 	x.TrailBefore, x.Trail = before, entries
 }
 
-// ReleaseTrail takes the trail out of the record, as the session's log is to have it.
+// ReleaseTrail removes the trail from the record, once it can move to the session's log.
 func (x *Session) ReleaseTrail() { x.HoldTrail(format.Hash{}, nil) }
 
 // AddSession adds the record of an old session, as the least recently active.

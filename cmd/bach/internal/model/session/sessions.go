@@ -13,24 +13,24 @@ import (
 // CLI is the host of sessions that bach's own commands start.
 const CLI = "cli"
 
-// A Session is a session's record, with what only this machine needs of it.
+// A Session is a session's stored record, plus the fields that stay on this machine.
 type Session struct {
 	format.Session
 
 	Transcript string `json:"transcript,omitempty"` // the host's file
-	// Owed is a briefing that is still to be given; if Late, only with a prompt.
+	// Owed is the cause of a briefing that is still to be given. If Late is set, it waits for the next prompt.
 	Owed BriefingCause `json:"briefing_owed,omitempty"`
 	Late bool          `json:"briefing_late,omitzero"`
 	// PickUp means that work from elsewhere has not been picked up since its start.
 	PickUp bool `json:"pick_up_owed,omitzero"`
 	// Peak is the token count at the end of the last turn, or 0 after a compaction.
 	Peak int64 `json:"peak_tokens,omitzero"`
-	// Early holds task updates whose hooks overtook the one that creates the task.
+	// Early holds task updates whose hooks arrived before the one that creates the task.
 	Early []Item `json:"early_updates,omitempty"`
 	// Unpaired are the changes to the task list that only a hook, or only the
 	// transcript, has reported so far.
 	Unpaired []string `json:"unpaired,omitempty"`
-	// StopAt is the time of the latest entry that bears on Stop.
+	// StopAt is the time of the latest entry that affected Stop.
 	StopAt format.Time `json:"stop_at,omitzero"`
 	// EditedAt is when it last changed a file, and EditedOn the branch.
 	EditedAt format.Time `json:"edited_at,omitzero"`
@@ -38,7 +38,7 @@ type Session struct {
 	Offer    *Offer      `json:"offer,omitzero"`    // until it has a piece
 	Resumed  bool        `json:"resumed,omitzero"`  // bach resume started it
 	Cleared  bool        `json:"cleared,omitzero"`  // it began with /clear
-	Process  string      `json:"process,omitempty"` // its host's, as far as a hook could tell
+	Process  string      `json:"process,omitempty"` // the host's process, as far as a hook could tell
 	// Followed is the size that the transcript had when it was last read to its end.
 	Followed int64 `json:"followed,omitzero"`
 }
@@ -47,16 +47,16 @@ type Session struct {
 type Offer struct {
 	Piece  string `json:"piece"` // or a passing question; empty if there was none
 	CutOff bool   `json:"cut_off,omitzero"`
-	// Waiting means that any change of the session's goes on with it.
+	// Waiting means that the session joins the piece as soon as it changes any file or task.
 	Waiting bool     `json:"waiting,omitzero"`
-	Files   []string `json:"files,omitempty"` // its uncommitted ones
-	Tasks   []string `json:"tasks,omitempty"` // the UIDs of its open ones
+	Files   []string `json:"files,omitempty"` // the piece's uncommitted files
+	Tasks   []string `json:"tasks,omitempty"` // the UIDs of its open tasks
 }
 
-// An BriefingCause is the reason for a briefing. The empty one means none is due.
+// A BriefingCause is the reason for a briefing. The empty one means none is due.
 type BriefingCause string
 
-// The occasions for a briefing.
+// The causes of a briefing.
 const (
 	Fresh   BriefingCause = "fresh"   // the model's context is new or was compacted
 	Cleared BriefingCause = "cleared" // the user emptied it on purpose
@@ -82,7 +82,7 @@ func (s *State) sessionIndex(id string) int {
 // ErrNoSession reports an ID that is not known.
 var ErrNoSession = errors.New("no session matches")
 
-// SessionIDs returns those of the sessions and of the tasks' owners.
+// SessionIDs returns the IDs of the sessions and of the tasks' owners.
 func (s *State) SessionIDs() (ids []string) {
 	for _, x := range s.Sessions {
 		ids = append(ids, x.ID)
@@ -93,12 +93,13 @@ func (s *State) SessionIDs() (ids []string) {
 	return ids
 }
 
-// ExpandID returns the one of the sessions' IDs that starts with prefix.
+// ExpandID returns the only one of ids that starts with prefix.
 func ExpandID(ids []string, prefix string) (string, error) {
 	if slices.Contains(ids, prefix) {
 		return prefix, nil
 	}
-	ids = filter(slices.Compact(slices.Sorted(slices.Values(ids))), func(id string) bool { return strings.HasPrefix(id, prefix) })
+	distinct := slices.Compact(slices.Sorted(slices.Values(ids)))
+	ids = filter(distinct, func(id string) bool { return strings.HasPrefix(id, prefix) })
 	switch len(ids) {
 	case 0:
 		return "", fmt.Errorf("%w %q", ErrNoSession, prefix)
@@ -124,7 +125,7 @@ func (s *State) Touch(id, host, branch string, now format.Time) *Session {
 	return &s.Sessions[0]
 }
 
-// Idle reports whether a session has left nothing that anyone would miss.
+// Idle reports whether a session has no prompt, no reply and no open task.
 func (s *State) Idle(x Session) bool {
 	return x.Goal == "" && x.Reply == "" && !s.OwnsOpenTask(x.ID)
 }
@@ -134,7 +135,7 @@ func (s *State) OwnsOpenTask(id string) bool {
 	return slices.ContainsFunc(s.Tasks, func(t format.Task) bool { return t.SessionID == id && t.Open() })
 }
 
-// SortSession moves a session that was found in a transcript to where its time puts it.
+// SortSession moves a session that was found in a transcript to its position by UpdatedAt.
 func (s *State) SortSession(id string) {
 	i := s.sessionIndex(id)
 	x := s.Sessions[i]

@@ -11,17 +11,19 @@ import (
 // MaxDone is how many finished tasks a snapshot carries.
 const MaxDone = 20
 
-// Snapshot returns the state, less its sessions, under the given header. A safety snapshot lists
-// every finished task, since its job is to undo their reopening.
+// Snapshot returns the state, without its sessions, under the given header. A safety snapshot lists every
+// finished task, since its job is to undo their reopening.
 func (s *State) Snapshot(h format.Header) *format.Snapshot {
-	s.reconcile()
+	s.syncLedger()
 	h.Parent, h.Merged, h.Line = s.Parent, format.Join(s.Merged...), s.Line
 	if s.Git != nil {
 		h.Branch = s.Git.Branch
 	}
 	snap := &format.Snapshot{
 		Header: h, OpenTasks: s.OpenTasks(h.SessionID), Memory: slices.Clone(s.Memory), Files: slices.Clone(s.Files),
-		Summary: format.Summary{DoneTasks: s.DoneTasks(), Git: s.Git, Settled: s.Settled, Replayed: slices.Sorted(maps.Values(s.Replayed))},
+		Summary: format.Summary{
+			DoneTasks: s.DoneTasks(), Git: s.Git, Settled: s.Settled, Replayed: slices.Sorted(maps.Values(s.Replayed)),
+		},
 	}
 	if done := snap.Summary.DoneTasks; h.Trigger != format.OnLoad {
 		snap.Summary.DoneTasks = done[:min(len(done), MaxDone)]
@@ -49,15 +51,14 @@ func Of(h format.Hash, snap *format.Snapshot) *State {
 	return s
 }
 
-// Load makes the open tasks, memory and files exactly the snapshot's, and brings
-// back its finished tasks and sessions. Tasks that were finished here stay, and
-// give way where the snapshot uses their number.
+// Load makes the open tasks, memory and files exactly the snapshot's, and brings back its finished tasks
+// and sessions. Tasks that were finished here stay, and are renumbered if the snapshot uses their number.
 func (s *State) Load(h format.Hash, snap *format.Snapshot, now format.Time) {
 	l := readLedger(s.Settled, snap.Summary.Settled)
 	s.Settled = l.String()
 	s.Tasks = filter(s.Tasks, func(t format.Task) bool { return l[taskIdentity(t)].fate != deleted })
 	s.replace(snap, now)
-	s.reconcile()
+	s.syncLedger()
 	s.markSaved(h)
 	s.Git, s.Restored, s.Diverged = snap.Summary.Git, true, nil
 }
@@ -67,10 +68,11 @@ func (s *State) replace(snap *format.Snapshot, now format.Time) {
 	doneHere := filter(s.Tasks, func(t format.Task) bool { return !t.Open() && theirs[t.UID] == nil })
 	// What the snapshot left unnumbered is numbered by the snapshot alone, so
 	// that a second load gives the same result.
-	alone := State{Items: Items{Tasks: slices.Concat(snap.OpenTasks, snap.Summary.DoneTasks), Memory: slices.Clone(snap.Memory)}}
-	alone.tidy()
+	tasks := slices.Concat(snap.OpenTasks, snap.Summary.DoneTasks)
+	alone := State{Items: Items{Tasks: tasks, Memory: slices.Clone(snap.Memory)}}
+	alone.renumberItems()
 	s.Tasks, s.Memory, s.Files = append(alone.Tasks, doneHere...), alone.Memory, slices.Clone(snap.Files)
-	s.tidy()
+	s.renumberItems()
 	s.loadSessions(snap.Summary.Sessions, now)
 	s.JoinPieces(snap.Summary.Work)
 	s.Foreign = s.Foreign || snap.Summary.Foreign // even a plain load keeps the sessions that are here
@@ -79,11 +81,11 @@ func (s *State) replace(snap *format.Snapshot, now format.Time) {
 	}
 }
 
-// loadSessions adds the records. Where this machine has the session too, its own
-// record stands unless the other went on from it. Their trails are for the caller to join.
+// loadSessions adds the records. Where this machine has the session too, its own record is kept unless the
+// other is newer. The caller merges their trails.
 //
-// Each side's order outranks its clocks: a session counts as no later than now,
-// nor than any that a list has before it.
+// Clocks differ between machines, so each side's list order takes precedence: a session's time is clamped
+// to now, and to the times of the sessions before it in its list.
 func (s *State) loadSessions(records []format.Session, now format.Time) {
 	rank, limit := map[string]format.Time{}, now
 	for _, x := range s.Sessions {

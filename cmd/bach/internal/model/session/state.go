@@ -77,24 +77,24 @@ type Activity struct {
 type WorkTree struct {
 	Files []format.File `json:"active_files"` // most recent first
 	Git   *format.Git   `json:"git"`          // as of the last save or load
-	// Restored means that the files came from a load, so those that git reported on
-	// the other side stay active through the next save.
+	// Restored means that the files came from a load, so those that git reported on the other machine stay
+	// active through the next save.
 	Restored bool `json:"restored,omitzero"`
-	// EditsID is that of the uncommitted edits that were last saved.
+	// EditsID identifies the uncommitted edits that were last saved.
 	EditsID string `json:"edits_id,omitempty"`
-	// EditsOwed means that a hook had no time for the edits, which its sync is to save.
+	// EditsOwed means that a hook ran out of time before saving the edits, and left that to its sync.
 	EditsOwed bool `json:"edits_owed,omitzero"`
 	// EditsLeftOut are the files that the last save with edits could not take.
 	EditsLeftOut []format.LeftOut `json:"edits_left_out,omitempty"`
 }
 
-// Intake says how far the hosts' events have reached the state.
+// Intake records how much of the hosts' events has been applied to the state.
 type Intake struct {
-	// Replayed is the order of the last record of each log that the state holds.
+	// Replayed has, for each log, the [Event.Order] of the last record that was applied.
 	Replayed map[Log]int64 `json:"replayed,omitempty"`
 	// Fired holds the time of each host's last event.
 	Fired map[string]format.Time `json:"hooks_fired,omitempty"`
-	// SetAside is news of a damaged state, until a session has been told.
+	// SetAside is a notice that a damaged state was moved aside. It is kept until a session has been told.
 	SetAside string `json:"set_aside,omitempty"`
 }
 
@@ -125,20 +125,20 @@ func (s *State) Normalize() error {
 			return fmt.Errorf("note %d: %w", note.ID, err)
 		}
 	}
-	s.tidy()
+	s.renumberItems()
 	return nil
 }
 
-// tidy gives every task and note a number of its own, and sorts the tasks.
-// Where two ask for the same number, the earlier in the list keeps it.
-func (s *State) tidy() {
+// renumberItems gives every task and note a unique number, and sorts the tasks. Of two with the same
+// number, the earlier in the list keeps it.
+func (s *State) renumberItems() {
 	renumber(s.Tasks, &s.LastTask, func(t *format.Task) *int { return &t.ID })
 	renumber(s.Memory, &s.LastNote, func(n *format.Note) *int { return &n.ID })
 	slices.SortFunc(s.Tasks, func(a, b format.Task) int { return cmp.Compare(a.ID, b.ID) })
 }
 
 func renumber[T any](items []T, last *int, number func(*T) *int) {
-	const highest = 1 << 30 // leaves room to count on
+	const highest = 1 << 30 // far enough from overflow to keep counting
 	taken := make(map[int]bool, len(items))
 	var late []*int
 	for i := range items {
@@ -161,10 +161,10 @@ func (s *State) Changed() bool { return s.Recorded || s.ItemsChanged() }
 // ItemsChanged is Changed for the tasks and notes alone.
 func (s *State) ItemsChanged() bool { return s.digest() != s.Saved }
 
-// Blank reports whether there is no live state to speak of.
+// Blank reports whether the state has no parent and no changes.
 func (s *State) Blank() bool { return s.Parent.IsZero() && !s.Changed() }
 
-// digest sums up the tasks and memory. It is zero when there are none.
+// digest returns a checksum of the tasks and notes. It is zero when there are none.
 func (s *State) digest() format.Hash {
 	if len(s.Tasks)+len(s.Memory) == 0 {
 		return format.Hash{}
@@ -187,7 +187,7 @@ func (s *State) digest() format.Hash {
 	return format.Hash(sum.Sum(nil))
 }
 
-// Bind makes the state that of a line in today's format, whatever its file says.
+// Bind sets the state's line and the current format version, overriding what its file said.
 func (s *State) Bind(line format.Line) { s.Format, s.Line = format.Version, line }
 
 // NoteBorn records when the line's linked work tree was added.
@@ -198,8 +198,8 @@ func (s *State) RaiseCounters(task, note int) {
 	s.LastTask, s.LastNote = max(s.LastTask, task), max(s.LastNote, note)
 }
 
-// NoteSetAside keeps news of a damaged state for the next briefing. An empty text says that it has been told.
+// NoteSetAside keeps a notice of a damaged state for the next briefing. An empty text clears it.
 func (s *State) NoteSetAside(news string) { s.SetAside = news }
 
-// Become replaces all of the state, so that whoever holds it sees the other.
+// Become overwrites the state in place, so that every holder of the pointer sees other's content.
 func (s *State) Become(other *State) { *s = *other }

@@ -63,8 +63,8 @@ func (s *State) EditTask(id int, now format.Time, edit func(*format.Task)) (form
 		return format.Task{}, err
 	}
 	if t.Open() != stored.Open() {
-		s.settle(fateOf(*stored), taskIdentity(t)) // so that the change is counted
-		s.settle(fateOf(t), taskIdentity(t))
+		s.recordFate(fateOf(*stored), taskIdentity(t)) // so that the change is counted
+		s.recordFate(fateOf(t), taskIdentity(t))
 	}
 	*stored = t
 	return t, nil
@@ -105,12 +105,12 @@ func (s *State) DeleteTasks(tasks []format.Task) {
 	for _, t := range tasks {
 		ids = append(ids, taskIdentity(t))
 	}
-	s.settle(deleted, ids...)
+	s.recordFate(deleted, ids...)
 	s.Tasks = filter(s.Tasks, func(t format.Task) bool { return gone[t.UID] == nil })
 }
 
-// OpenTasks returns the open tasks as the session viewer should see them: other
-// sessions' last, then in progress first, by priority, by ID.
+// OpenTasks returns the open tasks in the order that the session viewer should see them: other sessions'
+// tasks last, and within each group those in progress first, then by priority and ID.
 func (s *State) OpenTasks(viewer string) []format.Task {
 	open := filter(s.Tasks, format.Task.Open)
 	rank := func(t format.Task) (rank int) {
@@ -158,14 +158,17 @@ func byUID(lists ...[]format.Task) map[string]*format.Task {
 	return m
 }
 
-// DropTasks takes tasks that a snapshot has out of the live state, which is no change to be saved.
+// DropTasks evicts tasks that a snapshot already holds. That does not count as an unsaved change.
 func (s *State) DropTasks(goes func(format.Task) bool) {
-	s.withoutUnsaving(func() { s.Tasks = slices.DeleteFunc(s.Tasks, goes) })
+	s.preservingSaved(func() { s.Tasks = slices.DeleteFunc(s.Tasks, goes) })
 }
 
-// Revive adds the tasks that the state has dropped, unless they have been finished or deleted since.
+// Revive adds back tasks that were evicted, unless they have been finished or deleted since.
 func (s *State) Revive(tasks []format.Task) {
 	own, l := byUID(s.Tasks), readLedger(s.Settled)
-	s.Tasks = append(s.Tasks, filter(tasks, func(t format.Task) bool { return own[t.UID] == nil && cmp.Or(l[taskIdentity(t)].fate, alive) == alive })...)
-	s.tidy()
+	evicted := func(t format.Task) bool {
+		return own[t.UID] == nil && cmp.Or(l[taskIdentity(t)].fate, alive) == alive
+	}
+	s.Tasks = append(s.Tasks, filter(tasks, evicted)...)
+	s.renumberItems()
 }

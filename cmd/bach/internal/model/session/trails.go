@@ -12,8 +12,8 @@ import (
 // TrailFunc returns the trail of a session.
 type TrailFunc func(Session) []format.Entry
 
-// TrailInRecord is the Trails that needs only a session's record. Where that has no trail, or
-// only its end, the goal, prompts and reply stand in.
+// TrailInRecord is the TrailFunc that needs only a session's record. Where that has no trail, or only its
+// tail, entries are made from the goal, prompts and reply.
 func TrailInRecord(x Session) (entries []format.Entry) {
 	if len(x.Trail) > 0 && x.TrailBefore.IsZero() {
 		return x.Trail
@@ -21,7 +21,8 @@ func TrailInRecord(x Session) (entries []format.Entry) {
 	if end := x.Trail; len(end) > 0 {
 		x.Trail = nil
 		return append(filter(TrailInRecord(x), func(e format.Entry) bool {
-			return e.Kind != format.StopEntry && !slices.ContainsFunc(end, func(other format.Entry) bool { return Capture(other.Text) == e.Text })
+			sameText := func(other format.Entry) bool { return Capture(other.Text) == e.Text }
+			return e.Kind != format.StopEntry && !slices.ContainsFunc(end, sameText)
 		}), end...)
 	}
 	prompts := x.Prompts
@@ -45,13 +46,13 @@ func TrailInRecord(x Session) (entries []format.Entry) {
 	return entries
 }
 
-// About returns as much of a request as a line of a listing has room for.
+// About shortens a request to fit one line of a listing.
 func About(request string) string {
 	const room = 80
 	return phrase.Shorten(strings.Join(strings.Fields(request[:min(len(request), 20*room)]), " "), room)
 }
 
-// Request returns the last prompt of a session's record that said something.
+// Request returns the last prompt in a session's record that states a request, or else its goal.
 func Request(x format.Session) string {
 	for _, prompt := range slices.Backward(x.Prompts) {
 		if trail.StatesRequest(prompt) {

@@ -9,14 +9,16 @@ import (
 	"bach/format"
 )
 
-// TaskFilter picks tasks as SQL does; empty fields pick all. In a pattern, % stands for any text.
+// A TaskFilter selects the tasks that a bulk update in a host's list applies to. It is stored in logged
+// events. A task must match every field that is set. In a pattern, % stands for any text.
 type TaskFilter struct {
 	Title    string          `json:"title,omitempty"` // a pattern
 	Statuses []format.Status `json:"statuses,omitempty"`
-	Except   []string        `json:"except,omitempty"` // keys
+	Except   []string        `json:"except,omitempty"` // the keys of tasks to leave out
 }
 
-func like(text, pattern string) bool {
+// matchesPattern compares exactly if the pattern has no %, and otherwise ignores case.
+func matchesPattern(text, pattern string) bool {
 	if !strings.Contains(pattern, "%") {
 		return text == pattern
 	}
@@ -28,7 +30,8 @@ func like(text, pattern string) bool {
 func (s *State) updateWhere(x *Session, item Item, w TaskFilter) {
 	for _, t := range filter(s.Tasks, func(t format.Task) bool {
 		return t.SessionID == x.ID && t.HostID != "" && !slices.Contains(w.Except, t.HostID) &&
-			(len(w.Statuses) == 0 || slices.Contains(w.Statuses, t.Status)) && like(t.HostID, item.Key) && like(t.Title, cmp.Or(w.Title, "%"))
+			(len(w.Statuses) == 0 || slices.Contains(w.Statuses, t.Status)) &&
+			matchesPattern(t.HostID, item.Key) && matchesPattern(t.Title, cmp.Or(w.Title, "%"))
 	}) {
 		item.Key = t.HostID
 		s.updateItem(x, item)
