@@ -8,13 +8,13 @@ import (
 	"bach/format"
 )
 
-// How much of a trail's end a briefing draws on in full.
+// How much of a trail's tail a briefing uses in full.
 const (
 	recentTurns   = 8
 	recentEntries = 600
 )
 
-// Abridge returns as much of a trail as a briefing could use: its end, and an outline of the rest.
+// Abridge returns as much of a trail as a briefing could use: its tail, and an outline of the rest.
 func Abridge(entries []format.Entry) []format.Entry {
 	entries = WithoutRewound(entries)
 	from := len(entries)
@@ -45,8 +45,8 @@ func WithoutRewound(entries []format.Entry) (kept []format.Entry) {
 	return kept
 }
 
-// outline returns the user's words, the commits, and the latest of each other thing that
-// lasts. The outline of an outline and what follows is that of the whole.
+// outline keeps the user's messages, the commits, and the latest plan, edit, check and so on for each
+// subject. It is incremental: outlining an outline plus later entries gives the outline of the whole trail.
 func outline(entries []format.Entry) (kept []format.Entry) {
 	const oldWords, oldProposal = 2000, 800 // bytes
 	const oldReports = 6
@@ -55,7 +55,7 @@ func outline(entries []format.Entry) (kept []format.Entry) {
 		which string
 	}
 	seen := map[thing]bool{}
-	// latest is true only the first time that it is asked of a thing, and the walk goes backward.
+	// The loop runs backward, so the first entry seen for a key is the latest.
 	latest := func(kind format.EntryKind, which string) bool {
 		again := seen[thing{kind, which}]
 		seen[thing{kind, which}] = true
@@ -70,7 +70,7 @@ func outline(entries []format.Entry) (kept []format.Entry) {
 			if !latestRequest && i != first {
 				e.Text = phrase.Shorten(e.Text, oldWords)
 			}
-		case format.ReplyEntry: // what a short prompt answered explains it
+		case format.ReplyEntry: // a reply is kept if a short prompt answered it, as it explains that prompt
 			keep = latest(e.Kind, "")
 			if !keep && answered {
 				keep, e.Text = true, phrase.ShortenToEnd(e.Text, oldProposal)

@@ -18,14 +18,18 @@ func Commits(command shell.CommandLine, output string) (commits []format.Entry) 
 		return nil
 	}
 	byGit := command.Runs("git", " commit cherry-pick revert rebase merge ")
-	if !byGit && (!strings.Contains(output, " changed, ") || command.Check() != "") || command.Runs("git", " init ") && command.Dir() != "" {
+	if !byGit && (!strings.Contains(output, " changed, ") || command.Check() != "") ||
+		command.Runs("git", " init ") && command.Dir() != "" {
 		return nil
 	}
 	for line := range strings.Lines(output) {
 		if place, subject, ok := strings.Cut(line, "] "); ok && strings.HasPrefix(place, "[") {
 			space := strings.LastIndexByte(place, ' ')
-			if hash := place[space+1:]; space > 0 && len(hash) >= 7 && len(hash) <= 64 && strings.Trim(hash, "0123456789abcdef") == "" {
-				commits = append(commits, format.Entry{Kind: format.CommitEntry, Commit: hash, Text: strings.TrimSpace(subject)})
+			hash := place[space+1:]
+			if space > 0 && len(hash) >= 7 && len(hash) <= 64 && strings.Trim(hash, "0123456789abcdef") == "" {
+				commits = append(commits, format.Entry{
+					Kind: format.CommitEntry, Commit: hash, Text: strings.TrimSpace(subject),
+				})
 			}
 		}
 	}
@@ -43,7 +47,7 @@ func Check(e format.Entry) string {
 	return Command(e).Check()
 }
 
-// Address returns the first web address in a text, or "".
+// Address returns the first https URL in a text, or "".
 func Address(text string) string {
 	at := strings.Index(text, "https://")
 	if at < 0 {
@@ -71,5 +75,5 @@ func Checks(e format.Entry) []shell.Command {
 	return checks
 }
 
-// UnnamedCommand stands for a command when its hook did not say which runs.
+// UnnamedCommand is the placeholder for a command whose hook did not give its text.
 const UnnamedCommand = "a command"

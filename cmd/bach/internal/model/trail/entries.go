@@ -20,12 +20,15 @@ func FromUser(e format.Entry) bool {
 
 // Worked reports whether a session changed or planned anything.
 func Worked(entries []format.Entry) bool {
-	return slices.ContainsFunc(entries, func(e format.Entry) bool { return e.Kind == format.PlanEntry || ChangesFiles(e) })
+	return slices.ContainsFunc(entries, func(e format.Entry) bool {
+		return e.Kind == format.PlanEntry || ChangesFiles(e)
+	})
 }
 
 // ChangesFiles reports whether e plainly changed the project's files.
 func ChangesFiles(e format.Entry) bool {
-	return e.Kind == format.EditEntry || e.Kind == format.CommitEntry || e.Kind == format.CommandEntry && Command(e).Writes()
+	return e.Kind == format.EditEntry || e.Kind == format.CommitEntry ||
+		e.Kind == format.CommandEntry && Command(e).Writes()
 }
 
 // Stopped returns how the last turn ended, or "" if it has not.

@@ -17,11 +17,11 @@ func (t *Trail) Follow(items []Item) {
 	}
 }
 
-// Restart prepares for items that come from the start of a transcript. If they
-// have nothing in common with the trail, they go on from it.
+// Restart prepares for items that are read from the start of a transcript. If they share no prompt with the
+// trail, they are treated as its continuation.
 func (t *Trail) Restart(items []Item) {
 	again := slices.ContainsFunc(items, func(it Item) bool {
-		return opens(it) && slices.ContainsFunc(t.Items[:t.Next], func(old Item) bool { return same(old, it) })
+		return opens(it) && slices.ContainsFunc(t.Items[:t.Next], func(old Item) bool { return sameEvent(old, it) })
 	})
 	if again {
 		for i := range t.Items {
@@ -31,9 +31,10 @@ func (t *Trail) Restart(items []Item) {
 	}
 }
 
-// read takes the transcript's next item, which replaces its twin if it has one.
+// read adds the transcript's next item. It replaces the item's twin, the same event as a hook reported it,
+// if there is one.
 func (t *Trail) read(it Item) {
-	i := t.twin(it)
+	i := t.findTwin(it)
 	if i < 0 && it.Kind == format.PromptEntry {
 		i = t.unexpanded(it)
 	}
@@ -47,7 +48,7 @@ func (t *Trail) read(it Item) {
 	}
 }
 
-// replace puts a row in the stead of its twin at i, where the transcript's order has it.
+// replace removes the twin at i, and inserts row at its position in the transcript's order.
 func (t *Trail) replace(i int, row Item) {
 	twin := t.Items[i]
 	if twin.Expands {
@@ -63,13 +64,13 @@ func (t *Trail) replace(i int, row Item) {
 	switch {
 	case i < t.Next:
 		t.Next--
-	case opens(row): // what was heard before it is not going to be read
+	case opens(row): // hook items before this prompt will not appear in the transcript
 		t.Next = i
 	}
 	t.insert(row)
 }
 
-// insert puts a row at Next, or past what was heard clearly before it.
+// insert puts a row at Next, or after the hook items that are clearly older.
 func (t *Trail) insert(row Item) {
 	if row.Terse && t.Next > 0 {
 		row.At = max(row.At, t.Items[t.Next-1].At)
@@ -82,7 +83,8 @@ func (t *Trail) insert(row Item) {
 	if isCutOff(row) {
 		t.keepCutOffPrompt()
 	}
-	if last := t.Next - 1; last >= 0 && t.Items[last].Outcome == format.Finished && !t.Items[last].Heard && isStep(row) {
+	last := t.Next - 1
+	if last >= 0 && t.Items[last].Outcome == format.Finished && !t.Items[last].Heard && isStep(row) {
 		t.Items, t.Next = slices.Delete(t.Items, last, last+1), last // the turn had not finished after all
 	}
 	row.Read = true
@@ -90,10 +92,10 @@ func (t *Trail) insert(row Item) {
 	t.Next++
 }
 
-// confirm takes a terse row for the item at i, which keeps its place and its time.
+// confirm matches a terse row to the item at i, which keeps its position and its time.
 func (t *Trail) confirm(i int, row Item) {
 	twin := &t.Items[i]
-	twin.Entry, twin.Read = better(twin.Entry, row.Entry), true
+	twin.Entry, twin.Read = mergeTerse(twin.Entry, row.Entry), true
 	next := i + 1
 	for next < len(t.Items) && t.Items[next].Kind == format.CommitEntry { // a terse row has no output to show them
 		next++
@@ -101,21 +103,21 @@ func (t *Trail) confirm(i int, row Item) {
 	t.Next = max(t.Next, next)
 }
 
-// twin returns the place of the unread item that is the same event as it, or -1.
-// Only a prompt or a key is telling enough to be looked for outside the turn.
-func (t *Trail) twin(it Item) int {
-	unread := func(old Item) bool { return !old.Read && same(old, it) }
+// findTwin returns the index of the unread item that is the same event as it, or -1. Only a prompt or an
+// item with a key is distinctive enough to be looked for outside the turn.
+func (t *Trail) findTwin(it Item) int {
+	unread := func(old Item) bool { return !old.Read && sameEvent(old, it) }
 	anywhere := it.Kind == format.PromptEntry
-	for i, inTurn := t.Next, true; i < len(t.Items) && (anywhere || i < t.Next+reach); i++ {
+	for i, inTurn := t.Next, true; i < len(t.Items) && (anywhere || i < t.Next+searchWindow); i++ {
 		old := t.Items[i]
 		if unread(old) && (inTurn || anywhere || it.Ref != "" && it.Ref == old.Ref) {
 			return i
 		}
 		inTurn = inTurn && !opens(old)
 	}
-	for i := t.Next - 1; i >= max(0, t.Next-reach); i-- {
+	for i := t.Next - 1; i >= max(0, t.Next-searchWindow); i-- {
 		old := &t.Items[i]
-		if !old.Read && same(*old, it) {
+		if !old.Read && sameEvent(*old, it) {
 			return i
 		}
 		if !anywhere && OpensTurn(old.Entry) {
@@ -125,7 +127,7 @@ func (t *Trail) twin(it Item) int {
 	return -1
 }
 
-// unexpanded returns the place of the prompt that the host made this one from, or -1.
+// unexpanded returns the index of the typed prompt that the host expanded into this one, or -1.
 func (t *Trail) unexpanded(it Item) int {
 	for i := max(t.lastIndex(t.Next, opens), 0); i < len(t.Items); i++ {
 		if old := t.Items[i]; old.Expands && !old.Read && old.MidTurn == it.MidTurn && old.At <= it.At {

@@ -4,12 +4,12 @@ import "bach/format"
 
 // Hear adds what a hook reported, unless the transcript has shown it already.
 func (t *Trail) Hear(it Item) {
-	if it.Kind == Rewind { // unlike the transcript's, it also undoes what has only been heard
+	if it.Kind == Rewind { // unlike a rewind in the transcript, it also undoes items that only a hook reported
 		whole := Trail{Items: t.Items, Next: len(t.Items)}
 		whole.rewind(it.Ref)
 		return
 	}
-	if i := t.known(it); i >= 0 {
+	if i := t.findReported(it); i >= 0 {
 		t.Items[i].markHeard(it)
 		return
 	}
@@ -23,11 +23,11 @@ func (t *Trail) Hear(it Item) {
 	t.Items = append(t.Items, it)
 }
 
-// known returns the place of the item that a hook reports, if the transcript has shown it
-// or the same hook has come before, or -1. Only a prompt or a key is looked for outside the turn.
-func (t *Trail) known(it Item) int {
+// findReported returns the index of the item that a hook reports, if the transcript has shown it or the
+// same hook has come before, or -1. Only a prompt or an item with a key is looked for outside the turn.
+func (t *Trail) findReported(it Item) int {
 	keyed, isPrompt := it.Ref != "", it.Kind == format.PromptEntry
-	from := max(0, len(t.Items)-reach)
+	from := max(0, len(t.Items)-searchWindow)
 	if !keyed { // a call, which has a key, may end after a later prompt
 		from = t.afterHeardPrompt(from)
 	}
@@ -36,7 +36,7 @@ func (t *Trail) known(it Item) int {
 		old := &t.Items[i]
 		sameKey := keyed && it.Ref == old.Ref
 		awaitsHook := !old.Heard && (inTurn || isPrompt)
-		if (sameKey || awaitsHook) && same(it, *old) {
+		if (sameKey || awaitsHook) && sameEvent(it, *old) {
 			return i
 		}
 		inTurn = inTurn && !opens(*old)
@@ -44,7 +44,7 @@ func (t *Trail) known(it Item) int {
 	return -1
 }
 
-// afterHeardPrompt returns the place after the last prompt that a hook reported, but none before floor.
+// afterHeardPrompt returns the index after the last prompt that a hook reported, but at least floor.
 func (t *Trail) afterHeardPrompt(floor int) int {
 	for i := len(t.Items); i > floor; i-- {
 		if before := &t.Items[i-1]; before.Kind == format.PromptEntry && before.Heard {
@@ -57,7 +57,7 @@ func (t *Trail) afterHeardPrompt(floor int) int {
 // markHeard records a hook's first report of it, which fills in what a terse row lacked.
 func (it *Item) markHeard(report Item) {
 	if it.Terse && !it.Heard {
-		it.Entry, it.Ref, it.Terse = better(report.Entry, it.Entry), report.Ref, false
+		it.Entry, it.Ref, it.Terse = mergeTerse(report.Entry, it.Entry), report.Ref, false
 	}
 	it.Heard = true
 }
@@ -74,12 +74,13 @@ func (t *Trail) repeats(it Item) bool {
 	}
 	last := t.Items[at]
 	if it.Kind == format.PromptEntry && !last.Read && it.Text != last.Text {
-		return false // same compares only how two prompts start
+		return false // sameEvent compares only how two prompts start
 	}
-	return it.Kind == last.Kind && same(it, last)
+	return it.Kind == last.Kind && sameEvent(it, last)
 }
 
 // comesWith reports whether the hook for an entry of one kind may report one of the other after it.
 func comesWith(kind, other format.EntryKind) bool {
-	return kind == format.ReplyEntry && other == format.StopEntry || kind == format.PromptEntry && other == format.PlanEntry
+	return kind == format.ReplyEntry && other == format.StopEntry ||
+		kind == format.PromptEntry && other == format.PlanEntry
 }

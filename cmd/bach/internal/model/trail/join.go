@@ -12,17 +12,17 @@ func (t *Trail) Join(other []format.Entry) (added bool) {
 	known := map[string]int{}
 	for _, it := range t.Items {
 		if it.Kind == format.PromptEntry {
-			known[start(it.Text)]++
+			known[textPrefix(it.Text)]++
 			if it.Alias != "" {
-				known[start(it.Alias)]++
+				known[textPrefix(it.Alias)]++
 			}
 		}
 	}
 	at := -1 // where the rest of a missing turn goes
 	for _, e := range other {
 		if e.Kind == format.PromptEntry {
-			known[start(e.Text)]--
-			if known[start(e.Text)] >= 0 || e.At == 0 {
+			known[textPrefix(e.Text)]--
+			if known[textPrefix(e.Text)] >= 0 || e.At == 0 {
 				at = -1
 			} else {
 				at = t.turnAfter(e.At)
@@ -39,7 +39,7 @@ func (t *Trail) Join(other []format.Entry) (added bool) {
 	return added
 }
 
-// turnAfter returns the place of the first turn that began after a time, or the trail's end.
+// turnAfter returns the index of the first turn that began after a time, or the trail's length.
 func (t *Trail) turnAfter(at format.Time) int {
 	if i := slices.IndexFunc(t.Items, func(it Item) bool { return opens(it) && it.At > at }); i >= 0 {
 		return i

@@ -8,44 +8,43 @@ import (
 	"bach/format"
 )
 
-// A Record is one change to a trail. A session's records are only ever added to,
-// so that a hook need not read what is there.
+// A Record is one change to a trail. A session's log is append-only, so that a hook need not read it.
 type Record struct {
 	Base     *Trail    `json:"base,omitzero"` // replaces all before it
 	Shortcut *Shortcut `json:"shortcut,omitzero"`
-	// More are entries that go on from the trail, as another machine recorded them.
+	// More are entries that continue the trail, as another machine recorded them.
 	More  []format.Entry `json:"more,omitempty"`
 	Heard []Item         `json:"heard,omitempty"`
 
 	Restart bool   `json:"restart,omitzero"` // Read is from the start of a transcript
 	Read    []Item `json:"read,omitempty"`
-	// Ahead stands only until the next reading: calls that have no result yet, or
-	// the end of a transcript whose middle is still unread.
+	// Ahead is provisional, and the next reading replaces it: calls that have no result yet, or the end of
+	// a transcript whose middle is still unread.
 	Ahead  []Item  `json:"ahead,omitempty"`
 	Cursor *Cursor `json:"cursor,omitzero"` // last, to be found from the end of a file
 }
 
-// A Cursor is how far a transcript has been read. It holds none of its words.
+// A Cursor is how far a transcript has been read. It holds none of the transcript's text.
 type Cursor struct {
 	Offset int64       `json:"offset"`
-	Seal   uint32      `json:"seal"`           // a checksum of the bytes before Offset, to notice another file
+	Seal   uint32      `json:"seal"`           // a checksum of the bytes before Offset, to detect a replaced file
 	Size   int64       `json:"size"`           // of the file, if there was nothing more to read in it
 	Dir    string      `json:"dir,omitempty"`  // the agent's working directory
 	Line   format.Line `json:"line,omitempty"` // the line of work that read it
 
-	Calls []int64 `json:"calls,omitempty"` // where the calls that await a result are
-	// Lingering has the IDs of those that go on in the background, by the host's names for them.
+	Calls []int64 `json:"calls,omitempty"` // the offsets of the calls that await a result
+	// Lingering maps the host's names for background calls to their IDs.
 	Lingering map[string]string `json:"lingering,omitempty"`
-	// Tasks counts the changes to the host's task list that have been passed on.
+	// Tasks counts the changes to the host's task list that have been applied.
 	Tasks int `json:"tasks,omitzero"`
-	// Kept is the size of the entries that have been taken from it.
+	// Kept is the total size of the entries that have been taken from the transcript.
 	Kept int `json:"kept,omitzero"`
 	// Subagents is when the transcripts of subagents had last changed.
 	Subagents format.Time    `json:"subagents_at,omitzero"`
-	Memory    jsontext.Value `json:"memory,omitzero"` // the host's reader's own
+	Memory    jsontext.Value `json:"memory,omitzero"` // private state of the host's transcript reader
 }
 
-// Fold returns the one record that says what all of records do.
+// Fold compacts records into one that has the same effect.
 func Fold(records []Record) Record {
 	all := Record{Base: new(Trail)}
 	t := all.Base

@@ -2,8 +2,8 @@ package trail
 
 import "bach/format"
 
-// A trail is stored in parts. Where they are cut follows from the entries alone, so
-// each save, on any machine, finds the older parts stored already.
+// A trail is stored in parts. Their boundaries depend on the entries alone, so each save, on any machine,
+// finds the older parts stored already.
 const (
 	smallPart = 3 << 10  // bytes from which a part ends at the end of a turn
 	largePart = 32 << 10 // bytes from which it ends even in mid-turn
@@ -16,8 +16,8 @@ type Part struct {
 	End  int // the number of entries up to its last
 }
 
-// Cut returns the parts that the trail of x fills, and x with what is left of it. That
-// is its last entry at least. If the session is over, it is no more than that.
+// Cut splits the trail of x into full parts, and returns x with the remaining tail. The tail has at least
+// the last entry. If the session is over it has only that, unless the rest is too small for a part.
 func Cut(x format.Session, over bool) (_ format.Session, parts []Part, err error) {
 	entries, from, size := x.Trail, 0, 0
 	for end := 1; end < len(entries); end++ {

@@ -6,21 +6,24 @@ import (
 	"unicode"
 )
 
-// assents are words that point at other words instead of saying something. They
-// only extend the rule of length, which holds for any language.
-const assents = " a again ahead all alright and approved at be can carry continue cool do done exactly fine finish first for from go " +
-	"going good got great here implement is it job just keep last left let lets lgtm like looks makes me next nice now off ok okay on " +
-	"one option perfect pick plan please previous proceed rest resume right s same second sense session so sounds stopped sure task " +
-	"thank thanks that the then there this to try up us was we were where with work working works yeah yep yes you "
+// assents are words that refer to what was said before instead of stating a request. They only supplement
+// the length test, which works in any language.
+const assents = " a again ahead all alright and approved at be can carry continue cool do done exactly fine finish " +
+	"first for from go going good got great here implement is it job just keep last left let lets lgtm like " +
+	"looks makes me next nice now off ok okay on one option perfect pick plan please previous proceed rest resume " +
+	"right s same second sense session so sounds stopped sure task thank thanks that the then there this to try " +
+	"up us was we were where with work working works yeah yep yes you "
 
-// longestThin is the size in bytes from which a prompt surely says something itself.
+// longestThin is the size in bytes above which a prompt is never thin.
 const longestThin = 120
 
 func wordsOf(prompt string) []string {
-	return strings.FieldsFunc(strings.ToLower(prompt), func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) })
+	return strings.FieldsFunc(strings.ToLower(prompt), func(r rune) bool {
+		return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark)
+	})
 }
 
-func isAssent(word string) bool { return strings.Contains(assents, " "+word+" ") }
+func isAssentWord(word string) bool { return strings.Contains(assents, " "+word+" ") }
 
 // AsksToGoOn reports whether a prompt opens by asking to go on, in one of the commoner languages.
 func AsksToGoOn(prompt string) bool {
@@ -36,7 +39,7 @@ func AsksToGoOn(prompt string) bool {
 func resumesInEnglish(words []string) bool {
 	greetings := []string{"could", "would", "sorry", "hi", "hey", "i", "m", "back"}
 	links := []string{"and", "but", "then", "as", "what", "your", "my", "until", "if", "in"}
-	saysMore := func(word string) bool { return !isAssent(word) && !slices.Contains(greetings, word) }
+	saysMore := func(word string) bool { return !isAssentWord(word) && !slices.Contains(greetings, word) }
 	text := " " + strings.Join(words, " ") + " "
 	for phrase := range strings.SplitSeq("continue|carry on|go on|keep going|pick up|pick it up|left off|resume", "|") {
 		before, after, found := strings.Cut(text, " "+phrase+" ")
@@ -44,7 +47,8 @@ func resumesInEnglish(words []string) bool {
 			continue
 		}
 		next, _, _ := strings.Cut(after, " ")
-		if next == "" || isAssent(next) || slices.Contains(links, next) || phrase == "continue" && strings.HasSuffix(next, "ing") {
+		if next == "" || isAssentWord(next) || slices.Contains(links, next) ||
+			phrase == "continue" && strings.HasSuffix(next, "ing") {
 			return true
 		}
 	}
@@ -53,9 +57,12 @@ func resumesInEnglish(words []string) bool {
 
 func resumesInAnotherLanguage(words []string) bool {
 	// A space stands where a word must begin or end.
-	const verbs = " continua | continúa | continuez | continuons | weiter | weitermachen | fort | reprends | poursuis | sigue | prosegui | prossiga | verder | kontynuuj | devam | fortsätt | продолж| продовж|继续|繼續|続き|続け|계속|이어서"
+	const verbs = " continua | continúa | continuez | continuons | weiter | weitermachen | fort | reprends " +
+		"| poursuis | sigue | prosegui | prossiga | verder | kontynuuj | devam | fortsätt " +
+		"| продолж| продовж|继续|繼續|続き|続け|계속|이어서"
 	opening := " " + strings.Join(words[:min(len(words), 5)], " ") + " "
-	return slices.ContainsFunc(strings.Split(verbs, "|"), func(verb string) bool { return strings.Contains(opening, verb) })
+	opensWith := func(verb string) bool { return strings.Contains(opening, verb) }
+	return slices.ContainsFunc(strings.Split(verbs, "|"), opensWith)
 }
 
 // IsThin reports whether a prompt is too slight to be understood without what came
@@ -78,18 +85,17 @@ func IsThin(prompt string) bool {
 		size += max(0, dense/4-1)
 	}
 	return size <= 2 || size == 3 && !IsQuestion(prompt) || size <= 9 && AsksToGoOn(prompt) ||
-		!slices.ContainsFunc(words, func(word string) bool { return !isAssent(word) })
+		!slices.ContainsFunc(words, func(word string) bool { return !isAssentWord(word) })
 }
 
-// IsAssent reports whether a prompt is thin and has no word that could carry a
-// wish of its own, as "no force push" has.
+// IsAssent reports whether a prompt is thin and has no word that could be an instruction, as "no force push" has.
 func IsAssent(prompt string) bool {
 	words := strings.FieldsFunc(strings.ToLower(prompt), func(r rune) bool { return !unicode.IsLetter(r) })
 	if len(words) == 0 && !strings.ContainsAny(prompt, "0123456789.👍👌✅") {
 		return false
 	}
 	return IsThin(prompt) && !slices.ContainsFunc(words, func(word string) bool {
-		return len(word) > 1 && !isAssent(word)
+		return len(word) > 1 && !isAssentWord(word)
 	})
 }
 

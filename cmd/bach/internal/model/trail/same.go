@@ -6,22 +6,25 @@ import (
 	"bach/format"
 )
 
-// same reports whether two items are one event. Where a hook and a transcript
-// word it differently, heard is the hook's.
-func same(heard, read Item) bool {
-	if read.Terse && (heard.Kind == format.InterruptEntry || heard.Kind == format.RejectionEntry) && read.Kind == format.CommandEntry {
-		return start(heard.About) == start(read.Text)
+// sameEvent reports whether two items are one event. Where a hook and a transcript word it differently,
+// heard is the hook's.
+func sameEvent(heard, read Item) bool {
+	stopped := heard.Kind == format.InterruptEntry || heard.Kind == format.RejectionEntry
+	if read.Terse && stopped && read.Kind == format.CommandEntry {
+		return textPrefix(heard.About) == textPrefix(read.Text)
 	}
-	if read.Terse && heard.Kind == format.ReplyEntry && read.Kind == heard.Kind && strings.HasPrefix(read.Text, start(heard.Text)) {
+	if read.Terse && heard.Kind == format.ReplyEntry && read.Kind == heard.Kind &&
+		strings.HasPrefix(read.Text, textPrefix(heard.Text)) {
 		return true // the row may go on with what the model thought
 	}
 	if heard.Kind != read.Kind { // Codex's hooks tell neither a rejection from an interrupt nor a read from a command
 		return heard.Kind == format.InterruptEntry && read.Kind == format.RejectionEntry ||
-			heard.Kind == format.CommandEntry && read.Kind == format.ReadEntry && heard.Ref != "" && heard.Ref == read.Ref
+			heard.Kind == format.CommandEntry && read.Kind == format.ReadEntry &&
+				heard.Ref != "" && heard.Ref == read.Ref
 	}
 	switch heard.Kind {
 	case format.PromptEntry:
-		return !differ(heard.Turn, read.Turn) && samePrompt(heard, read)
+		return !keysDiffer(heard.Turn, read.Turn) && samePrompt(heard, read)
 	case format.ReplyEntry: // Gemini's hook has all of a turn's words in one
 		return strings.HasSuffix(heard.Text, read.Text[max(0, len(read.Text)-200):])
 	case format.StopEntry, format.InterruptEntry, format.CompactionEntry:
@@ -31,24 +34,25 @@ func same(heard, read Item) bool {
 			return false
 		}
 	}
-	return heard.Back == read.Back && !differ(heard.Ref, read.Ref) && heard.Path == read.Path && heard.Commit == read.Commit && start(heard.Text) == start(read.Text)
+	return heard.Back == read.Back && !keysDiffer(heard.Ref, read.Ref) && heard.Path == read.Path &&
+		heard.Commit == read.Commit && textPrefix(heard.Text) == textPrefix(read.Text)
 }
 
 // samePrompt compares two prompts as they were typed, and as the host reworded them.
 func samePrompt(heard, read Item) bool {
-	return start(heard.Text) == start(read.Text) ||
-		read.Alias != "" && start(heard.Text) == start(read.Alias) ||
-		heard.Expands && start(heard.Alias) == start(read.Text)
+	return textPrefix(heard.Text) == textPrefix(read.Text) ||
+		read.Alias != "" && textPrefix(heard.Text) == textPrefix(read.Alias) ||
+		heard.Expands && textPrefix(heard.Alias) == textPrefix(read.Text)
 }
 
-// differ reports two keys that are both known, and not the same.
-func differ(a, b string) bool { return a != "" && b != "" && a != b }
+// keysDiffer reports whether two keys are both known and not equal.
+func keysDiffer(a, b string) bool { return a != "" && b != "" && a != b }
 
-// start is as much of a text as no shortening changes.
-func start(text string) string { return text[:min(len(text), 120)] }
+// textPrefix returns the start of a text, which truncation never changes.
+func textPrefix(text string) string { return text[:min(len(text), 120)] }
 
-// better joins a hook's entry and a terse row. The row knows more only of why a turn was cut off.
-func better(heard, row format.Entry) format.Entry {
+// mergeTerse merges a hook's entry and a terse row. All that the row can add is why a turn was cut off.
+func mergeTerse(heard, row format.Entry) format.Entry {
 	if row.Kind == format.StopEntry && row.Outcome != format.Finished {
 		heard.Outcome, heard.Text = row.Outcome, row.Text
 	}

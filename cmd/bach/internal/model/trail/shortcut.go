@@ -6,13 +6,13 @@ import (
 	"bach/format"
 )
 
-// A Shortcut makes its record stand for the end of a trail only, from where a stored
-// part ends. A save or a briefing need read no further back in the log.
+// A Shortcut marks a record that holds only a trail's tail, from the end of a stored part. A save or a
+// briefing need read no further back in the log.
 type Shortcut struct {
-	Before format.Hash `json:"before"` // that part
+	Before format.Hash `json:"before"` // the hash of that part
 	// Outline is what [Abridge] keeps of the entries before.
 	Outline []format.Entry `json:"outline"`
-	Rules   int            `json:"rules"` // how many redactions stood
+	Rules   int            `json:"rules"` // how many redaction rules were in force
 }
 
 // Reaches reports whether r may change a trail further back than its last few turns.
@@ -21,8 +21,8 @@ func (r Record) Reaches() bool {
 	return r.Base != nil || r.Restart || slices.ContainsFunc(r.Heard, rewinds) || slices.ContainsFunc(r.Read, rewinds)
 }
 
-// Shorter returns a record that starts later than the folded record all, if that
-// spares enough to be worth its room. all starts at from, and x has its entries.
+// Shorter returns a record with a later shortcut than the folded record all, if that saves enough reading
+// to be worth writing. all starts at the shortcut from, and x has its entries.
 func Shorter(all Record, from Shortcut, x format.Session) (_ Record, worthIt bool) {
 	const leastSpared, tries = 6 << 10, 3
 	items := all.Base.Items

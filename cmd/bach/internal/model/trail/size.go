@@ -8,7 +8,7 @@ import (
 	"bach/format"
 )
 
-// Size returns at least the bytes that e takes in a snapshot.
+// Size returns an upper bound on the bytes that e takes in a snapshot.
 func Size(e format.Entry) int {
 	const keys, eachKey = 110, 25 // with their indentation
 	size := keys
@@ -31,13 +31,14 @@ func Size(e format.Entry) int {
 	return size
 }
 
-// Dispensable reports whether a trail that is past [format.MaxTrail] does without it.
+// Dispensable reports whether an item may be dropped once a trail is past [format.MaxTrail].
 func Dispensable(it Item) bool {
-	return it.Kind == format.ReadEntry || it.Kind == format.CommandEntry && Check(it.Entry) == "" && len(Command(it.Entry).Outward()) == 0
+	return it.Kind == format.ReadEntry ||
+		it.Kind == format.CommandEntry && Check(it.Entry) == "" && len(Command(it.Entry).Outward()) == 0
 }
 
-// Clip cuts e to the size that a trail keeps of its kind, and lets go of the row
-// that its texts came from. They must be masked already.
+// Clip truncates e to the size limit for its kind, and copies its strings so that the transcript row they
+// point into can be freed. They must be masked already.
 func Clip(e format.Entry) format.Entry {
 	limit := 16 << 10
 	switch e.Kind {

@@ -1,19 +1,19 @@
 // Package trail keeps what happened in a session, in order, and says what its entries mean.
 //
-// Entries come two ways: a hook reports some as they happen, and the transcript
-// has them all later. The transcript's order wins, and what came both ways counts
-// once. Nothing here reads a file or a clock.
+// Entries come two ways: a hook reports some as they happen (they are "heard"), and the transcript has them
+// all later, as rows (they are "read"). The transcript's order wins, and what came both ways counts once.
+// Nothing here reads a file or a clock.
 package trail
 
 import "bach/format"
 
-// An Item is an entry with what it takes to know it again.
+// An Item is an entry with the keys and flags that deduplication needs.
 type Item struct {
 	format.Entry
 	Ref   string `json:"ref,omitempty"`   // the host's key for the message or call
 	Turn  string `json:"turn,omitempty"`  // the host's key for a prompt's turn
 	Alias string `json:"alias,omitempty"` // a prompt as a hook reports it, if not as typed
-	// Expands marks a prompt that was heard as typed, and may be read in other words.
+	// Expands marks a prompt that a hook reported as typed, and that the transcript may have in expanded form.
 	Expands bool `json:"expands,omitzero"`
 
 	// Terse marks what was read from a row without a result or a time of its own.
@@ -24,19 +24,18 @@ type Item struct {
 	Undone bool `json:"undone,omitzero"` // the user rewound it
 }
 
-// reach is how many items away a twin is looked for, so that a long trail costs no more for each.
-const reach = 2000
+// searchWindow is how many items are searched for a duplicate, so that the cost per item stays bounded.
+const searchWindow = 2000
 
-// Rewind is the kind of an item that undoes all from the item that has its Ref.
+// Rewind is the kind of an item that undoes everything from the item with the same Ref onward.
 const Rewind format.EntryKind = "rewind"
 
 // A Trail is a session's items. The zero Trail is empty.
 type Trail struct {
 	Items []Item `json:"items"`
-	// Next is where the transcript's next item goes. Those from there on have
-	// only been heard.
+	// Next is the index for the transcript's next item. Only hooks have reported the items from there on.
 	Next int `json:"next"`
-	// Through is the order of the last record that it sums up, in a log.
+	// Through is the sequence number of the last log record that was folded into it.
 	Through int64 `json:"through,omitzero"`
 }
 
@@ -50,8 +49,8 @@ func Of(entries []format.Entry) Trail {
 	return t
 }
 
-// Entries returns what stands of the trail. Hosts say in several rows that a turn
-// is over; the most telling one is kept.
+// Entries returns the entries that have not been undone. Hosts say in several rows that a turn is over; the
+// most informative one is kept.
 func (t *Trail) Entries() []format.Entry {
 	entries := make([]format.Entry, 0, len(t.Items))
 	for _, it := range t.Items {
@@ -71,7 +70,7 @@ func (t *Trail) Entries() []format.Entry {
 	return entries
 }
 
-// lastIndex returns the place of the last item before end that matches, or -1.
+// lastIndex returns the index of the last item before end that matches, or -1.
 func (t *Trail) lastIndex(end int, match func(Item) bool) int {
 	for i := end - 1; i >= 0; i-- {
 		if match(t.Items[i]) {

@@ -6,15 +6,15 @@ import (
 	"bach/format"
 )
 
-// Offline returns a state in a world of which nothing is known but what its records say.
-func Offline(s *session.State, trails session.TrailFunc) Board { return Board{s, void{trails}} }
+// Offline returns a Board that knows only what the state's records say: it has no git, clock or live hosts.
+func Offline(s *session.State, trails session.TrailFunc) Board { return Board{s, offlineWorld{trails}} }
 
-type void struct{ trails session.TrailFunc }
+type offlineWorld struct{ trails session.TrailFunc }
 
-func (void) Now() format.Time                            { return 0 }
-func (void) Branch() string                              { return "" }
-func (void) DefaultBranch() string                       { return "" }
-func (void) Uncommitted() []format.File                  { return nil }
-func (void) FateOf(string) repo.BranchFate               { return repo.BranchFate{Exists: true} }
-func (void) Alive(session.Session) bool                  { return false }
-func (v void) Abridged(x session.Session) []format.Entry { return v.trails(x) }
+func (offlineWorld) Now() format.Time                            { return 0 }
+func (offlineWorld) Branch() string                              { return "" }
+func (offlineWorld) DefaultBranch() string                       { return "" }
+func (offlineWorld) Uncommitted() []format.File                  { return nil }
+func (offlineWorld) FateOf(string) repo.BranchFate               { return repo.BranchFate{Exists: true} }
+func (offlineWorld) Alive(session.Session) bool                  { return false }
+func (v offlineWorld) Abridged(x session.Session) []format.Entry { return v.trails(x) }

@@ -10,7 +10,7 @@ import (
 	"bach/format"
 )
 
-// JoinOrBegin makes a session that has no piece part of this one, or the first of a new one if there is no such piece.
+// JoinOrBegin puts a session that has no piece into the piece id, or into a new one if that does not exist.
 func (b Board) JoinOrBegin(x *session.Session, id string) {
 	if x.Work == "" {
 		b.join(x, id)

@@ -9,20 +9,20 @@ import (
 	"bach/format"
 )
 
-// An Audience is who is about to be told how the work stands. The zero Audience is nobody.
+// An Audience is who is about to be told the status of the work. The zero Audience is nobody.
 type Audience struct {
 	// Listening means that a turn which has not ended counts as cut off, unless its host is seen to be alive.
 	Listening bool
-	// Briefed also has git asked which pieces are finished.
+	// Briefed means that git is also asked which pieces are finished.
 	Briefed bool
-	Session string // the audience's own, which is not cut off
+	Session string // the audience's own session, which never counts as cut off
 }
 
 // Told is the audience of a briefing or a listing.
 func Told(session string) Audience { return Audience{true, true, session} }
 
-// Decide gives a piece to each session that has come to need one, once, and brings the pieces up to date.
-// The audience's own session comes last, so that it can join the work of one that was cut off.
+// Decide assigns a piece to each session that needs one and has none, and brings the pieces up to date. The
+// audience's own session comes last, so that it can join the work of one that was cut off.
 func (b Board) Decide(a Audience) {
 	b.assign(func(id string) bool { return id != a.Session })
 	if a.Listening {
@@ -58,7 +58,7 @@ func (b Board) finishMerged() {
 	}
 }
 
-// update takes into a piece what one of its sessions has done.
+// update records in a piece what one of its sessions has done.
 func (b Board) update(p *format.Piece, x *session.Session) {
 	b.NoteLatestEdit(x)
 	ranHere := x.Transcript != "" || x.Process != ""
@@ -67,7 +67,7 @@ func (b Board) update(p *format.Piece, x *session.Session) {
 	}
 }
 
-// decide leaves a session without a piece while it is a passing question.
+// decide assigns x a piece, unless it is still only a passing question.
 func (b Board) decide(x *session.Session) {
 	if x.Offer == nil {
 		x.NoteOffer(b.offer(*x))
@@ -81,13 +81,13 @@ func (b Board) decide(x *session.Session) {
 	}
 }
 
-// joinsOffer is the three rules of "Which piece a session joins" in docs/resume.md, given
-// whether the session has changed a file or a task.
+// joinsOffer applies the three rules of "Which piece a session joins" in docs/resume.md. changes is whether
+// the session has changed a file or a task.
 func (b Board) joinsOffer(x session.Session, changes bool) bool {
 	if x.Offer.Piece == "" {
 		return false
 	}
-	return goesOn(x, changes || stoppedByHost(x)) || b.takesOver(x) || changes && x.Offer.Waiting
+	return continuesOffer(x, changes || stoppedByHost(x)) || b.takesOver(x) || changes && x.Offer.Waiting
 }
 
 // assignCutOff gives a piece to each session that has stopped in mid-turn or has made a plan.
@@ -99,7 +99,7 @@ func (b Board) assignCutOff(except string) {
 		}
 		needsPiece := b.cutOff(*x) || b.planned(*x)
 		switch {
-		case (needsPiece || b.running(*x)) && x.Offer.Piece != "" && goesOn(*x, true):
+		case (needsPiece || b.running(*x)) && x.Offer.Piece != "" && continuesOffer(*x, true):
 			b.join(x, x.Offer.Piece)
 		case needsPiece:
 			b.beginOwn(x)
@@ -107,10 +107,11 @@ func (b Board) assignCutOff(except string) {
 	}
 }
 
-// planned reports whether a session has made a plan, which is as much a task as an item of a list is.
+// planned reports whether a session has made a plan, which counts like a task, or has changed files.
 func (b Board) planned(x session.Session) bool { return trail.Worked(b.Abridged(x)) }
 
-// manyPrompts reports a session that has passed three prompts: its record keeps the last three, and the first is not among them.
+// manyPrompts reports whether a session has had more than three prompts: its record keeps the last three,
+// and the first is not among them.
 func manyPrompts(x session.Session) bool {
 	return len(x.Prompts) == 3 && !slices.Contains(x.Prompts, x.Goal)
 }
@@ -172,10 +173,10 @@ func (b Board) endedBefore(id string, x session.Session) bool {
 	return last.EndedAt != 0 || last.UpdatedAt <= x.StartedAt && !b.Alive(last)
 }
 
-// goesOn reports whether bach resume started a session, its first prompt asks for nothing
-// of its own, or it opens by asking to go on with work that was cut off. A word or two that
-// bach does not know may also be "git status", so they count only once the agent is at work.
-func goesOn(x session.Session, atWork bool) bool {
+// continuesOffer reports whether bach resume started a session, its first prompt states no request of its
+// own, or it opens by asking to continue work that was cut off. A word or two that bach does not know may
+// also be "git status", so they count only once the agent is at work.
+func continuesOffer(x session.Session, atWork bool) bool {
 	first := x.Goal
 	switch {
 	case x.Resumed, first == phrase.CarryOn:
@@ -190,6 +191,7 @@ func goesOn(x session.Session, atWork bool) bool {
 
 // takesOver reports whether a session has edited one of the offer's uncommitted files, or taken one of its tasks.
 func (b Board) takesOver(x session.Session) bool {
-	return slices.ContainsFunc(b.Files, func(f format.File) bool { return f.SessionID == x.ID && slices.Contains(x.Offer.Files, f.Path) }) ||
-		slices.ContainsFunc(b.Tasks, func(t format.Task) bool { return t.SessionID == x.ID && slices.Contains(x.Offer.Tasks, t.UID) })
+	editedFile := func(f format.File) bool { return f.SessionID == x.ID && slices.Contains(x.Offer.Files, f.Path) }
+	tookTask := func(t format.Task) bool { return t.SessionID == x.ID && slices.Contains(x.Offer.Tasks, t.UID) }
+	return slices.ContainsFunc(b.Files, editedFile) || slices.ContainsFunc(b.Tasks, tookTask)
 }

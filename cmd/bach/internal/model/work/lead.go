@@ -9,8 +9,8 @@ import (
 	"bach/format"
 )
 
-// Ranked returns the open ones of the pieces, the one that leads first, for a session that
-// starts in a folder. It also reports whether the second could as well be meant.
+// Ranked returns the open pieces, best match first, for a session that starts in a folder. It also reports
+// whether the second is an equally good match.
 func (b Board) Ranked(all []Summary, folder string) (open []Summary, doubtful bool) {
 	open = slices.DeleteFunc(slices.Clone(all), func(s Summary) bool { return s.State == Done })
 	branch := b.Branch()
@@ -24,7 +24,7 @@ func (b Board) Ranked(all []Summary, folder string) (open []Summary, doubtful bo
 	return open, len(open) > 1 && compare(open[0], open[1], decisive) == 0
 }
 
-// compare goes by the first of the merits that only one has.
+// compare orders x and y by the first predicate that holds for only one of them.
 func compare(x, y Summary, merits []func(Summary) bool) int {
 	for _, has := range merits {
 		if has(x) && !has(y) {
@@ -45,15 +45,15 @@ func (b Board) ofFolder(s Summary, folder string) bool {
 		})
 }
 
-// freshlyCutOff is false once a piece that was begun after the cut has changed files.
+// freshlyCutOff reports whether a piece was cut off, and no piece that began after that has changed files.
 func (b Board) freshlyCutOff(s Summary) bool {
 	return s.State == CutOff && !slices.ContainsFunc(b.Work, func(later format.Piece) bool {
 		return later.StartedAt > s.UpdatedAt && later.ChangedAt != 0 && (s.Piece.Scripted || !later.Scripted)
 	})
 }
 
-// passing returns the sessions that have done something and are part of no piece, latest first.
-func (b Board) passing() (all []session.Session) {
+// passingQuestions returns the sessions that are not idle and belong to no piece, latest first.
+func (b Board) passingQuestions() (all []session.Session) {
 	for _, x := range b.Sessions {
 		if x.Work == "" && !b.Idle(x) {
 			all = append(all, x)
@@ -62,8 +62,8 @@ func (b Board) passing() (all []session.Session) {
 	return all
 }
 
-// leadingQuestion returns the passing question that leads where no piece is open, or "".
-// One from before the last piece does not.
+// leadingQuestion returns the passing question that leads when no piece is open, or "". A question that is
+// older than the last piece never leads.
 func (b Board) leadingQuestion(except string) string {
 	for _, scripted := range []bool{false, true} {
 		for _, x := range b.Sessions {
@@ -78,7 +78,7 @@ func (b Board) leadingQuestion(except string) string {
 	return ""
 }
 
-// RequestOf returns what the work of a session is about or, if it has none, that of the latest.
+// RequestOf returns the request of a session's work or, if it has had no prompt, of the latest session that has.
 func (b Board) RequestOf(id string) string {
 	x := b.Session(id)
 	if x == nil || x.Goal == "" {
@@ -97,7 +97,9 @@ func (b Board) Leading() *Summary {
 		return &open[0]
 	}
 	if x := b.Session(b.leadingQuestion("")); x != nil {
-		return &Summary{ID: x.ID, Branch: x.Branch, Host: x.Host, UpdatedAt: x.UpdatedAt, Request: session.Request(x.Session)}
+		return &Summary{
+			ID: x.ID, Branch: x.Branch, Host: x.Host, UpdatedAt: x.UpdatedAt, Request: session.Request(x.Session),
+		}
 	}
 	return nil
 }

@@ -9,27 +9,27 @@ import (
 	"bach/format"
 )
 
-// A Story is what a briefing tells of the work.
+// A Story is the work that a briefing describes.
 type Story struct {
 	// Piece is the one that leads. It is nil if a passing question does, or nothing.
 	Piece *Summary
-	// Chapters are its sessions with their trails, the one that it stopped in last.
+	// Chapters are the piece's sessions with their trails. The session that the work stopped in comes last.
 	Chapters []format.Session
 	Others   []Summary // the other open pieces
-	// Doubtful means that the first of those could as well be meant.
+	// Doubtful means that Others[0] is as good a match as Piece.
 	Doubtful  bool
-	Questions []format.Session // passing ones, latest first
-	Earlier   []format.Words   // from finished pieces, oldest first
-	Finished  *Summary         // the latest of those
+	Questions []format.Session // passing questions, latest first
+	Earlier   []format.Words   // the user's messages in finished pieces, oldest first
+	Finished  *Summary         // the latest finished piece
 }
 
 // A Viewer is who a story is for.
 type Viewer struct {
 	Session  string // is told its own piece, unless it is a newcomer
 	Newcomer bool
-	Piece    string // or passing question, to be told whatever else there is
+	Piece    string // the piece or passing question to describe, overriding the ranking
 	Folder   string
-	Cleared  bool // it follows the session that was last active
+	Cleared  bool // it began with /clear, so it gets the piece that was last active
 }
 
 // StoryFor returns the story for a viewer.
@@ -56,15 +56,18 @@ func (b Board) StoryFor(v Viewer) (story Story) {
 	}
 	story.Chapters = b.chapters(id, v)
 	story.Others = slices.DeleteFunc(open, func(s Summary) bool { return s.ID == id })
-	for _, q := range b.passing() {
+	for _, q := range b.passingQuestions() {
 		if q.ID != id && q.ID != v.Session {
 			story.Questions = append(story.Questions, q.Session)
 		}
 	}
 	const few = 3
-	finished := slices.DeleteFunc(slices.Clone(all), func(s Summary) bool { return s.State != Done || s.ID == id || s.Piece.Scripted })
+	finished := slices.DeleteFunc(slices.Clone(all), func(s Summary) bool {
+		return s.State != Done || s.ID == id || s.Piece.Scripted
+	})
 	for _, s := range slices.Backward(finished[:min(len(finished), few)]) {
-		own := slices.DeleteFunc(slices.Clone(b.wordsOf(s.Piece)), func(w format.Words) bool { return w.Handed }) // another person's rules end with their work
+		// Another person's rules end with their work.
+		own := slices.DeleteFunc(slices.Clone(b.wordsOf(s.Piece)), func(w format.Words) bool { return w.Handed })
 		story.Earlier, story.Finished = append(story.Earlier, own...), &s
 	}
 	return story
@@ -80,11 +83,14 @@ func (b Board) chapters(id string, v Viewer) (chapters []format.Session) {
 	}
 	if p := b.Piece(id); p != nil {
 		for _, w := range p.Said {
-			if slices.ContainsFunc(sessions, func(x session.Session) bool { return x.ID == w.SessionID && w.At >= x.WorkFrom }) {
+			inSession := func(x session.Session) bool { return x.ID == w.SessionID && w.At >= x.WorkFrom }
+			if slices.ContainsFunc(sessions, inSession) {
 				continue
 			}
 			if n := len(chapters); n == 0 || chapters[n-1].ID != w.SessionID {
-				chapters = append(chapters, format.Session{ID: w.SessionID, StartedAt: w.At, UpdatedAt: w.At, Stop: format.Finished, Handed: w.Handed})
+				chapters = append(chapters, format.Session{
+					ID: w.SessionID, StartedAt: w.At, UpdatedAt: w.At, Stop: format.Finished, Handed: w.Handed,
+				})
 			}
 			c := &chapters[len(chapters)-1]
 			c.Trail = append(c.Trail, w.Entry, format.Entry{Kind: format.StopEntry, Outcome: format.Finished})
@@ -120,7 +126,7 @@ func (story Story) Lead() *format.Session {
 	return &story.Chapters[len(story.Chapters)-1]
 }
 
-// Request returns the last prompt of the work that said something, or "".
+// Request returns the work's last prompt that states a request, or else its first, or "".
 func (story Story) Request() (request string) {
 	for _, c := range story.Chapters {
 		for _, e := range c.Trail {
@@ -132,10 +138,10 @@ func (story Story) Request() (request string) {
 	return request
 }
 
-// entriesOf returns as much of a session's trail as is its piece's.
+// entriesOf returns the part of a session's trail that belongs to its current piece.
 func (b Board) entriesOf(x session.Session) []format.Entry {
 	entries := b.Abridged(x)
-	if x.Handed { // an earlier release has logged them without the mark
+	if x.Handed { // logs that an earlier release wrote lack the mark
 		entries = slices.Clone(entries)
 		for i := range entries {
 			entries[i].Handed = true
@@ -144,6 +150,8 @@ func (b Board) entriesOf(x session.Session) []format.Entry {
 	if x.WorkFrom == 0 {
 		return entries
 	}
-	first := slices.IndexFunc(entries, func(e format.Entry) bool { return e.Kind == format.PromptEntry && e.At >= x.WorkFrom })
+	first := slices.IndexFunc(entries, func(e format.Entry) bool {
+		return e.Kind == format.PromptEntry && e.At >= x.WorkFrom
+	})
 	return entries[max(0, first):]
 }

@@ -11,18 +11,18 @@ import (
 
 // How much the live state holds. All else is in snapshots and logs.
 const (
-	mostSessions = 20 // besides the latest of each open piece
-	mostOpen     = 20
-	mostDone     = 10
+	maxSessions = 20 // besides the latest of each open piece
+	maxOpen     = 20
+	maxDone     = 10
 )
 
-// Trim drops the oldest pieces, and the sessions that would be missed least. A piece keeps
-// what the user said in those. Pieces and tasks go only if saved says that a snapshot has them.
+// Trim evicts the oldest pieces and the least useful sessions. A piece keeps the user's messages from its
+// evicted sessions. Pieces and tasks are evicted only if saved is true, meaning that a snapshot has them.
 func (b Board) Trim(saved bool) {
-	if saved && len(b.Work) > mostDone {
+	if saved && len(b.Work) > maxDone {
 		b.trimPieces()
 	}
-	if len(b.Sessions) <= mostSessions {
+	if len(b.Sessions) <= maxSessions {
 		return
 	}
 	needed := map[string]bool{b.Sessions[0].ID: true}
@@ -36,7 +36,7 @@ func (b Board) Trim(saved bool) {
 	anyOther := func(session.Session) bool { return true }
 	const latestKept = 3
 	for _, spare := range []func(session.Session) bool{b.Idle, scripted, over, anyOther} {
-		for i := len(b.Sessions) - 1; i >= latestKept && len(b.Sessions) > mostSessions; i-- {
+		for i := len(b.Sessions) - 1; i >= latestKept && len(b.Sessions) > maxSessions; i-- {
 			if x := b.Sessions[i]; !needed[x.ID] && spare(x) {
 				if b.Piece(x.Work) != nil {
 					b.KeepWords(x.Work, x.ID, userWords(x.ID, b.entriesOf(x)))
@@ -57,10 +57,10 @@ func (b Board) trimPieces() {
 	for _, s := range b.Summaries() {
 		if s.State == Done {
 			done++
-			goes[s.ID] = done > mostDone
+			goes[s.ID] = done > maxDone
 		} else {
 			open++
-			goes[s.ID] = open > mostOpen && b.Now().Sub(s.Piece.OpenedAt) > 24*time.Hour
+			goes[s.ID] = open > maxOpen && b.Now().Sub(s.Piece.OpenedAt) > 24*time.Hour
 		}
 	}
 	b.DropPieces(goes)
@@ -70,7 +70,8 @@ func (b Board) trimPieces() {
 func userWords(id string, entries []format.Entry) (said []format.Words) {
 	const longest = 600
 	for _, e := range entries {
-		if trail.FromUser(e) && e.Text != "" && e.Kind != format.HostEntry && !trail.IsFiller(e.Text) && e.Text != phrase.CarryOn {
+		if trail.FromUser(e) && e.Text != "" && e.Kind != format.HostEntry &&
+			!trail.IsFiller(e.Text) && e.Text != phrase.CarryOn {
 			e.Text = phrase.Shorten(e.Text, longest)
 			said = append(said, format.Words{SessionID: id, Entry: e})
 		}

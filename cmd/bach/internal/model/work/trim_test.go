@@ -19,12 +19,12 @@ func TestTrimDropsTheSessionsThatAreMissedLeast(t *testing.T) {
 		s.finish(t, "finished")
 		s.prompt("script", "What is in the changelog?", scripted)
 		s.state.Touch("idle", "claude", "main", s.now)
-		for n := 0; len(s.state.Sessions) < mostSessions+excess; n++ {
+		for n := 0; len(s.state.Sessions) < maxSessions+excess; n++ {
 			s.prompt(fmt.Sprint("later", n), "How does the printer work?")
 		}
 		s.board().Trim(false)
 		gone := slices.DeleteFunc(slices.Clone(order), func(id string) bool { return s.state.Session(id) != nil })
-		if !slices.Equal(gone, order[:excess]) || len(s.state.Sessions) != mostSessions {
+		if !slices.Equal(gone, order[:excess]) || len(s.state.Sessions) != maxSessions {
 			t.Errorf("%d too many: %v went, and %d stay", excess, gone, len(s.state.Sessions))
 		}
 		if s.state.Session("open") == nil {
@@ -40,7 +40,7 @@ func TestTrimKeepsTheUsersWordsAndUnsavedTasks(t *testing.T) {
 		s.task("A", "Test it")
 		s.prompt("A", "ok")
 		s.prompt("A", "Never touch the vendor folder")
-		for n := range mostSessions {
+		for n := range maxSessions {
 			s.prompt(fmt.Sprint("next", n), "continue")
 		}
 		s.task("forgotten", "Of no known session")
@@ -67,11 +67,11 @@ func TestTrimDropsTheOldestPieces(t *testing.T) {
 		saved bool
 		want  int
 	}{
-		{"finished", format.Piece{DoneAt: now}, true, mostDone},
-		{"open", format.Piece{}, true, mostOpen},
+		{"finished", format.Piece{DoneAt: now}, true, maxDone},
+		{"open", format.Piece{}, true, maxOpen},
 		{"finished, in no snapshot", format.Piece{DoneAt: now}, false, pieces},
 		{"resumed today", format.Piece{OpenedAt: now - day + minute}, true, pieces},
-		{"resumed yesterday", format.Piece{OpenedAt: now - day - minute}, true, mostOpen},
+		{"resumed yesterday", format.Piece{OpenedAt: now - day - minute}, true, maxOpen},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s, names := newScene(), []string{}

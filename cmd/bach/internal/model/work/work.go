@@ -1,8 +1,9 @@
-// Package work says which piece of work a session belongs to, how each piece stands, and
-// which one leads a briefing. These are the rules of docs/resume.md.
+// Package work decides which piece of work a session belongs to, what phase each piece is in, and which one
+// leads a briefing. These are the rules of docs/resume.md. A session that has had a prompt but belongs to
+// no piece is called a passing question.
 //
-// Only Decide, Trim and the methods in change.go change the state. Nothing here reads a file or a
-// clock: the World answers for those.
+// Only Decide, Trim and the methods in change.go change the state. Nothing here reads a file or a clock:
+// those come from the World.
 package work
 
 import (
@@ -16,28 +17,28 @@ import (
 	"bach/format"
 )
 
-// A World answers what the live state does not record. Its answers may take a call of git.
+// A World supplies the facts that the live state does not record. Its methods may run git.
 type World interface {
 	Now() format.Time
-	Branch() string // that is checked out
+	Branch() string // the branch that is checked out
 	DefaultBranch() string
 	Uncommitted() []format.File
-	// FateOf tells of a branch other than the default.
+	// FateOf reports whether a branch other than the default exists and has been merged.
 	FateOf(branch string) repo.BranchFate
 	Alive(session.Session) bool
 	Abridged(session.Session) []format.Entry
 }
 
-// A Board is a line's live state in its world.
+// A Board is a line's live state together with its World.
 type Board struct {
 	*session.State
 	World
 }
 
-// A Phase is how a piece stands.
+// A Phase is the status of a piece.
 type Phase string
 
-// The states of a piece.
+// The phases of a piece.
 const (
 	Done    Phase = "done"
 	Running Phase = "running"
@@ -75,7 +76,10 @@ func (b Board) sessionsOf(id string) (all []session.Session) {
 // Summaries returns the pieces, most recently active first.
 func (b Board) Summaries() (all []Summary) {
 	for _, p := range b.Work {
-		s := Summary{ID: p.ID, Title: p.Title, State: b.status(p), Branch: p.Branch, UpdatedAt: p.StartedAt, Request: p.Title, Sessions: slices.Clone(p.Past), Piece: p}
+		s := Summary{
+			ID: p.ID, Title: p.Title, State: b.status(p), Branch: p.Branch, UpdatedAt: p.StartedAt, Request: p.Title,
+			Sessions: slices.Clone(p.Past), Piece: p,
+		}
 		for _, w := range p.Said {
 			s.UpdatedAt = max(s.UpdatedAt, w.At)
 			if w.Kind == format.PromptEntry && trail.StatesRequest(w.Text) {
@@ -93,7 +97,7 @@ func (b Board) Summaries() (all []Summary) {
 		}
 		all = append(all, s)
 	}
-	// The order of the sessions outranks their clocks. As a uint, the -1 of a piece without any sorts last.
+	// Sort by position in the session list, not by clock. As a uint, the -1 of a piece without sessions sorts last.
 	place := func(s Summary) uint {
 		return uint(slices.IndexFunc(b.Sessions, func(x session.Session) bool { return x.Work == s.ID }))
 	}
@@ -128,8 +132,8 @@ func (b Board) hasOwnBranch(p format.Piece) bool {
 	return p.Branch != "" && p.Branch != b.DefaultBranch()
 }
 
-// merged reports whether a piece's own branch was merged, or was seen here and deleted.
-// One that has been resumed since needs a further change for that.
+// merged reports whether a piece's own branch was merged, or was seen here and deleted. A piece that has
+// been reopened counts as merged only after it has changed again.
 func (b Board) merged(p format.Piece) bool {
 	if !b.hasOwnBranch(p) || p.DoneAt != 0 && p.ChangedAt < p.OpenedAt {
 		return false
@@ -142,27 +146,33 @@ func (b Board) merged(p format.Piece) bool {
 	return slices.Contains(b.SeenBranches, p.Branch)
 }
 
-// superseded reports whether a piece has no open task, and a later one has begun on its branch.
-// An agent that saved where it stood has not said that it was done.
+// superseded reports whether a piece has no open task, and a later one has begun on its branch. A piece
+// last saved through MCP is never superseded: the agent saved its progress, and did not say that it was
+// done.
 func (b Board) superseded(p format.Piece) bool {
 	if sessions := b.sessionsOf(p.ID); len(sessions) > 0 && sessions[0].Host == session.MCP {
 		return false
 	}
 	last := max(p.StartedAt, p.OpenedAt)
 	return len(b.OpenTasksOf(p.ID)) == 0 && slices.ContainsFunc(b.Work, func(later format.Piece) bool {
-		return later.ID != p.ID && later.Branch == p.Branch && later.StartedAt > max(last, p.ChangedAt) && (p.Scripted || !later.Scripted)
+		return later.ID != p.ID && later.Branch == p.Branch && later.StartedAt > max(last, p.ChangedAt) &&
+			(p.Scripted || !later.Scripted)
 	})
 }
 
-// uncommitted returns a piece's files that git has as changed: those that its sessions
-// edited, and those that nobody is known to have, but which changed while it was at work.
+// uncommitted returns a piece's files that git reports as changed: those that its sessions edited, and
+// those with no known editor that changed while one of its sessions was active.
 func (b Board) uncommitted(p format.Piece) (paths []string) {
 	const slack = 2000 // milliseconds
 	sessions := b.sessionsOf(p.ID)
 	for _, f := range b.Uncommitted() {
-		i := slices.IndexFunc(b.Files, func(known format.File) bool { return known.Path == f.Path && known.SessionID != "" })
-		meanwhile := func(x session.Session) bool { return f.ModifiedAt >= x.StartedAt && f.ModifiedAt <= x.UpdatedAt+slack }
-		if i >= 0 && b.PieceOf(b.Files[i].SessionID, b.Files[i].ModifiedAt) == p.ID || i < 0 && slices.ContainsFunc(sessions, meanwhile) {
+		attributed := func(known format.File) bool { return known.Path == f.Path && known.SessionID != "" }
+		i := slices.IndexFunc(b.Files, attributed)
+		meanwhile := func(x session.Session) bool {
+			return f.ModifiedAt >= x.StartedAt && f.ModifiedAt <= x.UpdatedAt+slack
+		}
+		if i >= 0 && b.PieceOf(b.Files[i].SessionID, b.Files[i].ModifiedAt) == p.ID ||
+			i < 0 && slices.ContainsFunc(sessions, meanwhile) {
 			paths = append(paths, f.Path)
 		}
 	}
@@ -194,7 +204,7 @@ func (b Board) OpenTasksOf(id string) (tasks []format.Task) {
 	return tasks
 }
 
-// Describe says in a few words how a piece stands.
+// Describe returns a piece's phase in a few words.
 func (s Summary) Describe() string {
 	switch {
 	case s.State != CutOff:
