@@ -8,10 +8,10 @@ import (
 	"bach/format"
 )
 
-// otherSessions is how many passing questions get a line.
-const otherSessions = 3
+// maxQuestions is how many passing questions get a line.
+const maxQuestions = 3
 
-// background tells what helps but can be done without.
+// background adds what helps but is not essential.
 func (d *draft) background() {
 	d.heading("Background")
 	var read []string
@@ -21,19 +21,22 @@ func (d *draft) background() {
 		}
 	}
 	d.list("Files that the agent read, latest first", read, readFiles...)
-	for i, x := range d.Story.Questions[:min(len(d.Story.Questions), otherSessions)] {
+	for i, x := range d.Story.Questions[:min(len(d.Story.Questions), maxQuestions)] {
 		w := useful
 		if len(d.Story.Chapters) == 0 {
 			w = needed
 		}
-		d.quote(otherKind, "A passing question, which changed nothing ("+d.about(x, true)+")"+fromHandOff(x.Handed), inline(cmp.Or(x.Goal, "no prompt"), 400), want{w, 140}, want{spare, 400}).rank = i
+		session := d.describeSession(x, true)
+		label := "A passing question, which changed nothing (" + session + ")" + fromHandOff(x.Handed)
+		d.quote(sessionKind, label, inline(cmp.Or(x.Goal, "no prompt"), 400), want{w, 140}, want{spare, 400}).rank = i
 	}
-	if more := len(d.Story.Questions) - otherSessions; more > 0 {
-		d.hide(otherKind, more)
+	if more := len(d.Story.Questions) - maxQuestions; more > 0 {
+		d.hide(sessionKind, more)
 	}
 	d.otherLines()
 	if lead := d.Story.Lead(); lead != nil {
-		d.closing = "`bach trail " + inline(phrase.Quoted(phrase.ShortSession(lead.ID)), 200) + "` prints that session in full.\n"
+		id := inline(phrase.Quoted(phrase.ShortSession(lead.ID)), 200)
+		d.closing = "`bach trail " + id + "` prints that session in full.\n"
 	}
 }
 
@@ -47,7 +50,8 @@ func (d *draft) otherLines() {
 		}
 	}
 	for _, row := range d.Elsewhere[:min(len(d.Elsewhere), 5)] {
-		d.fact(useful, "Snapshot %s is work on %s, which no work tree here has checked out; `bach brief %d` tells of it.",
+		d.fact(useful,
+			"Snapshot %s is work on %s, which no work tree here has checked out; `bach brief %d` tells of it.",
 			inline(phrase.Arrival(row), 120), name(phrase.Place(format.Git{Branch: row.Branch})), row.ID)
 	}
 }

@@ -1,11 +1,11 @@
-// Package brief chooses and writes what a model is told. It reads no file or clock.
+// Package brief writes the briefing that a model is given, within a budget of bytes. It reads no file or clock.
 //
-// It works in three steps. The gather files find the facts in a trail and a work tree.
-// rank.go says what each kind of fact is worth, and page.go gives out the room by that.
-// The other files each word a part of the briefing.
+// It works in three steps. The gather files find the facts in a trail and a work tree. rank.go gives each
+// kind of fact a priority, and page.go allocates the budget by that. The other files each word a part of
+// the briefing.
 //
-// A briefing states facts and gives no orders. Stored text is always quoted or
-// follows words of bach's, so it cannot pass for the briefing's structure.
+// A briefing states facts and gives no orders. Stored text is always quoted or follows bach's own words, so
+// it cannot pass for the briefing's structure.
 package brief
 
 import (
@@ -34,11 +34,11 @@ type Facts struct {
 	Story    work.Story
 	PieceOf  func(session string, at format.Time) string
 	Viewer   string // the session that it is for
-	Lead     string // the piece to tell of, if it is not to be the one that leads
+	Lead     string // the piece to describe, overriding the ranking
 	Newcomer bool   // the viewer is briefed with a prompt, and is told only of other sessions
 	AsPrompt bool   // the briefing is to be typed or pasted into a host
 	ForTools bool   // its reader has the tools of bach mcp
-	Foreign  bool   // git has brought the .bach, or a part of it
+	Foreign  bool   // some or all of .bach came with the repository
 	Occasion session.BriefingCause
 	Now      format.Time
 	Root     string // of the project
@@ -62,7 +62,7 @@ type Facts struct {
 	Recovered *format.Row // saved by this start
 
 	Forks       []format.Row // arrivals that are to be merged, newest first
-	Elsewhere   []format.Row // arrivals that no work tree here takes up
+	Elsewhere   []format.Row // arrivals for branches that no work tree here has checked out
 	Lines       []Line
 	Edits       *Edits
 	Departures  []Departure
@@ -82,7 +82,7 @@ type Line struct {
 	OpenTasks int         `json:"open_tasks"`
 }
 
-// Describe says in a few safe words where the line is and how it stands.
+// Describe returns a short summary of the line that is safe to print.
 func (l Line) Describe(now format.Time) string {
 	facts := []string{l.Root}
 	if l.Root == "" {
@@ -147,13 +147,13 @@ func (b Facts) Changed() (paths []string) {
 type draft struct {
 	Facts
 	page
-	// work is the trail of the work in hand, across its sessions.
+	// work is the trail of the current piece, across its sessions.
 	work  []format.Entry
 	lines []shell.CommandLine // for each entry of work, what its command does
 	runs  []checkRun
-	told  []bool // for each entry of work, whether a block has it
-	// request and latest are the places in work of the last prompt that said
-	// something and of the last prompt of all, or -1.
+	told  []bool // for each entry of work, whether a block already has it
+	// request and latest are the indexes in work of the last prompt that is not thin and of the last prompt
+	// of all, or -1.
 	request, latest int
 	files           *fileStates
 	cleared         bool
@@ -168,7 +168,7 @@ func Write(b Facts, budget int) string {
 		d.howTo = howToSave
 	}
 	d.cleared = b.Occasion == session.Cleared
-	if d.cleared { // the user wanted a fresh start, but what they said stands
+	if d.cleared { // the user wanted a fresh start, but their instructions still apply
 		d.before, d.Story.Chapters = d.Story.Chapters, nil
 	}
 	for _, c := range d.Story.Chapters {
@@ -205,7 +205,7 @@ func Write(b Facts, budget int) string {
 	return d.layout(budget)
 }
 
-// last returns the place of the last entry of the work before end that matches, or -1.
+// last returns the index of the last entry of the work before end that matches, or -1.
 func (d *draft) last(end int, match func(format.Entry) bool) int {
 	for i := end - 1; i >= 0; i-- {
 		if match(d.work[i]) {

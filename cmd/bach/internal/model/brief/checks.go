@@ -7,7 +7,7 @@ import (
 	"bach/format"
 )
 
-// checks tells the latest result of each test, build and lint command.
+// checks adds the latest result of each test, build and lint command.
 func (d *draft) checks() {
 	d.heading("Checks, latest first")
 	if len(d.runs) == 0 && d.last(len(d.work), is(format.EditEntry)) >= 0 {
@@ -45,19 +45,21 @@ func (d *draft) check(run checkRun, wants []want) {
 	case format.Unknown:
 		result += ", as its exit code was not seen"
 	}
-	text := "- " + command + ": " + result + "; " + since(run)
+	text := "- " + command + ": " + result + "; " + changesSince(run)
 	if run.baseline {
 		text = "- " + command + ", run while the uncommitted changes were stashed: " + result
 	}
 	remark := ""
-	if next := run.at + 1; e.Outcome != format.Succeeded && next < len(d.work) && d.work[next].Kind == format.ReplyEntry && !d.told[next] {
+	next := run.at + 1
+	if e.Outcome != format.Succeeded && next < len(d.work) &&
+		d.work[next].Kind == format.ReplyEntry && !d.told[next] {
 		remark = `  The agent then said: "` + inline(d.work[next].Text, 240) + "\"\n"
 	}
 	d.add(noKind, func(size int) string { return text + d.output(e, size) + remark }, wants...).rank = -1
 }
 
-// since says what has become of the files after a run.
-func since(run checkRun) string {
+// changesSince describes how the files have changed after a run.
+func changesSince(run checkRun) string {
 	switch n := len(run.changed); {
 	case n > 2:
 		return phrase.Count(n, "file") + " changed since"

@@ -7,13 +7,13 @@ import (
 	"bach/format"
 )
 
-// command returns a command line without a first step into the project's root.
+// command returns a command line without a leading cd to the project's root.
 func (d *draft) command(e format.Entry) string {
 	return d.fromRoot(strings.TrimPrefix(e.Text, "cd "+d.Root+" && "))
 }
 
-// ends returns a command line's start and its end, where a push may follow a long message.
-func (d *draft) ends(e format.Entry) string {
+// commandEnds returns a command line's start and its end, where a push may follow a long message.
+func (d *draft) commandEnds(e format.Entry) string {
 	const start, end = 110, 70
 	text := strings.Join(strings.Fields(d.command(e)), " ")
 	if len(text) > start+end+5 {
@@ -22,7 +22,7 @@ func (d *draft) ends(e format.Entry) string {
 	return code(text, 200)
 }
 
-// result says no more of a line than its exit code shows.
+// result describes how a command line ended, claiming no more than its exit code shows.
 func (d *draft) result(at int) string {
 	e, line := d.work[at], d.lines[at]
 	switch judged := line.Check() != "" || len(line.Outward()) > 0; {
@@ -34,7 +34,7 @@ func (d *draft) result(at int) string {
 	return ": " + phrase.Result(e)
 }
 
-// output ends the line of a command, with the lines of its output that fit in size.
+// output ends a command's sentence, and quotes as many lines of its output as fit in size.
 func (d *draft) output(e format.Entry, size int) string {
 	if e.Output == "" {
 		return ".\n"
@@ -46,7 +46,7 @@ func (d *draft) output(e format.Entry, size int) string {
 	return ". From its output:\n" + quotation(text)
 }
 
-// fromRoot gives the project's paths in a text from its root, which says the same in less.
+// fromRoot makes the project's paths in a text relative to its root, to save room.
 func (d *draft) fromRoot(text string) string {
 	if len(d.Root) < 2 || !strings.Contains(text, d.Root) {
 		return text

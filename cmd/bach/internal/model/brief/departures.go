@@ -29,13 +29,13 @@ const (
 	OnAnotherBranch Fate = "on another branch"
 )
 
-// Rewound tells of a rewind that no prompt has followed.
+// Rewound describes a rewind that no prompt has followed.
 type Rewound struct {
 	To, Undo string
 	Turns    int
 }
 
-// departed returns the departures of the last day, or since the work in hand began, newest first.
+// departed returns the departures of the last day, or since the current work began, newest first.
 func (d *draft) departed() []Departure {
 	since := d.Now - format.Time(24*time.Hour/time.Millisecond)
 	for _, c := range d.Story.Chapters {
@@ -46,7 +46,8 @@ func (d *draft) departed() []Departure {
 
 func (d *draft) departures() {
 	if r := d.Rewound; r != nil {
-		d.fact(vital, "The user has rewound the files to checkpoint %s, and taken back all that was asked and done after it (%s). `bach rewind %s` reverses that.",
+		d.fact(vital, "The user has rewound the files to checkpoint %s, "+
+			"and taken back all that was asked and done after it (%s). `bach rewind %s` reverses that.",
 			r.To, phrase.Count(r.Turns, "prompt"), r.Undo).rank = 2
 	}
 	const most = 4
@@ -55,7 +56,8 @@ func (d *draft) departures() {
 		first := rest[0]
 		var paths []string
 		rest = slices.DeleteFunc(rest, func(gone Departure) bool {
-			same := gone.Fate == first.Fate && gone.Where == first.Where && (gone.Fate != Discarded || gone.Point == first.Point)
+			same := gone.Fate == first.Fate && gone.Where == first.Where &&
+				(gone.Fate != Discarded || gone.Point == first.Point)
 			if same {
 				paths = append(paths, gone.Path)
 			}

@@ -8,7 +8,7 @@ import (
 	"bach/format"
 )
 
-// running tells what may still be at work.
+// running lists the background commands and subagents that may still be running.
 func (d *draft) running() {
 	const most = 5
 	places := d.stillRunning()
@@ -22,7 +22,7 @@ func (d *draft) running() {
 	}
 }
 
-// outwardActs tells what must not be done twice.
+// outwardActs lists the pushes, deployments and other outside effects, which must not be repeated.
 func (d *draft) outwardActs() {
 	const most = 10
 	d.heading("Done outside the project, latest first")
@@ -30,7 +30,8 @@ func (d *draft) outwardActs() {
 	for age, at := range places[:min(len(places), most)] {
 		e := d.work[at]
 		if e.Kind == format.ActEntry {
-			d.fact(byAge(age, 4, important, useful), "%s.", strings.TrimSuffix(inline(e.About, 120)+": "+inline(e.Text, 300), ": ")).rank = age
+			act := strings.TrimSuffix(inline(e.About, 120)+": "+inline(e.Text, 300), ": ")
+			d.fact(byAge(age, 4, important, useful), "%s.", act).rank = age
 			continue
 		}
 		var acts []string
@@ -39,16 +40,17 @@ func (d *draft) outwardActs() {
 		}
 		text := "- " + strings.Join(acts[:min(len(acts), 3)], ", ") + ": " + phrase.Result(e)
 		if e.Outcome == format.Failed && len(d.lines[at]) > len(acts) {
-			text = "- " + d.ends(e) + d.result(at)
+			text = "- " + d.commandEnds(e) + d.result(at)
 		}
 		if d.last(len(d.work), is(format.CommitEntry)) > at+1 && d.lines[at].Runs("git", " push ") {
 			text += "; later commits are not part of it"
 		}
-		d.add(noKind, func(size int) string { return text + d.output(e, size) }, want{byAge(age, 3, needed, useful), 300}).rank = age
+		write := func(size int) string { return text + d.output(e, size) }
+		d.add(noKind, write, want{byAge(age, 3, needed, useful), 300}).rank = age
 	}
 }
 
-// findings tells what the agent and its subagents learned.
+// findings adds what the agent and its subagents learned.
 func (d *draft) findings() {
 	d.heading("What the agent found and said earlier, oldest first; later work may have overtaken it")
 	for _, f := range d.gatherFindings() {
@@ -57,10 +59,13 @@ func (d *draft) findings() {
 		case f.kind == summary: // its end says what was being done, and may have a request that the transcript lacks
 			label, cut = "From the host's summary at a compaction", phrase.ShortenToEnd
 		case f.kind == report:
-			label, cut = `From a subagent's report on "`+inline(d.work[f.at].About, 100)+`", which only `+"`bach trail`"+` keeps`, phrase.Shorten
-		case f.kind == turnSummed && prompt >= 0 && prompt < d.latest && d.last(f.at, is(format.StopEntry)) < prompt:
+			label = `From a subagent's report on "` + inline(d.work[f.at].About, 100) +
+				`", which only ` + "`bach trail`" + ` keeps`
+			cut = phrase.Shorten
+		case f.kind == turnSummary && prompt >= 0 && prompt < d.latest && d.last(f.at, is(format.StopEntry)) < prompt:
 			label = `The reply to the earlier prompt "` + inline(d.work[prompt].Text, 50) + `"`
 		}
-		d.add(noKind, func(size int) string { return quoted(label, cut(text, size)) }, findingWants(f, f.at > d.request)...).rank = 2 + len(d.work) - f.at
+		write := func(size int) string { return quoted(label, cut(text, size)) }
+		d.add(noKind, write, findingWants(f, f.at > d.request)...).rank = 2 + len(d.work) - f.at
 	}
 }

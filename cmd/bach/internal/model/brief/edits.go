@@ -10,23 +10,23 @@ import (
 	"bach/format"
 )
 
-// Edits are the uncommitted edits that a snapshot carries, as they bear on this work tree.
+// Edits are the uncommitted edits that a snapshot carries, compared with this work tree.
 type Edits struct {
 	Ref    string   `json:"ref"`              // of the snapshot
 	Absent []string `json:"absent"`           // the files that apply would write or delete
-	Stale  []string `json:"stale"`            // those whose earlier edits it would take back
-	Branch string   `json:"branch,omitempty"` // that they were made on, if another is checked out
-	// Base is the commit that they were made on if it is not checked out, and First the commands for that.
+	Stale  []string `json:"stale"`            // the files whose earlier edits apply would revert
+	Branch string   `json:"branch,omitempty"` // the branch that they were made on, if another is checked out
+	// Base is the commit that they were made on, if it is not checked out. First has the commands that get it.
 	Base         string           `json:"base,omitempty"`
 	First        string           `json:"first,omitempty"`
 	LeftOut      []format.LeftOut `json:"left_out"`
-	Unpushed     []format.Commit  `json:"unpushed"`              // and not here
-	Packed       bool             `json:"packed,omitzero"`       // those came along
-	Withheld     string           `json:"withheld,omitempty"`    // why not
+	Unpushed     []format.Commit  `json:"unpushed"`              // unpushed commits that are not here
+	Packed       bool             `json:"packed,omitzero"`       // the snapshot carries those commits
+	Withheld     string           `json:"withheld,omitempty"`    // why it does not
 	Forward      bool             `json:"fast_forward,omitzero"` // apply would move the branch
 	Conflicts    []string         `json:"conflicts,omitempty"`
 	Handed       bool             `json:"handed,omitzero"`        // they came in a hand-off
-	Instructions []string         `json:"instructions,omitempty"` // the files for agents that it would change
+	Instructions []string         `json:"instructions,omitempty"` // instruction files for agents that apply changes
 	At           format.Time      `json:"saved_at"`
 }
 
@@ -41,13 +41,18 @@ func (d *draft) edits() {
 		return
 	}
 	if e.Base != "" {
-		d.fact(vital, "The work went on from commit %s, which is not checked out here; once this repository can reach it, %s gets it.", inline(e.Base[:min(len(e.Base), 8)], 8), code(e.First, 300)).rank = 2
+		d.fact(vital, "The work went on from commit %s, which is not checked out here; "+
+			"once this repository can reach it, %s gets it.",
+			inline(e.Base[:min(len(e.Base), 8)], 8), code(e.First, 300)).rank = 2
 	}
 	whose, apply := "This work's uncommitted edits", "`bach snapshot apply "+e.Ref+"`"
 	if e.Branch != "" {
 		whose = "Uncommitted edits that were made on branch " + name(e.Branch)
 	}
-	if lead := d.Story.Lead(); lead != nil && slices.ContainsFunc(lead.Trail, func(later format.Entry) bool { return later.Kind == format.EditEntry && later.At > e.At }) {
+	editedLater := func(later format.Entry) bool {
+		return later.Kind == format.EditEntry && later.At > e.At
+	}
+	if lead := d.Story.Lead(); lead != nil && slices.ContainsFunc(lead.Trail, editedLater) {
 		whose = "Uncommitted edits from " + phrase.Ago(e.At, d.Now) + ", older than the agent's last ones,"
 	}
 	work := "This work"
@@ -80,6 +85,7 @@ func (d *draft) edits() {
 	case e.Packed:
 		d.fact(needed, "Commits that were not pushed, and that `bach snapshot apply %s` brings: %s.", e.Ref, list)
 	default:
-		d.fact(needed, "Commits that were not pushed, and did not come along (%s): %s.", inline(cmp.Or(e.Withheld, "they were not saved"), 100), list)
+		d.fact(needed, "Commits that were not pushed, and did not come along (%s): %s.",
+			inline(cmp.Or(e.Withheld, "they were not saved"), 100), list)
 	}
 }

@@ -11,14 +11,14 @@ import (
 
 // A checkRun is a run of tests, builds or linters that no later one has superseded.
 type checkRun struct {
-	at     int // its place in the work
+	at     int // its index in the work
 	checks []shell.Command
-	// changed are the files that have been written or removed since, and moved is
-	// whether git has checked others out. written is whether a later command plainly
-	// writes files, and sure whether all the files could be asked.
+	// changed are the files that have been written or removed since, and moved is whether git has checked
+	// others out. written is whether a later command plainly writes files, and sure is whether changed is
+	// known to be complete.
 	changed              []string
 	moved, written, sure bool
-	passedSince          bool // another check has
+	passedSince          bool // another check has passed since
 	triedAgain           bool // it was run again, with no verdict
 	baseline             bool // it ran without the work's changes
 }
@@ -31,7 +31,7 @@ func (r checkRun) sameAs(later checkRun) bool {
 	return r.baseline == later.baseline && slices.EqualFunc(later.checks, r.checks, covers)
 }
 
-// gatherChecks returns the runs that stand, latest first.
+// gatherChecks returns the runs that have not been superseded, latest first.
 func (d *draft) gatherChecks() (runs []checkRun) {
 	const most = 6
 	baseline := d.baselines()
@@ -57,7 +57,7 @@ func (d *draft) gatherChecks() (runs []checkRun) {
 	return runs
 }
 
-// baselines returns the places of the checks that ran while the work's changes were stashed.
+// baselines returns the indexes of the checks that ran while the work's changes were stashed.
 func (d *draft) baselines() map[int]bool {
 	places, stashed := map[int]bool{}, false
 	for at, e := range d.work {
@@ -81,8 +81,8 @@ func (d *draft) superseded(run checkRun, later []checkRun, passed []shell.Comman
 	})
 }
 
-// findChanges asks the files what has changed since a run, and adds the edits that the trail
-// knows of. The times of files say nothing of a run on another machine.
+// findChanges finds the files that have changed since a run, from their modification times and the trail's
+// edits. Modification times say nothing about a run on another machine.
 func (d *draft) findChanges(run *checkRun, edited []string) {
 	at := d.work[run.at].At
 	run.changed, run.written = slices.Clone(edited), slices.ContainsFunc(d.lines[run.at+1:], shell.CommandLine.Writes)

@@ -20,10 +20,11 @@ func (d *draft) gatherCommits() (here, elsewhere, others []commit) {
 	lead := d.Story.Lead()
 	for _, c := range d.Commits {
 		madeQuietly := func(e format.Entry) bool {
-			return e.Kind == format.CommandEntry && strings.Contains(e.Text, "commit") && strings.Contains(e.Text, c.Subject)
+			return e.Kind == format.CommandEntry && strings.Contains(e.Text, "commit") &&
+				strings.Contains(e.Text, c.Subject)
 		}
 		switch {
-		case lead == nil || c.At.Sub(lead.UpdatedAt) >= 10*time.Minute || d.madeHere(c.Hash):
+		case lead == nil || c.At.Sub(lead.UpdatedAt) >= 10*time.Minute || d.madeByWork(c.Hash):
 		case noneRecorded && slices.ContainsFunc(d.work, madeQuietly):
 			here = append(here, commit{c.Hash[:7], c.Subject})
 		default:
@@ -44,8 +45,9 @@ func (d *draft) recordedCommits() (here, elsewhere []commit) {
 		if e.Kind != format.CommitEntry || slices.Contains(here, c) || slices.Contains(elsewhere, c) {
 			continue
 		}
+		sameHash := func(known repo.Commit) bool { return strings.HasPrefix(known.Hash, c.hash) }
 		switch {
-		case !d.AllCommits || slices.ContainsFunc(d.Commits, func(known repo.Commit) bool { return strings.HasPrefix(known.Hash, c.hash) }):
+		case !d.AllCommits || slices.ContainsFunc(d.Commits, sameHash):
 			here = append(here, c)
 		case amended:
 			elsewhere = append(elsewhere, commit{c.hash, "(amended since) " + c.subject})
@@ -57,6 +59,7 @@ func (d *draft) recordedCommits() (here, elsewhere []commit) {
 	return here, elsewhere
 }
 
-func (d *draft) madeHere(hash string) bool {
-	return d.last(len(d.work), func(e format.Entry) bool { return e.Commit != "" && strings.HasPrefix(hash, e.Commit) }) >= 0
+func (d *draft) madeByWork(hash string) bool {
+	made := func(e format.Entry) bool { return e.Commit != "" && strings.HasPrefix(hash, e.Commit) }
+	return d.last(len(d.work), made) >= 0
 }

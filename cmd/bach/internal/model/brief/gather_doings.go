@@ -8,7 +8,7 @@ import (
 	"bach/format"
 )
 
-// stillRunning returns the places of the commands and subagents that were left to run and have not been heard of.
+// stillRunning returns the indexes of the background commands and subagents that have no recorded end.
 func (d *draft) stillRunning() (places []int) {
 	heard := map[string]bool{}
 	for at, e := range slices.Backward(d.work) {
@@ -26,8 +26,8 @@ func (d *draft) stillRunning() (places []int) {
 	return places
 }
 
-// gatherActs returns the places of what reached outside the project, latest first. Of
-// pushes that are alike, and of an act that was tried again, only the last counts.
+// gatherActs returns the indexes of the actions with effects outside the project, latest first. Of similar
+// pushes, and of an action that was retried, only the last counts.
 func (d *draft) gatherActs() (places []int) {
 	seen := map[string]bool{}
 	for at, e := range slices.Backward(d.work) {
@@ -36,7 +36,8 @@ func (d *draft) gatherActs() (places []int) {
 		if len(acts) > 0 {
 			key = strings.Join(acts[len(acts)-1].Words[:2], " ")
 		}
-		if d.lines[at].Runs("git", " --delete -d ") || d.lines[at].Runs("gh", " api comment close ") { // each is another act
+		// These are separate actions even when their first words are the same.
+		if d.lines[at].Runs("git", " --delete -d ") || d.lines[at].Runs("gh", " api comment close ") {
 			key = e.Text
 		}
 		if e.Kind != format.ActEntry && len(acts) == 0 {
@@ -61,21 +62,21 @@ type finding struct {
 type findingKind int
 
 const (
-	report     findingKind = iota // of a subagent
-	summary                       // the host's, at a compaction
-	givenUp                       // said as changes were taken back, or of something that cannot work
-	diagnosis                     // it names a cause
-	turnSummed                    // the last words of an earlier turn
-	aside                         // said at some length in the course of a turn
+	report      findingKind = iota // of a subagent
+	summary                        // the host's, at a compaction
+	deadEnd                        // said as changes were reverted, or about something that cannot work
+	diagnosis                      // it names a cause
+	turnSummary                    // the last words of an earlier turn
+	aside                          // said at some length in the course of a turn
 )
 
-// gatherFindings returns those that no other part tells, oldest first.
+// gatherFindings returns the findings that no other section has, oldest first.
 func (d *draft) gatherFindings() (found []finding) {
 	const mostOfAKind = 8
 	var ages [aside + 1]int
 	for at := range slices.Backward(d.work) {
 		kind, ok := d.kindOfFinding(at)
-		summedUp := ages[summary] > 0 && kind != report && kind != givenUp
+		summedUp := ages[summary] > 0 && kind != report && kind != deadEnd
 		if ok && !d.told[at] && ages[kind] < mostOfAKind && !summedUp {
 			found = append(found, finding{at, kind, ages[kind]})
 			ages[kind]++
@@ -104,22 +105,27 @@ func (d *draft) kindOfFinding(at int) (_ findingKind, ok bool) {
 	switch {
 	case len(e.Text) < 40:
 		return 0, false
-	case d.takesBack(at + 1), d.takesBack(at - 1), says("cannot work", "can't work", "won't work", "will not work", "dead end", "different approach", "let me revert", "reverting "):
-		return givenUp, true
+	case d.discardsChanges(at + 1), d.discardsChanges(at - 1),
+		says("cannot work", "can't work", "won't work", "will not work", "dead end", "different approach",
+			"let me revert", "reverting "):
+		return deadEnd, true
 	case next.Kind == format.StopEntry || trail.OpensTurn(next):
-		return turnSummed, true
-	case len(e.Text) > 100 && says("root cause", "the problem is", "the issue is", "the bug is", "the cause is", "turns out"):
+		return turnSummary, true
+	case len(e.Text) > 100 &&
+		says("root cause", "the problem is", "the issue is", "the bug is", "the cause is", "turns out"):
 		return diagnosis, true
 	}
 	stated, _, _ := strings.Cut(e.Text, "Let me") // what it is about to do is in the steps
 	return aside, len(e.Text) > 200 || at > d.request && len(stated) > 60
 }
 
-// takesBack reports whether the entry at a place is a command that discards changes. That is a sign in any language.
-func (d *draft) takesBack(at int) bool {
+// discardsChanges reports whether the entry at an index is a command that discards changes. Unlike a
+// phrase, that shows a dead end in any language.
+func (d *draft) discardsChanges(at int) bool {
 	if at < 0 || at >= len(d.lines) {
 		return false
 	}
 	line := d.lines[at]
-	return line.Runs("git", " restore revert --hard ") && !line.Runs("git", " --staged ") || line.Runs("git", " checkout ") && line.Runs("git", " -- . ")
+	return line.Runs("git", " restore revert --hard ") && !line.Runs("git", " --staged ") ||
+		line.Runs("git", " checkout ") && line.Runs("git", " -- . ")
 }

@@ -14,7 +14,7 @@ type fileStates struct {
 	absent                            []string // uncommitted where the snapshot was saved, and not here
 	carried                           []string // as absent, but a snapshot has their content
 	given                             []string
-	stands                            map[string]bool // edited, committed or carried
+	hasChanges                        map[string]bool // edited, committed or carried
 	named                             map[string]bool // in one of the lists, or told as a departure
 }
 
@@ -22,13 +22,13 @@ type fileStates struct {
 func (s *fileStates) put(list *[]string, path string) {
 	if !s.named[path] {
 		*list, s.named[path] = append(*list, path), true
-		s.stands[path] = list == &s.edited || list == &s.committed || list == &s.carried
+		s.hasChanges[path] = list == &s.edited || list == &s.committed || list == &s.carried
 	}
 }
 
-// sortFiles gives each file the first state that fits it, so the order of its steps counts.
+// sortFiles gives each file the first state that fits it, so the order of its steps matters.
 func (d *draft) sortFiles() *fileStates {
-	s := &fileStates{stands: map[string]bool{}, named: map[string]bool{}}
+	s := &fileStates{hasChanges: map[string]bool{}, named: map[string]bool{}}
 	for _, path := range cmp.Or(d.Edits, new(Edits)).Absent {
 		s.put(&s.carried, path)
 	}
@@ -49,7 +49,8 @@ func (d *draft) sortFiles() *fileStates {
 	}
 	for _, f := range d.Files {
 		drifted := slices.Contains(d.Drift.Changed, f.Path) || slices.Contains(d.Drift.Missing, f.Path)
-		if d.Restored && d.Status.Git != nil && drifted && !f.Clean && !dirty[f.Path] && !committed[f.Path] && f.Source != format.Given {
+		if d.Restored && d.Status.Git != nil && drifted && !f.Clean && !dirty[f.Path] &&
+			!committed[f.Path] && f.Source != format.Given {
 			s.put(&s.absent, f.Path)
 		}
 	}
@@ -65,7 +66,7 @@ func (d *draft) sortFiles() *fileStates {
 	return s
 }
 
-// sortEdited sorts the files that an agent edited: first this work's, then any other's.
+// sortEdited classifies the files that an agent edited: first this work's, then those of other pieces.
 func (d *draft) sortEdited(s *fileStates, dirty, committed map[string]bool) {
 	recorded := map[string]format.File{}
 	for _, f := range d.Files {

@@ -8,8 +8,8 @@ import (
 	"bach/format"
 )
 
-// approved reports whether the plan at a place was approved. A prompt can do that too:
-// Codex's approval is one, and so is a user's "go".
+// approved reports whether the plan at an index was approved. A prompt can do that too: Codex's approval is
+// one, and so is a user's "go".
 func (d *draft) approved(at int) bool {
 	after := d.work[at+1:]
 	if next := slices.IndexFunc(after, is(format.PlanEntry)); next >= 0 {
@@ -21,17 +21,20 @@ func (d *draft) approved(at int) bool {
 	}
 	// The user may ask something first, and agree afterwards.
 	if work := slices.IndexFunc(after, trail.ChangesFiles); work > reply {
-		if last := d.last(at+1+work, trail.FromUser); trail.OpensTurn(d.work[last]) && trail.IsAssent(d.work[last].Text) {
+		last := d.last(at+1+work, trail.FromUser)
+		if trail.OpensTurn(d.work[last]) && trail.IsAssent(d.work[last].Text) {
 			return true
 		}
 	}
 	answer := strings.ToLower(after[reply].Text)
-	return d.work[at].Outcome == format.Approved || trail.OpensTurn(after[reply]) && trail.IsAssent(answer) && (trail.Worked(after) ||
-		slices.ContainsFunc([]string{"implement", "approve", "yes", "go", "do it", "proceed"}, func(yes string) bool { return strings.HasPrefix(answer, yes) }))
+	agrees := slices.ContainsFunc([]string{"implement", "approve", "yes", "go", "do it", "proceed"},
+		func(yes string) bool { return strings.HasPrefix(answer, yes) })
+	return d.work[at].Outcome == format.Approved ||
+		trail.OpensTurn(after[reply]) && trail.IsAssent(answer) && (trail.Worked(after) || agrees)
 }
 
-// carriedOut reports whether a commit followed the plan at a place, and the agent then went
-// on to another request, or finished its turn with no question and no task left.
+// carriedOut reports whether a commit followed the plan at an index, and the agent then went on to another
+// request, or finished its turn with no question and no task left.
 func (d *draft) carriedOut(at int) bool {
 	after := d.work[at+1:]
 	commit := slices.IndexFunc(after, is(format.CommitEntry))
@@ -39,7 +42,8 @@ func (d *draft) carriedOut(at int) bool {
 		return false
 	}
 	commit += at + 1
-	end := slices.IndexFunc(d.work[commit:], func(e format.Entry) bool { return trail.OpensTurn(e) || e.Kind == format.StopEntry })
+	endsTurn := func(e format.Entry) bool { return trail.OpensTurn(e) || e.Kind == format.StopEntry }
+	end := slices.IndexFunc(d.work[commit:], endsTurn)
 	if end < 0 {
 		return false
 	}
@@ -49,7 +53,7 @@ func (d *draft) carriedOut(at int) bool {
 	return finished && reply > commit && (d.request > commit || !trail.IsQuestion(d.work[reply].Text))
 }
 
-// editedSince counts the files that the agent edited after a place, until it was asked something else.
+// editedSince counts the files that the agent edited after an index, until it was asked something else.
 func (d *draft) editedSince(at int) int {
 	edited := map[string]bool{}
 	for _, e := range d.work[at+1:] {

@@ -12,29 +12,35 @@ import (
 
 // short prompts, such as "use the second one", tend to answer something.
 func short(prompt string) bool {
-	return trail.IsThin(prompt) || utf8.RuneCountInString(prompt) < 40 || !strings.Contains(prompt, " ") && strings.Contains(prompt, "://")
+	return trail.IsThin(prompt) || utf8.RuneCountInString(prompt) < 40 ||
+		!strings.Contains(prompt, " ") && strings.Contains(prompt, "://")
 }
 
 // opensSession reports whether the entry of the work at i is the first of its session.
 func (d *draft) opensSession(i int) bool {
-	return slices.ContainsFunc(d.Story.Chapters, func(c format.Session) bool { return len(c.Trail) > 0 && c.Trail[0] == d.work[i] })
+	return slices.ContainsFunc(d.Story.Chapters, func(c format.Session) bool {
+		return len(c.Trail) > 0 && c.Trail[0] == d.work[i]
+	})
 }
 
 func isBareCommand(prompt string) bool {
 	return strings.HasPrefix(prompt, "/") && !strings.ContainsAny(prompt, " \n")
 }
 
-// findRequest finds the latest prompt, and the last one that said something.
+// findRequest sets d.latest and d.request.
 func (d *draft) findRequest() {
 	first := slices.IndexFunc(d.work, is(format.PromptEntry))
 	d.latest = max(first, d.last(len(d.work), trail.OpensTurn))
-	d.request = max(first, d.last(len(d.work), func(e format.Entry) bool { return trail.OpensTurn(e) && !trail.IsThin(e.Text) }))
+	statesRequest := func(e format.Entry) bool { return trail.OpensTurn(e) && !trail.IsThin(e.Text) }
+	d.request = max(first, d.last(len(d.work), statesRequest))
 }
 
-// proposalTo returns the place of the agent's words that the earlier prompt at i agrees to or chooses from, or -1.
+// proposalTo returns the index of the agent's reply that the earlier prompt at i agrees to or chooses from, or -1.
 func (d *draft) proposalTo(i int) int {
-	e, reply := d.work[i], d.last(i, func(e format.Entry) bool { return e.Kind == format.ReplyEntry || trail.OpensTurn(e) })
-	if !trail.OpensTurn(e) || reply < 0 || trail.OpensTurn(d.work[reply]) || d.work[reply].About == format.Saved || trail.AsksToGoOn(e.Text) || strings.HasPrefix(e.Text, "/") {
+	replyOrPrompt := func(e format.Entry) bool { return e.Kind == format.ReplyEntry || trail.OpensTurn(e) }
+	e, reply := d.work[i], d.last(i, replyOrPrompt)
+	if !trail.OpensTurn(e) || reply < 0 || trail.OpensTurn(d.work[reply]) || d.work[reply].About == format.Saved ||
+		trail.AsksToGoOn(e.Text) || strings.HasPrefix(e.Text, "/") {
 		return -1
 	}
 	said := d.work[reply].Text
@@ -48,8 +54,8 @@ func (d *draft) proposalTo(i int) int {
 	return -1
 }
 
-// lifted reports whether what the user rejected at i was done later all the same.
-func (d *draft) lifted(i int) bool {
+// rejectionLifted reports whether what the user rejected at i was done later anyway.
+func (d *draft) rejectionLifted(i int) bool {
 	about := d.work[i].About
 	rejected := shell.Parse(about).Outward()
 	for at := i + 1; at < len(d.work); at++ {
@@ -75,7 +81,7 @@ func (d *draft) answers(i, reply int) bool {
 	if trail.Ending(d.work[:i]).Outcome == format.Finished {
 		return true
 	}
-	// After a cut, "continue" answers nothing; those words are where the work stopped.
+	// After a cut-off turn, "continue" answers nothing; that reply is where the work stopped.
 	if reply+1 < i && reply == d.last(len(d.work), is(format.ReplyEntry)) {
 		return false
 	}

@@ -9,7 +9,7 @@ import (
 	"bach/format"
 )
 
-// userWords tells all else that the user said. Corrections and prohibitions live here.
+// userWords adds everything else that the user said, which is where corrections and prohibitions are.
 func (d *draft) userWords() {
 	if d.drawsOnHandOff() || d.Foreign {
 		d.heading("What else was said, oldest first")
@@ -38,8 +38,8 @@ func (d *draft) userWords() {
 	}
 }
 
-// message tells entry i of a session if it is the user's and adds to what has been said.
-// at is its place in the work, or -1 if it came before a /clear.
+// message adds entry i of a session if it is the user's and says something new. at is its index in the
+// work, or -1 if it came before a /clear.
 func (d *draft) message(c format.Session, i, at int, said map[string]bool) {
 	e, inWork := c.Trail[i], at >= 0
 	if !trail.FromUser(e) || e.Kind == format.HostEntry && strings.Count(e.Text, " ") < 2 {
@@ -54,14 +54,15 @@ func (d *draft) message(c format.Session, i, at int, said map[string]bool) {
 	if inWork && d.agreement(at) {
 		return
 	}
-	if e.Kind == format.PromptEntry && (said[e.Text] || trail.IsFiller(e.Text) || isBareCommand(e.Text) || bringsPlan(c.Trail, i)) {
+	if e.Kind == format.PromptEntry &&
+		(said[e.Text] || trail.IsFiller(e.Text) || isBareCommand(e.Text) || bringsPlan(c.Trail, i)) {
 		return
 	}
 	said[e.Text] = true
 	label := d.userLabel(e, "")
 	switch {
 	case d.beginsEarlierSession(c, i):
-		label = "In an earlier session (" + d.about(c, false) + ")" + fromHandOff(e.Handed)
+		label = "In an earlier session (" + d.describeSession(c, false) + ")" + fromHandOff(e.Handed)
 	case inWork:
 		label = d.labelAt(at, "")
 	}
@@ -80,25 +81,27 @@ func (d *draft) beginsEarlierSession(c format.Session, i int) bool {
 	return c.Trail[i].About != format.Saved && !slices.ContainsFunc(c.Trail[:i], trail.FromUser)
 }
 
-// agreement tells the prompt at i together with the words that it agrees to, and reports whether there were any.
+// agreement adds the prompt at i together with the words that it agrees to, and reports whether there were any.
 func (d *draft) agreement(i int) bool {
 	reply := d.proposalTo(i)
 	if reply < 0 || d.told[reply] {
 		return false
 	}
 	d.told[reply] = true
-	label := capital(d.who(d.work[i].Handed)) + ` answered "` + inline(d.work[i].Text, 160) + `" to these words of the agent's`
+	label := capital(d.who(d.work[i].Handed)) + ` answered "` + inline(d.work[i].Text, 160) +
+		`" to these words of the agent's`
 	wants := agreedWords
 	if !trail.IsFiller(d.work[i].Text) {
 		wants = append([]want{{spoken, 60}}, wants...)
 	}
-	d.add(userKind, func(size int) string { return quoted(label, proposal(d.work[reply].Text, size)) }, wants...).rank = 10 + len(d.work) - i
+	write := func(size int) string { return quoted(label, proposal(d.work[reply].Text, size)) }
+	d.add(userKind, write, wants...).rank = 10 + len(d.work) - i
 	return true
 }
 
 // labelAt is userLabel for an entry of the work, which says if a rejection was lifted.
 func (d *draft) labelAt(i int, prompt string) string {
-	if e := d.work[i]; e.Kind == format.RejectionEntry && d.lifted(i) {
+	if e := d.work[i]; e.Kind == format.RejectionEntry && d.rejectionLifted(i) {
 		return capital(d.who(e.Handed)) + " at first rejected " + rejected(e) + ", which went ahead later, saying"
 	}
 	return d.userLabel(d.work[i], prompt)
@@ -135,10 +138,11 @@ func rejected(e format.Entry) string {
 	return code(e.About, 120)
 }
 
-// rejection tells a rejection that came without a comment.
-func (d *draft) rejection(i int, w worth) {
-	if d.lifted(i) {
-		d.fact(w, "%s at first rejected %s; it went ahead later.", capital(d.who(d.work[i].Handed)), rejected(d.work[i]))
+// rejection adds a rejection that came without a comment.
+func (d *draft) rejection(i int, w priority) {
+	if d.rejectionLifted(i) {
+		d.fact(w, "%s at first rejected %s; it went ahead later.",
+			capital(d.who(d.work[i].Handed)), rejected(d.work[i]))
 	} else {
 		d.fact(w, "%s rejected %s.", capital(d.who(d.work[i].Handed)), rejected(d.work[i]))
 	}

@@ -15,29 +15,29 @@ type block struct {
 	write   func(size int) string // given the bytes that its stored text may take; never empty
 	wants   []want
 	kind    kind
-	rank    int // the lower goes first among equal worth
-	// introduces are the blocks that it announces. If none of them gets room, it says
-	// alone instead, which is shorter or empty.
+	rank    int // the lower goes first among blocks of equal priority
+	// introduces are the blocks that it announces. If none of them gets room, its text is replaced by
+	// alone, which is shorter or empty.
 	introduces []*block // not nil in an introduction
 	alone      string
 
 	size int
-	text string // as it stands; empty while it has no room
+	text string // as written at size; empty while it has no room
 }
 
-// A kind is what a block counts as if it is left out, and what shows it.
+// A kind is the noun that omitted blocks are counted under, and the command that shows them.
 type kind struct{ noun, command string }
 
 var (
-	noKind     = kind{}
-	userKind   = kind{"message", "bach trail"}
-	taskKind   = kind{"open task", "bach task list"}
-	noteKind   = kind{"note", "bach memory read"}
-	commitKind = kind{"commit", "git log"}
-	forkKind   = kind{"other fork", "bach status"}
-	lineKind   = kind{"work tree", "bach status"}
-	pieceKind  = kind{"other piece", "bach work"}
-	otherKind  = kind{"session", "bach sessions"}
+	noKind      = kind{}
+	userKind    = kind{"message", "bach trail"}
+	taskKind    = kind{"open task", "bach task list"}
+	noteKind    = kind{"note", "bach memory read"}
+	commitKind  = kind{"commit", "git log"}
+	forkKind    = kind{"other fork", "bach status"}
+	lineKind    = kind{"work tree", "bach status"}
+	pieceKind   = kind{"other piece", "bach work"}
+	sessionKind = kind{"session", "bach sessions"}
 )
 
 // A page is the blocks that compete for room, under their headings.
@@ -58,7 +58,7 @@ func (p *page) add(k kind, write func(size int) string, wants ...want) *block {
 }
 
 // fact adds a line that cannot be shortened. Stored text in it is safe already.
-func (p *page) fact(w worth, text string, args ...any) *block {
+func (p *page) fact(w priority, text string, args ...any) *block {
 	line := "- " + fmt.Sprintf(text, args...) + "\n"
 	return p.add(noKind, func(int) string { return line }, want{w, 1})
 }
@@ -68,8 +68,8 @@ func (p *page) quote(k kind, label, text string, wants ...want) *block {
 	return p.add(k, func(size int) string { return quoted(label, phrase.Shorten(text, size)) }, wants...)
 }
 
-// digest is quote for the agent's words, whose lists keep all their items.
-func (p *page) digest(label, text string, wants ...want) *block {
+// quoteAbridged is quote for the agent's words, whose lists keep all their items.
+func (p *page) quoteAbridged(label, text string, wants ...want) *block {
 	return p.add(noKind, func(size int) string { return quoted(label, abridge(text, size)) }, wants...)
 }
 
@@ -89,14 +89,14 @@ func (p *page) escape(with func(string) string) {
 	}
 }
 
-// layout grants the wants in the order of their worth, as far as they fit.
+// layout grants the wants in order of priority, as far as they fit.
 func (p *page) layout(budget int) string {
 	if len(p.blocks)+len(p.hidden) == 0 {
-		return within(p.howTo, budget)
+		return ifFits(p.howTo, budget)
 	}
-	closing := within(p.closing+p.howTo, budget/5)
+	closing := ifFits(p.closing+p.howTo, budget/5)
 	if closing == "" {
-		closing = within(p.howTo, budget/5)
+		closing = ifFits(p.howTo, budget/5)
 	}
 	// Room for saying what is left out is set aside only if something is.
 	text, counted := p.fill(budget, closing, 0)
@@ -104,12 +104,13 @@ func (p *page) layout(budget int) string {
 		text, counted = p.fill(budget, closing, min(len(counted)+40, budget/4))
 	}
 	if len(text) > budget {
-		text = strings.Replace(text, counted, within("Left out: more (`bach brief --budget 9000`).\n", budget-len(text)+len(counted)), 1)
+		more := ifFits("Left out: more (`bach brief --budget 9000`).\n", budget-len(text)+len(counted))
+		text = strings.Replace(text, counted, more, 1)
 	}
 	return text
 }
 
-func within(text string, room int) string {
+func ifFits(text string, room int) string {
 	if len(text) > room {
 		return ""
 	}
@@ -129,10 +130,12 @@ func (p *page) fill(budget int, closing string, reserve int) (text, counted stri
 			grants = append(grants, grant{b, w})
 		}
 	}
-	slices.SortStableFunc(grants, func(a, b grant) int { return cmp.Or(cmp.Compare(a.worth, b.worth), cmp.Compare(a.rank, b.rank)) })
+	slices.SortStableFunc(grants, func(a, b grant) int {
+		return cmp.Or(cmp.Compare(a.priority, b.priority), cmp.Compare(a.rank, b.rank))
+	})
 	used, open := len(phrase.BriefingTitle)+1+len(closing)+reserve, make([]bool, len(p.headings))
 	for _, g := range grants {
-		room := g.worth.limit(budget) - used
+		room := g.priority.limit(budget) - used
 		head := 0
 		if !open[g.section] {
 			head = len(p.headingLine(g.section))
@@ -167,11 +170,11 @@ func (b *block) introducesNothing() bool {
 
 func (p *page) headingLine(section int) string { return "\n## " + p.headings[section] + "\n" }
 
-// grow gives a block the size it wants or, if that would still be worth reading,
-// what room there is. It reports whether it did.
+// grow gives a block the size it wants or, if that would still be readable, the room that is left. It
+// reports whether the block grew.
 func (b *block) grow(w want, room int) bool {
 	least := max(b.size+1, min(w.size, 160))
-	if w.worth == vital {
+	if w.priority == vital {
 		least = max(b.size+1, min(w.size, 24))
 	}
 	for size := w.size; size >= least; {
@@ -188,7 +191,7 @@ func (b *block) grow(w want, room int) bool {
 
 func (p *page) leftOut() string {
 	var parts []string
-	for _, k := range []kind{userKind, taskKind, noteKind, commitKind, forkKind, pieceKind, otherKind, lineKind} {
+	for _, k := range []kind{userKind, taskKind, noteKind, commitKind, forkKind, pieceKind, sessionKind, lineKind} {
 		n := p.hidden[k]
 		for _, b := range p.blocks {
 			if b.kind == k && b.text == "" {
@@ -205,7 +208,8 @@ func (p *page) leftOut() string {
 	return "Left out: " + strings.Join(parts, ", ") + ".\n"
 }
 
-const howToRecord = "Tasks outlast this session when recorded with `bach task add \"TITLE\"`; `bach task done ID` closes one.\n" +
+const howToRecord = "Tasks outlast this session when recorded with `bach task add \"TITLE\"`; " +
+	"`bach task done ID` closes one.\n" +
 	"Findings and decisions are kept with `bach memory write \"TEXT\"`; " + phrase.BriefingEnd
 
 const howToSave = "The next session learns of this one through the tools `save`, `task` and `note`.\n"

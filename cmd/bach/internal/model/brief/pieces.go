@@ -13,15 +13,18 @@ func (d *draft) whichWork() {
 	story := d.Story
 	switch own := story.Lead() != nil && story.Lead().ID == d.Viewer; {
 	case d.cleared && story.Piece != nil:
-		d.fact(needed, "None: the user has cleared the conversation. Before that, the work was %s.", d.describe(*story.Piece))
+		d.fact(needed, "None: the user has cleared the conversation. Before that, the work was %s.",
+			d.describe(*story.Piece))
 	case story.Piece == nil && story.Lead() == nil && story.Finished != nil:
-		d.fact(needed, "None: no work is open. The last piece, %s, is finished.", inline(phrase.ShortSession(story.Finished.ID), 40))
+		d.fact(needed, "None: no work is open. The last piece, %s, is finished.",
+			inline(phrase.ShortSession(story.Finished.ID), 40))
 	case story.Piece == nil, own:
 	case story.Doubtful:
 		d.fact(vital, "Other work could be meant instead: %s.", d.describe(story.Others[0])).rank = 2
 		fallthrough
 	default:
-		d.fact(important, "If the user means other work, `bach resume ID` moves this session to it, and `bach work new` begins a new piece.")
+		d.fact(important, "If the user means other work, `bach resume ID` moves this session to it, "+
+			"and `bach work new` begins a new piece.")
 	}
 }
 
@@ -36,7 +39,8 @@ func (d *draft) describe(s work.Summary) string {
 	if s.Piece.Scripted {
 		facts = append(facts, "scripted")
 	}
-	return fmt.Sprintf(`"%s" (%s; %s)`, inline(s.Title, 100), strings.Join(facts, ", "), code("bach resume "+phrase.Quoted(phrase.ShortSession(s.ID)), 80))
+	resume := code("bach resume "+phrase.Quoted(phrase.ShortSession(s.ID)), 80)
+	return fmt.Sprintf(`"%s" (%s; %s)`, inline(s.Title, 100), strings.Join(facts, ", "), resume)
 }
 
 func (d *draft) otherWork() {

@@ -9,7 +9,7 @@ import (
 	"bach/format"
 )
 
-// plans tells the latest plan, and the last approved one if that is another.
+// plans adds the latest plan, and the last approved one if that is another.
 func (d *draft) plans() {
 	d.heading("The plan")
 	latest := d.last(len(d.work), is(format.PlanEntry))
@@ -23,7 +23,8 @@ func (d *draft) plans() {
 	switch after := d.work[latest+1:]; {
 	case latest == at:
 	case len(after) > 0 && after[0].Kind == format.RejectionEntry:
-		d.plan(latest, "The plan that the agent last proposed, which "+d.who(after[0].Handed)+" did not approve as it stood")
+		who := d.who(after[0].Handed)
+		d.plan(latest, "The plan that the agent last proposed, which "+who+" did not approve as it stood")
 	case slices.ContainsFunc(after, trail.FromUser) || trail.Worked(after):
 		d.plan(latest, "The plan that the agent last proposed")
 	default:

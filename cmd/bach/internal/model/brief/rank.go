@@ -2,22 +2,21 @@ package brief
 
 import "bach/format"
 
-// A worth says how soon a block gets a size. All that is of one worth is given
-// room before anything of the next.
-type worth int
+// A priority says how early a block gets room. All wants of one priority are granted before any of the next.
+type priority int
 
 const (
-	vital     worth = iota // the request, and how it stopped
-	spoken                 // the start of everything that the user said
-	needed                 // what the next step depends on
-	important              // the user's words at length, and the rest of the state
+	vital     priority = iota // the request, and how it stopped
+	spoken                    // the start of everything that the user said
+	needed                    // what the next step depends on
+	important                 // the user's words at length, and the rest of the state
 	useful
 	spare // it can be done without
 )
 
-// limit returns how far a briefing is filled with what is of this worth. A model's
-// attention is not free, and the last bytes would only cut something short.
-func (w worth) limit(budget int) int {
+// limit returns how much of the budget may be filled at this priority. A model's attention is not free, and
+// the last bytes would only hold a truncated fragment.
+func (w priority) limit(budget int) int {
 	switch w {
 	case spare:
 		return budget * 80 / 100
@@ -27,10 +26,10 @@ func (w worth) limit(budget int) int {
 	return budget
 }
 
-// A want is a size in bytes that a block would like, and what that is worth.
+// A want is a size in bytes that a block asks for, and the priority of that request.
 type want struct {
-	worth worth
-	size  int
+	priority priority
+	size     int
 }
 
 // What each kind of fact wants, from the least that is worth telling to all of it.
@@ -79,16 +78,16 @@ var (
 	snapshotNotes = []want{{needed, 300}, {useful, 1500}}
 )
 
-// byAge gives the latest few of a kind one worth, and the rest another.
-func byAge(age, few int, recent, older worth) worth {
+// byAge gives the latest few of a kind one priority, and the rest another.
+func byAge(age, few int, recent, older priority) priority {
 	if age < few {
 		return recent
 	}
 	return older
 }
 
-// findingWants ranks a finding, which is current if it came after the request. A report is
-// worth little in scraps, so few get a size that can be read.
+// findingWants ranks a finding, which is current if it came after the request. A short fragment of a report
+// is useless, so a few reports get a readable size and the rest get none.
 func findingWants(f finding, current bool) []want {
 	switch {
 	case f.kind == summary && current:
@@ -96,15 +95,23 @@ func findingWants(f finding, current bool) []want {
 	case f.kind == summary:
 		return []want{{important, 700}, {useful, 1800}, {spare, 6000}}
 	case f.kind == report && current:
-		return []want{{byAge(f.age, 2, needed, byAge(f.age, 4, important, spare)), 600}, {byAge(f.age, 2, useful, spare), 2000}, {spare, 6500}}
+		return []want{
+			{byAge(f.age, 2, needed, byAge(f.age, 4, important, spare)), 600},
+			{byAge(f.age, 2, useful, spare), 2000},
+			{spare, 6500},
+		}
 	case f.kind == report:
 		return []want{{byAge(f.age, 1, useful, spare), 600}, {spare, 2500}}
 	case current:
 		return []want{{byAge(f.age, 4, important, useful), 700}, {byAge(f.age, 4, useful, spare), 3000}}
-	case f.kind == givenUp:
+	case f.kind == deadEnd:
 		return []want{{byAge(f.age, 2, important, spare), 500}, {spare, 1500}}
-	case f.kind == turnSummed:
-		return []want{{byAge(f.age, 1, important, byAge(f.age, 3, useful, spare)), 400}, {byAge(f.age, 1, useful, spare), 1200}, {spare, 4000}}
+	case f.kind == turnSummary:
+		return []want{
+			{byAge(f.age, 1, important, byAge(f.age, 3, useful, spare)), 400},
+			{byAge(f.age, 1, useful, spare), 1200},
+			{spare, 4000},
+		}
 	}
 	return []want{{spare, 400}}
 }
@@ -122,8 +129,8 @@ func taskWants(t format.Task, place int) []want {
 	return []want{{byAge(place, 10, needed, important), taskLine}, {useful, taskLine + 300}}
 }
 
-// stepWorth ranks a step of the last turn. A finished turn is summed up by its last words.
-func stepWorth(age int, finished bool) worth {
+// stepPriority ranks a step of the last turn. A finished turn is summed up by its last words.
+func stepPriority(age int, finished bool) priority {
 	if finished {
 		return spare
 	}

@@ -65,7 +65,10 @@ func (d *draft) task(t format.Task, place int) {
 		waiting = "; waits for " + strings.Join(waits, ", ")
 	}
 	d.add(taskKind, func(size int) string {
-		text := fmt.Sprintf("- Task %d, %s, %s%s: %s%s\n", t.ID, strings.ReplaceAll(string(t.Status), "_", " "), t.Priority, fromHandOff(t.Handed), inline(phrase.Title(t), min(size, 2*taskLine)), waiting)
+		status := strings.ReplaceAll(string(t.Status), "_", " ")
+		title := inline(phrase.Title(t), min(size, 2*taskLine))
+		text := fmt.Sprintf("- Task %d, %s, %s%s: %s%s\n",
+			t.ID, status, t.Priority, fromHandOff(t.Handed), title, waiting)
 		if size > taskLine {
 			text += quotation(phrase.Shorten(t.Description, size-taskLine))
 		}

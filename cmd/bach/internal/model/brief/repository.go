@@ -19,11 +19,14 @@ func (d *draft) repository() {
 		if i > 2 {
 			w = useful
 		}
-		b := d.fact(w, "Work from elsewhere has diverged from this state; `bach snapshot load %d --merge` joins the two. It is snapshot %s.", row.ID, inline(phrase.Arrival(row), 120))
+		b := d.fact(w, "Work from elsewhere has diverged from this state; "+
+			"`bach snapshot load %d --merge` joins the two. It is snapshot %s.",
+			row.ID, inline(phrase.Arrival(row), 120))
 		b.kind, b.rank = forkKind, 2
 	}
 	if row := cmp.Or(d.Snapshot, d.Loaded); row != nil {
-		d.fact(important, "This state was saved %s as snapshot %s.", phrase.Ago(row.CreatedAt, d.Now), inline(phrase.Arrival(*row), 120))
+		d.fact(important, "This state was saved %s as snapshot %s.",
+			phrase.Ago(row.CreatedAt, d.Now), inline(phrase.Arrival(*row), 120))
 	}
 	d.edits()
 	d.departures()
@@ -31,8 +34,9 @@ func (d *draft) repository() {
 	if d.Status.Git != nil {
 		label = "Uncommitted, edited by the agent"
 	}
+	hasContext := before > 0 || len(s.named)+len(d.State.Tasks)+len(d.State.Memory) > 0 || d.Operation != ""
 	// With nothing else to tell, the branch alone would only be noise.
-	if git := d.Status.Git; git != nil && (before > 0 || len(s.named)+len(d.State.Tasks)+len(d.State.Memory) > 0 || d.Operation != "") {
+	if git := d.Status.Git; git != nil && hasContext {
 		line := "On " + name(phrase.Place(*git))
 		if d.Operation != "" {
 			line += ", in the middle of a " + d.Operation
@@ -53,15 +57,19 @@ func (d *draft) repository() {
 	d.drift()
 }
 
-// drift tells what has changed behind the agent's back, where no other line does.
+// drift adds what has changed without the agent's knowledge, unless another line says so.
 func (d *draft) drift() {
-	if move := d.Drift.Branch; move != nil && (move.From.Branch != move.To.Branch || d.Restored || !d.madeHere(move.To.Head)) {
-		d.fact(needed, "When this was recorded, git was on %s; it is now on %s.", name(phrase.Place(move.From)), name(phrase.Place(move.To)))
+	move := d.Drift.Branch
+	if move != nil && (move.From.Branch != move.To.Branch || d.Restored || !d.madeByWork(move.To.Head)) {
+		d.fact(needed, "When this was recorded, git was on %s; it is now on %s.",
+			name(phrase.Place(move.From)), name(phrase.Place(move.To)))
 	}
 	told := func(path string) bool {
 		s := d.files
-		return slices.Contains(s.carried, path) || slices.Contains(s.absent, path) || slices.Contains(s.reverted, path) || slices.Contains(s.gone, path) || slices.Contains(s.deleted, path) ||
-			d.Rewound != nil || slices.ContainsFunc(d.departed(), func(gone Departure) bool { return gone.Path == path })
+		return slices.Contains(s.carried, path) || slices.Contains(s.absent, path) ||
+			slices.Contains(s.reverted, path) || slices.Contains(s.gone, path) || slices.Contains(s.deleted, path) ||
+			d.Rewound != nil ||
+			slices.ContainsFunc(d.departed(), func(gone Departure) bool { return gone.Path == path })
 	}
 	d.list("Recorded, but now missing", slices.DeleteFunc(slices.Clone(d.Drift.Missing), told), otherFiles...)
 	d.list("Changed since they were recorded", slices.DeleteFunc(slices.Clone(d.Drift.Changed), told), changedFiles...)

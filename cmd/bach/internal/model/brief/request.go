@@ -6,8 +6,8 @@ import (
 	"bach/format"
 )
 
-// currentRequest tells the latest prompt and what the user added to it. If it is
-// thin, it also tells the last one that said something, and all in between.
+// currentRequest adds the latest prompt and what the user added to it. If that prompt is thin, it also adds
+// the last one that is not, and everything in between.
 func (d *draft) currentRequest() {
 	d.heading("Current request")
 	d.whoseWork()
@@ -26,7 +26,7 @@ func (d *draft) currentRequest() {
 		label = savedRequest + fromHandOff(d.work[d.latest].Handed)
 	}
 	d.prompt(d.latest, label).rank = -3
-	d.answered(d.latest)
+	d.addAnswered(d.latest)
 	d.followUps(d.latest+1, len(d.work))
 	if d.request != d.latest {
 		d.prompt(d.request, d.userLabel(d.work[d.request], "The last request before it that said more")).rank = -2
@@ -34,7 +34,7 @@ func (d *draft) currentRequest() {
 	}
 }
 
-// prompt tells a request, with its plan's title and its pictures.
+// prompt adds a request, with its plan's title and its pictures.
 func (d *draft) prompt(at int, label string) *block {
 	text := d.work[at].Text
 	if bringsPlan(d.work, at) {
@@ -55,7 +55,7 @@ func (d *draft) prompt(at int, label string) *block {
 	return b
 }
 
-// followUps tells what the user said between two places of the work.
+// followUps adds what the user said between two indexes of the work.
 func (d *draft) followUps(from, to int) {
 	said := map[string]bool{d.work[d.latest].Text: true, phrase.CarryOn: true}
 	for i := from; i < to; i++ {
@@ -75,15 +75,16 @@ func (d *draft) followUps(from, to int) {
 	}
 }
 
-// answered tells the words that the prompt at i replies to, if it is one to need them.
-func (d *draft) answered(i int) {
+// addAnswered adds the agent's reply that the prompt at i answers, if the prompt is unclear without it.
+func (d *draft) addAnswered(i int) {
 	const label = "It follows these words of the agent's"
 	reply := d.last(i, is(format.ReplyEntry))
 	if reply < 0 || !d.answers(i, reply) {
 		return
 	}
 	d.told[reply] = true
-	d.add(noKind, func(size int) string { return quoted(label, proposal(d.work[reply].Text, size)) }, answeredWords...).rank = -1
+	write := func(size int) string { return quoted(label, proposal(d.work[reply].Text, size)) }
+	d.add(noKind, write, answeredWords...).rank = -1
 }
 
 // proposal cuts words that the user has answered. Where there is little room, their end has the question.

@@ -9,14 +9,14 @@ import (
 
 // A step is a line of what the agent did: one entry, or a run of edits or reads.
 type step struct {
-	at    int // the place of its last entry
+	at    int // the index of its last entry
 	paths []string
 }
 
 func (d *draft) steps(from int) (steps []step) {
 	for i := from; i < len(d.work); i++ {
 		switch e, n := d.work[i], len(steps); {
-		case e.Kind == format.EditEntry && !d.files.stands[e.Path]:
+		case e.Kind == format.EditEntry && !d.files.hasChanges[e.Path]:
 		case e.Background && e.Outcome == format.Unfinished: // its result follows, or it is told as running
 		case e.Path != "" && n > 0 && d.work[steps[n-1].at].Kind == e.Kind:
 			steps[n-1].at = i
@@ -25,7 +25,8 @@ func (d *draft) steps(from int) (steps []step) {
 			}
 		case e.Path != "":
 			steps = append(steps, step{i, []string{e.Path}})
-		case e.Kind == format.ReplyEntry, e.Kind == format.CommandEntry, e.Kind == format.CommitEntry, e.Kind == format.InterruptEntry && e.About != "",
+		case e.Kind == format.ReplyEntry, e.Kind == format.CommandEntry, e.Kind == format.CommitEntry,
+			e.Kind == format.InterruptEntry && e.About != "",
 			e.Kind == format.RejectionEntry && e.Text == "", e.Kind == format.ReportEntry && e.Text != "":
 			steps = append(steps, step{at: i})
 		}
@@ -33,7 +34,7 @@ func (d *draft) steps(from int) (steps []step) {
 	return steps
 }
 
-// lastSteps tells the end of the last turn in which the agent did anything.
+// lastSteps adds the end of the last turn in which the agent did anything.
 func (d *draft) lastSteps() {
 	from := d.latest + 1
 	steps := d.steps(from)
@@ -44,7 +45,8 @@ func (d *draft) lastSteps() {
 	words := d.last(len(d.work), is(format.ReplyEntry))
 	if words >= 0 && words < from && !d.told[words] {
 		d.told[words] = true
-		d.digest("The agent has said nothing since that prompt. Before it, its last words were", d.work[words].Text, wordsBefore...)
+		d.quoteAbridged("The agent has said nothing since that prompt. Before it, its last words were",
+			d.work[words].Text, wordsBefore...)
 	}
 	if len(steps) == 0 {
 		return
@@ -61,14 +63,14 @@ func (d *draft) lastSteps() {
 	before := len(d.blocks)
 	for i, s := range steps {
 		age := len(steps) - 1 - i
-		d.step(s, stepWorth(age, finished), s.at == words, age)
+		d.step(s, stepPriority(age, finished), s.at == words, age)
 	}
 	if introduction != nil {
 		introduction.introduces = d.blocks[before:]
 	}
 }
 
-func (d *draft) step(s step, w worth, last bool, age int) {
+func (d *draft) step(s step, w priority, last bool, age int) {
 	e, before := d.work[s.at], len(d.blocks)
 	d.told[s.at] = e.Kind != format.ReportEntry
 	switch {
@@ -77,13 +79,13 @@ func (d *draft) step(s step, w worth, last bool, age int) {
 	case e.Kind == format.ReportEntry:
 		d.fact(w, `A subagent reported on "%s".`, inline(e.About, 100))
 	case last && e.About == format.Saved:
-		d.digest("What it saved", e.Text, lastWords...)
+		d.quoteAbridged("What it saved", e.Text, lastWords...)
 		age = -1
 	case last:
-		d.digest("The agent's last words", e.Text, lastWords...)
+		d.quoteAbridged("The agent's last words", e.Text, lastWords...)
 		age = -1
 	case e.Kind == format.ReplyEntry:
-		d.digest("The agent said", e.Text, want{min(w, important), 300}, want{useful, 800}, want{spare, 4000})
+		d.quoteAbridged("The agent said", e.Text, want{min(w, important), 300}, want{useful, 800}, want{spare, 4000})
 	case e.Kind == format.EditEntry:
 		d.list("Edited", s.paths, want{w, 240})
 	case e.Kind == format.ReadEntry:
@@ -93,11 +95,13 @@ func (d *draft) step(s step, w worth, last bool, age int) {
 	case e.Kind == format.RejectionEntry:
 		d.rejection(s.at, needed)
 	default:
-		if slices.ContainsFunc(d.runs, func(run checkRun) bool { return run.at == s.at }) || len(d.lines[s.at].Outward()) > 0 { // its output is told elsewhere
+		isThisStep := func(run checkRun) bool { return run.at == s.at }
+		// The output of a check or an outward action has its own section.
+		if slices.ContainsFunc(d.runs, isThisStep) || len(d.lines[s.at].Outward()) > 0 {
 			e.Output = ""
 		}
 		d.add(noKind, func(size int) string {
-			return "- Ran " + d.ends(e) + d.result(s.at) + d.output(e, size)
+			return "- Ran " + d.commandEnds(e) + d.result(s.at) + d.output(e, size)
 		}, want{w, 300})
 	}
 	d.blocks[before].rank = age
@@ -105,7 +109,7 @@ func (d *draft) step(s step, w worth, last bool, age int) {
 
 // worthTelling returns the last few steps, and the one with the agent's last words wherever it is.
 func (d *draft) worthTelling(steps []step, words int, finished bool) []step {
-	most, reading := 12, steps[max(0, len(steps)-4)].at // what it was looking at last is a lead
+	most, reading := 12, steps[max(0, len(steps)-4)].at // what it read last hints at its next step
 	if finished {
 		most, reading = 4, len(d.work)
 	}

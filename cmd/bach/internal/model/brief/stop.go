@@ -11,8 +11,8 @@ import (
 	"bach/format"
 )
 
-// about names a session, and with standing says whether it is over.
-func (d *draft) about(x format.Session, standing bool) string {
+// describeSession names a session. With standing, it also says if its last turn is unfinished.
+func (d *draft) describeSession(x format.Session, standing bool) string {
 	facts := []string{strings.TrimSpace(inline(x.Host, 20) + " " + inline(phrase.ShortSession(x.ID), 40))}
 	if x.Branch != "" && (d.Status.Git == nil || d.Status.Git.Branch != x.Branch) {
 		facts = append(facts, "branch "+inline(x.Branch, 60))
@@ -27,14 +27,14 @@ func (d *draft) about(x format.Session, standing bool) string {
 	return strings.Join(facts, ", ")
 }
 
-// whereItStopped tells how the last turn ended, and what led up to that.
+// whereItStopped adds how the last turn ended, and what led up to that.
 func (d *draft) whereItStopped() {
 	d.heading("Where it stopped")
 	lead := d.Story.Lead()
 	if lead == nil {
 		return
 	}
-	who := "Session " + d.about(*lead, false)
+	who := "Session " + d.describeSession(*lead, false)
 	if lead.ID == d.Viewer {
 		who = "This session"
 	}
@@ -42,21 +42,25 @@ func (d *draft) whereItStopped() {
 	d.lastSteps()
 	d.savedProgress()
 	d.running()
-	if at := d.last(len(d.work), is(format.SkillEntry)); at > d.latest && trail.Ending(d.work).Outcome != format.Finished {
+	at := d.last(len(d.work), is(format.SkillEntry))
+	if at > d.latest && trail.Ending(d.work).Outcome != format.Finished {
 		d.fact(important, "The last skill that the agent opened in this turn was %s.", code(d.work[at].Text, 100))
 	}
 }
 
-// savedProgress tells what an agent last saved of the work, where it is not among the last steps.
+// savedProgress adds what an agent last saved of the work, where it is not among the last steps.
 func (d *draft) savedProgress() {
-	at := d.last(len(d.work), func(e format.Entry) bool { return e.Kind == format.ReplyEntry && e.About == format.Saved })
+	isSaved := func(e format.Entry) bool { return e.Kind == format.ReplyEntry && e.About == format.Saved }
+	at := d.last(len(d.work), isSaved)
 	if at >= 0 && !d.told[at] {
 		d.told[at] = true
-		d.digest("Where the work stood "+phrase.Ago(d.work[at].At, d.Now)+", as the agent saved it", d.work[at].Text, lastWords...)
+		label := "Where the work stood " + phrase.Ago(d.work[at].At, d.Now) + ", as the agent saved it"
+		d.quoteAbridged(label, d.work[at].Text, lastWords...)
 	}
 }
 
-// ending says why a session stopped. Where its host cannot be seen, only age takes away the doubt.
+// ending says why a session stopped. If its host's process cannot be checked, a recent session may still be
+// running.
 func (d *draft) ending(x format.Session) string {
 	lastStop := d.last(len(d.work), is(format.StopEntry))
 	switch end, who := trail.Ending(x.Trail), d.who(x.Handed); {

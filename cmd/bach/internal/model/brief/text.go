@@ -9,16 +9,16 @@ import (
 	"bach/cmd/bach/internal/model/phrase"
 )
 
-// inert keeps text from closing the tag that a host wraps a briefing in.
-func inert(text string) string { return strings.ReplaceAll(text, "</", `<\/`) }
+// escapeTags keeps text from closing the tag that a host wraps a briefing in.
+func escapeTags(text string) string { return strings.ReplaceAll(text, "</", `<\/`) }
 
 // inline returns stored text as one line of about size bytes at most.
 func inline(text string, size int) string {
-	return inert(phrase.Safe(phrase.Shorten(strings.Join(strings.Fields(text), " "), size)))
+	return escapeTags(phrase.Safe(phrase.Shorten(strings.Join(strings.Fields(text), " "), size)))
 }
 
-// name is inline for a path or a branch, whose spaces count.
-func name(text string) string { return inert(phrase.Safe(phrase.Shorten(text, 300))) }
+// name is inline for a path or a branch, whose spaces must be preserved.
+func name(text string) string { return escapeTags(phrase.Safe(phrase.Shorten(text, 300))) }
 
 func code(text string, size int) string {
 	text = inline(text, size)
@@ -34,7 +34,7 @@ func quoted(label, text string) string {
 		label += ":"
 	}
 	if !strings.Contains(text, "\n") {
-		return "- " + strings.TrimLeft(label+` "`, " ") + inert(phrase.Lines(text)[0]) + "\"\n"
+		return "- " + strings.TrimLeft(label+` "`, " ") + escapeTags(phrase.Lines(text)[0]) + "\"\n"
 	}
 	if label == "" {
 		return "- " + strings.TrimLeft(quotation(text), " ")
@@ -48,7 +48,7 @@ func quotation(text string) string {
 	for _, line := range phrase.Lines(text) {
 		line = strings.TrimRight(line, " \t")
 		if line != "" {
-			out.WriteString("  > " + inert(line) + "\n")
+			out.WriteString("  > " + escapeTags(line) + "\n")
 		}
 	}
 	return out.String()
@@ -167,7 +167,8 @@ func abridge(text string, size int) string {
 		}
 	}
 	for _, line := range lines {
-		if mark, _, _ := strings.Cut(strings.TrimPrefix(line, "**"), " "); mark != "" && strings.Trim(mark, "0123456789.)#-*|") == "" {
+		mark, _, _ := strings.Cut(strings.TrimPrefix(line, "**"), " ")
+		if mark != "" && strings.Trim(mark, "0123456789.)#-*|") == "" {
 			items = append(items, line)
 		}
 	}
