@@ -11,8 +11,8 @@ import (
 // Machine stands for this machine's name.
 const Machine = "[machine]"
 
-// Anonymiser returns the function that takes this machine out of a text: its name, and the paths of
-// the project and the user's home, which has two if it is behind a link.
+// Anonymiser returns a function that removes this machine's details from a text: its name, and the paths of
+// the project and the user's home, which has two paths if it is behind a symbolic link.
 func Anonymiser(root, machine string, homes ...string) func(string) string {
 	const after = `($|[^\w.-]|\.$|\.\W)`
 	type swap struct {
@@ -31,7 +31,7 @@ func Anonymiser(root, machine string, homes ...string) func(string) string {
 	}
 	for _, path := range homes {
 		addPath(path, "~")
-		if strings.Count(path, string(filepath.Separator)) > 1 { // it is no part of another path by chance
+		if strings.Count(path, string(filepath.Separator)) > 1 { // long enough not to be part of another path by chance
 			escaped := (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()
 			spellings := []string{
 				path, filepath.ToSlash(path), escaped, url.QueryEscape(path), strings.ReplaceAll(escaped, "/", "%2F"),
@@ -41,7 +41,8 @@ func Anonymiser(root, machine string, homes ...string) func(string) string {
 				add(regexp.QuoteMeta(spelling)+after, "~${1}")
 			}
 		}
-		if flat := regexp.MustCompile(`[^A-Za-z0-9]`).ReplaceAllString(path, "-"); strings.Count(flat, "-") > 1 { // as hosts name a project's folder
+		flat := regexp.MustCompile(`[^A-Za-z0-9]`).ReplaceAllString(path, "-") // as hosts name a project's folder
+		if strings.Count(flat, "-") > 1 {
 			add(`(^|[^\w-])`+flat+`\b`, "${1}-home")
 		}
 	}
@@ -51,13 +52,13 @@ func Anonymiser(root, machine string, homes ...string) func(string) string {
 		case name == "" || name == "localhost":
 		case strings.ContainsAny(name, "0123456789-."):
 			add(`(?i)(^|[^\w-])`+quoted+`($|[^\w-])`, "${1}"+Machine+"${2}")
-		default: // an ordinary word is the machine only where it stands as one
+		default: // an ordinary word is replaced only where it is used as a host name
 			add(`(?m)(@|://|^Linux |^Darwin )`+quoted+`\b|^`+quoted+`$|\b`+quoted+`\.local\b`, "${1}"+Machine)
 		}
 	}
 	return func(text string) string {
 		for _, s := range swaps {
-			for range 2 { // neighbours share the character between them
+			for range 2 { // adjacent matches share the character between them
 				text = s.pattern.ReplaceAllString(text, s.with)
 			}
 		}

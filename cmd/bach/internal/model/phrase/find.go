@@ -19,14 +19,14 @@ func Find(text, part string) int {
 			return -1
 		}
 		at += i
-		if goesOn(text[at+len(words[0]):], words[1:]) {
+		if startsWithWords(text[at+len(words[0]):], words[1:]) {
 			return at
 		}
 	}
 }
 
-// goesOn reports whether text starts with the words, each after white space.
-func goesOn(text string, words []string) bool {
+// startsWithWords reports whether text starts with the words, each after white space.
+func startsWithWords(text string, words []string) bool {
 	for _, word := range words {
 		next := strings.TrimLeftFunc(text, unicode.IsSpace)
 		if len(next) == len(text) || !strings.HasPrefix(next, word) {

@@ -1,5 +1,5 @@
-// Package phrase has the wording that pages for people and briefings for models
-// share. Stored text reaches neither without passing through [Safe].
+// Package phrase has the wording that output for people and briefings for models share. Stored text reaches
+// neither without passing through [Safe].
 package phrase
 
 import (
@@ -15,7 +15,7 @@ import (
 	"bach/format"
 )
 
-// Safe returns text as one line that a terminal shows rather than obeys.
+// Safe returns text as one line with control characters escaped, so that a terminal does not interpret them.
 func Safe(text string) string {
 	if utf8.ValidString(text) && !strings.ContainsFunc(text, Unsafe) {
 		return text
@@ -57,7 +57,7 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// Bytes words a size.
+// Bytes formats a size in KiB or MiB.
 func Bytes(n int64) string {
 	if n < 1<<20 {
 		return fmt.Sprintf("%d KiB", (n+1023)>>10)
@@ -205,7 +205,7 @@ func Quoted(word string) string {
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
-// A briefing starts and ends with these, by which it is known in a prompt.
+// A briefing starts and ends with these, which is how it is recognised in a prompt.
 const (
 	BriefingTitle = "# Where this project stood, as recorded by bach\n"
 	BriefingEnd   = "`bach memory delete ID` drops one.\n"
@@ -220,9 +220,9 @@ const AskFirst = "Unless you have been given its briefing, run bach resume first
 // CarryOn is the request that goes with a briefing to a host that bach starts.
 const CarryOn = "Carry on from where the work stopped."
 
-// Unmentioned returns text that can be a host's prompt. Claude Code, Gemini CLI and
-// others read the file that an @ names, without asking, unless a backslash precedes it.
-// Cline reads it even so if the path starts with /, ~/, ./ or ../, unless one follows it too.
+// Unmentioned escapes @ mentions, so that text can be a host's prompt. Claude Code, Gemini CLI and others
+// read the file that an @ names, without asking, unless a backslash precedes it. Cline reads it even so if
+// the path starts with /, ~/, ./ or ../, unless a backslash follows the @ too.
 func Unmentioned(text string) string {
 	return pathMention().ReplaceAllString(mention.Replace(text), `@\$1`)
 }

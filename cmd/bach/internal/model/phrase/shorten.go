@@ -29,8 +29,8 @@ func ShortenToEnd(text string, size int) string {
 	return join(text, head(text, size/4), size)
 }
 
-// join fills start up to size with the end of text. The gap gets a line of its own
-// if it has any in it.
+// join fills start up to size with the end of text. The gap gets a line of its own if the omitted text has
+// a line break.
 func join(text, start string, size int) string {
 	end := tail(text, size-len(start)-len(gap))
 	if strings.Contains(text[len(start):len(text)-len(end)], "\n") {

@@ -11,13 +11,12 @@ import (
 	"bach/format"
 )
 
-// Moves has the hash that each blob has under the rules, for those that they have
-// changed. That of one which is gone is zero.
+// Moves maps the old hash of each blob that the rules changed to its new one, or to zero if it was deleted.
 type Moves map[format.Hash]format.Hash
 
 // Now returns the hash that a blob has after all its moves.
 func (m Moves) Now(h format.Hash) format.Hash {
-	for range len(m) { // which ends a cycle in a file that was edited
+	for range len(m) { // bounded, in case an edited file has a cycle
 		next, moved := m[h]
 		if !moved {
 			break
@@ -32,8 +31,8 @@ func IsPart(blob []byte) bool {
 	return bytes.HasPrefix(blob, []byte("{")) && gjson.GetBytes(blob, "session_id").Exists()
 }
 
-// Blob applies the rules to a blob, and returns where they matched. It returns nil for
-// one that has to go: a silenced session's part, or a patch, where a mask would end up in a file.
+// Blob applies the rules to a blob, and returns where they matched. It returns nil for one that must be
+// deleted: a silenced session's part, or a patch, where a mask would end up in a file.
 func (rules Rules) Blob(blob []byte) (out []byte, places []string) {
 	switch {
 	case rules.InPack(blob):
@@ -48,8 +47,7 @@ func (rules Rules) Blob(blob []byte) (out []byte, places []string) {
 	return rules.walk(blob, storedKeys)
 }
 
-// Snapshot is Object for a whole snapshot, which then names its blobs as they are
-// after the moves.
+// Snapshot is Object for a whole snapshot. It also updates the snapshot's references to blobs that have moved.
 func (rules Rules) Snapshot(data []byte, moves Moves) (out []byte, places []string) {
 	out, places = rules.Object(data)
 	for i := 0; len(moves) > 0 && i < int(gjson.GetBytes(out, "snapshot_data.sessions.#").Int()); i++ {
@@ -74,7 +72,7 @@ func (rules Rules) Snapshot(data []byte, moves Moves) (out []byte, places []stri
 }
 
 func hashAt(data []byte, key string) format.Hash {
-	h, _ := format.ParseHash(gjson.GetBytes(data, key).Str)
+	h, _ := format.ParseHash(gjson.GetBytes(data, key).Str) // a missing or invalid hash is zero, which names no blob
 	return h
 }
 

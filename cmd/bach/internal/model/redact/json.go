@@ -14,11 +14,15 @@ import (
 // All stored free text is walked here. It is every string but those under the keys
 // below, so a key that is added later is covered until it is listed.
 const (
-	storedKeys = " id uid session_id added_in host host_id status priority snapshot_type trigger kind outcome source at " +
-		"parent merged was context_hash sha256 settled line head commit continues waits_for mode blob base edits_id before trail_before patch_blob " +
-		"pack pack_blob version on_disk line_ends edits_from back_to work work_before stop past "
+	storedKeys = " id uid session_id added_in host host_id status priority snapshot_type " +
+		"trigger kind outcome source at " +
+		"parent merged was context_hash sha256 settled line head commit continues " +
+		"waits_for mode blob base edits_id before trail_before patch_blob " +
+		"pack pack_blob version on_disk line_ends edits_from back_to work " +
+		"work_before stop past "
 	// localKeys occur only in the files that stay on one machine.
-	localKeys = " saved_digest apart unpaired briefing_owed occasion ref turn key from via blocks sum stash piece tasks process statuses last_reached "
+	localKeys = " saved_digest apart unpaired briefing_owed occasion ref turn key from via " +
+		"blocks sum stash piece tasks process statuses last_reached "
 	// fixedObjects have keys of any name, and no free text.
 	fixedObjects = " hooks_fired memory "
 )
@@ -29,7 +33,7 @@ func (rules Rules) Object(data []byte) (out []byte, places []string) {
 	return rules.apply(data, storedKeys)
 }
 
-// Local is Object for any other file: JSON, lines of it, or what is left of either.
+// Local is Object for any other file: JSON, JSON lines, or a damaged form of either.
 func (rules Rules) Local(data []byte) (out []byte, places []string) {
 	return rules.apply(data, storedKeys+localKeys)
 }
@@ -45,7 +49,7 @@ func (rules Rules) apply(data []byte, fixed string) ([]byte, []string) {
 }
 
 func (rules Rules) walk(data []byte, fixed string) (out []byte, places []string) {
-	dec := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	dec := lenientDecoder(data)
 	copied := 0
 	keys := []string{""} // by depth; the items of a list have the list's
 	for {
@@ -79,11 +83,17 @@ func (rules Rules) walk(data []byte, fixed string) (out []byte, places []string)
 	}
 }
 
-// isFixed reports whether the string below these keys is no free text.
+func lenientDecoder(data []byte) *jsontext.Decoder {
+	return jsontext.NewDecoder(bytes.NewBuffer(data),
+		jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+}
+
+// isFixed reports whether the string under these keys is structural data rather than free text.
 func isFixed(keys []string, fixed string) bool {
 	among := func(list, key string) bool { return key != "" && strings.Contains(list, " "+key+" ") }
 	key := keys[len(keys)-1]
-	return strings.HasSuffix(key, "_at") || among(fixed, key) || slices.ContainsFunc(keys, func(outer string) bool { return among(fixedObjects, outer) })
+	inFixedObject := func(outer string) bool { return among(fixedObjects, outer) }
+	return strings.HasSuffix(key, "_at") || among(fixed, key) || slices.ContainsFunc(keys, inFixedObject)
 }
 
 // finish takes what follows the last token as plain text, which it is in a damaged file.
@@ -117,16 +127,16 @@ func (rules Rules) value(key string, raw []byte) (quoted []byte, changed bool) {
 	if key == "name" && utf8.RuneCountInString(masked) > format.MaxName {
 		masked = string([]rune(masked)[:format.MaxName])
 	}
-	quoted, _ = jsontext.AppendQuote(nil, masked)
+	quoted, _ = jsontext.AppendQuote(nil, masked) // the only error is for invalid bytes, which are replaced
 	return quoted, true
 }
 
-// InJSON reports whether a rule matches any string or key of JSON, of lines of it, or of what is left of either.
+// InJSON reports whether a rule matches any string or key of JSON, JSON lines, or a damaged form of either.
 func (rules Rules) InJSON(data []byte) bool {
 	if len(rules) == 0 {
 		return false
 	}
-	dec := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	dec := lenientDecoder(data)
 	for {
 		before := dec.InputOffset()
 		token, err := dec.ReadToken()

@@ -9,19 +9,19 @@ import (
 	"bach/format"
 )
 
-const base = 0x9E3779B97F4A7C15
+const hashBase = 0x9E3779B97F4A7C15
 
-// roll returns a hash that can be moved along a text a byte at a time.
-func roll(text string) (sum uint64) {
+// rollingHash returns a hash that can be moved along a text a byte at a time.
+func rollingHash(text string) (sum uint64) {
 	for i := range len(text) {
-		sum = (sum + uint64(text[i])) * base
+		sum = (sum + uint64(text[i])) * hashBase
 	}
 	return sum
 }
 
 func checksum(sum uint64) uint16 { return uint16(sum >> 48) }
 
-// A span is the place of a match.
+// A span is the byte range of a match.
 type span struct{ from, to int }
 
 // find adds the matches of forms that are all of one length.
@@ -30,29 +30,29 @@ func find(forms []Form, salt, text string, found []span) []span {
 	if length < 1 || length > len(text) {
 		return found
 	}
-	var checks [1 << 10]bool // of a checksum's low bits
+	var checks [1 << 10]bool // a filter, indexed by a checksum's low bits
 	for _, f := range forms {
 		checks[f.Check%uint16(len(checks))] = true
 	}
-	sum, weight := roll(text[:length]), uint64(1)
+	sum, weight := rollingHash(text[:length]), uint64(1)
 	for range length {
-		weight *= base
+		weight *= hashBase
 	}
 	for from, to := 0, length; ; from, to = from+1, to+1 {
 		if check := checksum(sum); checks[check%uint16(len(checks))] && slices.ContainsFunc(forms, func(f Form) bool {
 			return f.Check == check && format.Sum([]byte(salt+text[from:to])) == f.SHA256
 		}) {
-			found = append(found, whole(text, span{from, to}))
+			found = append(found, wholeRunes(text, span{from, to}))
 		}
 		if to == len(text) {
 			return found
 		}
-		sum = (sum - weight*uint64(text[from]) + uint64(text[to])) * base
+		sum = (sum - weight*uint64(text[from]) + uint64(text[to])) * hashBase
 	}
 }
 
-// whole widens a span to whole characters.
-func whole(text string, s span) span {
+// wholeRunes widens a span to whole characters.
+func wholeRunes(text string, s span) span {
 	for s.from > 0 && !utf8.RuneStart(text[s.from]) {
 		s.from--
 	}
@@ -62,8 +62,7 @@ func whole(text string, s span) span {
 	return s
 }
 
-// Text masks all matches. A mask that is there already is no part of one, unless
-// the form has it too.
+// Text masks all matches. An existing mask is never part of a match, unless the form contains one too.
 func (rules Rules) Text(text string) string {
 	if len(rules) == 0 || len(text) < minText {
 		return text
@@ -82,8 +81,8 @@ func (rules Rules) Text(text string) string {
 // Match reports whether any rule matches text.
 func (rules Rules) Match(text string) bool { return rules.Text(text) != text }
 
-// alike counts the leading forms that one pass over a text can find together.
-func alike(forms []Form) int {
+// batchSize counts the leading forms that one pass over a text can find together.
+func batchSize(forms []Form) int {
 	n := 1
 	for n < len(forms) && forms[n].Length == forms[0].Length && forms[n].Masked == forms[0].Masked {
 		n++
@@ -96,7 +95,7 @@ func (rules Rules) mask(text string, masked bool) string {
 	var found []span
 	for _, r := range rules {
 		for forms := r.Forms; len(forms) > 0; {
-			n := alike(forms)
+			n := batchSize(forms)
 			if forms[0].Masked == masked {
 				found = find(forms[:n], r.Salt, text, found)
 			}

@@ -58,6 +58,7 @@ func SearchPack(pack []byte, match func(object []byte) bool) (found, readable bo
 }
 
 func dropCommits(snapshot []byte) []byte {
+	// sjson fails only on a malformed path or value, and these are constant.
 	const at = "snapshot_data.changes."
 	snapshot, _ = sjson.DeleteBytes(snapshot, at+"pack")
 	snapshot, _ = sjson.DeleteBytes(snapshot, at+"pack_blob")

@@ -27,13 +27,14 @@ func (rules Rules) InChange(c format.Change) bool {
 	if len(rules) == 0 {
 		return false
 	}
-	return slices.ContainsFunc(append(Sides(c.Patch), c.Path, c.Patch, quotedPath(c.Patch)), func(text string) bool { return rules.InFile([]byte(text)) })
+	matches := func(text string) bool { return rules.InFile([]byte(text)) }
+	return slices.ContainsFunc(append(Sides(c.Patch), c.Path, c.Patch, quotedPath(c.Patch)), matches)
 }
 
 // quotedPath returns the name in a patch's first line, if git has put it in quotes and escapes.
 func quotedPath(patch string) string {
 	quoted, _ := strconv.QuotedPrefix(strings.TrimPrefix(patch, "diff --git ")) // else it is there as it is
-	name, _ := strconv.Unquote(quoted)
+	name, _ := strconv.Unquote(quoted)                                          // empty if the name is not quoted
 	return name
 }
 
@@ -75,7 +76,7 @@ func inflate(hunk string) string {
 	if err != nil {
 		return ""
 	}
-	data, _ := io.ReadAll(io.LimitReader(r, format.MaxObject))
+	data, _ := io.ReadAll(io.LimitReader(r, format.MaxObject)) // a damaged hunk gives what could be read
 	return string(data)
 }
 
@@ -85,7 +86,9 @@ func (rules Rules) dropChanges(data []byte) (_ []byte, places []string) {
 	data, places = rules.dropFiles(data, func(file gjson.Result) bool {
 		return rules.InChange(format.Change{Path: file.Get("path").Str, Patch: file.Get("patch").Str})
 	})
-	if pack, _ := base64.StdEncoding.DecodeString(gjson.GetBytes(data, "snapshot_data.changes.pack").Str); len(pack) > 0 && rules.InPack(pack) {
+	// Invalid base64 gives the bytes before the error. InPack counts a pack that is cut short as a match.
+	pack, _ := base64.StdEncoding.DecodeString(gjson.GetBytes(data, "snapshot_data.changes.pack").Str)
+	if len(pack) > 0 && rules.InPack(pack) {
 		return dropCommits(data), append(places, droppedCommits)
 	}
 	return data, places
@@ -98,6 +101,7 @@ func (rules Rules) dropFiles(data []byte, goes func(file gjson.Result) bool) (_ 
 	}
 	for i, file := range slices.Backward(gjson.GetBytes(data, at+"files").Array()) {
 		if path := file.Get("path").Str; goes(file) {
+			// sjson fails only on a malformed path or value, and these are built here.
 			data, _ = sjson.DeleteBytes(data, fmt.Sprint(at, "files.", i))
 			data, _ = sjson.SetBytes(data, at+"left_out.-1", format.LeftOut{Path: path, Reason: Reason})
 			places = append(places, Dropped+rules.Text(path))

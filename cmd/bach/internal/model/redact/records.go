@@ -15,12 +15,14 @@ import (
 	"bach/format"
 )
 
-// What is here knows the shape of a snapshot or a state, where the walk does not.
+// Unlike the walk in json.go, the code in this file knows the schema of a snapshot or a state. Its errors
+// from sjson are dropped: that fails only on a malformed path or value, and all are built here.
 
 // dropSessions empties the records of silenced sessions in a snapshot or a state,
 // and removes the notes that they wrote and the files that they edited.
 func (rules Rules) dropSessions(data []byte) (_ []byte, places []string) {
-	if !slices.ContainsFunc(rules, func(r Rule) bool { return r.Session != "" && bytes.Contains(data, []byte(r.Session)) }) {
+	mentioned := func(r Rule) bool { return r.Session != "" && bytes.Contains(data, []byte(r.Session)) }
+	if !slices.ContainsFunc(rules, mentioned) {
 		return data, nil
 	}
 	empty := func(path string, blank bool) {
@@ -74,7 +76,9 @@ func (rules Rules) dropSessions(data []byte) (_ []byte, places []string) {
 		for _, key := range []string{"snapshot_data.changes", "edits_id", "edits_from"} {
 			empty(key, false)
 		}
-		if name := gjson.GetBytes(data, "name").Str; name != "" && name != secret.Masked && gjson.GetBytes(data, "snapshot_type").Str == string(format.Manual) {
+		manual := gjson.GetBytes(data, "snapshot_type").Str == string(format.Manual)
+		name := gjson.GetBytes(data, "name").Str
+		if name != "" && name != secret.Masked && manual {
 			data, _ = sjson.SetBytes(data, "name", secret.Masked)
 			places = append(places, "/name")
 		}
@@ -86,19 +90,21 @@ func (rules Rules) dropSessions(data []byte) (_ []byte, places []string) {
 // another machine would miss it otherwise.
 func keepIdentities(before, after []byte, places []string) []byte {
 	var notes, masked []gjson.Result
-	// From the last on, so that the places of the others stay as they are.
+	// Backward, so that an insertion does not shift the offsets still to be used.
 	for _, place := range slices.Backward(places) {
 		i, err := strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(place, "/working_memory/"), "/content"))
 		if err != nil || i < 0 {
 			continue
 		}
 		if notes == nil {
-			notes, masked = gjson.GetBytes(before, "working_memory").Array(), gjson.GetBytes(after, "working_memory").Array()
+			notes = gjson.GetBytes(before, "working_memory").Array()
+			masked = gjson.GetBytes(after, "working_memory").Array()
 		}
 		if i >= min(len(notes), len(masked)) {
 			continue
 		}
-		if note, old := new(format.Note), notes[i]; masked[i].IsObject() && !old.Get("uid").Exists() && json.Unmarshal([]byte(old.Raw), note) == nil {
+		note, old := new(format.Note), notes[i]
+		if masked[i].IsObject() && !old.Get("uid").Exists() && json.Unmarshal([]byte(old.Raw), note) == nil {
 			after = slices.Insert(after, masked[i].Index+1, []byte(`"uid": "`+note.Identity()+`",`)...)
 		}
 	}

@@ -1,5 +1,5 @@
-// Package redact takes text back. A rule finds its text without holding it, so that
-// it can travel and stand. Nothing here reads a file.
+// Package redact removes text from what bach has stored. A rule holds only salted hashes of its text, so it
+// can be synced and stay in force without revealing it. Nothing here reads a file.
 package redact
 
 import (
@@ -32,19 +32,20 @@ type Rule struct {
 // A Form is one spelling of a rule's text.
 type Form struct {
 	Length int         `json:"length"`   // in bytes
-	Check  uint16      `json:"checksum"` // says where the hash is worth trying
+	Check  uint16      `json:"checksum"` // of the rolling hash; says where SHA256 is worth computing
 	SHA256 format.Hash `json:"sha256"`   // of the salt and the text
-	// Masked means that this is the text as a host's is stored, with a secret in it masked.
+	// Masked means that this is the text as bach stores a host's text, with a secret in it masked.
 	Masked bool `json:"masked,omitzero"`
 }
 
-// ForText returns the rule for text, with any line end, in either Unicode form
-// and as JSON spells it. Each of its lines that says enough is taken back too, and so are
-// the other spellings that bach may have given it.
+// ForText returns the rule for text, with any line ending, in either Unicode form and as JSON escapes it.
+// The rule also matches each distinctive line of the text, and the other spellings that bach may have given
+// it.
 func ForText(text string, spellings ...string) (Rule, error) {
 	text = plainText(text)
 	if n := utf8.RuneCountInString(text); n < minText {
-		return Rule{}, fmt.Errorf("the text has %d characters, and needs at least %d: a shorter one would mask other words too", n, minText)
+		return Rule{}, fmt.Errorf("the text has %d characters, and needs at least %d: "+
+			"a shorter one would mask other words too", n, minText)
 	}
 	if err := format.CheckText("the text", text); err != nil {
 		return Rule{}, err
@@ -54,10 +55,13 @@ func ForText(text string, spellings ...string) (Rule, error) {
 	}
 	quoted, _ := jsontext.AppendQuote(nil, text) // it is valid UTF-8
 	r := Rule{Salt: rand.Text()}
-	forms := []string{text, strings.ReplaceAll(text, "\n", "\r\n"), strings.ReplaceAll(text, "\n", "\r"), string(quoted[1 : len(quoted)-1])}
+	forms := []string{
+		text, strings.ReplaceAll(text, "\n", "\r\n"), strings.ReplaceAll(text, "\n", "\r"),
+		string(quoted[1 : len(quoted)-1]),
+	}
 	forms = append(forms, norm.NFC.String(text), norm.NFD.String(text))
 	spaced := strings.Join(strings.Fields(text), " ") // as in a title
-	for _, line := range slices.Concat(tellingLines(text), []string{text, spaced}, spellings) {
+	for _, line := range slices.Concat(distinctiveLines(text), []string{text, spaced}, spellings) {
 		for _, form := range []string{line, strings.Join(strings.Fields(line), " "), phrase.Safe(line)} {
 			if len(form) >= minText {
 				forms = append(forms, form, norm.NFC.String(form), norm.NFD.String(form))
@@ -75,8 +79,11 @@ func ForText(text string, spellings ...string) (Rule, error) {
 	if cut := strings.IndexAny(text, " ,;&\"'"); cut > 0 && len(text)-cut >= minText {
 		forms = append(forms, secret.Masked+text[cut:])
 	}
-	for _, form := range slices.Concat(forms, pieces(text), pieces(spaced)) {
-		f := Form{Length: len(form), Check: checksum(roll(form)), SHA256: format.Sum([]byte(r.Salt + form)), Masked: strings.Contains(form, secret.Masked)}
+	for _, form := range slices.Concat(forms, chunks(text), chunks(spaced)) {
+		f := Form{
+			Length: len(form), Check: checksum(rollingHash(form)), SHA256: format.Sum([]byte(r.Salt + form)),
+			Masked: strings.Contains(form, secret.Masked),
+		}
 		if len(form) >= minText && !slices.Contains(r.Forms, f) {
 			r.Forms = append(r.Forms, f)
 		}
@@ -89,8 +96,8 @@ func plainText(typed string) string {
 	return strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(typed))
 }
 
-// tellingLines returns the lines of a text of several that other texts are unlikely to have.
-func tellingLines(text string) (lines []string) {
+// distinctiveLines returns the lines of a multi-line text that other texts are unlikely to have.
+func distinctiveLines(text string) (lines []string) {
 	const most, shortest = 200, 8
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
@@ -102,10 +109,10 @@ func tellingLines(text string) (lines []string) {
 	return lines
 }
 
-// pieces returns the two ends of a long text in parts, since a trail keeps only the
-// ends of a long message. A part that says little is left out: other texts have it too.
-func pieces(text string) (parts []string) {
-	const size, long, kept = pieceSize, 2 * pieceSize, 12 << 10
+// chunks splits the two ends of a long text into chunks, since a trail keeps only the ends of a long
+// message. A chunk with few distinct bytes is left out: other texts have it too.
+func chunks(text string) (parts []string) {
+	const size, long, kept = chunkSize, 2 * chunkSize, 12 << 10
 	for at := 0; at < len(text) && len(text) > long; at += size {
 		part := text[min(at, len(text)-size):][:size]
 		if (at < kept || at >= len(text)-kept) && distinctBytes(part) >= 12 {
@@ -138,7 +145,7 @@ func (r Rule) Passes() int {
 	}
 	passes := 0
 	for forms := r.Forms; len(forms) > 0; passes++ {
-		forms = forms[alike(forms):]
+		forms = forms[batchSize(forms):]
 	}
 	if passes > 700 { // three for each of a text's lines
 		return MostPasses + 1
@@ -146,7 +153,7 @@ func (r Rule) Passes() int {
 	return max(passes, 1)
 }
 
-// Rules are all that stand in a project.
+// Rules are all the rules in force in a project.
 type Rules []Rule
 
 // Covers reports whether the rules have one like r, whose text is given.
@@ -163,7 +170,8 @@ func (rules Rules) Covers(r Rule, text string) bool {
 // Include reports whether each of others is among the rules. A text's rule is known by its random salt.
 func (rules Rules) Include(others Rules) bool {
 	for _, other := range others {
-		if !slices.ContainsFunc(rules, func(r Rule) bool { return r.Salt == other.Salt && r.Session == other.Session }) {
+		same := func(r Rule) bool { return r.Salt == other.Salt && r.Session == other.Session }
+		if !slices.ContainsFunc(rules, same) {
 			return false
 		}
 	}

@@ -1,4 +1,5 @@
-// Package repo has the facts that git gives about a work tree, as plain values. Package worktree asks for them.
+// Package repo has the facts that git gives about a work tree, as plain values. It runs no command: package
+// worktree collects them.
 package repo
 
 import (
@@ -39,7 +40,7 @@ func (s Status) InNested(path string) bool {
 	return slices.ContainsFunc(s.Nested, func(dir string) bool { return strings.HasPrefix(path+"/", dir+"/") })
 }
 
-// A Commit is one of those that lead to what is checked out.
+// A Commit is HEAD or one of its ancestors.
 type Commit struct {
 	Hash, Subject string
 	At            format.Time
@@ -49,7 +50,8 @@ type Commit struct {
 // A BranchFate is what has become of a branch.
 type BranchFate struct {
 	Exists bool
-	// MergedCommitAt is set if the default branch has all of it. It is when a commit was last made on it here.
+	// MergedCommitAt is the time of the last commit made on the branch here. It is set only if the branch
+	// is merged into the default one.
 	MergedCommitAt format.Time
 }
 

@@ -16,7 +16,7 @@ var addresses = sync.OnceValue(func() []shape {
 		newShape(`://[\w.%+-]*:(`+slashed+`)@[\w\[$]`, isSlashedPassword, "://"),
 		newShape(`://([\w-]{20,})(?::|:x-oauth-basic)?@`, isGenerated, "://"), // a token in place of the user
 		newShape(`(?:alchemy\.com/v2|infura\.io/(?:ws/)?v3)/([\w-]{20,})`, isGenerated, "alchemy.com/", "infura.io/"),
-		newShape(`(?m):5432:[\w*-]+:[\w.*-]+:(\S+)\r?$`, isChosen, ":5432:"), // a line of .pgpass
+		newShape(`(?m):5432:[\w*-]+:[\w.*-]+:(\S+)\r?$`, isRealValue, ":5432:"), // a line of .pgpass
 	}
 })
 
@@ -44,7 +44,7 @@ func isSlashedPassword(value string) bool {
 // dataSources finds the passwords of MySQL addresses that have no scheme: user:password@tcp(host)/db.
 func dataSources(text string) (spans []span) {
 	for _, network := range [...]string{"@tcp(", "@unix("} {
-		for at := range places(text, network) {
+		for at := range occurrences(text, network) {
 			before := text[max(at-256, 0):at]
 			login := before[strings.LastIndexAny(before, " \t\n\"'`")+1:]
 			if _, rest, found := strings.Cut(login, "://"); found {

@@ -12,12 +12,12 @@ type assignment struct {
 	bare     bool // as a shell or a URL has it: NAME=VALUE or --name VALUE
 	option   bool // the latter, which prose has too
 	loose    bool // only a word, a space or markup joins them
-	shouted  bool // the name is a variable of the environment, or an option
+	envStyle bool // the name is an environment variable or an option
 	quoted   bool
 	literal  bool // in single quotes, where $ means nothing
 }
 
-// assigned returns the secret that is given to a name which ends at that place.
+// assigned returns the secret that is assigned to a name which ends at the offset end.
 func assigned(text, name string, end int) (span, bool) {
 	a, rest, ok := introduce(name, text[end:])
 	if !ok {
@@ -50,11 +50,11 @@ func introduce(name, after string) (a assignment, rest string, ok bool) {
 			rest = rest[len(typed)-1:]
 		}
 	}
-	a.shouted = flag || name == strings.ToUpper(name)
+	a.envStyle = flag || name == strings.ToUpper(name)
 	sign := slices.IndexFunc(signs[:], func(sign string) bool { return strings.HasPrefix(rest, sign) })
 	switch {
 	case hasAnyPrefix(rest, "==", "::"),
-		len(after) > 1 && after[0] == ':' && isDigit(after[1]) && !a.shouted && isPlace(after):
+		len(after) > 1 && after[0] == ':' && isDigit(after[1]) && !a.envStyle && isLineAndColumn(after):
 		return a, "", false
 	case sign >= 0:
 		a.bare = strings.HasPrefix(after, "=") && !strings.HasPrefix(rest, "= ") || strings.HasPrefix(after, ":-")
@@ -103,8 +103,8 @@ func lineBelow(text string) (below string, alone bool) {
 	return below, len(strings.Fields(line)) == 1
 }
 
-// isPlace reports a line and column after a file's name.
-func isPlace(after string) bool {
+// isLineAndColumn reports a line and column after a file's name.
+func isLineAndColumn(after string) bool {
 	place, _, _ := strings.Cut(after[:min(len(after), 32)], " ")
 	return strings.Trim(place, "0123456789:") == ""
 }

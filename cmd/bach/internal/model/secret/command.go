@@ -31,31 +31,32 @@ var commands = sync.OnceValue(func() []shape {
 		newShape(`sshpass -p ?`+argument, notPort, "sshpass "),
 		newShape(option(`(?:docker|podman) login|mongo(?:sh|dump|restore|import|export)?`, `-p ?`), notPort,
 			"docker login ", "podman login ", "mongo"),
-		newShape(option(`(?:az|oc|cf|registry) login`, `-p `), isChosen,
+		newShape(option(`(?:az|oc|cf|registry) login`, `-p `), isRealValue,
 			"az login ", "oc login ", "cf login ", "registry login "),
 		newShape(option(`redis-cli`, `-a `), nil, "redis-cli "),
 		newShape(option(`sqlcmd`, `-P ?`), nil, "sqlcmd "),
-		newShape(option(`ldap(?:search|add|modify|delete|whoami)`, `-w `), isChosen, "ldap"),
+		newShape(option(`ldap(?:search|add|modify|delete|whoami)`, `-w `), isRealValue, "ldap"),
 		newShape(`curl(?:\.exe)?(?:(?: `+inCurl+`*?)? `+user+login+`| `+inCurl+`*)`, nil, "curl"),
-		newShape(`-pass(?:in|out)? pass:`+argument, isChosen, "-pass ", "-passin ", "-passout "), // openssl's
-		newShape(`-(?:store|key)pass `+argument, isChosen, "-storepass ", "-keypass "),           // keytool's
-		newShape(`htpasswd (?:-\w*n\w*b\w*|-\w*b\w*n\w*|-\w*b\w* \S+) \S+ `+argument, isChosen, "htpasswd -"),
-		newShape(`(?:requirepass|masterauth) `+argument, isMangled, "requirepass ", "masterauth "),
+		newShape(`-pass(?:in|out)? pass:`+argument, isRealValue, "-pass ", "-passin ", "-passout "), // openssl's
+		newShape(`-(?:store|key)pass `+argument, isRealValue, "-storepass ", "-keypass "),           // keytool's
+		newShape(`htpasswd (?:-\w*n\w*b\w*|-\w*b\w*n\w*|-\w*b\w* \S+) \S+ `+argument, isRealValue, "htpasswd -"),
+		newShape(`(?:requirepass|masterauth) `+argument, isPasswordLike, "requirepass ", "masterauth "),
 		newShape(`(?i)(?:\.login|getconnection)\((?:[^(),\n]{1,200}, ?){1,2}`+quotedValue+`\)`, isLogin,
 			".login(", "getconnection("),
-		newShape(`jwt\.(?:sign|verify|encode|decode)\((?:\{[^{}]{0,200}\}|[\w.]+),\s*`+quotedValue, isGenerated, "jwt."),
+		newShape(`jwt\.(?:sign|verify|encode|decode)\((?:\{[^{}]{0,200}\}|[\w.]+),\s*`+quotedValue,
+			isGenerated, "jwt."),
 		// A script types into the password field of a page.
 		newShape(`(?i)password["'\]]{1,3}\)\.(?:fill|type|send_?keys)\(`+quotedValue+`\)`, isLogin,
 			`password"`, "password'", "password]"),
 		newShape(`(?i)\.fill\([^,()\n]{0,60}password["'\]]{1,3}, ?`+quotedValue+`\)`, isLogin, ".fill("),
 		newShape(`(?i)(?:auth ?= ?|(?:http)?basicauth|networkcredential)\(["'][^"'\n]*["'], ?["']([^"'\n]+)["']\)`,
-			isChosen, "auth=(", "auth = (", "basicauth(", "httpbasicauth(", "networkcredential("),
+			isRealValue, "auth=(", "auth = (", "basicauth(", "httpbasicauth(", "networkcredential("),
 	}
 })
 
 // isLogin tells a password that code logs in with from a test's, which is made of words: Password123!, wrong-pw1.
 func isLogin(value string) bool {
-	return isChosen(value) && !strings.ContainsAny(value, " :") &&
+	return isRealValue(value) && !strings.ContainsAny(value, " :") &&
 		(isGenerated(value) || longestPart(value) >= 12 && !hasPlaceholder(value))
 }
 
@@ -87,7 +88,7 @@ func pipedSecrets(text string) (spans []span) {
 	const reach = 1024
 	for _, reader := range secretReaders {
 		done := 0
-		for at := range places(text, reader) {
+		for at := range occurrences(text, reader) {
 			before, after := span{max(done, at-reach), at}, span{at, min(len(text), at+reach)}
 			done = at + len(reader)
 			if next := strings.Index(text[done:max(done, after.to)], reader); next >= 0 {
@@ -100,7 +101,7 @@ func pipedSecrets(text string) (spans []span) {
 			if reader == "chpasswd" { // it reads user:password
 				value.from += strings.IndexByte(value.in(text), ':') + 1
 			}
-			if v := value.in(text); isChosen(v) && (reader != envReader || isGenerated(v) && !isPublicID(v)) {
+			if v := value.in(text); isRealValue(v) && (reader != envReader || isGenerated(v) && !isPublicID(v)) {
 				spans = append(spans, value)
 			}
 		}

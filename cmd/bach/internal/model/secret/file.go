@@ -9,7 +9,7 @@ import (
 // InFile reports whether a file seems to hold a secret. Without its zero bytes, UTF-16 reads as ASCII does.
 func InFile(data []byte) bool {
 	text := strings.ReplaceAll(string(data), "\x00", "")
-	return blank(text, find(text)) != text
+	return maskSpans(text, find(text)) != text
 }
 
 // credentialFiles are patterns for the ends of paths, in lower case.
@@ -38,7 +38,7 @@ func InName(name string) bool {
 	}
 	for pattern := range strings.FieldsSeq(credentialFiles) {
 		end := parts[max(0, len(parts)-1-strings.Count(pattern, "/")):]
-		if matched, _ := path.Match(pattern, strings.Join(end, "/")); matched {
+		if matched, _ := path.Match(pattern, strings.Join(end, "/")); matched { // the patterns are constant
 			return true
 		}
 	}

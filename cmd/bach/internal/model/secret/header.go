@@ -12,7 +12,7 @@ var headers = sync.OnceValue(func() []shape {
 		token = `[\w.~+/=-]`
 	)
 	return []shape{
-		newShape(`(?i)bearer ((?:\d+\|)?`+token+`{16,})`, random, "bearer "),
+		newShape(`(?i)bearer ((?:\d+\|)?`+token+`{16,})`, looksRandom, "bearer "),
 		newShape(`(?i)authorization["']?: *["']?(?:basic|token) (`+token+`{8,})`, nil, "authorization"),
 		newShape(name+`(?:[a-z][a-z0-9-]{1,20} )?((?:`+token+`+[|:])?`+token+`{12,})`, isCredential, "authorization"),
 	}
@@ -25,7 +25,7 @@ func isCredential(value string) bool { return isGenerated(value) || isUUID(value
 func cookies(text, lower string) (spans []span) {
 	const reach = 8192 // what servers allow a header
 	for _, start := range [...]string{"cookie", " -b "} {
-		for at := range places(lower, start) {
+		for at := range occurrences(lower, start) {
 			from := at + len(start)
 			after := text[from:min(len(text), from+reach)]
 			rest := strings.TrimLeft(after, "s\"':= ")
@@ -49,7 +49,7 @@ func appendCookies(spans []span, line string, from int) []span {
 		if end := strings.IndexAny(value, " \"'`\r"); end >= 0 {
 			value = value[:end]
 		}
-		if len(value) >= 12 && random(value) && !isCode(value) && !strings.ContainsAny(value[:1], "${[") {
+		if len(value) >= 12 && looksRandom(value) && !isCode(value) && !strings.ContainsAny(value[:1], "${[") {
 			spans = append(spans, span{from + len(name) + 1, from + len(name) + 1 + len(value)})
 		}
 		from += len(pair) + 1

@@ -46,5 +46,6 @@ func appendSecretData(spans []span, document string, from int) []span {
 
 // isSecretData leaves the host names, ports and user names that a Secret holds in plain text.
 func isSecretData(value string) bool {
-	return isMangled(value) && !strings.Contains(value, "://") || isChosen(value) && strings.HasSuffix(value, "=")
+	return isPasswordLike(value) && !strings.Contains(value, "://") ||
+		isRealValue(value) && strings.HasSuffix(value, "=")
 }

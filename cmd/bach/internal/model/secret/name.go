@@ -14,7 +14,7 @@ func namedValues(text, lower string) (spans []span) {
 	const margin = 64
 	for _, hint := range [...]string{"pass", "pw", "secret", "token", "key", "credential", "_auth", "_salt"} {
 		done := 0
-		for at := range places(lower, hint) {
+		for at := range occurrences(lower, hint) {
 			if at < done-margin {
 				continue
 			}
@@ -28,8 +28,10 @@ func namedValues(text, lower string) (spans []span) {
 		}
 	}
 	if !isASCII(text) {
-		for _, name := range [...]string{"密码", "密碼", "パスワード", "비밀번호", "пароль", "Пароль", "ontraseña"} {
-			for at := range places(text, name) {
+		for _, name := range [...]string{
+			"密码", "密碼", "パスワード", "비밀번호", "пароль", "Пароль", "ontraseña",
+		} {
+			for at := range occurrences(text, name) {
 				if value, ok := assigned(text, "password", at+len(name)); ok {
 					spans = append(spans, value)
 				}
@@ -61,8 +63,8 @@ func fullName(text, lower string, name span) string {
 	return before[strings.LastIndexFunc(before, func(r rune) bool { return r < 'a' || r > 'z' })+1:] + "_key"
 }
 
-// places yields where part is in text, at most once in a word.
-func places(text, part string) iter.Seq[int] {
+// occurrences yields the offsets of part in text, at most once in a word.
+func occurrences(text, part string) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for at := 0; ; {
 			i := strings.Index(text[at:], part)

@@ -34,7 +34,7 @@ func paired(text, lower string, name span) (span, bool) {
 	if !fallback && !called && !field {
 		return span{}, false
 	}
-	strength, shouted := strengthOf(name.in(text)), count(name.in(text), isLower) == 0
+	strength, envStyle := strengthOf(name.in(text)), count(name.in(text), isLower) == 0
 	if strength == ordinary {
 		return span{}, false
 	}
@@ -49,12 +49,12 @@ func paired(text, lower string, name span) (span, bool) {
 		value, _ = capture(valueField(), text, after)
 	}
 	switch v := value.in(text); {
-	case strength == doubtful, strength == generated && !shouted:
-		return value, (isGenerated(v) || isUUID(v) && strength == generated) && isChosen(v) && !isPublicID(v)
-	case !shouted, called:
-		return value, isMangled(v)
+	case strength == doubtful, strength == generated && !envStyle:
+		return value, (isGenerated(v) || isUUID(v) && strength == generated) && isRealValue(v) && !isPublicID(v)
+	case !envStyle, called:
+		return value, isPasswordLike(v)
 	default:
-		return value, isChosen(v) && (!isCode(v) || isGenerated(v))
+		return value, isRealValue(v) && (!isCode(v) || isGenerated(v))
 	}
 }
 

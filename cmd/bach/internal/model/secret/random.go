@@ -5,10 +5,10 @@ import (
 	"strings"
 )
 
-// random tells a generated key from words that a person joined, as in the branch
-// name sk-orchard-billing-cleanup-v2: it has a part that is no word or number.
-// Long identifiers pass too, so it serves only where the context is strong.
-func random(text string) bool {
+// looksRandom tells a generated key from words that a person joined, as in the branch name
+// sk-orchard-billing-cleanup-v2: it has a part that is neither a word nor a number. Long identifiers pass
+// too, so it serves only where the context is strong.
+func looksRandom(text string) bool {
 	parts := strings.FieldsFunc(text, func(r rune) bool { return !isWord(byte(r)) || r == '_' })
 	return slices.ContainsFunc(parts, func(part string) bool {
 		changes := 0
@@ -39,7 +39,7 @@ func isGenerated(value string) bool {
 	for _, run := range runs(value) {
 		switch word := isPronounceable(run); {
 		case word && len(run) == 3, isDigit(run[0]) && len(run) > 3: // chance makes these as often as people do
-		case word && mixed && isUpper(run[len(run)-1]): // and so it does acronyms
+		case word && mixed && isUpper(run[len(run)-1]): // chance makes acronyms too
 		case word:
 			words += len(run)
 		default:
@@ -115,8 +115,8 @@ const placeholders wordSet = `admin bar change changeit changeme default demo de
 	placeholder postgres pwd redacted replace root sample secret string test testing todo token true false unset user
 	value wrong xxx your`
 
-// isChosen reports whether a value that stands where only a secret can is one, and no variable or placeholder.
-func isChosen(value string) bool {
+// isRealValue reports whether a value in a secret's position is not a variable or a placeholder.
+func isRealValue(value string) bool {
 	if len(value) < 4 || strings.Contains(value, Masked) || strings.ContainsAny(value[:1], "<{[(") ||
 		strings.Contains(value, "${") || strings.Contains(value, "$(") || strings.Contains(value, "{{") {
 		return false
@@ -142,8 +142,9 @@ func hasPlaceholder(value string) bool {
 	return false
 }
 
-// isMangled reports a password that cannot be a word of prose or code: it has a digit or a symbol among its letters.
-func isMangled(value string) bool {
-	return len(value) >= 6 && isChosen(value) && !strings.ContainsAny(value, " \t") && count(value, isLetter) > 0 &&
+// isPasswordLike reports a value that cannot be a word of prose or code: it has a digit or a symbol among
+// its letters.
+func isPasswordLike(value string) bool {
+	return len(value) >= 6 && isRealValue(value) && !strings.ContainsAny(value, " \t") && count(value, isLetter) > 0 &&
 		(isGenerated(value) || strings.ContainsAny(value, "0123456789!@#%^*") && !isName(value) && !isCode(value))
 }

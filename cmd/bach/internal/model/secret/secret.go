@@ -14,13 +14,13 @@ import (
 // Masked stands where a secret was.
 const Masked = "[masked]"
 
-// A span is the place of a secret in a text.
+// A span is the byte range of a secret in a text.
 type span struct{ from, to int }
 
 func (s span) in(text string) string { return text[s.from:s.to] }
 
 // MaskKeys replaces only what is unmistakably a key.
-func MaskKeys(text string) string { return blank(text, findAll(keys(), text, lowerASCII(text))) }
+func MaskKeys(text string) string { return maskSpans(text, findAll(keys(), text, lowerASCII(text))) }
 
 // Mask replaces the secrets in text. Masking the result again changes nothing.
 func Mask(text string) string {
@@ -34,7 +34,7 @@ func Mask(text string) string {
 // and would change if it were masked again, so all of it is masked.
 func maskWithin(text string, passes int) string {
 	for range passes {
-		masked := blank(text, find(text))
+		masked := maskSpans(text, find(text))
 		if masked == text {
 			return text
 		}
@@ -55,8 +55,8 @@ func find(text string) []span {
 	)
 }
 
-// blank replaces the spans, which may overlap.
-func blank(text string, spans []span) string {
+// maskSpans replaces the spans, which may overlap.
+func maskSpans(text string, spans []span) string {
 	if len(spans) == 0 {
 		return text
 	}

@@ -11,7 +11,7 @@ var awsSecret = lazyRegexp(`^A[KS]IA[A-Z0-9]{16}["']?[\s,;:|]+["']?([A-Za-z0-9+/
 // columns finds the secrets in a CSV, TSV, SQL or Markdown table, by the heading of their column.
 func columns(text, lower string) (spans []span) {
 	for _, start := range [...]string{"AKIA", "ASIA"} {
-		for at := range places(text, start) {
+		for at := range occurrences(text, start) {
 			if found, _ := capture(awsSecret(), text, span{at, min(len(text), at+96)}); found != (span{}) {
 				spans = append(spans, found)
 			}
@@ -19,7 +19,7 @@ func columns(text, lower string) (spans []span) {
 	}
 	for _, hint := range [...]string{"password", "secret", "token", "key"} {
 		done := 0
-		for at := range places(lower, hint) {
+		for at := range occurrences(lower, hint) {
 			if at >= done {
 				heading := span{strings.LastIndexByte(text[:at], '\n') + 1, lineEnd(text, at)}
 				spans, done = appendTable(spans, text, heading)
@@ -78,8 +78,8 @@ func appendCells(spans []span, text string, row span, separator string, strength
 	for cell := range strings.SplitSeq(row.in(text), separator) {
 		if column < len(strengths) && strengths[column] >= generated {
 			value := strings.Trim(cell, " \t\r\"'`")
-			if !strings.Contains(value, " ") && isGenerated(value) && isChosen(value) && !isPublicID(value) ||
-				strengths[column] == password && isMangled(value) {
+			if !strings.Contains(value, " ") && isGenerated(value) && isRealValue(value) && !isPublicID(value) ||
+				strengths[column] == password && isPasswordLike(value) {
 				at := from + strings.Index(cell, value)
 				spans = append(spans, span{at, at + len(value)})
 			}
@@ -89,7 +89,7 @@ func appendCells(spans []span, text string, row span, separator string, strength
 	return spans
 }
 
-// lineEnd returns the place of the next line feed, or the end of the text.
+// lineEnd returns the offset of the next line feed, or the end of the text.
 func lineEnd(text string, at int) int {
 	if i := strings.IndexByte(text[at:], '\n'); i >= 0 {
 		return at + i

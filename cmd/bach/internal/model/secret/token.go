@@ -65,7 +65,7 @@ func isPublicID(token string) bool {
 		return true
 	}
 	prefix, _ := cutPrefix(token)
-	for word := range strings.FieldsFuncSeq(prefix, isJoint) {
+	for word := range strings.FieldsFuncSeq(prefix, isSeparator) {
 		if publicPrefixes.has(word) {
 			return !strings.Contains(prefix, "secret") && !strings.Contains(token, "_secret_")
 		}
@@ -80,7 +80,7 @@ func hasKeyPrefix(token string) bool {
 	if prefix == "" || len(body) < 20 || strings.ContainsAny(body, "/+.") || !isGenerated(body) {
 		return false
 	}
-	for word := range strings.FieldsFuncSeq(prefix, isJoint) {
+	for word := range strings.FieldsFuncSeq(prefix, isSeparator) {
 		// With a hash, only a prefix of one word is a vendor's: api-cache-HASH and cache-key-HASH are names.
 		if keyPrefixes.has(word) && (isMixedCase(body) || len(word)+1 == len(prefix) && len(body) >= 32) {
 			return true
@@ -89,12 +89,12 @@ func hasKeyPrefix(token string) bool {
 	return len(body) >= 32 && isMixedCase(body) && longestPart(body) >= 24
 }
 
-// cutPrefix splits a token after up to three short words in lower case, each with its joint: tvly-dev-, dp.st.
+// cutPrefix splits a token after up to three short lower-case words, each with its separator: tvly-dev-, dp.st.
 func cutPrefix(token string) (prefix, body string) {
 	const longestWord = 11
 	body = token
 	for range 3 {
-		end := strings.IndexFunc(body, isJoint)
+		end := strings.IndexFunc(body, isSeparator)
 		if end < 2 || end > longestWord || !isLower(body[0]) ||
 			count(body[:end], isLower)+count(body[:end], isDigit) < end {
 			break
@@ -104,4 +104,4 @@ func cutPrefix(token string) (prefix, body string) {
 	return token[:len(token)-len(body)], body
 }
 
-func isJoint(r rune) bool { return r == '_' || r == '-' || r == '.' }
+func isSeparator(r rune) bool { return r == '_' || r == '-' || r == '.' }

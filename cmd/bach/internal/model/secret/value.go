@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// stays reports a value that stands for a secret, or is a word of code or prose.
-func (a assignment) stays(value string) bool {
+// isHarmless reports a value that is a placeholder for a secret, or a word of code or prose.
+func (a assignment) isHarmless(value string) bool {
 	const words wordSet = `true false null nil none undefined string required password pwd flag option argument
 		parameter instead and the for from is to or with`
 	if len(value) < 3 || strings.HasPrefix(value, Masked) || strings.Trim(value, "x.…*") == "" ||
@@ -17,9 +17,9 @@ func (a assignment) stays(value string) bool {
 	case '$':
 		return !a.literal || value == strings.ToUpper(value) || strings.ContainsAny(value, "{(")
 	case '%', '-':
-		return value[len(value)-1] == '%' || !random(value)
+		return value[len(value)-1] == '%' || !looksRandom(value)
 	case '/':
-		return len(value) < 32 || strings.ContainsAny(value, "._-") || !random(value)
+		return len(value) < 32 || strings.ContainsAny(value, "._-") || !looksRandom(value)
 	case '<', '{', '[', '(', '~', '&', '.':
 		return true
 	}
@@ -28,27 +28,27 @@ func (a assignment) stays(value string) bool {
 }
 
 func (a assignment) isSecret(value string) bool {
-	if a.stays(value) || !a.quoted && isCode(value) && !(a.bare && a.shouted && a.strength == password) {
+	if a.isHarmless(value) || !a.quoted && isCode(value) && !(a.bare && a.envStyle && a.strength == password) {
 		return false
 	}
-	made := random(value) && !isName(value)
+	made := looksRandom(value) && !isName(value)
 	switch {
-	case a.loose && a.strength == password && isMangled(value) && isMixedCase(value) &&
+	case a.loose && a.strength == password && isPasswordLike(value) && isMixedCase(value) &&
 		strings.ContainsAny(strings.TrimRight(value, "!"), "!@#%^*") && !strings.ContainsAny(value, "(<[/"):
 		return true
 	case a.loose, a.strength == doubtful:
 		return made && !strings.ContainsAny(value, " (<") && !strings.HasPrefix(value, "Test") &&
 			(a.strength == doubtful || !isHash(value))
-	case a.strength != password && a.bare && a.shouted:
+	case a.strength != password && a.bare && a.envStyle:
 		return len(value) >= 6 && (!a.option || !isName(value) || len(value) >= 16)
 	case a.strength != password:
 		return len(value) >= 8 && hasDigit(value) && (a.quoted || a.bare || !isName(value)) || made
-	case a.bare && a.shouted, a.quoted && (a.shouted || !strings.Contains(value, " ")),
+	case a.bare && a.envStyle, a.quoted && (a.envStyle || !strings.Contains(value, " ")),
 		a.bare && !strings.Contains(strings.ToLower(value), "pass"):
 		return true
 	}
 	return len(value) >= 6 && strings.ContainsAny(value, "0123456789!@#%^&+") && !strings.Contains(value, " ") ||
-		random(value)
+		looksRandom(value)
 }
 
 // isHash reports what may be a commit, or a name with a version or a path in it.
@@ -66,7 +66,7 @@ func isCode(value string) bool {
 	if end > 0 && end < len(value) && value[end] == '(' && !isDigit(value[0]) && isCall(value[end:]) {
 		return true
 	}
-	if end == 0 || end == len(value) || random(value[:end]) && !isName(value[:end]) {
+	if end == 0 || end == len(value) || looksRandom(value[:end]) && !isName(value[:end]) {
 		return false
 	}
 	return strings.IndexByte("([<", value[end]) >= 0 ||
@@ -76,14 +76,16 @@ func isCode(value string) bool {
 }
 
 // isCall reports whether what follows a name is arguments, perhaps cut at a quote or a comma.
-func isCall(rest string) bool { return !random(rest) && !strings.ContainsAny(rest, "!@#%^") }
+func isCall(rest string) bool { return !looksRandom(rest) && !strings.ContainsAny(rest, "!@#%^") }
 
 // isName reports an identifier made of words, such as base64Token or next_v2.
 func isName(value string) bool {
 	if len(value) >= 8 && isDigit(value[0]) {
 		return false
 	}
-	for _, known := range [...]string{"64", "256", "32", "utf8", "int8", "int16", "v1", "v2", "V1", "V2", "uth2", "C20", "C721"} {
+	for _, known := range [...]string{
+		"64", "256", "32", "utf8", "int8", "int16", "v1", "v2", "V1", "V2", "uth2", "C20", "C721",
+	} {
 		value = strings.Replace(value, known, "", 1)
 	}
 	capitals := 0

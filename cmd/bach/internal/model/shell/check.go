@@ -8,29 +8,36 @@ import (
 
 const (
 	// checkers test, build or lint whatever their arguments are.
-	checkers = " ava basedpyright bats behave biome clang clang++ clang-tidy cc cppcheck ctest cypress eslint flake8 g++ gcc golangci-lint gotestsum hadolint javac jest mocha msbuild mypy ninja nox oxlint phpstan phpunit " +
-		"playwright pre-commit prove pylint pyright pytest rspec rubocop ruff rustc shellcheck standardrb staticcheck stylelint svelte-check tox tsc tsgo unittest vitest vue-tsc xcodebuild "
-	// runners do so when an argument says it, or names a checker.
-	runners = " astro bash bazel black bun bundle bunx cabal cargo cmake composer dart deno dotnet dune flutter go gradle gradlew hatch just lein make meson mise " +
-		"mix mvn mvnw next node npm npx nx pdm php pipenv pnpm poetry prettier python python3 py rails rake ruby sbt sh stack swift task turbo uv uvx vite yarn zig "
-	// wrappers run some later word, and readers never do.
+	checkers = " ava basedpyright bats behave biome clang clang++ clang-tidy cc cppcheck ctest cypress eslint " +
+		"flake8 g++ gcc golangci-lint gotestsum hadolint javac jest mocha msbuild mypy ninja nox oxlint phpstan " +
+		"phpunit playwright pre-commit prove pylint pyright pytest rspec rubocop ruff rustc shellcheck standardrb " +
+		"staticcheck stylelint svelte-check tox tsc tsgo unittest vitest vue-tsc xcodebuild "
+		// runners do so when an argument names a goal or a checker.
+	runners = " astro bash bazel black bun bundle bunx cabal cargo cmake composer dart deno dotnet dune flutter go " +
+		"gradle gradlew hatch just lein make meson mise mix mvn mvnw next node npm npx nx pdm php pipenv pnpm poetry " +
+		"prettier python python3 py rails rake ruby sbt sh stack swift task turbo uv uvx vite yarn zig "
+	// wrappers run one of their arguments as a command, and readers never do.
 	wrappers = " command doppler env exec nice nohup rtk sudo time timeout xvfb-run "
 	readers  = " -v cat echo find grep ls rg tail which "
-	goals    = " analyze build check checks ci clippy compile credo dialyzer e2e lint nextest precommit spec test tests typecheck validate verify vet "
-	// errands are what a checker or runner does other than check.
-	errands = " add get i info init install list ls mod pip remove show uninstall update view why --collect-only --init --list cache clean config help linters version "
-	// asides make any command say something and stop.
-	asides = " --help -help -h --version --dry-run --listTests --co "
+	// goals are the targets and subcommands that test, build or lint.
+	goals = " analyze build check checks ci clippy compile credo dialyzer e2e lint nextest precommit " +
+		"spec test tests typecheck validate verify vet "
+	// nonCheckArgs make a checker or a runner do something other than check.
+	nonCheckArgs = " add get i info init install list ls mod pip remove show uninstall update view why " +
+		"--collect-only --init --list cache clean config help linters version "
+	// infoFlags make any command print something and exit.
+	infoFlags = " --help -help -h --version --dry-run --listTests --co "
 )
 
 // namesGoal reports whether a word such as test:unit or ./run_tests.sh has a goal in it.
 func namesGoal(word string) bool {
-	return slices.ContainsFunc(strings.FieldsFunc(path.Base(word), func(r rune) bool { return r < '0' || r > 'z' || r == ':' || r == '_' }),
-		func(part string) bool { return among(goals, part) })
+	isSeparator := func(r rune) bool { return r < '0' || r > 'z' || r == ':' || r == '_' }
+	parts := strings.FieldsFunc(path.Base(word), isSeparator)
+	return slices.ContainsFunc(parts, func(part string) bool { return among(goals, part) })
 }
 
 func (c Command) isCheck() bool {
-	if slices.ContainsFunc(c.Words, func(word string) bool { return among(asides, word) }) {
+	if slices.ContainsFunc(c.Words, func(word string) bool { return among(infoFlags, word) }) {
 		return false
 	}
 	inContainer := slices.Contains(c.Words, "exec") || slices.Contains(c.Words, "run")
@@ -46,11 +53,12 @@ func (c Command) isCheck() bool {
 				return strings.HasPrefix(word, "org.junit.") || strings.Contains(word, "junit-platform-console")
 			})
 		case among(checkers, program):
-			return len(words) == 1 || !among(errands, words[1])
+			return len(words) == 1 || !among(nonCheckArgs, words[1])
 		case among(runners, program):
 			return runsCheck(program, words[1:])
 		case !wrapped:
-			return strings.ContainsAny(words[0], `/\`) && namesGoal(program) && (path.Ext(program) != "" || !path.IsAbs(words[0]))
+			return strings.ContainsAny(words[0], `/\`) && namesGoal(program) &&
+				(path.Ext(program) != "" || !path.IsAbs(words[0]))
 		}
 	}
 	return false
@@ -62,10 +70,10 @@ func runsCheck(runner string, args []string) bool {
 		case word == "clean": // as in make clean test
 		case among(" mvn mvnw ", runner) && among(" install package ", word):
 			return true
-		case among(errands+"-c -e ", word), runner == "npm" && i == 0 && word == "ci":
+		case among(nonCheckArgs+"-c -e ", word), runner == "npm" && i == 0 && word == "ci":
 			return false
 		case among(checkers, path.Base(word)):
-			return i+1 == len(args) || !among(errands, args[i+1])
+			return i+1 == len(args) || !among(nonCheckArgs, args[i+1])
 		case word == "--test", word == "--check", !strings.HasPrefix(word, "-") && namesGoal(word):
 			return true
 		}

@@ -9,7 +9,8 @@ import (
 // command, with nothing that narrows it but what the other has too.
 func (c Command) Covers(other Command) bool {
 	wide, narrow := c.scope(), other.scope()
-	if c.settings() != other.settings() || len(wide) > len(narrow) || !slices.Equal(wide, narrow[:len(wide)]) {
+	if c.envAssignments() != other.envAssignments() ||
+		len(wide) > len(narrow) || !slices.Equal(wide, narrow[:len(wide)]) {
 		return false
 	}
 	rest := narrow[len(wide):]
@@ -33,15 +34,16 @@ func mayWiden(word string) bool {
 	return isFlag(word) && !among(choosers, flag)
 }
 
-// settings returns the variables that are set for the command alone.
-func (c Command) settings() string {
+// envAssignments returns the variables that are set for the command alone.
+func (c Command) envAssignments() string {
 	before, _, _ := strings.Cut(c.Text, c.Words[0])
 	return before
 }
 
 // scope returns the words of a check that decide what it runs.
 func (c Command) scope() (words []string) {
-	const idle = " -- ./... -v -vv -q -s -x --verbose --quiet --silent -count=1 --no-color run rtk time timeout npx bunx "
+	const idle = " -- ./... -v -vv -q -s -x --verbose --quiet --silent -count=1 --no-color " +
+		"run rtk time timeout npx bunx "
 	for i, word := range c.Words {
 		if !among(idle, word) && (i == 0 || c.Words[i-1] != "timeout") || i == len(c.Words)-1 && len(words) == 0 {
 			words = append(words, word)

@@ -9,7 +9,8 @@ import (
 // Runs reports whether the line calls a program with one of some words, which have a space around each.
 func (line CommandLine) Runs(name, words string) bool {
 	return slices.ContainsFunc(line, func(c Command) bool {
-		return slices.ContainsFunc(c.Words[:min(len(c.Words), 2)], func(word string) bool { return program(word) == name }) &&
+		isProgram := func(word string) bool { return program(word) == name }
+		return slices.ContainsFunc(c.Words[:min(len(c.Words), 2)], isProgram) &&
 			slices.ContainsFunc(c.Words, func(word string) bool { return among(words, word) })
 	})
 }

@@ -8,7 +8,8 @@ import (
 // outwardActs are the commands whose effect lies beyond this machine, where it cannot be seen or undone.
 var outwardActs = []struct{ program, subjects, verbs string }{
 	{"git", "", " push "},
-	{"gh", " pr issue release repo gist workflow secret ", " create merge comment close reopen edit ready review delete upload run set "},
+	{"gh", " pr issue release repo gist workflow secret ",
+		" create merge comment close reopen edit ready review delete upload run set "},
 	{"glab", " mr issue release ", " create merge note close update "},
 	{"npm", "", " publish "},
 	{"pnpm", "", " publish "},
@@ -37,11 +38,12 @@ func (c Command) outward() string {
 	for name == "git" && len(args) > 2 && among(" -C -c ", args[0]) {
 		args = args[2:]
 	}
-	if len(args) == 0 || slices.ContainsFunc(args, func(word string) bool { return among(asides, word) }) {
+	if len(args) == 0 || slices.ContainsFunc(args, func(word string) bool { return among(infoFlags, word) }) {
 		return ""
 	}
 	if name == "gh" && args[0] == "api" && slices.ContainsFunc(args, func(word string) bool {
-		return among(" POST PATCH PUT DELETE ", word) || strings.HasPrefix(word, "body=") || strings.Contains(word, "mutation")
+		return among(" POST PATCH PUT DELETE ", word) || strings.HasPrefix(word, "body=") ||
+			strings.Contains(word, "mutation")
 	}) {
 		return "gh api -X POST"
 	}

@@ -40,12 +40,12 @@ func Parse(line string) CommandLine {
 	return p.commands
 }
 
-// parsers are kept, as each has buffers of its own and a transcript has thousands of commands.
+// parsers are pooled, as each has its own buffers and a transcript has thousands of commands.
 var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 
 type parser struct {
 	source   string
-	shells   int // that it is nested in
+	shells   int // how many sh -c commands it is nested in
 	pipefail bool
 	errexit  bool
 	dir      string
@@ -146,7 +146,7 @@ func (p *parser) call(call *syntax.CallExpr, redirections []*syntax.Redirect, hi
 			c.Outputs, c.Muted = append(c.Outputs, p.unquoted(r.Word)), true
 		}
 	}
-	p.follow(c.Words)
+	p.trackShellState(c.Words)
 	if len(c.Words) > 2 && among(" sh bash zsh ", program(c.Words[0])) && among(" -c -lc ", c.Words[1]) {
 		inner := &parser{source: c.Words[2], shells: p.shells + 1, dir: p.dir}
 		inner.script(hidden)
@@ -156,8 +156,8 @@ func (p *parser) call(call *syntax.CallExpr, redirections []*syntax.Redirect, hi
 	p.commands = append(p.commands, c)
 }
 
-// follow takes note of a command that changes the shell itself.
-func (p *parser) follow(words []string) {
+// trackShellState applies a command that changes the shell's options or directory.
+func (p *parser) trackShellState(words []string) {
 	const longestDir = 1000
 	last := strings.ReplaceAll(words[len(words)-1], `\`, "/")
 	switch {
@@ -177,7 +177,7 @@ func (p *parser) follow(words []string) {
 	}
 }
 
-// IsRooted reports whether a directory, with slashes, does not depend on the one before.
+// IsRooted reports whether a directory, written with slashes, is independent of the working directory.
 func IsRooted(dir string) bool {
 	return strings.IndexAny(dir, "/~$") == 0 || strings.Index(dir, ":/") == 1
 }

@@ -26,7 +26,8 @@ func (c Command) writes() bool {
 		return inProject(c.Words[len(c.Words)-1])
 	case among(" cat echo printf ", name):
 		return slices.ContainsFunc(c.Outputs, inProject)
-	case among(" bun cargo go npm pnpm poetry uv yarn ", name) && among(" add get remove uninstall update upgrade ", first):
+	case among(" bun cargo go npm pnpm poetry uv yarn ", name) &&
+		among(" add get remove uninstall update upgrade ", first):
 		return true
 	}
 	return slices.Contains(args, "--write") || slices.Contains(args, "--fix")
@@ -34,7 +35,8 @@ func (c Command) writes() bool {
 
 // editsInPlace reports the -i of sed or perl, also after flags that take no text, as in -Ei and -0pi.
 func editsInPlace(arg string) bool {
-	return isFlag(arg) && strings.HasPrefix(strings.TrimLeft(arg[1:], "0123456789Eanlprsuwz"), "i") || strings.HasPrefix(arg, "--in-place")
+	return isFlag(arg) && strings.HasPrefix(strings.TrimLeft(arg[1:], "0123456789Eanlprsuwz"), "i") ||
+		strings.HasPrefix(arg, "--in-place")
 }
 
 func inProject(path string) bool {
@@ -46,8 +48,10 @@ func isFile(path string) bool { return !strings.HasPrefix(path, "/dev/") }
 // MayDiscard reports whether the line could take uncommitted changes away. Only checks,
 // and programs that are known just to read, cannot.
 func (line CommandLine) MayDiscard() bool {
-	const lookers = " [ awk basename cat cd cut date df diff dirname du echo env file grep head jq less ls mkdir nl printf ps pwd rg sleep sort stat tail test touch tr tree true type uniq wc which "
-	const gitLookers = " add blame branch commit describe diff fetch grep log ls-files ls-tree push remote rev-parse show status tag "
+	const lookers = " [ awk basename cat cd cut date df diff dirname du echo env file grep head jq less ls " +
+		"mkdir nl printf ps pwd rg sleep sort stat tail test touch tr tree true type uniq wc which "
+	const gitLookers = " add blame branch commit describe diff fetch grep log ls-files ls-tree " +
+		"push remote rev-parse show status tag "
 	return len(line) == 0 || slices.ContainsFunc(line, func(c Command) bool {
 		switch name := program(c.Words[0]); {
 		case slices.ContainsFunc(c.Outputs, isFile), c.writes(): // a project may lie in /tmp too
@@ -55,7 +59,9 @@ func (line CommandLine) MayDiscard() bool {
 		case name == "git":
 			return len(c.Words) < 2 || !among(gitLookers, c.Words[1])
 		case name == "find":
-			return slices.ContainsFunc(c.Words, func(word string) bool { return word == "-delete" || strings.HasPrefix(word, "-exec") })
+			return slices.ContainsFunc(c.Words, func(word string) bool {
+				return word == "-delete" || strings.HasPrefix(word, "-exec")
+			})
 		case name == "env":
 			return len(c.Words) > 1
 		default:
@@ -77,7 +83,8 @@ func (line CommandLine) Stashes(before bool) (atCheck, after bool) {
 		if !checked && c.isCheck() {
 			checked, atCheck = true, before
 		}
-		if len(c.Words) > 1 && program(c.Words[0]) == "git" && c.Words[1] == "stash" && !(CommandLine{c}).Runs("git", " list show drop ") {
+		if len(c.Words) > 1 && program(c.Words[0]) == "git" && c.Words[1] == "stash" &&
+			!(CommandLine{c}).Runs("git", " list show drop ") {
 			before = !(CommandLine{c}).Runs("git", " pop apply ")
 		}
 	}

@@ -9,8 +9,8 @@ import (
 	"bach/format"
 )
 
-// ofChecks judges a line that tests, builds or lints, as docs/resume.md sets out.
-func (r Run) ofChecks(checks []shell.Command, lines []line) format.Outcome {
+// judgeChecks judges a line that tests, builds or lints, as docs/resume.md sets out.
+func (r Run) judgeChecks(checks []shell.Command, lines []line) format.Outcome {
 	last := func(meanings ...meaning) int {
 		for i, l := range slices.Backward(lines) {
 			if slices.Contains(meanings, l.means) {
@@ -22,12 +22,13 @@ func (r Run) ofChecks(checks []shell.Command, lines []line) format.Outcome {
 	failure, pass := last(failed), last(clean, testsPassed)
 	hidden := r.Line.HidesExit() || r.Exit == format.Unknown
 	// Where the exit code is a check's own, a failure that it merely prints does not count.
-	summedUp := failure > pass && failure >= len(lines)-5 && strings.Contains(strings.ToLower(lines[failure].bare), "fail")
+	summedUp := failure > pass && failure >= len(lines)-5 &&
+		strings.Contains(strings.ToLower(lines[failure].bare), "fail")
 	if failure >= 0 && (hidden || r.Exit == format.Failed || summedUp) {
 		return format.Failed
 	}
-	head, tail := r.seen(checks)
-	if last(testsPassed) < 0 && (last(noTests) >= 0 || r.owesTally(checks)) {
+	head, tail := r.visibleEnds(checks)
+	if last(testsPassed) < 0 && (last(noTests) >= 0 || r.expectsTestCount(checks)) {
 		switch {
 		case head && tail:
 			return format.NoTests
@@ -43,10 +44,12 @@ func (r Run) ofChecks(checks []shell.Command, lines []line) format.Outcome {
 	if len(checks) > 1 {
 		after = lines
 	}
+	namesFailedTest := func(l line) bool { return strings.Contains(l.bare, " › ") && !namesPass(l.bare) }
 	// Playwright lists the tests that failed just before those that passed, under a count that may be cut off.
-	listed := !head && slices.ContainsFunc(lines[max(0, pass-2):max(0, pass)], func(l line) bool { return strings.Contains(l.bare, " › ") && !namesPass(l.bare) })
-	passed := pass >= 0 && tail && !listed && !slices.ContainsFunc(after, alarms)
-	silentPass := len(lines) == 0 && !slices.ContainsFunc(checks, func(c shell.Command) bool { return !passesInSilence(c) })
+	listed := !head && slices.ContainsFunc(lines[max(0, pass-2):max(0, pass)], namesFailedTest)
+	passed := pass >= 0 && tail && !listed && !slices.ContainsFunc(after, looksLikeFailure)
+	mayPrint := func(c shell.Command) bool { return !passesInSilence(c) }
+	silentPass := len(lines) == 0 && !slices.ContainsFunc(checks, mayPrint)
 	// A search that finds nothing exits with 1, whatever the check before it did.
 	emptySearch := len(lines) == 0 && slices.Contains([]string{"grep", "rg"}, r.Line[len(r.Line)-1].Words[0])
 	switch {
@@ -58,15 +61,17 @@ func (r Run) ofChecks(checks []shell.Command, lines []line) format.Outcome {
 	return format.Failed
 }
 
-// owesTally reports a run of Maven's or .NET's tests that was not told to be quiet. They
-// count the tests that they ran, and say nothing if there were none.
-func (r Run) owesTally(checks []shell.Command) bool {
-	return r.Exit == format.Succeeded && len(checks) == 1 && !checks[0].Muted && strings.TrimSpace(r.Output) != "" && len(r.Output) < window &&
-		(r.Line.Runs("mvn", " test ") || r.Line.Runs("dotnet", " test ")) && !containsAny(checks[0].Text, " -q", "quiet", " --logger", " -l ")
+// expectsTestCount reports a run of Maven's or .NET's tests that was not told to be quiet. They print a
+// count of the tests that they ran, and nothing if there were none.
+func (r Run) expectsTestCount(checks []shell.Command) bool {
+	return r.Exit == format.Succeeded && len(checks) == 1 && !checks[0].Muted &&
+		strings.TrimSpace(r.Output) != "" && len(r.Output) < window &&
+		(r.Line.Runs("mvn", " test ") || r.Line.Runs("dotnet", " test ")) &&
+		!containsAny(checks[0].Text, " -q", "quiet", " --logger", " -l ")
 }
 
-// seen reports whether the start and the end of all that the checks printed are in the output.
-func (r Run) seen(checks []shell.Command) (head, tail bool) {
+// visibleEnds reports whether the start and the end of the checks' output survived the line's filters.
+func (r Run) visibleEnds(checks []shell.Command) (head, tail bool) {
 	head, tail = true, true
 	printed := strings.Count(strings.TrimSpace(r.Output), "\n") + 1
 	for _, c := range checks {
@@ -91,13 +96,14 @@ func linesOf(filter shell.Command) int {
 	if slices.Contains(filter.Words, "-c") {
 		return 0
 	}
-	n, _ := strconv.Atoi(strings.TrimLeft(filter.Words[len(filter.Words)-1], "-n"))
+	n, _ := strconv.Atoi(strings.TrimLeft(filter.Words[len(filter.Words)-1], "-n")) // 0 if it is not a number
 	return n
 }
 
 // passesInSilence reports a check that prints nothing when it passes, and whose complaints would be in the output.
 func passesInSilence(c shell.Command) bool {
-	silent := containsAny(" "+c.Text+" ", " go build ", " go vet ", " tsc ", " staticcheck ", " eslint ", " flake8 ", " shellcheck ", " gcc ", " javac ")
+	silent := containsAny(" "+c.Text+" ",
+		" go build ", " go vet ", " tsc ", " staticcheck ", " eslint ", " flake8 ", " shellcheck ", " gcc ", " javac ")
 	mayHide := func(f shell.Command) bool { return f.Muted || f.Words[0] != "head" && f.Words[0] != "tail" }
 	return silent && !c.Muted && len(c.Filters) > 0 && !slices.ContainsFunc(c.Filters, mayHide)
 }

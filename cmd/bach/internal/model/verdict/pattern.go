@@ -18,14 +18,14 @@ const (
 	failed
 )
 
-// A row of the table is what some lines of a tool's mean.
+// A row of the table gives the meaning of some lines of a tool's output.
 type row struct {
 	tools    string
 	means    meaning
 	patterns []string
 }
 
-// A matcher is a pattern that is compiled only once its plain text has been seen.
+// A matcher is a pattern that is compiled only once its longest literal, needle, has been seen.
 type matcher struct {
 	means  meaning
 	needle string
@@ -58,7 +58,7 @@ func compile(rows ...row) (matchers []matcher) {
 }
 
 var (
-	summaries = sync.OnceValue(func() []matcher { return compile(sumsUp...) })
+	summaries = sync.OnceValue(func() []matcher { return compile(summaryRows...) })
 	names     = sync.OnceValue(func() []matcher { return compile(testNames) })
 )
 
@@ -66,7 +66,7 @@ func (m matcher) matches(text string) bool {
 	return strings.Contains(text, m.needle) && m.regexp().MatchString(text)
 }
 
-// A line is one line of output that says something.
+// A line is one line of output that is not blank or a horizontal rule.
 type line struct {
 	shown string // as it may be quoted
 	bare  string // as it is matched
@@ -91,7 +91,8 @@ func read(output string) (lines []line) {
 		}
 	}
 	for i, l := range lines {
-		if at := slices.IndexFunc(present, func(m matcher) bool { return m.matches(l.bare) }); at >= 0 && !namesPass(l.bare) {
+		at := slices.IndexFunc(present, func(m matcher) bool { return m.matches(l.bare) })
+		if at >= 0 && !namesPass(l.bare) {
 			lines[i].means = present[at].means
 		}
 	}
@@ -104,7 +105,8 @@ func withoutPrefix(text string) string {
 	first, rest, _ := strings.Cut(text, " ")
 	second, third, _ := strings.Cut(rest, " ")
 	isTask := func(word string) bool {
-		return strings.HasSuffix(word, ":") && containsAny(word, "test", "lint", "build", "check") && !containsAny(word, ".", "(", "::")
+		return strings.HasSuffix(word, ":") && containsAny(word, "test", "lint", "build", "check") &&
+			!containsAny(word, ".", "(", "::")
 	}
 	switch {
 	case strings.HasPrefix(first, "[") && strings.HasSuffix(first, "]") && !strings.Contains(first, "%"):
@@ -119,7 +121,8 @@ func withoutPrefix(text string) string {
 
 // namesPass reports a line that names a test which passed, whatever is in the name.
 func namesPass(text string) bool {
-	if strings.HasPrefix(text, "✓ built in ") || strings.HasPrefix(text, "✔ No ESLint") || containsAny(text, "Pytest: ", "Go test: ") {
+	if strings.HasPrefix(text, "✓ built in ") || strings.HasPrefix(text, "✔ No ESLint") ||
+		containsAny(text, "Pytest: ", "Go test: ") {
 		return false
 	}
 	return containsAny(text, "✓", "✔", "(pass)", "--- PASS", " PASSED [", "XFAIL", "... ok", "# TODO")

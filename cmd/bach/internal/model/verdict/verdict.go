@@ -1,7 +1,7 @@
 // Package verdict says how a command went, from its exit code and its output.
 //
-// A tool's own summing-up outranks stray lines, and stands in for an exit code that
-// was hidden. Where neither says, the verdict is that it is not known.
+// A tool's own summary takes precedence over stray lines, and replaces an exit code that was hidden. Where
+// neither decides, the outcome is unknown.
 package verdict
 
 import (
@@ -25,7 +25,7 @@ type Run struct {
 func Judge(r Run, mask func(string) string) (outcome format.Outcome, explanation string) {
 	checks, acts := r.Line.Checks(), r.Line.Outward()
 	if len(checks)+len(acts) == 0 && r.Exit != format.Failed {
-		return r.ofOthers(mask)
+		return r.judgeOther(mask)
 	}
 	text := withoutColour(ends(r.Output))
 	lines := read(text)
@@ -33,11 +33,12 @@ func Judge(r Run, mask func(string) string) (outcome format.Outcome, explanation
 	switch {
 	case r.Exit == format.Unfinished:
 	case len(checks) > 0:
-		outcome = r.ofChecks(checks, lines)
+		outcome = r.judgeChecks(checks, lines)
 	case len(acts) > 0:
-		outcome = r.ofActs(acts, lines)
+		outcome = r.judgeActs(acts, lines)
 	}
-	wentWrong := outcome == format.Failed || r.Exit == format.Failed || outcome == format.Unknown && slices.ContainsFunc(lines, alarms)
+	wentWrong := outcome == format.Failed || r.Exit == format.Failed ||
+		outcome == format.Unknown && slices.ContainsFunc(lines, looksLikeFailure)
 	undecided := len(checks) > 0 && outcome == format.Unknown
 	if wentWrong || undecided { // any line may be quoted then, and a secret can span several
 		if masked := mask(text); masked != strings.TrimSpace(text) {
@@ -51,7 +52,7 @@ func Judge(r Run, mask func(string) string) (outcome format.Outcome, explanation
 	case undecided: // a reader may know the words that the table does not
 		kept = lastLines(lines)
 	case len(checks) > 0:
-		kept = append(warnings(lines), tallies(lines)...)
+		kept = append(warnings(lines), passCounts(lines)...)
 	}
 	if len(acts) > 0 {
 		kept = append(receipts(lines), kept...)
@@ -73,9 +74,10 @@ func ends(output string) string {
 	return output[:strings.LastIndexByte(output[:window], '\n')+1] + end
 }
 
-// ofOthers judges a line that has not failed as a whole. Its output is kept only where
-// a part of it seems to have, or where it is a forge's answer, which the project does not hold.
-func (r Run) ofOthers(mask func(string) string) (format.Outcome, string) {
+// judgeOther judges a line with no check or outward action that has not failed as a whole. Its output is
+// kept only if one of its commands seems to have failed, or if it is a reply from GitHub or GitLab, which
+// the project's files do not hold.
+func (r Run) judgeOther(mask func(string) string) (format.Outcome, string) {
 	forge := r.Line.Runs("gh", " pr run issue ") || r.Line.Runs("glab", " mr ci issue ")
 	if r.Exit != format.Succeeded || !forge && (!r.Line.HidesAny() || r.Line.OnlyLooks()) {
 		return r.Exit, ""
@@ -87,7 +89,8 @@ func (r Run) ofOthers(mask func(string) string) (format.Outcome, string) {
 	}
 	lines := read(withoutColour(output))
 	bad := slices.DeleteFunc(slices.Clone(lines), func(l line) bool {
-		return l.means != failed && !alarms(l) && !(forge && (strings.HasPrefix(l.bare, "X ") || containsAny(l.bare, " fail ", " failure ")))
+		return l.means != failed && !looksLikeFailure(l) &&
+			!(forge && (strings.HasPrefix(l.bare, "X ") || containsAny(l.bare, " fail ", " failure ")))
 	})
 	if len(bad) > 0 || !forge || len(lines) > most { // a part of an answer could mislead
 		lines = bad
@@ -99,14 +102,15 @@ func (r Run) ofOthers(mask func(string) string) (format.Outcome, string) {
 	return r.Exit, strings.Join(kept, "\n")
 }
 
-// ofActs judges a line that pushes or publishes. Where its exit code is hidden, only a receipt shows success.
-func (r Run) ofActs(acts []shell.Command, lines []line) format.Outcome {
+// judgeActs judges a line that pushes or publishes. If its exit code is hidden, only the output can show success.
+func (r Run) judgeActs(acts []shell.Command, lines []line) format.Outcome {
 	hidden := slices.ContainsFunc(acts, func(c shell.Command) bool { return c.Hidden })
 	if r.Exit == format.Failed || r.Exit == format.Succeeded && !hidden {
 		return r.Exit
 	}
 	refused := slices.ContainsFunc(lines, func(l line) bool {
-		return containsAny(l.shown, "error: failed to push", "! [rejected]", "! [remote rejected]", " create failed: ") || strings.HasPrefix(l.bare, "fatal: ")
+		return containsAny(l.shown, "error: failed to push", "! [rejected]", "! [remote rejected]",
+			" create failed: ") || strings.HasPrefix(l.bare, "fatal: ")
 	})
 	accepted := len(receipts(lines)) > 0
 	switch {
