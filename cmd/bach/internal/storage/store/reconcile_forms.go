@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"bach/cmd/bach/internal/base/disk"
@@ -96,7 +97,10 @@ func (f Folder) CurrentHash(h format.Hash) format.Hash {
 // isBetterForm reports whether a is to be kept rather than b, another form of its snapshot.
 func (s *Store) isBetterForm(a, b format.Hash) bool {
 	lacks := func(h format.Hash) int {
-		_, data, _ := s.strict().objects.Get(h)
+		_, data, err := s.strict().objects.Get(h)
+		if err != nil { // a damaged form never wins over one that can be read
+			return math.MaxInt
+		}
 		return len(needsOf(s.strict()).add(data))
 	}
 	return cmp.Or(cmp.Compare(lacks(a), lacks(b)), a.Compare(b)) < 0

@@ -99,3 +99,19 @@ func TestASafetySnapshotOfAnEarlierReleaseKeepsItsEditsHere(t *testing.T) {
 		t.Errorf("%+v, and the blobs %v", tally, listBlobs(other))
 	}
 }
+
+func TestADamagedFormNeverWins(t *testing.T) {
+	m := saved(t, 1000, 2000)
+	m.with(func(s *Store) {
+		rows := must(s.Find(index.Query{}))
+		damaged, intact := rows[0].Hash, rows[1].Hash
+		if damaged.Compare(intact) > 0 { // between equals the lower hash wins
+			damaged, intact = intact, damaged
+		}
+		os.Remove(s.objects.File(damaged))
+		os.WriteFile(s.objects.File(damaged), []byte("rot"), 0o600)
+		if s.isBetterForm(damaged, intact) || !s.isBetterForm(intact, damaged) {
+			t.Error("the damaged form would be kept, and the intact one removed")
+		}
+	})
+}
