@@ -63,7 +63,9 @@ func (r *Remote) send(parent string, names []string) (tip string, err error) {
 		strings.Contains(err.Error(), "Unable to create") {
 		// A git that was killed on the other side has left this clone's ref locked.
 		r.seen.Clone = newClone()
-		err = cmp.Or(r.saveSeen(), r.pushRef(r.seen.Clone, "refs/out"))
+		if err = r.saveSeen(); err == nil {
+			err = r.pushRef(r.seen.Clone, "refs/out")
+		}
 	}
 	if err != nil {
 		return "", err

@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -154,9 +155,9 @@ func pinFirstCommit(t worktree.Tree, project string, opts Options) (string, erro
 func (r *Remote) removeLocks() {
 	for _, pattern := range []string{"*.lock", "refs/*.lock", "refs/*/*.lock"} {
 		// A lock that is missed here stays, and git's error names it.
-		locks, _ := filepath.Glob(filepath.Join(r.repository(), pattern))
+		locks, _ := fs.Glob(os.DirFS(r.repository()), pattern)
 		for _, lock := range locks {
-			os.Remove(lock)
+			os.Remove(filepath.Join(r.repository(), lock))
 		}
 	}
 }
@@ -178,5 +179,8 @@ func (r *Remote) resetSeen() {
 
 func (r *Remote) saveSeen() error {
 	data, err := json.Marshal(r.seen)
-	return cmp.Or(err, r.file(disk.Seen).Write(data))
+	if err != nil {
+		return err
+	}
+	return r.file(disk.Seen).Write(data)
 }
