@@ -135,8 +135,16 @@ func FolderOf(variable string, inHome ...string) string {
 	if dir := os.Getenv(variable); dir != "" {
 		return dir
 	}
-	home, _ := os.UserHomeDir()
-	return filepath.Join(home, filepath.Join(inHome...))
+	return filepath.Join(Home(), filepath.Join(inHome...))
+}
+
+// Home returns the user's home folder. Without one it returns a path that has no files below it, so that
+// a host's folder is never taken to be in the working directory.
+func Home() string {
+	if home, err := os.UserHomeDir(); err == nil {
+		return home
+	}
+	return os.DevNull
 }
 
 // PromptLast is the Launch of a host that takes the prompt as its argument.

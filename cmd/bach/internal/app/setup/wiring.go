@@ -3,6 +3,8 @@
 package setup
 
 import (
+	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -61,6 +63,9 @@ func Hooks(p *project.Project, all []*host.Host, req HooksRequest) (results []Ho
 		path := hookFiles(p, h)[0]
 		if req.Global {
 			path = filepath.Join(h.Folder(), h.GlobalFile)
+		}
+		if strings.HasPrefix(path, os.DevNull) {
+			return nil, fmt.Errorf("the settings of %s are in the home folder, and HOME is not set", h.Title)
 		}
 		f, err := settings.Open(h, path, req.Global)
 		if err != nil && req.Remove && !settings.Mentions(path) {

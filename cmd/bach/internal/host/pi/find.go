@@ -16,8 +16,7 @@ func folder() string { return expand(host.FolderOf("PI_CODING_AGENT_DIR", ".pi",
 // expand reads a leading ~ as pi does.
 func expand(path string) string {
 	if rest, ok := strings.CutPrefix(path, "~"); ok && (rest == "" || os.IsPathSeparator(rest[0])) {
-		home, _ := os.UserHomeDir()
-		return filepath.Join(home, rest)
+		return filepath.Join(host.Home(), rest)
 	}
 	return path
 }

@@ -17,8 +17,7 @@ func folder() string { return resolve(host.FolderOf("QWEN_HOME", ".qwen"), ".") 
 // resolve reads the name of a folder as Qwen does when it is started in dir.
 func resolve(name, dir string) string {
 	if first, rest, _ := strings.Cut(filepath.ToSlash(name), "/"); first == "~" {
-		home, _ := os.UserHomeDir()
-		return filepath.Join(home, rest)
+		return filepath.Join(host.Home(), rest)
 	}
 	if !filepath.IsAbs(name) {
 		name, _ = filepath.Abs(filepath.Join(dir, name)) // fails only if the working directory is gone

@@ -112,6 +112,7 @@ func (t Tree) Refuses(section, key string, limit time.Duration) bool {
 		filepath.Join(CommonDir(t.GitRoot), "config"), filepath.Join(GitDir(t.GitRoot), "config.worktree"),
 		cmp.Or(os.Getenv("GIT_CONFIG_GLOBAL"), filepath.Join(home, ".gitconfig")),
 		filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", "config"),
+		cmp.Or(os.Getenv("GIT_CONFIG_SYSTEM"), "/etc/gitconfig"),
 	}
 	var all []byte
 	for _, path := range files {
