@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"slices"
 	"strings"
 
 	"bach/cmd/bach/internal/app/pieces"
@@ -49,6 +50,9 @@ type workDone struct {
 }
 
 func (c *workDone) run(a *call, p *project.Project) error {
+	if slices.Contains(c.IDs, "") { // as a prefix it would match any piece
+		return usagef("an ID is empty")
+	}
 	done, err := pieces.Finish(p, c.IDs)
 	if err != nil {
 		return err
