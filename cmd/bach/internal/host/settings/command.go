@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/model/phrase"
@@ -50,7 +51,7 @@ func commandLine(h *host.Host, program string, global bool, system string) strin
 		return "bach" + args + windowsGuard
 	case system == "windows": // nor do PowerShell and cmd
 		return `cmd /d /c "bach` + args + ` 2>nul || echo {}"`
-	case program == "/usr/bin/bach", program == "bach":
+	case program == "/usr/bin/bach", program == "bach", !utf8.ValidString(program): // JSON could not hold the last
 		line = "bach" + args + guard
 	case filepath.Base(program) == "bach":
 		line = "bach" + args + " 2>/dev/null || " + phrase.Quoted(program) + args + guard

@@ -20,7 +20,10 @@ func Anonymiser(root, machine string, homes ...string) func(string) string {
 		with    string
 	}
 	var swaps []swap
-	add := func(pattern, with string) { swaps = append(swaps, swap{regexp.MustCompile(pattern), with}) }
+	add := func(pattern, with string) {
+		valid := string([]rune(pattern)) // regexp reads each byte of a text that is not UTF-8 as U+FFFD
+		swaps = append(swaps, swap{regexp.MustCompile(valid), with})
+	}
 	addPath := func(path, with string) {
 		if path != filepath.Dir(path) {
 			add(`(^|[^\w./~-]|://|-[A-Za-z])`+regexp.QuoteMeta(path)+after, "${1}"+with+"${2}")

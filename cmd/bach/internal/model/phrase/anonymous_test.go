@@ -19,3 +19,10 @@ func TestTheHomeFolderIsTakenOutInEverySpelling(t *testing.T) {
 		}
 	}
 }
+
+func TestAFolderWhoseNameIsNotUTF8IsTakenOut(t *testing.T) {
+	without := Anonymiser("/srv/caf\xe9", "laptop-2", "/home/jos\xe9")
+	if got := without("cat /srv/caf\xe9/x /home/jos\xe9/y"); got != "cat ./x ~/y" {
+		t.Errorf("got %q", got)
+	}
+}
