@@ -174,8 +174,8 @@ func grep(p *project.Project, rows []format.Row, text string) (kept []format.Row
 	return kept
 }
 
-// Search returns each passage that has all the words once, the newest first. With all it
-// searches every project on this machine.
+// Search returns each passage that has all the words once: those of the live state, and then those of
+// snapshots, the newest first. With all it does so for each project on this machine in turn.
 func Search(p *project.Project, text string, since format.Time, all bool) (matches []Match, err error) {
 	wanted := query{strings.Fields(fold(text)), since}
 	if !all {

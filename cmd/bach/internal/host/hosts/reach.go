@@ -10,6 +10,7 @@ import (
 
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/tree/worktree"
+	"bach/format"
 	"bach/format/durable"
 )
 
@@ -67,7 +68,7 @@ func (r *references) add(top, file string, depth int) {
 		r.links[link] = target
 	}
 	if ext := filepath.Ext(file); ext == ".json" || ext == ".jsonc" || ext == ".toml" {
-		text, _ := durable.Disk{}.ReadFile(real, 1<<20)
+		text, _ := durable.Disk{}.ReadFile(real, format.MaxObject)
 		for _, value := range commandValues().FindAllSubmatch(text, -1) {
 			r.commands = append(r.commands, string(value[1]))
 			for _, word := range wordsOf(string(value[1])) {

@@ -195,7 +195,7 @@ func (s *State) applyTranscriptChanges(x *Session, changes []ListChange) {
 		} else if !missed || change.Kind == CreateTask {
 			continue
 		}
-		if change.Kind == CreateTask {
+		if change.Kind == CreateTask && len(change.Items) > 0 {
 			it := &change.Items[0]
 			it.unique, keys[it.Key] = !keys[it.Key] && !titles[it.Title], true
 		}

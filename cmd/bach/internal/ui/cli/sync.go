@@ -3,11 +3,11 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"time"
 
 	"bach/cmd/bach/internal/app/travel"
+	"bach/cmd/bach/internal/base/disk"
 	"bach/cmd/bach/internal/base/parallel"
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/model/secret"
@@ -111,7 +111,7 @@ func (c *syncFolder) stop(a *call, p *project.Project) error {
 
 // exchange is the child that does a hook's sync. It gives up on a folder that hangs.
 func (a *call) exchange(dir string) error {
-	parallel.After(8*time.Minute, func() { os.Exit(exitFailed) })
+	parallel.After(8*time.Minute, func() { disk.Exit(exitFailed) })
 	a.Dir = dir
 	p, err := a.project(true)
 	if err == nil {
