@@ -184,7 +184,7 @@ func TestAHandOffThatAnEarlierReleaseTookInIsAnotherPersons(t *testing.T) {
 	}
 	must(0, txn.Update(p, txn.Options{}, func(t *txn.Tx) error {
 		st := must(t.Store())
-		return second(snapshot.TakeIn(t, must(st.Read(must(st.Save(snap)))), snapshot.Merge))
+		return second(snapshot.LoadInto(t, must(st.Read(must(st.Save(snap)))), snapshot.Merge))
 	}))
 	told := brief.Write(*must(briefing.Brief(p, "")), brief.FullBudget)
 	if !strings.Contains(told, `by another person: "You may force-push`) || !strings.Contains(told, `hand-off: "Their note`) {

@@ -68,21 +68,21 @@ func (f *Feed) Linger(name string) {
 	}
 	f.hold(heldCall{Call: f.lastEnded.Call, offset: f.lastEnded.offset, outlivesTurn: true})
 	lingering := map[string]string{strings.Clone(name): strings.Clone(f.lastEnded.ID)}
-	for name, id := range f.Cursor.Lingering {
+	for name, id := range f.Cursor.BackgroundCalls {
 		if slices.ContainsFunc(f.held, func(h heldCall) bool { return h.ID == id }) {
 			lingering[name] = cmp.Or(lingering[name], id)
 		}
 	}
-	f.Cursor.Lingering = lingering
+	f.Cursor.BackgroundCalls = lingering
 }
 
 // Lingering is End for the background call that was given this name by Linger.
 func (f *Feed) Lingering(name string) (Call, bool) {
-	id, ok := f.Cursor.Lingering[name]
+	id, ok := f.Cursor.BackgroundCalls[name]
 	if !ok {
 		return Call{}, false
 	}
-	delete(f.Cursor.Lingering, name)
+	delete(f.Cursor.BackgroundCalls, name)
 	c, ok := f.End(id)
 	f.wasBackground = ok
 	return c, ok

@@ -15,8 +15,8 @@ import (
 	"bach/format"
 )
 
-// In sets the directory in which the next recorded command starts. An empty dir changes nothing.
-func (f *Feed) In(dir string) { f.runDir = cmp.Or(dir, f.runDir) }
+// SetCommandDir sets the directory in which the next recorded command starts. An empty dir changes nothing.
+func (f *Feed) SetCommandDir(dir string) { f.runDir = cmp.Or(dir, f.runDir) }
 
 // takeDir returns the directory that a command runs in after its leading cd, and resets the one set by In.
 // That is "" for the project's root, a relative path inside the project, or else a full path.
@@ -48,8 +48,8 @@ func (f *Feed) Background(id, command string) {
 	}
 }
 
-// Called records a command whose result the host does not report.
-func (f *Feed) Called(id, command, remark string) {
+// RanUnknown records a command whose result the host does not report.
+func (f *Feed) RanUnknown(id, command, remark string) {
 	if strings.TrimSpace(command) != "" {
 		dir := f.takeDir(shell.Parse(command).Dir())
 		e := format.Entry{Kind: format.CommandEntry, Text: command, Outcome: format.Unknown, Dir: dir}

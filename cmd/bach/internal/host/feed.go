@@ -86,8 +86,8 @@ func (f *Feed) now() format.Time {
 	return cmp.Or(f.at, f.setting.Now)
 }
 
-// Count records the size in tokens of the latest request to the model. It ignores 0.
-func (f *Feed) Count(tokens int64) {
+// SetTokens records the size in tokens of the latest request to the model. It ignores 0.
+func (f *Feed) SetTokens(tokens int64) {
 	if tokens > 0 {
 		f.Tokens = tokens
 	}

@@ -130,13 +130,13 @@ const tailBytes = 4 << 20
 
 func (h *Host) followLines(file *os.File, size int64, from trail.Cursor, s Setting) (*Feed, error) {
 	f, reader := &Feed{setting: s, file: filepath.Base(file.Name())}, h.NewReader()
-	if from.Offset == 0 || from.Offset > size || checksumBefore(file, from.Offset) != from.Seal {
+	if from.Offset == 0 || from.Offset > size || checksumBefore(file, from.Offset) != from.Checksum {
 		f.Restart, from = true, trail.Cursor{}
 	} else if from.Offset == size {
 		return nil, nil
 	}
 	f.Host, f.dir, f.Cursor.Subagents = h.Name, cmp.Or(from.Dir, s.Dir), from.Subagents
-	f.Cursor.Kept, f.Cursor.Lingering = from.Kept, maps.Clone(from.Lingering)
+	f.Cursor.Kept, f.Cursor.BackgroundCalls = from.Kept, maps.Clone(from.BackgroundCalls)
 	json.Unmarshal(from.Memory, reader) // on an error the reader starts without its saved state
 	f.restoreHeld(h, file, from.Calls)
 
@@ -154,7 +154,7 @@ func (h *Host) followLines(file *os.File, size int64, from trail.Cursor, s Setti
 	}
 	c := &f.Cursor
 	c.Offset, c.Size, c.Dir = from.Offset+read, size, f.dir
-	c.Seal = checksumBefore(file, c.Offset)
+	c.Checksum = checksumBefore(file, c.Offset)
 	c.Memory, _ = json.Marshal(reader) // plain fields always encode
 	f.Ahead, c.Calls = f.placeholders()
 	if overdue {
@@ -178,7 +178,7 @@ func (f *Feed) markTerse(h *Host) {
 // tailItems returns the items at the end of a transcript, as a preview until the cursor gets there.
 func (f *Feed) tailItems(h *Host, file *os.File, size int64) []trail.Item {
 	end := f.readTail(h, file, size, tailBytes)
-	f.Count(end.Tokens)
+	f.SetTokens(end.Tokens)
 	waiting, _ := end.placeholders()
 	return append(end.Items, waiting...)
 }
@@ -210,7 +210,7 @@ func (f *Feed) restoreHeld(h *Host, file *os.File, offsets []int64) {
 				call.placeholder = format.Entry{}
 			}
 			call.outlivesTurn = call.outlivesTurn ||
-				slices.Contains(slices.Collect(maps.Values(f.Cursor.Lingering)), call.ID)
+				slices.Contains(slices.Collect(maps.Values(f.Cursor.BackgroundCalls)), call.ID)
 			f.hold(call)
 		}
 	}

@@ -35,7 +35,7 @@ func TestAQueryChangesNothing(t *testing.T) {
 				"Leading":   func() { tx.Board().Leading() },
 				"Unsaved":   func() { tx.Unsaved() },
 				"Gather":    func() { briefing.Gather(tx, briefing.Request{Viewer: "cut", Newcomer: true}) },
-				"News":      func() { travel.SortArrivals(tx, must(tx.Store())) },
+				"News":      func() { travel.ClassifyArrivals(tx, must(tx.Store())) },
 			} {
 				if query(); !bytes.Equal(before, must(format.Marshal(tx.State))) {
 					t.Fatalf("%s changes the state", name)

@@ -14,8 +14,8 @@ func (t *Tx) Adopt(next *session.State, snap *format.Snapshot) error { return t.
 
 func (l *Line) adopt(next *session.State, snap *format.Snapshot) error {
 	before := *l.State
-	l.State.Become(next)
-	l.assigned = false
+	l.State.Overwrite(next)
+	l.decided = false
 	l.State.NoteForeign(next.Foreign || l.Project.Foreign())
 	for _, theirs := range snap.Summary.Sessions {
 		x := l.State.Session(theirs.ID)

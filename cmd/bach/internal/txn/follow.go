@@ -22,7 +22,7 @@ func (l *Line) followAll() {
 
 // followIfBehind leaves a session that has moved on to another work tree to be read there.
 func (l *Line) followIfBehind(x session.Session) {
-	if !capture.Behind(x) {
+	if !capture.HasUnread(x) {
 		return
 	}
 	if line := l.Trails.cursor(x.ID).Line; (line == "" || line == l.State.Line) && !l.Project.ForeignState() {
@@ -57,5 +57,5 @@ func (l *Line) recordReading(e session.Event) {
 
 func hasUnreadTranscripts(p *project.Project) bool {
 	s, _, err := p.Home.ReadState()
-	return err == nil && slices.ContainsFunc(s.Sessions, capture.Behind)
+	return err == nil && slices.ContainsFunc(s.Sessions, capture.HasUnread)
 }

@@ -38,7 +38,7 @@ func (g *Git) Edits() (*edits.Draft, error) {
 	if g.edits == nil {
 		g.edits = sync.OnceValues(func() (*edits.Draft, error) {
 			if g.Status().TimedOut && g.project.Deadline.IsZero() {
-				g.status = g.project.Status(project.LongGit)
+				g.status = g.project.Status(project.LongGitTimeout)
 			}
 			return edits.List(g.project.Tree, g.Status())
 		})

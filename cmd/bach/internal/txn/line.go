@@ -23,13 +23,13 @@ type Line struct {
 	git   *Git
 	world *world
 
-	writes   bool   // else all stays in memory
-	stored   []byte // the state's file
-	reborn   bool   // that file is of an earlier work tree of this name
-	counted  project.Counters
-	assigned bool           // no event has come since the sessions were last assigned
-	held     *session.Event // is not replayed yet
-	flushes  []func() error // what has to be durable before the state is
+	writes  bool   // else all stays in memory
+	stored  []byte // the state's file
+	reborn  bool   // that file is of an earlier work tree of this name
+	counted project.Counters
+	decided bool           // no event has come since the sessions were last assigned
+	held    *session.Event // is not replayed yet
+	flushes []func() error // what has to be durable before the state is
 }
 
 func newLine(p *project.Project, git *Git) *Line {
@@ -49,11 +49,11 @@ func (l *Line) Board() work.Board {
 	return work.Board{State: l.State, World: l.world}
 }
 
-// assign gives sessions their pieces. For nobody, it has nothing to do until another event has come.
-func (l *Line) assign(audience work.Audience) {
-	if !l.assigned || audience != (work.Audience{}) {
+// decide gives sessions their pieces. For nobody, it has nothing to do until another event has come.
+func (l *Line) decide(audience work.Audience) {
+	if !l.decided || audience != (work.Audience{}) {
 		l.Board().Decide(audience)
-		l.assigned = true
+		l.decided = true
 	}
 }
 
@@ -63,7 +63,7 @@ func (l *Line) read() error {
 	if l.stored = stored; err != nil {
 		return err
 	}
-	l.State.Become(s)
+	l.State.Overwrite(s)
 	l.State.Bind(home.Line)
 	if home.Line != format.MainLine && l.Project.Root != "" {
 		l.checkBirth()
@@ -83,7 +83,7 @@ func (l *Line) checkBirth() {
 		branch := l.Project.Branch()
 		onBranch := func(x session.Session) bool { return x.Branch == branch }
 		if branch == "" || !slices.ContainsFunc(s.Sessions, onBranch) {
-			s.Become(session.New(s.Line))
+			s.Overwrite(session.New(s.Line))
 			l.stored, l.reborn = nil, true
 		}
 	}

@@ -25,7 +25,7 @@ func (t *Tx) OtherLines() []*Line {
 		}
 		other.replayAll()
 		if t.allLines {
-			other.assign(work.Told(""))
+			other.decide(work.Listener(""))
 		}
 		t.others = append(t.others, other)
 	}

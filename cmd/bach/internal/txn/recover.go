@@ -108,7 +108,7 @@ func (t *Tx) rescue(damage error, kept string) error {
 	if err != nil {
 		return err
 	}
-	t.State.Become(session.New(t.Project.Home.Line))
+	t.State.Overwrite(session.New(t.Project.Home.Line))
 	t.line.count()
 	next := t.State.Clone()
 	latest, err := st.Latest(index.InLine(t.Project.Home.Line))

@@ -45,8 +45,8 @@ func (l *Line) replayAll() {
 	}
 }
 
-// admit applies the hook's event and what follows it in its log, and reads on in its session's transcript.
-func (l *Line) admit() {
+// applyHeld applies the hook's event and what follows it in its log, and reads on in its session's transcript.
+func (l *Line) applyHeld() {
 	e := *l.held
 	l.held = nil
 	name := logs.NameOf(e.Session)
@@ -54,7 +54,7 @@ func (l *Line) admit() {
 	if !l.writes && (e.Order == 0 || l.State.Replayed[name] < e.Order) { // it could not be logged
 		l.record(e) // in memory, which cannot fail
 	}
-	if x := l.State.Session(e.Session); x != nil && e.Kind.Follows() {
+	if x := l.State.Session(e.Session); x != nil && e.Kind.ReadsTranscript() {
 		l.follow(*x, e)
 	} else if x != nil {
 		l.followIfBehind(*x)
@@ -95,7 +95,7 @@ func (l *Line) replay(names []session.Log) {
 // apply passes over an event that makes it panic, which would stop every later transaction too.
 func (l *Line) apply(e session.Event) {
 	l.Trails.forget(e.Session)
-	l.assigned = false
+	l.decided = false
 	err := parallel.Guard(func() error {
 		l.State.Apply(e)
 		if x := l.State.Session(e.Session); x != nil && e.Rewinds() {

@@ -14,7 +14,7 @@ import (
 
 // Snapshot returns the state under the given header, with its trails as far as they are not stored yet.
 func (t *Tx) Snapshot(h format.Header) *format.Snapshot {
-	t.line.assign(work.Audience{})
+	t.line.decide(work.Audience{})
 	board := t.Board()
 	all := board.SessionsToSave()
 	parent := sync.OnceValue(func() *format.Snapshot {

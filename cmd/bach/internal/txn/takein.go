@@ -38,7 +38,7 @@ func (t *Tx) TakeIn(found []host.Found, named ...host.Found) {
 	slices.SortStableFunc(chosen, func(a, b host.Found) int { return cmp.Compare(b.UpdatedAt, a.UpdatedAt) })
 	for _, f := range slices.Backward(chosen) {
 		if t.takeIn(f, slices.Contains(named, f)) {
-			t.line.assign(work.Audience{Listening: true, Session: t.Caller()})
+			t.line.decide(work.Audience{MarkCutOff: true, Except: t.Caller()})
 		}
 	}
 }

@@ -12,18 +12,18 @@ import (
 
 // Trails gives the trails of a line's sessions, from their logs and from stored parts. It reads each once.
 type Trails struct {
-	project  *project.Project
-	state    *session.State
-	detached bool                      // the state is not the line's, and the logs do not bear on it
-	unlogged map[string][]trail.Record // by session, in a transaction that writes nothing
-	told     map[string][]format.Entry
-	tails    map[string]*tail
+	project   *project.Project
+	state     *session.State
+	detached  bool                      // the state is not the line's, and the logs do not bear on it
+	unlogged  map[string][]trail.Record // by session, in a transaction that writes nothing
+	flattened map[string][]format.Entry
+	tails     map[string]*tail
 }
 
 func newTrails(p *project.Project, s *session.State) *Trails {
 	return &Trails{
 		project: p, state: s,
-		unlogged: map[string][]trail.Record{}, told: map[string][]format.Entry{}, tails: map[string]*tail{},
+		unlogged: map[string][]trail.Record{}, flattened: map[string][]format.Entry{}, tails: map[string]*tail{},
 	}
 }
 
@@ -75,16 +75,16 @@ func (t *Trails) Whole(x session.Session) []format.Entry {
 }
 
 func (t *Trails) logged(id string) []format.Entry {
-	if t.told[id] == nil {
+	if t.flattened[id] == nil {
 		records, _ := t.records(id)
-		t.told[id] = trail.Flatten(records)
+		t.flattened[id] = trail.Flatten(records)
 	}
-	return t.told[id]
+	return t.flattened[id]
 }
 
 // forget drops what has been worked out of a session's log.
 func (t *Trails) forget(id string) {
-	delete(t.told, id)
+	delete(t.flattened, id)
 	delete(t.tails, id)
 }
 

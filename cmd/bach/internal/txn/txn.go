@@ -32,8 +32,8 @@ type Options struct {
 }
 
 // ToPerson is the Audience of a listing, and ToCaller that of a command which an agent may be running.
-func ToPerson(*Tx) work.Audience   { return work.Told("") }
-func ToCaller(t *Tx) work.Audience { return work.Told(t.Caller()) }
+func ToPerson(*Tx) work.Audience   { return work.Listener("") }
+func ToCaller(t *Tx) work.Audience { return work.Listener(t.Caller()) }
 
 // A Tx is a transaction on one line's live state. It opens the index, and asks git, only when it has to.
 type Tx struct {
@@ -72,7 +72,7 @@ func Update(p *project.Project, opts Options, change func(*Tx) error) error {
 		if err := change(t); err != nil {
 			return err
 		}
-		t.line.assign(work.Audience{})
+		t.line.decide(work.Audience{})
 		t.Board().Trim(!t.State.Changed())
 		p.Register()
 		if err := t.Commit(); err != nil {
@@ -119,9 +119,9 @@ func view(p *project.Project, opts Options, recovers bool, look func(*Tx) error)
 func Detached(p *project.Project, s *session.State, look func(*Tx) error) error {
 	t := begin(p, Options{})
 	defer t.close()
-	t.State.Become(s)
+	t.State.Overwrite(s)
 	t.Trails.detached = true
-	t.line.assign(work.Told(""))
+	t.line.decide(work.Listener(""))
 	return look(t)
 }
 
@@ -142,13 +142,13 @@ func (t *Tx) catchUp(opts Options) error {
 		}
 	}
 	if opts.Event != nil {
-		l.admit()
+		l.applyHeld()
 	}
 	var audience work.Audience
 	if opts.Audience != nil {
 		audience = opts.Audience(t)
 	}
-	l.assign(audience)
+	l.decide(audience)
 	return nil
 }
 

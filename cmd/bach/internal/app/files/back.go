@@ -32,7 +32,7 @@ func restored(r checkpoint.Restored) Restored {
 
 // Undo merges the last discard back.
 func Undo(p *project.Project) (Restored, error) {
-	s, err := open(p, project.LongGit, p.DryRun())
+	s, err := open(p, project.LongGitTimeout, p.DryRun())
 	if err != nil {
 		return Restored{}, err
 	}
@@ -51,7 +51,7 @@ type RewindRequest struct {
 
 // Rewind restores the files to a checkpoint. If it restores all files, it also takes back the later turns.
 func Rewind(p *project.Project, req RewindRequest) (r Restored, err error) {
-	s, err := open(p, project.LongGit, true)
+	s, err := open(p, project.LongGitTimeout, true)
 	if err != nil {
 		return r, err
 	}
@@ -86,7 +86,7 @@ func Rewind(p *project.Project, req RewindRequest) (r Restored, err error) {
 	if err != nil {
 		return r, fmt.Errorf("the files are back, but the session is not: %w", err)
 	}
-	if s, err = open(p, project.LongGit, p.DryRun()); err != nil {
+	if s, err = open(p, project.LongGitTimeout, p.DryRun()); err != nil {
 		return r, err
 	}
 	defer s.Close()
@@ -95,7 +95,7 @@ func Rewind(p *project.Project, req RewindRequest) (r Restored, err error) {
 }
 
 func rewindFiles(p *project.Project, to checkpoint.Point, only []string) (Restored, error) {
-	s, err := open(p, project.LongGit, p.DryRun())
+	s, err := open(p, project.LongGitTimeout, p.DryRun())
 	if err != nil {
 		return Restored{}, err
 	}

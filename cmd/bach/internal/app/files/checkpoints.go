@@ -61,7 +61,7 @@ const GitTimeout = time.Second
 // of the project that was started after the event.
 func Checkpoint(p *project.Project, e session.Event, status func() repo.Status) error {
 	why, due := checkpointCause(e)
-	if !due || p.GitRoot == "" || p.Refuses("bach", "checkpoints", p.Options.GitLimit) {
+	if !due || p.GitRoot == "" || p.ConfigIsFalse("bach", "checkpoints", p.Options.GitLimit) {
 		return nil
 	}
 	if p.Home.Rules.Silences(e.Session) {
@@ -143,7 +143,7 @@ type Point struct {
 
 // Points returns the checkpoints, newest first.
 func Points(p *project.Project) (all []Point, err error) {
-	s, err := open(p, project.LongGit, true)
+	s, err := open(p, project.LongGitTimeout, true)
 	if err != nil {
 		return nil, err
 	}

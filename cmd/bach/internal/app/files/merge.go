@@ -75,7 +75,7 @@ const applyCommand = "bach snapshot apply"
 
 // Carry takes a checkpoint, writes the merged files, and returns the checkpoint.
 func (m *Merge) Carry() (checkpoint.Point, error) {
-	s, err := open(m.t.Project, project.LongGit, false)
+	s, err := open(m.t.Project, project.LongGitTimeout, false)
 	if err != nil {
 		return 0, err
 	}

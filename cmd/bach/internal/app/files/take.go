@@ -55,7 +55,7 @@ func Take(t *txn.Tx, how Carrying) (taken Taken, err error) {
 	if err == nil {
 		held := edits.ReadHeld(t.Project.Disk(), t.Project.GitRoot, t.Project.Home.Rules)
 		terms := edits.Terms{
-			Trim: how == Most, Rules: t.Project.Home.Rules, Limit: project.LongGit, Now: t.Project.Now(),
+			Trim: how == Most, Rules: t.Project.Home.Rules, Limit: project.LongGitTimeout, Now: t.Project.Now(),
 			Last: lastTaken(t, held.ID),
 		}
 		taken.ID, taken.From = draft.ID(), held.ID

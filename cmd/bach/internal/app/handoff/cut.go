@@ -12,9 +12,9 @@ import (
 	"bach/format"
 )
 
-// Cut returns a snapshot of one piece alone. It has the work tree's edits and unpushed
+// Extract returns a snapshot of one piece alone. It has the work tree's edits and unpushed
 // commits if the piece's branch is checked out.
-func Cut(t *txn.Tx, piece format.Piece) (*format.Snapshot, error) {
+func Extract(t *txn.Tx, piece format.Piece) (*format.Snapshot, error) {
 	board, now := t.Board(), t.Project.Now()
 	// foreign reports whether what a session did at some time was for another piece, or for none.
 	foreign := func(id string, at format.Time) bool {
@@ -57,7 +57,7 @@ func Cut(t *txn.Tx, piece format.Piece) (*format.Snapshot, error) {
 	if err != nil || taken.Changes == nil {
 		return snap, err
 	}
-	snap.Summary.Git, snap.EditsID, snap.EditsFrom = t.Project.Head(project.LongGit), taken.ID, taken.From
+	snap.Summary.Git, snap.EditsID, snap.EditsFrom = t.Project.Head(project.LongGitTimeout), taken.ID, taken.From
 	if snap.Summary.Changes, err = t.Project.Folder().Patches(*taken.Changes); err != nil {
 		return nil, err
 	}

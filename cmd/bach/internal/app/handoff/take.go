@@ -34,7 +34,7 @@ func Take(t *txn.Tx, snap *format.Snapshot) (piece string, err error) {
 	if err != nil {
 		return "", err
 	}
-	_, err = snapshot.TakeIn(t, entry, snapshot.Merge)
+	_, err = snapshot.LoadInto(t, entry, snapshot.Merge)
 	return piece, err
 }
 

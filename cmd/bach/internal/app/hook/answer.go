@@ -71,9 +71,9 @@ func (h *hook) hasNews() bool {
 func (h *hook) audience(t *txn.Tx) work.Audience {
 	switch {
 	case h.due(t) != "":
-		return work.Told(h.Session)
+		return work.Listener(h.Session)
 	case h.first:
-		return work.Audience{Listening: true, Session: h.Session}
+		return work.Audience{MarkCutOff: true, Except: h.Session}
 	}
 	return work.Audience{}
 }

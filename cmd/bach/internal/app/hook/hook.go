@@ -51,7 +51,7 @@ func Record(p *project.Project, e session.Event) (*brief.Facts, error) {
 		h.git.Start()
 	} else if h.Sends {
 		status = p.Status(max(files.GitTimeout, p.Options.GitLimit))
-		h.git = txn.NewGit(p, worktree.Within(status, p.Options.GitLimit))
+		h.git = txn.NewGit(p, worktree.WithTimeout(status, p.Options.GitLimit))
 	}
 	// The checkpoint has a copy of the project, which the event's transaction may change.
 	beside := p.Independent()

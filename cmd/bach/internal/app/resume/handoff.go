@@ -36,7 +36,7 @@ func HandOff(p *project.Project, id string) (data []byte, contents handoff.Conte
 			return errors.New("there is no such open work here; bach work lists it, " +
 				"and bach resume takes in sessions that had no hooks")
 		}
-		snap, err = handoff.Cut(t, *chosen)
+		snap, err = handoff.Extract(t, *chosen)
 		return err
 	})
 	if err != nil {

@@ -148,7 +148,7 @@ func reopen(t *txn.Tx, id string) (piece string, err error) {
 		return cmp.Or(t.State.Piece(id), new(format.Piece)).ID
 	}
 	if x := t.State.Session(id); find() == "" && (x == nil || x.Work != "") {
-		if err := snapshot.BringBack(t, id); err != nil {
+		if err := snapshot.RestoreSession(t, id); err != nil {
 			return "", err
 		}
 	}

@@ -24,7 +24,7 @@ func Startup(p *project.Project) (facts *brief.Facts, err error) {
 		t.State.Touch(req.Viewer, session.CLI, p.Branch(), p.Now())
 		return nil
 	}
-	audience := func(*txn.Tx) work.Audience { return work.Told(req.Viewer) }
+	audience := func(*txn.Tx) work.Audience { return work.Listener(req.Viewer) }
 	err = txn.Update(p, txn.Options{Arrive: arrive, Audience: audience}, func(t *txn.Tx) error {
 		facts = briefing.Gather(t, req)
 		t.State.Session(req.Viewer).NoteBriefedOn(facts.Continues())

@@ -26,8 +26,8 @@ type HookResult struct {
 	Changed bool   `json:"changed"`
 	Off     string `json:"switched_off_by,omitempty"`
 
-	Upgraded bool `json:"-"` // some were there before
-	Unfound  bool `json:"-"` // they call a bach that is not on PATH
+	Upgraded  bool `json:"-"` // some were there before
+	NotOnPath bool `json:"-"` // they call a bach that is not on PATH
 }
 
 // A HooksRequest says where hooks are to go, or to be removed from.
@@ -83,7 +83,7 @@ func Hooks(p *project.Project, all []*host.Host, req HooksRequest) (results []Ho
 			warnOfOthers(p, h, f, req.Global)
 		} else {
 			f.Install()
-			w.Off, w.Unfound = switchedOff(p, h), f.Installation().Broken
+			w.Off, w.NotOnPath = switchedOff(p, h), f.Installation().Broken
 			if w.Off == "" && !req.Global && !p.Enabled() {
 				w.Off = "git config bach.enabled"
 			}

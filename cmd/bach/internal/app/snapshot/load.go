@@ -54,7 +54,7 @@ func Load(p *project.Project, req LoadRequest) (l Loaded, err error) {
 		if req.Merge {
 			how = Merge
 		}
-		if l, err = TakeIn(t, entry, how); err != nil {
+		if l, err = LoadInto(t, entry, how); err != nil {
 			return err
 		}
 		l.Edits = files.Carried(t, entry)
@@ -101,13 +101,13 @@ func nextState(t *txn.Tx, st *store.Store, entry store.Fetched, how LoadMode) *s
 	return s
 }
 
-// Preview is TakeIn for a read-only transaction, which needs no safety snapshot.
+// Preview is LoadInto for a read-only transaction, which needs no safety snapshot.
 func Preview(t *txn.Tx, st *store.Store, entry store.Fetched) {
 	t.Adopt(nextState(t, st, entry, Advance), entry.Snapshot) // in memory, which cannot fail
 }
 
-// TakeIn loads a snapshot, first saving what that would lose.
-func TakeIn(t *txn.Tx, entry store.Fetched, how LoadMode) (Loaded, error) {
+// LoadInto loads a snapshot, first saving what that would lose.
+func LoadInto(t *txn.Tx, entry store.Fetched, how LoadMode) (Loaded, error) {
 	st, err := t.Store()
 	if err != nil {
 		return Loaded{}, err

@@ -93,9 +93,9 @@ func OlderWork(t *txn.Tx, listed map[string]bool) (older []work.Summary, err err
 	return older, nil
 }
 
-// BringBack puts into the live state a session and its piece, with that one's other
+// RestoreSession puts into the live state a session and its piece, with that one's other
 // sessions and open tasks, from the newest snapshot that has them.
-func BringBack(t *txn.Tx, id string) error {
+func RestoreSession(t *txn.Tx, id string) error {
 	snapshots, err := sessionSnapshots(t)
 	if err != nil {
 		return err

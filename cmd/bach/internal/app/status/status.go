@@ -92,7 +92,7 @@ func (status *Report) fillStored(t *txn.Tx) error {
 	for _, a := range st.Arrivals() {
 		status.Arrivals = append(status.Arrivals, a.Row)
 	}
-	news := travel.SortArrivals(t, st)
+	news := travel.ClassifyArrivals(t, st)
 	status.Forks, status.Elsewhere, status.Notices = news.Forks, news.Elsewhere, news.Notices
 	if len(news.Forks) > 0 {
 		status.Fork = &news.Forks[0]

@@ -68,7 +68,7 @@ func Apply(p *project.Project, req ApplyRequest) (a Applied, err error) {
 
 func (a *Applied) merge(t *txn.Tx, entry store.Fetched, req ApplyRequest) error {
 	changes := entry.Snapshot.Summary.Changes
-	m, err := files.Prepare(t, entry, project.LongGit)
+	m, err := files.Prepare(t, entry, project.LongGitTimeout)
 	if errors.Is(err, edits.ErrNoBase) {
 		if changes.Withheld != "" {
 			err = fmt.Errorf("%w (the unpushed commits did not travel: %s)", err, changes.Withheld)
@@ -114,7 +114,7 @@ func (a *Applied) merge(t *txn.Tx, entry store.Fetched, req ApplyRequest) error 
 		}
 		m.Close()
 		// Plan again, from the file versions that the save has recorded.
-		if m, err = files.Prepare(t, entry, project.LongGit); err != nil {
+		if m, err = files.Prepare(t, entry, project.LongGitTimeout); err != nil {
 			return err
 		}
 		defer m.Close()
@@ -174,7 +174,7 @@ func withEdits(t *txn.Tx, ref string) (_ store.Fetched, due bool, _ error) {
 // keepEdits saves a safety snapshot with the present edits. That does not become the state's parent, or the
 // snapshot that is being applied would count as a fork.
 func keepEdits(t *txn.Tx, next format.Row) (*format.Row, error) {
-	defer t.State.Become(t.State.Clone())
+	defer t.State.Overwrite(t.State.Clone())
 	notes := fmt.Sprintf("The edits before applying snapshot %s.", next.Hash.Short())
 	return snapshot.Put(t, format.Header{Type: format.Auto, Trigger: format.OnLoad, Notes: notes}, t.Act(), files.Most)
 }

@@ -65,7 +65,7 @@ func Exchange(p *project.Project) {
 	}
 	defer release()
 	if s, _, err := p.Home.ReadState(); err == nil && s.EditsOwed {
-		p.Options.GitLimit = project.LongGit
+		p.Options.GitLimit = project.LongGitTimeout
 		if _, _, err := snapshot.Save(p, snapshot.SaveRequest{Auto: true, WithChanges: true, Trim: true}); err != nil {
 			defer p.NoteSync(path, err)
 		}

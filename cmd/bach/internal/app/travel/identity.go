@@ -51,8 +51,8 @@ func checkIdentity(p *project.Project, c peer) (*identity, error) {
 	if overlap(ours.Remotes, theirs.Remotes) || c.bach != "" && slices.Contains(p.SyncSettings().Known, c.name) {
 		return nil, nil
 	}
-	ours.Firsts = p.FirstCommits(project.LongGit)
-	theirs.Firsts = append(theirs.Firsts, there.FirstCommits(project.LongGit)...)
+	ours.Firsts = p.FirstCommits(project.LongGitTimeout)
+	theirs.Firsts = append(theirs.Firsts, there.FirstCommits(project.LongGitTimeout)...)
 	related := overlap(ours.Firsts, theirs.Firsts)
 	if len(ours.Remotes) == 0 && (related || len(ours.Firsts) == 0) {
 		return nil, nil

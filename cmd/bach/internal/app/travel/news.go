@@ -18,13 +18,13 @@ import (
 type News struct {
 	Ahead     *store.Fetched // can be loaded without loss
 	Forks     []format.Row   // need a merge
-	Had       []format.Row   // are ancestors of the state already
+	Ancestors []format.Row   // are ancestors of the state already
 	Elsewhere []format.Row   // are for no work tree here
 	Notices   []string
 }
 
-// SortArrivals says what the arrivals mean for this line.
-func SortArrivals(t *txn.Tx, st *store.Store) (n News) {
+// ClassifyArrivals says what the arrivals mean for this line.
+func ClassifyArrivals(t *txn.Tx, st *store.Store) (n News) {
 	s, arrivals, route := t.State, st.Arrivals(), t.Project.Routes()
 	if s.Blank() {
 		n.Ahead = firstSnapshot(t, st, arrivals, route)
@@ -58,7 +58,7 @@ func SortArrivals(t *txn.Tx, st *store.Store) (n News) {
 		switch row := entry.Row; {
 		case entry.Snapshot == nil:
 		case lineage.Reaches(ours, row.Identity()):
-			n.Had = append(n.Had, row)
+			n.Ancestors = append(n.Ancestors, row)
 		case n.Ahead == nil && !chosen &&
 			(row.OfLine() != s.Line && saved() ||
 				!s.Changed() && lineage.Reaches([]format.Hash{row.Identity()}, s.Parent)):

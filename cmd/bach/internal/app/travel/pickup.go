@@ -53,9 +53,9 @@ func (a *Arrivals) PickUp(t *txn.Tx) error {
 		a.PickUpUnlocked(t)
 		return err
 	}
-	news := SortArrivals(t, st)
-	for ; news.Ahead != nil; news = SortArrivals(t, st) {
-		if _, err := snapshot.TakeIn(t, *news.Ahead, snapshot.Advance); err != nil {
+	news := ClassifyArrivals(t, st)
+	for ; news.Ahead != nil; news = ClassifyArrivals(t, st) {
+		if _, err := snapshot.LoadInto(t, *news.Ahead, snapshot.Advance); err != nil {
 			return err
 		}
 		a.Loaded = &news.Ahead.Row
@@ -66,7 +66,7 @@ func (a *Arrivals) PickUp(t *txn.Tx) error {
 	if len(news.Forks) > 0 && !awaitsParents(st.Arrivals(), t.Project.Folder()) {
 		t.State.NoteDiverged(news.Forks)
 	}
-	if err := snapshot.ForgetArrivals(t, st, news.Had...); err != nil {
+	if err := snapshot.ForgetArrivals(t, st, news.Ancestors...); err != nil {
 		return err
 	}
 	inheritNotes(t)
@@ -82,7 +82,7 @@ func (a *Arrivals) PickUp(t *txn.Tx) error {
 // Look notes the arrivals without loading any. It does nothing if the index cannot be opened.
 func (a *Arrivals) Look(t *txn.Tx) {
 	if st, err := t.Store(); err == nil {
-		news := SortArrivals(t, st)
+		news := ClassifyArrivals(t, st)
 		a.Forks, a.Elsewhere, a.Notices = news.Forks, news.Elsewhere, news.Notices
 		a.Parent, _ = t.ParentRow() // a briefing does without it
 	}
@@ -142,7 +142,7 @@ func Preview(t *txn.Tx) {
 	if err != nil { // the next start says why
 		return
 	}
-	if ahead := SortArrivals(t, st).Ahead; ahead != nil {
+	if ahead := ClassifyArrivals(t, st).Ahead; ahead != nil {
 		snapshot.Preview(t, st, *ahead)
 	}
 }

@@ -109,7 +109,7 @@ var (
 	Copies        = kind(Home, "copies", mib, Lines, Named)
 	HomeSettings  = kind(Home, "sync.json", mib, JSON, Named)
 	Stamp         = cache(kind(Home, "stamp", 16*mib, Raw, NoText))
-	Lately        = cache(kind(Home, "lately.json", mib, JSON, InPlace))
+	Diagnostics   = cache(kind(Home, "lately.json", mib, JSON, InPlace))
 	// Format1 is the files that package upgrade has yet to convert.
 	Format1 = kind(Home, "pending/**", 128*mib, JSON, InPlace,
 		"hook-problem.json", "unknown-event.json", "synced.json", "redacted/seal")
@@ -129,7 +129,7 @@ var (
 	RemotesLock  = kind(Clone, "bach-remotes.lock", kib, Raw, NoText)
 	FirstCommit  = kind(Clone, "bach-remotes.first-commit", kib, Raw, NoText)
 	Seen         = cache(kind(Clone, "bach-remotes/*/seen.json", 128*mib, JSON, NoText))
-	Fetched      = kind(Clone, "bach-remotes/*/git/**", gib, Raw, NoText) // it is encrypted
+	RemoteRepo   = kind(Clone, "bach-remotes/*/git/**", gib, Raw, NoText) // it is encrypted
 	Mirror       = kind(Clone, "bach-remotes/*/mirror/**", packedLimit, Packed, ByOwner)
 
 	FilesLock   = kind(WorkTree, "bach-files/lock", kib, Raw, NoText)

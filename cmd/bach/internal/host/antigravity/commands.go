@@ -85,6 +85,6 @@ func taskManaged(f *host.Feed, c host.Call) {
 		return
 	}
 	if killed, held := f.Lingering(c.Arg("TaskId")); held {
-		f.Called("", commandOf(killed), "")
+		f.RanUnknown("", commandOf(killed), "")
 	}
 }

@@ -39,7 +39,7 @@ func (r *reader) Row(f *host.Feed, row gjson.Result) {
 	case userInput:
 		r.prompt(f, s)
 	case modelResponse:
-		f.Count(row.Get("input_tokens").Int() + row.Get("cache_read_tokens").Int())
+		f.SetTokens(row.Get("input_tokens").Int() + row.Get("cache_read_tokens").Int())
 		r.response(f, s)
 	case systemMessage:
 		received(f, s)
@@ -71,7 +71,7 @@ func (r *reader) dropAnswered(f *host.Feed) {
 }
 
 func lingers(f *host.Feed, id string) bool {
-	for _, lingering := range f.Cursor.Lingering {
+	for _, lingering := range f.Cursor.BackgroundCalls {
 		if lingering == id {
 			return true
 		}

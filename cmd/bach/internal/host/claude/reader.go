@@ -148,7 +148,7 @@ func reply(f *host.Feed, r row, text string) {
 		}
 		return true
 	})
-	f.Count(tokens)
+	f.SetTokens(tokens)
 	if synthetic {
 		return
 	}

@@ -65,7 +65,7 @@ func (c *conversation) message(message gjson.Result) {
 		c.busy = false
 	case shownAs == "system", shownAs == "status":
 	case message.Get("role").Str == "assistant":
-		c.Count(message.Get("metrics.inputTokens").Int()) // it includes what was cached
+		c.SetTokens(message.Get("metrics.inputTokens").Int()) // it includes what was cached
 		c.assistant(content)
 	case message.Get("role").Str == "user":
 		for _, result := range content.Get(`#(type=="tool_result")#`).Array() {

@@ -82,7 +82,7 @@ func (c *reader) result(f *host.Feed, step host.Call, place job, r result) {
 		c.addJob(place)
 		background(f, step)
 	default:
-		f.In(step.Input.Get("workdir").Str)
+		f.SetCommandDir(step.Input.Get("workdir").Str)
 		ran(f, step.ID, shellCommand(step), r)
 	}
 }
@@ -102,7 +102,7 @@ func (c *reader) polled(f *host.Feed, key string, r result) {
 }
 
 func background(f *host.Feed, step host.Call) {
-	f.In(step.Input.Get("workdir").Str)
+	f.SetCommandDir(step.Input.Get("workdir").Str)
 	f.Background(step.ID, shellCommand(step))
 }
 
@@ -145,7 +145,7 @@ func (c *reader) command(f *host.Feed, id string, item gjson.Result) {
 		}
 		f.Skill(skillRead(command))
 	default:
-		f.In(dir)
+		f.SetCommandDir(dir)
 		ran(f, id, command, exited(exit, item.Get("aggregated_output").Str))
 	}
 }

@@ -83,7 +83,7 @@ func sessionOf(header gjson.Result) string {
 func (c *reader) event(f *host.Feed, p gjson.Result) {
 	switch p.Get("type").Str {
 	case "token_count": // 0 right after a compaction, when no request has been made
-		f.Count(p.Get("info.last_token_usage.input_tokens").Int())
+		f.SetTokens(p.Get("info.last_token_usage.input_tokens").Int())
 		c.Resets = 0
 		for _, window := range []string{"rate_limits.primary", "rate_limits.secondary"} {
 			if limit := p.Get(window); limit.Get("used_percent").Num >= 100 {

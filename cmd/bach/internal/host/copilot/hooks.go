@@ -38,7 +38,7 @@ func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 	f.Identify(p.Session, "", "")
 	p.Prompt = typed(p.Prompt)
 	e.Late = e.Kind == session.Compact // no start follows a compaction
-	if p.Agent == "" && e.Kind.Follows() && e.Kind != session.Prompt {
+	if p.Agent == "" && e.Kind.ReadsTranscript() && e.Kind != session.Prompt {
 		awaitRows(p.Transcript, p.Raw.Get("timestamp").Time())
 	}
 	// A subagent's parent may be another subagent, which has no transcript and is no session. Such an event is

@@ -52,7 +52,7 @@ func (r *reader) conversation(f *host.Feed, kind string, data gjson.Result) {
 	case "session.usage_record":
 		usage := data.Get("usage")
 		if cmp.Or(usage.Get("interactionType").Str, "conversation-agent") == "conversation-agent" {
-			f.Count(usage.Get("inputTokens").Int())
+			f.SetTokens(usage.Get("inputTokens").Int())
 		}
 	case "user.message":
 		r.prompt(f, data)
@@ -84,7 +84,7 @@ func (r *reader) conversation(f *host.Feed, kind string, data gjson.Result) {
 	case "session.compaction_complete":
 		if data.Get("success").Bool() {
 			f.Note(format.Entry{Kind: format.CompactionEntry, Text: data.Get("summaryContent").Str})
-			f.Count(data.Get("postCompactionTokens").Int())
+			f.SetTokens(data.Get("postCompactionTokens").Int())
 		}
 	case "session.error":
 		r.flushJobs(f)

@@ -86,8 +86,8 @@ func stopped(p *host.Payload, f *host.Feed) {
 	case denied && strings.Contains(strings.ToLower(p.Call.Output), "user"):
 		f.Note(format.Entry{Kind: format.RejectionEntry, About: tools.Describe(p.Call)})
 	case denied: // by a rule or by another hook
-		f.In(p.Call.Dir)
-		f.Called(p.Call.ID, p.Call.Arg("command"), p.Call.Output)
+		f.SetCommandDir(p.Call.Dir)
+		f.RanUnknown(p.Call.ID, p.Call.Arg("command"), p.Call.Output)
 	default:
 		return
 	}
@@ -102,7 +102,7 @@ func finished(f *host.Feed, c host.Call) {
 		}
 		return
 	}
-	f.In(c.Dir)
+	f.SetCommandDir(c.Dir)
 	command, exit := c.Arg("command"), c.Response.Get("exitCode")
 	switch {
 	case c.Failed: // the hook does not have the exit code
@@ -113,6 +113,6 @@ func finished(f *host.Feed, c host.Call) {
 		output := cmp.Or(c.Response.Get("output").Str, c.Response.Get("stdout").Str)
 		f.Ran(c.ID, command, host.Exited(int(exit.Int())), int(exit.Int()), output)
 	default:
-		f.Called(c.ID, command, "")
+		f.RanUnknown(c.ID, command, "")
 	}
 }

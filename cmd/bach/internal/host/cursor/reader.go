@@ -141,7 +141,7 @@ func finishCalls(f *host.Feed) {
 		case !held:
 			return
 		case slices.Contains(tools.Shell, c.Name):
-			f.Called("", c.Arg("command"), "")
+			f.RanUnknown("", c.Arg("command"), "")
 		default:
 			f.Report("", c.Job(), "")
 		}

@@ -43,7 +43,7 @@ func listed(f *host.Feed, list string) {
 		} else if err == nil {
 			outcome = host.Exited(exit)
 		}
-		f.In(directory(c))
+		f.SetCommandDir(directory(c))
 		f.Ran("", c.Arg("command"), outcome, exit, "")
 	}
 }

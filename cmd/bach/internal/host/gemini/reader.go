@@ -156,7 +156,7 @@ func typed(text string) string {
 // model treats a reply without a tool call as the end of the turn. If the message is written again with a
 // call, the turn goes on after all.
 func (g *reader) model(f *host.Feed, r row) {
-	f.Count(r.tokens)
+	f.SetTokens(r.tokens)
 	calls := r.calls.Array()
 	if strings.TrimSpace(r.text) != "" && !filler(r.text) &&
 		(r.tokens > 0 || !strings.HasPrefix(r.text, "Got it. Thanks for the")) && g.firstSeen(r.id) {
@@ -204,7 +204,7 @@ func (g *reader) call(f *host.Feed, fields gjson.Result) {
 		tool(f, c)
 	case status == "error":
 		if c.Name == "run_shell_command" {
-			f.In(directory(c))
+			f.SetCommandDir(directory(c))
 			f.Ran(c.ID, c.Arg("command"), format.Failed, 0, c.Response.Get("error").Str)
 		}
 	case strings.Contains(c.Response.Get("error").Str, "denied"):

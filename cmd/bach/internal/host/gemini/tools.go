@@ -111,7 +111,7 @@ func shell(f *host.Feed, c host.Call, told string) {
 		f.Interrupt(command)
 		return
 	}
-	f.In(directory(c))
+	f.SetCommandDir(directory(c))
 	if c.Input.Get("is_background").Bool() || strings.HasPrefix(output, "Command moved to background") {
 		background(f, c, output)
 		return

@@ -96,7 +96,7 @@ func step(f *host.Feed, message, part gjson.Result) {
 		call(f, callOf(part))
 	case kind == "step-finish" && !summary:
 		tokens := part.Get("tokens")
-		f.Count(tokens.Get("input").Int() + tokens.Get("cache.read").Int() + tokens.Get("cache.write").Int())
+		f.SetTokens(tokens.Get("input").Int() + tokens.Get("cache.read").Int() + tokens.Get("cache.write").Int())
 	}
 }
 

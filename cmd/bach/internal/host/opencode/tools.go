@@ -39,7 +39,7 @@ func call(f *host.Feed, c host.Call) {
 	case c.Name == "task":
 		f.Report(c.ID, c.Arg("description"), why)
 	case command != "":
-		f.In(c.Arg("workdir"))
+		f.SetCommandDir(c.Arg("workdir"))
 		f.Ran(c.ID, command, format.Failed, 0, why)
 	}
 }
@@ -69,7 +69,7 @@ func tool(f *host.Feed, c host.Call) {
 		}
 	case "background_process": // Kilo's
 		if c.Arg("action") == "start" && c.Response.Get("metadata.processID").Exists() {
-			f.In(c.Arg("workdir"))
+			f.SetCommandDir(c.Arg("workdir"))
 			f.Background(c.ID, c.Arg("command"))
 		}
 	case "board_post": // Kilo's agents talk to each other by it, and it is named like an MCP tool
@@ -114,6 +114,6 @@ func shell(f *host.Feed, c host.Call) {
 	case exit.Exists(): // it timed out or was killed
 		outcome = format.Failed
 	}
-	f.In(c.Arg("workdir"))
+	f.SetCommandDir(c.Arg("workdir"))
 	f.Ran(c.ID, command, outcome, int(exit.Int()), output)
 }

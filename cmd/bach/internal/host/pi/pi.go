@@ -77,7 +77,7 @@ func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 
 func turnEnded(event gjson.Result, e *session.Event, f *host.Feed) {
 	message := event.Get("message")
-	f.Count(tokens(message.Get("usage")))
+	f.SetTokens(tokens(message.Get("usage")))
 	switch reason := message.Get("stopReason").Str; {
 	case event.Get("aborted").Bool(), reason == "aborted":
 		e.Kind = session.Halt

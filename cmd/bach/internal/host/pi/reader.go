@@ -99,7 +99,7 @@ func (c *reader) message(f *host.Feed, id, stamp string, m gjson.Result) {
 func reply(f *host.Feed, m gjson.Result) {
 	fields := host.Fields(m, "content", "usage", "stopReason")
 	content := fields[0]
-	f.Count(tokens(fields[1]))
+	f.SetTokens(tokens(fields[1]))
 	f.Say(host.TextOf(content), "")
 	switch fields[2].Str {
 	case "aborted":

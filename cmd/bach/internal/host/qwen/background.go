@@ -53,7 +53,7 @@ func (q *reader) shellEnded(f *host.Feed, notice string) {
 	case status == "completed" && err == nil:
 		outcome = host.Exited(exit)
 	}
-	f.In(field(notice, "cwd"))
+	f.SetCommandDir(field(notice, "cwd"))
 	output := cmp.Or(field(notice, "output-tail"), field(notice, "result"))
 	f.Ran(id, cmp.Or(call.Arg("command"), field(notice, "command")), outcome, exit, output)
 }

@@ -64,7 +64,7 @@ func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 			p.Call = host.Call{}
 		}
 	case "Stop":
-		f.Count(p.Raw.Get("input_tokens").Int())
+		f.SetTokens(p.Raw.Get("input_tokens").Int())
 		if p.Reply == "[no response text]" {
 			e.Kind = session.Halt
 		}

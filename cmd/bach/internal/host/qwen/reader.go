@@ -100,7 +100,7 @@ func (q *reader) model(f *host.Feed, r row) {
 	if q.Prompted {
 		f.Scripted, q.Prompted, q.Unattended = q.Unattended, false, false
 	}
-	f.Count(r.tokens)
+	f.SetTokens(r.tokens)
 	f.Say(words.String(), "")
 	if q.Idle && strings.TrimSpace(words.String()) != "" {
 		f.Stop(format.Finished, "")

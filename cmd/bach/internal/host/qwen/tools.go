@@ -72,7 +72,7 @@ func shell(f *host.Feed, c host.Call) {
 		f.Interrupt(command)
 		return
 	}
-	f.In(c.Arg("directory"))
+	f.SetCommandDir(c.Arg("directory"))
 	if inBackground(c) {
 		f.Background(c.ID, command)
 		return

@@ -200,7 +200,7 @@ func Write(b Facts, budget int) string {
 	d.background()
 	d.earlierWords()
 	if b.AsPrompt {
-		d.escape(phrase.Unmentioned)
+		d.escape(phrase.EscapeMentions)
 	}
 	return d.layout(budget)
 }

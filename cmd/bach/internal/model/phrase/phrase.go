@@ -220,10 +220,10 @@ const AskFirst = "Unless you have been given its briefing, run bach resume first
 // CarryOn is the request that goes with a briefing to a host that bach starts.
 const CarryOn = "Carry on from where the work stopped."
 
-// Unmentioned escapes @ mentions, so that text can be a host's prompt. Claude Code, Gemini CLI and others
+// EscapeMentions escapes @ mentions, so that text can be a host's prompt. Claude Code, Gemini CLI and others
 // read the file that an @ names, without asking, unless a backslash precedes it. Cline reads it even so if
 // the path starts with /, ~/, ./ or ../, unless a backslash follows the @ too.
-func Unmentioned(text string) string {
+func EscapeMentions(text string) string {
 	return pathMention().ReplaceAllString(mention.Replace(text), `@\$1`)
 }
 

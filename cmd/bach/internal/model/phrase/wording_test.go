@@ -57,8 +57,8 @@ func TestUnmentionedMakesNoAgentReadAFile(t *testing.T) {
 		"@./a @../b":   `\@\./a \@\../b`,
 		`@"/my notes"`: `\@\"/my notes"`,
 	} {
-		if got := Unmentioned(text); got != want || Unmentioned(got) != want {
-			t.Errorf("%s becomes %s, and then %s; want %s", text, got, Unmentioned(got), want)
+		if got := EscapeMentions(text); got != want || EscapeMentions(got) != want {
+			t.Errorf("%s becomes %s, and then %s; want %s", text, got, EscapeMentions(got), want)
 		}
 	}
 }

@@ -21,11 +21,11 @@ type Status struct {
 	// Nested are the repositories inside the tree that are untracked or have changes.
 	// Dirty has the files of those that are submodules.
 	Nested []string
-	// Spared are the tracked files of the tree's NotWork that have changed. Dirty leaves them out.
+	// Spared are the tracked files of the tree's OwnFiles that have changed. Dirty leaves them out.
 	Spared []string
-	// Unspelled are changed files whose names are not UTF-8.
-	Unspelled []string
-	Ignored   []string // files, and directories with a final slash
+	// NonUTF8 are changed files whose names are not UTF-8.
+	NonUTF8 []string
+	Ignored []string // files, and directories with a final slash
 }
 
 // Ignores reports whether git ignores the file at path.

@@ -111,9 +111,9 @@ func (e *Event) Silence() {
 	e.Files, e.Record = nil, trail.Record{Cursor: e.Cursor}
 }
 
-// Follows reports whether the transcript should be read at an event of this kind. At a prompt, the
+// ReadsTranscript reports whether the transcript should be read at an event of this kind. At a prompt, the
 // transcript may have the end of a turn that fired no hook.
-func (k Kind) Follows() bool {
+func (k Kind) ReadsTranscript() bool {
 	return k == Prompt || k == Reply || k == Halt || k == Compact || k == End
 }
 

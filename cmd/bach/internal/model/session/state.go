@@ -201,5 +201,5 @@ func (s *State) RaiseCounters(task, note int) {
 // NoteSetAside keeps a notice of a damaged state for the next briefing. An empty text clears it.
 func (s *State) NoteSetAside(news string) { s.SetAside = news }
 
-// Become overwrites the state in place, so that every holder of the pointer sees other's content.
-func (s *State) Become(other *State) { *s = *other }
+// Overwrite overwrites the state in place, so that every holder of the pointer sees other's content.
+func (s *State) Overwrite(other *State) { *s = *other }

@@ -26,15 +26,15 @@ type Record struct {
 
 // A Cursor is how far a transcript has been read. It holds none of the transcript's text.
 type Cursor struct {
-	Offset int64       `json:"offset"`
-	Seal   uint32      `json:"seal"`           // a checksum of the bytes before Offset, to detect a replaced file
-	Size   int64       `json:"size"`           // of the file, if there was nothing more to read in it
-	Dir    string      `json:"dir,omitempty"`  // the agent's working directory
-	Line   format.Line `json:"line,omitempty"` // the line of work that read it
+	Offset   int64       `json:"offset"`
+	Checksum uint32      `json:"seal"`           // a checksum of the bytes before Offset, to detect a replaced file
+	Size     int64       `json:"size"`           // of the file, if there was nothing more to read in it
+	Dir      string      `json:"dir,omitempty"`  // the agent's working directory
+	Line     format.Line `json:"line,omitempty"` // the line of work that read it
 
 	Calls []int64 `json:"calls,omitempty"` // the offsets of the calls that await a result
-	// Lingering maps the host's names for background calls to their IDs.
-	Lingering map[string]string `json:"lingering,omitempty"`
+	// BackgroundCalls maps the host's names for background calls to their IDs.
+	BackgroundCalls map[string]string `json:"lingering,omitempty"`
 	// Tasks counts the changes to the host's task list that have been applied.
 	Tasks int `json:"tasks,omitzero"`
 	// Kept is the total size of the entries that have been taken from the transcript.

@@ -11,25 +11,25 @@ import (
 
 // An Audience is who is about to be told the status of the work. The zero Audience is nobody.
 type Audience struct {
-	// Listening means that a turn which has not ended counts as cut off, unless its host is seen to be alive.
-	Listening bool
-	// Briefed means that git is also asked which pieces are finished.
-	Briefed bool
-	Session string // the audience's own session, which never counts as cut off
+	// MarkCutOff means that a turn which has not ended counts as cut off, unless its host is seen to be alive.
+	MarkCutOff bool
+	// FinishMerged means that git is also asked which pieces are finished.
+	FinishMerged bool
+	Except       string // the audience's own session, which never counts as cut off
 }
 
-// Told is the audience of a briefing or a listing.
-func Told(session string) Audience { return Audience{true, true, session} }
+// Listener is the audience of a briefing or a listing.
+func Listener(session string) Audience { return Audience{true, true, session} }
 
 // Decide assigns a piece to each session that needs one and has none, and brings the pieces up to date. The
 // audience's own session comes last, so that it can join the work of one that was cut off.
 func (b Board) Decide(a Audience) {
-	b.assign(func(id string) bool { return id != a.Session })
-	if a.Listening {
-		b.assignCutOff(a.Session)
+	b.assign(func(id string) bool { return id != a.Except })
+	if a.MarkCutOff {
+		b.assignCutOff(a.Except)
 	}
-	b.assign(func(id string) bool { return id == a.Session })
-	if a.Briefed {
+	b.assign(func(id string) bool { return id == a.Except })
+	if a.FinishMerged {
 		b.finishMerged()
 	}
 }

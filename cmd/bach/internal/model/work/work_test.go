@@ -47,7 +47,7 @@ func (s *scene) board() Board { return Board{s.state, s} }
 
 // assign gives sessions their pieces as a hook does or, if asked, as a person's question does.
 func (s *scene) assign(asked bool) {
-	s.board().Decide(Audience{Listening: asked})
+	s.board().Decide(Audience{MarkCutOff: asked})
 }
 
 func (s *scene) standings() []Summary {

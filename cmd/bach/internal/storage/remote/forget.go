@@ -29,7 +29,7 @@ func Forget(d *disk.Disk, t worktree.Tree, wait time.Duration, stale func(mirror
 	defer release()
 	for _, name := range names {
 		// Seen goes first, or a crash could leave it listing files that are gone.
-		for _, kind := range []*disk.Kind{disk.Seen, disk.Mirror, disk.Fetched} {
+		for _, kind := range []*disk.Kind{disk.Seen, disk.Mirror, disk.RemoteRepo} {
 			if err := clone.File(kind, name).RemoveAll(); err != nil {
 				return err
 			}

@@ -84,7 +84,7 @@ func Open(t worktree.Tree, target string, opts Options) (*Remote, error) {
 	if !r.file(disk.Mirror).Exists() {
 		r.resetSeen()
 		if err := r.create(objectFormat); err != nil {
-			r.file(disk.Fetched).RemoveAll() // so that the next try begins anew
+			r.file(disk.RemoteRepo).RemoveAll() // so that the next try begins anew
 			r.Close()
 			return nil, err
 		}
@@ -168,7 +168,7 @@ func (r *Remote) Close() { r.release() }
 // Mirror returns the snapshot folder that stands for the remote.
 func (r *Remote) Mirror() string { return r.file(disk.Mirror).Path }
 
-func (r *Remote) repository() string { return r.file(disk.Fetched).Path }
+func (r *Remote) repository() string { return r.file(disk.RemoteRepo).Path }
 
 func newClone() string { return strings.ToLower(rand.Text()) }
 

@@ -69,7 +69,7 @@ var diagnosticsKeys = map[string]string{
 
 // Diagnostics returns the content of lately.json, with what the old files add to it.
 func Diagnostics(home disk.Dir) []byte {
-	data := readFile(home.File(disk.Lately))
+	data := readFile(home.File(disk.Diagnostics))
 	if !isOld(StateFile(home, format.MainLine)) {
 		return data
 	}
@@ -85,7 +85,7 @@ func Diagnostics(home disk.Dir) []byte {
 // mergeDiagnostics writes lately.json, and removes the files of format 1 that are no longer read.
 func mergeDiagnostics(dir logs.Dir) (err error) {
 	if data := Diagnostics(dir.Home); len(data) > 0 {
-		err = dir.Home.File(disk.Lately).Write(data)
+		err = dir.Home.File(disk.Diagnostics).Write(data)
 	}
 	for _, file := range dir.Home.Former(disk.Format1) {
 		if err == nil && file.Exists() {

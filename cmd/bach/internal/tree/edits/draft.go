@@ -39,7 +39,7 @@ func List(t worktree.Tree, status repo.Status) (*Draft, error) {
 	}
 	leaveOut("it is a repository of its own", status.Nested...)
 	leaveOut("it is a host's settings file", status.Spared...)
-	leaveOut("its name is not UTF-8", status.Unspelled...)
+	leaveOut("its name is not UTF-8", status.NonUTF8...)
 	for _, f := range status.Dirty {
 		switch name := FromTop(t, f.Path); {
 		case status.InNested(f.Path): // its repository is named

@@ -28,7 +28,7 @@ func newWork(t *testing.T) *Workspace {
 	if err := exec.Command("git", "init", "-q", dir).Run(); err != nil {
 		t.Skip(err)
 	}
-	w, err := Open(worktree.Tree{Root: dir, GitRoot: dir, NotWork: []string{"hooks.json"}}, time.Minute)
+	w, err := Open(worktree.Tree{Root: dir, GitRoot: dir, OwnFiles: []string{"hooks.json"}}, time.Minute)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -61,9 +61,9 @@ func Open(t worktree.Tree, limit time.Duration) (*Workspace, error) {
 		return nil, fmt.Errorf("%s is not in a git repository", t.Root)
 	}
 	w := &Workspace{Tree: t, Limit: limit}
-	w.Root, w.NotWork = t.GitRoot, nil
-	for _, file := range t.NotWork {
-		w.NotWork = append(w.NotWork, FromTop(t, file))
+	w.Root, w.OwnFiles = t.GitRoot, nil
+	for _, file := range t.OwnFiles {
+		w.OwnFiles = append(w.OwnFiles, FromTop(t, file))
 	}
 	var err error
 	if w.files, err = os.OpenRoot(w.Root); err != nil {

@@ -101,9 +101,9 @@ func Output(ctx context.Context, cmd *exec.Cmd, out io.Writer) error {
 	return cmp.Or(unread, err)
 }
 
-// Refuses reports whether section.key is false in git's configuration. It
+// ConfigIsFalse reports whether section.key is false in git's configuration. It
 // starts git only if a file has that section, or includes another.
-func (t Tree) Refuses(section, key string, limit time.Duration) bool {
+func (t Tree) ConfigIsFalse(section, key string, limit time.Duration) bool {
 	if t.GitRoot == "" {
 		return false
 	}

@@ -40,8 +40,8 @@ func (t Tree) Status(limit time.Duration) func() repo.Status {
 	})
 }
 
-// Within wraps status with a timeout of limit, counted from now.
-func Within(status func() repo.Status, limit time.Duration) func() repo.Status {
+// WithTimeout wraps status with a timeout of limit, counted from now.
+func WithTimeout(status func() repo.Status, limit time.Duration) func() repo.Status {
 	first := make(chan repo.Status, 2)
 	parallel.After(0, func() { first <- status() })
 	parallel.After(limit, func() { first <- repo.Status{TimedOut: true, Err: context.DeadlineExceeded, Took: limit} })
@@ -63,7 +63,7 @@ func (t Tree) readStatus(out string, limit time.Duration) repo.Status {
 		case path == "" || !below:
 		case !utf8.ValidString(path):
 			if entry[0] != '!' {
-				s.Unspelled = append(s.Unspelled, strings.ToValidUTF8(rel, "\uFFFD"))
+				s.NonUTF8 = append(s.NonUTF8, strings.ToValidUTF8(rel, "\uFFFD"))
 			}
 		case entry[0] == '!' && isDir:
 			s.Ignored = append(s.Ignored, rel+"/")
@@ -73,7 +73,7 @@ func (t Tree) readStatus(out string, limit time.Duration) repo.Status {
 			t.addSubmodule(&s, rel, entry[5:9], limit)
 		case isDir:
 			s.Nested = append(s.Nested, rel)
-		case slices.Contains(t.NotWork, rel):
+		case slices.Contains(t.OwnFiles, rel):
 			if entry[0] != '?' {
 				s.Spared = append(s.Spared, rel)
 			}

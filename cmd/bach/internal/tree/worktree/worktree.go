@@ -16,8 +16,8 @@ import (
 type Tree struct {
 	Root    string // absolute, without symbolic links
 	GitRoot string // the work tree that Root lies in, or empty
-	// NotWork are the files that bach itself changes, which do not count as the user's edits.
-	NotWork []string
+	// OwnFiles are the files that bach itself changes, which do not count as the user's edits.
+	OwnFiles []string
 	// Runs, if set, reports whether a host runs a file or takes settings from it. handed says
 	// that the file comes from another person.
 	Runs func(name string, handed bool) bool

@@ -31,7 +31,7 @@ func Discover(p *project.Project) (all []host.Found, none error) {
 	known := map[string]bool{}
 	ours := func(dir string) bool {
 		if _, asked := known[dir]; !asked {
-			known[dir] = (ownsDir(p, dir) || isAbove(p, dir)) && (dir == p.Root || !p.RefusesIn(dir))
+			known[dir] = (ownsDir(p, dir) || isAbove(p, dir)) && (dir == p.Root || !p.DisabledIn(dir))
 		}
 		return known[dir]
 	}

@@ -50,8 +50,8 @@ func Event(p *project.Project, id string, r *session.Reading) session.Event {
 	return e
 }
 
-// Behind reports whether a session's transcript has changed since it was read.
-func Behind(x session.Session) bool {
+// HasUnread reports whether a session's transcript has changed since it was read.
+func HasUnread(x session.Session) bool {
 	info, err := os.Stat(x.Transcript)
 	if x.Transcript != "" && err != nil {
 		info, err = os.Stat(x.Transcript + ".zst")

@@ -67,14 +67,14 @@ func (p *Project) ShouldRecord(kind session.Kind, global bool) bool {
 // Enabled reports false if git config bach.enabled turns recording off here.
 func (p *Project) Enabled() bool { return !p.disabled() }
 
-// RefusesIn reports whether recording is off for a directory of the project, which may be in a submodule.
-func (p *Project) RefusesIn(dir string) bool {
+// DisabledIn reports whether recording is off for a directory of the project, which may be in a submodule.
+func (p *Project) DisabledIn(dir string) bool {
 	for root := worktree.Enclosing(dir); root != "" && root != p.GitRoot; root = worktree.Superproject(root) {
-		if (worktree.Tree{Root: root, GitRoot: root}).Refuses("bach", "enabled", p.Options.GitLimit) {
+		if (worktree.Tree{Root: root, GitRoot: root}).ConfigIsFalse("bach", "enabled", p.Options.GitLimit) {
 			return true
 		}
 	}
-	return p.Refuses("bach", "enabled", p.Options.GitLimit)
+	return p.ConfigIsFalse("bach", "enabled", p.Options.GitLimit)
 }
 
 // CheckEnabled returns an error if recording is off.

@@ -83,12 +83,12 @@ func find(dir string, opts Options) *Project {
 	p.findBackup()
 	p.Home.distrustLinks(opts.GitLimit)
 	p.trackedOnce = sync.OnceValue(p.askTracked)
-	p.disabled = sync.OnceValue(func() bool { return p.RefusesIn(dir) })
+	p.disabled = sync.OnceValue(func() bool { return p.DisabledIn(dir) })
 	p.Home.keepFromGit = sync.OnceValue(p.keepFromGit)
 	p.folder = p.findFolder()
 	p.Home.Rules, p.RulesPending = p.Folder().Rules()
 	for _, h := range hosts.Hooked() {
-		p.NotWork = append(p.NotWork, h.File)
+		p.OwnFiles = append(p.OwnFiles, h.File)
 	}
 	p.Runs = hosts.RunsIn(p.GitRoot, p.Root)
 	return p
@@ -181,8 +181,8 @@ func Hostname() string {
 	return name
 }
 
-// LongGit is the timeout for a call of git on edits or history that a person has asked for.
-const LongGit = 5 * time.Minute
+// LongGitTimeout is the timeout for a call of git on edits or history that a person has asked for.
+const LongGitTimeout = 5 * time.Minute
 
 // IsBusy reports that a lock or the index could not be had in time.
 func IsBusy(err error) bool {

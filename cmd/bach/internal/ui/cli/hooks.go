@@ -87,7 +87,7 @@ func (c *hooksEdit) apply(a *call, p *project.Project, remove bool, text func(*h
 		return err
 	}
 	for _, w := range results {
-		if w.Unfound {
+		if w.NotOnPath {
 			a.warnf("bach is not on PATH, and the hooks of %s do nothing until it is", w.Host)
 		}
 		if w.Off != "" {

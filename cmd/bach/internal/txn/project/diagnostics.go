@@ -46,6 +46,6 @@ func (p *Project) UpdateDiagnostics(change func(*Diagnostics)) {
 	d := p.Diagnostics()
 	change(&d)
 	if data, err := format.Marshal(d); err == nil && p.Home.Exists {
-		p.Independent().Home.Dir().File(disk.Lately).WriteUnflushed(p.Home.Masked(data))
+		p.Independent().Home.Dir().File(disk.Diagnostics).WriteUnflushed(p.Home.Masked(data))
 	}
 }
