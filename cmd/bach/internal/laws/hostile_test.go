@@ -85,7 +85,7 @@ func (w world) oneOfEach() (files []disk.File) {
 	return files
 }
 
-// D1: whatever stands in the place of one of bach's files, each command ends in bounded memory,
+// Whatever stands in the place of one of bach's files, each command ends in bounded memory,
 // touches nothing outside, and saving goes on.
 func TestNoFileLeadsElsewhereOrStopsSaving(t *testing.T) {
 	for name, make := range shapes {

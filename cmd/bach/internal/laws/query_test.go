@@ -19,7 +19,7 @@ import (
 	"bach/format/durable"
 )
 
-// S2, with a piece that git shows to be merged, and a session that has stopped in mid-turn.
+// This is tried with a piece that git shows to be merged, and a session that has stopped in mid-turn.
 func TestAQueryChangesNothing(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, "some-text")

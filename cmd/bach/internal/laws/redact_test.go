@@ -10,7 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// D3: a redaction names the copies that it cannot reach. Once it names none, no word of the text is anywhere.
+// A redaction names the copies that it cannot reach. Once it names none, no word of the text is anywhere.
 func TestRedactedTextIsNowhere(t *testing.T) {
 	const start, end = "zebra9mark", "quokka7tail"
 	for name, text := range map[string]struct{ stored, typed string }{

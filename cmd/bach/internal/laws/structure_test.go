@@ -103,7 +103,6 @@ func (s *source) inLiveState(e ast.Expr) bool {
 	return false
 }
 
-// S3.
 func TestOnlyItsOwnPackageAssignsAFieldOfTheState(t *testing.T) {
 	for _, s := range sources() {
 		s.assigned(func(e ast.Expr) {
@@ -122,7 +121,6 @@ func layerOf(importPath string) int {
 	return slices.Index(layers, top)
 }
 
-// S4.
 func TestImportsPointDownTheLayers(t *testing.T) {
 	for _, s := range sources() {
 		if layerOf(s.ImportPath) < 0 {
@@ -136,7 +134,7 @@ func TestImportsPointDownTheLayers(t *testing.T) {
 	}
 }
 
-// S4: the model has no way to a file, a program or the clock.
+// The model has no way to a file, a program or the clock.
 func TestTheModelIsPure(t *testing.T) {
 	impure := regexp.MustCompile(`^(os|os/.*|syscall|net|net/http|bach/(index|objects|format/.*)|` + internal + `base/.*)$`)
 	for _, s := range sources() {
@@ -166,7 +164,7 @@ func (s *source) calls(names ...string) (uses []string) {
 	return uses
 }
 
-// S1. The steps themselves are not exported, and what they are made of has one caller.
+// The steps themselves are not exported, and what they are made of has one caller.
 func TestOnlyTheTransactionBringsTheStateUpToDate(t *testing.T) {
 	for _, step := range []string{"(*model/session.State).Apply", "txn/capture.Read", "(model/work.Board).Decide"} {
 		var uses []string

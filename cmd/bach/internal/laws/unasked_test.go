@@ -12,7 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// D4: an apply has replaced an edit, and bach has kept all uncommitted files for its undo.
+// An apply has replaced an edit, and bach has kept all uncommitted files for its undo.
 func TestFilesThatNobodySentStayHere(t *testing.T) {
 	t.Parallel()
 	const private = "never asked to travel"
@@ -44,7 +44,7 @@ var dryRuns = map[string][][]string{
 	"hooks install": {{"claude"}, {"codex", "--global"}}, "hooks uninstall": {{"claude"}}, "work done": {{"first"}},
 }
 
-// D6, in a project that has something to mend and to replay, and in a clone that has no .bach.
+// This is tried in a project that has something to mend and to replay, and in a clone that has no .bach.
 func TestADryRunChangesNoFile(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, "some-text")

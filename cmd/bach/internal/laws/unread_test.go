@@ -100,7 +100,7 @@ func (w world) holdings() (all []string) {
 // like makes one name of all the files of a shelf.
 var like = regexp.MustCompile(`/[0-9a-f]{2}(/|$)|[0-9a-f]{64}`)
 
-// D2: one read fails. What is there both before the operation and after a sound run of it is
+// One read fails. What is there both before the operation and after a sound run of it is
 // still there, and nothing is there that neither has.
 func TestAFailedReadLosesNothingAndBringsNothingBack(t *testing.T) {
 	for name, operate := range operations {

@@ -52,6 +52,9 @@ func (l *Line) madeFromLog(id string, snap *format.Snapshot) bool {
 
 // takeLateTrails tries again for the trails whose parts had not all come.
 func (l *Line) takeLateTrails() error {
+	if !l.writes {
+		return nil
+	}
 	for i, x := range l.State.Sessions {
 		if x.TrailBefore.IsZero() {
 			continue
@@ -80,12 +83,13 @@ func (l *Line) takeTrail(x *session.Session, record format.Session) error {
 	var both bool // each copy had turns that the other lacked
 	switch {
 	case len(ours) > 0 && len(ours) < len(theirs) && slices.Equal(ours, theirs[:len(ours)]) && len(all.Ahead) == 0:
+		// Theirs extends ours.
 		all = trail.Record{More: theirs[len(ours):], Cursor: &trail.Cursor{Tasks: session.Mirrored}}
-	case len(ours) == 0 || trail.LastAt(ours) < trail.LastAt(theirs):
+	case len(ours) == 0 || trail.LastAt(ours) < trail.LastAt(theirs): // theirs is newer
 		joined := trail.Of(theirs)
 		both, joined.Through = joined.Join(ours), all.Base.Through
 		all = trail.Record{Base: &joined, Cursor: &trail.Cursor{Tasks: session.Mirrored}}
-	default:
+	default: // ours is newer
 		both = all.Base.Join(theirs)
 		if !both {
 			return nil

@@ -27,8 +27,8 @@ type Line struct {
 	stored  []byte // the state's file
 	reborn  bool   // that file is of an earlier work tree of this name
 	counted project.Counters
-	decided bool           // no event has come since the sessions were last assigned
-	held    *session.Event // is not replayed yet
+	decided bool           // no event has come since the sessions were last given pieces
+	held    *session.Event // the hook's own event, kept back until Arrive has run
 	flushes []func() error // what has to be durable before the state is
 }
 
@@ -49,7 +49,7 @@ func (l *Line) Board() work.Board {
 	return work.Board{State: l.State, World: l.world}
 }
 
-// decide gives sessions their pieces. For nobody, it has nothing to do until another event has come.
+// decide gives sessions their pieces. With the zero Audience, it has nothing to do until another event has come.
 func (l *Line) decide(audience work.Audience) {
 	if !l.decided || audience != (work.Audience{}) {
 		l.Board().Decide(audience)

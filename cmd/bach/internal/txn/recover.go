@@ -65,22 +65,23 @@ func (l *Line) heldBySnapshots() map[session.Log]int64 {
 				}
 			}
 		}
-		return len(held) == 0 && row.Order >= oldest/1000
+		return len(held) == 0 && row.Order >= oldest/1000 // a row's order counts ms, and an event's µs
 	})
 	return held
 }
 
 // recoverForView recovers a damaged state for a transaction that was only going to read it.
 func (t *Tx) recoverForView(damage error) error {
-	if !t.Project.DryRun() {
-		if err := Refresh(t.Project); !project.IsDenied(err) {
-			if err != nil {
-				return err
-			}
-			return t.line.read()
-		}
+	if t.Project.DryRun() {
+		return t.rescue(damage, "a dry run does not set it aside")
 	}
-	return t.rescue(damage, "it cannot be set aside, as the folder is read-only")
+	err := Refresh(t.Project)
+	if project.IsDenied(err) {
+		return t.rescue(damage, "it cannot be set aside, as the folder is read-only")
+	} else if err != nil {
+		return err
+	}
+	return t.line.read()
 }
 
 // recoverState keeps a copy of the damaged file and starts again from the latest

@@ -17,7 +17,7 @@ import (
 // TakeIn reads the newest transcripts and those that are named, oldest first, so that each
 // session's piece is decided as it would have been at the time.
 func (t *Tx) TakeIn(found []host.Found, named ...host.Found) {
-	const most, room = 20, 64 << 20
+	const maxTranscripts, maxBytes = 20, 64 << 20
 	var chosen []host.Found
 	size := int64(0)
 	own := capture.CallerAmong(t.Project, found)
@@ -26,7 +26,7 @@ func (t *Tx) TakeIn(found []host.Found, named ...host.Found) {
 		if isCaller || slices.ContainsFunc(named, func(other host.Found) bool { return other.ID == f.ID }) {
 			continue
 		}
-		if len(chosen) == most || size > room && len(chosen) >= 3 {
+		if len(chosen) == maxTranscripts || size > maxBytes && len(chosen) >= 3 {
 			break
 		}
 		if info, err := os.Stat(f.Path); err == nil {
@@ -37,9 +37,9 @@ func (t *Tx) TakeIn(found []host.Found, named ...host.Found) {
 	chosen = append(chosen, named...)
 	slices.SortStableFunc(chosen, func(a, b host.Found) int { return cmp.Compare(b.UpdatedAt, a.UpdatedAt) })
 	for _, f := range slices.Backward(chosen) {
-		if t.takeIn(f, slices.Contains(named, f)) {
-			t.line.decide(work.Audience{MarkCutOff: true, Except: t.Caller()})
-		}
+		t.takeIn(f, slices.Contains(named, f))
+		// Also if its hooks have reported all of it: the next session may go on with what it left.
+		t.line.decide(work.Audience{MarkCutOff: true, Except: t.Caller()})
 	}
 }
 
@@ -53,8 +53,8 @@ func (t *Tx) TakeInto(found []host.Found, piece string) {
 	}
 }
 
-// takeIn reports whether there was anything to take in.
-func (t *Tx) takeIn(f host.Found, named bool) bool {
+// takeIn records what is new in a transcript, if a user has spoken in it.
+func (t *Tx) takeIn(f host.Found, named bool) {
 	news, known := t.line.readTranscript(f), t.State.Session(f.ID)
 	e := session.Event{Kind: session.Read, Host: f.Host.Name, Session: f.ID}
 	if news != nil {
@@ -64,12 +64,12 @@ func (t *Tx) takeIn(f host.Found, named bool) bool {
 	rules := t.Project.Home.Rules
 	samePath := known != nil && known.Transcript == rules.Text(f.Path)
 	if rules.Silences(f.ID) || news == nil && (known == nil && !named || samePath) {
-		return false
+		return
 	}
 	records, _ := t.Trails.records(f.ID)
 	entries := trail.Flatten(append(records, e.Record))
 	if !slices.ContainsFunc(entries, trail.FromUser) {
-		return false
+		return
 	}
 	e.At, e.Transcript = min(f.UpdatedAt, t.Project.Now()), f.Path
 	t.line.recordReading(e)
@@ -79,7 +79,6 @@ func (t *Tx) takeIn(f host.Found, named bool) bool {
 			t.State.SortSession(x.ID)
 		}
 	}
-	return true
 }
 
 // Untaken yields, with their trails, the project's sessions since a time that bach has no log of.

@@ -19,7 +19,8 @@ import (
 type Options struct {
 	// Git, if set, has the answers of a git that has been started already.
 	Git *Git
-	// Arrive, if set, takes in work from elsewhere: snapshots, hand-offs, transcripts that no hook has named.
+	// Arrive, if set, runs before pieces are decided. It is where a use case brings in work from elsewhere:
+	// snapshots, hand-offs, and transcripts that no hook has named.
 	Arrive func(*Tx) error
 	// Event is a hook's. It is applied after Arrive, which can thus load while nothing is unsaved.
 	Event *session.Event
@@ -29,6 +30,8 @@ type Options struct {
 	AllLines bool
 	// KeepTranscripts makes a View first store what is new in the transcripts, since hosts delete them.
 	KeepTranscripts bool
+
+	blank bool // the state's file could not be read, so there is nothing to replay the logs onto
 }
 
 // ToPerson is the Audience of a listing, and ToCaller that of a command which an agent may be running.
@@ -115,7 +118,19 @@ func view(p *project.Project, opts Options, recovers bool, look func(*Tx) error)
 	return look(t)
 }
 
+// Blank is View for a line whose state cannot be read. It has only what opts bring in.
+func Blank(p *project.Project, opts Options, look func(*Tx) error) error {
+	opts.blank = true
+	t := begin(p, opts)
+	defer t.close()
+	if err := t.catchUp(opts); err != nil {
+		return err
+	}
+	return look(t)
+}
+
 // Detached calls look on a state that is not the live one, such as a snapshot's. The logs have no bearing on it.
+// Its pieces are decided once, before look.
 func Detached(p *project.Project, s *session.State, look func(*Tx) error) error {
 	t := begin(p, Options{})
 	defer t.close()
@@ -129,13 +144,13 @@ func Detached(p *project.Project, s *session.State, look func(*Tx) error) error 
 func (t *Tx) catchUp(opts Options) error {
 	l := t.line
 	l.held = opts.Event
-	l.replayAll()
-	if l.writes {
+	if !opts.blank {
+		l.replayAll()
 		if err := l.takeLateTrails(); err != nil {
 			return err
 		}
+		l.followAll()
 	}
-	l.followAll()
 	if opts.Arrive != nil {
 		if err := opts.Arrive(t); err != nil {
 			return err
@@ -149,6 +164,9 @@ func (t *Tx) catchUp(opts Options) error {
 		audience = opts.Audience(t)
 	}
 	l.decide(audience)
+	if audience.FinishMerged { // somebody is about to read the state's words
+		t.markOldHandOffs()
+	}
 	return nil
 }
 

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"bach/cmd/bach/internal/app/files"
-	"bach/cmd/bach/internal/app/handoff"
 	"bach/cmd/bach/internal/app/travel"
 	"bach/cmd/bach/internal/model/brief"
 	"bach/cmd/bach/internal/model/repo"
@@ -34,11 +33,7 @@ func Brief(p *project.Project, ref string) (b *brief.Facts, err error) {
 		})
 		return b, err
 	}
-	mark := func(t *txn.Tx) error {
-		handoff.MarkEarlier(t)
-		return nil
-	}
-	err = txn.View(p, txn.Options{KeepTranscripts: true, Arrive: mark, Audience: txn.ToCaller}, func(t *txn.Tx) error {
+	err = txn.View(p, txn.Options{KeepTranscripts: true, Audience: txn.ToCaller}, func(t *txn.Tx) error {
 		req := Request{Viewer: t.Caller(), Occasion: session.Fresh}
 		req.Arrivals.Look(t)
 		b = Gather(t, req)

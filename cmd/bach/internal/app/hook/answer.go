@@ -130,9 +130,7 @@ func (h *hook) dueBriefingUnlocked(p *project.Project) (facts *brief.Facts) {
 	opts := txn.Options{Git: h.git, Arrive: arrive, Event: &h.Event, Audience: h.audience}
 	if err := txn.Peek(p, opts, tell); err != nil {
 		h.arrivals.Notices = []string{"The saved state could not be read: " + err.Error()}
-		txn.Detached(p, session.New(p.Home.Line), func(t *txn.Tx) error { // in memory, which cannot fail
-			return cmp.Or(t.Record(h.Event), arrive(t), tell(t))
-		})
+		txn.Blank(p, opts, tell) // in memory, which cannot fail
 	}
 	if facts != nil {
 		p.Log(new(h.briefedEvent(facts))) // failing that, the next prompt is briefed again

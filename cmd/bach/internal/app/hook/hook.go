@@ -29,9 +29,9 @@ type hook struct {
 	git       *txn.Git // started, if the event needs it
 
 	arrivals   travel.Arrivals
-	first      bool // it is its session's first prompt
+	first      bool // it is its session's first prompt, whether or not the state has that session
 	newcomer   bool // it is the first prompt of a session that the state already has
-	latePickUp bool // work was picked up for a prompt, and not at the session's start
+	latePickUp bool // work is to be picked up for this prompt, as it is at a session's start
 }
 
 // Record logs an event from a host, and returns the briefing that is due, or nil. The
@@ -78,7 +78,8 @@ func startUnannounced(p *project.Project, e session.Event) error {
 	if s, _, err := p.Home.ReadState(); err == nil && s.Session(e.Session) != nil {
 		return nil
 	}
-	e.Kind, e.Late, e.Heard, e.Digest = session.Start, true, nil, ^e.Digest
+	e.Kind, e.Late, e.Heard = session.Start, true, nil
+	e.Digest = ^e.Digest // with the same digest, the prompt would be taken for a repeat of this event
 	_, err := newHook(p, e).record(p)
 	return err
 }

@@ -64,7 +64,11 @@ func discover(t *txn.Tx) error {
 
 // Finish ends the pieces whose IDs, or whose sessions' IDs, start with the prefixes, or else the leading one.
 func Finish(p *project.Project, prefixes []string) (done []work.Summary, err error) {
-	err = txn.Update(p, txn.Options{Arrive: discover, Audience: txn.ToCaller, AllLines: true}, func(t *txn.Tx) error {
+	opts := txn.Options{Arrive: discover, Audience: txn.ToCaller, AllLines: true}
+	if len(prefixes) > 0 { // one may name the caller's own session, in mid-turn
+		opts.Audience = txn.ToPerson
+	}
+	err = txn.Update(p, opts, func(t *txn.Tx) error {
 		if len(prefixes) == 0 {
 			lead := t.Story(work.Viewer{Session: t.Caller()}).Piece
 			if lead == nil {

@@ -37,7 +37,7 @@ func Resume(p *project.Project, req Request) (facts *brief.Facts, err error) {
 	if err := p.CheckEnabled(); err != nil {
 		return nil, err
 	}
-	found, none := capture.Discover(p)
+	found, errNoSessions := capture.Discover(p)
 	if p.AutoSync() && !p.DryRun() {
 		travel.ExchangeSoon(p, 3*time.Second)
 	}
@@ -48,7 +48,7 @@ func Resume(p *project.Project, req Request) (facts *brief.Facts, err error) {
 		}
 	}
 	if len(found)+len(named) == 0 && !p.Home.Exists && req.Handed == nil {
-		return nil, none
+		return nil, errNoSessions
 	}
 	if !p.Home.Exists && project.IsUserHome(p.Root) { // a .bach there would capture every project below it
 		p = p.ReadOnly()
@@ -71,14 +71,14 @@ func Resume(p *project.Project, req Request) (facts *brief.Facts, err error) {
 		audience = txn.ToCaller
 	}
 	err = txn.Update(p, txn.Options{Arrive: arrive, Audience: audience}, func(t *txn.Tx) (err error) {
-		facts, err = req.tell(t, arrivals, none)
+		facts, err = req.tell(t, arrivals, errNoSessions)
 		return err
 	})
 	return facts, err
 }
 
-// tell returns the briefing, or an error that wraps none if there is no work to tell of.
-func (req Request) tell(t *txn.Tx, arrivals travel.Arrivals, none error) (_ *brief.Facts, err error) {
+// tell returns the briefing, or an error that wraps errNoSessions if there is no work to tell of.
+func (req Request) tell(t *txn.Tx, arrivals travel.Arrivals, errNoSessions error) (_ *brief.Facts, err error) {
 	var piece string
 	if req.Session != "" {
 		if piece, err = reopen(t, req.Session); err != nil {
@@ -88,9 +88,9 @@ func (req Request) tell(t *txn.Tx, arrivals travel.Arrivals, none error) (_ *bri
 	spoke := func(x session.Session) bool { return x.Goal != "" || x.Reply != "" }
 	if s := t.State; !slices.ContainsFunc(s.Sessions, spoke) && len(s.Work) == 0 {
 		if len(s.Tasks)+len(s.Memory)+len(arrivals.Forks) > 0 {
-			return nil, fmt.Errorf("%w; bach startup tells of the tasks, notes and snapshots that are here", none)
+			return nil, fmt.Errorf("%w; bach startup tells of the tasks, notes and snapshots that are here", errNoSessions)
 		}
-		return nil, none
+		return nil, errNoSessions
 	}
 	arrivals.Found = travel.FoundNow(t) // with the files of the sessions that have been taken in
 	facts := briefing.Gather(t, briefing.Request{Occasion: session.Fresh, Lead: piece, Arrivals: arrivals})

@@ -1,4 +1,4 @@
-// Package status says where projects and their sessions stand. It changes none of them.
+// Package status says where projects and their sessions stand. At most it logs what is new in their transcripts.
 package status
 
 import (

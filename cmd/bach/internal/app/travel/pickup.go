@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"bach/cmd/bach/internal/app/handoff"
 	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/base/parallel"
 	"bach/cmd/bach/internal/model/repo"
@@ -70,7 +69,6 @@ func (a *Arrivals) PickUp(t *txn.Tx) error {
 		return err
 	}
 	inheritNotes(t)
-	handoff.MarkEarlier(t)
 	a.Found = FoundNow(t)
 	if a.Recovered, err = snapshot.Recover(t, latestSession(t)); err != nil {
 		return err

@@ -19,7 +19,9 @@ type Audience struct {
 }
 
 // Listener is the audience of a briefing or a listing.
-func Listener(session string) Audience { return Audience{true, true, session} }
+func Listener(session string) Audience {
+	return Audience{MarkCutOff: true, FinishMerged: true, Except: session}
+}
 
 // Decide assigns a piece to each session that needs one and has none, and brings the pieces up to date. The
 // audience's own session comes last, so that it can join the work of one that was cut off.

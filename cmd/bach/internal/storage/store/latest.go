@@ -22,11 +22,11 @@ func (s *Store) Latest(q index.Query) (Latest, error) { return s.latest(s.Find, 
 // PeekLatest is Latest without locking or mending the index. The index, and so
 // the ID, may be another machine's.
 func (f Folder) PeekLatest(q index.Query) (Latest, error) {
-	return f.latest(f.peek, q)
+	return f.latest(f.PeekFind, q)
 }
 
-// peek is Find without the lock.
-func (f Folder) peek(q index.Query) ([]format.Row, error) {
+// PeekFind is Find without the lock.
+func (f Folder) PeekFind(q index.Query) ([]format.Row, error) {
 	if disk.IsUnfit(f.indexFile().Check()) {
 		return nil, nil
 	}
@@ -39,7 +39,7 @@ func (f Folder) peek(q index.Query) ([]format.Row, error) {
 
 // PeekRows calls visit with the index's rows, newest first, until it returns false. It takes no lock.
 func (f Folder) PeekRows(visit func(format.Row) (more bool)) error {
-	_, err := f.peek(index.Query{Limit: 1, Match: func(row format.Row) bool { return !visit(row) }})
+	_, err := f.PeekFind(index.Query{Limit: 1, Match: func(row format.Row) bool { return !visit(row) }})
 	return err
 }
 
