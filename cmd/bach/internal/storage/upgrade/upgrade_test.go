@@ -30,7 +30,7 @@ func must[T any](v T, err error) T {
 func thaw(t *testing.T, fixture string) string {
 	dir := t.TempDir()
 	bach := filepath.Join(dir, ".bach")
-	must(0, os.CopyFS(bach, os.DirFS(filepath.Join("..", "..", "..", "..", "testscript", "testdata", fixture, "bach"))))
+	must(0, os.CopyFS(bach, os.DirFS(filepath.Join("../../../../../testscript/testdata", fixture, "bach"))))
 	os.Rename(filepath.Join(bach, "gitignore"), filepath.Join(bach, ".gitignore")) // if it has one
 	return dir
 }
