@@ -32,8 +32,9 @@ type Synced struct {
 	store.Tally
 	Saved *format.Row `json:"saved,omitzero"`
 
-	Folder string     `json:"-"` // that the path stood for
-	Behind LeftBehind `json:"-"`
+	WouldSave bool       `json:"-"` // in a dry run
+	Folder    string     `json:"-"` // that the path stood for
+	Behind    LeftBehind `json:"-"`
 }
 
 // LeftBehind is what a sync could not take along.
@@ -74,8 +75,8 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 	if err != nil && !req.Force && !backup {
 		return s, err
 	}
-	save, first := (req.Save || req.WithChanges || req.Auto) && !p.DryRun(), store.Tally{}
-	if save && other.IsUsed() && isBlank(p) {
+	save, first := req.Save || req.WithChanges || req.Auto, store.Tally{}
+	if save && !p.DryRun() && other.IsUsed() && isBlank(p) {
 		// A first save here must descend from the other side's work, not fork from it.
 		if first, err = receiveFirst(p, other, bach, !req.Auto); err != nil {
 			return s, fmt.Errorf("sync stopped, and can be run again: %w", err)
@@ -83,8 +84,12 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 		_, none := p.Get("")
 		save = !req.Auto || errors.Is(none, store.ErrEmpty)
 	}
-	if save {
-		withChanges := req.WithChanges || !req.Auto && files.AutoCarrying(p) != files.None
+	withChanges := save && (req.WithChanges || !req.Auto && files.AutoCarrying(p) != files.None)
+	if save && p.DryRun() {
+		if s.WouldSave = wouldSave(p, withChanges); s.WouldSave {
+			first.Sent++
+		}
+	} else if save {
 		if row, saved, err := snapshot.Save(p, snapshot.SaveRequest{Auto: true, WithChanges: withChanges}); err != nil {
 			return s, err
 		} else if saved {
@@ -112,6 +117,10 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 	s.Behind = leftBehind(p)
 	s.Behind.Unhooked = (req.Save || req.WithChanges || req.Auto) && setup.Unhooked(p)
 	if p.DryRun() {
+		s.Behind.Unsaved = s.Behind.Unsaved && !save
+		if withChanges {
+			s.Behind.Files, s.Behind.Unpushed = nil, nil
+		}
 		return s, nil
 	}
 	newIdentity.writeTo(other, bach)
@@ -133,6 +142,18 @@ func isBlank(p *project.Project) (blank bool) {
 		return nil
 	})
 	return blank
+}
+
+func wouldSave(p *project.Project, withChanges bool) (due bool) {
+	cause := snapshot.SaveCause{Trigger: format.OnCreate}
+	if withChanges {
+		cause.Edits = files.All
+	}
+	txn.View(p, txn.Options{}, func(t *txn.Tx) error { // a state that cannot be read is not saved
+		due = cause.Due(t)
+		return nil
+	})
+	return due
 }
 
 func receiveFirst(p *project.Project, other store.Folder, bach string, pickUp bool) (tally store.Tally, err error) {

@@ -45,6 +45,8 @@ func (c *syncFolder) run(a *call, p *project.Project) error {
 	err = result(a, s, func(page *render.Page) {
 		if s.Saved != nil {
 			page.Linef("Saved snapshot %s.", phrase.Label(*s.Saved))
+		} else if s.WouldSave {
+			page.Linef("Would save a snapshot.")
 		}
 		page.Linef("%s with %s: %d sent, %d received, %d deleted.",
 			render.Did(c.DryRun, "Synced", "sync"), phrase.Safe(s.Folder), s.Sent, s.Received, s.Deleted)
