@@ -24,6 +24,9 @@ func (t *Tx) OtherLines() []*Line {
 			continue
 		}
 		other.replayAll()
+		if t.allLines && !t.line.writes && q.Root != "" { // a line that is written may hold only what is logged
+			other.followAll()
+		}
 		if t.allLines {
 			other.decide(work.Listener(""))
 		}

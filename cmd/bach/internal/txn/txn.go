@@ -28,7 +28,8 @@ type Options struct {
 	Audience func(*Tx) work.Audience
 	// AllLines means that they are told of the other lines too.
 	AllLines bool
-	// KeepTranscripts makes a View first store what is new in the transcripts, since hosts delete them.
+	// KeepTranscripts makes a View first store what is new in every line's transcripts. A View that shows task
+	// numbers needs it, or they could be given to other tasks later; so does one of words that a host may delete.
 	KeepTranscripts bool
 
 	blank bool // the state's file could not be read, so there is nothing to replay the logs onto
@@ -91,8 +92,12 @@ func Refresh(p *project.Project) error { return Update(p, Options{}, func(*Tx) e
 
 // View calls look on a copy of the state that is then thrown away. It writes only to recover a damaged one.
 func View(p *project.Project, opts Options, look func(*Tx) error) error {
-	if opts.KeepTranscripts && hasUnreadTranscripts(p) {
-		Refresh(p) // failing that, they are read into the copy
+	if opts.KeepTranscripts {
+		for _, q := range append(p.OtherProjects(), p) {
+			if q.Root != "" && hasUnreadTranscripts(q) {
+				Refresh(q) // failing that, this line's are read into the copy
+			}
+		}
 	}
 	return view(p, opts, true, look)
 }

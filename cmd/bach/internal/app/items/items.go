@@ -21,7 +21,7 @@ type Task struct {
 
 // Tasks returns the open tasks of all lines, this one's first, and then the finished ones.
 func Tasks(p *project.Project) (all []Task, err error) {
-	err = txn.View(p, txn.Options{}, func(t *txn.Tx) error {
+	err = txn.View(p, txn.Options{KeepTranscripts: true}, func(t *txn.Tx) error {
 		var done []Task
 		for _, line := range t.Lines() {
 			all = appendWithLine(line, all, line.State.OpenTasks(line.Project.Actor(line.State)))

@@ -43,7 +43,7 @@ func Compare(p *project.Project, from, to string) (d Diff, err error) {
 		}
 		return d, err
 	}
-	err = txn.View(p, txn.Options{}, func(t *txn.Tx) error {
+	err = txn.View(p, txn.Options{KeepTranscripts: true}, func(t *txn.Tx) error {
 		refreshFiles(t, false)
 		compare(t.State, t.Trails.Whole)
 		return nil

@@ -15,7 +15,7 @@ import (
 
 // Sessions returns the sessions of all lines, this one's first, and the ID of the one that commands act for.
 func Sessions(p *project.Project) (records []format.Session, current string, err error) {
-	err = txn.View(p, txn.Options{}, func(t *txn.Tx) error {
+	err = txn.View(p, txn.Options{KeepTranscripts: true}, func(t *txn.Tx) error {
 		current = p.Actor(t.State)
 		for _, line := range t.Lines() {
 			for _, x := range line.State.Sessions {

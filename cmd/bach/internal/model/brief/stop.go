@@ -84,6 +84,8 @@ func (d *draft) ending(x format.Session) string {
 		return "it is still running, in the middle of a turn"
 	case lastStop > d.latest && d.work[lastStop].Outcome == format.Finished:
 		return "the agent had finished its turn, went on at a notice from its host, and was cut off"
+	case len(x.Trail) == 0 && !x.Awaiting: // as after a redaction
+		return "what it did is not recorded"
 	case x.EndedAt != 0:
 		return "it ended before replying in full"
 	case d.Now.Sub(x.UpdatedAt) < 30*time.Minute:
