@@ -28,8 +28,8 @@ const (
 // limit is the most that a hand-off may unpack to.
 const limit = 64 << 20
 
-// Pack returns the bytes of a hand-off.
-func Pack(briefing string, snap *format.Snapshot) ([]byte, error) {
+// Pack returns the bytes of a hand-off. The rules apply to all of it, as git's names of files are not yet masked.
+func Pack(briefing string, snap *format.Snapshot, rules redact.Rules) ([]byte, error) {
 	if err := check(snap); err != nil {
 		return nil, err
 	}
@@ -37,6 +37,8 @@ func Pack(briefing string, snap *format.Snapshot) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	object, _ = rules.Object(object)
+	briefing = rules.Text(briefing)
 	var plain bytes.Buffer
 	archive := tar.NewWriter(&plain)
 	add := func(name string, data []byte) error {
