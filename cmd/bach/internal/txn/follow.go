@@ -3,12 +3,15 @@ package txn
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/host/hosts"
 	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/model/trail"
 	"bach/cmd/bach/internal/txn/capture"
 	"bach/cmd/bach/internal/txn/project"
+	"bach/format"
 )
 
 // followAll reads on in the transcripts of all sessions, the latest first. That of the hook's own waits for its event.
@@ -41,6 +44,10 @@ func (l *Line) follow(x session.Session, hook session.Event) {
 		e := capture.Event(l.Project, x.ID, news)
 		e.EndsTurn, e.Late = hook.Kind == session.Reply, hook.Late
 		l.recordReading(e)
+		isPrompt := func(it trail.Item) bool { return it.Kind == format.PromptEntry }
+		if x := l.State.Session(x.ID); x != nil && hook.Session == "" && slices.ContainsFunc(news.Items, isPrompt) {
+			x.Summarise(l.Trails.Abridged(*x)) // no hook may have reported that prompt
+		}
 	}
 }
 
@@ -52,6 +59,19 @@ func (l *Line) readTranscript(f host.Found) *session.Reading {
 func (l *Line) recordReading(e session.Event) {
 	if err := l.record(e); err != nil {
 		l.Project.Options.Warnf("%v", err)
+	}
+}
+
+// keepTranscripts stores what is new in the transcripts of each line. This line comes first, so that its tasks get
+// the numbers that a dry run shows. If the lock is held for long, the transaction does without.
+func keepTranscripts(p *project.Project) {
+	const wait = 2 * time.Second
+	hasty := *p
+	hasty.Options.Wait = min(p.Options.Wait, wait)
+	for _, q := range slices.Concat([]*project.Project{&hasty}, hasty.OtherProjects()) {
+		if q.Root != "" && !q.DryRun() && hasUnreadTranscripts(q) && project.IsBusy(Refresh(q)) {
+			return
+		}
 	}
 }
 

@@ -28,8 +28,8 @@ type Options struct {
 	Audience func(*Tx) work.Audience
 	// AllLines means that they are told of the other lines too.
 	AllLines bool
-	// KeepTranscripts makes a View first store what is new in every line's transcripts. A View that shows task
-	// numbers needs it, or they could be given to other tasks later; so does one of words that a host may delete.
+	// KeepTranscripts first stores what is new in every line's transcripts. Whatever shows or takes task numbers
+	// needs it, or they could come to mean other tasks; so does a View of words that a host may delete.
 	KeepTranscripts bool
 
 	blank bool // the state's file could not be read, so there is nothing to replay the logs onto
@@ -64,6 +64,9 @@ func Update(p *project.Project, opts Options, change func(*Tx) error) error {
 	if p.DryRun() {
 		return View(p, opts, change)
 	}
+	if opts.KeepTranscripts {
+		keepTranscripts(p)
+	}
 	t := begin(p, opts)
 	return t.locked(func() error {
 		t.applyNewRules()
@@ -93,11 +96,7 @@ func Refresh(p *project.Project) error { return Update(p, Options{}, func(*Tx) e
 // View calls look on a copy of the state that is then thrown away. It writes only to recover a damaged one.
 func View(p *project.Project, opts Options, look func(*Tx) error) error {
 	if opts.KeepTranscripts {
-		for _, q := range append(p.OtherProjects(), p) {
-			if q.Root != "" && hasUnreadTranscripts(q) {
-				Refresh(q) // failing that, this line's are read into the copy
-			}
-		}
+		keepTranscripts(p)
 	}
 	return view(p, opts, true, look)
 }

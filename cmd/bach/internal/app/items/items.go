@@ -74,7 +74,7 @@ func edit(p *project.Project, change func(*txn.Tx) error) error {
 			return err
 		}
 	}
-	return txn.Update(p, txn.Options{}, func(t *txn.Tx) error {
+	return txn.Update(p, txn.Options{KeepTranscripts: true}, func(t *txn.Tx) error {
 		t.Act()
 		return change(t)
 	})

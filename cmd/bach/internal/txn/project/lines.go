@@ -20,6 +20,7 @@ func (p *Project) inLine(line format.Line, checkouts []worktree.Checkout) *Proje
 		other.GitRoot, other.Root = checkouts[i].Root, filepath.Join(checkouts[i].Root, below)
 	}
 	other.Dir = other.Root
+	other.disabled = sync.OnceValue(func() bool { return other.DisabledIn(other.Root) })
 	return &other
 }
 
