@@ -28,8 +28,8 @@ type dryRun struct {
 	DryRun bool `help:"Show what would happen, and change nothing."`
 }
 
-func (d dryRun) readsOnly() bool { return d.DryRun }
-func (d dryRun) isDryRun() bool  { return d.DryRun }
+func (d dryRun) leavesPending() bool { return d.DryRun }
+func (d dryRun) isDryRun() bool      { return d.DryRun }
 
 // A call is one run of the command line.
 type call struct {

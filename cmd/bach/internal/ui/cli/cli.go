@@ -110,7 +110,7 @@ func (a *call) execute(c command, args []string) error {
 	p.Session = cmp.Or(a.Session, os.Getenv("BACH_SESSION"))
 	if create, ok := grammar.(*snapshotCreate); ok && create.FromTranscript == "" {
 		hook.FinishPendingElsewhere(p)
-	} else if quiet, ok := grammar.(interface{ readsOnly() bool }); !ok || !quiet.readsOnly() {
+	} else if g, ok := grammar.(interface{ leavesPending() bool }); !ok || !g.leavesPending() {
 		hook.FinishPending(p)
 	}
 	err = grammar.run(a, p)

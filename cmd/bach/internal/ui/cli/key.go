@@ -25,7 +25,7 @@ var keyCommands = []command{
 
 type keyNew struct{}
 
-func (*keyNew) readsOnly() bool { return true }
+func (*keyNew) leavesPending() bool { return true }
 
 func (*keyNew) run(a *call, p *project.Project) error {
 	key, err := remote.NewKey()
@@ -38,7 +38,7 @@ func (*keyNew) run(a *call, p *project.Project) error {
 
 type keyImport struct{}
 
-func (*keyImport) readsOnly() bool { return true }
+func (*keyImport) leavesPending() bool { return true }
 
 func (*keyImport) run(a *call, p *project.Project) error {
 	text, err := readNote(os.Stdin)
@@ -65,7 +65,7 @@ func storeKey(a *call, p *project.Project, key remote.Key, next string) error {
 
 type keyShow struct{}
 
-func (*keyShow) readsOnly() bool { return true }
+func (*keyShow) leavesPending() bool { return true }
 
 func (*keyShow) run(a *call, _ *project.Project) error {
 	key, err := remote.ReadKey()

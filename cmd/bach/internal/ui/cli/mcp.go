@@ -16,7 +16,7 @@ var mcpCommands = []command{
 
 type serve struct{}
 
-func (*serve) readsOnly() bool { return true }
+func (*serve) leavesPending() bool { return true }
 
 func (*serve) run(_ *call, p *project.Project) error {
 	return mcp.Serve(p.Dir, release(), p.Options)

@@ -16,6 +16,9 @@ type redactText struct {
 	dryRun
 }
 
+// leavesPending is true because finishing the hooks' work could store and send the text before its rule stands.
+func (*redactText) leavesPending() bool { return true }
+
 func (c *redactText) run(a *call, p *project.Project) (err error) {
 	if (c.Text == nil) == (c.From == "") {
 		return usagef("give either the text, or --from SESSION; see bach help redact")

@@ -49,7 +49,7 @@ type resumeWork struct {
 	args []string // for the host
 }
 
-func (c *resumeWork) readsOnly() bool { return c.List || c.DryRun }
+func (c *resumeWork) leavesPending() bool { return c.List || c.DryRun }
 
 func (c *resumeWork) passOn(args []string) { c.args = args }
 

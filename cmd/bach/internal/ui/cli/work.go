@@ -29,7 +29,7 @@ type workList struct {
 	All bool `help:"Also the finished and older ones."`
 }
 
-func (*workList) readsOnly() bool { return true }
+func (*workList) leavesPending() bool { return true }
 
 func (c *workList) run(a *call, p *project.Project) error {
 	pieces, err := pieces.List(p, c.All)
