@@ -18,19 +18,20 @@ import (
 
 // Restored is the outcome of an undo or a rewind.
 type Restored struct {
-	Point    string           `json:"point,omitempty"`
-	Files    []string         `json:"files"`
-	Undo     string           `json:"undo"` // the checkpoint that has the files as they were
-	Left     []format.LeftOut `json:"left_out"`
-	Turns    int              `json:"turns,omitzero"`    // how many were taken back
-	Snapshot *format.Row      `json:"snapshot,omitzero"` // loaded with the files
+	Point     string           `json:"point,omitempty"`
+	Files     []string         `json:"files"`
+	Undo      string           `json:"undo"` // the checkpoint that has the files as they were
+	Left      []format.LeftOut `json:"left_out"`
+	Conflicts []string         `json:"conflicts,omitempty"` // those of Left that undo could not merge
+	Turns     int              `json:"turns,omitzero"`      // how many were taken back
+	Snapshot  *format.Row      `json:"snapshot,omitzero"`   // loaded with the files
 }
 
 func restored(r checkpoint.Restored) Restored {
-	return Restored{Files: r.Files, Undo: r.Before.String(), Left: r.Left}
+	return Restored{Files: r.Files, Undo: r.Before.String(), Left: r.Left, Conflicts: r.Conflicts}
 }
 
-// Undo merges the last discard back.
+// Undo merges the last discard back. What did not come back is in Left.
 func Undo(p *project.Project) (Restored, error) {
 	s, err := open(p, project.LongGitTimeout, p.DryRun())
 	if err != nil {

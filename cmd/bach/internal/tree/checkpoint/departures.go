@@ -46,15 +46,17 @@ func (s *Store) noteDepartures(c *Checkpoint, files map[string]FileState) {
 		stashed = nil
 	}
 	s.last.Stash = cmp.Or(stash, s.last.Stash)
-	commits := s.committedSince()
+	commits, resetAfter := s.committedSince()
 	var news []Departure
 	for _, name := range gone {
 		d := Departure{Path: name, Fate: Discarded, Point: s.last.Point, At: c.At, By: s.last.Running.About}
 		switch {
 		case stashed[name]:
 			d.Fate, d.Commit = Stashed, stash
-		case commits[name] != "":
+		case commits[name] != "" && (!resetAfter || s.wentInto(commits[name], name)):
 			d.Fate, d.Commit = Committed, commits[name]
+		case s.last.Files[name].deleted(): // the file is back, and nothing is lost
+			continue
 		default:
 			c.Discarded, c.By = append(c.Discarded, name), d.By
 		}
@@ -85,13 +87,8 @@ func (s *Store) editedAfterReset(files map[string]FileState) []string {
 
 // stillHas reports whether a file has the changes of the last checkpoint, as when they were put back by hand.
 func (s *Store) stillHas(name string, committed *edits.File) bool {
-	old, held := s.file(s.last.Files[name])
 	now, err := s.Workspace.Read(name, maxFile)
-	if !held || err != nil {
-		return false
-	}
-	merged, clean, err := s.Workspace.Merge(committed, now, old)
-	return err == nil && clean && edits.Same(merged, now)
+	return err == nil && s.hasChanges(name, committed, now)
 }
 
 func without(files map[string]FileState, paths []string) map[string]FileState {
@@ -110,7 +107,8 @@ func (s *Store) gone(files map[string]FileState) (paths []string) {
 	}
 	for name, old := range s.last.Files {
 		now, listed := files[name]
-		stillChanged := listed && (!now.deleted() || old.deleted())
+		emptied := now.empty() && old.Mode != 0 && !old.empty() && s.last.Running.Kind == Command // as by sed f > f
+		stillChanged := listed && !emptied && (!now.deleted() || old.deleted())
 		if stillChanged || moved[old.Sum] && !old.Unknown {
 			continue
 		}
@@ -129,12 +127,15 @@ func (s *Store) gone(files map[string]FileState) (paths []string) {
 }
 
 // committedSince returns the commit of each file that has gone into one here since git's log of HEAD was last seen.
-func (s *Store) committedSince() map[string]string {
-	commits := map[string]string{}
+// It also reports whether a reset came after a commit.
+func (s *Store) committedSince() (commits map[string]string, resetAfter bool) {
+	commits = map[string]string{}
 	for _, move := range s.Workspace.HeadLogSince(s.last.Reflog) {
-		if strings.HasPrefix(move.Action, "reset:") && move.To == s.last.Head {
+		isReset := strings.HasPrefix(move.Action, "reset:")
+		if isReset && move.To == s.last.Head {
 			clear(commits)
 		}
+		resetAfter = resetAfter || isReset && len(commits) > 0
 		if !move.IsCommit() {
 			continue
 		}
@@ -143,5 +144,20 @@ func (s *Store) committedSince() map[string]string {
 			commits[name] = move.To
 		}
 	}
-	return commits
+	return commits, resetAfter
+}
+
+// wentInto reports whether a commit has all the changes that a file had at the last checkpoint, and not only
+// those that were staged. Where git cannot tell, they count as discarded, and can be brought back.
+func (s *Store) wentInto(commit, name string) bool {
+	base, errBase := s.Workspace.Committed(s.last.Head, []string{name})
+	made, errMade := s.Workspace.Committed(commit, []string{name})
+	return errBase == nil && errMade == nil && s.hasChanges(name, base[name], made[name])
+}
+
+// hasChanges reports whether f has all that the last checkpoint's file of this name changed in base.
+func (s *Store) hasChanges(name string, base, f *edits.File) bool {
+	old, held := s.file(s.last.Files[name])
+	merged, clean, err := s.Workspace.Merge(base, f, old)
+	return held && err == nil && clean && edits.Same(merged, f)
 }

@@ -13,14 +13,18 @@ import (
 // fit. It looks once a day, or when they do not.
 func (s *Store) prune() error {
 	now := s.Now()
-	if s.DryRun || s.last.Bytes <= maxBytes && now.Sub(s.last.Pruned) < 24*time.Hour {
+	if s.DryRun || s.last.Bytes <= maxBytes && now.Sub(s.last.Pruned).Abs() < 24*time.Hour {
 		return nil
 	}
 	var lines []Checkpoint
 	for c := range s.All() {
 		lines = append(lines, c)
 	}
-	tied, err := s.tied(lines)
+	// The clock may be wrong, so a jump that would age them all counts only once another checkpoint bears it out.
+	if n := len(lines); n > 1 && now.Sub(lines[n-2].At) > life {
+		now = lines[n-2].At
+	}
+	tied, err := s.tied(lines, now)
 	if err != nil { // without knowing which are tied, none can go
 		return nil
 	}
@@ -46,17 +50,50 @@ func (s *Store) prune() error {
 	return err
 }
 
-// tied returns the checkpoints that stay whatever their age: the latest, and those of snapshots.
-func (s *Store) tied(lines []Checkpoint) (map[Point]bool, error) {
-	tied := map[Point]bool{s.last.Point: true}
-	if !slices.ContainsFunc(lines, func(c Checkpoint) bool { return c.Snapshot != 0 }) {
-		return tied, nil
+// tied returns the checkpoints that stay whatever room they take: the latest, those of snapshots and, for their
+// life, the ways back and the discards.
+func (s *Store) tied(lines []Checkpoint, now format.Time) (map[Point]bool, error) {
+	tied := s.discardsToKeep(now)
+	tied[s.last.Point] = true
+	snapshots, err := map[int64]bool{}, error(nil)
+	if slices.ContainsFunc(lines, func(c Checkpoint) bool { return c.Snapshot != 0 }) {
+		snapshots, err = s.Snapshots()
 	}
-	snapshots, err := s.Snapshots()
 	for _, c := range lines {
-		tied[c.Of] = tied[c.Of] || snapshots[c.Snapshot]
+		wayBack := c.Of != 0 && c.Snapshot == 0 && now.Sub(c.At) <= life
+		tied[c.Of] = tied[c.Of] || wayBack || snapshots[c.Snapshot]
 	}
 	return tied, err
+}
+
+// discardsToKeep returns the checkpoints on both sides of each discard that is still out, as far as their
+// contents fit in half of the room.
+func (s *Store) discardsToKeep(now format.Time) map[Point]bool {
+	const most = 50
+	discards, sums := s.discards(), map[Point][]format.Hash{}
+	discards = slices.DeleteFunc(discards, func(c Checkpoint) bool { return now.Sub(c.At) > life })
+	discards = discards[:min(len(discards), most)]
+	for c, files := range s.All() {
+		if slices.ContainsFunc(discards, func(d Checkpoint) bool { return c.Point == d.Point || c.Point == d.Point-1 }) {
+			for _, e := range files {
+				sums[c.Point] = append(sums[c.Point], e.Sum)
+			}
+		}
+	}
+	kept, counted, room := map[Point]bool{}, map[format.Hash]bool{}, maxBytes/2
+	for _, d := range discards {
+		more, size := map[format.Hash]bool{}, int64(0)
+		for _, sum := range slices.Concat(sums[d.Point-1], sums[d.Point]) {
+			if !counted[sum] && !more[sum] {
+				more[sum], size = true, size+s.sizeOf(sum)
+			}
+		}
+		if size <= room {
+			maps.Copy(counted, more)
+			kept[d.Point-1], kept[d.Point], room = true, true, room-size
+		}
+	}
+	return kept
 }
 
 // logOf returns the log with only the checkpoints to keep, and the contents that they need.
@@ -68,7 +105,7 @@ func (s *Store) logOf(keeps func(Point) bool) (log []byte, needed map[format.Has
 		}
 		if c.Point != 0 && (!keeps(c.Point-1) || len(log) == 0) { // the one before it goes
 			c.Set, c.Unset = difference(previous, files)
-			c.Discarded = nil
+			c.Discarded, c.UndatedSince = nil, 0
 		}
 		c.applyTo(previous)
 		for _, e := range c.Set {
@@ -99,7 +136,7 @@ func (s *Store) oldestKept(lines []Checkpoint, now format.Time) Point {
 	for sum, p := range until {
 		bytes[p] += s.sizeOf(sum)
 	}
-	first, room := s.last.Point, int64(maxBytes*3/4)
+	first, room := s.last.Point, maxBytes*3/4
 	if s.last.Bytes <= maxBytes {
 		room = maxBytes
 	}

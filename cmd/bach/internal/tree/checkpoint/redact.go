@@ -109,4 +109,5 @@ func (c *Checkpoint) mask(rules redact.Rules) {
 	}
 	maps.DeleteFunc(c.Set, func(name string, _ FileState) bool { return rules.Match(name) })
 	c.Unset, c.Discarded = slices.DeleteFunc(c.Unset, rules.Match), slices.DeleteFunc(c.Discarded, rules.Match)
+	c.StillOut = slices.DeleteFunc(c.StillOut, rules.Match)
 }

@@ -27,10 +27,12 @@ import (
 
 // Limits on what is kept.
 const (
-	maxFile  = 16 << 20
-	life     = 14 * 24 * time.Hour
-	maxBytes = 512 << 20
+	maxFile = 16 << 20
+	life    = 14 * 24 * time.Hour
 )
+
+// maxBytes is the room for contents. Tests lower it.
+var maxBytes int64 = 512 << 20
 
 // A Point is a checkpoint's number. It is written as c12.
 type Point int
@@ -43,11 +45,13 @@ type FileState struct {
 	Sum  format.Hash `json:"sum,omitzero"`
 	// Unknown means that it was too large, or that there was no time to read it.
 	Unknown bool `json:"unknown,omitzero"`
-	// Seen sums up its size and time, if they are old enough to vouch for its content.
+	// Seen sums up its size and times, if they are old enough to vouch for its content.
 	Seen int64 `json:"seen,omitzero"`
 }
 
 func (e FileState) deleted() bool { return e == FileState{} }
+
+func (e FileState) empty() bool { return e.Sum == format.Sum(nil) }
 
 // describes reports whether a file has the recorded content, or is absent as recorded.
 func (e FileState) describes(f *edits.File) bool {
@@ -89,10 +93,16 @@ type Checkpoint struct {
 	Unset     []string             `json:"unset,omitempty"`
 	Discarded []string             `json:"discarded,omitempty"` // since the one before
 	By        string               `json:"by,omitempty"`        // the command that did that
-	// A line without a point says that a discard has been undone, or ties a snapshot, by its order, to a checkpoint.
-	Undone   Point `json:"undone,omitzero"`
-	Snapshot int64 `json:"snapshot,omitzero"`
-	Of       Point `json:"of,omitzero"`
+	// UndatedSince is the first of the edits before this one that followed a command, and looked only at their own
+	// files. What this checkpoint finds changed may have been so at any of them.
+	UndatedSince Point `json:"undated_since,omitzero"`
+
+	// A line without a point says that a discard has been undone, but for the files that are still out. Or it keeps
+	// the checkpoint Of: for a snapshot, given by its order, or else as the way back from bach's own writing.
+	Undone   Point    `json:"undone,omitzero"`
+	StillOut []string `json:"still_out,omitempty"`
+	Snapshot int64    `json:"snapshot,omitzero"`
+	Of       Point    `json:"of,omitzero"`
 }
 
 // applyTo turns the files of the checkpoint before into those of c.
@@ -108,17 +118,18 @@ type latest struct {
 	Point Point       `json:"point"`
 	At    format.Time `json:"at"`
 	format.Git
-	Files      map[string]FileState `json:"files"`
-	LogSize    int64                `json:"log_size"`
-	Bytes      int64                `json:"bytes"` // of all contents
-	Pruned     format.Time          `json:"pruned_at"`
-	Slow       bool                 `json:"slow,omitzero"`       // git status took long
-	Running    Occasion             `json:"running,omitzero"`    // the command that has begun since
-	Reflog     int64                `json:"reflog"`              // where git's log of HEAD ended
-	IndexTime  int64                `json:"index_time,omitzero"` // when git had last written its index
-	Stash      string               `json:"stash,omitempty"`     // the last stash that changes went into
-	Departures []Departure          `json:"departures,omitempty"`
-	Rewound    *Rewound             `json:"rewound,omitzero"`
+	Files        map[string]FileState `json:"files"`
+	LogSize      int64                `json:"log_size"`
+	Bytes        int64                `json:"bytes"` // of all contents
+	Pruned       format.Time          `json:"pruned_at"`
+	Slow         bool                 `json:"slow,omitzero"`          // git status took long
+	Running      Occasion             `json:"running,omitzero"`       // the command that has begun since
+	UndatedSince Point                `json:"undated_since,omitzero"` // for the next checkpoint of all files
+	Reflog       int64                `json:"reflog"`                 // where git's log of HEAD ended
+	IndexTime    int64                `json:"index_time,omitzero"`    // when git had last written its index
+	Stash        string               `json:"stash,omitempty"`        // the last stash that changes went into
+	Departures   []Departure          `json:"departures,omitempty"`
+	Rewound      *Rewound             `json:"rewound,omitzero"`
 }
 
 // Rewound tells of a rewind that no prompt has followed.
@@ -132,10 +143,11 @@ type Rewound struct {
 type Store struct {
 	Workspace *edits.Workspace
 	Options
-	dir     disk.Dir
-	last    latest
-	stored  []byte // latest.json, as it is on disk
-	release func()
+	dir      disk.Dir
+	last     latest
+	stored   []byte // latest.json, as it is on disk
+	unlogged []byte // the lines that a dry run would have added
+	release  func()
 }
 
 // Options are what a Store takes from its caller.
@@ -191,7 +203,7 @@ func (s *Store) Close() {
 func (s *Store) All() iter.Seq2[Checkpoint, map[string]FileState] {
 	return func(yield func(Checkpoint, map[string]FileState) bool) {
 		files := map[string]FileState{}
-		for line := range bytes.Lines(s.log().Content()) {
+		for line := range bytes.Lines(append(s.log().Content(), s.unlogged...)) {
 			var c Checkpoint
 			if format.CheckLists(line) != nil || json.Unmarshal(line, &c) != nil { // it was torn, and so nothing went on from it
 				continue
@@ -237,8 +249,12 @@ func logLine(c Checkpoint) ([]byte, error) {
 
 func (s *Store) append(c Checkpoint) error {
 	line, err := logLine(c)
-	if err != nil || s.DryRun {
+	if err != nil {
 		return err
+	}
+	if s.DryRun {
+		s.unlogged = append(s.unlogged, line...)
+		return nil
 	}
 	err = s.log().Append(line)
 	s.last.LogSize += int64(len(line))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"sync/atomic"
@@ -28,7 +29,7 @@ func (s *Store) Take(status repo.Status, why Occasion, extra ...string) (Point, 
 	if err != nil {
 		return 0, err
 	}
-	c := Checkpoint{At: s.Now(), Occasion: why, Git: *status.Git}
+	c := Checkpoint{At: s.Now(), Occasion: why, Git: *status.Git, UndatedSince: s.last.UndatedSince}
 	if why.Kind != Own {
 		if err := s.recordReset(c, files); err != nil {
 			return 0, err
@@ -36,8 +37,10 @@ func (s *Store) Take(status repo.Status, why Occasion, extra ...string) (Point, 
 		s.noteDepartures(&c, files)
 	}
 	// An earlier departure is no news once its file has changes again.
-	s.last.Departures = slices.DeleteFunc(s.last.Departures, func(d Departure) bool { return files[d.Path].Mode != 0 && d.Point != s.last.Point })
-	s.last.Running, s.last.Reflog = Occasion{}, s.Workspace.HeadLogEnd()
+	s.last.Departures = slices.DeleteFunc(s.last.Departures, func(d Departure) bool {
+		return files[d.Path].Mode != 0 && !files[d.Path].empty() && d.Point != s.last.Point
+	})
+	s.last.Running, s.last.UndatedSince, s.last.Reflog = Occasion{}, 0, s.Workspace.HeadLogEnd()
 	s.last.IndexTime = s.Workspace.IndexTime()
 	if why.Kind == Command {
 		s.last.Running = why
@@ -56,7 +59,8 @@ func (s *Store) recordReset(next Checkpoint, files map[string]FileState) error {
 	if len(reset) == 0 {
 		return nil
 	}
-	c := Checkpoint{At: next.At, Occasion: Occasion{About: "after git reset files", Session: next.Session}, Git: next.Git}
+	c := next
+	c.Occasion = Occasion{About: "after git reset files", Session: next.Session}
 	files = without(files, reset)
 	s.noteDepartures(&c, files)
 	return s.record(c, files)
@@ -96,6 +100,9 @@ func (s *Store) TakeFiles(paths []string, why Occasion) (bool, error) {
 	files := map[string]FileState{}
 	maps.Copy(files, s.last.Files)
 	maps.Copy(files, edited)
+	if s.last.Running.Kind == Command {
+		s.last.UndatedSince = cmp.Or(s.last.UndatedSince, s.last.Point+1)
+	}
 	return true, s.record(Checkpoint{At: s.Now(), Occasion: why, Git: s.last.Git}, files)
 }
 
@@ -140,7 +147,7 @@ func (s *Store) read(paths []string) (map[string]FileState, error) {
 			entries[i].Unknown = err != nil
 			return nil
 		}
-		e := FileState{Mode: info.Mode() & (fs.ModePerm | fs.ModeSymlink), Unknown: true, Seen: seen(info)}
+		e := FileState{Mode: info.Mode() & (fs.ModePerm | fs.ModeSymlink), Unknown: true, Seen: seen(filepath.Join(s.Workspace.Root, paths[i]), info)}
 		old := s.last.Files[paths[i]]
 		entries[i] = e
 		if e.Seen != 0 && old.Seen == e.Seen && !old.Unknown && old.Mode == e.Mode {
@@ -174,14 +181,15 @@ func (s *Store) read(paths []string) (map[string]FileState, error) {
 	return files, nil
 }
 
-// seen sums up a file's size and time. It is zero for a file so new that it could change again within one tick of its clock.
-func seen(info fs.FileInfo) int64 {
-	tick := 20 * time.Millisecond
-	if info.ModTime().Nanosecond()%int(10*time.Millisecond) == 0 { // a file system with a coarse clock
+// seen sums up a file's size and times. It is zero for a file so new that it could change again within one tick
+// of its clock.
+func seen(path string, info fs.FileInfo) int64 {
+	changed, tick := changeTime(path, info), 20*time.Millisecond
+	if changed.Nanosecond()%int(10*time.Millisecond) == 0 { // a file system with a coarse clock
 		tick = 3 * time.Second
 	}
-	if time.Since(info.ModTime()) < tick {
+	if time.Since(changed) < tick {
 		return 0
 	}
-	return (info.ModTime().UnixNano()*31 + info.Size()) & (1<<53 - 1)
+	return ((changed.UnixNano()*31+info.ModTime().UnixNano())*31 + info.Size()) & (1<<53 - 1)
 }

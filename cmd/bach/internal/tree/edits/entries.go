@@ -5,12 +5,9 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"strconv"
 	"strings"
-
-	"bach/cmd/bach/internal/tree/worktree"
 )
 
 // An entry is a file as git lists it. The zero entry is an absent one.
@@ -208,26 +205,4 @@ func (w *Workspace) Differing(a, b string) ([]string, error) {
 	}
 	out, err := w.asUser(nil, "", args...)
 	return nulSplit(out), err
-}
-
-// Ignored returns those of the paths that git ignores and does not track.
-func (w *Workspace) Ignored(paths []string) (map[string]bool, error) {
-	var asked []string
-	for _, name := range paths {
-		if w.obstacle(path.Dir(name)) == "" { // git refuses any other
-			asked = append(asked, "./"+name) // so that a colon starts no pattern
-		}
-	}
-	ignored := map[string]bool{}
-	if len(asked) == 0 {
-		return ignored, nil
-	}
-	out, err := w.Git(worktree.Run{Limit: w.Limit, Stdin: nulJoined(asked), Config: quiet}, "check-ignore", "-z", "--stdin")
-	for _, name := range nulSplit(out) {
-		ignored[strings.TrimPrefix(name, "./")] = true
-	}
-	if exitCode(err) == 1 { // none is
-		err = nil
-	}
-	return ignored, err
 }

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"fmt"
+
 	"bach/cmd/bach/internal/app/files"
 	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/model/phrase"
@@ -28,10 +30,13 @@ type undo struct{ dryRun }
 
 func (c *undo) run(a *call, p *project.Project) error {
 	r, err := files.Undo(p)
-	if err != nil {
-		return err
+	if err == nil {
+		err = result(a, r, func(page *render.Page) { page.Restored(r, c.DryRun) })
 	}
-	return result(a, r, func(page *render.Page) { page.Restored(r, c.DryRun) })
+	if err == nil && len(r.Left) > 0 {
+		return fmt.Errorf("%s cannot come back", phrase.Count(len(r.Left), "file"))
+	}
+	return err
 }
 
 type rewind struct {

@@ -13,6 +13,7 @@ import (
 // Restored adds what an undo or a rewind did.
 func (p *Page) Restored(r files.Restored, dryRun bool) {
 	switch {
+	case r.Point == "" && len(r.Files) == 0:
 	case r.Point == "":
 		p.Linef("%s back the discarded changes to %s.",
 			Did(dryRun, "Brought", "bring"), phrase.Count(len(r.Files), "file"))
