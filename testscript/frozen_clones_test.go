@@ -48,8 +48,9 @@ func TestFrozenDiscardsAreUndone(t *testing.T) {
 				d.takeTurn("s", "What is left to do?")
 			}
 			// The newest discard, of unwanted, is undone already. The edits that came after it stay.
-			want := frozenRework.with("list", listBetween("first", "last")).with("unwanted", "wanted\n")
-			d.prints("files", []string{"binary", "crlf", "doomed", "list", "tools/run.sh"}, "undo")
+			// So does a file that git brought back.
+			want := frozenRework.with("list", listBetween("first", "last")).with("unwanted", "wanted\n").with("doomed", "old\n")
+			d.prints("files", []string{"binary", "crlf", "list", "tools/run.sh"}, "undo")
 			d.hasExactly(want)
 			d.bach("undo")
 			d.hasExactly(want.with("draft", "draft\n"))
@@ -85,7 +86,7 @@ func TestFrozenWorkTreesKeepTheirOwnCheckpoints(t *testing.T) {
 	linked.prints("#.point", strings.Fields("c1 c2 c3 c4 c5 c6"), "rewind", "--all")
 
 	linked.bach("undo")
-	linked.hasExactly(frozenRework.with("draft", "draft\n"))
+	linked.hasExactly(frozenRework.with("draft", "draft\n").with("doomed", "old\n"))
 	linked.hasNothingToUndo()
 	main.hasExactly(frozenStart)
 

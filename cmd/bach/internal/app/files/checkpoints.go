@@ -139,6 +139,7 @@ type Point struct {
 	Kind     checkpoint.Kind `json:"-"`
 	Discards bool            `json:"discards,omitzero"`
 	By       string          `json:"-"` // the command that discarded
+	Lost     []string        `json:"-"` // what it discarded
 }
 
 // Points returns the checkpoints, newest first.
@@ -152,7 +153,10 @@ func Points(p *project.Project) (all []Point, err error) {
 		if c.Point != 0 {
 			changed := slices.AppendSeq(c.Unset, maps.Keys(c.Set))
 			slices.Sort(changed)
-			all = append(all, Point{c.Point.String(), c.At, c.About, changed, c.Kind, len(c.Discarded) > 0, c.By})
+			all = append(all, Point{
+				Point: c.Point.String(), At: c.At, About: c.About, Files: changed, Kind: c.Kind,
+				Discards: len(c.Discarded) > 0, By: c.By, Lost: c.Discarded,
+			})
 		}
 	}
 	slices.Reverse(all)

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -91,5 +92,30 @@ func TestAFullDiskChangesNoFile(t *testing.T) {
 		if got := must(os.ReadFile(filepath.Join(s.Workspace.Root, "a"))); string(got) != "second" {
 			t.Fatalf("step %d: %v, and the file is %q", n, err, got)
 		}
+	}
+}
+
+// Where git is slow, the checkpoint of an edit looks at no other file.
+func TestARewindToAnEditLeavesWhatACommandMayHaveDone(t *testing.T) {
+	s := newStore(t, new(format.At(time.Now().Add(-time.Hour))))
+	put := func(name, text string) { must(0, os.WriteFile(s.path(name), []byte(text), 0o600)) }
+	edit := func(name, text string) Point {
+		put(name, text)
+		if s.last.Slow = true; !must(s.TakeFiles([]string{name}, Occasion{})) {
+			t.Fatal("the edit wants all files looked at")
+		}
+		return s.last.Point
+	}
+	start := must(s.Take(s.status(), Occasion{Kind: Command}))
+	put("made", "by the command")
+	put("later", "by the command")
+	point := edit("a", "first")
+	edit("a", "second")
+	edit("later", "edited")
+	if r := must(s.Rewind(point, nil)); !slices.Equal(r.Files, []string{"a"}) || len(r.Left) != 2 {
+		t.Errorf("to the edit: %+v", r)
+	}
+	if r := must(s.Rewind(start, nil)); !slices.Equal(r.Files, []string{"a", "later", "made"}) {
+		t.Errorf("to the command: %+v", r)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"bach/cmd/bach/internal/tree/edits"
 	"bach/format"
@@ -35,7 +36,12 @@ func (s *Store) Rewind(to Point, only []string) (r Restored, err error) {
 	if err != nil {
 		return r, err
 	}
-	undated := s.undatedAt(to)
+	undated, seenAt, known := s.undatedAt(to), s.lastSeenAt(to), map[format.Hash]bool{}
+	for _, f := range wanted {
+		if f != nil {
+			known[format.Sum(f.Data)] = true
+		}
+	}
 	return s.restore("bach rewind", paths, func(name string, now *edits.File) (*edits.File, string, error) {
 		next := wanted[name]
 		if _, listed := entries[name]; !listed {
@@ -47,8 +53,11 @@ func (s *Store) Rewind(to Point, only []string) (r Restored, err error) {
 		case edits.Same(now, next):
 		case ignoredThen[name]:
 			return nil, "git ignored it then", nil
-		case undated[name] && len(only) == 0:
-			return nil, "a command may have changed it before that edit; --file takes it back", nil
+		case slices.Contains(only, name):
+		case undated[name]:
+			return nil, "a command may have changed it before that edit; --file PATH takes it back", nil
+		case next == nil && s.untouchedSince(name, seenAt) && !known[format.Sum(now.Data)]: // else its folder has moved
+			return nil, "it is older than the checkpoint, which did not see it; --file PATH takes it back", nil
 		}
 		return next, "", nil
 	})
@@ -96,15 +105,37 @@ func (s *Store) ignoredAt(c Checkpoint, entries map[string]FileState, paths []st
 
 // undatedAt returns the files that may have changed either before a checkpoint or after it.
 func (s *Store) undatedAt(p Point) map[string]bool {
-	undated := map[string]bool{}
+	undated, seen := map[string]bool{}, map[string]Point{}
 	for c := range s.All() {
-		if c.UndatedSince != 0 && c.UndatedSince <= p && p < c.Point {
-			for _, name := range slices.AppendSeq(c.Unset, maps.Keys(c.Set)) {
+		for _, name := range slices.AppendSeq(c.Unset, maps.Keys(c.Set)) {
+			if c.Point <= p {
+				seen[name] = c.Point
+			} else if seen[name] < c.UndatedSince && c.UndatedSince <= p {
 				undated[name] = true
 			}
 		}
 	}
 	return undated
+}
+
+// lastSeenAt returns the latest time at which the files are known to have been as at a checkpoint.
+func (s *Store) lastSeenAt(p Point) (at format.Time) {
+	for c := range s.All() {
+		if c.Point == p || c.Of == p {
+			at = c.At
+		}
+	}
+	return at
+}
+
+// untouchedSince reports whether a file is known not to have been written since a time.
+func (s *Store) untouchedSince(name string, at format.Time) bool {
+	info, _ := s.Workspace.Stat(name) // if that fails, so does reading it
+	if info == nil || at.Local().After(time.Now()) {
+		return false
+	}
+	changed := changeTime(s.path(name), info)
+	return at.Local().Sub(changed) > tickOf(changed)
 }
 
 // NoteRewound keeps news of a rewind for the next briefing.

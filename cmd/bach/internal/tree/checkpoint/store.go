@@ -93,8 +93,8 @@ type Checkpoint struct {
 	Unset     []string             `json:"unset,omitempty"`
 	Discarded []string             `json:"discarded,omitempty"` // since the one before
 	By        string               `json:"by,omitempty"`        // the command that did that
-	// UndatedSince is the first of the edits before this one that followed a command, and looked only at their own
-	// files. What this checkpoint finds changed may have been so at any of them.
+	// UndatedSince is the first of the edits that have followed a command, and looked only at their own files.
+	// A file that this checkpoint is the first to look at since then may have been changed by that command.
 	UndatedSince Point `json:"undated_since,omitzero"`
 
 	// A line without a point says that a discard has been undone, but for the files that are still out. Or it keeps

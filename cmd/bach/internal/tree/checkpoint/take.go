@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -78,9 +79,12 @@ func dirty(status repo.Status) []string {
 }
 
 // TakeFiles records only the given files, which an edit tool has just written. It reports
-// false if Take is needed instead: there is no checkpoint of this commit, or git has reset files since.
+// false if Take is needed instead: there is no checkpoint of this commit, or other files are known to have
+// changed, or a command may have changed them and git is quick to tell.
 func (s *Store) TakeFiles(paths []string, why Occasion) (bool, error) {
-	if s.last.Point == 0 || s.Workspace.HeadCommit() != s.last.Head {
+	afterCommand := s.last.Running.Kind == Command
+	changesIgnored := slices.ContainsFunc(paths, func(name string) bool { return path.Base(name) == ".gitignore" })
+	if s.last.Point == 0 || s.Workspace.HeadCommit() != s.last.Head || changesIgnored || afterCommand && !s.last.Slow {
 		return false, nil
 	}
 	reset, _ := s.Workspace.ResetSince(s.last.IndexTime, s.last.Head, slices.Collect(maps.Keys(s.last.Files))) // the edit is recorded even so
@@ -100,10 +104,11 @@ func (s *Store) TakeFiles(paths []string, why Occasion) (bool, error) {
 	files := map[string]FileState{}
 	maps.Copy(files, s.last.Files)
 	maps.Copy(files, edited)
-	if s.last.Running.Kind == Command {
+	if afterCommand {
 		s.last.UndatedSince = cmp.Or(s.last.UndatedSince, s.last.Point+1)
 	}
-	return true, s.record(Checkpoint{At: s.Now(), Occasion: why, Git: s.last.Git}, files)
+	c := Checkpoint{At: s.Now(), Occasion: why, Git: s.last.Git, UndatedSince: s.last.UndatedSince}
+	return true, s.record(c, files)
 }
 
 func (s *Store) record(c Checkpoint, files map[string]FileState) error {
@@ -147,7 +152,7 @@ func (s *Store) read(paths []string) (map[string]FileState, error) {
 			entries[i].Unknown = err != nil
 			return nil
 		}
-		e := FileState{Mode: info.Mode() & (fs.ModePerm | fs.ModeSymlink), Unknown: true, Seen: seen(filepath.Join(s.Workspace.Root, paths[i]), info)}
+		e := FileState{Mode: info.Mode() & (fs.ModePerm | fs.ModeSymlink), Unknown: true, Seen: seen(s.path(paths[i]), info)}
 		old := s.last.Files[paths[i]]
 		entries[i] = e
 		if e.Seen != 0 && old.Seen == e.Seen && !old.Unknown && old.Mode == e.Mode {
@@ -181,15 +186,22 @@ func (s *Store) read(paths []string) (map[string]FileState, error) {
 	return files, nil
 }
 
+func (s *Store) path(name string) string { return filepath.Join(s.Workspace.Root, name) }
+
 // seen sums up a file's size and times. It is zero for a file so new that it could change again within one tick
 // of its clock.
 func seen(path string, info fs.FileInfo) int64 {
-	changed, tick := changeTime(path, info), 20*time.Millisecond
-	if changed.Nanosecond()%int(10*time.Millisecond) == 0 { // a file system with a coarse clock
-		tick = 3 * time.Second
-	}
-	if time.Since(changed) < tick {
+	changed := changeTime(path, info)
+	if time.Since(changed) < tickOf(changed) {
 		return 0
 	}
 	return ((changed.UnixNano()*31+info.ModTime().UnixNano())*31 + info.Size()) & (1<<53 - 1)
+}
+
+// tickOf returns the longest step of the clock that gave a file this time.
+func tickOf(stamp time.Time) time.Duration {
+	if stamp.Nanosecond()%int(10*time.Millisecond) == 0 { // a file system with a coarse clock
+		return 3 * time.Second
+	}
+	return 20 * time.Millisecond
 }

@@ -48,7 +48,7 @@ func (p *Page) Points(points []files.Point) {
 			about = "before " + about
 		}
 		if point.Discards {
-			changed = p.paint(red, "discarded")
+			changed, point.Files = p.paint(red, "discarded"), point.Lost
 		}
 		which := ": " + phrase.Safe(phrase.Shorten(strings.Join(point.Files, ", "), 300))
 		if point.By != "" && point.By != trail.UnnamedCommand {
