@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"bach/cmd/bach/internal/tree/edits"
 	"bach/format"
@@ -47,6 +48,7 @@ func (s *Store) noteDepartures(c *Checkpoint, files map[string]FileState) {
 	}
 	s.last.Stash = cmp.Or(stash, s.last.Stash)
 	commits, resetAfter := s.committedSince()
+	renamed := sync.OnceValue(func() map[format.Hash]bool { return s.sumsOf(slices.Sorted(maps.Keys(commits))) })
 	var news []Departure
 	for _, name := range gone {
 		d := Departure{Path: name, Fate: Discarded, Point: s.last.Point, At: c.At, By: s.last.Running.About}
@@ -55,7 +57,7 @@ func (s *Store) noteDepartures(c *Checkpoint, files map[string]FileState) {
 			d.Fate, d.Commit = Stashed, stash
 		case commits[name] != "" && (!resetAfter || s.wentInto(commits[name], name)):
 			d.Fate, d.Commit = Committed, commits[name]
-		case s.last.Files[name].deleted(): // the file is back, and nothing is lost
+		case s.last.Files[name].deleted(), renamed()[s.last.Files[name].Sum]: // nothing is lost
 			continue
 		default:
 			c.Discarded, c.By = append(c.Discarded, name), d.By
@@ -65,6 +67,18 @@ func (s *Store) noteDepartures(c *Checkpoint, files map[string]FileState) {
 	older := slices.DeleteFunc(s.last.Departures, func(d Departure) bool { return slices.Contains(gone, d.Path) || c.At.Sub(d.At) > life })
 	all := append(news, older...)
 	s.last.Departures = all[:min(len(all), most)]
+}
+
+// sumsOf returns the sums of files as they are on disk. A hook has time only for the first few.
+func (s *Store) sumsOf(paths []string) map[format.Hash]bool {
+	const most = 200
+	sums := map[format.Hash]bool{}
+	for _, name := range paths[:min(len(paths), most)] {
+		if f, err := s.Workspace.Read(name, maxFile); f != nil && err == nil {
+			sums[format.Sum(f.Data)] = true
+		}
+	}
+	return sums
 }
 
 // editedAfterReset returns those of the files whose changes git has taken away since the

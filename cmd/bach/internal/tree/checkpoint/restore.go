@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -89,9 +90,10 @@ func (s *Store) Around(command string, steps []edits.Step, write func() error) (
 	if s.DryRun {
 		return s.last.Point, nil
 	}
-	var replaced, flushed []string
+	var replaced, created, flushed []string
 	for _, step := range steps {
 		if step.Was == nil {
+			created = append(created, step.Path)
 			continue
 		}
 		// A content that cannot be read back is forgotten, so that Take stores it again.
@@ -101,7 +103,12 @@ func (s *Store) Around(command string, steps []edits.Step, write func() error) (
 		}
 		replaced = append(replaced, step.Path)
 	}
-	before, err = s.Take(s.status(), Occasion{About: "before " + command}, replaced...)
+	// Of an ignored file, the checkpoint would not otherwise say that it was absent.
+	ignored, err := s.Workspace.Ignored(created)
+	if err == nil {
+		extra := slices.AppendSeq(slices.Clip(replaced), maps.Keys(ignored))
+		before, err = s.Take(s.status(), Occasion{About: "before " + command}, extra...)
+	}
 	if err == nil && len(steps) > 0 {
 		err = s.append(Checkpoint{At: s.Now(), Of: before})
 	}

@@ -53,10 +53,11 @@ func (s *Store) Rewind(to Point, only []string) (r Restored, err error) {
 		case edits.Same(now, next):
 		case ignoredThen[name]:
 			return nil, "git ignored it then", nil
-		case slices.Contains(only, name):
+		case now == nil, slices.Contains(only, name):
 		case undated[name]:
 			return nil, "a command may have changed it before that edit; --file PATH takes it back", nil
-		case next == nil && s.untouchedSince(name, seenAt) && !known[format.Sum(now.Data)]: // else its folder has moved
+		case known[format.Sum(now.Data)]: // its folder may have moved, which leaves its times as they were
+		case (next == nil || c.Kind == Edit) && s.untouchedSince(name, seenAt):
 			return nil, "it is older than the checkpoint, which did not see it; --file PATH takes it back", nil
 		}
 		return next, "", nil

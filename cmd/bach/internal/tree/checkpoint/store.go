@@ -79,6 +79,7 @@ type Kind string
 const (
 	Prompt  Kind = "prompt"
 	Command Kind = "command" // it is about to run
+	Edit    Kind = "edit"    // only its own files were looked at
 	Own     Kind = "bach"    // bach has just written files
 )
 

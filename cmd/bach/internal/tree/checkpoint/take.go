@@ -107,6 +107,7 @@ func (s *Store) TakeFiles(paths []string, why Occasion) (bool, error) {
 	if afterCommand {
 		s.last.UndatedSince = cmp.Or(s.last.UndatedSince, s.last.Point+1)
 	}
+	why.Kind = Edit
 	c := Checkpoint{At: s.Now(), Occasion: why, Git: s.last.Git, UndatedSince: s.last.UndatedSince}
 	return true, s.record(c, files)
 }
