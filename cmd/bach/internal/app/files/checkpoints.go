@@ -75,21 +75,18 @@ func Checkpoint(p *project.Project, e session.Event, status func() repo.Status) 
 	if e.Kind == session.Shell && s.Slow() && !trail.Command(e.Heard[0].Entry).MayDiscard() {
 		return nil
 	}
-	if e.Kind == session.Tool {
-		var paths []string
-		for _, f := range e.Files {
-			paths = append(paths, edits.FromTop(p.Tree, f.Path))
-		}
-		done, err := s.TakeFiles(paths, why)
-		if done {
-			return err
-		}
-	}
 	if status == nil || p.Root != p.GitRoot {
-		status = s.Workspace.Status(GitTimeout)
+		status = func() repo.Status { return s.Workspace.Status(GitTimeout)() }
 	}
-	_, err = s.Take(status(), why)
-	return err
+	if e.Kind != session.Tool {
+		_, err = s.Take(status(), why)
+		return err
+	}
+	var paths []string
+	for _, f := range e.Files {
+		paths = append(paths, edits.FromTop(p.Tree, f.Path))
+	}
+	return s.TakeEdit(paths, why, status)
 }
 
 // checkpointCause reports whether an event calls for a checkpoint, and says what that is about.

@@ -101,7 +101,7 @@ func TestARewindToAnEditLeavesWhatACommandMayHaveDone(t *testing.T) {
 	put := func(name, text string) { must(0, os.WriteFile(s.path(name), []byte(text), 0o600)) }
 	edit := func(name, text string) Point {
 		put(name, text)
-		if s.last.Slow = true; !must(s.TakeFiles([]string{name}, Occasion{})) {
+		if s.last.Slow = true; !must(s.takeOnly([]string{name}, Occasion{})) {
 			t.Fatal("the edit wants all files looked at")
 		}
 		return s.last.Point

@@ -35,8 +35,8 @@ type Departure struct {
 func (s *Store) Departures() ([]Departure, *Rewound) { return s.last.Departures, s.last.Rewound }
 
 // noteDepartures records where the changes went that the last checkpoint has and files lacks.
-// It marks those that were discarded in c.
-func (s *Store) noteDepartures(c *Checkpoint, files map[string]FileState) {
+// It marks those that were discarded in c. An edit tool discards nothing.
+func (s *Store) noteDepartures(c *Checkpoint, files map[string]FileState, edited []string) {
 	const most = 200
 	gone := s.gone(files)
 	if len(gone) == 0 {
@@ -57,7 +57,7 @@ func (s *Store) noteDepartures(c *Checkpoint, files map[string]FileState) {
 			d.Fate, d.Commit = Stashed, stash
 		case commits[name] != "" && (!resetAfter || s.wentInto(commits[name], name)):
 			d.Fate, d.Commit = Committed, commits[name]
-		case s.last.Files[name].deleted(), renamed()[s.last.Files[name].Sum]: // nothing is lost
+		case slices.Contains(edited, name), s.addsNothing(name), renamed()[s.last.Files[name].Sum]: // nothing is lost
 			continue
 		default:
 			c.Discarded, c.By = append(c.Discarded, name), d.By
@@ -67,6 +67,12 @@ func (s *Store) noteDepartures(c *Checkpoint, files map[string]FileState) {
 	older := slices.DeleteFunc(s.last.Departures, func(d Departure) bool { return slices.Contains(gone, d.Path) || c.At.Sub(d.At) > life })
 	all := append(news, older...)
 	s.last.Departures = all[:min(len(all), most)]
+}
+
+// addsNothing reports whether to bring back the last checkpoint's file would only remove or empty one.
+func (s *Store) addsNothing(name string) bool {
+	now, _ := s.Workspace.Stat(name) // failing that, it counts as gone
+	return s.last.Files[name].deleted() || s.last.Files[name].empty() && now != nil
 }
 
 // sumsOf returns the sums of files as they are on disk. A hook has time only for the first few.

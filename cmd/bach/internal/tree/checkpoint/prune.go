@@ -13,7 +13,7 @@ import (
 // fit. It looks once a day, or when they do not.
 func (s *Store) prune() error {
 	now := s.Now()
-	if s.DryRun || s.last.Bytes <= maxBytes && now.Sub(s.last.Pruned).Abs() < 24*time.Hour {
+	if s.DryRun || s.restoring || s.last.Bytes <= maxBytes && now.Sub(s.last.Pruned).Abs() < 24*time.Hour {
 		return nil
 	}
 	var lines []Checkpoint
@@ -60,7 +60,7 @@ func (s *Store) tied(lines []Checkpoint, now format.Time) (map[Point]bool, error
 		snapshots, err = s.Snapshots()
 	}
 	for _, c := range lines {
-		wayBack := c.Of != 0 && c.Snapshot == 0 && now.Sub(c.At) <= life
+		wayBack := c.isWayBack() && now.Sub(c.At) <= life
 		tied[c.Of] = tied[c.Of] || wayBack || snapshots[c.Snapshot]
 	}
 	return tied, err

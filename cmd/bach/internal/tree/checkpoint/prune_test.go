@@ -68,3 +68,17 @@ func TestADiscardOutlastsLargeFilesAndAWrongClock(t *testing.T) {
 		t.Errorf("the notes are %q", got)
 	}
 }
+
+func TestARewindDoesNotPruneItsOwnTarget(t *testing.T) {
+	tight(t)
+	s := newStore(t, new(format.At(time.Now())))
+	first := must(s.write("first"))
+	must(s.write("second"))
+	for i := range byte(6) {
+		must(0, os.WriteFile(s.path("output"+string('a'+i)), []byte(noise(i)), 0o600))
+	}
+	must(s.Rewind(first, nil))
+	if got, _ := os.ReadFile(s.path("a")); string(got) != "first" {
+		t.Errorf("the file is %q", got)
+	}
+}

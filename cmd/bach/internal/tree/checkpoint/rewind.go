@@ -13,6 +13,8 @@ import (
 
 // Rewind makes the files, or only those at or below the given paths, as they were at a checkpoint.
 func (s *Store) Rewind(to Point, only []string) (r Restored, err error) {
+	s.restoring = true
+	defer func() { s.restoring = false }()
 	c, entries, err := s.Get(to)
 	if err != nil {
 		return r, err
@@ -36,18 +38,13 @@ func (s *Store) Rewind(to Point, only []string) (r Restored, err error) {
 	if err != nil {
 		return r, err
 	}
-	undated, seenAt, known := s.undatedAt(to), s.lastSeenAt(to), map[format.Hash]bool{}
-	for _, f := range wanted {
-		if f != nil {
-			known[format.Sum(f.Data)] = true
-		}
-	}
+	undated, seenAt, missing := s.undatedAt(to), s.lastSeenAt(to), s.sumsOfMissing(wanted)
 	return s.restore("bach rewind", paths, func(name string, now *edits.File) (*edits.File, string, error) {
 		next := wanted[name]
 		if _, listed := entries[name]; !listed {
 			next = next.Over(now)
 		}
-		switch {
+		switch { // the first case that fits decides, and an empty one means to go ahead
 		case unknown[name]:
 			return nil, notHeld, nil
 		case edits.Same(now, next):
@@ -56,12 +53,23 @@ func (s *Store) Rewind(to Point, only []string) (r Restored, err error) {
 		case now == nil, slices.Contains(only, name):
 		case undated[name]:
 			return nil, "a command may have changed it before that edit; --file PATH takes it back", nil
-		case known[format.Sum(now.Data)]: // its folder may have moved, which leaves its times as they were
+		case missing[format.Sum(now.Data)]: // it has moved with its folder, which leaves its times as they were
 		case (next == nil || c.Kind == Edit) && s.untouchedSince(name, seenAt):
 			return nil, "it is older than the checkpoint, which did not see it; --file PATH takes it back", nil
 		}
 		return next, "", nil
 	})
+}
+
+// sumsOfMissing returns the sums of those of the files that are not on disk under their names.
+func (s *Store) sumsOfMissing(files map[string]*edits.File) map[format.Hash]bool {
+	sums := map[format.Hash]bool{}
+	for name, f := range files {
+		if now, err := s.Workspace.Stat(name); f != nil && now == nil && err == nil {
+			sums[format.Sum(f.Data)] = true
+		}
+	}
+	return sums
 }
 
 // changedSince returns the files, at or below the paths in only, that may differ from those of a checkpoint.
@@ -106,12 +114,12 @@ func (s *Store) ignoredAt(c Checkpoint, entries map[string]FileState, paths []st
 
 // undatedAt returns the files that may have changed either before a checkpoint or after it.
 func (s *Store) undatedAt(p Point) map[string]bool {
-	undated, seen := map[string]bool{}, map[string]Point{}
+	undated, lastRecorded := map[string]bool{}, map[string]Point{}
 	for c := range s.All() {
 		for _, name := range slices.AppendSeq(c.Unset, maps.Keys(c.Set)) {
 			if c.Point <= p {
-				seen[name] = c.Point
-			} else if seen[name] < c.UndatedSince && c.UndatedSince <= p {
+				lastRecorded[name] = c.Point
+			} else if lastRecorded[name] < c.UndatedSince && c.UndatedSince <= p {
 				undated[name] = true
 			}
 		}

@@ -95,7 +95,8 @@ type Checkpoint struct {
 	Discarded []string             `json:"discarded,omitempty"` // since the one before
 	By        string               `json:"by,omitempty"`        // the command that did that
 	// UndatedSince is the first of the edits that have followed a command, and looked only at their own files.
-	// A file that this checkpoint is the first to look at since then may have been changed by that command.
+	// A file that this checkpoint is the first to look at since then may have been changed by that command:
+	// after a command, an edit of a (c5) and an edit of b (c6), what b held at c5 is not known.
 	UndatedSince Point `json:"undated_since,omitzero"`
 
 	// A line without a point says that a discard has been undone, but for the files that are still out. Or it keeps
@@ -105,6 +106,9 @@ type Checkpoint struct {
 	Snapshot int64    `json:"snapshot,omitzero"`
 	Of       Point    `json:"of,omitzero"`
 }
+
+// isWayBack reports whether c is the line that keeps a checkpoint from before bach wrote files.
+func (c Checkpoint) isWayBack() bool { return c.Of != 0 && c.Snapshot == 0 }
 
 // applyTo turns the files of the checkpoint before into those of c.
 func (c Checkpoint) applyTo(files map[string]FileState) {
@@ -144,11 +148,12 @@ type Rewound struct {
 type Store struct {
 	Workspace *edits.Workspace
 	Options
-	dir      disk.Dir
-	last     latest
-	stored   []byte // latest.json, as it is on disk
-	unlogged []byte // the lines that a dry run would have added
-	release  func()
+	dir       disk.Dir
+	last      latest
+	stored    []byte // latest.json, as it is on disk
+	restoring bool   // nothing is pruned, as any checkpoint may be needed
+	unlogged  []byte // the lines that a dry run would have added
+	release   func()
 }
 
 // Options are what a Store takes from its caller.

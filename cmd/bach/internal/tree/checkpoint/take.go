@@ -21,6 +21,11 @@ import (
 // Take records the work tree, given git's status of all of it, unless nothing has changed.
 // It also records the files in extra. It returns the latest checkpoint.
 func (s *Store) Take(status repo.Status, why Occasion, extra ...string) (Point, error) {
+	return s.take(status, why, extra, nil)
+}
+
+// take is Take, given also the files that an edit tool has just written, which is never a discard.
+func (s *Store) take(status repo.Status, why Occasion, extra, edited []string) (Point, error) {
 	const slow = 50 * time.Millisecond
 	s.last.Slow = status.Took > slow
 	if status.Git == nil {
@@ -35,7 +40,7 @@ func (s *Store) Take(status repo.Status, why Occasion, extra ...string) (Point, 
 		if err := s.recordReset(c, files); err != nil {
 			return 0, err
 		}
-		s.noteDepartures(&c, files)
+		s.noteDepartures(&c, files, edited)
 	}
 	// An earlier departure is no news once its file has changes again.
 	s.last.Departures = slices.DeleteFunc(s.last.Departures, func(d Departure) bool {
@@ -63,7 +68,7 @@ func (s *Store) recordReset(next Checkpoint, files map[string]FileState) error {
 	c := next
 	c.Occasion = Occasion{About: "after git reset files", Session: next.Session}
 	files = without(files, reset)
-	s.noteDepartures(&c, files)
+	s.noteDepartures(&c, files, nil)
 	return s.record(c, files)
 }
 
@@ -78,10 +83,18 @@ func dirty(status repo.Status) []string {
 	return paths
 }
 
-// TakeFiles records only the given files, which an edit tool has just written. It reports
-// false if Take is needed instead: there is no checkpoint of this commit, or other files are known to have
-// changed, or a command may have changed them and git is quick to tell.
-func (s *Store) TakeFiles(paths []string, why Occasion) (bool, error) {
+// TakeEdit records the files that an edit tool has just written. It asks for git's status only if it must.
+func (s *Store) TakeEdit(paths []string, why Occasion, status func() repo.Status) error {
+	done, err := s.takeOnly(slices.Clone(paths), why)
+	if !done {
+		_, err = s.take(status(), why, nil, paths)
+	}
+	return err
+}
+
+// takeOnly records only the given files. It reports false if all have to be looked at: there is no checkpoint of
+// this commit, or other files are known to have changed, or a command may have changed them and git is quick to tell.
+func (s *Store) takeOnly(paths []string, why Occasion) (bool, error) {
 	afterCommand := s.last.Running.Kind == Command
 	changesIgnored := slices.ContainsFunc(paths, func(name string) bool { return path.Base(name) == ".gitignore" })
 	if s.last.Point == 0 || s.Workspace.HeadCommit() != s.last.Head || changesIgnored || afterCommand && !s.last.Slow {

@@ -14,6 +14,8 @@ var errNoDiscard = errors.New("there is nothing to undo: no discarded changes ar
 
 // Undo merges back the next discard, as far as its files merge. It deletes no file.
 func (s *Store) Undo() (r Restored, err error) {
+	s.restoring = true
+	defer func() { s.restoring = false }()
 	if _, err := s.Take(s.status(), Occasion{About: "before bach undo"}); err != nil {
 		return r, err
 	}
@@ -26,7 +28,7 @@ func (s *Store) Undo() (r Restored, err error) {
 		})
 		done := Checkpoint{At: s.Now(), Undone: c.Point}
 		for _, left := range r.Left {
-			if left.Reason != notHeld {
+			if left.Reason != notHeld { // which can never come back, so is not tried again
 				done.StillOut = append(done.StillOut, left.Path)
 			}
 		}
@@ -64,12 +66,9 @@ func (s *Store) undo(discard Checkpoint) (Restored, error) {
 	// An earlier release also logged a deletion that git took back.
 	paths := slices.DeleteFunc(discard.Discarded, func(name string) bool { return entries[name].deleted() })
 	// The changes are those against the commit of the time, so an older commit's file does not come back with them.
-	head := before.Head
-	if s.lacks(head) {
-		head = s.last.Head
-	}
-	base, err := s.Workspace.Committed(head, paths)
-	if err != nil {
+	// If git has pruned that commit, only the files that are missing merge.
+	base, err := s.Workspace.Committed(before.Head, paths)
+	if err != nil && !s.lacks(before.Head) {
 		return Restored{}, fmt.Errorf("read the checkpoint's commit: %w", err)
 	}
 	var conflicts []string
