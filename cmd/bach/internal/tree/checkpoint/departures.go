@@ -48,7 +48,7 @@ func (s *Store) noteDepartures(c *Checkpoint, files map[string]FileState, edited
 	}
 	s.last.Stash = cmp.Or(stash, s.last.Stash)
 	commits, resetAfter := s.committedSince()
-	renamed := sync.OnceValue(func() map[format.Hash]bool { return s.sumsOf(slices.Sorted(maps.Keys(commits))) })
+	renamed := sync.OnceValue(func() map[format.Hash]bool { return s.newSums(slices.Sorted(maps.Keys(commits))) })
 	var news []Departure
 	for _, name := range gone {
 		d := Departure{Path: name, Fate: Discarded, Point: s.last.Point, At: c.At, By: s.last.Running.About}
@@ -75,12 +75,13 @@ func (s *Store) addsNothing(name string) bool {
 	return s.last.Files[name].deleted() || s.last.Files[name].empty() && now != nil
 }
 
-// sumsOf returns the sums of files as they are on disk. A hook has time only for the first few.
-func (s *Store) sumsOf(paths []string) map[format.Hash]bool {
+// newSums returns the sums of those files on disk that the last checkpoint had otherwise, or not at all.
+// A hook has time only for the first few.
+func (s *Store) newSums(paths []string) map[format.Hash]bool {
 	const most = 200
 	sums := map[format.Hash]bool{}
 	for _, name := range paths[:min(len(paths), most)] {
-		if f, err := s.Workspace.Read(name, maxFile); f != nil && err == nil {
+		if f, err := s.Workspace.Read(name, maxFile); f != nil && err == nil && !s.last.Files[name].describes(f) {
 			sums[format.Sum(f.Data)] = true
 		}
 	}
