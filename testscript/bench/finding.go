@@ -112,7 +112,7 @@ func (b bench) crowd() {
 		dir, other := b.imported(fmt.Sprint("forked", n), n), b.repository(fmt.Sprint("fork", n))
 		for _, c := range []call{
 			b.call(dir, "snapshot", "load"), b.call(dir, "task", "add", "here"), b.call(other, "task", "add", "there"),
-			b.call(other, "snapshot", "create"), b.call(dir, "sync", other),
+			b.call(other, "snapshot", "create"), b.call(dir, "sync", "--force", other),
 		} {
 			b.run(c)
 		}
