@@ -25,6 +25,7 @@ type Command struct {
 	Text    string   // as typed, without redirections
 	Words   []string // without quotes; a word with an expansion stays as typed
 	Outputs []string // the files that its output goes to
+	Emptied []string // those of Outputs that are not appended to
 	Dir     string   // where the line's cd commands have led, or ""
 	// Hidden means that the line can exit with 0 although this command fails.
 	Hidden bool
@@ -78,10 +79,17 @@ func isChain(s *syntax.Stmt) bool {
 }
 
 func (p *parser) statement(s *syntax.Stmt, hidden bool) {
-	if s == nil || s.Cmd == nil {
+	if s == nil {
 		return
 	}
 	hidden = hidden || s.Negated || s.Background
+	if call, simple := s.Cmd.(*syntax.CallExpr); !simple || len(call.Args) == 0 {
+		// The redirections of a loop or a block are those of a command that does nothing else.
+		c := Command{Text: ":", Words: []string{":"}, Dir: p.dir, Hidden: hidden}
+		if p.redirect(&c, s.Redirs); slices.ContainsFunc(c.Outputs, isFile) {
+			p.commands = append(p.commands, c)
+		}
+	}
 	switch c := s.Cmd.(type) {
 	case *syntax.CallExpr:
 		p.inside(c)
@@ -96,7 +104,7 @@ func (p *parser) statement(s *syntax.Stmt, hidden bool) {
 		p.list(c.Stmts, hidden)
 	case *syntax.TimeClause:
 		p.statement(c.Stmt, hidden)
-	case *syntax.FuncDecl: // defining it runs nothing
+	case nil, *syntax.FuncDecl: // defining it runs nothing
 	default:
 		p.inside(c)
 	}
@@ -141,19 +149,32 @@ func (p *parser) call(call *syntax.CallExpr, redirections []*syntax.Redirect, hi
 		typed, c.Words = append(typed, p.typed(word)), append(c.Words, p.unquoted(word))
 	}
 	c.Text = strings.Join(typed, " ")
-	for _, r := range redirections {
-		if r.Op == syntax.RdrOut || r.Op == syntax.AppOut || r.Op == syntax.RdrAll {
-			c.Outputs, c.Muted = append(c.Outputs, p.unquoted(r.Word)), true
-		}
-	}
+	p.redirect(&c, redirections)
 	p.trackShellState(c.Words)
 	if len(c.Words) > 2 && among(" sh bash zsh ", program(c.Words[0])) && among(" -c -lc ", c.Words[1]) {
 		inner := &parser{source: c.Words[2], shells: p.shells + 1, dir: p.dir}
-		inner.script(hidden)
+		if inner.script(hidden); slices.ContainsFunc(c.Outputs, isFile) {
+			c.Text, c.Words = ":", []string{":"}
+			p.commands = append(p.commands, c)
+		}
 		p.commands = append(p.commands, inner.commands...)
 		return
 	}
 	p.commands = append(p.commands, c)
+}
+
+// redirect notes the files that a command's output goes to.
+func (p *parser) redirect(c *Command, redirections []*syntax.Redirect) {
+	for _, r := range redirections {
+		op, file := r.Op.String(), p.unquoted(r.Word)
+		if !strings.Contains(op, ">") || op == ">&" && strings.Trim(file, "0123456789-") == "" {
+			continue
+		}
+		c.Outputs, c.Muted = append(c.Outputs, file), true
+		if !strings.Contains(op, ">>") && op != "<>" {
+			c.Emptied = append(c.Emptied, file)
+		}
+	}
 }
 
 // trackShellState applies a command that changes the shell's options or directory.

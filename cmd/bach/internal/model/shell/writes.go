@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"bach/cmd/bach/internal/model/phrase"
 )
 
 // Writes reports whether the line plainly changes a project's files.
@@ -45,27 +47,33 @@ func inProject(path string) bool {
 
 func isFile(path string) bool { return !strings.HasPrefix(path, "/dev/") }
 
+// scriptWrites matches an argument by which awk or sed may write a file.
+var scriptWrites = phrase.Pattern(`inplace|system *\(|print.*[>|]|(^|[;/$0-9{ ])g?[wW] +[^ ]|^-f`)
+
 // MayDiscard reports whether the line could take uncommitted changes away. Only checks,
 // and programs that are known just to read, cannot.
 func (line CommandLine) MayDiscard() bool {
-	const lookers = " [ awk basename cat cd cut date df diff dirname du echo env file grep head jq less ls " +
+	const lookers = " [ basename cat cd cut date df diff dirname du echo env file grep head jq less ls " +
 		"mkdir nl printf ps pwd rg sleep sort stat tail test touch tr tree true type uniq wc which "
 	const gitLookers = " add blame branch commit describe diff fetch grep log ls-files ls-tree " +
 		"push remote rev-parse show status tag "
 	return len(line) == 0 || slices.ContainsFunc(line, func(c Command) bool {
 		switch name := program(c.Words[0]); {
-		case slices.ContainsFunc(c.Outputs, isFile), c.writes(): // a project may lie in /tmp too
+		case slices.ContainsFunc(c.Outputs, isFile), c.writes(), len(c.targets()) > 0: // a project may lie in /tmp too
 			return true
 		case name == "git":
-			return len(c.Words) < 2 || !among(gitLookers, c.Words[1])
+			_, words := c.gitCall()
+			return len(words) == 0 || !among(gitLookers, words[0])
+		case name == "awk", name == "sed":
+			return slices.ContainsFunc(c.Words[1:], scriptWrites().MatchString)
 		case name == "find":
 			return slices.ContainsFunc(c.Words, func(word string) bool {
-				return word == "-delete" || strings.HasPrefix(word, "-exec")
+				return word == "-delete" || strings.HasPrefix(word, "-exec") || strings.HasPrefix(word, "-fp")
 			})
 		case name == "env":
 			return len(c.Words) > 1
 		default:
-			return name != "sed" && !among(lookers, name) && !c.isCheck()
+			return !among(lookers, name) && !c.isCheck()
 		}
 	})
 }
