@@ -25,6 +25,7 @@ type Entry struct {
 	Output     string    `json:"output,omitempty"`    // the few lines that explain the outcome
 	MidTurn    bool      `json:"mid_turn,omitzero"`   // typed while the agent was at work
 	Back       Time      `json:"back_to,omitzero"`    // what came after this was taken back
+	Until      Time      `json:"back_until,omitzero"` // or only what came up to this
 	Dir        string    `json:"dir,omitempty"`       // where a command ran, from the project's root
 	Background bool      `json:"background,omitzero"` // it was left to run beside the agent
 	// Gist is a command line that does what Text did, if Text is too shortened to be parsed.
@@ -57,7 +58,7 @@ const (
 	ActEntry        EntryKind = "act"          // what was done outside the project: About, and Text
 	PictureEntry    EntryKind = "picture"      // that the user gave; its path as Text, if it has one
 	SkillEntry      EntryKind = "skill"        // its name as Text
-	RewoundEntry    EntryKind = "rewound"      // Back
+	RewoundEntry    EntryKind = "rewound"      // Back, Until
 	StopEntry       EntryKind = "stop"         // Outcome, and the host's message as Text
 )
 

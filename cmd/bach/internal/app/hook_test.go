@@ -106,7 +106,7 @@ func TestALostStateComesBackWithWhatWasLoggedSinceItsSnapshot(t *testing.T) {
 		p := at(t.TempDir(), durable.Disk{})
 		must(hook.Record(p, plan("s", "deleted by hand")))
 		must(0, editItems(p, func(s *session.State, _ format.Time) error {
-			s.DeleteTasks(s.Tasks)
+			s.DeleteTasks(s.Tasks, 0)
 			return nil
 		}))
 		must(0, editItems(p, addTask("saved")))

@@ -108,7 +108,7 @@ func change(p *project.Project, random *rand.Rand, name string, want map[string]
 			if roll < 3 {
 				return s.Move(tasks, format.Done, "", now)
 			}
-			s.DeleteTasks(tasks)
+			s.DeleteTasks(tasks, 0)
 			return nil
 		}))
 	case roll < 9 && len(notes) > 0:

@@ -67,7 +67,7 @@ func scramble(t *rapid.T, p *project.Project) {
 		for range rapid.IntRange(0, 60).Draw(t, "changes") {
 			switch kind := rapid.IntRange(0, 6).Draw(t, "kind"); {
 			case kind == 0 && len(s.Tasks) > 0:
-				s.DeleteTasks([]format.Task{rapid.SampledFrom(s.Tasks).Draw(t, "task")})
+				s.DeleteTasks([]format.Task{rapid.SampledFrom(s.Tasks).Draw(t, "task")}, 0)
 			case kind == 1 && len(s.Tasks) > 0:
 				must(0, s.Move([]format.Task{rapid.SampledFrom(s.Tasks).Draw(t, "task")}, status.Draw(t, "status"), text.Draw(t, "reason"), now))
 			case kind == 2 && len(s.Memory) > 0:

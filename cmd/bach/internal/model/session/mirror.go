@@ -81,7 +81,7 @@ func (s *State) replacePlan(x *Session, items []Item, now format.Time) {
 	}
 	for _, t := range filter(s.Tasks, format.Task.Open) {
 		if t.SessionID == x.ID && t.HostID == "" && !listed[t.ID] {
-			s.dropMirrored(t)
+			s.dropMirrored(t, now)
 		}
 	}
 }
@@ -110,7 +110,7 @@ func (s *State) updateItem(x *Session, item Item) {
 	case t == nil:
 		x.Early = append(x.Early, item)
 	case item.Removed:
-		s.dropMirrored(*t)
+		s.dropMirrored(*t, item.At)
 	default:
 		if !t.Open() && item.From != "" && item.From != format.Done {
 			item.Status = "" // the hook of a later change finished first
@@ -168,13 +168,14 @@ func (s *State) upsertTask(x *Session, t *format.Task, item Item) int {
 }
 
 // dropMirrored removes a task that left the host's list. One that a person added is only unlinked from the list.
-func (s *State) dropMirrored(t format.Task) {
+func (s *State) dropMirrored(t format.Task, now format.Time) {
 	if t.Adopted {
 		s.EditTask(t.ID, t.UpdatedAt, func(t *format.Task) { t.Mirror = format.Mirror{} })
 	} else {
 		i, _ := s.taskIndex(t.ID) // callers take t from s.Tasks
 		s.Tasks = slices.Delete(s.Tasks, i, i+1)
 		s.recordFate(deleted, taskIdentity(t))
+		s.noteTaskChange(TaskChange{At: now, UID: t.UID, Was: &t, Session: t.SessionID})
 	}
 }
 

@@ -131,7 +131,7 @@ func (s *State) Unwind(x *Session, items []trail.Item, changes []ListChange) {
 		if stands < 0 || !slices.ContainsFunc(changes, func(c ListChange) bool {
 			return c.At >= items[turn+stands].At && slices.ContainsFunc(c.Items, namesTask)
 		}) {
-			s.dropMirrored(t)
+			s.dropMirrored(t, t.UpdatedAt)
 		}
 	}
 }

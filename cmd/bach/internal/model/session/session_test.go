@@ -72,7 +72,7 @@ func TestMergeKeepsWhatEitherSideDid(t *testing.T) {
 	base, theirs := ours.Snapshot(format.Header{}), ours.Clone()
 	for i, s := range []*State{ours, theirs} {
 		s.Move(s.Tasks[1+i:2+i], format.Done, "", 2)
-		s.DeleteTasks(s.Tasks[3+i : 4+i])
+		s.DeleteTasks(s.Tasks[3+i:4+i], 0)
 		s.DeleteNotes(func(n format.Note) bool { return n.ID == 4+i })
 		s.AddTask(format.Task{Title: fmt.Sprint("new ", i)}, 2)
 		s.AddNote(fmt.Sprint("new ", i), "", format.Time(2+i))

@@ -62,6 +62,8 @@ type Items struct {
 	LastNote int           `json:"last_note_id"`
 	// Settled is the text of a [ledger], which has the tombstones of deleted and finished items.
 	Settled string `json:"settled,omitempty"`
+	// History is the latest changes to tasks that were made here, oldest first. No snapshot has it.
+	History []TaskChange `json:"task_history,omitempty"`
 }
 
 // Activity is the sessions, and the pieces of work that they belong to.
@@ -106,7 +108,7 @@ func (s *State) Clone() *State {
 	c := *s
 	c.Tasks, c.Memory, c.Files = slices.Clone(s.Tasks), slices.Clone(s.Memory), slices.Clone(s.Files)
 	c.Sessions, c.Fired, c.Replayed = slices.Clone(s.Sessions), maps.Clone(s.Fired), maps.Clone(s.Replayed)
-	c.Work, c.SeenBranches = slices.Clone(s.Work), slices.Clone(s.SeenBranches)
+	c.Work, c.SeenBranches, c.History = slices.Clone(s.Work), slices.Clone(s.SeenBranches), slices.Clip(s.History)
 	return &c
 }
 

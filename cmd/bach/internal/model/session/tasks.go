@@ -21,6 +21,7 @@ func (s *State) AddTask(t format.Task, now format.Time) (format.Task, error) {
 		return format.Task{}, err
 	}
 	s.Tasks, s.LastTask = append(s.Tasks, t), t.ID
+	s.noteTaskChange(TaskChange{At: now, UID: t.UID, Session: t.SessionID})
 	return t, nil
 }
 
@@ -66,6 +67,9 @@ func (s *State) EditTask(id int, now format.Time, edit func(*format.Task)) (form
 		s.recordFate(fateOf(*stored), taskIdentity(t)) // so that the change is counted
 		s.recordFate(fateOf(t), taskIdentity(t))
 	}
+	if t != *stored {
+		s.noteTaskChange(TaskChange{At: now, UID: t.UID, Was: new(*stored), Session: t.SessionID})
+	}
 	*stored = t
 	return t, nil
 }
@@ -99,11 +103,12 @@ func (s *State) Move(tasks []format.Task, status format.Status, reason string, n
 }
 
 // DeleteTasks removes the tasks.
-func (s *State) DeleteTasks(tasks []format.Task) {
+func (s *State) DeleteTasks(tasks []format.Task, now format.Time) {
 	gone := byUID(tasks)
 	var ids []identity
 	for _, t := range tasks {
 		ids = append(ids, taskIdentity(t))
+		s.noteTaskChange(TaskChange{At: now, UID: t.UID, Was: &t, Session: t.SessionID})
 	}
 	s.recordFate(deleted, ids...)
 	s.Tasks = filter(s.Tasks, func(t format.Task) bool { return gone[t.UID] == nil })

@@ -32,12 +32,19 @@ func WithoutRewound(entries []format.Entry) (kept []format.Entry) {
 		return entries
 	}
 	back := format.Time(math.MaxInt64)
+	var turns []format.Entry // the rewinds of one turn alone
 	for _, e := range slices.Backward(entries) {
-		if e.At > back && e.Kind != format.CommitEntry {
+		inTurn := func(turn format.Entry) bool { return turn.Back < e.At && e.At <= turn.Until }
+		switch {
+		case e.Kind == format.CommitEntry:
+		case e.At > back: // which cancels a rewind too
 			continue
-		}
-		if e.Kind == format.RewoundEntry {
+		case e.Kind == format.RewoundEntry && e.Until != 0:
+			turns = append(turns, e)
+		case e.Kind == format.RewoundEntry:
 			back = e.Back
+		case slices.ContainsFunc(turns, inTurn):
+			continue
 		}
 		kept = append(kept, e)
 	}

@@ -34,7 +34,8 @@ func sameEvent(heard, read Item) bool {
 			return false
 		}
 	}
-	return heard.Back == read.Back && !keysDiffer(heard.Ref, read.Ref) && heard.Path == read.Path &&
+	return heard.Back == read.Back && heard.Until == read.Until &&
+		!keysDiffer(heard.Ref, read.Ref) && heard.Path == read.Path &&
 		heard.Commit == read.Commit && textPrefix(heard.Text) == textPrefix(read.Text)
 }
 

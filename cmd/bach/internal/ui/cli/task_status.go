@@ -68,8 +68,8 @@ type taskDelete struct{ taskBulk }
 
 func (c *taskDelete) run(a *call, p *project.Project) error {
 	did := render.Did(c.DryRun, "Deleted", "delete")
-	return c.apply(a, p, did, false, func(s *session.State, tasks []format.Task, _ format.Time) error {
-		s.DeleteTasks(tasks)
+	return c.apply(a, p, did, false, func(s *session.State, tasks []format.Task, now format.Time) error {
+		s.DeleteTasks(tasks, now)
 		return nil
 	})
 }

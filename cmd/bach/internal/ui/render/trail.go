@@ -84,6 +84,9 @@ func describeEntry(e format.Entry) (label, text string, color ink) {
 	case format.ActEntry:
 		return "act", joined(e.About, e.Text), yellow
 	case format.RewoundEntry:
+		if e.Until != 0 {
+			return "undo", "the turn of " + (e.Back + 1).Local().Format(time.DateTime) + " was taken back", yellow
+		}
 		return "rewind", "all after " + e.Back.Local().Format(time.DateTime) + " was taken back", yellow
 	case format.CommitEntry:
 		return "commit", e.Commit + " " + e.Text, yellow
