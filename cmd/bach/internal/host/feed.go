@@ -43,12 +43,14 @@ type Feed struct {
 	Briefed  bool // a prompt had a briefing in it
 
 	setting       Setting
-	file          string // the transcript's name
-	dir           string // the agent's first working directory
-	cwd           string // its working directory at the last row that had one
-	runDir        string // where the next command starts; see In
-	localDir      string // stands in for dir, if that does not exist on this machine
-	stamp         string // the time of the last row that had one
+	file          string   // the transcript's name
+	dir           string   // the agent's first working directory
+	cwd           string   // its working directory at the last row that had one
+	runDir        string   // where the next command starts; see In
+	localDir      string   // stands in for dir, if that does not exist on this machine
+	hooked        bool     // it takes a payload, not a transcript
+	written       []string // the absolute paths of a payload's edits
+	stamp         string   // the time of the last row that had one
 	at            format.Time
 	offset        int64 // of the row being read
 	held          []heldCall

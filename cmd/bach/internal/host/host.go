@@ -170,12 +170,13 @@ type Hook struct {
 }
 
 // UsualHooks returns the events of Claude Code, which others have copied. The matchers
-// pick the shell tools, and the tools that edit files or tasks.
-func UsualHooks(timeout int, shells, editors string) []Hook {
+// pick the shell tools, the tools that edit files, and those that edit files or tasks.
+func UsualHooks(timeout int, shells, writers, editors string) []Hook {
 	return []Hook{
 		{Event: "SessionStart", Kind: session.Start, Timeout: timeout},
 		{Event: "UserPromptSubmit", Kind: session.Prompt, Timeout: timeout},
 		{Event: "PreToolUse", Kind: session.Shell, Timeout: timeout, Matcher: shells},
+		{Event: "PreToolUse", Kind: session.Editing, Timeout: timeout, Matcher: writers},
 		{Event: "PostToolUse", Kind: session.Tool, Timeout: timeout, Matcher: editors},
 		{Event: "Stop", Kind: session.Reply, Timeout: timeout},
 		{Event: "StopFailure", Kind: session.Halt, Timeout: timeout},
@@ -221,12 +222,6 @@ func PatchedPaths(patch string) (paths []string) {
 	return paths
 }
 
-// ShellEvent returns the event that comes before a shell command, or "".
-func (h *Host) ShellEvent() string {
-	for _, hk := range h.Hooks {
-		if hk.Kind == session.Shell {
-			return hk.Event
-		}
-	}
-	return ""
+func (h *Host) hasHook(kind session.Kind) bool {
+	return slices.ContainsFunc(h.Hooks, func(hk Hook) bool { return hk.Kind == kind })
 }

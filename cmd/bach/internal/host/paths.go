@@ -15,7 +15,13 @@ import (
 // Edited records changed files, under the paths that the host gave.
 func (f *Feed) Edited(id string, paths ...string) {
 	for _, path := range paths {
-		if path != "" && !f.recordFile(format.EditEntry, id, path) {
+		if path == "" {
+			continue
+		}
+		if f.hooked {
+			f.written = append(f.written, f.localPath(path))
+		}
+		if !f.recordFile(format.EditEntry, id, path) {
 			f.Outside++
 			f.editedOutside(id, path)
 		}
@@ -77,6 +83,17 @@ func (f *Feed) projectPath(path string) (string, bool) {
 		return worktree.Below(f.dir, path)
 	}
 	return tree.Rel(filepath.Clean(path))
+}
+
+// localPath returns the absolute path on this machine of one that the host gave.
+func (f *Feed) localPath(path string) string {
+	if rel, inside := f.projectPath(path); inside {
+		return filepath.Join(f.setting.Tree.Root, rel)
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(cmp.Or(f.localDir, f.dir), path)
+	}
+	return path
 }
 
 // isWindowsOnly reports whether name is absolute on Windows and not on this machine.

@@ -35,6 +35,7 @@ type Payload struct {
 	Source, Trigger                 string
 	Prompt, Reply                   string
 	Call                            Call
+	Folders                         []string // the other folders of an editor's workspace
 	Raw                             gjson.Result
 }
 
@@ -132,13 +133,16 @@ func (m Message) Dir() string {
 	return m.payload.Dir
 }
 
+// Folders returns the workspace's folders other than Dir.
+func (m Message) Folders() []string { return m.payload.Folders }
+
 // EditedDir returns the directory of the file that a tool has written, or "".
 func (m Message) EditedDir() string {
-	c := m.payload.Call
-	path := cmp.Or(c.Path(), c.Arg("filePath"), append(PatchedPaths(c.Arg("command")), "")[0])
-	if path == "" {
+	paths := m.payload.Call.Written()
+	if len(paths) == 0 {
 		return ""
 	}
+	path := paths[0]
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(m.payload.Dir, path)
 	}
@@ -153,7 +157,7 @@ func (m Message) Event(s Setting, dir string) (e session.Event, ok bool) {
 	if i < 0 {
 		return e, false
 	}
-	f := &Feed{setting: s, dir: cmp.Or(p.Dir, dir)}
+	f := &Feed{setting: s, dir: cmp.Or(p.Dir, dir), hooked: true}
 	if p.Dir != "" && m.Dir() == "" {
 		f.localDir = dir
 	}
@@ -167,6 +171,12 @@ func (m Message) Event(s Setting, dir string) (e session.Event, ok bool) {
 	if h.Hear != nil && !h.Hear(&p, &e, f) {
 		return e, false
 	}
+	e.Reach = session.Reach{Agent: p.Agent, Dir: cmp.Or(f.localDir, f.dir), Unannounced: !h.hasHook(session.Shell)}
+	if e.Kind.IsPrelude() { // a subagent's calls change the same files
+		f.prelude(&e, p.Call)
+		e.Host, e.Session, e.Heard = h.Name, p.Session, f.Items
+		return e, true
+	}
 	switch e.Kind {
 	case session.Prompt:
 		f.Prompt(p.Prompt, Mark{Turn: p.Turn})
@@ -175,11 +185,7 @@ func (m Message) Event(s Setting, dir string) (e session.Event, ok bool) {
 		f.Stop(format.Finished, "")
 	case session.Tool:
 		h.Tool(f, p.Call)
-	case session.Shell: // a subagent's command changes the same files
-		command := cmp.Or(p.Call.Input.Get("command").String(), p.Call.Input.Get("cmd").Str, trail.UnnamedCommand)
-		f.Note(Running(command))
-		e.Host, e.Session, e.Heard = h.Name, p.Session, f.Items
-		return e, true
+		e.Reach.Files, e.Reach.Whole = f.written, p.Call.replacesWhole()
 	}
 	e.Host, e.Session, e.Transcript, e.Scripted = h.Name, p.Session, p.Transcript, f.Scripted
 	e.Folder = s.Tree.FolderOf(f.dir)
@@ -203,6 +209,22 @@ func (m Message) Event(s Setting, dir string) (e session.Event, ok bool) {
 	}
 	e.Hear(f.Items, f.Tasks)
 	return e, len(f.Items)+len(f.Tasks) > 0 || e.Tokens != nil || h.Hooks[i].Kind != session.Tool && p.Agent == ""
+}
+
+// prelude fills in an event that comes before a call: an edit if the call names files to write, or else a command.
+func (f *Feed) prelude(e *session.Event, c Call) {
+	if paths := c.Written(); len(paths) > 0 {
+		e.Kind, e.Reach.Whole = session.Editing, c.replacesWhole()
+		for _, path := range paths {
+			e.Reach.Files = append(e.Reach.Files, f.localPath(path))
+		}
+		return
+	}
+	e.Kind, e.Reach.Command = session.Shell, cmp.Or(c.Input.Get("command").String(), c.Arg("cmd"), trail.UnnamedCommand)
+	if dir := cmp.Or(c.Dir, c.Arg("workdir"), c.Arg("dir_path"), c.Arg("directory")); dir != "" {
+		e.Reach.Dir = f.localPath(dir)
+	}
+	f.Note(Running(e.Reach.Command))
 }
 
 // Silence is the answer of a hook that has nothing to say.

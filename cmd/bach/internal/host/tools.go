@@ -33,6 +33,29 @@ func (c Call) Path() string {
 	return ""
 }
 
+// Written returns the files that a call of an edit tool names.
+func (c Call) Written() []string {
+	if path := cmp.Or(c.Path(), c.Arg("filePath")); path != "" {
+		return []string{path}
+	}
+	return PatchedPaths(c.patch())
+}
+
+// patch returns the argument that is a patch in OpenAI's format, or "".
+func (c Call) patch() string {
+	text := cmp.Or(c.Input.Str, c.Arg("patchText"), c.Arg("patch"), c.Arg("input"), c.Arg("command"))
+	if !strings.HasPrefix(strings.TrimSpace(text), "*** ") {
+		return ""
+	}
+	return text
+}
+
+// replacesWhole reports whether an edit tool writes its files without regard to what they hold.
+func (c Call) replacesWhole() bool {
+	name := strings.ToLower(c.Name)
+	return strings.HasPrefix(name, "write") || name == "create" || strings.Contains(c.patch(), "*** Add File: ")
+}
+
 // Tools has a host's names for the tools that all hosts have in much the same form.
 type Tools struct {
 	Shell, Edit, Read, Skill []string

@@ -39,10 +39,10 @@ type hook struct {
 // not be saved or the state could not be locked.
 func Record(p *project.Project, e session.Event) (*brief.Facts, error) {
 	h := newHook(p, e)
-	if e.Kind == session.Shell && !h.Sends {
+	if e.Kind.IsPrelude() && !h.Sends {
 		return nil, files.Checkpoint(p, e, nil)
 	}
-	if e.Kind == session.Shell { // only the save is wanted, as the command may yet be refused
+	if e.Kind.IsPrelude() { // only the save is wanted, as the call may yet be refused
 		h.Kind, h.Heard = session.Tool, nil
 	}
 	// git is started before the lock is taken, and once for the checkpoint and the save.
@@ -63,7 +63,7 @@ func Record(p *project.Project, e session.Event) (*brief.Facts, error) {
 
 func newHook(p *project.Project, e session.Event) *hook {
 	h := &hook{Event: e, auto: p.AutoSync(), git: txn.NewGit(p, nil)}
-	midTurn := e.Kind == session.Tool || e.Kind == session.Shell
+	midTurn := e.Kind == session.Tool || e.Kind.IsPrelude()
 	h.Sends = h.auto && (!midTurn || overdue(p))
 	h.returning = h.auto && e.Kind == session.Prompt && isReturning(p, e.Session)
 	return h

@@ -180,8 +180,12 @@ func HookStatuses(p *project.Project, lastFired map[string]format.Time) (all []H
 			w.Wired, w.Global = w.Wired || installed.Wired, global && installed.Wired
 			w.Outdated = w.Outdated || installed.Outdated
 			w.OutdatedHere = w.OutdatedHere || installed.Outdated && !global
-			if installed.Wired && installed.NoShell {
+			switch {
+			case !installed.Wired:
+			case installed.Lacks == session.Shell:
 				w.Missing = "no hook before shell commands, so bach undo may lack the last changes"
+			case installed.Lacks == session.Editing:
+				w.Missing = "no hook before edits, so bach undo may lack what an edit overwrites"
 			}
 			here = here || installed.Wired && !global
 			if installed.Broken {

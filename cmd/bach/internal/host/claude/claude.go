@@ -32,7 +32,7 @@ func Host() *host.Host {
 		},
 		ProjectVar:  "CLAUDE_PROJECT_DIR",
 		SessionVars: []string{"CLAUDE_CODE_SESSION_ID"},
-		Hooks: host.UsualHooks(seconds, "Bash|PowerShell",
+		Hooks: host.UsualHooks(seconds, "Bash|PowerShell", "Write|Edit|MultiEdit|NotebookEdit",
 			"Write|Edit|MultiEdit|NotebookEdit|TodoWrite|TaskCreate|TaskUpdate"),
 		Hear: hear, Tool: tool, Alive: alive,
 		Process: func() string {

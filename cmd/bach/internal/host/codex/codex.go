@@ -42,6 +42,7 @@ func Host() *host.Host {
 			{Event: "PreCompact", Kind: session.Compact, Timeout: seconds},
 			{Event: "SessionEnd", Kind: session.End, Timeout: endSeconds},
 			{Event: "PreToolUse", Kind: session.Shell, Timeout: seconds, Matcher: "Bash"},
+			{Event: "PreToolUse", Kind: session.Editing, Timeout: seconds, Matcher: "apply_patch"},
 		},
 		Hear: func(p *host.Payload, _ *session.Event, f *host.Feed) bool {
 			if p.Event == "Interrupt" {

@@ -36,6 +36,7 @@ func Host() *host.Host {
 			{Event: "SessionStart", Kind: session.Start, Timeout: seconds},
 			{Event: "UserPromptSubmit", Kind: session.Prompt, Timeout: seconds},
 			{Event: "PreToolUse", Kind: session.Shell, Timeout: seconds, Matcher: "Bash|bash|powershell"},
+			{Event: "PreToolUse", Kind: session.Editing, Timeout: seconds, Matcher: "Write|Edit|apply_patch|create"},
 			{Event: "PostToolUse", Kind: session.Tool, Timeout: seconds, Matcher: "Write|Edit|apply_patch|sql"},
 			{Event: "PostToolUseFailure", Kind: session.Tool, Timeout: seconds, Matcher: "sql"},
 			{Event: "Stop", Kind: session.Reply, Timeout: seconds},
@@ -88,7 +89,7 @@ func hookFile(hooks []host.Hook, commandLine string) []byte {
 		Hooks   map[string][]entry `json:"hooks"`
 	}{1, map[string][]entry{}}
 	for _, hk := range hooks {
-		file.Hooks[hk.Event] = []entry{{"command", hk.Matcher, commandLine, hk.Timeout}}
+		file.Hooks[hk.Event] = append(file.Hooks[hk.Event], entry{"command", hk.Matcher, commandLine, hk.Timeout})
 	}
 	// Plain fields always encode.
 	data, _ := json.Marshal(file, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))

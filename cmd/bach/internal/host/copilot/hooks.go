@@ -43,7 +43,7 @@ func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 	}
 	// A subagent's parent may be another subagent, which has no transcript and is no session. Such an event is
 	// dropped, as the session's transcript has the edits.
-	return p.Agent == "" || e.Kind == session.Shell || host.Exists(p.Transcript)
+	return p.Agent == "" || e.Kind.IsPrelude() || host.Exists(p.Transcript)
 }
 
 // awaitRows gives Copilot time to write the rows from before an event. It holds them

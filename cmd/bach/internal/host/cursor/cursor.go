@@ -30,6 +30,7 @@ func Host() *host.Host {
 			hook("sessionStart", session.Start, ""),
 			hook("beforeSubmitPrompt", session.Prompt, ""),
 			hook("preToolUse", session.Shell, "^Shell$"),
+			hook("preToolUse", session.Editing, "^(Write|Delete)$"),
 			hook("postToolUse", session.Tool, "^(Shell|Write|Delete)$"),
 			hook("postToolUseFailure", session.Tool, "^Shell$"),
 			hook("afterAgentResponse", session.Tool, ""),

@@ -16,7 +16,8 @@ import (
 func parse(p *host.Payload) {
 	p.Session = cmp.Or(p.Raw.Get("parent_conversation_id").Str, p.Raw.Get("conversation_id").Str, p.Session)
 	p.Call.Dir = cmp.Or(p.Call.Arg("cwd"), p.Call.Arg("working_directory"), p.Dir)
-	p.Dir = workspace(p)
+	folders := workspace(p)
+	p.Dir, p.Folders = folders[0], folders[1:]
 	// The CLI names no transcript, and the editor none before it has written one.
 	if p.Transcript == "" || p.Event == "subagentStop" {
 		p.Transcript = transcriptOf(p.Dir, p.Session)
@@ -38,19 +39,24 @@ func parse(p *host.Payload) {
 	p.Call.Failed, p.Call.Output = p.Event == "postToolUseFailure", p.Raw.Get("error_message").Str
 }
 
-// workspace returns the folder that Cursor has open, or the first of several.
-func workspace(p *host.Payload) string {
-	root := cmp.Or(p.Raw.Get("workspace_roots.0").Str, os.Getenv("CURSOR_PROJECT_DIR"))
-	if len(root) > 2 && root[0] == '/' && root[2] == ':' { // the editor writes /c:/app
-		return root[1:]
+// workspace returns the folders that Cursor has open. There is at least one, which may be "".
+func workspace(p *host.Payload) []string {
+	folders := host.Keys(p.Raw.Get("workspace_roots"))
+	if len(folders) == 0 {
+		folders = []string{os.Getenv("CURSOR_PROJECT_DIR")}
 	}
-	return root
+	for i, root := range folders {
+		if len(root) > 2 && root[0] == '/' && root[2] == ':' { // the editor writes /c:/app
+			folders[i] = root[1:]
+		}
+	}
+	return folders
 }
 
 func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 	// Without a folder a global hook would take Cursor's own for the project. A subagent
 	// that has no transcript yet cannot be told from a session, and its file has its edits.
-	unknownSubagent := p.Raw.Get("parent_tool_call_id").Str != "" && p.Agent == "" && e.Kind != session.Shell
+	unknownSubagent := p.Raw.Get("parent_tool_call_id").Str != "" && p.Agent == "" && !e.Kind.IsPrelude()
 	if p.Dir == "" || unknownSubagent {
 		return false
 	}

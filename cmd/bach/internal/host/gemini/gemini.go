@@ -34,6 +34,7 @@ func Host() *host.Host {
 			{Event: "SessionStart", Kind: session.Start, Timeout: milliseconds},
 			{Event: "BeforeAgent", Kind: session.Prompt, Timeout: milliseconds},
 			{Event: "BeforeTool", Kind: session.Shell, Timeout: milliseconds, Matcher: "^run_shell_command$"},
+			{Event: "BeforeTool", Kind: session.Editing, Timeout: milliseconds, Matcher: "^(write_file|replace)$"},
 			{Event: "AfterTool", Kind: session.Tool, Timeout: milliseconds, Matcher: editTools},
 			{Event: "AfterAgent", Kind: session.Reply, Timeout: milliseconds},
 			{Event: "PreCompress", Kind: session.Compact, Timeout: milliseconds, Matcher: "manual"},

@@ -28,6 +28,7 @@ func (v variant) host() *host.Host {
 			{Event: "session.created", Kind: session.Start},
 			{Event: "chat.message", Kind: session.Prompt},
 			{Event: "tool.execute.before", Kind: session.Shell},
+			{Event: "tool.execute.before", Kind: session.Editing, Matcher: "write|edit|multiedit|patch|apply_patch"},
 			{Event: "tool.execute.after", Kind: session.Tool},
 			{Event: "message.part.updated", Kind: session.Tool},
 			{Event: "message.removed", Kind: session.Tool},

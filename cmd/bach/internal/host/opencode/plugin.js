@@ -83,7 +83,8 @@ export const Bach = async ({ directory }) => {
     }),
     "tool.execute.before": quiet((input, output) => {
       const runs = input.tool === "bash" || (input.tool === "background_process" && output.args.command)
-      if (runs) send(input.sessionID, { hook: "tool.execute.before", input: { ...input, args: output.args } })
+      const writes = /^(write|edit|multiedit|patch|apply_patch)$/.test(input.tool)
+      if (runs || writes) send(input.sessionID, { hook: "tool.execute.before", input: { ...input, args: output.args } })
     }),
     "tool.execute.after": quiet((input, output) => send(input.sessionID, { hook: "tool.execute.after", input, output })),
     "experimental.chat.system.transform": quiet(({ sessionID }, { system }) => {

@@ -24,7 +24,7 @@ export default function (pi) {
 
   function pass(event, ctx) {
     if (event.type === "tool_result" && event.toolName !== "write" && event.toolName !== "edit") return;
-    if (event.type === "tool_call" && event.toolName !== "bash" && event.toolName !== "powershell") return;
+    if (event.type === "tool_call" && !/^(bash|powershell|write|edit)$/.test(event.toolName)) return;
     // Only these fields go: others hold file contents, images or the system prompt.
     const { type, reason, text, source, streamingBehavior, toolName, toolCallId, input, isError, aborted } = event;
     const content = ask({

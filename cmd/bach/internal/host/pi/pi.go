@@ -28,6 +28,7 @@ func Host() *host.Host {
 			{Event: "session_start", Kind: session.Start, Timeout: milliseconds},
 			{Event: "input", Kind: session.Prompt, Timeout: milliseconds},
 			{Event: "tool_call", Kind: session.Shell, Timeout: milliseconds},
+			{Event: "tool_call", Kind: session.Editing, Matcher: "write|edit"},
 			{Event: "tool_result", Kind: session.Tool, Timeout: milliseconds},
 			{Event: "agent_settled", Kind: session.Reply, Timeout: milliseconds},
 			{Event: "session_before_compact", Kind: session.Compact, Timeout: milliseconds},

@@ -31,7 +31,7 @@ func Host() *host.Host {
 		},
 		ProjectVar:  "QWEN_PROJECT_DIR",
 		SessionVars: []string{"QWEN_CODE_SESSION_ID"},
-		Hooks:       host.UsualHooks(milliseconds, "^run_shell_command$", editTools),
+		Hooks:       host.UsualHooks(milliseconds, "^run_shell_command$", "^(write_file|edit|notebook_edit)$", editTools),
 		Hear:        hear, Tool: tool,
 		Transcripts: transcripts, NamedForID: true, DirOf: host.CwdOf, Subagents: subagents,
 		Owns: func(row gjson.Result) bool {

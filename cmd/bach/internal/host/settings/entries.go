@@ -65,17 +65,31 @@ func (f *File) entries(groups *hujson.Value) (all []entry) {
 	return all
 }
 
+// entryOf returns bach's entry for a hook. Two hooks may share an event, so an entry belongs to the one whose
+// matcher it has, or else to the event's first.
+func (f *File) entryOf(d *document, hk host.Hook) (entry, bool) {
+	sharing := slices.DeleteFunc(f.host.Registered(), func(other host.Hook) bool { return other.Event != hk.Event })
+	for _, e := range f.entries(member(&d.root, f.section()+"/"+hk.Event)) {
+		matches := func(other host.Hook) bool { return other.Matcher == text(member(e.group, "matcher")) }
+		if sharing[max(0, slices.IndexFunc(sharing, matches))] == hk {
+			return e, true
+		}
+	}
+	return entry{}, false
+}
+
 func (f *File) entriesInstallation() (s Installation) {
 	d, _ := f.document() // Open has read it
 	s.Wired = true
 	for _, hk := range f.host.Registered() {
-		found := f.entries(member(&d.root, f.section()+"/"+hk.Event))
-		if len(found) == 0 {
-			s.Outdated, s.Wired = true, s.Wired && (hk.Kind == session.Halt || hk.Kind == session.Shell)
-			s.NoShell = s.NoShell || hk.Kind == session.Shell
+		e, found := f.entryOf(d, hk)
+		if !found {
+			s.Outdated, s.Wired = true, s.Wired && (hk.Kind == session.Halt || hk.Kind.IsPrelude())
+			if hk.Kind.IsPrelude() {
+				s.Lacks = cmp.Or(s.Lacks, hk.Kind)
+			}
 			continue
 		}
-		e := found[0]
 		s.Started, s.Broken, s.Global = true, s.Broken || !e.runs(), s.Global || e.global
 		s.Outdated = s.Outdated || f.isOutdated(e.invocation) || text(member(e.group, "matcher")) != hk.Matcher
 	}
@@ -142,11 +156,10 @@ func newItem(hk host.Hook, line string) []byte {
 
 // update corrects bach's entry for a hook where it stands. It reports false if there is none.
 func (f *File) update(d *document, hk host.Hook, line string) bool {
-	found := f.entries(member(&d.root, f.section()+"/"+hk.Event))
-	if len(found) == 0 {
+	e, found := f.entryOf(d, hk)
+	if !found {
 		return false
 	}
-	e := found[0]
 	if matcher := member(e.group, "matcher"); text(matcher) != hk.Matcher {
 		if commands := member(e.group, "hooks"); len(items(commands)) > 1 { // the others keep theirs
 			remove(commands, e.command, false)

@@ -2,6 +2,7 @@ package settings
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +14,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/model/session"
 	"bach/format/durable"
 )
 
@@ -74,12 +76,12 @@ func (f *File) Changed() bool { return !bytes.Equal(f.content, f.original) }
 
 // An Installation describes the state of bach's hooks in a file.
 type Installation struct {
-	Started  bool // it has any of bach's entries
-	Wired    bool // it has those that bach cannot do without
-	Outdated bool // Install has something to add or correct
-	NoShell  bool // it lacks the hook before shell commands
-	Broken   bool // the program that it names is not there
-	Global   bool // its entries say --global
+	Started  bool         // it has any of bach's entries
+	Wired    bool         // it has those that bach cannot do without
+	Outdated bool         // Install has something to add or correct
+	Lacks    session.Kind // the first hook before a tool call that it does not have, or ""
+	Broken   bool         // the program that it names is not there
+	Global   bool         // its entries say --global
 }
 
 // Installation looks at the file as it is now.
@@ -91,11 +93,15 @@ func (f *File) Installation() Installation {
 		return Installation{}
 	}
 	outdated := !bytes.Equal(bytes.ReplaceAll(f.content, []byte("\r\n"), []byte("\n")), f.whole())
-	return Installation{
-		Started: true, Wired: true, Outdated: outdated,
-		NoShell: !bytes.Contains(f.content, []byte(f.host.ShellEvent())),
-		Broken:  outdated && !invocation{program: "bach"}.runs(),
+	s := Installation{Started: true, Wired: true, Outdated: outdated}
+	s.Broken = outdated && !invocation{program: "bach"}.runs()
+	for _, hk := range f.host.Hooks {
+		has := bytes.Contains(f.content, []byte(hk.Event)) && bytes.Contains(f.content, []byte(hk.Matcher))
+		if hk.Kind.IsPrelude() && !has {
+			s.Lacks = cmp.Or(s.Lacks, hk.Kind)
+		}
 	}
+	return s
 }
 
 // Install adds what is missing, and brings bach's entries up to date.

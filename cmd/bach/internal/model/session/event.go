@@ -23,7 +23,8 @@ const (
 	Reply   Kind = "reply"   // Tokens, Late, Sends
 	Halt    Kind = "halt"    // Sends: the turn is over without a reply
 	Tool    Kind = "tool"    // Files
-	Shell   Kind = "shell"   // a command is about to run; it is for checkpoints, and is not logged
+	Shell   Kind = "shell"   // a command is about to run; it is for the journal, and is not logged
+	Editing Kind = "editing" // an edit tool is about to write; it is not logged either
 	Compact Kind = "compact" // Late
 	End     Kind = "end"
 
@@ -66,12 +67,28 @@ type Event struct {
 	Digest uint32 `json:"digest,omitzero"`
 	Via    string `json:"via,omitempty"`
 
+	Reach Reach `json:"-"`
+
 	trail.Record
 
 	// These come last, so that they can be read without decoding the whole record.
 	Line  format.Line `json:"line,omitempty"` // the line whose state is to replay it
 	Order int64       `json:"order,omitzero"` // its sequence number
 }
+
+// Reach says where an event's agent acts. Its paths are absolute, and may lie outside the project.
+type Reach struct {
+	Agent   string   // the subagent, if it is one
+	Dir     string   // where its commands start
+	Command string   // the line that is about to run, whole and unmasked
+	Files   []string // that an edit tool writes
+	Whole   bool     // the tool replaces them, whatever they hold
+	// Unannounced means that no hook comes before the agent's commands, so one may follow any event.
+	Unannounced bool
+}
+
+// IsPrelude reports whether an event of this kind comes before a tool call, and so only concerns the journal.
+func (k Kind) IsPrelude() bool { return k == Shell || k == Editing }
 
 // Capture truncates a text to the length that a session's record or a mirrored task keeps.
 func Capture(text string) string {

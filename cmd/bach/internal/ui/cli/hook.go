@@ -131,7 +131,7 @@ func (r *hookRun) answer(args []string) (string, error) {
 		})
 		return "", nil
 	}
-	if event.Kind != session.Tool && event.Kind != session.Shell { // which read no state
+	if event.Kind != session.Tool && !event.Kind.IsPrelude() { // which read no state
 		warmJSONCache()
 	}
 	event.Via = c.Host
