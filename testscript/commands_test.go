@@ -280,10 +280,15 @@ func agentRuns(ts *script, _ bool, args []string) {
 	ts.Check(ts.Exec("sh", "-ec", args[1]))
 }
 
-// edits SESSION FILE adds a line to a file, as Claude Code's tool would.
+// edits SESSION FILE [unannounced] adds a line to a file, as Claude Code's tool would, with or without the hook
+// before it.
 func agentEdits(ts *script, _ bool, args []string) {
+	unannounced := len(args) > 2
 	path := ts.MkAbs(args[1])
 	old, _ := os.ReadFile(path)
+	if !unannounced {
+		send(ts, "claude", args[0], "PreToolUse", "tool_name=Edit", "tool_input.file_path="+path)
+	}
 	ts.Check(os.WriteFile(path, append(old, args[0]+"\n"...), 0o600))
 	send(ts, "claude", args[0], "PostToolUse", "tool_name=Write", "tool_input.file_path="+path)
 }

@@ -18,6 +18,7 @@ import (
 	"bach/cmd/bach/internal/app/files"
 	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/app/travel"
+	"bach/cmd/bach/internal/app/undo"
 	"bach/cmd/bach/internal/model/session"
 	"bach/cmd/bach/internal/txn/project"
 )
@@ -130,7 +131,7 @@ func TestNoLineLeavesUnlessSomebodyRemovedIt(t *testing.T) {
 						removed[line] = true
 					}
 				}
-				must(0, files.Checkpoint(c.project(), session.Event{Kind: session.Reply}, nil))
+				must(0, files.Note(c.project(), session.Event{Kind: session.Reply}, nil))
 				switch {
 				case roll < 8:
 					remove(func() { c.edit(random, fmt.Sprint("line", step)) })
@@ -149,11 +150,11 @@ func TestNoLineLeavesUnlessSomebodyRemovedIt(t *testing.T) {
 				case roll == 21:
 					remove(func() { c.git("reset", "-q", "--hard") })
 				case roll == 22:
-					remove(func() { files.Undo(c.project()) })
+					remove(func() { undo.Undo(c.project(), undo.Request{}) })
 				default:
-					points := must(files.Points(c.project()))
+					points := must(undo.List(c.project(), nil, 1))
 					remove(func() {
-						must(files.Rewind(c.project(), files.RewindRequest{Point: points[random.IntN(len(points))].Point}))
+						must(undo.Rewind(c.project(), undo.Request{Point: points[random.IntN(len(points))].Point}))
 					})
 				}
 			}

@@ -17,14 +17,12 @@ import (
 	"testing"
 	"time"
 
-	"bach/cmd/bach/internal/app/files"
 	"bach/cmd/bach/internal/app/hook"
 	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/app/travel"
-	"bach/cmd/bach/internal/base/disk"
+	"bach/cmd/bach/internal/app/undo"
 	"bach/cmd/bach/internal/model/session"
 	"bach/cmd/bach/internal/storage/store"
-	"bach/cmd/bach/internal/tree/edits"
 	"bach/cmd/bach/internal/txn/project"
 	"bach/format"
 	"bach/format/durable"
@@ -81,17 +79,13 @@ func (w world) holdings() (all []string) {
 			all = append(all, "note "+first(note.Content))
 		}
 	}
-	for _, point := range must(files.Points(p)) {
+	for _, point := range must(undo.List(p, nil, 1)) {
 		all = append(all, "checkpoint "+point.Point)
 	}
-	for _, dir := range p.WorkTreeDirs()[:1] {
-		for _, kind := range []*disk.Kind{disk.Content, disk.HeldContent} {
-			for _, sum := range must(dir.Shelf(kind).List()) {
-				all = append(all, "content "+kind.Place+sum.Short())
-			}
-		}
+	for _, sum := range must(must(p.JournalStore(project.ToRead)).Shelf().List()) {
+		all = append(all, "content "+sum.Short())
 	}
-	for name := range edits.ReadHeld(p.Disk(), p.GitRoot, nil).Files {
+	for name := range must(p.Held(project.ToRead)).Files {
 		all = append(all, "held "+name)
 	}
 	return all

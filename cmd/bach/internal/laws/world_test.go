@@ -171,6 +171,8 @@ func newWorld(t *testing.T, text string) world {
 	a.edit("first", "lost.txt", "a discarded edit")
 	a.edit("first", text+".txt", "in a name")
 	a.edit("first", "content.txt", "holds "+text)
+	a.sh("echo ignored.txt >>.git/info/exclude")
+	a.edit("first", "ignored.txt", "seals "+text)
 	a.shell("first", "rm lost.txt; ./test.sh '"+text+"'", text)
 	a.hook("first", "Stop", "last_assistant_message", strings.Repeat("A long reply. ", 400)+text)
 	a.bach("task", "done", "2")
@@ -224,7 +226,7 @@ func (w world) frozen() (restore func()) {
 }
 
 func (w world) project(base durable.Disk) (*project.Project, error) {
-	return project.Find(w.dir, project.Options{Now: time.Now, GitLimit: time.Minute, Base: base})
+	return project.Find(w.dir, project.Options{Now: time.Now, GitLimit: time.Minute, Base: base, StateDir: w.path("state/bach")})
 }
 
 // dirs returns all of bach's directories for a, the user's own and the sync folder.

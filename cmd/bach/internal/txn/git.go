@@ -12,7 +12,7 @@ import (
 type Git struct {
 	project *project.Project
 	status  func() repo.Status
-	edits   func() (*edits.Draft, error)
+	edits   func() (*edits.Outgoing, error)
 }
 
 // NewGit takes the function that waits for a git status which has been started, or nil.
@@ -34,9 +34,9 @@ func (g *Git) Status() repo.Status { return g.Start().status() }
 
 // Edits returns the work tree's uncommitted edits. Only a hook is in too much of a
 // hurry to wait for a slow git.
-func (g *Git) Edits() (*edits.Draft, error) {
+func (g *Git) Edits() (*edits.Outgoing, error) {
 	if g.edits == nil {
-		g.edits = sync.OnceValues(func() (*edits.Draft, error) {
+		g.edits = sync.OnceValues(func() (*edits.Outgoing, error) {
 			if g.Status().TimedOut && g.project.Deadline.IsZero() {
 				g.status = g.project.Status(project.LongGitTimeout)
 			}

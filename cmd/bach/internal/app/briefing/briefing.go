@@ -136,10 +136,10 @@ func ownFilesOnly(b *brief.Facts) {
 }
 
 // addOutsideState adds the facts that this line's state does not hold: other work trees, carried edits,
-// discards and lost work.
+// and lost work.
 func addOutsideState(t *txn.Tx, b *brief.Facts) {
 	b.Lines, b.Edits = Overview(t), files.Waiting(t)
-	b.Departures, b.Rewound = files.Departures(t)
+	b.News = files.News(t, b.Viewer)
 	for _, other := range t.OtherLines() {
 		if other.State.Line == format.MainLine {
 			b.SharedNotes = other.State.Memory

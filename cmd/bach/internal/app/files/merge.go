@@ -1,7 +1,6 @@
 package files
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -9,8 +8,8 @@ import (
 	"bach/cmd/bach/internal/host/hosts"
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/storage/store"
-	"bach/cmd/bach/internal/tree/checkpoint"
 	"bach/cmd/bach/internal/tree/edits"
+	"bach/cmd/bach/internal/tree/journal"
 	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/txn/project"
 	"bach/format"
@@ -21,11 +20,12 @@ type Merge struct {
 	*edits.Plan
 	from edits.Source
 	work *edits.Workspace
+	held *edits.Held
 	t    *txn.Tx
 }
 
 // Prepare works out what applying a snapshot would do. Close must follow.
-func Prepare(t *txn.Tx, entry store.Fetched, limit time.Duration) (*Merge, error) {
+func Prepare(t *txn.Tx, entry store.Fetched, access project.Access, limit time.Duration) (*Merge, error) {
 	changes, err := t.Project.Folder().Patches(*entry.Snapshot.Summary.Changes)
 	if err != nil {
 		return nil, fmt.Errorf("nothing was changed, as it is %w; finish the copy or run bach sync, and try again", err)
@@ -37,9 +37,13 @@ func Prepare(t *txn.Tx, entry store.Fetched, limit time.Duration) (*Merge, error
 	if err != nil {
 		return nil, err
 	}
-	held := edits.ReadHeld(t.Project.Disk(), t.Project.GitRoot, t.Project.Home.Rules)
+	held, err := t.Project.Held(access)
+	if err != nil {
+		w.Close()
+		return nil, err
+	}
 	source := edits.Source{Row: entry.Row, Changes: changes, Here: entry.Row.EditsFrom == held.ID}
-	m := &Merge{from: source, work: w, t: t}
+	m := &Merge{from: source, work: w, held: held, t: t}
 	if m.Plan, err = w.Plan(m.from, held, t.Project.Now()); err != nil {
 		w.Close()
 		return nil, err
@@ -71,15 +75,23 @@ func (m *Merge) Instructions() (paths []string) {
 	return paths
 }
 
-const applyCommand = "bach snapshot apply"
-
-// Carry takes a checkpoint, writes the merged files, and returns the checkpoint.
-func (m *Merge) Carry() (checkpoint.Point, error) {
-	s, err := open(m.t.Project, project.LongGitTimeout, false)
+// Carry writes the merged files, and returns the way back if there are any.
+func (m *Merge) Carry() (journal.Point, error) {
+	j, err := m.t.Project.Journal(project.ToWrite, project.LongGitTimeout)
 	if err != nil {
 		return 0, err
 	}
-	defer s.Close()
-	s.Snapshots = func() (map[int64]bool, error) { return nil, errors.ErrUnsupported } // t has the index locked
-	return s.Around(applyCommand, m.Steps, func() error { return m.Plan.Carry(m.from, m.t.Project.Now()) })
+	defer j.Close()
+	write := func() error { return m.Plan.Carry(j.GitDir(), m.from, m.t.Project.Now()) }
+	if len(m.Steps) == 0 {
+		return 0, write()
+	}
+	if err := j.Look(); err != nil {
+		return 0, fmt.Errorf("nothing was changed: %w", err)
+	}
+	var paths []string
+	for _, step := range m.Steps {
+		paths = append(paths, step.Path)
+	}
+	return j.Around(journal.Change{Command: "bach snapshot apply", Steps: m.Steps, Held: m.held.Excerpt(paths)}, write)
 }

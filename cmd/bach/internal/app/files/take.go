@@ -1,5 +1,5 @@
-// Package files keeps a work tree's uncommitted edits from being lost: it takes
-// checkpoints of them, carries them in snapshots, and brings them back.
+// Package files keeps a work tree's uncommitted edits from being lost: it has hooks' events
+// noted in the journal, tells what that knows, and carries the edits in snapshots.
 package files
 
 import (
@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"bach/cmd/bach/internal/tree/edits"
 	"bach/cmd/bach/internal/txn"
@@ -30,14 +31,14 @@ func Unsaved(t *txn.Tx, how Carrying) bool {
 	if how == None {
 		return false
 	}
-	draft, err := t.Git.Edits()
+	outgoing, err := t.Git.Edits()
 	if err != nil {
 		t.State.NoteEditsOwed(t.Git.Status().TimedOut)
 		return how == All
 	}
 	t.State.NoteEditsOwed(false)
-	return draft.ID() != t.State.EditsID &&
-		(t.State.EditsID != "" || !draft.Empty() || len(t.Project.Unpushed(t.Project.Options.GitLimit)()) > 0)
+	return EditsID(t.Project, outgoing) != t.State.EditsID &&
+		(t.State.EditsID != "" || !outgoing.Empty() || len(t.Project.Unpushed(t.Project.Options.GitLimit)()) > 0)
 }
 
 // Taken are the edits for a snapshot. The zero Taken are none.
@@ -51,16 +52,22 @@ func Take(t *txn.Tx, how Carrying) (taken Taken, err error) {
 	if how == None {
 		return Taken{}, nil
 	}
-	draft, err := t.Git.Edits()
+	outgoing, err := t.Git.Edits()
+	var held *edits.Held
 	if err == nil {
-		held := edits.ReadHeld(t.Project.Disk(), t.Project.GitRoot, t.Project.Home.Rules)
+		held, err = t.Project.Held(project.ToWrite)
+	}
+	if err == nil {
 		terms := edits.Terms{
 			Trim: how == Most, Rules: t.Project.Home.Rules, Limit: project.LongGitTimeout, Now: t.Project.Now(),
 			Last: lastTaken(t, held.ID),
 		}
-		taken.ID, taken.From = draft.ID(), held.ID
-		if taken.Changes, err = draft.Take(terms, held); err == nil {
+		taken.ID, taken.From = EditsID(t.Project, outgoing), held.ID
+		if taken.Changes, err = outgoing.Take(terms, held); err == nil {
 			err = held.Save(t.Project.Now())
+		}
+		if err == nil && t.Project.Deadline.IsZero() {
+			prune(t.Project)
 		}
 	}
 	t.State.NoteEditsOwed(errors.Is(err, context.DeadlineExceeded) && !t.Project.Deadline.IsZero())
@@ -75,6 +82,26 @@ func Take(t *txn.Tx, how Carrying) (taken Taken, err error) {
 	}
 	noteLeftOut(t, taken, how == All)
 	return taken, nil
+}
+
+// EditsID is the same for the same edits on the same commit.
+func EditsID(p *project.Project, outgoing *edits.Outgoing) string {
+	j, err := p.Journal(project.ToRead, p.Options.GitLimit)
+	if err != nil {
+		return "unknown"
+	}
+	defer j.Close()
+	return j.EditsID(outgoing.Head(), outgoing.Paths())
+}
+
+// prune drops the versions that are no longer held, where no hook does. If it cannot, a later call will.
+func prune(p *project.Project) {
+	p = p.Independent()
+	p.Options.Wait = time.Millisecond
+	if j, err := p.Journal(project.ToWrite, project.LongGitTimeout); err == nil {
+		j.Prune()
+		j.Close()
+	}
 }
 
 // noteLeftOut records in the state which edits the snapshot lacks.

@@ -20,7 +20,10 @@ import (
 // Unapplied returns, for each other work tree and branch, the newest snapshot with edits if
 // they have not been applied here. They are newest first.
 func Unapplied(p *project.Project, st *store.Store, recent bool) (rows []format.Row) {
-	held := sync.OnceValue(func() *edits.Held { return edits.ReadHeld(p.Disk(), p.GitRoot, p.Home.Rules) })
+	held := sync.OnceValue(func() *edits.Held {
+		h, _ := p.Held(project.ToRead) // a failure stops the project's Disk
+		return h
+	})
 	seen, q := map[string]bool{}, index.WithEdits(recent)
 	q.Match = func(row format.Row) bool {
 		key := edits.Key(row)
@@ -76,7 +79,7 @@ func Carried(t *txn.Tx, entry store.Fetched) *brief.Edits {
 	if entry.Row.Branch != t.Project.Home.Rules.Text(t.Project.Branch()) {
 		e.Branch = entry.Row.Branch
 	}
-	m, err := Prepare(t, entry, t.Project.Options.GitLimit)
+	m, err := Prepare(t, entry, project.ToRead, t.Project.Options.GitLimit)
 	if err != nil {
 		for _, c := range changes.Files {
 			e.Absent = append(e.Absent, c.Path)

@@ -38,14 +38,15 @@ type hook struct {
 // event is kept, and a briefing given, even if the error says that a snapshot could
 // not be saved or the state could not be locked.
 func Record(p *project.Project, e session.Event) (*brief.Facts, error) {
+	e.At = p.Now()
 	h := newHook(p, e)
 	if e.Kind.IsPrelude() && !h.Sends {
-		return nil, files.Checkpoint(p, e, nil)
+		return nil, files.Note(p, e, nil)
 	}
 	if e.Kind.IsPrelude() { // only the save is wanted, as the call may yet be refused
 		h.Kind, h.Heard = session.Tool, nil
 	}
-	// git is started before the lock is taken, and once for the checkpoint and the save.
+	// git is started before the lock is taken, and once for the journal and the save.
 	var status func() repo.Status
 	if e.Kind == session.Start || e.Kind == session.Compact {
 		h.git.Start()
@@ -53,12 +54,12 @@ func Record(p *project.Project, e session.Event) (*brief.Facts, error) {
 		status = p.Status(max(files.GitTimeout, p.Options.GitLimit))
 		h.git = txn.NewGit(p, worktree.WithTimeout(status, p.Options.GitLimit))
 	}
-	// The checkpoint has a copy of the project, which the event's transaction may change.
+	// The journal has a copy of the project, which the event's transaction may change.
 	beside := p.Independent()
-	checkpointed := parallel.Go(func() error { return files.Checkpoint(beside, e, status) })
+	noted := parallel.Go(func() error { return files.Note(beside, e, status) })
 	started := startUnannounced(p, e)
 	facts, err := h.record(p)
-	return facts, errors.Join(started, err, checkpointed())
+	return facts, errors.Join(started, err, noted())
 }
 
 func newHook(p *project.Project, e session.Event) *hook {
@@ -85,7 +86,7 @@ func startUnannounced(p *project.Project, e session.Event) error {
 }
 
 func (h *hook) record(p *project.Project) (*brief.Facts, error) {
-	h.At, h.Branch, h.Files = p.Now(), p.Branch(), slices.Clone(h.Files)
+	h.Branch, h.Files = p.Branch(), slices.Clone(h.Files)
 	if h.Kind == session.Start || h.Kind == session.Prompt {
 		h.Head = p.HeadCommit()
 	}

@@ -50,7 +50,7 @@ func SaveProgress(p *project.Project, said Progress) (row *format.Row, err error
 		return nil, err
 	}
 	endOfTurn := session.Event{Kind: session.Reply, Host: session.MCP, Session: said.Session}
-	if err := files.Checkpoint(p, endOfTurn, nil); err != nil {
+	if err := files.Note(p, endOfTurn, nil); err != nil {
 		p.Options.Warnf("no checkpoint of the files was taken: %v", err)
 	}
 	if p.AutoSync() {

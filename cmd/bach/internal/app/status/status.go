@@ -3,8 +3,6 @@ package status
 
 import (
 	"cmp"
-	"slices"
-	"time"
 
 	"bach/cmd/bach/internal/app/briefing"
 	"bach/cmd/bach/internal/app/files"
@@ -51,10 +49,11 @@ type Report struct {
 	Work      []work.Summary      `json:"work"`    // the open pieces, the leading one first
 	Sync      *project.SyncStatus `json:"sync"`
 	Edits     *brief.Edits        `json:"edits"` // carried, and still to be applied
+	// UndoIsOff means that git status takes longer here than a hook can wait.
+	UndoIsOff bool `json:"undo_is_off,omitzero"`
 
 	State *session.State `json:"-"`
-	// Discarded are the files that bach undo would bring back.
-	Discarded []brief.Departure `json:"-"`
+	News  brief.FileNews `json:"-"`
 }
 
 // Of returns the status of this line's live state and of the snapshots.
@@ -100,22 +99,10 @@ func (status *Report) fillStored(t *txn.Tx) error {
 	if news.Ahead != nil {
 		status.Ahead = &news.Ahead.Row
 	}
-	status.Sync, status.Edits, status.Discarded = p.SyncStatus(), files.Waiting(t), lastDiscard(t)
+	status.Sync, status.Edits, status.News = p.SyncStatus(), files.Waiting(t), files.News(t, "")
+	status.UndoIsOff = status.News.UndoIsOff
 	status.Parent, err = st.Row(s.Parent)
 	return err
-}
-
-// lastDiscard returns the files of the latest discard, if that was within a day.
-func lastDiscard(t *txn.Tx) []brief.Departure {
-	departures, _ := files.Departures(t)
-	departures = slices.DeleteFunc(departures, func(d brief.Departure) bool {
-		return d.Fate != brief.Discarded || t.Project.Now().Sub(d.At) > 24*time.Hour
-	})
-	if len(departures) == 0 {
-		return nil
-	}
-	latest := departures[0].Point
-	return slices.DeleteFunc(departures, func(d brief.Departure) bool { return d.Point != latest })
 }
 
 // fired returns when each host's hooks last fired, in any of the project's work trees.

@@ -58,8 +58,9 @@ func Apply(p *project.Project, req ApplyRequest) (a Applied, err error) {
 		}
 		a.Snapshot = entry.Row
 		if !due {
-			a.Own = entry.Row.EditsFrom == edits.ReadHeld(t.Project.Disk(), t.Project.GitRoot, nil).ID
-			return nil
+			held, err := t.Project.Held(project.ToRead)
+			a.Own = entry.Row.EditsFrom == held.ID
+			return err
 		}
 		return a.merge(t, entry, req)
 	})
@@ -68,7 +69,7 @@ func Apply(p *project.Project, req ApplyRequest) (a Applied, err error) {
 
 func (a *Applied) merge(t *txn.Tx, entry store.Fetched, req ApplyRequest) error {
 	changes := entry.Snapshot.Summary.Changes
-	m, err := files.Prepare(t, entry, project.LongGitTimeout)
+	m, err := files.Prepare(t, entry, project.ToWrite, project.LongGitTimeout)
 	if errors.Is(err, edits.ErrNoBase) {
 		if changes.Withheld != "" {
 			err = fmt.Errorf("%w (the unpushed commits did not travel: %s)", err, changes.Withheld)
@@ -114,7 +115,7 @@ func (a *Applied) merge(t *txn.Tx, entry store.Fetched, req ApplyRequest) error 
 		}
 		m.Close()
 		// Plan again, from the file versions that the save has recorded.
-		if m, err = files.Prepare(t, entry, project.LongGitTimeout); err != nil {
+		if m, err = files.Prepare(t, entry, project.ToWrite, project.LongGitTimeout); err != nil {
 			return err
 		}
 		defer m.Close()
@@ -126,8 +127,8 @@ func (a *Applied) merge(t *txn.Tx, entry store.Fetched, req ApplyRequest) error 
 	if err == nil && len(a.Files) > 0 {
 		a.Checkpoint = point.String()
 	}
-	draft, unknown := txn.NewGit(t.Project, nil).Edits()
-	if err == nil && unknown == nil && draft.ID() == entry.Row.EditsID {
+	outgoing, unknown := txn.NewGit(t.Project, nil).Edits()
+	if err == nil && unknown == nil && files.EditsID(t.Project, outgoing) == entry.Row.EditsID {
 		t.State.NoteEditsSaved(entry.Row.EditsID)
 	}
 	return err

@@ -101,11 +101,11 @@ func (r Dir) Hashes(k *Kind) (hashes []format.Hash) {
 }
 
 // Shelf returns the files of a kind that are named by their hashes.
-func (r Dir) Shelf(k *Kind) objects.Shelf {
+func (r Dir) Shelf(k *Kind, names ...string) objects.Shelf {
 	if strings.HasSuffix(k.Place, ".json.zst") {
-		return objects.Dir(r.File(k).Path).Shelf().On(r.Disk.Strict())
+		return objects.Dir(r.File(k, names...).Path).Shelf().On(r.Disk.Strict())
 	}
-	return objects.Blobs(r.File(k).Path).On(r.Disk.Strict())
+	return objects.Blobs(r.File(k, names...).Path).On(r.Disk.Strict())
 }
 
 // Former returns the files that earlier releases kept instead of a kind.

@@ -132,17 +132,21 @@ var (
 	RemoteRepo   = kind(Clone, "bach-remotes/*/git/**", gib, Raw, NoText) // it is encrypted
 	Mirror       = kind(Clone, "bach-remotes/*/mirror/**", packedLimit, Packed, ByOwner)
 
-	FilesLock   = kind(WorkTree, "bach-files/lock", kib, Raw, NoText)
-	Checkpoints = kind(WorkTree, "bach-files/checkpoints.jsonl", gib, Lines, ByOwner)
-	Latest      = cache(kind(WorkTree, "bach-files/latest.json", 128*mib, JSON, ByOwner))
-	Content     = kind(WorkTree, "bach-files/contents/*/*.zst", packedLimit, Packed, ByOwner)
-	Held        = kind(WorkTree, "bach-files/held.json", 128*mib, JSON, ByOwner)
-	HeldContent = kind(WorkTree, "bach-files/held/*/*.zst", packedLimit, Packed, ByOwner)
-	Staged      = kind(WorkTree, "bach-staging/**", gib, Raw, Removed)
+	JournalLock = kind(Clone, "bach-journal/*/lock", kib, Raw, NoText)
+	Journal     = kind(Clone, "bach-journal/*/journal.jsonl", gib, Lines, ByOwner)
+	Latest      = cache(kind(Clone, "bach-journal/*/latest.json", 128*mib, JSON, ByOwner))
+	Held        = kind(Clone, "bach-journal/*/held.json", 128*mib, JSON, ByOwner)
+	Content     = kind(Clone, "bach-journal/*/contents/*/*.zst", packedLimit, Packed, ByOwner)
+	Sealed      = kind(Clone, "bach-journal/*/sealed/*", packedLimit, Raw, ByOwner)
 
-	Projects = cache(kind(User, "projects", 16*mib, Lines, Named))
-	Off      = kind(User, "off/*", kib, Raw, NoText)
-	Key      = kind(User, "key", 64*kib, Raw, NoText)
+	Staged = kind(WorkTree, "bach-staging/**", gib, Raw, Removed)
+	// Checkpoints is what package upgrade has yet to move into the journal.
+	Checkpoints = kind(WorkTree, "bach-files/**", gib, Raw, ByOwner)
+
+	Projects   = cache(kind(User, "projects", 16*mib, Lines, Named))
+	Off        = kind(User, "off/*", kib, Raw, NoText)
+	Key        = kind(User, "key", 64*kib, Raw, NoText)
+	JournalKey = kind(User, "journal-key", 64*kib, Raw, NoText)
 
 	Scratch = kind(Temp, "bach-scratch-*/**", gib, Raw, Removed, "bach-edits-*/**")
 )

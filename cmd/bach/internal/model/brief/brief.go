@@ -65,8 +65,7 @@ type Facts struct {
 	Elsewhere   []format.Row // arrivals for branches that no work tree here has checked out
 	Lines       []Line
 	Edits       *Edits
-	Departures  []Departure
-	Rewound     *Rewound
+	News        FileNews
 	SharedNotes []format.Note // the main line's, if this is another
 	Notices     []string      // sentences on what bach could not do, without a full stop
 }
@@ -129,8 +128,11 @@ func (b Facts) Changed() (paths []string) {
 	for _, f := range b.Status.Dirty {
 		paths = append(paths, f.Path)
 	}
-	for _, gone := range b.Departures {
-		paths = append(paths, gone.Path)
+	for _, loss := range b.News.Losses {
+		paths = append(paths, loss.Files()...)
+	}
+	for _, parked := range b.News.Parked {
+		paths = append(paths, parked.Path)
 	}
 	for _, path := range b.Paths() {
 		if b.Present[path] && !b.Status.Ignores(path) {

@@ -134,11 +134,11 @@ func TestAnIntroductionDoesNotStandAlone(t *testing.T) {
 
 func TestAnUnknownCommandIsNotNamed(t *testing.T) {
 	for by, want := range map[string]string{
-		"a command":        "were discarded; `bach undo`",
+		"":                 "were discarded; `bach undo`",
 		"git reset --hard": "were discarded by `git reset --hard`; `bach undo`",
 	} {
 		facts := withTrail()
-		facts.Departures = []Departure{{Path: "a.go", Fate: Discarded, By: by}}
+		facts.News.Losses = []Loss{{Back: []string{"a.go"}, By: by, Next: true}}
 		if text := Write(facts, FullBudget); !strings.Contains(text, want) {
 			t.Errorf("no %q in\n%s", want, text)
 		}

@@ -39,8 +39,8 @@ func (d *draft) sortFiles() *fileStates {
 			s.put(&s.deleted, f.Path)
 		}
 	}
-	for _, gone := range d.departed() {
-		s.named[gone.Path] = s.named[gone.Path] || !dirty[gone.Path] || gone.Fate == Discarded && !d.Present[gone.Path]
+	for path, isLost := range d.departed() {
+		s.named[path] = s.named[path] || !dirty[path] || isLost && !d.Present[path]
 	}
 	for _, c := range d.Commits {
 		for _, path := range c.Files {

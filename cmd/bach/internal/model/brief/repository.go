@@ -64,12 +64,13 @@ func (d *draft) drift() {
 		d.fact(needed, "When this was recorded, git was on %s; it is now on %s.",
 			name(phrase.Place(move.From)), name(phrase.Place(move.To)))
 	}
+	departed := d.departed()
 	told := func(path string) bool {
 		s := d.files
+		_, hasDeparted := departed[path]
 		return slices.Contains(s.carried, path) || slices.Contains(s.absent, path) ||
 			slices.Contains(s.reverted, path) || slices.Contains(s.gone, path) || slices.Contains(s.deleted, path) ||
-			d.Rewound != nil ||
-			slices.ContainsFunc(d.departed(), func(gone Departure) bool { return gone.Path == path })
+			d.News.Rewound != nil || hasDeparted
 	}
 	d.list("Recorded, but now missing", slices.DeleteFunc(slices.Clone(d.Drift.Missing), told), otherFiles...)
 	d.list("Changed since they were recorded", slices.DeleteFunc(slices.Clone(d.Drift.Changed), told), changedFiles...)

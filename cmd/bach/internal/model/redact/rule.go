@@ -178,6 +178,11 @@ func (rules Rules) Include(others Rules) bool {
 	return true
 }
 
+// SilenceAny reports whether any session is silenced.
+func (rules Rules) SilenceAny() bool {
+	return slices.ContainsFunc(rules, func(r Rule) bool { return r.Session != "" })
+}
+
 // Silences reports whether nothing of a session is kept but its tasks.
 func (rules Rules) Silences(session string) bool {
 	return session != "" && slices.ContainsFunc(rules, func(r Rule) bool { return r.Session == session })

@@ -15,18 +15,31 @@ type Status struct {
 	Git       *format.Git   // nil if git gave no answer
 	Dirty     []format.File // changed or untracked, most recent first, not yet hashed
 	Untracked map[string]bool
+	Staged    map[string]Staging
 	TimedOut  bool
 	Err       error // why git gave no answer
 	Took      time.Duration
 	// Nested are the repositories inside the tree that are untracked or have changes.
 	// Dirty has the files of those that are submodules.
 	Nested []string
+	// Submodules are those of Nested that the repository tracks.
+	Submodules []string
 	// Spared are the tracked files of the tree's OwnFiles that have changed. Dirty leaves them out.
 	Spared []string
 	// NonUTF8 are changed files whose names are not UTF-8.
 	NonUTF8 []string
 	Ignored []string // files, and directories with a final slash
 }
+
+// A Staging says how much of a file's change is in git's index. That of a conflict counts as all.
+type Staging int
+
+// The stagings.
+const (
+	Unstaged Staging = iota
+	PartlyStaged
+	AllStaged
+)
 
 // Ignores reports whether git ignores the file at path.
 func (s Status) Ignores(path string) bool {

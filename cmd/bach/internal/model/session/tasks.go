@@ -21,7 +21,7 @@ func (s *State) AddTask(t format.Task, now format.Time) (format.Task, error) {
 		return format.Task{}, err
 	}
 	s.Tasks, s.LastTask = append(s.Tasks, t), t.ID
-	s.noteTaskChange(TaskChange{At: now, UID: t.UID, Session: t.SessionID})
+	s.noteTaskChange(TaskChange{At: now, UID: t.UID, Session: cmp.Or(t.SessionID, t.AddedIn)})
 	return t, nil
 }
 

@@ -1,4 +1,4 @@
-// Package upgrade converts the live files of format 1 to the current format. No other
+// Package upgrade converts the live files of earlier releases to the current format. No other
 // package knows their layout.
 //
 // Each step is idempotent, and the states go last, so a kill at any point loses

@@ -111,8 +111,8 @@ func (w *Workspace) unpack(changes *format.Changes) error {
 // ErrNoBase reports that the commit which edits were made on is missing.
 var ErrNoBase = errors.New("this repository lacks")
 
-// descends reports whether a commit comes from another. Everything comes from "".
-func (w *Workspace) descends(commit, from string) bool {
+// Descends reports whether a commit comes from another. Everything comes from "".
+func (w *Workspace) Descends(commit, from string) bool {
 	if from == "" || commit == "" || commit == from {
 		return from == "" || commit == from
 	}

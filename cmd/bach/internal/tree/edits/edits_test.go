@@ -58,9 +58,9 @@ func TestASnapshotCannotWriteOutsideTheWorkTree(t *testing.T) {
 			t.Fatal(err)
 		}
 		from := Source{Changes: &format.Changes{Files: append(files, added("fine/file", plainMode, "x"))}}
-		plan, err := w.Plan(from, ReadHeld(disk.New(disk.Options{}), w.Root, nil), 0)
+		plan, err := w.Plan(from, ReadHeld(noJournal{}, w.Root, nil), 0)
 		if err == nil {
-			err = plan.Carry(from, 0)
+			err = plan.Carry(disk.New(disk.Options{}).Dir(disk.WorkTree, w.Root+"/.git"), from, 0)
 		}
 		_, unwritten := os.Stat(w.Root + "/fine/file")
 		if escaped, _ := os.ReadDir(outside); (err == nil) != (name == "") || (unwritten == nil) != (name == "") || len(escaped) > 0 {
@@ -72,13 +72,20 @@ func TestASnapshotCannotWriteOutsideTheWorkTree(t *testing.T) {
 func TestAFileThatIsSavedAfterThePlanIsKept(t *testing.T) {
 	w := newWork(t)
 	from := Source{Changes: &format.Changes{Files: []format.Change{added("a", plainMode, "theirs"), added("b", plainMode, "theirs")}}}
-	plan, err := w.Plan(from, ReadHeld(disk.New(disk.Options{}), w.Root, nil), 0)
+	plan, err := w.Plan(from, ReadHeld(noJournal{}, w.Root, nil), 0)
 	if err = cmp.Or(err, os.WriteFile(w.Root+"/b", []byte("mine"), 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	err = plan.Carry(from, 0)
+	err = plan.Carry(disk.New(disk.Options{}).Dir(disk.WorkTree, w.Root+"/.git"), from, 0)
 	names, _ := filepath.Glob(w.Root + "/*")
 	if kept, _ := os.ReadFile(w.Root + "/b"); err == nil || string(kept) != "mine" || len(names) != 2 {
 		t.Errorf("%v; b is %q, among %v", err, kept, names)
 	}
 }
+
+// noJournal keeps nothing.
+type noJournal struct{}
+
+func (noJournal) HeldRecord() []byte                            { return nil }
+func (noJournal) SaveHeld([]byte, map[format.Hash][]byte) error { return nil }
+func (noJournal) Content(format.Hash) ([]byte, bool)            { return nil, false }

@@ -148,8 +148,11 @@ func (w *Workspace) load(lists ...map[string]entry) (contents, error) {
 	return c, err
 }
 
-// checkOut returns the entries as git would write them here.
-func (w *Workspace) checkOut(entries map[string]entry) (map[string]*File, error) {
+// A Checkout reads files that git has written out for it. It returns nil for any other.
+type Checkout func(name string) (*File, error)
+
+// checkOut has git write the entries as it would here, to the scratch directory.
+func (w *Workspace) checkOut(entries map[string]entry) (Checkout, error) {
 	regular, links := map[string]entry{}, map[string]entry{}
 	for name, e := range entries {
 		switch e.mode {
@@ -159,34 +162,33 @@ func (w *Workspace) checkOut(entries map[string]entry) (map[string]*File, error)
 			regular[name] = e
 		}
 	}
-	files := map[string]*File{}
+	var dir string
 	targets, err := w.load(links)
-	for name, e := range links {
-		files[name] = targets.file(e)
+	if err == nil && len(regular) > 0 {
+		dir, err = w.writeOut(regular)
 	}
-	if err != nil || len(regular) == 0 {
-		return files, err
-	}
-	if err := w.stage(regular); err != nil {
-		return nil, err
-	}
-	dir := filepath.Join(w.scratchDir, "out")
-	defer os.RemoveAll(dir)
-	if _, err := w.asUser(nil, "", "checkout-index", "-a", "-f", "--prefix="+filepath.ToSlash(dir)+"/"); err != nil {
-		return nil, err
-	}
-	for name, e := range regular {
-		data, err := os.ReadFile(filepath.Join(dir, name))
-		if err != nil {
-			return nil, err
+	return func(name string) (*File, error) {
+		e, isRegular := regular[name]
+		if !isRegular {
+			return targets.file(links[name]), nil
 		}
-		files[name] = &File{e.fileMode(), data}
+		data, err := os.ReadFile(filepath.Join(dir, name))
+		return &File{e.fileMode(), data}, err
+	}, err
+}
+
+func (w *Workspace) writeOut(entries map[string]entry) (dir string, err error) {
+	if err = w.stage(entries); err == nil {
+		dir, err = os.MkdirTemp(w.scratchDir, "out")
 	}
-	return files, nil
+	if err == nil {
+		_, err = w.asUser(nil, "", "checkout-index", "-a", "-f", "--prefix="+filepath.ToSlash(dir)+"/")
+	}
+	return dir, err
 }
 
 // Committed returns those of the paths that a commit has, as git would check them out.
-func (w *Workspace) Committed(commit string, paths []string) (map[string]*File, error) {
+func (w *Workspace) Committed(commit string, paths []string) (Checkout, error) {
 	entries, err := w.entriesIn(commit, paths)
 	if err != nil {
 		return nil, err
@@ -203,6 +205,10 @@ func (w *Workspace) Differing(a, b string) ([]string, error) {
 	case a == "" || b == "":
 		args = []string{"ls-tree", "-r", "-z", "--name-only", a + b}
 	}
-	out, err := w.asUser(nil, "", args...)
+	run := w.git
+	if w.scratchDir != "" { // a snapshot's commits may lie there
+		run = func(stdin string, args ...string) (string, error) { return w.asUser(nil, stdin, args...) }
+	}
+	out, err := run("", args...)
 	return nulSplit(out), err
 }

@@ -1,4 +1,4 @@
-// Package edits reads, merges and writes a work tree's files, for checkpoints and for
+// Package edits reads, merges and writes a work tree's files, for the journal and for
 // carrying edits between machines.
 //
 // It never touches the stash, and the index and a ref only to fast-forward. It writes
@@ -36,6 +36,17 @@ func (f *File) isLink() bool { return f != nil && f.Mode&fs.ModeSymlink != 0 }
 // executable is false on Windows, which has no such bit.
 func (f *File) executable() bool { return f != nil && !f.isLink() && f.Mode&0o100 != 0 }
 
+// IsBinary asks what git does.
+func (f *File) IsBinary() bool { return f != nil && isBinary(f.Data) }
+
+// Bytes returns the content, which is empty for a file that is absent.
+func (f *File) Bytes() []byte {
+	if f == nil {
+		return nil
+	}
+	return f.Data
+}
+
 // Same reports whether git would take two files for equal.
 func Same(a, b *File) bool {
 	if a == nil || b == nil {
@@ -48,6 +59,10 @@ func Same(a, b *File) bool {
 type Workspace struct {
 	worktree.Tree
 	Limit time.Duration // for each call of git
+	// Entered are the submodules whose files count as the work tree's. Any other repository is an obstacle.
+	Entered []string
+	// Theirs labels the other side in conflict markers.
+	Theirs string
 
 	files      *os.Root
 	foldsCase  bool
@@ -60,7 +75,7 @@ func Open(t worktree.Tree, limit time.Duration) (*Workspace, error) {
 	if t.GitRoot == "" {
 		return nil, fmt.Errorf("%s is not in a git repository", t.Root)
 	}
-	w := &Workspace{Tree: t, Limit: limit}
+	w := &Workspace{Tree: t, Limit: limit, Theirs: "snapshot"}
 	w.Root, w.OwnFiles = t.GitRoot, nil
 	for _, file := range t.OwnFiles {
 		w.OwnFiles = append(w.OwnFiles, FromTop(t, file))
@@ -92,7 +107,7 @@ func (w *Workspace) Stat(name string) (fs.FileInfo, error) {
 	if w.obstacle(path.Dir(name)) != "" {
 		return nil, nil
 	}
-	info, err := os.Lstat(w.path(name))
+	info, err := os.Lstat(w.Path(name))
 	switch {
 	case errors.Is(err, fs.ErrPermission):
 		return nil, err
@@ -102,7 +117,8 @@ func (w *Workspace) Stat(name string) (fs.FileInfo, error) {
 	return info, nil
 }
 
-func (w *Workspace) path(name string) string { return filepath.Join(w.Root, filepath.FromSlash(name)) }
+// Path returns the absolute path of a file.
+func (w *Workspace) Path(name string) string { return filepath.Join(w.Root, filepath.FromSlash(name)) }
 
 func (w *Workspace) spelledSo(name string) bool {
 	entries, _ := fs.ReadDir(w.files.FS(), path.Dir(name)) // then the file cannot be read either
@@ -127,6 +143,14 @@ func (w *Workspace) Read(name string, most int64) (*File, error) {
 	return &File{info.Mode().Perm(), data}, err
 }
 
+// InOtherRepository reports whether a file is on disk, in a repository that is not entered.
+func (w *Workspace) InOtherRepository(name string) bool {
+	in := w.obstacle(path.Dir(name))
+	dir, _ := os.Lstat(w.Path(in)) // without an obstacle it is the root
+	_, err := os.Lstat(w.Path(name))
+	return in != "" && dir != nil && dir.IsDir() && err == nil
+}
+
 // obstacle returns the file, link or nested repository that stands where dir should be, or "".
 func (w *Workspace) obstacle(dir string) string {
 	if dir == "." {
@@ -136,8 +160,8 @@ func (w *Workspace) obstacle(dir string) string {
 		return known.(string)
 	}
 	in := w.obstacle(path.Dir(dir))
-	if info, err := os.Lstat(w.path(dir)); in == "" && err == nil {
-		if _, err := os.Lstat(w.path(dir + "/.git")); !info.IsDir() || err == nil {
+	if info, err := os.Lstat(w.Path(dir)); in == "" && err == nil {
+		if _, err := os.Lstat(w.Path(dir + "/.git")); !info.IsDir() || err == nil && !slices.Contains(w.Entered, dir) {
 			in = dir
 		}
 	}
@@ -172,3 +196,6 @@ func Allowed(name string) bool {
 	}
 	return true
 }
+
+// Writable is [Allowed] for a file of this work tree's own, whose name need not be UTF-8.
+func Writable(name string) bool { return Allowed(strings.ToValidUTF8(name, "_")) }

@@ -13,28 +13,34 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"bach/cmd/bach/internal/base/disk"
 	"bach/cmd/bach/internal/model/redact"
 	"bach/cmd/bach/internal/tree/worktree"
 	"bach/format"
-	"bach/objects"
 )
 
 // Held is the record of what a work tree has sent and applied, from which merges start.
 type Held struct {
-	Place string `json:"place"` // a hash of the machine and path, as a copy elsewhere is another work tree
-	ID    string `json:"id"`
+	Place string `json:"place,omitempty"` // a hash of the machine and path, as a copy elsewhere is another work tree
+	ID    string `json:"id,omitempty"`
 	// Applied has the order of the newest snapshot that was applied, for each [Key].
 	Applied map[string]int64    `json:"applied"`
 	Files   map[string]*history `json:"files"`
 	// LastApplied are the files as the last apply left them.
-	LastApplied map[string]held `json:"last_applied"`
-	LastKey     string          `json:"last_key,omitempty"` // of that apply
+	LastApplied map[string]held `json:"last_applied,omitempty"`
 
-	dir    disk.Dir
-	rules  redact.Rules
-	fresh  map[format.Hash][]byte
-	stored []format.Hash // the contents that the record named when it was read
+	// Born is when a linked work tree was added. One that is added again under its name starts afresh.
+	Born format.Time `json:"born_at,omitzero"`
+
+	journal Journal
+	rules   redact.Rules
+	fresh   map[format.Hash][]byte
+}
+
+// A Journal keeps the record of what is [Held], and the contents that it names.
+type Journal interface {
+	HeldRecord() []byte
+	SaveHeld(record []byte, contents map[format.Hash][]byte) error
+	Content(format.Hash) ([]byte, bool)
 }
 
 // A history is the versions of one file, oldest first. The last is the one that is here.
@@ -62,21 +68,18 @@ const (
 	heldLife     = 30 * 24 * time.Hour
 )
 
-// Dir returns where bach keeps what belongs to a work tree's files on this machine.
-func Dir(d *disk.Disk, gitRoot string) disk.Dir {
-	return d.Dir(disk.WorkTree, worktree.GitDir(gitRoot))
-}
-
 // ReadHeld returns a work tree's record, or an empty one.
-func ReadHeld(d *disk.Disk, gitRoot string, rules redact.Rules) *Held {
-	h := new(Held)
-	if json.Unmarshal(Dir(d, gitRoot).File(disk.Held).Content(), h) != nil || h.Files == nil || h.Applied == nil {
+func ReadHeld(journal Journal, gitRoot string, rules redact.Rules) *Held {
+	h, born := new(Held), worktree.Born(gitRoot)
+	machine, _ := os.Hostname()
+	place := format.Sum([]byte(machine + "\x00" + gitRoot)).Short()
+	err := json.Unmarshal(journal.HeldRecord(), h)
+	if reborn := h.Born != 0 && h.Born != born; err != nil || reborn || h.Files == nil || h.Applied == nil {
 		h = &Held{Applied: map[string]int64{}, Files: map[string]*history{}}
 	}
 	maps.DeleteFunc(h.Files, func(_ string, f *history) bool { return f == nil || len(f.Versions) == 0 })
-	h.dir, h.rules, h.fresh, h.stored = Dir(d, gitRoot), rules, map[format.Hash][]byte{}, h.sums()
-	machine, _ := os.Hostname()
-	if place := format.Sum([]byte(machine + "\x00" + gitRoot)).Short(); h.Place != place {
+	h.journal, h.rules, h.fresh, h.Born = journal, rules, map[format.Hash][]byte{}, born
+	if h.Place != place {
 		h.Place, h.ID = place, newKey()
 		for _, f := range h.Files {
 			f.Key = newKey()
@@ -87,9 +90,10 @@ func ReadHeld(d *disk.Disk, gitRoot string, rules redact.Rules) *Held {
 
 func newKey() string { return strings.ToLower(rand.Text()[:8]) }
 
-func (h *Held) sums() (all []format.Hash) {
+// Sums returns the contents that the record names.
+func (h *Held) Sums() (all []format.Hash) {
 	for _, f := range h.Files {
-		for _, v := range f.Versions {
+		for _, v := range cmp.Or(f, new(history)).Versions {
 			all = append(all, v.Sum)
 		}
 	}
@@ -101,45 +105,52 @@ func (h *Held) sums() (all []format.Hash) {
 
 // Save writes the record, and drops what it has outlived.
 func (h *Held) Save(now format.Time) error {
-	if h.dir.Disk.DryRun() {
-		return nil
-	}
-	h.mask(h.rules)
+	h.Mask(h.rules)
 	maps.DeleteFunc(h.Files, func(_ string, f *history) bool { return (f.Clean || f.Stashed) && now.Sub(f.At) > heldLife })
-	shelf, batch, named := h.dir.Shelf(disk.HeldContent), h.dir.Disk.Unflushed().Batch(), map[format.Hash]bool{}
-	for _, sum := range h.sums() {
-		if data, fresh := h.fresh[sum]; fresh && !named[sum] && !shelf.Has(sum) && !h.rules.InFile(data) {
-			object, err := objects.Pack(data)
-			if err = cmp.Or(err, shelf.Put(batch, object)); err != nil {
-				return err
-			}
+	named := map[format.Hash][]byte{}
+	for _, sum := range h.Sums() {
+		if data, fresh := h.fresh[sum]; fresh {
+			named[sum] = data
 		}
-		named[sum] = true
 	}
-	data, err := json.Marshal(h, json.Deterministic(true))
-	if err = cmp.Or(err, h.dir.File(disk.Held).Write(data)); err != nil {
+	record, err := json.Marshal(h, json.Deterministic(true))
+	if err == nil {
+		err = h.journal.SaveHeld(record, named)
+	}
+	if err != nil {
 		return fmt.Errorf("record the edits: %w", err)
-	}
-	for _, sum := range h.stored {
-		if !named[sum] {
-			h.dir.Disk.Remove(shelf.File(sum)) // one that stays does no harm
-		}
 	}
 	return nil
 }
 
-// Unapply forgets the last apply, after a rewind has taken it out of these files. They would otherwise
-// count as edited back by this work tree, and the sender's be deleted in turn.
-func (h *Held) Unapply(paths []string) {
+// Excerpt returns a copy of what counts as applied, and of the versions of some files, for [Held.Revert].
+func (h *Held) Excerpt(paths []string) *Held {
+	excerpt := &Held{Applied: maps.Clone(h.Applied), Files: map[string]*history{}}
+	for _, name := range paths {
+		if f := h.Files[name]; f != nil {
+			excerpt.Files[name] = new(*f)
+			excerpt.Files[name].Versions = slices.Clone(f.Versions)
+		}
+	}
+	return excerpt
+}
+
+// Revert goes back to an excerpt, after bach has taken an apply out of these files or put it back. They would
+// otherwise count as edited by this work tree, and the sender's be deleted in turn.
+func (h *Held) Revert(to *Held, paths []string) {
 	for _, name := range paths {
 		delete(h.Files, name)
 		delete(h.LastApplied, name)
+		if f := to.Excerpt([]string{name}).Files[name]; f != nil && len(f.Versions) > 0 {
+			f.Key, h.Files[name] = newKey(), f // the old key has counted further, in versions that may have been sent
+		}
 	}
-	delete(h.Applied, h.LastKey)
+	clear(h.Applied)
+	maps.Copy(h.Applied, to.Applied)
 }
 
-// mask forgets the files whose names the rules match, and masks the names of branches.
-func (h *Held) mask(rules redact.Rules) {
+// Mask forgets the files whose names the rules match, and masks the names of branches.
+func (h *Held) Mask(rules redact.Rules) {
 	maps.DeleteFunc(h.Files, func(name string, f *history) bool { return f == nil || rules.Match(name) })
 	maps.DeleteFunc(h.LastApplied, func(name string, _ held) bool { return rules.Match(name) })
 	for _, f := range h.Files {
@@ -160,7 +171,7 @@ func MaskHeld(data []byte, rules redact.Rules) (masked []byte, differs bool) {
 	if json.Unmarshal(data, h) != nil {
 		return nil, true
 	}
-	h.mask(rules)
+	h.Mask(rules)
 	masked, _ = json.Marshal(h, json.Deterministic(true)) // it has just been decoded
 	return masked, true
 }
@@ -182,9 +193,7 @@ func (h *Held) file(v held) (*File, bool) {
 	}
 	data, found := h.fresh[v.Sum]
 	if !found {
-		var err error
-		_, data, err = h.dir.Shelf(disk.HeldContent).Get(v.Sum)
-		found = err == nil
+		data, found = h.journal.Content(v.Sum)
 	}
 	return &File{v.Mode, data}, found
 }

@@ -56,6 +56,18 @@ func (w *Workspace) ResetSince(indexTime int64, commit string, paths []string) (
 	return slices.DeleteFunc(reset, func(name string) bool { return staged[name] != committed[name] }), err
 }
 
+// Unwatched returns the files that git has been told to take as unchanged, so that its status never lists them.
+func (w *Workspace) Unwatched() (paths []string, err error) {
+	out, err := w.git("", "ls-files", "-v", "-z")
+	_, notSparse := os.Stat(filepath.Join(worktree.GitDir(w.Root), "info", "sparse-checkout"))
+	for line := range strings.SplitSeq(out, "\x00") {
+		if tag, name, _ := strings.Cut(line, " "); tag == "h" || (tag == "S" || tag == "s") && notSparse != nil {
+			paths = append(paths, name)
+		}
+	}
+	return paths, err
+}
+
 // hidden returns the paths whose changes git has been told not to see, as outside a sparse cone.
 func (w *Workspace) hidden(paths []string) map[string]bool {
 	if len(paths) == 0 {
@@ -73,9 +85,9 @@ func (w *Workspace) hidden(paths []string) map[string]bool {
 	return hidden
 }
 
-// outsideSparseCone returns those of the paths that a sparse checkout leaves out. A git
+// OutsideSparseCone returns those of the paths that a sparse checkout leaves out. A git
 // before 2.42 can only tell that of the files in its index.
-func (w *Workspace) outsideSparseCone(paths []string) map[string]bool {
+func (w *Workspace) OutsideSparseCone(paths []string) map[string]bool {
 	_, err := os.Stat(filepath.Join(worktree.GitDir(w.Root), "info", "sparse-checkout"))
 	if err != nil || len(paths) == 0 {
 		return nil

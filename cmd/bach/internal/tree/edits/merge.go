@@ -46,7 +46,8 @@ func (w *Workspace) mergeText(base, ours, theirs []byte) (merged []byte, clean b
 	if err = cmp.Or(err, w.put("ours", string(ours)), w.put("base", string(base)), w.put("theirs", string(theirs))); err != nil {
 		return nil, false, err
 	}
-	out, err := w.plain("", "merge-file", "-p", "-L", "here", "-L", "base", "-L", "snapshot", filepath.Join(dir, "ours"), filepath.Join(dir, "base"), filepath.Join(dir, "theirs"))
+	out, err := w.plain("", "merge-file", "-p", "-L", "here", "-L", "base", "-L", w.Theirs,
+		filepath.Join(dir, "ours"), filepath.Join(dir, "base"), filepath.Join(dir, "theirs"))
 	if conflicts := exitCode(err); conflicts > 0 && conflicts < 128 {
 		return []byte(out), false, nil
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"bach/cmd/bach/internal/base/disk"
 	"bach/format"
 )
 
@@ -113,9 +114,9 @@ func (p *planning) choosePaths(branch string) (err error) {
 	if err := p.unpack(p.from.Changes); err != nil {
 		return err
 	}
-	if !p.descends(p.head, p.from.Base) {
+	if !p.Descends(p.head, p.from.Base) {
 		mayMove := sameBranch && branch != "" && p.Operation() == ""
-		if mayMove && p.descends(p.from.Base, p.head) {
+		if mayMove && p.Descends(p.from.Base, p.head) {
 			p.Forward = p.from.Base
 		} else {
 			p.OtherCommit = true
@@ -217,12 +218,12 @@ func (p *planning) passOverOutsideCone(carried map[string]bool) {
 			absent = append(absent, name)
 		}
 	}
-	outside := p.outsideSparseCone(absent)
+	outside := p.OutsideSparseCone(absent)
 	p.paths = slices.DeleteFunc(p.paths, func(name string) bool { return outside[name] })
 	p.outsideCone = slices.Collect(maps.Keys(outside))
 }
 
-// leaveAlone passes over the files here that git ignores, or that no checkpoint could hold.
+// leaveAlone passes over the files here that git ignores, or that the journal could not hold.
 func (p *planning) leaveAlone() error {
 	ignored, err := p.Ignored(p.paths)
 	p.paths = slices.DeleteFunc(p.paths, func(name string) bool {
@@ -291,13 +292,13 @@ func (p *Plan) Unpack() error {
 }
 
 // Carry carries the plan out, and records what has been taken in.
-func (p *Plan) Carry(from Source, now format.Time) error {
+func (p *Plan) Carry(gitDir disk.Dir, from Source, now format.Time) error {
 	if p.Forward != "" {
 		if err := p.Unpack(); err != nil {
 			return err
 		}
 	}
-	if err := p.work.Write(p.held.dir, p.Steps); err != nil {
+	if err := p.work.Write(gitDir, p.Steps); err != nil {
 		return err
 	}
 	if p.Forward != "" {
@@ -307,7 +308,7 @@ func (p *Plan) Carry(from Source, now format.Time) error {
 	}
 	h, branch := p.held, p.work.Branch()
 	if len(p.Steps) > 0 {
-		h.LastApplied, h.LastKey = map[string]held{}, Key(from.Row)
+		h.LastApplied = map[string]held{}
 	}
 	for _, m := range p.merged {
 		if m.theirs.Version != "" {

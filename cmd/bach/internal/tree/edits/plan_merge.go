@@ -3,7 +3,6 @@ package edits
 import (
 	"cmp"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -167,21 +166,24 @@ func (p *planning) addSteps(results map[string]*File) error {
 			entries[name] = entry{plainMode, strings.TrimSpace(id)}
 		}
 	}
-	files, err := p.checkOut(entries)
+	checkedOut, err := p.checkOut(entries)
 	if err != nil {
 		return err
 	}
-	maps.Copy(files, asIs)
-	for name, f := range files {
-		was, err := p.Read(name, format.MaxBlob)
-		if err != nil {
+	for name := range results {
+		f, ready := asIs[name]
+		if !ready {
+			f, err = checkedOut(name)
+		}
+		was, unread := p.Read(name, format.MaxBlob)
+		if err = cmp.Or(err, unread); err != nil {
 			return err
 		}
 		if f != nil && !f.isLink() {
 			f = p.withMode(name, &File{results[name].Mode, f.Data}, was)
 		}
 		if f != nil || was != nil {
-			p.Steps = append(p.Steps, Step{name, was, f})
+			p.Steps = append(p.Steps, Step{Path: name, Was: was.Loader(), Now: f.Loader()})
 		}
 	}
 	return nil

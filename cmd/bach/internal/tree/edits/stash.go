@@ -13,15 +13,6 @@ import (
 // A stash is a commit of git's, with the one that it was made on and the one that holds its untracked files, if any.
 type stash struct{ id, on, untracked string }
 
-// Stashed returns the newest stash and its files, if it was made on the given commit
-// no earlier than since.
-func (w *Workspace) Stashed(on string, since format.Time) (id string, paths map[string]bool) {
-	if stashes := w.stashes(since); len(stashes) > 0 && stashes[0].on == on {
-		return stashes[0].id, setOf(w.filesOf(stashes[0]))
-	}
-	return "", nil
-}
-
 // stashedSince returns the files of all stashes that are no older than since.
 func (w *Workspace) stashedSince(since format.Time) map[string]bool {
 	var paths []string

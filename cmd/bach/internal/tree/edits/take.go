@@ -37,7 +37,7 @@ type taking struct {
 }
 
 // Take returns the edits and the unpushed commits, and records them in held.
-func (d *Draft) Take(terms Terms, held *Held) (*format.Changes, error) {
+func (d *Outgoing) Take(terms Terms, held *Held) (*format.Changes, error) {
 	w, err := Open(d.tree, terms.Limit)
 	if err != nil {
 		return nil, err
@@ -100,7 +100,7 @@ func (t *taking) leaveOutUnfit() error {
 		switch filter := filters[name]; {
 		case t.hostRuns(name, false):
 			return runReason
-		case err != nil, info != nil && !readable(t.path(name), info):
+		case err != nil, info != nil && !readable(t.Path(name), info):
 			return "it cannot be read"
 		case info != nil && filter != "" && filter != "lfs":
 			return "git passes it through the filter " + filter + ", which may encrypt it"
@@ -135,13 +135,13 @@ func (w *Workspace) filters(paths []string) (map[string]string, error) {
 
 // earlier returns the files that had edits before, and that git now calls unchanged.
 // One that git does not look at any more is not among them.
-func (t *taking) earlier(held *Held, d *Draft) (paths []string) {
+func (t *taking) earlier(held *Held, d *Outgoing) (paths []string) {
 	named := setOf(d.paths)
 	for _, left := range d.leftOut {
 		named[left.Path] = true
 	}
 	for name := range held.Files {
-		if rel, below := worktree.Below(d.tree.Root, t.path(name)); below && !named[name] && !d.status.Ignores(rel) {
+		if rel, below := worktree.Below(d.tree.Root, t.Path(name)); below && !named[name] && !d.status.Ignores(rel) {
 			paths = append(paths, name)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"sync"
 	"syscall"
 
 	"bach/cmd/bach/internal/base/disk"
@@ -22,7 +23,28 @@ import (
 // A Step replaces one file, provided that it is still as it was.
 type Step struct {
 	Path     string
-	Was, Now *File
+	Was, Now Loader
+	Large    bool // it is to be in memory alone
+}
+
+// A Loader gives a file when that is needed, so that a large change is never in memory as a whole.
+// It is nil for a file that is absent.
+type Loader func() (*File, error)
+
+// Loader returns one that gives f.
+func (f *File) Loader() Loader {
+	if f == nil {
+		return nil
+	}
+	return func() (*File, error) { return f, nil }
+}
+
+// Load calls a Loader that may be nil.
+func (load Loader) Load() (*File, error) {
+	if load == nil {
+		return nil, nil
+	}
+	return load()
 }
 
 // Blocked returns what stands in the way of the files to be written, and is not removed first.
@@ -71,7 +93,14 @@ func (w *Workspace) Write(gitDir disk.Dir, steps []Step) error {
 	slices.SortStableFunc(steps, func(a, b Step) int { return cmp.Compare(rank(a), rank(b)) })
 	temp := func(i int) string { return filepath.Join(staging.Path, strconv.Itoa(i)) }
 	const writers = 16
-	err = parallel.Each(len(steps), writers, func(i int) error { return create(temp(i), steps[i].Now) })
+	var alone sync.Mutex
+	err = parallel.Each(len(steps), writers, func(i int) error {
+		if steps[i].Large {
+			alone.Lock()
+			defer alone.Unlock()
+		}
+		return create(temp(i), steps[i].Now)
+	})
 	done := 0
 	for err == nil && done < len(steps) {
 		err = w.takeStep(steps[done], temp(done))
@@ -85,7 +114,7 @@ func (w *Workspace) Write(gitDir disk.Dir, steps []Step) error {
 	}
 	var stuck error
 	for i, s := range slices.Backward(steps[:done]) {
-		stuck = errors.Join(stuck, create(temp(i), s.Was), w.takeStep(Step{s.Path, s.Now, s.Was}, temp(i)))
+		stuck = errors.Join(stuck, create(temp(i), s.Was), w.takeStep(Step{Path: s.Path, Was: s.Now, Now: s.Was}, temp(i)))
 	}
 	if stuck != nil {
 		return fmt.Errorf("%w; not all could be put back, which bach rewind can do: %w", err, stuck)
@@ -104,13 +133,17 @@ func rank(s Step) int {
 // takeStep removes a file, or moves temp into its place.
 func (w *Workspace) takeStep(s Step, temp string) error {
 	w.obstacles.Clear()
-	if in := w.obstacle(path.Dir(s.Path)); in != "" || !Allowed(s.Path) {
+	if in := w.obstacle(path.Dir(s.Path)); in != "" || !Writable(s.Path) {
 		return fmt.Errorf("%s lies behind a link or a file", s.Path)
+	}
+	was, err := s.Was.Load()
+	if err != nil {
+		return err
 	}
 	now, err := w.Read(s.Path, format.MaxObject)
 	info, statErr := w.files.Lstat(s.Path)
 	otherCase := now == nil && statErr == nil && !info.IsDir() // a file whose name differs only in case
-	if err != nil || otherCase || !sameBytes(now, s.Was) {
+	if err != nil || otherCase || !sameBytes(now, was) {
 		return cmp.Or(err, fmt.Errorf("%s has just changed; try again", s.Path))
 	}
 	if s.Now == nil {
@@ -120,15 +153,15 @@ func (w *Workspace) takeStep(s Step, temp string) error {
 		return err
 	}
 	if statErr == nil && info.IsDir() {
-		removeEmpty(w.path(s.Path))
+		removeEmpty(w.Path(s.Path))
 	}
-	err = os.Rename(temp, w.path(s.Path))
+	err = os.Rename(temp, w.Path(s.Path))
 	if errors.Is(err, syscall.EXDEV) { // a linked work tree on another disk
-		temp = filepath.Join(filepath.Dir(w.path(s.Path)), durable.TempPrefix+"bach")
+		temp = filepath.Join(filepath.Dir(w.Path(s.Path)), durable.TempPrefix+"bach")
 		os.Remove(temp)
 		defer os.Remove(temp)
 		if err = create(temp, s.Now); err == nil {
-			err = os.Rename(temp, w.path(s.Path))
+			err = os.Rename(temp, w.Path(s.Path))
 		}
 	}
 	return err
@@ -147,7 +180,7 @@ func (w *Workspace) remove(name string) error {
 		return err
 	}
 	here, _ := os.Getwd() // the user's shell may stand in it
-	for dir := path.Dir(name); dir != "." && w.path(dir) != here; dir = path.Dir(dir) {
+	for dir := path.Dir(name); dir != "." && w.Path(dir) != here; dir = path.Dir(dir) {
 		if err := w.files.Remove(dir); err != nil { // it is not empty
 			break
 		}
@@ -166,10 +199,11 @@ func removeEmpty(dir string) {
 	os.Remove(dir)
 }
 
-func create(path string, f *File) error {
+func create(path string, load Loader) error {
+	f, err := load.Load()
 	switch {
-	case f == nil:
-		return nil
+	case f == nil || err != nil:
+		return err
 	case f.isLink():
 		return os.Symlink(string(f.Data), path)
 	}

@@ -96,3 +96,8 @@ func (t Tree) Fates(limit time.Duration) func(branch string) repo.BranchFate {
 		return fate.(func() repo.BranchFate)()
 	}
 }
+
+// HasBranch reports whether a local branch exists.
+func (t Tree) HasBranch(name string) bool {
+	return name != "" && filepath.IsLocal(name) && t.tipOf("refs/heads/"+name) != ""
+}

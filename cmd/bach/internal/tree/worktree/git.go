@@ -36,7 +36,8 @@ type Run struct {
 	Limit  time.Duration
 	Env    []string // added to the environment
 	Stdin  string
-	Config []string // settings as KEY=VALUE
+	Stdout io.Writer // if set, it takes the output
+	Config []string  // settings as KEY=VALUE
 }
 
 // Git runs git in the tree's root and returns its output.
@@ -69,7 +70,7 @@ func (t Tree) start(r Run, args []string) (wait func() (string, error)) {
 		cmd.Stdin = strings.NewReader(r.Stdin)
 	}
 	// git starts now, or the caller's wait for a lock would use up its time limit.
-	ended := parallel.Go(func() error { return Output(ctx, cmd, &out) })
+	ended := parallel.Go(func() error { return Output(ctx, cmd, cmp.Or[io.Writer](r.Stdout, &out)) })
 	return func() (string, error) {
 		defer cancel()
 		if err := ended(); err != nil {

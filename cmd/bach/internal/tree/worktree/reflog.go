@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -125,4 +126,36 @@ func (t Tree) Moved() format.Time {
 		}
 	}
 	return 0
+}
+
+// A Stash is an entry of git's stash list, which all work trees share.
+type Stash struct {
+	Commit string `json:"commit"`
+	Branch string `json:"branch,omitempty"` // that it was made on
+}
+
+// Is reports whether two entries are of one stash.
+func (s Stash) Is(other Stash) bool { return s.Commit == other.Commit }
+
+// Stashes returns the list, newest first.
+func (t Tree) Stashes() (all []Stash) {
+	const most = 200
+	log, err := os.ReadFile(filepath.Join(CommonDir(t.GitRoot), "logs", "refs", "stash"))
+	entries := parseLog(log)
+	if err != nil && t.HasRefTable() {
+		entries = t.tableLog("refs/stash", most)
+	}
+	for _, e := range slices.Backward(entries) {
+		place, _, _ := strings.Cut(e.Action, ": ") // "WIP on BRANCH", or "On BRANCH"
+		all = append(all, Stash{e.To, place[strings.LastIndexByte(place, ' ')+1:]})
+	}
+	return all
+}
+
+// AutoStash returns the stash that a rebase or a merge under way has made for itself, or "". It is not in the list.
+func (t Tree) AutoStash() (commit string) {
+	for _, name := range []string{"rebase-merge/autostash", "rebase-apply/autostash", "MERGE_AUTOSTASH"} {
+		commit = cmp.Or(commit, firstLine(filepath.Join(GitDir(t.GitRoot), name), ""))
+	}
+	return commit
 }

@@ -2,11 +2,13 @@ package worktree
 
 import (
 	"cmp"
+	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"bach/format"
 )
@@ -92,15 +94,31 @@ func Superproject(gitRoot string) string {
 	if super == "" {
 		return ""
 	}
-	rel, _ := Below(super, gitRoot)
-	modules, _ := os.ReadFile(filepath.Join(super, ".gitmodules"))
+	if rel, _ := Below(super, gitRoot); !slices.Contains(Submodules(super), rel) {
+		return ""
+	}
+	return super
+}
+
+// Submodules returns the paths of a work tree's submodules, each followed by those inside it.
+func Submodules(gitRoot string) (paths []string) {
+	modules, _ := os.ReadFile(filepath.Join(gitRoot, ".gitmodules"))
 	for line := range strings.Lines(string(modules)) {
 		key, value, _ := strings.Cut(line, "=")
-		if strings.TrimSpace(key) == "path" && strings.Trim(strings.TrimSpace(value), `"/`) == rel {
-			return super
+		path := strings.Trim(strings.TrimSpace(value), `"/`)
+		if strings.TrimSpace(key) != "path" || !fs.ValidPath(path) || path == "." {
+			continue
+		}
+		dir := filepath.Join(gitRoot, path)
+		if real, err := filepath.EvalSymlinks(dir); err == nil && real != dir {
+			continue
+		}
+		paths = append(paths, path)
+		for _, inner := range Submodules(dir) {
+			paths = append(paths, path+"/"+inner)
 		}
 	}
-	return ""
+	return paths
 }
 
 // A Checkout is one of a repository's work trees.
@@ -123,6 +141,13 @@ func Checkouts(gitRoot string) (all []Checkout) {
 		}
 	}
 	return all
+}
+
+// IsCheckedOut reports whether the linked work tree that git calls name is still there.
+func IsCheckedOut(common, name string) bool {
+	dotGit := readPath(filepath.Join(common, "worktrees", name, "gitdir"), "")
+	_, err := os.Lstat(filepath.Join(common, "worktrees", name, "locked")) // as for one on a disk that is not mounted
+	return err == nil || firstLine(dotGit, "gitdir: ") != ""
 }
 
 // GitDir returns the directory in which git keeps what is this work tree's alone.
@@ -207,6 +232,18 @@ func (t Tree) Operation() string {
 		}
 	}
 	return t.operationInTable()
+}
+
+// OperationStopped returns when a merge, a rebase or the like last stopped for the user, having written its
+// files. It is zero if none is under way.
+func (t Tree) OperationStopped() (at time.Time) {
+	dir := GitDir(t.GitRoot)
+	for _, name := range []string{"MERGE_MSG", "MERGE_HEAD", "SQUASH_MSG", "rebase-merge/stopped-sha", "rebase-apply"} {
+		if info, err := os.Lstat(filepath.Join(dir, name)); err == nil && info.ModTime().After(at) {
+			at = info.ModTime()
+		}
+	}
+	return at
 }
 
 // operationInTable finds the operations that a reftable records as refs. Their message is still a file.

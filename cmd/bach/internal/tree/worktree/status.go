@@ -17,10 +17,15 @@ import (
 )
 
 // Status starts git, once and for at most limit. The function that it returns
-// waits for the answer.
-func (t Tree) Status(limit time.Duration) func() repo.Status {
-	wait := t.git(limit, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind",
-		"--untracked-files=all", "--ignored=matching", "--no-renames", "--", ".")
+// waits for the answer, which is about the given files or else about all.
+func (t Tree) Status(limit time.Duration, only ...string) func() repo.Status {
+	if len(only) == 0 {
+		only = []string{"."}
+	}
+	wait := t.start(Run{Limit: limit, Env: []string{"GIT_LITERAL_PATHSPECS=1"}}, append([]string{
+		"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--untracked-files=all",
+		"--ignored=matching", "--ignore-submodules=none", "--no-renames", "--",
+	}, only...))
 	var out string
 	var took time.Duration
 	start := time.Now()
@@ -50,7 +55,8 @@ func WithTimeout(status func() repo.Status, limit time.Duration) func() repo.Sta
 
 func (t Tree) readStatus(out string, limit time.Duration) repo.Status {
 	// git status names no branch during a rebase.
-	s := repo.Status{Untracked: map[string]bool{}, Git: &format.Git{Branch: t.Branch()}}
+	s := repo.Status{Untracked: map[string]bool{}, Staged: map[string]repo.Staging{}}
+	s.Git = &format.Git{Branch: t.Branch()}
 	for entry := range strings.SplitSeq(out, "\x00") {
 		path := pathOf(entry)
 		rel, below := Below(t.Root, filepath.Join(t.GitRoot, path))
@@ -63,14 +69,16 @@ func (t Tree) readStatus(out string, limit time.Duration) repo.Status {
 		case path == "" || !below:
 		case !utf8.ValidString(path):
 			if entry[0] != '!' {
-				s.NonUTF8 = append(s.NonUTF8, strings.ToValidUTF8(rel, "\uFFFD"))
+				s.NonUTF8 = append(s.NonUTF8, rel)
 			}
 		case entry[0] == '!' && isDir:
 			s.Ignored = append(s.Ignored, rel+"/")
 		case entry[0] == '!':
 			s.Ignored = append(s.Ignored, rel)
 		case entry[0] == '1' && strings.HasPrefix(entry[min(4, len(entry)):], " S"): // as in "1 .M SC.U"
-			t.addSubmodule(&s, rel, entry[5:9], limit)
+			if failed := t.addSubmodule(&s, rel, entry[5:9], limit); failed != nil {
+				return *failed
+			}
 		case isDir:
 			s.Nested = append(s.Nested, rel)
 		case slices.Contains(t.OwnFiles, rel):
@@ -79,6 +87,7 @@ func (t Tree) readStatus(out string, limit time.Duration) repo.Status {
 			}
 		default:
 			s.Dirty, s.Untracked[rel] = append(s.Dirty, format.File{Path: rel, Source: format.Dirty}), entry[0] == '?'
+			s.Staged[rel] = max(s.Staged[rel], stagingOf(entry))
 		}
 	}
 	// A file that is deleted from the index and untracked is reported twice.
@@ -87,6 +96,17 @@ func (t Tree) readStatus(out string, limit time.Duration) repo.Status {
 	t.stat(s.Dirty)
 	slices.SortStableFunc(s.Dirty, func(a, b format.File) int { return cmp.Compare(b.ModifiedAt, a.ModifiedAt) })
 	return s
+}
+
+// stagingOf reads the two letters of an entry such as "1 MM": for the index, and for the work tree.
+func stagingOf(entry string) repo.Staging {
+	switch {
+	case entry[0] == '?' || entry[2] == '.':
+		return repo.Unstaged
+	case entry[0] == 'u' || entry[3] == '.':
+		return repo.AllStaged
+	}
+	return repo.PartlyStaged
 }
 
 // pathOf returns the path in an entry of git's porcelain format 2, or "".
@@ -106,15 +126,28 @@ func pathOf(entry string) string {
 	return parts[len(parts)-1]
 }
 
-// addSubmodule adds what is changed in a submodule, given git's flags for it.
-func (t Tree) addSubmodule(s *repo.Status, rel, flags string, limit time.Duration) {
-	s.Nested = append(s.Nested, rel)
-	if flags[2:] == ".." { // only its commit differs
-		s.Dirty = append(s.Dirty, format.File{Path: rel, Source: format.Dirty})
-		return
-	}
+// addSubmodule adds what is changed in a submodule, given git's flags for it. If git fails, it returns that status.
+func (t Tree) addSubmodule(s *repo.Status, rel, flags string, limit time.Duration) *repo.Status {
+	s.Nested, s.Submodules = append(s.Nested, rel), append(s.Submodules, rel)
 	root := filepath.Join(t.Root, rel)
-	for _, f := range (Tree{Root: root, GitRoot: root, Deadline: t.Deadline}).Status(limit)().Dirty {
-		s.Dirty = append(s.Dirty, format.File{Path: rel + "/" + f.Path, Source: format.Dirty})
+	if flags[2:] == ".." || !isRepository(root) { // only its commit differs
+		s.Dirty = append(s.Dirty, format.File{Path: rel, Source: format.Dirty})
+		return nil
 	}
+	inner := Tree{Root: root, GitRoot: root, Deadline: t.Deadline}.Status(limit)()
+	if inner.Git == nil {
+		return &inner
+	}
+	for _, f := range inner.Dirty {
+		path := rel + "/" + f.Path
+		s.Dirty = append(s.Dirty, format.File{Path: path, Source: format.Dirty})
+		s.Untracked[path], s.Staged[path] = inner.Untracked[f.Path], inner.Staged[f.Path]
+	}
+	for _, path := range inner.Ignored {
+		s.Ignored = append(s.Ignored, rel+"/"+path)
+	}
+	for _, path := range inner.Submodules {
+		s.Submodules = append(s.Submodules, rel+"/"+path)
+	}
+	return nil
 }

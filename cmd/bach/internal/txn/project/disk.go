@@ -13,7 +13,7 @@ import (
 // clone returns git's directory, as all work trees share it.
 func (p *Project) clone() disk.Dir { return p.Disk().Dir(disk.Clone, worktree.CommonDir(p.GitRoot)) }
 
-// WorkTreeDirs returns git's directory for each work tree, also for one whose files have been removed.
+// WorkTreeDirs returns git's directory for each work tree, the main one first.
 func (p *Project) WorkTreeDirs() []disk.Dir {
 	if p.GitRoot == "" {
 		return nil

@@ -40,6 +40,8 @@ type Options struct {
 	DryRun bool
 	// Base lets a test fail any step on the disk.
 	Base durable.Disk
+	// JournalRoom lets a test lower the size limit of the journal.
+	JournalRoom int64
 	// Detach, if set, runs a bach command that may outlive this process. It reports
 	// whether that has ended within wait.
 	Detach func(wait time.Duration, args ...string) bool

@@ -7,7 +7,6 @@ import (
 	"bach/cmd/bach/internal/base/disk"
 	"bach/cmd/bach/internal/model/redact"
 	"bach/cmd/bach/internal/storage/store"
-	"bach/cmd/bach/internal/tree/checkpoint"
 )
 
 // RedactLive applies rules to all files but the snapshots. The caller has the lock.
@@ -30,8 +29,11 @@ func (p *Project) RedactLive(rules redact.Rules, dryRun bool) ([]store.Match, er
 	for _, line := range append(h.OtherLines(), h.Line) {
 		keep(h.In(line).redactState(dryRun))
 	}
-	for _, dir := range p.WorkTreeDirs() {
-		changed, problem := checkpoint.Redact(dir, rules, dryRun)
+	journals, problem := p.journalStores(Access(!dryRun))
+	err = cmp.Or(err, problem)
+	for _, j := range journals {
+		j.Rules = rules
+		changed, problem := j.Redact()
 		err = cmp.Or(err, problem)
 		for _, path := range changed {
 			matches = append(matches, store.Match{File: path, Within: []string{"a checkpoint"}})

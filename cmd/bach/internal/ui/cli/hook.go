@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -87,7 +88,7 @@ func (r *hookRun) handle(args []string) (answer string) {
 	return cmp.Or(answer, host.Silence)
 }
 
-func (r *hookRun) answer(args []string) (string, error) {
+func (r *hookRun) answer(args []string) (_ string, err error) {
 	var c hookCall
 	var g globals
 	// The usual calls skip kong, which would take a tenth of their time.
@@ -114,16 +115,31 @@ func (r *hookRun) answer(args []string) (string, error) {
 	if p != nil {
 		err = cmp.Or(err, p.Disk().Err()) // a redaction may be unread, so nothing can be recorded
 	}
-	if err != nil || p == nil || !p.Home.Exists && p.GitRoot == "" {
+	if err != nil || p == nil {
 		return "", err
 	}
-	event, ok := m.Event(capture.Setting(p), p.Dir)
+	ws := hook.Workspace{Folders: m.Folders(), Global: c.Global, Event: func(q *project.Project) (session.Event, bool) {
+		event, ok := m.Event(capture.Setting(q), q.Dir)
+		if event.Via = c.Host; c.Global {
+			event.Via += "-global"
+		}
+		return event, ok
+	}}
+	event, ok := ws.Event(p)
+	if ok {
+		beside := p.Independent()
+		elsewhere := parallel.Go(func() error { return hook.Elsewhere(beside, event, ws) })
+		defer func() { err = errors.Join(err, elsewhere()) }()
+	}
 	kind := event.Kind
 	if fromAbove {
 		kind = session.Prompt
 	}
-	if !ok && m.Unknown() == "" || !p.ShouldRecord(kind, c.Global) {
+	if !ok && m.Unknown() == "" {
 		return "", nil
+	}
+	if !p.ShouldRecord(kind, c.Global) {
+		return "", hook.NoteWithoutHome(p, event)
 	}
 	if !ok {
 		p.UpdateDiagnostics(func(l *project.Diagnostics) {
@@ -133,10 +149,6 @@ func (r *hookRun) answer(args []string) (string, error) {
 	}
 	if event.Kind != session.Tool && !event.Kind.IsPrelude() { // which read no state
 		warmJSONCache()
-	}
-	event.Via = c.Host
-	if c.Global {
-		event.Via += "-global"
 	}
 	briefing, err := hook.Record(p, event)
 	if briefing == nil {

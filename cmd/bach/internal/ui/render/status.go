@@ -19,7 +19,7 @@ import (
 func (p *Page) Status(s status.Report) {
 	p.openWork(s)
 	if s.Exists {
-		p.field("Discarded", discarded(s.Discarded))
+		p.fileNews(s.News)
 		p.field("Saved", p.saved(s))
 		p.fromElsewhere(s)
 		p.field("Sync", p.syncSummary(s.Sync))
@@ -72,18 +72,45 @@ func (p *Page) openWork(s status.Report) {
 	}
 }
 
-func discarded(gone []brief.Departure) string {
-	if len(gone) == 0 {
-		return ""
+// fileNews adds the next loss, the removed work trees, and whether undo is off.
+func (p *Page) fileNews(news brief.FileNews) {
+	if len(news.Losses) > 0 {
+		p.field("Lost", lost(news.Losses[0]))
 	}
-	what := gone[0].Path
-	if len(gone) > 1 {
-		what += " and " + phrase.Count(len(gone)-1, "other file")
+	for _, gone := range news.Removed {
+		p.field("Lost", phrase.Safe(fmt.Sprintf("%s, with the work tree; %s and then bach undo there bring them back",
+			some(gone.Files), gone.Add)))
 	}
-	if gone[0].By != "" {
-		what += ", by " + gone[0].By
+	if news.UndoIsOff {
+		p.field("Undo", "off for commands, as git status takes longer than a hook can wait; "+
+			"git config core.fsmonitor and core.untrackedCache make it quicker")
 	}
-	return phrase.Safe("changes to "+what) + "; bach undo brings them back"
+}
+
+func lost(l brief.Loss) string {
+	what := "changes to " + some(l.Files())
+	if l.By != "" {
+		what += ", by " + oneLine(l.By)
+	}
+	switch what = phrase.Safe(what); {
+	case len(l.Back) == 0 && len(l.Conflicts) > 0:
+		return what + "; there are other changes now, and bach undo --conflicts writes both"
+	case len(l.Back) == 0:
+		return what + "; bach undo cannot bring them back"
+	case !l.Next:
+		return what + "; bach undo --file PATH brings back " + phrase.Safe(some(l.Back))
+	case len(l.Back) < len(l.Files()):
+		return what + "; bach undo brings back only " + phrase.Safe(some(l.Back))
+	}
+	return what + "; bach undo brings them back"
+}
+
+// some names the first of some files.
+func some(paths []string) string {
+	if len(paths) == 1 {
+		return paths[0]
+	}
+	return paths[0] + " and " + phrase.Count(len(paths)-1, "other file")
 }
 
 // saved says how much of the work a snapshot has.
