@@ -34,7 +34,7 @@ func TestTheTableHasEveryFile(t *testing.T) {
 		}
 	}
 	// The rest are there only while a command runs, after a crash or an upgrade, or outside git.
-	passing := []*disk.Kind{disk.HalfWritten, disk.SetAside, disk.Deleting, disk.Staged, disk.Scratch, disk.Format1, disk.HomeSettings, disk.PastLog}
+	passing := []*disk.Kind{disk.HalfWritten, disk.SetAside, disk.Deleting, disk.Staged, disk.Scratch, disk.Format1, disk.Checkpoints, disk.HomeSettings, disk.PastLog}
 	for _, kind := range disk.Kinds {
 		if !kinds[kind] && !slices.Contains(passing, kind) {
 			t.Errorf("the scenario makes no %s", kind.Place)

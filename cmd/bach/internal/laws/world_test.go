@@ -171,7 +171,7 @@ func newWorld(t *testing.T, text string) world {
 	a.edit("first", "lost.txt", "a discarded edit")
 	a.edit("first", text+".txt", "in a name")
 	a.edit("first", "content.txt", "holds "+text)
-	a.sh("echo ignored.txt >>.git/info/exclude")
+	a.sh("echo 'ignored*' >>.git/info/exclude; echo sealed >ignored-too.txt")
 	a.edit("first", "ignored.txt", "seals "+text)
 	a.shell("first", "rm lost.txt; ./test.sh '"+text+"'", text)
 	a.hook("first", "Stop", "last_assistant_message", strings.Repeat("A long reply. ", 400)+text)

@@ -201,6 +201,8 @@ func (c *converter) authorOf(old checkpoint) journal.Author {
 		a.About = ""
 	case old.About == "an edit":
 		a.Kind, a.About = journal.Edit, ""
+	case old.Session == "" && strings.HasPrefix(old.About, "snapshot "):
+		a.Kind = journal.Snapshot
 	case old.Kind == journal.Command:
 		a.About = "before " + old.About
 	}

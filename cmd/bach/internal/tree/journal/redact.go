@@ -106,7 +106,7 @@ func (r *Record) mask(rules redact.Rules) {
 	if len(rules) == 0 {
 		return
 	}
-	if r.About = rules.Text(r.About); rules.Silences(r.Session) || r.Kind == Unknown && rules.SilenceAny() {
+	if r.About = rules.Text(r.About); rules.Silences(r.Session) || len(r.Turns) > 1 && rules.SilenceAny() {
 		r.About = ""
 	}
 	r.Commits.mask(rules)
