@@ -2,7 +2,7 @@
 //
 // A transaction opens with the state up to date: the logs are replayed, the transcripts followed and
 // the sessions assigned to pieces. No other package takes those steps. What [Update] changes is
-// durable before it returns; a [View] takes no lock, as a state's file is only ever replaced whole.
+// durable before it returns; a [View] reads without a lock, as a state's file is only ever replaced whole.
 package txn
 
 import (
@@ -93,7 +93,8 @@ func Update(p *project.Project, opts Options, change func(*Tx) error) error {
 // Refresh stores the state as opening a transaction leaves it.
 func Refresh(p *project.Project) error { return Update(p, Options{}, func(*Tx) error { return nil }) }
 
-// View calls look on a copy of the state that is then thrown away. It writes only to recover a damaged one.
+// View calls look on a copy of the state that is then thrown away. It writes only to recover a damaged one,
+// or for [Options.KeepTranscripts].
 func View(p *project.Project, opts Options, look func(*Tx) error) error {
 	if opts.KeepTranscripts {
 		keepTranscripts(p)

@@ -59,12 +59,15 @@ var commandValues = phrase.Pattern(`\b(?:bash|powershell|args|cwd|notify|plugins
 func (r *references) add(top, file string, depth int) {
 	real, err := filepath.EvalSymlinks(file)
 	if err != nil { // a link may lead to a file that has yet to be written
-		target, _ := os.Readlink(file) // "" if it is no link, which is checked for below
+		target, noLink := os.Readlink(file)
+		if noLink != nil {
+			return
+		}
 		real = filepath.Join(filepath.Dir(file), target)
 	}
 	link, ours := worktree.Below(top, file)
 	target, inside := worktree.Below(top, real)
-	if ours && inside && real != file && (err == nil || real != filepath.Dir(file)) {
+	if ours && inside && real != file {
 		r.links[link] = target
 	}
 	if ext := filepath.Ext(file); ext == ".json" || ext == ".jsonc" || ext == ".toml" {
