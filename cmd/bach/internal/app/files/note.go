@@ -58,7 +58,8 @@ func journalEvent(p *project.Project, e session.Event) (event journal.Event, due
 	case session.Shell:
 		line := shell.Parse(e.Reach.Command)
 		event.Moment, event.Effect = journal.BeforeCommand, effectOf(line)
-		event.Targets = inWorkTree(p, Resolve(e.Reach.Dir, line.Targets()))
+		event.Targets = inWorkTree(p, existing(Resolve(e.Reach.Dir, line.Targets())))
+		event.Filled = inWorkTree(p, Resolve(e.Reach.Dir, line.Filled()))
 		if about := e.Said(format.CommandEntry); about != trail.UnnamedCommand {
 			event.About = phrase.Shorten(about, 160)
 		}
@@ -102,12 +103,19 @@ func Resolve(dir string, words []string) (paths []string) {
 			word = filepath.Join(dir, word)
 		}
 		matches := []string{word}
-		if _, err := os.Lstat(word); err != nil {
+		if _, err := os.Lstat(word); err != nil && strings.ContainsAny(word, "*?[") {
 			matches, _ = filepath.Glob(word) // a bad pattern matches nothing
 		}
 		paths = append(paths, matches...)
 	}
 	return paths[:min(len(paths), most)]
+}
+
+func existing(paths []string) []string {
+	return slices.DeleteFunc(paths, func(path string) bool {
+		_, err := os.Lstat(path)
+		return err != nil
+	})
 }
 
 // inWorkTree returns the paths that lie in the project's work tree, from its root. One that holds all of it is ".".

@@ -56,7 +56,7 @@ func reached(e session.Event) (dirs []string) {
 	paths := e.Reach.Files
 	if e.Kind == session.Shell {
 		line := shell.Parse(e.Reach.Command)
-		paths = files.Resolve(e.Reach.Dir, slices.Concat([]string{"."}, line.Places(), line.Targets()))
+		paths = files.Resolve(e.Reach.Dir, slices.Concat([]string{"."}, line.Places(), line.Targets(), line.Filled()))
 	}
 	for _, path := range paths {
 		for dir := range worktree.Upward(path) {

@@ -27,7 +27,7 @@ type Row struct {
 
 	Turn    string `json:"-"` // the point of its prompt
 	Who     string `json:"-"` // its session, in words
-	Tidied  bool   `json:"-"` // what it lost is minor
+	Untold  bool   `json:"-"` // what it lost is minor
 	Out     bool   `json:"-"` // some of that has not come back
 	Unnamed bool   `json:"-"` // About says only what kind of step it is
 	Moved   bool   `json:"-"` // git has put another commit's files here
@@ -61,7 +61,7 @@ func List(p *project.Project, files []string, newest int) (rows []Row, err error
 		}
 		row := names.rowOf(r.Record)
 		row.Files, row.Added, row.Removed = r.Files, r.Added, r.Removed
-		row.Lost, row.Discards, row.Tidied, row.Out = r.Lost, len(r.Lost) > 0, r.Tidied, out[r.Point]
+		row.Lost, row.Discards, row.Untold, row.Out = r.Lost, len(r.Lost) > 0, r.Untold, out[r.Point]
 		rows = append(rows, *row)
 	}
 	return rows, nil

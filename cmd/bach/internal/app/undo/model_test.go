@@ -87,7 +87,7 @@ func (w *world) destructiveCommand() {
 		return
 	}
 	w.Logf("gone: %v", gone)
-	if row := w.latestRow(); len(row.Lost) == 0 || row.About != line {
+	if row := w.latestRow(); len(row.Lost) == 0 || row.Kind != "command" || row.Session != w.session {
 		w.Fatalf("the latest row is %+v", row)
 	}
 	for range 12 { // a minor loss waits for all others
@@ -172,7 +172,10 @@ func (w *world) rewind() {
 		}
 		return
 	}
-	now := w.tree()
+	now, mayBeRenamed := w.tree(), false
+	for name := range then.ignored {
+		mayBeRenamed = mayBeRenamed || before[name] == ""
+	}
 	for _, name := range slices.Concat(now.names(), then.tree.names(), before.names()) {
 		named := slices.ContainsFunc(r.Left, func(left format.LeftOut) bool { return left.Path == name })
 		switch isIgnored := ignored[name] || then.ignored[name]; {
@@ -184,7 +187,7 @@ func (w *world) rewind() {
 		case isIgnored, then.edited != "" && then.edited != name:
 		case !named:
 			w.Fatalf("the rewind to %s leaves %s without a word", then.point, name)
-		case !isLarge(name) && !now.blocks(name) && !w.mayBeIgnored(name):
+		case !isLarge(name) && !now.blocks(name) && !w.mayBeIgnored(name) && !(mayBeRenamed && then.tree[name] == ""):
 			w.Fatalf("the rewind to %s leaves %s: %v", then.point, name, r.Left)
 		}
 	}

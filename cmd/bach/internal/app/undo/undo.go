@@ -40,15 +40,15 @@ type Result struct {
 	Sessions  []string         `json:"sessions,omitempty"` // whose changes a rewind takes back
 	Commits   []string         `json:"commits,omitempty"`  // whose changes it reverts
 
-	Step     *Row     `json:"-"` // what an undo takes back
-	IsLoss   bool     `json:"-"` // it brings back only what that step lost
-	Missing  []string `json:"-"` // those of Left that should have come back
-	Withheld []string `json:"-"` // the private files that Patch lacks
-	Deleted  []string `json:"-"` // committed files that the step has removed too, and that stay so
-	Whose    []string `json:"-"` // Sessions in words, and a person if there is one
-	Retry    string   `json:"-"` // the command that writes markers into the files that conflict
-	Instead  string   `json:"-"` // the command that replaces those which take no markers
-	Cancels  bool     `json:"-"` // Undo is a way back
+	Step       *Row     `json:"-"` // what an undo takes back
+	IsLoss     bool     `json:"-"` // it brings back only what that step lost
+	Missing    []string `json:"-"` // those of Left that should have come back
+	Withheld   []string `json:"-"` // the private files that Patch lacks
+	Deleted    []string `json:"-"` // committed files that the step has removed too, and that stay so
+	Whose      []string `json:"-"` // Sessions in words, and a person if there is one
+	Retry      string   `json:"-"` // the command that writes markers into the files that conflict
+	Instead    string   `json:"-"` // the command that replaces those which take no markers
+	HasWayBack bool     `json:"-"` // Undo cancels something
 }
 
 // A run is one undo or rewind, with the journal locked and up to date.
@@ -151,14 +151,18 @@ func (r *run) takeBack() (*journal.Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	withWords := step.Kind == journal.Prompt && len(r.only.Only) == 0
+	withWords := step.Kind == journal.Prompt && len(r.only.Only) == 0 && !plan.CanBeRetried()
 	r.Point, r.Step = point.String(), r.rowOf(step)
-	r.Retry = r.command("bach undo "+point.String()+" --conflicts", plan, journal.Conflicting)
+	if retry := "bach undo " + point.String() + " --conflicts"; r.command(retry, plan, journal.Conflicting) != "" {
+		r.Retry = r.withFiles(retry, r.only.Only)
+	}
 	before := point - 1
 	if step.Kind == journal.Prompt {
 		before = point
 	}
-	r.Instead = r.command("bach rewind "+before.String(), plan, journal.Unmergeable)
+	if len(plan.Dropped) == 0 {
+		r.Instead = r.command("bach rewind "+before.String(), plan, journal.Unmergeable)
+	}
 	if err := r.carry(plan, "bach undo "+point.String(), withWords); err != nil || !withWords {
 		return nil, err
 	}
@@ -214,7 +218,7 @@ func (r *run) carry(plan *journal.Plan, command string, withWords bool) error {
 			"the restored one; move it away before you open that", log)
 	}
 	wayBack, err := plan.Carry(command, withWords)
-	r.Undo, r.Cancels = wayBack.String(), len(r.Files) > 0
+	r.Undo, r.HasWayBack = wayBack.String(), len(r.Files) > 0
 	return err
 }
 

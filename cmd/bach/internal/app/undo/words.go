@@ -72,7 +72,7 @@ func (r *run) takeBackWords(s span, before format.Hash) error {
 			return r.onlyFiles(err)
 		}
 	}
-	r.Cancels = r.Cancels || r.Turns+r.Tasks > 0 || s.loaded
+	r.HasWayBack = r.HasWayBack || r.Turns+r.Tasks > 0 || s.loaded
 	j, err := p.Journal(project.ToWrite, project.LongGitTimeout)
 	if err != nil {
 		return err

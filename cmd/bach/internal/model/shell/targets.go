@@ -119,3 +119,17 @@ func outputOptions(args []string) (files []string) {
 	}
 	return files
 }
+
+// Filled returns the files that the line may put some of its own text into.
+func (line CommandLine) Filled() (paths []string) {
+	for _, c := range line {
+		files, words := slices.Clone(c.Outputs), c.unwrapped()
+		if name := program(words[0]); name == "tee" || among(" sed perl ", name) && c.writes() {
+			files = append(files, words[len(words)-1])
+		}
+		for _, file := range slices.DeleteFunc(files, func(file string) bool { return !isFile(file) }) {
+			paths = append(paths, within(c.Dir, file))
+		}
+	}
+	return paths
+}

@@ -29,7 +29,7 @@ func (j *Journal) status() repo.Status { return j.Workspace.Status(j.Workspace.L
 
 // Around calls write, which takes the change's steps, once a durable record holds all that they replace. All of
 // bach's writing goes through it. It returns that record's point, which no size limit drops.
-// [Journal.Look] must have been called.
+// [Journal.Look] must have been called. A read-only journal writes nothing, and returns the point that it would be.
 func (j *Journal) Around(c Change, write func() error) (wayBack Point, err error) {
 	if j.ReadOnly {
 		return j.latest.Point + 1, nil

@@ -47,6 +47,7 @@ type Event struct {
 	Effect   Effect   // of the command that may run after it
 	Files    []string // that the edit or bach writes
 	Targets  []string // the files and folders that the call is to remove or overwrite whole
+	Filled   []string // the files that may get some of the command's own text
 	Snapshot int64    // its order
 	Digest   uint32   // the same for a prompt that comes twice, by two hook files
 }
@@ -62,6 +63,8 @@ type running struct {
 	About   string      `json:"about,omitempty"`
 	Effect  Effect      `json:"effect,omitzero"`
 	Targets []string    `json:"targets,omitempty"`
+	// Blind means that not all files were looked at before it, so that some changes may be older than it.
+	Blind bool `json:"blind,omitzero"`
 }
 
 // No hook follows a command, so its end is known only by its agent's next hook, which a kill prevents.
@@ -73,7 +76,7 @@ const (
 )
 
 func (l *latest) announced(e Event) running {
-	return running{e.agent(), e.Session, e.At, l.Turns[e.Session].Latest, e.About, e.Effect, e.Targets}
+	return running{e.agent(), e.Session, e.At, l.Turns[e.Session].Latest, e.About, e.Effect, e.Targets, false}
 }
 
 func (r running) author(kind Kind) Author {
@@ -118,11 +121,13 @@ func (l *latest) suspects() (all []running) {
 	return all
 }
 
-// blame returns the author of a change that no edit accounts for. at is its time, or zero if that is not known.
-func (l *latest) blame(e Event, at time.Time) Author {
+// blame returns the author of a file's change that no edit accounts for, or without a file that of what git has
+// done. at is the time of the change, or zero if that is not known.
+func (l *latest) blame(e Event, name string, at time.Time) Author {
 	suspects := slices.DeleteFunc(l.suspects(), func(r running) bool {
 		heardFrom := e.ends(r) && e.Moment != AtPrompt
-		return !heardFrom && at.Sub(r.At.Local()) > longestCommand
+		isOlder := r.Blind && !at.IsZero() && r.At.Local().Sub(at) > tickOf(at)
+		return isOlder || !heardFrom && at.Sub(r.At.Local()) > longestCommand
 	})
 	if len(suspects) == 0 {
 		return Author{Kind: Person}
@@ -133,6 +138,9 @@ func (l *latest) blame(e Event, at time.Time) Author {
 		if r.Session != a.Session {
 			a.Kind, a.Session, a.Turns = Unknown, "", append(a.Turns, r.Turn)
 		}
+	}
+	if suspects[0].Blind && name != "" && at.IsZero() && !within(a.targets, name) { // it may have gone before
+		a.Kind, a.Session = Unknown, ""
 	}
 	return a
 }
@@ -152,7 +160,7 @@ func (l *latest) finish(e Event, surveyed, credited bool) {
 }
 
 // begin notes the call that an event announces.
-func (l *latest) begin(e Event) {
+func (l *latest) begin(e Event, surveyed bool) {
 	if l.Running == nil {
 		l.Running = map[string]running{}
 	}
@@ -169,7 +177,9 @@ func (l *latest) begin(e Event) {
 		if e.Moment != BeforeCommand {
 			e.About = ""
 		}
-		l.Running[e.agent()] = l.announced(e)
+		r := l.announced(e)
+		r.Blind = !surveyed
+		l.Running[e.agent()] = r
 	}
 }
 
@@ -192,8 +202,11 @@ func (j *Journal) stamp(o *observation, shares []*share) {
 			default: // a person's lines stay theirs through a rename, a stash or a change of branch
 				source, isKnown := bySum()[v.Sum]
 				v.Authored = cmp.Or(v.Authored, j.latest.Files[source].Authored, j.latest.parkedAuthored(name))
+				if isKnown {
+					v.MadeIn = j.latest.Files[source].MadeIn
+				}
 				if top, _, _ := strings.Cut(source, "/"); isKnown && o.lists(source) && strings.Contains(s.About, top) {
-					v.Origin = Copied
+					v.Origin, v.MadeIn = Copied, s.turn()
 				}
 			}
 			o.Files[name] = v

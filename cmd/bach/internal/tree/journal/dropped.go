@@ -93,6 +93,11 @@ func (q *inquiry) droppedCommits() (all []Dropped) {
 // lostWith returns the work of a stash or of commits that is now nowhere.
 func (q *inquiry) lostWith(d Dropped, by Author) map[string]Lost {
 	var works []work
+	for _, p := range q.latest.Parked { // the journal has these even if git has pruned the stash
+		if p.Commit == d.Commit && len(q.between(d.Base, d.Commit)) == 0 && lacks(q.Workspace, d.Commit) {
+			works = append(works, work{name: p.Path, base: p.Base, version: p.Work})
+		}
+	}
 	for _, name := range q.between(d.Base, d.Commit) {
 		works = append(works, work{name: name, base: Ref{Commit: d.Base}, version: Ref{Commit: d.Commit}})
 	}

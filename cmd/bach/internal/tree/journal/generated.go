@@ -16,7 +16,7 @@ const (
 	// ignoredFolders may hold sources, unless git ignores them.
 	ignoredFolders = " build _build .build target out obj bin vendor deps Pods venv coverage _site cache " +
 		"test-results playwright-report storybook-static logs .idea .vs .yarn .bundle "
-	outputEndings = " .o .obj .a .lib .so .dylib .dll .exe .class .pyc .pyo .beam .hi .d .gcda .gcno .test " +
+	outputEndings = " .o .obj .a .lib .so .dylib .dll .exe .class .pyc .pyo .beam .hi .d .gcda .gcno " +
 		".tsbuildinfo .log .pid .sock .swp .swo .swx .DS_Store .eslintcache .coverage "
 )
 
@@ -39,6 +39,9 @@ func outputFolder(name string, ignored bool) string {
 }
 
 func hasOutputEnding(name string) bool {
+	if strings.HasPrefix(path.Base(name), ".env") { // whose last part names an environment
+		return false
+	}
 	return among(outputEndings, path.Ext(name)) || strings.HasSuffix(name, "~") || strings.HasSuffix(name, "-shm")
 }
 

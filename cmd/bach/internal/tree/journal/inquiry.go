@@ -76,7 +76,9 @@ func isOwn(move worktree.LogEntry) bool {
 	return move.IsCommit() && action != "commit (merge)" || action == "cherry-pick" || action == "revert"
 }
 
-func isReset(move worktree.LogEntry) bool { return strings.HasPrefix(move.Action, "reset:") }
+func isReset(move worktree.LogEntry) bool {
+	return strings.HasPrefix(move.Action, "reset:") || strings.HasPrefix(move.Action, "branch: Reset")
+}
 
 // between returns the files in which two commits differ. There are none if git cannot tell.
 func (q *inquiry) between(from, to string) []string {
@@ -176,7 +178,7 @@ func (q *inquiry) recordsOf(s *share, isFirst bool, state State, own Record) []R
 	}
 	r.Lost = q.lostOf(suspect, s.Author)
 	for name, l := range r.Lost {
-		if v := q.o.Files[name]; l.By.exists() && s.Kind != Edit {
+		if v := q.o.Files[name]; l.After.exists() && s.Kind != Edit {
 			v.Origin = Usurps
 			q.o.Files[name], state.Files[name] = v, v
 		}

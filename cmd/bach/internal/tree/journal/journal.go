@@ -5,7 +5,7 @@
 // records, and [Plan.Carry] writes it once all that it replaces is held.
 //
 // A journal lies in git's common directory: a log of records, the contents by their hashes, and a cache of the
-// latest state. A hook flushes none of it.
+// latest state. A hook does not wait for the disk, unless it prunes or makes the key.
 package journal
 
 import (
@@ -48,7 +48,6 @@ type Journal struct {
 	latest     latest
 	cached     []byte // latest.json, as it is on disk
 	unlogged   []byte // the lines that a read-only journal would have appended
-	sealDue    bool   // a file whose content is not sealed has become private
 	submodules map[string]*edits.Workspace
 	deciding   sync.Mutex // a plan's lazy steps call its target from several goroutines
 	release    func()
@@ -83,8 +82,9 @@ type latest struct {
 	Parked    []Parked         `json:"parked,omitempty"`
 	Removed   map[string]Point `json:"removed,omitempty"` // the journals of removed work trees, and since when
 
-	Pruned format.Time `json:"pruned_at,omitzero"`
-	Bytes  int64       `json:"bytes,omitzero"` // of the contents that count against the room
+	SealDue bool        `json:"seal_due,omitzero"` // a file whose content is not sealed has become private
+	Pruned  format.Time `json:"pruned_at,omitzero"`
+	Bytes   int64       `json:"bytes,omitzero"` // of the contents that count against the room
 }
 
 // A turn has the points of a session's first and latest prompts.

@@ -18,7 +18,7 @@ import (
 	"bach/format/durable"
 )
 
-// A Key seals the contents of private files, so that a copy of git's directory gives none of them away.
+// A Key seals the contents of private files, so that a copy of git's directory does not give them away.
 // It is an age identity in the user's state folder, and is made when the first such file is held.
 type Key struct {
 	// File is its file, on a Disk whose failures stop nothing else. Without a Path there can be no key.

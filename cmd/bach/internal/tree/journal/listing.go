@@ -51,6 +51,9 @@ func (l listing) listChanged(status repo.Status, prefix string) {
 			l[prefix+f.Path] = listed{untracked: untracked, staging: status.Staged[f.Path], limit: maxFile}
 		}
 	}
+	for _, dir := range foreign {
+		l[prefix+dir+"/"] = listed{untracked: true}
+	}
 	for _, name := range slices.Concat(status.Spared, status.NonUTF8) {
 		l[prefix+name] = listed{limit: maxFile}
 	}

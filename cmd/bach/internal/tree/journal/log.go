@@ -123,7 +123,11 @@ func (j *Journal) Get(p Point) (Record, State, error) {
 			return s.Record, state, nil
 		}
 	}
-	return Record{}, State{}, fmt.Errorf("there is no checkpoint %s; bach rewind lists them", p)
+	return Record{}, State{}, noCheckpoint(p)
+}
+
+func noCheckpoint(p Point) error {
+	return fmt.Errorf("there is no checkpoint %s; bach rewind lists them", p)
 }
 
 // Of returns the point of the snapshot that has this order, or 0.

@@ -14,7 +14,7 @@ type Loss struct {
 	Author
 	Dropped *Dropped
 	Out     map[string]Lost // the files that have not come back
-	Minor   bool            // it is not told
+	Untold  bool            // all its files have lesser ranks
 	// Deleted are the files that were as committed, and that its step has removed too.
 	Deleted []string
 
@@ -57,20 +57,13 @@ func (j *Journal) Losses(after Point) (all []Loss) {
 	for _, r := range slices.Backward(steps) {
 		all = append(all, lossesOf(r, debts[r.Point])...)
 	}
-	slices.SortStableFunc(all, func(a, b Loss) int { return cmp.Or(int(a.tried-b.tried), a.urgency()-b.urgency()) })
+	slices.SortStableFunc(all, func(a, b Loss) int { return cmp.Or(int(a.tried-b.tried), a.queue()-b.queue()) })
 	return all
 }
 
-// By returns the command that made a change, or "" if it was none or is not known.
-func (a Author) By() string {
-	if a.Kind == Command || a.Kind == Unknown {
-		return a.About
-	}
-	return ""
-}
-
-func (l Loss) urgency() int {
-	if l.Minor {
+// queue is 1 for a loss that waits for all others.
+func (l Loss) queue() int {
+	if l.Untold {
 		return 1
 	}
 	return 0
@@ -97,6 +90,11 @@ func settle(loss Record, debts map[string]*debt, later Record) {
 			}
 		}
 	}
+	for _, d := range debts {
+		if later.TookBack != 0 && d.back == later.TookBack {
+			d.back, d.tried = 0, 0
+		}
+	}
 	if r := later.Rewound; r != nil && !r.OneTurn && r.To >= loss.Point { // it cancels what has brought them back
 		for _, d := range debts {
 			if d.back > r.To && d.back < r.WayBack {
@@ -109,7 +107,7 @@ func settle(loss Record, debts map[string]*debt, later Record) {
 // lossesOf returns what is still out of a step: its loss, and what it has tidied away.
 func lossesOf(r Record, debts map[string]*debt) (losses []Loss) {
 	for _, tidied := range []bool{false, true} {
-		loss := Loss{Point: r.Point, At: r.At, Author: r.Author, Dropped: r.Dropped, Out: map[string]Lost{}, Minor: true}
+		loss := Loss{Point: r.Point, At: r.At, Author: r.Author, Dropped: r.Dropped, Out: map[string]Lost{}, Untold: true}
 		loss.Deleted = filter(r.Changed, func(name string) bool {
 			v, isSet := r.Set[name]
 			return isSet && !v.exists() && debts[name] == nil
@@ -119,7 +117,7 @@ func lossesOf(r Record, debts map[string]*debt) (losses []Loss) {
 			if d.back != 0 || tidied != (d.Rank == Tidied) {
 				continue
 			}
-			if loss.Out[name], loss.Minor = d.Lost, loss.Minor && d.Rank != ""; d.Rank != Incidental {
+			if loss.Out[name], loss.Untold = d.Lost, loss.Untold && d.Rank != ""; d.Rank != Incidental {
 				tried = append(tried, d.tried)
 			}
 		}
@@ -168,7 +166,7 @@ func (j *Journal) News(viewer string, most int) (news []News, err error) {
 		horizon = max(horizon, r.WayBack)
 	}
 	for _, loss := range j.Losses(horizon) {
-		if loss.Minor || len(news) == most || j.Now().Sub(loss.At) > life {
+		if loss.Untold || len(news) == most || j.Now().Sub(loss.At) > life {
 			continue
 		}
 		plan, err := j.planLoss(loss, Request{})

@@ -11,10 +11,10 @@ import (
 
 // Lost is one file's part in a loss: the work, and what it can be merged from.
 type Lost struct {
-	Work Ref  `json:"work"`
-	Base Ref  `json:"base,omitzero"`  // what the work was made from
-	By   Ref  `json:"after,omitzero"` // what overwrote it, unless that is git's version or nothing
-	Rank Rank `json:"rank,omitempty"`
+	Work  Ref  `json:"work"`
+	Base  Ref  `json:"base,omitzero"`  // what the work was made from
+	After Ref  `json:"after,omitzero"` // what overwrote it, unless that is git's version or nothing
+	Rank  Rank `json:"rank,omitempty"`
 }
 
 // A Rank says how much a lost file matters. The zero Rank is work that the next agent is told of.
@@ -47,7 +47,7 @@ func (q *inquiry) lostOf(paths []string, by Author) map[string]Lost {
 		f, now := fates[w.name], q.o.Files[w.name]
 		l := Lost{Work: Ref{Version: w.version.lasting()}, Base: w.base, Rank: q.rankOf(w.name, by)}
 		if now.Mode != 0 && (!q.reset[w.name] || now.Ignored) {
-			l.By = Ref{Version: now.lasting()}
+			l.After = Ref{Version: now.lasting()}
 		}
 		switch {
 		case w.version.Ignored && f.place == inPlace && now.exists(): // losesIgnored has judged that
@@ -58,7 +58,7 @@ func (q *inquiry) lostOf(paths []string, by Author) map[string]Lost {
 			l.Rank = Incidental
 			lost[w.name] = l
 		case f.place == inStash || f.place == inCommit:
-			q.parked = append(q.parked, Parked{w.name, f.commit, f.place == inStash, q.Now(), w.version.Authored})
+			q.parked = append(q.parked, Parked{w.name, f.commit, f.place == inStash, q.Now(), l.Work, l.Base})
 		}
 	}
 	return q.hold(lost)
@@ -69,8 +69,10 @@ func (q *inquiry) lostOf(paths []string, by Author) map[string]Lost {
 func (q *inquiry) atRisk(name string, by Author) (edited, atRisk bool) {
 	old, now := q.latest.Files[name], q.o.disk[name].Version
 	switch {
-	case !old.exists() || old.Origin == Merged || isFolder(name) || by.Kind == Edit:
+	case !old.exists() || old.Origin == Merged || by.Kind == Edit:
 		return false, false
+	case isFolder(name):
+		return false, !now.exists() && !isOutput(name, false)
 	case !now.exists() || q.reset[name] && !slices.Contains(q.committed(), name):
 		return false, true
 	case !q.o.lists(name): // it is as committed
@@ -141,7 +143,7 @@ func (q *inquiry) rankOf(name string, by Author) Rank {
 		return Tidied
 	case isOwn && named && !slices.Contains(by.targets, "."), old.Origin == Usurps:
 		return Minor
-	case old.Ignored && (old.Unread || old.Authored.IsZero() && !named && !secret.InName(name)):
+	case isFolder(name), old.Ignored && (old.Unread || old.Authored.IsZero() && !named && !secret.InName(name)):
 		return Minor
 	}
 	return ""

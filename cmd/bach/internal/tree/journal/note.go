@@ -3,12 +3,15 @@ package journal
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"bach/cmd/bach/internal/base/disk"
 	"bach/cmd/bach/internal/model/repo"
+	"bach/cmd/bach/internal/model/secret"
 	"bach/cmd/bach/internal/tree/worktree"
 )
 
@@ -22,12 +25,33 @@ func (j *Journal) Note(e Event, status func() repo.Status) error {
 	if !j.ReadOnly && j.staging().Exists() { // a kill has left it, and it may have private files
 		j.staging().RemoveAll()
 	}
+	e.About = j.withoutPrivateText(e)
 	err := j.note(e, status, Record{})
 	if err == nil && e.Moment != Meanwhile {
-		err = j.pruneIfDue(e.At)
+		err = j.pruneIfDue(e.At, cmp.Or(j.Room, maxRoom))
+	} else if err == nil && j.latest.SealDue { // an undo is about to need any content
+		err = j.pruneIfDue(e.At, math.MaxInt64/8)
 	}
 	j.latest.NotedAt, j.latest.Prompted = e.At, e.Digest
 	return cmp.Or(err, j.saveLatest())
+}
+
+// withoutPrivateText returns an event's About, but only the outline of a command that writes into a private file.
+func (j *Journal) withoutPrivateText(e Event) string {
+	if len(e.Filled) == 0 {
+		return e.About
+	}
+	ignored, err := j.ignoredNow(filter(e.Filled, func(name string) bool { return !j.latest.lists(name) }))
+	private := filter(e.Filled, func(name string) bool {
+		isPrivate := err != nil || ignored[name] || j.latest.Files[name].Private || secret.InName(name)
+		return isPrivate && !isOutput(name, true)
+	})
+	if len(private) == 0 {
+		return e.About
+	}
+	program, _, _ := strings.Cut(e.About, " ")
+	name, _, _ := strings.Cut(program, "=")
+	return name + " … > " + strings.Join(private, " ")
 }
 
 // GitDir returns git's directory for the work tree, where new files are made first.
@@ -51,7 +75,7 @@ func (j *Journal) note(e Event, status func() repo.Status, own Record) error {
 		}
 	}
 	j.latest.finish(e, o != nil && o.complete, credited)
-	j.latest.begin(e)
+	j.latest.begin(e, o != nil && o.complete)
 	return late
 }
 
@@ -112,13 +136,13 @@ type share struct {
 
 // shareOut returns first the share of whoever ran git, which may be empty, and then the others.
 func (j *Journal) shareOut(o *observation, e Event) []*share {
-	shares := []*share{{Author: j.latest.blame(e, time.Time{})}}
+	shares := []*share{{Author: j.latest.blame(e, "", time.Time{})}}
 	if e.Moment == afterWriting {
 		shares = append(shares, &share{Author: Author{Kind: Bach, About: e.About}})
 	}
 	written := setOf(e.Files)
 	for _, name := range o.changed {
-		by := j.latest.blame(e, o.disk[name].changedAt)
+		by := j.latest.blame(e, name, o.disk[name].changedAt)
 		_, isListed := o.Files[name]
 		switch edit, announced := j.latest.Editing[name]; {
 		case written[name] && e.Moment == afterWriting:

@@ -63,7 +63,7 @@ func (j *Journal) survey(status repo.Status, named []string) (*observation, erro
 // glance looks at some files alone. It asks git only about those that the state does not list.
 func (j *Journal) glance(paths []string) (*observation, error) {
 	l, o := listing{}, &observation{State: j.latest.clone()}
-	if j.latest.Point == 0 {
+	if j.latest.Point == 0 || j.Workspace.HeadCommit() != j.latest.Head {
 		o.Commits = j.commits(*j.Workspace.Head(j.Workspace.Limit))
 	}
 	paths = filter(union(paths), func(name string) bool {
@@ -164,7 +164,7 @@ func (j *Journal) read(paths []string, l listing, first []string) (map[string]si
 		if _, isListed := l[name]; !isListed { // it is read to tell whether it has changed
 			limit = maxFile
 		}
-		j.sealDue = j.sealDue || v.Private && !old.Private && !old.Sum.IsZero()
+		j.latest.SealDue = j.latest.SealDue || v.Private && !old.Private && !old.Sum.IsZero()
 		switch known := !old.Unread && !old.Racy && v.Stat == old.Stat && !(otherKey && old.Private); {
 		case v.Mode == 0 || isFolder(name):
 		case known:
@@ -236,7 +236,7 @@ func (j *Journal) stat(name string, how listed) sighting {
 		Mode: info.Mode() & (fs.ModePerm | fs.ModeSymlink), Unread: true, Size: info.Size(),
 		Stat: stat&(1<<53-1) | 1, Racy: time.Since(changed) < tickOf(changed), PartlyStaged: how.staging == repo.PartlyStaged,
 		Ignored: how.ignored,
-		Private: how.ignored || wasIgnored || slices.Contains(j.latest.Unwatched, name) || !had && secret.InName(name),
+		Private: how.ignored || wasIgnored || slices.Contains(j.latest.Unwatched, name) || !old.exists() && secret.InName(name),
 	}, changed}
 }
 
@@ -259,7 +259,7 @@ func (j *Journal) readContent(name string, v *Version, hold bool) error {
 		return nil
 	}
 	if old := j.latest.Files[name].Sum; old != sum && (sealed || v.Private) && j.isSumOf(old, f.Data) {
-		sum, hold = old, false // it is held under the name that it got before it was private, or after
+		sum, sealed = old, true // it keeps the name that it got before it was private
 	}
 	v.Sum, v.Unread, v.Size, v.Private = sum, false, 0, v.Private || sealed
 	if hold && !j.ReadOnly {

@@ -11,11 +11,12 @@ import (
 
 // Parked is a file whose uncommitted work has left the work tree for a stash or a commit.
 type Parked struct {
-	Path     string      `json:"path"`
-	Commit   string      `json:"commit"`
-	Stash    bool        `json:"stash,omitzero"`
-	At       format.Time `json:"at"`
-	Authored format.Hash `json:"authored,omitzero"`
+	Path   string      `json:"path"`
+	Commit string      `json:"commit"`
+	Stash  bool        `json:"stash,omitzero"`
+	At     format.Time `json:"at"`
+	Work   Ref         `json:"work"`
+	Base   Ref         `json:"base,omitzero"`
 }
 
 // park adds to the parked files, and forgets those that are old or have changes again.
@@ -53,7 +54,7 @@ func (j *Journal) Whereabouts(p Parked) string {
 
 func (l *latest) parkedAuthored(name string) format.Hash {
 	if i := slices.IndexFunc(l.Parked, func(p Parked) bool { return p.Path == name }); i >= 0 {
-		return l.Parked[i].Authored
+		return l.Parked[i].Work.Authored
 	}
 	return format.Hash{}
 }

@@ -32,9 +32,9 @@ type Plan struct {
 	// StillDeleted are those of the loss's Deleted that have not been brought back otherwise.
 	StillDeleted []string
 
-	j      *Journal
-	record Record   // what bach's own record is to say
-	held   []Record // the ways back, newest first, whose excerpts of what is held apply
+	j        *Journal
+	record   Record   // what bach's own record is to say
+	waysBack []Record // the ways back, newest first, whose excerpts of what is held apply
 }
 
 // Left is a file that a plan does not touch, and why.
@@ -61,6 +61,13 @@ func (p *Plan) Missing() (paths []string) {
 	}
 	return paths
 }
+
+// CanBeRetried reports whether some file stays out only until markers are asked for, or its way is cleared.
+func (p *Plan) CanBeRetried() bool {
+	return slices.ContainsFunc(p.Left, func(left Left) bool { return left.Reason == Conflicting || left.Reason == blockedReason })
+}
+
+const blockedReason = "a link, a file or a folder is in its way"
 
 // isSettled reports whether all that the plan is to bring back is here already.
 func (p *Plan) isSettled() bool { return len(p.Steps)+len(p.Missing()) == 0 }
@@ -121,7 +128,7 @@ func (j *Journal) plan(paths []string, read *reader, decide target) (*Plan, erro
 	}
 	blocked := setOf(j.Workspace.Blocked(p.Steps))
 	for _, name := range names(blocked) {
-		p.Left = append(p.Left, Left{format.LeftOut{Path: name, Reason: "a link, a file or a folder is in its way"}, true})
+		p.Left = append(p.Left, Left{format.LeftOut{Path: name, Reason: blockedReason}, true})
 	}
 	p.Steps = slices.DeleteFunc(p.Steps, func(step edits.Step) bool { return blocked[step.Path] })
 	return p, nil
@@ -216,7 +223,7 @@ func (p *Plan) Carry(command string, alwaysWayBack bool) (wayBack Point, err err
 	change := Change{Command: command, Steps: p.Steps, private: setOf(p.Private), record: p.record}
 	held := sync.OnceValue(func() *edits.Held { return edits.ReadHeld(j.Store, j.Workspace.Root, j.Rules) })
 	written := setOf(p.Files())
-	reverts := slices.DeleteFunc(slices.Clone(p.held), func(r Record) bool {
+	reverts := slices.DeleteFunc(slices.Clone(p.waysBack), func(r Record) bool {
 		return !slices.ContainsFunc(r.Replaced, func(name string) bool { return written[name] })
 	})
 	if len(reverts) > 0 {

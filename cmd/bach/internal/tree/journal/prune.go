@@ -37,16 +37,15 @@ type claim struct {
 
 // Prune drops what is due to go, for a caller that notes nothing.
 func (j *Journal) Prune() error {
-	err := j.pruneIfDue(j.Now())
+	err := j.pruneIfDue(j.Now(), cmp.Or(j.Room, maxRoom))
 	j.latest.NotedAt = j.Now()
 	return cmp.Or(err, j.saveLatest())
 }
 
 // pruneIfDue prunes once a day, when the contents do not fit, or when some are to be sealed.
-func (j *Journal) pruneIfDue(now format.Time) error {
-	room := cmp.Or(j.Room, maxRoom)
+func (j *Journal) pruneIfDue(now format.Time, room int64) error {
 	fits := j.latest.Bytes+j.added.Load() <= room
-	if j.ReadOnly || fits && !j.sealDue && now.Sub(j.latest.Pruned).Abs() < 24*time.Hour {
+	if j.ReadOnly || fits && !j.latest.SealDue && now.Sub(j.latest.Pruned).Abs() < 24*time.Hour {
 		return nil
 	}
 	// The clock may be wrong, so a jump that would age all records counts only once another hook bears it out.
@@ -58,7 +57,7 @@ func (j *Journal) pruneIfDue(now format.Time) error {
 		return err
 	}
 	j.pruneOrphans(now)
-	j.latest.Pruned, j.sealDue = now, false
+	j.latest.Pruned, j.latest.SealDue = now, false
 	return j.pruneContents(claims, room)
 }
 
@@ -150,7 +149,7 @@ func (c *claims) addRecord(r Record, state State, isPinned bool) {
 		}
 	}
 	for name, l := range r.Lost {
-		for _, ref := range []Ref{l.Work, l.Base, l.By} {
+		for _, ref := range []Ref{l.Work, l.Base, l.After} {
 			c.addVersion(name, ref.Version, oldLarge, r.Point)
 		}
 	}
@@ -174,15 +173,15 @@ func (c *claims) addPresent() {
 	for _, sum := range edits.ReadHeld(c.Store, c.Workspace.Root, nil).Sums() {
 		c.add(sum, pinned, c.latest.Point)
 	}
-	for i, loss := range c.Losses(0) {
+	for _, loss := range c.Losses(0) {
 		for name, l := range loss.Out {
 			w := lostSmall
-			if i == 0 {
+			if loss.Point == c.latest.LastLoss {
 				w = pinned
 			} else if c.isLarge(name, l.Work.Version) {
 				w = lostLarge
 			}
-			for _, ref := range []Ref{l.Work, l.Base, l.By} {
+			for _, ref := range []Ref{l.Work, l.Base, l.After} {
 				c.add(ref.Sum, w, loss.Point)
 			}
 		}

@@ -43,9 +43,11 @@ func TestTheWayBackOutlastsTheSizeLimit(t *testing.T) {
 
 func TestLossesAndSourcesOutlastLargeFilesAndAWrongClock(t *testing.T) {
 	b := newBench(t, tight)
-	b.put("source", "the first draft")
-	draft := b.write("first")
-	b.put("source", "the second draft")
+	var drafts []Point
+	for i := range byte(8) {
+		b.put("source", noise(50 + i)[:3<<10])
+		drafts = append(drafts, b.write("first"))
+	}
 	for _, name := range []string{"older", "newer"} {
 		b.put(name, "the "+name+" hour's work")
 		b.write("first")
@@ -63,8 +65,10 @@ func TestLossesAndSourcesOutlastLargeFilesAndAWrongClock(t *testing.T) {
 			t.Errorf("%s is %q", name, b.text(name))
 		}
 	}
-	if b.mustRewind(draft); b.text("source") != "the first draft" {
-		t.Errorf("the source is %q", b.text("source"))
+	for i, draft := range drafts {
+		if b.mustRewind(draft); b.text("source") != noise(50 + byte(i))[:3<<10] {
+			t.Errorf("draft %d of the source is lost", i)
+		}
 	}
 	if _, held := b.Content(format.Sum([]byte(noise(0)))); held {
 		t.Error("an old version of the large file has stayed")

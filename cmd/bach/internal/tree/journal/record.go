@@ -164,6 +164,14 @@ type Author struct {
 
 func (a Author) isAgent() bool { return a.Kind == Edit || a.Kind == Command || a.Kind == Unknown }
 
+// By returns the command that made the change, or "" if it was none or is not known.
+func (a Author) By() string {
+	if a.Kind == Command || a.Kind == Unknown {
+		return a.About
+	}
+	return ""
+}
+
 // turn returns the prompt of the one turn that it belongs to, or 0.
 func (a Author) turn() Point {
 	if len(a.Turns) != 1 || a.Kind == Unknown {

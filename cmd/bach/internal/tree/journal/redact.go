@@ -23,7 +23,8 @@ func (s *Store) Redact() (changed []string, err error) {
 		}
 		defer release()
 	}
-	for _, step := range []func() ([]string, error){s.redactContents, s.redactLog, s.redactHeld} {
+	redactLog := func() ([]string, error) { return s.redactLog(len(changed) > 0) }
+	for _, step := range []func() ([]string, error){s.redactContents, redactLog, s.redactHeld} {
 		files, err := step()
 		if err = cmp.Or(err, s.Clone.Disk.Err()); err != nil {
 			return nil, err
@@ -60,7 +61,8 @@ func (s *Store) redactContents() (changed []string, err error) {
 	return changed, err
 }
 
-func (s *Store) redactLog() (changed []string, err error) {
+// redactLog also masks the cache. With reread, the next hook reads all files again, as some contents have gone.
+func (s *Store) redactLog(reread bool) (changed []string, err error) {
 	var log []byte
 	for r := range (&Journal{Store: s}).records(0) {
 		r.mask(s.Rules)
@@ -75,6 +77,10 @@ func (s *Store) redactLog() (changed []string, err error) {
 	var l latest
 	isSound := unmarshal(cached, &l) == nil && l.LogSize == file.Size()
 	l.mask(s.Rules)
+	for name, v := range l.Files {
+		v.Racy = v.Racy || reread && !s.ReadOnly
+		l.Files[name] = v
+	}
 	masked, _ := marshal(l) // it has just been decoded
 	if bytes.Equal(log, s.log()) && (len(cached) == 0 || bytes.Equal(masked, cached)) {
 		return nil, nil

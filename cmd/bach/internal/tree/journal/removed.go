@@ -84,9 +84,35 @@ func (j *Journal) uncommitted() []string {
 func (j *Journal) pruneOrphans(now format.Time) {
 	for _, name := range j.orphans() {
 		if now.Sub(j.sibling(name).latest.NotedAt) > 2*life {
-			dir := j.Clone.File(disk.Journal, name)
-			dir.Path = filepath.Dir(dir.Path)
-			dir.RemoveAll() // what stays is tried again tomorrow
+			j.folder(name).RemoveAll() // what stays is tried again tomorrow
 		}
 	}
+}
+
+// Adopt gives a linked work tree that has no journal the one of a removed work tree at the same place. git may know
+// the two by different names.
+func (s *Store) Adopt(root string) error {
+	if !strings.HasPrefix(s.Name, linkedPrefix) || s.IsUsed() {
+		return nil
+	}
+	j := &Journal{Store: s}
+	for _, name := range j.orphans() {
+		if j.sibling(name).latest.Root != root {
+			continue
+		}
+		if s.ReadOnly {
+			s.Name = name
+			return nil
+		}
+		own := s.folder(s.Name)
+		batch := s.Clone.Disk.Batch()
+		return cmp.Or(own.RemoveAll(), batch.Move(s.folder(name).Path, own.Path), batch.Commit())
+	}
+	return nil
+}
+
+func (s *Store) folder(name string) disk.File {
+	dir := s.Clone.File(disk.Journal, name)
+	dir.Path = filepath.Dir(dir.Path)
+	return dir
 }

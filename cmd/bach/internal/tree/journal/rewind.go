@@ -3,6 +3,7 @@ package journal
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -34,12 +35,15 @@ func (j *Journal) PlanRewind(point Point, req Request) (*Plan, Record, error) {
 	if r.spared, err = j.spared(then, unlisted); err != nil {
 		return nil, to, err
 	}
+	if slices.ContainsFunc(names(then.Files), r.isIgnoredAndGone) {
+		j.spareMoved(r.spared, unlisted, to.At)
+	}
 	r.outsideCone = j.Workspace.OutsideSparseCone(unlisted)
-	var held []Record
-	r.undated, held = j.since(point)
+	var waysBack []Record
+	r.undated, waysBack = j.since(point)
 	p, err := j.plan(paths, r.read, r.decide)
 	if err == nil {
-		p.held = held
+		p.waysBack = waysBack
 	}
 	return p, to, err
 }
@@ -79,7 +83,7 @@ func (r *rewinding) candidates(to Record) ([]string, error) {
 		switch {
 		case !r.req.covers(name) || isFolder(name) || sub != "" && r.then.Submodules[sub] == "":
 			return false
-		case r.replaced[name] || r.isNamed(name):
+		case r.replaced[name] || r.isNamed(name), r.isIgnoredAndGone(name):
 			return true
 		case r.then.lists(name) && r.latest.lists(name) && was.sameFile(is):
 			return false
@@ -91,7 +95,12 @@ func (r *rewinding) candidates(to Record) ([]string, error) {
 		return nil, fmt.Errorf("git no longer has commit %.8s, so only the files that were uncommitted at %s "+
 			"can come back: `bach rewind %s --file .` brings them", to.Head, to.Point, to.Point)
 	}
-	return union(paths, filter(r.req.Only, func(name string) bool { return r.then.folderOver(name) != "" })), nil
+	// What is asked for by name gets an answer, even if no state knows of it.
+	return union(paths, filter(r.req.Only, func(name string) bool {
+		_, err := os.Lstat(w.Path(name))
+		isKnown := slices.ContainsFunc(paths, func(path string) bool { return within([]string{name}, path) })
+		return !isKnown && (err != nil || r.then.folderOver(name+"/.") != "" || isOutput(name, true))
+	})), nil
 }
 
 // isNamed reports whether the request asks for a file itself, or for a folder with nothing but ignored files.
@@ -123,21 +132,34 @@ func (r *rewinding) decide(name string, now *edits.File) (decision, error) {
 	if ref.Commit != "" {
 		next = next.Over(now)
 	}
+	unchanged, isNamed := decision{file: now}, r.isNamed(name)
+	isUnknown := next == nil && held && !r.then.lists(name) // it was absent, or else ignored and not held
 	const hint = "; --file PATH takes it back"
-	switch isPrivate := r.ignored[name] || ref.Ignored; {
-	case r.replaced[name] && held, held && edits.Same(now, next) && r.then.folderOver(name) == "":
-	case ref.Unread && ref.sameFile(r.latest.Files[name]), r.outsideCone[name] && now == nil:
-		return decision{file: now}, nil
-	case r.then.folderOver(name) != "" && !r.then.lists(name) && r.isNamed(name):
+	// The first case that fits decides.
+	switch {
+	case r.replaced[name] && held: // a way back restores all that its command wrote
+		return decision{file: next, optional: true}, nil
+	case isUnknown && isNamed && r.spared[name] != "" && isOutput(name, true):
+		return leave("bach does not hold build output"), nil
+	case isUnknown && isNamed && r.then.folderOver(name+"/.") != "":
 		return fail(NotHeld), nil
-	case now == nil && next == nil && held:
-	case r.ignored[name] && now != nil && (next == nil && held || !r.isNamed(name)):
+	case isUnknown && isNamed && now == nil:
+		return leave("the checkpoint has no such file"), nil
+	case held && edits.Same(now, next), ref.Unread && ref.sameFile(r.latest.Files[name]):
+		return unchanged, nil
+	case r.outsideCone[name] && now == nil:
+		return unchanged, nil
+	case r.ignored[name] && now != nil && (next == nil && held || !isNamed):
 		return leave("git ignores it"), nil
-	case ref.Ignored && !r.isNamed(name), r.spared[name] != "" && next == nil && held:
-		return leave(cmp.Or(r.spared[name], ignoredThen)), nil
+	case ref.Ignored && !isNamed && held:
+		return leave(ignoredThen + hint), nil
+	case ref.Ignored && !isNamed:
+		return leave(ignoredThen), nil
+	case isUnknown && r.spared[name] != "":
+		return leave(r.spared[name]), nil
 	case !held:
 		return fail(NotHeld), nil
-	case r.undated[name] && !r.isNamed(name) && !isPrivate:
+	case r.undated[name] && !isNamed:
 		return leave("it may have changed before that edit" + hint), nil
 	}
 	return decision{file: next, optional: true}, nil
@@ -149,7 +171,7 @@ const ignoredThen = "git ignored it then"
 func (j *Journal) spared(state State, paths []string) (map[string]string, error) {
 	paths = filter(paths, func(name string) bool { return innermost(j.Workspace.Entered, name) == "" })
 	if len(paths) == 0 {
-		return nil, nil
+		return map[string]string{}, nil
 	}
 	read, rules := j.reader(false), map[string]*edits.File{}
 	for _, name := range edits.IgnoreFilesOf(paths) {
@@ -166,15 +188,34 @@ func (j *Journal) spared(state State, paths []string) (map[string]string, error)
 		if folder := state.folderOver(name); ignored[name] || state.Files[folder].Ignored {
 			spared[name] = ignoredThen
 		} else if folder != "" {
-			spared[name] = "it lies in " + folder + ", which is build output"
+			spared[name] = "it lies in " + folder + ", which bach does not hold"
 		}
 	}
 	return spared, cmp.Or(err, read.err)
 }
 
+// isIgnoredAndGone reports whether git ignored a file or a folder at the point, and it is not there now.
+func (r *rewinding) isIgnoredAndGone(name string) bool {
+	if !r.then.Files[name].Ignored || isOutput(name, true) || isDatabaseLog(name) {
+		return false
+	}
+	_, err := os.Lstat(r.Workspace.Path(name))
+	return err != nil
+}
+
+// spareMoved adds the files that may be ignored ones under a new name: they have a sealed content, or were last
+// written before a time.
+func (j *Journal) spareMoved(spared map[string]string, paths []string, before format.Time) {
+	for _, name := range paths {
+		if info, _ := j.Workspace.Stat(name); info != nil && (format.At(info.ModTime()) <= before || j.latest.Files[name].Private) {
+			spared[name] = cmp.Or(spared[name], "it may be an ignored file that was renamed")
+		}
+	}
+}
+
 // since returns the files that may have changed either before a point or after it, and the ways back from it on
 // that have an excerpt of what was held, newest first.
-func (j *Journal) since(p Point) (undated map[string]bool, held []Record) {
+func (j *Journal) since(p Point) (undated map[string]bool, waysBack []Record) {
 	undated = map[string]bool{}
 	lastSeen := map[string]Point{}
 	for r := range j.records(0) {
@@ -186,10 +227,10 @@ func (j *Journal) since(p Point) (undated map[string]bool, held []Record) {
 			}
 		}
 		if r.Point >= p && r.Held != nil {
-			held = slices.Insert(held, 0, r)
+			waysBack = slices.Insert(waysBack, 0, r)
 		}
 	}
-	return undated, held
+	return undated, waysBack
 }
 
 // Later describes what has happened after a point.

@@ -10,7 +10,7 @@ type Row struct {
 	Files          []string // that it changed, without the ignored ones
 	Added, Removed int      // lines
 	Lost           []string
-	Tidied         bool // all that it lost is minor
+	Untold         bool // all that it lost is minor
 }
 
 // shown returns the files of a step's row.
@@ -24,10 +24,10 @@ func (s step) shown() []string {
 func (j *Journal) Rows(only []string, newest int) (rows []Row) {
 	var steps []step
 	for s := range j.steps() {
-		row := Row{Record: s.Record, Files: s.shown(), Tidied: len(s.Lost) > 0}
+		row := Row{Record: s.Record, Files: s.shown(), Untold: len(s.Lost) > 0}
 		for _, name := range names(s.Lost) {
 			if rank := s.Lost[name].Rank; rank != Incidental && (len(only) == 0 || within(only, name)) {
-				row.Lost, row.Tidied = append(row.Lost, name), row.Tidied && rank != ""
+				row.Lost, row.Untold = append(row.Lost, name), row.Untold && rank != ""
 			}
 		}
 		isMark := s.Kind == Prompt || s.Kind == WayBack || len(s.Snapshots) > 0 || s.Moved || s.Gap || s.Point == 1

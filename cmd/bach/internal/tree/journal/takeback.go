@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"bach/cmd/bach/internal/tree/edits"
+	"bach/format"
 )
 
 // PlanTakeBack plans to take back just the change of one record, or for a prompt all that its session changed in
@@ -29,6 +30,14 @@ func (j *Journal) PlanTakeBack(point Point, req Request) (*Plan, Record, error) 
 	if t.spared, err = j.spared(t.start, union(made)); err != nil {
 		return nil, Record{}, err
 	}
+	for _, s := range t.steps {
+		unheld := func(name string) bool {
+			return s.before[name].Ignored && s.before[name].Unread && !s.after[name].exists()
+		}
+		if slices.ContainsFunc(s.Changed, unheld) {
+			j.spareMoved(t.spared, made, t.steps[0].At-format.Time(longestCommand.Milliseconds()))
+		}
+	}
 	p, err := j.plan(paths, t.read, t.decide)
 	if err != nil {
 		return nil, Record{}, err
@@ -41,7 +50,7 @@ func (j *Journal) PlanTakeBack(point Point, req Request) (*Plan, Record, error) 
 			p.Dropped = append(p.Dropped, *s.Dropped)
 		}
 	}
-	if p.held = t.held; len(req.Only) == 0 {
+	if p.waysBack = t.waysBack; len(req.Only) == 0 && !p.CanBeRetried() {
 		p.record.TookBack = point
 	}
 	return p, t.chosen, nil
@@ -50,15 +59,15 @@ func (j *Journal) PlanTakeBack(point Point, req Request) (*Plan, Record, error) 
 // A takingBack is one call of PlanTakeBack.
 type takingBack struct {
 	*Journal
-	req    Request
-	read   *reader
-	chosen Record
-	start  State // before the first of the steps
-	steps  []step
-	held   []Record
-	byFile map[string][]step // oldest first
-	left   map[string]string // files that are not the steps' own, and why
-	spared map[string]string
+	req      Request
+	read     *reader
+	chosen   Record
+	start    State // before the first of the steps
+	steps    []step
+	waysBack []Record
+	byFile   map[string][]step // oldest first
+	left     map[string]string // files that are not the steps' own, and why
+	spared   map[string]string
 }
 
 // The reasons for which a step's file is left.
@@ -88,7 +97,7 @@ func (t *takingBack) collect(point Point) error {
 				}
 			}
 			if s.Kind == Bach && previous.Held != nil {
-				t.held = []Record{previous.Record}
+				t.waysBack = []Record{previous.Record}
 			}
 			t.add(s)
 		case isOfTurn && s.Kind == Unknown:
@@ -104,7 +113,7 @@ func (t *takingBack) collect(point Point) error {
 		previous = s
 	}
 	if t.chosen.Point == 0 {
-		return fmt.Errorf("there is no checkpoint %s; bach rewind lists them", point)
+		return noCheckpoint(point)
 	}
 	return nil
 }
@@ -115,7 +124,9 @@ func (t *takingBack) add(s step) {
 		switch _, lost := s.Lost[name]; {
 		case lost:
 			t.byFile[name] = append(t.byFile[name], s)
-		case s.isIgnored(name) && s.Kind != Bach && (s.Kind != Edit || !s.before[name].exists()), isFolder(name):
+		case isFolder(name), s.isIgnored(name) && s.Kind != Bach && !s.before[name].exists(), isDatabaseLog(name):
+		case s.isIgnored(name) && s.Kind != Bach && s.Kind != Edit && s.after[name].exists():
+			t.leave([]string{name}, "git ignores it; bach rewind "+(s.Point-1).String()+" --file PATH takes it back")
 		case slices.Contains(s.Brought, name):
 			t.leave([]string{name}, brought)
 		default:

@@ -3,6 +3,7 @@ package journal
 import (
 	"cmp"
 	"errors"
+	"io/fs"
 	"slices"
 
 	"bach/cmd/bach/internal/tree/edits"
@@ -16,7 +17,7 @@ var ErrNoLoss = errors.New("no lost work is waiting to come back")
 func (j *Journal) PlanUndo(req Request) (*Plan, error) {
 	losses := j.Losses(0)
 	if req.Markers || len(req.Only) > 0 {
-		slices.SortStableFunc(losses, func(a, b Loss) int { return cmp.Or(a.urgency()-b.urgency(), int(b.Point-a.Point)) })
+		slices.SortStableFunc(losses, func(a, b Loss) int { return cmp.Or(a.queue()-b.queue(), int(b.Point-a.Point)) })
 	}
 	var settled []Undone
 	for _, loss := range losses {
@@ -81,8 +82,8 @@ func (r *reader) bringBack(name string, lost Lost, now *edits.File, markers bool
 	// What has overwritten the work gives way to it. Failing that, the work is merged as made on its commit,
 	// so that the rest of an older commit's file does not come back with it.
 	bases := []Ref{lost.Base}
-	if lost.By.exists() {
-		bases = []Ref{lost.By, lost.Base}
+	if lost.After.exists() {
+		bases = []Ref{lost.After, lost.Base}
 	}
 	var first decision
 	for i, ref := range bases {
@@ -110,6 +111,10 @@ const (
 // merge gives a file the changes that lead from base to theirs.
 func (r *reader) merge(base, now, theirs *edits.File, markers bool) (decision, error) {
 	merged, clean, err := r.Workspace.Merge(base, now, theirs)
+	if merged != nil && now != nil && theirs != nil && merged.Mode&fs.ModeSymlink == 0 {
+		// Nobody may read it who cannot now, or could not then.
+		merged = &edits.File{Mode: merged.Over(now).Mode &^ (0o044 &^ theirs.Mode), Data: merged.Data}
+	}
 	switch {
 	case err != nil || clean:
 		return decision{file: merged}, err

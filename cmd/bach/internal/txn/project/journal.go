@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -30,7 +31,7 @@ func (p *Project) JournalStore(access Access) (*journal.Store, error) {
 	}
 	store := p.journalStore(journal.NameOf(worktree.LinkedName(p.GitRoot)), access)
 	gitDir := p.Disk().Dir(disk.WorkTree, worktree.GitDir(p.GitRoot))
-	return store, upgrade.Journal(gitDir, store, p.Options.LockTimeout())
+	return store, cmp.Or(upgrade.Journal(gitDir, store, p.Options.LockTimeout()), store.Adopt(p.GitRoot))
 }
 
 func (p *Project) journalStore(name string, access Access) *journal.Store {

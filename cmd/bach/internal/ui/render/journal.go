@@ -46,7 +46,7 @@ func (p *Page) Journal(rows []undo.Row, newest int) {
 		return
 	}
 	p.Linef("")
-	if slices.ContainsFunc(shown, func(row undo.Row) bool { return row.Out && !row.Tidied }) {
+	if slices.ContainsFunc(shown, func(row undo.Row) bool { return row.Out && !row.Untold }) {
 		p.hint("To see what was lost", "bach undo --diff")
 		p.hint("To bring it back", "bach undo")
 		return
@@ -89,7 +89,7 @@ func (p *Page) stepRow(row undo.Row) {
 	}
 	label, color := "lost", red
 	switch {
-	case row.Tidied:
+	case row.Untold:
 		label, color = "removed", dim
 	case row.Stash:
 		label += " a stash with"

@@ -26,7 +26,7 @@ func (p *Page) Undone(r undo.Result, dryRun bool) {
 	if len(r.Deleted) > 0 {
 		p.hint("To bring back also "+phrase.Safe(some(r.Deleted))+", which were as committed", "bach undo "+step.Point)
 	}
-	if r.Cancels && !dryRun {
+	if r.HasWayBack && !dryRun {
 		p.hint("To cancel this undo", "bach rewind "+r.Undo)
 	}
 }
@@ -79,7 +79,7 @@ func (p *Page) Rewound(r undo.Result, dryRun bool) {
 		p.Linef("No file had to change to be as at %s.", r.Point)
 	}
 	p.restored(r, dryRun)
-	if r.Cancels && !dryRun {
+	if r.HasWayBack && !dryRun {
 		p.hint("To cancel this rewind", "bach rewind "+r.Undo)
 	}
 }
