@@ -47,6 +47,9 @@ func News(t *txn.Tx, viewer string) (news brief.FileNews) {
 	if r := j.Rewound(viewer); r != nil && !r.Cancels {
 		news.Rewound = &brief.Rewound{To: r.To.String(), Undo: r.WayBack.String(), Turns: r.Turns, OneTurn: r.OneTurn}
 	}
+	if point := j.Interrupted(viewer); point != 0 {
+		news.Interrupted = point.String()
+	}
 	for _, gone := range j.RemovedWorkTrees(viewer) {
 		news.Removed = append(news.Removed, brief.RemovedWorkTree{Root: gone.Root, Files: gone.Files, Add: addCommand(gone)})
 	}

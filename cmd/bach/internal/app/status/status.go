@@ -79,6 +79,8 @@ func (status *Report) fillStored(t *txn.Tx) error {
 		Unsaved: t.Unsaved(), Problem: p.Diagnostics().Problem, Line: p.Home.Line, Lines: briefing.Overview(t),
 		Hooks: setup.HookStatuses(p, fired(t)), Ignored: p.Diagnostics().Ignored,
 	}
+	status.News = files.News(t, "")
+	status.UndoIsOff = status.News.UndoIsOff
 	if !p.Home.Exists {
 		return nil
 	}
@@ -99,8 +101,7 @@ func (status *Report) fillStored(t *txn.Tx) error {
 	if news.Ahead != nil {
 		status.Ahead = &news.Ahead.Row
 	}
-	status.Sync, status.Edits, status.News = p.SyncStatus(), files.Waiting(t), files.News(t, "")
-	status.UndoIsOff = status.News.UndoIsOff
+	status.Sync, status.Edits = p.SyncStatus(), files.Waiting(t)
 	status.Parent, err = st.Row(s.Parent)
 	return err
 }

@@ -61,7 +61,7 @@ func (r *run) rewindFiles(point journal.Point, row *format.Row) (words span, loa
 		words.to.Author, words.to.At, load, r.Snapshot = journal.Author{}, row.CreatedAt, row.Hash, row
 	}
 	if words.loaded = !load.IsZero(); whole {
-		r.Commits = later.Commits
+		r.Commits, r.Reloaded = later.Commits, words.loaded
 		for _, id := range later.Sessions {
 			if r.Whose = append(r.Whose, r.who(id)); id != "" {
 				r.Sessions = append(r.Sessions, id)

@@ -41,6 +41,7 @@ type Result struct {
 	Commits   []string         `json:"commits,omitempty"`  // whose changes it reverts
 
 	Step       *Row     `json:"-"` // what an undo takes back
+	Reloaded   bool     `json:"-"` // a snapshot has replaced the tasks and notes
 	IsLoss     bool     `json:"-"` // it brings back only what that step lost
 	Missing    []string `json:"-"` // those of Left that should have come back
 	Withheld   []string `json:"-"` // the private files that Patch lacks
@@ -72,6 +73,9 @@ func begin(p *project.Project, req Request) (*run, error) {
 	if err := j.Look(); err != nil {
 		j.Close()
 		return nil, err
+	}
+	if point := j.Interrupted(""); point != 0 && req.Point != point.String() {
+		p.Options.Warnf("an earlier command did not finish writing files; bach rewind %s makes them as they were before it", point)
 	}
 	return &run{req: req, roster: rosterOf(p), journal: j, only: journal.Request{Only: only, Markers: req.Conflicts}}, nil
 }

@@ -14,6 +14,8 @@ type FileNews struct {
 	Parked  []Parked
 	Rewound *Rewound
 	Removed []RemovedWorkTree
+	// Interrupted is the way back from bach's own writing of files, if that has not finished.
+	Interrupted string
 	// UndoIsOff means that git is too slow for the hooks to look at all files.
 	UndoIsOff bool
 }
@@ -98,6 +100,10 @@ func (d *draft) departures() {
 		d.fact(vital, "The user has rewound the files to checkpoint %s, "+
 			"and taken back all that was asked and done after it (%s). `bach rewind %s` reverses that.",
 			r.To, phrase.Count(r.Turns, "prompt"), r.Undo).rank = 2
+	}
+	if point := d.News.Interrupted; point != "" {
+		d.fact(vital, "bach has not finished writing files, so only some are changed; `bach rewind %s` makes "+
+			"them as they were before.", point).rank = 2
 	}
 	for _, loss := range d.News.Losses {
 		d.loss(loss)

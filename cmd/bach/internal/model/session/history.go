@@ -26,17 +26,19 @@ func (s *State) noteTaskChange(c TaskChange) {
 	s.History = append(s.History, c)
 }
 
-// RevertTasks takes back the changes that are picked, and returns how many tasks differ for it. A task stays as
-// it is if a change that is not picked has followed.
+// RevertTasks takes back the changes that are picked, and returns how many tasks differ for it. A change stays if
+// its task is no longer as it left it.
 func (s *State) RevertTasks(picked func(TaskChange) bool, now format.Time) (reverted int) {
-	history, oldest, stays := slices.Clone(s.History), map[string]int{}, map[string]bool{}
-	for i, c := range slices.Backward(history) {
-		if stays[c.UID] = stays[c.UID] || !picked(c); !stays[c.UID] {
-			oldest[c.UID] = i
+	after, goal := byUID(slices.Clone(s.Tasks)), byUID(slices.Clone(s.Tasks))
+	var uids []string
+	for _, c := range slices.Backward(s.History) {
+		if picked(c) && isSameVersion(goal[c.UID], after[c.UID]) {
+			goal[c.UID], uids = c.Was, append(uids, c.UID)
 		}
+		after[c.UID] = c.Was
 	}
-	for i, c := range history {
-		if first, due := oldest[c.UID]; due && first == i && s.revertTask(c, now) {
+	for _, uid := range slices.Compact(slices.Sorted(slices.Values(uids))) {
+		if s.revertTask(uid, goal[uid], now) {
 			reverted++
 		}
 	}
@@ -44,25 +46,35 @@ func (s *State) RevertTasks(picked func(TaskChange) bool, now format.Time) (reve
 	return reverted
 }
 
-func (s *State) revertTask(c TaskChange, now format.Time) bool {
+// isSameVersion compares two tasks, which may be absent, but for their numbers and times of change.
+func isSameVersion(a, b *format.Task) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	x, y := *a, *b
+	x.ID, x.UpdatedAt = y.ID, y.UpdatedAt
+	return x == y
+}
+
+func (s *State) revertTask(uid string, goal *format.Task, now format.Time) bool {
 	var present *format.Task
-	if t := s.findTask(func(t *format.Task) bool { return t.UID == c.UID }); t != nil {
+	if t := s.findTask(func(t *format.Task) bool { return t.UID == uid }); t != nil {
 		present = new(*t)
 	}
-	if present == nil && c.Was == nil || present != nil && c.Was != nil && *present == *c.Was {
+	if isSameVersion(present, goal) {
 		return false
 	}
-	s.noteTaskChange(TaskChange{At: now, UID: c.UID, Was: present, Reverts: true})
-	s.Tasks = filter(s.Tasks, func(t format.Task) bool { return t.UID != c.UID })
-	if c.Was == nil {
+	s.noteTaskChange(TaskChange{At: now, UID: uid, Was: present, Reverts: true})
+	s.Tasks = filter(s.Tasks, func(t format.Task) bool { return t.UID != uid })
+	if goal == nil {
 		s.recordFate(deleted, taskIdentity(*present))
 		return true
 	}
 	if present != nil {
 		s.recordFate(fateOf(*present), taskIdentity(*present)) // so that the change is counted
 	}
-	s.recordFate(fateOf(*c.Was), taskIdentity(*c.Was))
-	was := *c.Was
+	s.recordFate(fateOf(*goal), taskIdentity(*goal))
+	was := *goal
 	was.UpdatedAt = now // or a merge would prefer another machine's copy of what is taken back
 	s.Tasks = append(s.Tasks, was)
 	return true

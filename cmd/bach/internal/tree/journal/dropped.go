@@ -51,7 +51,7 @@ func (q *inquiry) droppedStashes(by Author) (all []Dropped) {
 			continue
 		}
 		isOurs := s.Branch == q.latest.Branch || strings.Contains(by.About, "stash")
-		if isOurs || len(worktree.Checkouts(q.Workspace.Root)) <= 1 {
+		if isOurs || len(q.checkouts()) == 0 {
 			all = append(all, Dropped{Commit: s.Commit, Base: s.Commit + "^"})
 		}
 	}
@@ -120,33 +120,16 @@ func (q *inquiry) lostWith(d Dropped, by Author) map[string]Lost {
 	fates, lost := q.fates(works, by), map[string]Lost{}
 	for _, w := range works {
 		switch place := fates[w.name].place; {
-		case place == nowhere && (d.Commits > 0 || !q.poppedElsewhere(w)):
+		case place == nowhere && !by.isAgent() && q.o.lists(w.name) && slices.Contains(q.o.changed, w.name):
+			// The person may have got the work into the file, as by git stash pop, and then rewritten it.
+			lost[w.name] = Lost{Work: w.version, Base: w.base, Rank: Minor}
+		case place == nowhere:
 			lost[w.name] = Lost{Work: w.version, Base: w.base}
 		case place == deleted:
 			lost[w.name] = Lost{Work: w.version, Base: w.base, Rank: Incidental}
 		}
 	}
 	return q.hold(lost)
-}
-
-// poppedElsewhere reports whether another work tree has the work of a stash.
-func (q *inquiry) poppedElsewhere(w work) bool {
-	others := slices.DeleteFunc(worktree.Checkouts(q.Workspace.Root), func(c worktree.Checkout) bool {
-		return c.Root == q.Workspace.Root
-	})
-	read := q.reader(true)
-	read.want(w.name, w.base, w.version)
-	return slices.ContainsFunc(others, func(c worktree.Checkout) bool {
-		tree, err := edits.Open(worktree.Tree{Root: c.Root, GitRoot: c.Root}, 0)
-		if err != nil {
-			return false
-		}
-		defer tree.Close()
-		f, _ := tree.Read(w.name, maxFile) // one that cannot be read has none of it
-		base, _ := read.file(w.name, w.base)
-		version, _ := read.file(w.name, w.version)
-		return hasAll(base, version, f) || goesOnFrom(base, version, f)
-	})
 }
 
 // Recommit returns the git command that makes dropped commits commits again, once their work is back in the files.

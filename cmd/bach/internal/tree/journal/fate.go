@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"bach/cmd/bach/internal/tree/edits"
+	"bach/cmd/bach/internal/tree/worktree"
 	"bach/format"
 )
 
@@ -105,7 +106,7 @@ func (q *inquiry) fateOf(read *reader, w work, by Author, base, version *edits.F
 			return keeper.fate
 		}
 	}
-	if q.hasMoved(w, base, version, now == nil) {
+	if q.hasMoved(w, base, version, now == nil) || q.wentThroughStash(w) && q.inOtherWorkTree(w.name, base, version) {
 		return fate{place: elsewhere}
 	}
 	// Two files that merely happen to be equal are each a work of its own.
@@ -172,6 +173,26 @@ func (q *inquiry) hasMoved(w work, base, version *edits.File, isGone bool) bool 
 		return 2*missing.count() < added.count()
 	}
 	return len(added) > 0 && len(missing) == 0
+}
+
+// wentThroughStash reports whether a work was in a stash, or the step has run git stash, which logs a reset.
+func (q *inquiry) wentThroughStash(w work) bool {
+	isStashing := func(move worktree.LogEntry) bool { return isReset(move) && move.From == move.To }
+	return w.version.Commit != "" || !w.version.Ignored && slices.ContainsFunc(q.moves, isStashing)
+}
+
+// inOtherWorkTree reports whether another work tree's file has a work, as after git stash pop there.
+func (q *inquiry) inOtherWorkTree(name string, base, version *edits.File) bool {
+	return !q.onlyMode[name] && slices.ContainsFunc(q.checkouts(), func(c worktree.Checkout) bool {
+		tree, err := edits.Open(worktree.Tree{Root: c.Root, GitRoot: c.Root}, 0)
+		if err != nil {
+			return false
+		}
+		defer tree.Close()
+		f, _ := tree.Read(name, maxFile) // one that cannot be read has none of it
+		adds := len(contentLines(version).minus(contentLines(base))) > 0
+		return adds && (hasAll(base, version, f) || goesOnFrom(base, version, f))
+	})
 }
 
 // arrivals are what a step has added to files.

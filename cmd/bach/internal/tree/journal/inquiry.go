@@ -30,6 +30,7 @@ type inquiry struct {
 	diffs      map[[2]string][]string
 	allKeepers func() []keeper
 	arrivals   func() arrivals
+	checkouts  func() []worktree.Checkout // the other work trees
 	copies     func() map[format.Hash]Origin
 }
 
@@ -40,6 +41,10 @@ func (j *Journal) inquire(o *observation, e Event, shares []*share) *inquiry {
 	}
 	q.allKeepers, q.arrivals = sync.OnceValue(q.findKeepers), sync.OnceValue(q.findArrivals)
 	q.copies, q.stashes = sync.OnceValue(q.findCopies), j.latest.Stashes
+	q.checkouts = sync.OnceValue(func() []worktree.Checkout {
+		isThis := func(c worktree.Checkout) bool { return c.Root == j.Workspace.Root }
+		return slices.DeleteFunc(worktree.Checkouts(j.Workspace.Root), isThis)
+	})
 	for _, s := range shares {
 		for _, name := range s.paths {
 			q.byTool[name] = s.Kind == Edit

@@ -60,6 +60,7 @@ type latest struct {
 	State
 	Turns    map[string]turn `json:"turns,omitempty"` // by session
 	LastLoss Point           `json:"last_loss,omitzero"`
+	Writing  Point           `json:"writing,omitzero"` // the way back from files that bach has not finished writing
 	Rewound  *Rewound        `json:"rewound,omitzero"`
 
 	// The rest is in no record, and starts afresh if the cache is lost.
@@ -135,6 +136,11 @@ func (l *latest) apply(r Record) {
 	l.State.apply(r)
 	if len(r.Lost) > 0 {
 		l.LastLoss = r.Point
+	}
+	if r.Kind == WayBack && len(r.Replaced) > 0 {
+		l.Writing = r.Point
+	} else if r.Kind == Bach {
+		l.Writing = 0
 	}
 	l.Rewound = cmp.Or(r.Rewound, l.Rewound)
 	if r.Kind != Prompt {

@@ -122,6 +122,9 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 		_, wayBack, err := b.rewind(first)
 		reached, b.Clone.Disk.Fault = steps.Load() >= n, nil
 		if b.readLatest(); b.text("a") == "first" {
+			if err != nil && b.latest.Point == wayBack && b.Interrupted("") != wayBack {
+				t.Errorf("step %d: the way back is not told", n)
+			}
 			b.mustRewind(wayBack)
 		}
 		if b.text("a") != "second" || b.text("new") != "later" {

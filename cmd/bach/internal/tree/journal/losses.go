@@ -151,6 +151,14 @@ func (j *Journal) Rewound(viewer string) *Rewound {
 	return r
 }
 
+// Interrupted returns the way back from an undo, a rewind or an apply that was killed, while that is news, or 0.
+func (j *Journal) Interrupted(viewer string) Point {
+	if j.latest.Writing <= j.horizon(viewer) {
+		return 0
+	}
+	return j.latest.Writing
+}
+
 // News is a loss that is still to be told, with what an undo would make of it now.
 type News struct {
 	Loss

@@ -18,8 +18,8 @@ import (
 // Status adds where a project stands: first the work, then what waits, then how bach is set up.
 func (p *Page) Status(s status.Report) {
 	p.openWork(s)
+	p.fileNews(s.News)
 	if s.Exists {
-		p.fileNews(s.News)
 		p.field("Saved", p.saved(s))
 		p.fromElsewhere(s)
 		p.field("Sync", p.syncSummary(s.Sync))
@@ -80,6 +80,9 @@ func (p *Page) fileNews(news brief.FileNews) {
 	for _, gone := range news.Removed {
 		p.field("Lost", phrase.Safe(fmt.Sprintf("%s, with the work tree; %s and then bach undo there bring them back",
 			some(gone.Files), gone.Add)))
+	}
+	if news.Interrupted != "" {
+		p.field("Undo", "bach has not finished writing files; bach rewind "+news.Interrupted+" makes them as they were before")
 	}
 	if news.UndoIsOff {
 		p.field("Undo", "off for commands, as git status takes longer than a hook can wait; "+
