@@ -29,7 +29,7 @@ const GitTimeout = time.Second
 // status of the project that was started after the event.
 func Note(p *project.Project, e session.Event, status func() repo.Status) error {
 	event, due := journalEvent(p, e)
-	if !due || p.GitRoot == "" || p.ConfigIsFalse("bach", "checkpoints", p.Options.GitLimit) {
+	if !due || p.GitRoot == "" || p.Settings().IsFalse("bach.checkpoints") {
 		return nil
 	}
 	j, err := p.Journal(project.ToWrite, GitTimeout)

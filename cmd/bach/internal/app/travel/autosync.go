@@ -8,6 +8,7 @@ import (
 
 	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/base/disk"
+	"bach/cmd/bach/internal/storage/remote"
 	"bach/cmd/bach/internal/storage/store"
 	"bach/cmd/bach/internal/txn/project"
 )
@@ -53,15 +54,35 @@ func HookWait(p *project.Project) time.Duration {
 }
 
 // Exchange copies what is missing between this project and the folder or remote of automatic sync. It never
-// creates the other folder. Errors are recorded for bach status.
+// creates the other folder. Errors are recorded for bach status. If it is too soon for a push, it leaves that to
+// another child, as its caller may be waiting for what it has fetched.
 func Exchange(p *project.Project) {
+	if wait := exchangeOnce(p); wait > 0 {
+		p.Options.Detach(0, ExchangeWord, p.Root, wait.String())
+	}
+}
+
+// ExchangeAfter waits, and then exchanges. Only one process does so at a time, as that then sends everything. It
+// holds no lock meanwhile that a sync needs.
+func ExchangeAfter(p *project.Project, wait time.Duration) {
+	if leave, err := p.Home.Dir().File(disk.Lock, "sync-later").Lock(0); err == nil {
+		time.Sleep(wait)
+		leave()
+		if p, err = project.Find(p.Dir, p.Options); err == nil { // with any redaction that has come meanwhile
+			Exchange(p)
+		}
+	}
+}
+
+// exchangeOnce returns how long the remote wants it to wait before it sends, or 0.
+func exchangeOnce(p *project.Project) time.Duration {
 	path := p.SyncSettings().Auto
 	if path == "" || p.Home.Create() != nil {
-		return
+		return 0
 	}
 	release, ok := lockExchange(p, path)
 	if !ok {
-		return
+		return 0
 	}
 	defer release()
 	if s, _, err := p.Home.ReadState(); err == nil && s.EditsOwed {
@@ -70,7 +91,13 @@ func Exchange(p *project.Project) {
 			defer p.NoteSync(path, err)
 		}
 	}
-	p.NoteSync(path, exchangeMissing(p, path))
+	err := exchangeMissing(p, path)
+	wait, tooSoon := errors.AsType[remote.TooSoon](err)
+	if tooSoon {
+		err = nil
+	}
+	p.NoteSync(path, err)
+	return time.Duration(wait)
 }
 
 // lockExchange takes the sync lock. It waits for a running exchange, which may have begun before the last

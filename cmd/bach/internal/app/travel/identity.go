@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -22,8 +21,8 @@ type identity struct {
 	Firsts  []string      `json:"first_commits"`
 }
 
-func identityOf(t worktree.Tree, limit time.Duration) (id identity) {
-	for _, address := range t.Remotes(limit) {
+func identityOf(t worktree.Tree) (id identity) {
+	for _, address := range t.Remotes() {
 		id.Remotes = append(id.Remotes, format.Sum([]byte(address)))
 	}
 	return id
@@ -43,11 +42,11 @@ func checkIdentity(p *project.Project, c peer) (*identity, error) {
 	there := worktree.Tree{Root: filepath.Dir(c.bach)}
 	if c.bach != "" {
 		there.GitRoot = worktree.Enclosing(there.Root)
-		theirs = identityOf(there, p.Options.GitLimit)
+		theirs = identityOf(there)
 	} else {
 		json.Unmarshal(c.Dir().File(disk.Repository).Content(), &theirs) // a damaged file counts as no identity
 	}
-	ours := identityOf(p.Tree, p.Options.GitLimit)
+	ours := identityOf(p.Tree)
 	if overlap(ours.Remotes, theirs.Remotes) || c.bach != "" && slices.Contains(p.SyncSettings().Known, c.name) {
 		return nil, nil
 	}

@@ -2,6 +2,7 @@ package travel
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -35,7 +36,7 @@ func openPeer(p *project.Project, where string, unattended bool) (c peer, err er
 		c.name = p.Abs(where)
 		return c, err
 	}
-	if remote.IsPath(target) && !remote.IsNamed(p.Tree, target) {
+	if remote.IsPath(p.Tree, target) && !remote.IsNamed(p.Tree, target) {
 		if !project.Exists(p.Abs(target)) {
 			return c, fmt.Errorf("%s is neither a remote of this repository nor an address", target)
 		}
@@ -63,10 +64,18 @@ func (c peer) send(p *project.Project, anew bool) error {
 	if c.remote == nil {
 		return nil
 	}
-	if err := c.remote.Push(anew); err != nil {
+	err := c.remote.Push(anew)
+	if s := p.SyncSettings(); !slices.Equal(s.Unremoved[c.name], c.remote.Unremoved()) {
+		if s.Unremoved == nil {
+			s.Unremoved = map[string][]string{}
+		}
+		s.Unremoved[c.name] = c.remote.Unremoved()
+		p.SaveSyncSettings(s) // failing that, the next sync tries again
+	}
+	if err != nil {
 		return err
 	}
-	if rules, _ := c.Rules(); len(rules) > 0 {
+	if rules, _ := c.Rules(); len(rules) > 0 && len(c.remote.Unremoved()) == 0 {
 		s := p.SyncSettings()
 		if s.RulesSent == nil {
 			s.RulesSent = map[string]int{}

@@ -99,7 +99,9 @@ func (r redaction) inCopy(p *project.Project, where string, settings project.Syn
 	left := func(why string) { r.Add(store.Match{File: project.MaskAddress(where), Left: why}) }
 	if target, isRemote := strings.CutPrefix(where, remotePrefix); isRemote {
 		rules, _ := p.Folder().Rules()
-		if settings.RulesSent[where] < len(rules) || r.dryRun && settings.Auto != where {
+		if refs := settings.Unremoved[where]; len(refs) > 0 {
+			left("it has refused to remove " + strings.Join(refs, " and ") + "; remove that there")
+		} else if settings.RulesSent[where] < len(rules) || r.dryRun && settings.Auto != where {
 			left("it may hold the text until you run bach sync --remote " + phrase.Quoted(project.MaskAddress(target)))
 		}
 		return

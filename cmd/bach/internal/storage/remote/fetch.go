@@ -33,17 +33,18 @@ func (r *Remote) Fetch() error {
 	if maps.Equal(tips, r.seen.Tips) {
 		return nil
 	}
+	maps.DeleteFunc(r.seen.Stale, func(clone string, _ staleRef) bool { return tips[clone] == "" })
 	if r.replaced(tips) { // what it held may be gone, and is then to be sent again
 		r.resetSeen()
 	}
 	var wanted, commits strings.Builder
 	for clone, tip := range tips {
 		fmt.Fprintln(&wanted, tip)
-		if old := r.seen.Tips[clone]; old != "" {
+		if old := cmp.Or(r.seen.Tips[clone], r.seen.Stale[clone].Tip); old != "" {
 			fmt.Fprintln(&wanted, "^"+old)
 		}
 	}
-	if err := r.pipe(strings.NewReader(wanted.String()), &commits, "rev-list", "--stdin"); err != nil && len(tips) > 0 {
+	if err := r.pipe(strings.NewReader(wanted.String()), &commits, "rev-list", "--ignore-missing", "--stdin"); err != nil && len(tips) > 0 {
 		return err
 	}
 	if err := r.unpackCommits(strings.Fields(commits.String())); err != nil {

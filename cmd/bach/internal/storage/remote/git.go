@@ -3,87 +3,83 @@ package remote
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/model/secret"
+	"bach/cmd/bach/internal/tree/git"
 	"bach/cmd/bach/internal/tree/worktree"
 )
 
-// transportSettings are those of the user's git configuration that say how a remote is reached.
-// bach's own repository gets these and no others, so none of the user's hooks run.
-const transportSettings = `^(url|http|credential|ssh|protocol|safe)\.|^core\.(sshcommand|askpass|gitproxy)$`
-
-// A setting is a key of git's configuration, with its value.
-type setting struct{ key, value string }
-
-func settingsOf(t worktree.Tree, pattern string) (found []setting) {
-	// git fails if no key matches.
-	out, _ := t.Git(worktree.Run{Limit: time.Minute}, "config", "-z", "--get-regexp", pattern)
-	for entry := range strings.SplitSeq(strings.TrimSuffix(out, "\x00"), "\x00") {
-		if key, value, valued := strings.Cut(entry, "\n"); valued {
-			found = append(found, setting{key, value})
-		} else if key != "" {
-			found = append(found, setting{key, "true"})
-		}
-	}
-	return found
-}
+// bach fetches and pushes with a repository of its own, in which the remote is named "it". git runs in the root of
+// the work tree and with the user's settings, so that it reaches whatever plain git does.
 
 // IsNamed reports whether a repository has a remote of that name.
-func IsNamed(t worktree.Tree, name string) bool {
-	return slices.ContainsFunc(settingsOf(t, `^remote\.`), func(s setting) bool {
-		return s.key == "remote."+name+".url"
-	})
-}
+func IsNamed(t worktree.Tree, name string) bool { return t.Settings().Get("remote."+name+".url") != "" }
 
 // IsPath reports whether git takes an address for a directory.
-func IsPath(address string) bool {
+func IsPath(t worktree.Tree, address string) bool {
+	isAlias := func(s git.Setting) bool { return strings.HasPrefix(address, s.Value) }
 	before, _, colon := strings.Cut(address, ":")
-	return !colon || len(before) == 1 || strings.ContainsAny(before, `/\`)
+	isDrive := len(before) == 1 && runtime.GOOS == "windows"
+	return (!colon || isDrive || strings.ContainsAny(before, `/\`)) &&
+		!slices.ContainsFunc(t.Settings().Named("url", "insteadof"), isAlias)
 }
 
-// addresses returns the settings that define a remote named "it" in bach's repository, given
-// the name of one of the user's remotes or an address.
-func addresses(t worktree.Tree, target string) (it []setting) {
-	for _, s := range settingsOf(t, `^remote\..*\.(url|pushurl|proxy|uploadpack|receivepack)$`) {
-		if key, ok := strings.CutPrefix(s.key, "remote."+target+"."); ok && !strings.Contains(key, ".") {
-			if strings.HasSuffix(key, "url") && IsPath(s.value) && !filepath.IsAbs(s.value) &&
-				!strings.HasPrefix(s.value, "~") {
-				s.value = filepath.Join(t.GitRoot, s.value)
-			}
-			// Of several URLs, only the first is used.
-			if !slices.ContainsFunc(it, func(old setting) bool { return old.key == "remote.it."+key }) {
-				it = append(it, setting{"remote.it." + key, s.value})
-			}
+// addresses returns where git fetches from, given the name of one of the user's remotes or an address, and where
+// it may push to.
+func addresses(t worktree.Tree, target string) (fetch string, push []string) {
+	s := t.Settings()
+	fetch, push = append(s.All("remote."+target+".url"), target)[0], s.All("remote."+target+".pushurl")
+	if slices.Contains(push, fetch) {
+		push = []string{fetch}
+	}
+	if IsPath(t, fetch) && !filepath.IsAbs(fetch) && !strings.HasPrefix(fetch, "~") {
+		fetch = filepath.Join(t.GitRoot, fetch)
+	}
+	return fetch, push
+}
+
+// overrides keep the user's settings from adding to a push or a fetch, or from keeping what bach has dropped.
+var overrides = []string{
+	"push.gpgSign=false", "push.followTags=false", "push.recurseSubmodules=no", "push.pushOption=",
+	"fetch.recurseSubmodules=no", "fetch.pruneTags=false", "fetch.writeCommitGraph=false",
+	"core.logAllRefUpdates=false", "gc.autoDetach=false", "maintenance.autoDetach=false", "init.defaultRefFormat=files",
+}
+
+// ownSettings matches the keys that describe the user's repository, and say nothing of how a remote is reached.
+var ownSettings = phrase.Pattern(`^(extensions|remote|branch|submodule|include|includeif|hook|index|core)\.`)
+
+// configure sets how git is run: as in the user's repository, with what only that one's configuration says.
+func (r *Remote) configure(t worktree.Tree, target, address string) {
+	r.run = git.Run{Dir: t.GitRoot, Limit: r.Limit, Config: slices.Concat(t.Settings().NoHooks(), overrides)}
+	r.run.Env = []string{"GIT_DIR=" + r.repository(), "GIT_CONFIG_COUNT=0"}
+	// Some keys add up, so none is given twice. Without an answer, all are given.
+	known, _ := r.run.Settings()
+	for _, s := range t.Settings() {
+		isTransport := slices.Contains([]string{"core.sshcommand", "core.askpass", "core.gitproxy"}, s.Key)
+		key, ofTarget := strings.CutPrefix(s.Key, "remote."+target+".")
+		switch i := slices.Index(known, s); {
+		case ofTarget && slices.Contains([]string{"proxy", "proxyauthmethod", "uploadpack", "receivepack", "vcs"}, key):
+			r.settings = append(r.settings, git.Setting{Key: "remote.it." + key, Value: s.Value})
+		case i >= 0:
+			known = slices.Delete(known, i, i+1)
+		case isTransport || !ownSettings().MatchString(s.Key):
+			r.settings = append(r.settings, s)
 		}
 	}
-	if len(it) == 0 {
-		return []setting{{"remote.it.url", target}}
-	}
-	return it
-}
-
-// environment passes settings in variables, where other users cannot read them.
-func environment(settings []setting, unattended bool) []string {
-	env := append(worktree.GitEnv(), "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=/dev/null")
-	settings = append(settings, setting{"gc.autoDetach", "false"}, setting{"maintenance.autoDetach", "false"})
-	if unattended {
-		env = append(env, "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS=",
+	r.settings = append(r.settings, git.Setting{Key: "remote.it.url", Value: address})
+	if r.Unattended {
+		r.run.Env = append(r.run.Env, "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS=",
 			"SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never")
-		settings = append(settings, setting{"core.askPass", ""}, setting{"credential.interactive", "false"})
+		r.run.Config = append(r.run.Config, "core.askPass=", "credential.interactive=false")
 	}
-	for i, s := range settings {
-		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, s.key),
-			fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, s.value))
-	}
-	return append(env, fmt.Sprint("GIT_CONFIG_COUNT=", len(settings)))
 }
 
 // git runs git in bach's repository, and returns its output.
@@ -93,19 +89,37 @@ func (r *Remote) git(args ...string) (string, error) {
 	return out.String(), err
 }
 
+// pipe passes the settings in variables, where other users cannot read them.
 func (r *Remote) pipe(in io.Reader, out io.Writer, args ...string) error {
-	ctx, cancel := context.WithTimeout(context.Background(), r.Limit)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, "git", append([]string{"--git-dir", r.repository()}, args...)...)
-	var complaint strings.Builder
-	cmd.Env, cmd.Stdin, cmd.Stderr = r.env, in, &complaint
-	switch err := worktree.Output(ctx, cmd, out); {
-	case err == nil:
-		return nil
-	case ctx.Err() != nil:
-		return fmt.Errorf("it does not answer: git %s took longer than %v", args[0], r.Limit)
-	default:
-		said := strings.Join(strings.Fields(secret.Mask(complaint.String())), " ")
-		return fmt.Errorf("git %s: %s", args[0], phrase.Shorten(cmp.Or(said, err.Error()), 400))
+	run, settings := r.run, r.settings
+	if r.pushTo != "" {
+		settings = append(slices.Clip(settings), git.Setting{Key: "remote.it.pushurl", Value: r.pushTo})
 	}
+	run.Input, run.Stdout = in, out
+	run.Env = append(slices.Clip(run.Env), fmt.Sprint("GIT_CONFIG_COUNT=", len(settings)))
+	for i, s := range settings {
+		run.Env = append(run.Env,
+			fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, s.Key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, s.Value))
+	}
+	_, err := run.Output(args...)
+	failure, failed := errors.AsType[*git.Error](err)
+	switch {
+	case !failed:
+		return err
+	case errors.Is(err, context.DeadlineExceeded):
+		return fmt.Errorf("it does not answer: git %s took longer than %v", args[0], r.Limit)
+	}
+	said := strings.Join(strings.Fields(secret.Mask(failure.Said)), " ")
+	return refusal{args[0], cmp.Or(said, failure.Err.Error())}
+}
+
+// A refusal is all that git said when it failed, with any password masked.
+type refusal struct{ command, said string }
+
+func (r refusal) Error() string { return "git " + r.command + ": " + phrase.Shorten(r.said, 400) }
+
+// saidBy returns all that git said with an error, or "".
+func saidBy(err error) string {
+	r, _ := errors.AsType[refusal](err)
+	return r.said
 }

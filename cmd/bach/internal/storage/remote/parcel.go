@@ -53,13 +53,14 @@ func (r *Remote) pack(names []string) (parcel []byte, rest []string, err error) 
 	}
 	archive := tar.NewWriter(sealed)
 	err = archive.WriteHeader(&tar.Header{Name: r.space})
-	for ; len(names) > 0 && out.Len() < parcelSize && err == nil; names = names[1:] {
+	for size := 0; len(names) > 0 && size < cmp.Or(r.seen.ParcelSize, parcelSize) && err == nil; names = names[1:] {
 		var data []byte
 		if data, err = r.mirror().Disk.At(filepath.Join(r.Mirror(), names[0])).Read(); err == nil {
 			err = archive.WriteHeader(&tar.Header{Name: names[0], Size: int64(len(data)), Mode: 0o600})
 		}
 		if err == nil {
 			_, err = archive.Write(data)
+			size += len(data) + 1<<10 // with its header and padding
 		}
 	}
 	err = cmp.Or(err, archive.Close(), sealed.Close())

@@ -20,7 +20,9 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"bach/cmd/bach/internal/base/disk"
+	"bach/cmd/bach/internal/tree/git"
 	"bach/cmd/bach/internal/tree/worktree"
+	"bach/format"
 	"bach/format/durable"
 )
 
@@ -36,13 +38,19 @@ type Options struct {
 // A Remote is one project's space on a git remote.
 type Remote struct {
 	Options
-	key     Key
-	space   string
-	clone   disk.Dir // git's common directory or, for a dry run, a scratch directory
-	name    string   // names this remote's files in clone
-	env     []string
-	seen    seen
-	release func()
+	key      Key
+	space    string
+	clone    disk.Dir // git's common directory or, for a dry run, a scratch directory
+	name     string   // names this remote's files in clone
+	run      git.Run
+	settings git.Settings
+	// pushURLs are where the user's settings have git push to, if that may not be where it fetches from.
+	// "" stands for the address as git rewrites it. pushTo is the one in use.
+	pushURLs []string
+	pushTo   string
+	rewrites git.Settings // pushInsteadOf
+	seen     seen
+	release  func()
 }
 
 // seen caches what the remote held when it was last read.
@@ -52,6 +60,18 @@ type seen struct {
 	Files map[string]bool   `json:"files"`
 	// Unreadable counts the parcels that did not decrypt.
 	Unreadable int `json:"unreadable"`
+	// Stale are the refs that a redaction or a forced sync has replaced, and that are still there.
+	Stale map[string]staleRef `json:"stale,omitempty"`
+
+	Verified   string      `json:"verified,omitempty"`   // a hash of the push address that is known to arrive
+	ParcelSize int         `json:"parcel_size,omitzero"` // if the remote has refused the usual one
+	PaidUntil  format.Time `json:"paid_until,omitzero"`  // see [Remote.wait]
+}
+
+// A staleRef has the tip up to which a ref is not to be read, and the one at which its removal was last tried.
+type staleRef struct {
+	Tip   string `json:"tip"`
+	Tried string `json:"tried,omitempty"`
 }
 
 func cloneOf(d *disk.Disk, t worktree.Tree) disk.Dir {
@@ -61,7 +81,7 @@ func cloneOf(d *disk.Disk, t worktree.Tree) disk.Dir {
 // Open locks what this clone keeps of a remote, given by its name or address, until Close.
 func Open(t worktree.Tree, target string, opts Options) (*Remote, error) {
 	key, err := ReadKey()
-	if err != nil {
+	if err = cmp.Or(git.CheckVersion(), err); err != nil {
 		return nil, err
 	}
 	project, objectFormat, err := identify(t)
@@ -71,13 +91,17 @@ func Open(t worktree.Tree, target string, opts Options) (*Remote, error) {
 	if err != nil {
 		return nil, err
 	}
-	it := addresses(t, target)
-	env := environment(append(settingsOf(t, transportSettings), it...), opts.Unattended)
-	r := &Remote{Options: opts, key: key, space: key.keyedHash(project), env: env}
-	r.clone, r.name = cloneOf(opts.Disk, t), key.keyedHash(project+"\x00"+it[0].value)
+	address, pushURLs := addresses(t, target)
+	rewrites := t.Settings().Named("url", "pushinsteadof")
+	if len(pushURLs) == 0 && len(rewrites) > 0 {
+		pushURLs = []string{""}
+	}
+	r := &Remote{Options: opts, key: key, space: key.keyedHash(project), pushURLs: pushURLs, rewrites: rewrites}
+	r.clone, r.name = cloneOf(opts.Disk, t), key.keyedHash(project+"\x00"+address)
 	if err := r.lock(); err != nil {
 		return nil, err
 	}
+	r.configure(t, target, address)
 	if json.Unmarshal(r.file(disk.Seen).Content(), &r.seen) != nil || r.seen.Tips == nil || r.seen.Files == nil {
 		r.resetSeen()
 	}
@@ -118,7 +142,7 @@ func (r *Remote) file(kind *disk.Kind) disk.File { return r.clone.File(kind, r.n
 
 // identify returns what all clones of a project agree on: its first commit and its folder.
 func identify(t worktree.Tree) (project, objectFormat string, err error) {
-	run := worktree.Run{Limit: time.Minute}
+	run := git.Run{Limit: time.Minute}
 	facts, _ := t.Git(run, "rev-parse", "--is-shallow-repository", "--show-object-format", "--show-prefix")
 	lines := strings.Split(facts, "\n")
 	first, _ := t.Git(run, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--")
@@ -174,7 +198,8 @@ func newClone() string { return strings.ToLower(rand.Text()) }
 
 // resetSeen makes the next Fetch read all of the remote again.
 func (r *Remote) resetSeen() {
-	r.seen = seen{Clone: cmp.Or(r.seen.Clone, newClone()), Tips: map[string]string{}, Files: map[string]bool{}}
+	r.seen.Clone, r.seen.Unreadable = cmp.Or(r.seen.Clone, newClone()), 0
+	r.seen.Tips, r.seen.Files = map[string]string{}, map[string]bool{}
 }
 
 func (r *Remote) saveSeen() error {

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"bach/cmd/bach/internal/tree/worktree"
+	"bach/cmd/bach/internal/tree/git"
 	"bach/format"
 )
 
@@ -81,7 +81,7 @@ func (w *Workspace) spool(blobs []Blob) (*os.File, error) {
 	for _, b := range blobs {
 		asked.WriteString(b.Commit + ":" + b.Path + "\n")
 	}
-	run := worktree.Run{Limit: w.Limit, Stdin: asked.String(), Stdout: file, Config: quiet}
+	run := git.Run{Limit: w.Limit, Stdin: asked.String(), Stdout: file, Config: w.quiet()}
 	if _, err = w.Git(run, "cat-file", "--batch=%(objectsize) %(objecttype)"); err != nil {
 		file.Close()
 	}
@@ -131,7 +131,7 @@ func (w *Workspace) InHistory(ids map[string]string) map[string]Presence {
 		return nil
 	}
 	const moment = 300 * time.Millisecond
-	run := worktree.Run{Limit: min(w.Limit, moment), Config: quiet, Env: []string{"GIT_LITERAL_PATHSPECS=1"}}
+	run := git.Run{Limit: min(w.Limit, moment), Config: w.quiet(), Env: []string{"GIT_LITERAL_PATHSPECS=1"}}
 	if w.Deadline.IsZero() {
 		run.Limit = 10 * moment
 	}

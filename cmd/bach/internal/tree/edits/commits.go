@@ -10,6 +10,7 @@ import (
 
 	"bach/cmd/bach/internal/model/redact"
 	"bach/cmd/bach/internal/model/secret"
+	"bach/cmd/bach/internal/tree/git"
 	"bach/cmd/bach/internal/tree/worktree"
 	"bach/format"
 )
@@ -148,7 +149,7 @@ func (w *Workspace) committedSince(base, head string) (past, error) {
 func (p *Plan) advance() error {
 	w := p.work
 	// In a sparse index, git would list a file beside the entry of its whole directory.
-	expanded := worktree.Run{Limit: w.Limit, Stdin: indexInfo(p.advanced, len(p.Forward)), Config: slices.Concat(quiet, []string{"index.sparse=false"})}
+	expanded := git.Run{Limit: w.Limit, Stdin: indexInfo(p.advanced, len(p.Forward)), Config: slices.Concat(w.quiet(), []string{"index.sparse=false"})}
 	if _, err := w.Git(expanded, "update-index", "-z", "--index-info"); err != nil {
 		return err
 	}

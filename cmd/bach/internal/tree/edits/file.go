@@ -75,7 +75,7 @@ func Open(t worktree.Tree, limit time.Duration) (*Workspace, error) {
 	if t.GitRoot == "" {
 		return nil, fmt.Errorf("%s is not in a git repository", t.Root)
 	}
-	w := &Workspace{Tree: t, Limit: limit, Theirs: "snapshot"}
+	w := &Workspace{Tree: t.Remembering(), Limit: limit, Theirs: "snapshot"}
 	w.Root, w.OwnFiles = t.GitRoot, nil
 	for _, file := range t.OwnFiles {
 		w.OwnFiles = append(w.OwnFiles, FromTop(t, file))

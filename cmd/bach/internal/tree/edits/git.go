@@ -2,23 +2,24 @@ package edits
 
 import (
 	"cmp"
-	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"bach/cmd/bach/internal/base/disk"
+	"bach/cmd/bach/internal/tree/git"
 	"bach/cmd/bach/internal/tree/worktree"
 )
 
 // quiet keeps git from running the user's programs, or reading files that a temporary index has no use for.
-var quiet = []string{"core.hooksPath=" + os.DevNull, "core.fsmonitor=false", "core.splitIndex=false", "core.safecrlf=false"}
+func (w *Workspace) quiet() []string {
+	return append(w.Settings().NoHooks(), "core.splitIndex=false", "core.safecrlf=false")
+}
 
 // git runs in the user's repository.
 func (w *Workspace) git(stdin string, args ...string) (string, error) {
-	return w.Git(worktree.Run{Limit: w.Limit, Stdin: stdin, Config: quiet, Env: []string{"GIT_LITERAL_PATHSPECS=1"}}, args...)
+	return w.Git(git.Run{Limit: w.Limit, Stdin: stdin, Config: w.quiet(), Env: []string{"GIT_LITERAL_PATHSPECS=1"}}, args...)
 }
 
 // scratch returns a repository that borrows the user's objects, and takes all that is written.
@@ -48,26 +49,24 @@ func (w *Workspace) setDiff(attribute string) error {
 	return w.put("info/attributes", "* -text -filter -ident -working-tree-encoding "+attribute+"\n")
 }
 
-func (w *Workspace) isSHA256() bool {
-	config, _ := os.ReadFile(filepath.Join(worktree.CommonDir(w.Root), "config"))
-	return strings.Contains(strings.ToLower(strings.Join(strings.Fields(string(config)), "")), "objectformat=sha256")
-}
+func (w *Workspace) isSHA256() bool { return w.Settings().Get("extensions.objectformat") == "sha256" }
 
 // asUser runs git with the user's settings and refs, and the scratch index and objects.
 func (w *Workspace) asUser(config []string, stdin string, args ...string) (string, error) {
-	config = slices.Concat(quiet, config, []string{"core.sparseCheckout=false", "index.sparse=false", "core.ignoreCase=false", "core.looseCompression=0", "core.fsync=none"})
-	return w.inScratch(worktree.Run{Stdin: stdin, Config: config}, args)
+	config = slices.Concat(w.quiet(), config, []string{"core.sparseCheckout=false", "index.sparse=false", "core.ignoreCase=false", "core.looseCompression=0", "core.fsync=none"})
+	return w.inScratch(git.Run{Stdin: stdin, Config: config}, args)
 }
 
 // plain runs git in the scratch repository, where none of the user's settings can change a byte.
 func (w *Workspace) plain(stdin string, args ...string) (string, error) {
 	dir, _ := w.scratch() // inScratch reports a failure
-	return w.inScratch(worktree.Run{Stdin: stdin, Env: []string{
-		"GIT_DIR=" + dir, "GIT_WORK_TREE=" + w.Root, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_COUNT=0", "GIT_CONFIG_PARAMETERS=",
+	return w.inScratch(git.Run{Stdin: stdin, Env: []string{
+		"GIT_DIR=" + dir, "GIT_WORK_TREE=" + w.Root, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=/dev/null",
+		"GIT_CONFIG_COUNT=0", "GIT_CONFIG_PARAMETERS=",
 	}}, args)
 }
 
-func (w *Workspace) inScratch(run worktree.Run, args []string) (string, error) {
+func (w *Workspace) inScratch(run git.Run, args []string) (string, error) {
 	dir, err := w.scratch()
 	if err != nil {
 		return "", err
@@ -104,11 +103,4 @@ func naming(paths []string, args ...string) []string {
 		return args
 	}
 	return slices.Concat(args, []string{"--"}, paths)
-}
-
-func exitCode(err error) int {
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return exit.ExitCode()
-	}
-	return 0
 }

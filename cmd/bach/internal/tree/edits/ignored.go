@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"bach/cmd/bach/internal/tree/git"
 	"bach/cmd/bach/internal/tree/worktree"
 )
 
@@ -64,12 +65,12 @@ func (w *Workspace) checkIgnore(paths []string, args ...string) (map[string]bool
 	for _, name := range paths {
 		asked = append(asked, "./"+name) // so that a colon starts no pattern
 	}
-	run := worktree.Run{Limit: w.Limit, Stdin: nulJoined(asked), Config: quiet}
+	run := git.Run{Limit: w.Limit, Stdin: nulJoined(asked), Config: w.quiet()}
 	out, err := w.Git(run, append(args, "-z", "--stdin")...)
 	for _, name := range nulSplit(out) {
 		ignored[strings.TrimPrefix(name, "./")] = true
 	}
-	if exitCode(err) == 1 { // none is
+	if git.ExitCode(err) == 1 { // none is
 		err = nil
 	}
 	return ignored, err

@@ -59,9 +59,9 @@ func (w *Workspace) ResetSince(indexTime int64, commit string, paths []string) (
 // Unwatched returns the files that git has been told to take as unchanged, so that its status never lists them.
 func (w *Workspace) Unwatched() (paths []string, err error) {
 	out, err := w.git("", "ls-files", "-v", "-z")
-	_, notSparse := os.Stat(filepath.Join(worktree.GitDir(w.Root), "info", "sparse-checkout"))
+	sparse := w.isSparse()
 	for line := range strings.SplitSeq(out, "\x00") {
-		if tag, name, _ := strings.Cut(line, " "); tag == "h" || (tag == "S" || tag == "s") && notSparse != nil {
+		if tag, name, _ := strings.Cut(line, " "); tag == "h" || (tag == "S" || tag == "s") && !sparse {
 			paths = append(paths, name)
 		}
 	}
@@ -88,11 +88,7 @@ func (w *Workspace) hidden(paths []string) map[string]bool {
 // OutsideSparseCone returns those of the paths that a sparse checkout leaves out. A git
 // before 2.42 can only tell that of the files in its index.
 func (w *Workspace) OutsideSparseCone(paths []string) map[string]bool {
-	_, err := os.Stat(filepath.Join(worktree.GitDir(w.Root), "info", "sparse-checkout"))
-	if err != nil || len(paths) == 0 {
-		return nil
-	}
-	if on, _ := w.git("", "config", "--type=bool", "core.sparseCheckout"); strings.TrimSpace(on) != "true" { // it fails if that is not set
+	if len(paths) == 0 || !w.isSparse() {
 		return nil
 	}
 	outside := setOf(paths)
@@ -106,3 +102,5 @@ func (w *Workspace) OutsideSparseCone(paths []string) map[string]bool {
 	maps.DeleteFunc(outside, func(name string, _ bool) bool { return !hidden[name] })
 	return outside
 }
+
+func (w *Workspace) isSparse() bool { return w.Settings().IsTrue("core.sparsecheckout") }

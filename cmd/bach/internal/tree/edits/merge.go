@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"bach/cmd/bach/internal/tree/git"
 )
 
 // Merge joins what ours and theirs have changed since base. With a conflict it reports
@@ -48,7 +50,7 @@ func (w *Workspace) mergeText(base, ours, theirs []byte) (merged []byte, clean b
 	}
 	out, err := w.plain("", "merge-file", "-p", "-L", "here", "-L", "base", "-L", w.Theirs,
 		filepath.Join(dir, "ours"), filepath.Join(dir, "base"), filepath.Join(dir, "theirs"))
-	if conflicts := exitCode(err); conflicts > 0 && conflicts < 128 {
+	if conflicts := git.ExitCode(err); conflicts > 0 && conflicts < 128 {
 		return []byte(out), false, nil
 	}
 	return []byte(out), true, err

@@ -274,9 +274,14 @@ func withCRLF(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\n"), 
 
 // lineEnds is the same in clones that check files out alike.
 func (w *Workspace) lineEnds() string {
-	out, _ := w.git("", "config", "--get-regexp", `^core\.(autocrlf|eol)$`) // it fails if neither is set
-	if runtime.GOOS == "windows" {
-		out += " windows"
+	var words []string
+	for _, s := range w.Settings() {
+		if s.Key == "core.eol" || s.Key == "core.autocrlf" && s.Value != "false" {
+			words = append(words, s.Key, s.Value)
+		}
 	}
-	return strings.Join(strings.Fields(strings.ReplaceAll(out, "core.autocrlf false", "")), " ")
+	if runtime.GOOS == "windows" {
+		words = append(words, "windows")
+	}
+	return strings.Join(words, " ")
 }

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"bach/cmd/bach/internal/tree/edits"
-	"bach/cmd/bach/internal/tree/worktree"
+	"bach/cmd/bach/internal/tree/git"
 )
 
 // Dropped is a stash, or the newest of some commits, that no ref leads to any more.
@@ -67,7 +67,7 @@ func (q *inquiry) droppedCommits() (all []Dropped) {
 			continue
 		}
 		// git fails if it has pruned them already, and then their files are not known.
-		out, _ := q.Workspace.Git(worktree.Run{Limit: q.Workspace.Limit},
+		out, _ := q.Workspace.Git(git.Run{Limit: q.Workspace.Limit},
 			"rev-list", "--boundary", move.From, "--not", "--exclude=refs/stash", "--all", "--")
 		d := Dropped{Commit: move.From}
 		var boundary []string
@@ -79,7 +79,7 @@ func (q *inquiry) droppedCommits() (all []Dropped) {
 			}
 		}
 		if len(boundary) > 1 { // they have merged other work in, which is no part of theirs
-			out, _ = q.Workspace.Git(worktree.Run{Limit: q.Workspace.Limit},
+			out, _ = q.Workspace.Git(git.Run{Limit: q.Workspace.Limit},
 				append([]string{"merge-base", move.From}, boundary...)...)
 			boundary = append(strings.Fields(out), boundary...)
 		}

@@ -96,8 +96,8 @@ func (j *Journal) glance(paths []string) (*observation, error) {
 	return o, j.look(o, filter(paths, func(name string) bool { return l[name].limit > 0 }), paths)
 }
 
-func (j *Journal) commits(git format.Git) Commits {
-	c := Commits{Git: git}
+func (j *Journal) commits(head format.Git) Commits {
+	c := Commits{Git: head}
 	for _, dir := range j.Workspace.Entered {
 		if w := j.submodule(dir); w != nil {
 			if c.Submodules == nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"bach/cmd/bach/internal/tree/git"
 	"bach/cmd/bach/internal/tree/worktree"
 	"bach/format"
 )
@@ -44,7 +45,7 @@ func (j *Journal) Whereabouts(p Parked) string {
 		return fmt.Sprintf("stash@{%d}", i)
 	}
 	// It fails if git has pruned the commit.
-	out, _ := j.Workspace.Git(worktree.Run{Limit: j.Workspace.Limit},
+	out, _ := j.Workspace.Git(git.Run{Limit: j.Workspace.Limit},
 		"for-each-ref", "--contains", p.Commit, "--format=%(refname:short)", "refs/heads")
 	if branches := strings.Fields(out); len(branches) > 0 && !slices.Contains(branches, j.Workspace.Branch()) {
 		return branches[0]

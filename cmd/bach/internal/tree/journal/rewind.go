@@ -9,7 +9,7 @@ import (
 
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/tree/edits"
-	"bach/cmd/bach/internal/tree/worktree"
+	"bach/cmd/bach/internal/tree/git"
 	"bach/format"
 )
 
@@ -262,7 +262,7 @@ func (p *Plan) Later(to Record) (later Later) {
 		if to.Head != "" {
 			args = append(args, "^"+to.Head)
 		}
-		out, _ := j.Workspace.Git(worktree.Run{Limit: j.Workspace.Limit}, append(args, "--")...) // they are only to be named
+		out, _ := j.Workspace.Git(git.Run{Limit: j.Workspace.Limit}, append(args, "--")...) // they are only to be named
 		for line := range strings.Lines(out) {
 			later.Commits = append(later.Commits, strings.TrimSpace(line))
 		}

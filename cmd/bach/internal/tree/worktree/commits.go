@@ -1,9 +1,6 @@
 package worktree
 
 import (
-	"bytes"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +8,7 @@ import (
 	"time"
 
 	"bach/cmd/bach/internal/model/repo"
+	"bach/cmd/bach/internal/tree/git"
 	"bach/format"
 )
 
@@ -71,13 +69,7 @@ func (t Tree) Unpushed(limit time.Duration) func() []format.Commit {
 	})
 }
 
-func (t Tree) hasRemotes() bool {
-	if t.GitRoot == "" {
-		return false
-	}
-	config, _ := os.ReadFile(filepath.Join(CommonDir(t.GitRoot), "config")) // git needs to read it too
-	return bytes.Contains(config, []byte("[remote "))
-}
+func (t Tree) hasRemotes() bool { return len(t.Settings().Named("remote", "url")) > 0 }
 
 // Lacks returns those of the commits that the repository does not have.
 func (t Tree) Lacks(commits []format.Commit, limit time.Duration) []format.Commit {
@@ -89,7 +81,7 @@ func (t Tree) Lacks(commits []format.Commit, limit time.Duration) []format.Commi
 	for _, c := range commits {
 		asked += c.Hash + "\n"
 	}
-	out, _ := t.Git(Run{Limit: limit, Stdin: asked}, "cat-file", "--batch-check")
+	out, _ := t.Git(git.Run{Limit: limit, Stdin: asked}, "cat-file", "--batch-check")
 	return slices.DeleteFunc(commits, func(c format.Commit) bool { return strings.Contains(out, c.Hash+" commit") })
 }
 
@@ -99,20 +91,14 @@ func IsHash(text string) bool {
 }
 
 // Remotes returns the addresses of the remotes, normalised so that the protocol makes no difference.
-func (t Tree) Remotes(limit time.Duration) (addresses []string) {
-	if !t.hasRemotes() {
-		return nil
-	}
-	out, _ := t.git(limit, "config", "-z", "--get-regexp", `^remote\..*\.url$`)()
-	for entry := range strings.SplitSeq(strings.TrimSuffix(out, "\x00"), "\x00") {
-		_, address, found := strings.Cut(entry, "\n")
+func (t Tree) Remotes() (addresses []string) {
+	for _, remote := range t.Settings().Named("remote", "url") {
+		address := remote.Value
 		if _, rest, schemed := strings.Cut(address, "://"); schemed {
 			address = rest
 		}
 		address = strings.Replace(address[strings.LastIndexByte(address, '@')+1:], ":", "/", 1)
-		if found {
-			addresses = append(addresses, strings.ToLower(strings.TrimSuffix(strings.TrimRight(address, "/"), ".git")))
-		}
+		addresses = append(addresses, strings.ToLower(strings.TrimSuffix(strings.TrimRight(address, "/"), ".git")))
 	}
 	return addresses
 }

@@ -13,6 +13,7 @@ import (
 
 	"bach/cmd/bach/internal/base/parallel"
 	"bach/cmd/bach/internal/model/repo"
+	"bach/cmd/bach/internal/tree/git"
 	"bach/format"
 )
 
@@ -22,7 +23,7 @@ func (t Tree) Status(limit time.Duration, only ...string) func() repo.Status {
 	if len(only) == 0 {
 		only = []string{"."}
 	}
-	wait := t.start(Run{Limit: limit, Env: []string{"GIT_LITERAL_PATHSPECS=1"}}, append([]string{
+	wait := t.start(git.Run{Limit: limit, Env: []string{"GIT_LITERAL_PATHSPECS=1"}}, append([]string{
 		"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--untracked-files=all",
 		"--ignored=matching", "--ignore-submodules=none", "--no-renames", "--",
 	}, only...))

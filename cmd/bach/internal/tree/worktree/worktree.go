@@ -1,6 +1,5 @@
 // Package worktree looks at a project's directory and its repository: what git says of
-// them, the files' fingerprints, and how they have drifted from a snapshot. It also runs git
-// for other packages.
+// them, the files' fingerprints, and how they have drifted from a snapshot.
 //
 // It writes nothing itself, and fingerprints no file outside the project whatever path or
 // symbolic link a snapshot names. No git, or no repository, is not an error.
@@ -10,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"bach/cmd/bach/internal/tree/git"
 )
 
 // A Tree is a project's directory.
@@ -24,6 +25,8 @@ type Tree struct {
 	// Deadline, if set, is when hashing stops. Files that are left are known by
 	// size and time, so that a folder of large ones cannot make a hook time out.
 	Deadline time.Time
+
+	settings func() git.Settings
 }
 
 // Late reports whether the deadline has passed.

@@ -10,6 +10,7 @@ import (
 	"bach/cmd/bach/internal/base/disk"
 	"bach/cmd/bach/internal/model/redact"
 	"bach/cmd/bach/internal/storage/upgrade"
+	"bach/cmd/bach/internal/tree/git"
 	"bach/cmd/bach/internal/tree/worktree"
 	"bach/format"
 )
@@ -101,7 +102,7 @@ func ForeignLink(path string, gitLimit time.Duration) bool {
 	dir, _ := filepath.EvalSymlinks(filepath.Dir(path)) // Lstat has just resolved it
 	if root := worktree.Enclosing(dir); root != "" {
 		tree, name := worktree.Tree{Root: dir, GitRoot: root}, filepath.Base(path)
-		tracked, err := tree.Git(worktree.Run{Limit: gitLimit}, "ls-files", "--", ":(icase)"+name)
+		tracked, err := tree.Git(git.Run{Limit: gitLimit}, "ls-files", "--", ":(icase)"+name)
 		return tracked != "" || err != nil
 	}
 	entries, _ := os.ReadDir(path) // what cannot be listed cannot be harmed by name

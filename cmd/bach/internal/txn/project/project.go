@@ -82,6 +82,7 @@ func find(dir string, opts Options) *Project {
 	p := &Project{Dir: dir, Options: opts}
 	p.Home, p.Tree = locate(dir, opts.Own)
 	p.Home.Disk, p.Deadline = opts.Disk, opts.Deadline
+	p.Tree = p.Remembering()
 	p.findBackup()
 	p.Home.distrustLinks(opts.GitLimit)
 	p.trackedOnce = sync.OnceValue(p.askTracked)

@@ -26,6 +26,8 @@ type SyncSettings struct {
 	// files that bach handoff wrote. A redaction uses them to report the copies that it cannot reach.
 	RulesSent map[string]int `json:"rules_sent,omitempty"`
 	HandOffs  []string       `json:"handoffs,omitempty"`
+	// Unremoved are the refs that each remote has kept although they were replaced.
+	Unremoved map[string][]string `json:"unremoved,omitempty"`
 	// Home is set outside git, where the file is in .bach and is trusted only at that path.
 	Home string `json:"home,omitempty"`
 }
@@ -76,6 +78,8 @@ type SyncStatus struct {
 	WithChanges bool         `json:"with_changes"`
 	LastReached *format.Time `json:"last_reached"`
 	Problem     string       `json:"problem,omitempty"` // of the last try
+	// Unremoved are the refs on the remote that still have what was redacted or deleted.
+	Unremoved []string `json:"unremoved,omitempty"`
 }
 
 // SyncStatus returns nil if there has been no sync.
@@ -87,6 +91,7 @@ func (p *Project) SyncStatus() *SyncStatus {
 		s = SyncStatus{Folder: folder}
 	}
 	s.Auto, s.WithChanges = settings.Auto != "", settings.WithChanges
+	s.Unremoved = settings.Unremoved[cmp.Or(settings.Auto, settings.Path)]
 	return &s
 }
 
@@ -111,7 +116,7 @@ func (p *Project) NoteSync(path string, problem error) {
 	} else {
 		s.LastReached = new(p.Now())
 	}
-	p.UpdateDiagnostics(func(d *Diagnostics) { d.Sync = *s })
+	p.UpdateDiagnostics(func(d *Diagnostics) { d.Sync, d.Sync.Unremoved = *s, nil })
 }
 
 // NoteHandOff remembers a file that bach handoff has written.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"bach/cmd/bach/internal/base/disk"
+	"bach/cmd/bach/internal/tree/git"
 	"bach/cmd/bach/internal/tree/worktree"
 	"bach/format"
 	"bach/format/durable"
@@ -48,7 +49,7 @@ func (p *Project) homeTree() worktree.Tree {
 
 func (p *Project) gitAtHome(stdin string, args ...string) (string, error) {
 	dir := filepath.Dir(p.Home.Path)
-	return worktree.Tree{Root: dir, GitRoot: dir}.Git(worktree.Run{Limit: p.Options.GitLimit, Stdin: stdin}, args...)
+	return worktree.Tree{Root: dir, GitRoot: dir}.Git(git.Run{Limit: p.Options.GitLimit, Stdin: stdin}, args...)
 }
 
 var escapePattern = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "\n", "?")

@@ -66,8 +66,8 @@ func (a *call) dispatch(words, rest []string) error {
 	switch {
 	case len(words) > 0 && words[0] == completeWord:
 		return a.complete(rest)
-	case len(words) > 0 && words[0] == travel.ExchangeWord && len(rest) == 1:
-		return a.exchange(rest[0])
+	case len(words) > 0 && words[0] == travel.ExchangeWord && len(rest) > 0:
+		return a.exchange(rest[0], rest[1:])
 	case len(words) == 0 && len(rest) == 1 && rest[0] == "--version":
 		words, rest = []string{"version"}, nil
 	case len(words) == 2 && words[1] == "help":

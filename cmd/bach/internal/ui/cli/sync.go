@@ -111,12 +111,14 @@ func (c *syncFolder) stop(a *call, p *project.Project) error {
 	})
 }
 
-// exchange is the child that does a hook's sync. It gives up on a folder that hangs.
-func (a *call) exchange(dir string) error {
+// exchange is the child that does a hook's sync, perhaps after a delay. It gives up on a folder that hangs.
+func (a *call) exchange(dir string, delay []string) error {
 	parallel.After(8*time.Minute, func() { disk.Exit(exitFailed) })
 	a.Dir = dir
 	p, err := a.project(true)
-	if err == nil {
+	if wait, _ := time.ParseDuration(strings.Join(delay, "")); err == nil && wait > 0 {
+		travel.ExchangeAfter(p, wait)
+	} else if err == nil {
 		travel.Exchange(p)
 	}
 	return err
