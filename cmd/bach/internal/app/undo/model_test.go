@@ -62,8 +62,15 @@ func TestUndoAndRewindKeepTheirLaws(t *testing.T) {
 func (w *world) harmlessCommand() {
 	w.observe()
 	before, last, line := w.allLines(), w.latestRow().Point, w.harmless()
+	swapped := w.tree().names()
 	w.command(line)
-	overwrites := strings.HasPrefix(line, "head") || strings.HasSuffix(line, " >.gitignore") // what the oracle does not follow
+	// The oracle follows only lines that were added. git does not list an ignored folder that has a tracked file's
+	// name, and a stash deletes any such folder.
+	isSwapped := slices.ContainsFunc(slices.Concat(swapped, w.tree().names()), func(name string) bool {
+		return strings.HasSuffix(name, "/inner") && (strings.Contains(line, "stash") || w.ignored()[name] ||
+			strings.Contains(w.tree()[".gitignore"], strings.TrimSuffix(name, "/inner")))
+	})
+	overwrites := isSwapped || strings.HasPrefix(line, "head") || strings.HasSuffix(line, " >.gitignore")
 	if w.IntN(2) == 0 || overwrites || len(missing(before, w.allLines())) > 0 {
 		return
 	}

@@ -44,6 +44,7 @@ type Result struct {
 	Reloaded   bool     `json:"-"` // a snapshot has replaced the tasks and notes
 	IsLoss     bool     `json:"-"` // it brings back only what that step lost
 	Missing    []string `json:"-"` // those of Left that should have come back
+	Top        string   `json:"-"` // the work tree's root, if Patch has files outside the working directory
 	Withheld   []string `json:"-"` // the private files that Patch lacks
 	Deleted    []string `json:"-"` // committed files that the step has removed too, and that stay so
 	Whose      []string `json:"-"` // Sessions in words, and a person if there is one
@@ -136,7 +137,7 @@ func (r *run) nothingToUndo() error {
 			"and bach rewind lists them all", err)
 	}
 	return fmt.Errorf(text+", and no turn has changed files that bach undo --turn could take back; "+
-		"bach rewind lists the checkpoints", err)
+		"bach rewind lists the checkpoints, and with --file those of an ignored file", err)
 }
 
 // takeBack returns the prompt of the turn whose words are to be taken back too, if any.
@@ -215,6 +216,12 @@ func (r *run) carry(plan *journal.Plan, command string, withWords bool) error {
 		patch, withheld, err := plan.Diff(r.only.Only)
 		if r.Patch, r.Withheld = &patch, withheld; err != nil {
 			return err
+		}
+		if slices.ContainsFunc(r.Files, func(name string) bool {
+			_, inside := worktree.Below(r.project.Dir, filepath.Join(r.project.GitRoot, name))
+			return !inside
+		}) {
+			r.Top = r.project.GitRoot
 		}
 	}
 	for _, log := range plan.StaleDatabaseLogs() {

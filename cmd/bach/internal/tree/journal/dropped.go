@@ -109,12 +109,15 @@ func (q *inquiry) lostWith(d Dropped, by Author) map[string]Lost {
 	works = slices.DeleteFunc(works, func(w work) bool {
 		return q.Rules.Match(w.name) || !edits.Writable(w.name) || slices.Contains(q.Workspace.Entered, w.name)
 	})
-	// A commit that the step made and then dropped keeps nothing.
+	// A commit that the step made and then dropped keeps nothing, nor does a stash that was made on one.
 	keepers := q.allKeepers
 	defer func() { q.allKeepers = keepers }()
 	q.allKeepers = sync.OnceValue(func() []keeper {
 		return slices.DeleteFunc(slices.Clone(keepers()), func(k keeper) bool {
-			return k.place == inCommit && q.Workspace.Descends(d.Commit, k.commit)
+			if k.place == inStash {
+				return d.Commits > 0 && q.Workspace.Descends(k.fate.commit, d.Commit)
+			}
+			return q.Workspace.Descends(d.Commit, k.commit)
 		})
 	})
 	fates, lost := q.fates(works, by), map[string]Lost{}

@@ -172,6 +172,9 @@ func (q *inquiry) findKeepers() (all []keeper) {
 // dropped several stashes. The first share answers for all that git has done. state is the one after the share.
 func (q *inquiry) recordsOf(s *share, isFirst bool, state State, own Record) []Record {
 	r := Record{Author: s.Author, Changed: s.paths}
+	if s.By() != "" { // it may have made a private file
+		r.About = outline(r.About, q.o.mentionedPrivate(r.About, s.paths))
+	}
 	if s.Kind == Bach {
 		own.Author, own.Changed = s.Author, s.paths
 		own.Moved = q.o.Head != q.latest.Head
@@ -208,6 +211,11 @@ func (q *inquiry) addMoves(r *Record) {
 	r.Changed = union(r.Changed, filter(q.committed(), func(name string) bool {
 		return !q.latest.lists(name) && !slices.Contains(q.o.changed, name) && !q.Rules.Match(name)
 	}))
+	for dir := range q.latest.Submodules {
+		if _, isThere := q.o.Submodules[dir]; !isThere && slices.Contains(q.Workspace.Entered, dir) {
+			r.Changed = union(r.Changed, []string{dir})
+		}
+	}
 	r.Moved = slices.ContainsFunc(q.moves, func(move worktree.LogEntry) bool { return !isOwn(move) && move.From != move.To })
 	if r.Moved && len(r.Changed) > 0 {
 		brought := setOf(q.touched(false))

@@ -7,6 +7,7 @@ import (
 	"bach/cmd/bach/internal/model/repo"
 	"bach/cmd/bach/internal/model/secret"
 	"bach/cmd/bach/internal/tree/edits"
+	"bach/format"
 )
 
 // Lost is one file's part in a loss: the work, and what it can be merged from.
@@ -61,6 +62,13 @@ func (q *inquiry) lostOf(paths []string, by Author) map[string]Lost {
 			q.parked = append(q.parked, Parked{w.name, f.commit, f.place == inStash, q.Now(), l.Work, l.Base})
 		}
 	}
+	// A file that has been moved over lost work would be lost in turn when that comes back.
+	for _, w := range works {
+		usurps := func(l Lost) bool { return !l.After.Sum.IsZero() && l.After.Sum == w.version.Sum }
+		if fates[w.name].place == elsewhere && slices.ContainsFunc(slices.Collect(maps.Values(lost)), usurps) {
+			lost[w.name] = Lost{Work: Ref{Version: w.version.lasting()}, Base: w.base, Rank: Incidental}
+		}
+	}
 	return q.hold(lost)
 }
 
@@ -77,8 +85,9 @@ func (q *inquiry) atRisk(name string, by Author) (edited, atRisk bool) {
 		return false, true
 	case !q.o.lists(name): // it is as committed
 		return q.committedWhole(name), true
-	case now.Unread || old.Unread:
-		return false, false
+	case now.Unread || old.Unread: // only the plainest cases can be told without their contents
+		isReplaced := slices.Contains(by.targets, name) && (old.Unread || !old.Authored.IsZero())
+		return false, by.isAgent() && (isReplaced && old.Unread != now.Unread || now.Sum == format.Sum(nil))
 	}
 	was, is := &edits.File{}, &edits.File{}
 	mayBeGits := slices.Contains(q.latest.Unwatched, name) || q.o.listing[name].staging == repo.AllStaged

@@ -6,12 +6,10 @@ import (
 	"math"
 	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"bach/cmd/bach/internal/base/disk"
 	"bach/cmd/bach/internal/model/repo"
-	"bach/cmd/bach/internal/model/secret"
 	"bach/cmd/bach/internal/tree/worktree"
 )
 
@@ -25,7 +23,9 @@ func (j *Journal) Note(e Event, status func() repo.Status) error {
 	if !j.ReadOnly && j.staging().Exists() { // a kill has left it, and it may have private files
 		j.staging().RemoveAll()
 	}
-	e.About = j.withoutPrivateText(e)
+	if e.Moment == BeforeCommand {
+		e.About = j.withoutPrivateText(e)
+	}
 	err := j.note(e, status, Record{})
 	if err == nil && e.Moment != Meanwhile {
 		err = j.pruneIfDue(e.At, cmp.Or(j.Room, maxRoom))
@@ -34,24 +34,6 @@ func (j *Journal) Note(e Event, status func() repo.Status) error {
 	}
 	j.latest.NotedAt, j.latest.Prompted = e.At, e.Digest
 	return cmp.Or(err, j.saveLatest())
-}
-
-// withoutPrivateText returns an event's About, but only the outline of a command that writes into a private file.
-func (j *Journal) withoutPrivateText(e Event) string {
-	if len(e.Filled) == 0 {
-		return e.About
-	}
-	ignored, err := j.ignoredNow(filter(e.Filled, func(name string) bool { return !j.latest.lists(name) }))
-	private := filter(e.Filled, func(name string) bool {
-		isPrivate := err != nil || ignored[name] || j.latest.Files[name].Private || secret.InName(name)
-		return isPrivate && !isOutput(name, true)
-	})
-	if len(private) == 0 {
-		return e.About
-	}
-	program, _, _ := strings.Cut(e.About, " ")
-	name, _, _ := strings.Cut(program, "=")
-	return name + " … > " + strings.Join(private, " ")
 }
 
 // GitDir returns git's directory for the work tree, where new files are made first.

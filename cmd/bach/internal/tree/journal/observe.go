@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -51,6 +52,11 @@ func (j *Journal) survey(status repo.Status, named []string) (*observation, erro
 	}
 	for _, name := range union(inLarge)[:min(len(inLarge), smallFolder)] {
 		l[name] = listed{ignored: true, limit: smallFile}
+	}
+	for _, name := range slices.Concat(names(j.latest.Files), named) {
+		if w, _ := j.repositoryOf(name); w == nil && !l[name].ignored { // its submodule is not checked out
+			l[name] = listed{untracked: true, limit: maxFile}
+		}
 	}
 	l.listNamed(j.Workspace, named, status.Ignores)
 	for _, name := range j.latest.Unwatched {
@@ -140,11 +146,14 @@ func (j *Journal) look(o *observation, paths, first []string) error {
 		v := seen[name].Version
 		old, had := j.latest.Files[name]
 		how, isListed := o.listing[name]
+		// A file may be new to the state, and yet have been there all along.
+		surfaced := !had && (j.latest.folderOver(name) != "" || slices.Contains(j.latest.Unwatched, name))
+		if surfaced && !isOutput(name, v.Ignored) {
+			v.Authored = v.Sum
+		}
 		if delete(o.Files, name); isListed && (v.exists() || !how.ignored && !how.untracked) {
 			o.Files[name] = v
 		}
-		// A file may be new to the state, and yet have been there all along.
-		surfaced := !had && (j.latest.folderOver(name) != "" || slices.Contains(j.latest.Unwatched, name))
 		if had && !old.sameFile(v) || !had && !surfaced && (v.exists() || !how.ignored) && !isFolder(name) {
 			o.changed = append(o.changed, name)
 		}
@@ -231,13 +240,27 @@ func (j *Journal) stat(name string, how listed) sighting {
 	}
 	changed, inode := identity(j.Workspace.Path(name), info)
 	stat := ((changed.UnixNano()*31+info.ModTime().UnixNano())*31+info.Size())*31 + int64(inode)
+	mode := info.Mode() & (fs.ModePerm | fs.ModeSymlink)
+	if how.ignored && j.isInShutFolder(name) { // a folder that comes back is made as any other
+		mode &^= 0o077
+	}
 	wasIgnored := old.Private || j.latest.Files[j.latest.folderOver(name)].Ignored
 	return sighting{Version{
-		Mode: info.Mode() & (fs.ModePerm | fs.ModeSymlink), Unread: true, Size: info.Size(),
+		Mode: mode, Unread: true, Size: info.Size(),
 		Stat: stat&(1<<53-1) | 1, Racy: time.Since(changed) < tickOf(changed), PartlyStaged: how.staging == repo.PartlyStaged,
 		Ignored: how.ignored,
 		Private: how.ignored || wasIgnored || slices.Contains(j.latest.Unwatched, name) || !old.exists() && secret.InName(name),
 	}, changed}
+}
+
+// isInShutFolder reports whether a file lies in a top folder that only its owner can enter.
+func (j *Journal) isInShutFolder(name string) bool {
+	top, _, inFolder := strings.Cut(name, "/")
+	if !inFolder {
+		return false
+	}
+	info, err := os.Lstat(j.Workspace.Path(top))
+	return err == nil && info.Mode()&0o011 == 0
 }
 
 // tickOf returns the longest step of the clock that gave a file this time.

@@ -104,6 +104,9 @@ func (j *Journal) plan(paths []string, read *reader, decide target) (*Plan, erro
 			now = &edits.File{Mode: 0o600, Data: []byte("\x00" + unread.Error())}
 		}
 		d, err := decide(name, now)
+		if slices.Contains(j.Workspace.Entered, name) && j.submodule(name) == nil {
+			d = fail("it is a submodule that is not checked out; git submodule update --init gets it, and then try again")
+		}
 		if err = cmp.Or(err, read.err); err != nil {
 			return nil, err
 		}

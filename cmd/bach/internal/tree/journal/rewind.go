@@ -73,7 +73,8 @@ func (r *rewinding) candidates(to Record) ([]string, error) {
 		return nil, fmt.Errorf("nothing was changed, as %s was taken on %s, which %s does not contain; "+
 			"switch to it first, or take some files with --file", to.Point, phrase.Place(to.Git), phrase.Place(r.latest.Git))
 	}
-	paths := union(names(r.then.Files), to.Replaced)
+	gone := filter(names(r.then.Submodules), func(dir string) bool { return r.latest.Submodules[dir] == "" })
+	paths := union(names(r.then.Files), to.Replaced, gone)
 	if !commitGone {
 		paths = union(paths, differing, names(r.latest.Files))
 	}
@@ -162,7 +163,7 @@ func (r *rewinding) decide(name string, now *edits.File) (decision, error) {
 	case r.undated[name] && !isNamed:
 		return leave("it may have changed before that edit" + hint), nil
 	}
-	return decision{file: next, optional: true}, nil
+	return decision{file: next, optional: !isNamed}, nil
 }
 
 const ignoredThen = "git ignored it then"

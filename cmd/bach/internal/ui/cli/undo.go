@@ -75,6 +75,9 @@ func (v preview) report(a *call, r undo.Result, describe func(*render.Page, undo
 		for _, left := range r.Left {
 			a.footnotes = append(a.footnotes, left.Path+" would be left: "+left.Reason)
 		}
+		if r.Top != "" {
+			a.footnotes = append(a.footnotes, "some files lie outside this folder, so git apply takes the patch only in "+r.Top)
+		}
 		if len(r.Files) == 0 {
 			a.footnotes = append(a.footnotes, "no file would change")
 		}

@@ -90,7 +90,7 @@ func (p *Page) stepRow(row undo.Row) {
 	label, color := "lost", red
 	switch {
 	case row.Untold:
-		label, color = "removed", dim
+		label, color = "a minor loss:", dim
 	case row.Stash:
 		label += " a stash with"
 	case row.Commits > 0:

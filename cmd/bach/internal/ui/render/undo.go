@@ -24,7 +24,7 @@ func (p *Page) Undone(r undo.Result, dryRun bool) {
 	}
 	p.restored(r, dryRun)
 	if len(r.Deleted) > 0 {
-		p.hint("To bring back also "+phrase.Safe(some(r.Deleted))+", which were as committed", "bach undo "+step.Point)
+		p.hint("To bring back also "+phrase.Safe(some(r.Deleted))+", which that step removed", "bach undo "+step.Point)
 	}
 	if r.HasWayBack && !dryRun {
 		p.hint("To cancel this undo", "bach rewind "+r.Undo)
@@ -50,7 +50,7 @@ func lossOf(step undo.Row) string {
 	case step.Kind == journal.Edit:
 		return what + " that an edit replaced"
 	case step.Unnamed || step.Kind == journal.Prompt:
-		return what + " that went"
+		return what + " lost"
 	}
 	return what + " lost by " + phrase.Shorten(oneLine(step.About), 60)
 }
@@ -102,7 +102,7 @@ func (p *Page) restored(r undo.Result, dryRun bool) {
 	p.list("Not back", missing, 0)
 	p.list("Left as they are", left, 50)
 	if len(r.Whose) > 0 {
-		p.Linef("That is the work of %s.", phrase.Safe(strings.Join(r.Whose, " and ")))
+		p.Linef("Those changes were made by %s.", phrase.Safe(strings.Join(r.Whose, " and ")))
 	}
 	var commits []cell
 	for _, commit := range r.Commits {
