@@ -17,6 +17,8 @@ type Changes struct {
 	Clean []Change `json:"clean,omitempty"`
 	// LineEnds sums up git's settings for them, if they are not its defaults on Unix.
 	LineEnds string `json:"line_ends,omitempty"`
+	// Operation is what git was in the middle of, such as "merge", so that files may have its markers.
+	Operation string `json:"operation,omitempty"`
 	// Partial is set in format 1 alone, and has no effect.
 	Partial bool `json:"partial,omitzero"`
 }
@@ -31,6 +33,8 @@ type Change struct {
 	PatchBlob Hash `json:"patch_blob,omitzero"`
 	// Version has a word KEY:COUNT for each work tree whose edits have gone into the file.
 	Version string `json:"version,omitempty"`
+	// From has git's IDs, with spaces between, for the contents from hand-offs that have gone into the file.
+	From    string `json:"from,omitempty"`
 	Private bool   `json:"private,omitzero"` // not everyone could read it
 	// OnDisk is "crlf" or "other" if the work tree had other bytes than git would commit.
 	OnDisk string `json:"on_disk,omitempty"`

@@ -50,6 +50,7 @@ var commands = map[string]func(*script, bool, []string){
 	"blobs":  blobs,
 	"turns":  turns,
 	"agent":  agentRuns,
+	"obey":   obey,
 	"edits":  agentEdits,
 }
 
@@ -140,9 +141,11 @@ func turn(ts *script, _ bool, args []string) {
 }
 
 // told SESSION [PATH=VALUE]... starts a session in Claude Code and prints its briefing.
-func told(ts *script, _ bool, args []string) {
+func told(ts *script, _ bool, args []string) { fmt.Fprint(ts.Stdout(), briefingFor(ts, args)) }
+
+func briefingFor(ts *script, args []string) string {
 	answer := send(ts, append([]string{"claude", args[0], "SessionStart"}, args[1:]...)...)
-	fmt.Fprint(ts.Stdout(), gjson.Get(answer, "hookSpecificOutput.additionalContext").Str)
+	return gjson.Get(answer, "hookSpecificOutput.additionalContext").Str
 }
 
 // rows FILE saves the session in a transcript, in which $WORK stands for itself,
@@ -291,4 +294,17 @@ func agentEdits(ts *script, _ bool, args []string) {
 	}
 	ts.Check(os.WriteFile(path, append(old, args[0]+"\n"...), 0o600))
 	send(ts, "claude", args[0], "PostToolUse", "tool_name=Write", "tool_input.file_path="+path)
+}
+
+// obey START runs the first command in the last output that begins with START, as it is printed.
+func obey(ts *script, neg bool, args []string) {
+	output := ts.ReadFile("stdout") + ts.ReadFile("stderr")
+	commands := printed(output)
+	i := slices.IndexFunc(commands, func(c string) bool { return strings.HasPrefix(c, args[0]) })
+	if i < 0 {
+		ts.Fatalf("no command begins with %q in %q", args[0], commands)
+	}
+	if err := ts.Exec("sh", "-ec", commands[i]); (err != nil) != neg {
+		ts.Fatalf("%s: %v", commands[i], err)
+	}
 }

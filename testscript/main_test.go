@@ -69,21 +69,27 @@ func environment(home string) []string {
 }
 
 func TestScripts(t *testing.T) {
-	testdata, err := filepath.Abs("testdata")
-	if err != nil {
-		t.Fatal(err)
-	}
 	// Listing the sources makes go test run again when one of them changes.
 	for _, dir := range []string{"../cmd", "../format", "../index", "../objects"} {
 		filepath.WalkDir(dir, func(string, os.DirEntry, error) error { return nil })
 	}
-	testscript.Run(t, testscript.Params{
-		Dir: filepath.Join(testdata, "script"), UpdateScripts: *update, Cmds: commands, RequireExplicitExec: true,
+	params := scriptParams(t)
+	params.Dir, params.UpdateScripts, params.Cmds = filepath.Join("testdata", "script"), *update, watching(noteSightings)
+	testscript.Run(t, params)
+}
+
+func scriptParams(t *testing.T) testscript.Params {
+	testdata, err := filepath.Abs("testdata")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return testscript.Params{
+		Cmds: commands, RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(append(env.Vars, environment(filepath.Join(env.WorkDir, ".home"))...), "TESTDATA="+testdata)
 			return nil
 		},
-	})
+	}
 }
 
 // A dir is a project directory for tests written in Go.
@@ -126,4 +132,15 @@ func ask[T any](d dir, args ...string) (result T) {
 		d.Errorf("%v: %v", args, err)
 	}
 	return result
+}
+
+func needProgram(t *testing.T, names ...string) string {
+	t.Helper()
+	for _, name := range names {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	t.Skipf("%s is missing", names[0])
+	return ""
 }

@@ -37,17 +37,6 @@ type hub struct {
 	config []string // KEY=VALUE, for each clone's own configuration
 }
 
-func needProgram(t *testing.T, names ...string) string {
-	t.Helper()
-	for _, name := range names {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	t.Skipf("%s is missing", names[0])
-	return ""
-}
-
 func (d dir) runGit(args ...string) string {
 	d.Helper()
 	return strings.TrimSpace(string(d.output(d.program("git", args...))))

@@ -52,7 +52,7 @@ func (b *Batch) Stage(path string, data []byte) (*Staged, error) {
 
 // Place gives the file its name.
 func (s *Staged) Place() error {
-	if err := s.batch.disk.rename(s.temp, s.path); err != nil {
+	if err := s.batch.disk.Rename(s.temp, s.path); err != nil {
 		s.Discard()
 		return err
 	}
@@ -77,7 +77,7 @@ func (s *Staged) Discard() {
 
 // Move renames a file, making its new directory if need be.
 func (b *Batch) Move(from, to string) error {
-	rename := func() error { return b.disk.rename(from, to) }
+	rename := func() error { return b.disk.Rename(from, to) }
 	err := b.disk.Do(Remove, from, rename)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = b.MkdirAll(filepath.Dir(to)); err == nil {

@@ -152,7 +152,8 @@ func (d Disk) fill(f *os.File, path string, data []byte) error {
 	return err
 }
 
-func (d Disk) rename(from, to string) error {
+// Rename gives a file another name, in place of any that has it. It does not wait for the disk.
+func (d Disk) Rename(from, to string) error {
 	return d.insist(Rename, to, func() error { return replace(from, to) })
 }
 

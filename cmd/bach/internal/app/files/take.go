@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"bach/cmd/bach/internal/tree/edits"
+	"bach/cmd/bach/internal/tree/git"
 	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/txn/project"
 	"bach/format"
@@ -20,9 +21,10 @@ type Carrying int
 
 // The ways of carrying.
 const (
-	None Carrying = iota
-	All           // all edits, or the save fails
-	Most          // those that fit, as a hook must save the session regardless
+	None  Carrying = iota
+	All            // all edits, or the save fails
+	Spare          // as Most, for a safety snapshot: they do not count as sent
+	Most           // those that fit, as a hook must save the session regardless
 )
 
 // Unsaved reports whether the uncommitted edits, or the commit, differ from those last saved. If git timed
@@ -53,20 +55,23 @@ func Take(t *txn.Tx, how Carrying) (taken Taken, err error) {
 		return Taken{}, nil
 	}
 	outgoing, err := t.Git.Edits()
+	if err == nil && t.Project.Deadline.IsZero() && how != Spare {
+		err = git.CheckVersion()
+	}
 	var held *edits.Held
 	if err == nil {
-		held, err = t.Project.Held(project.ToWrite)
+		held, err = heldOf(t, project.Access(how != Spare))
 	}
 	if err == nil {
 		terms := edits.Terms{
-			Trim: how == Most, Rules: t.Project.Home.Rules, Limit: project.LongGitTimeout, Now: t.Project.Now(),
+			Trim: how != All, Rules: t.Project.Home.Rules, Limit: project.LongGitTimeout, Now: t.Project.Now(),
 			Last: lastTaken(t, held.ID),
 		}
 		taken.ID, taken.From = EditsID(t.Project, outgoing), held.ID
 		if taken.Changes, err = outgoing.Take(terms, held); err == nil {
 			err = held.Save(t.Project.Now())
 		}
-		if err == nil && t.Project.Deadline.IsZero() {
+		if err == nil && t.Project.Deadline.IsZero() && how != Spare {
 			prune(t.Project)
 		}
 	}

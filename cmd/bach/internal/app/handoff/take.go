@@ -13,34 +13,33 @@ import (
 	"bach/format"
 )
 
-// Take merges a hand-off's piece into the live state, and returns its ID.
-func Take(t *txn.Tx, snap *format.Snapshot) (piece string, err error) {
-	disarm(snap, t)
-	piece = snap.Summary.Work[0].ID
+// Take merges the piece of a hand-off, which [Disarm] has seen to, into the live state. It returns the snapshot
+// that it is stored as.
+func Take(t *txn.Tx, snap *format.Snapshot) (format.Row, error) {
 	if t.Project.DryRun() {
-		next := t.State.Clone()
-		next.Merge(format.Row{Header: snap.Header}, snap, nil, t.Project.Now())
-		return piece, t.Adopt(next, snap)
+		next, row := t.State.Clone(), format.Row{Header: snap.Header}
+		next.Merge(row, snap, nil, t.Project.Now())
+		return row, t.Adopt(next, snap)
 	}
 	st, err := t.Store()
 	if err != nil {
-		return "", err
+		return format.Row{}, err
 	}
 	row, err := st.Save(snap)
 	if err != nil {
-		return "", err
+		return format.Row{}, err
 	}
 	entry, err := st.Read(row) // read back with this project's redactions applied
 	if err != nil {
-		return "", err
+		return format.Row{}, err
 	}
 	_, err = snapshot.LoadInto(t, entry, snapshot.Merge)
-	return piece, err
+	return row, err
 }
 
-// disarm sanitises an untrusted snapshot, so that it is marked as another person's and can only add a piece
+// Disarm sanitises an untrusted snapshot, so that it is marked as another person's and can only add a piece
 // of its own. It drops the parents, the tombstones, and every task and note that is here already.
-func disarm(snap *format.Snapshot, t *txn.Tx) {
+func Disarm(t *txn.Tx, snap *format.Snapshot) (id string) {
 	was := snap.Header
 	snap.Header = format.Header{
 		Type: format.Manual, Trigger: format.OnCreate, Name: "handoff", CreatedAt: t.Project.Now(),
@@ -59,13 +58,15 @@ func disarm(snap *format.Snapshot, t *txn.Tx) {
 		git.Branch = plainBranch(git.Branch)
 	}
 	if changes := snap.Summary.Changes; changes != nil {
-		// Without versions, the merge base is the edits' commit, so they revert none of this tree's edits.
+		// Without versions, the merge base is the edits' commit or a version that was handed off from here, so they
+		// revert no edit that their sender has not had.
 		changes.Clean, changes.PackBlob = nil, format.Hash{}
 		for i := range changes.Files {
 			changes.Files[i].Version, changes.Files[i].PatchBlob = "", format.Hash{}
 		}
 		snap.EditsID, snap.EditsFrom = was.EditsID, format.Sum([]byte("handoff"+was.EditsFrom+was.EditsID)).Short()
 	}
+	return piece.ID
 }
 
 func dropExisting(snap *format.Snapshot, s *session.State) {

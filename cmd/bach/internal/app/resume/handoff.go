@@ -58,7 +58,7 @@ func HandOff(p *project.Project, id string) (data []byte, contents handoff.Conte
 	}
 	facts.Snapshot, facts.AsPrompt, facts.Foreign = nil, true, false
 	facts.Notices = append(facts.Notices,
-		"This is a hand-off, and tells of the sender's work tree; `bach resume FILE` takes it in, with its edits")
+		"This is a hand-off, and tells of the sender's work tree; `bach resume FILE --with-changes` takes it in, with its edits")
 	folder, _ := filepath.Rel(cmp.Or(p.GitRoot, p.Root), p.Root) // Root is inside GitRoot
 	data, err = handoff.Pack(p.Anonymiser()(brief.Write(*facts, brief.FullBudget)), snap, p.Home.Rules)
 	return data, handoff.ContentsOf(snap, strings.TrimPrefix(filepath.ToSlash(folder)+"/", "./")), err

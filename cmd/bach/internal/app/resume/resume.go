@@ -30,6 +30,8 @@ type Request struct {
 	Session string           // the start of a session's or a piece's ID; empty for the work that leads
 	Handed  *format.Snapshot // a hand-off to import; its piece then leads
 	In      string           // the host that is about to be started with the briefing, if any
+
+	received bool // the sync has just been waited for
 }
 
 // Resume takes sessions in from their hosts' transcripts, and returns the briefing.
@@ -38,7 +40,7 @@ func Resume(p *project.Project, req Request) (facts *brief.Facts, err error) {
 		return nil, err
 	}
 	found, errNoSessions := capture.Discover(p)
-	if p.AutoSync() && !p.DryRun() {
+	if p.AutoSync() && !p.DryRun() && !req.received {
 		travel.ExchangeSoon(p, 3*time.Second)
 	}
 	var named []host.Found
@@ -62,7 +64,8 @@ func Resume(p *project.Project, req Request) (facts *brief.Facts, err error) {
 		}
 		t.TakeIn(found, named...)
 		if req.Handed != nil {
-			req.Session, err = handoff.Take(t, req.Handed)
+			req.Session = handoff.Disarm(t, req.Handed)
+			_, err = handoff.Take(t, req.Handed)
 		}
 		return err
 	}
@@ -77,6 +80,9 @@ func Resume(p *project.Project, req Request) (facts *brief.Facts, err error) {
 	return facts, err
 }
 
+// errNothingSaid reports that no session has said anything here.
+type errNothingSaid struct{ error }
+
 // tell returns the briefing, or an error that wraps errNoSessions if there is no work to tell of.
 func (req Request) tell(t *txn.Tx, arrivals travel.Arrivals, errNoSessions error) (_ *brief.Facts, err error) {
 	var piece string
@@ -88,9 +94,9 @@ func (req Request) tell(t *txn.Tx, arrivals travel.Arrivals, errNoSessions error
 	spoke := func(x session.Session) bool { return x.Goal != "" || x.Reply != "" }
 	if s := t.State; !slices.ContainsFunc(s.Sessions, spoke) && len(s.Work) == 0 {
 		if len(s.Tasks)+len(s.Memory)+len(arrivals.Forks) > 0 {
-			return nil, fmt.Errorf("%w; bach startup tells of the tasks, notes and snapshots that are here", errNoSessions)
+			errNoSessions = fmt.Errorf("%w; bach startup tells of the tasks, notes and snapshots that are here", errNoSessions)
 		}
-		return nil, errNoSessions
+		return nil, errNothingSaid{errNoSessions}
 	}
 	arrivals.Found = travel.FoundNow(t) // with the files of the sessions that have been taken in
 	facts := briefing.Gather(t, briefing.Request{Occasion: session.Fresh, Lead: piece, Arrivals: arrivals})

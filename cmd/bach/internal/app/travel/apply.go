@@ -10,9 +10,11 @@ import (
 
 	"bach/cmd/bach/internal/app/files"
 	"bach/cmd/bach/internal/app/snapshot"
+	"bach/cmd/bach/internal/base/parallel"
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/storage/store"
 	"bach/cmd/bach/internal/tree/edits"
+	"bach/cmd/bach/internal/tree/git"
 	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/txn/project"
 	"bach/format"
@@ -34,42 +36,76 @@ type Applied struct {
 	Conflicts    []string         `json:"conflicts"`
 	Undo         *format.Row      `json:"undo"`                 // holds the earlier edits that were changed
 	Checkpoint   string           `json:"checkpoint,omitempty"` // has all files as they were
+	WayBack      string           `json:"way_back,omitempty"`   // the commands that take all of it back
 	LeftOut      []format.LeftOut `json:"left_out"`
 	Forwarded    string           `json:"fast_forwarded,omitempty"` // the commit that the branch is now at
+	Switched     string           `json:"switched_to,omitempty"`    // the branch that is now checked out
 	Instructions []string         `json:"instructions,omitempty"`   // the instruction files that a hand-off changes
 	Own          bool             `json:"-"`                        // nothing is waiting; Snapshot was made here
+	Unchosen     []string         `json:"-"`                        // those of Conflicts that take no markers
 }
 
 // Apply merges a snapshot's edits into the work tree, all or none.
 func Apply(p *project.Project, req ApplyRequest) (a Applied, err error) {
-	if req.Ref == "" && !p.DryRun() && p.AutoSync() {
-		ExchangeSoon(p, time.Minute)
+	var unreached error
+	if req.Ref == "" && p.AutoSync() {
+		unreached = Receive(p)
 	}
 	if !p.Home.Exists {
-		return a, store.ErrEmpty
+		return a, cmp.Or(unreached, store.ErrEmpty)
 	}
 	if p.GitRoot == "" {
 		return a, fmt.Errorf("uncommitted edits need a git repository, and %s is not in one", p.Root)
 	}
-	err = txn.Update(p, txn.Options{}, func(t *txn.Tx) error {
+	tooOld := parallel.Go(git.CheckVersion)
+	err = txn.Update(p, txn.Options{Git: txn.NewGit(p, nil).Start()}, func(t *txn.Tx) error {
 		entry, due, err := withEdits(t, req.Ref)
-		if err != nil {
+		if unreached != nil && !due {
+			return unreached
+		} else if err = cmp.Or(tooOld(), err); err != nil {
 			return err
+		} else if unreached != nil {
+			p.Options.Warnf("%v", unreached)
 		}
-		a.Snapshot = entry.Row
-		if !due {
-			held, err := t.Project.Held(project.ToRead)
+		if a.Snapshot = entry.Row; !due {
+			held, err := p.Held(project.ToRead)
 			a.Own = entry.Row.EditsFrom == held.ID
 			return err
 		}
-		return a.merge(t, entry, req)
+		if err := a.merge(t, entry, req); err != nil {
+			return fmt.Errorf("snapshot %d: %w", entry.Row.ID, err)
+		}
+		return nil
 	})
 	return a, err
 }
 
+// Receive fetches from the folder or the remote that the project syncs with, if any. A dry run does not.
+func Receive(p *project.Project) error {
+	const longest = time.Minute
+	status := p.SyncStatus()
+	switch {
+	case status == nil || p.DryRun():
+		return nil
+	case !status.Auto:
+		status.Problem = ""
+		if err := receiveOnce(p); err != nil {
+			status.Problem = err.Error()
+		}
+	case !ExchangeSoon(p, longest) && p.Options.Detach != nil:
+		status.Problem = "it does not answer"
+	default:
+		status = p.SyncStatus()
+	}
+	if status.Problem == "" {
+		return nil
+	}
+	return fmt.Errorf("newer edits may be waiting, as %s could not be reached: %s", status.Folder, status.Problem)
+}
+
 func (a *Applied) merge(t *txn.Tx, entry store.Fetched, req ApplyRequest) error {
-	changes := entry.Snapshot.Summary.Changes
-	m, err := files.Prepare(t, entry, project.ToWrite, project.LongGitTimeout)
+	p, changes := t.Project, entry.Snapshot.Summary.Changes
+	m, err := files.Prepare(t, entry, files.Terms{Access: project.ToWrite, Limit: project.LongGitTimeout})
 	if errors.Is(err, edits.ErrNoBase) {
 		if changes.Withheld != "" {
 			err = fmt.Errorf("%w (the unpushed commits did not travel: %s)", err, changes.Withheld)
@@ -77,61 +113,79 @@ func (a *Applied) merge(t *txn.Tx, entry store.Fetched, req ApplyRequest) error 
 		err = fmt.Errorf("%w; push it from the other machine, run git fetch here, and try again", err)
 	}
 	if err != nil {
-		return fmt.Errorf("snapshot %d: %w", entry.Row.ID, err)
+		return err
 	}
 	defer m.Close()
-	if m.OtherCommit {
-		if !t.Project.DryRun() {
-			err = m.Unpack()
-		}
-		place := phrase.Place(format.Git{Branch: entry.Row.Branch, Head: changes.Base})
-		t.Project.Options.Warnf("the edits were made on %s, which is not checked out here; %s gets it",
-			place, m.HowToReach())
-	}
 	if len(m.Conflicts) > 0 && !req.Conflicts {
-		err = fmt.Errorf("%w; --conflicts writes git's markers into them", m.Conflicts)
+		return fmt.Errorf("%w; --conflicts writes git's markers into them%s", m.Conflicts, orArrive(t, entry.Row))
 	}
-	if err != nil {
-		return fmt.Errorf("snapshot %d: %w", entry.Row.ID, err)
+	if m.OtherCommit && !m.Dropped {
+		text := "the edits were made on " + phrase.Place(format.Git{Branch: entry.Row.Branch, Head: changes.Base}) +
+			", which is not checked out here"
+		if how := m.HowToReach(); how != "" && !p.DryRun() {
+			text, err = text+"; "+how, m.Unpack()
+		}
+		if p.Options.Warnf("%s", text); err != nil {
+			return err
+		}
 	}
-	a.Reverted, a.Conflicts, a.Forwarded = m.Reverted, m.Conflicts, m.Forward
-	a.LeftOut = slices.Concat(changes.LeftOut, m.LeftAlone)
+	return a.carry(t, m, "bach snapshot apply")
+}
+
+// orArrive names the command that would check a snapshot's branch out, if that is what it would do.
+func orArrive(t *txn.Tx, row format.Row) string {
+	if st, err := t.Store(); err == nil && row.Branch != "" && row.Branch != t.Project.Branch() {
+		if next := files.NextArrival(t.Project, st, ""); next != nil && next.Hash == row.Hash {
+			return "; `" + files.ArriveCommand + "` checks out their branch first"
+		}
+	}
+	return ""
+}
+
+// carry describes a merge and, unless it is a dry run, makes it.
+func (a *Applied) carry(t *txn.Tx, m *files.Merge, command string) (err error) {
+	p := t.Project
+	a.Snapshot, a.Reverted, a.Conflicts, a.Unchosen = m.From.Row, m.Reverted, m.Conflicts, m.Unchosen
+	a.LeftOut, a.Switched = slices.Concat(m.From.LeftOut, m.LeftAlone), m.Switch
+	if m.Forward != m.SwitchWas {
+		a.Forwarded = m.Forward
+	}
 	for _, step := range m.Steps {
-		a.Files = append(a.Files, step.Path)
-		if step.Now == nil {
+		if a.Files = append(a.Files, step.Path); step.Now == nil {
 			a.Removed = append(a.Removed, step.Path)
 		}
 	}
 	if a.Instructions = m.Instructions(); len(a.Instructions) > 0 {
-		t.Project.Options.Warnf("this hand-off changes what agents are told to do here; read %s before you start one",
+		p.Options.Warnf("this hand-off changes what agents are told to do here; read %s before you start one",
 			strings.Join(a.Instructions, ", "))
 	}
-	if t.Project.DryRun() {
+	if operation := m.From.Operation; operation != "" && len(a.Files) > 0 {
+		p.Options.Warnf("the edits were saved in the middle of a %.20s, which is not under way here; "+
+			"their files may have git's conflict markers", operation)
+	}
+	if p.DryRun() {
 		return nil
 	}
 	if m.Replaces {
-		if a.Undo, err = keepEdits(t, entry.Row); err != nil {
+		if a.Undo, err = keepEdits(t, a.Snapshot); err != nil {
 			return fmt.Errorf("nothing was changed, as the present edits could not be kept: %w", err)
 		}
-		m.Close()
-		// Plan again, from the file versions that the save has recorded.
-		if m, err = files.Prepare(t, entry, project.ToWrite, project.LongGitTimeout); err != nil {
-			return err
-		}
-		defer m.Close()
-		if len(m.Conflicts) > 0 && !req.Conflicts {
-			return m.Conflicts
-		}
 	}
-	point, err := m.Carry()
-	if err == nil && len(a.Files) > 0 {
+	point, err := m.Carry(command)
+	if err != nil {
+		return err
+	}
+	if point != 0 {
 		a.Checkpoint = point.String()
+		a.WayBack = strings.Join(append(m.Move.WayBack(), "bach rewind "+a.Checkpoint), " && ")
 	}
-	outgoing, unknown := txn.NewGit(t.Project, nil).Edits()
-	if err == nil && unknown == nil && files.EditsID(t.Project, outgoing) == entry.Row.EditsID {
-		t.State.NoteEditsSaved(entry.Row.EditsID)
+	if !m.TakesTheirs() { // so the next save has something to send
+		return nil
 	}
-	return err
+	if outgoing, err := txn.NewGit(p, nil).Edits(); err == nil && files.EditsID(p, outgoing) == a.Snapshot.EditsID {
+		t.State.NoteEditsSaved(a.Snapshot.EditsID)
+	}
+	return nil
 }
 
 // withEdits returns the snapshot that ref means. If no ref is given and none is due, it
@@ -154,8 +208,8 @@ func withEdits(t *txn.Tx, ref string) (_ store.Fetched, due bool, _ error) {
 		}
 		switch {
 		case len(rows) == 0 && len(waiting) > 0:
-			err = fmt.Errorf("no snapshot of this branch carries edits; snapshot %d has those of %s",
-				waiting[0].ID, phrase.Place(format.Git{Branch: waiting[0].Branch}))
+			err = fmt.Errorf("no snapshot of this branch carries edits; snapshot %d has those of %s%s",
+				waiting[0].ID, phrase.Place(format.Git{Branch: waiting[0].Branch}), orArrive(t, waiting[0]))
 			return store.Fetched{}, false, err
 		case len(rows) == 0:
 			return store.Fetched{}, false, cmp.Or(err, errors.New("no snapshot of this branch carries edits; "+hint))
@@ -177,5 +231,5 @@ func withEdits(t *txn.Tx, ref string) (_ store.Fetched, due bool, _ error) {
 func keepEdits(t *txn.Tx, next format.Row) (*format.Row, error) {
 	defer t.State.Overwrite(t.State.Clone())
 	notes := fmt.Sprintf("The edits before applying snapshot %s.", next.Hash.Short())
-	return snapshot.Put(t, format.Header{Type: format.Auto, Trigger: format.OnLoad, Notes: notes}, t.Act(), files.Most)
+	return snapshot.Put(t, format.Header{Type: format.Auto, Trigger: format.OnLoad, Notes: notes}, t.Act(), files.Spare)
 }

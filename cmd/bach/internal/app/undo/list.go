@@ -55,7 +55,7 @@ func List(p *project.Project, files []string, newest int) (rows []Row, err error
 	for _, loss := range j.Losses(0) {
 		out[loss.Point] = true
 	}
-	for _, r := range slices.Backward(j.Rows(only, newest)) {
+	for _, r := range slices.Backward(j.Rows(j.Respell(only), newest)) {
 		if r.Point > recorded && r.Kind == journal.Person && len(r.Lost) == 0 { // the next prompt's row will have it
 			continue
 		}

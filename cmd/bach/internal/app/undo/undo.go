@@ -78,7 +78,7 @@ func begin(p *project.Project, req Request) (*run, error) {
 	if point := j.Interrupted(""); point != 0 && req.Point != point.String() {
 		p.Options.Warnf("an earlier command did not finish writing files; bach rewind %s makes them as they were before it", point)
 	}
-	return &run{req: req, roster: rosterOf(p), journal: j, only: journal.Request{Only: only, Markers: req.Conflicts}}, nil
+	return &run{req: req, roster: rosterOf(p), journal: j, only: journal.Request{Only: j.Respell(only), Markers: req.Conflicts}}, nil
 }
 
 func inWorkTree(p *project.Project, typed []string) (paths []string, err error) {

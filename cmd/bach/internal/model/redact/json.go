@@ -19,9 +19,9 @@ const (
 		"parent merged was context_hash sha256 settled line head commit continues " +
 		"waits_for mode blob base edits_id before trail_before patch_blob " +
 		"pack pack_blob version on_disk line_ends edits_from back_to back_until work " +
-		"work_before stop past "
+		"work_before stop past operation from "
 	// localKeys occur only in the files that stay on one machine.
-	localKeys = " saved_digest apart unpaired briefing_owed occasion ref turn key from via " +
+	localKeys = " saved_digest apart unpaired briefing_owed occasion ref turn key via " +
 		"blocks sum stash piece tasks process statuses last_reached "
 	// fixedObjects have keys of any name, and no free text.
 	fixedObjects = " hooks_fired memory "

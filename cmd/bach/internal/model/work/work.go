@@ -120,6 +120,11 @@ func (b Board) status(p format.Piece) Phase {
 
 func (b Board) running(x session.Session) bool { return x.Stop == "" && x.EndedAt == 0 && b.Alive(x) }
 
+// Running returns the sessions that are in a turn now.
+func (b Board) Running() []session.Session {
+	return slices.DeleteFunc(slices.Clone(b.Sessions), func(x session.Session) bool { return x.Goal == "" || !b.running(x) })
+}
+
 func (b Board) cutOff(x session.Session) bool {
 	return stoppedByHost(x) || x.Stop == "" && !b.running(x)
 }

@@ -32,6 +32,8 @@ type SyncMode struct {
 	// MissingOnly leaves unread the objects that both sides have, unless they differ in size.
 	MissingOnly  bool
 	BlobChecksum uint64 // of the last sync
+	// ReceiveOnly passes on no snapshot and no deletion. Redactions still go both ways.
+	ReceiveOnly bool
 	// Unadopted are snapshots that may be another person's. They are sent only if marked as foreign.
 	Unadopted []format.Hash
 }
@@ -59,8 +61,12 @@ func Sync(local, other Folder, opts Options, mode SyncMode) (Tally, error) {
 	if ours.objects, err = x.sendable(local, ours.objects, theirs.objects, setOf(mode.Unadopted)); err != nil {
 		return Tally{}, err
 	}
+	outgoing := ours.markers
+	if has := setOf(theirs.objects); mode.ReceiveOnly {
+		outgoing, ours.objects = nil, slices.DeleteFunc(ours.objects, func(h format.Hash) bool { return !has[h] })
+	}
 	// Markers go first, so that an undeleted object finds the ID it is to have.
-	if err := x.passMarkers(local, other, ours.markers, setOf(theirs.markers)); err != nil {
+	if err := x.passMarkers(local, other, outgoing, setOf(theirs.markers)); err != nil {
 		return x.tally, err
 	}
 	if err := x.passMarkers(other, local, theirs.markers, setOf(ours.markers)); err != nil {
@@ -86,7 +92,7 @@ func Sync(local, other Folder, opts Options, mode SyncMode) (Tally, error) {
 	if err := x.dropRedacted(other); err != nil {
 		return x.tally, err
 	}
-	if x.dryRun || !other.bare() { // a project fills its own trash
+	if x.dryRun || mode.ReceiveOnly || !other.bare() { // a project fills its own trash
 		return x.tally, nil
 	}
 	dead := slices.DeleteFunc(theirs.objects, func(h format.Hash) bool { return !deleted[h] })

@@ -89,12 +89,14 @@ func (w *Workspace) spool(blobs []Blob) (*os.File, error) {
 }
 
 // BlobID returns the ID that git gives to a content.
-func (w *Workspace) BlobID(data []byte) string {
+func (w *Workspace) BlobID(data []byte) string { return w.objectID("blob", data) }
+
+func (w *Workspace) objectID(kind string, data []byte) string {
 	hash := sha1.New()
 	if w.isSHA256() {
 		hash = sha256.New()
 	}
-	fmt.Fprintf(hash, "blob %d\x00", len(data))
+	fmt.Fprintf(hash, "%s %d\x00", kind, len(data))
 	hash.Write(data)
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }

@@ -10,7 +10,6 @@ import (
 
 	"bach/cmd/bach/internal/model/redact"
 	"bach/cmd/bach/internal/model/secret"
-	"bach/cmd/bach/internal/tree/git"
 	"bach/cmd/bach/internal/tree/worktree"
 	"bach/format"
 )
@@ -44,7 +43,7 @@ func (t *taking) takeCommits(unpushed []format.Commit, room int64) error {
 		return err
 	}
 	// Without deltas, all that is in a pack can be searched without its repository.
-	pack, err := t.git(revisions, "pack-objects", "--revs", "--stdout", "-q", "--window=0", "--no-reuse-delta")
+	pack, err := t.git(revisions, "pack-objects", "--revs", "--stdout", "-q", "--window=0", "--no-reuse-delta", "--no-use-bitmap-index")
 	if err != nil {
 		return err
 	}
@@ -93,7 +92,7 @@ func (w *Workspace) unpack(changes *format.Changes) error {
 	if _, readable := redact.SearchPack(changes.Pack, func([]byte) bool { return false }); !readable && len(changes.Pack) > 0 {
 		return errors.New("nothing was changed, as the snapshot's commits are damaged or too large")
 	}
-	if len(w.Lacks([]format.Commit{{Hash: base}}, w.Limit)) == 0 {
+	if base == w.HeadCommit() || len(w.Lacks([]format.Commit{{Hash: base}}, w.Limit)) == 0 {
 		return nil
 	}
 	lacks := fmt.Errorf("the edits were made on commit %s, which %w", base, ErrNoBase)
@@ -123,42 +122,32 @@ func (w *Workspace) Descends(commit, from string) bool {
 
 // A past is what has been committed here since the commit that edits were made on.
 type past struct {
-	ids   map[string]bool // of contents, under any name
-	added map[string]bool // paths
+	had   map[[2]string]bool // a path, or one that git sees it renamed from, and the ID of a content
+	added map[string]bool    // paths
 }
 
 func (w *Workspace) committedSince(base, head string) (past, error) {
-	p := past{map[string]bool{}, map[string]bool{}}
+	p := past{map[[2]string]bool{}, map[string]bool{}}
 	if base == head || head == "" {
 		return p, nil
 	}
-	args := []string{"log", "--no-show-signature", "-n", "2000", "--raw", "-z", "--no-abbrev", "--no-renames", "--root", "--format=", head}
+	args := []string{"log", "--no-show-signature", "-n", "2000", "--raw", "-z", "--no-abbrev", "-M", "--root", "--format=", head}
 	if base != "" {
 		args = append(args, "^"+base)
 	}
 	out, err := w.asUser(nil, "", append(args, "--")...)
-	for change := range slices.Chunk(nulSplit(out), 2) {
-		if fields := strings.Fields(change[0]); len(fields) == 5 && len(change) == 2 {
-			p.ids[fields[3]], p.added[change[1]] = true, p.added[change[1]] || fields[4] == "A"
+	for rest := nulSplit(out); len(rest) > 1; { // the modes, IDs and status, and then a path or two
+		fields, n := strings.Fields(rest[0]), 2
+		if len(fields) != 5 {
+			break
 		}
+		if fields[4][0] == 'R' {
+			n = min(3, len(rest))
+		}
+		for _, name := range rest[1:n] {
+			p.had[[2]string{name, fields[3]}], p.added[name] = true, p.added[name] || fields[4] == "A"
+		}
+		rest = rest[n:]
 	}
 	return p, err
-}
-
-// advance moves the checked-out branch and the index to a later commit. The files are there already.
-func (p *Plan) advance() error {
-	w := p.work
-	// In a sparse index, git would list a file beside the entry of its whole directory.
-	expanded := git.Run{Limit: w.Limit, Stdin: indexInfo(p.advanced, len(p.Forward)), Config: slices.Concat(w.quiet(), []string{"index.sparse=false"})}
-	if _, err := w.Git(expanded, "update-index", "-z", "--index-info"); err != nil {
-		return err
-	}
-	if len(p.outsideCone) > 0 {
-		if _, err := w.git(nulJoined(p.outsideCone), "update-index", "--skip-worktree", "-z", "--stdin"); err != nil {
-			return err
-		}
-	}
-	w.git("", "update-index", "-q", "--refresh") // it only spares git status some reading
-	_, err := w.git("", "update-ref", "-m", "bach: fast-forward", "HEAD", p.Forward, p.head)
-	return err
 }

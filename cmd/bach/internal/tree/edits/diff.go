@@ -2,8 +2,6 @@ package edits
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -29,42 +27,25 @@ func (w *Workspace) Diff(steps []Step) (string, error) {
 // treeOf writes one side of the steps to the scratch repository. It also returns the attributes that make
 // git take the files which are not UTF-8 for binary.
 func (w *Workspace) treeOf(steps []Step, side func(Step) Loader) (tree, attributes string, err error) {
-	dir, err := w.scratch()
-	if err != nil {
-		return "", "", err
-	}
-	var names, copies []string
-	entries := map[string]entry{}
+	files := map[string]Loader{}
 	for _, step := range steps {
-		f, err := side(step).Load()
-		if err != nil {
-			return "", "", err
-		}
-		if f == nil {
-			continue
-		}
-		names, copies = append(names, step.Path), append(copies, filepath.Join(dir, "side"+strconv.Itoa(len(names))))
-		if err := os.WriteFile(copies[len(copies)-1], f.Data, 0o600); err != nil {
-			return "", "", err
-		}
-		entries[step.Path] = entry{mode: f.gitMode()}
-		if !utf8.Valid(f.Data) {
-			attributes += strconv.Quote("/"+globEscaper.Replace(step.Path)) + " -diff\n"
+		if load := side(step); load != nil {
+			files[step.Path] = func() (*File, error) {
+				f, err := load()
+				if !utf8.Valid(f.Bytes()) {
+					attributes += strconv.Quote("/"+globEscaper.Replace(step.Path)) + " -diff\n"
+				}
+				return f, err
+			}
 		}
 	}
-	if len(names) > 0 {
-		ids, err := w.plain(strings.Join(copies, "\n")+"\n", "hash-object", "-w", "--no-filters", "--stdin-paths")
-		if err != nil {
-			return "", "", err
-		}
-		for i, id := range strings.Fields(ids) {
-			entries[names[i]] = entry{entries[names[i]].mode, id}
-		}
+	entries, err := w.store(files)
+	if err == nil {
+		err = w.stage(entries)
 	}
-	if err := w.stage(entries); err != nil {
-		return "", "", err
+	if err == nil {
+		tree, err = w.plain("", "write-tree")
 	}
-	tree, err = w.plain("", "write-tree")
 	return strings.TrimSpace(tree), attributes, err
 }
 

@@ -1,13 +1,18 @@
 package edits
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+
+	"bach/format"
 )
 
 // An entry is a file as git lists it. The zero entry is an absent one.
@@ -87,9 +92,9 @@ func (w *Workspace) staged(paths []string) (map[string]entry, error) {
 
 // entriesOnDisk returns the files as git would commit them over those of a commit. What LFS
 // keeps elsewhere is taken as it is.
-func (w *Workspace) entriesOnDisk(paths []string, committed map[string]entry) (map[string]entry, error) {
+func (w *Workspace) entriesOnDisk(paths []string, committed map[string]entry, held *Held) (map[string]entry, error) {
 	var present []string
-	seeds := map[string]entry{}
+	seeds, noLinks, noModes := map[string]entry{}, w.Settings().IsFalse("core.symlinks"), w.Settings().IsFalse("core.filemode")
 	for _, name := range paths {
 		info, err := w.Stat(name)
 		if err != nil {
@@ -98,18 +103,47 @@ func (w *Workspace) entriesOnDisk(paths []string, committed map[string]entry) (m
 		if info != nil {
 			present, seeds[name] = append(present, name), committed[name]
 		}
+		// Where the disk cannot show a mode, git takes it from the index, and a carried file has none there.
+		if f := held.Files[name]; info != nil && f != nil && !f.Clean && f.last().Mode != 0 && (noLinks || noModes) {
+			seeds[name] = entry{(&File{Mode: f.last().Mode}).gitMode(), cmp.Or(committed[name].id, w.BlobID(nil))}
+		}
 	}
 	if len(present) == 0 {
 		return map[string]entry{}, nil
 	}
+	if modes := w.plainModes(present); modes != nil && !noLinks && !noModes {
+		ids, err := w.asUser(noLFS, strings.Join(present, "\n")+"\n", "hash-object", "-w", "--stdin-paths")
+		for i, id := range strings.Fields(ids) {
+			seeds[present[i]] = entry{modes[i], id}
+		}
+		return seeds, err
+	}
 	if err := w.stage(seeds); err != nil {
 		return nil, err
 	}
-	noLFS := []string{"filter.lfs.clean=", "filter.lfs.process=", "filter.lfs.required=false"}
 	if _, err := w.asUser(noLFS, nulJoined(present), "update-index", "--add", "--replace", "-z", "--stdin"); err != nil {
 		return nil, err
 	}
 	return w.staged(present)
+}
+
+var noLFS = []string{"filter.lfs.clean=", "filter.lfs.process=", "filter.lfs.required=false"}
+
+// plainModes returns the modes of files that git can take in without an index, or nil if one is not such: a link, or
+// one with carriage returns, whose fate may depend on what is committed. It keeps their contents for load.
+func (w *Workspace) plainModes(paths []string) (modes []string) {
+	if w.known == nil {
+		w.known = contents{}
+	}
+	for _, name := range paths {
+		f, err := w.Read(name, format.MaxBlob)
+		isText := f != nil && !f.IsBinary()
+		if err != nil || f == nil || f.isLink() || isText && bytes.Contains(f.Data, []byte("\r")) || strings.ContainsAny(name, "\r\n\"") {
+			return nil
+		}
+		modes, w.known[w.BlobID(f.Data)] = append(modes, f.gitMode()), f.Data
+	}
+	return modes
 }
 
 // contents holds what git has under its IDs.
@@ -128,6 +162,9 @@ func (w *Workspace) load(lists ...map[string]entry) (contents, error) {
 	var ids []string
 	for _, entries := range lists {
 		for _, e := range entries {
+			if data, isKnown := w.known[e.id]; isKnown {
+				c[e.id] = data
+			}
 			if _, asked := c[e.id]; !asked && e.mode != "" && e.mode != submoduleMode {
 				ids, c[e.id] = append(ids, e.id), nil
 			}
@@ -170,11 +207,19 @@ func (w *Workspace) checkOut(entries map[string]entry) (Checkout, error) {
 	return func(name string) (*File, error) {
 		e, isRegular := regular[name]
 		if !isRegular {
-			return targets.file(links[name]), nil
+			return w.asLinksAre(targets.file(links[name])), nil
 		}
 		data, err := os.ReadFile(filepath.Join(dir, name))
 		return &File{e.fileMode(), data}, err
 	}, err
+}
+
+// asLinksAre returns a link as git writes it where the disk has none: as a file that holds its target.
+func (w *Workspace) asLinksAre(f *File) *File {
+	if f.isLink() && w.Settings().IsFalse("core.symlinks") {
+		return &File{0o644, f.Data}
+	}
+	return f
 }
 
 func (w *Workspace) writeOut(entries map[string]entry) (dir string, err error) {
@@ -211,4 +256,31 @@ func (w *Workspace) Differing(a, b string) ([]string, error) {
 	}
 	out, err := run("", args...)
 	return nulSplit(out), err
+}
+
+// store puts files into the scratch repository as they are, with one call of git.
+func (w *Workspace) store(files map[string]Loader) (map[string]entry, error) {
+	if len(files) == 0 {
+		return map[string]entry{}, nil
+	}
+	dir, err := w.scratch()
+	if err != nil {
+		return nil, err
+	}
+	names, entries := slices.Sorted(maps.Keys(files)), map[string]entry{}
+	var copies strings.Builder
+	for i, name := range names {
+		f, err := files[name]()
+		path := filepath.Join(dir, "stored"+strconv.Itoa(i))
+		if err = cmp.Or(err, os.WriteFile(path, f.Bytes(), 0o600)); err != nil {
+			return nil, err
+		}
+		entries[name] = entry{mode: f.gitMode()}
+		copies.WriteString(path + "\n")
+	}
+	ids, err := w.plain(copies.String(), "hash-object", "-w", "--no-filters", "--stdin-paths")
+	for i, id := range strings.Fields(ids) {
+		entries[names[i]] = entry{entries[names[i]].mode, id}
+	}
+	return entries, err
 }

@@ -19,8 +19,6 @@ import (
 	"time"
 	"unicode"
 
-	"golang.org/x/text/unicode/norm"
-
 	"bach/cmd/bach/internal/base/disk"
 	"bach/cmd/bach/internal/tree/worktree"
 )
@@ -66,7 +64,10 @@ type Workspace struct {
 
 	files      *os.Root
 	foldsCase  bool
-	obstacles  sync.Map // of directories, while nothing is being written
+	twins      map[string][]string // by their folded name
+	known      contents            // as they have been read from the disk
+	merges     map[mergeKey][]byte // the clean ones that have been made in advance
+	obstacles  sync.Map            // of directories, while nothing is being written
 	scratchDir string
 }
 
@@ -102,7 +103,7 @@ func (w *Workspace) Close() {
 }
 
 // Stat returns nil for a file that is absent. So are a directory, what lies behind a link
-// or in another repository, and a file whose name differs in case.
+// or in another repository, and a name whose twin has the file.
 func (w *Workspace) Stat(name string) (fs.FileInfo, error) {
 	if w.obstacle(path.Dir(name)) != "" {
 		return nil, nil
@@ -111,7 +112,7 @@ func (w *Workspace) Stat(name string) (fs.FileInfo, error) {
 	switch {
 	case errors.Is(err, fs.ErrPermission):
 		return nil, err
-	case err != nil, info.IsDir(), w.foldsCase && !w.spelledSo(name):
+	case err != nil, info.IsDir(), w.foldsCase && w.isShadowed(name):
 		return nil, nil
 	}
 	return info, nil
@@ -119,11 +120,6 @@ func (w *Workspace) Stat(name string) (fs.FileInfo, error) {
 
 // Path returns the absolute path of a file.
 func (w *Workspace) Path(name string) string { return filepath.Join(w.Root, filepath.FromSlash(name)) }
-
-func (w *Workspace) spelledSo(name string) bool {
-	entries, _ := fs.ReadDir(w.files.FS(), path.Dir(name)) // then the file cannot be read either
-	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return norm.NFC.String(e.Name()) == norm.NFC.String(path.Base(name)) })
-}
 
 // Read returns a file as it is on disk, unless it has more than most bytes.
 func (w *Workspace) Read(name string, most int64) (*File, error) {

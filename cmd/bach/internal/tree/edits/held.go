@@ -21,7 +21,9 @@ import (
 // Held is the record of what a work tree has sent and applied, from which merges start.
 type Held struct {
 	Place string `json:"place,omitempty"` // a hash of the machine and path, as a copy elsewhere is another work tree
-	ID    string `json:"id,omitempty"`
+	// Anchor is a hash of the path and of git's directory as the disk knows it, which outlast the machine's name.
+	Anchor string `json:"anchor,omitempty"`
+	ID     string `json:"id,omitempty"`
 	// Applied has the order of the newest snapshot that was applied, for each [Key].
 	Applied map[string]int64    `json:"applied"`
 	Files   map[string]*history `json:"files"`
@@ -58,7 +60,8 @@ type held struct {
 	Version string      `json:"version"`
 	Mode    fs.FileMode `json:"mode,omitzero"` // zero if it is absent
 	Sum     format.Hash `json:"sum,omitzero"`
-	Over    string      `json:"over,omitempty"` // git's ID for what was committed at the time
+	Over    string      `json:"over,omitempty"`   // git's ID for what was committed at the time
+	Handed  string      `json:"handed,omitempty"` // git's ID for it, if it came in a hand-off
 }
 
 // How long a record lasts. Without one, a merge starts from the commit.
@@ -79,14 +82,19 @@ func ReadHeld(journal Journal, gitRoot string, rules redact.Rules) *Held {
 	}
 	maps.DeleteFunc(h.Files, func(_ string, f *history) bool { return f == nil || len(f.Versions) == 0 })
 	h.journal, h.rules, h.fresh, h.Born = journal, rules, map[format.Hash][]byte{}, born
-	if h.Place != place {
-		h.Place, h.ID = place, newKey()
+	anchor := anchorOf(gitRoot)
+	moved := h.Place != place && (h.Anchor != anchor || anchor == "")
+	if h.Place, h.Anchor = place, anchor; moved {
+		h.ID = newKey()
 		for _, f := range h.Files {
 			f.Key = newKey()
 		}
 	}
 	return h
 }
+
+// IsNew reports whether the work tree has neither sent nor applied anything.
+func (h *Held) IsNew() bool { return len(h.Files)+len(h.Applied) == 0 }
 
 func newKey() string { return strings.ToLower(rand.Text()[:8]) }
 
@@ -183,7 +191,7 @@ func (h *Held) keep(f *File, v version, over string) held {
 	}
 	sum := format.Sum(f.Data)
 	h.fresh[sum] = f.Data
-	return held{v.String(), f.Mode, sum, over}
+	return held{Version: v.String(), Mode: f.Mode, Sum: sum, Over: over}
 }
 
 // file reports false if the content is lost, or was redacted.
@@ -201,6 +209,28 @@ func (h *Held) file(v held) (*File, bool) {
 func (v held) sameAs(other held) bool { return v.Sum == other.Sum && v.Mode == other.Mode }
 
 func (f *history) last() held { return f.Versions[len(f.Versions)-1] }
+
+// handed returns the IDs of the latest contents that hand-offs have brought, for [format.Change.From].
+func (f *history) handed() string {
+	const most = 3
+	var ids []string
+	for _, v := range slices.Backward(f.Versions) {
+		if v.Handed != "" && len(ids) < most {
+			ids = append(ids, v.Handed)
+		}
+	}
+	return strings.Join(ids, " ")
+}
+
+// lastPresent returns the uncommitted content that a file had when it was last recorded, or nil.
+func (h *Held) lastPresent(name string) *File {
+	if f := h.Files[name]; f != nil && !f.Clean && !f.Stashed {
+		if file, known := h.file(f.last()); known {
+			return file
+		}
+	}
+	return nil
+}
 
 func (f *history) add(v held) {
 	f.Versions = append(f.Versions[max(0, len(f.Versions)-mostVersions+1):], v)
@@ -269,6 +299,12 @@ func (f *history) next(other version) version {
 func (h *Held) supersedes(name string, v version) bool {
 	f := h.Files[name]
 	return f != nil && !f.Stashed && parseVersion(f.last().Version).includes(v)
+}
+
+// isKnownTo reports whether the maker of a version has had a file as it is here.
+func (h *Held) isKnownTo(name string, v version) bool {
+	f := h.Files[name]
+	return f != nil && !f.Stashed && v != nil && v.includes(parseVersion(f.last().Version))
 }
 
 // common returns the latest versions of a file that both this work tree and the maker of theirs have had.

@@ -44,6 +44,9 @@ func (w *Workspace) Merge(base, ours, theirs *File) (merged *File, clean bool, e
 func isBinary(data []byte) bool { return bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 }
 
 func (w *Workspace) mergeText(base, ours, theirs []byte) (merged []byte, clean bool, err error) {
+	if merged, made := w.merges[keyOf(base, ours, theirs)]; made {
+		return merged, true, nil
+	}
 	dir, err := w.scratch()
 	if err = cmp.Or(err, w.put("ours", string(ours)), w.put("base", string(base)), w.put("theirs", string(theirs))); err != nil {
 		return nil, false, err

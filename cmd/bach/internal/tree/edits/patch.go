@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -15,8 +16,8 @@ const binaryMark = "\nGIT binary patch\n"
 
 // patches returns the record of each file to be taken. A patch has no lines of context,
 // which are none of the edit and may hold anything.
-func (t *taking) patches(committed, now map[string]entry) (map[string]format.Change, error) {
-	files, from, to := map[string]format.Change{}, map[string]entry{}, map[string]entry{}
+func (t *taking) patches(now map[string]entry) (map[string]format.Change, error) {
+	files, to := map[string]format.Change{}, map[string]entry{}
 	last := map[string]format.Change{}
 	for _, c := range t.Last.Files {
 		last[c.Path] = c
@@ -27,21 +28,17 @@ func (t *taking) patches(committed, now map[string]entry) (map[string]format.Cha
 			c.Patch = old.Patch
 		}
 		if c.Patch == "" && !c.Deleted() {
-			from[name], to[name] = committed[name], now[name]
+			to[name] = now[name]
 		}
 		files[name] = c
 	}
 	if len(to) == 0 {
 		return files, nil
 	}
-	if err := t.stage(from); err != nil {
+	if err := t.stage(to); err != nil {
 		return nil, err
 	}
-	tree, err := t.plain("", "write-tree", "--missing-ok")
-	if err = cmp.Or(err, t.stage(to)); err != nil {
-		return nil, err
-	}
-	patches, err := t.validPatches(strings.TrimSpace(tree))
+	patches, err := t.validPatches(cmp.Or(t.changes.Base, t.objectID("tree", nil)), slices.Collect(maps.Keys(to)))
 	for name, patch := range patches {
 		c := files[name]
 		c.Patch = patch
@@ -51,8 +48,8 @@ func (t *taking) patches(committed, now map[string]entry) (map[string]format.Cha
 }
 
 // validPatches is diff, with a binary patch for each text that is not UTF-8, which JSON cannot hold.
-func (w *Workspace) validPatches(tree string) (map[string]string, error) {
-	patches, err := w.diff(tree)
+func (w *Workspace) validPatches(tree string, paths []string) (map[string]string, error) {
+	patches, err := w.diff(tree, paths)
 	var invalid []string
 	for name, patch := range patches {
 		if !utf8.ValidString(patch) {
@@ -65,16 +62,17 @@ func (w *Workspace) validPatches(tree string) (map[string]string, error) {
 	if err := w.setDiff("-diff"); err != nil {
 		return nil, err
 	}
-	binary, err := w.diff(tree)
+	binary, err := w.diff(tree, paths)
 	for _, name := range invalid {
 		patches[name] = binary[name]
 	}
 	return patches, err
 }
 
-// diff returns a patch for each file in which the scratch index differs from a tree.
-func (w *Workspace) diff(tree string) (map[string]string, error) {
-	out, err := w.plain("", "diff-index", "--cached", "--raw", "-z", "--no-renames", "--no-abbrev", "--binary", "-U0", tree)
+// diff returns a patch for each file of the scratch index that differs from a tree.
+func (w *Workspace) diff(tree string, paths []string) (map[string]string, error) {
+	out, err := w.plain("", naming(paths, "diff-index", "--cached", "--diff-filter=d", "--raw", "-z", "--no-renames",
+		"--no-abbrev", "--binary", "-U0", tree)...)
 	var sections []string // the path of each; a change of type takes two
 	for strings.HasPrefix(out, ":") {
 		parts := strings.SplitN(out, "\x00", 3)

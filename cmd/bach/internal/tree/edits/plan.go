@@ -19,15 +19,21 @@ type Plan struct {
 	LeftAlone []format.LeftOut
 	// Replaces means that uncommitted edits are changed.
 	Replaces bool
-	// Forward is the commit that the branch is fast-forwarded to, if any.
-	Forward string
+	Move
 	// OtherCommit means that the edits' commit is not part of what is, or will be, checked out.
 	OtherCommit bool
+	// Dropped means that this is because a reset here has taken that very commit off the branch.
+	Dropped bool
+	// Disturbs are the uncommitted files that keep it from switching branches.
+	Disturbs []string
+	// Unchosen are those of Conflicts that take no markers. Both sides keep their own.
+	Unchosen []string
 
 	work        *Workspace
 	held        *Held
-	head        string
 	pack        []byte
+	differs     bool // some file does not end up as the sender has it
+	carried     map[string]bool
 	advanced    map[string]entry // what a fast-forward changes
 	outsideCone []string         // those of advanced that a sparse checkout keeps off the disk
 	merged      []merged
@@ -44,7 +50,9 @@ type merged struct {
 type Source struct {
 	format.Row
 	*format.Changes
-	Here bool // it was made in this work tree
+	Here     bool   // it was made in this work tree
+	Switches bool   // its branch is to be checked out
+	Folder   string // its project's, from the work tree's root; "." for that
 }
 
 // sender returns the work tree that a snapshot's edits come from. Format 1 has only its machine and line.
@@ -52,8 +60,13 @@ func sender(row format.Row) string {
 	return cmp.Or(row.EditsFrom, format.Sum([]byte(row.Origin+"\x00"+string(row.OfLine()))).Short())
 }
 
-// Key returns what stands for the work tree and branch that a snapshot's edits come from.
-func Key(row format.Row) string { return sender(row) + "/" + format.Sum([]byte(row.Branch)).Short() }
+// Key returns what stands for the work tree, the branch and the project's folder that a snapshot's edits come from.
+func Key(row format.Row, folder string) string {
+	if folder != "." && folder != "" {
+		row.Branch += "\x00" + folder
+	}
+	return sender(row) + "/" + format.Sum([]byte(row.Branch)).Short()
+}
 
 // A planning is one call of Plan.
 type planning struct {
@@ -64,6 +77,7 @@ type planning struct {
 	paths   []string
 	// The files as they are committed here, committed there, on disk here, and on disk there.
 	committed, base, ours, theirs map[string]entry
+	next                          map[string]entry // as they are committed in what is checked out afterwards
 	data                          contents
 	// What has been committed here since the sender's commit, and there since this one.
 	past, ahead past
@@ -71,9 +85,9 @@ type planning struct {
 
 // Plan merges a snapshot's edits with those that are here. It writes nothing.
 func (w *Workspace) Plan(from Source, held *Held, now format.Time) (*Plan, error) {
-	head := w.Head(w.Limit)
-	p := &planning{Plan: &Plan{work: w, held: held, head: head.Head, pack: from.Pack}, Workspace: w, from: from, changes: map[string]format.Change{}}
-	if err := p.choosePaths(head.Branch); err != nil {
+	plan := &Plan{work: w, held: held, Move: Move{From: *w.Head(w.Limit)}, pack: from.Pack}
+	p := &planning{Plan: plan, Workspace: w, from: from, changes: map[string]format.Change{}}
+	if err := p.choosePaths(); err != nil {
 		return nil, err
 	}
 	if err := p.read(); err != nil {
@@ -86,15 +100,14 @@ func (w *Workspace) Plan(from Source, held *Held, now format.Time) (*Plan, error
 		return nil, err
 	}
 	slices.SortFunc(p.Steps, func(a, b Step) int { return strings.Compare(a.Path, b.Path) })
-	if blocked := w.Blocked(p.Steps); len(blocked) > 0 {
+	if blocked := w.Blocked(p.Steps); len(blocked) > 0 && len(p.Disturbs) == 0 {
 		return nil, fmt.Errorf("nothing was changed, as a link, a file or a folder is in the way of %s", strings.Join(slices.Compact(blocked), ", "))
 	}
 	return p.Plan, nil
 }
 
-// choosePaths decides whether the branch is fast-forwarded, and which files are merged.
-func (p *planning) choosePaths(branch string) (err error) {
-	sameBranch := p.from.Branch == branch
+// choosePaths decides what is checked out, and which files are merged.
+func (p *planning) choosePaths() (err error) {
 	changes := *p.from.Changes
 	changes.Files = slices.DeleteFunc(slices.Clone(changes.Files), func(c format.Change) bool {
 		runs := Allowed(c.Path) && p.offLimits(c.Path)
@@ -114,15 +127,8 @@ func (p *planning) choosePaths(branch string) (err error) {
 	if err := p.unpack(p.from.Changes); err != nil {
 		return err
 	}
-	if !p.Descends(p.head, p.from.Base) {
-		mayMove := sameBranch && branch != "" && p.Operation() == ""
-		if mayMove && p.Descends(p.from.Base, p.head) {
-			p.Forward = p.from.Base
-		} else {
-			p.OtherCommit = true
-		}
-	}
-	if sameBranch && !p.OtherCommit && !p.from.Here {
+	p.chooseCommit()
+	if p.isOnBranch() && !p.OtherCommit && !p.from.Here {
 		p.addClean()
 	}
 	if p.from.Here && p.from.Trigger == format.OnLoad { // it is to undo an apply
@@ -132,12 +138,15 @@ func (p *planning) choosePaths(branch string) (err error) {
 		})
 	}
 	if p.Forward != "" {
-		err = p.addForwarded()
-	} else {
-		p.past, err = p.committedSince(p.from.Base, p.head)
+		if err := p.addForwarded(); err != nil {
+			return err
+		}
 	}
-	slices.Sort(p.paths)
-	p.paths = slices.Compact(p.paths)
+	if p.paths = p.WithTwins(p.paths); p.goesToBase() {
+		p.ahead, err = p.committedSince(p.From.Head, p.from.Base)
+	} else {
+		p.past, err = p.committedSince(p.from.Base, cmp.Or(p.Forward, p.From.Head))
+	}
 	return err
 }
 
@@ -150,20 +159,6 @@ func (p *planning) addClean() {
 	}
 }
 
-// addForwarded adds the files that the fast-forward changes.
-func (p *planning) addForwarded() error {
-	touched, err := p.Differing(p.head, p.Forward)
-	if err != nil {
-		return err
-	}
-	if i := slices.IndexFunc(touched, p.offLimits); i >= 0 {
-		return fmt.Errorf("nothing was changed, as the snapshot's commits touch %q, where bach does not write; push and pull them instead", touched[i])
-	}
-	p.paths = append(p.paths, touched...)
-	p.ahead, err = p.committedSince(p.head, p.Forward)
-	return err
-}
-
 // offLimits reports whether the snapshot may not have a file written at this path.
 func (p *planning) offLimits(name string) bool {
 	return !Allowed(name) || p.hostRuns(name, p.from.Line == format.HandOffLine)
@@ -171,16 +166,26 @@ func (p *planning) offLimits(name string) bool {
 
 // read finds each file's entries on both sides, and their contents.
 func (p *planning) read() (err error) {
-	if p.committed, err = p.entriesIn(p.head, p.paths); err != nil {
+	if p.committed, err = p.entriesIn(p.From.Head, p.paths); err != nil {
 		return err
 	}
-	if p.base, err = p.entriesIn(p.from.Base, p.paths); err != nil {
+	if p.base = p.committed; p.from.Base != p.From.Head {
+		p.base, err = p.entriesIn(p.from.Base, p.paths)
+	}
+	switch p.next = p.committed; {
+	case p.goesToBase():
+		p.next = p.base
+	case p.Forward != "" && err == nil:
+		p.next, err = p.entriesIn(p.Forward, p.paths)
+	}
+	if err != nil {
 		return err
 	}
 	if p.theirs, err = p.patched(p.from.Files, p.base); err != nil {
 		return err
 	}
 	carried := map[string]bool{}
+	p.carried = carried
 	for _, c := range p.from.Files {
 		carried[c.Path] = true
 	}
@@ -189,24 +194,25 @@ func (p *planning) read() (err error) {
 		if !carried[name] {
 			p.theirs[name] = p.base[name]
 		}
-		if p.Forward != "" && p.base[name] != p.committed[name] {
-			p.advanced[name] = p.base[name]
+		if p.next[name] != p.committed[name] {
+			p.advanced[name] = p.next[name]
 		}
 	}
 	p.paths = slices.DeleteFunc(p.paths, func(name string) bool {
-		return p.base[name].mode == submoduleMode || p.committed[name].mode == submoduleMode
+		return p.base[name].mode == submoduleMode || p.committed[name].mode == submoduleMode ||
+			p.next[name].mode == submoduleMode
 	})
 	p.passOverOutsideCone(carried)
 	if err := p.leaveAlone(); err != nil {
 		return err
 	}
-	if p.ours, err = p.entriesOnDisk(p.paths, p.committed); err != nil {
+	if p.ours, err = p.entriesOnDisk(p.paths, p.committed, p.held); err != nil {
 		return err
 	}
 	if err := p.takeAsCommitted(); err != nil {
 		return err
 	}
-	p.data, err = p.load(p.committed, p.base, p.ours, p.theirs)
+	p.data, err = p.load(p.committed, p.base, p.next, p.ours, p.theirs)
 	return err
 }
 
@@ -225,7 +231,10 @@ func (p *planning) passOverOutsideCone(carried map[string]bool) {
 
 // leaveAlone passes over the files here that git ignores, or that the journal could not hold.
 func (p *planning) leaveAlone() error {
-	ignored, err := p.Ignored(p.paths)
+	ignored, err := p.Ignored(slices.DeleteFunc(slices.Clone(p.paths), func(name string) bool {
+		info, _ := p.Stat(name) // if that fails, so does reading it
+		return info == nil || p.committed[name].mode != ""
+	}))
 	p.paths = slices.DeleteFunc(p.paths, func(name string) bool {
 		info, _ := p.Stat(name) // if that fails, so does reading it
 		reason := ""
@@ -250,8 +259,12 @@ func (p *planning) leaveAlone() error {
 // those outside a sparse cone, and those that LFS has filled in.
 func (p *planning) takeAsCommitted() error {
 	odd := slices.DeleteFunc(slices.Clone(p.paths), func(name string) bool { return p.ours[name] == p.committed[name] || p.committed[name].mode == "" })
-	hidden := p.hidden(odd)
-	filters, err := p.filters(odd)
+	hidden := p.hidden(slices.DeleteFunc(slices.Clone(odd), func(name string) bool { return p.ours[name].mode != "" }))
+	var filters map[string]string
+	var err error
+	if len(p.Settings().Named("filter", "smudge"))+len(p.Settings().Named("filter", "process")) > 0 {
+		filters, err = p.filters(odd)
+	}
 	for _, name := range odd {
 		unchanged := hidden[name] && p.ours[name].mode == ""
 		if filters[name] == "lfs" {
@@ -301,7 +314,7 @@ func (p *Plan) Carry(gitDir disk.Dir, from Source, now format.Time) error {
 	if err := p.work.Write(gitDir, p.Steps); err != nil {
 		return err
 	}
-	if p.Forward != "" {
+	if p.Forward != "" || p.Switch != "" {
 		if err := p.advance(); err != nil {
 			return fmt.Errorf("the files are in place, but the branch is not; apply again: %w", err)
 		}
@@ -318,6 +331,14 @@ func (p *Plan) Carry(gitDir disk.Dir, from Source, now format.Time) error {
 			h.LastApplied[m.path] = h.keep(m.file, nil, m.over)
 		}
 	}
-	h.Applied[Key(from.Row)] = max(h.Applied[Key(from.Row)], from.Order)
+	if key := Key(from.Row, from.Folder); len(p.Unchosen) == 0 {
+		h.Applied[key] = max(h.Applied[key], from.Order)
+	}
 	return h.Save(now)
 }
+
+// Carries reports whether the snapshot has uncommitted edits of a file.
+func (p *Plan) Carries(name string) bool { return p.carried[name] }
+
+// TakesTheirs reports whether all files end up as the sender has them.
+func (p *Plan) TakesTheirs() bool { return !p.differs }

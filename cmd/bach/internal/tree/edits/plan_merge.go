@@ -1,10 +1,13 @@
 package edits
 
 import (
+	"bytes"
 	"cmp"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"bach/format"
@@ -17,40 +20,89 @@ func (p *planning) merge(now format.Time) error {
 		sights[name] = sight{p.data.file(p.ours[name]), p.committed[name].id, p.ours[name] == p.committed[name]}
 	}
 	p.held.note(p.Workspace, now, sights)
+	if p.Switch != "" {
+		if err := p.findDisturbed(); err != nil {
+			return err
+		}
+	}
+	sides := make([][3]*File, len(p.paths))
+	for i, name := range p.paths {
+		var err error
+		if sides[i], err = p.sidesOf(name); err != nil {
+			return err
+		}
+	}
+	p.mergeInAdvance(sides)
 	results := map[string]*File{}
+	for i, name := range p.paths {
+		result, err := p.mergeFile(name, sides[i])
+		if err != nil {
+			return err
+		}
+		results[name] = result
+	}
+	p.leaveTwins(results)
 	for _, name := range p.paths {
-		ours, theirs := sights[name].file, p.data.file(p.theirs[name])
-		result, clean := ours, true
-		if !p.committedSinceThen(name) {
-			base, err := p.mergeBase(name)
-			if err != nil {
-				return err
-			}
-			if result, clean, err = p.Merge(base, ours, theirs); err != nil {
-				return err
+		result, here := results[name], sights[name]
+		m := merged{path: name, sight: sight{result, p.next[name].id, Same(result, p.data.file(p.next[name]))}}
+		p.differs = p.differs || !Same(result, p.data.file(p.theirs[name]))
+		if v := p.versionOf(name); v != nil && !p.from.Here && !slices.Contains(p.Unchosen, name) {
+			m.theirs = p.held.keep(p.data.file(p.theirs[name]), v, p.base[name].id)
+			if p.from.Line == format.HandOffLine {
+				m.theirs.Handed = p.theirs[name].id
 			}
 		}
-		if !clean {
-			p.Conflicts = append(p.Conflicts, name)
-		}
-		over := p.committed[name]
-		if p.Forward != "" {
-			over = p.base[name]
-		}
-		m := merged{path: name, sight: sight{result, over.id, Same(result, p.data.file(over))}}
-		if v := p.versionOf(name); v != nil && !p.from.Here {
-			m.theirs = p.held.keep(theirs, v, p.base[name].id)
-		}
-		p.merged = append(p.merged, m)
-		if Same(result, ours) {
+		if p.merged = append(p.merged, m); Same(result, here.file) {
+			delete(results, name)
 			continue
 		}
-		results[name], p.Replaces = result, p.Replaces || !sights[name].clean
-		if m.clean && !sights[name].clean {
+		p.Replaces = p.Replaces || !here.clean
+		if _, advances := p.advanced[name]; m.clean && !here.clean && !advances {
 			p.Reverted = append(p.Reverted, name)
 		}
 	}
 	return p.addSteps(results)
+}
+
+// sidesOf returns a file's merge base, ours and theirs.
+func (p *planning) sidesOf(name string) ([3]*File, error) {
+	ours, theirs := p.data.file(p.ours[name]), p.data.file(p.theirs[name])
+	if p.Forward != "" && !p.goesToBase() && p.ours[name] == p.committed[name] { // the branch is ahead of the edits
+		ours = p.data.file(p.next[name])
+	}
+	if p.committedSinceThen(name) {
+		return [3]*File{theirs, ours, theirs}, nil
+	}
+	base, err := p.mergeBase(name)
+	return [3]*File{base, ours, theirs}, err
+}
+
+func (p *planning) mergeFile(name string, sides [3]*File) (*File, error) {
+	base, ours, theirs := sides[0], sides[1], sides[2]
+	result, clean, err := p.Merge(base, ours, theirs)
+	if err != nil || clean {
+		return result, err
+	}
+	if p.Conflicts = append(p.Conflicts, name); ours != nil && theirs != nil && Same(result, ours) {
+		p.Unchosen = append(p.Unchosen, name)
+	}
+	return result, nil
+}
+
+// leaveTwins keeps out a file whose name this disk cannot tell from another's. The one that is here stays.
+func (p *planning) leaveTwins(results map[string]*File) {
+	for _, name := range p.paths {
+		twins := slices.DeleteFunc(slices.Clone(p.twinsOf(name)), func(twin string) bool { return results[twin] == nil })
+		if len(twins) < 2 || results[name] == nil {
+			continue
+		}
+		isHere := func(twin string) bool { return p.ours[twin].mode != "" }
+		if stays := twins[max(0, slices.IndexFunc(twins, isHere))]; stays != name {
+			reason := "this disk cannot tell its name from " + stays
+			p.LeftAlone, results[name] = append(p.LeftAlone, format.LeftOut{Path: name, Reason: reason}), nil
+			delete(p.changes, name)
+		}
+	}
 }
 
 // versionOf returns the sender's version of a file, or nil. In format 1 each
@@ -74,17 +126,20 @@ func (p *planning) committedSinceThen(name string) bool {
 		return false
 	}
 	// Another work tree's new file may share only its name with one that came and went here.
-	return p.past.ids[theirs.id] || p.from.Here && p.past.added[name] && p.committed[name].mode == "" && p.base[name].mode == ""
+	return p.past.had[[2]string{name, theirs.id}] || p.from.Here && p.past.added[name] && p.committed[name].mode == "" && p.base[name].mode == ""
 }
 
 // mergeBase returns the last content of a file that both sides are known to have had. The
 // sender has had every line of it, so a merge removes none that the sender never had.
 func (p *planning) mergeBase(name string) (*File, error) {
 	commit := p.base[name]
-	if p.Forward != "" {
+	if p.goesToBase() {
 		commit = p.committed[name]
 	}
-	if p.ahead.ids[p.ours[name].id] && p.ours[name] != p.committed[name] { // the sender has committed what is here
+	if returned := p.handedOff(name); len(returned) > 0 {
+		return p.joined(name, returned, commit)
+	}
+	if p.ahead.had[[2]string{name, p.ours[name].id}] && p.ours[name] != p.committed[name] { // the sender has committed what is here
 		return p.data.file(p.ours[name]), nil
 	}
 	if p.from.Here {
@@ -100,6 +155,20 @@ func (p *planning) mergeBase(name string) (*File, error) {
 		return p.joined(name, p.held.common(name, v), commit)
 	}
 	return p.data.file(commit), nil
+}
+
+// handedOff returns the latest version of a file that this work tree has handed off, and that the sender has had.
+func (p *planning) handedOff(name string) []held {
+	f, from := p.held.Files[name], strings.Fields(p.changes[name].From)
+	if f == nil || f.Stashed || len(from) == 0 || p.from.Line != format.HandOffLine {
+		return nil
+	}
+	for _, v := range slices.Backward(f.Versions) {
+		if file, known := p.held.file(v); known && file != nil && slices.Contains(from, p.BlobID(file.Data)) {
+			return []held{v}
+		}
+	}
+	return nil
 }
 
 // joined returns one file of the versions that both sides have had, over a commit that both have.
@@ -148,7 +217,7 @@ func (p *planning) moved(v held, commit entry) (*File, error) {
 // file that is the sender's alone gets the sender's bytes.
 func (p *planning) addSteps(results map[string]*File) error {
 	like := p.from.LineEnds == p.lineEnds()
-	asIs, entries := map[string]*File{}, map[string]entry{}
+	asIs, entries, merged := map[string]*File{}, map[string]entry{}, map[string]Loader{}
 	for name, f := range results {
 		c := p.changes[name]
 		switch carried := Same(f, p.data.file(p.theirs[name])); {
@@ -158,14 +227,17 @@ func (p *planning) addSteps(results map[string]*File) error {
 			asIs[name] = &File{f.Mode, withCRLF(f.Data)}
 		case carried:
 			entries[name] = p.theirs[name]
+		case p.isAsInGit(name):
+			asIs[name] = f
 		default:
-			id, err := p.plain(string(f.Data), "hash-object", "-w", "--no-filters", "--stdin")
-			if err != nil {
-				return err
-			}
-			entries[name] = entry{plainMode, strings.TrimSpace(id)}
+			merged[name] = f.Loader()
 		}
 	}
+	stored, err := p.store(merged)
+	if err != nil {
+		return err
+	}
+	maps.Copy(entries, stored)
 	checkedOut, err := p.checkOut(entries)
 	if err != nil {
 		return err
@@ -182,11 +254,18 @@ func (p *planning) addSteps(results map[string]*File) error {
 		if f != nil && !f.isLink() {
 			f = p.withMode(name, &File{results[name].Mode, f.Data}, was)
 		}
+		f = p.asLinksAre(f)
 		if f != nil || was != nil {
 			p.Steps = append(p.Steps, Step{Path: name, Was: was.Loader(), Now: f.Loader()})
 		}
 	}
 	return nil
+}
+
+// isAsInGit reports whether a file has whole lines here, and the very bytes that git would commit.
+func (p *planning) isAsInGit(name string) bool {
+	data, isKnown := p.known[p.ours[name].id]
+	return isKnown && bytes.Contains(data, []byte("\n"))
 }
 
 // withMode changes the permissions of a file that is here only if its mode has changed for git.
@@ -204,7 +283,11 @@ func (p *planning) withMode(name string, f, was *File) *File {
 
 // umask returns the permissions that the user's new files go without.
 func (w *Workspace) umask() fs.FileMode {
-	probe := filepath.Join(w.scratchDir, "umask")
+	dir, err := w.scratch()
+	if err != nil {
+		return 0o077
+	}
+	probe := filepath.Join(dir, "umask")
 	os.Mkdir(probe, 0o777) // it may be there already
 	info, err := os.Stat(probe)
 	if err != nil {

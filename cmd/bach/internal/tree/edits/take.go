@@ -34,6 +34,7 @@ type taking struct {
 	Terms
 	changes format.Changes
 	paths   []string
+	held    *Held
 }
 
 // Take returns the edits and the unpushed commits, and records them in held.
@@ -43,7 +44,7 @@ func (d *Outgoing) Take(terms Terms, held *Held) (*format.Changes, error) {
 		return nil, err
 	}
 	defer w.Close()
-	t := &taking{w, terms, format.Changes{Base: d.status.Git.Head, LeftOut: slices.Clone(d.leftOut)}, slices.Clone(d.paths)}
+	t := &taking{w, terms, format.Changes{Base: d.status.Git.Head, LeftOut: slices.Clone(d.leftOut)}, slices.Clone(d.paths), held}
 	if t.Last == nil || t.Last.Base != t.changes.Base {
 		t.Last = new(format.Changes)
 	}
@@ -63,12 +64,15 @@ func (d *Outgoing) Take(terms Terms, held *Held) (*format.Changes, error) {
 	if err = cmp.Or(err, t.leaveOutUnfit()); err != nil {
 		return nil, err
 	}
-	files, sights, err := t.read(t.earlier(held, d))
+	files, sights, err := t.read(t.withTwins(t.earlier(held, d)))
 	if err != nil {
 		return nil, err
 	}
 	room, err := t.fit(func(name string) int64 { return weigh(files[name]) })
 	if err != nil {
+		return nil, err
+	}
+	if err := t.keepRenamed(sights); err != nil {
 		return nil, err
 	}
 	for _, left := range t.changes.LeftOut {
@@ -77,7 +81,7 @@ func (d *Outgoing) Take(terms Terms, held *Held) (*format.Changes, error) {
 	held.note(w, terms.Now, sights)
 	t.listFiles(files, sights, held)
 	t.listClean(sights, held)
-	t.changes.LineEnds = w.lineEnds()
+	t.changes.LineEnds, t.changes.Operation = w.lineEnds(), w.Operation()
 	return &t.changes, t.takeCommits(unpushed(), room)
 }
 
@@ -149,6 +153,22 @@ func (t *taking) earlier(held *Held, d *Outgoing) (paths []string) {
 	return slices.DeleteFunc(paths, func(name string) bool { return hidden[name] })
 }
 
+// withTwins has all twins read from the disk, as git's status does not tell which of them is there. It returns the
+// other earlier files.
+func (t *taking) withTwins(earlier []string) []string {
+	isLeftOut := map[string]bool{}
+	for _, left := range t.changes.LeftOut {
+		isLeftOut[fold(left.Path)] = t.foldsCase
+	}
+	for _, name := range t.WithTwins(slices.Concat(t.paths, earlier)) {
+		if t.twinsOf(name) != nil && !isLeftOut[fold(name)] && !slices.Contains(t.paths, name) {
+			t.paths = append(t.paths, name)
+		}
+	}
+	slices.Sort(t.paths)
+	return slices.DeleteFunc(earlier, func(name string) bool { return t.twinsOf(name) != nil || isLeftOut[fold(name)] })
+}
+
 // fit leaves out the largest files until the rest fit, if the terms allow, and returns the room that is left.
 func (t *taking) fit(weight func(name string) int64) (room int64, err error) {
 	room = format.MaxChanges
@@ -178,7 +198,7 @@ func (t *taking) read(earlier []string) (map[string]format.Change, map[string]si
 	if err != nil {
 		return nil, nil, err
 	}
-	now, err := t.entriesOnDisk(t.paths, committed)
+	now, err := t.entriesOnDisk(t.paths, committed, t.held)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -190,7 +210,7 @@ func (t *taking) read(earlier []string) (map[string]format.Change, map[string]si
 	if err != nil {
 		return nil, nil, err
 	}
-	files, err := t.patches(committed, now)
+	files, err := t.patches(now)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -238,7 +258,7 @@ func patchHasSecret(patch string) bool {
 func (t *taking) listFiles(files map[string]format.Change, sights map[string]sight, held *Held) {
 	for _, name := range t.paths {
 		c, forGit := files[name], sights[name].file
-		c.Version = held.Files[name].last().Version
+		c.Version, c.From = held.Files[name].last().Version, held.Files[name].handed()
 		if f, _ := t.Read(name, format.MaxObject); f != nil && forGit != nil && !f.isLink() { // it has just been read
 			c.Private = f.Mode&0o044 != 0o044 && runtime.GOOS != "windows"
 			if !bytes.Equal(f.Data, forGit.Data) {

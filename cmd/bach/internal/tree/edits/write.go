@@ -62,7 +62,11 @@ func (w *Workspace) Blocked(steps []Step) (paths []string) {
 				paths = append(paths, s.Path)
 			}
 		}
-		if in := w.obstacle(path.Dir(s.Path)); in != "" && !removed[in] {
+		stays := func(twin string) bool {
+			info, _ := w.Stat(twin) // one that cannot be looked at cannot be replaced either
+			return twin != s.Path && (written[twin] || info != nil && !removed[twin])
+		}
+		if in := w.obstacle(path.Dir(s.Path)); in != "" && !removed[in] || slices.ContainsFunc(w.twinsOf(s.Path), stays) {
 			paths = append(paths, s.Path)
 		} else if info, err := w.files.Lstat(s.Path); in == "" && err == nil && info.IsDir() {
 			fs.WalkDir(w.files.FS(), s.Path, func(name string, entry fs.DirEntry, err error) error {
@@ -155,13 +159,13 @@ func (w *Workspace) takeStep(s Step, temp string) error {
 	if statErr == nil && info.IsDir() {
 		removeEmpty(w.Path(s.Path))
 	}
-	err = os.Rename(temp, w.Path(s.Path))
+	err = durable.Disk{}.Rename(temp, w.Path(s.Path))
 	if errors.Is(err, syscall.EXDEV) { // a linked work tree on another disk
 		temp = filepath.Join(filepath.Dir(w.Path(s.Path)), durable.TempPrefix+"bach")
 		os.Remove(temp)
 		defer os.Remove(temp)
 		if err = create(temp, s.Now); err == nil {
-			err = os.Rename(temp, w.Path(s.Path))
+			err = durable.Disk{}.Rename(temp, w.Path(s.Path))
 		}
 	}
 	return err

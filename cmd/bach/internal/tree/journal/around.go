@@ -18,6 +18,9 @@ type Change struct {
 	Steps   []edits.Step
 	Held    *edits.Held // the excerpt of what is held, if that changes too
 
+	// Alone means that git's own state stays as it is, and that the steps are few enough to be looked at alone.
+	Alone bool
+
 	private map[string]bool
 	record  Record
 }
@@ -38,7 +41,7 @@ func (j *Journal) Around(c Change, write func() error) (wayBack Point, err error
 		return 0, fmt.Errorf("nothing was changed: %w", err)
 	}
 	wayBack = j.latest.Point
-	after := Event{Moment: afterWriting, About: c.Command}
+	after := Event{Moment: afterWriting, About: c.Command, Alone: c.Alone}
 	for _, step := range c.Steps {
 		after.Files = append(after.Files, step.Path)
 	}
@@ -46,10 +49,16 @@ func (j *Journal) Around(c Change, write func() error) (wayBack Point, err error
 		c.record = Record{}
 	}
 	after.At = j.Now()
-	if unnoted := cmp.Or(j.note(after, j.status, c.record), j.saveLatest()); err == nil && unnoted != nil {
+	if unnoted := j.noteOwn(after, c.record); err == nil && unnoted != nil {
 		err = fmt.Errorf("the files are written, and bach rewind %s reverses that, but %w", wayBack, unnoted)
 	}
 	return wayBack, err
+}
+
+func (j *Journal) noteOwn(e Event, r Record) error {
+	err := j.note(e, j.status, r)
+	j.latest.Surveyed = j.latest.Point // all files were looked at a moment ago
+	return cmp.Or(err, j.saveLatest())
 }
 
 // secure appends the way back from a change, and makes it durable. It holds even the files that are as committed,

@@ -48,6 +48,7 @@ type Event struct {
 	Files    []string // that the edit or bach writes
 	Targets  []string // the files and folders that the call is to remove or overwrite whole
 	Filled   []string // the files that may get some of the command's own text
+	Alone    bool     // nothing but Files can have changed
 	Snapshot int64    // its order
 	Digest   uint32   // the same for a prompt that comes twice, by two hook files
 }

@@ -63,7 +63,7 @@ func (q *inquiry) droppedCommits() (all []Dropped) {
 	for i, move := range q.moves {
 		from, to, isCheckout := strings.Cut(strings.TrimPrefix(strings.TrimSpace(move.Action), "checkout: moving from "), " to ")
 		leaves := isCheckout && (from == to || i > 0 && isOwn(q.moves[i-1])) // as by git checkout -B
-		if move.From == "" || move.From == move.To || !isReset(move) && !leaves && move.Action != "" {
+		if move.From == "" || move.From == move.To || !move.IsReset() && !leaves && move.Action != "" {
 			continue
 		}
 		// git fails if it has pruned them already, and then their files are not known.

@@ -177,7 +177,7 @@ func (q *inquiry) hasMoved(w work, base, version *edits.File, isGone bool) bool 
 
 // wentThroughStash reports whether a work was in a stash, or the step has run git stash, which logs a reset.
 func (q *inquiry) wentThroughStash(w work) bool {
-	isStashing := func(move worktree.LogEntry) bool { return isReset(move) && move.From == move.To }
+	isStashing := func(move worktree.LogEntry) bool { return move.IsReset() && move.From == move.To }
 	return w.version.Commit != "" || !w.version.Ignored && slices.ContainsFunc(q.moves, isStashing)
 }
 

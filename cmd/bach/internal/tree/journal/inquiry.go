@@ -81,10 +81,6 @@ func isOwn(move worktree.LogEntry) bool {
 	return move.IsCommit() && action != "commit (merge)" || action == "cherry-pick" || action == "revert"
 }
 
-func isReset(move worktree.LogEntry) bool {
-	return strings.HasPrefix(move.Action, "reset:") || strings.HasPrefix(move.Action, "branch: Reset")
-}
-
 // between returns the files in which two commits differ. There are none if git cannot tell.
 func (q *inquiry) between(from, to string) []string {
 	paths, asked := q.diffs[[2]string{from, to}]
@@ -160,7 +156,7 @@ func (q *inquiry) findKeepers() (all []keeper) {
 	resetAfter, commits := false, 0
 	for _, move := range slices.Backward(q.moves) {
 		// git stash logs a reset too, but what it takes is in the stash.
-		resetAfter = resetAfter || isReset(move) && move.From == move.To
+		resetAfter = resetAfter || move.IsReset() && move.From == move.To
 		if (move.IsCommit() || isOwn(move) || strings.HasPrefix(move.Action, "rebase (continue)")) && commits < most {
 			all, commits = append(all, keeper{fate{inCommit, move.To}, move.To, false, !resetAfter}), commits+1
 		}

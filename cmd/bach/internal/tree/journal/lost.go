@@ -37,7 +37,7 @@ func (q *inquiry) lostOf(paths []string, by Author) map[string]Lost {
 		if old.Ignored && q.losesIgnored(name, by) {
 			works = append(works, work{name: name, version: Ref{Version: old}})
 		} else if edited, atRisk := q.atRisk(name, by); !old.Ignored && atRisk {
-			works = append(works, work{name, q.latest.committed(name), Ref{Version: old}, edited})
+			works = append(works, work{name, q.baseOf(name), Ref{Version: old}, edited})
 		}
 	}
 	if len(works) == 0 {
@@ -189,4 +189,14 @@ func (q *inquiry) hold(lost map[string]Lost) map[string]Lost {
 		lost[name] = l
 	}
 	return lost
+}
+
+// baseOf returns the commit that a file's work went on from. In a submodule that the step has checked out, that is
+// the submodule's present one.
+func (q *inquiry) baseOf(name string) Ref {
+	dirOf := func(s State) string { return innermost(slices.Collect(maps.Keys(s.Submodules)), name) }
+	if len(dirOf(q.o.State)) > len(dirOf(q.latest.State)) {
+		return q.o.committed(name)
+	}
+	return q.latest.committed(name)
 }

@@ -23,6 +23,7 @@ func (j *Journal) Note(e Event, status func() repo.Status) error {
 	if !j.ReadOnly && j.staging().Exists() { // a kill has left it, and it may have private files
 		j.staging().RemoveAll()
 	}
+	e.Files, e.Targets = j.Respell(e.Files), j.Respell(e.Targets)
 	if e.Moment == BeforeCommand {
 		e.About = j.withoutPrivateText(e)
 	}
@@ -34,6 +35,14 @@ func (j *Journal) Note(e Event, status func() repo.Status) error {
 	}
 	j.latest.NotedAt, j.latest.Prompted = e.At, e.Digest
 	return cmp.Or(err, j.saveLatest())
+}
+
+// Respell returns typed names as the journal has them, which differs only on a disk that ignores case.
+func (j *Journal) Respell(typed []string) []string {
+	if len(typed) == 0 {
+		return nil
+	}
+	return j.Workspace.Respell(typed, names(j.latest.Files))
 }
 
 // GitDir returns git's directory for the work tree, where new files are made first.
@@ -67,6 +76,9 @@ func (j *Journal) observe(e Event, status func() repo.Status) (o *observation, l
 	switch {
 	case e.Moment == BeforeCommand && j.latest.Slow && e.Effect != Writes:
 		return nil, nil, nil
+	case e.Moment == afterWriting && e.Alone:
+		o, err = j.glance(e.Files)
+		return o, nil, err
 	case (e.Moment == BeforeEdit || e.Moment == AfterEdit) && !j.editNeedsSurvey(e):
 		o, err = j.glance(e.Files)
 		return o, nil, err

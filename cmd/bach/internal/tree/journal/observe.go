@@ -137,6 +137,7 @@ func (j *Journal) refreshUnwatched() (wait func() error) {
 // look fills in an observation from the disk, and holds what its listing asks for.
 func (j *Journal) look(o *observation, paths, first []string) error {
 	paths = filter(paths, func(name string) bool { return !j.Rules.Match(name) })
+	j.Workspace.SetTwins(union(paths, names(j.latest.Files)))
 	seen, err := j.read(paths, o.listing, first)
 	if err != nil {
 		return fmt.Errorf("no checkpoint was taken: %w", err)
@@ -301,6 +302,7 @@ func (j *Journal) EditsID(head string, paths []string) string {
 	for _, name := range paths {
 		l[name] = listed{limit: maxFile}
 	}
+	j.Workspace.SetTwins(paths)
 	seen, _ := j.read(paths, l, nil) // only storing can fail, and this is for a read-only journal
 	id := sha256.New()
 	fmt.Fprintln(id, head)

@@ -94,6 +94,7 @@ type target func(name string, now *edits.File) (decision, error)
 func (j *Journal) plan(paths []string, read *reader, decide target) (*Plan, error) {
 	p, inMemory := &Plan{j: j}, 0
 	paths = filter(paths, func(name string) bool { return edits.Writable(strings.TrimSuffix(name, "/")) })
+	j.Workspace.WithTwins(union(paths, names(j.latest.Files)))
 	ignored, err := j.ignoredNow(filter(paths, func(name string) bool { return !isFolder(name) }))
 	if err != nil {
 		return nil, err
@@ -227,7 +228,7 @@ func (p *Plan) Carry(command string, alwaysWayBack bool) (wayBack Point, err err
 	held := sync.OnceValue(func() *edits.Held { return edits.ReadHeld(j.Store, j.Workspace.Root, j.Rules) })
 	written := setOf(p.Files())
 	reverts := slices.DeleteFunc(slices.Clone(p.waysBack), func(r Record) bool {
-		return !slices.ContainsFunc(r.Replaced, func(name string) bool { return written[name] })
+		return len(r.Replaced) > 0 && !slices.ContainsFunc(r.Replaced, func(name string) bool { return written[name] })
 	})
 	if len(reverts) > 0 {
 		change.Held = held().Excerpt(p.Files())

@@ -58,7 +58,7 @@ func (j *Journal) RemovedWorkTrees(viewer string) (all []Removed) {
 		_, err := os.Stat(filepath.Join(j.Clone.Path, "worktrees", strings.TrimPrefix(name, linkedPrefix)))
 		gone.Registered = err == nil
 		inUse := func(c worktree.Checkout) bool { return c.Branch == gone.Branch }
-		if !j.Workspace.HasBranch(gone.Branch) || slices.ContainsFunc(worktree.Checkouts(j.Workspace.Root), inUse) {
+		if j.Workspace.BranchTip(gone.Branch) == "" || slices.ContainsFunc(worktree.Checkouts(j.Workspace.Root), inUse) {
 			gone.Branch = "" // so its commit has to be checked out
 		}
 		if gone.Files = other.uncommitted(); gone.Root != "" && len(gone.Files) > 0 {

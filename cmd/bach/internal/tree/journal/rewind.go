@@ -25,6 +25,7 @@ func (j *Journal) PlanRewind(point Point, req Request) (*Plan, Record, error) {
 	if err != nil {
 		return nil, to, err
 	}
+	paths = j.Workspace.WithTwins(paths)
 	for _, name := range paths {
 		r.read.want(name, r.wanted(name))
 	}

@@ -97,7 +97,25 @@ func (t Tree) Fates(limit time.Duration) func(branch string) repo.BranchFate {
 	}
 }
 
-// HasBranch reports whether a local branch exists.
-func (t Tree) HasBranch(name string) bool {
-	return name != "" && filepath.IsLocal(name) && t.tipOf("refs/heads/"+name) != ""
+// BranchTip returns the commit of a local branch, or "" if there is no such branch.
+func (t Tree) BranchTip(name string) string {
+	if !filepath.IsLocal(name) {
+		return ""
+	}
+	return t.tipOf("refs/heads/" + name)
+}
+
+// ResetFrom returns the commits that git's own commands have put on a branch, if it has since been reset.
+func (t Tree) ResetFrom(branch string) (commits []string) {
+	if !filepath.IsLocal(branch) {
+		return nil
+	}
+	ref, wasReset := "refs/heads/"+branch, false
+	for _, e := range slices.Backward(t.recentLog(ref, filepath.Join(CommonDir(t.GitRoot), "logs", ref))) {
+		if wasReset && !strings.HasPrefix(e.Action, "bach:") {
+			commits = append(commits, e.To)
+		}
+		wasReset = wasReset || e.IsReset()
+	}
+	return commits
 }

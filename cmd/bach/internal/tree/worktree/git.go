@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -39,14 +40,15 @@ func (t Tree) bounded(r git.Run) git.Run {
 
 // Remembering returns a tree that, with its copies, asks git for its settings only once.
 func (t Tree) Remembering() Tree {
-	if t.settings == nil {
-		t.settings = sync.OnceValue(t.askSettings)
-	}
+	t.settings = cmp.Or(t.settings, new(sync.Map))
 	return t
 }
 
 // Settings returns git's configuration for the repository.
-func (t Tree) Settings() git.Settings { return t.Remembering().settings() }
+func (t Tree) Settings() git.Settings {
+	ask, _ := t.Remembering().settings.LoadOrStore(t.GitRoot, sync.OnceValue(t.askSettings))
+	return ask.(func() git.Settings)()
+}
 
 func (t Tree) askSettings() git.Settings {
 	if t.GitRoot == "" {

@@ -22,6 +22,11 @@ type LogEntry struct {
 // IsCommit reports whether the ref moved because a commit was made.
 func (e LogEntry) IsCommit() bool { return strings.HasPrefix(e.Action, "commit") }
 
+// IsReset reports whether the ref was set to another commit, whatever it had.
+func (e LogEntry) IsReset() bool {
+	return strings.HasPrefix(e.Action, "reset:") || strings.HasPrefix(e.Action, "branch: Reset")
+}
+
 // HasRefTable reports whether the repository keeps its refs and reflogs in a reftable,
 // which only git can read.
 func (t Tree) HasRefTable() bool { return hasRefTable(CommonDir(t.GitRoot)) }

@@ -8,9 +8,8 @@ package worktree
 import (
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
-
-	"bach/cmd/bach/internal/tree/git"
 )
 
 // A Tree is a project's directory.
@@ -26,7 +25,7 @@ type Tree struct {
 	// size and time, so that a folder of large ones cannot make a hook time out.
 	Deadline time.Time
 
-	settings func() git.Settings
+	settings *sync.Map // by GitRoot, as a copy may be given another
 }
 
 // Late reports whether the deadline has passed.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"bach/cmd/bach/internal/base/disk"
@@ -104,4 +105,15 @@ func (p *Project) Held(access Access) (*edits.Held, error) {
 func (p *Project) HasJournal() bool {
 	return p.clone().File(disk.Journal).Exists() ||
 		p.Disk().Dir(disk.WorkTree, worktree.GitDir(p.GitRoot)).File(disk.Checkpoints).Exists()
+}
+
+// HasInOtherWorkTree reports whether another work tree here has made or applied a snapshot's edits.
+func (p *Project) HasInOtherWorkTree(row format.Row) bool {
+	return slices.ContainsFunc(worktree.Checkouts(p.GitRoot), func(c worktree.Checkout) bool {
+		if c.Root == p.GitRoot {
+			return false
+		}
+		held := edits.ReadHeld(p.journalStore(journal.NameOf(c.Name), ToRead), c.Root, nil)
+		return held.ID == row.EditsFrom || row.Order <= held.Applied[edits.Key(row, edits.FromTop(p.Tree, "."))]
+	})
 }

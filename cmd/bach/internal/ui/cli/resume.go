@@ -8,11 +8,14 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/term"
+
 	"bach/cmd/bach/internal/app/handoff"
 	"bach/cmd/bach/internal/app/resume"
 	"bach/cmd/bach/internal/app/setup"
 	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/app/status"
+	"bach/cmd/bach/internal/app/travel"
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/host/hosts"
 	"bach/cmd/bach/internal/model/brief"
@@ -41,9 +44,10 @@ var resumeCommands = []command{
 }
 
 type resumeWork struct {
-	ID   nonEmpty `arg:"" name:"session" optional:"" complete:"session" help:"A session's ID or its start, or a hand-off's file; by default the work that leads."`
-	In   string   `placeholder:"HOST" xor:"in" complete:"host" help:"Then become this host, with the briefing: ${hosts}."`
-	List bool     `xor:"in" help:"Only list the sessions that were found."`
+	ID          nonEmpty `arg:"" name:"session" optional:"" complete:"session" help:"A session's ID or its start, or a hand-off's file; by default the work that leads."`
+	In          string   `placeholder:"HOST" xor:"in" complete:"host" help:"Then become this host, with the briefing: ${hosts}."`
+	List        bool     `xor:"in" help:"Only list the sessions that were found."`
+	WithChanges bool     `help:"First check out the branch of work from another machine or a hand-off, and apply its edits."`
 	dryRun
 
 	args []string // for the host
@@ -55,10 +59,11 @@ func (c *resumeWork) passOn(args []string) { c.args = args }
 
 // resumed is what resume prints for --json.
 type resumed struct {
-	Briefing string   `json:"briefing"`
-	Session  string   `json:"session_id"`
-	Host     string   `json:"host"`
-	Command  []string `json:"command,omitempty"`
+	Briefing string          `json:"briefing"`
+	Session  string          `json:"session_id"`
+	Host     string          `json:"host"`
+	Command  []string        `json:"command,omitempty"`
+	Applied  *travel.Applied `json:"applied"`
 }
 
 func (c *resumeWork) run(a *call, p *project.Project) error {
@@ -70,6 +75,9 @@ func (c *resumeWork) run(a *call, p *project.Project) error {
 	}
 	if c.List && c.ID != "" {
 		return usagef("--list takes no session")
+	}
+	if c.List && c.WithChanges {
+		return usagef("--list changes nothing, so it takes no --with-changes")
 	}
 	if c.List {
 		all, err := resume.Candidates(p)
@@ -98,13 +106,13 @@ func (c *resumeWork) run(a *call, p *project.Project) error {
 			req.In = c.In
 		}
 	}
-	facts, err := resume.Resume(p, req)
+	facts, applied, err := c.resume(a, p, req)
 	if err != nil {
 		return err
 	}
 	lead := cmp.Or(facts.Story.Lead(), new(format.Session))
 	facts.AsPrompt = true
-	r := resumed{Briefing: brief.Write(*facts, brief.FullBudget), Session: lead.ID, Host: lead.Host}
+	r := resumed{Briefing: brief.Write(*facts, brief.FullBudget), Session: lead.ID, Host: lead.Host, Applied: applied}
 	if c.In == "" || missing != nil {
 		if err := result(a, r, func(page *render.Page) { page.Briefing(r.Briefing) }); err != nil || c.In == "" {
 			return err
@@ -131,6 +139,25 @@ func (c *resumeWork) run(a *call, p *project.Project) error {
 		return err
 	}
 	return execProgram(program, r.Command)
+}
+
+// resume says on standard error what has arrived, so that the output is the briefing alone.
+func (c *resumeWork) resume(a *call, p *project.Project, req resume.Request) (*brief.Facts, *travel.Applied, error) {
+	if !c.WithChanges {
+		facts, err := resume.Resume(p, req)
+		return facts, nil, err
+	}
+	file := ""
+	if req.Handed != nil {
+		file = string(c.ID)
+	}
+	facts, applied, err := resume.WithChanges(p, req, file)
+	if applied != nil && (!a.JSON || err != nil) {
+		page := render.Page{Now: a.page.Now, Color: a.page.Color && term.IsTerminal(int(os.Stderr.Fd()))}
+		page.Applied(*applied, c.DryRun)
+		page.WriteTo(os.Stderr)
+	}
+	return facts, applied, err
 }
 
 // isScript reports whether Windows runs a program through cmd, which would interpret stored text in its

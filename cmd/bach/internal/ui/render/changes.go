@@ -13,7 +13,9 @@ import (
 
 // Applied adds what putting a snapshot's edits into the work tree did.
 func (p *Page) Applied(a travel.Applied, dryRun bool) {
-	if a.Forwarded != "" {
+	if a.Switched != "" {
+		p.Linef("%s to branch %s.", Did(dryRun, "Switched", "switch"), phrase.Safe(a.Switched))
+	} else if a.Forwarded != "" {
 		p.Linef("%s this branch to commit %.8s.", Did(dryRun, "Fast-forwarded", "fast-forward"), a.Forwarded)
 	}
 	switch {
@@ -22,6 +24,7 @@ func (p *Page) Applied(a travel.Applied, dryRun bool) {
 			"To get back those that were saved here: bach snapshot apply %d", a.Snapshot.ID)
 	case len(a.Files)+len(a.Conflicts) == 0 && len(a.LeftOut) > 0:
 		p.Linef("Snapshot %s changes no file here, but some of its edits are left out.", phrase.Label(a.Snapshot))
+	case len(a.Files)+len(a.Conflicts) == 0 && a.Switched+a.Forwarded != "":
 	case len(a.Files)+len(a.Conflicts) == 0:
 		p.Linef("The edits of snapshot %s are already applied.", phrase.Label(a.Snapshot))
 	default:
@@ -41,9 +44,11 @@ func (p *Page) Applied(a travel.Applied, dryRun bool) {
 	for _, path := range a.Conflicts {
 		p.Linef("  %s %s", p.paint(red, "both sides changed"), phrase.Safe(path))
 	}
-	if a.Checkpoint != "" {
-		p.Linef("To get the files back as they were: %s", p.paint(bold, "bach rewind "+a.Checkpoint))
+	if len(a.Unchosen) > 0 {
+		p.Linef("%s can take no markers, so each side keeps its own. "+
+			"To choose, discard it on the side that is to give way, and apply there.", phrase.Safe(some(a.Unchosen)))
 	}
+	p.hint("To have all as it was before", a.WayBack)
 }
 
 func (p *Page) leftOut(title string, files []format.LeftOut) {
@@ -55,12 +60,14 @@ func (p *Page) leftOut(title string, files []format.LeftOut) {
 }
 
 func (p *Page) applyHint(e *brief.Edits) string {
-	command := "bach snapshot apply " + e.Ref
-	if e.First != "" {
-		command = phrase.Safe(e.First) + " && " + command
+	what := "uncommitted edits to " + phrase.Count(len(e.Absent)+len(e.Stale), "file")
+	if len(e.Absent)+len(e.Stale) == 0 {
+		what = "commits"
 	}
-	return fmt.Sprintf("uncommitted edits to %s are not here yet; to get them: %s",
-		phrase.Count(len(e.Absent)+len(e.Stale), "file"), command)
+	if e.Obstacle != "" {
+		return what + " cannot come here yet, as " + phrase.Safe(e.Obstacle)
+	}
+	return what + " are not here yet; to get them: " + phrase.Safe(e.Commands())
 }
 
 func changeNodes(changes *format.Changes) []node {

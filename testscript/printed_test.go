@@ -1,0 +1,137 @@
+package testscript
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/rogpeppe/go-internal/txtar"
+)
+
+var everyScript = flag.Bool("every-script", false, "run a printed command from each script that prints it, not from one")
+
+var (
+	// printedCommand matches a command in backticks, one that ends a line after a colon, and bach's own amid a sentence.
+	printedCommand = regexp.MustCompile("`((?:bach|git|cd) [^`]+)`|: ((?:bach|git) [a-z]+ [^;,]*c?\\d+)$|" +
+		`\b(bach (?:snapshot|task|memory|hooks|key|work) [a-z]+|bach (?:resume|sync|undo|rewind|init|check|status|brief|trail|help [a-z]+))` +
+		`((?: (?:--[a-z-]+|c?\d+|[A-Z]+|"[A-Z]+"|all|[0-9a-f]{8,}))*)(?:[ ;,.)]|$)`)
+	placeholder = regexp.MustCompile(`[ "][A-Z]{2,}\b`)
+	// A command is not to be run as it stands if it is told of, or if the reader has something to do first.
+	notNow = regexp.MustCompile(`(lost (by|to)|by|ran|after|before|and then run|from) $`)
+	detail = regexp.MustCompile(`\S*[/\d]\S*|\b[A-Z]\b`)
+)
+
+// printed returns the commands in a line of output. One that follows "and then" is joined to the one before.
+func printed(text string) (commands []string) {
+	for line := range strings.Lines(text) {
+		line, end := strings.TrimSuffix(line, "\n"), 0
+		for _, at := range printedCommand.FindAllStringSubmatchIndex(line, -1) {
+			command, before := string(printedCommand.ExpandString(nil, "$1$2$3$4", line, at)), line[end:at[0]]
+			if end = at[1]; before == " and then " {
+				commands[len(commands)-1] += " && " + command
+			} else if !notNow.MatchString(before) && !placeholder.MatchString(command) {
+				commands = append(commands, command)
+			}
+		}
+	}
+	return commands
+}
+
+// A sighting is the index'th command that a script's call'th run of bach has printed.
+type sighting struct {
+	script      string
+	call, index int
+}
+
+// sightings has, for each sentence with a command, the place that is the quickest to reach.
+var sightings = struct {
+	sync.Mutex
+	of map[string]sighting
+}{of: map[string]sighting{}}
+
+// watching returns the scripts' commands, with see called after each that has bach speak.
+func watching(see func(ts *script, call int, output string)) map[string]func(*script, bool, []string) {
+	var calls sync.Map
+	watched := maps.Clone(commands)
+	for _, name := range []string{"bach", "told"} {
+		watched[name] = func(ts *script, neg bool, args []string) {
+			output := ""
+			if name == "told" {
+				output = briefingFor(ts, args)
+				fmt.Fprint(ts.Stdout(), output)
+			} else if commands[name](ts, neg, args); !slices.Contains(args, "--json") && !isHelp(args) {
+				output = ts.ReadFile("stdout") + ts.ReadFile("stderr")
+			}
+			count, _ := calls.LoadOrStore(ts, new(int))
+			*count.(*int)++
+			see(ts, *count.(*int), output)
+		}
+	}
+	return watched
+}
+
+func isHelp(args []string) bool {
+	return len(args) == 0 || slices.ContainsFunc(args, func(arg string) bool {
+		return slices.Contains([]string{"help", "--help", "-h", "completion"}, arg)
+	})
+}
+
+func noteSightings(ts *script, call int, output string) {
+	sightings.Lock()
+	defer sightings.Unlock()
+	index := 0
+	for line := range strings.Lines(output) {
+		for _, command := range printed(line) {
+			before, _, _ := strings.Cut(line, strings.Split(command, " && ")[0])
+			key := detail.ReplaceAllString(before[max(0, len(before)-20):]+command, "_")
+			if *everyScript {
+				key += " in " + ts.Name()
+			}
+			if old, seen := sightings.of[key]; !seen || call < old.call || call == old.call && ts.Name() < old.script {
+				sightings.of[key] = sighting{ts.Name(), call, index}
+			}
+			index++
+		}
+	}
+}
+
+// Each script is run up to where it has bach print a command, which is then run in place of the rest.
+func TestPrintedCommandsWork(t *testing.T) {
+	needProgram(t, "sh")
+	if len(sightings.of) == 0 {
+		t.Run("scripts", TestScripts)
+	}
+	for key, at := range sightings.of {
+		t.Run(key, func(t *testing.T) {
+			t.Parallel()
+			archive, err := txtar.ParseFile(filepath.Join("testdata", "script", at.script+".txtar"))
+			if err != nil {
+				t.Fatal(err)
+			}
+			archive.Comment = []byte(strings.ReplaceAll(string(archive.Comment), "\n", "\n[obeyed] stop\n"))
+			file, obeyed := filepath.Join(t.TempDir(), at.script+".txtar"), false
+			if err := os.WriteFile(file, txtar.Format(archive), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			params := scriptParams(t)
+			params.Files, params.Condition = []string{file}, func(string) (bool, error) { return obeyed, nil }
+			params.Cmds = watching(func(ts *script, call int, output string) {
+				if commands := printed(output); call == at.call && at.index < len(commands) {
+					if err := ts.Exec("sh", "-ec", commands[at.index]); err != nil {
+						ts.Fatalf("%s: %v: %.300s", commands[at.index], err, ts.ReadFile("stderr"))
+					}
+					obeyed = true
+				}
+			})
+			testscript.Run(t, params)
+		})
+	}
+}
