@@ -178,6 +178,11 @@ func hook(ts *script, host, payload string) string {
 	for _, name := range []string{"PATH", "BACH_OFF", "CLAUDE_PROJECT_DIR", "CLAUDE_CODE_ENTRYPOINT", "COPILOT_CLI", "GIT_DIR"} {
 		cmd.Env = append(cmd.Env, name+"="+ts.Getenv(name))
 	}
+	for _, variable := range oddVariables {
+		if name, value, _ := strings.Cut(variable, "="); ts.Getenv(name) == value {
+			cmd.Env = append(cmd.Env, variable)
+		}
+	}
 	out, err := cmd.CombinedOutput()
 	if err != nil || !gjson.ValidBytes(out) {
 		ts.Fatalf("hook: %v, with the output %q", err, out)
@@ -280,7 +285,7 @@ func agentRuns(ts *script, _ bool, args []string) {
 	if answer := send(ts, "claude", args[0], "PreToolUse", "tool_name=Bash", "tool_input.command="+args[1]); answer != "{}\n" {
 		ts.Fatalf("the hook answers %q", answer)
 	}
-	ts.Check(ts.Exec("sh", "-ec", args[1]))
+	ts.Check(ts.Exec("sh", "-ec", "unset GIT_LITERAL_PATHSPECS; "+args[1])) // with it, git stash -u leaves the files
 }
 
 // edits SESSION FILE [unannounced] adds a line to a file, as Claude Code's tool would, with or without the hook

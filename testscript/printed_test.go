@@ -20,7 +20,7 @@ var everyScript = flag.Bool("every-script", false, "run a printed command from e
 
 var (
 	// printedCommand matches a command in backticks, one that ends a line after a colon, and bach's own amid a sentence.
-	printedCommand = regexp.MustCompile("`((?:bach|git|cd) [^`]+)`|: ((?:bach|git) [a-z]+ [^;,]*c?\\d+)$|" +
+	printedCommand = regexp.MustCompile("`((?:bach|git|cd) [^`]+)`|: ((?:bach|git) [a-z-]+ [^;,]*c?\\d+)$|" +
 		`\b(bach (?:snapshot|task|memory|hooks|key|work) [a-z]+|bach (?:resume|sync|undo|rewind|init|check|status|brief|trail|help [a-z]+))` +
 		`((?: (?:--[a-z-]+|c?\d+|[A-Z]+|"[A-Z]+"|all|[0-9a-f]{8,}))*)(?:[ ;,.)]|$)`)
 	placeholder = regexp.MustCompile(`[ "][A-Z]{2,}\b`)
@@ -37,7 +37,7 @@ func printed(text string) (commands []string) {
 			command, before := string(printedCommand.ExpandString(nil, "$1$2$3$4", line, at)), line[end:at[0]]
 			if end = at[1]; before == " and then " {
 				commands[len(commands)-1] += " && " + command
-			} else if !notNow.MatchString(before) && !placeholder.MatchString(command) {
+			} else if !notNow.MatchString(before) && !placeholder.MatchString(strings.ReplaceAll(command, "HEAD", "")) {
 				commands = append(commands, command)
 			}
 		}

@@ -178,13 +178,16 @@ func (r *Remote) pushRef(clone, commit string) error {
 	return err
 }
 
-// removeStaleRefs tries each once, and again if it has moved.
+// removeStaleRefs tries each once, and again if it has moved. Only a first refusal is an error.
 func (r *Remote) removeStaleRefs() (err error) {
 	tried := false
 	r.usesVerifiedURL()
 	for _, clone := range slices.Sorted(maps.Keys(r.seen.Stale)) {
 		if stale := r.seen.Stale[clone]; stale.Tried != r.seen.Tips[clone] {
-			err, tried = cmp.Or(err, r.pushRef(clone, "")), true
+			if refused := r.pushRef(clone, ""); stale.Tried == "" {
+				err = cmp.Or(err, refused)
+			}
+			tried = true
 			r.seen.Stale[clone] = staleRef{stale.Tip, r.seen.Tips[clone]}
 		}
 	}
