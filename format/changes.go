@@ -13,7 +13,7 @@ type Changes struct {
 	Pack     []byte `json:"pack,omitempty"`
 	PackBlob Hash   `json:"pack_blob,omitzero"`
 	Withheld string `json:"withheld,omitempty"` // why those commits did not go along
-	// Clean has the Path and Version of files that had edits, and are now as in Base.
+	// Clean has the Path, Version and From of files that had edits, and are now as in Base.
 	Clean []Change `json:"clean,omitempty"`
 	// LineEnds sums up git's settings for them, if they are not its defaults on Unix.
 	LineEnds string `json:"line_ends,omitempty"`

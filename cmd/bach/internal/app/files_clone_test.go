@@ -138,15 +138,18 @@ func (c clone) apply(folder string, conflicts bool) (a travel.Applied) {
 	return a
 }
 
-// applyAll takes in the edits of both other clones. If told to, it paints anew where both sides have.
-func (c clone) applyAll(folder string, conflicts, chooses bool) {
+// applyAll takes in the edits of both other clones. If told to, it discards a picture that both sides have changed.
+func (c clone) applyAll(folder string, conflicts, givesWay bool) {
 	for range 2 {
 		a := c.apply(folder, conflicts)
 		c.settle()
 		for _, name := range a.Unchosen {
-			if chooses {
+			if givesWay {
 				c.choose()
-				c.paint(name)
+				os.Remove(filepath.Join(c.dir, name))
+				c.git("checkout", "-q", "HEAD", "--", name)
+				c.apply(folder, true)
+				c.settle()
 			}
 		}
 	}
@@ -156,7 +159,9 @@ func (c clone) applyAll(folder string, conflicts, chooses bool) {
 func (c clone) takeBack(folder string, a travel.Applied) {
 	for command := range strings.SplitSeq(a.WayBack, " && ") {
 		if args, isGit := strings.CutPrefix(command, "git "); isGit {
-			c.git(strings.Fields(args)...)
+			if !c.git(strings.Fields(args)...) {
+				c.Fatal(command, "fails")
+			}
 		} else if command != "" {
 			must(undo.Rewind(c.project(folder), undo.Request{Point: a.Checkpoint}))
 		}

@@ -113,7 +113,7 @@ func converge(clones []clone) {
 	for range 8 {
 		for i, c := range clones {
 			for _, folder := range c.folders {
-				c.applyAll(folder, true, i == 0)
+				c.applyAll(folder, true, i > 0)
 				c.send(folder)
 			}
 		}

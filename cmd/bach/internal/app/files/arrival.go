@@ -8,7 +8,7 @@ import (
 
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/tree/edits"
-	"bach/cmd/bach/internal/tree/worktree"
+	"bach/cmd/bach/internal/txn/project"
 	"bach/format"
 )
 
@@ -64,21 +64,14 @@ func (a arrival) checkBranch() error {
 	if !a.switches() {
 		return nil
 	}
-	for _, c := range worktree.Checkouts(p.GitRoot) {
-		if c.Branch == branch {
-			there := filepath.Join(c.Root, folderOf(p))
-			if a.File != "" {
-				a.File = p.Abs(a.File)
-			}
-			return obstacle("its branch %s is checked out in %s; `cd %s && %s` brings it there",
-				branch, c.Root, phrase.Quoted(there), a.again())
-		}
-	}
 	w, err := edits.Open(p.Tree, a.Limit)
 	if err != nil {
 		return err
 	}
 	defer w.Close()
+	if root := w.CheckedOutAt(branch); root != "" {
+		return a.checkedOutIn(root)
+	}
 	const instead = "`%s` merges its edits into the branch that is checked out"
 	switch other, exists := w.BranchInTheWay(branch), p.BranchTip(branch) != ""; {
 	case other != "":
@@ -86,10 +79,46 @@ func (a arrival) checkBranch() error {
 	case exists && a.From.Line == format.HandOffLine:
 		return obstacle("a hand-off does not switch to a branch of yours; `git switch %s && %s` takes it there",
 			phrase.Quoted(branch), a.again())
-	case !exists && (!w.IsBranchName(branch) || a.From.Base == "" && p.HeadCommit() != ""):
-		return obstacle("its branch %q cannot be made here; "+instead, branch, a.applyHere())
+	case !exists && !w.IsBranchName(branch):
+		return obstacle("its branch's name %q is not valid, or is a tag's or a remote branch's here; "+instead,
+			branch, a.applyHere())
+	case !exists && a.From.Base == "" && p.HeadCommit() != "":
+		return obstacle("its branch %s has no commit; "+instead, branch, a.applyHere())
 	}
 	return nil
+}
+
+func (a arrival) checkedOutIn(root string) error {
+	if !project.Exists(root) {
+		return obstacle("its branch %s is checked out in %s, which is not there; "+
+			"bring that back or have git forget it, and then run `%s`", a.From.Branch, root, a.again())
+	}
+	if a.File != "" {
+		a.File = a.t.Project.Abs(a.File)
+	}
+	return obstacle("its branch %s is checked out in %s; `cd %s && %s` brings it there",
+		a.From.Branch, root, phrase.Quoted(filepath.Join(root, folderOf(a.t.Project))), a.again())
+}
+
+// FetchCommand returns the command that gets the commits of all of the remote's branches, also in a clone of one.
+func FetchCommand(p *project.Project) string {
+	specs := p.Settings().All("remote.origin.fetch")
+	if len(specs) > 0 && !strings.Contains(strings.Join(specs, " "), "*") {
+		return "git fetch origin '+refs/heads/*:refs/remotes/origin/*'"
+	}
+	return "git fetch"
+}
+
+// stash returns the commands that put all uncommitted work aside.
+func (a arrival) stash() string {
+	add := ""
+	for _, name := range a.work.Announced() {
+		add += " " + phrase.Quoted(a.work.Path(name))
+	}
+	if add != "" {
+		return "git add" + add + " && git stash -u"
+	}
+	return "git stash -u"
 }
 
 func (a arrival) applyHere() string {
@@ -115,14 +144,15 @@ func (a arrival) checkPlan(err error) error {
 	switch {
 	case errors.Is(err, edits.ErrNoBase) && a.From.Withheld != "":
 		return obstacle("its unpushed commits did not come along (%s); push them from the other machine, "+
-			"and then run `git fetch && %s`", a.From.Withheld, a.again())
+			"and then run `%s && %s`", a.From.Withheld, FetchCommand(a.t.Project), a.again())
 	case errors.Is(err, edits.ErrNoBase):
-		return obstacle("it goes on from a commit that this repository lacks; `git fetch && %s` gets both", a.again())
+		return obstacle("it goes on from a commit that this repository lacks; `%s && %s` gets both",
+			FetchCommand(a.t.Project), a.again())
 	case err != nil:
 		return err
 	case len(a.Disturbs) > 0:
-		return obstacle("it is on branch %s, and %s uncommitted changes here; commit them, or `git stash -u && %s` "+
-			"puts them aside", a.From.Branch, subject(a.Disturbs), a.again())
+		return obstacle("it is on branch %s, and %s uncommitted changes here; commit them, or `%s && %s` "+
+			"puts them aside", a.From.Branch, subject(a.Disturbs), a.stash(), a.again())
 	case a.OtherCommit && !a.Dropped && a.From.Branch == "":
 		return obstacle("it was done on no branch, at a commit that is not checked out; `%s` merges its edits here",
 			a.applyThere())
@@ -130,7 +160,7 @@ func (a arrival) checkPlan(err error) error {
 		return obstacle("branch %s has diverged from its commits; `%s` merges its edits, and says how to get those",
 			a.From.Branch, a.applyThere()+a.markers())
 	case len(a.Conflicts) > 0:
-		return obstacle("%s other changes on both sides; `%s` writes both with git's markers",
+		return obstacle("%s other changes on both sides; `%s` applies it, with git's markers where a file can take them",
 			subject(a.Conflicts), a.applyThere()+a.markers())
 	}
 	if len(a.Steps) == 0 && a.Switch == "" && a.Forward == "" {

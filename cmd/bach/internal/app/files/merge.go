@@ -106,10 +106,12 @@ func (m *Merge) Close() { m.work.Close() }
 // It returns "" if a branch has it already.
 func (m *Merge) HowToReach() string {
 	base, branch := fmt.Sprintf("%.12s", m.From.Base), m.From.Branch
-	tip := m.work.BranchTip(branch)
+	tip, merge := m.work.BranchTip(branch), "git merge --ff --no-edit --autostash "+base
 	switch {
+	case branch == m.t.Project.Branch() && m.Deferred:
+		return fmt.Sprintf("`%s && bach snapshot apply %d` merges it, and brings the other edits", merge, m.From.ID)
 	case branch == m.t.Project.Branch():
-		return "`git merge --autostash " + base + "` merges it"
+		return "`" + merge + "` merges it"
 	case tip != "" && m.work.Descends(tip, m.From.Base):
 		return ""
 	case tip != "" || !m.work.IsBranchName(branch):

@@ -142,7 +142,7 @@ func carried(t *txn.Tx, entry store.Fetched, arrives bool) *brief.Edits {
 	}
 	m, err := Prepare(t, entry, Terms{Arrives: arrives, Access: project.ToRead, Limit: p.Options.GitLimit})
 	if err != nil {
-		describeFailure(e, changes, err)
+		describeFailure(p, e, changes, err)
 		return e
 	}
 	defer m.Close()
@@ -162,7 +162,7 @@ func carried(t *txn.Tx, entry store.Fetched, arrives bool) *brief.Edits {
 	return e
 }
 
-func describeFailure(e *brief.Edits, changes *format.Changes, err error) {
+func describeFailure(p *project.Project, e *brief.Edits, changes *format.Changes, err error) {
 	for _, c := range changes.Files {
 		e.Absent = append(e.Absent, c.Path)
 	}
@@ -175,6 +175,6 @@ func describeFailure(e *brief.Edits, changes *format.Changes, err error) {
 		e.Obstacle = strings.TrimPrefix(err.Error(), "nothing was changed, as ")
 	}
 	if errors.Is(err, edits.ErrNoBase) {
-		e.Base, e.First = changes.Base, "git fetch"
+		e.Base, e.First = changes.Base, FetchCommand(p)
 	}
 }

@@ -61,7 +61,7 @@ func Extract(t *txn.Tx, piece format.Piece) (*format.Snapshot, error) {
 	if snap.Summary.Changes, err = t.Project.Folder().Patches(*taken.Changes); err != nil {
 		return nil, err
 	}
-	snap.Summary.Changes.Clean = nil
+	snap.Summary.Changes.Clean = takenBack(snap.Summary.Changes.Clean)
 	return snap, nil
 }
 
@@ -114,4 +114,14 @@ func ContentsOf(snap *format.Snapshot, folder string) Contents {
 		}
 	}
 	return c
+}
+
+// takenBack returns, without their versions, those of the clean files whose edits had come in a hand-off.
+func takenBack(clean []format.Change) (handed []format.Change) {
+	for _, c := range clean {
+		if c.From != "" {
+			handed = append(handed, format.Change{Path: c.Path, From: c.From})
+		}
+	}
+	return handed
 }

@@ -60,7 +60,7 @@ func Disarm(t *txn.Tx, snap *format.Snapshot) (id string) {
 	if changes := snap.Summary.Changes; changes != nil {
 		// Without versions, the merge base is the edits' commit or a version that was handed off from here, so they
 		// revert no edit that their sender has not had.
-		changes.Clean, changes.PackBlob = nil, format.Hash{}
+		changes.Clean, changes.PackBlob = takenBack(changes.Clean), format.Hash{}
 		for i := range changes.Files {
 			changes.Files[i].Version, changes.Files[i].PatchBlob = "", format.Hash{}
 		}

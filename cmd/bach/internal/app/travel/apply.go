@@ -110,7 +110,7 @@ func (a *Applied) merge(t *txn.Tx, entry store.Fetched, req ApplyRequest) error 
 		if changes.Withheld != "" {
 			err = fmt.Errorf("%w (the unpushed commits did not travel: %s)", err, changes.Withheld)
 		}
-		err = fmt.Errorf("%w; push it from the other machine, run git fetch here, and try again", err)
+		err = fmt.Errorf("%w; push it from the other machine, and then run `%s` here and try again", err, files.FetchCommand(p))
 	}
 	if err != nil {
 		return err
@@ -159,6 +159,10 @@ func (a *Applied) carry(t *txn.Tx, m *files.Merge, command string) (err error) {
 		p.Options.Warnf("this hand-off changes what agents are told to do here; read %s before you start one",
 			strings.Join(a.Instructions, ", "))
 	}
+	if m.Dropped {
+		p.Options.Warnf("the edits were made on commit %.12s, which a reset here has dropped, so its changes stay out; "+
+			"`git merge --ff --autostash %.12[1]s` takes it back", m.From.Base)
+	}
 	if operation := m.From.Operation; operation != "" && len(a.Files) > 0 {
 		p.Options.Warnf("the edits were saved in the middle of a %.20s, which is not under way here; "+
 			"their files may have git's conflict markers", operation)
@@ -177,7 +181,7 @@ func (a *Applied) carry(t *txn.Tx, m *files.Merge, command string) (err error) {
 	}
 	if point != 0 {
 		a.Checkpoint = point.String()
-		a.WayBack = strings.Join(append(m.Move.WayBack(), "bach rewind "+a.Checkpoint), " && ")
+		a.WayBack = m.WayBack("bach rewind " + a.Checkpoint)
 	}
 	if !m.TakesTheirs() { // so the next save has something to send
 		return nil

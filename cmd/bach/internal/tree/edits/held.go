@@ -340,6 +340,8 @@ func (h *Held) received(name string, theirs held, s sight, branch string, now fo
 	}
 	if result.Version != theirs.Version {
 		f.add(theirs)
+	} else {
+		result.Handed = theirs.Handed
 	}
 	f.add(result)
 	f.At, f.Branch, f.Clean = now, branch, s.clean

@@ -28,12 +28,15 @@ type Plan struct {
 	Disturbs []string
 	// Unchosen are those of Conflicts that take no markers. Both sides keep their own.
 	Unchosen []string
+	// Deferred means that some of LeftAlone can come once the edits' commit has been merged.
+	Deferred bool
 
 	work        *Workspace
 	held        *Held
 	pack        []byte
 	differs     bool // some file does not end up as the sender has it
 	carried     map[string]bool
+	committed   map[string]entry // the files as they are committed here
 	advanced    map[string]entry // what a fast-forward changes
 	outsideCone []string         // those of advanced that a sparse checkout keeps off the disk
 	merged      []merged
@@ -75,10 +78,10 @@ type planning struct {
 	from    Source
 	changes map[string]format.Change // by path, with the files that are clean again
 	paths   []string
-	// The files as they are committed here, committed there, on disk here, and on disk there.
-	committed, base, ours, theirs map[string]entry
-	next                          map[string]entry // as they are committed in what is checked out afterwards
-	data                          contents
+	// The files as they are committed there, on disk here, and on disk there.
+	base, ours, theirs map[string]entry
+	next               map[string]entry // as they are committed in what is checked out afterwards
+	data               contents
 	// What has been committed here since the sender's commit, and there since this one.
 	past, ahead past
 }
@@ -101,7 +104,7 @@ func (w *Workspace) Plan(from Source, held *Held, now format.Time) (*Plan, error
 	}
 	slices.SortFunc(p.Steps, func(a, b Step) int { return strings.Compare(a.Path, b.Path) })
 	if blocked := w.Blocked(p.Steps); len(blocked) > 0 && len(p.Disturbs) == 0 {
-		return nil, fmt.Errorf("nothing was changed, as a link, a file or a folder is in the way of %s", strings.Join(slices.Compact(blocked), ", "))
+		return nil, fmt.Errorf("nothing was changed, as a link, a file or a folder is in the way of %s; move it away", strings.Join(slices.Compact(blocked), ", "))
 	}
 	return p.Plan, nil
 }
@@ -203,6 +206,7 @@ func (p *planning) read() (err error) {
 			p.next[name].mode == submoduleMode
 	})
 	p.passOverOutsideCone(carried)
+	p.deferUnmerged()
 	if err := p.leaveAlone(); err != nil {
 		return err
 	}
@@ -247,7 +251,7 @@ func (p *planning) leaveAlone() error {
 			return false
 		}
 		if _, committed := p.advanced[name]; committed {
-			err = cmp.Or(err, fmt.Errorf("nothing was changed, as the snapshot's commits would overwrite %s, and %s", name, reason))
+			err = cmp.Or(err, fmt.Errorf("nothing was changed, as the snapshot's commits would overwrite %s, and %s; move it away", name, reason))
 		}
 		p.LeftAlone = append(p.LeftAlone, format.LeftOut{Path: name, Reason: reason})
 		return true
@@ -316,7 +320,7 @@ func (p *Plan) Carry(gitDir disk.Dir, from Source, now format.Time) error {
 	}
 	if p.Forward != "" || p.Switch != "" {
 		if err := p.advance(); err != nil {
-			return fmt.Errorf("the files are in place, but the branch is not; apply again: %w", err)
+			return p.retreat(gitDir, err)
 		}
 	}
 	h, branch := p.held, p.work.Branch()
@@ -331,7 +335,7 @@ func (p *Plan) Carry(gitDir disk.Dir, from Source, now format.Time) error {
 			h.LastApplied[m.path] = h.keep(m.file, nil, m.over)
 		}
 	}
-	if key := Key(from.Row, from.Folder); len(p.Unchosen) == 0 {
+	if key := Key(from.Row, from.Folder); len(p.Unchosen) == 0 && !p.Deferred {
 		h.Applied[key] = max(h.Applied[key], from.Order)
 	}
 	return h.Save(now)

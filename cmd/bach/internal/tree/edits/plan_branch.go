@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"bach/cmd/bach/internal/base/disk"
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/model/repo"
 	"bach/cmd/bach/internal/tree/git"
@@ -56,6 +57,23 @@ func (p *planning) droppedHere(tip, later string) []string {
 	}
 	out, _ := p.asUser(nil, "", "rev-list", later, "^"+tip, "--") // git has just found that one leads to the other
 	return slices.DeleteFunc(strings.Fields(out), func(commit string) bool { return !slices.Contains(had, commit) })
+}
+
+// deferUnmerged passes over the edits of files that come with commits which have diverged from this branch. Once
+// written, such a file would be in the way of git's merge.
+func (p *planning) deferUnmerged() {
+	if !p.OtherCommit || p.Dropped || !p.isOnBranch() || p.from.Branch == "" || p.from.Here {
+		return
+	}
+	p.paths = slices.DeleteFunc(p.paths, func(name string) bool {
+		info, _ := p.Stat(name) // if that fails, so does reading it
+		if info != nil || p.next[name].mode != "" || p.base[name].mode == "" || p.theirs[name].mode == "" {
+			return false
+		}
+		reason := "it comes with a commit that is not merged here"
+		p.LeftAlone, p.Deferred = append(p.LeftAlone, format.LeftOut{Path: name, Reason: reason}), true
+		return true
+	})
 }
 
 // addForwarded adds the files that the move changes. Commits that only the snapshot has may not bring what a host runs.
@@ -116,10 +134,7 @@ func (p *planning) goesToBase() bool { return cmp.Or(p.Forward, p.From.Head) == 
 func (p *Plan) advance() error {
 	w := p.work
 	if p.Forward != "" {
-		// In a sparse index, git would list a file beside the entry of its whole directory.
-		config := append(w.quiet(), "index.sparse=false", "core.ignoreCase=false")
-		expanded := git.Run{Limit: w.Limit, Stdin: indexInfo(p.advanced, len(p.Forward)), Config: config}
-		if _, err := w.Git(expanded, "update-index", "-z", "--index-info"); err != nil {
+		if err := p.setIndex(p.advanced); err != nil {
 			return err
 		}
 		if len(p.outsideCone) > 0 {
@@ -148,27 +163,64 @@ func (p *Plan) advance() error {
 	return err
 }
 
-// WayBack returns the git commands that take a move back, and leave the files as they are.
-func (m Move) WayBack() (commands []string) {
+func (p *Plan) setIndex(entries map[string]entry) error {
+	// In a sparse index, git would list a file beside the entry of its whole directory.
+	config := append(p.work.quiet(), "index.sparse=false", "core.ignoreCase=false")
+	run := git.Run{Limit: p.work.Limit, Stdin: indexInfo(entries, len(p.Forward)), Config: config}
+	_, err := p.work.Git(run, "update-index", "-z", "--index-info")
+	return err
+}
+
+// retreat puts the index and the files back, after git has refused to advance.
+func (p *Plan) retreat(gitDir disk.Dir, cause error) error {
+	before, back := map[string]entry{}, slices.Clone(p.Steps)
+	for name := range p.advanced {
+		before[name] = p.committed[name]
+	}
+	if p.Forward != "" {
+		p.setIndex(before) // if git refuses, it has refused the first change too
+	}
+	for i, s := range back {
+		back[i].Was, back[i].Now = s.Now, s.Was
+	}
+	if err := p.work.Write(gitDir, back); err != nil {
+		return fmt.Errorf("the files are in place, but the branch is not; apply again: %w", cause)
+	}
+	return fmt.Errorf("nothing was changed: %w", cause)
+}
+
+// WayBack returns the commands that take the plan back, given the one that does so for the files. What is staged
+// stays so, and as there is no reset, the commits do not count as dropped.
+func (p *Plan) WayBack(rewind string) string {
+	var commands []string
+	add := func(text string, args ...any) { commands = append(commands, fmt.Sprintf(text, args...)) }
 	switch {
-	case m.Switch != "" && m.From.Branch != "":
-		commands = []string{"git symbolic-ref HEAD " + phrase.Quoted("refs/heads/"+m.From.Branch), "git reset -q"}
-	case m.Switch != "":
-		commands = []string{fmt.Sprintf("git update-ref --no-deref HEAD %.12s", m.From.Head), "git reset -q"}
-	case m.Forward != "" && m.From.Head == "":
-		return []string{"git update-ref -d HEAD", "git reset -q"}
-	case m.Forward != "":
-		return []string{fmt.Sprintf("git reset -q %.12s", m.From.Head)}
+	case p.Forward != "" && p.From.Head == "":
+		add("git read-tree --empty")
+	case p.Forward != "":
+		add("git read-tree -m -i HEAD %.12s", p.From.Head)
+	}
+	switch {
+	case p.Switch != "" && p.From.Branch != "":
+		add("git symbolic-ref HEAD %s", phrase.Quoted("refs/heads/"+p.From.Branch))
+	case p.Switch != "":
+		add("git update-ref --no-deref HEAD %.12s", p.From.Head)
+	case p.Forward != "" && p.From.Head == "":
+		add("git update-ref -d HEAD")
+	case p.Forward != "":
+		add("git update-ref HEAD %.12s", p.From.Head)
+	}
+	switch tip := cmp.Or(p.Forward, p.From.Head); {
+	case p.Switch == "", p.SwitchWas == tip:
+	case p.SwitchWas == "":
+		add("git branch -qD %s", phrase.Quoted(p.Switch))
 	default:
-		return nil
+		add("git update-ref %s %.12s", phrase.Quoted("refs/heads/"+p.Switch), p.SwitchWas)
 	}
-	switch tip := cmp.Or(m.Forward, m.From.Head); {
-	case m.SwitchWas == "" && tip != "":
-		commands = append(commands, "git branch -qD "+phrase.Quoted(m.Switch))
-	case m.SwitchWas != tip:
-		commands = append(commands, fmt.Sprintf("git branch -f %s %.12s", phrase.Quoted(m.Switch), m.SwitchWas))
+	if add("%s", rewind); p.work.isSparse() {
+		add("git sparse-checkout reapply")
 	}
-	return commands
+	return strings.Join(commands, " && ")
 }
 
 // IsBranchName reports whether a name from a snapshot can be a local branch's, and would mean nothing else to git.
@@ -197,4 +249,19 @@ func (w *Workspace) BranchInTheWay(name string) string {
 		}
 	}
 	return ""
+}
+
+// CheckedOutAt returns the root of the work tree that has a branch checked out, even if its folder is away, or "".
+func (w *Workspace) CheckedOutAt(branch string) string {
+	if w.BranchTip(branch) == "" {
+		return ""
+	}
+	out, _ := w.git("", "for-each-ref", "--format=%(worktreepath)", "refs/heads/"+branch) // as git switch would find
+	return strings.TrimSpace(out)
+}
+
+// Announced returns the files of git add -N, from the work tree's root. git stash refuses those.
+func (w *Workspace) Announced() []string {
+	out, _ := w.git("", "diff", "-z", "--name-only", "--no-renames", "--diff-filter=A") // git stash says it otherwise
+	return nulSplit(out)
 }

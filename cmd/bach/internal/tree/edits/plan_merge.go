@@ -83,7 +83,11 @@ func (p *planning) mergeFile(name string, sides [3]*File) (*File, error) {
 	if err != nil || clean {
 		return result, err
 	}
-	if p.Conflicts = append(p.Conflicts, name); ours != nil && theirs != nil && Same(result, ours) {
+	unmarkable := ours != nil && theirs != nil && Same(result, ours)
+	if unmarkable && p.ours[name] == p.committed[name] && p.committed[name] == p.base[name] { // this side has given way
+		return theirs, nil
+	}
+	if p.Conflicts = append(p.Conflicts, name); unmarkable {
 		p.Unchosen = append(p.Unchosen, name)
 	}
 	return result, nil
@@ -113,7 +117,7 @@ func (p *planning) versionOf(name string) version {
 	case !named:
 		return nil
 	case c.Version == "":
-		return version{sender(p.from.Row): p.from.Order}
+		return version{sender(p.from.Row): max(p.from.Order, 1)} // a hand-off has no order until it is taken in
 	}
 	return parseVersion(c.Version)
 }

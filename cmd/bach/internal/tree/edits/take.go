@@ -277,7 +277,7 @@ func (t *taking) listFiles(files map[string]format.Change, sights map[string]sig
 func (t *taking) listClean(sights map[string]sight, held *Held) {
 	for name, s := range sights {
 		if f := held.Files[name]; s.clean && f != nil && !f.Stashed && !t.Rules.InChange(format.Change{Path: name}) {
-			t.changes.Clean = append(t.changes.Clean, format.Change{Path: name, Version: f.last().Version})
+			t.changes.Clean = append(t.changes.Clean, format.Change{Path: name, Version: f.last().Version, From: f.handed()})
 		}
 	}
 	clean := t.changes.Clean

@@ -105,14 +105,14 @@ func (t Tree) BranchTip(name string) string {
 	return t.tipOf("refs/heads/" + name)
 }
 
-// ResetFrom returns the commits that git's own commands have put on a branch, if it has since been reset.
+// ResetFrom returns the commits that a branch was at before its last reset.
 func (t Tree) ResetFrom(branch string) (commits []string) {
 	if !filepath.IsLocal(branch) {
 		return nil
 	}
 	ref, wasReset := "refs/heads/"+branch, false
 	for _, e := range slices.Backward(t.recentLog(ref, filepath.Join(CommonDir(t.GitRoot), "logs", ref))) {
-		if wasReset && !strings.HasPrefix(e.Action, "bach:") {
+		if wasReset {
 			commits = append(commits, e.To)
 		}
 		wasReset = wasReset || e.IsReset()

@@ -28,7 +28,7 @@ func (p *Page) Applied(a travel.Applied, dryRun bool) {
 	case len(a.Files)+len(a.Conflicts) == 0:
 		p.Linef("The edits of snapshot %s are already applied.", phrase.Label(a.Snapshot))
 	default:
-		p.Linef("%s snapshot %s to %s; nothing is staged or committed.",
+		p.Linef("%s snapshot %s to %s, without staging or committing.",
 			Did(dryRun, "Applied", "apply"), phrase.Label(a.Snapshot), phrase.Count(len(a.Files), "file"))
 	}
 	for _, path := range a.Files {
