@@ -1,10 +1,12 @@
 package testscript
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -20,24 +22,32 @@ var everyScript = flag.Bool("every-script", false, "run a printed command from e
 
 var (
 	// printedCommand matches a command in backticks, one that ends a line after a colon, and bach's own amid a sentence.
-	printedCommand = regexp.MustCompile("`((?:bach|git|cd) [^`]+)`|: ((?:bach|git) [a-z-]+ [^;,]*c?\\d+)$|" +
-		`\b(bach (?:snapshot|task|memory|hooks|key|work) [a-z]+|bach (?:resume|sync|undo|rewind|init|check|status|brief|trail|help [a-z]+))` +
-		`((?: (?:--[a-z-]+|c?\d+|[A-Z]+|"[A-Z]+"|all|[0-9a-f]{8,}))*)(?:[ ;,.)]|$)`)
-	placeholder = regexp.MustCompile(`[ "][A-Z]{2,}\b`)
-	// A command is not to be run as it stands if it is told of, or if the reader has something to do first.
-	notNow = regexp.MustCompile(`(lost (by|to)|by|ran|after|before|and then run|from) $`)
-	detail = regexp.MustCompile(`\S*[/\d]\S*|\b[A-Z]\b`)
+	printedCommand = regexp.MustCompile("`((?:bach|git|cd [^`]+ && bach) [^`]+)`|: ((?:bach|git) [a-z-]+ [^;,]*c?\\d+(?: && .*)?)$|" +
+		`\b(bach (?:snapshot|task|memory|key|work) [a-z]+|bach hooks [a-z]+ [a-z]+|bach (?:resume|sync|undo|rewind|init|check|status|brief|trail|help [a-z]+))` +
+		`((?: (?:--(?:remote|file) [^ ;,]+|--[a-z-]+|c?\d+|[A-Z]+|"[A-Z]+"|[0-9a-f]{8,}))*)(?:[ ;,.)]|$)`)
+	placeholder = regexp.MustCompile(`[ "](ID|REF|PATH|POINT|TITLE|TEXT|FILE|HOST|NAME|SESSION|VALUE)\b`)
+	// notAdvice matches the words before a command that is only told of, or that has to wait for something else.
+	notAdvice = regexp.MustCompile(`(?i)\b(by|to|ran|after|before|from|that|so|and then run|yours with) $`)
+	// reports matches the commands that exit with 1 when they have something to report, such as damage or a conflict.
+	reports = regexp.MustCompile(`^bach (check|resume( --list)?|undo( --diff)?)$`)
+	detail  = regexp.MustCompile(`\S*[/\d]\S*|\b[A-Z]\b`)
 )
 
 // printed returns the commands in a line of output. One that follows "and then" is joined to the one before.
 func printed(text string) (commands []string) {
 	for line := range strings.Lines(text) {
 		line, end := strings.TrimSuffix(line, "\n"), 0
+		if strings.HasPrefix(line, "- Ran ") {
+			continue
+		}
 		for _, at := range printedCommand.FindAllStringSubmatchIndex(line, -1) {
 			command, before := string(printedCommand.ExpandString(nil, "$1$2$3$4", line, at)), line[end:at[0]]
-			if end = at[1]; before == " and then " {
+			if end = at[1]; before == " and then " && len(commands) > 0 {
+				if strings.HasPrefix(line[end:], " there") { // in the work tree that git has just added
+					command = "cd " + strings.Fields(commands[len(commands)-1])[3] + " && " + command
+				}
 				commands[len(commands)-1] += " && " + command
-			} else if !notNow.MatchString(before) && !placeholder.MatchString(strings.ReplaceAll(command, "HEAD", "")) {
+			} else if !notAdvice.MatchString(before) && !placeholder.MatchString(command) {
 				commands = append(commands, command)
 			}
 		}
@@ -58,7 +68,7 @@ var sightings = struct {
 }{of: map[string]sighting{}}
 
 // watching returns the scripts' commands, with see called after each that has bach speak.
-func watching(see func(ts *script, call int, output string)) map[string]func(*script, bool, []string) {
+func watching(see func(ts *script, call int, args []string, output string)) map[string]func(*script, bool, []string) {
 	var calls sync.Map
 	watched := maps.Clone(commands)
 	for _, name := range []string{"bach", "told"} {
@@ -72,7 +82,7 @@ func watching(see func(ts *script, call int, output string)) map[string]func(*sc
 			}
 			count, _ := calls.LoadOrStore(ts, new(int))
 			*count.(*int)++
-			see(ts, *count.(*int), output)
+			see(ts, *count.(*int), args, output)
 		}
 	}
 	return watched
@@ -84,7 +94,7 @@ func isHelp(args []string) bool {
 	})
 }
 
-func noteSightings(ts *script, call int, output string) {
+func noteSightings(ts *script, call int, _ []string, output string) {
 	sightings.Lock()
 	defer sightings.Unlock()
 	index := 0
@@ -123,15 +133,26 @@ func TestPrintedCommandsWork(t *testing.T) {
 			}
 			params := scriptParams(t)
 			params.Files, params.Condition = []string{file}, func(string) (bool, error) { return obeyed, nil }
-			params.Cmds = watching(func(ts *script, call int, output string) {
+			params.Cmds = watching(func(ts *script, call int, args []string, output string) {
 				if commands := printed(output); call == at.call && at.index < len(commands) {
-					if err := ts.Exec("sh", "-ec", commands[at.index]); err != nil {
-						ts.Fatalf("%s: %v: %.300s", commands[at.index], err, ts.ReadFile("stderr"))
-					}
+					runPrinted(ts, args, commands[at.index])
 					obeyed = true
 				}
 			})
 			testscript.Run(t, params)
 		})
+	}
+}
+
+// runPrinted runs a command where bach ran with args, on a machine that has a host.
+func runPrinted(ts *script, args []string, command string) {
+	dir := "."
+	if i := slices.Index(args, "-C"); i >= 0 {
+		dir = args[i+1]
+	}
+	ts.Check(os.MkdirAll(filepath.Join(ts.Getenv("HOME"), ".claude", "projects"), 0o700))
+	err := ts.Exec("sh", "-ec", `cd "$0"; `+command, dir)
+	if exit, is := errors.AsType[*exec.ExitError](err); err != nil && !(is && exit.ExitCode() == 1 && reports.MatchString(command)) {
+		ts.Fatalf("%s: %v: %.300s", command, err, ts.ReadFile("stderr"))
 	}
 }

@@ -40,7 +40,7 @@ func Prepare(t *txn.Tx, entry store.Fetched, terms Terms) (*Merge, error) {
 	p := t.Project
 	changes, err := p.Folder().Patches(*entry.Snapshot.Summary.Changes)
 	if err != nil {
-		return nil, fmt.Errorf("nothing was changed, as it is %w; finish the copy or run bach sync, and try again", err)
+		return nil, fmt.Errorf("nothing was changed, as it is %w; finish the copy or the sync, and try again", err)
 	}
 	t.Git.Start()
 	m := &Merge{t: t, From: edits.Source{Row: entry.Row, Changes: changes, Switches: terms.Arrives}}

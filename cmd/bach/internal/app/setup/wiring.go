@@ -189,7 +189,7 @@ func HookStatuses(p *project.Project, lastFired map[string]format.Time) (all []H
 			}
 			here = here || installed.Wired && !global
 			if installed.Broken {
-				w.Error = "the bach that " + path + " names is not found; put bach on PATH, and run bach hooks install"
+				w.Error = "the bach that " + path + " names is not found; put bach on PATH, and run bach hooks install " + h.Name
 			}
 		}
 		switch off := switchedOff(p, h); {

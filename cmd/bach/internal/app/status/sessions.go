@@ -60,7 +60,7 @@ func Trail(p *project.Project, prefix string) (record format.Session, err error)
 		record = x.Session
 		record.Trail, record.TrailBefore = t.Trails.Whole(x), t.Project.Folder().Trail(x.Session).TrailBefore
 		if !record.TrailBefore.IsZero() {
-			p.Options.Warnf("the earlier part of this trail has not arrived; finish the copy or run bach sync")
+			p.Options.Warnf("the earlier part of this trail has not arrived; finish the copy or the sync")
 		}
 		return nil
 	})

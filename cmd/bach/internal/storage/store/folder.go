@@ -106,10 +106,10 @@ func (f Folder) Read(row format.Row) (Fetched, error) {
 	snap, data, err := read(f.objects, row.Hash)
 	switch {
 	case errors.Is(err, objects.ErrMissing):
-		err = fmt.Errorf("snapshot %d is %w: its object has not arrived in %s; finish the copy or run bach sync",
+		err = fmt.Errorf("snapshot %d is %w: its object has not arrived in %s; finish the copy or the sync",
 			row.ID, err, f.Path())
 	case errors.Is(err, objects.ErrDamaged):
-		err = fmt.Errorf("snapshot %d is %w; bach sync with a good copy heals it", row.ID, err)
+		err = fmt.Errorf("snapshot %d is %w; a sync with a good copy heals it", row.ID, err)
 	case errors.Is(err, format.ErrNewer):
 		err = fmt.Errorf("snapshot %d %w", row.ID, err)
 	case err != nil:

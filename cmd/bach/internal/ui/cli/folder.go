@@ -48,7 +48,7 @@ func (c *check) run(a *call, p *project.Project) error {
 	if err := result(a, report, func(page *render.Page) { page.Check(report) }); err != nil || report.OK {
 		return err
 	}
-	return errors.New("there is damage; bach sync with a good copy heals snapshots, " +
+	return errors.New("there is damage; a sync with a good copy heals snapshots, " +
 		"and bach check --repair sets damaged files aside")
 }
 

@@ -59,7 +59,7 @@ func (c *snapshotShow) run(a *call, p *project.Project) error {
 	if err != nil {
 		return err
 	}
-	const incomplete = "snapshot %d is incomplete: some of its blobs have not arrived; finish the copy or run bach sync"
+	const incomplete = "snapshot %d is incomplete: some of its blobs have not arrived; finish the copy or the sync"
 	if !a.JSON {
 		if !p.Folder().InlineEdits(entry.Snapshot) {
 			p.Options.Warnf(incomplete, entry.Row.ID)
