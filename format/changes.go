@@ -13,7 +13,7 @@ type Changes struct {
 	Pack     []byte `json:"pack,omitempty"`
 	PackBlob Hash   `json:"pack_blob,omitzero"`
 	Withheld string `json:"withheld,omitempty"` // why those commits did not go along
-	// Clean has the Path, Version and From of files that had edits, and are now as in Base.
+	// Clean has the Path, Version and Handed of files that had edits, and are now as in Base.
 	Clean []Change `json:"clean,omitempty"`
 	// LineEnds sums up git's settings for them, if they are not its defaults on Unix.
 	LineEnds string `json:"line_ends,omitempty"`
@@ -33,8 +33,8 @@ type Change struct {
 	PatchBlob Hash `json:"patch_blob,omitzero"`
 	// Version has a word KEY:COUNT for each work tree whose edits have gone into the file.
 	Version string `json:"version,omitempty"`
-	// From has git's IDs, with spaces between, for the contents from hand-offs that have gone into the file.
-	From    string `json:"from,omitempty"`
+	// Handed has git's IDs, with spaces between, for the contents from hand-offs that have gone into the file.
+	Handed  string `json:"handed,omitempty"`
 	Private bool   `json:"private,omitzero"` // not everyone could read it
 	// OnDisk is "crlf" or "other" if the work tree had other bytes than git would commit.
 	OnDisk string `json:"on_disk,omitempty"`

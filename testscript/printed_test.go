@@ -24,12 +24,12 @@ var (
 	// printedCommand matches a command in backticks, one that ends a line after a colon, and bach's own amid a sentence.
 	printedCommand = regexp.MustCompile("`((?:bach|git|cd [^`]+ && bach) [^`]+)`|: ((?:bach|git) [a-z-]+ [^;,]*c?\\d+(?: && .*)?)$|" +
 		`\b(bach (?:snapshot|task|memory|key|work) [a-z]+|bach hooks [a-z]+ [a-z]+|bach (?:resume|sync|undo|rewind|init|check|status|brief|trail|help [a-z]+))` +
-		`((?: (?:--(?:remote|file) [^ ;,]+|--[a-z-]+|c?\d+|[A-Z]+|"[A-Z]+"|[0-9a-f]{8,}))*)(?:[ ;,.)]|$)`)
+		`((?: (?:--(?:remote|file) [^ ;,]+|--[a-z-]+|\.\./\S+|c?\d+|[A-Z]+|"[A-Z]+"|[0-9a-f]{8,}))*)(?:[ ;,.)]|$)`)
 	placeholder = regexp.MustCompile(`[ "](ID|REF|PATH|POINT|TITLE|TEXT|FILE|HOST|NAME|SESSION|VALUE)\b`)
 	// notAdvice matches the words before a command that is only told of, or that has to wait for something else.
 	notAdvice = regexp.MustCompile(`(?i)\b(by|to|ran|after|before|from|that|so|and then run|yours with) $`)
-	// reports matches the commands that exit with 1 when they have something to report, such as damage or a conflict.
-	reports = regexp.MustCompile(`^bach (check|resume( --list)?|undo( --diff)?)$`)
+	// reports matches the commands that exit with 1 to report damage, a conflict, no session or a missing key.
+	reports = regexp.MustCompile(`^bach (check|resume( --list)?|undo( --diff)?|sync --remote origin)$`)
 	detail  = regexp.MustCompile(`\S*[/\d]\S*|\b[A-Z]\b`)
 )
 

@@ -78,7 +78,7 @@ func Gather(t *txn.Tx, req Request) *brief.Facts {
 	ownFilesOnly(&b)
 	if slices.ContainsFunc(b.Story.Chapters, func(c format.Session) bool { return lacksParts(t, c.ID) }) {
 		b.Notices = append(b.Notices,
-			"This briefing is incomplete: earlier turns of this work have not arrived yet; `bach sync` fetches them")
+			"This briefing is incomplete: earlier turns of this work have not arrived yet, so the copy or the sync has to be finished")
 	}
 	b.Commits, b.AllCommits = commitsOf(t, b.Story)
 	for i, c := range b.Commits {

@@ -41,16 +41,20 @@ func (a arrival) again() string {
 	return ArriveCommand
 }
 
+// applyHere returns the commands that apply the edits to whatever is checked out.
+func (a arrival) applyHere() string {
+	if a.File != "" {
+		return "bach resume " + phrase.Quoted(a.File) + " && bach snapshot apply handoff"
+	}
+	return fmt.Sprint("bach snapshot apply ", a.From.ID)
+}
+
 // applyThere returns the commands that apply the edits on their branch, whatever its commit.
 func (a arrival) applyThere() string {
-	commands := []string{fmt.Sprint("bach snapshot apply ", a.From.ID)}
-	if a.File != "" {
-		commands = []string{"bach resume " + phrase.Quoted(a.File), "bach snapshot apply handoff"}
-	}
 	if a.switches() && a.t.Project.BranchTip(a.From.Branch) != "" {
-		commands = append([]string{"git switch " + phrase.Quoted(a.From.Branch)}, commands...)
+		return "git switch " + phrase.Quoted(a.From.Branch) + " && " + a.applyHere()
 	}
-	return strings.Join(commands, " && ")
+	return a.applyHere()
 }
 
 func (a arrival) switches() bool { return a.From.Branch != "" && a.From.Branch != a.t.Project.Branch() }
@@ -69,7 +73,9 @@ func (a arrival) checkBranch() error {
 		return err
 	}
 	defer w.Close()
-	if root := w.CheckedOutAt(branch); root != "" {
+	if root, err := w.CheckedOutAt(branch); err != nil {
+		return err
+	} else if root != "" {
 		return a.checkedOutIn(root)
 	}
 	const instead = "`%s` merges its edits into the branch that is checked out"
@@ -109,24 +115,6 @@ func FetchCommand(p *project.Project) string {
 	return "git fetch"
 }
 
-// stash returns the commands that put all uncommitted work aside.
-func (a arrival) stash() string {
-	add := ""
-	for _, name := range a.work.Announced() {
-		add += " " + phrase.Quoted(a.work.Path(name))
-	}
-	if add != "" {
-		return "git add" + add + " && git stash -u"
-	}
-	return "git stash -u"
-}
-
-func (a arrival) applyHere() string {
-	a.Merge = &Merge{t: a.t, From: a.From}
-	a.From.Branch = ""
-	return a.applyThere()
-}
-
 // explain returns what stands in the way of a plan, given any error in making it.
 func (a arrival) explain(cause error) error {
 	err := a.checkPlan(cause)
@@ -139,7 +127,7 @@ func (a arrival) explain(cause error) error {
 	return err
 }
 
-// checkPlan looks for it.
+// checkPlan returns the first obstacle that a plan shows, or that err stands for.
 func (a arrival) checkPlan(err error) error {
 	switch {
 	case errors.Is(err, edits.ErrNoBase) && a.From.Withheld != "":
@@ -152,7 +140,7 @@ func (a arrival) checkPlan(err error) error {
 		return err
 	case len(a.Disturbs) > 0:
 		return obstacle("it is on branch %s, and %s uncommitted changes here; commit them, or `%s && %s` "+
-			"puts them aside", a.From.Branch, subject(a.Disturbs), a.stash(), a.again())
+			"puts them aside", a.From.Branch, subject(a.Disturbs), a.adding(a.work.Announced())+"git stash -u", a.again())
 	case a.OtherCommit && !a.Dropped && a.From.Branch == "":
 		return obstacle("it was done on no branch, at a commit that is not checked out; `%s` merges its edits here",
 			a.applyThere())

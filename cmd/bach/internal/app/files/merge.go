@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -106,13 +107,13 @@ func (m *Merge) Close() { m.work.Close() }
 // It returns "" if a branch has it already.
 func (m *Merge) HowToReach() string {
 	base, branch := fmt.Sprintf("%.12s", m.From.Base), m.From.Branch
-	tip, merge := m.work.BranchTip(branch), "git merge --ff --no-edit --autostash "+base
+	tip, merge := m.work.BranchTip(branch), m.adding(m.InTheWayOf(m.From.Base))+"git merge --ff --no-edit --autostash "+base
 	switch {
 	case branch == m.t.Project.Branch() && m.Deferred:
 		return fmt.Sprintf("`%s && bach snapshot apply %d` merges it, and brings the other edits", merge, m.From.ID)
 	case branch == m.t.Project.Branch():
 		return "`" + merge + "` merges it"
-	case tip != "" && m.work.Descends(tip, m.From.Base):
+	case m.work.Descends(tip, m.From.Base):
 		return ""
 	case tip != "" || !m.work.IsBranchName(branch):
 		branch = "carried-" + base
@@ -121,6 +122,17 @@ func (m *Merge) HowToReach() string {
 		return ""
 	}
 	return "`git branch " + phrase.Quoted(branch) + " " + base + "` keeps it"
+}
+
+// adding returns a git add for files that the next command would refuse, with " && " after it, or "".
+func (m *Merge) adding(paths []string) (command string) {
+	for _, name := range paths {
+		command = cmp.Or(command, "git add ") + phrase.Quoted(m.work.Path(name)) + " "
+	}
+	if command != "" {
+		command += "&& "
+	}
+	return command
 }
 
 // Instructions returns the agent instruction files, such as AGENTS.md, that a hand-off would change.

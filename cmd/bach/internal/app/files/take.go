@@ -60,7 +60,11 @@ func Take(t *txn.Tx, how Carrying) (taken Taken, err error) {
 	}
 	var held *edits.Held
 	if err == nil {
-		held, err = heldOf(t, project.Access(how != Spare))
+		access := project.ToWrite
+		if how == Spare { // so that saving the record changes nothing
+			access = project.ToRead
+		}
+		held, err = heldOf(t, access)
 	}
 	if err == nil {
 		terms := edits.Terms{

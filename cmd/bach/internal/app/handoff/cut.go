@@ -119,8 +119,8 @@ func ContentsOf(snap *format.Snapshot, folder string) Contents {
 // takenBack returns, without their versions, those of the clean files whose edits had come in a hand-off.
 func takenBack(clean []format.Change) (handed []format.Change) {
 	for _, c := range clean {
-		if c.From != "" {
-			handed = append(handed, format.Change{Path: c.Path, From: c.From})
+		if c.Handed != "" {
+			handed = append(handed, format.Change{Path: c.Path, Handed: c.Handed})
 		}
 	}
 	return handed

@@ -27,7 +27,7 @@ func WithChanges(p *project.Project, req Request, file string) (_ *brief.Facts, 
 	}
 	if req.received = true; p.Home.Exists || req.Handed != nil {
 		if applied, err = arrive(p, &req, file); err != nil {
-			return nil, nil, err
+			return nil, applied, err
 		}
 	}
 	if applied != nil && !p.DryRun() { // what the project knows of git is out of date
@@ -50,6 +50,8 @@ func arrive(p *project.Project, req *Request, file string) (applied *travel.Appl
 		arrival := travel.ArriveRequest{Handed: req.Handed, File: file}
 		if req.Session != "" {
 			if arrival.Branch = branchOf(t, req.Session); arrival.Branch == "" {
+				p.Options.Warnf("no edits are applied, as no branch is known for %s; "+
+					"without an ID, the newest from elsewhere are", req.Session)
 				return nil
 			}
 		}

@@ -147,8 +147,11 @@ func (a *Applied) carry(t *txn.Tx, m *files.Merge, command string) (err error) {
 	p := t.Project
 	a.Snapshot, a.Reverted, a.Conflicts, a.Unchosen = m.From.Row, m.Reverted, m.Conflicts, m.Unchosen
 	a.LeftOut, a.Switched = slices.Concat(m.From.LeftOut, m.LeftAlone), m.Switch
-	if m.Forward != m.SwitchWas {
-		a.Forwarded = m.Forward
+	if a.Forwarded = m.Forward; m.Switch != "" {
+		a.Forwarded = ""
+	}
+	if m.SwitchWas != "" && m.SwitchWas != m.Tip() {
+		a.Forwarded = m.Tip()
 	}
 	for _, step := range m.Steps {
 		if a.Files = append(a.Files, step.Path); step.Now == nil {

@@ -48,10 +48,10 @@ func Arrive(t *txn.Tx, req ArriveRequest) (*Applied, error) {
 	}
 	a := new(Applied)
 	err = a.carry(t, m, files.ArriveCommand)
-	if err == nil && len(a.Files)+len(a.LeftOut) == 0 && a.Switched+a.Forwarded == "" {
-		return nil, nil
+	if err != nil || len(a.Files)+len(a.LeftOut) == 0 && a.Switched+a.Forwarded == "" {
+		return nil, err
 	}
-	return a, err
+	return a, nil
 }
 
 func (req ArriveRequest) entry(t *txn.Tx) (store.Fetched, error) {
@@ -73,17 +73,11 @@ func (req ArriveRequest) entry(t *txn.Tx) (store.Fetched, error) {
 // receiveOnce takes in what the folder or remote of the last sync has. It is for a project that does not sync by
 // itself, so it sends nothing.
 func receiveOnce(p *project.Project) error {
-	c, err := openPeer(p, p.SyncSettings().Path, false)
+	c, err := openKnownPeer(p, p.SyncSettings().Path, false)
 	if err != nil {
 		return err
 	}
 	defer c.close(p)
-	if !project.Exists(c.Path()) {
-		return errors.New("it is not there")
-	}
-	if _, err := checkIdentity(p, c); err != nil {
-		return err
-	}
 	if err := p.Home.Create(); err != nil {
 		return err
 	}

@@ -120,17 +120,11 @@ func lockExchange(p *project.Project, path string) (release func(), ok bool) {
 }
 
 func exchangeMissing(p *project.Project, path string) error {
-	c, err := openPeer(p, path, true)
+	c, err := openKnownPeer(p, path, true)
 	if err != nil {
 		return err
 	}
 	defer c.close(p)
-	if !project.Exists(c.Path()) {
-		return errors.New("it is not there")
-	}
-	if _, err := checkIdentity(p, c); err != nil {
-		return err
-	}
 	mode := store.SyncMode{MissingOnly: true, BlobChecksum: p.Diagnostics().BlobChecksum}
 	tally, err := exchangeWith(p, c.Folder, c.bach, mode)
 	if err != nil {

@@ -1,6 +1,7 @@
 package travel
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -55,6 +56,21 @@ func openPeer(p *project.Project, where string, unattended bool) (c peer, err er
 	c.Folder, c.name = store.Bare(p.Disk(), c.remote.Mirror()), remotePrefix+target
 	if err = c.remote.Fetch(); err != nil {
 		c.remote.Close()
+	}
+	return c, err
+}
+
+// openKnownPeer opens one that has been synced with, and so must be there and be this repository's.
+func openKnownPeer(p *project.Project, where string, unattended bool) (peer, error) {
+	c, err := openPeer(p, where, unattended)
+	if err != nil {
+		return c, err
+	}
+	if err = errors.New("it is not there"); project.Exists(c.Path()) {
+		_, err = checkIdentity(p, c)
+	}
+	if err != nil {
+		c.close(p)
 	}
 	return c, err
 }

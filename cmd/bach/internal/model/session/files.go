@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"bach/cmd/bach/internal/model/secret"
 	"bach/format"
 )
 
@@ -13,6 +14,9 @@ const maxDiscovered = 100
 
 // AddFile makes f the most recent active file.
 func (s *State) AddFile(f format.File) {
+	if namesSecret(f) {
+		return
+	}
 	if i := s.fileIndex(f.Path); i >= 0 {
 		if s.Files[i].Source == format.Given {
 			f.Source = format.Given
@@ -23,6 +27,11 @@ func (s *State) AddFile(f format.File) {
 	if len(s.Files) > maxDiscovered {
 		s.Files = capDiscovered(s.Files)
 	}
+}
+
+// namesSecret reports whether a file that bach has come across has one in its name, and so is not to be recorded.
+func namesSecret(f format.File) bool {
+	return f.Source != format.Given && secret.InFile([]byte(f.Path))
 }
 
 // ForgetFile makes a file no longer active.
@@ -55,7 +64,7 @@ func (s *State) SetDirty(dirty []format.File) {
 // addFiles adds those of files that are not active yet.
 func (s *State) addFiles(files []format.File) {
 	known := byPath(s.Files)
-	s.Files = append(s.Files, filter(files, func(f format.File) bool { return known[f.Path] == nil })...)
+	s.Files = append(s.Files, filter(files, func(f format.File) bool { return known[f.Path] == nil && !namesSecret(f) })...)
 }
 
 // RankFiles sorts the files by when they last changed, and drops the oldest discovered ones beyond maxDiscovered.

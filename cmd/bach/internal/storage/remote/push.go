@@ -77,7 +77,7 @@ func (r *Remote) countPush() {
 }
 
 // tooLarge matches what git says when a server or a proxy refuses a push for its size.
-var tooLarge = phrase.Pattern(`(?i)exceed|too (large|big)|\b413\b|unpack(er| failed| error)|unexpected disconnect`)
+var tooLarge = phrase.Pattern(`(?i)exceeds|too (large|big)|\b413\b|unpack(er| failed| error)|unexpected disconnect`)
 
 // send adds the files to this clone's ref, with a push for each parcel. It makes the parcels smaller if the
 // remote refuses one.
@@ -139,7 +139,7 @@ var errAstray = errors.New("git pushes to another repository than it fetches fro
 // pushOut sets this clone's ref. Where git may push to another place than it fetches from, it uses the first
 // address at which a push is seen to arrive.
 func (r *Remote) pushOut(tip string) (err error) {
-	if len(r.pushURLs) == 0 || r.usesVerifiedURL() {
+	if len(r.pushURLs) == 0 || r.chooseVerifiedURL() {
 		return r.pushRef(r.seen.Clone, tip)
 	}
 	for _, r.pushTo = range r.pushURLs {
@@ -158,12 +158,15 @@ func (r *Remote) pushOut(tip string) (err error) {
 	return err
 }
 
-// usesVerifiedURL chooses the address that is known to arrive, if there is one.
-func (r *Remote) usesVerifiedURL() bool {
-	return slices.ContainsFunc(r.pushURLs, func(url string) bool {
-		r.pushTo = url
-		return r.pushID() == r.seen.Verified
-	})
+// chooseVerifiedURL pushes to the address that is known to arrive, and reports whether there is one.
+func (r *Remote) chooseVerifiedURL() bool {
+	for _, r.pushTo = range r.pushURLs {
+		if r.pushID() == r.seen.Verified {
+			return true
+		}
+	}
+	r.pushTo = ""
+	return false
 }
 
 func (r *Remote) pushID() string { return r.key.keyedHash(fmt.Sprint(r.pushTo, r.rewrites)) }
@@ -181,7 +184,7 @@ func (r *Remote) pushRef(clone, commit string) error {
 // removeStaleRefs tries each once, and again if it has moved. Only a first refusal is an error.
 func (r *Remote) removeStaleRefs() (err error) {
 	tried := false
-	r.usesVerifiedURL()
+	r.chooseVerifiedURL()
 	for _, clone := range slices.Sorted(maps.Keys(r.seen.Stale)) {
 		if stale := r.seen.Stale[clone]; stale.Tried != r.seen.Tips[clone] {
 			if refused := r.pushRef(clone, ""); stale.Tried == "" {

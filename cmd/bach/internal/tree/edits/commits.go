@@ -10,6 +10,7 @@ import (
 
 	"bach/cmd/bach/internal/model/redact"
 	"bach/cmd/bach/internal/model/secret"
+	"bach/cmd/bach/internal/tree/git"
 	"bach/cmd/bach/internal/tree/worktree"
 	"bach/format"
 )
@@ -111,13 +112,21 @@ func (w *Workspace) unpack(changes *format.Changes) error {
 // ErrNoBase reports that the commit which edits were made on is missing.
 var ErrNoBase = errors.New("this repository lacks")
 
-// Descends reports whether a commit comes from another. Everything comes from "".
+// Descends reports whether a commit is known to come from another. Everything comes from "".
 func (w *Workspace) Descends(commit, from string) bool {
+	does, _ := w.descends(commit, from)
+	return does
+}
+
+func (w *Workspace) descends(commit, from string) (bool, error) {
 	if from == "" || commit == "" || commit == from {
-		return from == "" || commit == from
+		return from == "" || commit == from, nil
 	}
 	_, err := w.asUser(nil, "", "merge-base", "--is-ancestor", from, commit)
-	return err == nil
+	if git.ExitCode(err) == 1 {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // A past is what has been committed here since the commit that edits were made on.

@@ -165,6 +165,17 @@ func (w *Workspace) obstacle(dir string) string {
 	return in
 }
 
+// inOtherRepository reports whether a file lies in a nested repository. [Workspace.Stat] then finds none, but
+// nobody has deleted it.
+func (w *Workspace) inOtherRepository(name string) bool {
+	in := w.obstacle(path.Dir(name))
+	if in == "" {
+		return false
+	}
+	info, err := os.Lstat(w.Path(in))
+	return err == nil && info.IsDir()
+}
+
 // runReason is why a file that a host would run does not travel.
 const runReason = "it is a host's settings file, or one that a host runs"
 

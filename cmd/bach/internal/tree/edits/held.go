@@ -210,7 +210,7 @@ func (v held) sameAs(other held) bool { return v.Sum == other.Sum && v.Mode == o
 
 func (f *history) last() held { return f.Versions[len(f.Versions)-1] }
 
-// handed returns the IDs of the latest contents that hand-offs have brought, for [format.Change.From].
+// handed returns the IDs of the latest contents that hand-offs have brought, for [format.Change.Handed].
 func (f *history) handed() string {
 	const most = 3
 	var ids []string

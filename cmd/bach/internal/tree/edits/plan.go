@@ -88,9 +88,9 @@ type planning struct {
 
 // Plan merges a snapshot's edits with those that are here. It writes nothing.
 func (w *Workspace) Plan(from Source, held *Held, now format.Time) (*Plan, error) {
-	plan := &Plan{work: w, held: held, Move: Move{From: *w.Head(w.Limit)}, pack: from.Pack}
+	plan := &Plan{work: w, held: held, Move: Move{Before: *w.Head(w.Limit)}, pack: from.Pack}
 	p := &planning{Plan: plan, Workspace: w, from: from, changes: map[string]format.Change{}}
-	if err := p.choosePaths(); err != nil {
+	if err := cmp.Or(w.CheckSettings(), p.choosePaths()); err != nil {
 		return nil, err
 	}
 	if err := p.read(); err != nil {
@@ -130,7 +130,9 @@ func (p *planning) choosePaths() (err error) {
 	if err := p.unpack(p.from.Changes); err != nil {
 		return err
 	}
-	p.chooseCommit()
+	if err := p.chooseCommit(); err != nil {
+		return err
+	}
 	if p.isOnBranch() && !p.OtherCommit && !p.from.Here {
 		p.addClean()
 	}
@@ -146,9 +148,9 @@ func (p *planning) choosePaths() (err error) {
 		}
 	}
 	if p.paths = p.WithTwins(p.paths); p.goesToBase() {
-		p.ahead, err = p.committedSince(p.From.Head, p.from.Base)
+		p.ahead, err = p.committedSince(p.Before.Head, p.from.Base)
 	} else {
-		p.past, err = p.committedSince(p.from.Base, cmp.Or(p.Forward, p.From.Head))
+		p.past, err = p.committedSince(p.from.Base, p.Tip())
 	}
 	return err
 }
@@ -169,10 +171,10 @@ func (p *planning) offLimits(name string) bool {
 
 // read finds each file's entries on both sides, and their contents.
 func (p *planning) read() (err error) {
-	if p.committed, err = p.entriesIn(p.From.Head, p.paths); err != nil {
+	if p.committed, err = p.entriesIn(p.Before.Head, p.paths); err != nil {
 		return err
 	}
-	if p.base = p.committed; p.from.Base != p.From.Head {
+	if p.base = p.committed; p.from.Base != p.Before.Head {
 		p.base, err = p.entriesIn(p.from.Base, p.paths)
 	}
 	switch p.next = p.committed; {
@@ -243,6 +245,8 @@ func (p *planning) leaveAlone() error {
 		info, _ := p.Stat(name) // if that fails, so does reading it
 		reason := ""
 		switch {
+		case p.inOtherRepository(name):
+			reason = "it lies in a repository of its own here"
 		case info != nil && ignored[name]:
 			reason = "git ignores the file that is here"
 		case info != nil && info.Size() > format.MaxBlob:

@@ -32,6 +32,7 @@ func (p *planning) merge(now format.Time) error {
 			return err
 		}
 	}
+	p.followRespelling(sides)
 	p.mergeInAdvance(sides)
 	results := map[string]*File{}
 	for i, name := range p.paths {
@@ -91,6 +92,26 @@ func (p *planning) mergeFile(name string, sides [3]*File) (*File, error) {
 		p.Unchosen = append(p.Unchosen, name)
 	}
 	return result, nil
+}
+
+// followRespelling merges a file that one side has renamed in case with the other side's edits of the old name, as
+// this disk cannot keep the two apart.
+func (p *planning) followRespelling(sides [][3]*File) {
+	const base, ours, theirs = 0, 1, 2
+	for o, name := range p.paths {
+		for _, twin := range p.twinsOf(name) {
+			t := slices.Index(p.paths, twin)
+			if t < 0 || sides[o][ours] == nil || sides[o][theirs] != nil || sides[t][theirs] == nil || sides[t][ours] != nil {
+				continue
+			}
+			switch here, there := sides[o], sides[t]; {
+			case here[base] != nil && there[base] == nil: // they have renamed it
+				sides[o], sides[t] = [3]*File{}, [3]*File{here[base], here[ours], there[theirs]}
+			case here[base] == nil && there[base] != nil:
+				sides[o], sides[t] = [3]*File{there[base], here[ours], there[theirs]}, [3]*File{}
+			}
+		}
+	}
 }
 
 // leaveTwins keeps out a file whose name this disk cannot tell from another's. The one that is here stays.
@@ -163,7 +184,7 @@ func (p *planning) mergeBase(name string) (*File, error) {
 
 // handedOff returns the latest version of a file that this work tree has handed off, and that the sender has had.
 func (p *planning) handedOff(name string) []held {
-	f, from := p.held.Files[name], strings.Fields(p.changes[name].From)
+	f, from := p.held.Files[name], strings.Fields(p.changes[name].Handed)
 	if f == nil || f.Stashed || len(from) == 0 || p.from.Line != format.HandOffLine {
 		return nil
 	}

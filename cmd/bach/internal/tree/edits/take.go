@@ -44,6 +44,9 @@ func (d *Outgoing) Take(terms Terms, held *Held) (*format.Changes, error) {
 		return nil, err
 	}
 	defer w.Close()
+	if err := w.CheckSettings(); err != nil {
+		return nil, err
+	}
 	t := &taking{w, terms, format.Changes{Base: d.status.Git.Head, LeftOut: slices.Clone(d.leftOut)}, slices.Clone(d.paths), held}
 	if t.Last == nil || t.Last.Base != t.changes.Base {
 		t.Last = new(format.Changes)
@@ -81,6 +84,9 @@ func (d *Outgoing) Take(terms Terms, held *Held) (*format.Changes, error) {
 	held.note(w, terms.Now, sights)
 	t.listFiles(files, sights, held)
 	t.listClean(sights, held)
+	for i, left := range t.changes.LeftOut {
+		t.changes.LeftOut[i] = format.LeftOut{Path: secret.Mask(left.Path), Reason: secret.Mask(left.Reason)}
+	}
 	t.changes.LineEnds, t.changes.Operation = w.lineEnds(), w.Operation()
 	return &t.changes, t.takeCommits(unpushed(), room)
 }
@@ -104,6 +110,10 @@ func (t *taking) leaveOutUnfit() error {
 		switch filter := filters[name]; {
 		case t.hostRuns(name, false):
 			return runReason
+		case t.inOtherRepository(name):
+			return "it lies in a repository of its own"
+		case secret.InFile([]byte(name)):
+			return "its name seems to hold a secret"
 		case err != nil, info != nil && !readable(t.Path(name), info):
 			return "it cannot be read"
 		case info != nil && filter != "" && filter != "lfs":
@@ -150,7 +160,7 @@ func (t *taking) earlier(held *Held, d *Outgoing) (paths []string) {
 		}
 	}
 	hidden := t.hidden(paths)
-	return slices.DeleteFunc(paths, func(name string) bool { return hidden[name] })
+	return slices.DeleteFunc(paths, func(name string) bool { return hidden[name] || t.inOtherRepository(name) })
 }
 
 // withTwins has all twins read from the disk, as git's status does not tell which of them is there. It returns the
@@ -258,7 +268,7 @@ func patchHasSecret(patch string) bool {
 func (t *taking) listFiles(files map[string]format.Change, sights map[string]sight, held *Held) {
 	for _, name := range t.paths {
 		c, forGit := files[name], sights[name].file
-		c.Version, c.From = held.Files[name].last().Version, held.Files[name].handed()
+		c.Version, c.Handed = held.Files[name].last().Version, held.Files[name].handed()
 		if f, _ := t.Read(name, format.MaxObject); f != nil && forGit != nil && !f.isLink() { // it has just been read
 			c.Private = f.Mode&0o044 != 0o044 && runtime.GOOS != "windows"
 			if !bytes.Equal(f.Data, forGit.Data) {
@@ -277,7 +287,7 @@ func (t *taking) listFiles(files map[string]format.Change, sights map[string]sig
 func (t *taking) listClean(sights map[string]sight, held *Held) {
 	for name, s := range sights {
 		if f := held.Files[name]; s.clean && f != nil && !f.Stashed && !t.Rules.InChange(format.Change{Path: name}) {
-			t.changes.Clean = append(t.changes.Clean, format.Change{Path: name, Version: f.last().Version, From: f.handed()})
+			t.changes.Clean = append(t.changes.Clean, format.Change{Path: name, Version: f.last().Version, Handed: f.handed()})
 		}
 	}
 	clean := t.changes.Clean

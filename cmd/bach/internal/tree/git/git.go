@@ -97,10 +97,18 @@ func (r Run) Start(args ...string) (wait func() (string, error)) {
 	return func() (string, error) {
 		defer cancel()
 		if err := ended(); err != nil {
-			return out.String(), &Error{args[0], said.String(), cmp.Or(ctx.Err(), err)}
+			return out.String(), &Error{commandOf(args), said.String(), cmp.Or(ctx.Err(), err)}
 		}
 		return out.String(), nil
 	}
+}
+
+// commandOf returns the first argument that is no option of git's own.
+func commandOf(args []string) string {
+	for len(args) > 2 && (args[0] == "-c" || args[0] == "-C") {
+		args = args[2:]
+	}
+	return args[0]
 }
 
 // run runs a command that was made with ctx, and succeeds only if out has all that it printed.

@@ -46,13 +46,24 @@ func (t Tree) Remembering() Tree {
 
 // Settings returns git's configuration for the repository.
 func (t Tree) Settings() git.Settings {
-	ask, _ := t.Remembering().settings.LoadOrStore(t.GitRoot, sync.OnceValue(t.askSettings))
-	return ask.(func() git.Settings)()
+	all, _ := t.rememberedSettings() // see CheckSettings
+	return all
 }
 
-func (t Tree) askSettings() git.Settings {
+// CheckSettings returns an error if git could not be asked for them.
+func (t Tree) CheckSettings() error {
+	_, err := t.rememberedSettings()
+	return err
+}
+
+func (t Tree) rememberedSettings() (git.Settings, error) {
+	ask, _ := t.Remembering().settings.LoadOrStore(t.GitRoot, sync.OnceValues(t.askSettings))
+	return ask.(func() (git.Settings, error))()
+}
+
+func (t Tree) askSettings() (git.Settings, error) {
 	if t.GitRoot == "" {
-		return nil
+		return nil, nil
 	}
 	limit := time.Minute
 	if !t.Deadline.IsZero() {
@@ -73,7 +84,7 @@ func (t Tree) askSettings() git.Settings {
 			}
 		}
 	}
-	return all
+	return all, err
 }
 
 var switchedOff = phrase.Pattern(`(?i)\[bach\][^[]*\benabled\s*=\s*"?(false|no|off|0)\b`)

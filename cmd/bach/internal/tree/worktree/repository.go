@@ -143,6 +143,18 @@ func Checkouts(gitRoot string) (all []Checkout) {
 	return all
 }
 
+// Rebasing returns the root of the work tree that is rebasing or bisecting a branch, and so has a claim on it, or "".
+func Rebasing(gitRoot, branch string) string {
+	for _, c := range Checkouts(gitRoot) {
+		for _, name := range []string{"rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"} {
+			if strings.TrimPrefix(firstLine(filepath.Join(GitDir(c.Root), name), ""), "refs/heads/") == branch {
+				return c.Root
+			}
+		}
+	}
+	return ""
+}
+
 // IsCheckedOut reports whether the linked work tree that git calls name is still there.
 func IsCheckedOut(common, name string) bool {
 	dotGit := readPath(filepath.Join(common, "worktrees", name, "gitdir"), "")

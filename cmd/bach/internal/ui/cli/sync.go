@@ -59,7 +59,7 @@ func (c *syncFolder) run(a *call, p *project.Project) error {
 				"%s. bach sync --no-auto stops that.", edits)
 		}
 	})
-	a.footnotes = append(a.footnotes, leftBehindNotes(s.Behind)...)
+	a.footnotes = append(a.footnotes, leftBehindNotes(s.Behind, c.again())...)
 	for _, problem := range s.Unreadable {
 		a.warnf("%v", problem)
 	}
@@ -69,29 +69,40 @@ func (c *syncFolder) run(a *call, p *project.Project) error {
 	return err
 }
 
+// again returns the command that syncs with the same place. A dry run has not remembered it.
+func (c *syncFolder) again() string {
+	switch {
+	case c.DryRun && c.Path != "":
+		return "bach sync " + phrase.Quoted(string(c.Path))
+	case c.DryRun && c.Remote != "":
+		return "bach sync --remote " + phrase.Quoted(secret.Mask(string(c.Remote)))
+	}
+	return "bach sync"
+}
+
 // leftBehindNotes says what did not travel, and how to send it.
-func leftBehindNotes(b travel.LeftBehind) (notes []string) {
+func leftBehindNotes(b travel.LeftBehind, sync string) (notes []string) {
 	if b.Unsaved {
-		notes = append(notes, "the open session or other unsaved changes did not travel; bach sync --save sends them")
+		notes = append(notes, "the open session or other unsaved changes did not travel; "+sync+" --save sends them")
 	}
 	for _, root := range b.Elsewhere {
-		notes = append(notes, "the unsaved work in "+root+" did not travel; bach sync --save there sends it")
+		notes = append(notes, "the unsaved work in "+root+" did not travel; "+sync+" --save there sends it")
 	}
 	if b.Unhooked {
 		notes = append(notes, "no hooks record the sessions here; "+
 			"bach resume takes the last one in, and bach hooks install all records the next")
 	}
 	if n := len(b.Files); n > 0 {
-		notes = append(notes, fmt.Sprintf("%s did not travel (%s); bach sync --with-changes sends them",
-			phrase.Count(n, "uncommitted file"), phrase.Shorten(strings.Join(b.Files, ", "), 160)))
+		notes = append(notes, fmt.Sprintf("%s did not travel (%s); %s --with-changes sends them",
+			phrase.Count(n, "uncommitted file"), phrase.Shorten(strings.Join(b.Files, ", "), 160), sync))
 	}
 	for _, f := range b.LeftOut {
 		notes = append(notes, f.Path+" did not travel: "+f.Reason)
 	}
 	if n := len(b.Unpushed); n > 0 {
 		notes = append(notes, fmt.Sprintf("%s did not travel (the newest is %.8s %s); "+
-			"git push or bach sync --with-changes sends them",
-			phrase.Count(n, "unpushed commit"), b.Unpushed[0].Hash, phrase.Shorten(b.Unpushed[0].Subject, 60)))
+			"git push or %s --with-changes sends them",
+			phrase.Count(n, "unpushed commit"), b.Unpushed[0].Hash, phrase.Shorten(b.Unpushed[0].Subject, 60), sync))
 	}
 	return notes
 }

@@ -107,7 +107,7 @@ func (c *taskList) run(a *call, p *project.Project) error {
 		case len(all) > 0:
 			a.notef("no task is %s; bach task list all shows the others", c.Status)
 		default:
-			a.notef("there are no tasks; bach task add TITLE adds one, and bach snapshot load restores saved ones")
+			a.notef("there are no tasks; bach task add TITLE adds one")
 		}
 	})
 }

@@ -15,7 +15,8 @@ import (
 func (p *Page) Applied(a travel.Applied, dryRun bool) {
 	if a.Switched != "" {
 		p.Linef("%s to branch %s.", Did(dryRun, "Switched", "switch"), phrase.Safe(a.Switched))
-	} else if a.Forwarded != "" {
+	}
+	if a.Forwarded != "" {
 		p.Linef("%s this branch to commit %.8s.", Did(dryRun, "Fast-forwarded", "fast-forward"), a.Forwarded)
 	}
 	switch {
