@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -62,6 +63,12 @@ const lfsPointer = "version https://git-lfs.github.com/spec/"
 func (t *taking) objectionToPack(pack []byte, names []string, room int64) string {
 	if i := slices.IndexFunc(names, secret.InName); i >= 0 {
 		return "the name of " + strings.TrimSpace(names[i]) + " says that it holds credentials"
+	}
+	ignored, err := t.Ignored(names)
+	if err != nil {
+		return "git could not tell whether it ignores their files"
+	} else if len(ignored) > 0 {
+		return "one holds " + slices.Min(slices.Collect(maps.Keys(ignored))) + ", which git ignores now"
 	}
 	pointer := false
 	found, readable := redact.SearchPack(pack, func(object []byte) bool {

@@ -3,6 +3,7 @@ package edits
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -21,6 +22,11 @@ func (p *Plan) advance() error {
 		if len(p.outsideCone) > 0 {
 			if _, err := w.git(nulJoined(p.outsideCone), "update-index", "--skip-worktree", "-z", "--stdin"); err != nil {
 				return err
+			}
+		}
+		for name, e := range p.advanced {
+			if e.mode == submoduleMode && w.obstacle(path.Dir(name)) == "" {
+				w.files.MkdirAll(name, 0o777) // without it, git status says that the submodule is deleted
 			}
 		}
 		w.git("", "update-index", "-q", "--refresh") // it only spares git status some reading

@@ -81,6 +81,7 @@ type planning struct {
 	// The files as they are committed there, on disk here, and on disk there.
 	base, ours, theirs map[string]entry
 	next               map[string]entry // as they are committed in what is checked out afterwards
+	fork               map[string]entry // as they were before the branch diverged, or nil
 	data               contents
 	// What has been committed here since the sender's commit, and there since this one.
 	past, ahead past
@@ -208,8 +209,7 @@ func (p *planning) read() (err error) {
 			p.next[name].mode == submoduleMode
 	})
 	p.passOverOutsideCone(carried)
-	p.deferUnmerged()
-	if err := p.leaveAlone(); err != nil {
+	if err := cmp.Or(p.leaveAlone(), p.readFork()); err != nil {
 		return err
 	}
 	if p.ours, err = p.entriesOnDisk(p.paths, p.committed, p.held); err != nil {

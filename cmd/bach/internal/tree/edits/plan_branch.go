@@ -3,6 +3,7 @@ package edits
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -61,21 +62,28 @@ func (p *planning) droppedHere(tip, later string) ([]string, error) {
 	return slices.DeleteFunc(strings.Fields(out), func(commit string) bool { return !slices.Contains(had, commit) }), err
 }
 
-// deferUnmerged passes over the edits of files that come with commits which have diverged from this branch. Once
-// written, such a file would be in the way of git's merge.
-func (p *planning) deferUnmerged() {
+// readFork finds the files as they were where this branch and the sender's have diverged, if they have.
+func (p *planning) readFork() (err error) {
 	if !p.OtherCommit || p.Dropped || !p.isOnBranch() || p.from.Branch == "" || p.from.Here {
-		return
+		return nil
 	}
-	p.paths = slices.DeleteFunc(p.paths, func(name string) bool {
-		info, _ := p.Stat(name) // if that fails, so does reading it
-		if info != nil || p.next[name].mode != "" || p.base[name].mode == "" || p.theirs[name].mode == "" {
-			return false
-		}
-		reason := "it comes with a commit that is not merged here"
-		p.LeftAlone, p.Deferred = append(p.LeftAlone, format.LeftOut{Path: name, Reason: reason}), true
-		return true
-	})
+	if fork, unrelated := p.asUser(nil, "", "merge-base", p.Tip(), p.from.Base); unrelated == nil {
+		p.fork, err = p.entriesIn(strings.TrimSpace(fork), p.paths)
+	}
+	return err
+}
+
+// defers passes over a file that conflicts only for want of the sender's commits, and reports whether it is one.
+// Markers in it would be in the way of git's merge.
+func (p *planning) defers(name string) bool {
+	old := p.fork[name]
+	if p.fork == nil || p.base[name] == old || p.next[name] != old || p.ours[name] != p.committed[name] {
+		return false
+	}
+	reason := "its edits go on from a commit that is not merged here"
+	p.LeftAlone, p.Deferred = append(p.LeftAlone, format.LeftOut{Path: name, Reason: reason}), true
+	delete(p.changes, name)
+	return true
 }
 
 // addForwarded adds the files that the move changes. Commits that only the snapshot has may not bring what a host runs.
@@ -112,6 +120,7 @@ func (p *planning) findDisturbed() error {
 		_, advances := p.advanced[name]
 		switch {
 		case !inPlan[name] && (status.Untracked[name] || slices.Contains(status.Spared, name)) && !advances:
+		case p.inOtherRepository(path.Join(name, ".git")): // git switch leaves a submodule's files alone
 		case inPlan[name] && p.ours[name] == p.theirs[name]:
 		case inPlan[name] && p.goesToBase() && p.held.isKnownTo(name, p.versionOf(name)):
 		default:

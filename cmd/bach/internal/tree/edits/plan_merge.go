@@ -84,6 +84,9 @@ func (p *planning) mergeFile(name string, sides [3]*File) (*File, error) {
 	if err != nil || clean {
 		return result, err
 	}
+	if p.defers(name) {
+		return ours, nil
+	}
 	unmarkable := ours != nil && theirs != nil && Same(result, ours)
 	if unmarkable && p.ours[name] == p.committed[name] && p.committed[name] == p.base[name] { // this side has given way
 		return theirs, nil

@@ -1,6 +1,7 @@
 package edits
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -13,11 +14,16 @@ import (
 // A stash is a commit of git's, with the one that it was made on and the one that holds its untracked files, if any.
 type stash struct{ id, on, untracked string }
 
-// stashedSince returns the files of all stashes that are no older than since.
+// stashedSince returns the files that have been put aside since then: in a stash, or in a commit on another branch.
 func (w *Workspace) stashedSince(since format.Time) map[string]bool {
 	var paths []string
 	for _, s := range w.stashes(since) {
 		paths = append(paths, w.filesOf(s)...)
+	}
+	if second := since / 1000; w.Moved()/1000 >= second {
+		out, _ := w.git("", "log", "-z", "--format=", "--name-only", "--no-renames", fmt.Sprint("--max-age=", int64(second)),
+			"--branches", "--not", "HEAD", "--") // there may be no commit
+		paths = append(paths, nulSplit(out)...)
 	}
 	return setOf(paths)
 }
