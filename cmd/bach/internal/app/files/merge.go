@@ -20,10 +20,11 @@ import (
 // A Merge is a snapshot's edits, ready to be put into the work tree.
 type Merge struct {
 	*edits.Plan
-	From edits.Source
-	work *edits.Workspace
-	held *edits.Held
-	t    *txn.Tx
+	From   edits.Source
+	work   *edits.Workspace
+	held   *edits.Held
+	t      *txn.Tx
+	spared func() error // waits for spareAhead
 }
 
 // Terms say how a snapshot's edits are merged.
@@ -57,6 +58,9 @@ func Prepare(t *txn.Tx, entry store.Fetched, terms Terms) (*Merge, error) {
 	}
 	if m.work, err = edits.Open(p.Tree, terms.Limit); err != nil {
 		return nil, err
+	}
+	if terms.Access == project.ToWrite && !p.DryRun() {
+		m.spared = spareAhead(t, changes)
 	}
 	m.Plan, err = m.work.Plan(m.From, m.held, p.Now())
 	if status := t.Git.Status(); status.Git == nil && !status.TimedOut {
@@ -101,7 +105,11 @@ func heldOf(t *txn.Tx, access project.Access) (*edits.Held, error) {
 }
 
 // Close removes the temporary files.
-func (m *Merge) Close() { m.work.Close() }
+func (m *Merge) Close() {
+	if m.work.Close(); m.spared != nil {
+		m.spared()
+	}
+}
 
 // HowToReach returns the git command that gets the edits' commit once they have been applied, with what it does.
 // It returns "" if a branch has it already.

@@ -67,12 +67,8 @@ func Take(t *txn.Tx, how Carrying) (taken Taken, err error) {
 		held, err = heldOf(t, access)
 	}
 	if err == nil {
-		terms := edits.Terms{
-			Trim: how != All, Rules: t.Project.Home.Rules, Limit: project.LongGitTimeout, Now: t.Project.Now(),
-			Last: lastTaken(t, held.ID),
-		}
 		taken.ID, taken.From = EditsID(t.Project, outgoing), held.ID
-		if taken.Changes, err = outgoing.Take(terms, held); err == nil {
+		if taken.Changes, err = outgoing.Take(termsFor(t, how, held), held); err == nil {
 			err = held.Save(t.Project.Now())
 		}
 		if err == nil && t.Project.Deadline.IsZero() && how != Spare {
@@ -91,6 +87,28 @@ func Take(t *txn.Tx, how Carrying) (taken Taken, err error) {
 	}
 	noteLeftOut(t, taken, how == All)
 	return taken, nil
+}
+
+func termsFor(t *txn.Tx, how Carrying, held *edits.Held) edits.Terms {
+	return edits.Terms{
+		Trim: how != All, Stays: how == Spare, Rules: t.Project.Home.Rules, Limit: project.LongGitTimeout,
+		Now: t.Project.Now(), Last: lastTaken(t, held.ID),
+	}
+}
+
+// spareAhead begins to take the edits for a safety snapshot while a merge is planned, if that is likely to change
+// some. The function that it returns waits for that.
+func spareAhead(t *txn.Tx, incoming *format.Changes) (wait func() error) {
+	if outgoing, err := t.Git.Edits(); err == nil { // Take reports a failure
+		edited := slices.Sorted(slices.Values(outgoing.Paths()))
+		isEdited := func(c format.Change) bool { _, found := slices.BinarySearch(edited, c.Path); return found }
+		if slices.ContainsFunc(incoming.Files, isEdited) {
+			if held, err := heldOf(t, project.ToRead); err == nil {
+				return outgoing.TakeAhead(termsFor(t, Spare, held), held)
+			}
+		}
+	}
+	return func() error { return nil }
 }
 
 // EditsID is the same for the same edits on the same commit.

@@ -62,6 +62,16 @@ func (w *Workspace) isShadowed(name string) bool {
 	return twins != nil && closest(twins, w.spelling(name)) != name
 }
 
+// HolderOf returns the twin of a name that has its file, or else the name.
+func (w *Workspace) HolderOf(name string) string {
+	for _, twin := range w.twinsOf(name) {
+		if info, _ := w.Stat(twin); info != nil {
+			return twin
+		}
+	}
+	return name
+}
+
 // closest returns the twin that is spelled as a file is on disk, or else the one whose last part is.
 func closest(twins []string, onDisk string) string {
 	for _, part := range []func(string) string{path.Clean, path.Base} {

@@ -19,6 +19,7 @@ type Outgoing struct {
 	paths   []string
 	sizes   map[string]int64
 	leftOut []format.LeftOut
+	ahead   func() (*format.Changes, error) // see TakeAhead
 }
 
 // List looks at the files that git's status has as changed.

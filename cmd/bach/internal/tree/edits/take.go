@@ -20,7 +20,9 @@ import (
 
 // Terms say what may be carried.
 type Terms struct {
-	Trim  bool // leave out the largest files rather than fail
+	Trim bool // leave out the largest files rather than fail
+	// Stays means that the edits are for this work tree alone, which has the commits.
+	Stays bool
 	Rules redact.Rules
 	Limit time.Duration // for each call of git
 	Now   format.Time
@@ -39,6 +41,27 @@ type taking struct {
 
 // Take returns the edits and the unpushed commits, and records them in held.
 func (d *Outgoing) Take(terms Terms, held *Held) (*format.Changes, error) {
+	if terms.Stays && d.ahead != nil {
+		return d.ahead()
+	}
+	return d.take(terms, held)
+}
+
+// TakeAhead begins a Take of edits that stay, whose result a later one returns. wait must be called.
+func (d *Outgoing) TakeAhead(terms Terms, held *Held) (wait func() error) {
+	var changes *format.Changes
+	wait = parallel.Go(func() (err error) {
+		changes, err = d.take(terms, held)
+		return err
+	})
+	d.ahead = func() (*format.Changes, error) {
+		err := wait()
+		return changes, err
+	}
+	return wait
+}
+
+func (d *Outgoing) take(terms Terms, held *Held) (*format.Changes, error) {
 	w, err := Open(d.tree, terms.Limit)
 	if err != nil {
 		return nil, err
@@ -51,7 +74,10 @@ func (d *Outgoing) Take(terms Terms, held *Held) (*format.Changes, error) {
 	if t.Last == nil || t.Last.Base != t.changes.Base {
 		t.Last = new(format.Changes)
 	}
-	unpushed := d.tree.Unpushed(terms.Limit)
+	unpushed := func() []format.Commit { return nil }
+	if !terms.Stays {
+		unpushed = d.tree.Unpushed(terms.Limit)
+	}
 	defer unpushed() // git is waited for on every path
 	// A large file that git has already may have a small patch.
 	untracked := map[string]bool{}

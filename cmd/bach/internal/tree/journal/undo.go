@@ -41,7 +41,11 @@ func (j *Journal) planLoss(loss Loss, req Request) (*Plan, error) {
 	for _, name := range paths {
 		read.want(name, loss.Out[name].Work, loss.Out[name].Base)
 	}
-	p, err := j.plan(paths, read, func(name string, now *edits.File) (decision, error) {
+	targets, respelled := j.targetsOf(paths, loss)
+	p, err := j.plan(targets, read, func(name string, now *edits.File) (decision, error) {
+		if was, is := respelled[name]; is {
+			return read.bringBack(was, loss.Out[was], nil, false)
+		}
 		return read.bringBack(name, loss.Out[name], now, req.Markers)
 	})
 	if err != nil {
@@ -56,6 +60,23 @@ func (j *Journal) planLoss(loss Loss, req Request) (*Plan, error) {
 		p.Dropped = []Dropped{*loss.Dropped}
 	}
 	return p, nil
+}
+
+// targetsOf returns the files that a loss comes back into. Work that had been renamed in case goes into the file as
+// git has put it back, if this disk cannot have both; respelled has the work's name for each such file.
+func (j *Journal) targetsOf(paths []string, loss Loss) (targets []string, respelled map[string]string) {
+	respelled = map[string]string{}
+	j.Workspace.WithTwins(union(paths, names(j.latest.Files)))
+	for _, name := range paths {
+		holder := j.Workspace.HolderOf(name)
+		if holder == name || j.latest.lists(holder) || !loss.Out[name].Work.exists() {
+			holder = name
+		} else {
+			respelled[holder] = name
+		}
+		targets = append(targets, holder)
+	}
+	return union(targets, nil), respelled
 }
 
 // undone returns what a plan does for some files of a loss.
