@@ -1,6 +1,7 @@
 package app
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -16,6 +17,7 @@ import (
 	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/app/travel"
 	"bach/cmd/bach/internal/app/undo"
+	"bach/cmd/bach/internal/tree/edits"
 	"bach/cmd/bach/internal/txn/project"
 )
 
@@ -68,6 +70,18 @@ func (c clone) files() map[string]string {
 				all[name] = e.Name() + "\n"
 			}
 		}
+	}
+	return all
+}
+
+// asGitSees is files, without the spelling of names where git sees no change in that.
+func (c clone) asGitSees() map[string]string {
+	all := map[string]string{}
+	for name, text := range c.files() {
+		if project.Exists(filepath.Join(c.dir, ".GIT")) {
+			name = strings.ToLower(name)
+		}
+		all[name] = text
 	}
 	return all
 }
@@ -126,8 +140,8 @@ func (c clone) send(folder string) {
 // apply takes in one clone's edits, and fails if a line goes that nobody removed.
 func (c clone) apply(folder string, conflicts bool) (a travel.Applied) {
 	c.sync(folder)
+	var err error
 	for _, line := range c.left(func() {
-		var err error
 		a, err = travel.Apply(c.project(folder), travel.ApplyRequest{Conflicts: conflicts})
 		c.Log(filepath.Base(c.dir), "applies", a.Snapshot.EditsFrom, a.Files, a.Conflicts, a.Forwarded, err)
 	}) {
@@ -135,7 +149,19 @@ func (c clone) apply(folder string, conflicts bool) (a travel.Applied) {
 			c.Fatalf("%s has lost the line %q", c.dir, line)
 		}
 	}
+	if errors.Is(err, edits.ErrUnchosen) {
+		for _, folder := range c.folders {
+			c.giveWay(filepath.Join(folder, "picture.bin"))
+		}
+	}
 	return a
+}
+
+// giveWay discards this clone's version of a picture.
+func (c clone) giveWay(name string) {
+	c.choose()
+	os.Remove(filepath.Join(c.dir, name))
+	c.git("checkout", "-q", "HEAD", "--", name)
 }
 
 // applyAll takes in the edits of both other clones. If told to, it discards a picture that both sides have changed.
@@ -145,9 +171,7 @@ func (c clone) applyAll(folder string, conflicts, givesWay bool) {
 		c.settle()
 		for _, name := range a.Unchosen {
 			if givesWay {
-				c.choose()
-				os.Remove(filepath.Join(c.dir, name))
-				c.git("checkout", "-q", "HEAD", "--", name)
+				c.giveWay(name)
 				c.apply(folder, true)
 				c.settle()
 			}

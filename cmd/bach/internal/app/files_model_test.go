@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -85,6 +86,7 @@ func threeClones(h *history, dir string) (clones []clone) {
 				c.commit()
 				c.git("push", "-qu", "origin", "HEAD:main")
 			}
+			must(0, os.MkdirAll(filepath.Join(c.dir, folder, ".bach", "snapshots"), 0o700))
 			must(0, c.project(folder).Init(false))
 		}
 		clones = append(clones, c)
@@ -117,7 +119,7 @@ func converge(clones []clone) {
 				c.send(folder)
 			}
 		}
-		if maps.Equal(clones[0].files(), clones[1].files()) && maps.Equal(clones[1].files(), clones[2].files()) {
+		if b := clones[1].asGitSees(); maps.Equal(clones[0].asGitSees(), b) && maps.Equal(b, clones[2].asGitSees()) {
 			return
 		}
 	}

@@ -100,7 +100,7 @@ func (w *Workspace) Plan(from Source, held *Held, now format.Time) (*Plan, error
 	if err := p.merge(now); err != nil {
 		return nil, err
 	}
-	if err := p.checkIndex(); err != nil {
+	if err := cmp.Or(p.checkIndex(), p.checkUnchosen()); err != nil {
 		return nil, err
 	}
 	slices.SortFunc(p.Steps, func(a, b Step) int { return strings.Compare(a.Path, b.Path) })

@@ -2,6 +2,7 @@ package edits
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -140,3 +141,18 @@ func pathsOf(status repo.Status) (paths []string) {
 
 // goesToBase reports whether the edits' own commit is checked out afterwards.
 func (p *planning) goesToBase() bool { return p.Tip() == p.from.Base }
+
+// ErrUnchosen reports a file that has to be chosen before the branch can move.
+var ErrUnchosen = errors.New("has other changes here, and takes no markers")
+
+// checkUnchosen keeps a move from putting the sender's commit of a picture under this side's, which would then
+// count as a later edit of it.
+func (p *planning) checkUnchosen() error {
+	for _, name := range p.Unchosen {
+		if _, advances := p.advanced[name]; advances && len(p.Disturbs) == 0 {
+			return fmt.Errorf("nothing was changed, as the snapshot's commits change %s, which %w; "+
+				"move yours away or discard it", name, ErrUnchosen)
+		}
+	}
+	return nil
+}
