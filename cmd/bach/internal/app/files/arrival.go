@@ -68,11 +68,7 @@ func (a arrival) checkBranch() error {
 	if !a.switches() {
 		return nil
 	}
-	w, err := edits.Open(p.Tree, a.Limit)
-	if err != nil {
-		return err
-	}
-	defer w.Close()
+	w := a.work
 	if root, err := w.CheckedOutAt(branch); err != nil {
 		return err
 	} else if root != "" {

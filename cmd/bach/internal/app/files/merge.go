@@ -50,14 +50,15 @@ func Prepare(t *txn.Tx, entry store.Fetched, terms Terms) (*Merge, error) {
 		return nil, err
 	}
 	m.From.Here, m.From.Folder = entry.Row.EditsFrom == m.held.ID, folderOf(p)
+	if m.work, err = edits.Open(p.Tree, terms.Limit); err != nil {
+		return nil, err
+	}
 	arrival := arrival{m, terms}
 	if terms.Arrives {
 		if err := arrival.checkBranch(); err != nil {
+			m.Close()
 			return nil, err
 		}
-	}
-	if m.work, err = edits.Open(p.Tree, terms.Limit); err != nil {
-		return nil, err
 	}
 	if terms.Access == project.ToWrite && !p.DryRun() {
 		m.spared = spareAhead(t, changes)
@@ -115,12 +116,14 @@ func (m *Merge) Close() {
 // It returns "" if a branch has it already.
 func (m *Merge) HowToReach() string {
 	base, branch := fmt.Sprintf("%.12s", m.From.Base), m.From.Branch
-	tip, merge := m.work.BranchTip(branch), m.adding(m.InTheWayOf(m.From.Base))+"git merge --ff --no-edit --autostash "+base
-	switch {
-	case branch == m.t.Project.Branch() && m.Deferred:
-		return fmt.Sprintf("`%s && bach snapshot apply %d` merges it, and brings the other edits", merge, m.From.ID)
-	case branch == m.t.Project.Branch():
+	if branch == m.t.Project.Branch() {
+		merge := m.adding(m.InTheWayOf(m.From.Base)) + "git merge --ff --no-edit --autostash " + base
+		if m.Deferred {
+			return fmt.Sprintf("`%s && bach snapshot apply %d` merges it, and brings the other edits", merge, m.From.ID)
+		}
 		return "`" + merge + "` merges it"
+	}
+	switch tip := m.work.BranchTip(branch); {
 	case m.work.Descends(tip, m.From.Base):
 		return ""
 	case tip != "" || !m.work.IsBranchName(branch):

@@ -55,7 +55,7 @@ func Apply(p *project.Project, req ApplyRequest) (a Applied, err error) {
 		return a, cmp.Or(unreached, store.ErrEmpty)
 	}
 	if p.GitRoot == "" {
-		return a, fmt.Errorf("uncommitted edits need a git repository, and %s is not in one", p.Root)
+		return a, errNoRepository(p)
 	}
 	tooOld := parallel.Go(git.CheckVersion)
 	err = txn.Update(p, txn.Options{Git: txn.NewGit(p, nil).Start()}, func(t *txn.Tx) error {
@@ -78,6 +78,10 @@ func Apply(p *project.Project, req ApplyRequest) (a Applied, err error) {
 		return nil
 	})
 	return a, err
+}
+
+func errNoRepository(p *project.Project) error {
+	return fmt.Errorf("uncommitted edits need a git repository, and %s is not in one", p.Root)
 }
 
 // Receive fetches from the folder or the remote that the project syncs with, if any. A dry run does not.

@@ -2,7 +2,6 @@ package travel
 
 import (
 	"errors"
-	"fmt"
 
 	"bach/cmd/bach/internal/app/files"
 	"bach/cmd/bach/internal/storage/store"
@@ -30,7 +29,7 @@ func Arrive(t *txn.Tx, req ArriveRequest) (*Applied, error) {
 		return nil, err
 	}
 	if t.Project.GitRoot == "" {
-		return nil, fmt.Errorf("uncommitted edits need a git repository, and %s is not in one", t.Project.Root)
+		return nil, errNoRepository(t.Project)
 	}
 	if err := git.CheckVersion(); err != nil {
 		return nil, err
