@@ -28,6 +28,7 @@ type Entry struct {
 	Until      Time      `json:"back_until,omitzero"` // or only what came up to this
 	Dir        string    `json:"dir,omitempty"`       // where a command ran, from the project's root
 	Background bool      `json:"background,omitzero"` // it was left to run beside the agent
+	ResetsAt   Time      `json:"resets_at,omitzero"`  // when a usage limit is lifted
 	// Gist is a command line that does what Text did, if Text is too shortened to be parsed.
 	Gist string `json:"gist,omitempty"`
 	// Handed means that it came in a hand-off, so that its user is another person.
@@ -59,7 +60,7 @@ const (
 	PictureEntry    EntryKind = "picture"      // that the user gave; its path as Text, if it has one
 	SkillEntry      EntryKind = "skill"        // its name as Text
 	RewoundEntry    EntryKind = "rewound"      // Back, Until
-	StopEntry       EntryKind = "stop"         // Outcome, and the host's message as Text
+	StopEntry       EntryKind = "stop"         // Outcome, ResetsAt, and the host's message as Text
 )
 
 // An Outcome says how a command, a plan or a turn ended.

@@ -16,10 +16,32 @@ type Piece struct {
 	// Past are its sessions that have no record any more, and Said is what the user said in them.
 	Past []string `json:"past,omitempty"`
 	Said []Words  `json:"said,omitempty"`
+
+	// Files are the last few that it changed, latest first.
+	Files []string `json:"files,omitempty"`
+	// Inferred means that bach finished it, not the user. Then it stays open while Left is set.
+	Inferred bool `json:"inferred,omitzero"`
+	// Left says how edits of it were last seen outside any commit, on any machine, and LeftAt when that changed.
+	Left   Leftover `json:"left,omitempty"`
+	LeftAt Time     `json:"left_at,omitzero"`
+
+	// After is the open piece that its first session was told about, and Asides are what the user said around it
+	// in sessions that did not join it. Both are background, which no hand-off has.
+	After  string  `json:"after,omitempty"`
+	Asides []Words `json:"asides,omitempty"`
 }
 
+// A Leftover says where edits are that no commit has.
+type Leftover string
+
+// The leftovers.
+const (
+	Uncommitted Leftover = "uncommitted"
+	Stashed     Leftover = "stashed"
+)
+
 // Done reports whether the piece is known to be finished.
-func (p Piece) Done() bool { return p.DoneAt > p.OpenedAt }
+func (p Piece) Done() bool { return p.DoneAt > p.OpenedAt && (p.Left == "" || !p.Inferred) }
 
 // Words are something that the user said in a session.
 type Words struct {

@@ -18,7 +18,7 @@ import (
 // SetCommandDir sets the directory in which the next recorded command starts. An empty dir changes nothing.
 func (f *Feed) SetCommandDir(dir string) { f.runDir = cmp.Or(dir, f.runDir) }
 
-// takeDir returns the directory that a command runs in after its leading cd, and resets the one set by In.
+// takeDir returns the directory that a command runs in after its leading cd, and resets the one set by SetCommandDir.
 // That is "" for the project's root, a relative path inside the project, or else a full path.
 func (f *Feed) takeDir(cd string) string {
 	dir := strings.ReplaceAll(cmp.Or(f.runDir, f.cwd, f.dir), `\`, "/")

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/repo"
 	"bach/cmd/bach/internal/model/secret"
 	"bach/cmd/bach/internal/model/session"
 	"bach/cmd/bach/internal/model/shell"
@@ -46,13 +47,15 @@ type Feed struct {
 	file          string   // the transcript's name
 	dir           string   // the agent's first working directory
 	cwd           string   // its working directory at the last row that had one
-	runDir        string   // where the next command starts; see In
+	runDir        string   // where the next command starts; see SetCommandDir
 	localDir      string   // stands in for dir, if that does not exist on this machine
 	hooked        bool     // it takes a payload, not a transcript
 	written       []string // the absolute paths of a payload's edits
 	stamp         string   // the time of the last row that had one
 	at            format.Time
-	offset        int64 // of the row being read
+	offset        int64         // of the row being read
+	switches      []repo.Switch // git's log of checkouts, once it has been needed
+	writes        bool          // the last command changes files
 	held          []heldCall
 	wasBackground bool     // the call that ended last had run in the background
 	lastEnded     heldCall // the last call that End gave back
@@ -70,6 +73,10 @@ func (f *Feed) Identify(id, dir, branch string) {
 	}
 	if branch != "" && branch != f.Branch {
 		f.Branch = strings.Clone(branch)
+	}
+	if branch != "" && branch != f.Cursor.Checkout.Stated {
+		f.Cursor.Checkout.Stated = f.Branch
+		f.checkOut(f.Branch)
 	}
 }
 
@@ -134,6 +141,9 @@ func (f *Feed) prepare(it trail.Item) trail.Item {
 	it.Dir = f.redact(it.Dir)
 	it.Ref, it.Turn, it.Alias = strings.Clone(it.Ref), strings.Clone(it.Turn), f.summary(it.Alias)
 	it.Entry = trail.Clip(it.Entry)
+	if !f.hooked && (it.Kind == format.EditEntry || it.Kind == format.CommitEntry || it.Kind == format.CommandEntry && f.writes) {
+		it.Branch = f.redact(f.branchAt(it.At))
+	}
 	return it
 }
 
@@ -221,6 +231,13 @@ func (f *Feed) Stop(outcome format.Outcome, message string) {
 // Fail is Stop for an error, which may be a usage limit by its message or code.
 func (f *Feed) Fail(message, code string) { f.Note(Failure(message, code)) }
 
+// Resets adds, to the usage limit that has just been recorded, when it is lifted.
+func (f *Feed) Resets(at format.Time) {
+	if n := len(f.Items); n > 0 && f.Items[n-1].Outcome == format.UsageLimit {
+		f.Items[n-1].ResetsAt = max(at, 0)
+	}
+}
+
 // Failure returns the entry that Fail records.
 func Failure(message, code string) format.Entry {
 	outcome, lower := format.HostError, strings.ToLower(code+" "+message)
@@ -264,6 +281,10 @@ func (f *Feed) Ran(id, command string, outcome format.Outcome, exit int, output 
 		Kind: format.CommandEntry, Text: command, Exit: exit, Dir: f.takeDir(line.Dir()), Background: f.wasBackground,
 	}
 	f.wasBackground = false
+	if !isScratch(e.Dir) && !shell.IsRooted(e.Dir) {
+		f.checkOut(branchAfter(line, outcome, output))
+	}
+	f.writes = line.Writes()
 	e.Outcome, e.Output = verdict.Judge(verdict.Run{Line: line, Exit: outcome, Output: output}, f.mask)
 	f.add(trail.Item{Entry: e, Ref: id})
 	// A commit to main in a temporary directory belongs to a scratch repository. A linked work tree of the

@@ -30,6 +30,10 @@ type Host struct {
 	// the user's.
 	Launch func(prompt string, args []string) []string
 
+	// Reopen is the argument that, with a session's ID, makes it go on with that session, if one is known.
+	Reopen string
+	// WakesUp means that it goes on by itself when a usage limit is lifted, and that a hook can stop that.
+	WakesUp bool
 	Setup
 
 	// ProjectVar names the variable in which a hook finds the launch directory.

@@ -255,3 +255,13 @@ func AnswerAs(key string) func(briefing string) string {
 		return string(data) + "\n"
 	}
 }
+
+// Refusal returns the output that stops the host from going on, and tells the user why.
+func Refusal(reason string) string {
+	answer := struct {
+		Decision string `json:"decision"`
+		Reason   string `json:"reason"`
+	}{"block", reason}
+	data, _ := json.Marshal(answer, jsontext.AllowInvalidUTF8(true)) // strings always encode
+	return string(data) + "\n"
+}

@@ -136,6 +136,7 @@ func (h *Host) followLines(file *os.File, size int64, from trail.Cursor, s Setti
 		return nil, nil
 	}
 	f.Host, f.dir, f.Cursor.Subagents = h.Name, cmp.Or(from.Dir, s.Dir), from.Subagents
+	f.Cursor.Checkout = from.Checkout
 	f.Cursor.Kept, f.Cursor.BackgroundCalls = from.Kept, maps.Clone(from.BackgroundCalls)
 	json.Unmarshal(from.Memory, reader) // on an error the reader starts without its saved state
 	f.restoreHeld(h, file, from.Calls)

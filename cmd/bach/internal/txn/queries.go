@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/model/session"
 	"bach/cmd/bach/internal/model/work"
 	"bach/cmd/bach/internal/storage/logs"
@@ -51,6 +52,11 @@ func (t *Tx) FindSession(prefix string) (session.Session, error) {
 	}
 	id, err := session.ExpandID(ids, prefix)
 	if errors.Is(err, session.ErrNoSession) {
+		for _, line := range t.Lines() {
+			if x := line.State.Named(prefix); x != nil {
+				return *x, nil
+			}
+		}
 		records = t.PastSessions()
 		for _, x := range records {
 			ids = append(ids, x.ID)
@@ -64,6 +70,26 @@ func (t *Tx) FindSession(prefix string) (session.Session, error) {
 		return records[i], nil
 	}
 	return session.Session{Session: format.Session{ID: id}}, nil
+}
+
+// LineOf returns the line that has the piece or the session which an ID abbreviates, this one if it does, or nil.
+func (t *Tx) LineOf(id string) *Line {
+	for _, line := range t.Lines() {
+		if slices.ContainsFunc(line.State.Work, func(p format.Piece) bool { return session.Abbreviates(id, p.ID) }) ||
+			slices.ContainsFunc(line.State.Sessions, func(x session.Session) bool { return session.Abbreviates(id, x.ID) }) {
+			return line
+		}
+	}
+	return nil
+}
+
+// CheckIsHere returns an error that names the work tree, if an ID is that of another's piece or session.
+func (t *Tx) CheckIsHere(id string) error {
+	if line := t.LineOf(id); line != nil && line != t.line && line.Project.Root != "" {
+		return fmt.Errorf("%s is in the work tree %s; run this there, or add -C %s",
+			phrase.ShortSession(id), line.Project.Root, phrase.Quoted(line.Project.Root))
+	}
+	return nil
 }
 
 // PastSessions returns those that have a log here, and are in no line's state.

@@ -88,6 +88,7 @@ func (l *Line) replay(names []session.Log) {
 	for _, id := range newcomers {
 		if x := l.State.Session(id); x != nil {
 			x.Summarise(l.Trails.Whole(*x))
+			l.Board().Readmit(x)
 		}
 	}
 }

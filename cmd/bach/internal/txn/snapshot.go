@@ -16,6 +16,7 @@ import (
 func (t *Tx) Snapshot(h format.Header) *format.Snapshot {
 	t.line.decide(work.Audience{})
 	board := t.Board()
+	board.NoteLeftovers()
 	all := board.SessionsToSave()
 	parent := sync.OnceValue(func() *format.Snapshot {
 		return cmp.Or(t.Project.Folder().Lookup(t.State.Parent), new(format.Snapshot))

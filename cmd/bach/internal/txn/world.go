@@ -1,15 +1,16 @@
 package txn
 
 import (
-	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"bach/cmd/bach/internal/base/process"
 	"bach/cmd/bach/internal/host/hosts"
 	"bach/cmd/bach/internal/model/repo"
 	"bach/cmd/bach/internal/model/secret"
 	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/tree/worktree"
 	"bach/format"
 )
 
@@ -17,15 +18,19 @@ import (
 type world struct {
 	line                  *Line
 	branch, defaultBranch func() string
-	fateOf                func(branch string) repo.BranchFate
+	branches              *worktree.Branches
+	stashes               func() []repo.Stash
+	stashed               map[string][]string
 	alive                 map[string]bool
+	spent                 time.Duration // on finding out what is merged
 }
 
 func newWorld(l *Line) *world {
 	p := l.Project
 	return &world{
 		line: l, branch: sync.OnceValue(p.Branch), defaultBranch: sync.OnceValue(p.DefaultBranch),
-		fateOf: p.Fates(p.Options.GitLimit), alive: map[string]bool{},
+		branches: p.Branches(p.Options.GitLimit), stashes: sync.OnceValue(p.DatedStashes),
+		stashed: map[string][]string{}, alive: map[string]bool{},
 	}
 }
 
@@ -34,27 +39,60 @@ func (w *world) Abridged(x session.Session) []format.Entry { return w.line.Trail
 func (w *world) Branch() string                            { return w.line.Project.Home.Rules.Text(w.branch()) }
 func (w *world) DefaultBranch() string                     { return w.defaultBranch() }
 
-func (w *world) FateOf(branch string) repo.BranchFate {
-	if w.line.Trails.detached || strings.Contains(branch, secret.Masked) {
-		return repo.BranchFate{Exists: true}
-	}
-	return w.fateOf(branch)
+// knows reports whether git here has anything to say about a branch of the state's.
+func (w *world) knows(branch string) bool {
+	return !w.line.Trails.detached && !strings.Contains(branch, secret.Masked)
 }
 
-// Uncommitted goes by the files that agents edited where git cannot say, and counts
-// those too whose edits are on another machine.
-func (w *world) Uncommitted() []format.File {
-	if w.line.Project.Root == "" {
+func (w *world) FateOf(branch string) repo.BranchFate {
+	if !w.knows(branch) {
+		return repo.BranchFate{Exists: true}
+	}
+	return w.branches.FateOf(branch)
+}
+
+// Merged leaves the rest to the next transaction once it has used up the time of one call of git.
+func (w *world) Merged(branch string) (last *repo.Commit, known bool) {
+	if !w.knows(branch) || w.spent > w.line.Project.Options.GitLimit {
+		return nil, false
+	}
+	began := time.Now()
+	last, err := w.branches.Merged(branch)
+	w.spent += time.Since(began)
+	return last, err == nil
+}
+
+func (w *world) Committed(branch string, since format.Time, others ...string) []string {
+	if !w.knows(branch) {
 		return nil
 	}
-	status := w.line.git.Status()
-	files := slices.Clone(status.Dirty)
-	for _, f := range w.line.State.Files {
-		if f.SessionID != "" && (status.Git == nil || (w.line.State.Restored || w.line.Trails.detached) && !f.Clean) {
-			files = append(files, f)
-		}
+	return w.branches.Committed(branch, since, others...)
+}
+
+func (w *world) Stashes() []repo.Stash {
+	if w.line.Trails.detached || w.line.Project.GitRoot == "" {
+		return nil
 	}
-	return files
+	return w.stashes()
+}
+
+func (w *world) Stashed(commit string) (files []string, known bool) {
+	if files, known = w.stashed[commit]; known {
+		return files, true
+	}
+	files, err := w.branches.Stashed(commit)
+	if err == nil {
+		w.stashed[commit] = files
+	}
+	return files, err == nil
+}
+
+func (w *world) Dirty() (files []format.File, known bool) {
+	if w.line.Project.Root == "" {
+		return nil, true
+	}
+	status := w.line.git.Status()
+	return status.Dirty, status.Git != nil && !w.line.Trails.detached
 }
 
 func (w *world) Alive(x session.Session) bool {

@@ -11,6 +11,7 @@ import (
 
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/model/repo"
+	"bach/cmd/bach/internal/model/secret"
 	"bach/cmd/bach/internal/model/session"
 	"bach/cmd/bach/internal/model/shell"
 	"bach/cmd/bach/internal/model/trail"
@@ -40,7 +41,35 @@ func Note(p *project.Project, e session.Event, status func() repo.Status) error 
 	if status == nil || p.Root != p.GitRoot {
 		status = func() repo.Status { return j.Workspace.Status(GitTimeout)() }
 	}
-	return j.Note(event, status)
+	return cmp.Or(j.Note(event, status), logWritten(p, j.Written))
+}
+
+// logWritten tells the sessions' logs which files their commands have changed, as that is work too. What git does,
+// as by a stash pop, says nothing of whose work it is.
+func logWritten(p *project.Project, written []journal.Writing) error {
+	for _, w := range written {
+		line := shell.Parse(w.About)
+		if !p.Home.Exists || w.Session == "" || line.RunsGit() && !line.Edits() {
+			continue
+		}
+		e := session.Event{Kind: session.Wrote, At: p.Now(), Session: w.Session, Branch: p.Branch()}
+		for _, name := range w.Paths[:min(len(w.Paths), 20)] {
+			if path, inside := p.Rel(filepath.Join(p.GitRoot, name)); inside && !secret.InFile([]byte(path)) {
+				e.Paths = append(e.Paths, path)
+			}
+		}
+		if len(e.Paths) == 0 {
+			continue
+		}
+		flush, err := p.Independent().Log(&e)
+		if err == nil {
+			err = flush()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // journalEvent translates a hook's event, or reports false if it does not concern the files.

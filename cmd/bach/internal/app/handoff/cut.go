@@ -22,7 +22,7 @@ func Extract(t *txn.Tx, piece format.Piece) (*format.Snapshot, error) {
 			// The session may have been in a third piece earlier still. It joined this one
 			// when it first spoke in it.
 			spoke := func(w format.Words) bool { return w.SessionID == id && w.At <= at }
-			return x.WorkBefore != piece.ID || !slices.ContainsFunc(piece.Said, spoke)
+			return x.WorkAt(at) != piece.ID || !slices.ContainsFunc(piece.Said, spoke)
 		}
 		return id == "" || board.PieceOf(id, at) != piece.ID
 	}
@@ -42,7 +42,7 @@ func Extract(t *txn.Tx, piece format.Piece) (*format.Snapshot, error) {
 	}
 	snap.Summary.DoneTasks = slices.DeleteFunc(slices.Clone(t.State.DoneTasks()), foreignTask)
 	for _, x := range t.State.Sessions {
-		if x.Work == piece.ID || x.WorkBefore == piece.ID {
+		if x.WasIn(piece.ID) {
 			foreignEntry := func(e format.Entry) bool { return foreign(x.ID, e.At) }
 			entries := slices.DeleteFunc(slices.Clone(t.Trails.Whole(x)), foreignEntry)
 			snap.Summary.Sessions = append(snap.Summary.Sessions, partOf(x, entries, piece.ID))
@@ -89,7 +89,7 @@ type Contents struct {
 	Commits  []format.Commit  `json:"commits"`
 }
 
-// ContentsOf describes what Cut has returned. folder is the project's path within its repository, with a
+// ContentsOf describes what Extract has returned. folder is the project's path within its repository, with a
 // final slash.
 func ContentsOf(snap *format.Snapshot, folder string) Contents {
 	piece, changes := snap.Summary.Work[0], cmp.Or(snap.Summary.Changes, new(format.Changes))

@@ -85,10 +85,12 @@ func dropExisting(snap *format.Snapshot, s *session.State) {
 	})
 }
 
-// markHanded marks everything in a snapshot as another person's.
+// markHanded marks everything in a snapshot as another person's, and drops what the piece has of other work or of
+// its own machine.
 func markHanded(snap *format.Snapshot) {
 	piece := &snap.Summary.Work[0]
 	piece.Handed, piece.Said = true, slices.Clone(piece.Said)
+	piece.After, piece.Asides, piece.Files, piece.Left, piece.LeftAt, piece.Inferred = "", nil, nil, "", 0, false
 	for i := range piece.Said {
 		piece.Said[i].Handed = true
 	}
@@ -131,7 +133,8 @@ func giveOwnIDs(snap *format.Snapshot, t *txn.Tx) {
 	for i := range snap.Summary.Sessions {
 		x := &snap.Summary.Sessions[i]
 		x.ID, x.Continues, x.Branch = sessions[x.ID], sessions[x.Continues], plainBranch(x.Branch)
-		x.TrailBefore, x.Work, x.WorkBefore, x.WorkFrom, first = format.Hash{}, piece.ID, "", 0, x.ID
+		x.TrailBefore, x.Work, first = format.Hash{}, piece.ID, x.ID
+		x.WorkBefore, x.WorkFrom, x.WorkEarlier = "", 0, nil
 	}
 	for i, id := range piece.Past {
 		sessions[id] = rename(id)

@@ -41,7 +41,10 @@ func (h *hook) pickUp(t *txn.Tx) error {
 		h.first = known == nil || known.Goal == ""
 		h.newcomer, h.latePickUp = known != nil && h.first, known != nil && (known.PickUp || h.returning)
 	}
-	if h.Kind != session.Start && !h.latePickUp {
+	if h.Kind == session.Prompt || h.Kind == session.Wake {
+		findSuccessors(t, h.Session)
+	}
+	if h.Kind != session.Start && !h.latePickUp && (h.Kind != session.Wake || !h.auto) {
 		return nil
 	}
 	return cmp.Or(snapshot.SaveOwed(t), h.arrivals.PickUp(t))
@@ -55,6 +58,8 @@ func (h *hook) due(t *txn.Tx) session.BriefingCause {
 		return ""
 	case h.Kind == session.Start && x.Late: // its host accepts a briefing only with a prompt
 		return ""
+	case h.first && x.Cleared && work.OnlyGoesOn(x.Goal) && !h.Briefed: // the start told it only the user's rules
+		return session.Fresh
 	case h.hasNews():
 		return cmp.Or(x.Owed, session.Fresh)
 	}
@@ -72,7 +77,7 @@ func (h *hook) audience(t *txn.Tx) work.Audience {
 	switch {
 	case h.due(t) != "":
 		return work.Listener(h.Session)
-	case h.first:
+	case h.first, h.Kind == session.Wake:
 		return work.Audience{MarkCutOff: true, Except: h.Session}
 	}
 	return work.Audience{}
@@ -94,9 +99,19 @@ func (h *hook) answer(t *txn.Tx, problem error) (*brief.Facts, error) {
 	if pickedUp && h.Sends {
 		h.arrivals.Notices = append(h.arrivals.Notices, h.syncNotices(t.Project)...)
 	}
+	if h.Kind == session.Wake {
+		facts, err := h.wake(t, x)
+		return facts, errors.Join(problem, err)
+	}
 	facts := h.dueBriefing(t)
+	if facts == nil && h.Kind == session.Prompt {
+		return news(t, x), problem
+	}
 	if facts == nil {
 		return nil, problem
+	}
+	if told := news(t, x); told != nil && !facts.Newcomer { // its own session comes last, and hides the others' steps
+		facts.Advances = told.Advances
 	}
 	t.State.NoteSetAside("")
 	return facts, errors.Join(problem, t.Record(h.briefedEvent(facts)))
@@ -149,9 +164,11 @@ func (h *hook) dueBriefing(t *txn.Tx) *brief.Facts {
 	}
 	loaded := h.arrivals.Loaded
 	newcomer := h.newcomer || h.hasNews() && loaded != nil && loaded.About != ""
-	return briefing.Gather(t, briefing.Request{
-		Viewer: h.Session, Occasion: occasion, Newcomer: newcomer, Arrivals: h.arrivals,
-	})
+	req := briefing.Request{Viewer: h.Session, Occasion: occasion, Newcomer: newcomer, Arrivals: h.arrivals}
+	if x := t.State.Session(h.Session); x.Cleared && newcomer && !h.hasNews() && x.Work != x.ID {
+		req.Lead = x.Work
+	}
+	return briefing.Gather(t, req)
 }
 
 // briefedEvent returns the record that the session has had its briefing.

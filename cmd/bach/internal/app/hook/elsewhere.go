@@ -39,7 +39,8 @@ func Elsewhere(p *project.Project, e session.Event, ws Workspace) (err error) {
 		}
 		inWorkspace, isEdit := i < len(ws.Folders), len(e.Reach.Files) > 0
 		switch {
-		case inWorkspace && e.Kind != session.Start && e.Kind != session.Compact && q.ShouldRecord(e.Kind, ws.Global):
+		case inWorkspace && !slices.Contains([]session.Kind{session.Start, session.Compact, session.Wake}, e.Kind) &&
+			q.ShouldRecord(e.Kind, ws.Global):
 			if there, ok := ws.Event(q); ok {
 				_, problem := Record(q, there) // the session is briefed on its first folder alone
 				err = errors.Join(err, problem)

@@ -66,7 +66,7 @@ func newHook(p *project.Project, e session.Event) *hook {
 	h := &hook{Event: e, auto: p.AutoSync(), git: txn.NewGit(p, nil)}
 	midTurn := e.Kind == session.Tool || e.Kind.IsPrelude()
 	h.Sends = h.auto && (!midTurn || overdue(p))
-	h.returning = h.auto && e.Kind == session.Prompt && isReturning(p, e.Session)
+	h.returning = h.auto && (e.Kind == session.Prompt && isReturning(p, e.Session) || e.Kind == session.Wake)
 	return h
 }
 

@@ -40,8 +40,9 @@ func SaveProgress(p *project.Project, said Progress) (row *format.Row, err error
 			}
 		}
 		x := t.State.Session(said.Session)
-		x.NoteEdit(t.Project.Now()) // bach does not see its edits, so a save stands for them
 		t.Board().JoinOrBegin(x, piece)
+		// bach does not see its edits, so a save stands for them.
+		t.State.Credit(x, session.FileChange{Last: t.Project.Now(), Branch: x.Branch})
 		t.TakeInto(caller, x.Work)
 		row, err = snapshot.AutoSave(t, format.OnCreate, t.State.Session(said.Session), "")
 		return err

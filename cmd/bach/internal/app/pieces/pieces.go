@@ -11,6 +11,7 @@ import (
 	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/app/travel"
 	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/session"
 	"bach/cmd/bach/internal/model/work"
 	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/txn/capture"
@@ -102,10 +103,10 @@ func findPiece(t *txn.Tx, prefix string) (line *txn.Line, id string, err error) 
 	for _, each := range t.Lines() {
 		for _, s := range each.Board().Summaries() {
 			label := fmt.Sprintf("%s (%s)", phrase.ShortSession(s.ID), phrase.Shorten(s.Title, 40))
-			if s.ID == prefix {
+			if s.ID == prefix || phrase.ShortSession(s.ID) == prefix {
 				return each, s.ID, nil
 			}
-			hasPrefix := func(id string) bool { return strings.HasPrefix(id, prefix) }
+			hasPrefix := func(id string) bool { return session.Abbreviates(prefix, id) }
 			if slices.ContainsFunc(append(s.Sessions, s.ID), hasPrefix) && s.ID != id {
 				line, id, matches = each, s.ID, append(matches, label)
 			}
@@ -127,6 +128,11 @@ func findPiece(t *txn.Tx, prefix string) (line *txn.Line, id string, err error) 
 // Begin makes the acting session a piece of its own, from its latest prompt on.
 func Begin(p *project.Project, title string) (piece work.Summary, err error) {
 	err = txn.Update(p, txn.Options{}, func(t *txn.Tx) error {
+		if id := t.Caller(); len(id) >= 8 && t.State.Session(id) == nil {
+			if err := t.CheckIsHere(id); err != nil {
+				return err
+			}
+		}
 		x := t.Act()
 		if x.Goal == "" && title == "" {
 			return errors.New("this session has had no prompt to name the work by; give a title")

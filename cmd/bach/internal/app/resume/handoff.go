@@ -21,6 +21,7 @@ import (
 // HandOff returns the file for a piece of work, by default the one that leads, and says what is in it.
 func HandOff(p *project.Project, id string) (data []byte, contents handoff.Contents, err error) {
 	if id != "" {
+		p = treeOf(p, id)
 		if _, id, err = pick(p, nil, id); err != nil {
 			return nil, contents, err
 		}
@@ -62,4 +63,16 @@ func HandOff(p *project.Project, id string) (data []byte, contents handoff.Conte
 	folder, _ := filepath.Rel(cmp.Or(p.GitRoot, p.Root), p.Root) // Root is inside GitRoot
 	data, err = handoff.Pack(p.Anonymiser()(brief.Write(*facts, brief.FullBudget)), snap, p.Home.Rules)
 	return data, handoff.ContentsOf(snap, strings.TrimPrefix(filepath.ToSlash(folder)+"/", "./")), err
+}
+
+// treeOf returns the project of the work tree that has a piece or a session, or else p.
+func treeOf(p *project.Project, id string) *project.Project {
+	owner := p
+	txn.Peek(p, txn.Options{}, func(t *txn.Tx) error { // the hand-off's own transaction reports an error
+		if line := t.LineOf(id); line != nil && line.Project.Root != "" {
+			owner = line.Project
+		}
+		return nil
+	})
+	return owner
 }

@@ -19,6 +19,7 @@ import (
 	"bach/cmd/bach/internal/model/brief"
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/model/work"
 	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/txn/capture"
 	"bach/cmd/bach/internal/txn/project"
@@ -100,6 +101,7 @@ func (req Request) tell(t *txn.Tx, arrivals travel.Arrivals, errNoSessions error
 	}
 	arrivals.Found = travel.FoundNow(t) // with the files of the sessions that have been taken in
 	facts := briefing.Gather(t, briefing.Request{Occasion: session.Fresh, Lead: piece, Arrivals: arrivals})
+	facts.HandOver = handOverNotes(t, facts.Story.Lead())
 	lead := cmp.Or(facts.Story.Lead(), new(format.Session))
 	if lead.ID != "" && req.In != "" {
 		t.State.ExpectHandover(session.Handover{Host: req.In, Session: lead.ID, At: t.Project.Now()})
@@ -112,11 +114,19 @@ func (req Request) tell(t *txn.Tx, arrivals travel.Arrivals, errNoSessions error
 // pick returns the full session or piece ID that starts with prefix, and its transcript if there is one.
 func pick(p *project.Project, found []host.Found, prefix string) (named []host.Found, id string, err error) {
 	err = txn.View(p, txn.Options{KeepTranscripts: true}, func(t *txn.Tx) (err error) {
-		if named, id, err = capture.Pick(t.State.SessionIDs(), found, prefix); !errors.Is(err, session.ErrNoSession) {
+		ids := t.State.SessionIDs()
+		for _, piece := range t.State.Work {
+			ids = append(ids, piece.ID)
+		}
+		if named, id, err = capture.Pick(ids, found, prefix); !errors.Is(err, session.ErrNoSession) {
 			return err
 		}
-		if piece := t.State.Piece(prefix); piece != nil {
-			id = piece.ID
+		if err := t.CheckIsHere(prefix); err != nil {
+			return err
+		}
+		older, _ := snapshot.OlderWork(t, map[string]bool{}) // without them, err stands
+		if i := slices.IndexFunc(older, func(s work.Summary) bool { return phrase.ShortSession(s.ID) == prefix }); i >= 0 {
+			id = older[i].ID
 			return nil
 		}
 		if x, unknown := snapshot.FindSession(t, prefix); unknown == nil {
@@ -153,22 +163,30 @@ func reopen(t *txn.Tx, id string) (piece string, err error) {
 		}
 		return cmp.Or(t.State.Piece(id), new(format.Piece)).ID
 	}
-	if x := t.State.Session(id); find() == "" && (x == nil || x.Work != "") {
-		if err := snapshot.RestoreSession(t, id); err != nil {
+	if x := t.State.Session(id); find() == "" && (x == nil || x.Work != "") || lacksSessions(t, find()) {
+		if err := snapshot.RestoreSession(t, cmp.Or(find(), id)); err != nil {
 			return "", err
 		}
 	}
 	piece = find()
 	if x := t.State.Session(id); piece == "" && x != nil {
 		piece = id
-		t.State.Begin(x, id, x.Goal)
+		t.State.Begin(x, id, x.Goal, "")
 	}
 	if piece == "" {
-		return "", fmt.Errorf("session %s is another work tree's; run bach resume there", id)
+		return "", fmt.Errorf("session %s is another work tree's; run bach resume there", phrase.ShortSession(id))
 	}
 	t.State.Resume(piece, t.Project.Now())
 	if acting := t.State.Session(t.Caller()); acting != nil {
 		board.MoveTo(acting, piece)
 	}
 	return piece, nil
+}
+
+// lacksSessions reports whether a piece is finished, or has had sessions that the state no longer holds.
+func lacksSessions(t *txn.Tx, id string) bool {
+	p := t.State.Piece(id)
+	return p != nil && p.DoneAt != 0 && (len(p.Past) == 0 || slices.ContainsFunc(p.Past, func(id string) bool {
+		return t.State.Session(id) == nil
+	}))
 }

@@ -93,24 +93,24 @@ func OlderWork(t *txn.Tx, listed map[string]bool) (older []work.Summary, err err
 	return older, nil
 }
 
-// RestoreSession puts into the live state a session and its piece, with that one's other
-// sessions and open tasks, from the newest snapshot that has them.
+// RestoreSession puts into the live state a session or a piece, with that piece's sessions and open tasks, each from
+// the newest snapshot that has it.
 func RestoreSession(t *txn.Tx, id string) error {
 	snapshots, err := sessionSnapshots(t)
 	if err != nil {
 		return err
 	}
+	part, piece, found := new(format.Snapshot), id, false
 	for snap := range snapshots {
-		old := work.Offline(session.Of(format.Hash{}, snap), t.Project.StoredTrail)
-		piece := cmp.Or(old.PieceOf(id, 0), id)
-		unrelated := func(x session.Session) bool { return x.ID != id && x.Work != piece }
-		records := slices.DeleteFunc(slices.Clone(old.Sessions), unrelated)
-		if len(records) == 0 {
-			continue
+		if p := t.State.Piece(piece); p != nil && snap.CreatedAt < p.StartedAt {
+			break
 		}
-		part := new(format.Snapshot)
-		for _, x := range records {
-			if t.State.Session(x.ID) == nil {
+		old := work.Offline(session.Of(format.Hash{}, snap), t.Project.StoredTrail)
+		if !found && old.Piece(id) == nil {
+			piece = cmp.Or(old.PieceOf(id, 0), id)
+		}
+		for _, x := range old.Sessions {
+			if (x.ID == id || x.WasIn(piece)) && t.State.Session(x.ID) == nil {
 				t.State.AddSession(x)
 				part.Summary.Sessions = append(part.Summary.Sessions, x.Session)
 			}
@@ -118,11 +118,16 @@ func RestoreSession(t *txn.Tx, id string) error {
 		if p := old.Piece(piece); p != nil {
 			t.State.JoinPieces([]format.Piece{*p})
 		}
-		t.State.Revive(old.OpenTasksOf(piece))
+		if !found && len(part.Summary.Sessions) > 0 {
+			found = true
+			t.State.Revive(old.OpenTasksOf(piece))
+		}
+	}
+	if found {
 		return t.Adopt(t.State, part)
 	}
 	for _, x := range t.PastSessions() {
-		if x.ID == id {
+		if x.ID == id && t.State.Piece(id) == nil {
 			x.Summarise(t.Trails.Whole(x))
 			t.State.AddSession(x)
 		}

@@ -124,7 +124,10 @@ func inheritNotes(t *txn.Tx) {
 		}
 		branch := cmp.Or(other.Project.Branch(), other.State.Sessions[0].Branch)
 		fate := t.Board().FateOf(branch)
-		if branch != "" && branch != t.Project.DefaultBranch() && (fate.MergedCommitAt != 0 || !fate.Exists) {
+		if branch == "" || branch == t.Project.DefaultBranch() || fate.Exists && fate.CommittedAt == 0 {
+			continue
+		}
+		if merged, _ := t.Board().Merged(branch); merged != nil || !fate.Exists {
 			t.State.InheritNotes(other.State)
 			other.Changed = true
 		}

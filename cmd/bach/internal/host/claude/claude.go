@@ -12,6 +12,7 @@ import (
 
 	"bach/cmd/bach/internal/base/process"
 	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/model/session"
 	"bach/format"
 )
@@ -21,7 +22,7 @@ func Host() *host.Host {
 	const seconds = 10
 	return &host.Host{
 		Name: "claude", Title: "Claude Code",
-		Folder: folder, Launch: host.PromptLast,
+		Folder: folder, Launch: host.PromptLast, Reopen: "--resume", WakesUp: true,
 		Setup: host.Setup{
 			File: ".claude/settings.local.json", Personal: true, // unlike SharedFile, it is loaded from subfolders too
 			GlobalFile: "settings.json", SharedFile: ".claude/settings.json", Off: "disableAllHooks=true",
@@ -92,13 +93,19 @@ func alive(id string) bool {
 // through its SDK too, with a person at them.
 func scripted(entrypoint string) bool { return entrypoint == "sdk-cli" }
 
-func hear(p *host.Payload, _ *session.Event, f *host.Feed) bool {
+// wakeUp matches the prompts with which Claude Code goes on after a usage limit. Nothing else tells them from typed ones.
+var wakeUp = phrase.Pattern(`^(Your claude\.ai usage [^.]+|You can continue now)\. Continue the task you were working on ` +
+	`when the (usage )?limit was reached; do not repeat work that is already complete\.$`)
+
+func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 	entrypoint := os.Getenv("CLAUDE_CODE_ENTRYPOINT")
 	f.Scripted = scripted(entrypoint) || os.Getenv("CLAUDE_CODE_SESSION_ATTENDED") == "0"
 	switch p.Event {
 	case "UserPromptSubmit":
 		if command, _ := slashCommand(p.Prompt); command != "" {
 			p.Prompt = command
+		} else if len(p.Prompt) < 300 && wakeUp().MatchString(strings.TrimSpace(p.Prompt)) {
+			e.Kind, p.Prompt = session.Wake, ""
 		} else if strings.HasPrefix(p.Prompt, "<bash-") || strings.HasPrefix(p.Prompt, interrupted) {
 			p.Prompt = ""
 		}

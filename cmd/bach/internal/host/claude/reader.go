@@ -133,6 +133,7 @@ func (c *reader) message(f *host.Feed, r row, own bool) {
 func reply(f *host.Feed, r row, text string) {
 	if r.failure {
 		f.Fail(text, r.errorCode)
+		f.Resets(format.Time(r.resets * 1000))
 		return
 	}
 	synthetic, ended, tokens := false, false, int64(0)

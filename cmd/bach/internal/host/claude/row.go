@@ -8,6 +8,7 @@ type row struct {
 	session, cwd, branch, time, entrypoint               string
 	sidechain, meta, summary, failure, stopped           bool
 	message, result, attachment, data, feedback, origin  gjson.Result
+	resets                                               int64 // in Unix seconds
 }
 
 func parse(line gjson.Result) (r row) {
@@ -59,6 +60,8 @@ func parse(line gjson.Result) (r row) {
 			r.data = value
 		case "userFeedback":
 			r.feedback = value
+		case "quotaLimits":
+			r.resets = value.Get("resetsAt").Int()
 		case "origin":
 			r.origin = value
 		}

@@ -24,7 +24,7 @@ func Host() *host.Host {
 	const seconds, endSeconds = 10, 3
 	return &host.Host{
 		Name: "codex", Title: "Codex CLI",
-		Folder: folder, Launch: host.PromptLast,
+		Folder: folder, Launch: host.PromptLast, Reopen: "resume",
 		Setup: host.Setup{
 			File: ".codex/hooks.json", GlobalFile: "hooks.json", Linked: host.MainFile,
 			Approval: "Start codex, trust the folder and approve the hooks under \"Hooks need review\".\n" +

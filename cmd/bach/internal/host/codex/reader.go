@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -165,10 +164,8 @@ func (c *reader) complete(f *host.Feed, p gjson.Result) {
 
 func (c *reader) fail(f *host.Feed, failure gjson.Result) {
 	message := failure.Get("message").Str
-	if c.Resets > 0 { // Codex's own words have only a local time of day
-		message += " (resets " + time.Unix(c.Resets, 0).UTC().Format("2006-01-02 15:04 UTC") + ")"
-	}
 	f.Fail(message, failure.Get("codex_error_info").String())
+	f.Resets(format.Time(c.Resets * 1000))
 	c.Open = false
 }
 

@@ -19,7 +19,7 @@ func Host() *host.Host {
 	}
 	return &host.Host{
 		Name: "cursor", Title: "Cursor", Executable: "cursor-agent",
-		Folder: folder, Launch: host.PromptLast,
+		Folder: folder, Launch: host.PromptLast, Reopen: "--resume",
 		Setup: host.Setup{
 			File: ".cursor/hooks.json", GlobalFile: "hooks.json", Versioned: true, Comments: true, Appended: true,
 			Approval: "Cursor runs them in each new chat, once you trust this folder.",

@@ -20,7 +20,7 @@ func Host() *host.Host {
 	const editTools = "^(write_file|replace|write_todos|tracker_create_task|tracker_update_task)$"
 	return &host.Host{
 		Name: "gemini", Title: "Gemini CLI",
-		Folder: folder, Launch: host.Interactive,
+		Folder: folder, Launch: host.Interactive, Reopen: "--resume",
 		Setup: host.Setup{
 			File: ".gemini/settings.json", GlobalFile: "settings.json", Comments: true,
 			Off: "hooksConfig.enabled=false",

@@ -58,6 +58,7 @@ func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 		revert(f, seen.Get("info"))
 	case "session.status": // it tries again for as long as a limit lasts, and reports no error
 		f.Fail(about.Get("status.message").Str, "")
+		f.Resets(format.Time(about.Get("status.next").Int()))
 		return f.Items[0].Outcome == format.UsageLimit
 	case "session.error":
 		if failure := about.Get("error"); failure.Get("name").Str != "ContextOverflowError" { // a compaction follows

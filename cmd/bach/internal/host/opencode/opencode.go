@@ -17,7 +17,7 @@ import (
 func (v variant) host() *host.Host {
 	return &host.Host{
 		Name: v.name, Title: v.title,
-		Folder: v.folder, Launch: launch,
+		Folder: v.folder, Launch: launch, Reopen: "-s", WakesUp: true,
 		Setup: host.Setup{
 			File: v.projectDir + "/plugins/bach.js", GlobalFile: "plugins/bach.js", WholeFile: v.plugin,
 			Approval: v.title + " loads the plugin at its next start, unless it is run with --pure.",
@@ -33,6 +33,7 @@ func (v variant) host() *host.Host {
 			{Event: "message.part.updated", Kind: session.Tool},
 			{Event: "message.removed", Kind: session.Tool},
 			{Event: "session.status", Kind: session.Halt},
+			{Event: "retry", Kind: session.Wake},
 			{Event: "session.error", Kind: session.Halt},
 			{Event: "session.idle", Kind: session.Reply},
 			{Event: "session.compacted", Kind: session.Compact},

@@ -11,16 +11,16 @@ function call(payload) {
   const options = { input: JSON.stringify(payload), encoding: "utf8", timeout: 3000, killSignal: "SIGKILL", windowsHide: true }
   let result = spawnSync(program, args, options)
   if (program !== "bach" && result.error && !result.pid) result = spawnSync("bach", args, options)
-  return JSON.parse(result.stdout || "{}").hookSpecificOutput?.additionalContext
+  return JSON.parse(result.stdout || "{}")
 }
 
 const quiet = (hook) => async (input, output) => {
   try {
-    hook(input, output)
+    await hook(input, output)
   } catch {} // an error here would end the user's turn
 }
 
-export const Bach = async ({ directory }) => {
+export const Bach = async ({ directory, client }) => {
   // Events name little but their session, so what was last seen of it goes with them.
   const sessions = new Map()
   const known = (id) => sessions.get(id) ?? sessions.set(id, {}).get(id)
@@ -28,8 +28,21 @@ export const Bach = async ({ directory }) => {
 
   function send(id, payload) {
     const { info, message, text, busy } = known(id)
-    const briefing = call({ ...payload, cwd: directory, session_id: top(id), seen: { info, message, text, busy } })
-    if (briefing) briefings.set(id, briefing)
+    const answer = call({ ...payload, cwd: directory, session_id: top(id), seen: { info, message, text, busy } })
+    const context = answer.hookSpecificOutput?.additionalContext
+    if (context?.startsWith("# News")) known(id).news = context // which lasts for one turn
+    else if (context) briefings.set(id, context)
+    return answer
+  }
+
+  // OpenCode tries again by itself after a usage limit, with no prompt. Another agent may have taken over since.
+  async function retry(id) {
+    known(id).retrying = false
+    const { decision, reason } = send(id, { hook: "retry", input: { sessionID: id } })
+    if (decision !== "block") return
+    client.tui?.showToast({ body: { message: reason, variant: "warning", duration: 60000 } }).catch(() => {})
+    // The abort waits for the request that this hook holds up, so it cannot be awaited to its end.
+    await Promise.race([client.session.abort({ path: { id } }), new Promise((done) => setTimeout(done, 2000))])
   }
 
   // OpenCode has no event for a session that is continued.
@@ -64,6 +77,7 @@ export const Bach = async ({ directory }) => {
         return part === session.text || part.type === "step-finish" || part.state?.status === "error"
       case "session.status":
         session.busy = status.type !== "idle"
+        if (status.type !== "busy") session.retrying = status.type === "retry"
         return status.type === "retry"
       case "session.compacted":
         session.started = false
@@ -78,6 +92,7 @@ export const Bach = async ({ directory }) => {
       if (id && note(known(id), event.type, event.properties) && !known(id).parent) send(id, { hook: "event", event })
     }),
     "chat.message": quiet((input, output) => {
+      Object.assign(known(input.sessionID), { news: undefined, retrying: false })
       start(input.sessionID, output)
       send(input.sessionID, { hook: "chat.message", input, output })
     }),
@@ -87,11 +102,13 @@ export const Bach = async ({ directory }) => {
       if (runs || writes) send(input.sessionID, { hook: "tool.execute.before", input: { ...input, args: output.args } })
     }),
     "tool.execute.after": quiet((input, output) => send(input.sessionID, { hook: "tool.execute.after", input, output })),
-    "experimental.chat.system.transform": quiet(({ sessionID }, { system }) => {
+    "experimental.chat.system.transform": quiet(async ({ sessionID }, { system }) => {
       if (!sessionID || system[0]?.startsWith("You are a title generator")) return
       start(sessionID)
-      const briefing = briefings.get(sessionID)
-      if (briefing && !system.some((text) => text.includes(briefing))) system.push(briefing)
+      if (known(sessionID).retrying && !known(sessionID).parent) await retry(sessionID)
+      for (const context of [briefings.get(sessionID), known(sessionID).news]) {
+        if (context && !system.some((text) => text.includes(context))) system.push(context)
+      }
     }),
     dispose: quiet(() => {
       for (const [id, session] of sessions) {

@@ -36,7 +36,8 @@ export default function (pi) {
       ctx: { cwd: ctx.cwd, mode: ctx.mode, sessionId: ctx.sessionManager.getSessionId(), sessionFile: ctx.sessionManager.getSessionFile() },
     });
     if (!content) return;
-    waiting = { customType: "bach", content, display: false };
+    const kept = content.startsWith("# News") && waiting ? waiting.content + "\n" : "";
+    waiting = { customType: "bach", content: kept + content, display: false };
     if (ctx.isIdle()) return;
     // A message that steers goes into the next request, but makes one if none was coming.
     pi.sendMessage(take(), { triggerTurn: Boolean(event.willRetry) || reply?.stopReason === "toolUse" });

@@ -61,12 +61,17 @@ type Facts struct {
 	Loaded    *format.Row // loaded by this start
 	Recovered *format.Row // saved by this start
 
+	Advances  []work.Advance // of other sessions, which the viewer has not been told of
+	OnlyNews  bool           // the viewer is to be told nothing else
+	TakenOver *work.Advance  // why the viewer is not to go on by itself
+
 	Forks       []format.Row // arrivals that are to be merged, newest first
 	Elsewhere   []format.Row // arrivals for branches that no work tree here has checked out
 	Lines       []Line
 	Edits       *Edits
 	News        FileNews
 	SharedNotes []format.Note // the main line's, if this is another
+	HandOver    []string      // for the person who hands the work over; no part of the briefing
 	Notices     []string      // sentences on what bach could not do, without a full stop
 }
 
@@ -158,6 +163,7 @@ type draft struct {
 	// of all, or -1.
 	request, latest int
 	files           *fileStates
+	aside           []string // the starts of the user's words that are told as background
 	cleared         bool
 	before          []format.Session // the work before a /clear
 }
@@ -165,7 +171,12 @@ type draft struct {
 // Write returns Markdown of at most budget bytes that tells a model where work stands.
 func Write(b Facts, budget int) string {
 	d := &draft{Facts: b}
-	d.howTo = howToRecord
+	d.title, d.howTo = phrase.BriefingTitle, howToRecord
+	if b.OnlyNews {
+		d.title, d.howTo = phrase.NewsTitle, ""
+		d.advances()
+		return d.layout(budget / 2)
+	}
 	if b.ForTools {
 		d.howTo = howToSave
 	}
@@ -190,6 +201,7 @@ func Write(b Facts, budget int) string {
 	d.runs = d.gatherChecks()
 	d.currentRequest()
 	d.whichWork()
+	d.advances()
 	d.whereItStopped()
 	d.repository()
 	d.checks()
@@ -200,6 +212,7 @@ func Write(b Facts, budget int) string {
 	d.findings()
 	d.otherWork()
 	d.background()
+	d.backgroundWords()
 	d.earlierWords()
 	if b.AsPrompt {
 		d.escape(phrase.EscapeMentions)

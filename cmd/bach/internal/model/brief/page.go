@@ -42,6 +42,7 @@ var (
 
 // A page is the blocks that compete for room, under their headings.
 type page struct {
+	title    string
 	headings []string
 	blocks   []*block
 	hidden   map[kind]int // left out from the start
@@ -74,6 +75,9 @@ func (p *page) quoteAbridged(label, text string, wants ...want) *block {
 }
 
 func (p *page) hide(k kind, n int) {
+	if n == 0 {
+		return
+	}
 	if p.hidden == nil {
 		p.hidden = map[kind]int{}
 	}
@@ -133,7 +137,7 @@ func (p *page) fill(budget int, closing string, reserve int) (text, counted stri
 	slices.SortStableFunc(grants, func(a, b grant) int {
 		return cmp.Or(cmp.Compare(a.priority, b.priority), cmp.Compare(a.rank, b.rank))
 	})
-	used, open := len(phrase.BriefingTitle)+1+len(closing)+reserve, make([]bool, len(p.headings))
+	used, open := len(p.title)+1+len(closing)+reserve, make([]bool, len(p.headings))
 	for _, g := range grants {
 		room := g.priority.limit(budget) - used
 		head := 0
@@ -149,7 +153,7 @@ func (p *page) fill(budget int, closing string, reserve int) (text, counted stri
 		}
 	}
 	var out strings.Builder
-	out.WriteString(phrase.BriefingTitle)
+	out.WriteString(p.title)
 	for _, b := range p.blocks {
 		if b.text != "" && b.introducesNothing() {
 			b.text = b.alone

@@ -2,10 +2,13 @@ package brief
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/trail"
 	"bach/cmd/bach/internal/model/work"
+	"bach/format"
 )
 
 // whichWork says which piece is told, and how to correct that.
@@ -55,10 +58,35 @@ func (d *draft) otherWork() {
 	}
 }
 
+// backgroundWords adds what the user said around this work. If bach has drawn the line between two pieces wrongly,
+// the rules for this one are among them.
+func (d *draft) backgroundWords() {
+	d.heading("What " + d.who(false) + " said in other open work or in passing; its rules may hold here too")
+	for i, w := range d.Story.Background {
+		if d.isNew(w.Text) {
+			d.quote(noKind, d.userLabel(w.Entry, ""), w.Text, backgroundWords...).rank = 500 + len(d.Story.Background) - i
+		}
+	}
+}
+
+// isNew reports whether some words of the user's are not in the briefing yet, and notes that they now are.
+func (d *draft) isNew(text string) bool {
+	start := text[:min(len(text), 100)] // a piece keeps them shortened
+	told := func(e format.Entry) bool { return trail.FromUser(e) && strings.HasPrefix(e.Text, start) }
+	if slices.Contains(d.aside, start) || slices.ContainsFunc(d.work, told) ||
+		slices.ContainsFunc(d.before, func(c format.Session) bool { return slices.ContainsFunc(c.Trail, told) }) {
+		return false
+	}
+	d.aside = append(d.aside, start)
+	return true
+}
+
 // earlierWords come last: a rule in them may still hold, but their requests are over.
 func (d *draft) earlierWords() {
 	d.heading("What " + d.who(false) + " said during earlier work, which is finished")
 	for i, w := range d.Story.Earlier {
-		d.quote(noKind, d.userLabel(w.Entry, ""), w.Text, finishedWords...).rank = 1000 + len(d.Story.Earlier) - i
+		if d.isNew(w.Text) {
+			d.quote(noKind, d.userLabel(w.Entry, ""), w.Text, finishedWords...).rank = 1000 + len(d.Story.Earlier) - i
+		}
 	}
 }

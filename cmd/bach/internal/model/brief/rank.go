@@ -35,11 +35,12 @@ type want struct {
 // What each kind of fact wants, from the least that is worth telling to all of it.
 var (
 	// The user's words
-	requestWants  = []want{{vital, 60}, {spoken, 500}, {needed, 1500}, {useful, 4000}, {spare, 8000}}
-	followUpWants = []want{{spoken, 160}, {needed, 600}, {useful, 2000}, {spare, 6000}}
-	steeringWords = []want{{spoken, 100}, {important, 320}, {useful, 2000}, {spare, 4000}}
-	olderWords    = []want{{spoken, 100}, {important, 320}, {useful, 800}, {spare, 4000}}
-	finishedWords = []want{{important, 100}, {useful, 240}, {spare, 600}}
+	requestWants    = []want{{vital, 60}, {spoken, 500}, {needed, 1500}, {useful, 4000}, {spare, 8000}}
+	followUpWants   = []want{{spoken, 160}, {needed, 600}, {useful, 2000}, {spare, 6000}}
+	steeringWords   = []want{{spoken, 100}, {important, 320}, {useful, 2000}, {spare, 4000}}
+	olderWords      = []want{{spoken, 100}, {important, 320}, {useful, 800}, {spare, 4000}}
+	backgroundWords = []want{{important, 160}, {useful, 600}}
+	finishedWords   = []want{{important, 100}, {useful, 240}, {spare, 600}}
 
 	// The agent's words
 	answeredWords = []want{{spoken, 360}, {needed, 700}, {important, 1600}, {spare, 6500}}

@@ -36,7 +36,8 @@ func (d *draft) drawsOnHandOff() bool {
 	handed := func(c format.Session) bool {
 		return c.Handed || slices.ContainsFunc(c.Trail, func(e format.Entry) bool { return e.Handed })
 	}
-	return slices.ContainsFunc(d.Story.Chapters, handed) || slices.ContainsFunc(d.before, handed) ||
+	return slices.ContainsFunc(d.Story.Background, func(w format.Words) bool { return w.Handed }) ||
+		slices.ContainsFunc(d.Story.Chapters, handed) || slices.ContainsFunc(d.before, handed) ||
 		d.Story.Piece != nil && d.Story.Piece.Piece.Handed
 }
 

@@ -39,6 +39,9 @@ func (d *draft) whereItStopped() {
 		who = "This session"
 	}
 	d.fact(vital, "%s: %s.", who, d.ending(*lead)).rank = 1
+	if lead.ResetsAt != 0 && lead.Stop == format.UsageLimit {
+		d.fact(useful, "%s.", capital(phrase.Reset(lead.ResetsAt, d.Now)))
+	}
 	d.lastSteps()
 	d.savedProgress()
 	d.running()
@@ -64,6 +67,10 @@ func (d *draft) savedProgress() {
 func (d *draft) ending(x format.Session) string {
 	lastStop := d.last(len(d.work), is(format.StopEntry))
 	switch end, who := trail.Ending(x.Trail), d.who(x.Handed); {
+	case x.Host == "" && x.Work == "" && d.Story.Piece != nil:
+		return "only what " + who + " said in it is here"
+	case d.Story.Piece != nil && x.Work != d.Story.Piece.ID:
+		return "it has since gone on to other work"
 	case x.Host == session.MCP:
 		return "the agent saved where it stood, and what it did after that is not recorded"
 	case end.Kind == format.StopEntry && end.Text != "":

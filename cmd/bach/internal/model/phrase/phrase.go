@@ -84,6 +84,22 @@ func Ago(t, now format.Time) string {
 	}
 }
 
+// Clock returns a local time of day, with its date unless that is today's.
+func Clock(t, now format.Time) string {
+	if t.Local().Format(time.DateOnly) == now.Local().Format(time.DateOnly) {
+		return t.Local().Format("15:04")
+	}
+	return t.Local().Format("2006-01-02 15:04")
+}
+
+// Reset says when a usage limit is lifted, or was.
+func Reset(at, now format.Time) string {
+	if at > now {
+		return "the limit resets at " + Clock(at, now)
+	}
+	return "the limit was reset at " + Clock(at, now)
+}
+
 // Label names a snapshot in a sentence.
 func Label(row format.Row) string {
 	if !Named(row.Header) {
@@ -114,6 +130,9 @@ func Place(g format.Git) string {
 // ShortSession returns the label of a session in every list and briefing: as much of the start
 // of its ID as tells it from others. Eight digits would not do, as some hosts start with the time.
 func ShortSession(id string) string {
+	if first, n, later := strings.Cut(id, "+"); later { // a piece that its session began later
+		return ShortSession(first) + "+" + Safe(n)
+	}
 	switch {
 	case len(id) == 36 && id[8] == '-' && id[13] == '-':
 		id = id[:13]
@@ -210,6 +229,9 @@ const (
 	BriefingTitle = "# Where this project stood, as recorded by bach\n"
 	BriefingEnd   = "`bach memory delete ID` drops one.\n"
 )
+
+// NewsTitle starts what a session is told of other sessions in the course of its work.
+const NewsTitle = "# News of this work, as recorded by bach\n"
 
 // OnlyPicture stands for a prompt that has no words.
 const OnlyPicture = "[a picture]"

@@ -60,12 +60,23 @@ type Commit struct {
 	Files         []string
 }
 
-// A BranchFate is what has become of a branch.
+// A BranchFate is what git's own files tell of a branch.
 type BranchFate struct {
-	Exists bool
-	// MergedCommitAt is the time of the last commit made on the branch here. It is set only if the branch
-	// is merged into the default one.
-	MergedCommitAt format.Time
+	Exists      bool        // here, or as origin's
+	CommittedAt format.Time // when a commit was last made on it here
+	Version     string      // changes whenever it, or the default branch, moves
+}
+
+// A Stash is an entry of git's stash list.
+type Stash struct {
+	Commit, Branch string
+	At             format.Time
+}
+
+// A Switch is a checkout of another branch, or commit.
+type Switch struct {
+	From, To string
+	At       format.Time
 }
 
 // Drift is how the tree differs from what a snapshot recorded of it.

@@ -45,9 +45,14 @@ func (s *State) ExpectHandover(h Handover) { s.Handover = &h }
 // snapshot, Apply only marks that as owed.
 func (s *State) Apply(e Event) {
 	switch e.Kind {
-	case "", Echo, Retired:
+	case "", Echo, Retired, Wake:
 	case Read:
 		s.applyReading(e)
+	case Wrote:
+		if x := s.Session(e.Session); x != nil {
+			x.NoteChange(FileChange{At: e.At, Branch: e.Branch, Paths: e.Paths})
+			s.Recorded = true
+		}
 	case Told:
 		if x := s.Session(e.Session); x != nil {
 			x.Owed, x.Continues = "", cmp.Or(e.Continues, x.Continues)
@@ -73,8 +78,12 @@ func (s *State) applyHook(e Event) {
 	x.Head, x.Scripted = cmp.Or(x.Head, e.Head), e.Scripted || x.Scripted && e.Kind != Start
 	x.Process, x.Folder = cmp.Or(e.Process, x.Process), cmp.Or(x.Folder, e.Folder)
 	for _, it := range e.Heard {
-		x.noteItem(it.Entry, e.Branch)
+		x.noteStop(it.Entry)
+		if c, ok := changeOf(it.Entry, e.Branch); ok {
+			x.NoteChange(c)
+		}
 	}
+	x.Hooked = true
 	switch e.Kind {
 	case Start:
 		x.Cleared = e.Occasion == Cleared
@@ -89,6 +98,8 @@ func (s *State) applyHook(e Event) {
 			}
 		}
 		s.recordPrompt(x, e.Said(format.PromptEntry))
+	case Woken:
+		x.Stop, x.StopAt, x.ResetsAt = "", e.At, 0
 	case Reply:
 		s.recordReply(x, e.Said(format.ReplyEntry))
 		x.noteContext(e)

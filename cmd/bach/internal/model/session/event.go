@@ -23,6 +23,9 @@ const (
 	Reply   Kind = "reply"   // Tokens, Late, Sends
 	Halt    Kind = "halt"    // Sends: the turn is over without a reply
 	Tool    Kind = "tool"    // Files
+	Wake    Kind = "wake"    // the host is about to go on by itself after a usage limit
+	Woken   Kind = "woken"   // and bach has let it
+	Wrote   Kind = "wrote"   // the journal has seen a command change files: Paths
 	Shell   Kind = "shell"   // a command is about to run; it is for the journal, and is not logged
 	Editing Kind = "editing" // an edit tool is about to write; it is not logged either
 	Compact Kind = "compact" // Late
@@ -52,6 +55,7 @@ type Event struct {
 
 	Tokens    *int64        `json:"token_usage,omitzero"`
 	Files     []format.File `json:"files,omitempty"`
+	Paths     []string      `json:"paths,omitempty"`
 	Tasks     []ListChange  `json:"tasks,omitempty"`
 	Occasion  BriefingCause `json:"occasion,omitempty"`
 	Continues string        `json:"continues,omitempty"`
@@ -125,13 +129,13 @@ func (e Event) Rewinds() bool {
 
 // Silence removes e's files and trail entries, for a redacted session. Its task changes stay.
 func (e *Event) Silence() {
-	e.Files, e.Record = nil, trail.Record{Cursor: e.Cursor}
+	e.Files, e.Paths, e.Record = nil, nil, trail.Record{Cursor: e.Cursor}
 }
 
 // ReadsTranscript reports whether the transcript should be read at an event of this kind. At a prompt, the
 // transcript may have the end of a turn that fired no hook.
 func (k Kind) ReadsTranscript() bool {
-	return k == Prompt || k == Reply || k == Halt || k == Compact || k == End
+	return k == Prompt || k == Wake || k == Reply || k == Halt || k == Compact || k == End
 }
 
 // MCP is the host of the sessions that agents save by themselves, through bach mcp.

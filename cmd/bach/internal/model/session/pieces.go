@@ -2,9 +2,9 @@ package session
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
-	"bach/cmd/bach/internal/model/trail"
 	"bach/format"
 )
 
@@ -16,13 +16,20 @@ func (s *State) Piece(id string) *format.Piece {
 	return nil
 }
 
-// Begin makes a session the first of a new piece.
-func (s *State) Begin(x *Session, id, request string) {
+// Begin makes a session the first of a new piece. after is the piece that it was told about or has left, if any.
+func (s *State) Begin(x *Session, id, request, after string) {
+	piece := format.Piece{
+		ID: id, Title: About(request), Branch: x.Branch, Folder: x.Folder, Scripted: x.Scripted,
+		StartedAt: cmp.Or(x.WorkFrom, x.StartedAt),
+	}
+	if x.EditedAt >= x.WorkFrom {
+		piece.ChangedAt = x.EditedAt
+	}
+	if told := s.Piece(after); told != nil && !told.Done() && after != id {
+		piece.After = after
+	}
 	x.Work, x.Offer = id, nil
-	s.JoinPieces([]format.Piece{{
-		ID: id, Title: About(request), Branch: cmp.Or(x.EditedOn, x.Branch), Folder: x.Folder, Scripted: x.Scripted,
-		StartedAt: cmp.Or(x.WorkFrom, x.StartedAt), ChangedAt: x.EditedAt,
-	}})
+	s.JoinPieces([]format.Piece{piece})
 }
 
 // JoinPieces merges another machine's pieces into the state. The later change wins, in any merge order.
@@ -34,7 +41,13 @@ func (s *State) JoinPieces(theirs []format.Piece) {
 			continue
 		}
 		if p.ChangedAt > own.ChangedAt {
-			own.Branch, own.ChangedAt = p.Branch, p.ChangedAt
+			own.Branch, own.ChangedAt, own.Files = p.Branch, p.ChangedAt, withFiles(own.Files, p.Files)
+		}
+		if p.LeftAt > own.LeftAt {
+			own.Left, own.LeftAt = p.Left, p.LeftAt
+		}
+		if byUser := p.DoneAt > max(p.OpenedAt, own.OpenedAt) && !p.Inferred; byUser || p.DoneAt > own.DoneAt && !own.Done() {
+			own.Inferred = p.Inferred
 		}
 		if p.OpenedAt > own.OpenedAt || own.Title == "" {
 			own.Title = p.Title
@@ -42,7 +55,7 @@ func (s *State) JoinPieces(theirs []format.Piece) {
 		own.DoneAt, own.OpenedAt = max(own.DoneAt, p.DoneAt), max(own.OpenedAt, p.OpenedAt)
 		unknown := filter(p.Past, func(id string) bool { return !slices.Contains(own.Past, id) })
 		own.Past = slices.Concat(own.Past, unknown)
-		own.Said = WithWords(own.Said, p.Said)
+		own.Said, own.Asides = WithWords(own.Said, p.Said), WithWords(own.Asides, p.Asides)
 	}
 	slices.SortStableFunc(s.Work, func(a, b format.Piece) int { return cmp.Compare(b.StartedAt, a.StartedAt) })
 }
@@ -71,19 +84,24 @@ func (s *State) Join(x *Session, id string, now format.Time) {
 
 // Detach takes a session out of its piece. If from is not 0, what the session did before that time stays in
 // the piece. A piece that is left empty is dropped.
-func (s *State) Detach(x *Session, from, now format.Time) {
+func (s *State) Detach(x *Session, from format.Time) {
 	old := x.Work
-	if from != 0 {
-		x.WorkBefore, x.WorkFrom = old, from
+	if from > x.WorkFrom {
+		x.WorkEarlier, x.WorkBefore, x.WorkFrom = x.Stints(), old, from
 	}
-	x.Work, x.UpdatedAt, s.Recorded = "", max(x.UpdatedAt, now), true
-	inUse := slices.ContainsFunc(s.Sessions, func(other Session) bool { return other.Work == old })
-	s.Work = slices.DeleteFunc(s.Work, func(p format.Piece) bool { return p.ID == old && len(p.Said) == 0 && !inUse })
+	x.Work, x.Succeeds, x.Pinned, s.Recorded = "", "", "", true
+	x.UpdatedAt++ // on another machine, the later record wins
+	s.Work = slices.DeleteFunc(s.Work, func(p format.Piece) bool { return p.ID == old && s.isEmpty(p) })
+}
+
+// isEmpty reports whether a piece has neither a session nor words of the user's.
+func (s *State) isEmpty(p format.Piece) bool {
+	return len(p.Said) == 0 && !slices.ContainsFunc(s.Sessions, func(x Session) bool { return x.Work == p.ID })
 }
 
 // Reopen makes a finished piece open again.
 func (s *State) Reopen(id string, now format.Time) {
-	if p := s.Piece(id); p.Done() {
+	if p := s.Piece(id); p.DoneAt > p.OpenedAt {
 		p.OpenedAt, s.Recorded = max(now, p.DoneAt), true
 	}
 }
@@ -94,22 +112,45 @@ func (s *State) Resume(id string, now format.Time) {
 	s.Piece(id).OpenedAt = max(s.Piece(id).OpenedAt, now)
 }
 
-// MarkDone records that a piece is finished.
-func (s *State) MarkDone(id string, now format.Time) {
+// MarkDone records that a piece is finished. inferred is whether that is bach's finding, or the user's word.
+func (s *State) MarkDone(id string, now format.Time, inferred bool) {
 	p := s.Piece(id)
-	p.DoneAt = max(now, p.OpenedAt+1)
+	p.DoneAt, p.Inferred = max(now, p.OpenedAt+1), inferred
 }
 
-// NoteLatestEdit copies the time and branch of a session's latest edit to its piece, and reopens the piece
-// if it was finished before that edit.
-func (s *State) NoteLatestEdit(x *Session) {
-	p := s.Piece(x.Work)
-	if x.EditedAt > p.ChangedAt && x.EditedAt >= x.WorkFrom {
-		p.ChangedAt, p.Branch = x.EditedAt, x.EditedOn
+// NoteLeft records what this machine has of a piece outside any commit. What another has said stands, unless there
+// is more to say.
+func (s *State) NoteLeft(p *format.Piece, left format.Leftover, now format.Time) {
+	holds := slices.Contains(s.Holding, p.ID)
+	switch {
+	case left == "" && !holds, p.Left == format.Stashed && left == format.Uncommitted && !holds:
+		return
+	case left == "":
+		s.Holding = filter(s.Holding, func(id string) bool { return id != p.ID })
+	case !holds:
+		s.Holding = append(slices.Clip(s.Holding), p.ID)
 	}
-	if p.Done() && x.EditedAt > p.DoneAt {
-		p.OpenedAt = x.EditedAt
+	if left != p.Left || p.ChangedAt > p.LeftAt {
+		p.Left, p.LeftAt = left, max(now, p.LeftAt+1, p.ChangedAt)
 	}
+}
+
+// NoteCommittedSince records that what a piece had left uncommitted elsewhere has been overtaken by a commit.
+func (s *State) NoteCommittedSince(p *format.Piece) { p.Left, p.LeftAt = "", p.LeftAt+1 }
+
+// NoteUnmerged caches that a version of a piece's branch is not in the default one.
+func (s *State) NoteUnmerged(piece, version string) {
+	if s.Unmerged == nil {
+		s.Unmerged = map[string]string{}
+	}
+	s.Unmerged[piece] = version
+}
+
+// KeepAsides adds to what the user said around a piece.
+func (s *State) KeepAsides(p *format.Piece, said []format.Words) {
+	const most = 20
+	p.Asides = WithWords(p.Asides, said)
+	p.Asides = p.Asides[max(0, len(p.Asides)-most):]
 }
 
 // NoteBranchSeen records that this repository has a piece's branch.
@@ -131,6 +172,8 @@ func (s *State) KeepWords(piece, session string, said []format.Words) {
 // DropPieces removes pieces, and forgets the branches that only they had.
 func (s *State) DropPieces(ids map[string]bool) {
 	s.Work = slices.DeleteFunc(s.Work, func(p format.Piece) bool { return ids[p.ID] })
+	s.Holding = filter(s.Holding, func(id string) bool { return !ids[id] })
+	maps.DeleteFunc(s.Unmerged, func(id, _ string) bool { return s.Piece(id) == nil })
 	s.SeenBranches = slices.DeleteFunc(s.SeenBranches, func(branch string) bool {
 		return !slices.ContainsFunc(s.Work, func(p format.Piece) bool { return p.Branch == branch })
 	})
@@ -155,23 +198,9 @@ func (s *State) PiecesFromChains(records []format.Session) {
 			}
 			first = s.Session(id)
 		}
-		s.Begin(x, cmp.Or(first.Work, id), first.Goal)
+		s.Begin(x, cmp.Or(first.Work, id), first.Goal, "")
 		if x.Stop == "" && !x.Awaiting {
 			x.Stop = format.Finished
 		}
-	}
-}
-
-// noteItem updates a session's latest edit, and how its last turn ended, from a trail entry.
-func (x *Session) noteItem(e format.Entry, branch string) {
-	if trail.ChangesFiles(e) && e.At >= x.EditedAt {
-		x.EditedAt, x.EditedOn = e.At, cmp.Or(branch, x.Branch)
-	}
-	if e.At < x.StopAt || trail.IsAside(e) && e.Kind != format.RewoundEntry || e.Kind == trail.Rewind {
-		return
-	}
-	stop := trail.Stopped([]format.Entry{e})
-	if stop != format.Finished || x.Stop == "" { // a host may call a turn finished that has failed
-		x.Stop, x.StopAt = stop, e.At
 	}
 }

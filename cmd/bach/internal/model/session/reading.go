@@ -84,8 +84,9 @@ func (s *State) applyReading(e Event) {
 	}
 	files, before := byPath(e.Files), x.UpdatedAt
 	for _, items := range [][]trail.Item{e.Read, e.Ahead} {
+		x.readChanges(items)
 		for _, it := range items {
-			x.noteItem(it.Entry, e.Branch)
+			x.noteStop(it.Entry)
 			s.readItem(x, it.Entry, files[it.Path], e.At)
 		}
 	}
@@ -226,5 +227,5 @@ func (x *Session) Summarise(entries []format.Entry) {
 		x.Prompts = append(x.Prompts, Capture(prompt))
 	}
 	x.Stop = trail.Stopped(trail.WithoutRewound(entries))
-	x.Awaiting = trail.Ending(entries).Outcome != format.Finished
+	x.Awaiting, x.ResetsAt = trail.Ending(entries).Outcome != format.Finished, trail.Ending(entries).ResetsAt
 }

@@ -2,8 +2,10 @@ package session
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
+	"bach/cmd/bach/internal/model/trail"
 	"bach/format"
 )
 
@@ -16,8 +18,37 @@ func (x *Session) NoteStart(at format.Time) { x.StartedAt = at }
 // NoteTokens records the size of the session's context, if that is known.
 func (x *Session) NoteTokens(tokens *int64) { x.Tokens = cmp.Or(tokens, x.Tokens) }
 
-// NoteEdit records that the session has changed files on its branch.
-func (x *Session) NoteEdit(at format.Time) { x.EditedAt, x.EditedOn = at, x.Branch }
+// noteStop updates how a session's last turn ended from a trail entry.
+func (x *Session) noteStop(e format.Entry) {
+	x.ResetsAt = max(x.ResetsAt, e.ResetsAt) // only the transcript has it, and its row is older than the hook
+	if e.At < x.StopAt || trail.IsAside(e) && e.Kind != format.RewoundEntry || e.Kind == trail.Rewind {
+		return
+	}
+	stop := trail.Stopped([]format.Entry{e})
+	if stop != format.Finished || x.Stop == "" { // a host may call a turn finished that has failed
+		x.Stop, x.StopAt = stop, e.At
+	}
+	if x.Stop != format.UsageLimit {
+		x.ResetsAt = 0
+	}
+}
+
+// Pin keeps the session in its piece while it works on a branch.
+func (x *Session) Pin(branch string) { x.Pinned, x.Succeeds = branch, "" }
+
+// NoteSucceeds records the session whose piece this one has joined because that one seemed to be over, or "".
+func (x *Session) NoteSucceeds(id string) { x.Succeeds = id }
+
+// NoteInformed records up to when the session has been told what another did.
+func (x *Session) NoteInformed(other string, upTo format.Time) {
+	informed := map[string]format.Time{}
+	maps.Copy(informed, x.Informed) // a clone of the state shares the old map
+	informed[other] = upTo
+	x.Informed = informed
+}
+
+// NoteCameFromElsewhere records that what the session did before a time was for a piece of another work tree.
+func (x *Session) NoteCameFromElsewhere(at format.Time) { x.WorkFrom = at }
 
 // NoteFinished records that no turn of the session is under way.
 func (x *Session) NoteFinished() { x.Stop = format.Finished }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"bach/cmd/bach/internal/model/phrase"
 	"bach/format"
 )
 
@@ -32,25 +33,33 @@ type Session struct {
 	Unpaired []string `json:"unpaired,omitempty"`
 	// StopAt is the time of the latest entry that affected Stop.
 	StopAt format.Time `json:"stop_at,omitzero"`
-	// EditedAt is when it last changed a file, and EditedOn the branch.
-	EditedAt format.Time `json:"edited_at,omitzero"`
-	EditedOn string      `json:"edited_on,omitempty"`
-	Offer    *Offer      `json:"offer,omitzero"`    // until it has a piece
-	Resumed  bool        `json:"resumed,omitzero"`  // bach resume started it
-	Cleared  bool        `json:"cleared,omitzero"`  // it began with /clear
-	Process  string      `json:"process,omitempty"` // the host's process, as far as a hook could tell
+	// Changes are those that no piece has been credited with yet, oldest first. EditedAt is the time of the last
+	// edit that one has, and Through that of the last change which needs no telling again.
+	Changes  []FileChange `json:"changes,omitempty"`
+	EditedAt format.Time  `json:"edited_at,omitzero"`
+	Through  format.Time  `json:"changes_through_at,omitzero"`
+	// Pinned is a branch on which it stays in its piece, because the user has put it there.
+	Pinned string `json:"pinned,omitempty"`
+	// Succeeds is the session whose piece it joined only because that one seemed to be over.
+	Succeeds string `json:"succeeds,omitempty"`
+	// Informed has, for other sessions of its piece, up to when it has been told what they did.
+	Informed map[string]format.Time `json:"informed,omitempty"`
+
+	Hooked  bool   `json:"hooked,omitzero"`   // a hook has fired for it
+	Offer   *Offer `json:"offer,omitzero"`    // until it has a piece
+	Resumed bool   `json:"resumed,omitzero"`  // bach resume started it
+	Cleared bool   `json:"cleared,omitzero"`  // it began with /clear
+	Process string `json:"process,omitempty"` // the host's process, as far as a hook could tell
 	// Followed is the size that the transcript had when it was last read to its end.
 	Followed int64 `json:"followed,omitzero"`
 }
 
 // An Offer is the work that a session was told about, as it stood at the session's first prompt.
 type Offer struct {
-	Piece  string `json:"piece"` // or a passing question; empty if there was none
-	CutOff bool   `json:"cut_off,omitzero"`
-	// Waiting means that the session joins the piece as soon as it changes any file or task.
-	Waiting bool     `json:"waiting,omitzero"`
-	Files   []string `json:"files,omitempty"` // the piece's uncommitted files
-	Tasks   []string `json:"tasks,omitempty"` // the UIDs of its open tasks
+	Piece  string   `json:"piece"` // or a passing question; empty if there was none
+	CutOff bool     `json:"cut_off,omitzero"`
+	Files  []string `json:"files,omitempty"` // the piece's uncommitted files
+	Tasks  []string `json:"tasks,omitempty"` // the UIDs of its open tasks
 }
 
 // A BriefingCause is the reason for a briefing. The empty one means none is due.
@@ -93,13 +102,36 @@ func (s *State) SessionIDs() (ids []string) {
 	return ids
 }
 
-// ExpandID returns the only one of ids that starts with prefix.
+// Abbreviates reports whether what was typed is the start of an ID. The "+2" of a piece's ID must be typed too.
+func Abbreviates(typed, id string) bool {
+	start, typedNumber, _ := strings.Cut(typed, "+")
+	first, number, _ := strings.Cut(id, "+")
+	return strings.HasPrefix(first, start) && number == typedNumber
+}
+
+// Named returns the session that an ID stands for, whole or as bach prints it, or nil. A piece's ID that is no
+// session's stands for its latest session. A shorter start is left for the name of a new session.
+func (s *State) Named(id string) *Session {
+	const shortest = 8
+	if x := s.Session(id); x != nil || len(id) < shortest && !strings.Contains(id, "+") {
+		return x
+	}
+	if whole, err := ExpandID(s.SessionIDs(), id); err == nil && (len(whole) >= 30 || strings.Contains(id, "+")) {
+		return s.Session(whole)
+	}
+	if i := slices.IndexFunc(s.Sessions, func(x Session) bool { return x.Work != "" && phrase.ShortSession(x.Work) == id || x.Work == id }); i >= 0 {
+		return &s.Sessions[i]
+	}
+	return nil
+}
+
+// ExpandID returns the only one of ids that prefix abbreviates.
 func ExpandID(ids []string, prefix string) (string, error) {
 	if slices.Contains(ids, prefix) {
 		return prefix, nil
 	}
 	distinct := slices.Compact(slices.Sorted(slices.Values(ids)))
-	ids = filter(distinct, func(id string) bool { return strings.HasPrefix(id, prefix) })
+	ids = filter(distinct, func(id string) bool { return Abbreviates(prefix, id) })
 	switch len(ids) {
 	case 0:
 		return "", fmt.Errorf("%w %q", ErrNoSession, prefix)

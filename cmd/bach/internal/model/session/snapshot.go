@@ -75,6 +75,8 @@ func (s *State) replace(snap *format.Snapshot, now format.Time) {
 	s.renumberItems()
 	s.loadSessions(snap.Summary.Sessions, now)
 	s.JoinPieces(snap.Summary.Work)
+	// Its only session has moved to another piece, here or there.
+	s.Work = filter(s.Work, func(p format.Piece) bool { return p.DoneAt != 0 || len(p.Past) > 0 || !s.isEmpty(p) })
 	s.Foreign = s.Foreign || snap.Summary.Foreign // even a plain load keeps the sessions that are here
 	if snap.Format == 1 {
 		s.PiecesFromChains(snap.Summary.Sessions)
@@ -96,7 +98,7 @@ func (s *State) loadSessions(records []format.Session, now format.Time) {
 	limit = now
 	for _, record := range records {
 		limit = min(limit, record.UpdatedAt)
-		x := Session{Session: record}
+		x := Session{Session: record, Through: record.UpdatedAt}
 		if i := s.sessionIndex(record.ID); i >= 0 {
 			if own := s.Sessions[i]; own.UpdatedAt >= record.UpdatedAt && (own.Goal != "" || record.Goal == "") {
 				s.Sessions[i].Work = cmp.Or(own.Work, record.Work)
@@ -104,6 +106,7 @@ func (s *State) loadSessions(records []format.Session, now format.Time) {
 				continue
 			}
 			x.Work = cmp.Or(x.Work, s.Sessions[i].Work)
+			x.EditedAt, x.Informed = s.Sessions[i].EditedAt, s.Sessions[i].Informed
 			x.Transcript, s.Sessions = s.Sessions[i].Transcript, slices.Delete(s.Sessions, i, i+1)
 		}
 		taken, rank[x.ID] = append(taken, x), limit

@@ -71,8 +71,12 @@ type Activity struct {
 	Sessions []Session      `json:"sessions"`       // most recently active first
 	Work     []format.Piece `json:"work,omitempty"` // most recently begun first
 	// SeenBranches are the pieces' branches that this repository has had, so that their deletion means something.
-	SeenBranches []string  `json:"seen_branches,omitempty"`
-	Handover     *Handover `json:"handover,omitzero"`
+	SeenBranches []string `json:"seen_branches,omitempty"`
+	// Holding are the pieces whose leftovers are on this machine, so that their absence means something.
+	Holding []string `json:"holding,omitempty"`
+	// Unmerged caches, by piece, the version of its branch that was found not to be in the default one.
+	Unmerged map[string]string `json:"unmerged,omitempty"`
+	Handover *Handover         `json:"handover,omitzero"`
 }
 
 // WorkTree is what the state has recorded of the project's files.
@@ -109,6 +113,7 @@ func (s *State) Clone() *State {
 	c.Tasks, c.Memory, c.Files = slices.Clone(s.Tasks), slices.Clone(s.Memory), slices.Clone(s.Files)
 	c.Sessions, c.Fired, c.Replayed = slices.Clone(s.Sessions), maps.Clone(s.Fired), maps.Clone(s.Replayed)
 	c.Work, c.SeenBranches, c.History = slices.Clone(s.Work), slices.Clone(s.SeenBranches), slices.Clip(s.History)
+	c.Holding, c.Unmerged = slices.Clone(s.Holding), maps.Clone(s.Unmerged)
 	return &c
 }
 

@@ -10,6 +10,38 @@ import (
 // Writes reports whether the line plainly changes a project's files.
 func (line CommandLine) Writes() bool { return slices.ContainsFunc(line, Command.writes) }
 
+// Edits is Writes without what git does.
+func (line CommandLine) Edits() bool {
+	return slices.ContainsFunc(line, func(c Command) bool { return c.writes() && program(c.Words[0]) != "git" })
+}
+
+// RunsGit reports whether any of the line's commands is git.
+func (line CommandLine) RunsGit() bool {
+	return slices.ContainsFunc(line, func(c Command) bool { return program(c.Words[0]) == "git" })
+}
+
+// ChecksOut returns the branch that the line makes or switches to last, or "". Of git checkout it knows only the
+// forms that cannot name a file.
+func (line CommandLine) ChecksOut() (branch string) {
+	for _, c := range line {
+		dir, words := c.gitCall()
+		if dir != "" || len(words) < 2 || !among(" checkout switch ", words[0]) {
+			continue
+		}
+		makes := slices.IndexFunc(words, func(word string) bool { return among(" -b -B -c -C -qb -qc --create ", word) })
+		switch names := slices.DeleteFunc(slices.Clone(words[1:]), isFlag); {
+		case makes >= 0 && makes+1 < len(words):
+			branch = words[makes+1]
+		case words[0] == "switch" && len(names) == 1 && !slices.Contains(words, "--detach") && names[0] != "-":
+			branch = names[0]
+		}
+	}
+	if strings.ContainsAny(branch, "$`") {
+		return ""
+	}
+	return branch
+}
+
 func (c Command) writes() bool {
 	args := c.Words[1:]
 	if len(args) == 0 && len(c.Outputs) == 0 {
@@ -26,6 +58,8 @@ func (c Command) writes() bool {
 		return among(" am apply cherry-pick merge mv pull rebase restore revert rm ", first)
 	case among(" cp mv patch ", name):
 		return inProject(c.Words[len(c.Words)-1])
+	case name == "rm":
+		return slices.ContainsFunc(args, func(arg string) bool { return strings.IndexAny(arg, "-$~") != 0 && inProject(arg) })
 	case among(" cat echo printf ", name):
 		return slices.ContainsFunc(c.Outputs, inProject)
 	case among(" bun cargo go npm pnpm poetry uv yarn ", name) &&

@@ -31,6 +31,11 @@ func ChangesFiles(e format.Entry) bool {
 		e.Kind == format.CommandEntry && Command(e).Writes()
 }
 
+// Edits is [ChangesFiles] without what git does.
+func Edits(e format.Entry) bool {
+	return e.Kind == format.EditEntry || e.Kind == format.CommandEntry && Command(e).Edits()
+}
+
 // Stopped returns how the last turn ended, or "" if it has not.
 func Stopped(entries []format.Entry) format.Outcome {
 	end := Ending(entries)

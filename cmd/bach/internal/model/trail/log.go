@@ -32,6 +32,8 @@ type Cursor struct {
 	Dir      string      `json:"dir,omitempty"`  // the agent's working directory
 	Line     format.Line `json:"line,omitempty"` // the line of work that read it
 
+	Checkout Checkout `json:"checkout,omitzero"`
+
 	Calls []int64 `json:"calls,omitempty"` // the offsets of the calls that await a result
 	// BackgroundCalls maps the host's names for background calls to their IDs.
 	BackgroundCalls map[string]string `json:"lingering,omitempty"`
@@ -42,6 +44,13 @@ type Cursor struct {
 	// Subagents is when the transcripts of subagents had last changed.
 	Subagents format.Time    `json:"subagents_at,omitzero"`
 	Memory    jsontext.Value `json:"memory,omitzero"` // private state of the host's transcript reader
+}
+
+// A Checkout is the branch that a transcript last showed to be checked out.
+type Checkout struct {
+	Branch string      `json:"branch"`
+	At     format.Time `json:"at"`
+	Stated string      `json:"stated,omitempty"` // what its rows say, which may be out of date
 }
 
 // Fold compacts records into one that has the same effect.

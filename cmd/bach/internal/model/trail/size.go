@@ -25,7 +25,7 @@ func Size(e format.Entry) int {
 			}
 		}
 	}
-	if e.Exit != 0 || e.MidTurn {
+	if e.Exit != 0 || e.MidTurn || e.ResetsAt != 0 {
 		size += 2 * eachKey
 	}
 	return size

@@ -5,7 +5,10 @@
 // Nothing here reads a file or a clock.
 package trail
 
-import "bach/format"
+import (
+	"bach/format"
+	"cmp"
+)
 
 // An Item is an entry with the keys and flags that deduplication needs.
 type Item struct {
@@ -13,6 +16,8 @@ type Item struct {
 	Ref   string `json:"ref,omitempty"`   // the host's key for the message or call
 	Turn  string `json:"turn,omitempty"`  // the host's key for a prompt's turn
 	Alias string `json:"alias,omitempty"` // a prompt as a hook reports it, if not as typed
+	// Branch is what was checked out as it changed files, as far as a transcript tells.
+	Branch string `json:"branch,omitempty"`
 	// Expands marks a prompt that a hook reported as typed, and that the transcript may have in expanded form.
 	Expands bool `json:"expands,omitzero"`
 
@@ -64,6 +69,7 @@ func (t *Trail) Entries() []format.Entry {
 		case it.Kind != format.StopEntry || before != it.Kind:
 			entries = append(entries, it.Entry)
 		case it.Outcome != format.Finished:
+			it.ResetsAt = cmp.Or(it.ResetsAt, entries[len(entries)-1].ResetsAt)
 			entries[len(entries)-1] = it.Entry
 		}
 	}

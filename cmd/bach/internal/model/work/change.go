@@ -19,28 +19,45 @@ func (b Board) JoinOrBegin(x *session.Session, id string) {
 
 // Finish ends a piece, with the tasks that its sessions mirrored.
 func (b Board) Finish(id string) error {
-	b.MarkDone(id, b.Now())
+	b.markDone(id, false)
 	b.MarkUnsaved()
 	return b.Move(b.OpenTasksOf(id), format.Done, "", b.Now())
 }
 
 // Split makes a session a piece of its own, from its latest prompt on, and returns its ID.
 func (b Board) Split(x *session.Session, title string) string {
+	prompt := b.lastPrompt(*x, anyPrompt)
+	b.splitAt(x, prompt.At, cmp.Or(title, prompt.Text))
+	b.Resume(x.Work, b.Piece(x.Work).StartedAt)
+	return x.Work
+}
+
+// splitAt makes a session a piece of its own from a time on.
+func (b Board) splitAt(x *session.Session, from format.Time, request string) {
+	id, old := b.newID(*x), x.Work
+	if old == "" && x.Offer != nil {
+		old = x.Offer.Piece
+	}
+	b.leaveAt(x, from)
+	b.Begin(x, id, request, old)
+}
+
+// newID returns the ID of a piece that a session begins.
+func (b Board) newID(x session.Session) string {
 	id := x.ID
-	for n := 2; b.Piece(id) != nil; n++ {
+	for n := 2; b.Piece(id) != nil || id == x.ID && x.WorkFrom != 0 || x.WasIn(id); n++ {
 		id = fmt.Sprint(x.ID, "+", n)
 	}
-	request := b.leave(x)
-	b.Begin(x, id, cmp.Or(title, request))
 	return id
 }
 
-// MoveTo makes a session part of another piece, from its latest prompt on.
+// MoveTo makes a session part of another piece, from its latest prompt on, whichever branch that piece is on.
 func (b Board) MoveTo(x *session.Session, id string) {
 	if x.Work != id {
-		b.leave(x)
+		b.leaveAt(x, b.lastPrompt(*x, anyPrompt).At)
 		b.join(x, id)
 	}
+	x.Pin(b.Branch())
 }
 
 // join makes x part of a piece, or the first of its own if there is no such piece.
@@ -59,27 +76,53 @@ func (b Board) join(x *session.Session, id string) {
 	b.Join(x, id, b.Now())
 }
 
-// beginOwn makes a session the first of a piece that has its ID.
-func (b Board) beginOwn(x *session.Session) { b.Begin(x, x.ID, firstRequest(*x)) }
+// beginOwn makes a session that has no piece the first of a new one.
+func (b Board) beginOwn(x *session.Session) {
+	id, request := x.ID, firstRequest(*x)
+	if x.WorkFrom != 0 {
+		id, request = b.newID(*x), session.Request(x.Session)
+	}
+	b.Begin(x, id, request, cmp.Or(x.Offer, new(session.Offer)).Piece)
+}
 
-// leave takes a session out of its piece from its latest prompt on, and returns that prompt.
-// The piece keeps what was said before, and is dropped if it is left with nothing.
-func (b Board) leave(x *session.Session) (latest string) {
-	entries := b.entriesOf(*x)
-	from := len(entries)
-	for i, e := range entries {
-		if trail.OpensTurn(e) {
-			from, latest = i, e.Text
+func anyPrompt(string) bool { return true }
+
+// lastPrompt returns the last prompt of a session in its piece that opens a turn and matches, or the zero Entry.
+func (b Board) lastPrompt(x session.Session, matches func(string) bool) format.Entry {
+	for _, e := range slices.Backward(b.entriesOf(x)) {
+		if trail.OpensTurn(e) && matches(e.Text) {
+			return e
 		}
 	}
-	earlier := slices.ContainsFunc(entries[:from], trail.FromUser)
-	if b.Piece(x.Work) != nil && earlier {
-		b.KeepWords(x.Work, x.ID, userWords(x.ID, entries[:from]))
+	return format.Entry{}
+}
+
+// leaveAt takes a session out of its piece from a time on, or wholly if the user had said nothing before. The piece
+// keeps what was said before, and is dropped if it is left with nothing.
+func (b Board) leaveAt(x *session.Session, from format.Time) {
+	earlier := slices.DeleteFunc(slices.Clone(b.entriesOf(*x)), func(e format.Entry) bool { return e.At >= from })
+	if !slices.ContainsFunc(earlier, trail.FromUser) {
+		from = 0
+	} else if b.Piece(x.Work) != nil {
+		b.KeepWords(x.Work, x.ID, userWords(x.ID, earlier))
 	}
-	var since format.Time
-	if earlier && from < len(entries) {
-		since = entries[from].At
+	b.Detach(x, from)
+}
+
+// Readmit sees to a session that is new to the state but has a past. It goes back to the piece that it was evicted
+// from. If it has changed files in another work tree, its work here begins with its latest prompt.
+func (b Board) Readmit(x *session.Session) {
+	if x.Work != "" {
+		return
 	}
-	b.Detach(x, since, b.Now())
-	return latest
+	if i := slices.IndexFunc(b.Work, func(p format.Piece) bool { return slices.Contains(p.Past, x.ID) }); i >= 0 {
+		if !b.Work[i].Done() {
+			b.Join(x, b.Work[i].ID, b.Now())
+			return
+		}
+	}
+	prompt := b.lastPrompt(*x, anyPrompt)
+	if slices.ContainsFunc(b.entriesOf(*x), func(e format.Entry) bool { return trail.Edits(e) && e.At < prompt.At }) {
+		x.NoteCameFromElsewhere(prompt.At)
+	}
 }

@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"slices"
 
 	"bach/cmd/bach/internal/model/phrase"
@@ -23,7 +24,7 @@ func Listener(session string) Audience {
 	return Audience{MarkCutOff: true, FinishMerged: true, Except: session}
 }
 
-// Decide assigns a piece to each session that needs one and has none, and brings the pieces up to date. The
+// Decide assigns a piece to each session that needs one, and brings the pieces up to date. The
 // audience's own session comes last, so that it can join the work of one that was cut off.
 func (b Board) Decide(a Audience) {
 	b.assign(func(id string) bool { return id != a.Except })
@@ -31,7 +32,12 @@ func (b Board) Decide(a Audience) {
 		b.assignCutOff(a.Except)
 	}
 	b.assign(func(id string) bool { return id == a.Except })
-	if a.FinishMerged {
+	for _, x := range slices.Clone(b.Sessions) {
+		b.splitOffSuccessors(x)
+	}
+	if a.FinishMerged && len(b.Work) > 0 {
+		latest := slices.MaxFunc(b.Work, func(p, q format.Piece) int { return cmp.Compare(p.ChangedAt, q.ChangedAt) })
+		b.followCommits(b.Piece(latest.ID), b.Branch())
 		b.finishMerged()
 	}
 }
@@ -39,64 +45,62 @@ func (b Board) Decide(a Audience) {
 func (b Board) assign(selects func(id string) bool) {
 	for i := len(b.Sessions) - 1; i >= 0; i-- {
 		x := &b.Sessions[i]
-		if !selects(x.ID) {
+		if !selects(x.ID) || x.Work == "" && x.Goal == "" {
 			continue
 		}
-		if x.Work == "" && x.Goal != "" {
+		if x.Work == "" {
 			b.decide(x)
 		}
-		if p := b.Piece(x.Work); p != nil {
-			b.update(p, x)
+		for _, c := range x.TakeChanges() {
+			b.place(x, c)
+		}
+		ranHere := x.Transcript != "" || x.Process != ""
+		if p := b.Piece(x.Work); p != nil && ranHere && p.Branch == x.Branch && p.Branch == b.Branch() {
+			b.NoteBranchSeen(p.Branch)
 		}
 	}
 }
 
-// finishMerged ends the pieces that git, or later work, shows to be over.
-func (b Board) finishMerged() {
-	for _, p := range b.Work {
-		if b.status(p) == Waiting && (b.merged(p) || b.superseded(p)) && len(b.uncommitted(p)) == 0 {
-			b.MarkDone(p.ID, b.Now())
-		}
-	}
-}
-
-// update records in a piece what one of its sessions has done.
-func (b Board) update(p *format.Piece, x *session.Session) {
-	b.NoteLatestEdit(x)
-	ranHere := x.Transcript != "" || x.Process != ""
-	if ranHere && p.Branch == x.Branch && p.Branch == b.Branch() {
-		b.NoteBranchSeen(p.Branch)
-	}
-}
-
-// decide assigns x a piece, unless it is still only a passing question.
+// decide goes by the words and tasks of a session that has no piece. Its changes to files have the last word.
 func (b Board) decide(x *session.Session) {
 	if x.Offer == nil {
 		x.NoteOffer(b.offer(*x))
 	}
-	changes := x.EditedAt != 0 || slices.ContainsFunc(b.Tasks, func(t format.Task) bool { return t.SessionID == x.ID })
-	switch {
-	case b.joinsOffer(*x, changes):
+	changes := len(x.Changes) > 0
+	hasTask := slices.ContainsFunc(b.Tasks, func(t format.Task) bool { return t.SessionID == x.ID })
+	switch told := b.Piece(x.Offer.Piece); {
+	case x.Offer.Piece != "" && continuesOffer(*x, changes || hasTask || stoppedByHost(*x)):
 		b.join(x, x.Offer.Piece)
-	case changes, stoppedByHost(*x), manyPrompts(*x):
+	case changes:
+	case hasTask:
+		b.joinAtWork(x, session.FileChange{At: x.UpdatedAt, Branch: x.Branch})
+	case stoppedByHost(*x), manyPrompts(*x):
 		b.beginOwn(x)
+	case told != nil && told.Branch == x.Branch && !x.Scripted && !x.Handed:
+		b.KeepAsides(told, remarks(*x))
 	}
 }
 
-// joinsOffer applies the three rules of "Which piece a session joins" in docs/resume.md. changes is whether
-// the session has changed a file or a task.
-func (b Board) joinsOffer(x session.Session, changes bool) bool {
-	if x.Offer.Piece == "" {
-		return false
+// remarks returns the prompts of a passing question that ask nothing, and so may be rules for the open work.
+func remarks(x session.Session) []format.Words {
+	var entries []format.Entry
+	for _, prompt := range x.Prompts {
+		if !trail.IsQuestion(prompt) {
+			entries = append(entries, format.Entry{Kind: format.PromptEntry, At: x.StartedAt, Text: prompt})
+		}
 	}
-	return continuesOffer(x, changes || stoppedByHost(x)) || b.takesOver(x) || changes && x.Offer.Waiting
+	return userWords(x.ID, entries)
 }
 
 // assignCutOff gives a piece to each session that has stopped in mid-turn or has made a plan.
 func (b Board) assignCutOff(except string) {
 	for i := len(b.Sessions) - 1; i >= 0; i-- {
 		x := &b.Sessions[i]
-		if x.Work != "" || x.Goal == "" || x.ID == except {
+		if x.Goal == "" || x.ID == except {
+			continue
+		}
+		if x.Work != "" {
+			b.splitIfCutOffAfterDone(x)
 			continue
 		}
 		needsPiece := b.cutOff(*x) || b.planned(*x)
@@ -109,6 +113,15 @@ func (b Board) assignCutOff(except string) {
 	}
 }
 
+// splitIfCutOffAfterDone makes a piece of a request that came after its session's work was finished, and was cut off.
+func (b Board) splitIfCutOffAfterDone(x *session.Session) {
+	if p := b.Piece(x.Work); p != nil && p.Done() && x.UpdatedAt > p.DoneAt && b.cutOff(*x) {
+		if prompt := b.lastPrompt(*x, trail.StatesRequest); prompt.At > p.DoneAt {
+			b.splitAt(x, prompt.At, prompt.Text)
+		}
+	}
+}
+
 // planned reports whether a session has made a plan, which counts like a task, or has changed files.
 func (b Board) planned(x session.Session) bool { return trail.Worked(b.Abridged(x)) }
 
@@ -116,6 +129,16 @@ func (b Board) planned(x session.Session) bool { return trail.Worked(b.Abridged(
 // and the first is not among them.
 func manyPrompts(x session.Session) bool {
 	return len(x.Prompts) == 3 && !slices.Contains(x.Prompts, x.Goal)
+}
+
+// OnlyGoesOn reports whether a first prompt says no more than to go on.
+func OnlyGoesOn(prompt string) bool {
+	return trail.AsksToGoOn(prompt) && !trail.StatesRequest(prompt) || trail.IsAssent(prompt)
+}
+
+// statesOwnRequest reports whether a prompt asks for something other than to go on.
+func statesOwnRequest(prompt string) bool {
+	return trail.StatesRequest(prompt) && prompt != phrase.CarryOn && !trail.AsksToGoOn(prompt)
 }
 
 func firstRequest(x session.Session) string {
@@ -146,13 +169,9 @@ func (b Board) offer(x session.Session) *session.Offer {
 	if p == nil || x.Scripted && !p.Scripted || p.Done() && !x.Resumed {
 		return new(session.Offer)
 	}
-	status := b.status(*p)
-	offer := &session.Offer{Piece: id, CutOff: status == CutOff, Files: b.uncommitted(*p)}
+	offer := &session.Offer{Piece: id, CutOff: b.status(*p) == CutOff, Files: b.uncommitted()[id]}
 	for _, t := range b.OpenTasksOf(id) {
 		offer.Tasks = append(offer.Tasks, t.UID)
-	}
-	if status == Waiting && p.Branch == x.Branch && b.endedBefore(id, x) {
-		offer.Waiting = len(offer.Files) > 0 || b.hasOwnBranch(*p)
 	}
 	return offer
 }
@@ -163,16 +182,6 @@ func (b Board) questionBefore(x session.Session) string {
 		return q.ID
 	}
 	return ""
-}
-
-// endedBefore reports whether a piece's last session had ended, or was gone, when x began.
-func (b Board) endedBefore(id string, x session.Session) bool {
-	sessions := b.sessionsOf(id)
-	if len(sessions) == 0 || x.Cleared {
-		return true
-	}
-	last := sessions[0]
-	return last.EndedAt != 0 || last.UpdatedAt <= x.StartedAt && !b.Alive(last)
 }
 
 // continuesOffer reports whether bach resume started a session, its first prompt states no request of its
@@ -189,11 +198,4 @@ func continuesOffer(x session.Session, atWork bool) bool {
 		return false
 	}
 	return atWork || trail.IsAssent(first)
-}
-
-// takesOver reports whether a session has edited one of the offer's uncommitted files, or taken one of its tasks.
-func (b Board) takesOver(x session.Session) bool {
-	editedFile := func(f format.File) bool { return f.SessionID == x.ID && slices.Contains(x.Offer.Files, f.Path) }
-	tookTask := func(t format.Task) bool { return t.SessionID == x.ID && slices.Contains(x.Offer.Tasks, t.UID) }
-	return slices.ContainsFunc(b.Files, editedFile) || slices.ContainsFunc(b.Tasks, tookTask)
 }

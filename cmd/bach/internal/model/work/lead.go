@@ -18,14 +18,17 @@ func (b Board) Ranked(all []Summary, folder string) (open []Summary, doubtful bo
 		func(s Summary) bool { return !s.Piece.Scripted },
 		func(s Summary) bool { return s.State != Running },
 		func(s Summary) bool { return cmp.Or(s.Branch, branch) == branch },
+		func(s Summary) bool {
+			return s.Branch != branch && s.Piece.Left == format.Uncommitted && slices.Contains(b.Holding, s.ID)
+		},
 		func(s Summary) bool { return folder != "" && b.ofFolder(s, folder) },
 	}
-	slices.SortStableFunc(open, func(x, y Summary) int { return compare(x, y, append(decisive, b.freshlyCutOff)) })
-	return open, len(open) > 1 && compare(open[0], open[1], decisive) == 0
+	slices.SortStableFunc(open, func(x, y Summary) int { return compare(x, y, append(decisive, b.freshlyCutOff)...) })
+	return open, len(open) > 1 && compare(open[0], open[1], decisive...) == 0
 }
 
 // compare orders x and y by the first predicate that holds for only one of them.
-func compare(x, y Summary, merits []func(Summary) bool) int {
+func compare[T any](x, y T, merits ...func(T) bool) int {
 	for _, has := range merits {
 		if has(x) && !has(y) {
 			return -1
@@ -46,9 +49,12 @@ func (b Board) ofFolder(s Summary, folder string) bool {
 }
 
 // freshlyCutOff reports whether a piece was cut off, and no piece that began after that has changed files.
+// A mere request is also overtaken by a change in the piece that it came after.
 func (b Board) freshlyCutOff(s Summary) bool {
 	return s.State == CutOff && !slices.ContainsFunc(b.Work, func(later format.Piece) bool {
-		return later.StartedAt > s.UpdatedAt && later.ChangedAt != 0 && (s.Piece.Scripted || !later.Scripted)
+		overtakes := later.StartedAt > s.UpdatedAt && later.ChangedAt != 0 ||
+			!isSettled(s.Piece) && later.ID == s.Piece.After && later.ChangedAt > s.UpdatedAt
+		return overtakes && (s.Piece.Scripted || !later.Scripted)
 	})
 }
 

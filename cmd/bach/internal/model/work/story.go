@@ -19,8 +19,11 @@ type Story struct {
 	// Doubtful means that Others[0] is as good a match as Piece.
 	Doubtful  bool
 	Questions []format.Session // passing questions, latest first
-	Earlier   []format.Words   // the user's messages in finished pieces, oldest first
-	Finished  *Summary         // the latest finished piece
+	// Background is what the user said around the piece: in the open work that it came after or shares its branch
+	// with, and in passing. It is oldest first.
+	Background []format.Words
+	Earlier    []format.Words // the user's messages in finished pieces, oldest first
+	Finished   *Summary       // the latest finished piece
 }
 
 // A Viewer is who a story is for.
@@ -65,7 +68,15 @@ func (b Board) StoryFor(v Viewer) (story Story) {
 	finished := slices.DeleteFunc(slices.Clone(all), func(s Summary) bool {
 		return s.State != Done || s.ID == id || s.Piece.Scripted
 	})
-	for _, s := range slices.Backward(finished[:min(len(finished), few)]) {
+	var related []string
+	if story.Piece != nil {
+		related = b.related(story.Piece.Piece)
+		story.Background = b.background(story.Piece.Piece, related)
+	}
+	for i, s := range slices.Backward(finished) {
+		if i >= few && !slices.Contains(related, s.ID) {
+			continue
+		}
 		// Another person's rules end with their work.
 		own := slices.DeleteFunc(slices.Clone(b.wordsOf(s.Piece)), func(w format.Words) bool { return w.Handed })
 		story.Earlier, story.Finished = append(story.Earlier, own...), &s
@@ -73,6 +84,33 @@ func (b Board) StoryFor(v Viewer) (story Story) {
 	return story
 }
 
+// related returns the pieces whose rules may hold for p too: those that it came after, the requests that came after
+// it, and the others of its own branch.
+func (b Board) related(p format.Piece) (ids []string) {
+	const mostBefore = 5
+	for before := b.Piece(p.After); before != nil && len(ids) < mostBefore; before = b.Piece(before.After) {
+		ids = append(ids, before.ID)
+	}
+	for _, other := range b.Work {
+		if other.After == p.ID && !isSettled(other) || b.hasOwnBranch(p) && other.Branch == p.Branch && !other.Done() {
+			ids = append(ids, other.ID)
+		}
+	}
+	return slices.DeleteFunc(ids, func(id string) bool { return id == p.ID })
+}
+
+func (b Board) background(p format.Piece, related []string) []format.Words {
+	said := p.Asides
+	for _, id := range related {
+		other := *b.Piece(id)
+		if said = session.WithWords(said, other.Asides); !other.Done() && !other.Scripted {
+			said = session.WithWords(said, b.wordsOf(other))
+		}
+	}
+	return said
+}
+
+// chapters returns the sessions of a piece or a passing question, each with the part of its trail that was for it.
 func (b Board) chapters(id string, v Viewer) (chapters []format.Session) {
 	sessions := b.sessionsOf(id)
 	if question := b.Session(id); question != nil && question.Work == "" {
@@ -80,21 +118,6 @@ func (b Board) chapters(id string, v Viewer) (chapters []format.Session) {
 	}
 	if id == "" {
 		return nil
-	}
-	if p := b.Piece(id); p != nil {
-		for _, w := range p.Said {
-			inSession := func(x session.Session) bool { return x.ID == w.SessionID && w.At >= x.WorkFrom }
-			if slices.ContainsFunc(sessions, inSession) {
-				continue
-			}
-			if n := len(chapters); n == 0 || chapters[n-1].ID != w.SessionID {
-				chapters = append(chapters, format.Session{
-					ID: w.SessionID, StartedAt: w.At, UpdatedAt: w.At, Stop: format.Finished, Handed: w.Handed,
-				})
-			}
-			c := &chapters[len(chapters)-1]
-			c.Trail = append(c.Trail, w.Entry, format.Entry{Kind: format.StopEntry, Outcome: format.Finished})
-		}
 	}
 	var own []format.Session
 	for _, x := range slices.Backward(sessions) {
@@ -106,7 +129,49 @@ func (b Board) chapters(id string, v Viewer) (chapters []format.Session) {
 			own = append(own, x.Session)
 		}
 	}
+	for _, past := range slices.Concat(b.keptChapters(id), b.leftChapters(id)) {
+		later := func(c format.Session) bool { return c.UpdatedAt > past.UpdatedAt }
+		if at := slices.IndexFunc(chapters, later); at >= 0 {
+			chapters = slices.Insert(chapters, at, past)
+		} else {
+			chapters = append(chapters, past)
+		}
+	}
 	return append(chapters, own...)
+}
+
+// keptChapters returns the sessions of which a piece has only the user's words. They have no host.
+func (b Board) keptChapters(id string) (chapters []format.Session) {
+	for _, w := range cmp.Or(b.Piece(id), new(format.Piece)).Said {
+		if x := b.Session(w.SessionID); x != nil && x.WorkAt(w.At) == id {
+			continue
+		}
+		if n := len(chapters); n == 0 || chapters[n-1].ID != w.SessionID {
+			chapters = append(chapters, format.Session{
+				ID: w.SessionID, StartedAt: w.At, UpdatedAt: w.At, Stop: format.Finished, Handed: w.Handed,
+			})
+		}
+		c := &chapters[len(chapters)-1]
+		c.Trail = append(c.Trail, w.Entry, format.Entry{Kind: format.StopEntry, Outcome: format.Finished})
+	}
+	return chapters
+}
+
+// leftChapters returns what sessions did for a piece before they went on to another.
+func (b Board) leftChapters(id string) (chapters []format.Session) {
+	for _, x := range b.Sessions {
+		from := format.Time(0)
+		for _, stint := range x.Stints() {
+			if stint.Work == id {
+				c := x.Session
+				c.Trail = b.entriesBetween(x, from, stint.Until)
+				c.WorkFrom, c.UpdatedAt, c.Awaiting = from, trail.LastAt(c.Trail), false
+				chapters = append(chapters, c)
+			}
+			from = stint.Until
+		}
+	}
+	return chapters
 }
 
 // wordsOf returns what the user said in a piece, as far as the state has it.
@@ -139,7 +204,11 @@ func (story Story) Request() (request string) {
 }
 
 // entriesOf returns the part of a session's trail that belongs to its current piece.
-func (b Board) entriesOf(x session.Session) []format.Entry {
+func (b Board) entriesOf(x session.Session) []format.Entry { return b.entriesBetween(x, x.WorkFrom, 0) }
+
+// entriesBetween returns the part of a session's trail from one time up to another, either of which may be 0. A part
+// that begins in mid-turn has that turn's prompt too.
+func (b Board) entriesBetween(x session.Session, from, until format.Time) []format.Entry {
 	entries := b.Abridged(x)
 	if x.Handed { // logs that an earlier release wrote lack the mark
 		entries = slices.Clone(entries)
@@ -147,11 +216,25 @@ func (b Board) entriesOf(x session.Session) []format.Entry {
 			entries[i].Handed = true
 		}
 	}
-	if x.WorkFrom == 0 {
-		return entries
+	index := func(at format.Time) int {
+		if i := slices.IndexFunc(entries, func(e format.Entry) bool { return e.At >= at }); i >= 0 {
+			return i
+		}
+		return len(entries)
 	}
-	first := slices.IndexFunc(entries, func(e format.Entry) bool {
-		return e.Kind == format.PromptEntry && e.At >= x.WorkFrom
-	})
-	return entries[max(0, first):]
+	if until != 0 {
+		entries = entries[:index(until)]
+		if n := len(entries); n > 1 && entries[n-1].Kind == format.PromptEntry { // its row is older than its hook
+			entries = entries[:n-1]
+		}
+	}
+	first := index(from)
+	if first == len(entries) || entries[first].Kind != format.PromptEntry {
+		for _, e := range slices.Backward(entries[:first]) {
+			if trail.OpensTurn(e) {
+				return slices.Concat([]format.Entry{e}, entries[first:])
+			}
+		}
+	}
+	return entries[first:]
 }

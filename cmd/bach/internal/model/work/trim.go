@@ -1,6 +1,7 @@
 package work
 
 import (
+	"slices"
 	"time"
 
 	"bach/cmd/bach/internal/model/phrase"
@@ -63,6 +64,11 @@ func (b Board) trimPieces() {
 			goes[s.ID] = open > maxOpen && b.Now().Sub(s.Piece.OpenedAt) > 24*time.Hour
 		}
 	}
+	for _, p := range b.Work {
+		if !p.Done() && !goes[p.ID] && b.Piece(p.After) != nil && b.Piece(p.After).Done() {
+			goes[p.After] = false // it is that one's background
+		}
+	}
 	b.DropPieces(goes)
 }
 
@@ -89,8 +95,8 @@ func (b Board) SessionsToSave() (all []*session.Session) {
 		if x.Goal != "" || x.Reply != "" {
 			asked++
 		}
-		p := b.Piece(x.Work)
-		if p != nil && !p.Done() || !b.Idle(*x) && asked <= few || b.OwnsOpenTask(x.ID) {
+		wasInOpen := slices.ContainsFunc(b.Work, func(p format.Piece) bool { return !p.Done() && x.WasIn(p.ID) })
+		if wasInOpen || !b.Idle(*x) && asked <= few || b.OwnsOpenTask(x.ID) {
 			all = append(all, x)
 		}
 	}

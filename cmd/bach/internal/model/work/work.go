@@ -2,7 +2,8 @@
 // leads a briefing. These are the rules of docs/resume.md. A session that has had a prompt but belongs to
 // no piece is called a passing question.
 //
-// Only Decide, Trim and the methods in change.go change the state. Nothing here reads a file or a clock:
+// Only Decide, NoteLeftovers, Trim, Inform and the methods in change.go change the state.
+// Nothing here reads a file or a clock:
 // those come from the World.
 package work
 
@@ -22,9 +23,17 @@ type World interface {
 	Now() format.Time
 	Branch() string // the branch that is checked out
 	DefaultBranch() string
-	Uncommitted() []format.File
-	// FateOf reports whether a branch other than the default exists and has been merged.
+	// Dirty returns the files that git reports as changed here. known is false if git cannot say.
+	Dirty() (files []format.File, known bool)
+	Stashes() []repo.Stash
+	Stashed(commit string) (files []string, known bool)
 	FateOf(branch string) repo.BranchFate
+	// Merged returns the last commit of a branch if all of its changes are in the default one, or else nil. The
+	// commit has files only if it may not be the branch's own.
+	Merged(branch string) (last *repo.Commit, known bool)
+	// Committed returns the files that a branch's commits have changed since a time, apart from the commits that
+	// the other branches or hashes have.
+	Committed(branch string, since format.Time, others ...string) []string
 	Alive(session.Session) bool
 	Abridged(session.Session) []format.Entry
 }
@@ -58,7 +67,9 @@ type Summary struct {
 	Sessions  []string    `json:"sessions"` // oldest first
 	// Stop is how its last turn ended, if it has.
 	Stop format.Outcome `json:"stop,omitempty"`
-	Root string         `json:"root,omitempty"` // of its work tree, if that is another
+	// ResetsAt is when the usage limit that has cut it off is lifted, if the host has said.
+	ResetsAt format.Time `json:"resets_at,omitzero"`
+	Root     string      `json:"root,omitempty"` // of its work tree, if that is another
 
 	Piece format.Piece `json:"-"`
 }
@@ -86,22 +97,30 @@ func (b Board) Summaries() (all []Summary) {
 				s.Request = w.Text
 			}
 		}
+		said := s.UpdatedAt
 		for _, x := range slices.Backward(b.sessionsOf(p.ID)) {
-			s.Host, s.UpdatedAt, s.Stop = x.Host, x.UpdatedAt, x.Stop
-			if request := session.Request(x.Session); trail.StatesRequest(request) && request != phrase.CarryOn {
+			s.Host, s.UpdatedAt, s.Stop, s.ResetsAt = x.Host, max(x.UpdatedAt, said), x.Stop, x.ResetsAt
+			request := session.Request(x.Session)
+			if trail.StatesRequest(request) && request != phrase.CarryOn && x.UpdatedAt >= said {
 				s.Request = request
 			}
 			if !slices.Contains(s.Sessions, x.ID) {
 				s.Sessions = append(s.Sessions, x.ID)
 			}
 		}
+		if s.State != CutOff {
+			s.ResetsAt = 0
+		}
 		all = append(all, s)
 	}
 	// Sort by position in the session list, not by clock. As a uint, the -1 of a piece without sessions sorts last.
-	place := func(s Summary) uint {
-		return uint(slices.IndexFunc(b.Sessions, func(x session.Session) bool { return x.Work == s.ID }))
+	place := map[string]uint{}
+	for _, s := range all {
+		place[s.ID] = uint(slices.IndexFunc(b.Sessions, func(x session.Session) bool { return x.Work == s.ID }))
 	}
-	slices.SortStableFunc(all, func(x, y Summary) int { return cmp.Compare(place(x), place(y)) })
+	slices.SortStableFunc(all, func(x, y Summary) int {
+		return cmp.Or(cmp.Compare(place[x.ID], place[y.ID]), cmp.Compare(y.UpdatedAt, x.UpdatedAt))
+	})
 	return all
 }
 
@@ -112,10 +131,16 @@ func (b Board) status(p format.Piece) Phase {
 		return Done
 	case slices.ContainsFunc(sessions, b.running):
 		return Running
-	case len(sessions) > 0 && b.cutOff(sessions[0]):
+	case len(sessions) > 0 && b.cutOff(sessions[0]) && !b.leftSince(p.ID, sessions[0].UpdatedAt):
 		return CutOff
 	}
 	return Waiting
+}
+
+// leftSince reports whether a session has been in a piece after a time, and has gone on to another.
+func (b Board) leftSince(id string, at format.Time) bool {
+	later := func(s format.Stint) bool { return s.Work == id && s.Until > at }
+	return slices.ContainsFunc(b.Sessions, func(x session.Session) bool { return slices.ContainsFunc(x.Stints(), later) })
 }
 
 func (b Board) running(x session.Session) bool { return x.Stop == "" && x.EndedAt == 0 && b.Alive(x) }
@@ -137,59 +162,10 @@ func (b Board) hasOwnBranch(p format.Piece) bool {
 	return p.Branch != "" && p.Branch != b.DefaultBranch()
 }
 
-// merged reports whether a piece's own branch was merged, or was seen here and deleted. A piece that has
-// been reopened counts as merged only after it has changed again.
-func (b Board) merged(p format.Piece) bool {
-	if !b.hasOwnBranch(p) || p.DoneAt != 0 && p.ChangedAt < p.OpenedAt {
-		return false
-	}
-	fate := b.FateOf(p.Branch)
-	if fate.Exists {
-		b.NoteBranchSeen(p.Branch)
-		return fate.MergedCommitAt >= p.StartedAt/1000*1000 // git keeps whole seconds
-	}
-	return slices.Contains(b.SeenBranches, p.Branch)
-}
-
-// superseded reports whether a piece has no open task, and a later one has begun on its branch. A piece
-// last saved through MCP is never superseded: the agent saved its progress, and did not say that it was
-// done.
-func (b Board) superseded(p format.Piece) bool {
-	if sessions := b.sessionsOf(p.ID); len(sessions) > 0 && sessions[0].Host == session.MCP {
-		return false
-	}
-	last := max(p.StartedAt, p.OpenedAt)
-	return len(b.OpenTasksOf(p.ID)) == 0 && slices.ContainsFunc(b.Work, func(later format.Piece) bool {
-		return later.ID != p.ID && later.Branch == p.Branch && later.StartedAt > max(last, p.ChangedAt) &&
-			(p.Scripted || !later.Scripted)
-	})
-}
-
-// uncommitted returns a piece's files that git reports as changed: those that its sessions edited, and
-// those with no known editor that changed while one of its sessions was active.
-func (b Board) uncommitted(p format.Piece) (paths []string) {
-	const slack = 2000 // milliseconds
-	sessions := b.sessionsOf(p.ID)
-	for _, f := range b.Uncommitted() {
-		attributed := func(known format.File) bool { return known.Path == f.Path && known.SessionID != "" }
-		i := slices.IndexFunc(b.Files, attributed)
-		meanwhile := func(x session.Session) bool {
-			return f.ModifiedAt >= x.StartedAt && f.ModifiedAt <= x.UpdatedAt+slack
-		}
-		if i >= 0 && b.PieceOf(b.Files[i].SessionID, b.Files[i].ModifiedAt) == p.ID ||
-			i < 0 && slices.ContainsFunc(sessions, meanwhile) {
-			paths = append(paths, f.Path)
-		}
-	}
-	return paths
-}
-
 // PieceOf returns the piece that a session was part of at a time, or "".
 func (b Board) PieceOf(id string, at format.Time) string {
-	if x := b.Session(id); x != nil && at != 0 && at < x.WorkFrom {
-		return x.WorkBefore
-	} else if x != nil {
-		return x.Work
+	if x := b.Session(id); x != nil {
+		return x.WorkAt(at)
 	}
 	for _, p := range b.Work {
 		if slices.Contains(p.Past, id) {

@@ -14,27 +14,33 @@ const minute = format.Time(time.Minute / time.Millisecond)
 
 // A scene is a live state and the fake world around it. Each step of a test takes a minute.
 type scene struct {
-	state  *session.State
-	now    format.Time
-	branch string
-	dirty  []format.File
-	fates  map[string]repo.BranchFate // of branches that are merged or gone
-	alive  map[string]bool
+	state   *session.State
+	now     format.Time
+	branch  string
+	dirty   []format.File
+	fates   map[string]repo.BranchFate // of branches that are gone
+	merged  map[string]*repo.Commit
+	stashes []repo.Stash
+	alive   map[string]bool
 }
 
 func newScene() *scene {
 	return &scene{
 		state: session.New(""), now: minute, branch: "main",
-		fates: map[string]repo.BranchFate{}, alive: map[string]bool{},
+		fates: map[string]repo.BranchFate{}, alive: map[string]bool{}, merged: map[string]*repo.Commit{},
 	}
 }
 
-func (s *scene) Now() format.Time                          { return s.now }
-func (s *scene) Branch() string                            { return s.branch }
-func (s *scene) DefaultBranch() string                     { return "main" }
-func (s *scene) Uncommitted() []format.File                { return s.dirty }
-func (s *scene) Alive(x session.Session) bool              { return s.alive[x.ID] }
-func (s *scene) Abridged(x session.Session) []format.Entry { return x.Trail }
+func (s *scene) Now() format.Time                                  { return s.now }
+func (s *scene) Branch() string                                    { return s.branch }
+func (s *scene) DefaultBranch() string                             { return "main" }
+func (s *scene) Dirty() ([]format.File, bool)                      { return s.dirty, true }
+func (s *scene) Stashes() []repo.Stash                             { return s.stashes }
+func (s *scene) Stashed(string) ([]string, bool)                   { return nil, true }
+func (s *scene) Committed(string, format.Time, ...string) []string { return nil }
+func (s *scene) Merged(branch string) (*repo.Commit, bool)         { return s.merged[branch], true }
+func (s *scene) Alive(x session.Session) bool                      { return s.alive[x.ID] }
+func (s *scene) Abridged(x session.Session) []format.Entry         { return x.Trail }
 
 func (s *scene) FateOf(branch string) repo.BranchFate {
 	if fate, ok := s.fates[branch]; ok {
@@ -88,7 +94,7 @@ func (s *scene) prompt(id, text string, options ...option) {
 
 func (s *scene) edit(id, path string) {
 	x := s.record(id, format.Entry{Kind: format.EditEntry, Path: path})
-	x.EditedAt, x.EditedOn = s.now, s.branch
+	x.NoteChange(session.FileChange{At: s.now, Branch: s.branch, Paths: []string{path}})
 	same := func(f format.File) bool { return f.Path == path }
 	f := format.File{Path: path, ModifiedAt: s.now}
 	s.dirty = append(slices.DeleteFunc(s.dirty, same), f)
@@ -148,7 +154,7 @@ func (s *scene) status(id string) Phase {
 func requestOf(id string) string { return "Write the module called " + id }
 
 func TestHowAPieceStands(t *testing.T) {
-	merge := func(s *scene) { s.fates["topic"] = repo.BranchFate{Exists: true, MergedCommitAt: s.now} }
+	merge := func(s *scene) { s.merged["topic"] = &repo.Commit{At: s.now} }
 	remove := func(s *scene) { s.fates["topic"] = repo.BranchFate{} }
 	alive := func(s *scene) { s.alive["A"] = true }
 	commit := (*scene).commit
@@ -173,9 +179,13 @@ func TestHowAPieceStands(t *testing.T) {
 		{"committed", "topic", format.Finished, []step{commit}, Waiting},
 		{"merged", "topic", format.Finished, []step{commit, merge}, Done},
 		{"merged with files left", "topic", format.Finished, []step{merge}, Waiting},
+		{"merged with a stash left", "topic", format.Finished, []step{commit, merge, func(s *scene) {
+			s.stashes = []repo.Stash{{Branch: "topic", At: s.now}}
+		}}, Waiting},
+		{"merged after the cut", "topic", format.UsageLimit, []step{commit, func(s *scene) { s.now += minute }, merge}, Done},
 		{"merged but cut off", "topic", format.UsageLimit, []step{commit, merge}, CutOff},
 		{"merged before it began", "topic", format.Finished, []step{commit, func(s *scene) {
-			s.fates["topic"] = repo.BranchFate{Exists: true, MergedCommitAt: minute}
+			s.merged["topic"] = &repo.Commit{At: minute}
 		}}, Waiting},
 		{"merged and then resumed", "topic", format.Finished, []step{commit, merge, func(s *scene) {
 			s.standings()

@@ -44,6 +44,7 @@ type Journal struct {
 	*Store
 	Options
 	Workspace *edits.Workspace
+	Written   []Writing // what it has recorded of commands since it was opened
 
 	latest     latest
 	cached     []byte // latest.json, as it is on disk

@@ -198,6 +198,9 @@ func (j *Journal) record(o *observation, e Event, own Record) (credited bool, er
 		if glanced && len(r.Changed) > 0 && r.Kind != Edit && r.Kind != Bach {
 			r.UndatedSince = undatedSince
 		}
+		if r.Kind == Command && !r.Moved {
+			j.noteWritten(r, o.State)
+		}
 		if err := j.append(r, states[i]); err != nil {
 			return false, err
 		}
@@ -207,6 +210,20 @@ func (j *Journal) record(o *observation, e Event, own Record) (credited bool, er
 		j.markSurveyed(q)
 	}
 	return credited, nil
+}
+
+// noteWritten adds to Written what a command has left uncommitted.
+func (j *Journal) noteWritten(r Record, now State) {
+	paths := filter(r.Changed, func(name string) bool { return now.lists(name) && !now.Files[name].Ignored })
+	if len(paths) > 0 {
+		j.Written = append(j.Written, Writing{r.Author, paths})
+	}
+}
+
+// A Writing is a command's changes to files that git does not ignore.
+type Writing struct {
+	Author
+	Paths []string
 }
 
 // take makes one file as it is in another state.

@@ -6,11 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
-	"time"
-
-	"bach/cmd/bach/internal/model/repo"
-	"bach/format"
 )
 
 // DefaultBranch returns origin's default branch, or else a usual name that is in use, or
@@ -54,47 +49,6 @@ func (t Tree) tipIn(common, ref string) string {
 		return string(before[bytes.LastIndexByte(before, '\n')+1:])
 	}
 	return ""
-}
-
-// Fates returns a function that reports whether a branch exists and has been merged. That starts git
-// once at most, caches each answer, and may be called from several goroutines.
-func (t Tree) Fates(limit time.Duration) func(branch string) repo.BranchFate {
-	merged := sync.OnceValue(func() []string {
-		args := []string{"for-each-ref", "--format=%(refname)"}
-		for _, prefix := range []string{"refs/heads/", "refs/remotes/origin/"} {
-			if tip := t.tipOf(prefix + t.DefaultBranch()); IsHash(tip) {
-				args = append(args, "--merged="+tip)
-			}
-		}
-		if len(args) == 2 {
-			return nil
-		}
-		out, _ := t.git(limit, append(args, "refs/heads")...)() // on failure, none counts as merged
-		return strings.Fields(out)
-	})
-	common := sync.OnceValue(func() string { return CommonDir(t.GitRoot) })
-	find := func(branch string) (fate repo.BranchFate) {
-		ref := "refs/heads/" + branch
-		if t.GitRoot == "" || !filepath.IsLocal(ref) {
-			return repo.BranchFate{Exists: true}
-		}
-		fate.Exists = t.tipIn(common(), ref) != "" || branch == t.Branch()
-		var committed format.Time
-		for _, e := range t.recentLog(ref, filepath.Join(common(), "logs", ref)) {
-			if e.IsCommit() {
-				committed = e.At
-			}
-		}
-		if fate.Exists && committed != 0 && slices.Contains(merged(), ref) {
-			fate.MergedCommitAt = committed
-		}
-		return fate
-	}
-	var known sync.Map
-	return func(branch string) repo.BranchFate {
-		fate, _ := known.LoadOrStore(branch, sync.OnceValue(func() repo.BranchFate { return find(branch) }))
-		return fate.(func() repo.BranchFate)()
-	}
 }
 
 // BranchTip returns the commit of a local branch, or "" if there is no such branch.

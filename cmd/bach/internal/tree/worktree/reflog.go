@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"bach/cmd/bach/internal/model/repo"
 	"bach/format"
 )
 
@@ -21,6 +23,12 @@ type LogEntry struct {
 
 // IsCommit reports whether the ref moved because a commit was made.
 func (e LogEntry) IsCommit() bool { return strings.HasPrefix(e.Action, "commit") }
+
+// madeCommit is IsCommit, also for a commit that was copied from another.
+func (e LogEntry) madeCommit() bool {
+	verb, _, _ := strings.Cut(e.Action, ":")
+	return e.IsCommit() || verb == "cherry-pick" || verb == "revert" || verb == "am"
+}
 
 // IsReset reports whether the ref was set to another commit, whatever it had.
 func (e LogEntry) IsReset() bool {
@@ -133,6 +141,21 @@ func (t Tree) Moved() format.Time {
 	return 0
 }
 
+// Switches returns the latest checkouts, oldest first.
+func (t Tree) Switches() (all []repo.Switch) {
+	if t.GitRoot == "" {
+		return nil
+	}
+	for _, e := range t.HeadLogSince(max(0, t.HeadLogEnd()-(64<<10))) {
+		var s repo.Switch
+		if n, _ := fmt.Sscanf(e.Action, "checkout: moving from %s to %s", &s.From, &s.To); n == 2 {
+			s.At = e.At
+			all = append(all, s)
+		}
+	}
+	return all
+}
+
 // A Stash is an entry of git's stash list, which all work trees share.
 type Stash struct {
 	Commit string `json:"commit"`
@@ -144,6 +167,14 @@ func (s Stash) Is(other Stash) bool { return s.Commit == other.Commit }
 
 // Stashes returns the list, newest first.
 func (t Tree) Stashes() (all []Stash) {
+	for _, s := range t.DatedStashes() {
+		all = append(all, Stash{s.Commit, s.Branch})
+	}
+	return all
+}
+
+// DatedStashes is Stashes with their times.
+func (t Tree) DatedStashes() (all []repo.Stash) {
 	const most = 200
 	log, err := os.ReadFile(filepath.Join(CommonDir(t.GitRoot), "logs", "refs", "stash"))
 	entries := parseLog(log)
@@ -152,7 +183,7 @@ func (t Tree) Stashes() (all []Stash) {
 	}
 	for _, e := range slices.Backward(entries) {
 		place, _, _ := strings.Cut(e.Action, ": ") // "WIP on BRANCH", or "On BRANCH"
-		all = append(all, Stash{e.To, place[strings.LastIndexByte(place, ' ')+1:]})
+		all = append(all, repo.Stash{Commit: e.To, Branch: place[strings.LastIndexByte(place, ' ')+1:], At: e.At})
 	}
 	return all
 }

@@ -18,6 +18,9 @@ func (p *Project) NamedSession(s *session.State) string {
 // A host that was started from another's shell has the variables of both. The caller is
 // the one whose session began last, and a session that is not known yet counts as the latest.
 func (p *Project) NamedSessionAndHost(s *session.State) (id, host string) {
+	if x := s.Named(p.Session); p.Session != "" && x != nil {
+		return x.ID, session.CLI
+	}
 	if p.Session != "" || p.Options.Getenv == nil {
 		return p.Session, session.CLI
 	}

@@ -154,6 +154,9 @@ func (r *hookRun) answer(args []string) (_ string, err error) {
 	if briefing == nil {
 		return "", err
 	}
+	if briefing.TakenOver != nil {
+		return host.Refusal(brief.Refusal(*briefing)), err
+	}
 	return m.Answer(brief.Write(*briefing, brief.FullBudget)), err
 }
 

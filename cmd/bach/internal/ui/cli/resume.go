@@ -111,6 +111,9 @@ func (c *resumeWork) run(a *call, p *project.Project) error {
 		return err
 	}
 	lead := cmp.Or(facts.Story.Lead(), new(format.Session))
+	for _, note := range facts.HandOver {
+		a.notef("%s", note)
+	}
 	facts.AsPrompt = true
 	r := resumed{Briefing: brief.Write(*facts, brief.FullBudget), Session: lead.ID, Host: lead.Host, Applied: applied}
 	if c.In == "" || missing != nil {

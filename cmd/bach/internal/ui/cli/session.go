@@ -37,7 +37,12 @@ var sessionCommands = []command{
 		detail:  "The user's words, the agent's replies, the plan, commands, edits and commits.",
 		example: "bach trail 6919af17", grammar: of[showTrail],
 	},
-	{name: "sessions", summary: "List the recent sessions", example: "bach sessions", grammar: of[sessions]},
+	{
+		name: "sessions", summary: "List the recent sessions, each with its piece of work",
+		detail: "To move a session to other work: bach resume WORK --session ID. To make it a piece of\n" +
+			"its own: bach work new --session ID. Both count from its latest prompt on.",
+		example: "bach sessions", grammar: of[sessions],
+	},
 }
 
 // briefingResult is what startup and brief print for --json.

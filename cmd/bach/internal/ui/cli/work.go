@@ -21,6 +21,8 @@ var workCommands = []command{
 	},
 	{
 		name: "work new", summary: "Make this session a piece of its own, from its latest prompt on",
+		detail: "Outside the agent, name its session: bach work new TITLE --session ID. To move one to\n" +
+			"other work: bach resume WORK --session ID. bach sessions lists both kinds of ID.",
 		example: "bach work new Fix the login", grammar: of[workNew], own: true,
 	},
 }

@@ -186,12 +186,12 @@ func (p *Page) Sessions(sessions []format.Session, current string) {
 		}
 		cells[i] = []cell{
 			mark, {phrase.ShortSession(x.ID), cyan}, {phrase.Safe(x.Host), plain},
-			{phrase.Ago(x.UpdatedAt, p.Now), plain}, state, {phrase.Safe(x.Branch), dim},
+			{phrase.Ago(x.UpdatedAt, p.Now), plain}, state, {phrase.Safe(x.Branch), dim}, {cmp.Or(phrase.ShortSession(x.Work), "-"), cyan},
 			{phrase.Handed(x.Handed, oneLine(session.Request(x))), plain},
 		}
 	}
 	p.table([]column{
 		{}, {title: "SESSION"}, {title: "HOST"}, {title: "AGE"}, {title: "STATE", dropOrder: 1},
-		{title: "BRANCH", dropOrder: 2}, {title: "REQUEST"},
+		{title: "BRANCH", dropOrder: 2}, {title: "WORK", dropOrder: 3}, {title: "REQUEST"},
 	}, cells)
 }

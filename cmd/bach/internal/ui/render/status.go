@@ -49,6 +49,9 @@ func (p *Page) openWork(s status.Report) {
 		}
 		facts := []string{phrase.ShortSession(piece.ID), piece.Host, piece.Branch, phrase.Ago(piece.UpdatedAt, p.Now)}
 		facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
+		if piece.ResetsAt != 0 {
+			facts = append(facts, phrase.Reset(piece.ResetsAt, p.Now))
+		}
 		title := p.clip(phrase.Handed(piece.Piece.Handed, oneLine(piece.Title)), labelWidth+len(state.text)+2)
 		p.Linef("%s%s: %s", p.label(label), p.paint(state.color, state.text), title)
 		p.Linef("%s%s", p.label(""), p.paint(dim, phrase.Safe(strings.Join(facts, ", "))))

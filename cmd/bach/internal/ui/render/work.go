@@ -21,6 +21,9 @@ func (p *Page) Work(pieces []work.Summary) {
 			{phrase.Ago(s.UpdatedAt, p.Now), plain}, {phrase.Safe(s.Branch), dim}, {phrase.Safe(s.Root), dim},
 			{phrase.Handed(s.Piece.Handed, oneLine(s.Title)), plain},
 		})
+		if s.ResetsAt != 0 {
+			cells = append(cells, []cell{6: {phrase.Reset(s.ResetsAt, p.Now), dim}})
+		}
 		if session.About(s.Request) != s.Title && s.Request != "" {
 			cells = append(cells, []cell{6: {"now: " + oneLine(s.Request), dim}})
 		}

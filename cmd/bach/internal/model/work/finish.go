@@ -1,0 +1,104 @@
+package work
+
+import (
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/model/trail"
+	"bach/format"
+	"slices"
+)
+
+// wholeSeconds rounds a time down to what git keeps of one.
+func wholeSeconds(t format.Time) format.Time { return t / 1000 * 1000 }
+
+func overlap(a, b []string) bool {
+	return slices.ContainsFunc(a, func(path string) bool { return slices.Contains(b, path) })
+}
+
+// finishMerged ends the pieces that git, or later work, shows to be over.
+func (b Board) finishMerged() {
+	b.NoteLeftovers()
+	uncommitted := b.uncommitted()
+	for _, p := range slices.Clone(b.Work) {
+		phase := b.status(p)
+		if phase == Done || phase == Running || len(uncommitted[p.ID]) > 0 || p.Left == format.Stashed {
+			continue
+		}
+		at, merged := b.mergedAt(p)
+		if merged && p.Left == format.Uncommitted && at > p.LeftAt { // another machine had them, and has not said more
+			b.NoteCommittedSince(b.Piece(p.ID))
+		}
+		switch {
+		case b.Piece(p.ID).Left != "":
+		case phase == Waiting && (merged || b.superseded(p)), phase == CutOff && merged && b.outlasts(p, at):
+			b.markDone(p.ID, true)
+		}
+	}
+}
+
+// outlasts reports whether a merge has overtaken the cut-off of a piece: its commit came after the cut, or before
+// the prompt that was cut off. That prompt then becomes a piece of its own.
+func (b Board) outlasts(p format.Piece, committed format.Time) bool {
+	x := b.Session(b.sessionsOf(p.ID)[0].ID)
+	if committed == 0 || committed > x.UpdatedAt {
+		return committed != 0
+	}
+	prompt := b.lastPrompt(*x, trail.StatesRequest)
+	if prompt.At <= max(committed+1000, p.ChangedAt) {
+		return false
+	}
+	b.splitAt(x, prompt.At, prompt.Text)
+	return b.Piece(p.ID) != nil
+}
+
+// markDone gives a piece the user's words too, as snapshots no longer hold its sessions.
+func (b Board) markDone(id string, inferred bool) {
+	for _, x := range slices.Backward(b.sessionsOf(id)) {
+		b.KeepWords(id, x.ID, userWords(x.ID, b.entriesOf(x)))
+	}
+	b.MarkDone(id, b.Now(), inferred)
+}
+
+// mergedAt reports whether all of a piece's own branch is in the default one, with the time of its last commit, or
+// was seen here and deleted. A piece that has been reopened has to have changed again.
+func (b Board) mergedAt(p format.Piece) (committed format.Time, merged bool) {
+	if !b.hasOwnBranch(p) {
+		return 0, false
+	}
+	fate := b.FateOf(p.Branch)
+	if !fate.Exists {
+		return 0, slices.Contains(b.SeenBranches, p.Branch) && (p.DoneAt == 0 || p.ChangedAt >= p.OpenedAt)
+	}
+	b.NoteBranchSeen(p.Branch)
+	since := wholeSeconds(p.StartedAt)
+	if p.DoneAt != 0 && p.ChangedAt < p.OpenedAt {
+		since = p.OpenedAt + 1
+	} else if p.DoneAt != 0 {
+		since = max(since, wholeSeconds(p.OpenedAt))
+	}
+	if b.Unmerged[p.ID] == fate.Version && fate.Version != "" {
+		return 0, false
+	}
+	last, known := b.Merged(p.Branch)
+	if known && last != nil && last.At >= since && (last.Files == nil || overlap(last.Files, b.filesOf(p))) {
+		return last.At, true
+	}
+	if known {
+		b.NoteUnmerged(p.ID, fate.Version)
+	}
+	return 0, false
+}
+
+// superseded reports whether a piece has no open task, and a later one has begun on its branch. One that has changed
+// a branch of its own waits for the merge. One last saved through MCP waits too: the agent saved its progress, and
+// did not say that it was done.
+func (b Board) superseded(p format.Piece) bool {
+	sessions := b.sessionsOf(p.ID)
+	if len(sessions) > 0 && sessions[0].Host == session.MCP || b.hasOwnBranch(p) && p.ChangedAt != 0 {
+		return false
+	}
+	last := max(p.StartedAt, p.OpenedAt, p.ChangedAt)
+	return slices.ContainsFunc(b.Work, func(later format.Piece) bool {
+		return later.ID != p.ID && later.Branch == p.Branch && later.StartedAt > last && isSettled(later) &&
+			(p.Scripted || !later.Scripted)
+	}) && len(b.OpenTasksOf(p.ID)) == 0
+}
