@@ -14,17 +14,17 @@ import (
 // All stored free text is walked here. It is every string but those under the keys
 // below, so a key that is added later is covered until it is listed.
 const (
-	storedKeys = " id uid session_id added_in host host_id status priority snapshot_type " +
+	storedKeys = " left id uid session_id added_in host host_id status priority snapshot_type " +
 		"trigger kind outcome source at " +
 		"parent merged was context_hash sha256 settled line head commit continues " +
 		"waits_for mode blob base edits_id before trail_before patch_blob " +
 		"pack pack_blob version on_disk line_ends edits_from back_to back_until work " +
-		"work_before stop past operation from "
+		"work_before after stop past operation from "
 	// localKeys occur only in the files that stay on one machine.
 	localKeys = " saved_digest apart unpaired briefing_owed occasion ref turn key via " +
-		"blocks sum stash piece tasks process statuses last_reached "
+		"blocks sum stash piece holding succeeds tasks process statuses last_reached "
 	// fixedObjects have keys of any name, and no free text.
-	fixedObjects = " hooks_fired memory "
+	fixedObjects = " hooks_fired informed memory unmerged "
 )
 
 // Object applies the rules to a snapshot or a row, and returns where they matched

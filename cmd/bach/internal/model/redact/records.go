@@ -42,6 +42,7 @@ func (rules Rules) dropSessions(data []byte) (_ []byte, places []string) {
 				empty(path+"goal", true)
 				empty(path+"reply", true)
 				empty(path+"prompts", false)
+				empty(path+"changes", false)
 				empty(path+"trail", false)
 				empty(path+"trail_before", false)
 				empty("about", false)
@@ -53,10 +54,15 @@ func (rules Rules) dropSessions(data []byte) (_ []byte, places []string) {
 			if id, _, _ := strings.Cut(piece.Get("id").Str, "+"); rules.Silences(id) {
 				empty(fmt.Sprint(list, ".", i, ".title"), true)
 			}
-			for j, words := range slices.Backward(piece.Get("said").Array()) {
-				if rules.Silences(words.Get("session_id").Str) {
-					empty(fmt.Sprint(list, ".", i, ".said.", j), false)
+			for _, kept := range []string{"said", "asides"} {
+				for j, words := range slices.Backward(piece.Get(kept).Array()) {
+					if rules.Silences(words.Get("session_id").Str) {
+						empty(fmt.Sprint(list, ".", i, ".", kept, ".", j), false)
+					}
 				}
+			}
+			if rules.silencesPartOf(piece, gjson.GetBytes(data, strings.TrimSuffix(list, "work")+"sessions")) {
+				empty(fmt.Sprint(list, ".", i, ".files"), false)
 			}
 		}
 	}
@@ -84,6 +90,17 @@ func (rules Rules) dropSessions(data []byte) (_ []byte, places []string) {
 		}
 	}
 	return data, places
+}
+
+// silencesPartOf reports whether any session that has been in a piece is silenced.
+func (rules Rules) silencesPartOf(piece, sessions gjson.Result) bool {
+	id := piece.Get("id").Str
+	first, _, _ := strings.Cut(id, "+")
+	return rules.Silences(first) ||
+		slices.ContainsFunc(piece.Get("past").Array(), func(past gjson.Result) bool { return rules.Silences(past.Str) }) ||
+		slices.ContainsFunc(sessions.Array(), func(x gjson.Result) bool {
+			return x.Get("work").Str == id && rules.Silences(x.Get("id").Str)
+		})
 }
 
 // keepIdentities gives each masked note the identity that it had. A deletion on

@@ -40,6 +40,9 @@ func (b Board) place(x *session.Session, c session.FileChange) {
 		x.NoteSucceeds("")
 	}
 	b.Credit(x, c)
+	if x.Transcript != "" {
+		b.NoteBranchSeen(c.Branch)
+	}
 }
 
 // isSettled reports whether a piece has changed files, or the user has named it. Any other is only a request so far,
@@ -100,9 +103,11 @@ func (b Board) admits(p format.Piece, x session.Session, c session.FileChange) b
 	if b.hasOwnBranch(p) {
 		return isSettled(p) || b.status(p) == Waiting
 	}
-	hasFiles := p.Left == format.Uncommitted
-	if x.Offer != nil && x.Offer.Piece == p.ID {
-		hasFiles = len(x.Offer.Files) > 0
+	var hasFiles bool
+	if told := b.Piece(cmp.Or(x.Offer, new(session.Offer)).Piece); told != nil && told.Branch == p.Branch {
+		hasFiles = told.ID == p.ID && len(x.Offer.Files) > 0
+	} else {
+		hasFiles = len(b.uncommitted()[p.ID]) > 0
 	}
 	return hasFiles && b.status(p) == Waiting && !b.hasStash(p)
 }
@@ -209,24 +214,25 @@ func (b Board) switchPiece(x *session.Session, c session.FileChange, there *form
 		return e.At <= x.EditedAt || e.At > c.At
 	}))
 	from, request := b.causeOf(*x, c)
-	var cut *session.Session // the request may be that of a session which was cut off before it could act on it
-	if sessions := b.sessionsOf(old.ID); request == "" && len(sessions) > 1 && b.cutOff(sessions[1]) {
+	id := ""
+	if there != nil {
+		id = there.ID
+	}
+	// The request may be that of a session which was cut off before it could act on it.
+	if sessions := b.sessionsOf(old.ID); request == "" && len(sessions) > 1 && b.cutOff(sessions[1]) && there == nil {
 		if prompt := b.lastPrompt(sessions[1], trail.StatesRequest); prompt.At > old.ChangedAt {
-			cut, request = b.Session(sessions[1].ID), prompt.Text
-			b.leaveAt(cut, prompt.At)
+			cut := b.Session(sessions[1].ID)
+			b.splitAt(cut, prompt.At, prompt.Text)
+			id = cut.Work
 		}
 	}
-	if there == nil {
-		b.splitAt(x, from, cmp.Or(request, old.Title))
-	} else {
-		id := there.ID
-		b.leaveAt(x, from)
-		b.Join(x, id, b.Now())
-		b.KeepAsides(b.Piece(id), since)
+	if id == "" {
+		b.splitAt(x, from, cmp.Or(request, x.Goal))
+		return
 	}
-	if cut != nil {
-		b.Join(cut, x.Work, b.Now())
-	}
+	b.leaveAt(x, from)
+	b.Join(x, id, b.Now())
+	b.KeepAsides(b.Piece(id), since)
 }
 
 // causeOf returns when a session turned to the work of a change, or 0 if it has done nothing else, and the request

@@ -98,7 +98,7 @@ func (b Board) superseded(p format.Piece) bool {
 	}
 	last := max(p.StartedAt, p.OpenedAt, p.ChangedAt)
 	return slices.ContainsFunc(b.Work, func(later format.Piece) bool {
-		return later.ID != p.ID && later.Branch == p.Branch && later.StartedAt > last && isSettled(later) &&
-			(p.Scripted || !later.Scripted)
+		return later.ID != p.ID && later.Branch == p.Branch && later.StartedAt > last &&
+			(later.ChangedAt != 0 || !isSettled(p)) && (p.Scripted || !later.Scripted)
 	}) && len(b.OpenTasksOf(p.ID)) == 0
 }

@@ -2,7 +2,9 @@ package work
 
 import (
 	"bach/cmd/bach/internal/model/repo"
+	"bach/cmd/bach/internal/model/session"
 	"bach/format"
+	"cmp"
 	"slices"
 )
 
@@ -74,7 +76,8 @@ func (b Board) uncommitted() map[string][]string {
 	dirty, known := b.Dirty()
 	paths := b.byPiece(dirty)
 	for _, f := range b.Files {
-		if f.SessionID != "" && (!known || b.Restored) && !f.Clean {
+		x := cmp.Or(b.Session(f.SessionID), new(session.Session))
+		if elsewhere := b.Restored && x.Transcript == "" && !x.Hooked; f.SessionID != "" && (!known || elsewhere) && !f.Clean {
 			id := b.PieceOf(f.SessionID, f.ModifiedAt)
 			paths[id] = append(paths[id], f.Path)
 		}

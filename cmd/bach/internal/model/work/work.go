@@ -113,10 +113,14 @@ func (b Board) Summaries() (all []Summary) {
 		}
 		all = append(all, s)
 	}
-	// Sort by position in the session list, not by clock. As a uint, the -1 of a piece without sessions sorts last.
+	// Sort by position in the session list, not by clock, where a piece has its last session. As a uint, -1 sorts last.
 	place := map[string]uint{}
 	for _, s := range all {
-		place[s.ID] = uint(slices.IndexFunc(b.Sessions, func(x session.Session) bool { return x.Work == s.ID }))
+		i := slices.IndexFunc(b.Sessions, func(x session.Session) bool { return x.Work == s.ID })
+		if i < 0 || b.leftSince(s.ID, b.Sessions[i].UpdatedAt) {
+			i = slices.IndexFunc(b.Sessions, func(x session.Session) bool { return x.UpdatedAt <= s.UpdatedAt })
+		}
+		place[s.ID] = uint(i)
 	}
 	slices.SortStableFunc(all, func(x, y Summary) int {
 		return cmp.Or(cmp.Compare(place[x.ID], place[y.ID]), cmp.Compare(y.UpdatedAt, x.UpdatedAt))
