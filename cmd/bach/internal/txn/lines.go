@@ -71,3 +71,16 @@ func (t *Tx) Share(next *session.State, copies bool) {
 		next.RenumberAround(states)
 	}
 }
+
+// followMoves ends the part that a session had in another line's piece, once it changes files in this one. The lines
+// share its log, and would each take all of it for their own.
+func (t *Tx) followMoves() {
+	for _, x := range t.Board().Strangers() {
+		for _, other := range t.OtherLines() {
+			if other.State.Session(x.ID) != nil {
+				other.decide(work.Audience{})
+				other.Changed = t.Board().TakeFrom(other.Board(), x) || other.Changed
+			}
+		}
+	}
+}

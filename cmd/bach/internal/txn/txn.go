@@ -164,6 +164,7 @@ func (t *Tx) catchUp(opts Options) error {
 	if opts.Event != nil {
 		l.applyHeld()
 	}
+	t.followMoves()
 	var audience work.Audience
 	if opts.Audience != nil {
 		audience = opts.Audience(t)

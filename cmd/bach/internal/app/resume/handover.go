@@ -23,9 +23,8 @@ func handOverNotes(t *txn.Tx, lead *format.Session) (notes []string) {
 	if err != nil {
 		return nil
 	}
-	ranHere := x.Hooked || x.Transcript != ""
 	open := x.EndedAt == 0 && t.Board().Alive(*x)
-	mayBeOpen := open || ranHere && x.EndedAt == 0 && x.Process == "" && !x.Scripted
+	mayBeOpen := open || x.RanHere() && x.EndedAt == 0 && x.Process == "" && !x.Scripted
 	if x.Stop == format.UsageLimit && h.WakesUp && mayBeOpen {
 		notes = append(notes, wakeUpNote(t, *x, h, open))
 	} else if open {

@@ -24,7 +24,7 @@ const (
 	localKeys = " saved_digest apart unpaired briefing_owed occasion ref turn key via " +
 		"blocks sum stash piece holding succeeds tasks process statuses last_reached "
 	// fixedObjects have keys of any name, and no free text.
-	fixedObjects = " hooks_fired informed memory unmerged "
+	fixedObjects = " hooks_fired informed judged memory "
 )
 
 // Object applies the rules to a snapshot or a row, and returns where they matched

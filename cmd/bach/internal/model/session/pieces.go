@@ -102,8 +102,15 @@ func (s *State) isEmpty(p format.Piece) bool {
 // Reopen makes a finished piece open again.
 func (s *State) Reopen(id string, now format.Time) {
 	if p := s.Piece(id); p.DoneAt > p.OpenedAt {
-		p.OpenedAt, s.Recorded = max(now, p.DoneAt), true
+		p.OpenedAt, s.Recorded = max(now, p.DoneAt+1), true
 	}
+}
+
+// Unfinish takes back bach's finding that a piece is finished. Unlike after Reopen, no new commit is needed for it to
+// be finished again.
+func (s *State) Unfinish(id string) {
+	p := s.Piece(id)
+	p.OpenedAt, s.Recorded = p.DoneAt, true
 }
 
 // Resume is Reopen at the user's request, which also keeps an open piece from counting as superseded.
@@ -138,12 +145,12 @@ func (s *State) NoteLeft(p *format.Piece, left format.Leftover, now format.Time)
 // NoteCommittedSince records that what a piece had left uncommitted elsewhere has been overtaken by a commit.
 func (s *State) NoteCommittedSince(p *format.Piece) { p.Left, p.LeftAt = "", p.LeftAt+1 }
 
-// NoteUnmerged caches that a version of a piece's branch is not in the default one.
-func (s *State) NoteUnmerged(piece, version string) {
-	if s.Unmerged == nil {
-		s.Unmerged = map[string]string{}
+// NoteJudged records the version of a piece's branch that has been compared with the default one.
+func (s *State) NoteJudged(piece, version string) {
+	if s.Judged == nil {
+		s.Judged = map[string]string{}
 	}
-	s.Unmerged[piece] = version
+	s.Judged[piece] = version
 }
 
 // KeepAsides adds to what the user said around a piece.
@@ -173,7 +180,7 @@ func (s *State) KeepWords(piece, session string, said []format.Words) {
 func (s *State) DropPieces(ids map[string]bool) {
 	s.Work = slices.DeleteFunc(s.Work, func(p format.Piece) bool { return ids[p.ID] })
 	s.Holding = filter(s.Holding, func(id string) bool { return !ids[id] })
-	maps.DeleteFunc(s.Unmerged, func(id, _ string) bool { return s.Piece(id) == nil })
+	maps.DeleteFunc(s.Judged, func(id, _ string) bool { return s.Piece(id) == nil })
 	s.SeenBranches = slices.DeleteFunc(s.SeenBranches, func(branch string) bool {
 		return !slices.ContainsFunc(s.Work, func(p format.Piece) bool { return p.Branch == branch })
 	})

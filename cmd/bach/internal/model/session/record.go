@@ -33,6 +33,9 @@ func (x *Session) noteStop(e format.Entry) {
 	}
 }
 
+// RanHere reports whether the session ran on this machine, rather than came in a snapshot.
+func (x Session) RanHere() bool { return x.Hooked || x.Transcript != "" || x.Process != "" }
+
 // Pin keeps the session in its piece while it works on a branch.
 func (x *Session) Pin(branch string) { x.Pinned, x.Succeeds = branch, "" }
 
@@ -47,8 +50,13 @@ func (x *Session) NoteInformed(other string, upTo format.Time) {
 	x.Informed = informed
 }
 
-// NoteCameFromElsewhere records that what the session did before a time was for a piece of another work tree.
-func (x *Session) NoteCameFromElsewhere(at format.Time) { x.WorkFrom = at }
+// TakeStints gives the record of a session the past that it has in another work tree's state, and no piece.
+func (x *Session) TakeStints(there Session) {
+	x.Work, x.WorkFrom, x.WorkBefore, x.WorkEarlier = "", there.WorkFrom, there.WorkBefore, there.WorkEarlier
+}
+
+// NoteAway records that the session is in a piece of another work tree.
+func (x *Session) NoteAway(piece string) { x.Work = piece }
 
 // NoteFinished records that no turn of the session is under way.
 func (x *Session) NoteFinished() { x.Stop = format.Finished }

@@ -74,8 +74,8 @@ type Activity struct {
 	SeenBranches []string `json:"seen_branches,omitempty"`
 	// Holding are the pieces whose leftovers are on this machine, so that their absence means something.
 	Holding []string `json:"holding,omitempty"`
-	// Unmerged caches, by piece, the version of its branch that was found not to be in the default one.
-	Unmerged map[string]string `json:"unmerged,omitempty"`
+	// Judged caches, by piece, the version of its branch that was last compared with the default one.
+	Judged   map[string]string `json:"judged,omitempty"`
 	Handover *Handover         `json:"handover,omitzero"`
 }
 
@@ -113,7 +113,7 @@ func (s *State) Clone() *State {
 	c.Tasks, c.Memory, c.Files = slices.Clone(s.Tasks), slices.Clone(s.Memory), slices.Clone(s.Files)
 	c.Sessions, c.Fired, c.Replayed = slices.Clone(s.Sessions), maps.Clone(s.Fired), maps.Clone(s.Replayed)
 	c.Work, c.SeenBranches, c.History = slices.Clone(s.Work), slices.Clone(s.SeenBranches), slices.Clip(s.History)
-	c.Holding, c.Unmerged = slices.Clone(s.Holding), maps.Clone(s.Unmerged)
+	c.Holding, c.Judged = slices.Clone(s.Holding), maps.Clone(s.Judged)
 	return &c
 }
 

@@ -20,9 +20,8 @@ func (b Board) place(x *session.Session, c session.FileChange) {
 			b.followCommits(p, c.Branch)
 		}
 		return
-	case p == nil: // it was finished long ago, and has left the state
-		b.Begin(x, x.Work, session.Request(x.Session), "")
-		b.Resume(x.Work, c.At)
+	case p == nil: // its piece has left the state, or is another work tree's
+		b.switchPiece(x, c, b.pieceOn(*x, c))
 	case c.Branch == x.Pinned && p.ChangedAt != 0:
 		c.Branch = ""
 	case c.Branch == "":
@@ -40,7 +39,7 @@ func (b Board) place(x *session.Session, c session.FileChange) {
 		x.NoteSucceeds("")
 	}
 	b.Credit(x, c)
-	if x.Transcript != "" {
+	if x.RanHere() {
 		b.NoteBranchSeen(c.Branch)
 	}
 }
@@ -123,7 +122,7 @@ func (b Board) overBefore(last, x session.Session, c session.FileChange) bool {
 
 // onlySeemsOver reports whether a session ran here, and nothing shows that it is over but its silence.
 func onlySeemsOver(x session.Session) bool {
-	return (x.Hooked || x.Transcript != "") && x.Process == "" && x.EndedAt == 0 && !stoppedByHost(x)
+	return x.RanHere() && x.Process == "" && x.EndedAt == 0 && !stoppedByHost(x)
 }
 
 // takesOver reports whether a change is to a piece's uncommitted or stashed files, or its session has taken one of
@@ -209,11 +208,13 @@ func (b Board) followCommits(p *format.Piece, branch string) {
 
 // switchPiece takes a session to the piece there, or to a new one, from the request that has led to a change.
 func (b Board) switchPiece(x *session.Session, c session.FileChange, there *format.Piece) {
-	old := *b.Piece(x.Work)
-	since := userWords(x.ID, slices.DeleteFunc(slices.Clone(b.entriesOf(*x)), func(e format.Entry) bool {
-		return e.At <= x.EditedAt || e.At > c.At
-	}))
+	old := *cmp.Or(b.Piece(x.Work), &format.Piece{ID: x.Work})
 	from, request := b.causeOf(*x, c)
+	// What was said since its last change, before the latest request, may be meant for either piece.
+	latest := b.lastPrompt(*x, statesOwnRequest)
+	undecided := userWords(x.ID, slices.DeleteFunc(slices.Clone(b.entriesOf(*x)), func(e format.Entry) bool {
+		return e.At <= x.EditedAt || e.At >= min(latest.At, c.At)
+	}))
 	id := ""
 	if there != nil {
 		id = there.ID
@@ -228,29 +229,37 @@ func (b Board) switchPiece(x *session.Session, c session.FileChange, there *form
 	}
 	if id == "" {
 		b.splitAt(x, from, cmp.Or(request, x.Goal))
-		return
+	} else {
+		b.leaveAt(x, from)
+		b.Join(x, id, b.Now())
+		b.KeepAsides(b.Piece(id), undecided)
 	}
-	b.leaveAt(x, from)
-	b.Join(x, id, b.Now())
-	b.KeepAsides(b.Piece(id), since)
+	if left := b.Piece(old.ID); left != nil {
+		b.KeepAsides(left, undecided)
+	}
 }
 
 // causeOf returns when a session turned to the work of a change, or 0 if it has done nothing else, and the request
-// for that work if it has one.
+// for that work if it has one. That is the last request, with the turns of mere talk that led up to it.
 func (b Board) causeOf(x session.Session, c session.FileChange) (from format.Time, request string) {
 	if x.EditedAt == 0 && x.WorkFrom == 0 && !x.Resumed && statesOwnRequest(x.Goal) {
 		return 0, x.Goal
 	}
 	var stated, latest format.Entry
-	for _, e := range b.entriesOf(x) {
+	for _, e := range slices.Backward(b.entriesOf(x)) {
+		acts := trail.ChangesFiles(e) || e.Kind == format.CommandEntry && !trail.Command(e).OnlyLooks()
+		if stated.At != 0 && acts || e.Kind == format.PromptEntry && e.At <= x.EditedAt {
+			latest = cmp.Or(latest, e)
+			break
+		}
 		if e.Kind == format.PromptEntry && e.At <= c.At {
-			if latest = e; statesOwnRequest(e.Text) {
+			if latest = cmp.Or(latest, e); statesOwnRequest(e.Text) {
 				stated = e
 			}
 		}
 	}
 	switch {
-	case stated.At > x.EditedAt:
+	case stated.At != 0:
 		return stated.At, stated.Text
 	case x.EditedAt == 0:
 		return 0, ""

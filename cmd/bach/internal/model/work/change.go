@@ -109,20 +109,34 @@ func (b Board) leaveAt(x *session.Session, from format.Time) {
 	b.Detach(x, from)
 }
 
-// Readmit sees to a session that is new to the state but has a past. It goes back to the piece that it was evicted
-// from. If it has changed files in another work tree, its work here begins with its latest prompt.
+// Readmit puts a session that was evicted from the state back into its piece, if that is open.
 func (b Board) Readmit(x *session.Session) {
-	if x.Work != "" {
-		return
+	hadIt := func(p format.Piece) bool { return !p.Done() && slices.Contains(p.Past, x.ID) }
+	if i := slices.IndexFunc(b.Work, hadIt); i >= 0 && x.Work == "" {
+		b.Join(x, b.Work[i].ID, b.Now())
 	}
-	if i := slices.IndexFunc(b.Work, func(p format.Piece) bool { return slices.Contains(p.Past, x.ID) }); i >= 0 {
-		if !b.Work[i].Done() {
-			b.Join(x, b.Work[i].ID, b.Now())
-			return
+}
+
+// Strangers returns the sessions that have just made their first change here, or are back from another work tree.
+func (b Board) Strangers() (all []*session.Session) {
+	for i, x := range b.Sessions {
+		if len(x.Changes) > 0 && !x.Changes[0].Indirect && (x.EditedAt == 0 || b.Piece(x.Work) == nil) {
+			all = append(all, &b.Sessions[i])
 		}
 	}
-	prompt := b.lastPrompt(*x, anyPrompt)
-	if slices.ContainsFunc(b.entriesOf(*x), func(e format.Entry) bool { return trail.Edits(e) && e.At < prompt.At }) {
-		x.NoteCameFromElsewhere(prompt.At)
+	return all
+}
+
+// TakeFrom ends the part that a stranger had in a piece of another work tree, and reports whether it had one.
+func (b Board) TakeFrom(other Board, x *session.Session) bool {
+	there := other.Session(x.ID)
+	if there == nil || other.Piece(there.Work) == nil || there.EditedAt == 0 || there.EditedAt > x.Changes[0].At {
+		return false
 	}
+	from, _ := other.causeOf(*there, x.Changes[0])
+	other.leaveAt(there, from)
+	b.Detach(x, 0)
+	x.TakeStints(*there)
+	there.NoteAway(other.newID(*there))
+	return true
 }

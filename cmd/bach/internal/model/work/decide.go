@@ -54,8 +54,7 @@ func (b Board) assign(selects func(id string) bool) {
 		for _, c := range x.TakeChanges() {
 			b.place(x, c)
 		}
-		ranHere := x.Transcript != "" || x.Process != ""
-		if p := b.Piece(x.Work); p != nil && ranHere && p.Branch == x.Branch && p.Branch == b.Branch() {
+		if p := b.Piece(x.Work); p != nil && x.RanHere() && p.Branch == x.Branch && p.Branch == b.Branch() {
 			b.NoteBranchSeen(p.Branch)
 		}
 	}
@@ -166,7 +165,7 @@ func (b Board) offer(x session.Session) *session.Offer {
 		id = open[0].ID
 	}
 	p := b.Piece(id)
-	if p == nil || x.Scripted && !p.Scripted || p.Done() && !x.Resumed {
+	if p == nil || x.Scripted && !p.Scripted && !b.sentToGoOn(x, *p) || p.Done() && !x.Resumed {
 		return new(session.Offer)
 	}
 	offer := &session.Offer{Piece: id, CutOff: b.status(*p) == CutOff, Files: b.uncommitted()[id]}
@@ -174,6 +173,13 @@ func (b Board) offer(x session.Session) *session.Offer {
 		offer.Tasks = append(offer.Tasks, t.UID)
 	}
 	return offer
+}
+
+// sentToGoOn reports whether a script was plainly started to go on with a person's piece: with its briefing, or with
+// no other words after a usage limit.
+func (b Board) sentToGoOn(x session.Session, p format.Piece) bool {
+	sessions := b.sessionsOf(p.ID)
+	return x.Resumed || x.Goal == phrase.CarryOn || OnlyGoesOn(x.Goal) && len(sessions) > 0 && sessions[0].Stop == format.UsageLimit
 }
 
 // questionBefore returns the passing question that led when x began, or "".

@@ -19,6 +19,7 @@ func (b Board) finishMerged() {
 	b.NoteLeftovers()
 	uncommitted := b.uncommitted()
 	for _, p := range slices.Clone(b.Work) {
+		b.reopenIfUnmerged(p)
 		phase := b.status(p)
 		if phase == Done || phase == Running || len(uncommitted[p.ID]) > 0 || p.Left == format.Stashed {
 			continue
@@ -31,6 +32,25 @@ func (b Board) finishMerged() {
 		case b.Piece(p.ID).Left != "":
 		case phase == Waiting && (merged || b.superseded(p)), phase == CutOff && merged && b.outlasts(p, at):
 			b.markDone(p.ID, true)
+			if at != 0 {
+				b.NoteJudged(p.ID, b.FateOf(p.Branch).Version)
+			}
+		}
+	}
+}
+
+// reopenIfUnmerged opens a piece of this branch again if the merge that was seen here has been taken back.
+func (b Board) reopenIfUnmerged(p format.Piece) {
+	if !p.Done() || !p.Inferred || p.Branch != b.Branch() || b.Judged[p.ID] == "" {
+		return
+	}
+	if version := b.FateOf(p.Branch).Version; version != b.Judged[p.ID] && b.FateOf(p.Branch).CommittedAt < p.DoneAt {
+		last, known := b.Merged(p.Branch)
+		if known {
+			b.NoteJudged(p.ID, version)
+		}
+		if known && last == nil {
+			b.Unfinish(p.ID)
 		}
 	}
 }
@@ -70,12 +90,14 @@ func (b Board) mergedAt(p format.Piece) (committed format.Time, merged bool) {
 	}
 	b.NoteBranchSeen(p.Branch)
 	since := wholeSeconds(p.StartedAt)
-	if p.DoneAt != 0 && p.ChangedAt < p.OpenedAt {
+	switch {
+	case p.DoneAt == 0, p.OpenedAt <= p.DoneAt:
+	case p.ChangedAt < p.OpenedAt:
 		since = p.OpenedAt + 1
-	} else if p.DoneAt != 0 {
-		since = max(since, wholeSeconds(p.OpenedAt))
+	default:
+		since = wholeSeconds(p.OpenedAt)
 	}
-	if b.Unmerged[p.ID] == fate.Version && fate.Version != "" {
+	if b.Judged[p.ID] == fate.Version && fate.Version != "" && p.DoneAt <= p.OpenedAt {
 		return 0, false
 	}
 	last, known := b.Merged(p.Branch)
@@ -83,7 +105,7 @@ func (b Board) mergedAt(p format.Piece) (committed format.Time, merged bool) {
 		return last.At, true
 	}
 	if known {
-		b.NoteUnmerged(p.ID, fate.Version)
+		b.NoteJudged(p.ID, fate.Version)
 	}
 	return 0, false
 }

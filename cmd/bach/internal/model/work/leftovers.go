@@ -77,7 +77,7 @@ func (b Board) uncommitted() map[string][]string {
 	paths := b.byPiece(dirty)
 	for _, f := range b.Files {
 		x := cmp.Or(b.Session(f.SessionID), new(session.Session))
-		if elsewhere := b.Restored && x.Transcript == "" && !x.Hooked; f.SessionID != "" && (!known || elsewhere) && !f.Clean {
+		if elsewhere := b.Restored && !x.RanHere(); f.SessionID != "" && (!known || elsewhere) && !f.Clean {
 			id := b.PieceOf(f.SessionID, f.ModifiedAt)
 			paths[id] = append(paths[id], f.Path)
 		}
