@@ -14,6 +14,9 @@ type Part struct {
 // An Entry is one thing that happened in a session. A session's entries, in
 // order, are its trail.
 type Entry struct {
+	// Step is its number in its session's trail, from 1. A stored trail leaves it out, as its order says the same.
+	Step int `json:"step,omitzero"`
+
 	Kind       EntryKind `json:"kind"`
 	At         Time      `json:"at,omitzero"`
 	Text       string    `json:"text,omitempty"`
@@ -29,6 +32,9 @@ type Entry struct {
 	Dir        string    `json:"dir,omitempty"`       // where a command ran, from the project's root
 	Background bool      `json:"background,omitzero"` // it was left to run beside the agent
 	ResetsAt   Time      `json:"resets_at,omitzero"`  // when a usage limit is lifted
+	Check      bool      `json:"check,omitzero"`      // only its output shows that the command ran tests
+	Added      int       `json:"added,omitzero"`      // lines, where an edit tells
+	Removed    int       `json:"removed,omitzero"`
 	// Gist is a command line that does what Text did, if Text is too shortened to be parsed.
 	Gist string `json:"gist,omitempty"`
 	// Handed means that it came in a hand-off, so that its user is another person.
@@ -43,24 +49,26 @@ type EntryKind string
 
 // The kinds of entry, with the fields that each one uses.
 const (
-	PromptEntry     EntryKind = "prompt"       // Text, MidTurn
-	AnswerEntry     EntryKind = "answer"       // Text, About
-	RejectionEntry  EntryKind = "rejection"    // About, and the user's comment as Text
-	InterruptEntry  EntryKind = "interrupt"    // About
-	HostEntry       EntryKind = "host_command" // Text: typed for the host, not the model
-	ReplyEntry      EntryKind = "reply"        // Text
-	PlanEntry       EntryKind = "plan"         // Text, Outcome
-	CommandEntry    EntryKind = "command"      // Text, Gist, Outcome, Exit, Output
-	CommitEntry     EntryKind = "commit"       // Commit, and its subject as Text
-	EditEntry       EntryKind = "edit"         // Path
-	ReadEntry       EntryKind = "read"         // Path
-	CompactionEntry EntryKind = "compaction"   // the summary as Text
-	ReportEntry     EntryKind = "report"       // a subagent's Text, About its job; Outcome is Unfinished while it runs
-	ActEntry        EntryKind = "act"          // what was done outside the project: About, and Text
-	PictureEntry    EntryKind = "picture"      // that the user gave; its path as Text, if it has one
-	SkillEntry      EntryKind = "skill"        // its name as Text
-	RewoundEntry    EntryKind = "rewound"      // Back, Until
-	StopEntry       EntryKind = "stop"         // Outcome, ResetsAt, and the host's message as Text
+	PromptEntry      EntryKind = "prompt"       // Text, MidTurn
+	AnswerEntry      EntryKind = "answer"       // Text, About
+	RejectionEntry   EntryKind = "rejection"    // About, and the user's comment as Text
+	InterruptEntry   EntryKind = "interrupt"    // About
+	HostEntry        EntryKind = "host_command" // Text: typed for the host, not the model
+	ReplyEntry       EntryKind = "reply"        // Text
+	PlanEntry        EntryKind = "plan"         // Text, Outcome
+	CommandEntry     EntryKind = "command"      // Text, Gist, Outcome, Exit, Output
+	CommitEntry      EntryKind = "commit"       // Commit, and its subject as Text
+	EditEntry        EntryKind = "edit"         // Path, Added, Removed
+	CallEntry        EntryKind = "call"         // any other tool call: the tool as About, what it was for as Text, Outcome, Output
+	InstructionEntry EntryKind = "instruction"  // the body of the slash command that the user typed, as Text
+	ReadEntry        EntryKind = "read"         // Path
+	CompactionEntry  EntryKind = "compaction"   // the summary as Text
+	ReportEntry      EntryKind = "report"       // a subagent's Text, About its job; Outcome is Unfinished while it runs
+	ActEntry         EntryKind = "act"          // what was done outside the project: About, Text, Output
+	PictureEntry     EntryKind = "picture"      // that the user gave; its path as Text, if it has one
+	SkillEntry       EntryKind = "skill"        // its name as Text
+	RewoundEntry     EntryKind = "rewound"      // Back, Until
+	StopEntry        EntryKind = "stop"         // Outcome, ResetsAt, and the host's message as Text
 )
 
 // An Outcome says how a command, a plan or a turn ended.

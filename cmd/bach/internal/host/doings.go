@@ -71,7 +71,7 @@ func (f *Feed) Report(id, job, report string) {
 // Picture records an image that the user attached, with its path if it has one. An image without text counts
 // as a prompt of its own.
 func (f *Feed) Picture(path string) {
-	partOfPrompt := []format.EntryKind{format.PromptEntry, format.PictureEntry, format.SkillEntry, format.PlanEntry}
+	partOfPrompt := []format.EntryKind{format.PromptEntry, format.PictureEntry, format.SkillEntry, format.PlanEntry, format.InstructionEntry}
 	if n := len(f.Items); n == 0 || !slices.Contains(partOfPrompt, f.Items[n-1].Kind) {
 		f.Prompt(phrase.OnlyPicture, Mark{})
 	}
@@ -99,7 +99,7 @@ func (f *Feed) External(id, server, tool string, input gjson.Result, output stri
 		return word == "get" || word == "list" || word == "search" || word == "read" || word == "browser"
 	})
 	writes := func(word string) bool { return word != "" && strings.Contains(verbs, " "+word+" ") }
-	if reads || server == "bach" || !slices.ContainsFunc(words, writes) {
+	if reads || server == "bach" || !slices.ContainsFunc(words, writes) { // it is recorded as any other call
 		return
 	}
 	subject := cmp.Or(input.Get("title").Str, input.Get("name").Str, input.Get("summary").Str,
@@ -107,7 +107,8 @@ func (f *Feed) External(id, server, tool string, input gjson.Result, output stri
 	address := trail.Address(f.mask(output[:min(len(output), 4096)]))
 	detail := strings.TrimSpace(phrase.Shorten(f.mask(subject), 120) + " " + address)
 	about := "Called " + strings.TrimPrefix(server+" "+tool, " ")
-	f.add(trail.Item{Entry: format.Entry{Kind: format.ActEntry, About: about, Text: detail}, Ref: id})
+	answer := phrase.Start(f.mask(output), 160) // it has the new ID
+	f.add(trail.Item{Entry: format.Entry{Kind: format.ActEntry, About: about, Text: detail, Output: answer}, Ref: id})
 }
 
 // isScratch reports whether a path outside the project is a temporary one.

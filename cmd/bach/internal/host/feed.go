@@ -31,6 +31,8 @@ type Setting struct {
 	Moved bool
 	// Spill, if set, receives the older items of a long transcript, so that they need not stay in memory.
 	Spill func(session string, items []trail.Item)
+	// Reveal, if set, sees each item with what the trail does not keep of it.
+	Reveal func(trail.Item, Detail)
 	// Deadline, if set, is when to skip to the end of a long transcript.
 	Deadline time.Time
 }
@@ -56,6 +58,9 @@ type Feed struct {
 	offset        int64         // of the row being read
 	switches      []repo.Switch // git's log of checkouts, once it has been needed
 	writes        bool          // the last command changes files
+	call          *Call         // that is being recorded
+	output        string        // of the command that is being recorded
+	added         int           // how many items there have been
 	held          []heldCall
 	wasBackground bool     // the call that ended last had run in the background
 	lastEnded     heldCall // the last call that End gave back
@@ -128,10 +133,10 @@ func (f *Feed) redact(text string) string {
 // prepare makes an item fit to store: it sets the time, masks and truncates the texts, and copies the strings
 // that would keep a whole row in memory.
 func (f *Feed) prepare(it trail.Item) trail.Item {
-	if it.Kind == format.CommandEntry && runsRedact(it.Text) || runsRedact(it.About) && it.Kind != format.AnswerEntry {
+	if (it.Kind == format.CommandEntry || it.Kind == format.CallEntry) && runsRedact(it.Text) || runsRedact(it.About) && it.Kind != format.AnswerEntry {
 		hidden := "bach redact " + secret.Masked
 		it.Output = ""
-		if it.Kind == format.CommandEntry {
+		if runsRedact(it.Text) {
 			it.Text = hidden
 		} else {
 			it.About = hidden
@@ -158,7 +163,11 @@ func runsRedact(command string) bool {
 }
 
 func (f *Feed) add(it trail.Item) {
-	it = f.prepare(it)
+	whole := it.Entry
+	it, f.added = f.prepare(it), f.added+1
+	if f.setting.Reveal != nil {
+		f.setting.Reveal(it, f.detail(whole))
+	}
 	if f.Cursor.Kept < format.MaxTrail || !trail.Dispensable(it) {
 		f.Items, f.Cursor.Kept = append(f.Items, it), f.Cursor.Kept+trail.Size(it.Entry)
 	}
@@ -191,6 +200,13 @@ func (f *Feed) Prompt(text string, m Mark) bool {
 	f.add(trail.Item{Entry: e, Ref: m.Ref, Turn: m.Turn, Alias: m.Alias, Expands: m.Expands})
 	f.Plan(plan, format.Approved)
 	return true
+}
+
+// Instruction records the body of the slash command that the user has just typed.
+func (f *Feed) Instruction(text string) {
+	if strings.TrimSpace(text) != "" {
+		f.Note(format.Entry{Kind: format.InstructionEntry, Text: text})
+	}
 }
 
 // Say records the agent's words. ref is the host's key for them, if it rewinds by one.
@@ -284,7 +300,11 @@ func (f *Feed) Ran(id, command string, outcome format.Outcome, exit int, output 
 	if !isScratch(e.Dir) && !shell.IsRooted(e.Dir) {
 		f.checkOut(branchAfter(line, outcome, output))
 	}
-	f.writes = line.Writes()
+	if e.Check = verdict.ShowsTests(line, output); e.Check {
+		line = line.AsCheck()
+	}
+	f.writes, f.output = line.Writes(), output
+	defer func() { f.output = "" }()
 	e.Outcome, e.Output = verdict.Judge(verdict.Run{Line: line, Exit: outcome, Output: output}, f.mask)
 	f.add(trail.Item{Entry: e, Ref: id})
 	// A commit to main in a temporary directory belongs to a scratch repository. A linked work tree of the

@@ -49,7 +49,11 @@ func (f *Feed) Exists(path string) bool {
 func (f *Feed) recordFile(kind format.EntryKind, id, path string) bool {
 	rel, ok := f.projectPath(path)
 	if ok {
-		f.add(trail.Item{Entry: format.Entry{Kind: kind, Path: rel}, Ref: id})
+		e := format.Entry{Kind: kind, Path: rel}
+		if kind == format.EditEntry && f.call != nil {
+			e.Added, e.Removed = f.call.linesChanged(path)
+		}
+		f.add(trail.Item{Entry: e, Ref: id})
 	}
 	return ok
 }

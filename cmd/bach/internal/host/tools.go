@@ -18,6 +18,8 @@ type Call struct {
 	Failed          bool
 	Dir             string // the agent's working directory when it made the call
 	Output          string // what the model was told, where Response does not have it
+	// Diff, if set, returns the host's own unified diff of an edit to a file.
+	Diff func(path string) string
 }
 
 // Arg returns the text of an argument.

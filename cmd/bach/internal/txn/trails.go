@@ -74,6 +74,16 @@ func (t *Trails) Whole(x session.Session) []format.Entry {
 	return joined.Entries()
 }
 
+// Steps is Whole with the keys that find each step in its transcript, as far as the log has them.
+func (t *Trails) Steps(x session.Session) []*trail.Item {
+	records, _ := t.records(x.ID)
+	if steps := trail.Sum(records).Steps(); len(steps) > 0 && x.TrailBefore.IsZero() {
+		return steps
+	}
+	stored := trail.Of(t.Whole(x))
+	return stored.Steps()
+}
+
 func (t *Trails) logged(id string) []format.Entry {
 	if t.flattened[id] == nil {
 		records, _ := t.records(id)
@@ -105,7 +115,7 @@ func (t *Trails) tail(id string) *tail {
 	if len(t.unlogged[id]) == 0 && !t.detached && !t.project.Home.Rules.Silences(id) {
 		records, last = t.project.Logs().End(logs.NameOf(id), func(s trail.Shortcut) bool {
 			folder := t.project.Folder()
-			return s.Rules == len(t.project.Home.Rules) && folder.HasBlob(s.Before) && folder.Has(t.state.Parent)
+			return s.Steps > 0 && s.Rules == len(t.project.Home.Rules) && folder.HasBlob(s.Before) && folder.Has(t.state.Parent)
 		})
 	} else {
 		records, last = t.records(id)
@@ -120,14 +130,14 @@ func (t *Trails) tail(id string) *tail {
 	return e
 }
 
-// Abridged is the [session.Trails] of briefings and saves.
+// Abridged is the [session.TrailFunc] of briefings and saves. Its entries are numbered.
 func (t *Trails) Abridged(x session.Session) []format.Entry {
 	e := t.tail(x.ID)
 	if len(e.entries) == 0 || !x.TrailBefore.IsZero() {
-		return trail.Abridge(t.Whole(x))
+		return trail.Abridge(trail.Numbered(t.Whole(x), 0))
 	}
 	if e.abridged == nil {
-		e.abridged = trail.Abridge(slices.Concat(e.Outline, e.entries))
+		e.abridged = trail.Abridge(slices.Concat(e.Outline, trail.Numbered(e.entries, e.Steps)))
 	}
 	return e.abridged
 }

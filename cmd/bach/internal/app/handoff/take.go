@@ -92,7 +92,7 @@ func markHanded(snap *format.Snapshot) {
 	piece.Handed, piece.Said = true, slices.Clone(piece.Said)
 	piece.After, piece.Asides, piece.Files, piece.Left, piece.LeftAt, piece.Inferred = "", nil, nil, "", 0, false
 	for i := range piece.Said {
-		piece.Said[i].Handed = true
+		piece.Said[i].Handed, piece.Said[i].Step = true, 0 // its trails are excerpts
 	}
 	for i := range snap.Summary.Sessions {
 		x := &snap.Summary.Sessions[i]

@@ -52,6 +52,8 @@ func subjectOf(c host.Call) string {
 
 // failed records a call that was not carried out, if that was the user's doing.
 func (r *reader) failed(f *host.Feed, c host.Call) {
+	c.Failed = true
+	defer f.Recording(c)()
 	if isPlan(c) && slices.Contains(writeTools, c.Name) {
 		f.End(heldPlan)
 	}
@@ -64,6 +66,7 @@ func (r *reader) failed(f *host.Feed, c host.Call) {
 }
 
 func (r *reader) succeeded(f *host.Feed, c host.Call) {
+	defer f.Recording(c)()
 	path := pathOf(c)
 	switch {
 	case isEdit(c) && isArtifact(path):

@@ -15,10 +15,11 @@ import (
 )
 
 type reader struct {
-	Started  bool `json:"started,omitzero"`
-	Subagent bool `json:"subagent,omitzero"` // the whole file is a subagent's
-	Local    bool `json:"local,omitzero"`    // the next command is one that the model never sees
-	Chained  bool `json:"chained,omitzero"`  // rows name their parents
+	Started   bool `json:"started,omitzero"`
+	Subagent  bool `json:"subagent,omitzero"`  // the whole file is a subagent's
+	Local     bool `json:"local,omitzero"`     // the next command is one that the model never sees
+	Commanded bool `json:"commanded,omitzero"` // the last message was a slash command, whose body comes next
+	Chained   bool `json:"chained,omitzero"`   // rows name their parents
 	// The only sign of a rewind is a prompt whose parent is a row from before the turns that were undone. Rows
 	// are identified by a checksum of their UUID.
 	Last  lastRows `json:"last"`
@@ -57,6 +58,8 @@ func (c *reader) Row(f *host.Feed, line gjson.Result) {
 	case "progress": // older versions show a subagent's rows here
 		if r.data.Get("type").Str == "agent_progress" {
 			c.message(f, parse(r.data.Get("message")), false)
+		} else if r.data.Get("hookEvent").Str == "Stop" && !r.sidechain {
+			f.Stop(format.Finished, "")
 		}
 		return
 	case "attachment":
@@ -105,6 +108,8 @@ func (c *reader) message(f *host.Feed, r row, own bool) {
 		}
 		return true
 	})
+	commanded := c.Commanded
+	c.Commanded = false
 	switch text := strings.TrimSpace(strings.Join(texts, "\n")); {
 	case !own:
 	case r.kind == "assistant":
@@ -117,6 +122,9 @@ func (c *reader) message(f *host.Feed, r row, own bool) {
 			f.Note(format.Entry{Kind: format.PictureEntry, Text: strings.TrimSuffix(path, "]")})
 		}
 		notices(f, text)
+		if commanded && !strings.HasPrefix(text, "<") && !strings.HasPrefix(text, "[Image") {
+			f.Instruction(withoutSkillFolder(text))
+		}
 	case r.sidechain, results && text == "Tool loaded.":
 	case text != "" || pictures > 0:
 		notices(f, text)
@@ -182,6 +190,7 @@ func (c *reader) typed(f *host.Feed, r row, text string, midTurn bool) {
 		f.Prompt(text, host.Mark{MidTurn: true})
 	default:
 		f.Prompt(cmp.Or(command, text), host.Mark{Ref: c.startTurn(f, r), Turn: r.turn})
+		c.Commanded = command != ""
 	}
 }
 
@@ -222,8 +231,14 @@ func finish(f *host.Feed, block gjson.Result, r row, own bool) {
 		return
 	}
 	call.Response, call.Failed = r.result, block.Get("is_error").Bool()
-	if call.Failed || needsOutput(call.Name) {
+	if call.Failed || needsOutput(call.Name) || f.WantsOutput() {
 		call.Output = host.TextOf(block.Get("content"))
+	}
+	if own {
+		if slices.Contains(tools.Edit, call.Name) && r.result.Get("structuredPatch").Exists() {
+			call.Diff = func(string) string { return diffOf(r.result) }
+		}
+		defer f.Recording(call)()
 	}
 	switch rejected := call.Failed && strings.HasPrefix(call.Output, "The user doesn't want to"); {
 	case !own && call.Failed:

@@ -85,6 +85,9 @@ func bash(f *host.Feed, c host.Call) {
 	case strings.HasPrefix(output, "(") && strings.HasSuffix(output, "completed with no output)"):
 		output = ""
 	}
+	if at := strings.LastIndex("\n"+output, "\nShell cwd was reset to "); at >= 0 { // Claude Code's own notice
+		output = output[:at]
+	}
 	f.Ran(c.ID, command, outcome, exit, output)
 }
 
@@ -108,4 +111,20 @@ func answers(f *host.Feed, c host.Call) {
 		}
 		f.Choice(question, answer+"\n"+notes[question].Get("notes").Str, strings.Join(meanings, "; "))
 	}
+}
+
+// diffOf returns the changed lines that the result of an edit has.
+func diffOf(result gjson.Result) string {
+	if result.Get("type").Str == "create" {
+		return strings.Repeat("+\n", len(slices.Collect(strings.Lines(result.Get("content").Str))))
+	}
+	return strings.Join(host.Keys(result.Get("structuredPatch.#.lines|@flatten")), "\n")
+}
+
+// withoutSkillFolder takes off the line that Claude Code puts before the body of a skill.
+func withoutSkillFolder(body string) string {
+	if strings.HasPrefix(body, "Base directory for this skill") {
+		_, body, _ = strings.Cut(body, "\n")
+	}
+	return body
 }

@@ -43,6 +43,11 @@ func (c *conversation) result(part gjson.Result) {
 	if strings.HasPrefix(call.Output, "{") { // a list is stored as it is, and an object as JSON in a string
 		call.Response = gjson.Parse(call.Output)
 	}
+	call.Failed = part.Get("is_error").Bool() || call.Response.Get("success").Type == gjson.False
+	if call.Output == "" && c.WantsOutput() {
+		call.Output = strings.Join(host.Keys(call.Response.Get("#.result")), "\n")
+	}
+	defer c.Recording(call)()
 	if part.Get("is_error").Bool() {
 		c.failed(call, cmp.Or(call.Response.Get("error").Str, call.Output))
 	} else if call.Response.Get("success").Type != gjson.False {

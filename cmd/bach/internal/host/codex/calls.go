@@ -55,6 +55,10 @@ func (c *reader) end(f *host.Feed, call host.Call) {
 		return
 	}
 	f.End(call.ID)
+	if call.Name != "exec" && shellCommand(call) == "" {
+		call.Failed = call.Name == "apply_patch" && !strings.Contains(output, "Success. Updated")
+		defer f.Recording(call)()
+	}
 	switch command := shellCommand(call); {
 	case command != "" && strings.Contains(output[:min(len(output), 80)], "aborted by user"):
 		c.Aborted, c.stopped = append(c.Aborted[max(0, len(c.Aborted)-8):], strings.Clone(call.ID)), command

@@ -103,9 +103,9 @@ func (c *reader) event(f *host.Feed, p gjson.Result) {
 		}
 	case "patch_apply_end":
 		f.End(p.Get("call_id").Str)
-		if p.Get("success").Bool() {
-			edited(f, p.Get("call_id").Str, p.Get("changes"))
-		}
+		patched(f, p.Get("call_id").Str, p, p.Get("success").Bool())
+	case "web_search_end":
+		f.Recording(host.Call{ID: p.Get("call_id").Str, Name: "web_search", Input: p.Get("{query}")})()
 	case "mcp_tool_call_end":
 		external(f, p.Get("call_id").Str, p.Get("invocation"), p.Get("result.Ok"))
 	case "error":
@@ -180,9 +180,9 @@ func (c *reader) item(f *host.Feed, item gjson.Result, turn string) {
 			}
 		}
 	case "McpToolCall":
-		if item.Get("status").Str == "completed" {
-			external(f, id, item, item.Get("result"))
-		}
+		external(f, id, item, item.Get("result"))
+	case "WebSearch":
+		f.Recording(host.Call{ID: id, Name: "web_search", Input: item.Get("{query}")})()
 	case "AgentMessage":
 		c.say(f, host.TextOf(item.Get("content")))
 	case "Plan":
@@ -193,8 +193,8 @@ func (c *reader) item(f *host.Feed, item gjson.Result, turn string) {
 		f.End(id)
 		changes := item.Get("changes")
 		switch item.Get("status").Str {
-		case "completed":
-			edited(f, id, changes)
+		case "completed", "failed":
+			patched(f, id, item, item.Get("status").Str == "completed")
 		case "declined":
 			files := strings.Join(host.Keys(changes.Get("@keys")), " ")
 			f.Note(format.Entry{Kind: format.RejectionEntry, About: "apply_patch " + files})
@@ -202,18 +202,35 @@ func (c *reader) item(f *host.Feed, item gjson.Result, turn string) {
 	}
 }
 
-func edited(f *host.Feed, id string, changes gjson.Result) {
+// patched records the end of a patch, whose changes are listed by file.
+func patched(f *host.Feed, id string, end gjson.Result, succeeded bool) {
+	changes := end.Get("changes")
+	call := host.Call{ID: id, Name: "apply_patch", Failed: !succeeded, Output: end.Get("stdout").Str + end.Get("stderr").Str}
+	call.Input = gjson.Parse(`{"path":` + cmp.Or(changes.Get("@keys|0").Raw, `""`) + "}")
+	defer f.Recording(call)()
+	if !succeeded {
+		return
+	}
 	changes.ForEach(func(path, change gjson.Result) bool {
+		call.Diff = func(string) string {
+			sign := map[string]string{"add": "+\n", "delete": "-\n"}[change.Get("type").Str]
+			return change.Get("unified_diff").Str + strings.Repeat(sign, strings.Count(change.Get("content").Str, "\n"))
+		}
+		defer f.Recording(call)()
 		f.Edited(id, path.Str, change.Get("move_path").Str)
 		return true
 	})
 }
 
-// external records the call of an MCP server's tool, unless it failed.
+// external records the call of an MCP server's tool.
 func external(f *host.Feed, id string, call, result gjson.Result) {
-	if result.IsObject() && !result.Get("isError").Bool() {
-		output := host.TextOf(result.Get("content")) + "\n" + result.Get("structuredContent.url").Str
-		f.External(id, call.Get("server").Str, call.Get("tool").Str, call.Get("arguments"), output)
+	server, tool, input := call.Get("server").Str, call.Get("tool").Str, call.Get("arguments")
+	output := strings.TrimSpace(host.TextOf(result.Get("content")) + "\n" + result.Get("structuredContent.url").Str)
+	failed := !result.IsObject() || result.Get("isError").Bool() || call.Get("status").Str == "failed"
+	f.End(id)
+	defer f.Recording(host.Call{ID: id, Name: server + " " + tool, Input: input, Output: output, Failed: failed})()
+	if !failed {
+		f.External(id, server, tool, input, output)
 	}
 }
 

@@ -183,6 +183,9 @@ func (r *reader) finish(f *host.Feed, data gjson.Result, own bool) {
 		return
 	}
 	f.End(copyPrefix + call.ID)
+	if own {
+		defer f.Recording(call)()
+	}
 	switch does := actionOf(call); {
 	case failed && own && strings.HasPrefix(output, "The user rejected"):
 		_, comment, _ := strings.Cut(output, "User feedback:")

@@ -130,6 +130,7 @@ func call(f *host.Feed, place string, c host.Call) {
 	case waits.Text != "":
 		f.Note(waits)
 	default:
+		defer f.Recording(c)()
 		tools.Record(f, c)
 	}
 }

@@ -24,7 +24,11 @@ func call(f *host.Feed, c host.Call) {
 		command = c.Arg("command")
 	}
 	about := cmp.Or(command, strings.TrimSpace(c.Name+" "+c.Arg("filePath")))
-	switch status, why := c.Response.Get("status").Str, c.Response.Get("error").Str; {
+	status, why := c.Response.Get("status").Str, c.Response.Get("error").Str
+	if c.Failed = status == "error"; c.Failed {
+		defer f.Recording(c)()
+	}
+	switch {
 	case status == "completed":
 		tool(f, c)
 	case status != "error" && c.Name == "task":
@@ -45,6 +49,7 @@ func call(f *host.Feed, c host.Call) {
 }
 
 func tool(f *host.Feed, c host.Call) {
+	defer f.Recording(c)()
 	switch c.Name {
 	case "read":
 		if c.Response.Get("metadata.display.type").Str != "directory" {

@@ -13,6 +13,9 @@ import (
 func user(f *host.Feed, parts gjson.Result, m host.Mark) {
 	text, skill := typed(written(parts))
 	f.Prompt(text, m)
+	if body, _, found := strings.Cut(written(parts), "\nBase directory for this skill: "); found && skill != "" {
+		f.Instruction(body)
+	}
 	f.Skill(skill)
 	for _, part := range parts.Array() {
 		switch {

@@ -129,10 +129,11 @@ func result(f *host.Feed, m gjson.Result) {
 		return
 	}
 	call.Failed = m.Get("isError").Bool()
-	if call.Name != "read" && call.Name != "edit" { // these have only the file's text
+	if call.Name != "read" && call.Name != "edit" || call.Failed || f.WantsOutput() { // these have only the file's text
 		call.Output, call.Response = host.TextOf(m.Get("content")), m.Get("details")
 	}
 	nested(f, m.Get("nestedCalls.calls"))
+	defer f.Recording(call)()
 	tool(f, call)
 }
 

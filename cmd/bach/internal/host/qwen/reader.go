@@ -187,6 +187,9 @@ func (q *reader) finish(f *host.Feed, response gjson.Result, r row) {
 	c.Response, c.Failed = r.result.Get("resultDisplay"), failure != "" || status == "error"
 	c.Output = cmp.Or(failure, response.Get("response.output").Str)
 	q.trackShell(f, c)
+	if !r.sidechain {
+		defer f.Recording(c)()
+	}
 	switch {
 	case strings.Contains(failure, "User did not allow"):
 		f.Note(format.Entry{Kind: format.RejectionEntry, About: tools.Describe(c)})

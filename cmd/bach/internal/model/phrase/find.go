@@ -4,7 +4,12 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
+
+// Fold normalises case and Unicode form.
+func Fold(text string) string { return norm.NFC.String(strings.ToLower(text)) }
 
 // Find is strings.Index, but any white space may stand between two words of part,
 // since a reader sees texts on one line, or wrapped elsewhere.

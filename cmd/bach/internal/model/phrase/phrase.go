@@ -199,6 +199,14 @@ func Result(e format.Entry) string {
 	return "result not known"
 }
 
+// LinesChanged returns " (+3 -1)", or "" if nothing is known.
+func LinesChanged(added, removed int) string {
+	if added+removed == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" (+%d -%d)", added, removed)
+}
+
 // Stop says how a turn ended.
 func Stop(e format.Entry) string {
 	switch e.Outcome {

@@ -5,8 +5,10 @@ import (
 	"unicode/utf8"
 )
 
-// gap stands where the middle of a text was left out.
-const gap = " […] "
+// Gap stands where a part of a text was left out.
+const Gap = "[…]"
+
+const gap = " " + Gap + " "
 
 // Shorten cuts text to size bytes, at a line, a sentence or a word. It keeps the
 // end as well as the start where there is room, since a request often comes last.
@@ -19,6 +21,14 @@ func Shorten(text string, size int) string {
 		return head(text, size-len("…")) + "…"
 	}
 	return join(text, head(text, size*3/5), size)
+}
+
+// Start is Shorten for a text of which only the start matters.
+func Start(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	return head(text, size-len("…")) + "…"
 }
 
 // ShortenToEnd is Shorten for a text whose end matters most.

@@ -36,7 +36,26 @@ func namesGoal(word string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return among(goals, part) })
 }
 
+// AsCheck returns the line with its last command that may run another program taken for a check, or the line as it
+// is if it has none.
+func (line CommandLine) AsCheck() CommandLine {
+	const neverRunTests = " awk bach cd curl echo export find gh git glab jq journalctl kill mkdir printf rm sed wait "
+	for i, c := range slices.Backward(line) {
+		one := CommandLine{c}
+		if !among(neverRunTests, program(c.unwrapped()[0])) && one.MayDiscard() && !c.writes() && c.outward() == "" &&
+			!slices.Contains(c.Words, "logs") {
+			line = slices.Clone(line)
+			line[i].isKnownCheck = true
+			break
+		}
+	}
+	return line
+}
+
 func (c Command) isCheck() bool {
+	if c.isKnownCheck {
+		return true
+	}
 	if slices.ContainsFunc(c.Words, func(word string) bool { return among(infoFlags, word) }) {
 		return false
 	}
@@ -44,7 +63,8 @@ func (c Command) isCheck() bool {
 	for words, wrapped := c.Words, false; len(words) > 0; words = words[1:] {
 		program := program(words[0])
 		switch {
-		case among(wrappers, program), among(" docker docker-compose podman kubectl ", program) && inContainer:
+		case among(wrappers, program), among(" docker docker-compose podman kubectl ", program) && inContainer,
+			among(" conda devbox direnv nix pixi ", program) && (inContainer || slices.Contains(words, "develop")):
 			wrapped = true
 		case among(readers, program):
 			return false

@@ -30,8 +30,9 @@ type Command struct {
 	// Hidden means that the line can exit with 0 although this command fails.
 	Hidden bool
 	// Filters are the commands that its output is piped through.
-	Filters []Command
-	Muted   bool // its errors or its output go to a file
+	Filters      []Command
+	isKnownCheck bool // its output has shown that
+	Muted        bool // its errors or its output go to a file
 }
 
 // Parse reads a line as bash would.

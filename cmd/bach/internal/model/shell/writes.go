@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -131,4 +132,21 @@ func (line CommandLine) Stashes(before bool) (atCheck, after bool) {
 		}
 	}
 	return atCheck, before
+}
+
+// Discards reports whether the line plainly takes changes back.
+func (line CommandLine) Discards() bool {
+	return slices.ContainsFunc(line, func(c Command) bool {
+		_, words := c.gitCall()
+		namesFile := func(word string) bool {
+			return word == "--" || word == "." || strings.HasSuffix(word, "/") || len(path.Ext(word)) > 1 && path.Ext(word)[1] > '9'
+		}
+		switch {
+		case len(words) == 0:
+			return false
+		case words[0] == "checkout":
+			return !slices.Contains(words, "-b") && slices.ContainsFunc(words, namesFile)
+		}
+		return words[0] == "restore" && !slices.Contains(words, "--staged") || words[0] == "revert" || slices.Contains(words, "--hard")
+	})
 }

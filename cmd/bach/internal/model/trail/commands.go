@@ -37,7 +37,13 @@ func Commits(command shell.CommandLine, output string) (commits []format.Entry) 
 }
 
 // Command returns what the command line of e does.
-func Command(e format.Entry) shell.CommandLine { return shell.Parse(cmp.Or(e.Gist, e.Text)) }
+func Command(e format.Entry) shell.CommandLine {
+	line := shell.Parse(cmp.Or(e.Gist, e.Text))
+	if e.Check {
+		return line.AsCheck()
+	}
+	return line
+}
 
 // Check returns the tests, builds and linters that e ran, or "".
 func Check(e format.Entry) string {

@@ -63,10 +63,20 @@ func Ending(entries []format.Entry) format.Entry {
 // IsAside reports whether e may come after a turn has ended, without beginning another.
 func IsAside(e format.Entry) bool {
 	switch e.Kind {
-	case format.HostEntry, format.CompactionEntry, format.RewoundEntry, format.PictureEntry, format.ReportEntry:
+	case format.HostEntry, format.CompactionEntry, format.RewoundEntry, format.PictureEntry, format.ReportEntry,
+		format.InstructionEntry:
 		return true
 	}
 	return e.Background && e.Outcome != format.Unfinished
+}
+
+// Numbered returns a copy of entries with their steps, given how many came before them.
+func Numbered(entries []format.Entry, before int) []format.Entry {
+	entries = slices.Clone(entries)
+	for i := range entries {
+		entries[i].Step = before + i + 1
+	}
+	return entries
 }
 
 // LastAt returns the time of the latest entry.

@@ -81,8 +81,11 @@ func Fold(records []Record) Record {
 }
 
 // Flatten returns the entries that records add up to.
-func Flatten(records []Record) []format.Entry {
+func Flatten(records []Record) []format.Entry { return Sum(records).Entries() }
+
+// Sum returns the trail that records add up to, with what is provisional.
+func Sum(records []Record) *Trail {
 	all := Fold(records)
 	all.Base.Follow(all.Ahead)
-	return all.Base.Entries()
+	return all.Base
 }

@@ -29,7 +29,7 @@ func sameEvent(heard, read Item) bool {
 		return strings.HasSuffix(heard.Text, read.Text[max(0, len(read.Text)-200):])
 	case format.StopEntry, format.InterruptEntry, format.CompactionEntry:
 		return true
-	case format.ReportEntry, format.ActEntry:
+	case format.ReportEntry, format.ActEntry, format.CallEntry:
 		if heard.About != read.About {
 			return false
 		}
@@ -37,6 +37,14 @@ func sameEvent(heard, read Item) bool {
 	return heard.Back == read.Back && heard.Until == read.Until &&
 		!keysDiffer(heard.Ref, read.Ref) && heard.Path == read.Path &&
 		heard.Commit == read.Commit && textPrefix(heard.Text) == textPrefix(read.Text)
+}
+
+// SameStep reports whether an item that has been read afresh from a transcript may be a step of the trail.
+func SameStep(step, read Item) bool {
+	if step.Ref != "" && step.Ref == read.Ref { // a project that has moved has other paths
+		read.Path = step.Path
+	}
+	return step.Kind == read.Kind && sameEvent(step, read)
 }
 
 // samePrompt compares two prompts as they were typed, and as the host reworded them.

@@ -12,6 +12,7 @@ type Shortcut struct {
 	Before format.Hash `json:"before"` // the hash of that part
 	// Outline is what [Abridge] keeps of the entries before.
 	Outline []format.Entry `json:"outline"`
+	Steps   int            `json:"steps"` // how many entries came before
 	Rules   int            `json:"rules"` // how many redaction rules were in force
 }
 
@@ -45,7 +46,10 @@ func Shorter(all Record, from Shortcut, x format.Session) (_ Record, worthIt boo
 			continue
 		}
 		all.Base = &Trail{Items: items[start:], Next: max(0, all.Base.Next-start), Through: all.Base.Through}
-		all.Shortcut = &Shortcut{part.Hash, outline(slices.Concat(from.Outline, x.Trail[:part.End])), from.Rules}
+		all.Shortcut = &Shortcut{
+			Before: part.Hash, Outline: outline(slices.Concat(from.Outline, Numbered(x.Trail[:part.End], from.Steps))),
+			Steps: from.Steps + part.End, Rules: from.Rules,
+		}
 		return all, true
 	}
 	return Record{}, false

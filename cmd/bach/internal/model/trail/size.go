@@ -25,7 +25,7 @@ func Size(e format.Entry) int {
 			}
 		}
 	}
-	if e.Exit != 0 || e.MidTurn || e.ResetsAt != 0 {
+	if e.Exit != 0 || e.MidTurn || e.ResetsAt != 0 || e.Check || e.Added+e.Removed != 0 {
 		size += 2 * eachKey
 	}
 	return size
@@ -33,9 +33,12 @@ func Size(e format.Entry) int {
 
 // Dispensable reports whether an item may be dropped once a trail is past [format.MaxTrail].
 func Dispensable(it Item) bool {
-	return it.Kind == format.ReadEntry ||
+	return it.Kind == format.ReadEntry || it.Kind == format.CallEntry ||
 		it.Kind == format.CommandEntry && Check(it.Entry) == "" && len(Command(it.Entry).Outward()) == 0
 }
+
+// IsClipped reports whether [Clip] may have cut an entry's text.
+func IsClipped(e format.Entry) bool { return len(e.Text) > 512 && strings.Contains(e.Text, phrase.Gap) }
 
 // Clip truncates e to the size limit for its kind, and copies its strings so that the transcript row they
 // point into can be freed. They must be masked already.
@@ -46,7 +49,7 @@ func Clip(e format.Entry) format.Entry {
 		limit = 96 << 10
 	case format.ReplyEntry, format.ReportEntry:
 		limit = 6 << 10
-	case format.CommandEntry, format.CommitEntry, format.StopEntry:
+	case format.CommandEntry, format.CommitEntry, format.StopEntry, format.CallEntry:
 		limit = 1 << 10
 	}
 	if e.Kind == format.CommandEntry && len(e.Text) > limit {

@@ -7,7 +7,6 @@ package trail
 
 import (
 	"bach/format"
-	"cmp"
 )
 
 // An Item is an entry with the keys and flags that deduplication needs.
@@ -54,26 +53,35 @@ func Of(entries []format.Entry) Trail {
 	return t
 }
 
-// Entries returns the entries that have not been undone. Hosts say in several rows that a turn is over; the
-// most informative one is kept.
+// Entries returns the entries of [Trail.Steps].
 func (t *Trail) Entries() []format.Entry {
 	entries := make([]format.Entry, 0, len(t.Items))
-	for _, it := range t.Items {
-		var before format.EntryKind
-		if len(entries) > 0 {
-			before = entries[len(entries)-1].Kind
+	for _, it := range t.Steps() {
+		entries = append(entries, it.Entry)
+	}
+	return entries
+}
+
+// Steps returns the items that have not been undone. Hosts say in several rows that a turn is over; the
+// most informative one is kept.
+func (t *Trail) Steps() []*Item {
+	steps := make([]*Item, 0, len(t.Items))
+	before := new(Item)
+	for i := range t.Items {
+		it := &t.Items[i]
+		if len(steps) > 0 {
+			before = steps[len(steps)-1]
 		}
 		switch {
 		case it.Undone:
-		case it.Kind == format.InterruptEntry && (before == it.Kind || before == format.RejectionEntry):
-		case it.Kind != format.StopEntry || before != it.Kind:
-			entries = append(entries, it.Entry)
-		case it.Outcome != format.Finished:
-			it.ResetsAt = cmp.Or(it.ResetsAt, entries[len(entries)-1].ResetsAt)
-			entries[len(entries)-1] = it.Entry
+		case it.Kind == format.InterruptEntry && (before.Kind == it.Kind || before.Kind == format.RejectionEntry):
+		case it.Kind != format.StopEntry || before.Kind != it.Kind:
+			steps = append(steps, it)
+		case it.Outcome != format.Finished && (it.ResetsAt != 0 || before.ResetsAt == 0):
+			steps[len(steps)-1] = it
 		}
 	}
-	return entries
+	return steps
 }
 
 // lastIndex returns the index of the last item before end that matches, or -1.

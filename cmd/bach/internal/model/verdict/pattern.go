@@ -128,7 +128,8 @@ func namesPass(text string) bool {
 	return containsAny(text, "✓", "✔", "(pass)", "--- PASS", " PASSED [", "XFAIL", "... ok", "# TODO")
 }
 
-func withoutColour(output string) string {
+// WithoutColour takes the sequences that colour text out of an output.
+func WithoutColour(output string) string {
 	parts := strings.Split(output, "\x1b[")
 	for i := 1; i < len(parts); i++ {
 		parts[i] = parts[i][strings.IndexFunc(parts[i], func(r rune) bool { return r >= '@' })+1:]

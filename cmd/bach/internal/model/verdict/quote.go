@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"bach/cmd/bach/internal/model/phrase"
 	"slices"
 	"strings"
 )
@@ -37,107 +38,121 @@ func asserts(l line) bool {
 		!containsAny(l.bare, "node_modules", "node:internal", "expect() calls") && !strings.HasPrefix(l.bare, "at ")
 }
 
-// causes picks the few lines that say why a command failed: the first tests that failed, their assertions,
-// the tools' errors, their final summary, or else the last lines.
-func causes(lines []line) []string {
-	const most = 9
-	picked, seen := make([]bool, len(lines)), map[string]bool{}
-	pick := func(from, limit int, match func(line) bool) {
-		for i := from; i < len(lines) && limit > 0 && len(seen) < most; i++ {
-			l := lines[i]
-			if !seen[l.bare] && !namesPass(l.bare) && (l.means == nothing || l.means == failed) && match(l) {
-				picked[i], seen[l.bare], limit = true, true, limit-1
-			}
+// pickFailure picks the run of lines that says why a command failed, and the end of its output.
+func pickFailure(lines []line, picked []bool) {
+	const run, reach, whole = 6, 14, 10
+	if len(lines) <= whole {
+		pickEnd(picked, whole)
+		return
+	}
+	pick := func(from, n int) {
+		for i := max(from, 0); i < min(from+n, len(lines)); i++ {
+			picked[i] = true
 		}
 	}
-	if first := slices.IndexFunc(lines, namesFailure); first >= 0 {
-		pick(first, 2, namesFailure)
-		const lead = 12 // bun, and go test -v, print the assertion before the name
-		if !slices.ContainsFunc(lines[first:min(len(lines), first+lead)], asserts) {
-			first = max(0, first-lead)
+	pickEnd(picked, 3)
+	at := firstCause(lines)
+	if at < 0 {
+		pickEnd(picked, run)
+		return
+	}
+	if !namesFailure(lines[at]) {
+		pick(at, run)
+		return
+	}
+	// Most runners print the assertion after the test's name. bun, and go test -v, print it before.
+	after, before := lines[at:min(len(lines), at+reach)], lines[max(0, at-reach):at]
+	explains := func(l line) bool { return asserts(l) && !namesPass(l.bare) }
+	switch next, earlier := slices.IndexFunc(after, explains), slices.IndexFunc(before, explains); {
+	case next >= run-2:
+		pick(at, 2)
+		pick(at+next, run-2)
+	case next < 0 && earlier >= 0:
+		pick(at-len(before)+earlier, run-1)
+		pick(at, 1)
+	case next < 0 && at > 0 && hasFilePosition(lines[at-1].bare):
+		pick(at-2, run)
+	default:
+		pick(at, run+1)
+	}
+}
+
+// firstCause returns the index of the first test that failed, or else of the first error, or -1. What was printed
+// before a summing-up that says all is well, such as an error that a passing test has logged, is no cause.
+func firstCause(lines []line) int {
+	if at := slices.IndexFunc(lines, namesFailure); at >= 0 {
+		return at
+	}
+	from := 0
+	for i, l := range lines {
+		if l.means == testsPassed || l.means == clean {
+			from = i + 1
 		}
-		startsEquality := func(l line) bool { return l.bare == "Expected equality of these values:" }
-		if at := slices.IndexFunc(lines, startsEquality); at >= 0 {
-			pick(at, 4, func(line) bool { return true }) // GoogleTest gives each value a line
+	}
+	isError := func(l line) bool {
+		return l.means == failed && (hasFilePosition(l.bare) || containsAny(l.bare, "error", "panic"))
+	}
+	mayBeError := func(l line) bool {
+		return looksLikeFailure(l) || !namesPass(l.bare) && (containsAny(l.bare, " error ", "CONFLICT") ||
+			hasFilePosition(l.bare) && !containsAny(l.bare, "node_modules", "arning"))
+	}
+	located := func(l line) bool {
+		return isError(l) && hasFilePosition(l.bare) || strings.Contains(l.bare, "error TS")
+	}
+	if at := slices.IndexFunc(lines, located); at >= 0 && at < from {
+		return at
+	}
+	if at := slices.IndexFunc(lines[from:], func(l line) bool { return isError(l) || mayBeError(l) }); at >= 0 {
+		if sure := slices.IndexFunc(lines[from:], located); sure > at+3 {
+			return from + sure
 		}
-		pick(first, 4, asserts)
-		pick(first, 1, func(l line) bool {
-			return hasFilePosition(l.bare) && !containsAny(l.bare, "node_modules", "node:internal", "/rustc/")
-		})
+		return from + at
 	}
-	pick(0, 3, func(l line) bool {
-		return l.means == failed && (hasFilePosition(l.bare) || strings.Contains(l.bare, "error"))
-	})
-	for i := 1; i < len(lines); i++ { // Rust gives the place on the next line
-		if strings.HasPrefix(lines[i].bare, "--> ") {
-			picked[i], seen[lines[i].bare] = picked[i-1], true
+	return -1
+}
+
+func pickEnd(picked []bool, n int) {
+	for i := max(0, len(picked)-n); i < len(picked); i++ {
+		picked[i] = true
+	}
+}
+
+// pickPassCount picks the line that counts the tests that passed, if the output has just one.
+func pickPassCount(lines []line, picked []bool) {
+	counts := func(l line) bool { return l.means == testsPassed && !strings.HasPrefix(l.bare, "ok ") }
+	if at := slices.IndexFunc(lines, counts); at >= 0 && !slices.ContainsFunc(lines[at+1:], counts) {
+		picked[at] = true
+	}
+}
+
+// isReceipt reports a line that says what a push moved, or gives the address of what was made.
+func isReceipt(l line) bool {
+	moved := strings.Contains(l.bare, " -> ") && !strings.HasPrefix(l.bare, "!") &&
+		containsAny(l.bare, "..", "[new ") && !containsAny(l.bare, "-> origin/", "FETCH_HEAD")
+	return moved || strings.HasPrefix(l.bare, "https://") && !strings.Contains(l.bare, " ") || l.bare == "Everything up-to-date"
+}
+
+func pickReceipts(lines []line, picked []bool) {
+	most := 3
+	for i, l := range lines {
+		if most > 0 && isReceipt(l) {
+			picked[i], most = true, most-1
 		}
 	}
-	if len(seen) < 4 {
-		pick(0, 2, func(l line) bool {
-			return looksLikeFailure(l) || containsAny(l.bare, "Error", "error", "CONFLICT", "are ignored by")
-		})
-		pick(0, 2, func(l line) bool {
-			return hasFilePosition(l.bare) && !containsAny(l.bare, "node_modules", "arning")
-		})
-		pick(0, 2, asserts)
+}
+
+// quote joins the picked lines, with a mark wherever others are left out.
+func quote(lines []line, picked []bool, mask func(string) string) string {
+	if !slices.Contains(picked, true) {
+		return ""
 	}
-	pick(max(0, len(lines)-10), 2, func(l line) bool { return l.means == failed })
-	pick(0, 3-len(seen), func(l line) bool { return l.means == failed })
-	for i := len(lines) - 1; i >= 0 && len(seen) < 3; i-- {
-		picked[i], seen[lines[i].bare] = picked[i] || !seen[lines[i].bare], true
-	}
-	counted := len(passCounts(lines)) == 1
 	var kept []string
 	for i, l := range lines {
-		if picked[i] || counted && (l.means == testsPassed && !strings.HasPrefix(l.bare, "ok ") || l.bare == "0 fail") {
-			kept = append(kept, l.shown)
+		if picked[i] {
+			kept = append(kept, phrase.Shorten(mask(l.shown), 200))
+		} else if i == 0 || picked[i-1] {
+			kept = append(kept, phrase.Gap)
 		}
 	}
-	return kept
-}
-
-// passCounts returns the line that counts the tests that passed, if the output has just one.
-func passCounts(lines []line) (kept []string) {
-	for _, l := range lines {
-		if l.means == testsPassed && !strings.HasPrefix(l.bare, "ok ") {
-			kept = append(kept, l.shown)
-		}
-	}
-	if len(kept) > 1 {
-		return nil
-	}
-	return kept
-}
-
-// receipts returns the lines that say what a push moved, or give the address of what was made.
-func receipts(lines []line) (kept []string) {
-	for _, l := range lines {
-		moved := strings.Contains(l.bare, " -> ") && !strings.HasPrefix(l.bare, "!") &&
-			containsAny(l.bare, "..", "[new ") && !containsAny(l.bare, "-> origin/", "FETCH_HEAD")
-		if moved || strings.HasPrefix(l.bare, "https://") && !strings.Contains(l.bare, " ") ||
-			l.bare == "Everything up-to-date" {
-			kept = append(kept, l.bare)
-		}
-	}
-	return kept[:min(len(kept), 3)]
-}
-
-func lastLines(lines []line) (kept []string) {
-	for _, l := range lines[max(0, len(lines)-3):] {
-		kept = append(kept, l.shown)
-	}
-	return kept
-}
-
-// warnings returns the first few warnings of a check that passed, and the line that counts them.
-func warnings(lines []line) (kept []string) {
-	for _, l := range lines {
-		counts := l.means == clean && containsAny(l.bare, "✖", "Found") && !strings.Contains(l.bare, " 0 warnings")
-		if counts || len(kept) < 2 && containsAny(l.bare, " warning ", ": warning: ") &&
-			l.means == nothing && !namesPass(l.bare) && strings.Contains(l.bare, ":") {
-			kept = append(kept, l.shown)
-		}
-	}
-	return kept[:min(len(kept), 3)]
+	return strings.Join(kept, "\n")
 }

@@ -20,14 +20,31 @@ type Run struct {
 	Output string
 }
 
+// ShowsTests reports whether a line that has no known check has run tests all the same, as the end of its output has
+// a runner's summing-up.
+func ShowsTests(command shell.CommandLine, output string) bool {
+	const end = 1 << 10
+	output = output[max(0, len(output)-end):]
+	if !containsAny(output, "pass", "Pass", "fail", "FAIL", "ok ") || command.Check() != "" || command.AsCheck().Check() == "" {
+		return false
+	}
+	return slices.ContainsFunc(read(WithoutColour(output)), func(l line) bool {
+		counts := containsAny(l.bare, " failed", " fail", "FAIL") && strings.ContainsAny(l.bare, "0123456789")
+		return l.means == testsPassed || l.means == failed && counts && !strings.Contains(l.bare, "rror")
+	})
+}
+
 // Judge returns a run's outcome, which is that of its checks if it has any, and the
 // few lines that explain it. The output goes through mask before any of it is kept.
 func Judge(r Run, mask func(string) string) (outcome format.Outcome, explanation string) {
 	checks, acts := r.Line.Checks(), r.Line.Outward()
-	if len(checks)+len(acts) == 0 && r.Exit != format.Failed {
-		return r.judgeOther(mask)
+	if len(checks)+len(acts) == 0 && r.Exit != format.Failed && (!r.Line.HidesAny() || r.Line.OnlyLooks()) {
+		return r.Exit, ""
 	}
-	text := withoutColour(ends(r.Output))
+	text := WithoutColour(ends(r.Output))
+	if len(checks)+len(acts) == 0 && r.Exit != format.Failed && !containsAny(text[max(0, len(text)-300):], "rror", "ERROR", "fatal", "FAIL") {
+		return r.Exit, ""
+	}
 	lines := read(text)
 	outcome = r.Exit
 	switch {
@@ -37,30 +54,30 @@ func Judge(r Run, mask func(string) string) (outcome format.Outcome, explanation
 	case len(acts) > 0:
 		outcome = r.judgeActs(acts, lines)
 	}
+	// The exit code of any other line may hide a failure too, which then shows at the end of the output.
+	last := lines[max(0, len(lines)-2):]
+	endsBadly := len(checks)+len(acts) == 0 && slices.ContainsFunc(last, func(l line) bool { return l.means == failed || looksLikeFailure(l) })
 	wentWrong := outcome == format.Failed || r.Exit == format.Failed ||
 		outcome == format.Unknown && slices.ContainsFunc(lines, looksLikeFailure)
-	undecided := len(checks) > 0 && outcome == format.Unknown
+	undecided := len(checks) > 0 && outcome == format.Unknown || endsBadly
 	if wentWrong || undecided { // any line may be quoted then, and a secret can span several
 		if masked := mask(text); masked != strings.TrimSpace(text) {
 			lines = read(masked)
 		}
 	}
-	var kept []string
+	picked := make([]bool, len(lines))
 	switch {
 	case wentWrong:
-		kept = causes(lines)
+		pickFailure(lines, picked)
 	case undecided: // a reader may know the words that the table does not
-		kept = lastLines(lines)
+		pickEnd(picked, 3)
 	case len(checks) > 0:
-		kept = append(warnings(lines), passCounts(lines)...)
+		pickPassCount(lines, picked)
 	}
 	if len(acts) > 0 {
-		kept = append(receipts(lines), kept...)
+		pickReceipts(lines, picked)
 	}
-	for i := range kept {
-		kept[i] = phrase.Shorten(mask(kept[i]), 200)
-	}
-	return outcome, strings.Join(slices.Compact(kept), "\n")
+	return outcome, quote(lines, picked, mask)
 }
 
 // window is how much of each end of a long output is read. Causes are at one or the other.
@@ -71,35 +88,7 @@ func ends(output string) string {
 		return output
 	}
 	_, end, _ := strings.Cut(output[len(output)-window:], "\n")
-	return output[:strings.LastIndexByte(output[:window], '\n')+1] + end
-}
-
-// judgeOther judges a line with no check or outward action that has not failed as a whole. Its output is
-// kept only if one of its commands seems to have failed, or if it is a reply from GitHub or GitLab, which
-// the project's files do not hold.
-func (r Run) judgeOther(mask func(string) string) (format.Outcome, string) {
-	forge := r.Line.Runs("gh", " pr run issue ") || r.Line.Runs("glab", " mr ci issue ")
-	if r.Exit != format.Succeeded || !forge && (!r.Line.HidesAny() || r.Line.OnlyLooks()) {
-		return r.Exit, ""
-	}
-	const most, end = 4, 2 << 10
-	output := r.Output
-	if len(output) > end {
-		_, output, _ = strings.Cut(output[len(output)-end:], "\n")
-	}
-	lines := read(withoutColour(output))
-	bad := slices.DeleteFunc(slices.Clone(lines), func(l line) bool {
-		return l.means != failed && !looksLikeFailure(l) &&
-			!(forge && (strings.HasPrefix(l.bare, "X ") || containsAny(l.bare, " fail ", " failure ")))
-	})
-	if len(bad) > 0 || !forge || len(lines) > most { // a part of an answer could mislead
-		lines = bad
-	}
-	var kept []string
-	for _, l := range lines[:min(len(lines), most)] {
-		kept = append(kept, phrase.Shorten(mask(l.shown), 160))
-	}
-	return r.Exit, strings.Join(kept, "\n")
+	return output[:strings.LastIndexByte(output[:window], '\n')+1] + phrase.Gap + "\n" + end
 }
 
 // judgeActs judges a line that pushes or publishes. If its exit code is hidden, only the output can show success.
@@ -112,7 +101,7 @@ func (r Run) judgeActs(acts []shell.Command, lines []line) format.Outcome {
 		return containsAny(l.shown, "error: failed to push", "! [rejected]", "! [remote rejected]",
 			" create failed: ") || strings.HasPrefix(l.bare, "fatal: ")
 	})
-	accepted := len(receipts(lines)) > 0
+	accepted := slices.ContainsFunc(lines, isReceipt)
 	switch {
 	case accepted && !refused:
 		return format.Succeeded

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -51,7 +50,7 @@ type hookRun struct {
 // runHook prints one JSON object, whatever happens.
 func runHook(args []string) {
 	signal.Ignore(syscall.SIGPIPE)
-	r := &hookRun{off: !slices.Contains([]string{"", "0", "false", "no"}, strings.ToLower(os.Getenv("BACH_OFF")))}
+	r := &hookRun{off: capture.IsSwitchedOff()}
 	r.opts = project.Options{
 		Options: store.Options{Wait: hookLockWait, Deadline: time.Now().Add(hookLockWait), Warn: r.problem},
 		Now:     time.Now, GitLimit: hookGit, ReadUntil: time.Now().Add(hookReading), Own: true, Detach: detach,

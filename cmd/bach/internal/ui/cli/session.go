@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"strings"
 
 	"bach/cmd/bach/internal/app/briefing"
@@ -33,9 +34,10 @@ var sessionCommands = []command{
 		example: "bach brief --budget 2000", grammar: of[showBriefing],
 	},
 	{
-		name: "trail", summary: "Print all that happened in a session",
-		detail:  "The user's words, the agent's replies, the plan, commands, edits and commits.",
-		example: "bach trail 6919af17", grammar: of[showTrail],
+		name: "trail", summary: "Print the steps of a session, or one with its output",
+		detail: "The user's words, the agent's replies and every tool call, numbered. A step's output is\n" +
+			"read from the agent's own transcript, if that is on this machine.",
+		example: "bach trail 6919af17 --step 12", grammar: of[showTrail],
 	},
 	{
 		name: "sessions", summary: "List the recent sessions, each with its piece of work",
@@ -142,13 +144,26 @@ func (c *sessions) run(a *call, p *project.Project) error {
 }
 
 type showTrail struct {
-	ID string `arg:"" name:"session" optional:"" complete:"session" help:"An ID or its start; by default the session that the briefing leads with."`
+	ID   string   `arg:"" name:"session" optional:"" complete:"session" help:"An ID or its start; by default the session that the briefing leads with."`
+	Step *count   `placeholder:"N" xor:"last,grep" help:"Only this step, whole, with its output."`
+	Last *count   `placeholder:"N" xor:"last" help:"Only the last N steps."`
+	Grep nonEmpty `placeholder:"TEXT" xor:"grep" help:"Only the steps that have this text, in any case."`
 }
 
 func (c *showTrail) run(a *call, p *project.Project) error {
-	record, err := status.Trail(p, c.ID)
+	if c.Step != nil && *c.Step == 0 || c.Last != nil && *c.Last == 0 {
+		return usagef("--step and --last count from 1")
+	}
+	none := new(count)
+	record, err := status.Trail(p, status.TrailQuery{
+		Session: c.ID, Step: int(*cmp.Or(c.Step, none)), Last: int(*cmp.Or(c.Last, none)), Grep: string(c.Grep),
+	})
 	if err != nil {
 		return err
 	}
-	return result(a, record, func(page *render.Page) { page.Trail(record) })
+	return result(a, record, func(page *render.Page) {
+		if page.Trail(record); len(record.Trail) == 0 && c.Grep != "" {
+			a.notef("no step has that; bach search --output looks in the tools' output too")
+		}
+	})
 }

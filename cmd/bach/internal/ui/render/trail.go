@@ -4,22 +4,25 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"bach/cmd/bach/internal/app/status"
 	"bach/cmd/bach/internal/model/phrase"
-	"bach/cmd/bach/internal/model/trail"
 	"bach/format"
 )
 
-// Trail adds a session's trail, whole.
-func (p *Page) Trail(x format.Session) {
-	p.field("Session", phrase.ShortSession(x.ID))
-	p.field("Host", x.Host)
-	p.field("Branch", x.Branch)
-	p.field("Began", p.when(x.StartedAt))
-	p.field("Ended", p.when(x.EndedAt))
-	p.field("Continues", phrase.ShortSession(x.Continues))
+// Trail adds a session's steps, and its record if they are all of them.
+func (p *Page) Trail(x status.TrailView) {
+	if len(x.Trail) == x.Steps {
+		p.field("Session", phrase.ShortSession(x.ID))
+		p.field("Agent", x.Host)
+		p.field("Branch", x.Branch)
+		p.field("Began", p.when(x.StartedAt))
+		p.field("Ended", p.when(x.EndedAt))
+		p.field("Continues", phrase.ShortSession(x.Continues))
+	}
 	if x.Handed {
 		p.field("From", "another person's hand-off")
 	}
@@ -30,7 +33,8 @@ func (p *Page) Trail(x format.Session) {
 		if e.At != 0 {
 			clock = e.At.Local().Format("15:04")
 		}
-		if e.Kind == format.PromptEntry && !e.MidTurn {
+		clock = fmt.Sprintf("%*d  %s", len(strconv.Itoa(x.Steps)), e.Step, clock)
+		if e.Kind == format.PromptEntry && !e.MidTurn && p.Len() > 0 {
 			p.Linef("")
 		}
 		lead := fmt.Sprintf("%-10s ", label)
@@ -38,9 +42,17 @@ func (p *Page) Trail(x format.Session) {
 			color += ";" + bold // it heads a turn
 		}
 		p.hang(p.paint(dim, clock+" ")+p.paint(color, lead), len(clock+" "+lead), text)
+		if e.Output != "" {
+			for _, line := range phrase.Lines(e.Output) {
+				p.Linef("%s %s", p.paint(dim, fmt.Sprintf("%*s", len(clock), "|")), line)
+			}
+		}
 	}
-	if len(x.Trail) > 0 && trail.Ending(x.Trail).Kind == "" {
-		p.Linef("      %s", p.paint(yellow, "The last turn was cut off, or is still running."))
+	if x.Notice != "" {
+		p.Linef("%s", p.paint(yellow, phrase.Safe(x.Notice)))
+	}
+	if x.Unfinished {
+		p.Linef("%s", p.paint(yellow, "The last turn was cut off, or is still running."))
 	}
 }
 
@@ -72,10 +84,16 @@ func describeEntry(e format.Entry) (label, text string, color ink) {
 		if e.Outcome == format.Failed {
 			color = red
 		}
-		if e.Output != "" {
-			e.Output = "output: " + strings.ReplaceAll(e.Output, "\n", "\noutput: ")
+		return "command", e.Text + "  (" + phrase.Result(e) + ")", color
+	case format.CallEntry:
+		if e.Outcome == format.Failed {
+			return "tool", strings.TrimSpace(e.About+" "+e.Text) + "  (failed)", red
 		}
-		return "command", joined(e.Text+"  ("+phrase.Result(e)+")", e.Output), color
+		return "tool", strings.TrimSpace(e.About + " " + e.Text), cyan
+	case format.EditEntry:
+		return "edit", e.Path + phrase.LinesChanged(e.Added, e.Removed), cyan
+	case format.InstructionEntry:
+		return "expanded", e.Text, green
 	case format.ReportEntry:
 		if e.Outcome == format.Unfinished {
 			e.Text = "(started)"
