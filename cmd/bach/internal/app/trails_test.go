@@ -86,11 +86,11 @@ func TestASessionThatLeftTheStateCanBeFoundOpenedAndResumed(t *testing.T) {
 		must(hook.Record(p, said(session.Prompt, fmt.Sprint("later", i), fmt.Sprint("What comes after the number ", i, "?"))))
 		answered(fmt.Sprint("later", i))
 	}
-	if found := must(snapshot.Search(p, "walrus", 0, false)); len(found) != 1 || found[0].Session != "first" || len(p.Logs().Names()) != 20 {
+	if found := must(snapshot.Search(p, snapshot.SearchQuery{Text: "walrus"})); len(found) != 1 || found[0].Session != "first" || len(p.Logs().Names()) != 20 {
 		t.Errorf("found %v, with %d logs in use", found, len(p.Logs().Names()))
 	}
 	must(hook.Record(p, said(session.Reply, "first", "And the carpenter")))
-	if x := must(status.Trail(p, "first")); len(x.Trail) != 3 || x.Goal != "The words about the walrus?" {
+	if x := must(status.Trail(p, status.TrailQuery{Session: "first"})); len(x.Trail) != 3 || x.Goal != "The words about the walrus?" {
 		t.Errorf("the session is %+v", x)
 	}
 }
@@ -114,7 +114,7 @@ func TestEverySnapshotHasTheWholeTrail(t *testing.T) {
 		must(hook.Record(p, e))
 		row := save(p, "")
 		stored := p.Folder().Inline(must(p.Get(fmt.Sprint(row.ID)))).Snapshot.Summary.Sessions[0]
-		if live := must(status.Trail(p, "s")); !reflect.DeepEqual(stored.Trail, live.Trail) || stored.Goal != live.Goal || !slices.Equal(stored.Prompts, live.Prompts) {
+		if live := must(status.Trail(p, status.TrailQuery{Session: "s"})); !reflect.DeepEqual(trail.Numbered(stored.Trail, 0), live.Trail) || stored.Goal != live.Goal || !slices.Equal(stored.Prompts, live.Prompts) {
 			t.Fatalf("turn %d: stored %d entries of %d, with the goal %q", turn, len(stored.Trail), len(live.Trail), stored.Goal)
 		}
 	}

@@ -1,13 +1,14 @@
 package host
 
 import (
+	"slices"
+	"strings"
+
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/model/repo"
 	"bach/cmd/bach/internal/model/shell"
 	"bach/cmd/bach/internal/tree/worktree"
 	"bach/format"
-	"slices"
-	"strings"
 )
 
 // A transcript names the branch seldom, and Claude Code's rows go on naming the old one after a switch. So the branch

@@ -1,12 +1,6 @@
 package host
 
 import (
-	"bach/cmd/bach/internal/model/phrase"
-	"bach/cmd/bach/internal/model/secret"
-	"bach/cmd/bach/internal/model/shell"
-	"bach/cmd/bach/internal/model/trail"
-	"bach/cmd/bach/internal/model/verdict"
-	"bach/format"
 	"bytes"
 	"io"
 	"path"
@@ -14,6 +8,13 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/secret"
+	"bach/cmd/bach/internal/model/shell"
+	"bach/cmd/bach/internal/model/trail"
+	"bach/cmd/bach/internal/model/verdict"
+	"bach/format"
 
 	"github.com/tidwall/gjson"
 )

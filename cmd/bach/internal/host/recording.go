@@ -1,13 +1,14 @@
 package host
 
 import (
-	"bach/cmd/bach/internal/model/phrase"
-	"bach/cmd/bach/internal/model/trail"
-	"bach/format"
 	"cmp"
 	"iter"
 	"slices"
 	"strings"
+
+	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/trail"
+	"bach/format"
 
 	"github.com/tidwall/gjson"
 )

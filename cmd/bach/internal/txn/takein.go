@@ -94,8 +94,8 @@ func (t *Tx) Untaken(since format.Time) iter.Seq[session.Session] {
 				continue
 			}
 			entries := trail.Flatten([]trail.Record{news.Event(f.ID, 0).Record})
-			x := format.Session{ID: f.ID, UpdatedAt: f.UpdatedAt, Trail: entries}
-			if !yield(session.Session{Session: x}) {
+			x := format.Session{ID: f.ID, Host: f.Host.Name, Branch: news.Branch, UpdatedAt: f.UpdatedAt, Trail: entries}
+			if !yield(session.Session{Session: x, Transcript: f.Path}) {
 				return
 			}
 		}

@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -51,6 +52,12 @@ func (w *world) FateOf(branch string) repo.BranchFate {
 	return w.branches.FateOf(branch)
 }
 
+func (w *world) HasHad(branch string) bool {
+	p := w.line.Project
+	names := func(s repo.Switch) bool { return s.From == branch || s.To == branch }
+	return w.knows(branch) && p.GitRoot != "" && (w.FateOf(branch).Exists || slices.ContainsFunc(p.Switches(), names))
+}
+
 // Merged leaves the rest to the next transaction once it has used up the time of one call of git.
 func (w *world) Merged(branch string) (last *repo.Commit, known bool) {
 	if !w.knows(branch) || w.spent > w.line.Project.Options.GitLimit {
@@ -62,11 +69,12 @@ func (w *world) Merged(branch string) (last *repo.Commit, known bool) {
 	return last, err == nil
 }
 
-func (w *world) Committed(branch string, since format.Time, others ...string) []string {
+func (w *world) Committed(branch string, since format.Time, others ...string) (files []string, known bool) {
 	if !w.knows(branch) {
-		return nil
+		return nil, false
 	}
-	return w.branches.Committed(branch, since, others...)
+	files, err := w.branches.Committed(branch, since, others...)
+	return files, err == nil
 }
 
 func (w *world) Stashes() []repo.Stash {

@@ -13,6 +13,7 @@ import (
 	"bach/cmd/bach/internal/model/secret"
 	"bach/cmd/bach/internal/model/session"
 	"bach/cmd/bach/internal/model/work"
+	"bach/cmd/bach/internal/storage/logs"
 	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/txn/project"
 	"bach/format"
@@ -75,6 +76,9 @@ func Gather(t *txn.Tx, req Request) *brief.Facts {
 		v.Folder = x.Folder
 	}
 	b.Story, b.PieceOf = t.Story(v), t.Board().PieceOf
+	b.HasTrail = func(id string) bool {
+		return p.Logs().Last(logs.NameOf(id)).Order != 0 || p.Logs().Past(logs.NameOf(id)).Exists()
+	}
 	ownFilesOnly(&b)
 	if slices.ContainsFunc(b.Story.Chapters, func(c format.Session) bool { return lacksParts(t, c.ID) }) {
 		b.Notices = append(b.Notices,

@@ -53,12 +53,13 @@ func logWritten(p *project.Project, written []journal.Writing) error {
 			continue
 		}
 		e := session.Event{Kind: session.Wrote, At: p.Now(), Session: w.Session, Branch: p.Branch()}
-		for _, name := range w.Paths[:min(len(w.Paths), 20)] {
-			if path, inside := p.Rel(filepath.Join(p.GitRoot, name)); inside && !secret.InFile([]byte(path)) {
+		for _, name := range w.Paths {
+			if path, inside := p.Rel(filepath.Join(p.GitRoot, name)); inside && len(e.Paths) < session.MostPaths &&
+				!secret.InFile([]byte(path)) {
 				e.Paths = append(e.Paths, path)
 			}
 		}
-		if len(e.Paths) == 0 {
+		if len(e.Paths) == 0 && (len(w.Paths) > 0 || !line.Edits() || !line.RunsGit()) { // else it has committed them too
 			continue
 		}
 		flush, err := p.Independent().Log(&e)

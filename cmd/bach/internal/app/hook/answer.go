@@ -105,12 +105,13 @@ func (h *hook) answer(t *txn.Tx, problem error) (*brief.Facts, error) {
 	}
 	facts := h.dueBriefing(t)
 	if facts == nil && h.Kind == session.Prompt {
-		return news(t, x), problem
+		return takeNews(t, x), problem
 	}
 	if facts == nil {
 		return nil, problem
 	}
-	if told := news(t, x); told != nil && !facts.Newcomer { // its own session comes last, and hides the others' steps
+	// The briefing of a resumed session ends with its own last turn, so it would not show what others did after that.
+	if told := takeNews(t, x); told != nil && !facts.Newcomer {
 		facts.Advances = told.Advances
 	}
 	t.State.NoteSetAside("")

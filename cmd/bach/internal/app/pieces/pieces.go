@@ -128,7 +128,7 @@ func findPiece(t *txn.Tx, prefix string) (line *txn.Line, id string, err error) 
 // Begin makes the acting session a piece of its own, from its latest prompt on.
 func Begin(p *project.Project, title string) (piece work.Summary, err error) {
 	err = txn.Update(p, txn.Options{}, func(t *txn.Tx) error {
-		if id := t.Caller(); len(id) >= 8 && t.State.Session(id) == nil {
+		if id := t.Caller(); len(id) >= session.ShortestID && t.State.Session(id) == nil {
 			if err := t.CheckIsHere(id); err != nil {
 				return err
 			}

@@ -1,13 +1,6 @@
 package pieces_test
 
 import (
-	"bach/cmd/bach/internal/app/briefing"
-	"bach/cmd/bach/internal/app/pieces"
-	"bach/cmd/bach/internal/app/resume"
-	"bach/cmd/bach/internal/app/snapshot"
-	"bach/cmd/bach/internal/model/brief"
-	"bach/cmd/bach/internal/model/work"
-	"bach/format"
 	"flag"
 	"fmt"
 	"path/filepath"
@@ -16,6 +9,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"bach/cmd/bach/internal/app/briefing"
+	"bach/cmd/bach/internal/app/pieces"
+	"bach/cmd/bach/internal/app/resume"
+	"bach/cmd/bach/internal/app/snapshot"
+	"bach/cmd/bach/internal/model/brief"
+	"bach/cmd/bach/internal/model/work"
+	"bach/format"
 )
 
 var (

@@ -1,14 +1,6 @@
 package pieces_test
 
 import (
-	"bach/cmd/bach/internal/app/hook"
-	"bach/cmd/bach/internal/app/resume"
-	"bach/cmd/bach/internal/base/process"
-	"bach/cmd/bach/internal/host/claude"
-	"bach/cmd/bach/internal/model/brief"
-	"bach/cmd/bach/internal/txn/capture"
-	"bach/cmd/bach/internal/txn/project"
-	"bach/format/durable"
 	"cmp"
 	"fmt"
 	"math/rand/v2"
@@ -18,6 +10,15 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"bach/cmd/bach/internal/app/hook"
+	"bach/cmd/bach/internal/app/resume"
+	"bach/cmd/bach/internal/base/process"
+	"bach/cmd/bach/internal/host/claude"
+	"bach/cmd/bach/internal/model/brief"
+	"bach/cmd/bach/internal/txn/capture"
+	"bach/cmd/bach/internal/txn/project"
+	"bach/format/durable"
 )
 
 func must[T any](v T, err error) T {

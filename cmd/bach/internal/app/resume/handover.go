@@ -1,6 +1,9 @@
 package resume
 
 import (
+	"cmp"
+	"fmt"
+
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/host/hosts"
 	"bach/cmd/bach/internal/model/phrase"
@@ -8,8 +11,6 @@ import (
 	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/txn/project"
 	"bach/format"
-	"cmp"
-	"fmt"
 )
 
 // handOverNotes tells a person what becomes of the agent that the work stopped in: whether it will go on by itself,

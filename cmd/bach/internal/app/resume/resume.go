@@ -183,7 +183,8 @@ func reopen(t *txn.Tx, id string) (piece string, err error) {
 	return piece, nil
 }
 
-// lacksSessions reports whether a piece is finished, or has had sessions that the state no longer holds.
+// lacksSessions reports whether a piece that was once finished may have sessions that only older snapshots hold. One
+// that lists no past sessions was finished without keeping its words.
 func lacksSessions(t *txn.Tx, id string) bool {
 	p := t.State.Piece(id)
 	return p != nil && p.DoneAt != 0 && (len(p.Past) == 0 || slices.ContainsFunc(p.Past, func(id string) bool {

@@ -22,13 +22,26 @@ import (
 
 // A Match is a text that a search has found.
 type Match struct {
-	Root     string       `json:"root"`
-	Snapshot *format.ID   `json:"snapshot"` // the newest that has it; null if this machine has it outside snapshots
-	Session  string       `json:"session_id"`
-	Kind     string       `json:"kind"` // task, note, snapshot, or a kind of trail entry
-	Excerpt  string       `json:"excerpt"`
-	At       *format.Time `json:"at"`              // null if it is not known
-	Handed   bool         `json:"handed,omitzero"` // it came in a hand-off
+	Root     string        `json:"root"`
+	Snapshot *format.ID    `json:"snapshot"` // the newest that has it; null if this machine has it outside snapshots
+	Session  string        `json:"session_id"`
+	Kind     string        `json:"kind"` // task, note, snapshot, or a kind of trail entry
+	Excerpt  string        `json:"excerpt"`
+	At       *format.Time  `json:"at"`              // null if it is not known
+	Handed   bool          `json:"handed,omitzero"` // it came in a hand-off
+	Step     int           `json:"step,omitzero"`   // in its session's trail, if that is here
+	About    *SessionAbout `json:"-"`
+}
+
+// A SessionAbout names the session of a match.
+type SessionAbout struct{ Host, Branch, Request string }
+
+// A SearchQuery says what to find. Without text, that is the prompts and commits of its time.
+type SearchQuery struct {
+	Text         string
+	Since, Until format.Time // either may be 0
+	All          bool        // in each project on this machine in turn
+	Output       bool        // in the tools' output too, as far as transcripts are here
 }
 
 // A passage is a text that can be searched.
@@ -37,6 +50,8 @@ type passage struct {
 	fromUser            bool // the user wrote it, or could have
 	at                  format.Time
 	handed              bool
+	step                int
+	commit              string
 }
 
 func passages(
@@ -44,16 +59,26 @@ func passages(
 ) (all []passage) {
 	for _, t := range tasks {
 		text := strings.TrimSpace(t.Title + "\n" + t.Description + "\n" + t.BlockReason)
-		all = append(all, passage{"task", t.SessionID, text, true, t.UpdatedAt, t.Handed})
+		all = append(all, passage{kind: "task", session: t.SessionID, text: text, fromUser: true, at: t.UpdatedAt, handed: t.Handed})
 	}
 	for _, n := range notes {
-		all = append(all, passage{"note", "", n.Content, true, n.CreatedAt, n.Handed})
+		all = append(all, passage{kind: "note", text: n.Content, fromUser: true, at: n.CreatedAt, handed: n.Handed})
 	}
 	for _, x := range sessions {
 		for _, e := range slices.Backward(trails(x)) {
-			at, handed := cmp.Or(e.At, x.UpdatedAt), e.Handed || x.Handed
+			p := passage{
+				kind: string(e.Kind), session: x.ID, fromUser: trail.FromUser(e), at: cmp.Or(e.At, x.UpdatedAt),
+				handed: e.Handed || x.Handed, step: e.Step, commit: e.Commit,
+			}
+			if e.Kind == format.CommitEntry {
+				e.Text = e.Commit + " " + e.Text
+			} else if e.Kind == format.CallEntry {
+				e.Text, e.About = strings.TrimSpace(e.About+" "+e.Text), ""
+			}
 			for _, text := range []string{e.Text, e.About, e.Path, e.Output} {
-				all = append(all, passage{string(e.Kind), x.ID, text, trail.FromUser(e), at, handed})
+				if p.text = text; text != "" {
+					all = append(all, p)
+				}
 			}
 		}
 	}
@@ -67,6 +92,9 @@ func searchRows(p *project.Project, rows []format.Row, q query, found func(i int
 	// escapes.
 	mayBeEscaped := func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"\/<>&`, r) }
 	plain := bytes.FieldsFunc([]byte(strings.Join(q.words, " ")), mayBeEscaped)
+	if q.hash != "" { // a trail has its start
+		plain = [][]byte{[]byte(q.hash[:min(len(q.hash), 7)])}
+	}
 	mayHold := func(data []byte) bool {
 		data = bytes.ToLower(data)
 		return !slices.ContainsFunc(plain, func(word []byte) bool { return !bytes.Contains(data, word) })
@@ -76,8 +104,8 @@ func searchRows(p *project.Project, rows []format.Row, q query, found func(i int
 	p.Options.Each("Searching", len(rows), func(i int) error {
 		row := rows[i]
 		all := []passage{
-			{"snapshot", row.SessionID, row.Name, true, row.CreatedAt, false},
-			{"snapshot", row.SessionID, row.Notes, true, row.CreatedAt, false},
+			{kind: "snapshot", session: row.SessionID, text: row.Name, fromUser: true, at: row.CreatedAt},
+			{kind: "snapshot", session: row.SessionID, text: row.Notes, fromUser: true, at: row.CreatedAt},
 		}
 		data, err := folder.Bytes(row.Hash)
 		var older []passage
@@ -142,28 +170,10 @@ func (s *partSearch) read(h format.Hash) []passage {
 	return hits
 }
 
-// A query finds the passages that have all of its words, in lower case, and are no older than since.
-type query struct {
-	words []string
-	since format.Time
-}
-
-// fold normalises case and Unicode form.
-func fold(text string) string { return norm.NFC.String(strings.ToLower(text)) }
-
-func (q query) filter(all []passage) []passage {
-	return slices.DeleteFunc(all, func(p passage) bool {
-		text := fold(p.text)
-		return p.at < q.since || slices.ContainsFunc(q.words, func(word string) bool {
-			return phrase.Find(text, word) < 0
-		})
-	})
-}
-
 // grep keeps the rows that have text in their names, notes, tasks, memory or prompts.
 func grep(p *project.Project, rows []format.Row, text string) (kept []format.Row) {
 	has := make([]bool, len(rows))
-	searchRows(p, rows, query{words: []string{fold(text)}}, func(i int, hits []passage) {
+	searchRows(p, rows, query{words: []string{phrase.Fold(text)}}, func(i int, hits []passage) {
 		has[i] = slices.ContainsFunc(hits, func(p passage) bool { return p.fromUser })
 	})
 	for i, row := range rows {
@@ -175,11 +185,10 @@ func grep(p *project.Project, rows []format.Row, text string) (kept []format.Row
 }
 
 // Search returns each passage that has all the words once: those of the live state, and then those of
-// snapshots, the newest first. With all it does so for each project on this machine in turn.
-func Search(p *project.Project, text string, since format.Time, all bool) (matches []Match, err error) {
-	wanted := query{strings.Fields(fold(text)), since}
-	if !all {
-		return searchIn(p, wanted)
+// snapshots, the newest first.
+func Search(p *project.Project, wanted SearchQuery) (matches []Match, err error) {
+	if !wanted.All {
+		return searchIn(p, newQuery(p, wanted))
 	}
 	searched := map[string]bool{}
 	for _, q := range p.Registered() {
@@ -188,7 +197,7 @@ func Search(p *project.Project, text string, since format.Time, all bool) (match
 		}
 		searched[q.Home.Path] = true
 		txn.ApplyArrivedRules(q)
-		found, err := searchIn(q, wanted)
+		found, err := searchIn(q, newQuery(q, wanted))
 		matches = append(matches, found...)
 		if err != nil {
 			p.Options.Warnf("skipping %s: %v", q.Root, err)
@@ -198,14 +207,16 @@ func Search(p *project.Project, text string, since format.Time, all bool) (match
 }
 
 func searchIn(p *project.Project, q query) (matches []Match, err error) {
+	about := map[string]*SessionAbout{}
 	describe := func(root string, id *format.ID, hits []passage) (all []Match) {
 		for _, hit := range hits {
 			around := strings.Join(q.words, " ")
-			if phrase.Find(fold(hit.text), around) < 0 {
+			if len(q.words) > 0 && phrase.Find(phrase.Fold(hit.text), around) < 0 {
 				around = q.words[0]
 			}
 			m := Match{
-				Root: root, Snapshot: id, Session: hit.session, Kind: hit.kind, Handed: hit.handed,
+				Root: root, Snapshot: id, Session: hit.session, Kind: hit.kind, Handed: hit.handed, Step: hit.step,
+				About:   about[hit.session],
 				Excerpt: phrase.Excerpt(norm.NFC.String(hit.text), around),
 			}
 			if hit.at != 0 {
@@ -217,18 +228,30 @@ func searchIn(p *project.Project, q query) (matches []Match, err error) {
 	}
 	err = txn.View(p, txn.Options{}, func(t *txn.Tx) error {
 		WarnOfOthers(t)
+		inSession := func(root string, x session.Session, trails session.TrailFunc) {
+			entries := trail.Numbered(trails(x), 0)
+			hits := q.filter(passages(nil, nil, []session.Session{x}, func(session.Session) []format.Entry { return entries }))
+			if q.output {
+				hits = append(hits, q.inOutput(p, x, entries)...)
+			}
+			if len(hits) > 0 {
+				x.Summarise(entries)
+				about[x.ID] = &SessionAbout{x.Host, x.Branch, session.About(x.Goal)}
+				matches = append(matches, describe(root, nil, hits)...)
+			}
+		}
 		for _, line := range t.Lines() {
-			s := line.State
-			hits := q.filter(passages(s.Tasks, s.Memory, s.Sessions, t.Trails.Whole))
-			matches = append(matches, describe(cmp.Or(line.Project.Root, p.Root), nil, hits)...)
+			root := cmp.Or(line.Project.Root, p.Root)
+			matches = append(matches, describe(root, nil, q.filter(passages(line.State.Tasks, line.State.Memory, nil, nil)))...)
+			for _, x := range line.State.Sessions {
+				inSession(root, x, t.Trails.Whole)
+			}
 		}
 		for _, x := range t.PastSessions() {
-			hits := q.filter(passages(nil, nil, []session.Session{x}, t.Trails.Whole))
-			matches = append(matches, describe(p.Root, nil, hits)...)
+			inSession(p.Root, x, t.Trails.Whole)
 		}
 		for x := range t.Untaken(q.since) {
-			hits := q.filter(passages(nil, nil, []session.Session{x}, session.TrailInRecord))
-			matches = append(matches, describe(p.Root, nil, hits)...)
+			inSession(p.Root, x, session.TrailInRecord)
 		}
 		return nil
 	})
@@ -240,7 +263,7 @@ func searchIn(p *project.Project, q query) (matches []Match, err error) {
 	searchRows(p, rows, q, func(i int, hits []passage) { byRow[i] = describe(p.Root, &rows[i].ID, hits) })
 	seen := map[Match]bool{}
 	return slices.DeleteFunc(append(matches, slices.Concat(byRow...)...), func(m Match) bool {
-		m.Root, m.Snapshot, m.At, m.Handed = "", nil, nil, false
+		m.Root, m.Snapshot, m.At, m.Handed, m.Step, m.About = "", nil, nil, false, 0, nil
 		if m.Kind == "task" || m.Kind == "snapshot" {
 			m.Session = ""
 		}

@@ -1,6 +1,12 @@
 package status
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
 	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/model/phrase"
@@ -11,11 +17,6 @@ import (
 	"bach/cmd/bach/internal/txn/capture"
 	"bach/cmd/bach/internal/txn/project"
 	"bach/format"
-	"cmp"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
 )
 
 // A TrailQuery picks steps of a session.

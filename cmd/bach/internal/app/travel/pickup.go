@@ -68,6 +68,7 @@ func (a *Arrivals) PickUp(t *txn.Tx) error {
 	if err := snapshot.ForgetArrivals(t, st, news.Ancestors...); err != nil {
 		return err
 	}
+	inheritPieces(t)
 	inheritNotes(t)
 	a.Found = FoundNow(t)
 	if a.Recovered, err = snapshot.Recover(t, latestSession(t)); err != nil {
@@ -111,6 +112,18 @@ func prefetchGit(t *txn.Tx) {
 		}
 		return nil
 	})
+}
+
+// inheritPieces moves here the open pieces of this branch whose work trees have been removed.
+func inheritPieces(t *txn.Tx) {
+	for _, other := range t.OtherLines() {
+		for _, p := range slices.Clone(other.State.Work) {
+			if other.Project.Root == "" && !p.Done() && p.Branch == t.Project.Branch() && p.Branch != t.Project.DefaultBranch() {
+				t.State.InheritPiece(other.State, p.ID, other.Board().OpenTasksOf(p.ID))
+				other.Changed = true
+			}
+		}
+	}
 }
 
 // inheritNotes moves to the main line the notes of each work tree whose branch has been merged.

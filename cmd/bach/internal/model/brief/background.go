@@ -27,8 +27,8 @@ func (d *draft) background() {
 			w = needed
 		}
 		session := d.describeSession(x, true)
-		label := "A passing question, which changed nothing (" + session + ")" + fromHandOff(x.Handed)
-		d.quote(sessionKind, label, inline(cmp.Or(x.Goal, "no prompt"), 400), want{w, 140}, want{spare, 400}).rank = i
+		label := "A passing question (" + session + ")" + fromHandOff(x.Handed)
+		d.quote(sessionKind, label, inline(cmp.Or(x.Goal, "no prompt"), 400), want{w, 200}).rank = i
 	}
 	if more := len(d.Story.Questions) - maxQuestions; more > 0 {
 		d.hide(sessionKind, more)
@@ -36,7 +36,10 @@ func (d *draft) background() {
 	d.otherLines()
 	if lead := d.Story.Lead(); lead != nil {
 		id := inline(phrase.Quoted(phrase.ShortSession(lead.ID)), 200)
-		d.closing = "`bach trail " + id + "` prints that session in full.\n"
+		d.closing = "`bach trail " + id + "` lists that session's steps; with `--step N` it prints one with its output.\n"
+		if d.ForTools {
+			d.closing = "The tool `trail` lists the steps of session " + id + ", or prints one with its output.\n"
+		}
 	}
 }
 

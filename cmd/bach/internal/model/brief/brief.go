@@ -4,7 +4,8 @@
 // kind of fact a priority, and page.go allocates the budget by that. The other files each word a part of
 // the briefing.
 //
-// A briefing states facts and gives no orders. Stored text is always quoted or follows bach's own words, so
+// A briefing is an index: it quotes what the next step needs, and where it cuts a text it names the command that
+// prints it whole (cite.go). It states facts and gives no orders. Stored text is always quoted or follows bach's own words, so
 // it cannot pass for the briefing's structure.
 package brief
 
@@ -33,12 +34,13 @@ type Facts struct {
 	State    *session.State
 	Story    work.Story
 	PieceOf  func(session string, at format.Time) string
-	Viewer   string // the session that it is for
-	Lead     string // the piece to describe, overriding the ranking
-	Newcomer bool   // the viewer is briefed with a prompt, and is told only of other sessions
-	AsPrompt bool   // the briefing is to be typed or pasted into a host
-	ForTools bool   // its reader has the tools of bach mcp
-	Foreign  bool   // some or all of .bach came with the repository
+	HasTrail func(session string) bool // whether bach trail has a session that the state does not
+	Viewer   string                    // the session that it is for
+	Lead     string                    // the piece to describe, overriding the ranking
+	Newcomer bool                      // the viewer is briefed with a prompt, and is told only of other sessions
+	AsPrompt bool                      // the briefing is to be typed or pasted into a host
+	ForTools bool                      // its reader has the tools of bach mcp
+	Foreign  bool                      // some or all of .bach came with the repository
 	Occasion session.BriefingCause
 	Now      format.Time
 	Root     string // of the project
@@ -155,10 +157,11 @@ type draft struct {
 	Facts
 	page
 	// work is the trail of the current piece, across its sessions.
-	work  []format.Entry
-	lines []shell.CommandLine // for each entry of work, what its command does
-	runs  []checkRun
-	told  []bool // for each entry of work, whether a block already has it
+	work     []format.Entry
+	sessions []string            // for each entry of work, whose trail it is in
+	lines    []shell.CommandLine // for each entry of work, what its command does
+	runs     []checkRun
+	told     []bool // for each entry of work, whether a block already has it
 	// request and latest are the indexes in work of the last prompt that is not thin and of the last prompt
 	// of all, or -1.
 	request, latest int
@@ -184,8 +187,11 @@ func Write(b Facts, budget int) string {
 	if d.cleared { // the user wanted a fresh start, but their instructions still apply
 		d.before, d.Story.Chapters = d.Story.Chapters, nil
 	}
-	for _, c := range d.Story.Chapters {
-		d.work = append(d.work, c.Trail...)
+	d.Story.Chapters = slices.Clone(d.Story.Chapters)
+	for i, c := range d.Story.Chapters {
+		c.Trail = withoutHalfTyped(c.Trail)
+		d.Story.Chapters[i], d.work = c, append(d.work, c.Trail...)
+		d.sessions = append(d.sessions, slices.Repeat([]string{c.ID}, len(c.Trail))...)
 	}
 	d.told, d.files = make([]bool, len(d.work)), d.sortFiles()
 	d.lines = make([]shell.CommandLine, len(d.work))
@@ -193,12 +199,10 @@ func Write(b Facts, budget int) string {
 		if e.Kind == format.CommandEntry {
 			d.lines[i] = trail.Command(e)
 		}
-		if !trail.FromUser(e) && e.Kind != format.CommandEntry {
-			d.work[i].Text = d.fromRoot(e.Text)
-		}
 	}
 	d.findRequest()
 	d.runs = d.gatherChecks()
+	d.standing()
 	d.currentRequest()
 	d.whichWork()
 	d.advances()
@@ -206,14 +210,15 @@ func Write(b Facts, budget int) string {
 	d.repository()
 	d.checks()
 	d.outwardActs()
-	d.whatRemains()
 	d.userWords()
 	d.notes()
 	d.findings()
-	d.otherWork()
-	d.background()
 	d.backgroundWords()
 	d.earlierWords()
+	d.background()
+	d.otherWork()
+	d.plans()
+	d.whatRemains()
 	if b.AsPrompt {
 		d.escape(phrase.EscapeMentions)
 	}

@@ -49,7 +49,7 @@ func TestAPlanKeepsItsOutline(t *testing.T) {
 	for i := range 12 {
 		fmt.Fprintf(&plan, "## Step %d\n%s\n```\n# no heading\n```\n", i, strings.Repeat("Some detail. ", 40))
 	}
-	got := outline(plan.String(), 900)
+	got := outline(plan.String(), 900, nil)
 	if strings.Count(got, "## Step") != 12 || strings.Contains(got, "no heading") || len(quotation(got)) > 900 {
 		t.Errorf("outline:\n%s", got)
 	}
@@ -60,7 +60,7 @@ func TestOlderWordsAreNotShownAsTheLatest(t *testing.T) {
 	s.Apply(said(session.Prompt, "Write the first half of it"))
 	s.Apply(said(session.Reply, "All done."))
 	s.Apply(said(session.Prompt, "Now write the second half, with more care than the first"))
-	if text := Write(factsOf(s), FullBudget); !strings.Contains(text, `nothing since that prompt. Before it, its last words were: "All done."`) {
+	if text := Write(factsOf(s), FullBudget); !strings.Contains(text, `last recorded words, from before that prompt: "All done."`) {
 		t.Error(text)
 	}
 }
@@ -81,9 +81,6 @@ func TestAListKeepsAllItsItems(t *testing.T) {
 	facts := factsOf(s)
 	lead := &facts.Story.Chapters[0]
 	lead.Trail = append(lead.Trail, format.Entry{Kind: format.ReplyEntry, Text: list})
-	if text := Write(facts, FullBudget); strings.Count(text, "and more") != 20*21 {
-		t.Errorf("the list is cut though there is room:\n%s", text)
-	}
 	if text := Write(facts, DefaultBudget); strings.Count(text, ". Finding") != 20 {
 		t.Errorf("items are lost:\n%s", text)
 	}
@@ -111,10 +108,9 @@ func TestAnIntroductionDoesNotStandAlone(t *testing.T) {
 		facts              Facts
 		introduction, next string
 	}{
-		{withTrail(ran("a"), ran("b"), format.Entry{Kind: format.StopEntry, Outcome: format.Finished}), "Its last steps, in order:\n", "- Ran "},
-		{withTrail(ran("a"), format.Entry{Kind: format.PromptEntry, Text: "continue"}), "The last steps before it, in order:\n", "- Ran "},
+		{withTrail(ran("a"), ran("b")), "its last steps, in order:\n", "- Ran "},
+		{withTrail(ran("a"), format.Entry{Kind: format.PromptEntry, Text: "continue"}), "Of those before it, in order:\n", "- Ran "},
 		{tasks, "the latest follow.\n", "- Task "},
-		{withTrail(format.Entry{Kind: format.PlanEntry, Text: strings.Repeat("One paragraph. ", 200)}), "has all):\n", "  > "},
 	} {
 		told := false
 		for budget := MinBudget; budget < 2000; budget += 7 {

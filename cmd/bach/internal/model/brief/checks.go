@@ -10,9 +10,6 @@ import (
 // checks adds the latest result of each test, build and lint command.
 func (d *draft) checks() {
 	d.heading("Checks, latest first")
-	if len(d.runs) == 0 && d.last(len(d.work), is(format.EditEntry)) >= 0 {
-		d.fact(useful, "No local run of tests, a build or a linter is recorded.")
-	}
 	for age, run := range d.runs {
 		e := d.work[run.at]
 		wants := laterCheck
@@ -21,10 +18,10 @@ func (d *draft) checks() {
 			wants = latestCheck
 		case e.Outcome == format.Failed && (!run.stale() || run.triedAgain):
 			wants = standingFailure
-		case age < 4:
+		case age < 3:
 			wants = recentCheck
 		case run.stale() && run.passedSince && !run.triedAgain:
-			wants = overtakenCheck
+			continue
 		}
 		d.check(run, wants)
 	}
@@ -32,7 +29,7 @@ func (d *draft) checks() {
 
 func (d *draft) check(run checkRun, wants []want) {
 	e := d.work[run.at]
-	command, result := code(d.fromRoot(d.lines[run.at].Check()), 240), phrase.Result(e)
+	command, result := code(d.lines[run.at].Check(), 240), phrase.Result(e)
 	if e.Outcome != format.Succeeded && len(d.command(e)) <= 200 {
 		command = code(d.command(e), 240) // the rest of the line may be what failed, or what hid the result
 	}
@@ -49,13 +46,7 @@ func (d *draft) check(run checkRun, wants []want) {
 	if run.baseline {
 		text = "- " + command + ", run while the uncommitted changes were stashed: " + result
 	}
-	remark := ""
-	next := run.at + 1
-	if e.Outcome != format.Succeeded && next < len(d.work) &&
-		d.work[next].Kind == format.ReplyEntry && !d.told[next] {
-		remark = `  The agent then said: "` + inline(d.work[next].Text, 240) + "\"\n"
-	}
-	d.add(noKind, func(size int) string { return text + d.output(e, size) + remark }, wants...).rank = -1
+	d.add(noKind, func(size int) string { return text + d.quoteOutput(run.at, size) }, wants...).rank = -1
 }
 
 // changesSince describes how the files have changed after a run.

@@ -1,7 +1,9 @@
 package brief
 
 import (
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/model/trail"
@@ -31,12 +33,15 @@ func (d *draft) outwardActs() {
 		e := d.work[at]
 		if e.Kind == format.ActEntry {
 			act := strings.TrimSuffix(inline(e.About, 120)+": "+inline(e.Text, 300), ": ")
+			if e.Output != "" {
+				act += `; it answered "` + inline(e.Output, 170) + `"`
+			}
 			d.fact(byAge(age, 4, important, useful), "%s.", act).rank = age
 			continue
 		}
 		var acts []string
 		for _, c := range d.lines[at].Outward() {
-			acts = append(acts, code(d.fromRoot(c.Text), 100))
+			acts = append(acts, code(c.Text, 100))
 		}
 		text := "- " + strings.Join(acts[:min(len(acts), 3)], ", ") + ": " + phrase.Result(e)
 		if e.Outcome == format.Failed && len(d.lines[at]) > len(acts) {
@@ -45,27 +50,67 @@ func (d *draft) outwardActs() {
 		if d.last(len(d.work), is(format.CommitEntry)) > at+1 && d.lines[at].Runs("git", " push ") {
 			text += "; later commits are not part of it"
 		}
-		write := func(size int) string { return text + d.output(e, size) }
+		write := func(size int) string { return text + d.quoteOutput(at, size) }
 		d.add(noKind, write, want{byAge(age, 3, needed, useful), 300}).rank = age
 	}
 }
 
-// findings adds what the agent and its subagents learned.
+// findings adds what the agent and its subagents said before the last steps, where the next step may depend on it.
 func (d *draft) findings() {
 	d.heading("What the agent found and said earlier, oldest first; later work may have overtaken it")
 	for _, f := range d.gatherFindings() {
-		text, label, cut := d.work[f.at].Text, "The agent said", abridge
-		switch prompt := d.last(f.at, trail.OpensTurn); {
-		case f.kind == summary: // its end says what was being done, and may have a request that the transcript lacks
-			label, cut = "From the host's summary at a compaction", phrase.ShortenToEnd
-		case f.kind == report:
-			label = `From a subagent's report on "` + inline(d.work[f.at].About, 100) +
-				`", which only ` + "`bach trail`" + ` keeps`
-			cut = phrase.Shorten
-		case f.kind == turnSummary && prompt >= 0 && prompt < d.latest && d.last(f.at, is(format.StopEntry)) < prompt:
-			label = `The reply to the earlier prompt "` + inline(d.work[prompt].Text, 50) + `"`
+		var b *block
+		switch label := "The agent said"; f.kind {
+		case report:
+			b = d.report(f.at, "")
+		case summary:
+			b = d.summary(f.at)
+		case deadEnd:
+			b = d.cite(noKind, d.source(f.at), label+", as it took changes back", abridge, deadEndWords...)
+		case turnSummary:
+			if asked := d.last(f.at, trail.FromUser); asked >= 0 && d.work[asked].Text != "" {
+				label = `After "` + inline(d.work[asked].Text, 50) + `", the agent said`
+			}
+			b = d.cite(noKind, d.source(f.at), label, abridge, earlierReplies[f.age]...)
 		}
-		write := func(size int) string { return quoted(label, cut(text, size)) }
-		d.add(noKind, write, findingWants(f, f.at > d.request)...).rank = 2 + len(d.work) - f.at
+		b.rank = 2 + len(d.work) - f.at
 	}
+}
+
+// report adds a subagent's report: whole if it is short or nothing has been done since, and else its title and step.
+func (d *draft) report(at int, prefix string) *block {
+	const short = 400
+	e := d.work[at]
+	title := prefix + `A subagent reported on "` + inline(e.About, 100) + `"`
+	actedOn := func(later format.Entry) bool {
+		return trail.ChangesFiles(later) || later.Kind == format.PlanEntry || later.Kind == format.StopEntry && later.Outcome == format.Finished
+	}
+	if pointer := d.pointer(d.source(at), "its report"); len(e.Text) > short && pointer != "" && slices.ContainsFunc(d.work[at:], actedOn) {
+		return d.fact(important, "%s%s.", title, pointer)
+	}
+	return d.cite(noKind, d.source(at), title, phrase.Shorten, freshReport...)
+}
+
+// whatIsNext matches the headings from which a host's summary tells what is being done, and what comes next.
+var whatIsNext = phrase.Pattern(`(?im)^[\s#*\d.<-]*(pending|current[ _](work|plan|state|status)|(optional |clear |immediate )?next[ _]steps?|(what )?remain|in progress|task_state|to ?do)`)
+
+// summary adds the host's summary at a compaction. Once the work has gone on, its last parts are out of date, and the
+// trail has the rest unless it begins there.
+func (d *draft) summary(at int) *block {
+	const label = "From the host's summary at a compaction"
+	s := d.source(at)
+	if !slices.ContainsFunc(d.work[at:], func(e format.Entry) bool {
+		return trail.ChangesFiles(e) || trail.Check(e) != "" || trail.OpensTurn(e) && !trail.IsThin(e.Text)
+	}) {
+		return d.cite(noKind, s, label, phrase.ShortenToEnd, freshSummary...)
+	}
+	if next := whatIsNext().FindStringIndex(s.Text); next != nil {
+		s.Text = strings.TrimSpace(s.Text[:next[0]]) + "\n" + phrase.Gap
+	} else if cut := strings.LastIndex(strings.ToLower(s.Text), "next"); cut >= 0 && utf8.ValidString(s.Text[:min(cut, len(s.Text))]) {
+		s.Text = s.Text[:strings.LastIndexAny(s.Text[:min(cut, len(s.Text))], ".\n")+1] + " " + phrase.Gap
+	}
+	if pointer := d.pointer(s, "its summary"); pointer != "" && len(s.Text) > 400 && d.last(at, trail.OpensTurn) >= 0 {
+		return d.fact(useful, "The conversation was compacted%s, and the work has gone on since.", pointer)
+	}
+	return d.cite(noKind, s, label+", before the latest work", phrase.Start, oldSummary...)
 }

@@ -64,20 +64,16 @@ type findingKind int
 const (
 	report      findingKind = iota // of a subagent
 	summary                        // the host's, at a compaction
-	deadEnd                        // said as changes were reverted, or about something that cannot work
-	diagnosis                      // it names a cause
+	deadEnd                        // said as changes were taken back
 	turnSummary                    // the last words of an earlier turn
-	aside                          // said at some length in the course of a turn
 )
 
 // gatherFindings returns the findings that no other section has, oldest first.
 func (d *draft) gatherFindings() (found []finding) {
-	const mostOfAKind = 8
-	var ages [aside + 1]int
+	most := [...]int{report: 4, summary: 1, deadEnd: 2, turnSummary: len(earlierReplies)}
+	var ages [len(most)]int
 	for at := range slices.Backward(d.work) {
-		kind, ok := d.kindOfFinding(at)
-		summedUp := ages[summary] > 0 && kind != report && kind != deadEnd
-		if ok && !d.told[at] && ages[kind] < mostOfAKind && !summedUp {
+		if kind, ok := d.kindOfFinding(at); ok && !d.told[at] && ages[kind] < most[kind] {
 			found = append(found, finding{at, kind, ages[kind]})
 			ages[kind]++
 		}
@@ -87,45 +83,20 @@ func (d *draft) gatherFindings() (found []finding) {
 }
 
 func (d *draft) kindOfFinding(at int) (_ findingKind, ok bool) {
-	e := d.work[at]
-	if e.Kind == format.CompactionEntry { // a session has its own summary already
+	switch e := d.work[at]; {
+	case e.Kind == format.CompactionEntry: // a session has its own summary already
 		return summary, e.Text != "" && d.Story.Lead().ID != d.Viewer
-	}
-	if e.Kind != format.ReplyEntry {
+	case e.Kind != format.ReplyEntry:
 		return report, e.Kind == format.ReportEntry && e.Text != ""
-	}
-	says := func(phrases ...string) bool {
-		text := strings.ToLower(e.Text)
-		return slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(text, p) })
-	}
-	next := format.Entry{}
-	if at+1 < len(d.work) {
-		next = d.work[at+1]
-	}
-	switch {
-	case len(e.Text) < 40:
-		return 0, false
-	case d.discardsChanges(at + 1), d.discardsChanges(at - 1),
-		says("cannot work", "can't work", "won't work", "will not work", "dead end", "different approach",
-			"let me revert", "reverting "):
+	case d.explainsDiscard(at):
 		return deadEnd, true
-	case next.Kind == format.StopEntry || trail.OpensTurn(next):
-		return turnSummary, true
-	case len(e.Text) > 100 &&
-		says("root cause", "the problem is", "the issue is", "the bug is", "the cause is", "turns out"):
-		return diagnosis, true
 	}
-	stated, _, _ := strings.Cut(e.Text, "Let me") // what it is about to do is in the steps
-	return aside, len(e.Text) > 200 || at > d.request && len(stated) > 60
+	endsTurn := at+1 < len(d.work) && (d.work[at+1].Kind == format.StopEntry || trail.OpensTurn(d.work[at+1]))
+	return turnSummary, endsTurn && len(d.work[at].Text) >= 40
 }
 
-// discardsChanges reports whether the entry at an index is a command that discards changes. Unlike a
+// explainsDiscard reports whether the reply at an index comes next to a command that takes changes back. Unlike a
 // phrase, that shows a dead end in any language.
-func (d *draft) discardsChanges(at int) bool {
-	if at < 0 || at >= len(d.lines) {
-		return false
-	}
-	line := d.lines[at]
-	return line.Runs("git", " restore revert --hard ") && !line.Runs("git", " --staged ") ||
-		line.Runs("git", " checkout ") && line.Runs("git", " -- . ")
+func (d *draft) explainsDiscard(at int) bool {
+	return len(d.work[at].Text) >= 40 && (at > 0 && d.lines[at-1].Discards() || at+1 < len(d.lines) && d.lines[at+1].Discards())
 }

@@ -72,8 +72,11 @@ func (d *draft) sortEdited(s *fileStates, dirty, committed map[string]bool) {
 	for _, f := range d.Files {
 		recorded[f.Path] = f
 	}
+	piece, git := d.Story.Piece, d.Status.Git
+	onOtherBranch := piece != nil && git != nil && piece.Branch != "" && git.Branch != piece.Branch && !d.Restored
 	sort := func(path string, inWork, commitFollowed bool) {
 		switch f, known := recorded[path]; {
+		case !dirty[path] && onOtherBranch: // its files are not to be expected here
 		case !d.Present[path]:
 			if inWork && !committed[path] && !(d.Restored && slices.Contains(d.Drift.Missing, path)) {
 				s.put(&s.gone, path)
@@ -96,7 +99,9 @@ func (d *draft) sortEdited(s *fileStates, dirty, committed map[string]bool) {
 	}
 	for _, own := range []bool{true, false} {
 		for _, f := range d.Files {
-			inWork := slices.ContainsFunc(d.Story.Chapters, func(c format.Session) bool { return c.ID == f.SessionID })
+			inWork := slices.ContainsFunc(d.Story.Chapters, func(c format.Session) bool {
+				return c.ID == f.SessionID && c.WorkFrom == 0 && c.WorkBefore == ""
+			})
 			if f.Source == format.Edited && own == inWork {
 				sort(f.Path, inWork || len(d.Story.Chapters) == 0 && !d.Present[f.Path] && f.Missing, false)
 			}

@@ -30,7 +30,7 @@ func (d *draft) approved(at int) bool {
 	agrees := slices.ContainsFunc([]string{"implement", "approve", "yes", "go", "do it", "proceed"},
 		func(yes string) bool { return strings.HasPrefix(answer, yes) })
 	return d.work[at].Outcome == format.Approved ||
-		trail.OpensTurn(after[reply]) && trail.IsAssent(answer) && (trail.Worked(after) || agrees)
+		trail.OpensTurn(after[reply]) && !isWithdrawn(after, reply) && trail.IsAssent(answer) && (trail.Worked(after) || agrees)
 }
 
 // carriedOut reports whether a commit followed the plan at an index, and the agent then went on to another
@@ -53,18 +53,17 @@ func (d *draft) carriedOut(at int) bool {
 	return finished && reply > commit && (d.request > commit || !trail.IsQuestion(d.work[reply].Text))
 }
 
-// editedSince counts the files that the agent edited after an index, until it was asked something else.
-func (d *draft) editedSince(at int) int {
-	edited := map[string]bool{}
+// editedSince returns the files that the agent edited after an index, until it was asked something else.
+func (d *draft) editedSince(at int) (edited []string) {
 	for _, e := range d.work[at+1:] {
 		if trail.OpensTurn(e) && !trail.IsThin(e.Text) && (len(edited) > 0 || !d.approved(at)) {
 			break
 		}
-		if e.Kind == format.EditEntry {
-			edited[e.Path] = true
+		if e.Kind == format.EditEntry && !slices.Contains(edited, e.Path) {
+			edited = append(edited, e.Path)
 		}
 	}
-	return len(edited)
+	return edited
 }
 
 // bringsPlan reports whether the prompt at i says only that a plan follows.

@@ -1,6 +1,7 @@
 package brief
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -27,6 +28,38 @@ func isBareCommand(prompt string) bool {
 	return strings.HasPrefix(prompt, "/") && !strings.ContainsAny(prompt, " \n")
 }
 
+// isWithdrawn reports whether the user interrupted the prompt at i before the agent had taken a step.
+func isWithdrawn(entries []format.Entry, i int) bool {
+	return trail.OpensTurn(entries[i]) && i+1 < len(entries) && entries[i+1].Kind == format.InterruptEntry && entries[i+1].About == ""
+}
+
+// withoutHalfTyped drops each prompt that the user withdrew, and then typed again at greater length.
+func withoutHalfTyped(entries []format.Entry) (kept []format.Entry) {
+	for i := 0; i < len(entries); i++ {
+		if isWithdrawn(entries, i) && i+2 < len(entries) && trail.OpensTurn(entries[i+2]) {
+			half := strings.ToLower(entries[i].Text)
+			if cut := strings.LastIndexByte(half, ' '); cut > 0 { // its last word may be mistyped
+				half = half[:cut]
+			}
+			if strings.HasPrefix(strings.ToLower(entries[i+2].Text), half) || trail.IsAssent(entries[i].Text) {
+				i++
+				continue
+			}
+		}
+		kept = append(kept, entries[i])
+	}
+	return kept
+}
+
+// isEditOf reports whether a call that the user stopped, as the trail names it, was to edit a file.
+func isEditOf(about, path string) bool {
+	tool, file, _ := strings.Cut(about, " ")
+	edits := slices.ContainsFunc([]string{"edit", "write", "patch", "replace", "create"}, func(verb string) bool {
+		return strings.Contains(strings.ToLower(tool), verb)
+	})
+	return edits && (file == path || strings.HasSuffix(filepath.ToSlash(file), "/"+path))
+}
+
 // findRequest sets d.latest and d.request.
 func (d *draft) findRequest() {
 	first := slices.IndexFunc(d.work, is(format.PromptEntry))
@@ -40,7 +73,7 @@ func (d *draft) proposalTo(i int) int {
 	replyOrPrompt := func(e format.Entry) bool { return e.Kind == format.ReplyEntry || trail.OpensTurn(e) }
 	e, reply := d.work[i], d.last(i, replyOrPrompt)
 	if !trail.OpensTurn(e) || reply < 0 || trail.OpensTurn(d.work[reply]) || d.work[reply].About == format.Saved ||
-		trail.AsksToGoOn(e.Text) || strings.HasPrefix(e.Text, "/") {
+		isWithdrawn(d.work, i) || trail.AsksToGoOn(e.Text) || strings.HasPrefix(e.Text, "/") {
 		return -1
 	}
 	said := d.work[reply].Text
@@ -64,6 +97,7 @@ func (d *draft) rejectionLifted(i int) bool {
 			return slices.ContainsFunc(rejected, func(r shell.Command) bool { return r.Text == c.Text })
 		})
 		if e.Kind == format.CommandEntry && e.Outcome == format.Succeeded && (e.Text == about || sameAct) ||
+			e.Kind == format.EditEntry && isEditOf(about, e.Path) ||
 			e.Kind == format.PlanEntry && e.Outcome == format.Approved && isPlan(about) {
 			return true
 		}
@@ -75,7 +109,7 @@ func (d *draft) rejectionLifted(i int) bool {
 func (d *draft) answers(i, reply int) bool {
 	prompt, words := d.work[i].Text, d.work[reply]
 	longCommand := strings.HasPrefix(prompt, "/") && len(prompt) >= 30
-	if words.About == format.Saved || !short(prompt) || longCommand {
+	if words.About == format.Saved || isWithdrawn(d.work, i) || !short(prompt) || longCommand {
 		return false
 	}
 	if trail.Ending(d.work[:i]).Outcome == format.Finished {

@@ -46,8 +46,8 @@ func (d *draft) message(c format.Session, i, at int, said map[string]bool) {
 		return
 	}
 	if e.Text == "" {
-		if e.Kind == format.RejectionEntry && inWork && at < d.latest {
-			d.rejection(at, useful)
+		if e.Kind == format.RejectionEntry && inWork && !d.rejectionLifted(at) {
+			d.fact(useful, "%s rejected %s.", capital(d.who(e.Handed)), rejected(e))
 		}
 		return
 	}
@@ -55,7 +55,7 @@ func (d *draft) message(c format.Session, i, at int, said map[string]bool) {
 		return
 	}
 	if e.Kind == format.PromptEntry &&
-		(said[e.Text] || trail.IsFiller(e.Text) || isBareCommand(e.Text) || bringsPlan(c.Trail, i)) {
+		(said[e.Text] || trail.IsFiller(e.Text) || isBareCommand(e.Text) && !hasBody(c.Trail, i) || bringsPlan(c.Trail, i)) {
 		return
 	}
 	said[e.Text] = true
@@ -67,9 +67,12 @@ func (d *draft) message(c format.Session, i, at int, said map[string]bool) {
 		label = d.labelAt(at, "")
 	}
 	if steers := e.Kind != format.PromptEntry || e.MidTurn || i == 0; steers {
-		d.quote(userKind, label, e.Text, steeringWords...)
+		d.cite(userKind, source{e, c.ID}, label, phrase.Shorten, steeringWords...)
 	} else { // the later a prompt, the sooner it gets room
-		d.quote(userKind, label, e.Text, olderWords...).rank = len(d.work) - 1 - at
+		d.cite(userKind, source{e, c.ID}, label, phrase.Shorten, olderWords...).rank = len(d.work) - 1 - at
+	}
+	if inWork {
+		d.instruction(at, olderInstruction)
 	}
 }
 
@@ -91,18 +94,22 @@ func (d *draft) agreement(i int) bool {
 	label := capital(d.who(d.work[i].Handed)) + ` answered "` + inline(d.work[i].Text, 160) +
 		`" to these words of the agent's`
 	wants := agreedWords
-	if !trail.IsFiller(d.work[i].Text) {
+	if trail.Chosen(d.work[i].Text, d.work[reply].Text) != "" {
+		wants = chosenOption
+	} else if !trail.IsFiller(d.work[i].Text) {
 		wants = append([]want{{spoken, 60}}, wants...)
 	}
-	write := func(size int) string { return quoted(label, proposal(d.work[reply].Text, size)) }
-	d.add(userKind, write, wants...).rank = 10 + len(d.work) - i
+	d.cite(userKind, d.source(reply), label, proposalFor(d.work[i].Text), wants...).rank = 10 + len(d.work) - i
 	return true
 }
 
 // labelAt is userLabel for an entry of the work, which says if a rejection was lifted.
 func (d *draft) labelAt(i int, prompt string) string {
 	if e := d.work[i]; e.Kind == format.RejectionEntry && d.rejectionLifted(i) {
-		return capital(d.who(e.Handed)) + " at first rejected " + rejected(e) + ", which went ahead later, saying"
+		return capital(d.who(e.Handed)) + " said, at a call that the agent has since made again"
+	}
+	if isWithdrawn(d.work, i) && i != d.latest {
+		return capital(d.who(d.work[i].Handed)) + " sent this, and interrupted it at once"
 	}
 	return d.userLabel(d.work[i], prompt)
 }
@@ -138,12 +145,6 @@ func rejected(e format.Entry) string {
 	return code(e.About, 120)
 }
 
-// rejection adds a rejection that came without a comment.
-func (d *draft) rejection(i int, w priority) {
-	if d.rejectionLifted(i) {
-		d.fact(w, "%s at first rejected %s; it went ahead later.",
-			capital(d.who(d.work[i].Handed)), rejected(d.work[i]))
-	} else {
-		d.fact(w, "%s rejected %s.", capital(d.who(d.work[i].Handed)), rejected(d.work[i]))
-	}
+func hasBody(entries []format.Entry, i int) bool {
+	return i+1 < len(entries) && entries[i+1].Kind == format.InstructionEntry
 }

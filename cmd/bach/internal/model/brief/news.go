@@ -1,11 +1,12 @@
 package brief
 
 import (
+	"fmt"
+
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/model/trail"
 	"bach/cmd/bach/internal/model/work"
 	"bach/format"
-	"fmt"
 )
 
 // advances adds what other sessions have done for this work, and the viewer does not know.
@@ -20,11 +21,12 @@ func (d *draft) advances() {
 		}
 		for _, e := range a.Session.Trail {
 			if trail.FromUser(e) && e.Text != "" && e.Text != phrase.CarryOn && !trail.IsFiller(e.Text) {
-				d.quote(userKind, d.userLabel(e, capital(d.who(e.Handed))+" told it"), e.Text, steeringWords...)
+				label := d.userLabel(e, capital(d.who(e.Handed))+" told it")
+				d.cite(userKind, source{e, a.Session.ID}, label, phrase.Shorten, steeringWords...)
 			}
 		}
-		if a.Reply != "" {
-			d.quoteAbridged("Its last words", a.Reply, lastWords...)
+		if a.Reply.Text != "" {
+			d.cite(noKind, source{a.Reply, a.Session.ID}, "Its last words", abridge, lastWords...)
 		}
 	}
 	d.hide(sessionKind, max(0, len(d.Advances)-most))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"bach/cmd/bach/internal/model/phrase"
 	"bach/format"
 )
 
@@ -25,12 +26,14 @@ func (d *draft) notes() {
 		if i >= 10 {
 			wants = olderNote
 		}
-		d.quote(noteKind, fmt.Sprintf("Note %d%s", n.ID, fromHandOff(n.Handed)), n.Content, wants...).rank = i
+		label := fmt.Sprintf("Note %d%s", n.ID, fromHandOff(n.Handed))
+		d.citeText(noteKind, label, n.Content, " (whole: `bach memory read`)", phrase.Shorten, wants...).rank = i
 	}
 	if more := len(notes) - most; more > 0 {
 		d.hide(noteKind, more)
 	}
 	if row := d.Parent; row != nil && row.Trigger != format.OnLoad && row.Notes != row.Name && row.Notes != "" {
-		d.quote(noKind, fmt.Sprintf("Notes on snapshot %d", row.ID), row.Notes, snapshotNotes...)
+		pointer := fmt.Sprintf(" (whole: `bach snapshot show %d`)", row.ID)
+		d.citeText(noKind, fmt.Sprintf("Notes on snapshot %d", row.ID), row.Notes, pointer, phrase.Shorten, snapshotNotes...)
 	}
 }

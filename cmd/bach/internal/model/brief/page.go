@@ -69,11 +69,6 @@ func (p *page) quote(k kind, label, text string, wants ...want) *block {
 	return p.add(k, func(size int) string { return quoted(label, phrase.Shorten(text, size)) }, wants...)
 }
 
-// quoteAbridged is quote for the agent's words, whose lists keep all their items.
-func (p *page) quoteAbridged(label, text string, wants ...want) *block {
-	return p.add(noKind, func(size int) string { return quoted(label, abridge(text, size)) }, wants...)
-}
-
 func (p *page) hide(k kind, n int) {
 	if n == 0 {
 		return
@@ -172,7 +167,12 @@ func (b *block) introducesNothing() bool {
 	return b.introduces != nil && !slices.ContainsFunc(b.introduces, func(next *block) bool { return next.text != "" })
 }
 
-func (p *page) headingLine(section int) string { return "\n## " + p.headings[section] + "\n" }
+func (p *page) headingLine(section int) string {
+	if p.headings[section] == "" {
+		return ""
+	}
+	return "\n## " + p.headings[section] + "\n"
+}
 
 // grow gives a block the size it wants or, if that would still be readable, the room that is left. It
 // reports whether the block grew.

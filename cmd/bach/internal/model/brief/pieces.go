@@ -26,8 +26,10 @@ func (d *draft) whichWork() {
 		d.fact(vital, "Other work could be meant instead: %s.", d.describe(story.Others[0])).rank = 2
 		fallthrough
 	default:
-		d.fact(important, "If the user means other work, `bach resume ID` moves this session to it, "+
-			"and `bach work new` begins a new piece.")
+		if len(story.Others) > 0 {
+			d.fact(important, "If the user means other work, `bach resume ID` moves this session to it, "+
+				"and `bach work new` begins a new piece.")
+		}
 	}
 }
 
@@ -64,7 +66,8 @@ func (d *draft) backgroundWords() {
 	d.heading("What " + d.who(false) + " said in other open work or in passing; its rules may hold here too")
 	for i, w := range d.Story.Background {
 		if d.isNew(w.Text) {
-			d.quote(noKind, d.userLabel(w.Entry, ""), w.Text, backgroundWords...).rank = 500 + len(d.Story.Background) - i
+			b := d.cite(noKind, source{w.Entry, w.SessionID}, d.userLabel(w.Entry, ""), phrase.Shorten, backgroundWords...)
+			b.rank = 500 + len(d.Story.Background) - i
 		}
 	}
 }
@@ -86,7 +89,8 @@ func (d *draft) earlierWords() {
 	d.heading("What " + d.who(false) + " said during earlier work, which is finished")
 	for i, w := range d.Story.Earlier {
 		if d.isNew(w.Text) {
-			d.quote(noKind, d.userLabel(w.Entry, ""), w.Text, finishedWords...).rank = 1000 + len(d.Story.Earlier) - i
+			b := d.cite(noKind, source{w.Entry, w.SessionID}, d.userLabel(w.Entry, ""), phrase.Shorten, finishedWords...)
+			b.rank = 1000 + len(d.Story.Earlier) - i
 		}
 	}
 }

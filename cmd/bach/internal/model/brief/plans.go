@@ -35,22 +35,20 @@ func (d *draft) plans() {
 func (d *draft) plan(at int, label string) {
 	e, wants := d.work[at], currentPlan
 	if d.carriedOut(at) {
-		d.fact(important, `The agent has worked through the plan "%s", and committed.`, inline(titleOf(e.Text), 120))
+		d.fact(important, `The agent has worked on the plan "%s"%s, and committed.`,
+			inline(titleOf(e.Text), 120), d.pointer(d.source(at), "whole"))
 		if headings := headingsOf(e.Text); len(headings) > 1 {
-			d.quote(noKind, "Its parts were", strings.Join(headings[1:], "; "), finishedPlan...)
+			d.quote(noKind, "Its headings", strings.Join(headings[1:], " "+phrase.Gap+" "), finishedPlan...)
 		}
 		return
 	}
 	if at < d.request {
 		label, wants = label+", from before the current request", earlierPlan
 	}
-	if edited := d.editedSince(at); edited > 0 {
-		label += " (the agent has since edited " + phrase.Count(edited, "file") + ", so some or all of it is done)"
+	edited := d.editedSince(at)
+	if len(edited) > 0 {
+		label += "; the agent has since edited " + phrase.Count(len(edited), "file") + ", so parts may be done"
 	}
-	d.add(noKind, func(size int) string {
-		if len(e.Text) <= size {
-			return "- " + label + ":\n" + quotation(e.Text)
-		}
-		return "- " + label + ", with lines left out (`bach trail` has all):\n" + quotation(outline(e.Text, size))
-	}, wants...).rank = 1
+	cut := func(plan string, size int) string { return outline(plan, size, edited) }
+	d.cite(noKind, d.source(at), label, cut, wants...).rank = 1
 }

@@ -37,7 +37,6 @@ func (d *draft) whatRemains() {
 		d.heading("Tasks")
 	}
 	d.doneTasks(done)
-	d.plans()
 }
 
 func (d *draft) doneTasks(done []format.Task) {
@@ -71,6 +70,9 @@ func (d *draft) task(t format.Task, place int) {
 			t.ID, status, t.Priority, fromHandOff(t.Handed), title, waiting)
 		if size > taskLine {
 			text += quotation(phrase.Shorten(t.Description, size-taskLine))
+		}
+		if size > taskLine && len(t.Description) > size-taskLine && !d.ForTools {
+			text += fmt.Sprintf("  (whole: `bach task show %d`)\n", t.ID)
 		}
 		return text
 	}, taskWants(t, place)...).rank = place

@@ -81,7 +81,9 @@ func (d *draft) commits() {
 	here, elsewhere, others := d.gatherCommits()
 	d.commitList("This work's commits", here, ownCommits)
 	d.commitList("Commits that this work made, which this branch does not have", elsewhere, ownCommits)
-	d.commitList("Other commits from the time of this work", others[:min(len(others), 5)], otherCommits)
+	if piece := d.Story.Piece; piece == nil || !piece.Piece.Handed { // they may be other work of the sender's
+		d.commitList("Other commits from the time of this work", others[:min(len(others), 3)], otherCommits)
+	}
 }
 
 func (d *draft) commitList(label string, commits []commit, wants []want) {

@@ -1,20 +1,31 @@
 package brief
 
 import (
+	"slices"
+
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/model/trail"
 	"bach/format"
 )
 
-// currentRequest adds the latest prompt and what the user added to it. If that prompt is thin, it also adds
-// the last one that is not, and everything in between.
+// currentRequest adds the task, and then the latest prompt. If that is thin, it also adds the last one that is not,
+// and everything in between.
 func (d *draft) currentRequest() {
 	d.heading("Current request")
 	d.whoseWork()
 	if d.latest < 0 {
 		return
 	}
-	d.told[d.request], d.told[d.latest] = true, true
+	statesTask := func(e format.Entry) bool {
+		return trail.OpensTurn(e) && !trail.IsThin(e.Text) && e.Text != phrase.CarryOn
+	}
+	if first := slices.IndexFunc(d.work[:d.request], statesTask); first >= 0 && d.work[first].Text != d.work[d.request].Text {
+		d.prompt(first, d.userLabel(d.work[first], "The work began with this prompt"), taskWords)
+	}
+	if d.request != d.latest {
+		d.prompt(d.request, d.userLabel(d.work[d.request], "The last request that said more"), requestWants).rank = -2
+		d.followUps(d.request+1, d.latest)
+	}
 	label := "The user's latest prompt"
 	if handed := d.work[d.latest].Handed; handed || d.Foreign {
 		label = "The latest prompt, by " + d.who(handed)
@@ -25,22 +36,18 @@ func (d *draft) currentRequest() {
 	if d.work[d.latest].About == format.Saved {
 		label = savedRequest + fromHandOff(d.work[d.latest].Handed)
 	}
-	d.prompt(d.latest, label).rank = -3
+	d.prompt(d.latest, label, requestWants).rank = -3
 	d.addAnswered(d.latest)
-	d.followUps(d.latest+1, len(d.work))
-	if d.request != d.latest {
-		d.prompt(d.request, d.userLabel(d.work[d.request], "The last request before it that said more")).rank = -2
-		d.followUps(d.request+1, d.latest)
-	}
 }
 
-// prompt adds a request, with its plan's title and its pictures.
-func (d *draft) prompt(at int, label string) *block {
-	text := d.work[at].Text
+// prompt adds a request, with its plan's title, the body of its slash command and its pictures.
+func (d *draft) prompt(at int, label string, wants []want) *block {
+	d.told[at] = true
+	b := d.cite(userKind, d.source(at), label, phrase.Shorten, wants...)
 	if bringsPlan(d.work, at) {
-		text += " " + titleOf(d.work[at+1].Text)
+		d.fact(spoken, `That plan is "%s".`, inline(titleOf(d.work[at+1].Text), 120))
 	}
-	b := d.quote(userKind, label, text, requestWants...)
+	d.instruction(at, instructionWords)
 	pictures, paths := false, []string{}
 	for i := at + 1; i < len(d.work) && d.work[i].Kind == format.PictureEntry; i++ {
 		pictures = true
@@ -53,6 +60,13 @@ func (d *draft) prompt(at int, label string) *block {
 	}
 	d.list("It came with a picture", paths, urgentFiles...)
 	return b
+}
+
+// instruction adds the body of the slash command at an index, if it has one.
+func (d *draft) instruction(at int, wants []want) {
+	if at+1 < len(d.work) && d.work[at+1].Kind == format.InstructionEntry {
+		d.cite(noKind, d.source(at+1), "That command stands for these instructions", phrase.Shorten, wants...)
+	}
 }
 
 // followUps adds what the user said between two indexes of the work.
@@ -70,7 +84,7 @@ func (d *draft) followUps(from, to int) {
 		}
 		said[e.Text] = true
 		if !agreed {
-			d.quote(userKind, d.labelAt(i, "After that request"), e.Text, followUpWants...).rank = -1
+			d.cite(userKind, d.source(i), d.labelAt(i, "After that request"), phrase.Shorten, followUpWants...).rank = -1
 		}
 	}
 }
@@ -83,14 +97,19 @@ func (d *draft) addAnswered(i int) {
 		return
 	}
 	d.told[reply] = true
-	write := func(size int) string { return quoted(label, proposal(d.work[reply].Text, size)) }
-	d.add(noKind, write, answeredWords...).rank = -1
+	d.cite(noKind, d.source(reply), label, proposalFor(d.work[i].Text), answeredWords...).rank = -1
 }
 
-// proposal cuts words that the user has answered. Where there is little room, their end has the question.
-func proposal(text string, size int) string {
-	if size < 1000 {
+// proposalFor cuts words that the user has answered. Where there is little room, it keeps the option that the answer
+// has chosen, or else their end, which has the question.
+func proposalFor(answer string) cutter {
+	return func(text string, size int) string {
+		if size >= 1000 {
+			return abridge(text, size)
+		}
+		if option := trail.Chosen(answer, text); option != "" {
+			return phrase.Gap + "\n" + phrase.Start(option, size) + "\n" + phrase.Gap
+		}
 		return phrase.ShortenToEnd(text, size)
 	}
-	return abridge(text, size)
 }

@@ -1,6 +1,7 @@
 package brief
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -27,6 +28,37 @@ func (d *draft) describeSession(x format.Session, standing bool) string {
 	return strings.Join(facts, ", ")
 }
 
+// standing opens the briefing with one line on how things stand.
+func (d *draft) standing() {
+	d.heading("")
+	piece, lead := d.Story.Piece, d.Story.Lead()
+	if piece == nil || lead == nil || lead.ID == d.Viewer {
+		return
+	}
+	line := "The work is " + piece.Describe()
+	switch {
+	case piece.State == work.CutOff:
+		line = "The work was " + piece.Describe()
+	case piece.State == work.Waiting:
+		line += " after its last turn"
+	}
+	if n := len(d.files.edited); n > 0 && d.Status.Git != nil {
+		line += ", with " + phrase.Count(n, "edited file") + " uncommitted"
+	}
+	if len(d.runs) > 0 && !d.runs[0].baseline {
+		verdict := map[format.Outcome]string{format.Succeeded: "passed", format.Failed: "failed"}[d.work[d.runs[0].at].Outcome]
+		if verdict != "" && d.runs[0].stale() {
+			verdict += ", before the latest changes"
+		}
+		if verdict != "" && (d.work[d.runs[0].at].Outcome == format.Failed || !slices.ContainsFunc(d.runs, d.hasFailed)) {
+			line += "; its last check " + verdict
+		}
+	}
+	d.add(noKind, func(int) string { return line + ".\n" }, want{needed, 1}).rank = -2
+}
+
+func (d *draft) hasFailed(run checkRun) bool { return d.work[run.at].Outcome == format.Failed }
+
 // whereItStopped adds how the last turn ended, and what led up to that.
 func (d *draft) whereItStopped() {
 	d.heading("Where it stopped")
@@ -40,7 +72,7 @@ func (d *draft) whereItStopped() {
 	}
 	d.fact(vital, "%s: %s.", who, d.ending(*lead)).rank = 1
 	if lead.ResetsAt != 0 && lead.Stop == format.UsageLimit {
-		d.fact(useful, "%s.", capital(phrase.Reset(lead.ResetsAt, d.Now)))
+		d.fact(important, "%s.", capital(phrase.Reset(lead.ResetsAt, d.Now)))
 	}
 	d.lastSteps()
 	d.savedProgress()
@@ -58,7 +90,7 @@ func (d *draft) savedProgress() {
 	if at >= 0 && !d.told[at] {
 		d.told[at] = true
 		label := "Where the work stood " + phrase.Ago(d.work[at].At, d.Now) + ", as the agent saved it"
-		d.quoteAbridged(label, d.work[at].Text, lastWords...)
+		d.cite(noKind, d.source(at), label, abridge, lastWords...)
 	}
 }
 
@@ -76,7 +108,7 @@ func (d *draft) ending(x format.Session) string {
 	case end.Kind == format.StopEntry && end.Text != "":
 		return phrase.Stop(end) + ` before it had finished ("` + inline(end.Text, 240) + `")`
 	case end.Kind == format.StopEntry && end.Outcome == format.Finished:
-		return "the agent finished its turn, and " + who + " has not answered"
+		return "the agent finished its turn"
 	case end.Kind == format.StopEntry:
 		return phrase.Stop(end) + " before it had finished"
 	case end.Kind == format.RejectionEntry && trail.IsQuestion(end.Text):

@@ -3,7 +3,6 @@ package brief
 import (
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"bach/cmd/bach/internal/model/phrase"
@@ -99,95 +98,4 @@ func pathList(paths []string, size int) string {
 		dirs = append(dirs, fmt.Sprintf("and %d more", len(paths)-n))
 	}
 	return strings.Join(dirs, ", ")
-}
-
-// outline cuts a plan to size by leaving out lines: code first, then detail, then
-// steps, and headings last.
-func outline(plan string, size int) string {
-	const levels = 5
-	lines := strings.Split(plan, "\n")
-	level, inCode, afterHeading := make([]int, len(lines)), false, false
-	for i, line := range lines {
-		text := strings.TrimSpace(line)
-		fence := strings.HasPrefix(text, "```")
-		inCode = inCode != fence
-		switch {
-		case inCode || fence:
-			level[i] = 4
-		case text == "":
-			level[i] = levels
-			continue
-		case strings.HasPrefix(line, "#"):
-			level[i] = 0
-		case line[0] >= '0' && line[0] <= '9', afterHeading:
-			level[i] = 1
-		case line == text:
-			level[i] = 2
-		default:
-			level[i] = 3
-		}
-		afterHeading = level[i] == 0
-	}
-	kept, room := make([]string, len(lines)), size
-	for l := range levels {
-		whole := true
-		for i, line := range lines {
-			line = phrase.Shorten(line, 400)
-			if level[i] == l && len(line)+len("  > \n") <= size {
-				kept[i], size = line, size-len(line)-len("  > \n")
-			} else if level[i] == l {
-				whole = false
-				if l > 1 {
-					break
-				}
-			}
-		}
-		if !whole {
-			break
-		}
-	}
-	if size == room { // not even one line fits
-		return phrase.Shorten(plan, room)
-	}
-	return strings.Join(kept, "\n")
-}
-
-// abridge cuts text to size. If it is a list, its code goes first and then each line is cut, so that no item is lost.
-func abridge(text string, size int) string {
-	const shortestLine = 60
-	if len(text) <= size {
-		return text
-	}
-	var lines, items []string
-	for i, part := range strings.Split("\n"+text, "\n```") {
-		for line := range strings.SplitSeq(part, "\n") {
-			if i%2 == 0 && strings.Trim(line, " -|:`") != "" {
-				lines = append(lines, line)
-			}
-		}
-	}
-	for _, line := range lines {
-		mark, _, _ := strings.Cut(strings.TrimPrefix(line, "**"), " ")
-		if mark != "" && strings.Trim(mark, "0123456789.)#-*|") == "" {
-			items = append(items, line)
-		}
-	}
-	if len(items) < 3 {
-		return phrase.Shorten(text, size)
-	}
-	for _, kept := range [][]string{lines, slices.Compact(slices.Concat(lines[:1], items, lines[len(lines)-1:]))} {
-		for width := 600; width >= shortestLine; width -= width / 8 {
-			var cut []string
-			for _, line := range kept {
-				cut = append(cut, phrase.Shorten(line, width))
-			}
-			if len(kept) < len(lines) || strings.Contains(text, "\n```") {
-				cut = append(cut, "[lines are left out]")
-			}
-			if short := strings.Join(cut, "\n"); len(short) <= size {
-				return short
-			}
-		}
-	}
-	return phrase.Shorten(text, size)
 }

@@ -22,9 +22,9 @@ const (
 		"work_before after stop past operation from "
 	// localKeys occur only in the files that stay on one machine.
 	localKeys = " saved_digest apart unpaired briefing_owed occasion ref turn key via " +
-		"blocks sum stash piece holding succeeds tasks process statuses last_reached "
+		"blocks sum stash piece left_here presumed_over tasks process statuses last_reached "
 	// fixedObjects have keys of any name, and no free text.
-	fixedObjects = " hooks_fired informed judged memory "
+	fixedObjects = " compared hooks_fired informed memory "
 )
 
 // Object applies the rules to a snapshot or a row, and returns where they matched

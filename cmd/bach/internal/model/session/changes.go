@@ -1,9 +1,10 @@
 package session
 
 import (
+	"slices"
+
 	"bach/cmd/bach/internal/model/trail"
 	"bach/format"
-	"slices"
 )
 
 // A FileChange is a run of changes that a session made to the project's files on one branch.
@@ -17,11 +18,13 @@ type FileChange struct {
 	Indirect bool `json:"indirect,omitzero"`
 }
 
+// MostPaths is how many files a change or a piece names.
+const MostPaths = 20
+
 // withFiles returns the latest few of some paths and some later ones.
 func withFiles(paths, later []string) []string {
-	const most = 20
 	all := slices.Concat(later, filter(paths, func(path string) bool { return !slices.Contains(later, path) }))
-	return all[:min(len(all), most)]
+	return all[:min(len(all), MostPaths)]
 }
 
 // changeOf returns the change that an entry made on a branch, if it made one.
@@ -39,7 +42,7 @@ func changeOf(e format.Entry, branch string) (c FileChange, ok bool) {
 // NoteChange adds to the changes that no piece has been credited with.
 func (x *Session) NoteChange(c FileChange) {
 	c.Paths = filter(c.Paths, func(path string) bool { return !namesSecret(format.File{Path: path}) })
-	c.Last, c.Paths, x.Through = c.At, withFiles(nil, c.Paths), max(x.Through, c.At)
+	c.Last, c.Paths, x.ChangesUntil = c.At, withFiles(nil, c.Paths), max(x.ChangesUntil, c.At)
 	changes := slices.Clip(x.Changes)
 	if n := len(changes) - 1; n >= 0 && changes[n].Branch == c.Branch && (c.Indirect || !changes[n].Indirect) {
 		if c.Indirect && !changes[n].Indirect {
@@ -54,7 +57,7 @@ func (x *Session) NoteChange(c FileChange) {
 // what a transcript says against it is in doubt.
 func (x *Session) readChanges(items []trail.Item) {
 	const lag = 2000 // milliseconds from a hook to its row, at most
-	known := max(x.Through, x.EditedAt)
+	known := max(x.ChangesUntil, x.EditedAt)
 	if x.Hooked && known != 0 {
 		known += lag
 	}

@@ -91,3 +91,20 @@ func (s *State) InheritNotes(other *State) {
 	s.addNotes(filter(other.Memory, func(n format.Note) bool { return !own[noteIdentity(n)] }))
 	other.CedeItems(&State{Items: Items{Memory: s.Memory}}, new(State))
 }
+
+// InheritPiece moves a piece here from a line whose work tree is gone, with its sessions, their files and its tasks.
+func (s *State) InheritPiece(from *State, id string, tasks []format.Task) {
+	s.JoinPieces([]format.Piece{*from.Piece(id)})
+	from.DropPieces(map[string]bool{id: true})
+	for _, x := range filter(from.Sessions, func(x Session) bool { return x.Work == id }) {
+		from.DropSession(x.ID)
+		if s.Session(x.ID) == nil {
+			s.AddSession(x)
+			s.SortSession(x.ID)
+			s.addFiles(filter(from.Files, func(f format.File) bool { return f.SessionID == x.ID }))
+		}
+	}
+	s.Revive(tasks)
+	from.CedeItems(s, new(State))
+	s.Recorded = true
+}

@@ -89,7 +89,7 @@ func (s *State) Detach(x *Session, from format.Time) {
 	if from > x.WorkFrom {
 		x.WorkEarlier, x.WorkBefore, x.WorkFrom = x.Stints(), old, from
 	}
-	x.Work, x.Succeeds, x.Pinned, s.Recorded = "", "", "", true
+	x.Work, x.PresumedOver, x.Pinned, s.Recorded = "", "", "", true
 	x.UpdatedAt++ // on another machine, the later record wins
 	s.Work = slices.DeleteFunc(s.Work, func(p format.Piece) bool { return p.ID == old && s.isEmpty(p) })
 }
@@ -101,13 +101,13 @@ func (s *State) isEmpty(p format.Piece) bool {
 
 // Reopen makes a finished piece open again.
 func (s *State) Reopen(id string, now format.Time) {
-	if p := s.Piece(id); p.DoneAt > p.OpenedAt {
+	if p := s.Piece(id); p.DoneAt > p.OpenedAt { // also if only a leftover keeps it open
 		p.OpenedAt, s.Recorded = max(now, p.DoneAt+1), true
 	}
 }
 
-// Unfinish takes back bach's finding that a piece is finished. Unlike after Reopen, no new commit is needed for it to
-// be finished again.
+// Unfinish takes back bach's finding that a piece is finished, by making OpenedAt equal to DoneAt. Unlike after
+// Reopen, which makes it later, no new commit is needed for it to be finished again.
 func (s *State) Unfinish(id string) {
 	p := s.Piece(id)
 	p.OpenedAt, s.Recorded = p.DoneAt, true
@@ -125,17 +125,17 @@ func (s *State) MarkDone(id string, now format.Time, inferred bool) {
 	p.DoneAt, p.Inferred = max(now, p.OpenedAt+1), inferred
 }
 
-// NoteLeft records what this machine has of a piece outside any commit. What another has said stands, unless there
-// is more to say.
+// NoteLeft records what this machine has of a piece outside any commit. It clears only a mark that it has set,
+// and does not replace another machine's stash, which no commit here would end.
 func (s *State) NoteLeft(p *format.Piece, left format.Leftover, now format.Time) {
-	holds := slices.Contains(s.Holding, p.ID)
+	holds := slices.Contains(s.LeftHere, p.ID)
 	switch {
 	case left == "" && !holds, p.Left == format.Stashed && left == format.Uncommitted && !holds:
 		return
 	case left == "":
-		s.Holding = filter(s.Holding, func(id string) bool { return id != p.ID })
+		s.LeftHere = filter(s.LeftHere, func(id string) bool { return id != p.ID })
 	case !holds:
-		s.Holding = append(slices.Clip(s.Holding), p.ID)
+		s.LeftHere = append(slices.Clip(s.LeftHere), p.ID)
 	}
 	if left != p.Left || p.ChangedAt > p.LeftAt {
 		p.Left, p.LeftAt = left, max(now, p.LeftAt+1, p.ChangedAt)
@@ -145,12 +145,12 @@ func (s *State) NoteLeft(p *format.Piece, left format.Leftover, now format.Time)
 // NoteCommittedSince records that what a piece had left uncommitted elsewhere has been overtaken by a commit.
 func (s *State) NoteCommittedSince(p *format.Piece) { p.Left, p.LeftAt = "", p.LeftAt+1 }
 
-// NoteJudged records the version of a piece's branch that has been compared with the default one.
-func (s *State) NoteJudged(piece, version string) {
-	if s.Judged == nil {
-		s.Judged = map[string]string{}
+// NoteCompared records the version of a piece's branch that has been compared with the default one.
+func (s *State) NoteCompared(piece, version string) {
+	if s.Compared == nil {
+		s.Compared = map[string]string{}
 	}
-	s.Judged[piece] = version
+	s.Compared[piece] = version
 }
 
 // KeepAsides adds to what the user said around a piece.
@@ -179,8 +179,8 @@ func (s *State) KeepWords(piece, session string, said []format.Words) {
 // DropPieces removes pieces, and forgets the branches that only they had.
 func (s *State) DropPieces(ids map[string]bool) {
 	s.Work = slices.DeleteFunc(s.Work, func(p format.Piece) bool { return ids[p.ID] })
-	s.Holding = filter(s.Holding, func(id string) bool { return !ids[id] })
-	maps.DeleteFunc(s.Judged, func(id, _ string) bool { return s.Piece(id) == nil })
+	s.LeftHere = filter(s.LeftHere, func(id string) bool { return !ids[id] })
+	maps.DeleteFunc(s.Compared, func(id, _ string) bool { return s.Piece(id) == nil })
 	s.SeenBranches = slices.DeleteFunc(s.SeenBranches, func(branch string) bool {
 		return !slices.ContainsFunc(s.Work, func(p format.Piece) bool { return p.Branch == branch })
 	})

@@ -36,11 +36,14 @@ func (x *Session) noteStop(e format.Entry) {
 // RanHere reports whether the session ran on this machine, rather than came in a snapshot.
 func (x Session) RanHere() bool { return x.Hooked || x.Transcript != "" || x.Process != "" }
 
-// Pin keeps the session in its piece while it works on a branch.
-func (x *Session) Pin(branch string) { x.Pinned, x.Succeeds = branch, "" }
+// OfferedPiece returns the piece that the session was told about, while it has none, or "".
+func (x Session) OfferedPiece() string { return cmp.Or(x.Offer, new(Offer)).Piece }
 
-// NoteSucceeds records the session whose piece this one has joined because that one seemed to be over, or "".
-func (x *Session) NoteSucceeds(id string) { x.Succeeds = id }
+// Pin keeps the session in its piece while it works on a branch.
+func (x *Session) Pin(branch string) { x.Pinned, x.PresumedOver = branch, "" }
+
+// NotePresumedOver records the session whose piece this one has joined because that one seemed to be over, or "".
+func (x *Session) NotePresumedOver(id string) { x.PresumedOver = id }
 
 // NoteInformed records up to when the session has been told what another did.
 func (x *Session) NoteInformed(other string, upTo format.Time) {

@@ -34,14 +34,14 @@ type Session struct {
 	// StopAt is the time of the latest entry that affected Stop.
 	StopAt format.Time `json:"stop_at,omitzero"`
 	// Changes are those that no piece has been credited with yet, oldest first. EditedAt is the time of the last
-	// edit that one has, and Through that of the last change which needs no telling again.
-	Changes  []FileChange `json:"changes,omitempty"`
-	EditedAt format.Time  `json:"edited_at,omitzero"`
-	Through  format.Time  `json:"changes_through_at,omitzero"`
+	// edit that one has, and ChangesUntil that of the last change which has been seen.
+	Changes      []FileChange `json:"changes,omitempty"`
+	EditedAt     format.Time  `json:"edited_at,omitzero"`
+	ChangesUntil format.Time  `json:"changes_until_at,omitzero"`
 	// Pinned is a branch on which it stays in its piece, because the user has put it there.
 	Pinned string `json:"pinned,omitempty"`
-	// Succeeds is the session whose piece it joined only because that one seemed to be over.
-	Succeeds string `json:"succeeds,omitempty"`
+	// PresumedOver is the session whose piece it joined only because that one seemed to be over.
+	PresumedOver string `json:"presumed_over,omitempty"`
 	// Informed has, for other sessions of its piece, up to when it has been told what they did.
 	Informed map[string]format.Time `json:"informed,omitempty"`
 
@@ -102,6 +102,9 @@ func (s *State) SessionIDs() (ids []string) {
 	return ids
 }
 
+// ShortestID is how much of an ID must be typed where anything shorter would name a new session.
+const ShortestID = 8
+
 // Abbreviates reports whether what was typed is the start of an ID. The "+2" of a piece's ID must be typed too.
 func Abbreviates(typed, id string) bool {
 	start, typedNumber, _ := strings.Cut(typed, "+")
@@ -112,14 +115,15 @@ func Abbreviates(typed, id string) bool {
 // Named returns the session that an ID stands for, whole or as bach prints it, or nil. A piece's ID that is no
 // session's stands for its latest session. A shorter start is left for the name of a new session.
 func (s *State) Named(id string) *Session {
-	const shortest = 8
-	if x := s.Session(id); x != nil || len(id) < shortest && !strings.Contains(id, "+") {
+	const generated = 30 // bytes; an ID that a person has chosen is shorter, and is printed whole
+	if x := s.Session(id); x != nil || len(id) < ShortestID && !strings.Contains(id, "+") {
 		return x
 	}
-	if whole, err := ExpandID(s.SessionIDs(), id); err == nil && (len(whole) >= 30 || strings.Contains(id, "+")) {
+	if whole, err := ExpandID(s.SessionIDs(), id); err == nil && (len(whole) >= generated || strings.Contains(id, "+")) {
 		return s.Session(whole)
 	}
-	if i := slices.IndexFunc(s.Sessions, func(x Session) bool { return x.Work != "" && phrase.ShortSession(x.Work) == id || x.Work == id }); i >= 0 {
+	inPiece := func(x Session) bool { return x.Work == id || phrase.ShortSession(x.Work) == id }
+	if i := slices.IndexFunc(s.Sessions, inPiece); i >= 0 {
 		return &s.Sessions[i]
 	}
 	return nil

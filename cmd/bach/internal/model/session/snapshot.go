@@ -98,7 +98,7 @@ func (s *State) loadSessions(records []format.Session, now format.Time) {
 	limit = now
 	for _, record := range records {
 		limit = min(limit, record.UpdatedAt)
-		x := Session{Session: record, Through: record.UpdatedAt}
+		x := Session{Session: record, ChangesUntil: record.UpdatedAt}
 		if i := s.sessionIndex(record.ID); i >= 0 {
 			if own := s.Sessions[i]; own.UpdatedAt >= record.UpdatedAt && (own.Goal != "" || record.Goal == "") {
 				s.Sessions[i].Work = cmp.Or(own.Work, record.Work)

@@ -72,10 +72,10 @@ type Activity struct {
 	Work     []format.Piece `json:"work,omitempty"` // most recently begun first
 	// SeenBranches are the pieces' branches that this repository has had, so that their deletion means something.
 	SeenBranches []string `json:"seen_branches,omitempty"`
-	// Holding are the pieces whose leftovers are on this machine, so that their absence means something.
-	Holding []string `json:"holding,omitempty"`
-	// Judged caches, by piece, the version of its branch that was last compared with the default one.
-	Judged   map[string]string `json:"judged,omitempty"`
+	// LeftHere are the pieces whose leftovers are on this machine, so that their absence means something.
+	LeftHere []string `json:"left_here,omitempty"`
+	// Compared caches, by piece, the version of its branch that was last compared with the default one.
+	Compared map[string]string `json:"compared,omitempty"`
 	Handover *Handover         `json:"handover,omitzero"`
 }
 
@@ -113,7 +113,7 @@ func (s *State) Clone() *State {
 	c.Tasks, c.Memory, c.Files = slices.Clone(s.Tasks), slices.Clone(s.Memory), slices.Clone(s.Files)
 	c.Sessions, c.Fired, c.Replayed = slices.Clone(s.Sessions), maps.Clone(s.Fired), maps.Clone(s.Replayed)
 	c.Work, c.SeenBranches, c.History = slices.Clone(s.Work), slices.Clone(s.SeenBranches), slices.Clip(s.History)
-	c.Holding, c.Judged = slices.Clone(s.Holding), maps.Clone(s.Judged)
+	c.LeftHere, c.Compared = slices.Clone(s.LeftHere), maps.Clone(s.Compared)
 	return &c
 }
 

@@ -1,9 +1,10 @@
 package shell
 
 import (
-	"bach/cmd/bach/internal/model/phrase"
 	"slices"
 	"strings"
+
+	"bach/cmd/bach/internal/model/phrase"
 )
 
 var readsEnvironment = phrase.Pattern(`(?i)process\.env|os\.environ|getenv|\benv:|\bENV\b[\[.)]|%ENV`)

@@ -33,7 +33,8 @@ func (line CommandLine) ChecksOut() (branch string) {
 		switch names := slices.DeleteFunc(slices.Clone(words[1:]), isFlag); {
 		case makes >= 0 && makes+1 < len(words):
 			branch = words[makes+1]
-		case words[0] == "switch" && len(names) == 1 && !slices.Contains(words, "--detach") && names[0] != "-":
+		case words[0] == "switch" && len(names) == 1 && names[0] != "-" &&
+			!slices.ContainsFunc(words, func(word string) bool { return among(" -d --detach -t --track ", word) }):
 			branch = names[0]
 		}
 	}

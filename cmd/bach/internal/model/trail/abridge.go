@@ -68,7 +68,7 @@ func outline(entries []format.Entry) (kept []format.Entry) {
 		seen[thing{kind, which}] = true
 		return !again
 	}
-	first, answered, reports := slices.IndexFunc(entries, FromUser), false, 0
+	first, answer, reports := slices.IndexFunc(entries, FromUser), "", 0
 	for i, e := range slices.Backward(entries) {
 		keep := FromUser(e) || e.Kind == format.CommitEntry || e.Kind == format.RewoundEntry
 		switch e.Kind {
@@ -79,11 +79,16 @@ func outline(entries []format.Entry) (kept []format.Entry) {
 			}
 		case format.ReplyEntry: // a reply is kept if a short prompt answered it, as it explains that prompt
 			keep = latest(e.Kind, "")
-			if !keep && answered {
-				keep, e.Text = true, phrase.ShortenToEnd(e.Text, oldProposal)
+			if !keep && answer != "" {
+				if keep = true; Chosen(answer, e.Text) == "" {
+					e.Text = phrase.ShortenToEnd(e.Text, oldProposal)
+				}
 			}
+			keep = keep || i+1 < len(entries) && entries[i+1].Kind == format.CommandEntry && Command(entries[i+1]).Discards()
 		case format.PlanEntry, format.CompactionEntry, format.EditEntry, format.SkillEntry:
 			keep = latest(e.Kind, e.Path)
+		case format.InstructionEntry:
+			keep, e.Text = latest(e.Kind, textPrefix(e.Text)), phrase.Shorten(e.Text, oldWords)
 		case format.ReportEntry:
 			keep = latest(e.Kind, e.About) && reports < oldReports
 			if keep {
@@ -97,13 +102,15 @@ func outline(entries []format.Entry) (kept []format.Entry) {
 			latestCheck := check != "" && latest(e.Kind, check+"\x00"+line.Dir()+"\x00"+e.Dir)
 			latestAct := len(acts) > 0 && latest(format.ActEntry, acts[0].Text)
 			latestWrite := line.Writes() && latest(e.Kind, "")
-			keep = latestCheck || latestAct || latestWrite
+			keep = latestCheck || latestAct || latestWrite || line.Discards()
 		}
 		if keep {
 			kept = append(kept, e)
 		}
 		if OpensTurn(e) || e.Kind == format.ReplyEntry {
-			answered = e.Kind == format.PromptEntry && IsThin(e.Text) && !AsksToGoOn(e.Text)
+			if answer = ""; e.Kind == format.PromptEntry && IsThin(e.Text) && !AsksToGoOn(e.Text) {
+				answer = e.Text
+			}
 		}
 	}
 	slices.Reverse(kept)

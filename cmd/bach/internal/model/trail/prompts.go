@@ -1,9 +1,12 @@
 package trail
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"bach/cmd/bach/internal/model/phrase"
 )
 
 // assents are words that refer to what was said before instead of stating a request. They only supplement
@@ -109,4 +112,30 @@ func IsQuestion(prompt string) bool { return strings.ContainsAny(prompt, "?？؟
 // though a briefing does not rely on them.
 func StatesRequest(prompt string) bool {
 	return !IsThin(prompt) || len(strings.Fields(prompt)) == 3 && !IsAssent(prompt)
+}
+
+var choice = phrase.Pattern(`(?i)^(?:option |go with |do )?\(?([1-9a-e])[.)]?(?:,? please)?[.!]?$`)
+
+// Chosen returns the item of a reply's last list that a prompt such as "1." or "b" picks, or "".
+func Chosen(prompt, reply string) string {
+	picked := choice().FindStringSubmatch(prompt)
+	if picked == nil {
+		return ""
+	}
+	item := func(mark string) *regexp.Regexp {
+		return regexp.MustCompile(`(?im)^[#*\-| ]{0,6}(?:(?:option|approach) ` + mark + `\b|\(?` + mark + `[.):])`)
+	}
+	starts := item(picked[1]).FindAllStringIndex(reply, -1)
+	if starts == nil {
+		return ""
+	}
+	start := starts[len(starts)-1]
+	kind := "[a-e]"
+	if picked[1] <= "9" {
+		kind = "[1-9]"
+	}
+	if next := item(kind).FindStringIndex(reply[start[1]:]); next != nil && next[0] > 0 {
+		return strings.TrimSpace(reply[start[0] : start[1]+next[0]])
+	}
+	return strings.TrimSpace(reply[start[0]:])
 }

@@ -1,9 +1,11 @@
 package verdict
 
 import (
-	"bach/cmd/bach/internal/model/phrase"
 	"slices"
 	"strings"
+	"unicode"
+
+	"bach/cmd/bach/internal/model/phrase"
 )
 
 // looksLikeFailure reports a line that suggests a failure, though the table does not know it.
@@ -83,32 +85,32 @@ func firstCause(lines []line) int {
 	if at := slices.IndexFunc(lines, namesFailure); at >= 0 {
 		return at
 	}
+	located := func(l line) bool {
+		return l.means == failed && (hasFilePosition(l.bare) || strings.Contains(l.bare, "error TS"))
+	}
+	if at := slices.IndexFunc(lines, located); at >= 0 {
+		return at
+	}
+	end := slices.IndexFunc(lines, func(l line) bool { return l.means == failed })
+	if end < 0 {
+		end = len(lines)
+	} else if unicode.IsDigit(rune(lines[end].bare[0])) { // a count, as "1 error" is after "0 fail"
+		end = max(0, end-3)
+	}
 	from := 0
-	for i, l := range lines {
+	for i, l := range lines[:end] {
 		if l.means == testsPassed || l.means == clean {
 			from = i + 1
 		}
 	}
-	isError := func(l line) bool {
-		return l.means == failed && (hasFilePosition(l.bare) || containsAny(l.bare, "error", "panic"))
+	at := slices.IndexFunc(lines[from:], func(l line) bool {
+		return l.means == failed || looksLikeFailure(l) || !namesPass(l.bare) &&
+			(containsAny(l.bare, " error ", "CONFLICT") || hasFilePosition(l.bare) && !containsAny(l.bare, "node_modules", "arning"))
+	})
+	if at < 0 {
+		return -1
 	}
-	mayBeError := func(l line) bool {
-		return looksLikeFailure(l) || !namesPass(l.bare) && (containsAny(l.bare, " error ", "CONFLICT") ||
-			hasFilePosition(l.bare) && !containsAny(l.bare, "node_modules", "arning"))
-	}
-	located := func(l line) bool {
-		return isError(l) && hasFilePosition(l.bare) || strings.Contains(l.bare, "error TS")
-	}
-	if at := slices.IndexFunc(lines, located); at >= 0 && at < from {
-		return at
-	}
-	if at := slices.IndexFunc(lines[from:], func(l line) bool { return isError(l) || mayBeError(l) }); at >= 0 {
-		if sure := slices.IndexFunc(lines[from:], located); sure > at+3 {
-			return from + sure
-		}
-		return from + at
-	}
-	return -1
+	return from + at
 }
 
 func pickEnd(picked []bool, n int) {

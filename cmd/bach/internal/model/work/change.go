@@ -82,7 +82,7 @@ func (b Board) beginOwn(x *session.Session) {
 	if x.WorkFrom != 0 {
 		id, request = b.newID(*x), session.Request(x.Session)
 	}
-	b.Begin(x, id, request, cmp.Or(x.Offer, new(session.Offer)).Piece)
+	b.Begin(x, id, request, x.OfferedPiece())
 }
 
 func anyPrompt(string) bool { return true }
@@ -117,8 +117,8 @@ func (b Board) Readmit(x *session.Session) {
 	}
 }
 
-// Strangers returns the sessions that have just made their first change here, or are back from another work tree.
-func (b Board) Strangers() (all []*session.Session) {
+// Newcomers returns the sessions that have just made their first change here, or are back from another work tree.
+func (b Board) Newcomers() (all []*session.Session) {
 	for i, x := range b.Sessions {
 		if len(x.Changes) > 0 && !x.Changes[0].Indirect && (x.EditedAt == 0 || b.Piece(x.Work) == nil) {
 			all = append(all, &b.Sessions[i])

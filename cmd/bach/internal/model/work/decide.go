@@ -67,8 +67,11 @@ func (b Board) decide(x *session.Session) {
 	}
 	changes := len(x.Changes) > 0
 	hasTask := slices.ContainsFunc(b.Tasks, func(t format.Task) bool { return t.SessionID == x.ID })
-	switch told := b.Piece(x.Offer.Piece); {
-	case x.Offer.Piece != "" && continuesOffer(*x, changes || hasTask || stoppedByHost(*x)):
+	told := b.Piece(x.Offer.Piece)
+	// With the piece's edits in a stash, the work is on something else unless the words plainly say otherwise.
+	atWork := (changes || hasTask || stoppedByHost(*x)) && (told == nil || !b.hasStash(*told))
+	switch {
+	case x.Offer.Piece != "" && continuesOffer(*x, atWork):
 		b.join(x, x.Offer.Piece)
 	case changes:
 	case hasTask:

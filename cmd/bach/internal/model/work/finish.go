@@ -1,10 +1,11 @@
 package work
 
 import (
+	"slices"
+
 	"bach/cmd/bach/internal/model/session"
 	"bach/cmd/bach/internal/model/trail"
 	"bach/format"
-	"slices"
 )
 
 // wholeSeconds rounds a time down to what git keeps of one.
@@ -24,30 +25,35 @@ func (b Board) finishMerged() {
 		if phase == Done || phase == Running || len(uncommitted[p.ID]) > 0 || p.Left == format.Stashed {
 			continue
 		}
-		at, merged := b.mergedAt(p)
-		if merged && p.Left == format.Uncommitted && at > p.LeftAt { // another machine had them, and has not said more
+		committed, deleted := b.compareBranch(p)
+		if p.Left == format.Uncommitted { // on another machine
+			if committed <= p.LeftAt {
+				continue
+			}
 			b.NoteCommittedSince(b.Piece(p.ID))
 		}
-		switch {
-		case b.Piece(p.ID).Left != "":
-		case phase == Waiting && (merged || b.superseded(p)), phase == CutOff && merged && b.outlasts(p, at):
+		over := phase == Waiting && (committed != 0 || deleted || b.superseded(p))
+		if phase == CutOff && committed != 0 {
+			over = b.settleCutOff(p, committed)
+		}
+		if over {
 			b.markDone(p.ID, true)
-			if at != 0 {
-				b.NoteJudged(p.ID, b.FateOf(p.Branch).Version)
-			}
+		}
+		if over && committed != 0 {
+			b.NoteCompared(p.ID, b.FateOf(p.Branch).Version)
 		}
 	}
 }
 
 // reopenIfUnmerged opens a piece of this branch again if the merge that was seen here has been taken back.
 func (b Board) reopenIfUnmerged(p format.Piece) {
-	if !p.Done() || !p.Inferred || p.Branch != b.Branch() || b.Judged[p.ID] == "" {
+	if !p.Done() || !p.Inferred || p.Branch != b.Branch() || b.Compared[p.ID] == "" {
 		return
 	}
-	if version := b.FateOf(p.Branch).Version; version != b.Judged[p.ID] && b.FateOf(p.Branch).CommittedAt < p.DoneAt {
+	if version := b.FateOf(p.Branch).Version; version != b.Compared[p.ID] && b.FateOf(p.Branch).CommittedAt < p.DoneAt {
 		last, known := b.Merged(p.Branch)
 		if known {
-			b.NoteJudged(p.ID, version)
+			b.NoteCompared(p.ID, version)
 		}
 		if known && last == nil {
 			b.Unfinish(p.ID)
@@ -55,12 +61,12 @@ func (b Board) reopenIfUnmerged(p format.Piece) {
 	}
 }
 
-// outlasts reports whether a merge has overtaken the cut-off of a piece: its commit came after the cut, or before
-// the prompt that was cut off. That prompt then becomes a piece of its own.
-func (b Board) outlasts(p format.Piece, committed format.Time) bool {
+// settleCutOff reports whether a merged piece is over although it was cut off. It is if its commit came after the cut.
+// If the prompt that was cut off came after the commit, that is made a piece of its own first.
+func (b Board) settleCutOff(p format.Piece, committed format.Time) bool {
 	x := b.Session(b.sessionsOf(p.ID)[0].ID)
-	if committed == 0 || committed > x.UpdatedAt {
-		return committed != 0
+	if committed > x.UpdatedAt {
+		return true
 	}
 	prompt := b.lastPrompt(*x, trail.StatesRequest)
 	if prompt.At <= max(committed+1000, p.ChangedAt) {
@@ -78,9 +84,9 @@ func (b Board) markDone(id string, inferred bool) {
 	b.MarkDone(id, b.Now(), inferred)
 }
 
-// mergedAt reports whether all of a piece's own branch is in the default one, with the time of its last commit, or
-// was seen here and deleted. A piece that has been reopened has to have changed again.
-func (b Board) mergedAt(p format.Piece) (committed format.Time, merged bool) {
+// compareBranch returns the time of the last commit of a piece's own branch if all of it is in the default one, or
+// else reports whether it was seen here and deleted. It notes what it has seen and compared, for the next time.
+func (b Board) compareBranch(p format.Piece) (committed format.Time, deleted bool) {
 	if !b.hasOwnBranch(p) {
 		return 0, false
 	}
@@ -91,21 +97,21 @@ func (b Board) mergedAt(p format.Piece) (committed format.Time, merged bool) {
 	b.NoteBranchSeen(p.Branch)
 	since := wholeSeconds(p.StartedAt)
 	switch {
-	case p.DoneAt == 0, p.OpenedAt <= p.DoneAt:
-	case p.ChangedAt < p.OpenedAt:
+	case p.DoneAt == 0, p.OpenedAt <= p.DoneAt: // it was never opened again, or only because a merge was taken back
+	case p.ChangedAt < p.OpenedAt: // by the user, so the merge that finished it does not count again
 		since = p.OpenedAt + 1
-	default:
+	default: // by a change
 		since = wholeSeconds(p.OpenedAt)
 	}
-	if b.Judged[p.ID] == fate.Version && fate.Version != "" && p.DoneAt <= p.OpenedAt {
+	if b.Compared[p.ID] == fate.Version && fate.Version != "" && p.DoneAt <= p.OpenedAt {
 		return 0, false
 	}
 	last, known := b.Merged(p.Branch)
 	if known && last != nil && last.At >= since && (last.Files == nil || overlap(last.Files, b.filesOf(p))) {
-		return last.At, true
+		return last.At, false
 	}
 	if known {
-		b.NoteJudged(p.ID, fate.Version)
+		b.NoteCompared(p.ID, fate.Version)
 	}
 	return 0, false
 }

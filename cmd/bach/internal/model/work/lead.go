@@ -19,7 +19,7 @@ func (b Board) Ranked(all []Summary, folder string) (open []Summary, doubtful bo
 		func(s Summary) bool { return s.State != Running },
 		func(s Summary) bool { return cmp.Or(s.Branch, branch) == branch },
 		func(s Summary) bool {
-			return s.Branch != branch && s.Piece.Left == format.Uncommitted && slices.Contains(b.Holding, s.ID)
+			return s.Branch != branch && s.Piece.Left == format.Uncommitted && slices.Contains(b.LeftHere, s.ID)
 		},
 		func(s Summary) bool { return folder != "" && b.ofFolder(s, folder) },
 	}

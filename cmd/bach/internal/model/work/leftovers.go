@@ -1,11 +1,12 @@
 package work
 
 import (
+	"cmp"
+	"slices"
+
 	"bach/cmd/bach/internal/model/repo"
 	"bach/cmd/bach/internal/model/session"
 	"bach/format"
-	"cmp"
-	"slices"
 )
 
 // NoteLeftovers records in each piece whether it has stashed or uncommitted edits here, so that no machine takes it

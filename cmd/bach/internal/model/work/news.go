@@ -1,11 +1,12 @@
 package work
 
 import (
+	"cmp"
+	"slices"
+
 	"bach/cmd/bach/internal/model/session"
 	"bach/cmd/bach/internal/model/trail"
 	"bach/format"
-	"cmp"
-	"slices"
 )
 
 // An Advance is what another session has done for a piece since a session was last told.
@@ -13,9 +14,9 @@ type Advance struct {
 	Session format.Session // its trail has only what is new
 	Running bool
 	CutOff  bool
-	Files   []string // latest first
-	Changed bool     // it has changed files, though Files may not name them
-	Reply   string
+	Files   []string     // latest first
+	Changed bool         // it has changed files, though Files may not name them
+	Reply   format.Entry // its last
 }
 
 // Advances returns what other sessions have done for the piece of x that x has not been told of, latest first.
@@ -24,7 +25,7 @@ func (b Board) Advances(x session.Session) []Advance {
 }
 
 func (b Board) advances(x session.Session, sinceFor func(other string) format.Time) (all []Advance) {
-	id := cmp.Or(x.Work, cmp.Or(x.Offer, new(session.Offer)).Piece)
+	id := cmp.Or(x.Work, x.OfferedPiece())
 	for _, other := range b.sessionsOf(id) {
 		since := sinceFor(other.ID)
 		if id == "" || other.ID == x.ID || max(other.UpdatedAt, other.EditedAt) <= since {
@@ -39,10 +40,10 @@ func (b Board) advances(x session.Session, sinceFor func(other string) format.Ti
 			if e.Kind == format.EditEntry && !slices.Contains(a.Files, e.Path) {
 				a.Files = append(a.Files, e.Path)
 			} else if e.Kind == format.ReplyEntry {
-				a.Reply = cmp.Or(a.Reply, e.Text)
+				a.Reply = cmp.Or(a.Reply, e)
 			}
 		}
-		if a.Changed || a.Reply != "" || a.Running && len(a.Session.Trail) > 0 {
+		if a.Changed || a.Reply.Text != "" || a.Running && len(a.Session.Trail) > 0 {
 			all = append(all, a)
 		}
 	}

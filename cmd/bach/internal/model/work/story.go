@@ -137,7 +137,23 @@ func (b Board) chapters(id string, v Viewer) (chapters []format.Session) {
 			chapters = append(chapters, past)
 		}
 	}
-	return append(chapters, own...)
+	return inTurnOrder(append(chapters, own...))
+}
+
+// inTurnOrder splits a session that went on after another had begun, so that its earlier turns come before that one.
+func inTurnOrder(chapters []format.Session) []format.Session {
+	for i := len(chapters) - 1; i > 0; i-- {
+		x, before := chapters[i], chapters[i-1]
+		if len(before.Trail) == 0 || before.ID == x.ID {
+			continue
+		}
+		cut := slices.IndexFunc(x.Trail, func(e format.Entry) bool { return trail.OpensTurn(e) && e.At > before.Trail[0].At })
+		if cut > 0 && x.Trail[0].At != 0 && slices.ContainsFunc(x.Trail[:cut], trail.OpensTurn) {
+			chapters[i].Trail, x.Trail = x.Trail[cut:], x.Trail[:cut]
+			chapters = slices.Insert(chapters, i-1, x)
+		}
+	}
+	return chapters
 }
 
 // keptChapters returns the sessions of which a piece has only the user's words. They have no host.

@@ -28,12 +28,13 @@ type World interface {
 	Stashes() []repo.Stash
 	Stashed(commit string) (files []string, known bool)
 	FateOf(branch string) repo.BranchFate
+	HasHad(branch string) bool // it exists, or has lately been checked out here
 	// Merged returns the last commit of a branch if all of its changes are in the default one, or else nil. The
 	// commit has files only if it may not be the branch's own.
 	Merged(branch string) (last *repo.Commit, known bool)
 	// Committed returns the files that a branch's commits have changed since a time, apart from the commits that
 	// the other branches or hashes have.
-	Committed(branch string, since format.Time, others ...string) []string
+	Committed(branch string, since format.Time, others ...string) (files []string, known bool)
 	Alive(session.Session) bool
 	Abridged(session.Session) []format.Entry
 }

@@ -31,16 +31,16 @@ func newScene() *scene {
 	}
 }
 
-func (s *scene) Now() format.Time                                  { return s.now }
-func (s *scene) Branch() string                                    { return s.branch }
-func (s *scene) DefaultBranch() string                             { return "main" }
-func (s *scene) Dirty() ([]format.File, bool)                      { return s.dirty, true }
-func (s *scene) Stashes() []repo.Stash                             { return s.stashes }
-func (s *scene) Stashed(string) ([]string, bool)                   { return nil, true }
-func (s *scene) Committed(string, format.Time, ...string) []string { return nil }
-func (s *scene) Merged(branch string) (*repo.Commit, bool)         { return s.merged[branch], true }
-func (s *scene) Alive(x session.Session) bool                      { return s.alive[x.ID] }
-func (s *scene) Abridged(x session.Session) []format.Entry         { return x.Trail }
+func (s *scene) Now() format.Time                                          { return s.now }
+func (s *scene) Branch() string                                            { return s.branch }
+func (s *scene) DefaultBranch() string                                     { return "main" }
+func (s *scene) Dirty() ([]format.File, bool)                              { return s.dirty, true }
+func (s *scene) Stashes() []repo.Stash                                     { return s.stashes }
+func (s *scene) Stashed(string) ([]string, bool)                           { return nil, true }
+func (s *scene) Committed(string, format.Time, ...string) ([]string, bool) { return nil, true }
+func (s *scene) Merged(branch string) (*repo.Commit, bool)                 { return s.merged[branch], true }
+func (s *scene) Alive(x session.Session) bool                              { return s.alive[x.ID] }
+func (s *scene) Abridged(x session.Session) []format.Entry                 { return x.Trail }
 
 func (s *scene) FateOf(branch string) repo.BranchFate {
 	if fate, ok := s.fates[branch]; ok {
@@ -242,3 +242,5 @@ func TestAStandingInWords(t *testing.T) {
 		}
 	}
 }
+
+func (s *scene) HasHad(string) bool { return true }

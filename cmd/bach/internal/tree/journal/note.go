@@ -212,10 +212,10 @@ func (j *Journal) record(o *observation, e Event, own Record) (credited bool, er
 	return credited, nil
 }
 
-// noteWritten adds to Written what a command has left uncommitted.
+// noteWritten adds a command to Written, with what it has left uncommitted.
 func (j *Journal) noteWritten(r Record, now State) {
 	paths := filter(r.Changed, func(name string) bool { return now.lists(name) && !now.Files[name].Ignored })
-	if len(paths) > 0 {
+	if len(r.Changed) > 0 {
 		j.Written = append(j.Written, Writing{r.Author, paths})
 	}
 }

@@ -85,6 +85,12 @@ func (t Tree) Lacks(commits []format.Commit, limit time.Duration) []format.Commi
 	return slices.DeleteFunc(commits, func(c format.Commit) bool { return strings.Contains(out, c.Hash+" commit") })
 }
 
+// Subject returns that of the commit whose hash starts with some hexadecimal digits, or "".
+func (t Tree) Subject(hash string, limit time.Duration) string {
+	out, _ := t.git(limit, "log", "-1", "--format=%s", hash+"^{commit}", "--")() // it fails if there is none
+	return strings.TrimSpace(out)
+}
+
 // IsHash reports whether text is a full git object ID.
 func IsHash(text string) bool {
 	return (len(text) == 40 || len(text) == 64) && strings.Trim(text, "0123456789abcdef") == ""

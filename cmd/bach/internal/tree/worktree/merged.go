@@ -1,14 +1,16 @@
 package worktree
 
 import (
-	"bach/cmd/bach/internal/model/repo"
-	"bach/format"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
+
+	"bach/cmd/bach/internal/model/repo"
+	"bach/cmd/bach/internal/tree/git"
+	"bach/format"
 )
 
 // Branches answers questions about a repository's branches. It reads the files of each once, and may be used from
@@ -126,13 +128,26 @@ func (b *Branches) contains(target, tip string) (bool, error) {
 		return true, nil
 	}
 	out, err := b.git("diff", "-z", "--no-renames", "--name-only", target+"..."+tip, "--")
-	if err != nil || out == "" {
+	if err != nil && git.ExitCode(err) == 0 { // else they have no common ancestor
+		return false, err
+	}
+	if out == "" {
 		ahead, err := b.git("rev-list", "-1", tip, "^"+target, "--")
 		return ahead == "" && err == nil, err
 	}
 	const mostPaths = 200 // as many as a command line is sure to hold
+	for files := range slices.Chunk(names(out), mostPaths) {
+		if has, err := b.hasChanges(target, tip, files); !has {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// hasChanges is contains for some files. If target has put all of them back as they were, as by a revert, it does not.
+func (b *Branches) hasChanges(target, tip string, files []string) (bool, error) {
 	paths := []string{"--"}
-	for _, path := range names(out)[:min(len(names(out)), mostPaths)] {
+	for _, path := range files {
 		paths = append(paths, ":(top,literal)"+path)
 	}
 	patch := []string{"-p", "-U0", "--full-index", "--no-renames", "--no-ext-diff", "--no-textconv"}
@@ -147,7 +162,11 @@ func (b *Branches) contains(target, tip string) (bool, error) {
 			return false, nil
 		}
 	}
-	return err == nil, err
+	if err != nil {
+		return false, err
+	}
+	changed, err := b.git(slices.Concat([]string{"diff", "-z", "--no-renames", "--name-only", tip + "..." + target}, paths)...)
+	return len(names(changed)) > 0, err
 }
 
 type changedLine struct{ file, text string }
@@ -175,11 +194,11 @@ func changedLines(patches string) map[changedLine]int {
 }
 
 // Committed returns the files that a branch's commits have changed since a time, apart from the commits that the
-// others have, which are branches or hashes. If git fails, there are none.
-func (b *Branches) Committed(name string, since format.Time, others ...string) []string {
+// others have, which are branches or hashes.
+func (b *Branches) Committed(name string, since format.Time, others ...string) ([]string, error) {
 	tips := b.tips(name)
 	if len(tips) == 0 {
-		return nil
+		return nil, nil
 	}
 	args := []string{
 		"log", "-z", "--no-renames", "--relative", "--name-only", "--format=", "--ignore-missing",
@@ -190,8 +209,8 @@ func (b *Branches) Committed(name string, since format.Time, others ...string) [
 			args = append(args, other)
 		}
 	}
-	out, _ := b.git(append(args, "--")...)
-	return names(out)
+	out, err := b.git(append(args, "--")...)
+	return names(out), err
 }
 
 // Stashed returns the files of a stash.

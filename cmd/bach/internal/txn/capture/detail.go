@@ -1,18 +1,19 @@
 package capture
 
 import (
-	"bach/cmd/bach/internal/host"
-	"bach/cmd/bach/internal/host/hosts"
-	"bach/cmd/bach/internal/model/phrase"
-	"bach/cmd/bach/internal/model/session"
-	"bach/cmd/bach/internal/model/trail"
-	"bach/cmd/bach/internal/txn/project"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"slices"
 	"strings"
+
+	"bach/cmd/bach/internal/host"
+	"bach/cmd/bach/internal/host/hosts"
+	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/session"
+	"bach/cmd/bach/internal/model/trail"
+	"bach/cmd/bach/internal/txn/project"
 )
 
 // Transcript returns that of a session, for reading on demand, or why there is none to read. It may have moved.

@@ -9,7 +9,7 @@ var mcpCommands = []command{
 	{
 		name: "mcp", summary: "Serve an agent that has no hooks (its client starts this)",
 		detail: "It speaks the Model Context Protocol on standard input and output, with the tools\n" +
-			"resume, save, search, note and task.",
+			"resume, save, search, trail, note and task.",
 		example: "claude mcp add bach -- bach mcp", grammar: of[serve], bare: true,
 	},
 }

@@ -13,7 +13,6 @@ import (
 	"bach/cmd/bach/internal/app/handoff"
 	"bach/cmd/bach/internal/app/resume"
 	"bach/cmd/bach/internal/app/setup"
-	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/app/status"
 	"bach/cmd/bach/internal/app/travel"
 	"bach/cmd/bach/internal/host"
@@ -38,8 +37,9 @@ var resumeCommands = []command{
 		grammar: of[projects], bare: true,
 	},
 	{
-		name: "search", summary: "Find text in sessions, tasks, notes and snapshots", guesses: "grep find",
-		example: `bach search "rate limit" --all`, grammar: of[search],
+		name: "search", summary: "Find words, a commit or a day in sessions, tasks and notes", guesses: "grep find",
+		detail:  "With a time and no words, it lists that time's prompts and commits.",
+		example: `bach search rate limit --since tuesday`, grammar: of[search],
 	},
 }
 
@@ -194,32 +194,6 @@ func (*projects) run(a *call, p *project.Project) error {
 			a.notef("no project is known yet; one is listed once bach has written to it")
 		} else {
 			page.Projects(all)
-		}
-	})
-}
-
-type search struct {
-	Text  []string `arg:"" sep:"none" help:"Words, in any order and any case."`
-	Since moment   `placeholder:"WHEN" help:"Only since an age (2h, 3d) or a date."`
-	All   bool     `help:"In every project on this machine."`
-}
-
-func (c *search) run(a *call, p *project.Project) error {
-	text := strings.Join(c.Text, " ")
-	if strings.TrimSpace(text) == "" {
-		return usagef("the text is empty; see bach help search")
-	}
-	matches, err := snapshot.Search(p, text, format.Time(c.Since), c.All)
-	if err != nil {
-		return err
-	}
-	return result(a, matches, func(page *render.Page) {
-		if len(matches) == 0 && !c.All {
-			a.notef("nothing matches in this project; --all searches every one")
-		} else if len(matches) == 0 {
-			a.notef("nothing matches")
-		} else {
-			page.Matches(matches, c.All)
 		}
 	})
 }

@@ -18,10 +18,7 @@ import (
 type moment format.Time
 
 func (m *moment) UnmarshalText(raw []byte) error {
-	text := strings.TrimSpace(string(raw))
-	if days := slices.Index([]string{"today", "yesterday"}, text); days >= 0 {
-		text = time.Now().AddDate(0, 0, -days).Format(time.DateOnly)
-	}
+	text := asDate(string(raw))
 	if age, ok := parseAge(text); ok {
 		*m = moment(format.At(time.Now().Add(-age)))
 		return nil
@@ -33,6 +30,30 @@ func (m *moment) UnmarshalText(raw []byte) error {
 		}
 	}
 	return fmt.Errorf("%q is neither an age such as 30m, 2h, 3d or 4w nor a date such as 2026-02-08", text)
+}
+
+// asDate turns today, yesterday, or the name of one of the last seven days into its date.
+func asDate(text string) string {
+	text = strings.TrimSpace(text)
+	for ago := range 7 {
+		day := time.Now().AddDate(0, 0, -ago)
+		names := []string{day.Format("Monday"), day.Format("Mon"), map[int]string{0: "today", 1: "yesterday"}[ago]}
+		if text != "" && slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, text) }) {
+			return day.Format(time.DateOnly)
+		}
+	}
+	return text
+}
+
+// A deadline is a moment for which a date means the end of that day.
+type deadline format.Time
+
+func (d *deadline) UnmarshalText(raw []byte) error {
+	if day, err := time.ParseInLocation(time.DateOnly, asDate(string(raw)), time.Local); err == nil {
+		*d = deadline(max(format.At(day.AddDate(0, 0, 1))-1, 1))
+		return nil
+	}
+	return (*moment)(d).UnmarshalText(raw)
 }
 
 func parseAge(text string) (time.Duration, bool) {

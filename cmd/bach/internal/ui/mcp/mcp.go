@@ -17,10 +17,15 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/jsonschema-go/jsonschema"
+
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"bach/cmd/bach/internal/app/hook"
 	"bach/cmd/bach/internal/base/parallel"
+	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/host/hosts"
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/txn/project"
@@ -29,7 +34,8 @@ import (
 // Some clients show the model only the first 250 characters.
 const instructions = "Call resume before you start, to learn where earlier sessions left this project. " +
 	"Call save after each step and before you stop, so that another agent can carry on. " +
-	"Use note for findings and decisions, task for what is still to do, and search for what was said before."
+	"Use note for findings and decisions, task for what is still to do, search for what was said before, " +
+	"and trail for the steps of a session."
 
 // A server answers one client.
 type server struct {
@@ -39,20 +45,21 @@ type server struct {
 	visits map[string]*visit
 }
 
-// A visit lasts from one call of resume to the next.
+// A visit is what the chats on this connection have done in one project.
 type visit struct {
-	piece   string // the piece that resume described
-	session string // the session that its saves are recorded as; made by the first
+	told     []string          // the pieces that resume has described, or save has answered with
+	sessions map[string]string // by piece, the session that its saves are recorded as
 }
 
 // Serve answers the client on standard input and output until it closes the input.
 func Serve(dir, version string, options project.Options) error {
+	options.Getenv = func(string) string { return "" } // the server may outlive the session that its variables name
 	s := &server{dir: dir, options: options, visits: map[string]*visit{}}
 	protocol := sdk.NewServer(&sdk.Implementation{Name: "bach", Version: version}, &sdk.ServerOptions{
 		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: new(sdk.ToolCapabilities)},
 	})
 	s.addTools(protocol)
-	if err := protocol.Run(context.Background(), serialTransport{new(sdk.StdioTransport)}); err != nil {
+	if err := protocol.Run(context.Background(), serialTransport{lineTransport(os.Stdin, os.Stdout)}); err != nil {
 		return fmt.Errorf("read the client's JSON-RPC: %w", err)
 	}
 	return nil
@@ -60,10 +67,10 @@ func Serve(dir, version string, options project.Options) error {
 
 // dirArg is the argument of every tool.
 type dirArg struct {
-	Dir string `json:"dir,omitempty" jsonschema:"The project's directory, as an absolute path. By default the one that the server was started in."`
+	Dir text `json:"dir,omitempty" jsonschema:"The project's directory, as an absolute path. By default the one that the server was started in."`
 }
 
-func (w dirArg) directory() string { return w.Dir }
+func (w dirArg) directory() string { return string(w.Dir) }
 
 // add serves a use case. The answer names the project first, and ends with any warnings.
 func add[Args interface{ directory() string }](
@@ -71,27 +78,43 @@ func add[Args interface{ directory() string }](
 ) {
 	tool.Annotations = cmp.Or(tool.Annotations, new(sdk.ToolAnnotations))
 	tool.Annotations.DestructiveHint, tool.Annotations.OpenWorldHint = new(false), new(false)
-	handle := func(_ context.Context, req *sdk.CallToolRequest, args Args) (*sdk.CallToolResult, any, error) {
-		var warnings notices
-		p, err := s.project(args.directory(), &warnings)
+	schema, _ := jsonschema.For[Args](nil) // the types are constant, and a test lists the tools
+	schema.AdditionalProperties, tool.InputSchema = nil, schema
+	protocol.AddTool(tool, func(_ context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		answer, err := call(s, req, use)
 		if err != nil {
-			return nil, nil, err
+			answer = err.Error()
 		}
-		p.Host = hostOf(req.ClientInfo())
-		var text string
-		err = parallel.Guard(func() (err error) {
-			hook.FinishPending(p)
-			text, err = use(p, args)
-			return cmp.Or(err, p.Disk().Err())
-		})
-		heading := "Project: " + phrase.Safe(p.Root) + "\n"
-		if err != nil {
-			return nil, nil, errors.New(heading + phrase.Safe(err.Error()))
+		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: answer}}, IsError: err != nil}, nil
+	})
+}
+
+// call reads the arguments itself, as the library would refuse much of what real clients send.
+func call[Args interface{ directory() string }](
+	s *server, req *sdk.CallToolRequest, use func(*project.Project, Args) (string, error),
+) (answer string, err error) {
+	var args Args
+	if len(req.Params.Arguments) > 0 {
+		if err := json.Unmarshal(req.Params.Arguments, &args, jsontext.AllowInvalidUTF8(true)); err != nil {
+			return "", argumentError(err)
 		}
-		content := []sdk.Content{&sdk.TextContent{Text: heading + text + warnings.String()}}
-		return &sdk.CallToolResult{Content: content}, nil, nil
 	}
-	sdk.AddTool(protocol, tool, handle)
+	var warnings notices
+	p, err := s.project(args.directory(), &warnings)
+	if err != nil {
+		return "", err
+	}
+	p.Host = hostOf(req.ClientInfo())
+	err = parallel.Guard(func() (err error) {
+		hook.FinishPending(p)
+		answer, err = use(p, args)
+		return cmp.Or(err, p.Disk().Err())
+	})
+	heading := "Project: " + phrase.Safe(p.Root) + "\n"
+	if err != nil {
+		return "", errors.New(heading + phrase.Safe(err.Error()))
+	}
+	return heading + answer + warnings.String(), nil
 }
 
 // notices collects warnings, which may come from several goroutines.
@@ -109,6 +132,9 @@ func (n *notices) add(text string) {
 // project returns the project that a call is about. A server is set up once for all projects, so it refuses
 // the same ones as global hooks do.
 func (s *server) project(dir string, warnings *notices) (*project.Project, error) {
+	if rest, ok := strings.CutPrefix(filepath.ToSlash(dir)+"/", "~/"); ok {
+		dir = filepath.Join(host.Home(), rest)
+	}
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(s.dir, dir)
 	}
@@ -134,19 +160,18 @@ func (s *server) project(dir string, warnings *notices) (*project.Project, error
 
 func (s *server) visit(p *project.Project) *visit {
 	if s.visits[p.Root] == nil {
-		s.visits[p.Root] = new(visit)
+		s.visits[p.Root] = &visit{sessions: map[string]string{}}
 	}
 	return s.visits[p.Root]
 }
 
-// hostOf returns the host that a client's name starts with, or "". Claude Code names its
-// session in a variable, and its name would fit Claude Desktop too.
+// hostOf returns the host that a client's name starts with, or "".
 func hostOf(client *sdk.Implementation) string {
 	if client == nil {
 		return ""
 	}
 	words := strings.FieldsFunc(strings.ToLower(client.Name), func(r rune) bool { return !unicode.IsLetter(r) })
-	if len(words) == 0 || words[0] == "claude" || !slices.Contains(hosts.Names(), words[0]) {
+	if len(words) == 0 || words[0] == "claude" && !slices.Contains(words, "code") || !slices.Contains(hosts.Names(), words[0]) {
 		return ""
 	}
 	return words[0]

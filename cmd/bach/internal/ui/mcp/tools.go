@@ -15,6 +15,7 @@ import (
 	"bach/cmd/bach/internal/app/items"
 	"bach/cmd/bach/internal/app/resume"
 	"bach/cmd/bach/internal/app/snapshot"
+	"bach/cmd/bach/internal/app/status"
 	"bach/cmd/bach/internal/model/brief"
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/model/secret"
@@ -43,6 +44,10 @@ func (s *server) addTools(protocol *sdk.Server) {
 		Description: "Find words in this project's earlier sessions, tasks and notes.",
 	}, search)
 	add(s, protocol, &sdk.Tool{
+		Name: "trail", Title: "Look into a session", Annotations: &sdk.ToolAnnotations{ReadOnlyHint: true},
+		Description: "List the numbered steps of an earlier session, or print one step whole, with its tool's output.",
+	}, showTrail)
+	add(s, protocol, &sdk.Tool{
 		Name: "note", Title: "Keep a note",
 		Description: "Keep a finding or a decision that later sessions are to be told.",
 	}, note)
@@ -53,34 +58,41 @@ func (s *server) addTools(protocol *sdk.Server) {
 }
 
 type resumeArgs struct {
-	ID string `json:"id,omitempty" jsonschema:"The ID of a piece of work that a briefing named. By default the one that leads."`
+	ID text `json:"id,omitempty" jsonschema:"The ID of a piece of work that a briefing named. By default the one that leads."`
 	dirArg
 }
 
 func (s *server) resume(p *project.Project, args resumeArgs) (string, error) {
-	facts, err := resume.Resume(p, resume.Request{Session: args.ID})
+	facts, err := resume.Resume(p, resume.Request{Session: string(args.ID)})
 	if errors.Is(err, capture.ErrNone) { // there may still be tasks and notes
 		facts, err = briefing.Brief(p, "")
 	}
 	if err != nil {
 		return "", err
 	}
-	v := s.visit(p)
-	*v = visit{}
-	if lead := facts.Story.Lead(); lead != nil {
-		v.piece = cmp.Or(facts.Story.Piece, &work.Summary{ID: lead.ID}).ID
-	}
 	facts.ForTools = true
-	text := brief.Write(*facts, brief.FullBudget)
-	if !strings.HasPrefix(text, phrase.BriefingTitle) {
-		text = "Nothing is recorded here yet. " + text
+	briefing := brief.Write(*facts, brief.FullBudget)
+	if !strings.HasPrefix(briefing, phrase.BriefingTitle) {
+		briefing = "Nothing is recorded here yet. " + briefing
 	}
-	return text, nil
+	if lead := facts.Story.Lead(); lead != nil {
+		briefing += s.visit(p).tell(cmp.Or(facts.Story.Piece, &work.Summary{ID: lead.ID}).ID)
+	}
+	return briefing, nil
+}
+
+// tell notes that a chat has been told of a piece, and returns the line that gives it the ID.
+func (v *visit) tell(piece string) string {
+	if !slices.Contains(v.told, piece) {
+		v.told = append(v.told, piece)
+	}
+	return fmt.Sprintf("To save progress on this work, give `save` the id %q.\n", phrase.ShortSession(piece))
 }
 
 type saveArgs struct {
-	Request  string `json:"request" jsonschema:"What the user has asked for, with their corrections, in their own words where you can."`
-	Progress string `json:"progress" jsonschema:"What is done, what was found or ruled out, how the checks stand, and what comes next."`
+	Request  text `json:"request" jsonschema:"What the user has asked for, with their corrections, in their own words where you can."`
+	Progress text `json:"progress" jsonschema:"What is done, what was found or ruled out, how the checks stand, and what comes next."`
+	ID       text `json:"id,omitempty" jsonschema:"The id that resume or save has answered with in this chat. Leave it out for other work."`
 	dirArg
 }
 
@@ -94,13 +106,15 @@ func (s *server) save(p *project.Project, args saveArgs) (string, error) {
 		return "", err
 	}
 	v := s.visit(p)
-	v.session = cmp.Or(v.session, newSession())
-	report := hook.Progress{Session: v.session, Piece: v.piece, Request: request, Progress: progress}
-	row, err := hook.SaveProgress(p, report)
+	saved, err := hook.SaveProgress(p, hook.Progress{
+		Piece: strings.TrimSpace(string(args.ID)), Told: v.told, Sessions: v.sessions, NewSession: newSession(),
+		Request: request, Progress: progress,
+	})
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("Saved as snapshot %d.\n", row.ID), nil
+	v.sessions[saved.Piece] = saved.Session
+	return fmt.Sprintf("Saved as snapshot %d.\n", saved.Row.ID) + v.tell(saved.Piece), nil
 }
 
 // newSession returns an ID in the form of a UUID, as hosts use, so that it is shortened as theirs are.
@@ -112,7 +126,8 @@ func newSession() string {
 
 // cleanText checks an argument and returns it as it is to be stored. A model wrote it, so it is masked as a
 // host's words are.
-func cleanText(p *project.Project, name, text string) (string, error) {
+func cleanText(p *project.Project, name string, argument text) (string, error) {
+	text := string(argument)
 	if strings.TrimSpace(text) == "" {
 		return "", fmt.Errorf("%s is missing or empty", name)
 	}
@@ -123,29 +138,48 @@ func cleanText(p *project.Project, name, text string) (string, error) {
 }
 
 type searchArgs struct {
-	Text string `json:"text" jsonschema:"Words, in any order and any case."`
+	Text text `json:"text" jsonschema:"Words, in any order and any case."`
 	dirArg
 }
 
 func search(p *project.Project, args searchArgs) (string, error) {
 	const most = 30
-	if strings.TrimSpace(args.Text) == "" {
+	if strings.TrimSpace(string(args.Text)) == "" {
 		return "", errors.New("text is empty")
 	}
-	matches, err := snapshot.Search(p, args.Text, 0, false)
+	matches, err := snapshot.Search(p, snapshot.SearchQuery{Text: string(args.Text)})
 	if err != nil || len(matches) == 0 {
 		return "Nothing matches.\n", err
 	}
 	page := render.Page{Now: p.Now()}
-	page.Matches(matches[:min(len(matches), most)], false)
+	page.Matches(matches[:min(len(matches), most)], "", false)
 	if len(matches) > most {
 		page.Linef("%d more match; add a word to narrow it down.", len(matches)-most)
 	}
 	return page.String(), nil
 }
 
+type trailArgs struct {
+	Session text   `json:"session,omitempty" jsonschema:"A session's ID, as a briefing or a search gave it. By default the one that the briefing leads with."`
+	Step    number `json:"step,omitempty" jsonschema:"Only this step, whole, with its output."`
+	Last    number `json:"last,omitempty" jsonschema:"Only so many of the last steps. By default 100."`
+	dirArg
+}
+
+func showTrail(p *project.Project, args trailArgs) (string, error) {
+	const byDefault = 100
+	q := status.TrailQuery{Session: string(args.Session), Step: int(args.Step), Last: cmp.Or(int(args.Last), byDefault)}
+	view, err := status.Trail(p, q)
+	page := render.Page{Now: p.Now()}
+	if left := view.Steps - len(view.Trail); left > 0 && args.Step+args.Last == 0 {
+		page.Linef("%s before these; last gives more.", phrase.Count(left, "step"))
+	}
+	page.Trail(view)
+	return page.String(), err
+}
+
 type noteArgs struct {
-	Text string `json:"text" jsonschema:"The note."`
+	Text text `json:"text" jsonschema:"The note."`
 	dirArg
 }
 
@@ -159,9 +193,9 @@ func note(p *project.Project, args noteArgs) (string, error) {
 }
 
 type taskArgs struct {
-	Action string `json:"action" jsonschema:"One of add, list, start and done."`
-	Title  string `json:"title,omitempty" jsonschema:"For add: what is to be done."`
-	ID     int    `json:"id,omitempty" jsonschema:"For start and done: the task's number."`
+	Action text   `json:"action" jsonschema:"One of add, list, start and done."`
+	Title  text   `json:"title,omitempty" jsonschema:"For add: what is to be done."`
+	ID     number `json:"id,omitempty" jsonschema:"For start and done: the task's number."`
 	dirArg
 }
 
@@ -173,17 +207,17 @@ func task(p *project.Project, args taskArgs) (_ string, err error) {
 	case "list":
 		err = listTasks(p, page)
 	case "start":
-		err = moveTask(p, page, args.ID, format.InProgress, "Started")
+		err = moveTask(p, page, int(args.ID), format.InProgress, "Started")
 	case "done":
-		err = moveTask(p, page, args.ID, format.Done, "Finished")
+		err = moveTask(p, page, int(args.ID), format.Done, "Finished")
 	default:
 		err = fmt.Errorf("action %q is not one of add, list, start and done", args.Action)
 	}
 	return page.String(), err
 }
 
-func addTask(p *project.Project, page *render.Page, title string) error {
-	title, err := cleanText(p, "title", title)
+func addTask(p *project.Project, page *render.Page, argument text) error {
+	title, err := cleanText(p, "title", argument)
 	if err != nil {
 		return err
 	}

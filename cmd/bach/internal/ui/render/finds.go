@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
 
 	"bach/cmd/bach/internal/app/resume"
-	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/app/status"
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/format"
@@ -53,30 +51,5 @@ func (p *Page) Projects(all []status.ProjectSummary) {
 	p.table([]column{
 		{title: "PROJECT"}, {title: "WORK"}, {title: "BRANCH", dropOrder: 2}, {title: "HOST", dropOrder: 3},
 		{title: "AGE"}, {title: "TASKS", right: true, dropOrder: 1}, {title: "REQUEST"},
-	}, cells)
-}
-
-// Matches adds a table of what a search has found, with each one's project if roots is set.
-func (p *Page) Matches(all []snapshot.Match, roots bool) {
-	project, cells := column{}, make([][]cell, len(all))
-	for i, m := range all {
-		where, when := "here", "-"
-		if m.At != nil {
-			when = m.At.Local().Format(time.DateOnly)
-		}
-		if m.Snapshot != nil {
-			where = fmt.Sprint("snapshot ", *m.Snapshot)
-		}
-		cells[i] = []cell{
-			{}, {where, cyan}, {when, plain}, {phrase.ShortSession(m.Session), dim},
-			{phrase.Safe(m.Kind), yellow}, {phrase.Handed(m.Handed, phrase.Safe(m.Excerpt)), plain},
-		}
-		if roots {
-			project.title, cells[i][0] = "PROJECT", cell{phrase.Safe(m.Root), plain}
-		}
-	}
-	p.table([]column{
-		project, {title: "IN"}, {title: "DATE"}, {title: "SESSION", dropOrder: 2},
-		{title: "KIND", dropOrder: 1}, {title: "EXCERPT"},
 	}, cells)
 }
