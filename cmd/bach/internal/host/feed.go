@@ -164,6 +164,9 @@ func runsRedact(command string) bool {
 
 func (f *Feed) add(it trail.Item) {
 	whole := it.Entry
+	if it.Output != "" && HasOutput(whole) && trail.Check(whole) == "" && f.detail(whole).whyWithheld() != "" {
+		it.Output = ""
+	}
 	it, f.added = f.prepare(it), f.added+1
 	if f.setting.Reveal != nil {
 		f.setting.Reveal(it, f.detail(whole))

@@ -3,6 +3,7 @@ package host
 import (
 	"cmp"
 	"iter"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -47,6 +48,9 @@ func (f *Feed) subjectOf(c Call) string {
 				"repo", "issue", "dir", "directory", "file",
 			}, isName)
 			if text := value.String(); (names || isName("path") && c.Written() == nil) && !value.IsObject() && text != "" {
+				if inside, ok := f.projectPath(text); ok && filepath.IsAbs(text) {
+					text = inside
+				}
 				parts = append(parts, phrase.Start(f.mask(text), longest))
 			}
 			return len(parts) < most

@@ -202,7 +202,7 @@ func (tr trial) check(hadTranscript bool) {
 	}
 	if tr.want.Events == nil {
 		same("reply and tokens", []string{x.Reply, fmt.Sprint(*cmp.Or(x.Tokens, new(int64)))}, []string{tr.want.Reply, fmt.Sprint(tr.want.Tokens.Last)})
-	} else if got, want := lines(x.Trail, describe), lines(tr.want.Events, event.String); got != want {
+	} else if got, want := lines(withoutOtherCalls(x.Trail), describe), lines(tr.want.Events, event.String); got != want {
 		tr.Errorf("the trail is\n%s\nwant\n%s", got, want)
 	}
 	if replies := slices.DeleteFunc(slices.Clone(x.Trail), func(e format.Entry) bool { return e.Kind != format.ReplyEntry }); tr.want.Events != nil &&
@@ -285,4 +285,11 @@ func TestEveryHostGivesWhatWasRecorded(t *testing.T) {
 			t.Errorf("%s has no recording", name)
 		}
 	}
+}
+
+// withoutOtherCalls leaves out what the recordings' lists of events do not have.
+func withoutOtherCalls(entries []format.Entry) []format.Entry {
+	return slices.DeleteFunc(slices.Clone(entries), func(e format.Entry) bool {
+		return e.Kind == format.CallEntry || e.Kind == format.InstructionEntry
+	})
 }

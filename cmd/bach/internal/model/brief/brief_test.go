@@ -140,3 +140,44 @@ func TestAnUnknownCommandIsNotNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatIsOvertakenIsDropped(t *testing.T) {
+	entry := func(kind format.EntryKind, text string) format.Entry { return format.Entry{Kind: kind, Text: text} }
+	prompt := func(text string) format.Entry { return entry(format.PromptEntry, text) }
+	reply := func(text string) format.Entry { return entry(format.ReplyEntry, text) }
+	edit := func(path string) format.Entry { return format.Entry{Kind: format.EditEntry, Path: path} }
+	stop, interrupt := format.Entry{Kind: format.StopEntry, Outcome: format.Finished}, entry(format.InterruptEntry, "")
+	plan, afterPlan := format.Entry{Kind: format.PlanEntry, Outcome: format.Approved, Text: "# Plan\n"}, []format.Entry{}
+	for i := 1; i <= 13; i++ {
+		plan.Text += fmt.Sprintf("## Step %d\nChange f%d.go.\n- %s Detail%d.\n", i, i, strings.Repeat("With care. ", 28), i)
+		if i <= 6 {
+			afterPlan = append(afterPlan, edit(fmt.Sprintf("f%d.go", i)))
+		}
+	}
+	chosen := []format.Entry{reply("Choose:\n1. Keep the ring buffer\n2. Use a queue\n" + strings.Repeat("Both will do. ", 200)), stop, prompt("1.")}
+	for i := range 10 {
+		chosen = append(chosen, reply("Done."), stop, prompt(fmt.Sprint("Now tidy up the file with the number ", i)))
+	}
+	for name, c := range map[string]struct {
+		entries    []format.Entry
+		want, gone string
+	}{
+		"a summary's next step": {[]format.Entry{entry(format.CompactionEntry, "1. Intent: faults\n9. Optional Next Step: edit a.go"), edit("a.go")},
+			"Intent: faults", "Next Step"},
+		"a lifted rejection": {[]format.Entry{{Kind: format.RejectionEntry, About: "Edit /app/a.go"}, prompt("Continue"), edit("a.go")},
+			"Continue", "rejected"},
+		"a half-typed prompt": {[]format.Entry{reply("Shall I drop the table?"), stop, prompt("yes"), interrupt, prompt("yesterday's backup is missing, so wait")},
+			"backup is missing", `"yes"`},
+		"the finished steps of a plan": {append([]format.Entry{plan}, afterPlan...), "Detail13.", "Detail6."},
+		"an option of long ago":        {trail.Abridge(chosen), "1. Keep the ring buffer", "Use a queue"},
+		"an answer to a rejection": {[]format.Entry{
+			{Kind: format.RejectionEntry, About: "rm x", Text: "Why remove it?"}, reply("Because nothing imports it any more, as far as I see."), stop,
+			prompt("Then go and mend the other faults of the parser, one by one"), reply("Mending.")}, `After "Why remove it?", the agent said`, `After "Review`},
+		"why a folder was restored": {append([]format.Entry{reply("The cache cannot be shared between threads, so it goes."),
+			entry(format.CommandEntry, "git checkout cache/")}, chosen...), "cannot be shared", "\x00"},
+	} {
+		if text := Write(withTrail(c.entries...), FullBudget); !strings.Contains(text, c.want) || strings.Contains(text, c.gone) {
+			t.Errorf("%s:\n%s", name, text)
+		}
+	}
+}

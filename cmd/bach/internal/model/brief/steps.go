@@ -188,7 +188,7 @@ func (d *draft) pathsOf(s step) string {
 func (d *draft) worthTelling(steps []step, finished bool) (kept []step) {
 	remarks, reports, doings, looks := 4, 3, 6, 3 // what it looked at last hints at its next step
 	if finished {
-		remarks, doings, looks = 1, 0, 0
+		remarks, doings, looks = 1, 3, 0
 	}
 	for i, s := range slices.Backward(steps) {
 		left := &doings

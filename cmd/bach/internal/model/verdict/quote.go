@@ -3,7 +3,6 @@ package verdict
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"bach/cmd/bach/internal/model/phrase"
 )
@@ -94,7 +93,7 @@ func firstCause(lines []line) int {
 	end := slices.IndexFunc(lines, func(l line) bool { return l.means == failed })
 	if end < 0 {
 		end = len(lines)
-	} else if unicode.IsDigit(rune(lines[end].bare[0])) { // a count, as "1 error" is after "0 fail"
+	} else if strings.IndexAny(strings.TrimLeft(lines[end].bare, "[ "), "123456789") == 0 { // a count, as "1 error" is after "0 fail"
 		end = max(0, end-3)
 	}
 	from := 0

@@ -42,7 +42,7 @@ func Judge(r Run, mask func(string) string) (outcome format.Outcome, explanation
 		return r.Exit, ""
 	}
 	text := WithoutColour(ends(r.Output))
-	if len(checks)+len(acts) == 0 && r.Exit != format.Failed && !containsAny(text[max(0, len(text)-300):], "rror", "ERROR", "fatal", "FAIL") {
+	if len(checks)+len(acts) == 0 && r.Exit != format.Failed && !containsAny(text[max(0, len(text)-300):], "rror", "ERR", "fatal", "FAIL") {
 		return r.Exit, ""
 	}
 	lines := read(text)

@@ -63,7 +63,7 @@ func TestAVerdictNeedsAnExitCodeOrASummingUp(t *testing.T) {
 		quoted  string
 	}{
 		{"go test ./...", ok, "ok  a 0.1s", ok, ""},
-		{"# Let's rerun\ngo test ./... | tail", ok, "noise\n\x1b[31m--- FAIL: TestAdd\x1b[0m\n    add_test.go:19: got 2 warnings, want 1\nFAIL", bad, "--- FAIL: TestAdd\nadd_test.go:19: got 2 warnings, want 1\nFAIL"},
+		{"# Let's rerun\ngo test ./... | tail", ok, "noise\n\x1b[31m--- FAIL: TestAdd\x1b[0m\n    add_test.go:19: got 2 warnings, want 1\nFAIL", bad, "noise\n--- FAIL: TestAdd\nadd_test.go:19: got 2 warnings, want 1\nFAIL"},
 		{"go test ./... | head -2", ok, "ok  a 0.1s\nok  b 0.1s", unknown, "ok  a 0.1s\nok  b 0.1s"},
 		{"go test ./... | grep ok", ok, "ok  a 0.1s", unknown, "ok  a 0.1s"},
 		{"go test ./... | grep FAIL", bad, "", unknown, ""},
@@ -72,12 +72,12 @@ func TestAVerdictNeedsAnExitCodeOrASummingUp(t *testing.T) {
 		{"go build ./... 2>&1 | head", ok, "./main.go:12:2: undefined: foo", bad, "./main.go:12:2: undefined: foo"},
 		{"go build ./... 2>&1 | head", ok, "", ok, ""},
 		{"go build ./... 2>/dev/null | head", ok, "", unknown, ""},
-		{"bun test | tail", ok, "error: disk full\n(pass) reports an error: FAIL\n12 pass\n0 fail", ok, "12 pass"},
+		{"bun test | tail", ok, "error: disk full\n(pass) reports an error: FAIL\n12 pass\n0 fail", ok, "[…]\n12 pass\n[…]"},
 		{"bun test | tail", ok, "error: disk full", unknown, "error: disk full"},
 		{"mise run lint | tail", ok, "[lint:go] a.go:3:2: x is unused\n[lint:go] 1 issues:", bad, "[lint:go] a.go:3:2: x is unused\n[lint:go] 1 issues:"},
 		{"golangci-lint run | tail", ok, "0 issues.", ok, ""},
 		{"rtk pytest", ok, "== 2 failed, 3 passed in 1.2s ==", bad, "== 2 failed, 3 passed in 1.2s =="},
-		{"pytest -v | tail", ok, "test_x XFAIL\nreturns 500 error when down\n4 passed, 1 xfailed in 0.1s", ok, "4 passed, 1 xfailed in 0.1s"},
+		{"pytest -v | tail", ok, "test_x XFAIL\nreturns 500 error when down\n4 passed, 1 xfailed in 0.1s", ok, "[…]\n4 passed, 1 xfailed in 0.1s"},
 		{"make test; echo done", ok, "done", unknown, "done"},
 		{"set -e\nmake test\necho done", ok, "done", ok, ""},
 		{"pytest >log 2>&1 &", ok, "", unknown, ""},
@@ -87,16 +87,34 @@ func TestAVerdictNeedsAnExitCodeOrASummingUp(t *testing.T) {
 		{"dotnet test | tail", ok, "Passed!  - Failed:     0, Passed:    12, Skipped:     0", ok, "Passed!  - Failed:     0, Passed:    12, Skipped:     0"},
 		{"mix test 2>&1 | tail -5", ok, "14 doctests, 309 tests, 0 failures", ok, "14 doctests, 309 tests, 0 failures"},
 		{"npx playwright test | tail -2", ok, "[phone] › a.spec.ts:3:1 › opens\n15 passed (2.5m)", unknown, "[phone] › a.spec.ts:3:1 › opens\n15 passed (2.5m)"},
-		{"npm run lint", ok, "30:10 warning x is unused\n✖ 1 problem (0 errors, 1 warning)", ok, "30:10 warning x is unused\n✖ 1 problem (0 errors, 1 warning)"},
-		{"pnpm install | tail", ok, "noise\nERR_PNPM_NO_TTY Aborted", ok, "ERR_PNPM_NO_TTY Aborted"},
-		{"gh run watch 7", ok, "✓ Lint\nX Test", ok, "X Test"},
+		{"npm run lint", ok, "30:10 warning x is unused\n✖ 1 problem (0 errors, 1 warning)", ok, ""},
+		{"pnpm install | tail", ok, "noise\nERR_PNPM_NO_TTY Aborted", ok, "noise\nERR_PNPM_NO_TTY Aborted"},
+		{"gh run watch 7", ok, "✓ Lint\nX Test", ok, ""},
+		{"git commit -m x", bad, "error: disk full\n(pass) logs\n12 pass\n0 fail\n1\n2\n3\n4\n5\n6\na.ts(1,2): error TS2304: no x\nhusky: hook failed",
+			bad, "[…]\n6\na.ts(1,2): error TS2304: no x\nhusky: hook failed"},
+		{"go test", bad, "--- FAIL: TestA\na_test.go:3: it went wrong:\nthe lock is held\n1\n2\n3\n4\n5\n6\n7\n8\nFAIL",
+			bad, "--- FAIL: TestA\na_test.go:3: it went wrong:\nthe lock is held\n1\n2\n3\n4\n[…]\n7\n8\nFAIL"},
+		{"nix develop -c cargo test | tail", ok, "test result: FAILED. 1 passed; 1 failed", bad, "test result: FAILED. 1 passed; 1 failed"},
 		{"go test 'unclosed", ok, "FAIL", ok, ""},
 		{"git push | tail", ok, " ! [rejected] main -> main (fetch first)", bad, "! [rejected] main -> main (fetch first)"},
-		{"git push && gh pr create --fill", ok, "   1a2b3c4..5d6e7f8  fix -> fix\nhttps://example.com/o/r/pull/7", ok, "1a2b3c4..5d6e7f8 fix -> fix\nhttps://example.com/o/r/pull/7"},
+		{"git push && gh pr create --fill", ok, "   1a2b3c4..5d6e7f8  fix -> fix\nhttps://example.com/o/r/pull/7", ok, "1a2b3c4..5d6e7f8  fix -> fix\nhttps://example.com/o/r/pull/7"},
 	} {
 		if got, quoted := judge(c.command, c.exit, c.output); got != c.want || quoted != c.quoted {
 			t.Errorf("%s: %s with %q", c.command, got, quoted)
 		}
+	}
+}
+
+func TestASummingUpMakesACheckOfWhateverRanIt(t *testing.T) {
+	for command, want := range map[string]bool{
+		"./wrap --all": true, "ssh box make-it": true, "cat test.log": false, "gh run view --log": false, "docker logs web": false,
+	} {
+		if got := ShowsTests(shell.Parse(command), "Tests: 2 failed, 3 passed"); got != want {
+			t.Errorf("%s: %t", command, got)
+		}
+	}
+	if ShowsTests(shell.Parse("./serve"), "panic: it failed") {
+		t.Error("a crash is taken for a test")
 	}
 }
 
@@ -105,7 +123,7 @@ func FuzzJudge(f *testing.F) {
 	f.Add("git push | head -n", "--- FAIL: x\nhttps://a")
 	f.Fuzz(func(t *testing.T, command, output string) {
 		got, quoted := judge(command, format.Succeeded, output)
-		if line := shell.Parse(command); len(quoted) > 3000 || line.Check() == "" && len(line.Outward()) == 0 && got != format.Succeeded {
+		if line := shell.Parse(command); len(quoted) > 4000 || line.Check() == "" && len(line.Outward()) == 0 && got != format.Succeeded {
 			t.Errorf("%s with %q", got, quoted)
 		}
 	})
