@@ -80,6 +80,7 @@ const (
 	Failed      Outcome = "failed"
 	Unknown     Outcome = "unknown"    // the exit code was hidden or not reported
 	NoTests     Outcome = "no_tests"   // a runner found none to run
+	Errors      Outcome = "errors"     // the exit code was hidden; no test failed, but the runner counted errors outside them
 	Unfinished  Outcome = "unfinished" // no result came
 	Proposed    Outcome = "proposed"
 	Approved    Outcome = "approved"

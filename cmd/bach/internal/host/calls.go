@@ -60,6 +60,17 @@ func (f *Feed) EndFirst(match func(Call) bool) (Call, bool) {
 	return c, true
 }
 
+// Reserve gives the calls that began before one, and have no result yet, their places in the trail. So a step keeps its
+// number when the results of parallel calls come in another order. Each result then takes the place of its call.
+func (f *Feed) Reserve(before string) {
+	for i := range f.held[:max(0, slices.IndexFunc(f.held, func(h heldCall) bool { return h.ID == before }))] {
+		if h := &f.held[i]; h.placeholder.Kind == format.CommandEntry || h.placeholder.Kind == format.CallEntry {
+			f.add(trail.Item{Entry: h.placeholder, Ref: h.ID, Reserved: true})
+			h.placeholder = format.Entry{}
+		}
+	}
+}
+
 // Linger holds the call that End last returned again, because it continues in the background. name is the
 // host's ID for the background job.
 func (f *Feed) Linger(name string) {

@@ -164,7 +164,7 @@ func runsRedact(command string) bool {
 
 func (f *Feed) add(it trail.Item) {
 	whole := it.Entry
-	if it.Output != "" && HasOutput(whole) && trail.Check(whole) == "" && f.detail(whole).whyWithheld() != "" {
+	if it.Output != "" && HasOutput(whole) && !f.detail(whole).mayKeep() {
 		it.Output = ""
 	}
 	it, f.added = f.prepare(it), f.added+1

@@ -51,7 +51,8 @@ func (f *Feed) recordFile(kind format.EntryKind, id, path string) bool {
 	if ok {
 		e := format.Entry{Kind: kind, Path: rel}
 		if kind == format.EditEntry && f.call != nil {
-			e.Added, e.Removed = f.call.linesChanged(path)
+			stat := f.call.diffStat(path)
+			e.Added, e.Removed = stat.Added, stat.Removed
 		}
 		f.add(trail.Item{Entry: e, Ref: id})
 	}

@@ -16,10 +16,9 @@ type Call struct {
 	ID, Name        string
 	Input, Response gjson.Result
 	Failed          bool
-	Dir             string // the agent's working directory when it made the call
-	Output          string // what the model was told, where Response does not have it
-	// Diff, if set, returns the host's own unified diff of an edit to a file.
-	Diff func(path string) string
+	Dir             string    // the agent's working directory when it made the call
+	Output          string    // what the model was told, where Response does not have it
+	Stat            *DiffStat // of an edit, if the host has its own diff
 }
 
 // Arg returns the text of an argument.
@@ -92,6 +91,8 @@ func (t Tools) Meanwhile(c Call) format.Entry {
 	case slices.Contains(t.Ask, c.Name):
 		questions := append(Keys(c.Input.Get("questions.#.question")), Keys(c.Input.Get("questions.#.prompt"))...)
 		return format.Entry{Kind: format.ReplyEntry, Text: strings.Join(questions, "\n")}
+	case slices.Contains(t.Read, c.Name), slices.Contains(t.Edit, c.Name), strings.HasPrefix(c.Name, "mcp_"):
+		return format.Entry{Kind: format.CallEntry, About: c.Name, Text: c.Path(), Outcome: format.Unfinished}
 	}
 	return format.Entry{}
 }

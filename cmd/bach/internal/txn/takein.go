@@ -81,9 +81,9 @@ func (t *Tx) takeIn(f host.Found, named bool) {
 	}
 }
 
-// Untaken yields, with their trails, the project's sessions since a time that bach has no log of.
-func (t *Tx) Untaken(since format.Time) iter.Seq[session.Session] {
-	return func(yield func(session.Session) bool) {
+// Untaken yields, with their steps, the project's sessions since a time that bach has no log of.
+func (t *Tx) Untaken(since format.Time) iter.Seq2[session.Session, []*trail.Item] {
+	return func(yield func(session.Session, []*trail.Item) bool) {
 		found, _ := capture.Discover(t.Project)
 		for _, f := range found {
 			if f.UpdatedAt < since || t.Project.Home.Rules.Silences(f.ID) || t.Trails.cursor(f.ID).Size > 0 {
@@ -93,9 +93,9 @@ func (t *Tx) Untaken(since format.Time) iter.Seq[session.Session] {
 			if news == nil {
 				continue
 			}
-			entries := trail.Flatten([]trail.Record{news.Event(f.ID, 0).Record})
-			x := format.Session{ID: f.ID, Host: f.Host.Name, Branch: news.Branch, UpdatedAt: f.UpdatedAt, Trail: entries}
-			if !yield(session.Session{Session: x, Transcript: f.Path}) {
+			steps := trail.Sum([]trail.Record{news.Event(f.ID, 0).Record}).Steps()
+			x := format.Session{ID: f.ID, Host: f.Host.Name, Branch: news.Branch, UpdatedAt: f.UpdatedAt}
+			if !yield(session.Session{Session: x, Transcript: f.Path}, steps) {
 				return
 			}
 		}

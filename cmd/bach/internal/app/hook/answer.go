@@ -10,6 +10,7 @@ import (
 	"bach/cmd/bach/internal/model/brief"
 	"bach/cmd/bach/internal/model/session"
 	"bach/cmd/bach/internal/model/work"
+	"bach/cmd/bach/internal/storage/logs"
 	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/txn/project"
 )
@@ -37,6 +38,9 @@ func (h *hook) run(p *project.Project, flushed func() error) (facts *brief.Facts
 
 // pickUp takes up work from elsewhere before the event is applied, if the event calls for that.
 func (h *hook) pickUp(t *txn.Tx) error {
+	if h.Kind == session.Start || h.Kind == session.Prompt {
+		restoreIfReturning(t, h.Event)
+	}
 	if known := t.State.Session(h.Session); h.Kind == session.Prompt {
 		h.first = known == nil || known.Goal == ""
 		h.newcomer, h.latePickUp = known != nil && h.first, known != nil && (known.PickUp || h.returning)
@@ -175,4 +179,14 @@ func (h *hook) dueBriefing(t *txn.Tx) *brief.Facts {
 // briefedEvent returns the record that the session has had its briefing.
 func (h *hook) briefedEvent(facts *brief.Facts) session.Event {
 	return session.Event{Kind: session.Told, At: facts.Now, Session: h.Session, Continues: facts.Continues()}
+}
+
+// restoreIfReturning brings back the piece of a session that left the state long ago, and is now resumed.
+func restoreIfReturning(t *txn.Tx, e session.Event) {
+	if t.State.Session(e.Session) != nil || !t.Project.Logs().WasRetired(logs.NameOf(e.Session)) {
+		return
+	}
+	if err := snapshot.RestoreSession(t, e.Session); err != nil {
+		t.Project.Options.Warnf("%v", err)
+	}
 }

@@ -3,6 +3,7 @@ package hook
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"bach/cmd/bach/internal/app/files"
@@ -107,13 +108,14 @@ func (said Progress) piece(t *txn.Tx) (string, error) {
 		return said.Told[0], nil
 	}
 	const longestTurn = time.Hour // since its last sign of life, where its process cannot be seen
-	for _, x := range t.State.Sessions {
-		if x.Hooked && x.Host != session.MCP && x.Goal != "" && x.Stop == "" && x.EndedAt == 0 &&
-			(board.Alive(x) || x.Process == "" && t.Project.Now().Sub(x.UpdatedAt) < longestTurn) {
-			return cmp.Or(x.Work, x.ID), nil
-		}
+	inTurn := slices.DeleteFunc(slices.Clone(t.State.Sessions), func(x session.Session) bool {
+		isOpen := board.Alive(x) || x.Process == "" && t.Project.Now().Sub(x.UpdatedAt) < longestTurn
+		return !x.Hooked || x.Host == session.MCP || x.Goal == "" || x.Stop != "" || x.EndedAt != 0 || !isOpen
+	})
+	if len(inTurn) != 1 {
+		return "", nil
 	}
-	return "", nil
+	return cmp.Or(inTurn[0].Work, inTurn[0].ID), nil // a passing question becomes a piece
 }
 
 // events returns a whole turn, without its prompt if the request is the same as before.

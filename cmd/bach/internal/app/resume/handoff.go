@@ -36,7 +36,7 @@ func HandOff(p *project.Project, id string) (data []byte, contents handoff.Conte
 		}
 		if chosen == nil {
 			return errors.New("there is no such open work here; bach work lists it, " +
-				"and bach resume takes in sessions that had no hooks")
+				"and bach resume ID brings back an older piece, or one that had no hooks")
 		}
 		stashed = chosen.Left == format.Stashed
 		snap, err = handoff.Extract(t, *chosen)

@@ -60,30 +60,24 @@ func (q query) filter(all []passage) []passage {
 }
 
 // inOutput returns the outputs of a session's tools that have the words, latest first, if its transcript is here.
-func (q query) inOutput(p *project.Project, x session.Session, steps []format.Entry) (hits []passage) {
+func (q query) inOutput(p *project.Project, x session.Session, steps []*trail.Item) (hits []passage) {
 	if len(q.words) == 0 || len(steps) == 0 || x.UpdatedAt < q.since {
 		return nil
 	}
 	transcript, err := capture.Transcript(p, x)
-	if err != nil {
+	if err != nil { // as for most sessions of another machine
 		return nil
 	}
 	err = capture.Reveal(p, transcript, "", func(it trail.Item, d host.Detail) bool {
 		if !host.HasOutput(it.Entry) || !q.isInTime(cmp.Or(it.At, x.UpdatedAt)) {
 			return true
 		}
-		text := d.Find(q.hasWords, q.words[0])
-		if text == "" {
-			return true
-		}
-		// A step that the trail lacks, as one that was rewound, is no part of the session.
-		same := func(e format.Entry) bool { return trail.SameStep(trail.Item{Entry: e}, it) }
-		i := slices.IndexFunc(steps, func(e format.Entry) bool { return e.At == it.At && same(e) })
-		if i < 0 && transcript.Host.Export != nil { // its trail is from hooks, with their times
-			i = slices.IndexFunc(steps, same)
-		}
-		if i >= 0 && !q.hasWords(steps[i].Output) {
-			hits = append(hits, passage{kind: "output", session: x.ID, text: text, at: steps[i].At, step: steps[i].Step})
+		if text := d.Find(q.hasWords, q.words); text != "" {
+			// What the trail lacks, as a step that was rewound, is no part of the session.
+			i := slices.IndexFunc(steps, func(step *trail.Item) bool { return capture.IsStep(*step, it) })
+			if i >= 0 && !q.hasWords(steps[i].Output) {
+				hits = append(hits, passage{kind: "output", session: x.ID, text: text, at: steps[i].At, step: i + 1})
+			}
 		}
 		return true
 	})

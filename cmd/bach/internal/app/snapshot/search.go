@@ -228,11 +228,11 @@ func searchIn(p *project.Project, q query) (matches []Match, err error) {
 	}
 	err = txn.View(p, txn.Options{}, func(t *txn.Tx) error {
 		WarnOfOthers(t)
-		inSession := func(root string, x session.Session, trails session.TrailFunc) {
-			entries := trail.Numbered(trails(x), 0)
+		inSession := func(root string, x session.Session, steps []*trail.Item) {
+			entries := trail.NumberedEntries(steps)
 			hits := q.filter(passages(nil, nil, []session.Session{x}, func(session.Session) []format.Entry { return entries }))
 			if q.output {
-				hits = append(hits, q.inOutput(p, x, entries)...)
+				hits = append(hits, q.inOutput(p, x, steps)...)
 			}
 			if len(hits) > 0 {
 				x.Summarise(entries)
@@ -244,14 +244,14 @@ func searchIn(p *project.Project, q query) (matches []Match, err error) {
 			root := cmp.Or(line.Project.Root, p.Root)
 			matches = append(matches, describe(root, nil, q.filter(passages(line.State.Tasks, line.State.Memory, nil, nil)))...)
 			for _, x := range line.State.Sessions {
-				inSession(root, x, t.Trails.Whole)
+				inSession(root, x, t.Trails.Steps(x))
 			}
 		}
 		for _, x := range t.PastSessions() {
-			inSession(p.Root, x, t.Trails.Whole)
+			inSession(p.Root, x, t.Trails.Steps(x))
 		}
-		for x := range t.Untaken(q.since) {
-			inSession(p.Root, x, session.TrailInRecord)
+		for x, steps := range t.Untaken(q.since) {
+			inSession(p.Root, x, steps)
 		}
 		return nil
 	})

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"time"
 
 	"bach/cmd/bach/internal/model/session"
 	"bach/cmd/bach/internal/model/work"
@@ -85,7 +86,8 @@ func OlderWork(t *txn.Tx, listed map[string]bool) (older []work.Summary, err err
 			continue
 		}
 		for _, s := range work.Offline(session.Of(format.Hash{}, snap), t.Project.StoredTrail).Summaries() {
-			if !listed[s.ID] {
+			movedOn := func(id string) bool { x := t.State.Session(id); return x != nil && !x.WasIn(s.ID) }
+			if !listed[s.ID] && (s.State == work.Done || len(s.Sessions) != 1 || !movedOn(s.Sessions[0])) {
 				older, listed[s.ID] = append(older, s), true
 			}
 		}
@@ -102,7 +104,8 @@ func RestoreSession(t *txn.Tx, id string) error {
 	}
 	part, piece, found := new(format.Snapshot), id, false
 	for snap := range snapshots {
-		if p := t.State.Piece(piece); p != nil && snap.CreatedAt < p.StartedAt {
+		deadline := t.Project.Options.Deadline
+		if p := t.State.Piece(piece); p != nil && snap.CreatedAt < p.StartedAt || !deadline.IsZero() && time.Now().After(deadline) {
 			break
 		}
 		old := work.Offline(session.Of(format.Hash{}, snap), t.Project.StoredTrail)

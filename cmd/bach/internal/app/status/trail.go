@@ -46,11 +46,7 @@ func Trail(p *project.Project, q TrailQuery) (view TrailView, err error) {
 		}
 		snapshot.WarnOfOthers(t)
 		steps := t.Trails.Steps(x)
-		entries := make([]format.Entry, len(steps))
-		for i, it := range steps {
-			entries[i] = it.Entry
-			entries[i].Step = i + 1
-		}
+		entries := trail.NumberedEntries(steps)
 		x.Summarise(entries)
 		view = TrailView{Session: x.Session, Steps: len(steps)}
 		if view.TrailBefore = p.Folder().Trail(x.Session).TrailBefore; !view.TrailBefore.IsZero() {
@@ -118,7 +114,9 @@ func complete(p *project.Project, x session.Session, step trail.Item, e *format.
 	case output == "" && e.Output == "":
 		return "The agent's transcript has no output for it."
 	}
-	e.Output = cmp.Or(output, e.Output)
+	if e.Output = cmp.Or(output, e.Output); len(output) > host.LongestShown*3/4 && strings.Contains(output, phrase.Gap) {
+		return "Its middle is cut; bach search --output finds words in it."
+	}
 	return ""
 }
 

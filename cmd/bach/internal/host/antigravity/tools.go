@@ -53,7 +53,7 @@ func subjectOf(c host.Call) string {
 // failed records a call that was not carried out, if that was the user's doing.
 func (r *reader) failed(f *host.Feed, c host.Call) {
 	c.Failed = true
-	defer f.Recording(c)()
+	defer f.WithinCall(c)()
 	if isPlan(c) && slices.Contains(writeTools, c.Name) {
 		f.End(heldPlan)
 	}
@@ -66,7 +66,7 @@ func (r *reader) failed(f *host.Feed, c host.Call) {
 }
 
 func (r *reader) succeeded(f *host.Feed, c host.Call) {
-	defer f.Recording(c)()
+	defer f.WithinCall(c)()
 	path := pathOf(c)
 	switch {
 	case isEdit(c) && isArtifact(path):

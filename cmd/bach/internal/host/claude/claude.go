@@ -106,7 +106,7 @@ func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 			p.Prompt = command
 		} else if len(p.Prompt) < 300 && wakeUp().MatchString(strings.TrimSpace(p.Prompt)) {
 			e.Kind, p.Prompt = session.Wake, ""
-		} else if strings.HasPrefix(p.Prompt, "<bash-") || strings.HasPrefix(p.Prompt, interrupted) {
+		} else if strings.HasPrefix(p.Prompt, "<bash-") || strings.HasPrefix(p.Prompt, interrupted) || p.Prompt == toolLoaded {
 			p.Prompt = ""
 		}
 	case "StopFailure":
@@ -119,7 +119,11 @@ func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 	return true
 }
 
-const interrupted = "[Request interrupted"
+// Claude Code writes these in the user's name.
+const (
+	interrupted = "[Request interrupted"
+	toolLoaded  = "Tool loaded."
+)
 
 // slashCommand returns a command as it was typed, from the tags that stand for it.
 func slashCommand(text string) (command, args string) {

@@ -32,7 +32,11 @@ func queue(f *host.Feed, line gjson.Result) {
 	case "dequeue":
 		f.EndFirst(next)
 	case "remove":
-		call, held := f.EndFirst(next)
+		// Those versions do not say which one, and leave notices in the queue for good.
+		call, held := f.EndFirst(func(c host.Call) bool { return next(c) && words(c.Input) != "" })
+		if !held {
+			call, held = f.EndFirst(next)
+		}
 		if !held {
 			call.Input = content
 		}

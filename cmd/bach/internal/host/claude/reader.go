@@ -125,7 +125,7 @@ func (c *reader) message(f *host.Feed, r row, own bool) {
 		if commanded && !strings.HasPrefix(text, "<") && !strings.HasPrefix(text, "[Image") {
 			f.Instruction(withoutSkillFolder(text))
 		}
-	case r.sidechain, results && text == "Tool loaded.":
+	case r.sidechain, results && text == toolLoaded:
 	case text != "" || pictures > 0:
 		notices(f, text)
 		if strings.HasPrefix(text, "<task-notification>") && !results { // what follows is a turn of its own
@@ -226,6 +226,7 @@ func begin(f *host.Feed, block gjson.Result, own bool) {
 }
 
 func finish(f *host.Feed, block gjson.Result, r row, own bool) {
+	f.Reserve(block.Get("tool_use_id").Str)
 	call, ok := f.End(block.Get("tool_use_id").Str)
 	if !ok {
 		return
@@ -236,9 +237,9 @@ func finish(f *host.Feed, block gjson.Result, r row, own bool) {
 	}
 	if own {
 		if slices.Contains(tools.Edit, call.Name) && r.result.Get("structuredPatch").Exists() {
-			call.Diff = func(string) string { return diffOf(r.result) }
+			call.Stat = new(diffStatOf(r.result))
 		}
-		defer f.Recording(call)()
+		defer f.WithinCall(call)()
 	}
 	switch rejected := call.Failed && strings.HasPrefix(call.Output, "The user doesn't want to"); {
 	case !own && call.Failed:

@@ -113,12 +113,12 @@ func answers(f *host.Feed, c host.Call) {
 	}
 }
 
-// diffOf returns the changed lines that the result of an edit has.
-func diffOf(result gjson.Result) string {
+// diffStatOf reads the result of an edit.
+func diffStatOf(result gjson.Result) host.DiffStat {
 	if result.Get("type").Str == "create" {
-		return strings.Repeat("+\n", len(slices.Collect(strings.Lines(result.Get("content").Str))))
+		return host.DiffStat{Added: host.CountLines(result.Get("content").Str)}
 	}
-	return strings.Join(host.Keys(result.Get("structuredPatch.#.lines|@flatten")), "\n")
+	return host.DiffStatOf(strings.Join(host.Keys(result.Get("structuredPatch.#.lines|@flatten")), "\n"))
 }
 
 // withoutSkillFolder takes off the line that Claude Code puts before the body of a skill.

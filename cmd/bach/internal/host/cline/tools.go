@@ -47,7 +47,7 @@ func (c *conversation) result(part gjson.Result) {
 	if call.Output == "" && c.WantsOutput() {
 		call.Output = strings.Join(host.Keys(call.Response.Get("#.result")), "\n")
 	}
-	defer c.Recording(call)()
+	defer c.WithinCall(call)()
 	if part.Get("is_error").Bool() {
 		c.failed(call, cmp.Or(call.Response.Get("error").Str, call.Output))
 	} else if call.Response.Get("success").Type != gjson.False {

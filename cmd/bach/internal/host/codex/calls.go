@@ -55,9 +55,10 @@ func (c *reader) end(f *host.Feed, call host.Call) {
 		return
 	}
 	f.End(call.ID)
-	if call.Name != "exec" && shellCommand(call) == "" {
-		call.Failed = call.Name == "apply_patch" && !strings.Contains(output, "Success. Updated")
-		defer f.Recording(call)()
+	notStarted := shellCommand(call) != "" && resultOf(output).outcome == "" && !strings.Contains(output, "by user")
+	if call.Name != "exec" && shellCommand(call) == "" || notStarted {
+		call.Failed = notStarted || call.Name == "apply_patch" && !strings.Contains(output, "Success. Updated")
+		defer f.WithinCall(call)()
 	}
 	switch command := shellCommand(call); {
 	case command != "" && strings.Contains(output[:min(len(output), 80)], "aborted by user"):

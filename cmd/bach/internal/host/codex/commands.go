@@ -137,7 +137,7 @@ func (c *reader) command(f *host.Feed, id string, item gjson.Result) {
 	case slices.Contains(c.Aborted, id): // the interrupt is recorded; the process may end several turns later
 	case exit == 0 && len(parsed) > 0 && !slices.ContainsFunc(parsed, notRead):
 		input := gjson.Parse(`{"command":` + string(gjson.AppendJSONString(nil, command)) + "}")
-		defer f.Recording(host.Call{ID: id, Name: "read", Input: input, Output: item.Get("aggregated_output").Str})()
+		defer f.WithinCall(host.Call{ID: id, Name: "read", Input: input, Output: item.Get("aggregated_output").Str})()
 		for _, part := range parsed {
 			file := part.Get("path").Str
 			if !path.IsAbs(file) && path.IsAbs(dir) {

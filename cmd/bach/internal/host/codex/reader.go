@@ -105,7 +105,7 @@ func (c *reader) event(f *host.Feed, p gjson.Result) {
 		f.End(p.Get("call_id").Str)
 		patched(f, p.Get("call_id").Str, p, p.Get("success").Bool())
 	case "web_search_end":
-		f.Recording(host.Call{ID: p.Get("call_id").Str, Name: "web_search", Input: p.Get("{query}")})()
+		searched(f, p.Get("call_id").Str, p)
 	case "mcp_tool_call_end":
 		external(f, p.Get("call_id").Str, p.Get("invocation"), p.Get("result.Ok"))
 	case "error":
@@ -182,7 +182,7 @@ func (c *reader) item(f *host.Feed, item gjson.Result, turn string) {
 	case "McpToolCall":
 		external(f, id, item, item.Get("result"))
 	case "WebSearch":
-		f.Recording(host.Call{ID: id, Name: "web_search", Input: item.Get("{query}")})()
+		searched(f, id, item)
 	case "AgentMessage":
 		c.say(f, host.TextOf(item.Get("content")))
 	case "Plan":
@@ -207,19 +207,30 @@ func patched(f *host.Feed, id string, end gjson.Result, succeeded bool) {
 	changes := end.Get("changes")
 	call := host.Call{ID: id, Name: "apply_patch", Failed: !succeeded, Output: end.Get("stdout").Str + end.Get("stderr").Str}
 	call.Input = gjson.Parse(`{"path":` + cmp.Or(changes.Get("@keys|0").Raw, `""`) + "}")
-	defer f.Recording(call)()
+	defer f.WithinCall(call)()
 	if !succeeded {
 		return
 	}
 	changes.ForEach(func(path, change gjson.Result) bool {
-		call.Diff = func(string) string {
-			sign := map[string]string{"add": "+\n", "delete": "-\n"}[change.Get("type").Str]
-			return change.Get("unified_diff").Str + strings.Repeat(sign, strings.Count(change.Get("content").Str, "\n"))
+		switch lines := host.CountLines(change.Get("content").Str); change.Get("type").Str {
+		case "add":
+			call.Stat = &host.DiffStat{Added: lines}
+		case "delete":
+			call.Stat = &host.DiffStat{Removed: lines}
+		default:
+			call.Stat = new(host.DiffStatOf(change.Get("unified_diff").Str))
 		}
-		defer f.Recording(call)()
+		defer f.WithinCall(call)()
 		f.Edited(id, path.Str, change.Get("move_path").Str)
 		return true
 	})
+}
+
+// searched records a search of the web, which Codex may write twice.
+func searched(f *host.Feed, id string, search gjson.Result) {
+	if n := len(f.Items); n == 0 || f.Items[n-1].About != "web_search" || !strings.HasPrefix(search.Get("query").Str, f.Items[n-1].Text) {
+		f.RecordCall(host.Call{ID: id, Name: "web_search", Input: search.Get("{query,url}")})
+	}
 }
 
 // external records the call of an MCP server's tool.
@@ -228,7 +239,7 @@ func external(f *host.Feed, id string, call, result gjson.Result) {
 	output := strings.TrimSpace(host.TextOf(result.Get("content")) + "\n" + result.Get("structuredContent.url").Str)
 	failed := !result.IsObject() || result.Get("isError").Bool() || call.Get("status").Str == "failed"
 	f.End(id)
-	defer f.Recording(host.Call{ID: id, Name: server + " " + tool, Input: input, Output: output, Failed: failed})()
+	defer f.WithinCall(host.Call{ID: id, Name: server + " " + tool, Input: input, Output: output, Failed: failed})()
 	if !failed {
 		f.External(id, server, tool, input, output)
 	}
@@ -248,6 +259,8 @@ func (c *reader) response(f *host.Feed, p gjson.Result) {
 			call.Response = p.Get("output")
 			c.end(f, call)
 		}
+	case "web_search_call":
+		searched(f, "", p.Get("action"))
 	case "agent_message":
 		header, report, _ := strings.Cut(host.TextOf(p.Get("content")), "Payload:\n")
 		if strings.Contains(header, "FINAL_ANSWER") {

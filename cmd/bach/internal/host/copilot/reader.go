@@ -184,7 +184,7 @@ func (r *reader) finish(f *host.Feed, data gjson.Result, own bool) {
 	}
 	f.End(copyPrefix + call.ID)
 	if own {
-		defer f.Recording(call)()
+		defer f.WithinCall(call)()
 	}
 	switch does := actionOf(call); {
 	case failed && own && strings.HasPrefix(output, "The user rejected"):

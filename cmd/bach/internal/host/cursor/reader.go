@@ -120,17 +120,17 @@ func call(f *host.Feed, place string, c host.Call) {
 		}
 	}
 	switch waits := tools.Meanwhile(c); {
-	case waits.Outcome == format.Unfinished:
+	case waits.Outcome == format.Unfinished && waits.Kind != format.CallEntry:
 		c.ID, c.Dir = place, c.Arg("working_directory")
 		f.Begin(c, waits)
 	case c.Name == "ApplyPatch":
 		f.Edited("", host.PatchedPaths(cmp.Or(c.Input.Str, c.Arg("patch"), c.Arg("input")))...)
 	case c.Name == "TodoWrite":
 		todos(f, c)
-	case waits.Text != "":
+	case waits.Text != "" && waits.Kind != format.CallEntry:
 		f.Note(waits)
 	default:
-		defer f.Recording(c)()
+		defer f.WithinCall(c)()
 		tools.Record(f, c)
 	}
 }

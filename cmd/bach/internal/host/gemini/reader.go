@@ -200,7 +200,7 @@ func (g *reader) call(f *host.Feed, fields gjson.Result) {
 	c.Response = result.Get("0.functionResponse.response")
 	about := tools.Describe(c)
 	c.Failed = status == "error" || c.Response.Get("error").Type != gjson.Null
-	defer f.Recording(c)()
+	defer f.WithinCall(c)()
 	switch {
 	case status == "success":
 		tool(f, c)

@@ -2,6 +2,7 @@ package hosts_test
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -77,7 +78,7 @@ func (q quotation) isIn(text string) bool {
 
 // mayBeOf reports whether a label attributes its quotation to an entry.
 func (q quotation) mayBeOf(e format.Entry) bool {
-	label := regexp.MustCompile("`.*`|\".*\"").ReplaceAllString(q.label, "")
+	label := regexp.MustCompile("`` .*? ``|`.*?`|\".*\"").ReplaceAllString(q.label, "")
 	says := func(words ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(label, word) })
 	}
@@ -198,5 +199,29 @@ func TestABriefingQuotesTrulyAndPointsToTheRest(t *testing.T) {
 	}
 	if pointed < 20 {
 		t.Errorf("only %d pointers were tried", pointed)
+	}
+}
+
+func TestAStepKeepsItsNumberWhenResultsComeInAnotherOrder(t *testing.T) {
+	t.Setenv("HOME", t.TempDir())
+	tr := trial{T: t, root: t.TempDir(), transcript: filepath.Join(t.TempDir(), "s.jsonl")}
+	row := func(kind, content string) string {
+		return fmt.Sprintf(`{"type":%q,"sessionId":"s","timestamp":"2026-03-03T12:00:00Z","message":{"content":%s}}`+"\n", kind, content)
+	}
+	text := row("user", `"Build it in three ways"`)
+	for _, id := range []string{"slow", "quick", "quickest"} {
+		text += row("assistant", fmt.Sprintf(`[{"type":"tool_use","id":%q,"name":"Bash","input":{"command":"./%[1]s"}}]`, id))
+	}
+	must(hook.Record(tr.project(), session.Event{Kind: session.Start, Host: "claude", Session: "s", Transcript: tr.transcript}))
+	for _, id := range []string{"quickest", "quick", "slow"} {
+		text += row("user", fmt.Sprintf(`[{"type":"tool_result","tool_use_id":%q,"content":"out of %[1]s"}]`, id))
+		tr.write(text)
+		steps := must(status.Trail(tr.project(), status.TrailQuery{Session: "s"})).Trail
+		if got := lines(steps[1:], func(e format.Entry) string { return e.Text }); got != "./slow\n./quick\n./quickest\n" {
+			t.Errorf("after the result of %s, the steps are\n%s", id, got)
+		}
+	}
+	if got := must(status.Trail(tr.project(), status.TrailQuery{Session: "s", Step: 2})).Trail[0].Output; got != "out of slow" {
+		t.Errorf("step 2 has the output %q", got)
 	}
 }

@@ -26,7 +26,7 @@ func call(f *host.Feed, c host.Call) {
 	about := cmp.Or(command, strings.TrimSpace(c.Name+" "+c.Arg("filePath")))
 	status, why := c.Response.Get("status").Str, c.Response.Get("error").Str
 	if c.Failed = status == "error"; c.Failed {
-		defer f.Recording(c)()
+		defer f.WithinCall(c)()
 	}
 	switch {
 	case status == "completed":
@@ -49,7 +49,7 @@ func call(f *host.Feed, c host.Call) {
 }
 
 func tool(f *host.Feed, c host.Call) {
-	defer f.Recording(c)()
+	defer f.WithinCall(c)()
 	switch c.Name {
 	case "read":
 		if c.Response.Get("metadata.display.type").Str != "directory" {

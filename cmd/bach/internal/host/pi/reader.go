@@ -133,7 +133,7 @@ func result(f *host.Feed, m gjson.Result) {
 		call.Output, call.Response = host.TextOf(m.Get("content")), m.Get("details")
 	}
 	nested(f, m.Get("nestedCalls.calls"))
-	defer f.Recording(call)()
+	defer f.WithinCall(call)()
 	tool(f, call)
 }
 

@@ -188,7 +188,7 @@ func (q *reader) finish(f *host.Feed, response gjson.Result, r row) {
 	c.Output = cmp.Or(failure, response.Get("response.output").Str)
 	q.trackShell(f, c)
 	if !r.sidechain {
-		defer f.Recording(c)()
+		defer f.WithinCall(c)()
 	}
 	switch {
 	case strings.Contains(failure, "User did not allow"):

@@ -1,22 +1,28 @@
 package brief
 
 import (
+	"slices"
 	"strings"
 
 	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/trail"
 	"bach/format"
 )
 
 // checks adds the latest result of each test, build and lint command.
 func (d *draft) checks() {
 	d.heading("Checks, latest first")
+	if at := d.failedCommit(); at >= 0 && !d.told[at] {
+		text := "- The last try to commit, " + d.commandEnds(d.work[at]) + d.result(at)
+		d.add(noKind, func(size int) string { return text + d.quoteOutput(at, size) }, standingFailure...).rank = -1
+	}
 	for age, run := range d.runs {
 		e := d.work[run.at]
 		wants := laterCheck
 		switch {
 		case age == 0:
 			wants = latestCheck
-		case e.Outcome == format.Failed && (!run.stale() || run.triedAgain):
+		case trail.WentWrong(e) && (!run.stale() || run.triedAgain):
 			wants = standingFailure
 		case age < 3:
 			wants = recentCheck
@@ -46,7 +52,28 @@ func (d *draft) check(run checkRun, wants []want) {
 	if run.baseline {
 		text = "- " + command + ", run while the uncommitted changes were stashed: " + result
 	}
-	d.add(noKind, func(size int) string { return text + d.quoteOutput(run.at, size) }, wants...).rank = -1
+	remark := "" // it may say that the failure is not this work's
+	if next := run.at + 1; e.Outcome != format.Succeeded && next < len(d.work) && d.work[next].Kind == format.ReplyEntry &&
+		!d.told[next] && !d.isNarration(next) {
+		remark = `  The agent then said: "` + inline(phrase.Start(d.work[next].Text, 200), 210) + "\"\n"
+	}
+	d.add(noKind, func(size int) string { return text + d.quoteOutput(run.at, size) + remark }, wants...).rank = -1
+}
+
+// failedCommit returns the index of the last git commit if that failed, as when a hook's checks refuse it, or -1.
+func (d *draft) failedCommit() int {
+	for at, e := range slices.Backward(d.work) {
+		if e.Kind == format.CommitEntry {
+			break
+		}
+		if d.lines[at].Runs("git", " commit ") {
+			if e.Outcome == format.Failed && d.lines[at].Check() == "" {
+				return at
+			}
+			break
+		}
+	}
+	return -1
 }
 
 // changesSince describes how the files have changed after a run.

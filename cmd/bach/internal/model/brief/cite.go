@@ -41,7 +41,7 @@ func (d *draft) pointer(s source, what string) string {
 // A cutter shortens a text to a size, and marks where.
 type cutter func(text string, size int) string
 
-// cite adds the text of an entry after a label. Nothing else cuts a trail's text to fit, so every cut has its pointer.
+// cite adds the text of an entry after a label. If it has to be cut, it gets its pointer.
 func (d *draft) cite(k kind, s source, label string, cut cutter, wants ...want) *block {
 	return d.citeText(k, label, s.Text, d.pointer(s, "whole"), cut, wants...)
 }

@@ -1,9 +1,9 @@
 package brief
 
 import (
+	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/model/trail"
@@ -43,7 +43,13 @@ func (d *draft) outwardActs() {
 		for _, c := range d.lines[at].Outward() {
 			acts = append(acts, code(c.Text, 100))
 		}
-		text := "- " + strings.Join(acts[:min(len(acts), 3)], ", ") + ": " + phrase.Result(e)
+		if len(acts) > 2 {
+			acts = append(acts[:2], fmt.Sprintf("and %d more", len(acts)-2))
+		}
+		if e.Gist != "" { // which has other words than were typed, and not all of them
+			acts = []string{d.commandEnds(e) + d.pointer(d.source(at), "whole")}
+		}
+		text := "- " + strings.Join(acts, ", ") + ": " + phrase.Result(e)
 		if e.Outcome == format.Failed && len(d.lines[at]) > len(acts) {
 			text = "- " + d.commandEnds(e) + d.result(at)
 		}
@@ -71,7 +77,7 @@ func (d *draft) findings() {
 			if asked := d.last(f.at, trail.FromUser); asked >= 0 && d.work[asked].Text != "" {
 				label = `After "` + inline(d.work[asked].Text, 50) + `", the agent said`
 			}
-			b = d.cite(noKind, d.source(f.at), label, abridge, earlierReplies[f.age]...)
+			b = d.cite(noKind, d.source(f.at), label, phrase.Start, earlierReplies[f.age]...)
 		}
 		b.rank = 2 + len(d.work) - f.at
 	}
@@ -92,7 +98,7 @@ func (d *draft) report(at int, prefix string) *block {
 }
 
 // whatIsNext matches the headings from which a host's summary tells what is being done, and what comes next.
-var whatIsNext = phrase.Pattern(`(?im)^[\s#*\d.<-]*(pending|current[ _](work|plan|state|status)|(optional |clear |immediate )?next[ _]steps?|(what )?remain|in progress|task_state|to ?do)`)
+var whatIsNext = phrase.Pattern(`(?im)(^[\s#*\d.<-]*|\b(the )?)next steps?\b|\bnext[:,] |^[\s#*\d.<-]*(pending|current[ _](work|plan|state|status)|(optional |clear |immediate )?next[ _]steps?|(what )?remain|in progress|task_state|to ?do)`)
 
 // summary adds the host's summary at a compaction. Once the work has gone on, its last parts are out of date, and the
 // trail has the rest unless it begins there.
@@ -106,8 +112,6 @@ func (d *draft) summary(at int) *block {
 	}
 	if next := whatIsNext().FindStringIndex(s.Text); next != nil {
 		s.Text = strings.TrimSpace(s.Text[:next[0]]) + "\n" + phrase.Gap
-	} else if cut := strings.LastIndex(strings.ToLower(s.Text), "next"); cut >= 0 && utf8.ValidString(s.Text[:min(cut, len(s.Text))]) {
-		s.Text = s.Text[:strings.LastIndexAny(s.Text[:min(cut, len(s.Text))], ".\n")+1] + " " + phrase.Gap
 	}
 	if pointer := d.pointer(s, "its summary"); pointer != "" && len(s.Text) > 400 && d.last(at, trail.OpensTurn) >= 0 {
 		return d.fact(useful, "The conversation was compacted%s, and the work has gone on since.", pointer)

@@ -72,9 +72,9 @@ func (d *draft) baselines() map[int]bool {
 // superseded reports whether all of a run has passed since, or has been run again.
 // A later run without a verdict does not take a failure away.
 func (d *draft) superseded(run checkRun, later []checkRun, passed []shell.Command) bool {
-	failed := d.work[run.at].Outcome == format.Failed
+	failed := trail.WentWrong(d.work[run.at])
 	again := slices.ContainsFunc(later, func(other checkRun) bool {
-		return run.sameAs(other) && (!failed || d.work[other.at].Outcome == format.Failed)
+		return run.sameAs(other) && (!failed || trail.WentWrong(d.work[other.at]))
 	})
 	return again || !slices.ContainsFunc(run.checks, func(c shell.Command) bool {
 		return !slices.ContainsFunc(passed, func(wide shell.Command) bool { return covers(wide, c) })

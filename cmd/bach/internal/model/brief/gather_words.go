@@ -37,11 +37,12 @@ func isWithdrawn(entries []format.Entry, i int) bool {
 func withoutHalfTyped(entries []format.Entry) (kept []format.Entry) {
 	for i := 0; i < len(entries); i++ {
 		if isWithdrawn(entries, i) && i+2 < len(entries) && trail.OpensTurn(entries[i+2]) {
-			half := strings.ToLower(entries[i].Text)
-			if cut := strings.LastIndexByte(half, ' '); cut > 0 { // its last word may be mistyped
+			half, whole := strings.ToLower(entries[i].Text), strings.ToLower(entries[i+2].Text)
+			const shortestStem = 12 // bytes, without a last word that may be mistyped
+			if cut := strings.LastIndexByte(half, ' '); cut >= shortestStem && len(whole) > len(half) {
 				half = half[:cut]
 			}
-			if strings.HasPrefix(strings.ToLower(entries[i+2].Text), half) || trail.IsAssent(entries[i].Text) {
+			if strings.HasPrefix(whole, half) || trail.IsAssent(entries[i].Text) {
 				i++
 				continue
 			}

@@ -212,8 +212,7 @@ func (p *page) leftOut() string {
 	return "Left out: " + strings.Join(parts, ", ") + ".\n"
 }
 
-const howToRecord = "Tasks outlast this session when recorded with `bach task add \"TITLE\"`; " +
-	"`bach task done ID` closes one.\n" +
-	"Findings and decisions are kept with `bach memory write \"TEXT\"`; " + phrase.BriefingEnd
+const howToRecord = "For later sessions: `bach task add \"TITLE\"` and `bach task done ID` keep tasks; " +
+	"`bach memory write \"TEXT\"` keeps a finding, and " + phrase.BriefingEnd
 
 const howToSave = "The next session learns of this one through the tools `save`, `task` and `note`.\n"

@@ -41,7 +41,7 @@ var (
 	steeringWords    = []want{{spoken, 100}, {important, 400}, {useful, 2000}}
 	olderWords       = []want{{spoken, 100}, {important, 280}, {useful, 600}}
 	instructionWords = []want{{needed, 600}, {useful, 1500}}
-	olderInstruction = []want{{important, 240}}
+	olderInstruction = []want{{useful, 240}}
 	backgroundWords  = []want{{important, 200}, {useful, 600}}
 	finishedWords    = []want{{important, 100}, {useful, 240}}
 

@@ -1,7 +1,9 @@
 package brief
 
 import (
+	"path"
 	"slices"
+	"strings"
 
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/model/trail"
@@ -48,6 +50,12 @@ func (d *draft) prompt(at int, label string, wants []want) *block {
 		d.fact(spoken, `That plan is "%s".`, inline(titleOf(d.work[at+1].Text), 120))
 	}
 	d.instruction(at, instructionWords)
+	named := func(e format.Entry) bool {
+		return e.Kind == format.ReadEntry && path.Ext(e.Path) == ".md" && strings.Contains(d.work[at].Text, e.Path)
+	}
+	if read := slices.IndexFunc(d.work[at:], named); read >= 0 {
+		d.fact(needed, "The agent has read %s%s.", name(d.work[at+read].Path), d.pointer(d.source(at+read), "as it was"))
+	}
 	pictures, paths := false, []string{}
 	for i := at + 1; i < len(d.work) && d.work[i].Kind == format.PictureEntry; i++ {
 		pictures = true
@@ -64,7 +72,7 @@ func (d *draft) prompt(at int, label string, wants []want) *block {
 
 // instruction adds the body of the slash command at an index, if it has one.
 func (d *draft) instruction(at int, wants []want) {
-	if at+1 < len(d.work) && d.work[at+1].Kind == format.InstructionEntry {
+	if hasBody(d.work, at) {
 		d.cite(noKind, d.source(at+1), "That command stands for these instructions", phrase.Shorten, wants...)
 	}
 }

@@ -22,19 +22,16 @@ func (d *draft) steps(from int) (steps []step) {
 		switch e, n := d.work[i], len(steps); {
 		case d.told[i], e.Kind == format.EditEntry && !d.files.hasChanges[e.Path]:
 		case e.Background && e.Outcome == format.Unfinished: // its result follows, or it is told as running
-		case e.Path != "" && n > 0 && d.work[steps[n-1].at].Kind == e.Kind && d.onlyTalkBetween(steps[n-1].at, i):
+		case e.Path != "" && n > 0 && d.work[steps[n-1].at].Kind == e.Kind && !slices.ContainsFunc(d.work[steps[n-1].at:i], trail.FromUser):
 			steps[n-1].at = i
 		case e.Kind == format.ReplyEntry && d.isNarration(i):
+		case e.Kind == format.CallEntry && (d.wasRedone(i) || bookkeeping().MatchString(e.About)):
 		case e.Path != "", e.Kind == format.ReplyEntry, e.Kind == format.CommandEntry, e.Kind == format.CommitEntry,
 			e.Kind == format.CallEntry, e.Kind == format.ReportEntry && e.Text != "", d.isInterjection(i):
 			steps = append(steps, step{i, i})
 		}
 	}
 	return steps
-}
-
-func (d *draft) onlyTalkBetween(from, to int) bool {
-	return !slices.ContainsFunc(d.work[from:to], trail.FromUser)
 }
 
 // isInterjection reports whether the user said or stopped something at an index, in the course of the last turn.
@@ -48,6 +45,9 @@ func (d *draft) isInterjection(at int) bool {
 		return e.Text != "" || e.About != ""
 	}
 }
+
+// bookkeeping matches the tools that keep a task list, which has a section of its own, or that load other tools.
+var bookkeeping = phrase.Pattern(`(?i)^(task_?(create|update|list|get)|tracker_|toolsearch)|todo|update_plan`)
 
 var announcement = phrase.Pattern(`(?i)(^|[.!] )((now|next|first),? )?(let me|let's|i'll|i will|i need to|i'm going to) |^Now [^.]*[.:]$|^[^.]*:$`)
 
@@ -136,7 +136,13 @@ func (d *draft) step(s step, w priority, isLastWords bool) (b *block) {
 	case e.Kind == format.ReadEntry:
 		return d.fact(w, "%sRead %s", number, d.pathsOf(s))
 	case e.Kind == format.CallEntry && e.Outcome == format.Failed:
-		return d.fact(needed, `%s%s failed: "%s"`, number, code(e.About+" "+e.Text, 160), inline(e.Output, 200))
+		failed := number + code(e.About+" "+e.Text, 160) + " failed"
+		if e.Output == "" {
+			return d.fact(needed, "%s.", failed)
+		}
+		return d.fact(needed, `%s: "%s"`, failed, inline(e.Output, 210))
+	case e.Kind == format.CallEntry && e.Outcome == format.Unfinished:
+		return d.fact(w, "%sCalled %s, and no result came.", number, code(e.About+" "+e.Text, 160))
 	case e.Kind == format.CallEntry:
 		return d.fact(w, "%sCalled %s.", number, code(e.About+" "+e.Text, 160))
 	case e.Kind == format.InterruptEntry:
@@ -190,33 +196,36 @@ func (d *draft) worthTelling(steps []step, finished bool) (kept []step) {
 	if finished {
 		remarks, doings, looks = 1, 3, 0
 	}
+	take := func(left *int) bool {
+		*left--
+		return *left >= 0
+	}
 	for i, s := range slices.Backward(steps) {
-		left := &doings
-		switch e := d.work[s.at]; {
+		keep := true
+		switch e, age := d.work[s.at], len(steps)-1-i; {
 		case trail.FromUser(e):
-			left = new(1)
-		case e.Kind == format.ReplyEntry && d.explainsDiscard(s.at) && remarks == 0: // it is among the findings
-			continue
 		case e.Kind == format.ReplyEntry:
-			left = &remarks
+			keep = take(&remarks)
 		case e.Kind == format.ReportEntry:
-			left = &reports
-		case e.Kind == format.CallEntry && e.Outcome == format.Failed && d.stillFailed(s.at):
-			left = new(max(doings, 2-len(kept)))
-		case e.Kind == format.ReadEntry, e.Kind == format.CallEntry, e.Kind == format.CommandEntry && d.lines[s.at].OnlyLooks():
-			left = new(looks - (len(steps) - 1 - i))
+			keep = take(&reports)
+		case e.Kind == format.ReadEntry, e.Kind == format.CallEntry && e.Outcome != format.Failed,
+			e.Kind == format.CommandEntry && d.lines[s.at].OnlyLooks():
+			keep = age < looks
+		default:
+			keep = take(&doings)
 		}
-		if *left > 0 {
-			kept, *left = append(kept, s), *left-1
+		if keep {
+			kept = append(kept, s)
 		}
 	}
 	slices.Reverse(kept)
 	return kept
 }
 
-// stillFailed reports whether a failed call at an index has not been followed by an edit of its file.
-func (d *draft) stillFailed(at int) bool {
-	return !slices.ContainsFunc(d.work[at:], func(e format.Entry) bool {
-		return e.Kind == format.EditEntry && strings.HasSuffix(d.work[at].Text, e.Path)
+// wasRedone reports whether the call at an index failed, and its file has been edited since.
+func (d *draft) wasRedone(at int) bool {
+	call := d.work[at]
+	return call.Outcome == format.Failed && slices.ContainsFunc(d.work[at:], func(e format.Entry) bool {
+		return e.Kind == format.EditEntry && strings.HasSuffix(" "+call.Text, " "+e.Path)
 	})
 }

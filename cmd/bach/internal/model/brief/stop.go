@@ -45,19 +45,19 @@ func (d *draft) standing() {
 	if n := len(d.files.edited); n > 0 && d.Status.Git != nil {
 		line += ", with " + phrase.Count(n, "edited file") + " uncommitted"
 	}
-	if len(d.runs) > 0 && !d.runs[0].baseline {
-		verdict := map[format.Outcome]string{format.Succeeded: "passed", format.Failed: "failed"}[d.work[d.runs[0].at].Outcome]
-		if verdict != "" && d.runs[0].stale() {
-			verdict += ", before the latest changes"
-		}
-		if verdict != "" && (d.work[d.runs[0].at].Outcome == format.Failed || !slices.ContainsFunc(d.runs, d.hasFailed)) {
-			line += "; its last check " + verdict
-		}
+	switch {
+	case d.failedCommit() >= 0:
+		line += "; its last try to commit failed"
+	case len(d.runs) == 0 || d.runs[0].baseline || d.runs[0].stale():
+	case d.hasFailed(d.runs[0]):
+		line += "; its last check failed"
+	case d.work[d.runs[0].at].Outcome == format.Succeeded && !slices.ContainsFunc(d.runs, d.hasFailed):
+		line += "; its last check passed"
 	}
 	d.add(noKind, func(int) string { return line + ".\n" }, want{needed, 1}).rank = -2
 }
 
-func (d *draft) hasFailed(run checkRun) bool { return d.work[run.at].Outcome == format.Failed }
+func (d *draft) hasFailed(run checkRun) bool { return trail.WentWrong(d.work[run.at]) }
 
 // whereItStopped adds how the last turn ended, and what led up to that.
 func (d *draft) whereItStopped() {

@@ -189,6 +189,8 @@ func Result(e format.Entry) string {
 		return "failed"
 	case e.Outcome == format.Succeeded:
 		return "succeeded"
+	case e.Outcome == format.Errors:
+		return "ended with errors, though no test failed"
 	case e.Outcome == format.NoTests:
 		return "no test ran"
 	case e.Outcome == format.Unfinished && e.Background:

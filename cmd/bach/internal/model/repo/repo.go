@@ -64,7 +64,7 @@ type Commit struct {
 type BranchFate struct {
 	Exists      bool        // here, or as origin's
 	CommittedAt format.Time // when a commit was last made on it here
-	Version     string      // changes whenever it, or the default branch, moves
+	Version     string      // changes whenever it or the default branch moves; up to its slash, only if it does
 }
 
 // A Stash is an entry of git's stash list.

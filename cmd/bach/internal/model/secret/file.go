@@ -20,9 +20,9 @@ const credentialFiles = `
 	*.tfstate *.tfstate.* *.key *.pem *.p8 *.p12 *.pfx *.pkcs12 *.jks *.keystore *.ppk *.kdbx *.keytab *.ovpn *.gpg
 	*.publishsettings *.mobileprovision key.properties keystore.properties id_rsa* id_dsa* id_ecdsa* id_ed25519*
 	ssh_host_*_key .ssh/* .gnupg/* .aws/config credentials .credentials credentials.* .credentials.*
-	*[-_.]credentials.json auth.json token.json secrets secret secrets.* secret.* .secrets .secrets.* *.secret
-	*.secrets client_secret* service[-_]account*.json serviceaccount*.json *adminsdk*.json wp-config.php
-	local.settings.json rclone.conf gh/hosts.yml age/keys.txt`
+	*[\-_.]credentials.json auth.json token.json secrets secret secrets.* secret.* .secrets .secrets.* *.secret
+	*.secrets client_secret* service[\-_]account*.json serviceaccount*.json *adminsdk*.json wp-config.php
+	local.settings.json rclone.conf gh/hosts.yml age/keys.txt run/secrets/* etc/shadow`
 
 // harmless are the last parts of names that are models of such files, their public halves, or code.
 const harmless wordSet = `example sample template tmpl tpl dist default defaults pub md rst enc c cc cpp cs

@@ -3,6 +3,7 @@ package secret
 import (
 	"math/rand/v2"
 	"os"
+	"path"
 	"regexp"
 	"strconv"
 	"strings"
@@ -161,6 +162,19 @@ func TestLookalikesAreKept(t *testing.T) {
 				t.Errorf("Mask(%q) = %q", text, Mask(text))
 				break
 			}
+		}
+	}
+}
+
+func TestEveryPatternForCredentialFilesIsValid(t *testing.T) {
+	for pattern := range strings.FieldsSeq(credentialFiles) {
+		if _, err := path.Match(pattern, "x"); err != nil {
+			t.Errorf("%s: %v", pattern, err)
+		}
+	}
+	for _, name := range []string{"service-account.json", "ops/gcp_credentials.json"} {
+		if !InName(name) {
+			t.Errorf("%s would travel", name)
 		}
 	}
 }

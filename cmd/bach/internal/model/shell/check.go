@@ -41,8 +41,8 @@ func namesGoal(word string) bool {
 func (line CommandLine) AsCheck() CommandLine {
 	const neverRunTests = " awk bach cd curl echo export find gh git glab jq journalctl kill mkdir printf rm sed wait "
 	for i, c := range slices.Backward(line) {
-		one := CommandLine{c}
-		if !among(neverRunTests, program(c.unwrapped()[0])) && one.MayDiscard() && !c.writes() && c.outward() == "" &&
+		isUnknown := CommandLine{c}.MayDiscard() // as any program may that is not known only to read
+		if !among(neverRunTests, program(c.unwrapped()[0])) && isUnknown && !c.writes() && c.outward() == "" &&
 			!slices.Contains(c.Words, "logs") {
 			line = slices.Clone(line)
 			line[i].isKnownCheck = true

@@ -70,11 +70,24 @@ func IsAside(e format.Entry) bool {
 	return e.Background && e.Outcome != format.Unfinished
 }
 
+// WentWrong reports whether a command failed, or ended with errors.
+func WentWrong(e format.Entry) bool { return e.Outcome == format.Failed || e.Outcome == format.Errors }
+
 // Numbered returns a copy of entries with their steps, given how many came before them.
 func Numbered(entries []format.Entry, before int) []format.Entry {
 	entries = slices.Clone(entries)
 	for i := range entries {
 		entries[i].Step = before + i + 1
+	}
+	return entries
+}
+
+// NumberedEntries returns the entries of all of a trail's steps.
+func NumberedEntries(steps []*Item) []format.Entry {
+	entries := make([]format.Entry, len(steps))
+	for i, it := range steps {
+		entries[i] = it.Entry
+		entries[i].Step = i + 1
 	}
 	return entries
 }

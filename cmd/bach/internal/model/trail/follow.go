@@ -38,7 +38,17 @@ func (t *Trail) read(it Item) {
 	if i < 0 && it.Kind == format.PromptEntry {
 		i = t.unexpanded(it)
 	}
-	switch {
+	switch reserved := t.findReserved(it); {
+	case reserved >= 0:
+		it.Read, it.Heard = true, i >= 0 && t.Items[i].Heard
+		t.Items[reserved] = it
+		if i >= 0 && i != reserved {
+			if t.Items = slices.Delete(t.Items, i, i+1); i < t.Next {
+				t.Next--
+			}
+		}
+	case it.Reserved && t.lastIndex(len(t.Items), func(old Item) bool { return old.Ref == it.Ref && !old.Read }) >= 0:
+		// A hook, or an earlier reading, has its result.
 	case i >= 0 && it.Terse:
 		t.confirm(i, it)
 	case i >= 0:
@@ -46,6 +56,17 @@ func (t *Trail) read(it Item) {
 	case !it.MidTurn || !t.queuedTwice(it):
 		t.insert(it)
 	}
+}
+
+// findReserved returns the index of the place that is kept for an item, or -1.
+func (t *Trail) findReserved(it Item) int {
+	const mostInParallel = 64
+	for i := t.Next - 1; i >= max(0, t.Next-mostInParallel) && it.Ref != "" && !it.Reserved; i-- {
+		if t.Items[i].Reserved && t.Items[i].Ref == it.Ref {
+			return i
+		}
+	}
+	return -1
 }
 
 // replace removes the twin at i, and inserts row at its position in the transcript's order.

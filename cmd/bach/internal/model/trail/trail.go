@@ -20,6 +20,8 @@ type Item struct {
 	// Expands marks a prompt that a hook reported as typed, and that the transcript may have in expanded form.
 	Expands bool `json:"expands,omitzero"`
 
+	// Reserved marks a call without a result, whose place the item with the same Ref takes.
+	Reserved bool `json:"reserved,omitzero"`
 	// Terse marks what was read from a row without a result or a time of its own.
 	Terse bool `json:"terse,omitzero"`
 

@@ -24,6 +24,9 @@ func (r Run) judgeChecks(checks []shell.Command, lines []line) format.Outcome {
 	// Where the exit code is a check's own, a failure that it merely prints does not count.
 	summedUp := failure > pass && failure >= len(lines)-5 &&
 		strings.Contains(strings.ToLower(lines[failure].bare), "fail")
+	if hidden && r.Exit != format.Failed && onlyErrors(lines) {
+		return format.Errors
+	}
 	if failure >= 0 && (hidden || r.Exit == format.Failed || summedUp) {
 		return format.Failed
 	}
@@ -59,6 +62,18 @@ func (r Run) judgeChecks(checks []shell.Command, lines []line) format.Outcome {
 		return format.Unknown
 	}
 	return format.Failed
+}
+
+// onlyErrors reports a summing-up that counts no failed test, and errors outside the tests, with no other failure.
+func onlyErrors(lines []line) bool {
+	counts := false
+	for i, l := range lines {
+		isCount := i > 0 && lines[i-1].bare == "0 fail"
+		if counts = counts || isCount && l.means == failed; l.means == failed && !isCount {
+			return false
+		}
+	}
+	return counts
 }
 
 // expectsTestCount reports a run of Maven's or .NET's tests that was not told to be quiet. They print a

@@ -39,19 +39,42 @@ func asserts(l line) bool {
 		!containsAny(l.bare, "node_modules", "node:internal", "expect() calls") && !strings.HasPrefix(l.bare, "at ")
 }
 
+var echoedSource = phrase.Pattern(`^(\d+ \|.*|[-^~ ]*)$`)
+
+// isCount reports a line of a summing-up that starts with a number.
+func isCount(l line) bool {
+	return l.means != nothing && strings.IndexAny(strings.TrimLeft(l.bare, "[ "), "0123456789") == 0
+}
+
 // pickFailure picks the run of lines that says why a command failed, and the end of its output.
 func pickFailure(lines []line, picked []bool) {
-	const run, reach, whole = 6, 14, 10
+	const (
+		whole = 10 // lines, up to which all are quoted
+		end   = 3
+		run   = 6
+		reach = 14 // how far from a test's name its assertion is looked for
+	)
 	if len(lines) <= whole {
 		pickEnd(picked, whole)
 		return
 	}
-	pick := func(from, n int) {
-		for i := max(from, 0); i < min(from+n, len(lines)); i++ {
-			picked[i] = true
+	pick := func(from, n int) { // source code that a tool echoes takes no room from what it says
+		for i := max(from, 0); i < len(lines) && n > 0; i++ {
+			if picked[i] = picked[i] || !echoedSource().MatchString(lines[i].bare); picked[i] {
+				n--
+			}
 		}
 	}
-	pickEnd(picked, 3)
+	pickEnd(picked, end)
+	for i, l := range slices.Backward(lines) {
+		if isCount(l) && l.means == failed {
+			picked[i] = true
+			for ; i > 0 && isCount(lines[i-1]); i-- {
+				picked[i-1] = true
+			}
+			break
+		}
+	}
 	at := firstCause(lines)
 	if at < 0 {
 		pickEnd(picked, run)
@@ -93,7 +116,7 @@ func firstCause(lines []line) int {
 	end := slices.IndexFunc(lines, func(l line) bool { return l.means == failed })
 	if end < 0 {
 		end = len(lines)
-	} else if strings.IndexAny(strings.TrimLeft(lines[end].bare, "[ "), "123456789") == 0 { // a count, as "1 error" is after "0 fail"
+	} else if isCount(lines[end]) { // as "1 error" is, after "0 fail"
 		end = max(0, end-3)
 	}
 	from := 0

@@ -38,11 +38,12 @@ func ShowsTests(command shell.CommandLine, output string) bool {
 // few lines that explain it. The output goes through mask before any of it is kept.
 func Judge(r Run, mask func(string) string) (outcome format.Outcome, explanation string) {
 	checks, acts := r.Line.Checks(), r.Line.Outward()
-	if len(checks)+len(acts) == 0 && r.Exit != format.Failed && (!r.Line.HidesAny() || r.Line.OnlyLooks()) {
+	isPlain := len(checks)+len(acts) == 0
+	if isPlain && r.Exit != format.Failed && (!r.Line.HidesAny() || r.Line.OnlyLooks()) {
 		return r.Exit, ""
 	}
 	text := WithoutColour(ends(r.Output))
-	if len(checks)+len(acts) == 0 && r.Exit != format.Failed && !containsAny(text[max(0, len(text)-300):], "rror", "ERR", "fatal", "FAIL") {
+	if isPlain && r.Exit != format.Failed && !containsAny(text[max(0, len(text)-300):], "rror", "ERR", "fatal", "FAIL") {
 		return r.Exit, ""
 	}
 	lines := read(text)
@@ -56,8 +57,8 @@ func Judge(r Run, mask func(string) string) (outcome format.Outcome, explanation
 	}
 	// The exit code of any other line may hide a failure too, which then shows at the end of the output.
 	last := lines[max(0, len(lines)-2):]
-	endsBadly := len(checks)+len(acts) == 0 && slices.ContainsFunc(last, func(l line) bool { return l.means == failed || looksLikeFailure(l) })
-	wentWrong := outcome == format.Failed || r.Exit == format.Failed ||
+	endsBadly := isPlain && slices.ContainsFunc(last, func(l line) bool { return l.means == failed || looksLikeFailure(l) })
+	wentWrong := outcome == format.Failed || outcome == format.Errors || r.Exit == format.Failed ||
 		outcome == format.Unknown && slices.ContainsFunc(lines, looksLikeFailure)
 	undecided := len(checks) > 0 && outcome == format.Unknown || endsBadly
 	if wentWrong || undecided { // any line may be quoted then, and a secret can span several

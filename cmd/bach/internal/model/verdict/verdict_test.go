@@ -95,6 +95,8 @@ func TestAVerdictNeedsAnExitCodeOrASummingUp(t *testing.T) {
 		{"go test", bad, "--- FAIL: TestA\na_test.go:3: it went wrong:\nthe lock is held\n1\n2\n3\n4\n5\n6\n7\n8\nFAIL",
 			bad, "--- FAIL: TestA\na_test.go:3: it went wrong:\nthe lock is held\n1\n2\n3\n4\n[…]\n7\n8\nFAIL"},
 		{"nix develop -c cargo test | tail", ok, "test result: FAILED. 1 passed; 1 failed", bad, "test result: FAILED. 1 passed; 1 failed"},
+		{"bun test | tail", ok, "12 pass\n0 fail\n2 errors", format.Errors, "12 pass\n0 fail\n2 errors"},
+		{"bun test", bad, "12 pass\n0 fail\n2 errors", bad, "12 pass\n0 fail\n2 errors"},
 		{"go test 'unclosed", ok, "FAIL", ok, ""},
 		{"git push | tail", ok, " ! [rejected] main -> main (fetch first)", bad, "! [rejected] main -> main (fetch first)"},
 		{"git push && gh pr create --fill", ok, "   1a2b3c4..5d6e7f8  fix -> fix\nhttps://example.com/o/r/pull/7", ok, "1a2b3c4..5d6e7f8  fix -> fix\nhttps://example.com/o/r/pull/7"},

@@ -2,6 +2,7 @@ package work
 
 import (
 	"slices"
+	"strings"
 
 	"bach/cmd/bach/internal/model/session"
 	"bach/cmd/bach/internal/model/trail"
@@ -50,7 +51,8 @@ func (b Board) reopenIfUnmerged(p format.Piece) {
 	if !p.Done() || !p.Inferred || p.Branch != b.Branch() || b.Compared[p.ID] == "" {
 		return
 	}
-	if version := b.FateOf(p.Branch).Version; version != b.Compared[p.ID] && b.FateOf(p.Branch).CommittedAt < p.DoneAt {
+	version := b.FateOf(p.Branch).Version
+	if tip, _, _ := strings.Cut(version, "/"); version != b.Compared[p.ID] && strings.HasPrefix(b.Compared[p.ID], tip) {
 		last, known := b.Merged(p.Branch)
 		if known {
 			b.NoteCompared(p.ID, version)

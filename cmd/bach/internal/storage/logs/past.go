@@ -40,6 +40,18 @@ func (d Dir) Retire(name session.Log, last Position) error {
 	return d.File(name).Remove()
 }
 
+// WasRetired reports whether a log begins with the record of a session that has left a state.
+func (d Dir) WasRetired(name session.Log) bool {
+	const recent = 8 // records; a session with more since has been in the state again
+	n := 0
+	for line := range d.backward(name) {
+		if n++; startsAs(line, session.Retired) || n > recent {
+			return n <= recent
+		}
+	}
+	return false
+}
+
 // Session returns the ID, host, branch and last time of a log's session. If no record
 // names a host, it has only the ID, as far as the log's name tells it.
 func (d Dir) Session(name session.Log) (x format.Session) {

@@ -57,7 +57,8 @@ func (b *Branches) read(name string) (found branch) {
 	}
 	tips, ref := b.tips(name), "refs/heads/"+name
 	found.Exists = len(tips) > 0 || name == b.tree.Branch()
-	found.Version = format.Sum([]byte(strings.Join(slices.Concat(tips, b.defaults()), " "))).Short()
+	sum := func(tips []string) string { return format.Sum([]byte(strings.Join(tips, " "))).Short() }
+	found.Version = sum(tips[:min(len(tips), 1)]) + "/" + sum(slices.Concat(tips, b.defaults()))
 	var had, made []string
 	wasReset := false
 	for _, e := range b.tree.recentLog(ref, filepath.Join(b.common(), "logs", ref)) {

@@ -16,7 +16,7 @@ import (
 	"bach/cmd/bach/internal/txn/project"
 )
 
-// Transcript returns that of a session, for reading on demand, or why there is none to read. It may have moved.
+// Transcript finds a session's transcript, which may have moved, or says why it cannot be read on demand.
 func Transcript(p *project.Project, x session.Session) (host.Found, error) {
 	h, err := hosts.Named(x.Host)
 	switch {
@@ -65,14 +65,15 @@ func DetailOf(p *project.Project, f host.Found, step trail.Item) (detail host.De
 	if !host.HasOutput(step.Entry) { // any JSON has these words as they are
 		needle = plainWords().FindString(step.Text[:min(len(step.Text), 400)])
 	}
-	for _, needle := range slices.Compact([]string{needle, ""}) {
+	for _, needle := range slices.Compact([]string{needle, ""}) { // first the rows that have it, and then all
 		var all []host.Detail
 		err := Reveal(p, f, needle, func(it trail.Item, d host.Detail) bool {
 			if !IsStep(step, it) {
 				return true
 			}
 			all = append(all, d)
-			return step.At != it.At || step.Ref == "" && host.HasOutput(step.Entry)
+			mayHaveTwin := step.At != it.At || step.Ref == "" && host.HasOutput(step.Entry)
+			return mayHaveTwin
 		})
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
@@ -85,5 +86,5 @@ func DetailOf(p *project.Project, f host.Found, step trail.Item) (detail host.De
 			return detail, fmt.Errorf("read %s: %w", f.Path, err)
 		}
 	}
-	return detail, fmt.Errorf("the agent's transcript, %s, does not have this step, or no longer", f.Path)
+	return detail, fmt.Errorf("the agent's transcript, %s, does not have this step; it may have been changed", f.Path)
 }

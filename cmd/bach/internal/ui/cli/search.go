@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"bach/cmd/bach/internal/app/snapshot"
+	"bach/cmd/bach/internal/txn/capture"
 	"bach/cmd/bach/internal/txn/project"
 	"bach/cmd/bach/internal/ui/render"
 	"bach/format"
@@ -35,7 +36,9 @@ func (c *search) run(a *call, p *project.Project) error {
 		switch {
 		case len(matches) > 0:
 			page.Matches(matches, q.Text, c.All)
-		case c.All:
+		case c.Output && capture.IsSwitchedOff():
+			a.notef("nothing matches; with BACH_OFF set, no output is read")
+		case c.All, c.Output:
 			a.notef("nothing matches")
 		default:
 			a.notef("nothing matches in this project; --all searches every one, and --output the tools' output")

@@ -10,6 +10,7 @@ import (
 
 	"bach/cmd/bach/internal/app/status"
 	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/trail"
 	"bach/format"
 )
 
@@ -81,13 +82,13 @@ func describeEntry(e format.Entry) (label, text string, color ink) {
 		return "plan", joined("("+string(e.Outcome)+")", e.Text), bold
 	case format.CommandEntry:
 		color = cyan
-		if e.Outcome == format.Failed {
+		if trail.WentWrong(e) {
 			color = red
 		}
 		return "command", e.Text + "  (" + phrase.Result(e) + ")", color
 	case format.CallEntry:
-		if e.Outcome == format.Failed {
-			return "tool", strings.TrimSpace(e.About+" "+e.Text) + "  (failed)", red
+		if e.Outcome != format.Succeeded {
+			return "tool", strings.TrimSpace(e.About+" "+e.Text) + "  (" + phrase.Result(e) + ")", red
 		}
 		return "tool", strings.TrimSpace(e.About + " " + e.Text), cyan
 	case format.EditEntry:

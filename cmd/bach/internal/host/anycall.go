@@ -2,7 +2,6 @@ package host
 
 import (
 	"cmp"
-	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,9 +13,12 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Recording brackets the recording of a call that has ended, as in defer f.Recording(c)(). If nothing else comes of
-// the call, the trail names it as it is.
-func (f *Feed) Recording(c Call) (done func()) {
+// RecordCall names a call that has ended, and that means nothing more to bach.
+func (f *Feed) RecordCall(c Call) { f.WithinCall(c)() }
+
+// WithinCall makes the items that follow those of a call that has ended, until done is called, as in
+// defer f.WithinCall(c)(). If there are none, the trail names the call as it is.
+func (f *Feed) WithinCall(c Call) (done func()) {
 	outer, before := f.call, f.added
 	f.call = &c
 	return func() {
@@ -70,44 +72,4 @@ func (c Call) told() string {
 	r := c.Response
 	return cmp.Or(c.Output, r.Str, r.Get("error").Str, r.Get("output").Str, r.Get("llmContent").String(),
 		TextOf(r.Get("content")), TextOf(r))
-}
-
-// linesChanged returns how many lines a call has added to a file and removed from it, or 0 for both if it does not
-// tell, as when it writes the file whole.
-func (c Call) linesChanged(path string) (added, removed int) {
-	count := func(diff iter.Seq[string]) {
-		for line := range diff {
-			if strings.HasPrefix(line, "+") && !strings.HasPrefix(line, "+++ ") {
-				added++
-			} else if strings.HasPrefix(line, "-") && !strings.HasPrefix(line, "--- ") {
-				removed++
-			}
-		}
-	}
-	if c.Diff != nil {
-		count(strings.Lines(c.Diff(path)))
-		return added, removed
-	}
-	if _, own, found := strings.Cut(c.patch(), " File: "+path+"\n"); found {
-		own, _, _ = strings.Cut(own, "\n*** Update File: ")
-		own, _, _ = strings.Cut(own, "\n*** Add File: ")
-		count(strings.Lines(own))
-		return added, removed
-	}
-	if c.Input.Get("replace_all").Bool() || c.Input.Get("replaceAll").Bool() || c.Input.Get("allow_multiple").Bool() {
-		return 0, 0
-	}
-	surplus := map[string]int{}
-	for _, edit := range append(c.Input.Get("edits").Array(), c.Input) {
-		texts := Fields(edit, "old_string", "new_string", "oldString", "newString", "old_str", "new_str", "oldText", "newText")
-		for i, text := range texts {
-			for line := range strings.Lines(text.Str) {
-				surplus[strings.TrimSuffix(line, "\n")] += i%2*2 - 1
-			}
-		}
-	}
-	for _, n := range surplus {
-		added, removed = added+max(n, 0), removed+max(-n, 0)
-	}
-	return added, removed
 }

@@ -1,0 +1,90 @@
+package host
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/tidwall/gjson"
+
+	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/secret"
+	"bach/cmd/bach/internal/model/shell"
+	"bach/cmd/bach/internal/model/trail"
+	"bach/format"
+)
+
+// Masking knows a secret by its shape, and a password or a setting may have none. So the output of a step that may
+// print credentials is neither kept nor shown.
+
+// whyWithheld returns why a step's output may not be shown, or "".
+func (d Detail) whyWithheld() string { return d.whyUnsafe(d.entry.Text) }
+
+// mayKeep reports whether the trail may keep a few lines of a step's output. A check that only takes its settings from
+// a file of credentials does not print them.
+func (d Detail) mayKeep() bool {
+	if trail.Check(d.entry) == "" {
+		return d.whyWithheld() == ""
+	}
+	return d.whyUnsafe(loadsSettings().ReplaceAllString(d.entry.Text, "${1}true")) == ""
+}
+
+var (
+	loadsSettings = phrase.Pattern(`(^|[;&(\n] *)(?:source|\.) +\S+|--env-file[= ]\S+`)
+	// namedFile matches where the output of grep or diff, or of head with several files, names a file that it quotes.
+	namedFile = phrase.Pattern(`(?m)^(?:\+\+\+ b/|--- a/|==> |File: )([^\s:]+)|^([^\s:]+?)(?::|-\d+-|\n\d+[:-])`)
+	// printsSecrets matches the commands whose job it is to print credentials, or a process's environment.
+	printsSecrets = phrase.Pattern(`(?m)(^|[;&|(] *)(export|declare|typeset)( +-[pxr]+( +\w+)*)? *($|[;&|>)])|\bps +\w*e\w*w|` +
+		`\b(docker|podman)[\w -]* (inspect|config)\b|\bkubectl .*\b(secrets?|config view)\b|\bheroku config|\bgit credential|` +
+		`\baws .*(configure (get|export)|get-secret|get-parameter|get-login|sts (get-session|assume))|\bauth (token|print-)|` +
+		`\b(vault (read|kv get)|op (read|item get)|pass show|security find-|sops (-d|decrypt)|doppler secrets|bach key show)`)
+	// settingLine matches a line of an environment, or of a file that sets one, also after a line number or a diff's sign.
+	settingLine = phrase.Pattern(`(?m)^[\s\d→|:+>"'-]*(?:export |declare -x )?([A-Z][A-Z0-9_]{2,})=\S`)
+)
+
+func (d Detail) whyUnsafe(command string) string {
+	const credentials, environment = "it may have read a file of credentials", "it may have printed the environment"
+	e := d.entry
+	named := []string{e.Path, command, e.Dir}
+	if e.Kind != format.EditEntry && e.Kind != format.CommandEntry {
+		d.input.ForEach(func(key, value gjson.Result) bool {
+			if name := strings.ToLower(key.Str); !strings.Contains(name, "string") && name != "content" { // not an edit's text
+				named = append(named, value.String())
+			}
+			return true
+		})
+	}
+	switch {
+	case runsRedact(e.Text):
+		return "it ran bach redact"
+	case e.Kind == format.CommandEntry && shell.Parse(command).PrintsEnvironment(), strings.Contains(command+e.Path, "/environ"):
+		return environment
+	case e.Kind == format.CommandEntry && printsSecrets().MatchString(command):
+		return "it may have printed credentials"
+	case namesCredentials(strings.Join(named, " ")):
+		return credentials
+	}
+	for _, quoted := range namedFile().FindAllStringSubmatch(d.output, -1) {
+		if name := quoted[1] + quoted[2]; strings.ContainsAny(name, "./") && secret.InName(name) {
+			return credentials
+		}
+	}
+	// Whatever has printed them, as a script or a loop over files may have.
+	settings := len(settingLine().FindAllStringIndex(d.output, 3))
+	isOfUnknownCommand := strings.HasSuffix(e.About, "Output") || strings.HasSuffix(e.Path+e.Text, ".output") // a background job's
+	if e.Kind == format.CommandEntry && settings == 3 || isOfUnknownCommand && settings > 0 {
+		return environment
+	}
+	return ""
+}
+
+// namesCredentials reports whether a text names a file of credentials, or has a pattern that may.
+func namesCredentials(text string) bool {
+	separates := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`=<>|;&(){}[],:", r) }
+	return slices.ContainsFunc(strings.FieldsFunc(strings.ReplaceAll(text, `\`, "/"), separates), func(word string) bool {
+		hidesEnv, _ := path.Match(path.Base(word), ".env") // a bad pattern matches nothing
+		return secret.InName(strings.NewReplacer("*", "", "?", "").Replace(word)) || secret.InName(word) ||
+			hidesEnv && strings.HasPrefix(path.Base(word), ".")
+	})
+}
