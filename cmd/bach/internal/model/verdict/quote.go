@@ -32,9 +32,12 @@ func namesFailure(l line) bool {
 	return l.bare != "● Console" && slices.ContainsFunc(names(), func(m matcher) bool { return m.matches(l.bare) })
 }
 
-// asserts reports a line that may say what a test wanted or got.
-func asserts(l line) bool {
-	return containsAny(l.bare, "xpected", "Received", "Actual", "actual", "ssert", "want", "got:", "got ",
+// reach is how many lines from a test's name its assertion is looked for.
+const reach = 14
+
+// explains reports a line that may say what a test wanted or got.
+func explains(l line) bool {
+	return !namesPass(l.bare) && containsAny(l.bare, "xpected", "Received", "Actual", "actual", "ssert", "want", "got:", "got ",
 		"left:", "right:", "Which is", "!==") &&
 		!containsAny(l.bare, "node_modules", "node:internal", "expect() calls") && !strings.HasPrefix(l.bare, "at ")
 }
@@ -52,15 +55,15 @@ func pickFailure(lines []line, picked []bool) {
 		whole = 10 // lines, up to which all are quoted
 		end   = 3
 		run   = 6
-		reach = 14 // how far from a test's name its assertion is looked for
 	)
 	if len(lines) <= whole {
 		pickEnd(picked, whole)
 		return
 	}
-	pick := func(from, n int) { // source code that a tool echoes takes no room from what it says
+	pick := func(from, n int) { // echoed source code and tests that passed take no room
 		for i := max(from, 0); i < len(lines) && n > 0; i++ {
-			if picked[i] = picked[i] || !echoedSource().MatchString(lines[i].bare); picked[i] {
+			telling := !echoedSource().MatchString(lines[i].bare) && !namesPass(lines[i].bare)
+			if picked[i] = picked[i] || telling; picked[i] {
 				n--
 			}
 		}
@@ -86,7 +89,6 @@ func pickFailure(lines []line, picked []bool) {
 	}
 	// Most runners print the assertion after the test's name. bun, and go test -v, print it before.
 	after, before := lines[at:min(len(lines), at+reach)], lines[max(0, at-reach):at]
-	explains := func(l line) bool { return asserts(l) && !namesPass(l.bare) }
 	switch next, earlier := slices.IndexFunc(after, explains), slices.IndexFunc(before, explains); {
 	case next >= run-2:
 		pick(at, 2)
@@ -105,7 +107,7 @@ func pickFailure(lines []line, picked []bool) {
 // before a summing-up that says all is well, such as an error that a passing test has logged, is no cause.
 func firstCause(lines []line) int {
 	if at := slices.IndexFunc(lines, namesFailure); at >= 0 {
-		return at
+		return max(at, explainedAfterList(lines))
 	}
 	located := func(l line) bool {
 		return l.means == failed && (hasFilePosition(l.bare) || strings.Contains(l.bare, "error TS"))
@@ -179,4 +181,17 @@ func quote(lines []line, picked []bool, mask func(string) string) string {
 		}
 	}
 	return strings.Join(kept, "\n")
+}
+
+// explainedAfterList returns where a runner that lists every test names a failed one again with the reason, or -1.
+func explainedAfterList(lines []line) int {
+	end := len(lines)
+	for end > 0 && !namesPass(lines[end-1].bare) {
+		end--
+	}
+	at := slices.IndexFunc(lines[end:], namesFailure)
+	if end == 0 || at < 0 || !slices.ContainsFunc(lines[end+at:min(len(lines), end+at+reach)], explains) {
+		return -1
+	}
+	return end + at
 }

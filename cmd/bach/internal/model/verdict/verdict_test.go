@@ -130,3 +130,12 @@ func FuzzJudge(f *testing.F) {
 		}
 	})
 }
+
+func TestTestsThatPassedTakeNoRoomFromTheReason(t *testing.T) {
+	passes := strings.Repeat("  ✔ another works\n", 20)
+	output := "  1) adds\n" + passes + "  20 passing (6s)\n  1 failing\n  1) sums\n     adds:\n" +
+		"  AssertionError: expected 3 to equal 41\n" + strings.Repeat("      at run (a.js:1:1)\n", 20)
+	if _, quoted := judge("npm test", format.Failed, output); !strings.Contains(quoted, "41") || strings.Contains(quoted, "✔") {
+		t.Errorf("quoted\n%s", quoted)
+	}
+}
