@@ -51,8 +51,17 @@ func (b bench) repository(name string) string {
 	return dir
 }
 
-// work gives a project 20 tasks, 20 notes, a session of 30 turns, a changed file and a
-// snapshot of them.
+// randomWords returns n bytes of words that compress as badly as any text does.
+func randomWords(n int) string {
+	text := make([]byte, n)
+	for i := range text {
+		text[i] = "abcdefghijklmnopqrstuvwxyz    "[random.IntN(30)]
+	}
+	return string(text)
+}
+
+// work gives a project 20 tasks, 20 notes, a session of 30 turns and a changed file. Its 20 newest snapshots are
+// saves of that, which is long enough to have blobs.
 func (b bench) work(dir string) {
 	for range 20 {
 		b.run(b.call(dir, "task", "add", sentence(7)))
@@ -61,11 +70,13 @@ func (b bench) work(dir string) {
 	transcript := dir + ".jsonl"
 	b.run(b.hook(dir, "SessionStart", `"source":"startup"`))
 	for range 30 {
-		appendTurn(transcript, dir, 1)
+		appendExchange(transcript, dir, randomWords(700), 1)
 		b.run(b.hook(dir, "Stop", fmt.Sprintf(`"transcript_path":%q`, transcript)))
 	}
-	edit(dir)
-	b.run(b.call(dir, "snapshot", "create"))
+	for range 20 {
+		edit(dir)
+		b.run(b.call(dir, "snapshot", "create"))
+	}
 }
 
 // writeRows writes n rows for import, each with 20 tasks and 20 notes.
@@ -108,12 +119,14 @@ func (b bench) hookOf(session, dir, event, fields string) call {
 
 // appendTurn adds a turn to a transcript of Claude Code: a prompt, so many times
 // a read, an edit and a test, and a reply.
-func appendTurn(path, dir string, steps int) {
+func appendTurn(path, dir string, steps int) { appendExchange(path, dir, sentence(25), steps) }
+
+func appendExchange(path, dir, prompt string, steps int) {
 	f := must(os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600))
 	row := func(kind, content string) {
 		must(fmt.Fprintf(f, `{"type":%q,"sessionId":"s","cwd":%q,"timestamp":%q,"message":{"content":%s}}`+"\n", kind, dir, time.Now().Format(time.RFC3339Nano), content))
 	}
-	row("user", strconv.Quote(sentence(25)))
+	row("user", strconv.Quote(prompt))
 	for _, call := range slices.Repeat([]string{`"Read","input":{"file_path":"main.go"}`, `"Edit","input":{"file_path":"main.go"}`, `"Bash","input":{"command":"go test ./..."}`}, steps) {
 		id := random.Uint32()
 		row("assistant", fmt.Sprintf(`[{"type":"tool_use","id":"%d","name":%s}]`, id, call))

@@ -86,3 +86,22 @@ func (b bench) following() {
 		row(size, fmt.Sprintf("%.2f s", first[i].Seconds()), operations[i].ms(), operations[i].against(operations[0]))
 	}
 }
+
+// step measures the output of a step near the start of a 200 MB transcript, and of one near its end.
+func (b bench) step() {
+	dir := b.repository("step")
+	path := filepath.Join(b.dir, "step.jsonl")
+	turns := 0
+	for ; turns == 0 || must(os.Stat(path)).Size() < 200e6; turns++ {
+		appendTurn(path, dir, 30)
+	}
+	b.run(b.call(dir, "snapshot", "create", "--from-transcript", path))
+	const stepsPerTurn = 92
+	first := &operation{calls: []call{b.call(dir, "trail", "--step", "4")}}
+	last := &operation{calls: []call{b.call(dir, "trail", "--step", fmt.Sprint(turns*stepsPerTurn-1))}}
+	b.rounds = min(b.rounds, 10)
+	b.alternate([]*operation{first, last})
+	header("`trail --step` in a 200 MB transcript", "Time")
+	row("the first command", first.ms())
+	row("the last command", last.ms())
+}

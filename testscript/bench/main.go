@@ -21,7 +21,8 @@ func main() {
 	log.SetFlags(0)
 	rounds := flag.Int("rounds", 100, "times that each quick operation is run")
 	sizes := flag.String("sizes", "100,10000,100000", "lengths of history; the first is the baseline")
-	parts := flag.String("parts", "history,growth,arrival,checkpoints,turn,pieces,tree,transcripts,following,redaction,leaving,apply,remote,resuming,machine,crowd", "what to measure")
+	parts := flag.String("parts", "history,growth,arrival,checkpoints,turn,pieces,tree,transcripts,following,step,"+
+		"redaction,leaving,apply,remote,month,resuming,machine,crowd", "what to measure")
 	binary := flag.String("bach", "", "a binary to time; by default a static build of this checkout")
 	keep := flag.Bool("keep", false, "keep the scratch directory, for profiling")
 	flag.Parse()
@@ -64,6 +65,10 @@ func main() {
 			b.transcripts()
 		case "following":
 			b.following()
+		case "step":
+			b.step()
+		case "month":
+			b.month()
 		case "redaction":
 			b.redaction()
 		case "apply":

@@ -125,7 +125,7 @@ func (f *Feed) placeholders() (items []trail.Item, offsets []int64) {
 				f.runDir = h.Dir
 				h.placeholder.Dir = f.takeDir(shell.Parse(h.placeholder.Text).Dir())
 			}
-			items, offset = append(items, f.prepare(trail.Item{Entry: h.placeholder})), h.offset
+			items, offset = append(items, f.prepare(trail.Item{Entry: h.placeholder, Ref: h.ID})), h.offset
 		}
 		offsets = append(offsets, offset)
 	}

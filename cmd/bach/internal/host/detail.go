@@ -16,13 +16,14 @@ type Detail struct {
 	entry  format.Entry // as it was before masking and truncation
 	output string
 	input  gjson.Result
+	polls  string
 	mask   func(string) string
 }
 
 func (f *Feed) detail(whole format.Entry) Detail {
 	d := Detail{entry: whole, output: f.output, mask: f.mask}
 	if f.call != nil && HasOutput(whole) {
-		d.input = f.call.Input
+		d.input, d.polls = f.call.Input, f.call.Polls
 		if whole.Kind != format.CommandEntry {
 			d.output = f.call.told()
 		}
@@ -30,11 +31,11 @@ func (f *Feed) detail(whole format.Entry) Detail {
 	return d
 }
 
-// HasOutput reports whether an entry is a tool call that has been answered.
+// HasOutput reports whether an entry is a tool call that has been answered, if only to say that it runs on.
 func HasOutput(e format.Entry) bool {
 	switch e.Kind {
 	case format.CommandEntry, format.ReadEntry, format.EditEntry, format.CallEntry, format.ActEntry:
-		return e.Outcome != format.Unfinished
+		return e.Outcome != format.Unfinished || e.Background
 	}
 	return false
 }
@@ -48,6 +49,19 @@ func (d Detail) Text() string {
 		return ""
 	}
 	return phrase.Shorten(d.mask(d.entry.Text), maskWindow)
+}
+
+// Arguments returns a call's arguments, one to a line, or "" if they may not be shown.
+func (d Detail) Arguments() string {
+	if d.whyWithheld() != "" {
+		return ""
+	}
+	var lines []string
+	d.input.ForEach(func(name, value gjson.Result) bool {
+		lines = append(lines, strings.TrimPrefix(name.Str+": ", ": ")+value.String())
+		return true
+	})
+	return phrase.Shorten(d.mask(strings.Join(lines, "\n")), LongestShown)
 }
 
 // Output returns what the tool printed, or why that is withheld.

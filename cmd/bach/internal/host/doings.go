@@ -40,7 +40,12 @@ func (f *Feed) takeDir(cd string) string {
 }
 
 // Background records a command that is left to run. Ran records its result, if one comes.
-func (f *Feed) Background(id, command string) {
+func (f *Feed) Background(id, command string) { f.BackgroundAfter(id, command, "") }
+
+// BackgroundAfter is Background for a command that has printed something already.
+func (f *Feed) BackgroundAfter(id, command, output string) {
+	f.output = output
+	defer func() { f.output = "" }()
 	e := Running(command)
 	e.Background, e.Dir = true, f.takeDir(shell.Parse(command).Dir())
 	if command != "" {

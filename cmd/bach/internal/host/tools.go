@@ -18,6 +18,7 @@ type Call struct {
 	Failed          bool
 	Dir             string    // the agent's working directory when it made the call
 	Output          string    // what the model was told, where Response does not have it
+	Polls           string    // the command whose output it fetches, if that is known
 	Stat            *DiffStat // of an edit, if the host has its own diff
 }
 

@@ -19,7 +19,12 @@ import (
 // print credentials is neither kept nor shown.
 
 // whyWithheld returns why a step's output may not be shown, or "".
-func (d Detail) whyWithheld() string { return d.whyUnsafe(d.entry.Text) }
+func (d Detail) whyWithheld() string {
+	if d.polls != "" {
+		d.entry.Kind, d.entry.Text = format.CommandEntry, d.polls
+	}
+	return d.whyUnsafe(d.entry.Text)
+}
 
 // mayKeep reports whether the trail may keep a few lines of a step's output. A check that only takes its settings from
 // a file of credentials does not print them.
@@ -39,8 +44,10 @@ var (
 		`\b(docker|podman)[\w -]* (inspect|config)\b|\bkubectl .*\b(secrets?|config view)\b|\bheroku config|\bgit credential|` +
 		`\baws .*(configure (get|export)|get-secret|get-parameter|get-login|sts (get-session|assume))|\bauth (token|print-)|` +
 		`\b(vault (read|kv get)|op (read|item get)|pass show|security find-|sops (-d|decrypt)|doppler secrets|bach key show)`)
+	// pollsJob matches the tools that fetch what a background job has printed.
+	pollsJob = phrase.Pattern(`(?i)output|stdin|wait|shell|bash|terminal|command|^exec$`)
 	// settingLine matches a line of an environment, or of a file that sets one, also after a line number or a diff's sign.
-	settingLine = phrase.Pattern(`(?m)^[\s\d→|:+>"'-]*(?:export |declare -x )?([A-Z][A-Z0-9_]{2,})=\S`)
+	settingLine = phrase.Pattern(`(?m)^(?:<\w+>)?[\s\d→|:+>"'-]*(?:export |declare -x )?([A-Z][A-Z0-9_]{2,})=\S`)
 )
 
 func (d Detail) whyUnsafe(command string) string {
@@ -72,7 +79,8 @@ func (d Detail) whyUnsafe(command string) string {
 	}
 	// Whatever has printed them, as a script or a loop over files may have.
 	settings := len(settingLine().FindAllStringIndex(d.output, 3))
-	isOfUnknownCommand := strings.HasSuffix(e.About, "Output") || strings.HasSuffix(e.Path+e.Text, ".output") // a background job's
+	isOfUnknownCommand := e.Kind == format.CallEntry && pollsJob().MatchString(e.About) ||
+		strings.HasSuffix(e.Path+e.Text, ".output")
 	if e.Kind == format.CommandEntry && settings == 3 || isOfUnknownCommand && settings > 0 {
 		return environment
 	}

@@ -23,10 +23,12 @@ type query struct {
 	// hash is set if the only word may be a commit's, and subject if git knows that commit. The subject finds a commit
 	// that printed nothing, or that a rebase has given another hash.
 	hash, subject string
+	unsearched    map[string]error // the sessions whose output could not be read, and why
 }
 
 func newQuery(p *project.Project, wanted SearchQuery) query {
 	q := query{words: strings.Fields(phrase.Fold(wanted.Text)), since: wanted.Since, until: wanted.Until, output: wanted.Output}
+	q.unsearched = map[string]error{}
 	if len(q.words) == 1 && len(q.words[0]) >= 7 && strings.Trim(q.words[0], "0123456789abcdef") == "" {
 		q.hash, q.subject = q.words[0], p.Subject(q.words[0], p.Options.GitLimit)
 	}
@@ -66,6 +68,7 @@ func (q query) inOutput(p *project.Project, x session.Session, steps []*trail.It
 	}
 	transcript, err := capture.Transcript(p, x)
 	if err != nil { // as for most sessions of another machine
+		q.unsearched[x.ID] = err
 		return nil
 	}
 	err = capture.Reveal(p, transcript, "", func(it trail.Item, d host.Detail) bool {

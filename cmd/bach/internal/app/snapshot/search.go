@@ -3,6 +3,7 @@ package snapshot
 import (
 	"bytes"
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -257,6 +258,10 @@ func searchIn(p *project.Project, q query) (matches []Match, err error) {
 	})
 	if err != nil {
 		return nil, err
+	}
+	if ids := slices.Sorted(maps.Keys(q.unsearched)); len(ids) > 0 {
+		p.Options.Warnf("the output of %s was not searched (%s: %v)",
+			phrase.Count(len(ids), "session"), phrase.ShortSession(ids[0]), q.unsearched[ids[0]])
 	}
 	rows, err := project.Query(p, func(st *store.Store) ([]format.Row, error) { return st.Find(index.Query{}) })
 	byRow := make([][]Match, len(rows))

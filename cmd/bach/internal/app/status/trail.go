@@ -106,6 +106,9 @@ func complete(p *project.Project, x session.Session, step trail.Item, e *format.
 	if !host.HasOutput(*e) {
 		return ""
 	}
+	if e.Kind == format.CallEntry || e.Kind == format.ActEntry {
+		e.Text = cmp.Or(detail.Arguments(), e.Text)
+	}
 	output, withheld := detail.Output()
 	switch {
 	case withheld != "":
@@ -127,10 +130,13 @@ func findSession(t *txn.Tx, prefix string) (session.Session, error) {
 		if i := slices.IndexFunc(t.State.Sessions, hasGoal); lead == nil && i >= 0 {
 			lead = &t.State.Sessions[i].Session
 		}
-		if lead == nil {
+		if lead != nil {
+			prefix = lead.ID
+		} else if found, _ := capture.Discover(t.Project); len(found) > 0 { // the error below says it better
+			prefix = found[0].ID
+		} else {
 			return session.Session{}, errors.New("no session has recorded anything yet; see bach help hooks install")
 		}
-		prefix = lead.ID
 	}
 	x, err := snapshot.FindSession(t, prefix)
 	if errors.Is(err, session.ErrNoSession) { // it may never have been taken in

@@ -58,6 +58,7 @@ func (c *reader) end(f *host.Feed, call host.Call) {
 	notStarted := shellCommand(call) != "" && resultOf(output).outcome == "" && !strings.Contains(output, "by user")
 	if call.Name != "exec" && shellCommand(call) == "" || notStarted {
 		call.Failed = notStarted || call.Name == "apply_patch" && !strings.Contains(output, "Success. Updated")
+		call.Polls = c.polledCommand(f, call)
 		defer f.WithinCall(call)()
 	}
 	switch command := shellCommand(call); {

@@ -59,7 +59,7 @@ func resultOf(output string) result {
 	header, printed, _ := strings.Cut(output, "Output:\n")
 	for line := range strings.Lines(header) {
 		if key, running := strings.CutPrefix(line, "Process running with session ID "); running {
-			return result{outcome: format.Unfinished, key: strings.TrimSpace(key)}
+			return result{outcome: format.Unfinished, key: strings.TrimSpace(key), output: printed}
 		}
 		code := strings.TrimPrefix(strings.TrimPrefix(line, "Exit code: "), "Process exited with code ")
 		if exit, err := strconv.Atoi(strings.TrimSpace(code)); err == nil {
@@ -80,11 +80,26 @@ func (c *reader) result(f *host.Feed, step host.Call, place job, r result) {
 	case r.outcome == format.Unfinished:
 		place.Key = r.key
 		c.addJob(place)
-		background(f, step)
+		background(f, step, r.output)
 	default:
 		f.SetCommandDir(step.Input.Get("workdir").Str)
 		ran(f, step.ID, shellCommand(step), r)
 	}
+}
+
+// polledCommand returns the command that a call polls, or "".
+func (c *reader) polledCommand(f *host.Feed, poll host.Call) string {
+	key := cmp.Or(poll.Input.Get("session_id").String(), "cell "+poll.Input.Get("cell_id").String())
+	i := slices.IndexFunc(c.Jobs, func(j job) bool { return j.Key == key })
+	if i < 0 {
+		return ""
+	}
+	call, _ := peek(f, c.Jobs[i].Call+copySuffix) // one that is no longer held has no steps
+	var commands []string
+	for _, step := range steps(call) {
+		commands = append(commands, shellCommand(step))
+	}
+	return strings.TrimSpace(strings.Join(commands, "\n"))
 }
 
 // polled records the end of a job, as the result of the command that started it.
@@ -101,9 +116,9 @@ func (c *reader) polled(f *host.Feed, key string, r result) {
 	c.release(f, j.Call)
 }
 
-func background(f *host.Feed, step host.Call) {
+func background(f *host.Feed, step host.Call, output string) {
 	f.SetCommandDir(step.Input.Get("workdir").Str)
-	f.Background(step.ID, shellCommand(step))
+	f.BackgroundAfter(step.ID, shellCommand(step), output)
 }
 
 func ran(f *host.Feed, id, command string, r result) {

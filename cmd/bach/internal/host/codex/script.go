@@ -75,7 +75,7 @@ func (c *reader) script(f *host.Feed, call host.Call) {
 		c.addJob(job{Key: "cell " + cell, Call: call.ID})
 		for _, step := range all {
 			if !c.Items {
-				background(f, step)
+				background(f, step, "") // what has been printed may be any of theirs
 			}
 		}
 		return

@@ -37,6 +37,8 @@ func (d *draft) standing() {
 	}
 	line := "The work is " + piece.Describe()
 	switch {
+	case piece.State == work.CutOff && mayHaveFinished(*lead):
+		line = "The work stopped after a reply"
 	case piece.State == work.CutOff:
 		line = "The work was " + piece.Describe()
 	case piece.State == work.Waiting:
@@ -94,6 +96,17 @@ func (d *draft) savedProgress() {
 	}
 }
 
+// mayHaveFinished reports a turn that has no recorded end, and whose last step is a reply. Some versions of the hosts
+// do not mark the reply that ends a turn.
+func mayHaveFinished(x format.Session) bool {
+	for _, e := range slices.Backward(x.Trail) {
+		if !trail.IsAside(e) {
+			return e.Kind == format.ReplyEntry
+		}
+	}
+	return false
+}
+
 // ending says why a session stopped. If its host's process cannot be checked, a recent session may still be
 // running.
 func (d *draft) ending(x format.Session) string {
@@ -125,6 +138,8 @@ func (d *draft) ending(x format.Session) string {
 		return "the agent had finished its turn, went on at a notice from its host, and was cut off"
 	case len(x.Trail) == 0 && !x.Awaiting: // as after a redaction
 		return "what it did is not recorded"
+	case mayHaveFinished(x):
+		return "its last step is a reply; whether that ended the turn is not recorded"
 	case x.EndedAt != 0:
 		return "it ended before replying in full"
 	case d.Now.Sub(x.UpdatedAt) < 30*time.Minute:

@@ -49,6 +49,8 @@ func (t *Trail) read(it Item) {
 		}
 	case it.Reserved && t.lastIndex(len(t.Items), func(old Item) bool { return old.Ref == it.Ref && !old.Read }) >= 0:
 		// A hook, or an earlier reading, has its result.
+	case i >= 0 && it.Ref != "" && it.Outcome == format.Unfinished && !it.Background && t.Items[i].Outcome != it.Outcome:
+		// Likewise.
 	case i >= 0 && it.Terse:
 		t.confirm(i, it)
 	case i >= 0:
@@ -76,9 +78,10 @@ func (t *Trail) replace(i int, row Item) {
 		row.Text, row.Alias, row.Expands = twin.Text, row.Text, true
 	}
 	row.Heard = twin.Heard
-	if i == t.Next && twin.At == row.At && row.Kind != format.StopEntry { // as when a transcript is read again
+	readBefore := twin.At == row.At && (i == t.Next || row.At != 0 && row.Ref != "")
+	if readBefore && row.Kind != format.StopEntry { // it keeps its step's number
 		row.Read = true
-		t.Items[i], t.Next = row, i+1
+		t.Items[i], t.Next = row, max(t.Next, i+1)
 		return
 	}
 	t.Items = slices.Delete(t.Items, i, i+1)

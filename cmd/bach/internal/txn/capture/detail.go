@@ -14,6 +14,7 @@ import (
 	"bach/cmd/bach/internal/model/session"
 	"bach/cmd/bach/internal/model/trail"
 	"bach/cmd/bach/internal/txn/project"
+	"bach/format"
 )
 
 // Transcript finds a session's transcript, which may have moved, or says why it cannot be read on demand.
@@ -36,7 +37,7 @@ func Transcript(p *project.Project, x session.Session) (host.Found, error) {
 	return host.Found{}, errNotHere
 }
 
-var errNotHere = errors.New("the agent's transcript is not on this machine")
+var errNotHere = errors.New("the agent's transcript was not found on this machine")
 
 // IsSwitchedOff reports whether BACH_OFF is set.
 func IsSwitchedOff() bool {
@@ -54,7 +55,8 @@ func Reveal(p *project.Project, f host.Found, needle string, see func(trail.Item
 // read from the transcript: that may have been replaced, and hosts use keys again.
 func IsStep(step, it trail.Item) bool {
 	sameKey := step.Ref != "" && step.Ref == it.Ref
-	return (step.At == it.At || sameKey && (it.At == 0 || !step.Read)) && trail.SameStep(step, it)
+	sameEnd := (step.Outcome == format.Unfinished) == (it.Outcome == format.Unfinished) // a job's start has its key too
+	return (step.At == it.At || sameKey && (it.At == 0 || !step.Read)) && sameEnd && trail.SameStep(step, it)
 }
 
 var plainWords = phrase.Pattern(`[A-Za-z0-9 ,.]{16,60}`)

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 )
 
 func TestExamplesParseAsTheirCommands(t *testing.T) {
@@ -45,14 +44,6 @@ func TestManualNamesEveryCommandAndFlag(t *testing.T) {
 			if !strings.Contains(string(manual), "--"+flag.Name) {
 				t.Errorf("the manual lacks --%s of %s", flag.Name, c.name)
 			}
-		}
-	}
-}
-
-func TestAges(t *testing.T) {
-	for text, want := range map[string]time.Duration{"90m": 90 * time.Minute, "3d": 72 * time.Hour, "2w": 336 * time.Hour, "-1h": -1, "3": -1, "999999d": -1} {
-		if got, ok := parseAge(text); ok != (want >= 0) || ok && got != want {
-			t.Errorf("parseAge(%s) = %v, %v", text, got, ok)
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"bach/cmd/bach/internal/app/snapshot"
-	"bach/cmd/bach/internal/txn/capture"
 	"bach/cmd/bach/internal/txn/project"
 	"bach/cmd/bach/internal/ui/render"
 	"bach/format"
@@ -36,8 +35,6 @@ func (c *search) run(a *call, p *project.Project) error {
 		switch {
 		case len(matches) > 0:
 			page.Matches(matches, q.Text, c.All)
-		case c.Output && capture.IsSwitchedOff():
-			a.notef("nothing matches; with BACH_OFF set, no output is read")
 		case c.All, c.Output:
 			a.notef("nothing matches")
 		default:

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -138,16 +139,34 @@ func cleanText(p *project.Project, name string, argument text) (string, error) {
 }
 
 type searchArgs struct {
-	Text text `json:"text" jsonschema:"Words, in any order and any case."`
+	Text   text `json:"text,omitempty" jsonschema:"Words, in any order and any case, or a commit's hash."`
+	Since  text `json:"since,omitempty" jsonschema:"Only since an age (2h, 3d), a day (tuesday) or a date."`
+	Until  text `json:"until,omitempty" jsonschema:"Only until then."`
+	Output text `json:"output,omitempty" jsonschema:"true to search the tools' output too."`
 	dirArg
+}
+
+func (args searchArgs) query() (q snapshot.SearchQuery, err error) {
+	q = snapshot.SearchQuery{Text: string(args.Text), Output: strings.EqualFold(string(args.Output), "true")}
+	if args.Since != "" {
+		q.Since, err = phrase.ParseSince(string(args.Since), time.Now())
+	}
+	if args.Until != "" && err == nil {
+		q.Until, err = phrase.ParseUntil(string(args.Until), time.Now())
+	}
+	if err == nil && strings.TrimSpace(q.Text) == "" && q.Since+q.Until == 0 {
+		err = errors.New("text is empty")
+	}
+	return q, err
 }
 
 func search(p *project.Project, args searchArgs) (string, error) {
 	const most = 30
-	if strings.TrimSpace(string(args.Text)) == "" {
-		return "", errors.New("text is empty")
+	q, err := args.query()
+	if err != nil {
+		return "", err
 	}
-	matches, err := snapshot.Search(p, snapshot.SearchQuery{Text: string(args.Text)})
+	matches, err := snapshot.Search(p, q)
 	if err != nil || len(matches) == 0 {
 		return "Nothing matches.\n", err
 	}
