@@ -90,12 +90,13 @@ func (b bench) following() {
 // step measures the output of a step near the start of a 200 MB transcript, and of one near its end.
 func (b bench) step() {
 	dir := b.repository("step")
-	path := filepath.Join(b.dir, "step.jsonl")
+	path := filepath.Join(b.dir, ".claude", "projects", "step", "s.jsonl")
+	check(os.MkdirAll(filepath.Dir(path), 0o755))
 	turns := 0
 	for ; turns == 0 || must(os.Stat(path)).Size() < 200e6; turns++ {
 		appendTurn(path, dir, 30)
 	}
-	b.run(b.call(dir, "snapshot", "create", "--from-transcript", path))
+	b.run(b.call(dir, "resume"))
 	const stepsPerTurn = 92
 	first := &operation{calls: []call{b.call(dir, "trail", "--step", "4")}}
 	last := &operation{calls: []call{b.call(dir, "trail", "--step", fmt.Sprint(turns*stepsPerTurn-1))}}

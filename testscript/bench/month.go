@@ -20,9 +20,12 @@ func (b bench) month() {
 	b.run(b.call(dir, "sync", "--remote", "origin", "--auto", "--with-changes"))
 	for turn := range 500 {
 		session := fmt.Sprint("s", turn/20)
-		transcript, prompt := filepath.Join(b.dir, session+".jsonl"), randomWords(700)
+		transcript, prompt := filepath.Join(b.dir, session+".jsonl"), sentence(40)
 		hook := func(event, fields string) {
 			b.run(b.hookOf(session, dir, event, fmt.Sprintf(`"transcript_path":%q,%s`, transcript, fields)))
+		}
+		if turn%20 == 0 {
+			hook("SessionStart", `"source":"startup"`)
 		}
 		hook("UserPromptSubmit", fmt.Sprintf(`"prompt":%q`, prompt))
 		for range 3 {

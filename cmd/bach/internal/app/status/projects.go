@@ -28,12 +28,19 @@ func Projects(p *project.Project) []ProjectSummary {
 	p.Options.Each("", len(known), func(i int) error {
 		all[i] = ProjectSummary{Root: known[i].Root, Branch: known[i].Branch()}
 		// The error is dropped, as a damaged state is repaired when its project is next used.
-		txn.Peek(known[i], txn.Options{Audience: txn.ToPerson}, all[i].fill)
+		txn.Peek(known[i], txn.Options{Audience: atAGlance}, all[i].fill)
 		return nil
 	})
 	at := func(s ProjectSummary) format.Time { return *cmp.Or(s.UpdatedAt, new(format.Time)) }
 	slices.SortStableFunc(all, func(a, b ProjectSummary) int { return cmp.Compare(at(b), at(a)) })
 	return all
+}
+
+// atAGlance spares most projects a git status.
+func atAGlance(t *txn.Tx) work.Audience {
+	audience := txn.ToPerson(t)
+	audience.FinishMerged = t.Board().MayFinish()
+	return audience
 }
 
 func (s *ProjectSummary) fill(t *txn.Tx) error {

@@ -105,6 +105,9 @@ func (c peer) send(p *project.Project, anew bool) error {
 // close releases a remote, and drops the mirrors that a redaction has not reached.
 func (c peer) close(p *project.Project) {
 	if c.remote != nil {
+		if !p.Disk().DryRun() {
+			c.remote.ShareWith(p.Folder().Path())
+		}
 		c.remote.Close()
 	}
 	if p.Disk().DryRun() {

@@ -106,7 +106,7 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 			return s, err
 		}
 	}
-	if s.Tally, err = exchangeWith(p, other, bach, store.SyncMode{DryRun: p.DryRun()}); err != nil {
+	if s.Tally, err = c.exchange(p); err != nil {
 		return s, fmt.Errorf("sync stopped, and can be run again: %w", err)
 	}
 	s.Sent, s.Received, s.Deleted = s.Sent+first.Sent, s.Received+first.Received, s.Deleted+first.Deleted
@@ -134,6 +134,21 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 		return s, fmt.Errorf("%s: %w", c.displayName(), err)
 	}
 	return s, nil
+}
+
+// exchange reads a remote afresh if its mirror has no good copy of something, as the two may share damaged files.
+func (c peer) exchange(p *project.Project) (store.Tally, error) {
+	mode := store.SyncMode{DryRun: p.DryRun()}
+	first, err := exchangeWith(p, c.Folder, c.bach, mode)
+	if err != nil || c.remote == nil || len(first.Unreadable)+first.DamagedBlobs == 0 {
+		return first, err
+	}
+	if err := c.remote.Refetch(); err != nil {
+		return first, err
+	}
+	again, err := exchangeWith(p, c.Folder, c.bach, mode)
+	again.Sent, again.Received, again.Deleted = again.Sent+first.Sent, again.Received+first.Received, again.Deleted+first.Deleted
+	return again, err
 }
 
 func isBlank(p *project.Project) (blank bool) {

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // InFile reports whether a file seems to hold a secret. Without its zero bytes, UTF-16 reads as ASCII does.
@@ -30,17 +31,31 @@ const harmless wordSet = `example sample template tmpl tpl dist default defaults
 
 // InName reports whether a file's name says that it holds credentials.
 func InName(name string) bool {
-	parts := strings.Split(strings.ToLower(strings.TrimSpace(name)), "/")
+	name = strings.ToLower(strings.TrimSpace(name))
+	parts := strings.Split(name, "/")
 	words := strings.FieldsFunc(parts[len(parts)-1], func(r rune) bool { return r == '.' })
 	if len(words) > 1 && harmless.has(words[len(words)-1]) ||
 		slices.ContainsFunc(words, wordSet("example sample template").has) {
 		return false
 	}
-	for pattern := range strings.FieldsSeq(credentialFiles) {
-		end := parts[max(0, len(parts)-1-strings.Count(pattern, "/")):]
-		if matched, _ := path.Match(pattern, strings.Join(end, "/")); matched { // the patterns are constant
-			return true
+	return slices.ContainsFunc(filePatterns(), func(p filePattern) bool {
+		if !strings.Contains(name, p.literal) {
+			return false
 		}
-	}
-	return false
+		end := parts[max(0, len(parts)-1-strings.Count(p.glob, "/")):]
+		matched, _ := path.Match(p.glob, strings.Join(end, "/")) // the patterns are constant
+		return matched
+	})
 }
+
+// A filePattern is one of credentialFiles, with a text that every match has. Most names are ruled out by that alone.
+type filePattern struct{ glob, literal string }
+
+var filePatterns = sync.OnceValue(func() (all []filePattern) {
+	for glob := range strings.FieldsSeq(credentialFiles) {
+		literal := strings.Trim(glob[strings.Index(glob, "]")+1:], "*")
+		literal, _, _ = strings.Cut(literal, "*")
+		all = append(all, filePattern{glob, literal})
+	}
+	return all
+})

@@ -151,10 +151,17 @@ func (t *Trail) findTwin(it Item) int {
 	return -1
 }
 
+// nearby is how many items may come between two records of one prompt.
+const nearby = 64
+
 // unexpanded returns the index of the typed prompt that the host expanded into this one, or -1.
 func (t *Trail) unexpanded(it Item) int {
-	for i := max(t.lastIndex(t.Next, opens), 0); i < len(t.Items); i++ {
-		if old := t.Items[i]; old.Expands && !old.Read && old.MidTurn == it.MidTurn && old.At <= it.At {
+	from := t.Next
+	for from > max(0, t.Next-nearby) && (from == t.Next || !opens(t.Items[from])) {
+		from--
+	}
+	for i := from; i < len(t.Items); i++ {
+		if old := &t.Items[i]; old.Expands && !old.Read && old.MidTurn == it.MidTurn && old.At <= it.At {
 			return i
 		}
 	}
@@ -164,8 +171,12 @@ func (t *Trail) unexpanded(it Item) int {
 // queuedTwice reports whether the turn has it already: Claude Code may write a
 // message both as it leaves the queue and as it reaches the model.
 func (t *Trail) queuedTwice(it Item) bool {
-	last := t.lastIndex(t.Next, func(old Item) bool { return old.Kind == format.PromptEntry })
-	return last >= 0 && t.Items[last].Read && t.Items[last].MidTurn && t.Items[last].Text == it.Text
+	for i := t.Next - 1; i >= max(0, t.Next-nearby); i-- {
+		if old := &t.Items[i]; old.Kind == format.PromptEntry {
+			return old.Read && old.MidTurn && old.Text == it.Text
+		}
+	}
+	return false
 }
 
 // rewind undoes the items from the one that has this key up to Next.

@@ -16,6 +16,17 @@ func overlap(a, b []string) bool {
 	return slices.ContainsFunc(a, func(path string) bool { return slices.Contains(b, path) })
 }
 
+// MayFinish reports, without asking git about the files, whether a piece may have come to an end since it was last
+// looked at.
+func (b Board) MayFinish() bool {
+	return slices.ContainsFunc(b.Work, func(p format.Piece) bool {
+		if p.Done() {
+			return false
+		}
+		return b.superseded(p) || b.hasOwnBranch(p) && (b.Compared[p.ID] == "" || b.Compared[p.ID] != b.FateOf(p.Branch).Version)
+	})
+}
+
 // finishMerged ends the pieces that git, or later work, shows to be over.
 func (b Board) finishMerged() {
 	b.NoteLeftovers()

@@ -2,11 +2,13 @@ package remote
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -17,6 +19,9 @@ import (
 
 // Fetch puts all that is new on the remote into the mirror.
 func (r *Remote) Fetch() error {
+	if err := r.prepareFullRead(); err != nil {
+		return err
+	}
 	refspec := "+refs/bach/" + r.space + "/*:refs/seen/*"
 	if _, err := r.git("fetch", "-q", "--prune", "--no-tags", "--no-write-fetch-head", "it", refspec); err != nil {
 		return err
@@ -30,12 +35,12 @@ func (r *Remote) Fetch() error {
 		tip, clone, _ := strings.Cut(strings.TrimSpace(line), " ")
 		tips[clone] = tip
 	}
+	maps.DeleteFunc(r.seen.Stale, func(clone string, _ staleRef) bool { return tips[clone] == "" })
 	if maps.Equal(tips, r.seen.Tips) {
 		return nil
 	}
-	maps.DeleteFunc(r.seen.Stale, func(clone string, _ staleRef) bool { return tips[clone] == "" })
 	if r.replaced(tips) { // what it held may be gone, and is then to be sent again
-		r.resetSeen()
+		return r.Refetch()
 	}
 	var wanted, commits strings.Builder
 	for clone, tip := range tips {
@@ -85,9 +90,10 @@ func (r *Remote) unpackCommits(commits []string) error {
 	take := func(name string, data []byte) error {
 		r.seen.Files[name] = true
 		path := filepath.Join(r.Mirror(), name)
-		if info, err := r.clone.Disk.Lstat(path); err == nil && info.Size() == int64(len(data)) {
+		if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, data) {
 			return nil
 		}
+		r.fresh = append(r.fresh, name)
 		return batch.WriteFile(path, data)
 	}
 	for i := range commits {
@@ -102,6 +108,7 @@ func (r *Remote) unpackCommits(commits []string) error {
 		}
 		size, _ := strconv.ParseInt(fields[2], 10, 64) // git wrote it
 		parcel := io.LimitReader(in, size)
+		r.seen.ParcelBytes += size
 		if err := r.unpack(parcel, take); errors.Is(err, errUnreadable) {
 			r.seen.Unreadable++
 		} else if err != nil {

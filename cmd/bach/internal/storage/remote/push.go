@@ -32,7 +32,7 @@ func (r *Remote) Push(anew bool) error {
 	if err := r.send(news); err != nil {
 		return err
 	}
-	return r.removeStaleRefs()
+	return cmp.Or(r.removeStaleRefs(), r.dropOldParcels())
 }
 
 // holdsRedactedText reports whether the remote may hold text that a rule has redacted.
@@ -95,6 +95,7 @@ func (r *Remote) send(names []string) error {
 			r.seen.ParcelSize = 0 // its size was not the cause
 			return cmp.Or(r.saveSeen(), err)
 		}
+		r.fresh, r.seen.ParcelBytes = append(r.fresh, sent...), r.seen.ParcelBytes+int64(len(parcel))
 		for _, name := range sent {
 			r.seen.Files[name] = true
 		}

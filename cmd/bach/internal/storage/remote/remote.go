@@ -46,11 +46,13 @@ type Remote struct {
 	settings git.Settings
 	// pushURLs are where the user's settings have git push to, if that may not be where it fetches from.
 	// "" stands for the address as git rewrites it. pushTo is the one in use.
-	pushURLs []string
-	pushTo   string
-	rewrites git.Settings // pushInsteadOf
-	seen     seen
-	release  func()
+	pushURLs     []string
+	pushTo       string
+	rewrites     git.Settings // pushInsteadOf
+	seen         seen
+	objectFormat string
+	fresh        []string // the files that have been sent or unpacked since Open
+	release      func()
 }
 
 // seen caches what the remote held when it was last read.
@@ -62,6 +64,8 @@ type seen struct {
 	Unreadable int `json:"unreadable"`
 	// Stale are the refs that a redaction or a forced sync has replaced, and that are still there.
 	Stale map[string]staleRef `json:"stale,omitempty"`
+
+	ParcelBytes int64 `json:"parcel_bytes,omitzero"` // read or sent since old parcels were last dropped
 
 	Verified   string      `json:"verified,omitempty"`   // a hash of the push address that is known to arrive
 	ParcelSize int         `json:"parcel_size,omitzero"` // if the remote has refused the usual one
@@ -105,9 +109,10 @@ func Open(t worktree.Tree, target string, opts Options) (*Remote, error) {
 	if json.Unmarshal(r.file(disk.Seen).Content(), &r.seen) != nil || r.seen.Tips == nil || r.seen.Files == nil {
 		r.resetSeen()
 	}
-	if !r.file(disk.Mirror).Exists() {
+	r.objectFormat = objectFormat
+	if _, err := os.Lstat(filepath.Join(r.repository(), "HEAD")); err != nil || !r.file(disk.Mirror).Exists() {
 		r.resetSeen()
-		if err := r.create(objectFormat); err != nil {
+		if err := r.create(); err != nil {
 			r.file(disk.RemoteRepo).RemoveAll() // so that the next try begins anew
 			r.Close()
 			return nil, err
@@ -127,12 +132,15 @@ func (r *Remote) lock() (err error) {
 	return err
 }
 
-func (r *Remote) create(objectFormat string) error {
+func (r *Remote) create() error {
+	if err := r.file(disk.RemoteRepo).RemoveAll(); err != nil {
+		return err
+	}
 	batch := r.clone.Disk.Batch()
 	if err := batch.MkdirAll(r.repository()); err != nil {
 		return err
 	}
-	if _, err := r.git("init", "-q", "--bare", "--template=", "--object-format="+objectFormat); err != nil {
+	if _, err := r.git("init", "-q", "--bare", "--template=", "--object-format="+r.objectFormat); err != nil {
 		return err
 	}
 	return cmp.Or(batch.MkdirAll(r.Mirror()), batch.Commit())

@@ -21,7 +21,8 @@ type Tally struct {
 	Deleted  int `json:"deleted"` // deletions passed on, either way
 
 	// Unreadable names the objects of which neither side has a good copy.
-	Unreadable []error `json:"-"`
+	Unreadable   []error `json:"-"`
+	DamagedBlobs int     `json:"-"` // of which there is only a damaged copy to take
 	// BlobChecksum is a checksum of the blobs that only one side has, and that no snapshot needs.
 	BlobChecksum uint64 `json:"-"`
 }

@@ -75,5 +75,10 @@ func (x *exchange) passBlob(h format.Hash, to Folder, from ...Folder) error {
 			return err
 		}
 	}
+	if slices.ContainsFunc(from, func(f Folder) bool { return f.HasBlob(h) }) {
+		x.mu.Lock()
+		defer x.mu.Unlock()
+		x.tally.DamagedBlobs++
+	}
 	return nil
 }

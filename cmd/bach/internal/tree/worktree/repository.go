@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"bytes"
 	"cmp"
 	"io/fs"
 	"iter"
@@ -283,4 +284,17 @@ func Born(gitRoot string) format.Time {
 func isBare(common string) bool {
 	config, _ := os.ReadFile(filepath.Join(common, "config"))
 	return strings.Contains(strings.Join(strings.Fields(string(config)), ""), "bare=true")
+}
+
+// MayTrack reports false if git's index plainly has no path with a name in it, which spares starting git. Version 4 of
+// the index abbreviates paths, and a split one has them in another file.
+func MayTrack(gitRoot, name string) bool {
+	dir := GitDir(gitRoot)
+	index, err := os.ReadFile(filepath.Join(dir, "index"))
+	isPlain := bytes.HasPrefix(index, []byte("DIRC\x00\x00\x00\x02")) || bytes.HasPrefix(index, []byte("DIRC\x00\x00\x00\x03"))
+	if err != nil || !isPlain || bytes.Contains(index, []byte(name)) {
+		return true
+	}
+	files, err := os.ReadDir(dir)
+	return err != nil || slices.ContainsFunc(files, func(f os.DirEntry) bool { return strings.HasPrefix(f.Name(), "sharedindex.") })
 }

@@ -173,7 +173,7 @@ func (p *Project) tracksAlready() bool {
 func (p *Project) tracked() []string { return slices.Clone(p.trackedOnce()) }
 
 func (p *Project) askTracked() []string {
-	if p.homeTree().GitRoot == "" || !Exists(p.Home.Path) {
+	if root := p.homeTree().GitRoot; root == "" || !Exists(p.Home.Path) || !worktree.MayTrack(root, Name) {
 		return nil
 	}
 	out, err := p.gitAtHome("", "ls-files", "-z", "--", Name)
