@@ -48,10 +48,12 @@ func (b bench) month() {
 	b.run(b.call(dir, "sync"))
 	header("After 500 turns with a remote, edits and checkpoints", "Bytes", "Blocks of 4 KiB")
 	var bytes, blocks int64
+	counted := map[string]fs.FileInfo{} // by name, which hard links share
 	for _, folder := range append(must(filepath.Glob(filepath.Join(dir, ".git", "bach*"))), filepath.Join(dir, ".bach")) {
 		check(filepath.WalkDir(folder, func(_ string, d fs.DirEntry, err error) error {
-			if err == nil {
-				size := must(d.Info()).Size()
+			if err == nil && !os.SameFile(counted[d.Name()], must(d.Info())) {
+				counted[d.Name()] = must(d.Info())
+				size := counted[d.Name()].Size()
 				bytes, blocks = bytes+size, blocks+(size+4095)/4096*4096
 			}
 			return err

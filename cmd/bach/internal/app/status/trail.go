@@ -125,7 +125,10 @@ func complete(p *project.Project, x session.Session, step trail.Item, e *format.
 
 func findSession(t *txn.Tx, prefix string) (session.Session, error) {
 	if prefix == "" {
-		lead := t.Story(work.Viewer{Session: t.Caller()}).Lead()
+		var lead *format.Session
+		if len(t.State.Sessions) > 1 { // else there is nothing to choose
+			lead = t.Story(work.Viewer{Session: t.Caller()}).Lead()
+		}
 		hasGoal := func(x session.Session) bool { return x.Goal != "" }
 		if i := slices.IndexFunc(t.State.Sessions, hasGoal); lead == nil && i >= 0 {
 			lead = &t.State.Sessions[i].Session

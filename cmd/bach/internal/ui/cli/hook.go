@@ -107,6 +107,9 @@ func (r *hookRun) answer(args []string) (_ string, err error) {
 	if fromAbove { // the repository follows the session's transcript from then on
 		p = r.find(h, m.EditedDir())
 	}
+	if p != nil && p.Home.Exists {
+		warmJSONCache() // while git is asked whether bach is enabled
+	}
 	if p != nil && (r.off || !p.Enabled()) {
 		id, transcript := m.Session()
 		return "", capture.MarkOff(p, id, transcript)
@@ -145,9 +148,6 @@ func (r *hookRun) answer(args []string) (_ string, err error) {
 			l.Ignored = &project.HookProblem{Host: h.Name, At: p.Now(), Text: phrase.Shorten(m.Unknown(), 80)}
 		})
 		return "", nil
-	}
-	if event.Kind != session.Tool && !event.Kind.IsPrelude() { // which read no state
-		warmJSONCache()
 	}
 	briefing, err := hook.Record(p, event)
 	if briefing == nil {

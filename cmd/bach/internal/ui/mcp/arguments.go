@@ -38,6 +38,14 @@ func (n *number) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// A flag is an argument that a client may also send as text or a number.
+type flag bool
+
+func (f *flag) UnmarshalJSON(data []byte) error {
+	*f = flag(gjson.ParseBytes(data).Bool())
+	return nil
+}
+
 func argumentError(err error) error {
 	if wrong, ok := errors.AsType[*json.SemanticError](err); ok && wrong.Err != nil && wrong.JSONPointer != "" {
 		return fmt.Errorf("%s: %w", phrase.Safe(wrong.JSONPointer.LastToken()), wrong.Err)

@@ -7,7 +7,6 @@ package mcp
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -19,9 +18,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/google/jsonschema-go/jsonschema"
-
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"bach/cmd/bach/internal/app/hook"
 	"bach/cmd/bach/internal/base/parallel"
@@ -39,8 +35,10 @@ const instructions = "Call resume before you start, to learn where earlier sessi
 
 // A server answers one client.
 type server struct {
-	dir     string // for a call that names none
-	options project.Options
+	self, client program
+	tools        []tool
+	dir          string // for a call that names none
+	options      project.Options
 	// visits has this connection's work in each project, by its root.
 	visits map[string]*visit
 }
@@ -54,48 +52,32 @@ type visit struct {
 // Serve answers the client on standard input and output until it closes the input.
 func Serve(dir, version string, options project.Options) error {
 	options.Getenv = func(string) string { return "" } // the server may outlive the session that its variables name
-	s := &server{dir: dir, options: options, visits: map[string]*visit{}}
-	protocol := sdk.NewServer(&sdk.Implementation{Name: "bach", Version: version}, &sdk.ServerOptions{
-		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: new(sdk.ToolCapabilities)},
-	})
-	s.addTools(protocol)
-	if err := protocol.Run(context.Background(), serialTransport{lineTransport(os.Stdin, os.Stdout)}); err != nil {
-		return fmt.Errorf("read the client's JSON-RPC: %w", err)
-	}
-	return nil
+	s := &server{self: program{"bach", version}, dir: dir, options: options, visits: map[string]*visit{}}
+	s.addTools()
+	return s.serve(os.Stdin, os.Stdout)
 }
 
 // dirArg is the argument of every tool.
 type dirArg struct {
-	Dir text `json:"dir,omitempty" jsonschema:"The project's directory, as an absolute path. By default the one that the server was started in."`
+	Dir text `json:"dir,omitempty" help:"The project's directory, as an absolute path. By default the one that the server was started in."`
 }
 
 func (w dirArg) directory() string { return string(w.Dir) }
 
-// add serves a use case. The answer names the project first, and ends with any warnings.
-func add[Args interface{ directory() string }](
-	s *server, protocol *sdk.Server, tool *sdk.Tool, use func(*project.Project, Args) (string, error),
-) {
-	tool.Annotations = cmp.Or(tool.Annotations, new(sdk.ToolAnnotations))
-	tool.Annotations.DestructiveHint, tool.Annotations.OpenWorldHint = new(false), new(false)
-	schema, _ := jsonschema.For[Args](nil) // the types are constant, and a test lists the tools
-	schema.AdditionalProperties, tool.InputSchema = nil, schema
-	protocol.AddTool(tool, func(_ context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-		answer, err := call(s, req, use)
-		if err != nil {
-			answer = err.Error()
-		}
-		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: answer}}, IsError: err != nil}, nil
-	})
+// add serves a use case.
+func add[Args interface{ directory() string }](s *server, t tool, use func(*project.Project, Args) (string, error)) {
+	t.Input = schemaOf[Args]()
+	t.call = func(arguments jsontext.Value) (string, error) { return call(s, arguments, use) }
+	s.tools = append(s.tools, t)
 }
 
-// call reads the arguments itself, as the library would refuse much of what real clients send.
+// call returns an answer that names the project first, and ends with any warnings.
 func call[Args interface{ directory() string }](
-	s *server, req *sdk.CallToolRequest, use func(*project.Project, Args) (string, error),
+	s *server, arguments jsontext.Value, use func(*project.Project, Args) (string, error),
 ) (answer string, err error) {
 	var args Args
-	if len(req.Params.Arguments) > 0 {
-		if err := json.Unmarshal(req.Params.Arguments, &args, jsontext.AllowInvalidUTF8(true)); err != nil {
+	if len(arguments) > 0 {
+		if err := json.Unmarshal(arguments, &args, lenient); err != nil {
 			return "", argumentError(err)
 		}
 	}
@@ -104,7 +86,7 @@ func call[Args interface{ directory() string }](
 	if err != nil {
 		return "", err
 	}
-	p.Host = hostOf(req.ClientInfo())
+	p.Host = hostOf(s.client)
 	err = parallel.Guard(func() (err error) {
 		hook.FinishPending(p)
 		answer, err = use(p, args)
@@ -166,10 +148,7 @@ func (s *server) visit(p *project.Project) *visit {
 }
 
 // hostOf returns the host that a client's name starts with, or "".
-func hostOf(client *sdk.Implementation) string {
-	if client == nil {
-		return ""
-	}
+func hostOf(client program) string {
 	words := strings.FieldsFunc(strings.ToLower(client.Name), func(r rune) bool { return !unicode.IsLetter(r) })
 	if len(words) == 0 || words[0] == "claude" && !slices.Contains(words, "code") || !slices.Contains(hosts.Names(), words[0]) {
 		return ""

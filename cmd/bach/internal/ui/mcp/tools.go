@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"bach/cmd/bach/internal/app/briefing"
 	"bach/cmd/bach/internal/app/hook"
 	"bach/cmd/bach/internal/app/items"
@@ -28,38 +26,38 @@ import (
 	"bach/format"
 )
 
-func (s *server) addTools(protocol *sdk.Server) {
-	add(s, protocol, &sdk.Tool{
+func (s *server) addTools() {
+	add(s, tool{
 		Name: "resume", Title: "Resume earlier work",
 		Description: "Call this first, at the start of a session or when asked to continue. " +
 			"It tells where earlier sessions of any agent left this project: " +
 			"the request, where it stopped, the checks, the open tasks and what the user said.",
 	}, s.resume)
-	add(s, protocol, &sdk.Tool{
+	add(s, tool{
 		Name: "save", Title: "Save where the work stands",
 		Description: "Call this after each step and before you stop. It records where the work stands, " +
 			"so that another agent can carry on without asking the user anything.",
 	}, s.save)
-	add(s, protocol, &sdk.Tool{
-		Name: "search", Title: "Search earlier work", Annotations: &sdk.ToolAnnotations{ReadOnlyHint: true},
+	add(s, tool{
+		Name: "search", Title: "Search earlier work", Hints: hints{ReadOnly: true},
 		Description: "Find words in this project's earlier sessions, tasks and notes.",
 	}, search)
-	add(s, protocol, &sdk.Tool{
-		Name: "trail", Title: "Look into a session", Annotations: &sdk.ToolAnnotations{ReadOnlyHint: true},
+	add(s, tool{
+		Name: "trail", Title: "Look into a session", Hints: hints{ReadOnly: true},
 		Description: "List the numbered steps of an earlier session, or print one step whole, with its tool's output.",
 	}, showTrail)
-	add(s, protocol, &sdk.Tool{
+	add(s, tool{
 		Name: "note", Title: "Keep a note",
 		Description: "Keep a finding or a decision that later sessions are to be told.",
 	}, note)
-	add(s, protocol, &sdk.Tool{
+	add(s, tool{
 		Name: "task", Title: "Keep tasks",
 		Description: "Add, list, start or finish tasks that outlast this session.",
 	}, task)
 }
 
 type resumeArgs struct {
-	ID text `json:"id,omitempty" jsonschema:"The ID of a piece of work that a briefing named. By default the one that leads."`
+	ID text `json:"id,omitempty" help:"The ID of a piece of work that a briefing named. By default the one that leads."`
 	dirArg
 }
 
@@ -91,9 +89,9 @@ func (v *visit) tell(piece string) string {
 }
 
 type saveArgs struct {
-	Request  text `json:"request" jsonschema:"What the user has asked for, with their corrections, in their own words where you can."`
-	Progress text `json:"progress" jsonschema:"What is done, what was found or ruled out, how the checks stand, and what comes next."`
-	ID       text `json:"id,omitempty" jsonschema:"The id that resume or save has answered with in this chat. Leave it out for other work."`
+	Request  text `json:"request" help:"What the user has asked for, with their corrections, in their own words where you can."`
+	Progress text `json:"progress" help:"What is done, what was found or ruled out, how the checks stand, and what comes next."`
+	ID       text `json:"id,omitempty" help:"The id that resume or save has answered with in this chat. Leave it out for other work."`
 	dirArg
 }
 
@@ -139,15 +137,15 @@ func cleanText(p *project.Project, name string, argument text) (string, error) {
 }
 
 type searchArgs struct {
-	Text   text `json:"text,omitempty" jsonschema:"Words, in any order and any case, or a commit's hash."`
-	Since  text `json:"since,omitempty" jsonschema:"Only since an age (2h, 3d), a day (tuesday) or a date."`
-	Until  text `json:"until,omitempty" jsonschema:"Only until then."`
-	Output text `json:"output,omitempty" jsonschema:"true to search the tools' output too."`
+	Text   text `json:"text,omitempty" help:"Words, in any order and any case, or a commit's hash."`
+	Since  text `json:"since,omitempty" help:"Only since an age (2h, 3d), a day (tuesday) or a date."`
+	Until  text `json:"until,omitempty" help:"Only until then."`
+	Output flag `json:"output,omitempty" help:"Also search the tools' output."`
 	dirArg
 }
 
 func (args searchArgs) query() (q snapshot.SearchQuery, err error) {
-	q = snapshot.SearchQuery{Text: string(args.Text), Output: strings.EqualFold(string(args.Output), "true")}
+	q = snapshot.SearchQuery{Text: string(args.Text), Output: bool(args.Output)}
 	if args.Since != "" {
 		q.Since, err = phrase.ParseSince(string(args.Since), time.Now())
 	}
@@ -179,9 +177,9 @@ func search(p *project.Project, args searchArgs) (string, error) {
 }
 
 type trailArgs struct {
-	Session text   `json:"session,omitempty" jsonschema:"A session's ID, as a briefing or a search gave it. By default the one that the briefing leads with."`
-	Step    number `json:"step,omitempty" jsonschema:"Only this step, whole, with its output."`
-	Last    number `json:"last,omitempty" jsonschema:"Only so many of the last steps. By default 100."`
+	Session text   `json:"session,omitempty" help:"A session's ID, as a briefing or a search gave it. By default the one that the briefing leads with."`
+	Step    number `json:"step,omitempty" help:"Only this step, whole, with its output."`
+	Last    number `json:"last,omitempty" help:"Only so many of the last steps. By default 100."`
 	dirArg
 }
 
@@ -198,7 +196,7 @@ func showTrail(p *project.Project, args trailArgs) (string, error) {
 }
 
 type noteArgs struct {
-	Text text `json:"text" jsonschema:"The note."`
+	Text text `json:"text" help:"The note."`
 	dirArg
 }
 
@@ -212,9 +210,9 @@ func note(p *project.Project, args noteArgs) (string, error) {
 }
 
 type taskArgs struct {
-	Action text   `json:"action" jsonschema:"One of add, list, start and done."`
-	Title  text   `json:"title,omitempty" jsonschema:"For add: what is to be done."`
-	ID     number `json:"id,omitempty" jsonschema:"For start and done: the task's number."`
+	Action text   `json:"action" help:"One of add, list, start and done."`
+	Title  text   `json:"title,omitempty" help:"For add: what is to be done."`
+	ID     number `json:"id,omitempty" help:"For start and done: the task's number."`
 	dirArg
 }
 
