@@ -1,13 +1,11 @@
 package testscript
 
 import (
-	"bytes"
-	"cmp"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 )
@@ -31,24 +29,45 @@ func (d dir) shell(code string) string {
 	return string(d.output(d.program("sh", "-ec", code)))
 }
 
-// readme runs the README's session in a new project, and compares the output.
-func readme(t *testing.T) dir {
-	d := dir{t, filepath.Join(t.TempDir(), "project"), t.TempDir()}
+// An example is a console block of the manual, and the scene of testdata/scenes that its first line names.
+var example = regexp.MustCompile("(?s)```console ?(\\w*)\n(.*?)```")
+
+// varies matches what differs from run to run: dates and times, ages, hashes, folders and the machine's name.
+var varies = regexp.MustCompile(`(\w{3} )?\d{4}-\d\d-\d\d( \d\d:\d\d(:\d\d)?)?|\b\d\d:\d\d\b|\d+[mhdw] ago|` +
+	`\b[0-9a-f]{7,8}\b| /\S+/`)
+
+// play types the commands of an example, and returns the terminal's text.
+func play(t *testing.T, scene, shown string) (d dir, got string) {
+	d = dir{t, filepath.Join(t.TempDir(), "project"), t.TempDir()}
 	os.Mkdir(d.path, 0o755)
-	want, got := blocks(t, "README.md", "console")[0], ""
-	for line := range strings.Lines(want) {
+	testdata, _ := filepath.Abs("testdata")
+	code := fmt.Sprintf("testdata='%s'\n{ . $testdata/scenes/agent.sh; . $testdata/scenes/%s.sh; } >/dev/null 2>&1\n", testdata, scene)
+	for line := range strings.Lines(shown) {
 		if command, typed := strings.CutPrefix(line, "$ "); typed {
-			got += line + d.shell(command)
+			code += "cat <<'END'\n" + line + "END\n{ " + command + "} 2>&1\n"
 		}
 	}
-	varies := regexp.MustCompile(`\([0-9a-f]{8}\)|\d{4}-\d\d-\d\d \d\d:\d\d:\d\d| /\S+/`)
-	if varies.ReplaceAllString(got, "") != varies.ReplaceAllString(want, "") {
-		t.Errorf("the README shows\n%s\nbut bach prints\n%s", want, got)
-	}
-	return d
+	return d, d.shell(code)
 }
 
-func TestReadmeExample(t *testing.T) { readme(t) }
+// In an example, a line of … stands for any lines that are left out.
+func TestTheManualsExamplesAreReal(t *testing.T) {
+	pages, _ := filepath.Glob("../docs/*.md")
+	for _, page := range append(pages, "../README.md") {
+		text, err := os.ReadFile(page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, match := range example.FindAllStringSubmatch(string(text), -1) {
+			_, got := play(t, match[1], match[2])
+			want := regexp.QuoteMeta(varies.ReplaceAllString(match[2], ""))
+			want = strings.ReplaceAll(want, "\n…\n", "\n(?:.*\n)*")
+			if !regexp.MustCompile(`\A` + want + `\z`).MatchString(varies.ReplaceAllString(got, "")) {
+				t.Errorf("%s shows\n%s\nbut bach prints\n%s", page, match[2], got)
+			}
+		}
+	}
+}
 
 func TestRecoveryRecipes(t *testing.T) {
 	for _, program := range []string{"jq", "zstd", "sha256sum"} {
@@ -56,7 +75,8 @@ func TestRecoveryRecipes(t *testing.T) {
 			t.Skip(err)
 		}
 	}
-	d, recipes := readme(t), blocks(t, "docs/recovery.md", "sh")
+	d, _ := play(t, "empty", blocks(t, "docs/snapshots.md", "console empty")[0])
+	recipes := blocks(t, "docs/recovery.md", "sh")
 	for i, want := range []string{"Before the rewrite", "Split the parser\nThe bug is", "", "Before the rewrite", "Imported 1 snapshot"} {
 		if got := d.shell(recipes[i]); !strings.Contains(got, want) || strings.Contains(got, "DAMAGED") {
 			t.Errorf("%sprints %s", recipes[i], got)
@@ -67,23 +87,5 @@ func TestRecoveryRecipes(t *testing.T) {
 	d.bach("snapshot", "create", "--from-transcript", transcript)
 	if got := d.shell("ls .bach/snapshots/blobs >/dev/null\n" + recipes[2]); !strings.HasPrefix(got, "prompt\tFix the failing add test") || !strings.Contains(got, "Write the changelog") {
 		t.Errorf("%sprints %s", recipes[2], got)
-	}
-}
-
-func TestReadmeBriefingIsReal(t *testing.T) {
-	d := newDir(t)
-	rows, err := os.ReadFile("testdata/hosts/claude-trail/transcript.jsonl")
-	dir := filepath.Join(d.home, ".claude", "projects", "demo")
-	quoted := strings.Trim(strconv.Quote(d.path), `"`)
-	if err = cmp.Or(err, os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, "s.jsonl"), bytes.ReplaceAll(rows, []byte("/home/dev/demo"), []byte(quoted)), 0o600)); err != nil {
-		t.Fatal(err)
-	}
-	d.shell("git init -q")
-	age := regexp.MustCompile(`d44e, [^:]*`)
-	told := age.ReplaceAllString(string(d.bach("resume")), "")
-	for line := range strings.Lines(age.ReplaceAllString(blocks(t, "README.md", "markdown")[0], "")) {
-		if !strings.Contains(told, line) {
-			t.Errorf("the README has %q, but bach prints\n%s", line, told)
-		}
 	}
 }

@@ -61,5 +61,5 @@ func Named(name string) (*host.Host, error) {
 			return h, nil
 		}
 	}
-	return nil, fmt.Errorf("unknown host %q; it is one of %s", name, strings.Join(Names(), ", "))
+	return nil, fmt.Errorf("unknown agent %q; it is one of %s", name, strings.Join(Names(), ", "))
 }

@@ -39,7 +39,7 @@ func parse(data []byte, comments bool) (*document, error) {
 	}
 	if !comments && !d.root.IsStandard() {
 		return nil, errors.New(
-			"it has comments or trailing commas, which its host does not take; mend it and try again")
+			"it has comments or trailing commas, which its agent does not take; mend it and try again")
 	}
 	top, ok := d.root.Value.(*hujson.Object)
 	if !ok {

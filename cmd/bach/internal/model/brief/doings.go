@@ -103,7 +103,7 @@ var whatIsNext = phrase.Pattern(`(?im)(^[\s#*\d.<-]*|\b(the )?)next steps?\b|\bn
 // summary adds the host's summary at a compaction. Once the work has gone on, its last parts are out of date, and the
 // trail has the rest unless it begins there.
 func (d *draft) summary(at int) *block {
-	const label = "From the host's summary at a compaction"
+	const label = "From the agent's summary at a compaction"
 	s := d.source(at)
 	if !slices.ContainsFunc(d.work[at:], func(e format.Entry) bool {
 		return trail.ChangesFiles(e) || trail.Check(e) != "" || trail.OpensTurn(e) && !trail.IsThin(e.Text)

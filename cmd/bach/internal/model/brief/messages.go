@@ -127,7 +127,7 @@ func (d *draft) userLabel(e format.Entry, prompt string) string {
 	case e.Kind == format.RejectionEntry:
 		return capital(who) + " rejected " + rejected(e) + ", saying"
 	case e.Kind == format.HostEntry:
-		return "A command to the host" + fromHandOff(e.Handed)
+		return "A built-in command" + fromHandOff(e.Handed)
 	case e.About == format.Saved:
 		return savedRequest + fromHandOff(e.Handed)
 	case e.MidTurn:

@@ -39,6 +39,8 @@ func (d *draft) standing() {
 	switch {
 	case piece.State == work.CutOff && mayHaveFinished(*lead):
 		line = "The work stopped after a reply"
+	case piece.State == work.CutOff && d.mayBeRunning(*lead):
+		line = "The work was cut off or is still running"
 	case piece.State == work.CutOff:
 		line = "The work was " + piece.Describe()
 	case piece.State == work.Waiting:
@@ -107,8 +109,12 @@ func mayHaveFinished(x format.Session) bool {
 	return false
 }
 
-// ending says why a session stopped. If its host's process cannot be checked, a recent session may still be
-// running.
+// mayBeRunning reports a recent turn that has not ended, as a host's process cannot always be checked.
+func (d *draft) mayBeRunning(x format.Session) bool {
+	return x.Stop == "" && x.EndedAt == 0 && d.Now.Sub(x.UpdatedAt) < 30*time.Minute
+}
+
+// ending says why a session stopped.
 func (d *draft) ending(x format.Session) string {
 	lastStop := d.last(len(d.work), is(format.StopEntry))
 	switch end, who := trail.Ending(x.Trail), d.who(x.Handed); {
@@ -135,14 +141,14 @@ func (d *draft) ending(x format.Session) string {
 	case d.Story.Piece != nil && d.Story.Piece.State == work.Running:
 		return "it is still running, in the middle of a turn"
 	case lastStop > d.latest && d.work[lastStop].Outcome == format.Finished:
-		return "the agent had finished its turn, went on at a notice from its host, and was cut off"
+		return "the agent had finished its turn, went on at a background notice, and was cut off"
 	case len(x.Trail) == 0 && !x.Awaiting: // as after a redaction
 		return "what it did is not recorded"
 	case mayHaveFinished(x):
 		return "its last step is a reply; whether that ended the turn is not recorded"
 	case x.EndedAt != 0:
 		return "it ended before replying in full"
-	case d.Now.Sub(x.UpdatedAt) < 30*time.Minute:
+	case d.mayBeRunning(x):
 		return "cut off before replying in full, or still running"
 	}
 	return "cut off before replying in full"

@@ -177,7 +177,7 @@ func (w *Workspace) inOtherRepository(name string) bool {
 }
 
 // runReason is why a file that a host would run does not travel.
-const runReason = "it is a host's settings file, or one that a host runs"
+const runReason = "it is an agent's settings file, or one that an agent runs"
 
 func (w *Workspace) hostRuns(name string, handed bool) bool {
 	return w.Runs != nil && w.Runs(name, handed)

@@ -37,7 +37,7 @@ func List(t worktree.Tree, status repo.Status) (*Outgoing, error) {
 		}
 	}
 	leaveOut("it is a repository of its own", status.Nested...)
-	leaveOut("it is a host's settings file", status.Spared...)
+	leaveOut("it is an agent's settings file", status.Spared...)
 	leaveOut("its name is not UTF-8", status.NonUTF8...)
 	for _, f := range status.Dirty {
 		switch name := FromTop(t, f.Path); {

@@ -91,7 +91,7 @@ func Pick(ids []string, found []host.Found, prefix string) (_ []host.Found, id s
 	}
 	if err != nil {
 		if _, notHost := hosts.Named(prefix); notHost == nil {
-			return nil, "", fmt.Errorf("no session matches %q; to carry on in that host: bach resume --in %[1]s",
+			return nil, "", fmt.Errorf("no session matches %q; to carry on in that agent: bach resume --in %[1]s",
 				prefix)
 		}
 		return nil, "", fmt.Errorf("%w; see bach resume --list", err)

@@ -75,7 +75,7 @@ func (a *call) dispatch(words, rest []string) error {
 	case wantsHelp(rest):
 		return a.help(words)
 	case len(words) == 0 && !strayFlag(rest):
-		return a.help(nil)
+		return a.firstSight(rest)
 	case len(words) == 0:
 		return usagef("%s needs a command; see bach help", rest[0])
 	}

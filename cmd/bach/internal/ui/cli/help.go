@@ -7,6 +7,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"bach/cmd/bach/internal/app/status"
 	"bach/cmd/bach/internal/txn/project"
 	"bach/cmd/bach/internal/ui/render"
 )
@@ -18,6 +19,7 @@ Carry on
   bach resume      Tell where the work stopped; with --in codex, start Codex on it
   bach work        List the open work, and how each piece stands
   bach status      Show what is in hand, and whether it is saved and sent
+  bach search      Find what was said, decided or committed, and in which session
 
 Go back
   bach undo        Bring back what a git reset, git clean or rm has discarded
@@ -80,6 +82,19 @@ func release() string {
 		return info.Main.Version
 	}
 	return "(devel)"
+}
+
+// firstSight prints where the project stands, if it has sessions, above the short help.
+func (a *call) firstSight(args []string) error {
+	if parse(new(version), &a.globals, args) == nil && !a.JSON {
+		// bach status reports whatever goes wrong here.
+		if p, err := a.project(false); err == nil && (p.Home.Exists || p.GitRoot != "") {
+			if report, err := status.Of(p); err == nil && p.Disk().Err() == nil {
+				a.page.Glance(report)
+			}
+		}
+	}
+	return a.help(nil)
 }
 
 // help lets kong write the page of a command, of a group, or of all commands.

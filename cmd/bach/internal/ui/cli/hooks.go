@@ -17,7 +17,7 @@ import (
 var hookCommands = []command{
 	{
 		name: "hooks install", summary: "Let agents save and resume by themselves",
-		detail:  "It adds bach to each host's hooks, or brings its entries up to date, and keeps all else.",
+		detail:  "It adds bach to each agent's hooks, or brings its entries up to date, and keeps all else.",
 		aliases: "add", example: "bach hooks install all --global", grammar: of[hooksInstall], own: true,
 	},
 	{
@@ -25,7 +25,7 @@ var hookCommands = []command{
 		example: "bach hooks uninstall claude", grammar: of[hooksUninstall], own: true,
 	},
 	{
-		name: "hook", summary: "Record one event of an agent (hosts call this)",
+		name: "hook", summary: "Record one event of an agent (agents call this)",
 		detail: "It reads the event from standard input, prints one JSON object and always exits\n" +
 			"with 0. Problems show in bach status. BACH_OFF=1 turns it off.",
 		example: "bach hook claude < event.json", grammar: of[hookCall],
@@ -35,7 +35,7 @@ var hookCommands = []command{
 // hookCall is the grammar of bach hook. Main calls runHook without it, since not even
 // a usage error may make a hook fail.
 type hookCall struct {
-	Host   string `arg:"" complete:"host" help:"One of ${hosts}."`
+	Host   string `arg:"" name:"agent" complete:"host" help:"One of ${hosts}."`
 	Global bool   `help:"The call comes from the user's own settings."`
 }
 
@@ -45,7 +45,7 @@ func (c *hookCall) run(*call, *project.Project) error {
 }
 
 type hooksEdit struct {
-	Hosts  []string `arg:"" name:"host" complete:"hosts" help:"Any of ${hosts}; or all, for those that are present."`
+	Hosts  []string `arg:"" name:"agent" complete:"hosts" help:"Any of ${hosts}; or all, for those that are present."`
 	Global bool     `help:"In your own settings, for every git repository."`
 	dryRun
 }
@@ -70,7 +70,7 @@ func (c *hooksEdit) chosen(remove bool) (all []*host.Host, err error) {
 		}
 	}
 	if len(all) == 0 {
-		return nil, fmt.Errorf("no host is on PATH or has been used here; name one of %s",
+		return nil, fmt.Errorf("no agent is on PATH or has been used here; name one of %s",
 			strings.Join(hosts.Names(), ", "))
 	}
 	return all, nil
@@ -145,7 +145,7 @@ func (c *hooksUninstall) run(a *call, p *project.Project) error {
 		}
 	})
 	if err == nil && a.page.Len() == 0 {
-		a.page.Linef("No host has hooks of bach's there.")
+		a.page.Linef("No agent has hooks of bach's there.")
 	}
 	return err
 }

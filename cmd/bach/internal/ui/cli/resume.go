@@ -26,10 +26,10 @@ import (
 
 var resumeCommands = []command{
 	{
-		name: "resume", summary: "Carry on from the last session here, in any host, with no set-up",
+		name: "resume", summary: "Carry on from the last session here, in any agent, with no set-up",
 		guesses: "continue",
-		detail: "It finds this work tree's sessions in the hosts' own folders, takes in the latest\n" +
-			"and prints the briefing. What follows -- goes to the host.",
+		detail: "It finds this work tree's sessions in the agents' own folders, takes in the latest\n" +
+			"and prints the briefing. What follows -- goes to the agent.",
 		example: "bach resume --in codex", grammar: of[resumeWork], own: true,
 	},
 	{
@@ -45,7 +45,7 @@ var resumeCommands = []command{
 
 type resumeWork struct {
 	ID          nonEmpty `arg:"" name:"session" optional:"" complete:"session" help:"A session's ID or its start, or a hand-off's file; by default the work that leads."`
-	In          string   `placeholder:"HOST" xor:"in" complete:"host" help:"Then become this host, with the briefing: ${hosts}."`
+	In          string   `placeholder:"AGENT" xor:"in" complete:"host" help:"Then become this agent, with the briefing: ${hosts}."`
 	List        bool     `xor:"in" help:"Only list the sessions that were found."`
 	WithChanges bool     `help:"First check out the branch of work from another machine or a hand-off, and apply its edits."`
 	dryRun
@@ -68,7 +68,7 @@ type resumed struct {
 
 func (c *resumeWork) run(a *call, p *project.Project) error {
 	if len(c.args) > 0 && c.In == "" {
-		return usagef("what follows -- is for a host; name one with --in")
+		return usagef("what follows -- is for an agent; name one with --in")
 	}
 	if c.ID == "latest" {
 		c.ID = ""
@@ -177,7 +177,7 @@ func notInstalled(h *host.Host) error {
 			installed = append(installed, other.Name)
 		}
 	}
-	others := "nor is any other host"
+	others := "nor is any other agent"
 	if len(installed) > 0 {
 		others = "installed: " + strings.Join(installed, ", ")
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"bach/cmd/bach/internal/app/snapshot"
+	"bach/cmd/bach/internal/app/status"
 	"bach/cmd/bach/internal/app/travel"
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/txn/project"
@@ -84,6 +85,11 @@ type snapshotLoad struct {
 
 func (c *snapshotLoad) run(a *call, p *project.Project) error {
 	req := snapshot.LoadRequest{Ref: string(c.Ref), Merge: c.Merge}
+	if c.Merge && c.Ref == "" { // the latest may be this machine's own, while another's waits to be merged
+		if report, err := status.Of(p); err == nil && report.Fork != nil {
+			req.Ref = report.Fork.Hash.String()
+		}
+	}
 	loaded, err := snapshot.Load(p, req)
 	if err != nil {
 		return err

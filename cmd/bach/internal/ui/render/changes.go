@@ -49,7 +49,7 @@ func (p *Page) Applied(a travel.Applied, dryRun bool) {
 		p.Linef("%s can take no markers, so each side keeps its own. "+
 			"To choose, discard it on the side that is to give way, and apply there.", phrase.Safe(some(a.Unchosen)))
 	}
-	p.hint("To have all as it was before", a.WayBack)
+	p.hint("To have your files and branch as they were before", a.WayBack)
 }
 
 func (p *Page) leftOut(title string, files []format.LeftOut) {

@@ -26,7 +26,7 @@ func (p *Page) Candidates(all []resume.Candidate) {
 		}
 	}
 	p.table([]column{
-		{title: "SESSION"}, {title: "HOST"}, {title: "AGE"}, {title: "BRANCH", dropOrder: 1}, {title: "STATE"},
+		{title: "SESSION"}, {title: "AGENT"}, {title: "AGE"}, {title: "BRANCH", dropOrder: 1}, {title: "STATE"},
 		{title: "REQUEST"},
 	}, cells)
 }
@@ -49,7 +49,7 @@ func (p *Page) Projects(all []status.ProjectSummary) {
 		}
 	}
 	p.table([]column{
-		{title: "PROJECT"}, {title: "WORK"}, {title: "BRANCH", dropOrder: 2}, {title: "HOST", dropOrder: 3},
+		{title: "PROJECT"}, {title: "WORK"}, {title: "BRANCH", dropOrder: 2}, {title: "AGENT", dropOrder: 3},
 		{title: "AGE"}, {title: "TASKS", right: true, dropOrder: 1}, {title: "REQUEST"},
 	}, cells)
 }

@@ -191,7 +191,7 @@ func (p *Page) Sessions(sessions []format.Session, current string) {
 		}
 	}
 	p.table([]column{
-		{}, {title: "SESSION"}, {title: "HOST"}, {title: "AGE"}, {title: "STATE", dropOrder: 1},
+		{}, {title: "SESSION"}, {title: "AGENT"}, {title: "AGE"}, {title: "STATE", dropOrder: 1},
 		{title: "BRANCH", dropOrder: 2}, {title: "WORK", dropOrder: 3}, {title: "REQUEST"},
 	}, cells)
 }

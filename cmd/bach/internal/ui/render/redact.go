@@ -21,7 +21,7 @@ func (p *Page) Redacted(r snapshot.Redacted, folder string, dryRun bool) {
 		if place.Left != "" {
 			p.Linef("%s", p.paint(red, phrase.Safe(name+" is left as it is: "+place.Left)))
 		} else if dryRun {
-			p.Linef("%s: %s", phrase.Safe(name), p.paint(dim, phrase.Safe(strings.Join(place.Within, ", "))))
+			p.Linef("%s: %s", phrase.Safe(name), p.paint(dim, phrase.Safe(inWords(place.Within))))
 		}
 		for _, within := range place.Within {
 			if strings.HasPrefix(within, redact.Dropped) && !dryRun && !named[within] {
@@ -45,6 +45,6 @@ func (p *Page) Redacted(r snapshot.Redacted, folder string, dryRun bool) {
 	}
 	p.Linef("The rule stands for all that is recorded or received later, " +
 		"and travels with the next sync, copy or commit.")
-	p.Linef("It cannot reach the hosts' own transcripts, git history, or copies that were made by hand.")
+	p.Linef("It cannot reach the agents' own transcripts, git history, or copies that were made by hand.")
 	p.Linef("Short text can be guessed from the hashes. Replace a key or password that has leaked.")
 }

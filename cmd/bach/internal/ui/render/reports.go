@@ -33,9 +33,9 @@ func (p *Page) Loaded(l snapshot.Loaded, req snapshot.LoadRequest, dryRun bool) 
 		p.Linef("The present state would be saved first, so that this can be undone.")
 	case dryRun:
 	case l.Safety:
-		p.Linef("The state before was saved as snapshot %d. To undo: %s", l.Undo.ID, p.loadCommand(l.Undo.ID))
+		p.Linef("The state before was saved as snapshot %d. To cancel this load: %s", l.Undo.ID, p.loadCommand(l.Undo.ID))
 	case l.Undo != nil:
-		p.Linef("To undo: %s", p.loadCommand(l.Undo.ID))
+		p.Linef("To cancel this load, and be at snapshot %d again: %s", l.Undo.ID, p.loadCommand(l.Undo.ID))
 	}
 }
 

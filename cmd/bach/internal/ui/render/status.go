@@ -18,6 +18,9 @@ import (
 // Status adds where a project stands: first the work, then what waits, then how bach is set up.
 func (p *Page) Status(s status.Report) {
 	p.openWork(s)
+	if len(s.Work) > 0 && s.Work[0].State == work.CutOff {
+		p.field("To carry on", s.CarryOn())
+	}
 	p.fileNews(s.News)
 	if s.Exists {
 		p.field("Saved", p.saved(s))
@@ -41,6 +44,24 @@ func (p *Page) Status(s status.Report) {
 	}
 }
 
+// Glance adds the work that leads, and the one command to type next. It adds nothing if there is nothing to tell.
+func (p *Page) Glance(s status.Report) {
+	purpose, command := s.Next()
+	if command == "" {
+		return
+	}
+	others := max(len(s.Work)-1, 0)
+	p.openWork(status.Report{Work: s.Work[:len(s.Work)-others], Request: s.Request})
+	if others > 0 {
+		p.field("Also open", phrase.Count(others, "other piece")+" of work")
+	}
+	if len(s.News.Losses) > 0 {
+		p.field("Lost", lost(s.News.Losses[0]))
+	}
+	p.field("Next", p.paint(bold, command)+"  "+p.paint(dim, "# "+purpose))
+	p.Linef("")
+}
+
 func (p *Page) openWork(s status.Report) {
 	for i, piece := range s.Work {
 		label, state := "Work", stateCell(piece)
@@ -57,9 +78,6 @@ func (p *Page) openWork(s status.Report) {
 		p.Linef("%s%s", p.label(""), p.paint(dim, phrase.Safe(strings.Join(facts, ", "))))
 		if i == 0 && session.About(s.Request) != piece.Title {
 			p.field("Request", p.clip(oneLine(s.Request), labelWidth))
-		}
-		if i == 0 && piece.State == work.CutOff {
-			p.field("To carry on", "bach resume --in HOST")
 		}
 	}
 	if len(s.Work) == 0 {

@@ -82,7 +82,7 @@ func (p *Page) Snapshot(row format.Row, snap *format.Snapshot) {
 func (p *Page) sessionNodes(snap *format.Snapshot) []node {
 	nodes := []node{{lead: []cell{{"Session", bold}}, text: phrase.ShortSession(snap.SessionID)}}
 	for _, x := range snap.Summary.Sessions {
-		details := fields("host", x.Host, "branch", x.Branch, "goal", phrase.Handed(x.Handed, x.Goal),
+		details := fields("agent", x.Host, "branch", x.Branch, "goal", phrase.Handed(x.Handed, x.Goal),
 			"prompt", lastPrompt(x), "reply", x.Reply)
 		if x.ID == snap.SessionID {
 			nodes[0].children = details

@@ -29,7 +29,7 @@ func (p *Page) Work(pieces []work.Summary) {
 		}
 	}
 	p.table([]column{
-		{title: "ID"}, {title: "STATE"}, {title: "HOST", dropOrder: 1}, {title: "AGE"},
+		{title: "ID"}, {title: "STATE"}, {title: "AGENT", dropOrder: 1}, {title: "AGE"},
 		{title: "BRANCH", dropOrder: 2}, tree, {title: "REQUEST"},
 	}, cells)
 }

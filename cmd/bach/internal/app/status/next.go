@@ -1,0 +1,48 @@
+package status
+
+import (
+	"fmt"
+	"os/exec"
+
+	"bach/cmd/bach/internal/host/hosts"
+	"bach/cmd/bach/internal/model/work"
+	"bach/format"
+)
+
+// Next returns the one command that most needs typing, and what for. Both are empty if the project has no session.
+func (status Report) Next() (purpose, command string) {
+	losses := status.News.Losses
+	switch {
+	case len(losses) > 0 && losses[0].Next && len(losses[0].Back) > 0:
+		return "see what was lost, before bach undo brings it back", "bach undo --diff"
+	case status.Fork != nil:
+		return "join the work of another machine with yours", fmt.Sprintf("bach snapshot load %d --merge", status.Fork.ID)
+	case status.Edits.Due() && status.Edits.Obstacle == "":
+		return "bring the edits from the other machine", status.Edits.Commands()
+	case status.Ahead != nil && status.Ahead.EditsID != "":
+		return "bring the edits from the other machine, and carry on", "bach resume --with-changes"
+	case len(status.Work) > 0 && status.Work[0].State == work.Running:
+		return "see what the agent is doing", "bach trail --last 10"
+	case len(status.Work) > 0:
+		return "carry on", status.CarryOn()
+	case status.Request != "":
+		return "list the finished work", "bach work --all"
+	}
+	return "", ""
+}
+
+// CarryOn returns the command that goes on with the leading piece: in its own agent, unless that has hit a usage limit
+// or is not installed.
+func (status Report) CarryOn() string {
+	lead, chosen := status.Work[0], ""
+	for _, h := range hosts.All() {
+		own := h.Name == lead.Host
+		if own && lead.Stop == format.UsageLimit || !own && chosen != "" {
+			continue
+		}
+		if _, err := exec.LookPath(h.Program()); err == nil {
+			chosen = " --in " + h.Name
+		}
+	}
+	return "bach resume" + chosen
+}
