@@ -21,22 +21,27 @@ import (
 // This file alone knows where the release kept what, and in which shape. It describes frozen data and calls no
 // product code, so it stays as it is when the format moves on.
 
-// Where and when testdata/format2-clones/make.sh ran.
+// Where and when each make.sh ran.
 const clonesRoot = "/home/dev/demo"
 
-var clonesMadeAt = time.Date(2026, time.December, 30, 5, 41, 0, 0, time.UTC)
+var madeAt = map[string]time.Time{
+	"format2-clones": time.Date(2026, time.December, 30, 5, 41, 0, 0, time.UTC),
+	"format2-pieces": time.Date(2026, time.December, 31, 7, 43, 59, 0, time.UTC),
+}
 
-// thawedClones is a copy of one folder of testdata/format2-clones.
+// thawedClones is a copy of one folder that a make.sh has frozen.
 type thawedClones struct {
 	*testing.T
 	root string
 }
 
 // thawClones copies a fixture as if the release had just written it, at the new path and on this machine.
-func thawClones(t *testing.T, name string) thawedClones {
+func thawClones(t *testing.T, name string) thawedClones { return thawFrom(t, "format2-clones", name) }
+
+func thawFrom(t *testing.T, set, name string) thawedClones {
 	needProgram(t, "git")
 	c := thawedClones{t, t.TempDir()}
-	fixture, age := os.DirFS(filepath.Join("testdata", "format2-clones", name)), time.Since(clonesMadeAt)
+	fixture, age := os.DirFS(filepath.Join("testdata", set, name)), time.Since(madeAt[set])
 	c.must(fs.WalkDir(fixture, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
@@ -53,7 +58,7 @@ func thawClones(t *testing.T, name string) thawedClones {
 		case "config", "dot-git", "gitdir", "bach-sync.json", "lately.json":
 			// git's logs keep the old path, because latest.json has an offset into them.
 			data = bytes.ReplaceAll(data, []byte(clonesRoot), []byte(c.root))
-		case "checkpoints.jsonl", "latest.json":
+		case "checkpoints.jsonl", "journal.jsonl", "latest.json":
 			data = c.shiftTimes(data, age)
 		case "held.json":
 			data = c.claimHeld(c.shiftTimes(data, age), strings.Split(name, "/")[0])

@@ -79,7 +79,7 @@ func Gather(t *txn.Tx, req Request) *brief.Facts {
 	b.HasTrail = func(id string) bool {
 		return p.Logs().Last(logs.NameOf(id)).Order != 0 || p.Logs().Past(logs.NameOf(id)).Exists()
 	}
-	ownFilesOnly(&b)
+	ownFilesOnly(&b, t.Board())
 	if slices.ContainsFunc(b.Story.Chapters, func(c format.Session) bool { return lacksParts(t, c.ID) }) {
 		b.Notices = append(b.Notices,
 			"This briefing is incomplete: earlier turns of this work have not arrived yet, so the copy or the sync has to be finished")
@@ -119,7 +119,7 @@ func commitsOf(t *txn.Tx, story work.Story) (_ []repo.Commit, all bool) {
 
 // ownFilesOnly leaves out the files that other pieces have edited, and the drift caused by switching to their
 // branches and back.
-func ownFilesOnly(b *brief.Facts) {
+func ownFilesOnly(b *brief.Facts, board work.Board) {
 	piece := b.Story.Piece
 	if piece == nil {
 		return
@@ -131,7 +131,7 @@ func ownFilesOnly(b *brief.Facts) {
 	}
 	foreign := map[string]bool{}
 	b.Files = slices.DeleteFunc(slices.Clone(b.Files), func(f format.File) bool {
-		owner := b.PieceOf(f.SessionID, f.ModifiedAt)
+		owner := board.EditorOf(f)
 		foreign[f.Path] = owner != "" && owner != piece.ID || back && f.Source == format.Dirty
 		return foreign[f.Path]
 	})

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 
 	"bach/cmd/bach/internal/host/hosts"
+	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/model/work"
 	"bach/format"
 )
@@ -15,9 +16,13 @@ func (status Report) Next() (purpose, command string) {
 	switch {
 	case len(losses) > 0 && losses[0].Next && len(losses[0].Back) > 0:
 		return "see what was lost, before bach undo brings it back", "bach undo --diff"
+	case status.Backup != "":
+		return "bring back the snapshots, tasks and notes of a .bach that was removed", "bach sync " + phrase.Quoted(status.Backup)
 	case status.Fork != nil:
-		return "join the work of another machine with yours", fmt.Sprintf("bach snapshot load %d --merge", status.Fork.ID)
-	case status.Edits.Due() && status.Edits.Obstacle == "":
+		return "join work that has arrived with what is here", fmt.Sprintf("bach snapshot load %d --merge", status.Fork.ID)
+	case status.Edits.Due() && len(status.Edits.Conflicts)+len(status.Edits.Obstacle) > 0:
+		return "see what keeps the other machine's edits from coming here", "bach brief"
+	case status.Edits.Due():
 		return "bring the edits from the other machine", status.Edits.Commands()
 	case status.Ahead != nil && status.Ahead.EditsID != "":
 		return "bring the edits from the other machine, and carry on", "bach resume --with-changes"

@@ -52,8 +52,9 @@ type Report struct {
 	// UndoIsOff means that git status takes longer here than a hook can wait.
 	UndoIsOff bool `json:"undo_is_off,omitzero"`
 
-	State *session.State `json:"-"`
-	News  brief.FileNews `json:"-"`
+	Backup string         `json:"-"` // where the snapshots of a removed .bach are kept, if there are any
+	State  *session.State `json:"-"`
+	News   brief.FileNews `json:"-"`
 }
 
 // Of returns the status of this line's live state and of the snapshots.
@@ -78,6 +79,9 @@ func (status *Report) fillStored(t *txn.Tx) error {
 		OpenTasks: len(s.OpenTasks("")), Notes: len(s.Memory), Files: s.Files,
 		Unsaved: t.Unsaved(), Problem: p.Diagnostics().Problem, Line: p.Home.Line, Lines: briefing.Overview(t),
 		Hooks: setup.HookStatuses(p, fired(t)), Ignored: p.Diagnostics().Ignored,
+	}
+	if p.HasLostBach() {
+		status.Backup = p.Options.Backup
 	}
 	status.News = files.News(t, "")
 	status.UndoIsOff = status.News.UndoIsOff

@@ -30,7 +30,8 @@ type SyncRequest struct {
 // Synced is the outcome of a sync.
 type Synced struct {
 	store.Tally
-	Saved *format.Row `json:"saved,omitzero"`
+	FromBackup bool        `json:"-"`
+	Saved      *format.Row `json:"saved,omitzero"`
 
 	WouldSave bool       `json:"-"` // in a dry run
 	Folder    string     `json:"-"` // that the path stood for
@@ -39,12 +40,13 @@ type Synced struct {
 
 // LeftBehind is what a sync could not take along.
 type LeftBehind struct {
-	Unsaved   bool
-	Elsewhere []string // the other work trees that have unsaved work
-	Unhooked  bool     // no hook records the sessions here
-	Files     []string // uncommitted
-	LeftOut   []format.LeftOut
-	Unpushed  []format.Commit
+	Unsaved    bool
+	Elsewhere  []string // the other work trees that have unsaved work
+	Unhooked   bool     // no hook records the sessions here
+	Files      []string // uncommitted
+	SentBefore bool     // an earlier state of them has been saved
+	LeftOut    []format.LeftOut
+	Unpushed   []format.Commit
 }
 
 // ErrNoFolder reports that there is nothing to sync with.
@@ -111,7 +113,7 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 	}
 	s.Sent, s.Received, s.Deleted = s.Sent+first.Sent, s.Received+first.Received, s.Deleted+first.Deleted
 	s.Folder = c.displayName()
-	if backup {
+	if s.FromBackup = backup; backup {
 		return s, nil
 	}
 	s.Behind = leftBehind(p)
@@ -216,6 +218,7 @@ func leftBehind(p *project.Project) (b LeftBehind) {
 			}
 		}
 		if p.GitRoot != "" && files.Unsaved(t, files.Most) {
+			b.SentBefore = t.State.EditsID != ""
 			for _, f := range t.Git.Status().Dirty {
 				b.Files = append(b.Files, f.Path)
 			}

@@ -65,3 +65,10 @@ func TestASessionIsFoundByTheStartOfItsID(t *testing.T) {
 		}
 	}
 }
+
+func TestAPiecesIDIsAcceptedAsItIsPrinted(t *testing.T) {
+	const id = "6919af17-22aa-4c5e-9d3b-0123456789ab"
+	if !Abbreviates("6919af17-22aa+2", id+"+2") || Abbreviates("6919af17", id+"+2") || Abbreviates("6919af17+2", id) {
+		t.Error("the number after the + must count, and be no part of the abbreviation")
+	}
+}

@@ -57,11 +57,26 @@ func (b Board) stashedByAnother(s repo.Stash, p format.Piece) bool {
 	})
 }
 
+// EditorOf returns the piece in which an active file was last edited, or "". The file's time alone would mislead, as a
+// stash or a checkout renews it after its session has gone on to other work.
+func (b Board) EditorOf(f format.File) string {
+	editor := b.PieceOf(f.SessionID, f.ModifiedAt)
+	hasIt := func(id string) bool { p := b.Piece(id); return p != nil && slices.Contains(p.Files, f.Path) }
+	if x := b.Session(f.SessionID); x != nil && !hasIt(editor) {
+		for _, stint := range slices.Backward(x.Stints()) {
+			if stint.Until <= f.ModifiedAt && hasIt(stint.Work) {
+				return stint.Work
+			}
+		}
+	}
+	return editor
+}
+
 // filesOf returns the files that a piece is known to have changed.
 func (b Board) filesOf(p format.Piece) []string {
 	paths := slices.Clone(p.Files)
 	for _, f := range b.Files {
-		if f.SessionID != "" && b.PieceOf(f.SessionID, f.ModifiedAt) == p.ID {
+		if f.SessionID != "" && b.EditorOf(f) == p.ID {
 			paths = append(paths, f.Path)
 		}
 	}
@@ -79,7 +94,7 @@ func (b Board) uncommitted() map[string][]string {
 	for _, f := range b.Files {
 		x := cmp.Or(b.Session(f.SessionID), new(session.Session))
 		if elsewhere := b.Restored && !x.RanHere(); f.SessionID != "" && (!known || elsewhere) && !f.Clean {
-			id := b.PieceOf(f.SessionID, f.ModifiedAt)
+			id := b.EditorOf(f)
 			paths[id] = append(paths[id], f.Path)
 		}
 	}
@@ -100,7 +115,7 @@ func (b Board) byPiece(dirty []format.File) map[string][]string {
 	}
 	for _, f := range b.Files {
 		if f.SessionID != "" {
-			editors[f.Path] = b.Piece(b.PieceOf(f.SessionID, f.ModifiedAt))
+			editors[f.Path] = b.Piece(b.EditorOf(f))
 		}
 	}
 	paths := map[string][]string{}

@@ -28,7 +28,7 @@ func (s *Store) collectRows(sv *survey) error {
 	var unknown []format.Hash
 	for _, h := range sv.present {
 		row := listed[h]
-		if row == nil || !trusted {
+		if row == nil || !trusted || s.clean != nil && s.mask(row) { // a redaction has missed an unreadable object
 			unknown = append(unknown, h)
 			continue
 		}
@@ -63,13 +63,23 @@ func (s *Store) keepAwaited(sv *survey, listed map[format.Hash]*format.Row) {
 			delete(listed, h)
 			continue
 		}
-		if data, err := json.Marshal(row); err == nil && len(s.rules) > 0 {
-			data, _ = s.rules.Object(data)
-			*row = format.Row{}
-			json.Unmarshal(data, row) // cannot fail: masking changed only strings
-		}
+		s.mask(row)
 		sv.rows = append(sv.rows, *row)
 	}
+}
+
+// mask applies the rules to a row, and reports whether they matched.
+func (s *Store) mask(row *format.Row) bool {
+	if len(s.rules) == 0 {
+		return false
+	}
+	data, _ := json.Marshal(row) // a row always encodes
+	data, places := s.rules.Object(data)
+	if len(places) > 0 {
+		*row = format.Row{}
+		json.Unmarshal(data, row) // cannot fail: masking changed only strings
+	}
+	return len(places) > 0
 }
 
 // searchRow is readRow that also reports whether a redaction matches the object.

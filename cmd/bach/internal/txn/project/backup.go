@@ -40,12 +40,15 @@ func (p *Project) findBackup() {
 	p.Options.Backup = backupOf(p.Root)
 }
 
+// HasLostBach reports whether the backup has something of a .bach that was removed.
+func (p *Project) HasLostBach() bool { return p.Folder().HasLostSnapshots() || len(p.lostSpares()) > 0 }
+
 // LostNotice returns a sentence on how to bring back the snapshots of a .bach that was
 // removed, or "" if there is no such thing.
 func (p *Project) LostNotice() string {
 	const sentence = "a .bach was removed, as by git clean, but its snapshots, tasks and notes are kept: " +
 		"`bach %ssync %s` brings them back, and removing that folder discards them"
-	if p.Folder().HasLostSnapshots() || len(p.lostSpares()) > 0 {
+	if p.HasLostBach() {
 		return fmt.Sprintf(sentence, "", phrase.Quoted(p.Options.Backup))
 	}
 	if p.Home.Exists || p.Options.Backup == "" {
@@ -59,7 +62,7 @@ func (p *Project) LostNotice() string {
 			continue
 		}
 		q := find(filepath.Join(p.GitRoot, rel), p.Options)
-		if q.Folder().HasLostSnapshots() || len(q.lostSpares()) > 0 {
+		if q.HasLostBach() {
 			return fmt.Sprintf(sentence, "-C "+phrase.Quoted(q.Root)+" ", phrase.Quoted(q.Options.Backup))
 		}
 	}

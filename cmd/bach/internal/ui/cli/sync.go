@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"bach/cmd/bach/internal/app/status"
 	"bach/cmd/bach/internal/app/travel"
 	"bach/cmd/bach/internal/base/disk"
 	"bach/cmd/bach/internal/base/parallel"
@@ -60,11 +61,18 @@ func (c *syncFolder) run(a *call, p *project.Project) error {
 		}
 	})
 	a.footnotes = append(a.footnotes, leftBehindNotes(s.Behind, c.again())...)
+	if s.FromBackup && !c.DryRun {
+		if report, err := status.Of(p); err == nil && report.Fork != nil { // else the next session picks it up
+			a.footnotes = append(a.footnotes,
+				fmt.Sprintf("work has gone on here since; bach snapshot load %d --merge adds the tasks and notes to it", report.Fork.ID))
+		}
+	}
 	for _, problem := range s.Unreadable {
 		a.warnf("%v", problem)
 	}
 	if n := len(s.Unreadable); n > 0 {
-		return fmt.Errorf("neither side has a good copy of %s; all else is synced", phrase.Count(n, "snapshot"))
+		return fmt.Errorf("neither side has a good copy of %s; all else is synced, and bach check --repair sets that aside",
+			phrase.Count(n, "snapshot"))
 	}
 	return err
 }
@@ -93,8 +101,12 @@ func leftBehindNotes(b travel.LeftBehind, sync string) (notes []string) {
 			"bach resume takes the last one in, and bach hooks install all records the next")
 	}
 	if n := len(b.Files); n > 0 {
+		what := phrase.Count(n, "uncommitted file")
+		if b.SentBefore {
+			what = "the latest changes among " + what
+		}
 		notes = append(notes, fmt.Sprintf("%s did not travel (%s); %s --with-changes sends them",
-			phrase.Count(n, "uncommitted file"), phrase.Shorten(strings.Join(b.Files, ", "), 160), sync))
+			what, phrase.Shorten(strings.Join(b.Files, ", "), 160), sync))
 	}
 	for _, f := range b.LeftOut {
 		notes = append(notes, f.Path+" did not travel: "+f.Reason)

@@ -187,7 +187,7 @@ func (p *Page) arrival(row format.Row) string {
 func (p *Page) hookSummary(hooks []setup.HookStatus) string {
 	var all []string
 	for _, w := range hooks {
-		fired := "has not fired yet"
+		fired := "no event is recorded here yet"
 		if w.LastFired != nil {
 			fired = "last fired " + phrase.Ago(*w.LastFired, p.Now)
 		}
