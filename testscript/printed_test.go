@@ -24,8 +24,8 @@ var (
 	// printedCommand matches a command in backticks, one that ends a line after a colon, and bach's own amid a sentence.
 	printedCommand = regexp.MustCompile("`((?:bach|git|cd [^`]+ && bach) [^`]+)`|: ((?:bach|git) [a-z-]+ [^;,]*c?\\d+(?: && .*)?)$|" +
 		`\b(bach (?:snapshot|task|memory|key|work) [a-z]+|bach hooks [a-z]+ [a-z]+|bach (?:resume|sync|undo|rewind|init|check|status|brief|trail|help [a-z]+))` +
-		`((?: (?:--(?:remote|file) [^ ;,]+|--[a-z-]+|\.\./\S+|c?\d+|[A-Z]+|"[A-Z]+"|[0-9a-f]{8,}))*)(?:[ ;,.)]|$)`)
-	placeholder = regexp.MustCompile(`[ "](ID|REF|PATH|POINT|TITLE|TEXT|FILE|HOST|NAME|SESSION|VALUE)\b`)
+		`((?: (?:--(?:remote|file|in) [^ ;,]+|--[a-z-]+|\.\./\S+|c?\d+|[A-Z]+|"[A-Z]+"|[0-9a-f]{8,}))*)(?:[ ;,.)]|$)`)
+	placeholder = regexp.MustCompile(`[ "](ID|REF|PATH|POINT|TITLE|TEXT|FILE|AGENT|NAME|SESSION|VALUE)\b`)
 	// notAdvice matches the words before a command that is only told of, or that has to wait for something else.
 	notAdvice = regexp.MustCompile(`(?i)\b(by|to|ran|after|before|from|that|so|and then run|yours with) $`)
 	// reports matches the commands that exit with 1 to report damage, a conflict, no session or a missing key.
@@ -37,7 +37,7 @@ var (
 func printed(text string) (commands []string) {
 	for line := range strings.Lines(text) {
 		line, end := strings.TrimSuffix(line, "\n"), 0
-		if strings.HasPrefix(line, "- Ran ") {
+		if strings.HasPrefix(line, "- Ran ") || strings.HasPrefix(line, "- `git push") { // these tell what an agent did
 			continue
 		}
 		for _, at := range printedCommand.FindAllStringSubmatchIndex(line, -1) {
@@ -151,6 +151,9 @@ func runPrinted(ts *script, args []string, command string) {
 		dir = args[i+1]
 	}
 	ts.Check(os.MkdirAll(filepath.Join(ts.Getenv("HOME"), ".claude", "projects"), 0o700))
+	if strings.HasPrefix(command, "bach resume --in ") { // no agent may be started
+		command += " --dry-run"
+	}
 	err := ts.Exec("sh", "-ec", `cd "$0"; `+command, dir)
 	if exit, is := errors.AsType[*exec.ExitError](err); err != nil && !(is && exit.ExitCode() == 1 && reports.MatchString(command)) {
 		ts.Fatalf("%s: %v: %.300s", command, err, ts.ReadFile("stderr"))

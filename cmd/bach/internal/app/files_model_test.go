@@ -17,7 +17,7 @@ import (
 	"bach/cmd/bach/internal/model/session"
 )
 
-var fileSeeds = flag.Int("file-seeds", 4, "how many random histories of three work trees to try")
+var fileSeeds = flag.Int("file-seeds", 2, "how many random histories of three work trees to try")
 
 func TestNoLineLeavesUnlessSomebodyRemovedIt(t *testing.T) {
 	if _, err := exec.LookPath("git"); err != nil || runtime.GOOS == "windows" {

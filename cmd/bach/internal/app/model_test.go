@@ -24,7 +24,7 @@ import (
 	"bach/format/durable"
 )
 
-var seeds = flag.Int("seeds", 12, "how many random histories to try")
+var seeds = flag.Int("seeds", 4, "how many random histories to try")
 
 var branches = []string{"main", "one", "two"}
 

@@ -24,7 +24,7 @@ func (f *Feed) detail(whole format.Entry) Detail {
 	d := Detail{entry: whole, output: f.output, mask: f.mask}
 	if f.call != nil && HasOutput(whole) {
 		d.input, d.polls = f.call.Input, f.call.Polls
-		if whole.Kind != format.CommandEntry {
+		if whole.Kind != format.CommandEntry || whole.Outcome == format.Unfinished && d.output == "" {
 			d.output = f.call.told()
 		}
 	}

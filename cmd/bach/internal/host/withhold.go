@@ -20,10 +20,17 @@ import (
 
 // whyWithheld returns why a step's output may not be shown, or "".
 func (d Detail) whyWithheld() string {
-	if d.polls != "" {
-		d.entry.Kind, d.entry.Text = format.CommandEntry, d.polls
+	polled := d
+	polled.entry.Kind, polled.entry.Text = format.CommandEntry, d.polls
+	if why := d.whyUnsafe(d.entry.Text); why != "" || d.polls == "" {
+		return why
 	}
-	return d.whyUnsafe(d.entry.Text)
+	return polled.whyUnsafe(d.polls)
+}
+
+// IsPoll reports whether a step may fetch what an earlier command has printed since.
+func IsPoll(e format.Entry) bool {
+	return e.Kind == format.CallEntry && pollsJob().MatchString(e.About)
 }
 
 // mayKeep reports whether the trail may keep a few lines of a step's output. A check that only takes its settings from
@@ -79,8 +86,7 @@ func (d Detail) whyUnsafe(command string) string {
 	}
 	// Whatever has printed them, as a script or a loop over files may have.
 	settings := len(settingLine().FindAllStringIndex(d.output, 3))
-	isOfUnknownCommand := e.Kind == format.CallEntry && pollsJob().MatchString(e.About) ||
-		strings.HasSuffix(e.Path+e.Text, ".output")
+	isOfUnknownCommand := IsPoll(e) || strings.HasSuffix(e.Path+e.Text, ".output")
 	if e.Kind == format.CommandEntry && settings == 3 || isOfUnknownCommand && settings > 0 {
 		return environment
 	}
@@ -91,6 +97,12 @@ func (d Detail) whyUnsafe(command string) string {
 func namesCredentials(text string) bool {
 	separates := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`=<>|;&(){}[],:", r) }
 	return slices.ContainsFunc(strings.FieldsFunc(strings.ReplaceAll(text, `\`, "/"), separates), func(word string) bool {
+		if word == "process.env" || word == "import.meta.env" { // code, as in a search for it
+			return false
+		}
+		if folder := strings.TrimSuffix(word, "/"); secret.InName(folder+"/config") || secret.InName(folder+"/config.json") {
+			return true
+		}
 		hidesEnv, _ := path.Match(path.Base(word), ".env") // a bad pattern matches nothing
 		return secret.InName(strings.NewReplacer("*", "", "?", "").Replace(word)) || secret.InName(word) ||
 			hidesEnv && strings.HasPrefix(path.Base(word), ".")

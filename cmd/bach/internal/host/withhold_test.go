@@ -13,7 +13,7 @@ func TestOutputThatMayHaveCredentialsIsWithheld(t *testing.T) {
 	for _, command := range []string{
 		"cat .env.local", "head ./.env*", "sudo env -0", "export -p | sort", "declare -p DB", "echo $DB_URL", "ps eww",
 		"docker compose config", "docker exec web printenv", "gh auth token", "aws configure get key", "cat /run/secrets/db",
-		`node -e "console.log(process.env)"`, "cat /proc/1/environ", "jq . service-account.json", "bash -c env",
+		`node -e "console.log(process.env)"`, "cat /proc/1/environ", "jq . service-account.json", "bash -c env", "cd ~/.kube && cat config",
 	} {
 		if !withheld(command, "x") {
 			t.Errorf("%s is shown", command)
@@ -24,7 +24,7 @@ func TestOutputThatMayHaveCredentialsIsWithheld(t *testing.T) {
 			t.Errorf("%q is shown", output)
 		}
 	}
-	for _, command := range []string{"go test ./...", "export A=1; make", "env A=1 make", "cat .env.example", "echo $HOME", "ps aux"} {
+	for _, command := range []string{"go test ./...", "export A=1; make", "env A=1 make", "cat .env.example", "echo $HOME", "ps aux", "grep process.env a.js"} {
 		if withheld(command, "ok") {
 			t.Errorf("%s is withheld", command)
 		}

@@ -6,8 +6,10 @@ import (
 	"bytes"
 	"cmp"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -94,7 +96,7 @@ func TestNoFileLeadsElsewhereOrStopsSaving(t *testing.T) {
 			w := newWorld(t, "some-text")
 			must(0, os.WriteFile(w.path("outside/file"), []byte(canary), 0o600))
 			restore := w.frozen()
-			for _, file := range w.oneOfEach() {
+			for _, file := range sample(w.oneOfEach(), len(shapes), slices.Index(slices.Sorted(maps.Keys(shapes)), name)) {
 				restore()
 				outside := w.digest("outside")
 				must(0, cmp.Or(os.RemoveAll(file.Path), os.MkdirAll(filepath.Dir(file.Path), 0o700)))

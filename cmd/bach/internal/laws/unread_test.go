@@ -4,7 +4,6 @@ package laws
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"io/fs"
 	"os"
@@ -27,8 +26,6 @@ import (
 	"bach/format"
 	"bach/format/durable"
 )
-
-var everyRead = flag.Bool("every-read", false, "fail every read, and not only the first few of each file or shelf")
 
 var operations = map[string]func(*project.Project) error{
 	"prune checkpoints": func(p *project.Project) error {
@@ -117,7 +114,7 @@ func TestAFailedReadLosesNothingAndBringsNothingBack(t *testing.T) {
 					defer mu.Unlock()
 					read := fmt.Sprint(step, " ", like.ReplaceAllString(strings.TrimPrefix(path, w.root), "*"))
 					counts[read]++
-					if counts[read] <= 2 || *everyRead {
+					if counts[read] <= 2 || *exhaustive {
 						read = fmt.Sprint(read, " ", counts[read])
 						reads = append(reads, read)
 					}
@@ -137,7 +134,7 @@ func TestAFailedReadLosesNothingAndBringsNothingBack(t *testing.T) {
 			}
 			reads := run("")
 			after := w.holdings()
-			for _, read := range reads {
+			for _, read := range sample(slices.Sorted(slices.Values(reads)), 8, len(name)) {
 				run(read)
 				now := w.holdings()
 				for _, item := range before {

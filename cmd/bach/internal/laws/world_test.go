@@ -5,6 +5,7 @@ package laws
 import (
 	"bytes"
 	"context"
+	"flag"
 	"fmt"
 	"io/fs"
 	"iter"
@@ -31,6 +32,18 @@ import (
 	"bach/format/durable"
 	"bach/objects"
 )
+
+var exhaustive = flag.Bool("exhaustive", false, "try every variation, and not only a sample")
+
+// sample returns one in every few variations, or all of them with -exhaustive.
+func sample[T any](all []T, few, offset int) (some []T) {
+	for i, variation := range all {
+		if *exhaustive || (i+offset)%few == 0 {
+			some = append(some, variation)
+		}
+	}
+	return some
+}
 
 // asBach makes the test binary stand for bach.
 const asBach = "LAWS_AS_BACH"

@@ -26,7 +26,7 @@ func (d *draft) checks() {
 			wants = standingFailure
 		case age < 3:
 			wants = recentCheck
-		case run.stale() && run.passedSince && !run.triedAgain:
+		case run.stale() && run.passedSince && !run.triedAgain && !trail.WentWrong(e):
 			continue
 		}
 		d.check(run, wants)

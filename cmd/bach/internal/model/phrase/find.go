@@ -9,7 +9,9 @@ import (
 )
 
 // Fold normalises case and Unicode form.
-func Fold(text string) string { return norm.NFC.String(strings.ToLower(text)) }
+func Fold(text string) string {
+	return norm.NFC.String(strings.ReplaceAll(strings.ToLower(text), "ς", "σ"))
+}
 
 // Find is strings.Index, but any white space may stand between two words of part,
 // since a reader sees texts on one line, or wrapped elsewhere.

@@ -66,6 +66,8 @@ func DetailOf(p *project.Project, f host.Found, step trail.Item) (detail host.De
 	needle := step.Ref
 	if !host.HasOutput(step.Entry) { // any JSON has these words as they are
 		needle = plainWords().FindString(step.Text[:min(len(step.Text), 400)])
+	} else if host.IsPoll(step.Entry) { // its own rows do not say which command has printed this
+		needle = ""
 	}
 	for _, needle := range slices.Compact([]string{needle, ""}) { // first the rows that have it, and then all
 		var all []host.Detail

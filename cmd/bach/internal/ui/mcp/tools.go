@@ -180,15 +180,16 @@ type trailArgs struct {
 	Session text   `json:"session,omitempty" help:"A session's ID, as a briefing or a search gave it. By default the one that the briefing leads with."`
 	Step    number `json:"step,omitempty" help:"Only this step, whole, with its output."`
 	Last    number `json:"last,omitempty" help:"Only so many of the last steps. By default 100."`
+	Grep    text   `json:"grep,omitempty" help:"Only the steps that have this text."`
 	dirArg
 }
 
 func showTrail(p *project.Project, args trailArgs) (string, error) {
 	const byDefault = 100
-	q := status.TrailQuery{Session: string(args.Session), Step: int(args.Step), Last: cmp.Or(int(args.Last), byDefault)}
+	q := status.TrailQuery{Session: string(args.Session), Step: int(args.Step), Last: cmp.Or(int(args.Last), byDefault), Grep: string(args.Grep)}
 	view, err := status.Trail(p, q)
 	page := render.Page{Now: p.Now()}
-	if left := view.Steps - len(view.Trail); left > 0 && args.Step+args.Last == 0 {
+	if left := view.Steps - len(view.Trail); left > 0 && args.Step+args.Last == 0 && args.Grep == "" {
 		page.Linef("%s before these; last gives more.", phrase.Count(left, "step"))
 	}
 	page.Trail(view)

@@ -66,6 +66,9 @@ func describeEntry(e format.Entry) (label, text string, color ink) {
 		if e.Handed {
 			return "sender", e.Text, green
 		}
+		if e.About == format.Saved { // in the agent's words
+			return "request", e.Text, green
+		}
 		return "user", e.Text, green
 	case format.AnswerEntry:
 		return "answer", joined(e.About, "→ "+e.Text), green
