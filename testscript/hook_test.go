@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -117,7 +118,7 @@ func TestEightWorkTreesAtOnce(t *testing.T) {
 			}
 			send("first", "SessionEnd", `"reason":"other"`)
 			told := gjson.Get(send("second", "SessionStart", `"source":"startup"`), "hookSpecificOutput.additionalContext").Str
-			own, _, _ := strings.Cut(told, "## Background")
+			own := regexp.MustCompile(`- Another work tree.*`).ReplaceAllString(told, "")
 			if strings.Count(own, "in work tree") != turns || strings.Count(own, fmt.Sprint("in work tree ", i)) != turns || strings.Count(own, "- Task") != turns {
 				t.Errorf("work tree %d is told:\n%s", i, told)
 			}
