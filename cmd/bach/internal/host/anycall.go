@@ -26,7 +26,8 @@ func (f *Feed) WithinCall(c Call) (done func()) {
 			e := format.Entry{Kind: format.CallEntry, About: c.Name, Text: f.subjectOf(c), Outcome: format.Succeeded}
 			if c.Failed {
 				why := c.told()
-				e.Outcome, e.Output = format.Failed, phrase.Start(f.mask(cmp.Or(Between(why, "tool_use_error"), why)), 200)
+				e.Outcome, e.Output = format.Failed, phrase.Start(f.mask(cmp.Or(Between(why, "tool_use_error"), why)),
+					200)
 			}
 			f.add(trail.Item{Entry: e, Ref: c.ID})
 		}
@@ -49,7 +50,8 @@ func (f *Feed) subjectOf(c Call) string {
 				"pattern", "query", "url", "id", "number", "key", "name", "subject", "title", "command", "glob", "include",
 				"repo", "issue", "dir", "directory", "file",
 			}, isName)
-			if text := value.String(); (names || isName("path") && c.Written() == nil) && !value.IsObject() && text != "" {
+			if text := value.String(); (names || isName("path") && c.Written() == nil) && !value.IsObject() &&
+				text != "" {
 				if inside, ok := f.projectPath(text); ok && filepath.IsAbs(text) {
 					text = inside
 				}

@@ -40,7 +40,8 @@ func (c Call) diffStat(path string) (stat DiffStat) {
 	}
 	surplus := map[string]int{} // how many more of each line there are afterwards
 	for _, edit := range append(c.Input.Get("edits").Array(), c.Input) {
-		texts := Fields(edit, "old_string", "oldString", "old_str", "oldText", "new_string", "newString", "new_str", "newText")
+		texts := Fields(edit, "old_string", "oldString", "old_str", "oldText", "new_string", "newString", "new_str",
+			"newText")
 		for i, text := range texts {
 			for line := range strings.Lines(text.Str) {
 				if line = strings.TrimSuffix(line, "\n"); i < len(texts)/2 {

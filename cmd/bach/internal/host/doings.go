@@ -76,7 +76,8 @@ func (f *Feed) Report(id, job, report string) {
 // Picture records an image that the user attached, with its path if it has one. An image without text counts
 // as a prompt of its own.
 func (f *Feed) Picture(path string) {
-	partOfPrompt := []format.EntryKind{format.PromptEntry, format.PictureEntry, format.SkillEntry, format.PlanEntry, format.InstructionEntry}
+	partOfPrompt := []format.EntryKind{format.PromptEntry, format.PictureEntry, format.SkillEntry, format.PlanEntry,
+		format.InstructionEntry}
 	if n := len(f.Items); n == 0 || !slices.Contains(partOfPrompt, f.Items[n-1].Kind) {
 		f.Prompt(phrase.OnlyPicture, Mark{})
 	}

@@ -133,7 +133,8 @@ func (f *Feed) redact(text string) string {
 // prepare makes an item fit to store: it sets the time, masks and truncates the texts, and copies the strings
 // that would keep a whole row in memory.
 func (f *Feed) prepare(it trail.Item) trail.Item {
-	if (it.Kind == format.CommandEntry || it.Kind == format.CallEntry) && runsRedact(it.Text) || runsRedact(it.About) && it.Kind != format.AnswerEntry {
+	if (it.Kind == format.CommandEntry || it.Kind == format.CallEntry) && runsRedact(it.Text) ||
+		runsRedact(it.About) && it.Kind != format.AnswerEntry {
 		hidden := "bach redact " + secret.Masked
 		it.Output = ""
 		if runsRedact(it.Text) {
@@ -146,7 +147,8 @@ func (f *Feed) prepare(it trail.Item) trail.Item {
 	it.Dir = f.redact(it.Dir)
 	it.Ref, it.Turn, it.Alias = strings.Clone(it.Ref), strings.Clone(it.Turn), f.summary(it.Alias)
 	it.Entry = trail.Clip(it.Entry)
-	if !f.hooked && (it.Kind == format.EditEntry || it.Kind == format.CommitEntry || it.Kind == format.CommandEntry && f.writes) {
+	if !f.hooked && (it.Kind == format.EditEntry || it.Kind == format.CommitEntry ||
+		it.Kind == format.CommandEntry && f.writes) {
 		it.Branch = f.redact(f.branchAt(it.At))
 	}
 	return it

@@ -63,7 +63,8 @@ func (d Detail) whyUnsafe(command string) string {
 	named := []string{e.Path, command, e.Dir}
 	if e.Kind != format.EditEntry && e.Kind != format.CommandEntry {
 		d.input.ForEach(func(key, value gjson.Result) bool {
-			if name := strings.ToLower(key.Str); !strings.Contains(name, "string") && name != "content" { // not an edit's text
+			if name := strings.ToLower(key.Str); !strings.Contains(name, "string") && name != "content" {
+				// not an edit's text
 				named = append(named, value.String())
 			}
 			return true
@@ -72,7 +73,8 @@ func (d Detail) whyUnsafe(command string) string {
 	switch {
 	case runsRedact(e.Text):
 		return "it ran bach redact"
-	case e.Kind == format.CommandEntry && shell.Parse(command).PrintsEnvironment(), strings.Contains(command+e.Path, "/environ"):
+	case e.Kind == format.CommandEntry && shell.Parse(command).PrintsEnvironment(),
+		strings.Contains(command+e.Path, "/environ"):
 		return environment
 	case e.Kind == format.CommandEntry && printsSecrets().MatchString(command):
 		return "it may have printed credentials"
@@ -100,7 +102,8 @@ func namesCredentials(text string) bool {
 		if word == "process.env" || word == "import.meta.env" { // code, as in a search for it
 			return false
 		}
-		if folder := strings.TrimSuffix(word, "/"); secret.InName(folder+"/config") || secret.InName(folder+"/config.json") {
+		if folder := strings.TrimSuffix(word, "/"); secret.InName(folder+"/config") ||
+			secret.InName(folder+"/config.json") {
 			return true
 		}
 		hidesEnv, _ := path.Match(path.Base(word), ".env") // a bad pattern matches nothing

@@ -115,7 +115,8 @@ func (t *Trails) tail(id string) *tail {
 	if len(t.unlogged[id]) == 0 && !t.detached && !t.project.Home.Rules.Silences(id) {
 		records, last = t.project.Logs().End(logs.NameOf(id), func(s trail.Shortcut) bool {
 			folder := t.project.Folder()
-			return s.Steps > 0 && s.Rules == len(t.project.Home.Rules) && folder.HasBlob(s.Before) && folder.Has(t.state.Parent)
+			return s.Steps > 0 && s.Rules == len(t.project.Home.Rules) && folder.HasBlob(s.Before) &&
+				folder.Has(t.state.Parent)
 		})
 	} else {
 		records, last = t.records(id)

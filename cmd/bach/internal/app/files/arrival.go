@@ -63,7 +63,8 @@ func (a arrival) switches() bool { return a.From.Branch != "" && a.From.Branch !
 func (a arrival) checkBranch() error {
 	p, branch := a.t.Project, a.From.Branch
 	if operation := p.Operation(); operation != "" {
-		return obstacle("git is in the middle of a %s here; finish it or give it up, and then run `%s`", operation, a.again())
+		return obstacle("git is in the middle of a %s here; finish it or give it up, and then run `%s`", operation,
+			a.again())
 	}
 	if !a.switches() {
 		return nil

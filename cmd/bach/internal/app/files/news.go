@@ -51,7 +51,8 @@ func News(t *txn.Tx, viewer string) (news brief.FileNews) {
 		news.Interrupted = point.String()
 	}
 	for _, gone := range j.RemovedWorkTrees(viewer) {
-		news.Removed = append(news.Removed, brief.RemovedWorkTree{Root: gone.Root, Files: gone.Files, Add: addCommand(gone)})
+		news.Removed = append(news.Removed, brief.RemovedWorkTree{Root: gone.Root, Files: gone.Files,
+			Add: addCommand(gone)})
 	}
 	return news
 }

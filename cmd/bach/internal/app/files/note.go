@@ -184,7 +184,8 @@ func Tie(t *txn.Tx, row format.Row) {
 	if err == nil {
 		defer j.Close()
 		about := fmt.Sprintf("snapshot %d", row.ID)
-		err = j.Note(journal.Event{Moment: journal.AtSnapshot, At: j.Now(), About: about, Snapshot: row.Order}, statusOf(t, j))
+		err = j.Note(journal.Event{Moment: journal.AtSnapshot, At: j.Now(), About: about, Snapshot: row.Order},
+			statusOf(t, j))
 	}
 	if err != nil {
 		t.Project.Options.Warnf("snapshot %d has no checkpoint: %v", row.ID, err)

@@ -101,7 +101,8 @@ func Waiting(t *txn.Tx) *brief.Edits {
 	}
 	for i, row := range rows {
 		isFor := func(branch string) bool { return p.Home.Rules.Text(branch) == row.Branch }
-		if row == nil || i > 0 && row.Hash == next.Hash || !slices.ContainsFunc(branches, isFor) || p.Now().Sub(row.CreatedAt) > life {
+		if row == nil || i > 0 && row.Hash == next.Hash || !slices.ContainsFunc(branches, isFor) ||
+			p.Now().Sub(row.CreatedAt) > life {
 			continue
 		}
 		if entry, err := st.Read(*row); err == nil {

@@ -31,7 +31,8 @@ func takeNews(t *txn.Tx, x *session.Session) *brief.Facts {
 		return nil
 	}
 	t.Board().Inform(x, advances)
-	return &brief.Facts{State: t.State, OnlyNews: true, Advances: advances, Now: t.Project.Now(), Foreign: t.MayBeOthers()}
+	return &brief.Facts{State: t.State, OnlyNews: true, Advances: advances, Now: t.Project.Now(),
+		Foreign: t.MayBeOthers()}
 }
 
 // wake answers a host that is about to go on by itself: with a refusal if another session has taken over, and
@@ -41,5 +42,6 @@ func (h *hook) wake(t *txn.Tx, x *session.Session) (*brief.Facts, error) {
 		return &brief.Facts{TakenOver: other, Now: t.Project.Now()}, nil
 	}
 	facts := takeNews(t, x)
-	return facts, t.Record(session.Event{Kind: session.Woken, At: h.At, Host: h.Host, Session: h.Session, Branch: h.Branch})
+	return facts, t.Record(session.Event{Kind: session.Woken, At: h.At, Host: h.Host, Session: h.Session,
+		Branch: h.Branch})
 }

@@ -32,7 +32,8 @@ func handOverNotes(t *txn.Tx, lead *format.Session) (notes []string) {
 		notes = append(notes, h.Title+" is still open on this work")
 	}
 	if h.Reopen != "" && x.Transcript != "" && (project.Exists(x.Transcript) || h.Export != nil && x.Hooked) {
-		notes = append(notes, fmt.Sprintf("to go on in %s instead: %s %s %s", h.Title, h.Program(), h.Reopen, phrase.Quoted(x.ID)))
+		notes = append(notes, fmt.Sprintf("to go on in %s instead: %s %s %s", h.Title, h.Program(), h.Reopen,
+			phrase.Quoted(x.ID)))
 	}
 	return notes
 }

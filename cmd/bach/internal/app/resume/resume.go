@@ -95,7 +95,8 @@ func (req Request) tell(t *txn.Tx, arrivals travel.Arrivals, errNoSessions error
 	spoke := func(x session.Session) bool { return x.Goal != "" || x.Reply != "" }
 	if s := t.State; !slices.ContainsFunc(s.Sessions, spoke) && len(s.Work) == 0 {
 		if len(s.Tasks)+len(s.Memory)+len(arrivals.Forks) > 0 {
-			errNoSessions = fmt.Errorf("%w; bach startup tells of the tasks, notes and snapshots that are here", errNoSessions)
+			errNoSessions = fmt.Errorf("%w; bach startup tells of the tasks, notes and snapshots that are here",
+				errNoSessions)
 		}
 		return nil, errNothingSaid{errNoSessions}
 	}

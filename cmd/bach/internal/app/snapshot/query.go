@@ -27,7 +27,8 @@ type query struct {
 }
 
 func newQuery(p *project.Project, wanted SearchQuery) query {
-	q := query{words: strings.Fields(phrase.Fold(wanted.Text)), since: wanted.Since, until: wanted.Until, output: wanted.Output}
+	q := query{words: strings.Fields(phrase.Fold(wanted.Text)), since: wanted.Since, until: wanted.Until,
+		output: wanted.Output}
 	q.unsearched = map[string]error{}
 	if len(q.words) == 1 && len(q.words[0]) >= 7 && strings.Trim(q.words[0], "0123456789abcdef") == "" {
 		q.hash, q.subject = q.words[0], p.Subject(q.words[0], p.Options.GitLimit)
@@ -50,7 +51,8 @@ func (q query) finds(p passage) bool {
 	case len(q.words) == 0:
 		return kind == format.PromptEntry && p.text != format.Saved || kind == format.CommitEntry
 	case q.hash != "" && kind == format.CommitEntry:
-		return strings.HasPrefix(q.hash, p.commit) || q.subject != "" && p.text == p.commit+" "+q.subject || q.hasWords(p.text)
+		return strings.HasPrefix(q.hash, p.commit) || q.subject != "" && p.text == p.commit+" "+q.subject ||
+			q.hasWords(p.text)
 	case q.subject != "" && kind == format.CommandEntry && strings.Contains(p.text, q.subject):
 		return shell.Parse(p.text).Runs("git", " commit ")
 	}

@@ -89,7 +89,8 @@ func addRule(p *project.Project, rule redact.Rule, text string) ([]store.Match, 
 func sessionID(p *project.Project, prefix string) (id string, err error) {
 	err = txn.View(p, txn.Options{}, func(t *txn.Tx) error {
 		if whole, _, isPiece := strings.Cut(prefix, "+"); isPiece && t.State.Session(prefix) == nil {
-			return fmt.Errorf("%s is a piece of work, and only a whole session can be removed; its session is %s", prefix, whole)
+			return fmt.Errorf("%s is a piece of work, and only a whole session can be removed; its session is %s",
+				prefix, whole)
 		}
 		x, err := FindSession(t, prefix)
 		if id = x.ID; err == nil && !strings.HasPrefix(id, prefix) {

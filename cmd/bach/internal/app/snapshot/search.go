@@ -60,7 +60,8 @@ func passages(
 ) (all []passage) {
 	for _, t := range tasks {
 		text := strings.TrimSpace(t.Title + "\n" + t.Description + "\n" + t.BlockReason)
-		all = append(all, passage{kind: "task", session: t.SessionID, text: text, fromUser: true, at: t.UpdatedAt, handed: t.Handed})
+		all = append(all, passage{kind: "task", session: t.SessionID, text: text, fromUser: true, at: t.UpdatedAt,
+			handed: t.Handed})
 	}
 	for _, n := range notes {
 		all = append(all, passage{kind: "note", text: n.Content, fromUser: true, at: n.CreatedAt, handed: n.Handed})
@@ -243,7 +244,8 @@ func searchIn(p *project.Project, q query) (matches []Match, err error) {
 		}
 		for _, line := range t.Lines() {
 			root := cmp.Or(line.Project.Root, p.Root)
-			matches = append(matches, describe(root, nil, q.filter(passages(line.State.Tasks, line.State.Memory, nil, nil)))...)
+			matches = append(matches, describe(root, nil,
+				q.filter(passages(line.State.Tasks, line.State.Memory, nil, nil)))...)
 			for _, x := range line.State.Sessions {
 				inSession(root, x, t.Trails.Steps(x))
 			}

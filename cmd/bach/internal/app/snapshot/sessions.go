@@ -105,7 +105,8 @@ func RestoreSession(t *txn.Tx, id string) error {
 	part, piece, found := new(format.Snapshot), id, false
 	for snap := range snapshots {
 		deadline := t.Project.Options.Deadline
-		if p := t.State.Piece(piece); p != nil && snap.CreatedAt < p.StartedAt || !deadline.IsZero() && time.Now().After(deadline) {
+		if p := t.State.Piece(piece); p != nil && snap.CreatedAt < p.StartedAt ||
+			!deadline.IsZero() && time.Now().After(deadline) {
 			break
 		}
 		old := work.Offline(session.Of(format.Hash{}, snap), t.Project.StoredTrail)

@@ -19,7 +19,8 @@ func (status Report) Next() (purpose, command string) {
 	case status.Backup != "":
 		return "bring back the snapshots, tasks and notes of a .bach that was removed", "bach sync " + phrase.Quoted(status.Backup)
 	case status.Fork != nil:
-		return "join work that has arrived with what is here", fmt.Sprintf("bach snapshot load %d --merge", status.Fork.ID)
+		return "join work that has arrived with what is here", fmt.Sprintf("bach snapshot load %d --merge",
+			status.Fork.ID)
 	case status.Edits.Due() && len(status.Edits.Conflicts)+len(status.Edits.Obstacle) > 0:
 		return "see what keeps the other machine's edits from coming here", "bach brief"
 	case status.Edits.Due():

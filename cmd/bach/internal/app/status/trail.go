@@ -53,7 +53,8 @@ func Trail(p *project.Project, q TrailQuery) (view TrailView, err error) {
 			p.Options.Warnf("the earlier part of this trail has not arrived; finish the copy or the sync")
 		}
 		if q.Step > len(steps) {
-			return fmt.Errorf("session %s has no step %d; it has %s", phrase.ShortSession(x.ID), q.Step, phrase.Count(len(steps), "step"))
+			return fmt.Errorf("session %s has no step %d; it has %s", phrase.ShortSession(x.ID), q.Step,
+				phrase.Count(len(steps), "step"))
 		}
 		if view.Trail = q.pick(entries); q.Step > 0 {
 			view.Notice = complete(p, x, *steps[q.Step-1], &view.Trail[0])

@@ -114,7 +114,8 @@ func (a *Applied) merge(t *txn.Tx, entry store.Fetched, req ApplyRequest) error 
 		if changes.Withheld != "" {
 			err = fmt.Errorf("%w (the unpushed commits did not travel: %s)", err, changes.Withheld)
 		}
-		err = fmt.Errorf("%w; push it from the other machine, and then run `%s` here and try again", err, files.FetchCommand(p))
+		err = fmt.Errorf("%w; push it from the other machine, and then run `%s` here and try again", err,
+			files.FetchCommand(p))
 	}
 	if err != nil {
 		return err

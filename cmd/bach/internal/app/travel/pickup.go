@@ -118,7 +118,8 @@ func prefetchGit(t *txn.Tx) {
 func inheritPieces(t *txn.Tx) {
 	for _, other := range t.OtherLines() {
 		for _, p := range slices.Clone(other.State.Work) {
-			if other.Project.Root == "" && !p.Done() && p.Branch == t.Project.Branch() && p.Branch != t.Project.DefaultBranch() {
+			if other.Project.Root == "" && !p.Done() && p.Branch == t.Project.Branch() &&
+				p.Branch != t.Project.DefaultBranch() {
 				t.State.InheritPiece(other.State, p.ID, other.Board().OpenTasksOf(p.ID))
 				other.Changed = true
 			}

@@ -78,7 +78,8 @@ func begin(p *project.Project, req Request) (*run, error) {
 	if point := j.Interrupted(""); point != 0 && req.Point != point.String() {
 		p.Options.Warnf("an earlier command did not finish writing files; bach rewind %s makes them as they were before it", point)
 	}
-	return &run{req: req, roster: rosterOf(p), journal: j, only: journal.Request{Only: j.Respell(only), Markers: req.Conflicts}}, nil
+	return &run{req: req, roster: rosterOf(p), journal: j,
+		only: journal.Request{Only: j.Respell(only), Markers: req.Conflicts}}, nil
 }
 
 func inWorkTree(p *project.Project, typed []string) (paths []string, err error) {
@@ -118,7 +119,8 @@ func (r *run) bringBackLoss() error {
 		return err
 	}
 	loss := plan.Loss
-	r.IsLoss, r.Deleted, r.Step = true, plan.StillDeleted, r.rowOf(journal.Record{Point: loss.Point, At: loss.At, Author: loss.Author, Dropped: loss.Dropped})
+	r.IsLoss, r.Deleted, r.Step = true, plan.StillDeleted, r.rowOf(journal.Record{Point: loss.Point, At: loss.At,
+		Author: loss.Author, Dropped: loss.Dropped})
 	r.Retry = r.command("bach undo --conflicts", plan, journal.Conflicting)
 	if loss.Dropped == nil {
 		r.Instead = r.command("bach rewind "+(loss.Point-1).String(), plan, journal.Unmergeable)
@@ -194,7 +196,8 @@ func (r *run) latestTurn() (journal.Point, error) {
 		}
 	}
 	if len(choices) > 1 {
-		return 0, fmt.Errorf("nothing was changed, as the latest turns overlap; choose %s", strings.Join(choices, ", or "))
+		return 0, fmt.Errorf("nothing was changed, as the latest turns overlap; choose %s",
+			strings.Join(choices, ", or "))
 	}
 	return turns[0].Point, nil
 }

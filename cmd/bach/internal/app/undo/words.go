@@ -141,7 +141,8 @@ func record(t *txn.Tx, id string, entries []format.Entry, rewound format.Entry, 
 	}
 	heard := []trail.Item{{Entry: rewound}}
 	if mends && !isCutOff(entries) && isCutOff(append(slices.Clip(entries), rewound)) {
-		heard = append(heard, trail.Item{Entry: format.Entry{Kind: format.StopEntry, At: rewound.At, Outcome: format.Finished}})
+		heard = append(heard, trail.Item{Entry: format.Entry{Kind: format.StopEntry, At: rewound.At,
+			Outcome: format.Finished}})
 	}
 	if err := t.Record(session.Event{Session: id, Record: trail.Record{Heard: heard}}); err != nil {
 		return err

@@ -106,7 +106,8 @@ func hear(p *host.Payload, e *session.Event, f *host.Feed) bool {
 			p.Prompt = command
 		} else if len(p.Prompt) < 300 && wakeUp().MatchString(strings.TrimSpace(p.Prompt)) {
 			e.Kind, p.Prompt = session.Wake, ""
-		} else if strings.HasPrefix(p.Prompt, "<bash-") || strings.HasPrefix(p.Prompt, interrupted) || p.Prompt == toolLoaded {
+		} else if strings.HasPrefix(p.Prompt, "<bash-") || strings.HasPrefix(p.Prompt, interrupted) ||
+			p.Prompt == toolLoaded {
 			p.Prompt = ""
 		}
 	case "StopFailure":

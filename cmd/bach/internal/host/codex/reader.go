@@ -205,7 +205,8 @@ func (c *reader) item(f *host.Feed, item gjson.Result, turn string) {
 // patched records the end of a patch, whose changes are listed by file.
 func patched(f *host.Feed, id string, end gjson.Result, succeeded bool) {
 	changes := end.Get("changes")
-	call := host.Call{ID: id, Name: "apply_patch", Failed: !succeeded, Output: end.Get("stdout").Str + end.Get("stderr").Str}
+	call := host.Call{ID: id, Name: "apply_patch", Failed: !succeeded,
+		Output: end.Get("stdout").Str + end.Get("stderr").Str}
 	call.Input = gjson.Parse(`{"path":` + cmp.Or(changes.Get("@keys|0").Raw, `""`) + "}")
 	defer f.WithinCall(call)()
 	if !succeeded {
@@ -228,7 +229,8 @@ func patched(f *host.Feed, id string, end gjson.Result, succeeded bool) {
 
 // searched records a search of the web, which Codex may write twice.
 func searched(f *host.Feed, id string, search gjson.Result) {
-	if n := len(f.Items); n == 0 || f.Items[n-1].About != "web_search" || !strings.HasPrefix(search.Get("query").Str, f.Items[n-1].Text) {
+	if n := len(f.Items); n == 0 || f.Items[n-1].About != "web_search" ||
+		!strings.HasPrefix(search.Get("query").Str, f.Items[n-1].Text) {
 		f.RecordCall(host.Call{ID: id, Name: "web_search", Input: search.Get("{query,url}")})
 	}
 }

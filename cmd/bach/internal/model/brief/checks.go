@@ -53,7 +53,8 @@ func (d *draft) check(run checkRun, wants []want) {
 		text = "- " + command + ", run while the uncommitted changes were stashed: " + result
 	}
 	remark := "" // it may say that the failure is not this work's
-	if next := run.at + 1; e.Outcome != format.Succeeded && next < len(d.work) && d.work[next].Kind == format.ReplyEntry &&
+	if next := run.at + 1; e.Outcome != format.Succeeded && next < len(d.work) &&
+		d.work[next].Kind == format.ReplyEntry &&
 		!d.told[next] && !d.isNarration(next) {
 		remark = `  The agent then said: "` + inline(phrase.Start(d.work[next].Text, 200), 210) + "\"\n"
 	}

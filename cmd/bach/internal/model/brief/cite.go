@@ -72,7 +72,8 @@ func (d *draft) quoteOutput(at, size int) string {
 	}
 	const end = 2
 	lines := strings.Split(output, "\n")
-	if d.work[at].Outcome == format.Succeeded && (d.lines[at].Check() != "" || len(d.lines[at].Outward()) > 0) { // a count, or a receipt
+	if d.work[at].Outcome == format.Succeeded && (d.lines[at].Check() != "" || len(d.lines[at].Outward()) > 0) {
+		// a count, or a receipt
 		var found []string
 		for _, line := range lines {
 			if line != phrase.Gap && len(found) < 3 {
@@ -82,7 +83,8 @@ func (d *draft) quoteOutput(at, size int) string {
 		return ". Its output has " + strings.Join(found, " and ") + ".\n"
 	}
 	for keep := len(lines) - end - 1; len(output) > size && keep >= 0; keep-- {
-		output = strings.Join(slices.Compact(slices.Concat(lines[:keep], []string{phrase.Gap}, lines[len(lines)-end:])), "\n")
+		output = strings.Join(slices.Compact(slices.Concat(lines[:keep], []string{phrase.Gap}, lines[len(lines)-end:])),
+			"\n")
 	}
 	pointer := ""
 	x := d.State.Session(d.sessions[at])

@@ -89,9 +89,11 @@ func (d *draft) report(at int, prefix string) *block {
 	e := d.work[at]
 	title := prefix + `A subagent reported on "` + inline(e.About, 100) + `"`
 	actedOn := func(later format.Entry) bool {
-		return trail.ChangesFiles(later) || later.Kind == format.PlanEntry || later.Kind == format.StopEntry && later.Outcome == format.Finished
+		return trail.ChangesFiles(later) || later.Kind == format.PlanEntry ||
+			later.Kind == format.StopEntry && later.Outcome == format.Finished
 	}
-	if pointer := d.pointer(d.source(at), "its report"); len(e.Text) > short && pointer != "" && slices.ContainsFunc(d.work[at:], actedOn) {
+	if pointer := d.pointer(d.source(at), "its report"); len(e.Text) > short && pointer != "" &&
+		slices.ContainsFunc(d.work[at:], actedOn) {
 		return d.fact(important, "%s%s.", title, pointer)
 	}
 	return d.cite(noKind, d.source(at), title, phrase.Shorten, freshReport...)

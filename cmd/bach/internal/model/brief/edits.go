@@ -68,7 +68,8 @@ func (d *draft) edits() {
 	how := "; " + apply + " puts them here: "
 	switch {
 	case e.Obstacle != "":
-		d.fact(vital, "%s cannot be brought here yet, as %s.", work, phrase.Safe(strings.Join(phrase.Lines(e.Obstacle), " "))).rank = 2
+		d.fact(vital, "%s cannot be brought here yet, as %s.", work,
+			phrase.Safe(strings.Join(phrase.Lines(e.Obstacle), " "))).rank = 2
 		how = ": "
 	case e.Forward && e.Branch != "":
 		d.fact(vital, "%s is on branch %s; %s checks it out.", work, name(e.Branch), apply).rank = 2
@@ -82,7 +83,8 @@ func (d *draft) edits() {
 		apply = "the same command"
 	}
 	if e.Operation != "" && len(e.Absent) > 0 {
-		d.fact(needed, "They were saved in the middle of a %s, so they may have git's conflict markers.", inline(e.Operation, 20))
+		d.fact(needed, "They were saved in the middle of a %s, so they may have git's conflict markers.",
+			inline(e.Operation, 20))
 	}
 	d.list("Among them are instructions for agents, which the user should read first", e.Instructions, urgentFiles...)
 	d.list("Edits here that have since been taken back elsewhere, and that "+apply+" reverts", e.Stale, urgentFiles...)

@@ -98,5 +98,6 @@ func (d *draft) kindOfFinding(at int) (_ findingKind, ok bool) {
 // explainsDiscard reports whether the reply at an index comes next to a command that takes changes back. Unlike a
 // phrase, that shows a dead end in any language.
 func (d *draft) explainsDiscard(at int) bool {
-	return len(d.work[at].Text) >= 40 && (at > 0 && d.lines[at-1].Discards() || at+1 < len(d.lines) && d.lines[at+1].Discards())
+	return len(d.work[at].Text) >= 40 && (at > 0 && d.lines[at-1].Discards() ||
+		at+1 < len(d.lines) && d.lines[at+1].Discards())
 }

@@ -30,7 +30,8 @@ func (d *draft) approved(at int) bool {
 	agrees := slices.ContainsFunc([]string{"implement", "approve", "yes", "go", "do it", "proceed"},
 		func(yes string) bool { return strings.HasPrefix(answer, yes) })
 	return d.work[at].Outcome == format.Approved ||
-		trail.OpensTurn(after[reply]) && !isWithdrawn(after, reply) && trail.IsAssent(answer) && (trail.Worked(after) || agrees)
+		trail.OpensTurn(after[reply]) && !isWithdrawn(after, reply) && trail.IsAssent(answer) &&
+			(trail.Worked(after) || agrees)
 }
 
 // carriedOut reports whether a commit followed the plan at an index, and the agent then went on to another

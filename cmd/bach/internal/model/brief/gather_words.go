@@ -30,7 +30,8 @@ func isBareCommand(prompt string) bool {
 
 // isWithdrawn reports whether the user interrupted the prompt at i before the agent had taken a step.
 func isWithdrawn(entries []format.Entry, i int) bool {
-	return trail.OpensTurn(entries[i]) && i+1 < len(entries) && entries[i+1].Kind == format.InterruptEntry && entries[i+1].About == ""
+	return trail.OpensTurn(entries[i]) && i+1 < len(entries) && entries[i+1].Kind == format.InterruptEntry &&
+		entries[i+1].About == ""
 }
 
 // withoutHalfTyped drops each prompt that the user withdrew, and then typed again at greater length.

@@ -55,7 +55,8 @@ func (d *draft) message(c format.Session, i, at int, said map[string]bool) {
 		return
 	}
 	if e.Kind == format.PromptEntry &&
-		(said[e.Text] || trail.IsFiller(e.Text) || isBareCommand(e.Text) && !hasBody(c.Trail, i) || bringsPlan(c.Trail, i)) {
+		(said[e.Text] || trail.IsFiller(e.Text) || isBareCommand(e.Text) && !hasBody(c.Trail, i) ||
+			bringsPlan(c.Trail, i)) {
 		return
 	}
 	said[e.Text] = true

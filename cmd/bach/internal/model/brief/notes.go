@@ -34,6 +34,7 @@ func (d *draft) notes() {
 	}
 	if row := d.Parent; row != nil && row.Trigger != format.OnLoad && row.Notes != row.Name && row.Notes != "" {
 		pointer := fmt.Sprintf(" (whole: `bach snapshot show %d`)", row.ID)
-		d.citeText(noKind, fmt.Sprintf("Notes on snapshot %d", row.ID), row.Notes, pointer, phrase.Shorten, snapshotNotes...)
+		d.citeText(noKind, fmt.Sprintf("Notes on snapshot %d", row.ID), row.Notes, pointer, phrase.Shorten,
+			snapshotNotes...)
 	}
 }

@@ -111,7 +111,8 @@ func demoteDoneSteps(lines []string, level []int, edited []string) {
 		isNamed := func(path string) bool {
 			return strings.HasSuffix("/"+path, "/"+named) || strings.HasSuffix(named, "/"+path)
 		}
-		if start == 0 && level[0] == headingLevel || strings.Contains(strings.ToLower(lines[start]), "context") || !slices.ContainsFunc(edited, isNamed) {
+		if start == 0 && level[0] == headingLevel || strings.Contains(strings.ToLower(lines[start]), "context") ||
+			!slices.ContainsFunc(edited, isNamed) {
 			continue
 		}
 		for i := start + 1; i < end; i++ {

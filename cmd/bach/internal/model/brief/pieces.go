@@ -66,7 +66,8 @@ func (d *draft) backgroundWords() {
 	d.heading("What " + d.who(false) + " said in other open work or in passing; its rules may hold here too")
 	for i, w := range d.Story.Background {
 		if d.isNew(w.Text) {
-			b := d.cite(noKind, source{w.Entry, w.SessionID}, d.userLabel(w.Entry, ""), phrase.Shorten, backgroundWords...)
+			b := d.cite(noKind, source{w.Entry, w.SessionID}, d.userLabel(w.Entry, ""), phrase.Shorten,
+				backgroundWords...)
 			b.rank = 500 + len(d.Story.Background) - i
 		}
 	}

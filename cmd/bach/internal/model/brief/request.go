@@ -21,7 +21,8 @@ func (d *draft) currentRequest() {
 	statesTask := func(e format.Entry) bool {
 		return trail.OpensTurn(e) && !trail.IsThin(e.Text) && e.Text != phrase.CarryOn
 	}
-	if first := slices.IndexFunc(d.work[:d.request], statesTask); first >= 0 && d.work[first].Text != d.work[d.request].Text {
+	if first := slices.IndexFunc(d.work[:d.request], statesTask); first >= 0 &&
+		d.work[first].Text != d.work[d.request].Text {
 		d.prompt(first, d.userLabel(d.work[first], "The work began with this prompt"), taskWords)
 	}
 	if d.request != d.latest {

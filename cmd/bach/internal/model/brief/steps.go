@@ -22,7 +22,8 @@ func (d *draft) steps(from int) (steps []step) {
 		switch e, n := d.work[i], len(steps); {
 		case d.told[i], e.Kind == format.EditEntry && !d.files.hasChanges[e.Path]:
 		case e.Background && e.Outcome == format.Unfinished: // its result follows, or it is told as running
-		case e.Path != "" && n > 0 && d.work[steps[n-1].at].Kind == e.Kind && !slices.ContainsFunc(d.work[steps[n-1].at:i], trail.FromUser):
+		case e.Path != "" && n > 0 && d.work[steps[n-1].at].Kind == e.Kind &&
+			!slices.ContainsFunc(d.work[steps[n-1].at:i], trail.FromUser):
 			steps[n-1].at = i
 		case e.Kind == format.ReplyEntry && d.isNarration(i):
 		case e.Kind == format.CallEntry && (d.wasRedone(i) || bookkeeping().MatchString(e.About)):
@@ -74,7 +75,8 @@ func (d *draft) lastSteps() {
 	words := d.last(len(d.work), is(format.ReplyEntry))
 	if words >= 0 && words < from && !d.told[words] {
 		d.told[words] = true
-		d.cite(noKind, d.source(words), "The agent's last recorded words, from before that prompt", abridge, wordsBefore...)
+		d.cite(noKind, d.source(words), "The agent's last recorded words, from before that prompt", abridge,
+			wordsBefore...)
 	}
 	if len(steps) == 0 {
 		return
@@ -105,10 +107,12 @@ func (d *draft) wholeTurn(from int) string {
 	const most = 40
 	last := d.source(len(d.work) - 1)
 	x := d.State.Session(last.session)
-	if x == nil || d.sessions[from] != last.session || x.Work != cmp.Or(d.Story.Piece, new(work.Summary)).ID || x.ID == d.Viewer || d.Snapshot != nil {
+	if x == nil || d.sessions[from] != last.session || x.Work != cmp.Or(d.Story.Piece, new(work.Summary)).ID ||
+		x.ID == d.Viewer || d.Snapshot != nil {
 		return ""
 	}
-	if command := d.trailCommand(last.session, "last", min(last.Step-d.work[from].Step+1, most)); command != "" && last.Step != 0 {
+	if command := d.trailCommand(last.session, "last", min(last.Step-d.work[from].Step+1, most)); command != "" &&
+		last.Step != 0 {
 		return " (more: " + command + ")"
 	}
 	return ""

@@ -46,7 +46,8 @@ func (s *State) JoinPieces(theirs []format.Piece) {
 		if p.LeftAt > own.LeftAt {
 			own.Left, own.LeftAt = p.Left, p.LeftAt
 		}
-		if byUser := p.DoneAt > max(p.OpenedAt, own.OpenedAt) && !p.Inferred; byUser || p.DoneAt > own.DoneAt && !own.Done() {
+		if byUser := p.DoneAt > max(p.OpenedAt, own.OpenedAt) && !p.Inferred; byUser ||
+			p.DoneAt > own.DoneAt && !own.Done() {
 			own.Inferred = p.Inferred
 		}
 		if p.OpenedAt > own.OpenedAt || own.Title == "" {

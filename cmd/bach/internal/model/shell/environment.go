@@ -21,7 +21,8 @@ func (line CommandLine) PrintsEnvironment() bool {
 		name, args := program(words[0]), words[1:]
 		hasOnlyFlags := !slices.ContainsFunc(args, func(arg string) bool { return !isFlag(arg) })
 		switch {
-		case among(" env export declare typeset ", name) && (hasOnlyFlags || slices.Contains(args, "-p")), name == "set" && len(args) == 0:
+		case among(" env export declare typeset ", name) && (hasOnlyFlags || slices.Contains(args, "-p")),
+			name == "set" && len(args) == 0:
 			return true
 		case among(" echo printf Write-Output Write-Host ", name) && len(c.Outputs) == 0:
 			return slices.ContainsFunc(variable().FindAllString(c.Text, -1), func(named string) bool {
@@ -30,7 +31,8 @@ func (line CommandLine) PrintsEnvironment() bool {
 		case among(" sh bash zsh ssh ", name) && len(args) > 0 && Parse(args[len(args)-1]).PrintsEnvironment():
 			return true
 		}
-		return slices.Contains(c.Words, "printenv") || program(c.Words[len(c.Words)-1]) == "env" && !among(readers+" go ", name) ||
+		return slices.Contains(c.Words, "printenv") ||
+			program(c.Words[len(c.Words)-1]) == "env" && !among(readers+" go ", name) ||
 			!among(readers, name) && readsEnvironment().MatchString(c.Text)
 	})
 }

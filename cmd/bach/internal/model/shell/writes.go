@@ -140,7 +140,8 @@ func (line CommandLine) Discards() bool {
 	return slices.ContainsFunc(line, func(c Command) bool {
 		_, words := c.gitCall()
 		namesFile := func(word string) bool {
-			return word == "--" || word == "." || strings.HasSuffix(word, "/") || len(path.Ext(word)) > 1 && path.Ext(word)[1] > '9'
+			return word == "--" || word == "." || strings.HasSuffix(word, "/") ||
+				len(path.Ext(word)) > 1 && path.Ext(word)[1] > '9'
 		}
 		switch {
 		case len(words) == 0:
@@ -148,6 +149,7 @@ func (line CommandLine) Discards() bool {
 		case words[0] == "checkout":
 			return !slices.Contains(words, "-b") && slices.ContainsFunc(words, namesFile)
 		}
-		return words[0] == "restore" && !slices.Contains(words, "--staged") || words[0] == "revert" || slices.Contains(words, "--hard")
+		return words[0] == "restore" && !slices.Contains(words, "--staged") || words[0] == "revert" ||
+			slices.Contains(words, "--hard")
 	})
 }

@@ -84,7 +84,8 @@ func outline(entries []format.Entry) (kept []format.Entry) {
 					e.Text = phrase.ShortenToEnd(e.Text, oldProposal)
 				}
 			}
-			keep = keep || i+1 < len(entries) && entries[i+1].Kind == format.CommandEntry && Command(entries[i+1]).Discards()
+			keep = keep || i+1 < len(entries) && entries[i+1].Kind == format.CommandEntry &&
+				Command(entries[i+1]).Discards()
 		case format.PlanEntry, format.CompactionEntry, format.EditEntry, format.SkillEntry:
 			keep = latest(e.Kind, e.Path)
 		case format.InstructionEntry:

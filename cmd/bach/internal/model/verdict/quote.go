@@ -37,7 +37,8 @@ const reach = 14
 
 // explains reports a line that may say what a test wanted or got.
 func explains(l line) bool {
-	return !namesPass(l.bare) && containsAny(l.bare, "xpected", "Received", "Actual", "actual", "ssert", "want", "got:", "got ",
+	return !namesPass(l.bare) && containsAny(l.bare, "xpected", "Received", "Actual", "actual", "ssert", "want", "got:",
+		"got ",
 		"left:", "right:", "Which is", "!==") &&
 		!containsAny(l.bare, "node_modules", "node:internal", "expect() calls") && !strings.HasPrefix(l.bare, "at ")
 }
@@ -129,7 +130,8 @@ func firstCause(lines []line) int {
 	}
 	at := slices.IndexFunc(lines[from:], func(l line) bool {
 		return l.means == failed || looksLikeFailure(l) || !namesPass(l.bare) &&
-			(containsAny(l.bare, " error ", "CONFLICT") || hasFilePosition(l.bare) && !containsAny(l.bare, "node_modules", "arning"))
+			(containsAny(l.bare, " error ", "CONFLICT") ||
+				hasFilePosition(l.bare) && !containsAny(l.bare, "node_modules", "arning"))
 	})
 	if at < 0 {
 		return -1
@@ -155,7 +157,8 @@ func pickPassCount(lines []line, picked []bool) {
 func isReceipt(l line) bool {
 	moved := strings.Contains(l.bare, " -> ") && !strings.HasPrefix(l.bare, "!") &&
 		containsAny(l.bare, "..", "[new ") && !containsAny(l.bare, "-> origin/", "FETCH_HEAD")
-	return moved || strings.HasPrefix(l.bare, "https://") && !strings.Contains(l.bare, " ") || l.bare == "Everything up-to-date"
+	return moved || strings.HasPrefix(l.bare, "https://") && !strings.Contains(l.bare, " ") ||
+		l.bare == "Everything up-to-date"
 }
 
 func pickReceipts(lines []line, picked []bool) {

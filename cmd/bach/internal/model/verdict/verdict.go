@@ -25,7 +25,8 @@ type Run struct {
 func ShowsTests(command shell.CommandLine, output string) bool {
 	const end = 1 << 10
 	output = output[max(0, len(output)-end):]
-	if !containsAny(output, "pass", "Pass", "fail", "FAIL", "ok ") || command.Check() != "" || command.AsCheck().Check() == "" {
+	if !containsAny(output, "pass", "Pass", "fail", "FAIL", "ok ") || command.Check() != "" ||
+		command.AsCheck().Check() == "" {
 		return false
 	}
 	return slices.ContainsFunc(read(WithoutColour(output)), func(l line) bool {

@@ -32,7 +32,8 @@ func (b Board) place(x *session.Session, c session.FileChange) {
 			b.fold(x, there.ID)
 		}
 	case c.Branch == p.Branch, p.Branch == "", p.ChangedAt == 0: // a piece's first change gives it its branch
-	case !x.Hooked && (!b.HasHad(c.Branch) || !b.HasHad(p.Branch) && b.isAlone(*x)): // the transcript is another clone's, so git here cannot judge
+	case !x.Hooked && (!b.HasHad(c.Branch) || !b.HasHad(p.Branch) && b.isAlone(*x)):
+		// the transcript is another clone's, so git here cannot judge
 	default:
 		if there := b.pieceOn(*x, c); there != nil || p.Done() || !b.carried(*p, c) {
 			b.switchPiece(x, c, there)

@@ -182,7 +182,8 @@ func (b Board) offer(x session.Session) *session.Offer {
 // no other words after a usage limit.
 func (b Board) sentToGoOn(x session.Session, p format.Piece) bool {
 	sessions := b.sessionsOf(p.ID)
-	return x.Resumed || x.Goal == phrase.CarryOn || OnlyGoesOn(x.Goal) && len(sessions) > 0 && sessions[0].Stop == format.UsageLimit
+	return x.Resumed || x.Goal == phrase.CarryOn ||
+		OnlyGoesOn(x.Goal) && len(sessions) > 0 && sessions[0].Stop == format.UsageLimit
 }
 
 // questionBefore returns the passing question that led when x began, or "".

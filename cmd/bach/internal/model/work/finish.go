@@ -23,7 +23,8 @@ func (b Board) MayFinish() bool {
 		if p.Done() {
 			return false
 		}
-		return b.superseded(p) || b.hasOwnBranch(p) && (b.Compared[p.ID] == "" || b.Compared[p.ID] != b.FateOf(p.Branch).Version)
+		return b.superseded(p) || b.hasOwnBranch(p) &&
+			(b.Compared[p.ID] == "" || b.Compared[p.ID] != b.FateOf(p.Branch).Version)
 	})
 }
 

@@ -49,7 +49,8 @@ func (r *Remote) Fetch() error {
 			fmt.Fprintln(&wanted, "^"+old)
 		}
 	}
-	if err := r.pipe(strings.NewReader(wanted.String()), &commits, "rev-list", "--ignore-missing", "--stdin"); err != nil && len(tips) > 0 {
+	if err := r.pipe(strings.NewReader(wanted.String()), &commits, "rev-list", "--ignore-missing",
+		"--stdin"); err != nil && len(tips) > 0 {
 		return err
 	}
 	if err := r.unpackCommits(strings.Fields(commits.String())); err != nil {

@@ -228,7 +228,8 @@ func (r *Remote) commit(parent string, parcel []byte) (tip string, err error) {
 	}
 	header += "commit refs/out\nmark :1\ncommitter bach <bach@invalid> 1000000000 +0000\ndata 0\n" +
 		fmt.Sprintf("M 100644 inline parcel\ndata %d\n", len(parcel))
-	stream := io.MultiReader(strings.NewReader(header), bytes.NewReader(parcel), strings.NewReader("\n\nget-mark :1\ndone\n"))
+	stream := io.MultiReader(strings.NewReader(header), bytes.NewReader(parcel),
+		strings.NewReader("\n\nget-mark :1\ndone\n"))
 	var out strings.Builder
 	err = r.pipe(stream, &out, "-c", "core.compression=0", "fast-import", "--quiet", "--force")
 	return strings.TrimSpace(out.String()), err

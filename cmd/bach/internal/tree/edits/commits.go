@@ -20,12 +20,14 @@ import (
 func (t *taking) takeCommits(unpushed []format.Commit, room int64) error {
 	c := &t.changes
 	for _, commit := range unpushed {
-		c.Unpushed = append(c.Unpushed, format.Commit{Hash: commit.Hash, Subject: secret.Mask(t.Rules.Text(commit.Subject))})
+		c.Unpushed = append(c.Unpushed, format.Commit{Hash: commit.Hash,
+			Subject: secret.Mask(t.Rules.Text(commit.Subject))})
 	}
 	if len(unpushed) == 0 {
 		return nil
 	}
-	if last := t.Last; slices.Equal(last.Unpushed, c.Unpushed) && len(last.Pack) > 0 && int64(len(last.Pack)) <= room && !t.Rules.InPack(last.Pack) {
+	if last := t.Last; slices.Equal(last.Unpushed, c.Unpushed) && len(last.Pack) > 0 && int64(len(last.Pack)) <= room &&
+		!t.Rules.InPack(last.Pack) {
 		c.Pack = last.Pack
 		return nil
 	}
@@ -40,12 +42,14 @@ func (t *taking) takeCommits(unpushed []format.Commit, room int64) error {
 		c.Withheld = "they are too large"
 		return nil
 	}
-	names, err := t.git(revisions, "log", "--stdin", "--no-show-signature", "-m", "--root", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=d")
+	names, err := t.git(revisions, "log", "--stdin", "--no-show-signature", "-m", "--root", "-z", "--format=",
+		"--name-only", "--no-renames", "--diff-filter=d")
 	if err != nil {
 		return err
 	}
 	// Without deltas, all that is in a pack can be searched without its repository.
-	pack, err := t.git(revisions, "pack-objects", "--revs", "--stdout", "-q", "--window=0", "--no-reuse-delta", "--no-use-bitmap-index")
+	pack, err := t.git(revisions, "pack-objects", "--revs", "--stdout", "-q", "--window=0", "--no-reuse-delta",
+		"--no-use-bitmap-index")
 	if err != nil {
 		return err
 	}
@@ -147,7 +151,8 @@ func (w *Workspace) committedSince(base, head string) (past, error) {
 	if base == head || head == "" {
 		return p, nil
 	}
-	args := []string{"log", "--no-show-signature", "-n", "2000", "--raw", "-z", "--no-abbrev", "-M", "--root", "--format=", head}
+	args := []string{"log", "--no-show-signature", "-n", "2000", "--raw", "-z", "--no-abbrev", "-M", "--root",
+		"--format=", head}
 	if base != "" {
 		args = append(args, "^"+base)
 	}

@@ -138,7 +138,8 @@ func (w *Workspace) plainModes(paths []string) (modes []string) {
 	for _, name := range paths {
 		f, err := w.Read(name, format.MaxBlob)
 		isText := f != nil && !f.IsBinary()
-		if err != nil || f == nil || f.isLink() || isText && bytes.Contains(f.Data, []byte("\r")) || strings.ContainsAny(name, "\r\n\"") {
+		if err != nil || f == nil || f.isLink() || isText && bytes.Contains(f.Data, []byte("\r")) ||
+			strings.ContainsAny(name, "\r\n\"") {
 			return nil
 		}
 		modes, w.known[w.BlobID(f.Data)] = append(modes, f.gitMode()), f.Data

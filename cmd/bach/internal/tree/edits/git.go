@@ -19,7 +19,8 @@ func (w *Workspace) quiet() []string {
 
 // git runs in the user's repository.
 func (w *Workspace) git(stdin string, args ...string) (string, error) {
-	return w.Git(git.Run{Limit: w.Limit, Stdin: stdin, Config: w.quiet(), Env: []string{"GIT_LITERAL_PATHSPECS=1"}}, args...)
+	return w.Git(git.Run{Limit: w.Limit, Stdin: stdin, Config: w.quiet(), Env: []string{"GIT_LITERAL_PATHSPECS=1"}},
+		args...)
 }
 
 // scratch returns a repository that borrows the user's objects, and takes all that is written.
@@ -53,7 +54,8 @@ func (w *Workspace) isSHA256() bool { return w.Settings().Get("extensions.object
 
 // asUser runs git with the user's settings and refs, and the scratch index and objects.
 func (w *Workspace) asUser(config []string, stdin string, args ...string) (string, error) {
-	config = slices.Concat(w.quiet(), config, []string{"core.sparseCheckout=false", "index.sparse=false", "core.ignoreCase=false", "core.looseCompression=0", "core.fsync=none"})
+	config = slices.Concat(w.quiet(), config, []string{"core.sparseCheckout=false", "index.sparse=false",
+		"core.ignoreCase=false", "core.looseCompression=0", "core.fsync=none"})
 	return w.inScratch(git.Run{Stdin: stdin, Config: config}, args)
 }
 
@@ -71,8 +73,10 @@ func (w *Workspace) inScratch(run git.Run, args []string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	objects := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(filepath.Join(worktree.CommonDir(w.Root), "objects"))
-	run.Limit, run.Env = w.Limit, append(run.Env, "GIT_LITERAL_PATHSPECS=1", "GIT_INDEX_FILE="+filepath.Join(dir, "index"),
+	objects := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n",
+		`\n`).Replace(filepath.Join(worktree.CommonDir(w.Root), "objects"))
+	run.Limit, run.Env = w.Limit, append(run.Env, "GIT_LITERAL_PATHSPECS=1",
+		"GIT_INDEX_FILE="+filepath.Join(dir, "index"),
 		"GIT_OBJECT_DIRECTORY="+filepath.Join(dir, "objects"), `GIT_ALTERNATE_OBJECT_DIRECTORIES="`+objects+`"`)
 	return w.Git(run, args...)
 }

@@ -332,7 +332,8 @@ func (h *Held) received(name string, theirs held, s sight, branch string, now fo
 	}
 	v := f.next(parseVersion(theirs.Version))
 	result := h.keep(s.file, v, s.over)
-	known := len(f.Versions) > 0 && result.sameAs(f.last()) && parseVersion(f.last().Version).includes(parseVersion(theirs.Version))
+	known := len(f.Versions) > 0 && result.sameAs(f.last()) &&
+		parseVersion(f.last().Version).includes(parseVersion(theirs.Version))
 	if known || result.sameAs(theirs) { // nothing here has added to it
 		v[f.Key]--
 		maps.DeleteFunc(v, func(_ string, count int64) bool { return count == 0 })

@@ -48,7 +48,8 @@ func (w *Workspace) mergeText(base, ours, theirs []byte) (merged []byte, clean b
 		return merged, true, nil
 	}
 	dir, err := w.scratch()
-	if err = cmp.Or(err, w.put("ours", string(ours)), w.put("base", string(base)), w.put("theirs", string(theirs))); err != nil {
+	if err = cmp.Or(err, w.put("ours", string(ours)), w.put("base", string(base)),
+		w.put("theirs", string(theirs))); err != nil {
 		return nil, false, err
 	}
 	out, err := w.plain("", "merge-file", "-p", "-L", "here", "-L", "base", "-L", w.Theirs,

@@ -33,7 +33,8 @@ func List(t worktree.Tree, status repo.Status) (*Outgoing, error) {
 	d := &Outgoing{tree: t, status: status, sizes: map[string]int64{}}
 	leaveOut := func(reason string, names ...string) {
 		for _, name := range names {
-			d.leftOut = append(d.leftOut, format.LeftOut{Path: strings.ToValidUTF8(FromTop(t, name), "\uFFFD"), Reason: reason})
+			d.leftOut = append(d.leftOut, format.LeftOut{Path: strings.ToValidUTF8(FromTop(t, name), "\uFFFD"),
+				Reason: reason})
 		}
 	}
 	leaveOut("it is a repository of its own", status.Nested...)

@@ -135,7 +135,8 @@ func (w *Workspace) patched(files []format.Change, committed map[string]entry) (
 	if err := w.stage(from); err != nil {
 		return nil, err
 	}
-	if _, err := w.plain(all.String(), "apply", "--cached", "--unidiff-zero", "--whitespace=nowarn"); err != nil && all.Len() > 0 {
+	if _, err := w.plain(all.String(), "apply", "--cached", "--unidiff-zero", "--whitespace=nowarn"); err != nil &&
+		all.Len() > 0 {
 		if _, lacking := w.load(from); lacking != nil {
 			return nil, fmt.Errorf("nothing was changed, as %w", lacking)
 		}

@@ -105,7 +105,8 @@ func (w *Workspace) Plan(from Source, held *Held, now format.Time) (*Plan, error
 	}
 	slices.SortFunc(p.Steps, func(a, b Step) int { return strings.Compare(a.Path, b.Path) })
 	if blocked := w.Blocked(p.Steps); len(blocked) > 0 && len(p.Disturbs) == 0 {
-		return nil, fmt.Errorf("nothing was changed, as a link, a file or a folder is in the way of %s; move it away", strings.Join(slices.Compact(blocked), ", "))
+		return nil, fmt.Errorf("nothing was changed, as a link, a file or a folder is in the way of %s; move it away",
+			strings.Join(slices.Compact(blocked), ", "))
 	}
 	return p.Plan, nil
 }

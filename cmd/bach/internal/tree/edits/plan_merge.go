@@ -104,7 +104,8 @@ func (p *planning) followRespelling(sides [][3]*File) {
 	for o, name := range p.paths {
 		for _, twin := range p.twinsOf(name) {
 			t := slices.Index(p.paths, twin)
-			if t < 0 || sides[o][ours] == nil || sides[o][theirs] != nil || sides[t][theirs] == nil || sides[t][ours] != nil {
+			if t < 0 || sides[o][ours] == nil || sides[o][theirs] != nil || sides[t][theirs] == nil ||
+				sides[t][ours] != nil {
 				continue
 			}
 			switch here, there := sides[o], sides[t]; {
@@ -154,7 +155,8 @@ func (p *planning) committedSinceThen(name string) bool {
 		return false
 	}
 	// Another work tree's new file may share only its name with one that came and went here.
-	return p.past.had[[2]string{name, theirs.id}] || p.from.Here && p.past.added[name] && p.committed[name].mode == "" && p.base[name].mode == ""
+	return p.past.had[[2]string{name, theirs.id}] ||
+		p.from.Here && p.past.added[name] && p.committed[name].mode == "" && p.base[name].mode == ""
 }
 
 // mergeBase returns the last content of a file that both sides are known to have had. The
@@ -167,12 +169,14 @@ func (p *planning) mergeBase(name string) (*File, error) {
 	if returned := p.handedOff(name); len(returned) > 0 {
 		return p.joined(name, returned, commit)
 	}
-	if p.ahead.had[[2]string{name, p.ours[name].id}] && p.ours[name] != p.committed[name] { // the sender has committed what is here
+	if p.ahead.had[[2]string{name, p.ours[name].id}] && p.ours[name] != p.committed[name] {
+		// the sender has committed what is here
 		return p.data.file(p.ours[name]), nil
 	}
 	if p.from.Here {
 		last, applied := p.held.LastApplied[name]
-		if f, known := p.held.file(last); applied && known && (p.ours[name] != p.committed[name] || p.from.Trigger == format.OnLoad) {
+		if f, known := p.held.file(last); applied && known &&
+			(p.ours[name] != p.committed[name] || p.from.Trigger == format.OnLoad) {
 			return f, nil
 		}
 	}
@@ -206,7 +210,8 @@ func (p *planning) joined(name string, versions []held, commit entry) (*File, er
 	}
 	file, err := p.moved(versions[0], commit)
 	for i := 1; i < len(versions) && err == nil; i++ { // each side has applied the other's at once
-		before, errBefore := p.joined(name, p.held.common(name, parseVersion(versions[0].Version), parseVersion(versions[i].Version)), commit)
+		before, errBefore := p.joined(name, p.held.common(name, parseVersion(versions[0].Version),
+			parseVersion(versions[i].Version)), commit)
 		other, errOther := p.moved(versions[i], commit)
 		both, clean, errBoth := p.Merge(before, file, other)
 		if err = cmp.Or(errBefore, errOther, errBoth); !clean {

@@ -21,7 +21,8 @@ func (w *Workspace) stashedSince(since format.Time) map[string]bool {
 		paths = append(paths, w.filesOf(s)...)
 	}
 	if second := since / 1000; w.Moved()/1000 >= second {
-		out, _ := w.git("", "log", "-z", "--format=", "--name-only", "--no-renames", fmt.Sprint("--max-age=", int64(second)),
+		out, _ := w.git("", "log", "-z", "--format=", "--name-only", "--no-renames",
+			fmt.Sprint("--max-age=", int64(second)),
 			"--branches", "--not", "HEAD", "--") // there may be no commit
 		paths = append(paths, nulSplit(out)...)
 	}

@@ -70,7 +70,8 @@ func (d *Outgoing) take(terms Terms, held *Held) (*format.Changes, error) {
 	if err := w.CheckSettings(); err != nil {
 		return nil, err
 	}
-	t := &taking{w, terms, format.Changes{Base: d.status.Git.Head, LeftOut: slices.Clone(d.leftOut)}, slices.Clone(d.paths), held}
+	t := &taking{w, terms, format.Changes{Base: d.status.Git.Head, LeftOut: slices.Clone(d.leftOut)},
+		slices.Clone(d.paths), held}
 	if t.Last == nil || t.Last.Base != t.changes.Base {
 		t.Last = new(format.Changes)
 	}
@@ -217,7 +218,8 @@ func (t *taking) fit(weight func(name string) int64) (room int64, err error) {
 		for _, name := range largest[:min(len(largest), 5)] {
 			names = append(names, fmt.Sprintf("%s (%.1f MiB)", name, float64(weight(name))/(1<<20)))
 		}
-		return 0, fmt.Errorf("the uncommitted edits are over the limit of %d MiB; commit or ignore the largest: %s", format.MaxChanges>>20, strings.Join(names, ", "))
+		return 0, fmt.Errorf("the uncommitted edits are over the limit of %d MiB; commit or ignore the largest: %s",
+			format.MaxChanges>>20, strings.Join(names, ", "))
 	}
 	out := map[string]string{}
 	for ; room < 0; largest = largest[1:] {
@@ -313,7 +315,8 @@ func (t *taking) listFiles(files map[string]format.Change, sights map[string]sig
 func (t *taking) listClean(sights map[string]sight, held *Held) {
 	for name, s := range sights {
 		if f := held.Files[name]; s.clean && f != nil && !f.Stashed && !t.Rules.InChange(format.Change{Path: name}) {
-			t.changes.Clean = append(t.changes.Clean, format.Change{Path: name, Version: f.last().Version, Handed: f.handed()})
+			t.changes.Clean = append(t.changes.Clean,
+				format.Change{Path: name, Version: f.last().Version, Handed: f.handed()})
 		}
 	}
 	clean := t.changes.Clean

@@ -118,7 +118,8 @@ func (w *Workspace) Write(gitDir disk.Dir, steps []Step) error {
 	}
 	var stuck error
 	for i, s := range slices.Backward(steps[:done]) {
-		stuck = errors.Join(stuck, create(temp(i), s.Was), w.takeStep(Step{Path: s.Path, Was: s.Now, Now: s.Was}, temp(i)))
+		stuck = errors.Join(stuck, create(temp(i), s.Was),
+			w.takeStep(Step{Path: s.Path, Was: s.Now, Now: s.Was}, temp(i)))
 	}
 	if stuck != nil {
 		return fmt.Errorf("%w; not all could be put back, which bach rewind can do: %w", err, stuck)

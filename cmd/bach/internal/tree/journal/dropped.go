@@ -61,7 +61,8 @@ func (q *inquiry) droppedStashes(by Author) (all []Dropped) {
 // droppedCommits returns the commits that a reset has left behind, or that the step made and then left.
 func (q *inquiry) droppedCommits() (all []Dropped) {
 	for i, move := range q.moves {
-		from, to, isCheckout := strings.Cut(strings.TrimPrefix(strings.TrimSpace(move.Action), "checkout: moving from "), " to ")
+		from, to, isCheckout := strings.Cut(strings.TrimPrefix(strings.TrimSpace(move.Action),
+			"checkout: moving from "), " to ")
 		leaves := isCheckout && (from == to || i > 0 && isOwn(q.moves[i-1])) // as by git checkout -B
 		if move.From == "" || move.From == move.To || !move.IsReset() && !leaves && move.Action != "" {
 			continue

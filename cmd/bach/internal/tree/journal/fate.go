@@ -128,7 +128,8 @@ func (q *inquiry) fateOfUnread(w work) fate {
 	}
 	for _, name := range q.o.changed {
 		v := q.o.disk[name]
-		if name != w.name && v.exists() && (w.version.Unread && v.Size == w.version.Size || v.Sum == w.version.Sum && !v.Unread) {
+		if name != w.name && v.exists() && (w.version.Unread && v.Size == w.version.Size ||
+			v.Sum == w.version.Sum && !v.Unread) {
 			return fate{place: elsewhere}
 		}
 	}

@@ -138,7 +138,8 @@ func (q *inquiry) keepers(name string) []keeper {
 	}
 	all := []keeper{{commit: q.o.committed(name).Commit, fate: fate{place: inPlace}}}
 	for _, s := range w.Stashes() {
-		all = append(all, keeper{fate{place: inPlace}, s.Commit, true, true}, keeper{fate{place: inPlace}, s.Commit + untrackedOf, true, true})
+		all = append(all, keeper{fate{place: inPlace}, s.Commit, true, true},
+			keeper{fate{place: inPlace}, s.Commit + untrackedOf, true, true})
 	}
 	return all
 }

@@ -46,7 +46,8 @@ func (j *Journal) survey(status repo.Status, named []string) (*observation, erro
 		// git does not look into a large folder, nor for ignored files in a submodule that has no changes.
 		sub := innermost(j.Workspace.Entered, name)
 		unseen := sub != "" && !slices.Contains(status.Submodules, sub)
-		if _, has := l[name]; !has && !isFolder(name) && !isOutput(name, true) && (v.Ignored && unseen || status.Ignores(name)) {
+		if _, has := l[name]; !has && !isFolder(name) && !isOutput(name, true) &&
+			(v.Ignored && unseen || status.Ignores(name)) {
 			inLarge = append(inLarge, name)
 		}
 	}
@@ -62,7 +63,8 @@ func (j *Journal) survey(status repo.Status, named []string) (*observation, erro
 	for _, name := range j.latest.Unwatched {
 		l[name] = listed{limit: maxFile}
 	}
-	o := &observation{complete: true, listing: l, State: State{Commits: j.commits(*status.Git), Files: map[string]Version{}}}
+	o := &observation{complete: true, listing: l, State: State{Commits: j.commits(*status.Git),
+		Files: map[string]Version{}}}
 	return o, j.look(o, union(names(l), names(j.latest.Files)), named)
 }
 
@@ -250,7 +252,8 @@ func (j *Journal) stat(name string, how listed) sighting {
 		Mode: mode, Unread: true, Size: info.Size(),
 		Stat: stat&(1<<53-1) | 1, Racy: time.Since(changed) < tickOf(changed), PartlyStaged: how.staging == repo.PartlyStaged,
 		Ignored: how.ignored,
-		Private: how.ignored || wasIgnored || slices.Contains(j.latest.Unwatched, name) || !old.exists() && secret.InName(name),
+		Private: how.ignored || wasIgnored || slices.Contains(j.latest.Unwatched, name) ||
+			!old.exists() && secret.InName(name),
 	}, changed}
 }
 

@@ -209,7 +209,8 @@ func (r *rewinding) isIgnoredAndGone(name string) bool {
 // written before a time.
 func (j *Journal) spareMoved(spared map[string]string, paths []string, before format.Time) {
 	for _, name := range paths {
-		if info, _ := j.Workspace.Stat(name); info != nil && (format.At(info.ModTime()) <= before || j.latest.Files[name].Private) {
+		if info, _ := j.Workspace.Stat(name); info != nil &&
+			(format.At(info.ModTime()) <= before || j.latest.Files[name].Private) {
 			spared[name] = cmp.Or(spared[name], "it may be an ignored file that was renamed")
 		}
 	}

@@ -158,7 +158,8 @@ func (t *takingBack) decide(name string, now *edits.File) (d decision, err error
 	for len(steps) > 0 {
 		// Steps that follow on from each other are one change, which merges more often than its parts.
 		last, n := steps[len(steps)-1], len(steps)-1
-		for n > 0 && t.isPlain(steps[n], name) && t.isPlain(steps[n-1], name) && steps[n-1].after[name].isSame(steps[n].before[name]) {
+		for n > 0 && t.isPlain(steps[n], name) && t.isPlain(steps[n-1], name) &&
+			steps[n-1].after[name].isSame(steps[n].before[name]) {
 			n--
 		}
 		next, err := t.reverse(name, steps[n], last, d.file)

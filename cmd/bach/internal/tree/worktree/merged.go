@@ -166,7 +166,8 @@ func (b *Branches) hasChanges(target, tip string, files []string) (bool, error) 
 	if err != nil {
 		return false, err
 	}
-	changed, err := b.git(slices.Concat([]string{"diff", "-z", "--no-renames", "--name-only", tip + "..." + target}, paths)...)
+	changed, err := b.git(slices.Concat([]string{"diff", "-z", "--no-renames", "--name-only", tip + "..." + target},
+		paths)...)
 	return len(names(changed)) > 0, err
 }
 

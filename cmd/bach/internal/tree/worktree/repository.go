@@ -291,7 +291,8 @@ func isBare(common string) bool {
 func MayTrack(gitRoot, name string) bool {
 	dir := GitDir(gitRoot)
 	index, err := os.ReadFile(filepath.Join(dir, "index"))
-	isPlain := bytes.HasPrefix(index, []byte("DIRC\x00\x00\x00\x02")) || bytes.HasPrefix(index, []byte("DIRC\x00\x00\x00\x03"))
+	isPlain := bytes.HasPrefix(index, []byte("DIRC\x00\x00\x00\x02")) ||
+		bytes.HasPrefix(index, []byte("DIRC\x00\x00\x00\x03"))
 	if err != nil || !isPlain || bytes.Contains(index, []byte(name)) {
 		return true
 	}

@@ -24,7 +24,8 @@ func (c *snapshotDelete) run(a *call, p *project.Project) error {
 			if c.DryRun {
 				page.Linef("Would delete snapshot %s.", phrase.Label(row))
 			} else {
-				page.Linef("Deleted snapshot %s. To get it back from the trash: bach snapshot undelete %d", phrase.Label(row), row.ID)
+				page.Linef("Deleted snapshot %s. To get it back from the trash: bach snapshot undelete %d",
+					phrase.Label(row), row.ID)
 			}
 		}
 	})

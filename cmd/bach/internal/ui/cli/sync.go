@@ -64,7 +64,8 @@ func (c *syncFolder) run(a *call, p *project.Project) error {
 	if s.FromBackup && !c.DryRun {
 		if report, err := status.Of(p); err == nil && report.Fork != nil { // else the next session picks it up
 			a.footnotes = append(a.footnotes,
-				fmt.Sprintf("work has gone on here since; bach snapshot load %d --merge adds the tasks and notes to it", report.Fork.ID))
+				fmt.Sprintf("work has gone on here since; bach snapshot load %d --merge adds the tasks and notes to it",
+					report.Fork.ID))
 		}
 	}
 	for _, problem := range s.Unreadable {

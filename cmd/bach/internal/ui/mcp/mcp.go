@@ -150,7 +150,8 @@ func (s *server) visit(p *project.Project) *visit {
 // hostOf returns the host that a client's name starts with, or "".
 func hostOf(client program) string {
 	words := strings.FieldsFunc(strings.ToLower(client.Name), func(r rune) bool { return !unicode.IsLetter(r) })
-	if len(words) == 0 || words[0] == "claude" && !slices.Contains(words, "code") || !slices.Contains(hosts.Names(), words[0]) {
+	if len(words) == 0 || words[0] == "claude" && !slices.Contains(words, "code") ||
+		!slices.Contains(hosts.Names(), words[0]) {
 		return ""
 	}
 	return words[0]

@@ -186,7 +186,8 @@ type trailArgs struct {
 
 func showTrail(p *project.Project, args trailArgs) (string, error) {
 	const byDefault = 100
-	q := status.TrailQuery{Session: string(args.Session), Step: int(args.Step), Last: cmp.Or(int(args.Last), byDefault), Grep: string(args.Grep)}
+	q := status.TrailQuery{Session: string(args.Session), Step: int(args.Step), Last: cmp.Or(int(args.Last), byDefault),
+		Grep: string(args.Grep)}
 	view, err := status.Trail(p, q)
 	page := render.Page{Now: p.Now()}
 	if left := view.Steps - len(view.Trail); left > 0 && args.Step+args.Last == 0 && args.Grep == "" {

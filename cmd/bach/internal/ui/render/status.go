@@ -238,7 +238,8 @@ func (p *Page) syncSummary(s *project.SyncStatus) string {
 		facts = append(facts, "at the last try: "+phrase.Safe(s.Problem))
 	}
 	if len(s.Unremoved) > 0 {
-		facts = append(facts, "what was redacted or deleted could not be removed from "+strings.Join(s.Unremoved, " and "))
+		facts = append(facts, "what was redacted or deleted could not be removed from "+strings.Join(s.Unremoved,
+			" and "))
 	}
 	return strings.Join(facts, "; ")
 }

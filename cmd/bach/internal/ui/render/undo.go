@@ -113,7 +113,8 @@ func (p *Page) restored(r undo.Result, dryRun bool) {
 		p.Linef("%s snapshot %s.", Did(dryRun, "Loaded", "load"), phrase.Label(*r.Snapshot))
 	}
 	if r.Reloaded {
-		p.Linef("%s the tasks and notes as they were then, without any that were added since.", Did(dryRun, "Made", "make"))
+		p.Linef("%s the tasks and notes as they were then, without any that were added since.",
+			Did(dryRun, "Made", "make"))
 	}
 	if r.Turns > 0 {
 		p.Linef("%s back %s; the next agent is told so.", Did(dryRun, "Took", "take"), phrase.Count(r.Turns, "prompt"))
