@@ -3,6 +3,7 @@ package status
 import (
 	"fmt"
 	"os/exec"
+	"slices"
 
 	"bach/cmd/bach/internal/host/hosts"
 	"bach/cmd/bach/internal/model/phrase"
@@ -10,7 +11,7 @@ import (
 	"bach/format"
 )
 
-// Next returns the one command that most needs typing, and what for. Both are empty if the project has no session.
+// Next returns the one command that most needs typing, and what for. Both are empty if there is nothing to do.
 func (status Report) Next() (purpose, command string) {
 	losses := status.News.Losses
 	switch {
@@ -22,33 +23,34 @@ func (status Report) Next() (purpose, command string) {
 		return "join work that has arrived with what is here", fmt.Sprintf("bach snapshot load %d --merge",
 			status.Fork.ID)
 	case status.Edits.Due() && len(status.Edits.Conflicts)+len(status.Edits.Obstacle) > 0:
-		return "see what keeps the other machine's edits from coming here", "bach brief"
+		return "see what keeps the carried edits from coming here", "bach brief"
 	case status.Edits.Due():
-		return "bring the edits from the other machine", status.Edits.Commands()
+		return "bring the carried edits here", status.Edits.Commands()
 	case status.Ahead != nil && status.Ahead.EditsID != "":
 		return "bring the edits from the other machine, and carry on", "bach resume --with-changes"
 	case len(status.Work) > 0 && status.Work[0].State == work.Running:
 		return "see what the agent is doing", "bach trail --last 10"
 	case len(status.Work) > 0:
 		return "carry on", status.CarryOn()
-	case status.Request != "":
+	case status.Request != "" || len(status.State.Work) > 0:
 		return "list the finished work", "bach work --all"
 	}
 	return "", ""
 }
 
-// CarryOn returns the command that goes on with the leading piece: in its own agent, unless that has hit a usage limit
-// or is not installed.
 func (status Report) CarryOn() string {
-	lead, chosen := status.Work[0], ""
+	var usable []string
 	for _, h := range hosts.All() {
-		own := h.Name == lead.Host
-		if own && lead.Stop == format.UsageLimit || !own && chosen != "" {
-			continue
-		}
-		if _, err := exec.LookPath(h.Program()); err == nil {
-			chosen = " --in " + h.Name
+		isLimited := func(s work.Summary) bool { return s.Host == h.Name && s.Stop == format.UsageLimit }
+		if _, err := exec.LookPath(h.Program()); err == nil && !slices.ContainsFunc(status.Work, isLimited) {
+			usable = append(usable, h.Name)
 		}
 	}
-	return "bach resume" + chosen
+	switch {
+	case len(usable) == 0 || len(status.Work) == 0:
+		return "bach resume"
+	case slices.Contains(usable, status.Work[0].Host):
+		return "bach resume --in " + status.Work[0].Host
+	}
+	return "bach resume --in " + usable[0]
 }

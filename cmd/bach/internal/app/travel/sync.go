@@ -108,10 +108,10 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 			return s, err
 		}
 	}
-	if s.Tally, err = c.exchange(p); err != nil {
+	if s.Tally, err = c.exchange(p, store.SyncMode{DryRun: p.DryRun()}); err != nil {
 		return s, fmt.Errorf("sync stopped, and can be run again: %w", err)
 	}
-	s.Sent, s.Received, s.Deleted = s.Sent+first.Sent, s.Received+first.Received, s.Deleted+first.Deleted
+	s.AddCounts(first)
 	s.Folder = c.displayName()
 	if s.FromBackup = backup; backup {
 		return s, nil
@@ -132,6 +132,9 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 	}
 	err = c.send(p, req.Force) // the settings stand even so, and the next exchange tries again
 	p.NoteSync(path, err)
+	if c.remote != nil { // it may have lost some that the mirror still had
+		s.Sent = max(s.Sent, c.remote.Pushed)
+	}
 	if err != nil {
 		return s, fmt.Errorf("%s: %w", c.displayName(), err)
 	}
@@ -139,17 +142,17 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 }
 
 // exchange reads a remote afresh if its mirror has no good copy of something, as the two may share damaged files.
-func (c peer) exchange(p *project.Project) (store.Tally, error) {
-	mode := store.SyncMode{DryRun: p.DryRun()}
+// Hooks leave that to a typed sync, since it may take long.
+func (c peer) exchange(p *project.Project, mode store.SyncMode) (store.Tally, error) {
 	first, err := exchangeWith(p, c.Folder, c.bach, mode)
-	if err != nil || c.remote == nil || len(first.Unreadable)+first.DamagedBlobs == 0 {
+	if err != nil || c.remote == nil || mode.DryRun || len(first.Unreadable)+first.DamagedBlobs == 0 {
 		return first, err
 	}
 	if err := c.remote.Refetch(); err != nil {
 		return first, err
 	}
 	again, err := exchangeWith(p, c.Folder, c.bach, mode)
-	again.Sent, again.Received, again.Deleted = again.Sent+first.Sent, again.Received+first.Received, again.Deleted+first.Deleted
+	again.AddCounts(first)
 	return again, err
 }
 

@@ -30,7 +30,7 @@ func (d *draft) whatRemains() {
 		marked = max(marked, t.UpdatedAt)
 	}
 	if edit := d.last(len(d.work), is(format.EditEntry)); shown > 0 && edit >= 0 && d.work[edit].At > marked {
-		d.fact(needed, "These are as they were last marked. The agent has edited files since, so some may be done.")
+		d.fact(needed, "These are as they were last marked. The agent has edited files since, so some may be done, or done another way.")
 	}
 	done := slices.DeleteFunc(d.State.DoneTasks(), func(t format.Task) bool { return !d.owns(t) })
 	if shown == 0 {

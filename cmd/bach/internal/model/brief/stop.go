@@ -102,7 +102,7 @@ func (d *draft) savedProgress() {
 // do not mark the reply that ends a turn.
 func mayHaveFinished(x format.Session) bool {
 	for _, e := range slices.Backward(x.Trail) {
-		if !trail.IsAside(e) {
+		if e.Kind != format.HostEntry && e.Kind != format.CompactionEntry {
 			return e.Kind == format.ReplyEntry
 		}
 	}

@@ -88,6 +88,7 @@ func runsCheck(runner string, args []string) bool {
 	for i, word := range args {
 		switch {
 		case word == "clean": // as in make clean test
+		case i > 0 && among(" --filter --workspace --prefix --dir --cwd ", args[i-1]): // a package, whatever its name
 		case among(" mvn mvnw ", runner) && among(" install package ", word):
 			return true
 		case among(nonCheckArgs+"-c -e ", word), runner == "npm" && i == 0 && word == "ci":

@@ -7,6 +7,7 @@ import (
 
 func TestChecks(t *testing.T) {
 	for line, want := range map[string]string{
+		"pnpm --filter e2e add zod":                                 "",
 		"cd web && CI=1 pnpm --filter api test:unit 2>&1 | tail -5": "CI=1 pnpm --filter api test:unit", "go vet ./... && go test ./...": "go vet ./... && go test ./...",
 		"sh test.sh": "sh test.sh", "timeout 60 python -m pytest -x": "timeout 60 python -m pytest -x", "./scripts/run_tests.sh": "./scripts/run_tests.sh",
 		`git commit -m "go test passes; make check too"`: "", "cat <<'EOF' >x\nnpm test\nEOF": "", "npm install jest": "", "ls test": "",

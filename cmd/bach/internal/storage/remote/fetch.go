@@ -60,6 +60,13 @@ func (r *Remote) Fetch() error {
 	return r.saveSeen()
 }
 
+// Refetch reads all of the remote again, and replaces what differs in the mirror. Fetch may call it, but
+// not again: with no tips known, no ref counts as replaced.
+func (r *Remote) Refetch() error {
+	r.resetSeen()
+	return cmp.Or(r.Fetch(), r.saveSeen())
+}
+
 // replaced reports whether a ref that was read has been deleted, or moved other than by a fast-forward.
 func (r *Remote) replaced(tips map[string]string) bool {
 	for clone, old := range r.seen.Tips {
@@ -94,7 +101,7 @@ func (r *Remote) unpackCommits(commits []string) error {
 		if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, data) {
 			return nil
 		}
-		r.fresh = append(r.fresh, name)
+		r.toShare = append(r.toShare, name)
 		return batch.WriteFile(path, data)
 	}
 	for i := range commits {

@@ -95,8 +95,11 @@ func (r *Remote) send(names []string) error {
 			r.seen.ParcelSize = 0 // its size was not the cause
 			return cmp.Or(r.saveSeen(), err)
 		}
-		r.fresh, r.seen.ParcelBytes = append(r.fresh, sent...), r.seen.ParcelBytes+int64(len(parcel))
+		r.toShare, r.seen.ParcelBytes = append(r.toShare, sent...), r.seen.ParcelBytes+int64(len(parcel))
 		for _, name := range sent {
+			if strings.HasPrefix(name, "objects/") {
+				r.Pushed++
+			}
 			r.seen.Files[name] = true
 		}
 		if names = rest; r.Progress != nil {

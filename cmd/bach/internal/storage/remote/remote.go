@@ -38,6 +38,8 @@ type Options struct {
 // A Remote is one project's space on a git remote.
 type Remote struct {
 	Options
+	Pushed int // snapshots, since Open
+
 	key      Key
 	space    string
 	clone    disk.Dir // git's common directory or, for a dry run, a scratch directory
@@ -51,7 +53,7 @@ type Remote struct {
 	rewrites     git.Settings // pushInsteadOf
 	seen         seen
 	objectFormat string
-	fresh        []string // the files that have been sent or unpacked since Open
+	toShare      []string // the files that have been sent or unpacked since Open
 	release      func()
 }
 

@@ -2,35 +2,34 @@ package remote
 
 import (
 	"bytes"
-	"cmp"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"bach/format/durable"
 )
 
 // Left alone, a clone would hold each snapshot three times: in its folder, in the mirror, and in a parcel.
 
 // ShareWith turns the mirror's new files into hard links to their equals in a snapshot folder. Damage to one then
-// reaches both, and [Remote.Refetch] mends it. A failure only costs room, as a sync puts back what the mirror lacks.
+// reaches both, and [Remote.Refetch] mends it. A failure only costs room.
 func (r *Remote) ShareWith(folder string) {
-	for _, name := range r.fresh {
+	for _, name := range r.toShare {
+		if !strings.HasSuffix(name, ".zst") { // a marker is too small to matter
+			continue
+		}
 		ours, mirrored := filepath.Join(folder, name), filepath.Join(r.Mirror(), name)
 		a, errA := r.Disk.At(ours).Read()
 		b, errB := r.Disk.At(mirrored).Read()
-		isPacked := strings.HasSuffix(name, ".zst") // a marker is too small to matter
-		if isPacked && errA == nil && errB == nil && bytes.Equal(a, b) && r.Disk.Remove(mirrored) == nil {
-			r.Disk.Link(ours, mirrored)
+		link := filepath.Join(filepath.Dir(mirrored), durable.TempPrefix+"link")
+		if errA == nil && errB == nil && bytes.Equal(a, b) && os.Link(ours, link) == nil {
+			os.Rename(link, mirrored)
 		}
+		os.Remove(link) // it is still there after a crash, or if the two were one file already
 	}
-	r.fresh = nil
-}
-
-// Refetch reads all of the remote again, and replaces what differs in the mirror.
-func (r *Remote) Refetch() error {
-	r.resetSeen()
-	return cmp.Or(r.Fetch(), r.saveSeen())
+	r.toShare = nil
 }
 
 func (r *Remote) shallowFile() string { return filepath.Join(r.repository(), "shallow") }

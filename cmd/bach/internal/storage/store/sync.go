@@ -27,6 +27,11 @@ type Tally struct {
 	BlobChecksum uint64 `json:"-"`
 }
 
+// AddCounts adds what an earlier pass has carried.
+func (t *Tally) AddCounts(earlier Tally) {
+	t.Sent, t.Received, t.Deleted = t.Sent+earlier.Sent, t.Received+earlier.Received, t.Deleted+earlier.Deleted
+}
+
 // A SyncMode says how much a sync does.
 type SyncMode struct {
 	DryRun bool

@@ -86,12 +86,13 @@ func (p *Plan) retreat(gitDir disk.Dir, cause error) error {
 func (p *Plan) WayBack(rewind string) string {
 	var commands []string
 	add := func(text string, args ...any) { commands = append(commands, fmt.Sprintf(text, args...)) }
-	if moved := p.Switch != "" && p.SwitchWas != p.Tip(); moved || p.Switch == "" && p.Forward != "" {
-		ref := "HEAD"
-		if moved {
-			ref = phrase.Quoted("refs/heads/" + p.Switch)
-		}
-		add("git update-ref %s %.12s %.12s", ref, p.Tip(), p.Tip()) // this fails if commits have been made on it since
+	// Setting a ref from its tip to its tip does nothing, but fails if commits have been made on it since.
+	mustBeAtTip := func(ref string) { add("git update-ref %s %.12s %.12s", phrase.Quoted(ref), p.Tip(), p.Tip()) }
+	switch {
+	case p.Switch != "" && p.SwitchWas != p.Tip():
+		mustBeAtTip("refs/heads/" + p.Switch)
+	case p.Switch == "" && p.Forward != "":
+		mustBeAtTip("HEAD")
 	}
 	switch {
 	case p.Forward != "" && p.Before.Head == "":

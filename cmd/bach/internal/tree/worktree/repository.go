@@ -287,13 +287,13 @@ func isBare(common string) bool {
 }
 
 // MayTrack reports false if git's index plainly has no path with a name in it, which spares starting git. Version 4 of
-// the index abbreviates paths, and a split one has them in another file.
+// the index abbreviates paths, a split one has them in another file, and a sparse one ("sdir") names only folders.
 func MayTrack(gitRoot, name string) bool {
 	dir := GitDir(gitRoot)
 	index, err := os.ReadFile(filepath.Join(dir, "index"))
 	isPlain := bytes.HasPrefix(index, []byte("DIRC\x00\x00\x00\x02")) ||
 		bytes.HasPrefix(index, []byte("DIRC\x00\x00\x00\x03"))
-	if err != nil || !isPlain || bytes.Contains(index, []byte(name)) {
+	if err != nil || !isPlain || bytes.Contains(index, []byte(name)) || bytes.Contains(index, []byte("sdir")) {
 		return true
 	}
 	files, err := os.ReadDir(dir)

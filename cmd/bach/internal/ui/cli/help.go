@@ -92,6 +92,9 @@ func (a *call) firstSight(args []string) error {
 			if report, err := status.Of(p); err == nil && p.Disk().Err() == nil {
 				a.page.Glance(report)
 			}
+			if lost := p.LostNotice(); lost != "" {
+				a.footnotes = append(a.footnotes, lost)
+			}
 		}
 	}
 	return a.help(nil)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -23,7 +24,7 @@ type syncFolder struct {
 	WithChanges bool     `xor:"changes" help:"Save with the uncommitted edits."`
 	Auto        bool     `xor:"auto" help:"From now on, hooks receive at a session's start, and save and send after each turn."`
 	NoAuto      bool     `xor:"save,changes,auto" help:"Stop that."`
-	Force       bool     `help:"Take a folder of another repository, make a vanished one anew, or replace what a remote holds."`
+	Force       bool     `help:"Take a folder of another repository, make one anew whose drive seems gone, or replace what a remote holds."`
 	dryRun
 }
 
@@ -62,11 +63,7 @@ func (c *syncFolder) run(a *call, p *project.Project) error {
 	})
 	a.footnotes = append(a.footnotes, leftBehindNotes(s.Behind, c.again())...)
 	if s.FromBackup && !c.DryRun {
-		if report, err := status.Of(p); err == nil && report.Fork != nil { // else the next session picks it up
-			a.footnotes = append(a.footnotes,
-				fmt.Sprintf("work has gone on here since; bach snapshot load %d --merge adds the tasks and notes to it",
-					report.Fork.ID))
-		}
+		a.footnotes = append(a.footnotes, takeUpNotes(p)...)
 	}
 	for _, problem := range s.Unreadable {
 		a.warnf("%v", problem)
@@ -76,6 +73,15 @@ func (c *syncFolder) run(a *call, p *project.Project) error {
 			phrase.Count(n, "snapshot"))
 	}
 	return err
+}
+
+// takeUpNotes says how the tasks and notes that the backup has brought get into the live state.
+func takeUpNotes(p *project.Project) []string {
+	report, _ := status.Of(p) // without it there is only a hint less
+	if row := cmp.Or(report.Fork, report.Ahead); row != nil {
+		return []string{fmt.Sprintf("to have its tasks and notes at once: bach snapshot load %d --merge", row.ID)}
+	}
+	return nil
 }
 
 // again returns the command that syncs with the same place. A dry run has not remembered it.

@@ -42,7 +42,10 @@ func (n *number) UnmarshalJSON(data []byte) error {
 type flag bool
 
 func (f *flag) UnmarshalJSON(data []byte) error {
-	*f = flag(gjson.ParseBytes(data).Bool())
+	value, err := strconv.ParseBool(cmp.Or(gjson.ParseBytes(data).String(), "false"))
+	if *f = flag(value); err != nil {
+		return errors.New("it must be true or false")
+	}
 	return nil
 }
 

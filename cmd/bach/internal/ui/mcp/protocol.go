@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
 )
 
 // The server only ever answers, one request at a time, so a save that is sent right after a resume belongs to it.
@@ -28,8 +29,7 @@ const (
 )
 
 type request struct {
-	ID     jsontext.Value `json:"id"` // absent in a notification
-	Method string         `json:"method"`
+	Method string `json:"method"`
 	Params struct {
 		Version   string         `json:"protocolVersion"`
 		Client    program        `json:"clientInfo"`
@@ -132,14 +132,19 @@ func (s *server) answerLine(line jsontext.Value) ([]byte, error) {
 func (s *server) answerMessage(message jsontext.Value) (r response, due bool) {
 	var req request
 	err := json.Unmarshal(message, &req, lenient)
-	r = response{JSONRPC: "2.0", ID: req.ID}
+	id := gjson.GetBytes(message, "id") // it is needed even if the rest cannot be read
+	if r.JSONRPC = "2.0"; id.Exists() {
+		r.ID = jsontext.Value(id.Raw)
+	}
 	switch {
 	case !message.IsValid(lenient):
 		r.ID, r.Error = nil, &failure{Code: parseError, Message: "the line is not JSON"}
-	case err != nil, req.Method == "":
+	case gjson.GetBytes(message, "method").Str == "":
 		r.Error = &failure{Code: invalidRequest, Message: "the line is not a JSON-RPC request"}
-	case req.ID == nil:
+	case !id.Exists(): // a notification
 		return r, false
+	case err != nil:
+		r.Error = &failure{Code: invalidParams, Message: "its params have the wrong shape"}
 	default:
 		r.Result, r.Error = s.answer(req)
 	}

@@ -154,6 +154,8 @@ func (args searchArgs) query() (q snapshot.SearchQuery, err error) {
 	}
 	if err == nil && strings.TrimSpace(q.Text) == "" && q.Since+q.Until == 0 {
 		err = errors.New("text is empty")
+	} else if err == nil && q.Until != 0 && q.Until < q.Since {
+		err = errors.New("until is before since")
 	}
 	return q, err
 }
@@ -192,6 +194,9 @@ func showTrail(p *project.Project, args trailArgs) (string, error) {
 	page := render.Page{Now: p.Now()}
 	if left := view.Steps - len(view.Trail); left > 0 && args.Step+args.Last == 0 && args.Grep == "" {
 		page.Linef("%s before these; last gives more.", phrase.Count(left, "step"))
+	}
+	if args.Grep != "" && len(view.Trail) == q.Last {
+		page.Linef("Earlier steps may match too; last gives more.")
 	}
 	page.Trail(view)
 	return page.String(), err

@@ -58,6 +58,9 @@ func (p *Page) Glance(s status.Report) {
 	if len(s.News.Losses) > 0 {
 		p.field("Lost", lost(s.News.Losses[0]))
 	}
+	if s.Sync != nil && s.Sync.Problem != "" {
+		p.field("Sync", p.syncSummary(s.Sync))
+	}
 	p.field("Next", p.paint(bold, command)+"  "+p.paint(dim, "# "+purpose))
 	p.Linef("")
 }

@@ -90,7 +90,7 @@ func describeEntry(e format.Entry) (label, text string, color ink) {
 		}
 		return "command", e.Text + "  (" + phrase.Result(e) + ")", color
 	case format.CallEntry:
-		if e.Outcome != format.Succeeded {
+		if trail.WentWrong(e) {
 			return "tool", strings.TrimSpace(e.About+" "+e.Text) + "  (" + phrase.Result(e) + ")", red
 		}
 		return "tool", strings.TrimSpace(e.About + " " + e.Text), cyan
