@@ -24,6 +24,8 @@ type reader struct {
 	// are identified by a checksum of their UUID.
 	Last  lastRows `json:"last"`
 	Turns []turn   `json:"turns,omitempty"`
+
+	queued string // the last notice: that a task has ended may come before the result which names the task
 }
 
 // lastRows are the checksums of the latest rows, newest first.
@@ -45,6 +47,7 @@ func (c *reader) Row(f *host.Feed, line gjson.Result) {
 	switch r.kind {
 	case "queue-operation":
 		queue(f, line)
+		c.queued = cmp.Or(strings.Clone(line.Get("content").Str), c.queued)
 	case "user", "assistant":
 		if !c.Started {
 			c.Started, c.Subagent = true, r.sidechain
@@ -55,6 +58,8 @@ func (c *reader) Row(f *host.Feed, line gjson.Result) {
 			f.Scripted = scripted(r.entrypoint)
 		}
 		c.message(f, r, r.sidechain == c.Subagent)
+		notices(f, c.queued)
+		c.queued = ""
 	case "progress": // older versions show a subagent's rows here
 		if r.data.Get("type").Str == "agent_progress" {
 			c.message(f, parse(r.data.Get("message")), false)
