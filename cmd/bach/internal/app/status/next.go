@@ -26,8 +26,6 @@ func (status Report) Next() (purpose, command string) {
 		return "see what keeps the carried edits from coming here", "bach brief"
 	case status.Edits.Due():
 		return "bring the carried edits here", status.Edits.Commands()
-	case status.Ahead != nil && status.Ahead.EditsID != "":
-		return "bring the edits from the other machine, and carry on", "bach resume --with-changes"
 	case len(status.Work) > 0 && status.Work[0].State == work.Running:
 		return "see what the agent is doing", "bach trail --last 10"
 	case len(status.Work) > 0:

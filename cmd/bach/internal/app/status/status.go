@@ -67,6 +67,9 @@ func Of(p *project.Project) (status Report, err error) {
 			status.Work = append([]work.Summary{*story.Piece}, story.Others...)
 		}
 		status.Request = story.Request()
+		if status.Edits == nil && status.Ahead != nil { // they are those of the work that the preview has loaded
+			status.Edits = files.Waiting(t)
+		}
 		return nil
 	})
 	return status, err

@@ -49,6 +49,9 @@ func (d *draft) check(run checkRun, wants []want) {
 		result += ", as its exit code was not seen"
 	}
 	text := "- " + command + ": " + result + "; " + changesSince(run)
+	if trail.WentWrong(e) && run.stale() && run.passedSince && !run.triedAgain {
+		text += ", and it was not run again by itself, so this may have been mended"
+	}
 	if run.baseline {
 		text = "- " + command + ", run while the uncommitted changes were stashed: " + result
 	}

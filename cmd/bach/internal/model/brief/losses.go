@@ -95,10 +95,11 @@ func (d *draft) departed() map[string]bool {
 func (d *draft) departures() {
 	if r := d.News.Rewound; r != nil && r.OneTurn {
 		d.fact(vital, "The user has taken back one turn (%s), with its changes to the files. "+
-			"`bach rewind %s` reverses that.", r.To, r.Undo).rank = 2
+			"`bach rewind %s` goes back to before that, without any later change.", r.To, r.Undo).rank = 2
 	} else if r != nil {
 		d.fact(vital, "The user has rewound the files to checkpoint %s, "+
-			"and taken back all that was asked and done after it (%s). `bach rewind %s` reverses that.",
+			"and taken back all that was asked and done after it (%s). "+
+			"`bach rewind %s` goes back to before that, without any later change.",
 			r.To, phrase.Count(r.Turns, "prompt"), r.Undo).rank = 2
 	}
 	if point := d.News.Interrupted; point != "" {

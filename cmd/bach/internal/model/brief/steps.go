@@ -88,7 +88,7 @@ func (d *draft) lastSteps() {
 		introduction = d.fact(needed, "No step is recorded after the latest prompt. Of those before it, in order:")
 		introduction.alone = "- No step is recorded after the latest prompt.\n"
 	} else if len(steps) > 1 {
-		introduction = d.fact(needed, "Of its last steps, in order%s:", d.wholeTurn(from))
+		introduction = d.fact(needed, "Some of its last steps, in order%s:", d.wholeTurn(from))
 	}
 	before := len(d.blocks)
 	for i, s := range steps {
