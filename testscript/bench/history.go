@@ -31,7 +31,7 @@ func (b bench) history(lengths []int) {
 			return &operation{name: name, setUp: setUp, calls: []call{b.call(dir, args...)}}
 		}
 		reads = append(reads, []*operation{
-			one("`bach` alone, which reads no file", nil),
+			one("`bach version`, which reads no file", nil, "version"), one("`bach` alone", nil),
 			one("`snapshot list`", nil, "snapshot", "list"), one("`snapshot show`", nil, "snapshot", "show"),
 			one("`show` of the oldest ID", nil, "snapshot", "show", "1"), one("`show` of the oldest name", nil, "snapshot", "show", "checkpoint 1"),
 		})

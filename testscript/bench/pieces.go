@@ -9,12 +9,12 @@ import (
 func (b bench) pieces() {
 	var starts []*operation
 	var dir string
-	for _, sessions := range []int{10, 3000} {
+	for _, sessions := range []int{20, 1000} {
 		dir = b.repository(fmt.Sprint("pieces", sessions))
 		b.run(b.call(dir, "init"))
 		for n := range sessions {
-			if n%6 == 0 {
-				b.run(git(dir, "switch", "-qc", fmt.Sprint("piece", n/6), "main"))
+			if n%2 == 0 {
+				b.run(git(dir, "switch", "-qc", fmt.Sprint("piece", n/2), "main"))
 			}
 			hook := func(event, fields string) {
 				c := b.hookOf(fmt.Sprint("s", n), dir, event, fields)
@@ -30,7 +30,7 @@ func (b bench) pieces() {
 	}
 	work, gitLog := &operation{calls: []call{b.call(dir, "work")}}, &operation{calls: []call{git(dir, "log", "-20")}}
 	b.alternate(append(starts, work, gitLog))
-	header("With 3,000 sessions in 500 pieces", "Result")
-	row("a session's start", starts[1].ms()+", "+starts[1].against(starts[0])+" that with 10")
+	header("With 1,000 sessions in 500 pieces", "Result")
+	row("a session's start", starts[1].ms()+", "+starts[1].against(starts[0])+" that with 10 pieces")
 	row("`bach work`", work.ms()+", "+work.against(gitLog)+" `git log -20`")
 }

@@ -58,7 +58,16 @@ type Report struct {
 }
 
 // Of returns the status of this line's live state and of the snapshots.
-func Of(p *project.Project) (status Report, err error) {
+func Of(p *project.Project) (Report, error) {
+	status, err := Glance(p)
+	if status.Exists {
+		status.DiskBytes = p.DiskBytes()
+	}
+	return status, err
+}
+
+// Glance is Of without the size on disk, which takes a walk over all files.
+func Glance(p *project.Project) (status Report, err error) {
 	// The stored state is counted first, because the preview loads the arrivals into it.
 	arrive := func(t *txn.Tx) error { return cmp.Or(status.fillStored(t), pieces.Preview(t)) }
 	err = txn.View(p, txn.Options{Arrive: arrive, Audience: txn.ToPerson}, func(t *txn.Tx) error {
@@ -91,7 +100,6 @@ func (status *Report) fillStored(t *txn.Tx) error {
 	if !p.Home.Exists {
 		return nil
 	}
-	status.DiskBytes = p.DiskBytes()
 	st, err := t.Store()
 	if err != nil {
 		return err

@@ -89,7 +89,7 @@ func (a *call) firstSight(args []string) error {
 	if parse(new(version), &a.globals, args) == nil && !a.JSON {
 		// bach status reports whatever goes wrong here.
 		if p, err := a.project(false); err == nil && (p.Home.Exists || p.GitRoot != "") {
-			if report, err := status.Of(p); err == nil && p.Disk().Err() == nil {
+			if report, err := status.Glance(p); err == nil && p.Disk().Err() == nil {
 				a.page.Glance(report)
 			}
 			if lost := p.LostNotice(); lost != "" {

@@ -86,7 +86,7 @@ type snapshotLoad struct {
 func (c *snapshotLoad) run(a *call, p *project.Project) error {
 	req := snapshot.LoadRequest{Ref: string(c.Ref), Merge: c.Merge}
 	if c.Merge && c.Ref == "" { // the latest may be this machine's own, while another's waits to be merged
-		if report, err := status.Of(p); err != nil {
+		if report, err := status.Glance(p); err != nil {
 			return err
 		} else if report.Fork != nil {
 			req.Ref = report.Fork.Hash.String()

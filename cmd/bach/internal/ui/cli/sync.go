@@ -77,7 +77,7 @@ func (c *syncFolder) run(a *call, p *project.Project) error {
 
 // takeUpNotes says how the tasks and notes that the backup has brought get into the live state.
 func takeUpNotes(p *project.Project) []string {
-	report, _ := status.Of(p) // without it there is only a hint less
+	report, _ := status.Glance(p) // without it there is only a hint less
 	if row := cmp.Or(report.Fork, report.Ahead); row != nil {
 		return []string{fmt.Sprintf("to have its tasks and notes at once: bach snapshot load %d --merge", row.ID)}
 	}
