@@ -16,11 +16,13 @@ import (
 // ShareWith turns the mirror's new files into hard links to their equals in a snapshot folder. Damage to one then
 // reaches both, and [Remote.Refetch] mends it. A failure only costs room.
 func (r *Remote) ShareWith(folder string) {
+	const many, small = 1000, 4 << 10 // linking 10,000 small files doubles the time of a first sync
 	for _, name := range r.toShare {
-		if !strings.HasSuffix(name, ".zst") { // a marker is too small to matter
+		ours, mirrored := filepath.Join(folder, name), filepath.Join(r.Mirror(), name)
+		info, err := os.Lstat(mirrored)
+		if err != nil || !strings.HasSuffix(name, ".zst") || len(r.toShare) > many && info.Size() < small {
 			continue
 		}
-		ours, mirrored := filepath.Join(folder, name), filepath.Join(r.Mirror(), name)
 		a, errA := r.Disk.At(ours).Read()
 		b, errB := r.Disk.At(mirrored).Read()
 		link := filepath.Join(filepath.Dir(mirrored), durable.TempPrefix+"link")
