@@ -63,8 +63,8 @@ func (d Detail) whyUnsafe(command string) string {
 	named := []string{e.Path, command, e.Dir}
 	if e.Kind != format.EditEntry && e.Kind != format.CommandEntry {
 		d.input.ForEach(func(key, value gjson.Result) bool {
-			if name := strings.ToLower(key.Str); !strings.Contains(name, "string") && name != "content" {
-				// not an edit's text
+			name := strings.ToLower(key.Str)
+			if isEditsText := strings.Contains(name, "string") || name == "content"; !isEditsText {
 				named = append(named, value.String())
 			}
 			return true
@@ -95,6 +95,8 @@ func (d Detail) whyUnsafe(command string) string {
 	return ""
 }
 
+var withoutWildcards = strings.NewReplacer("*", "", "?", "")
+
 // namesCredentials reports whether a text names a file of credentials, or has a pattern that may.
 func namesCredentials(text string) bool {
 	separates := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`=<>|;&(){}[],:", r) }
@@ -107,7 +109,7 @@ func namesCredentials(text string) bool {
 			return true
 		}
 		hidesEnv, _ := path.Match(path.Base(word), ".env") // a bad pattern matches nothing
-		return secret.InName(strings.NewReplacer("*", "", "?", "").Replace(word)) || secret.InName(word) ||
+		return secret.InName(withoutWildcards.Replace(word)) || secret.InName(word) ||
 			hidesEnv && strings.HasPrefix(path.Base(word), ".")
 	})
 }

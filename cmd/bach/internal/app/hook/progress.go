@@ -86,11 +86,7 @@ func SaveProgress(p *project.Project, said Progress) (saved Saved, err error) {
 func (said Progress) piece(t *txn.Tx) (string, error) {
 	board := t.Board()
 	if said.Piece != "" {
-		ids := t.State.SessionIDs()
-		for _, p := range t.State.Work {
-			ids = append(ids, p.ID)
-		}
-		id, err := session.ExpandID(ids, said.Piece)
+		id, err := session.ExpandID(t.State.SessionAndPieceIDs(), said.Piece)
 		if err != nil {
 			return "", fmt.Errorf("no work here has the id %q; call resume for it, or leave it out", said.Piece)
 		}

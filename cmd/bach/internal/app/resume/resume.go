@@ -115,10 +115,7 @@ func (req Request) tell(t *txn.Tx, arrivals travel.Arrivals, errNoSessions error
 // pick returns the full session or piece ID that starts with prefix, and its transcript if there is one.
 func pick(p *project.Project, found []host.Found, prefix string) (named []host.Found, id string, err error) {
 	err = txn.View(p, txn.Options{KeepTranscripts: true}, func(t *txn.Tx) (err error) {
-		ids := t.State.SessionIDs()
-		for _, piece := range t.State.Work {
-			ids = append(ids, piece.ID)
-		}
+		ids := t.State.SessionAndPieceIDs()
 		if named, id, err = capture.Pick(ids, found, prefix); !errors.Is(err, session.ErrNoSession) {
 			return err
 		}

@@ -23,13 +23,15 @@ type query struct {
 	// hash is set if the only word may be a commit's, and subject if git knows that commit. The subject finds a commit
 	// that printed nothing, or that a rebase has given another hash.
 	hash, subject string
+	transcripts   func() []host.Found
 	unsearched    map[string]error // the sessions whose output could not be read, and why
 }
 
 func newQuery(p *project.Project, wanted SearchQuery) query {
-	q := query{words: strings.Fields(phrase.Fold(wanted.Text)), since: wanted.Since, until: wanted.Until,
-		output: wanted.Output}
-	q.unsearched = map[string]error{}
+	q := query{
+		words: strings.Fields(phrase.Fold(wanted.Text)), since: wanted.Since, until: wanted.Until,
+		output: wanted.Output, transcripts: capture.DiscoverOnce(p), unsearched: map[string]error{},
+	}
 	if len(q.words) == 1 && len(q.words[0]) >= 7 && strings.Trim(q.words[0], "0123456789abcdef") == "" {
 		q.hash, q.subject = q.words[0], p.Subject(q.words[0], p.Options.GitLimit)
 	}
@@ -68,7 +70,7 @@ func (q query) inOutput(p *project.Project, x session.Session, steps []*trail.It
 	if len(q.words) == 0 || len(steps) == 0 || x.UpdatedAt < q.since {
 		return nil
 	}
-	transcript, err := capture.Transcript(p, x)
+	transcript, err := capture.Transcript(p, x, q.transcripts)
 	if err != nil { // as for most sessions of another machine
 		q.unsearched[x.ID] = err
 		return nil

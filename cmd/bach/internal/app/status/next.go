@@ -36,6 +36,8 @@ func (status Report) Next() (purpose, command string) {
 	return "", ""
 }
 
+// CarryOn returns the command that goes on with the leading piece: in its own agent, unless that has hit a usage limit
+// or is not installed.
 func (status Report) CarryOn() string {
 	var usable []string
 	for _, h := range hosts.All() {

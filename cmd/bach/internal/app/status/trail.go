@@ -40,7 +40,8 @@ type TrailView struct {
 // Trail answers a query. What it reads from the transcript is not stored.
 func Trail(p *project.Project, q TrailQuery) (view TrailView, err error) {
 	err = txn.View(p, txn.Options{KeepTranscripts: true, Audience: txn.ToCaller}, func(t *txn.Tx) error {
-		x, err := findSession(t, q.Session)
+		transcripts := capture.DiscoverOnce(t.Project)
+		x, err := findSession(t, q.Session, transcripts)
 		if err != nil {
 			return err
 		}
@@ -57,7 +58,7 @@ func Trail(p *project.Project, q TrailQuery) (view TrailView, err error) {
 				phrase.Count(len(steps), "step"))
 		}
 		if view.Trail = q.pick(entries); q.Step > 0 {
-			view.Notice = complete(p, x, *steps[q.Step-1], &view.Trail[0])
+			view.Notice = complete(p, x, transcripts, *steps[q.Step-1], &view.Trail[0])
 		}
 		n := len(view.Trail)
 		view.Unfinished = n > 0 && view.Trail[n-1].Step == len(steps) && trail.Ending(entries).Kind == ""
@@ -83,14 +84,16 @@ func (q TrailQuery) pick(entries []format.Entry) []format.Entry {
 }
 
 // complete fills e in from the transcript, and returns why it could not, or "".
-func complete(p *project.Project, x session.Session, step trail.Item, e *format.Entry) (notice string) {
+func complete(
+	p *project.Project, x session.Session, transcripts func() []host.Found, step trail.Item, e *format.Entry,
+) (notice string) {
 	lacking := "Its output is not shown: "
 	if !host.HasOutput(*e) {
 		if lacking = "It is shown as bach has kept it: "; !trail.IsClipped(*e) {
 			return ""
 		}
 	}
-	transcript, err := capture.Transcript(p, x)
+	transcript, err := capture.Transcript(p, x, transcripts)
 	if err == nil && transcript.Host.Terse && host.HasOutput(*e) {
 		err = fmt.Errorf("%s keeps none", transcript.Host.Title)
 	}
@@ -124,7 +127,7 @@ func complete(p *project.Project, x session.Session, step trail.Item, e *format.
 	return ""
 }
 
-func findSession(t *txn.Tx, prefix string) (session.Session, error) {
+func findSession(t *txn.Tx, prefix string, transcripts func() []host.Found) (session.Session, error) {
 	if prefix == "" {
 		var lead *format.Session
 		if len(t.State.Sessions) > 1 { // else there is nothing to choose
@@ -136,7 +139,7 @@ func findSession(t *txn.Tx, prefix string) (session.Session, error) {
 		}
 		if lead != nil {
 			prefix = lead.ID
-		} else if found, _ := capture.Discover(t.Project); len(found) > 0 { // the error below says it better
+		} else if found := transcripts(); len(found) > 0 {
 			prefix = found[0].ID
 		} else {
 			return session.Session{}, errors.New("no session has recorded anything yet; see bach help hooks install")
@@ -144,8 +147,7 @@ func findSession(t *txn.Tx, prefix string) (session.Session, error) {
 	}
 	x, err := snapshot.FindSession(t, prefix)
 	if errors.Is(err, session.ErrNoSession) { // it may never have been taken in
-		found, _ := capture.Discover(t.Project) // with no transcripts, err stands
-		if found, id, unknown := capture.Pick(t.State.SessionIDs(), found, prefix); unknown == nil {
+		if found, id, unknown := capture.Pick(t.State.SessionIDs(), transcripts(), prefix); unknown == nil {
 			t.TakeIn(nil, found...)
 			return snapshot.FindSession(t, id)
 		}

@@ -102,6 +102,15 @@ func (s *State) SessionIDs() (ids []string) {
 	return ids
 }
 
+// SessionAndPieceIDs is [State.SessionIDs] with the IDs of the pieces.
+func (s *State) SessionAndPieceIDs() []string {
+	ids := s.SessionIDs()
+	for _, p := range s.Work {
+		ids = append(ids, p.ID)
+	}
+	return ids
+}
+
 // ShortestID is how much of an ID must be typed where anything shorter would name a new session.
 const ShortestID = 8
 

@@ -37,9 +37,8 @@ const reach = 14
 
 // explains reports a line that may say what a test wanted or got.
 func explains(l line) bool {
-	return !namesPass(l.bare) && containsAny(l.bare, "xpected", "Received", "Actual", "actual", "ssert", "want", "got:",
-		"got ",
-		"left:", "right:", "Which is", "!==") &&
+	return !namesPass(l.bare) && containsAny(l.bare, "xpected", "Received", "Actual", "actual", "ssert", "want",
+		"got:", "got ", "left:", "right:", "Which is", "!==") &&
 		!containsAny(l.bare, "node_modules", "node:internal", "expect() calls") && !strings.HasPrefix(l.bare, "at ")
 }
 

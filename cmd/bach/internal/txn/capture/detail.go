@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/host/hosts"
@@ -17,8 +18,9 @@ import (
 	"bach/format"
 )
 
-// Transcript finds a session's transcript, which may have moved, or says why it cannot be read on demand.
-func Transcript(p *project.Project, x session.Session) (host.Found, error) {
+// Transcript finds a session's transcript, which may have moved, or says why it cannot be read on demand. discovered
+// comes from [DiscoverOnce].
+func Transcript(p *project.Project, x session.Session, discovered func() []host.Found) (host.Found, error) {
 	h, err := hosts.Named(x.Host)
 	switch {
 	case x.Handed, x.Host == session.MCP, x.Host == session.CLI:
@@ -30,11 +32,20 @@ func Transcript(p *project.Project, x session.Session) (host.Found, error) {
 	case err == nil && x.Transcript != "" && !p.ForeignState() && (host.Exists(x.Transcript) || h.Export != nil):
 		return host.Found{Host: h, ID: x.ID, Path: x.Transcript}, nil
 	}
-	found, _ := Discover(p) // errNotHere says it better
+	found := discovered()
 	if i := slices.IndexFunc(found, func(f host.Found) bool { return f.ID == x.ID }); i >= 0 {
 		return found[i], nil
 	}
 	return host.Found{}, errNotHere
+}
+
+// DiscoverOnce returns a function that looks for the project's transcripts at its first call, if there is one. Finding
+// none is no error here.
+func DiscoverOnce(p *project.Project) func() []host.Found {
+	return sync.OnceValue(func() []host.Found {
+		found, _ := Discover(p)
+		return found
+	})
 }
 
 var errNotHere = errors.New("the agent's transcript was not found on this machine")

@@ -186,8 +186,8 @@ func (p *Page) Sessions(sessions []format.Session, current string) {
 		}
 		cells[i] = []cell{
 			mark, {phrase.ShortSession(x.ID), cyan}, {phrase.Safe(x.Host), plain},
-			{phrase.Ago(x.UpdatedAt, p.Now), plain}, state, {phrase.Safe(x.Branch),
-				dim}, {cmp.Or(phrase.ShortSession(x.Work), "-"), cyan},
+			{phrase.Ago(x.UpdatedAt, p.Now), plain}, state, {phrase.Safe(x.Branch), dim},
+			{cmp.Or(phrase.ShortSession(x.Work), "-"), cyan},
 			{phrase.Handed(x.Handed, oneLine(session.Request(x))), plain},
 		}
 	}
