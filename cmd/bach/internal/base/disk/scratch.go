@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -14,6 +15,8 @@ import (
 
 // A scratch directory may hold users' files, so it is removed when its work is done or bach is
 // interrupted. One that a kill has left is no longer locked, and the next redaction removes it.
+
+const scratchLock = "in-use"
 
 var scratches struct {
 	sync.Mutex
@@ -38,15 +41,13 @@ func NewScratch() (dir string, err error) {
 	if dir, err = os.MkdirTemp("", strings.TrimSuffix(Scratch.Place, "/**")); err != nil {
 		return "", err
 	}
-	release, err := filelock.Acquire(scratchLock(dir), 0)
+	release, err := filelock.Acquire(filepath.Join(dir, scratchLock), 0)
 	if err != nil {
-		release = func() {} // a redaction may then remove it while it is in use, which fails this command
+		release = func() {} // where nothing can be locked, nothing is swept
 	}
 	scratches.release[dir] = release
 	return dir, nil
 }
-
-func scratchLock(dir string) string { return filepath.Join(dir, "in-use") }
 
 // DropScratch removes a directory that NewScratch has made.
 func DropScratch(dir string) {
@@ -91,17 +92,24 @@ func (d *Disk) SweepScratch() error {
 		if !Temp.has(name) || strings.Trim(name[strings.LastIndexByte(name, '-')+1:], "0123456789") != "" {
 			continue
 		}
-		if info, err := os.Lstat(dir.Path); err != nil || !info.IsDir() {
+		if info, err := os.Lstat(dir.Path); err != nil || !info.IsDir() || !d.isFilled(dir.Path) {
 			continue
 		}
-		release, err := filelock.Acquire(scratchLock(dir.Path), 0)
+		release, err := filelock.Acquire(filepath.Join(dir.Path, scratchLock), 0)
 		if err != nil { // it is in use, or another user's
 			continue
 		}
 		release()
-		if err := dir.RemoveAll(); err != nil {
+		if err := dir.RemoveAll(); err != nil && d.isFilled(dir.Path) { // another sweep may have made the lock again
 			return err
 		}
 	}
 	return nil
+}
+
+// isFilled reports whether a scratch directory holds more than its lock. One that does not has nothing
+// to hide, and its maker may be about to lock it.
+func (d *Disk) isFilled(dir string) bool {
+	names, _ := d.Disk.Names(dir) // what cannot be listed is not this user's to clean
+	return slices.ContainsFunc(names, func(name string) bool { return name != scratchLock })
 }
