@@ -6,6 +6,7 @@
 package objects
 
 import (
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -110,8 +111,21 @@ func (d Shelf) readFile(path string) ([]byte, error) {
 
 // List returns the hashes of all objects, in no order.
 func (d Shelf) List() ([]format.Hash, error) {
+	names, err := d.disk.Names(d.Path())
+	if err != nil {
+		return nil, err
+	}
+	var exists [256]bool
+	for _, name := range names {
+		if first, err := hex.DecodeString(name); err == nil && len(first) == 1 {
+			exists[first[0]] = true
+		}
+	}
 	var all []format.Hash
-	for first := range 256 {
+	for first := range exists {
+		if !exists[first] {
+			continue
+		}
 		hashes, err := d.ListShard(byte(first))
 		if err != nil {
 			return nil, err
