@@ -47,4 +47,6 @@ func (p Piece) Done() bool { return p.DoneAt > p.OpenedAt && (p.Left == "" || !p
 type Words struct {
 	SessionID string `json:"session_id"`
 	Entry
+	// Blob, if set, is the [Part] that has a run of the session's words, for which this one stands.
+	Blob Hash `json:"words_blob,omitzero"`
 }

@@ -58,6 +58,14 @@ func (rules Rules) Snapshot(data []byte, moves Moves) (out []byte, places []stri
 		}
 	}
 	if len(moves) > 0 {
+		for i, piece := range gjson.GetBytes(out, "snapshot_data.work").Array() {
+			for j, words := range piece.Get("said").Array() {
+				if h := hashAt([]byte(words.Raw), "words_blob"); moves.Now(h) != h {
+					out, _ = sjson.SetBytes(out, fmt.Sprintf("snapshot_data.work.%d.said.%d.words_blob", i, j), moves.Now(h))
+					places = append(places, fmt.Sprintf("/snapshot_data/work/%d/said", i))
+				}
+			}
+		}
 		var dropped []string
 		out, dropped = rules.dropFiles(out, func(file gjson.Result) bool {
 			h := hashAt([]byte(file.Raw), "patch_blob")

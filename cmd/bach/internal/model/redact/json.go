@@ -18,7 +18,7 @@ const (
 		"trigger kind outcome source at " +
 		"parent merged was context_hash sha256 settled line head commit continues " +
 		"waits_for mode blob base edits_id before trail_before patch_blob " +
-		"pack pack_blob version on_disk line_ends edits_from back_to back_until work " +
+		"pack pack_blob words_blob version on_disk line_ends edits_from back_to back_until work " +
 		"work_before after stop past operation from "
 	// localKeys occur only in the files that stay on one machine.
 	localKeys = " saved_digest apart unpaired briefing_owed occasion ref turn key via " +

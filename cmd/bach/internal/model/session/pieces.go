@@ -35,6 +35,7 @@ func (s *State) Begin(x *Session, id, request, after string) {
 // JoinPieces merges another machine's pieces into the state. The later change wins, in any merge order.
 func (s *State) JoinPieces(theirs []format.Piece) {
 	for _, p := range theirs {
+		p.Said = filter(p.Said, func(w format.Words) bool { return w.Blob.IsZero() }) // the others have not arrived
 		own := s.Piece(p.ID)
 		if own == nil {
 			s.Work = append(s.Work, p)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
 	"bach/cmd/bach/internal/base/parallel"
@@ -94,7 +95,13 @@ func (f Folder) Inline(e Fetched) Fetched {
 		return e
 	}
 	snap, data := *e.Snapshot, e.Data
-	snap.Blobs, snap.Summary.Sessions = false, slices.Clone(snap.Summary.Sessions)
+	snap.Blobs = slices.ContainsFunc(snap.Summary.Work, hasStoredWords)
+	for i, p := range snap.Summary.Work { // a read has inlined their words
+		if key := fmt.Sprintf("snapshot_data.work.%d.said", i); len(gjson.GetBytes(data, key+".#.words_blob").Array()) > 0 {
+			data = setKey(data, key, p.Said, true)
+		}
+	}
+	snap.Summary.Sessions = slices.Clone(snap.Summary.Sessions)
 	for i, x := range snap.Summary.Sessions {
 		x = f.Trail(x)
 		snap.Summary.Sessions[i], snap.Blobs = x, snap.Blobs || !x.TrailBefore.IsZero()
@@ -117,9 +124,10 @@ func (f Folder) Inline(e Fetched) Fetched {
 }
 
 // InlineEdits inlines only the edits of snap, for a caller that needs no trails.
-// It reports false if an edit is missing, or the last stored part of a trail is.
+// It reports false if an edit or some words are missing, or the last stored part of a trail is.
 func (f Folder) InlineEdits(snap *format.Snapshot) (whole bool) {
-	whole = !slices.ContainsFunc(snap.Summary.Sessions, func(x format.Session) bool {
+	whole = !slices.ContainsFunc(snap.Summary.Work, hasStoredWords)
+	whole = whole && !slices.ContainsFunc(snap.Summary.Sessions, func(x format.Session) bool {
 		return !x.TrailBefore.IsZero() && !f.HasBlob(x.TrailBefore) && !f.HasBlob(f.moves().Now(x.TrailBefore))
 	})
 	if snap.Summary.Changes == nil {
@@ -148,9 +156,13 @@ type blob struct {
 	data []byte
 }
 
-// split moves the patches and the older parts of trails out of snap.
+// split moves the patches, the older parts of trails and the words of finished pieces out of snap.
 func split(snap *format.Snapshot) (blobs []blob, err error) {
-	snap.Blobs, snap.Summary.Sessions = false, slices.Clone(snap.Summary.Sessions)
+	if snap.Summary.Work, blobs, err = splitWords(snap.Summary.Work); err != nil {
+		return nil, err
+	}
+	snap.Blobs = slices.ContainsFunc(snap.Summary.Work, hasStoredWords)
+	snap.Summary.Sessions = slices.Clone(snap.Summary.Sessions)
 	for i, x := range snap.Summary.Sessions {
 		x, parts, err := trail.Cut(x, i > 0)
 		if err != nil {

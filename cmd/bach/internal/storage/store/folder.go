@@ -105,6 +105,8 @@ type Fetched struct {
 func (f Folder) Read(row format.Row) (Fetched, error) {
 	snap, data, err := read(f.objects, row.Hash)
 	switch {
+	case err == nil:
+		f.inlineWords(snap.Summary.Work)
 	case errors.Is(err, objects.ErrMissing):
 		err = fmt.Errorf("snapshot %d is %w: its object has not arrived in %s; finish the copy or the sync",
 			row.ID, err, f.Path())
@@ -112,7 +114,7 @@ func (f Folder) Read(row format.Row) (Fetched, error) {
 		err = fmt.Errorf("snapshot %d is %w; a sync with a good copy heals it", row.ID, err)
 	case errors.Is(err, format.ErrNewer):
 		err = fmt.Errorf("snapshot %d %w", row.ID, err)
-	case err != nil:
+	default:
 		err = fmt.Errorf("read snapshot %d: %w", row.ID, err)
 	}
 	return Fetched{row, snap, data}, err
@@ -122,6 +124,7 @@ func (f Folder) Read(row format.Row) (Fetched, error) {
 func (f Folder) Lookup(h format.Hash) *format.Snapshot {
 	for _, dir := range f.shelves() {
 		if snap, _, err := read(dir, f.CurrentHash(h)); err == nil {
+			f.inlineWords(snap.Summary.Work)
 			return snap
 		}
 	}

@@ -85,7 +85,8 @@ func (m *machine) verify(t *testing.T) {
 				t.Fatalf("%s is missing", row.Name)
 			}
 			got := s.Inline(must(s.Read(row))).Snapshot.Summary
-			if want := bulkOf(row.Name); !reflect.DeepEqual(got.Sessions, want.Sessions) || !reflect.DeepEqual(got.Changes, want.Changes) {
+			if want := bulkOf(row.Name); !reflect.DeepEqual(got.Sessions, want.Sessions) || !reflect.DeepEqual(got.Changes, want.Changes) ||
+				!reflect.DeepEqual(got.Work, want.Work) {
 				t.Fatalf("%s is not whole", row.Name)
 			}
 			for name, id := range m.ids {
@@ -180,7 +181,12 @@ func bulkOf(name string) format.Summary {
 		x.Trail = append(x.Trail, format.Entry{Kind: format.PromptEntry, Text: strings.Repeat(fmt.Sprint(turn), 2000)})
 	}
 	patch := format.Change{Path: "a", Mode: "100644", Patch: "diff " + name[len(name)-1:]}
-	return format.Summary{Sessions: []format.Session{x}, Changes: &format.Changes{Files: []format.Change{patch}}}
+	finished := format.Piece{ID: "finished", DoneAt: 1, Said: []format.Words{
+		{SessionID: "long", Entry: x.Trail[0]}, {SessionID: "short"}, {SessionID: "long", Entry: x.Trail[len(x.Trail)-1]},
+	}}
+	return format.Summary{
+		Sessions: []format.Session{x}, Work: []format.Piece{finished}, Changes: &format.Changes{Files: []format.Change{patch}},
+	}
 }
 
 // harm tears or removes a blob that a snapshot needs, which must then be listed as incomplete.
