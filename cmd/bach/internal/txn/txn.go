@@ -6,8 +6,10 @@
 package txn
 
 import (
+	"cmp"
 	"errors"
 
+	"bach/cmd/bach/internal/base/parallel"
 	"bach/cmd/bach/internal/model/session"
 	"bach/cmd/bach/internal/model/work"
 	"bach/cmd/bach/internal/storage/store"
@@ -31,6 +33,8 @@ type Options struct {
 	// KeepTranscripts first stores what is new in every line's transcripts. Whatever shows or takes task numbers
 	// needs it, or they could come to mean other tasks; so does a View of words that a host may delete.
 	KeepTranscripts bool
+	// Meanwhile, if set, runs while Update waits for the disk. It may read the state, and nothing else of the Tx.
+	Meanwhile func()
 
 	blank bool // the state's file could not be read, so there is nothing to replay the logs onto
 }
@@ -82,7 +86,11 @@ func Update(p *project.Project, opts Options, change func(*Tx) error) error {
 		t.line.decide(work.Audience{})
 		t.Board().Trim(!t.State.Changed())
 		p.Register()
-		if err := t.Commit(); err != nil {
+		done := func() error { return nil }
+		if opts.Meanwhile != nil {
+			done = parallel.Go(func() error { opts.Meanwhile(); return nil })
+		}
+		if err := cmp.Or(t.Commit(), done()); err != nil {
 			return err
 		}
 		t.retireLogs()

@@ -24,6 +24,7 @@ func (h *hook) run(p *project.Project, flushed func() error) (facts *brief.Facts
 		return nil
 	}
 	opts := txn.Options{Git: h.git, Arrive: arrive, Event: &h.Event, Audience: h.audience}
+	opts.Meanwhile = func() { h.word(facts) }
 	err = txn.Update(p, opts, func(t *txn.Tx) error {
 		facts, problem = h.answer(t, problem)
 		sends = t.Saved || t.State.EditsOwed
@@ -80,6 +81,7 @@ func (h *hook) hasNews() bool {
 func (h *hook) audience(t *txn.Tx) work.Audience {
 	switch {
 	case h.due(t) != "":
+		t.Trails.ReadAhead()
 		return work.Listener(h.Session)
 	case h.first, h.Kind == session.Wake:
 		return work.Audience{MarkCutOff: true, Except: h.Session}
@@ -189,4 +191,24 @@ func restoreIfReturning(t *txn.Tx, e session.Event) {
 	if err := snapshot.RestoreSession(t, e.Session); err != nil {
 		t.Project.Options.Warnf("%v", err)
 	}
+}
+
+// A Briefing is what answers a hook.
+type Briefing struct {
+	*brief.Facts
+	Text string // the reason for a refusal, if TakenOver is set
+}
+
+// word returns the briefing of facts, or nil. It words them only once.
+func (h *hook) word(facts *brief.Facts) *Briefing {
+	switch {
+	case facts == nil:
+		return nil
+	case h.worded != nil && h.worded.Facts == facts:
+	case facts.TakenOver != nil:
+		h.worded = &Briefing{facts, brief.Refusal(*facts)}
+	default:
+		h.worded = &Briefing{facts, brief.Write(*facts, brief.FullBudget)}
+	}
+	return h.worded
 }

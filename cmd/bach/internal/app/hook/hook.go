@@ -32,12 +32,13 @@ type hook struct {
 	first      bool // it is its session's first prompt, whether or not the state has that session
 	newcomer   bool // it is the first prompt of a session that the state already has
 	latePickUp bool // work is to be picked up for this prompt, as it is at a session's start
+	worded     *Briefing
 }
 
 // Record logs an event from a host, and returns the briefing that is due, or nil. The
 // event is kept, and a briefing given, even if the error says that a snapshot could
 // not be saved or the state could not be locked.
-func Record(p *project.Project, e session.Event) (*brief.Facts, error) {
+func Record(p *project.Project, e session.Event) (*Briefing, error) {
 	e.At = p.Now()
 	h := newHook(p, e)
 	if e.Kind.IsPrelude() && !h.Sends {
@@ -59,7 +60,7 @@ func Record(p *project.Project, e session.Event) (*brief.Facts, error) {
 	noted := parallel.Go(func() error { return files.Note(beside, e, status) })
 	started := startUnannounced(p, e)
 	facts, err := h.record(p)
-	return facts, errors.Join(started, err, noted())
+	return h.word(facts), errors.Join(started, err, noted())
 }
 
 func newHook(p *project.Project, e session.Event) *hook {

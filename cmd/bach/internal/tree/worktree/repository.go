@@ -49,13 +49,17 @@ func isRepository(dir string) bool {
 	if !has(dir, ".git") {
 		return false
 	}
-	common := CommonDir(dir)
-	return has(GitDir(dir), "HEAD") && has(common, "objects") && has(common, "refs")
+	own := GitDir(dir)
+	common := commonOf(own)
+	return has(own, "HEAD") && has(common, "objects") && has(common, "refs")
 }
 
 // CommonDir returns the directory that all work trees of a repository share.
 func CommonDir(gitRoot string) string {
-	dir := GitDir(gitRoot)
+	return commonOf(GitDir(gitRoot))
+}
+
+func commonOf(dir string) string {
 	if common := readPath(filepath.Join(dir, "commondir"), ""); common != "" {
 		if resolved, err := filepath.EvalSymlinks(common); err == nil {
 			return resolved

@@ -16,7 +16,6 @@ import (
 	"bach/cmd/bach/internal/base/parallel"
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/host/hosts"
-	"bach/cmd/bach/internal/model/brief"
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/model/secret"
 	"bach/cmd/bach/internal/model/session"
@@ -154,9 +153,9 @@ func (r *hookRun) answer(args []string) (_ string, err error) {
 		return "", err
 	}
 	if briefing.TakenOver != nil {
-		return host.Refusal(brief.Refusal(*briefing)), err
+		return host.Refusal(briefing.Text), err
 	}
-	return m.Answer(brief.Write(*briefing, brief.FullBudget)), err
+	return m.Answer(briefing.Text), err
 }
 
 // find returns the project of the agent's directory or, if the agent has left
