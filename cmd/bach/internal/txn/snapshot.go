@@ -18,6 +18,7 @@ func (t *Tx) Snapshot(h format.Header) *format.Snapshot {
 	board := t.Board()
 	board.NoteLeftovers()
 	all := board.SessionsToSave()
+	about := session.About(board.RequestOf(h.SessionID)) // before a shortcut is logged, after which the trail is read again
 	parent := sync.OnceValue(func() *format.Snapshot {
 		return cmp.Or(t.Project.Folder().Lookup(t.State.Parent), new(format.Snapshot))
 	})
@@ -35,7 +36,7 @@ func (t *Tx) Snapshot(h format.Header) *format.Snapshot {
 		records = append(records, record)
 	}
 	snap := t.State.Snapshot(h)
-	snap.Summary.Sessions, snap.About = records, session.About(board.RequestOf(h.SessionID))
+	snap.Summary.Sessions, snap.About = records, about
 	return snap
 }
 

@@ -73,7 +73,7 @@ func outline(entries []format.Entry) (kept []format.Entry) {
 		keep := FromUser(e) || e.Kind == format.CommitEntry || e.Kind == format.RewoundEntry
 		switch e.Kind {
 		case format.PromptEntry:
-			latestRequest := !e.MidTurn && StatesRequest(e.Text) && latest(e.Kind, "")
+			latestRequest := !e.MidTurn && !seen[thing{kind: e.Kind}] && StatesRequest(e.Text) && latest(e.Kind, "")
 			if !latestRequest && i != first {
 				e.Text = phrase.Shorten(e.Text, oldWords)
 			}

@@ -8,11 +8,13 @@ import (
 
 // Follow adds the transcript's next items.
 func (t *Trail) Follow(items []Item) {
+	mayHaveTwins := len(t.Items) > 0
+	t.Items = slices.Grow(t.Items, len(items))
 	for _, it := range items {
 		if it.Kind == Rewind {
 			t.rewind(it.Ref)
 		} else {
-			t.read(it)
+			t.read(it, mayHaveTwins)
 		}
 	}
 }
@@ -33,9 +35,12 @@ func (t *Trail) Restart(items []Item) {
 
 // read adds the transcript's next item. It replaces the item's twin, the same event as a hook reported it,
 // if there is one.
-func (t *Trail) read(it Item) {
-	i := t.findTwin(it)
-	if i < 0 && it.Kind == format.PromptEntry {
+func (t *Trail) read(it Item, mayHaveTwin bool) {
+	i := -1
+	if mayHaveTwin {
+		i = t.findTwin(it)
+	}
+	if mayHaveTwin && i < 0 && it.Kind == format.PromptEntry {
 		i = t.unexpanded(it)
 	}
 	switch reserved := t.findReserved(it); {

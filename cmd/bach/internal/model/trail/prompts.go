@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"bach/cmd/bach/internal/model/phrase"
 )
@@ -22,7 +23,7 @@ const longestThin = 120
 
 func wordsOf(prompt string) []string {
 	return strings.FieldsFunc(strings.ToLower(prompt), func(r rune) bool {
-		return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark)
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r)
 	})
 }
 
@@ -79,7 +80,9 @@ func IsThin(prompt string) bool {
 	for _, word := range words { // some scripts put no spaces between words
 		dense := 0
 		for _, r := range word {
-			if unicode.Is(unicode.Han, r) {
+			if r < utf8.RuneSelf {
+				continue
+			} else if unicode.Is(unicode.Han, r) {
 				dense += 2
 			} else if unicode.In(r, unicode.Hiragana, unicode.Katakana, unicode.Thai) {
 				dense++
