@@ -133,7 +133,7 @@ func TestWorkIsToldThoughTheIndexIsLockedAtTheStart(t *testing.T) {
 		facts, _ := hook.Record(p, session.Event{Kind: session.Start, Host: "claude", Session: "new", Occasion: session.Fresh})
 		release()
 		later := must(hook.Record(p, said(session.Prompt, "new", "go on")))
-		if (later == nil) != withIndex || !strings.Contains(brief.Write(*cmp.Or(later, facts), brief.FullBudget), "Finish the lexer") {
+		if (later == nil) != withIndex || !strings.Contains(cmp.Or(later, facts).Text, "Finish the lexer") {
 			t.Errorf("with an index %v: told %v, then %v", withIndex, facts, later)
 		}
 	}
@@ -157,7 +157,7 @@ func TestAnOpenSessionHearsOfWorkElsewhereAfterAPause(t *testing.T) {
 		}
 		must(travel.Sync(p, travel.SyncRequest{Path: filepath.Join(laptop.Root, "cloud"), Auto: true}))
 	}
-	turn := func(p *project.Project, id, text string) (facts *brief.Facts) {
+	turn := func(p *project.Project, id, text string) (facts *hook.Briefing) {
 		now = now.Add(time.Hour)
 		facts = must(hook.Record(p, said(session.Prompt, id, text)))
 		must(hook.Record(p, said(session.Reply, id, "Done.")))
@@ -166,7 +166,7 @@ func TestAnOpenSessionHearsOfWorkElsewhereAfterAPause(t *testing.T) {
 	turn(laptop, "open", "Begin the parser on the laptop")
 	must(hook.Record(desktop, session.Event{Kind: session.Start, Host: "claude", Session: "other", Occasion: session.Fresh}))
 	turn(desktop, "other", "Finish the parser on the desktop")
-	if facts := turn(laptop, "open", "Where were we"); facts == nil || !strings.Contains(brief.Write(*facts, brief.FullBudget), `latest prompt: "Finish the parser`) {
+	if facts := turn(laptop, "open", "Where were we"); facts == nil || !strings.Contains(facts.Text, `latest prompt: "Finish the parser`) {
 		t.Errorf("told %+v", facts)
 	}
 }
@@ -202,7 +202,7 @@ func TestAStartIsBriefedAlthoughItsEventCannotBeLogged(t *testing.T) {
 		return nil
 	}})
 	facts, err := hook.Record(full, session.Event{Kind: session.Start, Host: "claude", Session: "next", Occasion: session.Fresh})
-	if err == nil || facts == nil || !strings.Contains(brief.Write(*facts, brief.FullBudget), "Finish the lexer") {
+	if err == nil || facts == nil || !strings.Contains(facts.Text, "Finish the lexer") {
 		t.Errorf("the error is %v, and the briefing %+v", err, facts)
 	}
 }

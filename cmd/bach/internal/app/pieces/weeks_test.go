@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"bach/cmd/bach/internal/app/briefing"
+	"bach/cmd/bach/internal/app/hook"
 	"bach/cmd/bach/internal/app/pieces"
 	"bach/cmd/bach/internal/app/resume"
 	"bach/cmd/bach/internal/app/snapshot"
@@ -102,7 +103,7 @@ func (w *week) newJob(kind, dir string) *job {
 }
 
 // say gives a prompt for a job, with a new word where the pattern has %s.
-func (w *week) say(a *agent, j *job, pattern string) *brief.Facts {
+func (w *week) say(a *agent, j *job, pattern string) *hook.Briefing {
 	j.sessions = append(slices.DeleteFunc(j.sessions, func(old *agent) bool { return old == a }), a)
 	if strings.Contains(pattern, "%s") {
 		j.said = append(j.said, w.word("said"))
@@ -200,14 +201,15 @@ func (w *week) next(j *job) *agent {
 	a, facts := w.start(j.dir, source, w.chance(60))
 	if facts != nil && len(facts.Forks) > 0 { // as the briefing says
 		must(snapshot.Load(w.project(j.dir), snapshot.LoadRequest{Ref: fmt.Sprint(facts.Forks[0].ID), Merge: true}))
-		facts = must(briefing.Brief(w.project(j.dir), ""))
+		facts.Facts = must(briefing.Brief(w.project(j.dir), ""))
+		facts.Text = brief.Write(*facts.Facts, brief.FullBudget)
 	}
 	w.check(j, facts)
 	return a
 }
 
-func (w *week) check(j *job, facts *brief.Facts) {
-	text := brief.Write(*facts, brief.FullBudget)
+func (w *week) check(j *job, facts *hook.Briefing) {
+	text := facts.Text
 	prompts := ""
 	for _, c := range facts.Story.Chapters {
 		for _, e := range c.Trail {

@@ -15,7 +15,6 @@ import (
 	"bach/cmd/bach/internal/app/resume"
 	"bach/cmd/bach/internal/base/process"
 	"bach/cmd/bach/internal/host/claude"
-	"bach/cmd/bach/internal/model/brief"
 	"bach/cmd/bach/internal/txn/capture"
 	"bach/cmd/bach/internal/txn/project"
 	"bach/format/durable"
@@ -134,7 +133,7 @@ type agent struct {
 }
 
 // start begins a session, and returns it with what it is told: by a hook, or else by bach resume.
-func (w *world) start(dir, source string, visible bool) (*agent, *brief.Facts) {
+func (w *world) start(dir, source string, visible bool) (*agent, *hook.Briefing) {
 	w.pass(20 * time.Minute)
 	id := fmt.Sprintf("%08x-%04x-4000-8000-000000000000", w.Uint32(), w.IntN(1<<16))
 	a := &agent{world: w, id: id, dir: dir, firstBranch: w.branch(dir)}
@@ -154,7 +153,7 @@ func (w *world) start(dir, source string, visible bool) (*agent, *brief.Facts) {
 	return a, facts
 }
 
-func (a *agent) hook(event, fields string, args ...any) *brief.Facts {
+func (a *agent) hook(event, fields string, args ...any) *hook.Briefing {
 	if !a.hooks {
 		return nil
 	}
@@ -174,7 +173,7 @@ func (a *agent) row(kind, fields string, args ...any) {
 		kind, a.id, a.dir, a.firstBranch, a.now.UTC().Format(time.RFC3339Nano), fmt.Sprintf(fields, args...)))
 }
 
-func (a *agent) prompt(text string) *brief.Facts {
+func (a *agent) prompt(text string) *hook.Briefing {
 	a.pass(time.Minute)
 	a.tell("%s: %s", a.id[:4], text)
 	facts := a.hook("UserPromptSubmit", `"prompt":%q`, text)
