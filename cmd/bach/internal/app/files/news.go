@@ -34,14 +34,14 @@ func News(t *txn.Tx, viewer string) (news brief.FileNews) {
 			news.Losses = append(news.Losses, told)
 		}
 	}
-	whereabouts := map[string]string{}
+	whereabouts := map[string]journal.Parking{}
 	for _, parked := range j.Parked() {
 		if _, asked := whereabouts[parked.Commit]; !asked {
 			whereabouts[parked.Commit] = j.Whereabouts(parked)
 		}
-		if path, below := inProject(p, parked.Path); below && whereabouts[parked.Commit] != "" {
-			news.Parked = append(news.Parked,
-				brief.Parked{Path: path, At: parked.At, Stashed: parked.Stash, Where: whereabouts[parked.Commit]})
+		at := whereabouts[parked.Commit]
+		if path, below := inProject(p, parked.Path); below && at != (journal.Parking{}) {
+			news.Parked = append(news.Parked, brief.Parked{Path: path, At: parked.At, Stash: at.Stash, Branch: at.Branch})
 		}
 	}
 	if r := j.Rewound(viewer); r != nil && !r.Cancels {

@@ -3,6 +3,7 @@ package handoff
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"bach/cmd/bach/internal/app/files"
 	"bach/cmd/bach/internal/model/session"
@@ -84,14 +85,15 @@ type Contents struct {
 	Tasks    int              `json:"tasks"`
 	Notes    int              `json:"notes"`
 	Files    []string         `json:"files"`
-	Others   []string         `json:"not_by_this_work"` // the Files that its sessions are not known to have edited
+	Others   []string         `json:"not_by_this_work"`   // the Files that its sessions are not known to have edited
+	Shared   []string         `json:"also_by_other_work"` // the rest of the Files that another piece has edited since their last commit
 	LeftOut  []format.LeftOut `json:"left_out"`
 	Commits  []format.Commit  `json:"commits"`
 }
 
 // ContentsOf describes what Extract has returned. folder is the project's path within its repository, with a
-// final slash.
-func ContentsOf(snap *format.Snapshot, folder string) Contents {
+// final slash, and others are the project's files with uncommitted edits of other pieces.
+func ContentsOf(snap *format.Snapshot, folder string, others []string) Contents {
 	piece, changes := snap.Summary.Work[0], cmp.Or(snap.Summary.Changes, new(format.Changes))
 	c := Contents{
 		Work: piece.ID, Title: piece.Title,
@@ -111,6 +113,8 @@ func ContentsOf(snap *format.Snapshot, folder string) Contents {
 		c.Files = append(c.Files, f.Path)
 		if !edited[f.Path] {
 			c.Others = append(c.Others, f.Path)
+		} else if slices.Contains(others, strings.TrimPrefix(f.Path, folder)) {
+			c.Shared = append(c.Shared, f.Path)
 		}
 	}
 	return c

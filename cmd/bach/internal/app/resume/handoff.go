@@ -27,6 +27,7 @@ func HandOff(p *project.Project, id string) (data []byte, contents handoff.Conte
 		}
 	}
 	var snap *format.Snapshot
+	var others []string
 	stashed := false
 	err = txn.View(p, txn.Options{KeepTranscripts: true, Audience: txn.ToPerson}, func(t *txn.Tx) (err error) {
 		piece := t.Story(work.Viewer{Session: t.Caller()}).Piece
@@ -38,7 +39,7 @@ func HandOff(p *project.Project, id string) (data []byte, contents handoff.Conte
 			return errors.New("there is no such open work here; bach work lists it, " +
 				"and bach resume ID brings back an older piece, or one that had no hooks")
 		}
-		stashed = chosen.Left == format.Stashed
+		stashed, others = chosen.Left == format.Stashed, t.Board().EditedByOthers(*chosen)
 		snap, err = handoff.Extract(t, *chosen)
 		return err
 	})
@@ -63,12 +64,12 @@ func HandOff(p *project.Project, id string) (data []byte, contents handoff.Conte
 	facts.Notices = append(facts.Notices,
 		"This is a hand-off, and tells of the sender's work tree; `bach resume FILE --with-changes` takes it in, with its edits")
 	if stashed {
-		p.Options.Warnf("edits of this work are in a stash, which a hand-off does not carry; git stash pop first if they are to go along")
+		p.Options.Warnf("edits of this work are in a stash, which a hand-off does not carry; pop it first if they are to go along")
 		facts.Notices = append(facts.Notices, "Some edits of this work are in a stash of the sender's, and are not in the hand-off")
 	}
 	folder, _ := filepath.Rel(cmp.Or(p.GitRoot, p.Root), p.Root) // Root is inside GitRoot
 	data, err = handoff.Pack(p.Anonymiser()(brief.Write(*facts, brief.FullBudget)), snap, p.Home.Rules)
-	return data, handoff.ContentsOf(snap, strings.TrimPrefix(filepath.ToSlash(folder)+"/", "./")), err
+	return data, handoff.ContentsOf(snap, strings.TrimPrefix(filepath.ToSlash(folder)+"/", "./"), others), err
 }
 
 // treeOf returns the project of the work tree that has a piece or a session, or else p.

@@ -2,6 +2,7 @@ package brief
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"bach/cmd/bach/internal/model/phrase"
@@ -49,10 +50,10 @@ func (l Loss) What() string {
 
 // Parked is a file whose uncommitted changes are now in a stash, or on another branch.
 type Parked struct {
-	Path    string
-	At      format.Time
-	Stashed bool
-	Where   string
+	Path   string
+	At     format.Time
+	Stash  string // as in stash@{0}, or ""
+	Branch string // that has it, or that the stash was made on, unless it is the one checked out
 }
 
 // Rewound describes a rewind, or an undo of one turn, that no prompt has followed.
@@ -118,17 +119,29 @@ func (d *draft) departures() {
 		first := rest[0]
 		var paths []string
 		rest = slices.DeleteFunc(rest, func(p Parked) bool {
-			if p.Where == first.Where {
+			beside := p.Stash == first.Stash && p.Branch == first.Branch
+			if beside {
 				paths = append(paths, p.Path)
 			}
-			return p.Where == first.Where
+			return beside
 		})
-		if first.Stashed {
-			d.list("Stashed, in "+first.Where+" (`git stash pop` brings them back)", paths, urgentFiles...)
-		} else {
-			d.list("Committed on another branch, "+name(first.Where), paths, urgentFiles...)
-		}
+		d.list(first.place(), paths, urgentFiles...)
 	}
+}
+
+// place says where a parked file is, and how to get it out of a stash.
+func (p Parked) place() string {
+	if p.Stash == "" {
+		return "Committed on another branch, " + name(p.Branch)
+	}
+	pop := "`git stash pop`"
+	if n := strings.Trim(p.Stash, "stash@{}"); n != "0" {
+		pop = "`git stash pop " + n + "`"
+	}
+	if p.Branch != "" {
+		return "Stashed, in " + p.Stash + ", on the branch " + name(p.Branch) + " (switch to it, and " + pop + " brings them back)"
+	}
+	return "Stashed, in " + p.Stash + " (" + pop + " brings them back)"
 }
 
 func (d *draft) loss(l Loss) {

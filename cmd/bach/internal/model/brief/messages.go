@@ -127,6 +127,8 @@ func (d *draft) userLabel(e format.Entry, prompt string) string {
 		return `Asked "` + inline(e.About, 140) + `", ` + who + ` answered`
 	case e.Kind == format.RejectionEntry:
 		return capital(who) + " rejected " + rejected(e) + ", saying"
+	case e.Kind == format.HostEntry && strings.HasPrefix(e.Text, "!"):
+		return capital(who) + " ran in the shell"
 	case e.Kind == format.HostEntry:
 		return "A built-in command" + fromHandOff(e.Handed)
 	case e.About == format.Saved:

@@ -83,6 +83,18 @@ func (b Board) filesOf(p format.Piece) []string {
 	return paths
 }
 
+// EditedByOthers returns the files that other pieces have changed on a piece's branch, and not committed since.
+func (b Board) EditedByOthers(p format.Piece) (paths []string) {
+	for _, other := range b.Work {
+		if other.ID != p.ID && other.Branch == p.Branch {
+			committed, _ := b.Committed(p.Branch, other.ChangedAt) // if git cannot tell, none are
+			isCommitted := func(path string) bool { return slices.Contains(committed, path) }
+			paths = append(paths, slices.DeleteFunc(b.filesOf(other), isCommitted)...)
+		}
+	}
+	return paths
+}
+
 // uncommitted returns each piece's uncommitted files. It goes by what agents edited where git cannot say, and counts
 // those too whose edits are on another machine.
 func (b Board) uncommitted() map[string][]string {

@@ -34,23 +34,33 @@ func (j *Journal) park(news []Parked) {
 // Parked returns the parked files, newest first.
 func (j *Journal) Parked() []Parked { return j.latest.Parked }
 
-// Whereabouts returns the stash or the other branch that has a parked file now. It returns "" if that is the branch
-// which is checked out, or if there is none.
-func (j *Journal) Whereabouts(p Parked) string {
+// A Parking is where a parked file is now. The zero Parking is the branch which is checked out, or nowhere.
+type Parking struct {
+	Stash  string // as in stash@{0}
+	Branch string // that has it, or that the stash was made on, unless it is the one checked out
+}
+
+// Whereabouts returns the stash or the other branch that has a parked file now.
+func (j *Journal) Whereabouts(p Parked) (at Parking) {
 	if p.Stash {
-		i := slices.IndexFunc(j.Workspace.Stashes(), func(s worktree.Stash) bool { return s.Commit == p.Commit })
+		stashes := j.Workspace.Stashes()
+		i := slices.IndexFunc(stashes, func(s worktree.Stash) bool { return s.Commit == p.Commit })
 		if i < 0 {
-			return ""
+			return at
 		}
-		return fmt.Sprintf("stash@{%d}", i)
+		if made := stashes[i].Branch; made != j.Workspace.Branch() && j.Workspace.Branches(j.Workspace.Limit).FateOf(made).Exists {
+			at.Branch = made
+		}
+		at.Stash = fmt.Sprintf("stash@{%d}", i)
+		return at
 	}
 	// It fails if git has pruned the commit.
 	out, _ := j.Workspace.Git(git.Run{Limit: j.Workspace.Limit},
 		"for-each-ref", "--contains", p.Commit, "--format=%(refname:short)", "refs/heads")
 	if branches := strings.Fields(out); len(branches) > 0 && !slices.Contains(branches, j.Workspace.Branch()) {
-		return branches[0]
+		at.Branch = branches[0]
 	}
-	return ""
+	return at
 }
 
 func (l *latest) parkedAuthored(name string) format.Hash {

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -122,8 +123,8 @@ func names(out string) []string {
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 || r == '\n' })
 }
 
-// contains reports whether tip is an ancestor of target or, as after a squash or a rebase, target's own commits
-// have added and removed every line that tip's have.
+// contains reports whether a merge has brought tip's changes into target or, as after a squash or a rebase, target's
+// own commits have added and removed every line that tip's have.
 func (b *Branches) contains(target, tip string) (bool, error) {
 	if tip == target {
 		return true, nil
@@ -134,7 +135,10 @@ func (b *Branches) contains(target, tip string) (bool, error) {
 	}
 	if out == "" {
 		ahead, err := b.git("rev-list", "-1", tip, "^"+target, "--")
-		return ahead == "" && err == nil, err
+		if ahead != "" || err != nil {
+			return false, err
+		}
+		return b.mergeHolds(target, tip)
 	}
 	const mostPaths = 200 // as many as a command line is sure to hold
 	for files := range slices.Chunk(names(out), mostPaths) {
@@ -143,6 +147,33 @@ func (b *Branches) contains(target, tip string) (bool, error) {
 		}
 	}
 	return true, nil
+}
+
+// mergeHolds is contains for an ancestor of target. Its merge may have taken nothing from it, as with -s ours, or
+// all its files may have been put back since.
+func (b *Branches) mergeHolds(target, tip string) (bool, error) {
+	merges, err := b.git("rev-list", "--ancestry-path", "--merges", "--topo-order", "--reverse", tip+".."+target, "--")
+	merge, _, _ := strings.Cut(merges, "\n")
+	if err != nil || merge == "" {
+		return err == nil, err
+	}
+	differing := func(commits ...string) (files []string) {
+		out, failed := b.git(slices.Concat([]string{"diff", "-z", "--no-renames", "--name-only"}, commits, []string{"--"})...)
+		if git.ExitCode(failed) == 0 { // else they have no common ancestor
+			err = cmp.Or(err, failed)
+		}
+		return names(out)
+	}
+	before := merge + "^"
+	if len(differing(before+"..."+tip)) == 0 { // it came by a fast-forward
+		return err == nil, err
+	}
+	brought := differing(before, merge)
+	if len(brought) == 0 && err == nil {
+		return b.contains(before, tip)
+	}
+	stays := slices.ContainsFunc(differing(before, target), func(path string) bool { return slices.Contains(brought, path) })
+	return stays && err == nil, err
 }
 
 // hasChanges is contains for some files. If target has put all of them back as they were, as by a revert, it does not.

@@ -49,6 +49,8 @@ func (c *handOff) run(a *call, p *project.Project) error {
 		for _, file := range in.Files {
 			if slices.Contains(in.Others, file) {
 				file += " (not known to be this work's edit)"
+			} else if slices.Contains(in.Shared, file) {
+				file += " (with edits of other work too)"
 			}
 			page.Linef("  file    %s", phrase.Safe(file))
 		}
