@@ -67,6 +67,9 @@ func (r *run) rewindFiles(point journal.Point, row *format.Row) (words span, loa
 				r.Sessions = append(r.Sessions, id)
 			}
 		}
+		if later.ByBach {
+			r.Whose = append(r.Whose, "bach")
+		}
 	}
 	return words, load, r.carry(plan, "bach rewind "+point.String(), whole)
 }

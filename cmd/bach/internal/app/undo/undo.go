@@ -47,7 +47,7 @@ type Result struct {
 	Top        string   `json:"-"` // the work tree's root, if Patch has files outside the working directory
 	Withheld   []string `json:"-"` // the private files that Patch lacks
 	Deleted    []string `json:"-"` // committed files that the step has removed too, and that stay so
-	Whose      []string `json:"-"` // Sessions in words, and a person if there is one
+	Whose      []string `json:"-"` // Sessions in words, and whoever else has written the files
 	Retry      string   `json:"-"` // the command that writes markers into the files that conflict
 	Instead    string   `json:"-"` // the command that replaces those which take no markers
 	HasWayBack bool     `json:"-"` // Undo cancels something

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"bach/cmd/bach/internal/model/trail"
 	"bach/format"
 )
 
@@ -100,10 +101,11 @@ func (d *draft) sortEdited(s *fileStates, dirty, committed map[string]bool) {
 	for _, own := range []bool{true, false} {
 		for _, f := range d.Files {
 			inWork := slices.ContainsFunc(d.Story.Chapters, func(c format.Session) bool {
-				return c.ID == f.SessionID && c.WorkFrom == 0 && c.WorkBefore == ""
+				return c.ID == f.SessionID && c.WorkFrom == 0 && c.WorkBefore == "" && !trail.HasRewound(c.Trail)
 			})
 			if f.Source == format.Edited && own == inWork {
-				sort(f.Path, inWork || len(d.Story.Chapters) == 0 && !d.Present[f.Path] && f.Missing, false)
+				vanished := len(d.Story.Chapters) == 0 && d.News.Rewound == nil && !d.Present[f.Path] && f.Missing
+				sort(f.Path, inWork || vanished, false)
 			}
 		}
 	}

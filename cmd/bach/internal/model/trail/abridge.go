@@ -26,9 +26,14 @@ func Abridge(entries []format.Entry) []format.Entry {
 	return append(outline(entries[:from]), entries[from:]...)
 }
 
+// HasRewound reports whether a rewind or an undo has taken back any of a trail.
+func HasRewound(entries []format.Entry) bool {
+	return slices.ContainsFunc(entries, func(e format.Entry) bool { return e.Kind == format.RewoundEntry })
+}
+
 // WithoutRewound returns the entries that no rewind has taken back. Commits stay, as they do in git.
 func WithoutRewound(entries []format.Entry) (kept []format.Entry) {
-	if !slices.ContainsFunc(entries, func(e format.Entry) bool { return e.Kind == format.RewoundEntry }) {
+	if !HasRewound(entries) {
 		return entries
 	}
 	back := format.Time(math.MaxInt64)

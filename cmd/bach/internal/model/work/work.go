@@ -132,7 +132,7 @@ func (b Board) Summaries() (all []Summary) {
 func (b Board) status(p format.Piece) Phase {
 	sessions := b.sessionsOf(p.ID)
 	switch {
-	case p.Done():
+	case p.Done(), b.takenBack(p, sessions):
 		return Done
 	case slices.ContainsFunc(sessions, b.running):
 		return Running
@@ -140,6 +140,13 @@ func (b Board) status(p format.Piece) Phase {
 		return CutOff
 	}
 	return Waiting
+}
+
+// takenBack reports whether undos have left nothing of a piece: no prompt, no edit and no task.
+func (b Board) takenBack(p format.Piece, sessions []session.Session) bool {
+	remains := func(x session.Session) bool { return x.Goal != "" || !trail.HasRewound(b.Abridged(x)) }
+	return len(sessions) > 0 && len(p.Said) == 0 && p.Left == "" && !slices.ContainsFunc(sessions, remains) &&
+		len(b.OpenTasksOf(p.ID)) == 0
 }
 
 // leftSince reports whether a session has been in a piece after a time, and has gone on to another.

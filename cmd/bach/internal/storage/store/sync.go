@@ -152,13 +152,29 @@ func (x *exchange) run(doing string, hashes []format.Hash, do func(format.Hash) 
 
 func (x *exchange) passMarkers(from, to Folder, hashes []format.Hash, has map[format.Hash]bool) error {
 	news := slices.DeleteFunc(slices.Clone(hashes), func(h format.Hash) bool { return has[h] })
-	x.tally.Deleted += len(news)
+	x.tally.Deleted += x.deletions(from, news)
 	if x.dryRun {
 		return nil
 	}
 	return x.run("Passing on deletions", news, func(h format.Hash) error {
 		return to.putMarker(x.batch, h, from.marker(h))
 	})
+}
+
+// deletions returns how many snapshots some markers stand for. One that a redaction has rewritten has two alike.
+func (x *exchange) deletions(f Folder, markers []format.Hash) (n int) {
+	if len(x.rules) == 0 {
+		return len(markers)
+	}
+	seen := map[format.Marker]bool{}
+	for _, h := range markers {
+		m := f.marker(h)
+		if !seen[m] {
+			n++
+		}
+		seen[m] = m != format.Marker{}
+	}
+	return n
 }
 
 // passObject copies h from the side where it is intact to the side where it is not.

@@ -239,6 +239,7 @@ func (j *Journal) since(p Point) (undated map[string]bool, waysBack []Record) {
 // Later describes what has happened after a point.
 type Later struct {
 	Sessions []string // whose changes a plan takes back; "" stands for a person
+	ByBach   bool     // it takes back files that bach has written
 	Commits  []string // whose changes it reverts, each as its ID and subject
 	// InTurn means that the point's turn went on to change more files.
 	InTurn bool
@@ -252,12 +253,15 @@ func (p *Plan) Later(to Record) (later Later) {
 			continue
 		}
 		later.InTurn = later.InTurn || to.turn() != 0 && s.turn() == to.turn() && len(s.shown()) > 0
-		touched := slices.ContainsFunc(s.Changed, func(name string) bool { return written[name] })
-		if by := s.Session; touched && s.Kind != Bach && s.Kind != Unknown {
-			if !s.isAgent() {
-				by = ""
-			}
-			later.Sessions = union(later.Sessions, []string{by})
+		touched := filter(s.Changed, func(name string) bool { return written[name] })
+		switch {
+		case len(touched) == 0, s.Kind == Unknown:
+		case s.Kind == Bach:
+			later.ByBach = true
+		case s.isAgent():
+			later.Sessions = union(later.Sessions, []string{s.Session})
+		case slices.ContainsFunc(touched, func(name string) bool { return !slices.Contains(s.Brought, name) }):
+			later.Sessions = union(later.Sessions, []string{""})
 		}
 	}
 	if head := j.latest.Head; len(written) > 0 && head != to.Head && head != "" {

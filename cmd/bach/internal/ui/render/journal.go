@@ -72,7 +72,7 @@ func (p *Page) stepRow(row undo.Row) {
 		files = strings.TrimSuffix("another commit's files, "+files, ", ")
 	}
 	if row.Unnamed {
-		what, files = cmp.Or(files, phrase.Safe(phrase.Shorten(strings.Join(row.Lost, ", "), 300))), ""
+		what, files = cmp.Or(files, phrase.Safe(phrase.Shorten(strings.Join(row.Lost, ", "), 300)), "a checkpoint"), ""
 	}
 	var counts, painted string
 	if row.Added+row.Removed > 0 {
