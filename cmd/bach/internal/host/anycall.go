@@ -55,7 +55,8 @@ func (f *Feed) subjectOf(c Call) string {
 				if inside, ok := f.projectPath(text); ok && filepath.IsAbs(text) {
 					text = inside
 				}
-				parts = append(parts, phrase.Start(f.mask(text), longest))
+				named := key.Str + ": " // a secret may be known only by its name
+				parts = append(parts, phrase.Start(strings.TrimPrefix(f.mask(named+text), named), longest))
 			}
 			return len(parts) < most
 		})

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -22,11 +23,16 @@ func (f *Feed) checkOut(branch string) {
 
 var switched = phrase.Pattern(`(?m)^(?:Switched to (?:a new |and reset )?branch '([^'\s]+)'|\[(\S+) (?:\(root-commit\) )?[0-9a-f]{7,}\] )`)
 
+// isInWorkTree reports whether a directory from dirAfter is in the project's own work tree, and not in another
+// repository beside it or within it.
+func (f *Feed) isInWorkTree(dir string) bool {
+	tree := f.setting.Tree
+	return !isScratch(dir) && !shell.IsRooted(dir) && strings.IndexAny(dir, "~$") != 0 &&
+		(dir == "" || worktree.Enclosing(filepath.Join(tree.Root, dir)) == tree.GitRoot)
+}
+
 // branchAfter returns the branch that a command shows to be checked out as it ends, or "".
 func branchAfter(line shell.CommandLine, outcome format.Outcome, output string) (branch string) {
-	if !line.Runs("git", " checkout switch commit ") {
-		return ""
-	}
 	if outcome != format.Failed {
 		branch = line.ChecksOut()
 	}

@@ -21,8 +21,13 @@ func (f *Feed) SetCommandDir(dir string) { f.runDir = cmp.Or(dir, f.runDir) }
 // takeDir returns the directory that a command runs in after its leading cd, and resets the one set by SetCommandDir.
 // That is "" for the project's root, a relative path inside the project, or else a full path.
 func (f *Feed) takeDir(cd string) string {
+	defer func() { f.runDir = "" }()
+	return f.dirAfter(cd)
+}
+
+// dirAfter is takeDir without the reset.
+func (f *Feed) dirAfter(cd string) string {
 	dir := strings.ReplaceAll(cmp.Or(f.runDir, f.cwd, f.dir), `\`, "/")
-	f.runDir = ""
 	switch {
 	case strings.IndexAny(cd, "~$") == 0:
 		return cd

@@ -57,7 +57,7 @@ type Feed struct {
 	at            format.Time
 	offset        int64         // of the row being read
 	switches      []repo.Switch // git's log of checkouts, once it has been needed
-	writes        bool          // the last command changes files
+	writes        bool          // the command that is being recorded changes files
 	call          *Call         // that is being recorded
 	output        string        // of the command that is being recorded
 	added         int           // how many items there have been
@@ -157,11 +157,16 @@ func (f *Feed) prepare(it trail.Item) trail.Item {
 // runsRedact reports whether a command line runs bach redact. The text to redact may be quoted or piped in in
 // any way, so none of such a line is kept.
 func runsRedact(command string) bool {
-	before, _, found := strings.Cut(command, " redact ")
-	words := strings.Fields(before[strings.LastIndexAny(before, "|;&(\n")+1:])
-	return found && slices.ContainsFunc(words, func(word string) bool {
+	isBach := func(word string) bool {
 		return strings.TrimSuffix(filepath.Base(strings.Trim(word, `"'`)), ".exe") == "bach"
-	})
+	}
+	for {
+		before, after, found := strings.Cut(command, " redact ")
+		if !found || slices.ContainsFunc(strings.Fields(before[strings.LastIndexAny(before, "|;&(\n")+1:]), isBach) {
+			return found
+		}
+		command = after
+	}
 }
 
 func (f *Feed) add(it trail.Item) {
@@ -298,18 +303,18 @@ func (f *Feed) Ran(id, command string, outcome format.Outcome, exit int, output 
 		return
 	}
 	line := shell.Parse(command)
+	if line.Runs("git", " checkout switch commit ") && f.isInWorkTree(f.dirAfter(line.GitDir())) {
+		f.checkOut(branchAfter(line, outcome, output))
+	}
 	e := format.Entry{
 		Kind: format.CommandEntry, Text: command, Exit: exit, Dir: f.takeDir(line.Dir()), Background: f.wasBackground,
 	}
 	f.wasBackground = false
-	if !isScratch(e.Dir) && !shell.IsRooted(e.Dir) {
-		f.checkOut(branchAfter(line, outcome, output))
-	}
 	if e.Check = verdict.ShowsTests(line, output); e.Check {
 		line = line.AsCheck()
 	}
 	f.writes, f.output = line.Writes(), output
-	defer func() { f.output = "" }()
+	defer func() { f.writes, f.output = false, "" }()
 	e.Outcome, e.Output = verdict.Judge(verdict.Run{Line: line, Exit: outcome, Output: output}, f.mask)
 	f.add(trail.Item{Entry: e, Ref: id})
 	// A commit to main in a temporary directory belongs to a scratch repository. A linked work tree of the

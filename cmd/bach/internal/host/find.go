@@ -52,7 +52,7 @@ func Paths(found []Found) (paths []string) {
 	return paths
 }
 
-// Exists reports whether there is such a file or directory.
+// Exists reports whether there is such a file or directory. Unlike project.Exists, it follows a link.
 func Exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil

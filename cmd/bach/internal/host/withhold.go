@@ -61,6 +61,9 @@ func (d Detail) whyUnsafe(command string) string {
 	const credentials, environment = "it may have read a file of credentials", "it may have printed the environment"
 	e := d.entry
 	named := []string{e.Path, command, e.Dir}
+	if e.Kind == format.CommandEntry && plainName().MatchString(command) {
+		named[1] = withoutPlainNames(command)
+	}
 	if e.Kind != format.EditEntry && e.Kind != format.CommandEntry {
 		d.input.ForEach(func(key, value gjson.Result) bool {
 			name := strings.ToLower(key.Str)
@@ -93,6 +96,18 @@ func (d Detail) whyUnsafe(command string) string {
 		return environment
 	}
 	return ""
+}
+
+var plainName = phrase.Pattern(`(?i)(^|[\s"'/])(secrets?|credentials)([\s"'/]|$)`)
+
+// withoutPlainNames takes a word such as "secret" out of a line's checks and commits, where it is a package or prose.
+func withoutPlainNames(command string) string {
+	for _, c := range shell.Parse(command) {
+		if alone := (shell.CommandLine{c}); alone.Check() != "" || alone.Runs("git", " commit ") {
+			command = strings.Replace(command, c.Text, plainName().ReplaceAllString(c.Text, "$1$3"), 1)
+		}
+	}
+	return command
 }
 
 var withoutWildcards = strings.NewReplacer("*", "", "?", "")

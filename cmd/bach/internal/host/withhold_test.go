@@ -14,6 +14,7 @@ func TestOutputThatMayHaveCredentialsIsWithheld(t *testing.T) {
 		"cat .env.local", "head ./.env*", "sudo env -0", "export -p | sort", "declare -p DB", "echo $DB_URL", "ps eww",
 		"docker compose config", "docker exec web printenv", "gh auth token", "aws configure get key", "cat /run/secrets/db",
 		`node -e "console.log(process.env)"`, "cat /proc/1/environ", "jq . service-account.json", "bash -c env", "cd ~/.kube && cat config",
+		"cat secrets && go test ./secrets/...",
 	} {
 		if !withheld(command, "x") {
 			t.Errorf("%s is shown", command)
@@ -24,7 +25,8 @@ func TestOutputThatMayHaveCredentialsIsWithheld(t *testing.T) {
 			t.Errorf("%q is shown", output)
 		}
 	}
-	for _, command := range []string{"go test ./...", "export A=1; make", "env A=1 make", "cat .env.example", "echo $HOME", "ps aux", "grep process.env a.js"} {
+	for _, command := range []string{"go test ./...", "export A=1; make", "env A=1 make", "cat .env.example", "echo $HOME", "ps aux", "grep process.env a.js",
+		"go test ./internal/secret", `git commit -m "Reject expired credentials"`} {
 		if withheld(command, "ok") {
 			t.Errorf("%s is withheld", command)
 		}

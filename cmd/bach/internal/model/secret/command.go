@@ -3,6 +3,8 @@ package secret
 import (
 	"strings"
 	"sync"
+
+	"bach/cmd/bach/internal/model/phrase"
 )
 
 const (
@@ -78,9 +80,9 @@ var secretReaders = [...]string{
 const envReader = " env add "
 
 var (
-	echoed = lazyRegexp(`\b(?:echo(?: -[ne]+)?|printf(?: ["']?%s(?:\\n)?["']?)?) +` + argument +
+	echoed = phrase.Pattern(`\b(?:echo(?: -[ne]+)?|printf(?: ["']?%s(?:\\n)?["']?)?) +` + argument +
 		`(?:\s|\\\n)*\|\s*` + inCommand + `*$`)
-	hereString = lazyRegexp(`^` + inCommand + `*?<<(?:< *` + argument + `|-? ?["']?\w+["']?\n(\S+)\n)`)
+	hereString = phrase.Pattern(`^` + inCommand + `*?<<(?:< *` + argument + `|-? ?["']?\w+["']?\n(\S+)\n)`)
 )
 
 // pipedSecrets finds the text that such a command is given by echo, printf, a here-string or a here-document.

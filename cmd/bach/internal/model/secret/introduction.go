@@ -3,6 +3,8 @@ package secret
 import (
 	"slices"
 	"strings"
+
+	"bach/cmd/bach/internal/model/phrase"
 )
 
 const (
@@ -43,7 +45,7 @@ func isNamedAbove(text string, token span) bool {
 }
 
 // laterName has the words that say what the token before them is: " as the API key".
-var laterName = lazyRegexp("^[\"'`]? (?:as|is|for) (?:the|my|our|your) ((?:[A-Za-z]+ ){0,2}" +
+var laterName = phrase.Pattern("^[\"'`]? (?:as|is|for) (?:the|my|our|your) ((?:[A-Za-z]+ ){0,2}" +
 	`(?:key|token|secret|password))(?:[.,!\n]|$| (?:and|for|in|on) )`)
 
 // isNamedAfter reports a token that the rest of its sentence calls a secret.

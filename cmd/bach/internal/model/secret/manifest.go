@@ -1,11 +1,15 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"bach/cmd/bach/internal/model/phrase"
+)
 
 var (
-	secretKind = lazyRegexp(`(?m)kind: Secret\r?$`)
+	secretKind = phrase.Pattern(`(?m)kind: Secret\r?$`)
 	// yamlField has the indentation, the name and the value of a line, which may be numbered.
-	yamlField = lazyRegexp(`^(?: *\d+(?:→|\t))?( *)([\w.-]+):(?: +["']?([^\s"']+))?`)
+	yamlField = phrase.Pattern(`^(?: *\d+(?:→|\t))?( *)([\w.-]+):(?: +["']?([^\s"']+))?`)
 )
 
 // manifests finds the values in the data of a Kubernetes Secret, whatever their names are.

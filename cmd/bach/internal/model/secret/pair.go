@@ -3,18 +3,20 @@ package secret
 import (
 	"slices"
 	"strings"
+
+	"bach/cmd/bach/internal/model/phrase"
 )
 
 const quotedValue = `\\?(?:"([^"\\\n]+)\\?"|'([^'\n]+)')`
 
 var (
 	// fallbackValue follows the name in env.NAME || "VALUE" and getenv("NAME") or "VALUE".
-	fallbackValue = lazyRegexp(`^["']?[\])]?\s*(?:\|\||\?\?|\?:|or |\.unwrap_or\(|\{ )\s*` + quotedValue)
+	fallbackValue = phrase.Pattern(`^["']?[\])]?\s*(?:\|\||\?\?|\?:|or |\.unwrap_or\(|\{ )\s*` + quotedValue)
 	// secondArgument follows it in getenv("NAME", "VALUE").
-	secondArgument = lazyRegexp(`^["'],\s*(?:default(?:Value)?\s*[=:]\s*)?` + quotedValue)
+	secondArgument = phrase.Pattern(`^["'],\s*(?:default(?:Value)?\s*[=:]\s*)?` + quotedValue)
 	// valueField follows it in YAML, JSON, XML, HCL or a command that gives the name and the value a field each.
 	// The lines may be numbered, as agents read files, or be those of a diff.
-	valueField = lazyRegexp(`(?i)^\\?["']?(?:` +
+	valueField = phrase.Pattern(`(?i)^\\?["']?(?:` +
 		`(?:[\s\d,{+→|-]|\\n|type\s*[=:]\s*"?\w+"?)+\\?["']?(?:parameter)?(?:value|default)\\?["']?\s*[:=][ \t]*` +
 		`| --(?:value|body|secret-string)[ =]` +
 		`)(?:` + quotedValue + `|([^\s"'\\]+))` +

@@ -3,7 +3,8 @@ package secret
 import (
 	"regexp"
 	"strings"
-	"sync"
+
+	"bach/cmd/bach/internal/model/phrase"
 )
 
 // A shape is a kind of secret that a regular expression finds.
@@ -16,11 +17,7 @@ type shape struct {
 }
 
 func newShape(pattern string, is func(string) bool, starts ...string) shape {
-	return shape{starts, lazyRegexp("^(?:" + pattern + ")"), is}
-}
-
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+	return shape{starts, phrase.Pattern("^(?:" + pattern + ")"), is}
 }
 
 func findAll(shapes []shape, text, lower string) (spans []span) {

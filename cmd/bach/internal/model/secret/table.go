@@ -3,10 +3,12 @@ package secret
 import (
 	"strings"
 	"unicode/utf8"
+
+	"bach/cmd/bach/internal/model/phrase"
 )
 
 // awsSecret follows the ID of an AWS key in a row that has lost its heading.
-var awsSecret = lazyRegexp(`^A[KS]IA[A-Z0-9]{16}["']?[\s,;:|]+["']?([A-Za-z0-9+/]{40})(?:[^\w+/]|$)`)
+var awsSecret = phrase.Pattern(`^A[KS]IA[A-Z0-9]{16}["']?[\s,;:|]+["']?([A-Za-z0-9+/]{40})(?:[^\w+/]|$)`)
 
 // columns finds the secrets in a CSV, TSV, SQL or Markdown table, by the heading of their column.
 func columns(text, lower string) (spans []span) {

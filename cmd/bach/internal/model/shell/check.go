@@ -56,7 +56,7 @@ func (c Command) isCheck() bool {
 	if c.isKnownCheck {
 		return true
 	}
-	if slices.ContainsFunc(c.Words, func(word string) bool { return among(infoFlags, word) }) {
+	if c.formats() || slices.ContainsFunc(c.Words, func(word string) bool { return among(infoFlags, word) }) {
 		return false
 	}
 	inContainer := slices.Contains(c.Words, "exec") || slices.Contains(c.Words, "run")

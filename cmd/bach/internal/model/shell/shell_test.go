@@ -96,6 +96,7 @@ func TestEditsInPlaceAreWrites(t *testing.T) {
 	for line, want := range map[string]bool{
 		"sed -Ei 's/a/b/' a.py": true, "sed --in-place=.bak 1d a.py": true, "perl -0pi -e 's/a/b/' a.py": true, "perl -pi.bak -e 1 a.py": true,
 		"sed -En 1p input": false, "sed --silent 1p a.py": false, "perl -Ilib -Mstrict x.pl": false,
+		"ruff format .": true, "uv run ruff format": true, "ruff format --check .": false, "ruff check .": false,
 	} {
 		if got := Parse(line); got.Writes() != want || want && got.OnlyLooks() {
 			t.Errorf("%q: Writes = %v, OnlyLooks = %v", line, got.Writes(), got.OnlyLooks())

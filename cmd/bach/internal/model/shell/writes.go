@@ -21,6 +21,19 @@ func (line CommandLine) RunsGit() bool {
 	return slices.ContainsFunc(line, func(c Command) bool { return program(c.Words[0]) == "git" })
 }
 
+// GitDir returns where the line last commits or switches, or else its Dir.
+func (line CommandLine) GitDir() string {
+	for _, c := range slices.Backward(line) {
+		if dir, words := c.gitCall(); len(words) > 0 && among(" checkout switch commit ", words[0]) {
+			if strings.IndexAny(dir, "~$") == 0 {
+				return dir
+			}
+			return within(c.Dir, dir)
+		}
+	}
+	return line.Dir()
+}
+
 // ChecksOut returns the branch that the line makes or switches to last, or "". Of git checkout it knows only the
 // forms that cannot name a file.
 func (line CommandLine) ChecksOut() (branch string) {
@@ -68,7 +81,14 @@ func (c Command) writes() bool {
 		among(" add get remove uninstall update upgrade ", first):
 		return true
 	}
-	return slices.Contains(args, "--write") || slices.Contains(args, "--fix")
+	return slices.Contains(args, "--write") || slices.Contains(args, "--fix") || c.formats()
+}
+
+// formats reports whether a linter is told to format the files, and not only to compare them.
+func (c Command) formats() bool {
+	at := slices.IndexFunc(c.Words[:len(c.Words)-1], func(word string) bool { return among(" golangci-lint ruff ", program(word)) })
+	return at >= 0 && among(" fmt format ", c.Words[at+1]) &&
+		!slices.ContainsFunc(c.Words, func(word string) bool { return among(" --check --diff -d ", word) })
 }
 
 // editsInPlace reports the -i of sed or perl, also after flags that take no text, as in -Ei and -0pi.
@@ -116,7 +136,10 @@ func (line CommandLine) MayDiscard() bool {
 
 // OnlyLooks reports whether the line does no more than read.
 func (line CommandLine) OnlyLooks() bool {
-	return !line.MayDiscard() && line.Check() == "" && len(line.Outward()) == 0 && !line.Runs("git", " add commit tag ")
+	makes := func(c Command) bool { return among(" mkdir touch ", program(c.Words[0])) }
+	changesRefs := line.Runs("git", " branch remote ") && line.Runs("git", " -d -D -f -m -M --delete remove rename rm set-url ")
+	return !line.MayDiscard() && line.Check() == "" && len(line.Outward()) == 0 && !line.Runs("git", " add commit tag ") &&
+		!changesRefs && !slices.ContainsFunc(line, makes)
 }
 
 // Stashes reports whether uncommitted changes are in a stash when the line's first check runs,

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"bach/cmd/bach/internal/model/phrase"
 )
 
 // A meaning is what a line says of a run.
@@ -20,7 +22,7 @@ const (
 
 // A row of the table gives the meaning of some lines of a tool's output.
 type row struct {
-	tools    string
+	tools    string // only a label
 	means    meaning
 	patterns []string
 }
@@ -68,19 +70,23 @@ func (m matcher) matches(text string) bool {
 
 // A line is one line of output that is not blank or a horizontal rule.
 type line struct {
-	shown string // as it may be quoted
-	bare  string // as it is matched
-	means meaning
+	shown  string // as it may be quoted
+	bare   string // as it is matched
+	means  meaning
+	logged bool // a Go test has logged it, which says nothing of the outcome
 }
+
+var goLog = phrase.Pattern(`^ +[^\s/]+\.go:\d+: `)
 
 // read splits output into lines and looks each up in the table.
 func read(output string) (lines []line) {
 	const longest = 400
 	var all strings.Builder
 	for text := range strings.FieldsFuncSeq(output, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		logged := strings.HasPrefix(text, "    ") && goLog().MatchString(text)
 		if text = strings.TrimSpace(text); strings.Trim(text, "-=_^~|─⎯━ ") != "" {
 			bare := withoutPrefix(strings.Join(strings.Fields(text[:min(len(text), longest)]), " "))
-			lines = append(lines, line{shown: text, bare: strings.Trim(bare, "= ")})
+			lines = append(lines, line{shown: text, bare: strings.Trim(bare, "= "), logged: logged})
 			all.WriteString(bare + "\n")
 		}
 	}
@@ -92,7 +98,7 @@ func read(output string) (lines []line) {
 	}
 	for i, l := range lines {
 		at := slices.IndexFunc(present, func(m matcher) bool { return m.matches(l.bare) })
-		if at >= 0 && !namesPass(l.bare) {
+		if at >= 0 && !namesPass(l.bare) && !l.logged {
 			lines[i].means = present[at].means
 		}
 	}

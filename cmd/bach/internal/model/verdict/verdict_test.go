@@ -139,3 +139,10 @@ func TestTestsThatPassedTakeNoRoomFromTheReason(t *testing.T) {
 		t.Errorf("quoted\n%s", quoted)
 	}
 }
+
+func TestWhatAGoTestLogsIsNoFailure(t *testing.T) {
+	const output = "=== RUN   TestA\n    a_test.go:12: loaded 3 rows (cached)\n--- PASS: TestA (0.00s)\nPASS\nok  \tapp\t0.01s\n"
+	if got, _ := judge("go test -v ./... 2>&1 | tail -20", format.Succeeded, output); got != format.Succeeded {
+		t.Errorf("it has %s", got)
+	}
+}

@@ -1,0 +1,44 @@
+package host
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"bach/cmd/bach/internal/tree/worktree"
+	"bach/format"
+)
+
+func newFeed(t *testing.T) *Feed {
+	root := t.TempDir()
+	return &Feed{setting: Setting{Tree: worktree.Tree{Root: root}, Now: 1}, dir: root}
+}
+
+func TestAnArgumentIsMaskedByItsName(t *testing.T) {
+	f := newFeed(t)
+	f.RecordCall(Call{Name: "forecast", Input: gjson.Parse(`{"api_key": "9f8c2b7e41d05a63c8e7f1b204d9a6e3", "issue_key": "APP-12"}`)})
+	if got := f.Items[0].Text; got != "[masked] APP-12" {
+		t.Errorf("the call is told as %q", got)
+	}
+}
+
+func TestALaterRedactOnALineIsHiddenToo(t *testing.T) {
+	f := newFeed(t)
+	f.Ran("1", `grep "to redact it" README.md; bach redact --dry-run correct-horse`, format.Succeeded, 0, "")
+	if got := f.Items[0].Text; strings.Contains(got, "horse") {
+		t.Errorf("the command is told as %q", got)
+	}
+}
+
+func TestOnlyTheProjectsOwnCommitsShowItsBranch(t *testing.T) {
+	for command, want := range map[string]string{
+		"git commit -am x": "work", "git -C . commit -am x": "work", "git -C ../lib commit -am x": "",
+		"cd ../lib && git commit -am x": "", "git -C ~/lib commit -am x": "",
+	} {
+		f := newFeed(t)
+		if f.Ran("1", command, format.Succeeded, 0, "[work 1a2b3c4] x"); f.Cursor.Checkout.Branch != want {
+			t.Errorf("%s shows the branch %q", command, f.Cursor.Checkout.Branch)
+		}
+	}
+}
