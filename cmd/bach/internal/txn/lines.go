@@ -75,7 +75,7 @@ func (t *Tx) Share(next *session.State, copies bool) {
 // followMoves ends the part that a session had in another line's piece, once it changes files in this one. The lines
 // share its log, and would each take all of it for their own.
 func (t *Tx) followMoves() {
-	for _, x := range t.Board().Newcomers() {
+	for _, x := range t.Board().FirstEditors() {
 		for _, other := range t.OtherLines() {
 			if other.State.Session(x.ID) != nil {
 				other.decide(work.Audience{})

@@ -63,7 +63,7 @@ func (l *Line) applyHeld() {
 
 func (l *Line) replay(names []session.Log) {
 	var events []session.Event
-	var newcomers []string // from another work tree, or from among the past
+	var returning []string // from another work tree, or from among the past
 	for _, name := range names {
 		after, upTo := l.State.Replayed[name], l.Project.Logs().Last(name).Order
 		if l.held != nil && l.held.Order != 0 && name == logs.NameOf(l.held.Session) {
@@ -74,7 +74,7 @@ func (l *Line) replay(names []session.Log) {
 		}
 		news, more := l.Project.Logs().Since(name, l.Project.Home.Line, after, upTo)
 		if len(news) > 0 && more && l.State.Session(news[0].Session) == nil {
-			newcomers = append(newcomers, news[0].Session)
+			returning = append(returning, news[0].Session)
 		}
 		events = append(events, news...)
 		l.State.NoteReplayed(name, upTo)
@@ -85,7 +85,7 @@ func (l *Line) replay(names []session.Log) {
 			l.apply(e)
 		}
 	}
-	for _, id := range newcomers {
+	for _, id := range returning {
 		if x := l.State.Session(id); x != nil {
 			x.Summarise(l.Trails.Whole(*x))
 			l.Board().Readmit(x)

@@ -33,7 +33,7 @@ type Options struct {
 	// KeepTranscripts first stores what is new in every line's transcripts. Whatever shows or takes task numbers
 	// needs it, or they could come to mean other tasks; so does a View of words that a host may delete.
 	KeepTranscripts bool
-	// Meanwhile, if set, runs while Update waits for the disk. It may read the state, and nothing else of the Tx.
+	// Meanwhile, if set, runs while Update waits for the disk, and so not in a dry run. It may read the state, and nothing else of the Tx.
 	Meanwhile func()
 
 	blank bool // the state's file could not be read, so there is nothing to replay the logs onto

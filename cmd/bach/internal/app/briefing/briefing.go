@@ -62,7 +62,7 @@ func Gather(t *txn.Tx, req Request) *brief.Facts {
 		a.Found = travel.FoundNow(t)
 	}
 	b := brief.Facts{
-		State: t.State, Viewer: viewer, Lead: req.Lead, Newcomer: req.Newcomer, Occasion: occasion, Now: p.Now(),
+		State: t.State, Viewer: viewer, Newcomer: req.Newcomer, Occasion: occasion, Now: p.Now(),
 		Root: p.Root, Operation: p.Operation(), Foreign: t.MayBeOthers(),
 		Files: a.Found.Files, Restored: a.Found.Restored, Drift: a.Found.Drift,
 		Snapshot: req.Snapshot, Parent: a.Parent, Loaded: a.Loaded, Recovered: a.Recovered,
@@ -71,13 +71,14 @@ func Gather(t *txn.Tx, req Request) *brief.Facts {
 	if b.Snapshot == nil {
 		addOutsideState(t, &b)
 	}
-	v := work.Viewer{Session: viewer, Newcomer: b.Newcomer, Piece: b.Lead, Cleared: occasion == session.Cleared}
+	v := work.Viewer{Session: viewer, Newcomer: b.Newcomer, Piece: req.Lead, Cleared: occasion == session.Cleared}
 	if x := t.State.Session(viewer); x != nil {
 		v.Folder = x.Folder
 	}
 	b.Story, b.PieceOf = t.Story(v), t.Board().PieceOf
+	beside := p.Independent().Logs() // it may be asked during the commit, which a failed read must not stop
 	b.HasTrail = func(id string) bool {
-		return p.Logs().Last(logs.NameOf(id)).Order != 0 || p.Logs().Past(logs.NameOf(id)).Exists()
+		return beside.Last(logs.NameOf(id)).Order != 0 || beside.Past(logs.NameOf(id)).Exists()
 	}
 	ownFilesOnly(&b, t.Board())
 	if slices.ContainsFunc(b.Story.Chapters, func(c format.Session) bool { return lacksParts(t, c.ID) }) {

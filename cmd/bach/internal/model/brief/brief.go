@@ -36,7 +36,6 @@ type Facts struct {
 	PieceOf  func(session string, at format.Time) string
 	HasTrail func(session string) bool // whether bach trail has a session that the state does not
 	Viewer   string                    // the session that it is for
-	Lead     string                    // the piece to describe, overriding the ranking
 	Newcomer bool                      // the viewer is briefed with a prompt, and is told only of other sessions
 	AsPrompt bool                      // the briefing is to be typed or pasted into a host
 	ForTools bool                      // its reader has the tools of bach mcp

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/repo"
 	"bach/cmd/bach/internal/model/trail"
 	"bach/format"
 )
@@ -38,6 +39,8 @@ func (d *draft) check(run checkRun, wants []want) {
 	command, result := code(d.lines[run.at].Check(), 240), phrase.Result(e)
 	if e.Outcome != format.Succeeded && len(d.command(e)) <= 200 {
 		command = code(d.command(e), 240) // the rest of the line may be what failed, or what hid the result
+	} else if line := d.lines[run.at]; e.Outcome == format.Failed && len(line[max(0, len(line)-1):].Checks()) == 0 {
+		command = d.commandEnds(e)
 	}
 	if dir := run.checks[0].Dir; dir != "." && !strings.Contains(command, "cd "+dir+" ") {
 		command += " in " + name(dir)
@@ -66,12 +69,18 @@ func (d *draft) check(run checkRun, wants []want) {
 
 // failedCommit returns the index of the last git commit if that failed, as when a hook's checks refuse it, or -1.
 func (d *draft) failedCommit() int {
+	const slack = 60_000 // milliseconds that the rest of its line may have run
 	for at, e := range slices.Backward(d.work) {
 		if e.Kind == format.CommitEntry {
 			break
 		}
 		if d.lines[at].Runs("git", " commit ") {
-			if e.Outcome == format.Failed && d.lines[at].Check() == "" {
+			// The line may have failed at another of its commands.
+			made := func(c repo.Commit) bool {
+				return c.Subject != "" && c.At >= e.At-slack && strings.Contains(e.Text, c.Subject)
+			}
+			if e.Outcome == format.Failed && d.lines[at].Check() == "" && len(d.lines[at].Outward()) == 0 &&
+				!slices.ContainsFunc(d.Commits, made) {
 				return at
 			}
 			break

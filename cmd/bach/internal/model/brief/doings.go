@@ -53,7 +53,11 @@ func (d *draft) outwardActs() {
 		if e.Outcome == format.Failed && len(d.lines[at]) > len(acts) {
 			text = "- " + d.commandEnds(e) + d.result(at)
 		}
-		if d.last(len(d.work), is(format.CommitEntry)) > at+1 && d.lines[at].Runs("git", " push ") {
+		next := at + 1 // after the commits of its own line
+		for next < len(d.work) && d.work[next].Kind == format.CommitEntry {
+			next++
+		}
+		if d.last(len(d.work), is(format.CommitEntry)) > next && d.lines[at].Runs("git", " push ") {
 			text += "; later commits are not part of it"
 		}
 		write := func(size int) string { return text + d.quoteOutput(at, size) }

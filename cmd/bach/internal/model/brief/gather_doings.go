@@ -26,28 +26,26 @@ func (d *draft) stillRunning() (places []int) {
 	return places
 }
 
-// gatherActs returns the indexes of the actions with effects outside the project, latest first. Of similar
-// pushes, and of an action that was retried, only the last counts.
+// gatherActs returns the indexes of the actions with effects outside the project, latest first. Of one that was
+// repeated only the last success counts, and a failure only until its kind is tried again.
 func (d *draft) gatherActs() (places []int) {
-	seen := map[string]bool{}
+	tried, done := map[string]bool{}, map[string]bool{}
 	for at, e := range slices.Backward(d.work) {
-		key := e.About + e.Text
-		acts := d.lines[at].Outward()
-		if len(acts) > 0 {
-			key = strings.Join(acts[len(acts)-1].Words[:2], " ")
-		}
-		// These are separate actions even when their first words are the same.
-		if d.lines[at].Runs("git", " --delete -d ") || d.lines[at].Runs("gh", " api comment close ") {
-			key = e.Text
-		}
-		if e.Kind != format.ActEntry && len(acts) == 0 {
+		kind, act := e.About+e.Text, e.About+e.Text
+		if acts := d.lines[at].Outward(); len(acts) > 0 {
+			kind, act = strings.Join(acts[len(acts)-1].Words[:2], " "), ""
+			for _, c := range acts {
+				act += c.Text + "\n"
+			}
+		} else if e.Kind != format.ActEntry {
 			continue
 		}
-		address := trail.Address(e.Output)
-		if !seen[key+address] && (e.Outcome != format.Failed || !seen[key]) {
+		act += trail.Address(e.Output)
+		failed := e.Outcome == format.Failed
+		if failed && !tried[kind] || !failed && !done[act] {
 			places = append(places, at)
 		}
-		seen[key], seen[key+address] = true, true
+		tried[kind], done[act] = true, done[act] || !failed
 	}
 	return places
 }

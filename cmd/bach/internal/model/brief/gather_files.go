@@ -11,6 +11,7 @@ import (
 // fileStates sorts the files by what has become of them, most recent first.
 type fileStates struct {
 	edited, committed, reverted, gone []string // of those that an agent edited
+	ignored                           []string // likewise, and git ignores them
 	dirty, deleted                    []string // the other uncommitted changes
 	absent                            []string // uncommitted where the snapshot was saved, and not here
 	carried                           []string // as absent, but a snapshot has their content
@@ -23,7 +24,7 @@ type fileStates struct {
 func (s *fileStates) put(list *[]string, path string) {
 	if !s.named[path] {
 		*list, s.named[path] = append(*list, path), true
-		s.hasChanges[path] = list == &s.edited || list == &s.committed || list == &s.carried
+		s.hasChanges[path] = list == &s.edited || list == &s.ignored || list == &s.committed || list == &s.carried
 	}
 }
 
@@ -82,9 +83,11 @@ func (d *draft) sortEdited(s *fileStates, dirty, committed map[string]bool) {
 			if inWork && !committed[path] && !(d.Restored && slices.Contains(d.Drift.Missing, path)) {
 				s.put(&s.gone, path)
 			}
-		case dirty[path], d.Status.Git == nil, inWork && d.Status.Ignores(path):
+		case dirty[path], d.Status.Git == nil:
 			s.put(&s.edited, path)
 		case !inWork:
+		case d.Status.Ignores(path):
+			s.put(&s.ignored, path)
 		case committed[path], commitFollowed && (!d.AllCommits || len(d.Commits) == 0):
 			s.put(&s.committed, path)
 		case d.AllCommits && (!known || !d.Restored || f.Clean):

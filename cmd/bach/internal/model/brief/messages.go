@@ -16,22 +16,34 @@ func (d *draft) userWords() {
 	} else {
 		d.heading("What else the user said, oldest first")
 	}
-	said := map[string]bool{phrase.CarryOn: true}
-	for i, e := range d.work {
-		if d.told[i] && trail.FromUser(e) {
-			said[e.Text] = true
+	// Of a prompt that was repeated the last copy is told, as it may overrule what came between.
+	toCome := map[string]int{phrase.CarryOn: 1}
+	for _, c := range slices.Concat(d.before, d.Story.Chapters) {
+		for _, e := range c.Trail {
+			if e.Kind == format.PromptEntry {
+				toCome[e.Text]++
+			}
 		}
 	}
+	comesAgain := func(e format.Entry) bool {
+		if e.Kind != format.PromptEntry {
+			return false
+		}
+		toCome[e.Text]--
+		return toCome[e.Text] > 0
+	}
 	for _, c := range d.before {
-		for i := range c.Trail {
-			d.message(c, i, -1, said)
+		for i, e := range c.Trail {
+			if !comesAgain(e) {
+				d.message(c, i, -1)
+			}
 		}
 	}
 	at := 0
 	for _, c := range d.Story.Chapters {
-		for i := range c.Trail {
-			if !d.told[at] {
-				d.message(c, i, at, said)
+		for i, e := range c.Trail {
+			if !comesAgain(e) && !d.told[at] {
+				d.message(c, i, at)
 			}
 			at++
 		}
@@ -40,7 +52,7 @@ func (d *draft) userWords() {
 
 // message adds entry i of a session if it is the user's and says something new. at is its index in the
 // work, or -1 if it came before a /clear.
-func (d *draft) message(c format.Session, i, at int, said map[string]bool) {
+func (d *draft) message(c format.Session, i, at int) {
 	e, inWork := c.Trail[i], at >= 0
 	if !trail.FromUser(e) || e.Kind == format.HostEntry && strings.Count(e.Text, " ") < 2 {
 		return
@@ -55,11 +67,10 @@ func (d *draft) message(c format.Session, i, at int, said map[string]bool) {
 		return
 	}
 	if e.Kind == format.PromptEntry &&
-		(said[e.Text] || trail.IsFiller(e.Text) || isBareCommand(e.Text) && !hasBody(c.Trail, i) ||
+		(trail.IsFiller(e.Text) || isBareCommand(e.Text) && !hasBody(c.Trail, i) ||
 			bringsPlan(c.Trail, i)) {
 		return
 	}
-	said[e.Text] = true
 	label := d.userLabel(e, "")
 	switch {
 	case d.beginsEarlierSession(c, i):

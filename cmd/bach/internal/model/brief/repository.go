@@ -46,6 +46,7 @@ func (d *draft) repository() {
 		d.fact(needed, "%s.", line).rank = -1
 	}
 	d.list(label, s.edited, editedFiles...)
+	d.list("Edited by the agent, and ignored by git", s.ignored, editedFiles...)
 	d.list("Deleted, not yet committed", s.deleted, deletedFiles...)
 	d.list("Other uncommitted files", s.dirty, otherFiles...)
 	d.list("Marked as active", s.given, urgentFiles...)

@@ -80,7 +80,6 @@ func (d *draft) instruction(at int, wants []want) {
 
 // followUps adds what the user said between two indexes of the work.
 func (d *draft) followUps(from, to int) {
-	said := map[string]bool{d.work[d.latest].Text: true, phrase.CarryOn: true}
 	for i := from; i < to; i++ {
 		e := d.work[i]
 		if !trail.FromUser(e) || e.Text == "" || e.Kind == format.HostEntry {
@@ -88,10 +87,11 @@ func (d *draft) followUps(from, to int) {
 		}
 		d.told[i] = true
 		agreed := d.agreement(i)
-		if trail.OpensTurn(e) && (said[e.Text] || trail.IsFiller(e.Text)) {
+		repeats := func(later format.Entry) bool { return trail.FromUser(later) && later.Text == e.Text }
+		isRepeated := repeats(d.work[d.latest]) || slices.ContainsFunc(d.work[i+1:to], repeats)
+		if trail.OpensTurn(e) && (isRepeated || e.Text == phrase.CarryOn || trail.IsFiller(e.Text)) {
 			continue
 		}
-		said[e.Text] = true
 		if !agreed {
 			d.cite(userKind, d.source(i), d.labelAt(i, "After that request"), phrase.Shorten, followUpWants...).rank = -1
 		}

@@ -204,7 +204,7 @@ func (s *State) applyTranscriptChanges(x *Session, changes []ListChange) {
 	}
 }
 
-// Summarise sets the goal, prompts and reply of x from its trail.
+// Summarise sets the goal, prompts and reply of x from its trail, and how its last turn ended.
 func (x *Session) Summarise(entries []format.Entry) {
 	var prompts []string
 	reply := ""

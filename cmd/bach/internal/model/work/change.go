@@ -117,8 +117,8 @@ func (b Board) Readmit(x *session.Session) {
 	}
 }
 
-// Newcomers returns the sessions that have just made their first change here, or are back from another work tree.
-func (b Board) Newcomers() (all []*session.Session) {
+// FirstEditors returns the sessions that have just made their first change here, or are back from another work tree.
+func (b Board) FirstEditors() (all []*session.Session) {
 	for i, x := range b.Sessions {
 		if len(x.Changes) > 0 && !x.Changes[0].Indirect && (x.EditedAt == 0 || b.Piece(x.Work) == nil) {
 			all = append(all, &b.Sessions[i])
@@ -127,7 +127,7 @@ func (b Board) Newcomers() (all []*session.Session) {
 	return all
 }
 
-// TakeFrom ends the part that a stranger had in a piece of another work tree, and reports whether it had one.
+// TakeFrom ends the part that one of them had in a piece of another work tree, and reports whether it had one.
 func (b Board) TakeFrom(other Board, x *session.Session) bool {
 	there := other.Session(x.ID)
 	if there == nil || other.Piece(there.Work) == nil || there.EditedAt == 0 || there.EditedAt > x.Changes[0].At {

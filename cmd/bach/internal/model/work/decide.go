@@ -12,9 +12,9 @@ import (
 
 // An Audience is who is about to be told the status of the work. The zero Audience is nobody.
 type Audience struct {
-	// MarkCutOff means that a turn which has not ended counts as cut off, unless its host is seen to be alive.
+	// MarkCutOff means that a session which has stopped in mid-turn is given a piece.
 	MarkCutOff bool
-	// FinishMerged means that git is also asked which pieces are finished.
+	// FinishMerged means that somebody is about to read of the work, so that git is also asked which pieces are finished.
 	FinishMerged bool
 	Except       string // the audience's own session, which never counts as cut off
 }
