@@ -30,7 +30,7 @@ const GitTimeout = time.Second
 // status of the project that was started after the event.
 func Note(p *project.Project, e session.Event, status func() repo.Status) error {
 	event, due := journalEvent(p, e)
-	if !due || p.GitRoot == "" || p.Settings().IsFalse("bach.checkpoints") {
+	if !due || p.GitRoot == "" || p.SwitchedOff("checkpoints") {
 		return nil
 	}
 	j, err := p.Journal(project.ToWrite, GitTimeout)
@@ -177,7 +177,7 @@ func statusOf(t *txn.Tx, j *journal.Journal) func() repo.Status {
 
 // Tie gives a manual snapshot a checkpoint. A failure is only a warning, as the snapshot is valid without one.
 func Tie(t *txn.Tx, row format.Row) {
-	if t.Project.GitRoot == "" || t.Git.Status().Git == nil {
+	if t.Project.GitRoot == "" || t.Git.Status().Git == nil || t.Project.SwitchedOff("checkpoints") {
 		return
 	}
 	j, err := t.Project.Independent().Journal(project.ToWrite, t.Project.Options.GitLimit)

@@ -26,6 +26,7 @@ type Status struct {
 	Submodules []string
 	// Spared are the tracked files of the tree's OwnFiles that have changed. Dirty leaves them out.
 	Spared []string
+	Own    []string // the untracked ones
 	// NonUTF8 are changed files whose names are not UTF-8.
 	NonUTF8 []string
 	Ignored []string // files, and directories with a final slash

@@ -174,7 +174,7 @@ func (c *converter) add(old checkpoint) {
 			}
 		}
 		if r.Kind == journal.Bach && !r.Gap {
-			before.Replaced, before.KeptUntil = r.Changed, journal.KeptFrom(r.At)
+			before.Replaced, before.KeptUntil = r.Changed, journal.Expiry(r.At)
 		}
 		if r.Kind == journal.Bach && strings.HasSuffix(r.About, "apply") {
 			before.Held = &edits.Held{Applied: c.applied}
@@ -221,7 +221,7 @@ func (c *converter) amend(old checkpoint) {
 	case old.Snapshot != 0:
 		r.Snapshots = append(r.Snapshots, old.Snapshot)
 	case old.Of != 0:
-		r.KeptUntil = journal.KeptFrom(old.At)
+		r.KeptUntil = journal.Expiry(old.At)
 	default:
 		back := slices.DeleteFunc(slices.Sorted(maps.Keys(r.Lost)), func(name string) bool {
 			return slices.Contains(old.StillOut, name)

@@ -1,8 +1,8 @@
 // Package edits reads, merges and writes a work tree's files, for the journal and for
 // carrying edits between machines.
 //
-// It never touches the stash, and the index and a ref only to fast-forward. It writes
-// nothing outside the tree, in .git or .bach, or through a link.
+// It never touches the stash. It changes the index and refs only to arrive at carried commits, by a fast-forward,
+// a new branch or a switch. No file that it is given is written outside the tree, in .git or .bach, or through a link.
 package edits
 
 import (
@@ -139,12 +139,10 @@ func (w *Workspace) Read(name string, most int64) (*File, error) {
 	return &File{info.Mode().Perm(), data}, err
 }
 
-// InOtherRepository reports whether a file is on disk, in a repository that is not entered.
-func (w *Workspace) InOtherRepository(name string) bool {
-	in := w.obstacle(path.Dir(name))
-	dir, _ := os.Lstat(w.Path(in)) // without an obstacle it is the root
+// ExistsInOtherRepository reports whether a file is on disk, in a repository that is not entered.
+func (w *Workspace) ExistsInOtherRepository(name string) bool {
 	_, err := os.Lstat(w.Path(name))
-	return in != "" && dir != nil && dir.IsDir() && err == nil
+	return err == nil && w.inOtherRepository(name)
 }
 
 // obstacle returns the file, link or nested repository that stands where dir should be, or "".

@@ -47,7 +47,7 @@ func (load Loader) Load() (*File, error) {
 	return load()
 }
 
-// Blocked returns what stands in the way of the files to be written, and is not removed first.
+// Blocked returns the files that cannot be written, as something stands in their way that is not removed first.
 func (w *Workspace) Blocked(steps []Step) (paths []string) {
 	removed, written := map[string]bool{}, map[string]bool{}
 	for _, s := range steps {

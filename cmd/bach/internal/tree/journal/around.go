@@ -65,7 +65,7 @@ func (j *Journal) noteOwn(e Event, r Record) error {
 // as git may lose the commit.
 func (j *Journal) secure(c Change) error {
 	r := Record{At: j.Now(), Author: Author{Kind: WayBack, About: "before " + c.Command}, Held: c.Held}
-	r.KeptUntil = KeptFrom(r.At)
+	r.KeptUntil = Expiry(r.At)
 	state, log := j.latest.clone(), j.File(disk.Journal).Path
 	var flushed []string
 	for _, step := range c.Steps {
@@ -95,8 +95,8 @@ func (j *Journal) secure(c Change) error {
 	return cmp.Or(j.Clone.Disk.Flush(append(union(flushed), log, filepath.Dir(log))...), j.saveLatest())
 }
 
-// KeptFrom returns until when a way back is kept that is made at a time.
-func KeptFrom(at format.Time) format.Time { return format.At(at.Local().Add(life)) }
+// Expiry returns until when a way back is kept that is made at a time.
+func Expiry(at format.Time) format.Time { return format.At(at.Local().Add(life)) }
 
 // holdSurely makes v a version of f, whose content can be read back from the file that it returns.
 func (j *Journal) holdSurely(v *Version, f *edits.File) (disk.File, error) {

@@ -198,8 +198,10 @@ func (j *Journal) stamp(o *observation, shares []*share) {
 			switch v.Origin = ""; {
 			case s.Kind != Edit && how.staging == repo.AllStaged && !o.disk[name].changedAt.After(stopped()):
 				v.Origin = Merged
-			case s.Kind == Edit, !s.isAgent() && !isOutput(name, v.Ignored):
+			case s.Kind == Edit, !s.isAgent() && !((how.untracked || how.ignored) && isOutput(name, v.Ignored)):
 				v.Authored = v.Sum
+			case o.Head != j.latest.Head && !j.latest.lists(name) && format.At(o.disk[name].changedAt) < j.latest.NotedAt:
+				v.Authored = v.Sum // a reset has taken its commit away from under it
 			default: // a person's lines stay theirs through a rename, a stash or a change of branch
 				source, isKnown := bySum()[v.Sum]
 				v.Authored = cmp.Or(v.Authored, j.latest.Files[source].Authored, j.latest.parkedAuthored(name))

@@ -26,6 +26,7 @@ type inquiry struct {
 	edited   []string        // those of reset that an edit tool then wrote, with no hook before it
 	onlyMode map[string]bool // the works that changed nothing but the mode
 	parked   []Parked
+	heirs    []string // the files that have taken over a work
 
 	diffs      map[[2]string][]string
 	allKeepers func() []keeper
@@ -77,8 +78,7 @@ func (q *inquiry) moved() bool {
 
 // isOwn reports whether a move of HEAD commits the step's own work, rather than bringing other work here.
 func isOwn(move worktree.LogEntry) bool {
-	action, _, _ := strings.Cut(move.Action, ":")
-	return move.IsCommit() && action != "commit (merge)" || action == "cherry-pick" || action == "revert"
+	return move.MadeCommit() && !strings.HasPrefix(move.Action, "commit (merge)")
 }
 
 // between returns the files in which two commits differ. There are none if git cannot tell.
@@ -186,6 +186,11 @@ func (q *inquiry) recordsOf(s *share, isFirst bool, state State, own Record) []R
 		if v := q.o.Files[name]; l.After.exists() && s.Kind != Edit {
 			v.Origin = Usurps
 			q.o.Files[name], state.Files[name] = v, v
+		}
+	}
+	for _, name := range q.heirs {
+		if state.lists(name) {
+			state.Files[name] = q.o.Files[name]
 		}
 	}
 	records := []Record{r}

@@ -1,8 +1,10 @@
 package journal
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"sync"
 
 	"bach/cmd/bach/internal/model/repo"
 	"bach/cmd/bach/internal/model/secret"
@@ -50,6 +52,9 @@ func (q *inquiry) lostOf(paths []string, by Author) map[string]Lost {
 		if now.Mode != 0 && (!q.reset[w.name] || now.Ignored) {
 			l.After = Ref{Version: now.lasting()}
 		}
+		if f.place == inCopy || f.place == elsewhere {
+			q.passOn(w, by)
+		}
 		switch {
 		case w.version.Ignored && f.place == inPlace && now.exists(): // losesIgnored has judged that
 			lost[w.name] = l
@@ -70,6 +75,26 @@ func (q *inquiry) lostOf(paths []string, by Author) map[string]Lost {
 		}
 	}
 	return q.hold(lost)
+}
+
+// passOn makes the files that an older work has gone into its heirs, so that removing them is no tidying up.
+func (q *inquiry) passOn(w work, by Author) {
+	if w.version.Authored.IsZero() || w.version.MadeIn != 0 && w.version.MadeIn == by.turn() {
+		return
+	}
+	added := sync.OnceValue(func() lines {
+		data, _ := q.Content(w.version.Sum) // without it, only a whole copy is known
+		return wordLines(&edits.File{Data: data})
+	})
+	for name, v := range q.o.Files {
+		if v.MadeIn == 0 || name == w.name {
+			continue
+		}
+		if v.Sum == w.version.Sum || !q.latest.lists(name) && len(q.arrivals().byFile[name].and(added())) > 0 {
+			v.MadeIn, v.Origin, v.Authored = 0, "", cmp.Or(v.Authored, w.version.Authored)
+			q.o.Files[name], q.heirs = v, append(q.heirs, name)
+		}
+	}
 }
 
 // atRisk reports whether a change may have taken away a file's uncommitted work, and whether it was an edit of it.
@@ -146,6 +171,8 @@ func (q *inquiry) rankOf(name string, by Author) Rank {
 	isOwn := old.MadeIn != 0 && old.MadeIn == by.turn() && !q.o.disk[name].exists()
 	named := within(by.targets, name)
 	switch {
+	case isOutput(name, false) && old.Authored.IsZero() && old.MadeIn == 0 && slices.Contains(by.targets, name):
+		return Minor
 	case isDatabaseLog(name), isOutput(name, false) && old.Authored.IsZero():
 		return Incidental
 	case isOwn && slices.Contains(by.targets, name):

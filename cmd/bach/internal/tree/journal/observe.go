@@ -40,7 +40,7 @@ type sighting struct {
 func (j *Journal) survey(status repo.Status, named []string) (*observation, error) {
 	l := listing{}
 	l.listChanged(status, "")
-	l.listIgnored(j.Workspace, status.Ignored)
+	l.listIgnored(j.Workspace, slices.Concat(status.Own, status.Ignored)) // a rewind must not take the hooks away
 	var inLarge []string
 	for name, v := range j.latest.Files {
 		// git does not look into a large folder, nor for ignored files in a submodule that has no changes.
@@ -89,7 +89,7 @@ func (j *Journal) glance(paths []string) (*observation, error) {
 		status := w.Status(w.Limit, inner...)()
 		l.listChanged(status, prefix)
 		for _, name := range inner {
-			if status.Ignores(name) && !isOutput(name, true) {
+			if status.Ignores(name) && !isOutput(name, true) || slices.Contains(status.Own, name) {
 				l[prefix+name] = listed{ignored: true, limit: maxFile}
 			}
 		}
@@ -235,7 +235,7 @@ func (j *Journal) stat(name string, how listed) sighting {
 	}
 	old, had := j.latest.Files[name]
 	info, err := j.Workspace.Stat(name)
-	if info == nil && had && j.Workspace.InOtherRepository(name) { // as after git init in its folder
+	if info == nil && had && j.Workspace.ExistsInOtherRepository(name) { // as after git init in its folder
 		return sighting{Version: old}
 	}
 	if info == nil {

@@ -3,6 +3,7 @@ package journal
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"bach/cmd/bach/internal/tree/edits"
@@ -232,7 +233,10 @@ func (j *Journal) Turns() (turns []Turn) {
 				t.last, takenAt[p] = s.Point, 0
 			}
 		}
-		takenAt[s.TookBack] = s.Point
+		if s.TookBack != 0 { // which may itself have been an undo
+			maps.DeleteFunc(takenAt, func(_, at Point) bool { return at == s.TookBack })
+			takenAt[s.TookBack] = s.Point
+		}
 		if r := s.Rewound; r != nil && !r.OneTurn {
 			for p := range prompts {
 				if p >= r.To {

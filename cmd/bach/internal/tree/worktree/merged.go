@@ -64,10 +64,10 @@ func (b *Branches) read(name string) (found branch) {
 	wasReset := false
 	for _, e := range b.tree.recentLog(ref, filepath.Join(b.common(), "logs", ref)) {
 		had, wasReset = append(had, e.To), wasReset || e.IsReset()
-		if e.madeCommit() {
+		if e.MadeCommit() {
 			found.CommittedAt = e.At
 		}
-		if e.madeCommit() || len(made) > 0 && strings.Contains(e.Action, "rebase") {
+		if e.MadeCommit() || len(made) > 0 && strings.Contains(e.Action, "rebase") {
 			made, wasReset = append(made, e.To), false
 		}
 	}

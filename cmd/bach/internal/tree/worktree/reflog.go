@@ -24,8 +24,8 @@ type LogEntry struct {
 // IsCommit reports whether the ref moved because a commit was made.
 func (e LogEntry) IsCommit() bool { return strings.HasPrefix(e.Action, "commit") }
 
-// madeCommit is IsCommit, also for a commit that was copied from another.
-func (e LogEntry) madeCommit() bool {
+// MadeCommit is IsCommit, also for a commit that was copied from another.
+func (e LogEntry) MadeCommit() bool {
 	verb, _, _ := strings.Cut(e.Action, ":")
 	return e.IsCommit() || verb == "cherry-pick" || verb == "revert" || verb == "am"
 }

@@ -255,7 +255,12 @@ func (t Tree) Operation() string {
 // files. It is zero if none is under way.
 func (t Tree) OperationStopped() (at time.Time) {
 	dir := GitDir(t.GitRoot)
-	for _, name := range []string{"MERGE_MSG", "MERGE_HEAD", "SQUASH_MSG", "rebase-merge/stopped-sha", "rebase-apply"} {
+	signs := []string{"MERGE_HEAD", "SQUASH_MSG", "rebase-merge/stopped-sha", "rebase-apply"}
+	// A cherry-pick or a revert with -n leaves a message too, but may have been run on top of staged work.
+	if strings.Contains(firstLine(filepath.Join(dir, "MERGE_MSG"), ""), " Conflicts:") {
+		signs = append(signs, "MERGE_MSG")
+	}
+	for _, name := range signs {
 		if info, err := os.Lstat(filepath.Join(dir, name)); err == nil && info.ModTime().After(at) {
 			at = info.ModTime()
 		}

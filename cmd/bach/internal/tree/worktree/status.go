@@ -85,6 +85,8 @@ func (t Tree) readStatus(out string, limit time.Duration) repo.Status {
 		case slices.Contains(t.OwnFiles, rel):
 			if entry[0] != '?' {
 				s.Spared = append(s.Spared, rel)
+			} else {
+				s.Own = append(s.Own, rel)
 			}
 		default:
 			s.Dirty, s.Untracked[rel] = append(s.Dirty, format.File{Path: rel, Source: format.Dirty}), entry[0] == '?'

@@ -70,11 +70,11 @@ func (p *Project) Enabled() bool { return !p.disabled() }
 // DisabledIn reports whether recording is off for a directory of the project, which may be in a submodule.
 func (p *Project) DisabledIn(dir string) bool {
 	for root := worktree.Enclosing(dir); root != "" && root != p.GitRoot; root = worktree.Superproject(root) {
-		if (worktree.Tree{Root: root, GitRoot: root}).Settings().IsFalse("bach.enabled") {
+		if (worktree.Tree{Root: root, GitRoot: root}).SwitchedOff("enabled") {
 			return true
 		}
 	}
-	return p.Settings().IsFalse("bach.enabled")
+	return p.SwitchedOff("enabled")
 }
 
 // CheckEnabled returns an error if recording is off.

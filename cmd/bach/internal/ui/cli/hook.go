@@ -107,7 +107,7 @@ func (r *hookRun) answer(args []string) (_ string, err error) {
 		p = r.find(h, m.EditedDir())
 	}
 	if p != nil && p.Home.Exists {
-		warmJSONCache() // while git is asked whether bach is enabled
+		warmJSONCache()
 	}
 	if p != nil && (r.off || !p.Enabled()) {
 		id, transcript := m.Session()
