@@ -40,7 +40,6 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-// at returns the project in dir, whose writes go to disk.
 // at returns the project of dir, on a disk whose faults are those of writes.
 func at(dir string, disk durable.Disk) *project.Project {
 	if fault := disk.Fault; fault != nil {

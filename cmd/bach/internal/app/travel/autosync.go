@@ -13,24 +13,36 @@ import (
 	"bach/cmd/bach/internal/txn/project"
 )
 
-func remember(s *project.SyncSettings, path string, req SyncRequest) {
-	s.Path = path
-	if !slices.Contains(s.Known, path) {
-		s.Known = append(s.Known, path)
+// noteCopy lists a place that a redaction has to reach. That comes before anything is sent, as a sync may be killed.
+func noteCopy(p *project.Project, path string) {
+	if slices.Contains(p.SyncSettings().Known, path) {
+		return
 	}
-	if req.Auto {
-		s.Auto, s.WithChanges = path, req.WithChanges
+	err := p.UpdateSyncSettings(func(s *project.SyncSettings) {
+		if !slices.Contains(s.Known, path) {
+			s.Known = append(s.Known, path)
+		}
+	})
+	if err != nil {
+		p.Options.Warnf("a redaction will not reach this folder, as that could not be noted: %v", err)
 	}
+}
+
+// remember makes a place that of the next sync, and of the hooks if that is asked.
+func remember(p *project.Project, path string, req SyncRequest) error {
+	return p.UpdateSyncSettings(func(s *project.SyncSettings) {
+		if s.Path = path; req.Auto {
+			s.Auto, s.WithChanges = path, req.WithChanges
+		}
+	})
 }
 
 // StopAutoSync returns the folder that hooks synced with, or "".
 func StopAutoSync(p *project.Project) (was string, err error) {
-	s := p.SyncSettings()
-	was, s.Auto, s.WithChanges = s.Auto, "", false
-	if was == "" || p.DryRun() {
+	if was = p.SyncSettings().Auto; was == "" || p.DryRun() {
 		return was, nil
 	}
-	return was, p.SaveSyncSettings(s)
+	return was, p.UpdateSyncSettings(func(s *project.SyncSettings) { s.Auto, s.WithChanges = "", false })
 }
 
 // ExchangeWord is the hidden command that runs a hook's sync in a child process, so that a folder which hangs

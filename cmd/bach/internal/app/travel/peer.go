@@ -81,23 +81,24 @@ func (c peer) send(p *project.Project, anew bool) error {
 		return nil
 	}
 	err := c.remote.Push(anew)
-	if s := p.SyncSettings(); !slices.Equal(s.Unremoved[c.name], c.remote.Unremoved()) {
-		if s.Unremoved == nil {
-			s.Unremoved = map[string][]string{}
-		}
-		s.Unremoved[c.name] = c.remote.Unremoved()
-		p.SaveSyncSettings(s) // failing that, the next sync tries again
+	if !slices.Equal(p.SyncSettings().Unremoved[c.name], c.remote.Unremoved()) {
+		p.UpdateSyncSettings(func(s *project.SyncSettings) { // failing that, the next sync tries again
+			if s.Unremoved == nil {
+				s.Unremoved = map[string][]string{}
+			}
+			s.Unremoved[c.name] = c.remote.Unremoved()
+		})
 	}
 	if err != nil {
 		return err
 	}
 	if rules, _ := c.Rules(); len(rules) > 0 && len(c.remote.Unremoved()) == 0 {
-		s := p.SyncSettings()
-		if s.RulesSent == nil {
-			s.RulesSent = map[string]int{}
-		}
-		s.RulesSent[c.name] = len(rules)
-		p.SaveSyncSettings(s) // failing that, the next redaction names the remote
+		p.UpdateSyncSettings(func(s *project.SyncSettings) { // failing that, the next redaction names the remote
+			if s.RulesSent == nil {
+				s.RulesSent = map[string]int{}
+			}
+			s.RulesSent[c.name] = len(rules)
+		})
 	}
 	return c.remote.Problem()
 }

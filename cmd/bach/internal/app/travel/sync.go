@@ -77,6 +77,10 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 	if err != nil && !req.Force && !backup {
 		return s, err
 	}
+	sends := !p.DryRun() && !backup
+	if sends && p.Home.Exists && other.IsUsed() {
+		noteCopy(p, path)
+	}
 	save, first := req.Save || req.WithChanges || req.Auto, store.Tally{}
 	if save && !p.DryRun() && other.IsUsed() && isBlank(p) {
 		// A first save here must descend from the other side's work, not fork from it.
@@ -103,7 +107,9 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 			return s, err
 		}
 	}
-	if backup && !p.DryRun() {
+	if sends {
+		noteCopy(p, path)
+	} else if !p.DryRun() {
 		if err := p.SaveSpares(); err != nil {
 			return s, err
 		}
@@ -126,8 +132,7 @@ func Sync(p *project.Project, req SyncRequest) (s Synced, err error) {
 		return s, nil
 	}
 	newIdentity.writeTo(other, bach)
-	remember(&settings, path, req)
-	if err := p.SaveSyncSettings(settings); err != nil {
+	if err := remember(p, path, req); err != nil {
 		p.Options.Warnf("the folder could not be remembered: %v", err)
 	}
 	err = c.send(p, req.Force) // the settings stand even so, and the next exchange tries again

@@ -55,8 +55,18 @@ func (p *Project) SyncSettings() (s SyncSettings) {
 	return s
 }
 
-// SaveSyncSettings replaces the settings.
-func (p *Project) SaveSyncSettings(s SyncSettings) error {
+// UpdateSyncSettings changes the settings as they are now, so that a long sync undoes nothing that was set meanwhile.
+func (p *Project) UpdateSyncSettings(change func(*SyncSettings)) error {
+	if IsHome(p.Home.Path) {
+		release, err := p.Home.Dir().File(disk.Lock, "sync-settings").Lock(p.Options.LockTimeout())
+		if err == nil {
+			defer release()
+		} else if IsBusy(err) { // else .bach is read-only, and the settings may not be
+			return err
+		}
+	}
+	s := p.SyncSettings()
+	change(&s)
 	if s.Home = ""; p.Options.Backup == "" {
 		s.Home = p.Home.Path
 	}
@@ -121,7 +131,7 @@ func (p *Project) NoteSync(path string, problem error) {
 
 // NoteHandOff remembers a file that bach handoff has written.
 func (p *Project) NoteHandOff(path string) error {
-	s := p.SyncSettings()
-	s.HandOffs = append(slices.DeleteFunc(s.HandOffs, func(old string) bool { return old == path }), path)
-	return p.SaveSyncSettings(s)
+	return p.UpdateSyncSettings(func(s *SyncSettings) {
+		s.HandOffs = append(slices.DeleteFunc(s.HandOffs, func(old string) bool { return old == path }), path)
+	})
 }
