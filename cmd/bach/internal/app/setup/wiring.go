@@ -190,6 +190,9 @@ func HookStatuses(p *project.Project, lastFired map[string]format.Time) (all []H
 			here = here || installed.Wired && !global
 			if installed.Broken {
 				w.Error = "the bach that " + path + " names is not found; put bach on PATH, and run bach hooks install " + h.Name
+				if global {
+					w.Error += " --global"
+				}
 			}
 		}
 		switch off := switchedOff(p, h); {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os/exec"
 	"slices"
+	"time"
 
 	"bach/cmd/bach/internal/host/hosts"
 	"bach/cmd/bach/internal/model/phrase"
@@ -41,7 +42,9 @@ func (status Report) Next() (purpose, command string) {
 func (status Report) CarryOn() string {
 	var usable []string
 	for _, h := range hosts.All() {
-		isLimited := func(s work.Summary) bool { return s.Host == h.Name && s.Stop == format.UsageLimit }
+		isLimited := func(s work.Summary) bool {
+			return s.Host == h.Name && s.Stop == format.UsageLimit && (s.ResetsAt == 0 || s.ResetsAt > format.At(time.Now()))
+		}
 		if _, err := exec.LookPath(h.Program()); err == nil && !slices.ContainsFunc(status.Work, isLimited) {
 			usable = append(usable, h.Name)
 		}

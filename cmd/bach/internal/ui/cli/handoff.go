@@ -19,7 +19,7 @@ var handoffCommands = []command{{
 
 type handOff struct {
 	ID     nonEmpty `arg:"" optional:"" complete:"session" help:"A piece's ID or its start; by default the one that leads."`
-	Output nonEmpty `short:"o" placeholder:"FILE" complete:"path" help:"The file to write. It must not exist."`
+	Output nonEmpty `short:"o" placeholder:"FILE" help:"The file to write. It must not exist."`
 	dryRun
 }
 

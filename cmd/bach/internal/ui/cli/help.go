@@ -55,7 +55,7 @@ func init() {
 }
 
 type help struct {
-	Topic []string `arg:"" optional:"" complete:"topic" help:"A command, a group such as snapshot, or all."`
+	Topic []string `arg:"" optional:"" help:"A command, a group such as snapshot, or all."`
 }
 
 func (c *help) run(a *call, _ *project.Project) error {

@@ -32,16 +32,15 @@ var hookCommands = []command{
 	},
 }
 
-// hookCall is the grammar of bach hook. Main calls runHook without it, since not even
+// hookCall is the grammar of bach hook. Main calls runHook before any other parsing, since not even
 // a usage error may make a hook fail.
 type hookCall struct {
 	Host   string `arg:"" name:"agent" complete:"host" help:"One of ${hosts}."`
 	Global bool   `help:"The call comes from the user's own settings."`
 }
 
-func (c *hookCall) run(*call, *project.Project) error {
-	runHook([]string{c.Host})
-	return nil
+func (*hookCall) run(*call, *project.Project) error {
+	return usagef("give bach hook its agent first; see bach help hook")
 }
 
 type hooksEdit struct {

@@ -63,7 +63,7 @@ func reportSaved(a *call, row *format.Row, next string) error {
 }
 
 type snapshotImport struct {
-	File string `arg:"" complete:"path" help:"A JSON or SQLite file, or - for standard input."`
+	File string `arg:"" help:"A JSON or SQLite file, or - for standard input."`
 }
 
 func (c *snapshotImport) run(a *call, p *project.Project) error {

@@ -18,7 +18,7 @@ import (
 )
 
 type syncFolder struct {
-	Path        nonEmpty `arg:"" optional:"" complete:"path" help:"Another project, or any folder; by default that of --auto, or else the last one."`
+	Path        nonEmpty `arg:"" optional:"" help:"Another project, or any folder; by default that of --auto, or else the last one."`
 	Remote      nonEmpty `placeholder:"NAME|URL" help:"Sync through a git remote instead, encrypted with your key."`
 	Save        bool     `xor:"save" help:"First save what is unsaved."`
 	WithChanges bool     `xor:"changes" help:"Save with the uncommitted edits."`

@@ -68,10 +68,10 @@ func (g *nonEmpty) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// decodeNumber is kong's reading of an int, with an error in plain words.
+// decodeNumber reads an int as decimal, where kong would take 010 for 8.
 func decodeNumber(ctx *kong.DecodeContext, target reflect.Value) error {
 	text := ctx.Scan.Pop().String()
-	n, err := strconv.ParseInt(text, 0, 64)
+	n, err := strconv.ParseInt(text, 10, 64)
 	if err != nil {
 		return fmt.Errorf("%q is not a number", text)
 	}
