@@ -16,6 +16,8 @@ type Piece struct {
 	// Past are its sessions that have no record any more, and Said is what the user said in them.
 	Past []string `json:"past,omitempty"`
 	Said []Words  `json:"said,omitempty"`
+	// SaidIn are the blobs that have more of Said.
+	SaidIn []StoredWords `json:"said_in,omitempty"`
 
 	// Files are the last few that it changed, latest first.
 	Files []string `json:"files,omitempty"`
@@ -47,6 +49,10 @@ func (p Piece) Done() bool { return p.DoneAt > p.OpenedAt && (p.Left == "" || !p
 type Words struct {
 	SessionID string `json:"session_id"`
 	Entry
-	// Blob, if set, is the [Part] that has a run of the session's words, for which this one stands.
-	Blob Hash `json:"words_blob,omitzero"`
+}
+
+// StoredWords name the [Part] that has what the user said in a session.
+type StoredWords struct {
+	SessionID string `json:"session_id"`
+	Blob      Hash   `json:"words_blob"`
 }

@@ -50,8 +50,9 @@ func (l *Line) madeFromLog(id string, snap *format.Snapshot) bool {
 	return false
 }
 
-// takeLateTrails tries again for the trails whose parts had not all come.
+// takeLateTrails tries again for the trails and the words whose parts had not all come.
 func (l *Line) takeLateTrails() error {
+	l.State.TakeLateWords(l.Project.Folder().InlineWords)
 	if !l.writes {
 		return nil
 	}

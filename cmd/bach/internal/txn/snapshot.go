@@ -20,7 +20,7 @@ func (t *Tx) Snapshot(h format.Header) *format.Snapshot {
 	all := board.SessionsToSave()
 	about := session.About(board.RequestOf(h.SessionID)) // before a shortcut is logged, after which the trail is read again
 	parent := sync.OnceValue(func() *format.Snapshot {
-		return cmp.Or(t.Project.Folder().Lookup(t.State.Parent), new(format.Snapshot))
+		return cmp.Or(t.Project.Folder().Skim(t.State.Parent), new(format.Snapshot))
 	})
 	var records []format.Session
 	for i, x := range all {

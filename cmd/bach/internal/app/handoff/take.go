@@ -89,8 +89,7 @@ func dropExisting(snap *format.Snapshot, s *session.State) {
 // its own machine.
 func markHanded(snap *format.Snapshot) {
 	piece := &snap.Summary.Work[0]
-	stored := func(w format.Words) bool { return !w.Blob.IsZero() } // a hand-off has no blobs
-	piece.Handed, piece.Said = true, slices.DeleteFunc(slices.Clone(piece.Said), stored)
+	piece.Handed, piece.Said, piece.SaidIn = true, slices.Clone(piece.Said), nil
 	piece.After, piece.Asides, piece.Files, piece.Left, piece.LeftAt, piece.Inferred = "", nil, nil, "", 0, false
 	for i := range piece.Said {
 		piece.Said[i].Handed, piece.Said[i].Step = true, 0 // its trails are excerpts

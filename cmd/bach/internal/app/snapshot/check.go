@@ -6,6 +6,7 @@ import (
 	"bach/cmd/bach/internal/storage/store"
 	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/txn/project"
+	"bach/format"
 )
 
 // A Report is the outcome of a check.
@@ -21,7 +22,7 @@ func Check(p *project.Project, repair bool) (Report, error) {
 	r, err := project.Query(p, func(st *store.Store) (r Report, err error) {
 		r.Findings, r.Checked, err = st.Check()
 		if err == nil && repair {
-			err = st.Repair(r.Findings, p.LoggedTrails)
+			err = st.Repair(r.Findings, func() format.Summary { return liveText(p) })
 		}
 		return r, err
 	})
@@ -77,4 +78,15 @@ func findUnfitFiles(p *project.Project, repair bool) (findings []store.Finding, 
 		}
 	}
 	return findings, nil
+}
+
+// liveText returns what the logs and the live states hold that blobs are made of.
+func liveText(p *project.Project) format.Summary {
+	held := format.Summary{Sessions: p.LoggedTrails()}
+	for _, q := range append(p.OtherProjects(), p) {
+		if s, _, err := q.Home.ReadState(); err == nil {
+			held.Work = append(held.Work, s.Work...)
+		}
+	}
+	return held
 }

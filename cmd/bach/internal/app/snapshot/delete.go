@@ -69,7 +69,9 @@ func Undelete(p *project.Project, ref string) (row format.Row, err error) {
 		var was format.Row
 		was, row, err = st.Undelete(ref)
 		for _, line := range t.Lines() {
-			line.Changed = err == nil && line.State.ReplaceParent(was.Identity(), row.Hash)
+			if err == nil && line.State.ReplaceParent(was.Identity(), row.Hash) {
+				line.Changed = true
+			}
 		}
 		return err
 	})

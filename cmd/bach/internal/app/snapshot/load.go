@@ -149,12 +149,12 @@ func LoadInto(t *txn.Tx, entry store.Fetched, how LoadMode) (Loaded, error) {
 	if err := t.Commit(); err != nil {
 		return l, err
 	}
-	return l, ForgetArrivals(t, st, entry.Row)
+	return l, ForgetArrivals(st, entry.Row)
 }
 
 // ForgetArrivals marks arrivals as dealt with, along with the earlier ones of their lines that they
 // supersede.
-func ForgetArrivals(t *txn.Tx, st *store.Store, rows ...format.Row) error {
+func ForgetArrivals(st *store.Store, rows ...format.Row) error {
 	return st.ForgetArrivals(func(a store.Arrival) bool {
 		return slices.ContainsFunc(rows, func(row format.Row) bool {
 			return a.Identity() == row.Identity() || a.Followed && a.OfLine() == row.OfLine() && a.Order <= row.Order

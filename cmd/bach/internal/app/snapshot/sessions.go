@@ -33,7 +33,7 @@ func FindSession(t *txn.Tx, prefix string) (session.Session, error) {
 	}
 	old := new(session.State)
 	for _, row := range rows {
-		for _, record := range cmp.Or(st.Lookup(row.Hash), new(format.Snapshot)).Summary.Sessions {
+		for _, record := range cmp.Or(st.Skim(row.Hash), new(format.Snapshot)).Summary.Sessions {
 			if strings.HasPrefix(record.ID, prefix) && old.Session(record.ID) == nil {
 				old.AddSession(session.Session{Session: record})
 			}
@@ -63,7 +63,7 @@ func sessionSnapshots(t *txn.Tx) (iter.Seq[*format.Snapshot], error) {
 	rows, err := st.Find(index.Query{Match: func(row format.Row) bool {
 		last := !seen[row.SessionID] || !row.Turn
 		seen[row.SessionID] = true
-		return last && row.About != ""
+		return last && (row.About != "" || !row.Was.IsZero()) // a redaction may have emptied it
 	}})
 	return func(yield func(*format.Snapshot) bool) {
 		for _, row := range rows {

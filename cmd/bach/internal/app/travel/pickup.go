@@ -65,7 +65,7 @@ func (a *Arrivals) PickUp(t *txn.Tx) error {
 	if len(news.Forks) > 0 && !awaitsParents(st.Arrivals(), t.Project.Folder()) {
 		t.State.NoteDiverged(news.Forks)
 	}
-	if err := snapshot.ForgetArrivals(t, st, news.Ancestors...); err != nil {
+	if err := snapshot.ForgetArrivals(st, news.Ancestors...); err != nil {
 		return err
 	}
 	inheritPieces(t)

@@ -17,8 +17,8 @@
 //	a failure of an Optional child                 stops only that child
 //	a failure of a [Disk.Independent] one          stops only that, and no other stops it
 //
-// Three things bypass the Disk, and check for a dry run themselves: the key, which must never
-// replace another; scratch directories; and what git writes when bach runs it.
+// Some writes bypass the Disk: the key, which must never replace another; scratch directories; and the
+// repositories of git's, with what git writes when bach runs it.
 package disk
 
 import (

@@ -14,7 +14,7 @@ import (
 )
 
 // A scratch directory may hold users' files, so it is removed when its work is done or bach is
-// interrupted. One that a kill has left is no longer locked, and the next redaction removes it.
+// interrupted. One that a kill has left is no longer locked, and the next redaction or repair removes it.
 
 const scratchLock = "in-use"
 
@@ -84,7 +84,7 @@ func Exit(code int) {
 	os.Exit(code)
 }
 
-// SweepScratch removes this user's scratch directories that a kill has left.
+// SweepScratch removes the scratch directories that a kill has left, as far as this user may.
 func (d *Disk) SweepScratch() error {
 	names, _ := d.Disk.Names(os.TempDir()) // what cannot be listed is not this user's to clean
 	for _, name := range names {

@@ -59,9 +59,9 @@ func (rules Rules) Snapshot(data []byte, moves Moves) (out []byte, places []stri
 	}
 	if len(moves) > 0 {
 		for i, piece := range gjson.GetBytes(out, "snapshot_data.work").Array() {
-			for j, words := range piece.Get("said").Array() {
+			for j, words := range piece.Get("said_in").Array() {
 				if h := hashAt([]byte(words.Raw), "words_blob"); moves.Now(h) != h {
-					out, _ = sjson.SetBytes(out, fmt.Sprintf("snapshot_data.work.%d.said.%d.words_blob", i, j), moves.Now(h))
+					out, _ = sjson.SetBytes(out, fmt.Sprintf("snapshot_data.work.%d.said_in.%d.words_blob", i, j), moves.Now(h))
 					places = append(places, fmt.Sprintf("/snapshot_data/work/%d/said", i))
 				}
 			}

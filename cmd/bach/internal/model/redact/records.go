@@ -54,7 +54,7 @@ func (rules Rules) dropSessions(data []byte) (_ []byte, places []string) {
 			if id, _, _ := strings.Cut(piece.Get("id").Str, "+"); rules.Silences(id) {
 				empty(fmt.Sprint(list, ".", i, ".title"), true)
 			}
-			for _, kept := range []string{"said", "asides"} {
+			for _, kept := range []string{"said", "said_in", "asides"} {
 				for j, words := range slices.Backward(piece.Get(kept).Array()) {
 					if rules.Silences(words.Get("session_id").Str) {
 						empty(fmt.Sprint(list, ".", i, ".", kept, ".", j), false)

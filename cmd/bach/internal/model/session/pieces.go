@@ -35,7 +35,6 @@ func (s *State) Begin(x *Session, id, request, after string) {
 // JoinPieces merges another machine's pieces into the state. The later change wins, in any merge order.
 func (s *State) JoinPieces(theirs []format.Piece) {
 	for _, p := range theirs {
-		p.Said = filter(p.Said, func(w format.Words) bool { return w.Blob.IsZero() }) // the others have not arrived
 		own := s.Piece(p.ID)
 		if own == nil {
 			s.Work = append(s.Work, p)
@@ -57,6 +56,8 @@ func (s *State) JoinPieces(theirs []format.Piece) {
 		own.DoneAt, own.OpenedAt = max(own.DoneAt, p.DoneAt), max(own.OpenedAt, p.OpenedAt)
 		unknown := filter(p.Past, func(id string) bool { return !slices.Contains(own.Past, id) })
 		own.Past = slices.Concat(own.Past, unknown)
+		unread := filter(p.SaidIn, func(stored format.StoredWords) bool { return !slices.Contains(own.SaidIn, stored) })
+		own.SaidIn = slices.Concat(own.SaidIn, unread)
 		own.Said, own.Asides = WithWords(own.Said, p.Said), WithWords(own.Asides, p.Asides)
 	}
 	slices.SortStableFunc(s.Work, func(a, b format.Piece) int { return cmp.Compare(b.StartedAt, a.StartedAt) })
@@ -67,8 +68,10 @@ func WithWords(said, more []format.Words) []format.Words {
 	const most = 120
 	all := slices.Clone(said)
 	for _, w := range more {
-		if !slices.ContainsFunc(all, func(old format.Words) bool { return old.Text == w.Text }) {
+		if i := slices.IndexFunc(all, func(old format.Words) bool { return old.Text == w.Text }); i < 0 {
 			all = append(all, w)
+		} else if w.At > all[i].At && (all[i].Handed || !w.Handed) { // it may overrule what came between
+			all[i] = w
 		}
 	}
 	slices.SortStableFunc(all, func(a, b format.Words) int { return cmp.Compare(a.At, b.At) })
@@ -98,7 +101,7 @@ func (s *State) Detach(x *Session, from format.Time) {
 
 // isEmpty reports whether a piece has neither a session nor words of the user's.
 func (s *State) isEmpty(p format.Piece) bool {
-	return len(p.Said) == 0 && !slices.ContainsFunc(s.Sessions, func(x Session) bool { return x.Work == p.ID })
+	return len(p.Said)+len(p.SaidIn) == 0 && !slices.ContainsFunc(s.Sessions, func(x Session) bool { return x.Work == p.ID })
 }
 
 // Reopen makes a finished piece open again.
@@ -175,6 +178,15 @@ func (s *State) KeepWords(piece, session string, said []format.Words) {
 	p.Said = WithWords(p.Said, said)
 	if !slices.Contains(p.Past, session) {
 		p.Past = append(slices.Clip(p.Past), session)
+	}
+}
+
+// TakeLateWords gives the pieces the words of the blobs that they lacked, as far as inline finds them now.
+func (s *State) TakeLateWords(inline func([]format.Piece) []format.Piece) {
+	for i, p := range inline(s.Work) {
+		if own := &s.Work[i]; len(p.SaidIn) < len(own.SaidIn) {
+			own.Said, own.SaidIn = WithWords(own.Said, p.Said), p.SaidIn
+		}
 	}
 }
 

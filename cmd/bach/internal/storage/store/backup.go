@@ -41,6 +41,17 @@ func (f Folder) writeHomes(homes []string) {
 	}
 }
 
+func (f Folder) isBackedUp() bool {
+	own, err := filepath.Rel(f.backup.Path(), f.home.Path)
+	return err != nil || slices.Contains(f.homes(), own)
+}
+
+// backupIsNew reports whether the backup has yet to be filled from here, as after git init, and can be written.
+func (s *Store) backupIsNew() bool {
+	return s.backup != nil && s.stamp.Rows > 0 && !s.isBackedUp() && s.writable() == nil &&
+		s.backup.dir.File(disk.Homes).Append(nil) == nil && s.backedUpFile(s.home.Path).WriteUnflushed(nil) == nil
+}
+
 // HasLostSnapshots reports whether the backup has snapshots that were lost when a .bach was removed.
 func (f Folder) HasLostSnapshots() bool {
 	if f.backup == nil {
@@ -131,7 +142,7 @@ func (s *Store) backUpAll(sv *survey) {
 			s.unlink(backup.objects.File(file.Hash))
 		}
 	}
-	if own, _ := filepath.Rel(backup.Path(), s.home.Path); !slices.Contains(s.homes(), own) {
+	if !s.isBackedUp() {
 		s.writeHomes(s.homes())
 	}
 }

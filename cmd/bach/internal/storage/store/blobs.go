@@ -23,10 +23,7 @@ var ErrIncomplete = errors.New("incomplete")
 // HasBlob reports whether the blob h has a file, intact or not.
 func (f Folder) HasBlob(h format.Hash) bool { return f.blobs.Has(h) }
 
-func (f Folder) blobIntact(h format.Hash) bool {
-	_, _, err := f.blobs.Get(h)
-	return err == nil
-}
+func (f Folder) blobIntact(h format.Hash) bool { return isIntact(f.blobs, h) }
 
 // Part reads a part of a trail, or its redacted replacement.
 func (f Folder) Part(h format.Hash) (part format.Part, size int, err error) {
@@ -89,16 +86,18 @@ func (f Folder) Patches(changes format.Changes) (_ *format.Changes, err error) {
 	return &changes, err
 }
 
-// Inline returns e with the content of its blobs inlined, as far as they can be read.
+// Inline returns e with the content of its blobs inlined, as far as they can be read. Its Snapshot has its
+// pieces' words already, as Read and Lookup leave it.
 func (f Folder) Inline(e Fetched) Fetched {
 	if !e.Snapshot.Blobs {
 		return e
 	}
 	snap, data := *e.Snapshot, e.Data
 	snap.Blobs = slices.ContainsFunc(snap.Summary.Work, hasStoredWords)
-	for i, p := range snap.Summary.Work { // a read has inlined their words
-		if key := fmt.Sprintf("snapshot_data.work.%d.said", i); len(gjson.GetBytes(data, key+".#.words_blob").Array()) > 0 {
-			data = setKey(data, key, p.Said, true)
+	for i, p := range snap.Summary.Work {
+		if key := fmt.Sprintf("snapshot_data.work.%d.", i); gjson.GetBytes(data, key+"said_in").Exists() {
+			data = setKey(data, key+"said", p.Said, len(p.Said) > 0)
+			data = setKey(data, key+"said_in", p.SaidIn, len(p.SaidIn) > 0)
 		}
 	}
 	snap.Summary.Sessions = slices.Clone(snap.Summary.Sessions)

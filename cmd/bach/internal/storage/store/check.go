@@ -104,11 +104,11 @@ func sameHeader(a, b format.Header) bool {
 // Repair sets damaged objects aside and drops their rows and those of missing
 // ones. It writes no marker: a good copy that arrives later gets its ID back.
 // A blob is restored from the backup, or rebuilt from the logged sessions that trails returns.
-func (s *Store) Repair(findings []Finding, trails func() []format.Session) error {
+func (s *Store) Repair(findings []Finding, live func() format.Summary) error {
 	if err := s.writable(); err != nil {
 		return err
 	}
-	if err := s.restoreBlobs(findings, trails); err != nil {
+	if err := s.restoreBlobs(findings, live); err != nil {
 		return err
 	}
 	batch := s.opts.Disk.Batch()

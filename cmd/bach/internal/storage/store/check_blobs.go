@@ -40,14 +40,19 @@ func (s *Store) checkBlobs(rows []format.Row, lacks [][]format.Hash, n *needs) (
 	return findings
 }
 
-// restoreBlobs restores the findings' blobs from the backup or the logs, along with any
+// restoreBlobs restores the findings' blobs from the backup or the live files, along with any
 // earlier parts of the same trails that are lost too.
-func (s *Store) restoreBlobs(findings []Finding, trails func() []format.Session) error {
+func (s *Store) restoreBlobs(findings []Finding, live func() format.Summary) error {
 	logged := sync.OnceValue(func() map[format.Hash][]byte {
 		all := map[format.Hash][]byte{}
-		for _, x := range trails() {
+		held := live()
+		_, words, _ := splitWords(held.Work) // what cannot be encoded was never stored
+		for _, b := range words {
+			all[b.hash] = b.data
+		}
+		for _, x := range held.Sessions {
 			for _, over := range []bool{false, true} {
-				_, parts, _ := trail.Cut(x, over) // what cannot be encoded was never stored
+				_, parts, _ := trail.Cut(x, over) // likewise
 				for _, part := range parts {
 					all[part.Hash] = part.Data
 				}

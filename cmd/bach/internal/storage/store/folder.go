@@ -106,7 +106,7 @@ func (f Folder) Read(row format.Row) (Fetched, error) {
 	snap, data, err := read(f.objects, row.Hash)
 	switch {
 	case err == nil:
-		f.inlineWords(snap.Summary.Work)
+		snap.Summary.Work = f.InlineWords(snap.Summary.Work)
 	case errors.Is(err, objects.ErrMissing):
 		err = fmt.Errorf("snapshot %d is %w: its object has not arrived in %s; finish the copy or the sync",
 			row.ID, err, f.Path())
@@ -122,9 +122,17 @@ func (f Folder) Read(row format.Row) (Fetched, error) {
 
 // Lookup returns the snapshot h, even from the trash, or nil if it is unreadable.
 func (f Folder) Lookup(h format.Hash) *format.Snapshot {
+	snap := f.Skim(h)
+	if snap != nil {
+		snap.Summary.Work = f.InlineWords(snap.Summary.Work)
+	}
+	return snap
+}
+
+// Skim is Lookup for a caller that needs no words of finished pieces.
+func (f Folder) Skim(h format.Hash) *format.Snapshot {
 	for _, dir := range f.shelves() {
 		if snap, _, err := read(dir, f.CurrentHash(h)); err == nil {
-			f.inlineWords(snap.Summary.Work)
 			return snap
 		}
 	}

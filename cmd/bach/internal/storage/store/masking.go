@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -233,7 +234,7 @@ func (s *Store) maskArrivedBlobs(sv *survey) error {
 func (m *masking) dropSilenced(
 	dir objects.Shelf, hashes []format.Hash, opts Options, dryRun bool,
 ) (moved bool, err error) {
-	if !slices.ContainsFunc(m.rules, func(r redact.Rule) bool { return r.Session != "" }) {
+	if !m.rules.SilenceAny() {
 		return false, nil
 	}
 	var record []byte
@@ -253,5 +254,9 @@ func (m *masking) dropSilenced(
 
 func (m *masking) record(lines []byte) error {
 	file := m.folder.home.File(disk.MovedBlobs)
-	return file.Write(append(file.Content(), lines...))
+	// A sync holds no lock, so this appends. The newline ends any line that a crash has torn.
+	if err := file.Append(append([]byte{'\n'}, lines...)); err != nil {
+		return err
+	}
+	return file.Disk.Flush(file.Path, filepath.Dir(file.Path), m.folder.home.Path)
 }

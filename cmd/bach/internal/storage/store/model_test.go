@@ -182,7 +182,7 @@ func bulkOf(name string) format.Summary {
 	}
 	patch := format.Change{Path: "a", Mode: "100644", Patch: "diff " + name[len(name)-1:]}
 	finished := format.Piece{ID: "finished", DoneAt: 1, Said: []format.Words{
-		{SessionID: "long", Entry: x.Trail[0]}, {SessionID: "short"}, {SessionID: "long", Entry: x.Trail[len(x.Trail)-1]},
+		{SessionID: "short"}, {SessionID: "long", Entry: x.Trail[0]}, {SessionID: "long", Entry: x.Trail[len(x.Trail)-1]},
 	}}
 	return format.Summary{
 		Sessions: []format.Session{x}, Work: []format.Piece{finished}, Changes: &format.Changes{Files: []format.Change{patch}},

@@ -52,12 +52,12 @@ func (s *Store) withoutProtected(rows []format.Row) ([]format.Row, error) {
 	}
 	all, err := s.Find(index.Query{})
 	for _, row := range all {
-		entry, err := s.Read(row)
+		snap, _, err := read(s.objects, row.Hash)
 		if err != nil {
 			goes[row.Hash] = goes[row.Hash] && !errors.Is(err, format.ErrNewer)
 			continue
 		}
-		sessions := entry.Snapshot.Summary.Sessions
+		sessions := snap.Summary.Sessions
 		lastCopy := func(x format.Session) bool { return x.Goal != "" && held[x.ID] <= trail.LastAt(x.Trail) }
 		if slices.ContainsFunc(sessions, lastCopy) {
 			goes[row.Hash] = false

@@ -79,6 +79,9 @@ func Open(f Folder, opts Options) (*Store, error) {
 	s.stamp = s.readStamp()
 	s.rules = s.ruleFiles().rules()
 	s.finishDeleting()
+	if s.backupIsNew() {
+		s.stamp = stamp{} // only a full survey fills it
+	}
 	if !s.stampMatches() {
 		if err := s.mend(); err != nil {
 			s.Close()

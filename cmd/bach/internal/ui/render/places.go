@@ -11,7 +11,7 @@ var placeNames = map[string]string{
 	"open_tasks": "a task", "done_tasks": "a task", "tasks": "a task",
 	"working_memory": "a note", "recent_memory": "a note", "memory": "a note",
 	"active_files": "a file's name", "files": "a file's name", "path": "a file's name",
-	"goal": "a prompt", "prompts": "a prompt", "said": "a prompt", "asides": "a prompt", "reply": "a reply",
+	"goal": "a prompt", "prompts": "a prompt", "said": "a prompt", "said_in": "a prompt", "asides": "a prompt", "reply": "a reply",
 	"trail": "a session's steps", "entries": "a session's steps", "items": "a session's steps",
 	"read": "a session's steps", "heard": "a session's steps", "output": "a command's output",
 	"work": "the title of a piece of work", "changes": "the uncommitted edits", "commits": "a commit's subject",
