@@ -98,14 +98,26 @@ func (d Detail) whyUnsafe(command string) string {
 	return ""
 }
 
-var plainName = phrase.Pattern(`(?i)(^|[\s"'/])(secrets?|credentials)([\s"'/]|$)`)
+var (
+	plainName    = phrase.Pattern(`(?i)\b(secrets?|credentials)\b`)
+	packageNamed = phrase.Pattern(`^(\./)?([\w-]+/)*(secrets?|credentials)(/|/\.\.\.)?$`)
+)
 
-// withoutPlainNames takes a word such as "secret" out of a line's checks and commits, where it is a package or prose.
+// withoutPlainNames takes a word such as "secret" out of a line where it is a package that is checked, or a commit's
+// prose.
 func withoutPlainNames(command string) string {
 	for _, c := range shell.Parse(command) {
-		if alone := (shell.CommandLine{c}); alone.Check() != "" || alone.Runs("git", " commit ") {
-			command = strings.Replace(command, c.Text, plainName().ReplaceAllString(c.Text, "$1$3"), 1)
+		alone, plain := shell.CommandLine{c}, c.Text
+		for i, word := range c.Words[1:] {
+			before := c.Words[i]
+			isMessage := alone.Runs("git", " commit ") && strings.HasPrefix(before, "-") && strings.HasSuffix(before, "m") &&
+				!strings.ContainsAny(strings.TrimPrefix(word, "$(cat <<"), "$`")
+			isPackage := packageNamed().MatchString(word) && alone.Check() != "" && !strings.HasPrefix(before, "--")
+			if isMessage || isPackage {
+				plain = strings.Replace(plain, word, plainName().ReplaceAllString(word, ""), 1)
+			}
 		}
+		command = strings.Replace(command, c.Text, plain, 1)
 	}
 	return command
 }

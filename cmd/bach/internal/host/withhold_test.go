@@ -14,7 +14,8 @@ func TestOutputThatMayHaveCredentialsIsWithheld(t *testing.T) {
 		"cat .env.local", "head ./.env*", "sudo env -0", "export -p | sort", "declare -p DB", "echo $DB_URL", "ps eww",
 		"docker compose config", "docker exec web printenv", "gh auth token", "aws configure get key", "cat /run/secrets/db",
 		`node -e "console.log(process.env)"`, "cat /proc/1/environ", "jq . service-account.json", "bash -c env", "cd ~/.kube && cat config",
-		"cat secrets && go test ./secrets/...",
+		"cat secrets && go test ./secrets/...", "make test TOKEN=$(cat /run/secrets/db)", "pytest --conf /run/secrets/db",
+		"pytest --conf secrets", `git commit -m "$(cat secrets)"`,
 	} {
 		if !withheld(command, "x") {
 			t.Errorf("%s is shown", command)
@@ -26,7 +27,8 @@ func TestOutputThatMayHaveCredentialsIsWithheld(t *testing.T) {
 		}
 	}
 	for _, command := range []string{"go test ./...", "export A=1; make", "env A=1 make", "cat .env.example", "echo $HOME", "ps aux", "grep process.env a.js",
-		"go test ./internal/secret", `git commit -m "Reject expired credentials"`} {
+		"go test ./internal/secret", `git commit -m "Reject expired credentials"`,
+		"git commit -m \"$(cat <<'EOF'\nReject expired credentials\nEOF\n)\""} {
 		if withheld(command, "ok") {
 			t.Errorf("%s is withheld", command)
 		}

@@ -81,7 +81,8 @@ func Gather(t *txn.Tx, req Request) *brief.Facts {
 		return beside.Last(logs.NameOf(id)).Order != 0 || beside.Past(logs.NameOf(id)).Exists()
 	}
 	ownFilesOnly(&b, t.Board())
-	if slices.ContainsFunc(b.Story.Chapters, func(c format.Session) bool { return lacksParts(t, c.ID) }) {
+	lacksWords := b.Story.Piece != nil && len(b.Story.Piece.Piece.SaidIn) > 0
+	if lacksWords || slices.ContainsFunc(b.Story.Chapters, func(c format.Session) bool { return lacksParts(t, c.ID) }) {
 		b.Notices = append(b.Notices,
 			"This briefing is incomplete: earlier turns of this work have not arrived yet, so the copy or the sync has to be finished")
 	}

@@ -40,6 +40,9 @@ func (d *draft) gatherActs() (places []int) {
 		} else if e.Kind != format.ActEntry {
 			continue
 		}
+		if line := d.lines[at]; line.Runs("git", " --delete -d ") || line.Runs("gh", " api comment close ") {
+			kind = act // their first words say too little
+		}
 		act += trail.Address(e.Output)
 		failed := e.Outcome == format.Failed
 		if failed && !tried[kind] || !failed && !done[act] {

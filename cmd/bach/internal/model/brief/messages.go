@@ -34,16 +34,14 @@ func (d *draft) userWords() {
 	}
 	for _, c := range d.before {
 		for i, e := range c.Trail {
-			if !comesAgain(e) {
-				d.message(c, i, -1)
-			}
+			d.message(c, i, -1, comesAgain(e))
 		}
 	}
 	at := 0
 	for _, c := range d.Story.Chapters {
 		for i, e := range c.Trail {
-			if !comesAgain(e) && !d.told[at] {
-				d.message(c, i, at)
+			if again := comesAgain(e); !d.told[at] {
+				d.message(c, i, at, again)
 			}
 			at++
 		}
@@ -52,7 +50,7 @@ func (d *draft) userWords() {
 
 // message adds entry i of a session if it is the user's and says something new. at is its index in the
 // work, or -1 if it came before a /clear.
-func (d *draft) message(c format.Session, i, at int) {
+func (d *draft) message(c format.Session, i, at int, comesAgain bool) {
 	e, inWork := c.Trail[i], at >= 0
 	if !trail.FromUser(e) || e.Kind == format.HostEntry && strings.Count(e.Text, " ") < 2 {
 		return
@@ -67,7 +65,7 @@ func (d *draft) message(c format.Session, i, at int) {
 		return
 	}
 	if e.Kind == format.PromptEntry &&
-		(trail.IsFiller(e.Text) || isBareCommand(e.Text) && !hasBody(c.Trail, i) ||
+		(comesAgain || trail.IsFiller(e.Text) || isBareCommand(e.Text) && !hasBody(c.Trail, i) ||
 			bringsPlan(c.Trail, i)) {
 		return
 	}

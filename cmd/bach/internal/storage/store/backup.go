@@ -46,8 +46,8 @@ func (f Folder) isBackedUp() bool {
 	return err != nil || slices.Contains(f.homes(), own)
 }
 
-// backupIsNew reports whether the backup has yet to be filled from here, as after git init, and can be written.
-func (s *Store) backupIsNew() bool {
+// beginBackup makes the backup if it has yet to be filled from here, as after git init, and reports whether it could.
+func (s *Store) beginBackup() bool {
 	return s.backup != nil && s.stamp.Rows > 0 && !s.isBackedUp() && s.writable() == nil &&
 		s.backup.dir.File(disk.Homes).Append(nil) == nil && s.backedUpFile(s.home.Path).WriteUnflushed(nil) == nil
 }

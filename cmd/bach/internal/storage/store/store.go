@@ -79,7 +79,7 @@ func Open(f Folder, opts Options) (*Store, error) {
 	s.stamp = s.readStamp()
 	s.rules = s.ruleFiles().rules()
 	s.finishDeleting()
-	if s.backupIsNew() {
+	if s.beginBackup() {
 		s.stamp = stamp{} // only a full survey fills it
 	}
 	if !s.stampMatches() {

@@ -1,9 +1,11 @@
 package journal
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"bach/cmd/bach/internal/model/repo"
@@ -171,6 +173,8 @@ func (q *inquiry) rankOf(name string, by Author) Rank {
 	isOwn := old.MadeIn != 0 && old.MadeIn == by.turn() && !q.o.disk[name].exists()
 	named := within(by.targets, name)
 	switch {
+	case q.isUninstall(name, by):
+		return Incidental
 	case isOutput(name, false) && old.Authored.IsZero() && old.MadeIn == 0 && slices.Contains(by.targets, name):
 		return Minor
 	case isDatabaseLog(name), isOutput(name, false) && old.Authored.IsZero():
@@ -183,6 +187,15 @@ func (q *inquiry) rankOf(name string, by Author) Rank {
 		return Minor
 	}
 	return ""
+}
+
+// isUninstall reports whether bach hooks uninstall may have removed a file.
+func (q *inquiry) isUninstall(name string, by Author) bool {
+	if !slices.Contains(q.Workspace.OwnFiles, name) || by.isAgent() && !strings.Contains(by.About, "uninstall") {
+		return false
+	}
+	settings, _ := q.Content(q.latest.Files[name].Sum) // what is not held is a loss
+	return bytes.Contains(settings, []byte("bach"))
 }
 
 // hold returns the files if they make a loss, having stored what only git has of them, since git may prune that.

@@ -150,20 +150,21 @@ func (b *Branches) contains(target, tip string) (bool, error) {
 }
 
 // mergeHolds is contains for an ancestor of target. Its merge may have taken nothing from it, as with -s ours, or
-// all its files may have been put back since.
+// all its files may have been put back since, and not merely renamed.
 func (b *Branches) mergeHolds(target, tip string) (bool, error) {
 	merges, err := b.git("rev-list", "--ancestry-path", "--merges", "--topo-order", "--reverse", tip+".."+target, "--")
 	merge, _, _ := strings.Cut(merges, "\n")
 	if err != nil || merge == "" {
 		return err == nil, err
 	}
-	differing := func(commits ...string) (files []string) {
-		out, failed := b.git(slices.Concat([]string{"diff", "-z", "--no-renames", "--name-only"}, commits, []string{"--"})...)
+	diff := func(args ...string) (files []string) {
+		out, failed := b.git(slices.Concat([]string{"diff", "-z"}, args, []string{"--"})...)
 		if git.ExitCode(failed) == 0 { // else they have no common ancestor
 			err = cmp.Or(err, failed)
 		}
 		return names(out)
 	}
+	differing := func(commits ...string) []string { return diff(append(commits, "--no-renames", "--name-only")...) }
 	before := merge + "^"
 	if len(differing(before+"..."+tip)) == 0 { // it came by a fast-forward
 		return err == nil, err
@@ -172,7 +173,9 @@ func (b *Branches) mergeHolds(target, tip string) (bool, error) {
 	if len(brought) == 0 && err == nil {
 		return b.contains(before, tip)
 	}
-	stays := slices.ContainsFunc(differing(before, target), func(path string) bool { return slices.Contains(brought, path) })
+	isBrought := func(path string) bool { return slices.Contains(brought, path) }
+	stays := slices.ContainsFunc(differing(before, target), isBrought) ||
+		slices.ContainsFunc(diff("-M", "--diff-filter=R", "--name-status", merge, target), isBrought)
 	return stays && err == nil, err
 }
 

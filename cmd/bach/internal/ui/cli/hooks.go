@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,9 +40,8 @@ type hookCall struct {
 	Global bool   `help:"The call comes from the user's own settings."`
 }
 
-func (*hookCall) run(*call, *project.Project) error {
-	return usagef("give bach hook its agent first; see bach help hook")
-}
+// run is never called: the grammar is in the table of commands only for the help and the completion.
+func (*hookCall) run(*call, *project.Project) error { return errors.ErrUnsupported }
 
 type hooksEdit struct {
 	Hosts  []string `arg:"" name:"agent" complete:"hosts" help:"Any of ${hosts}; or all, for those that are present."`
