@@ -58,6 +58,13 @@ func (w *world) HasHad(branch string) bool {
 	return w.knows(branch) && p.GitRoot != "" && (w.FateOf(branch).Exists || slices.ContainsFunc(p.Switches(), names))
 }
 
+func (w *world) Renamed(branch string) string {
+	if !w.knows(branch) {
+		return ""
+	}
+	return w.branches.Renamed(branch)
+}
+
 // Merged leaves the rest to the next transaction once it has used up the time of one call of git.
 func (w *world) Merged(branch string) (last *repo.Commit, known bool) {
 	if !w.knows(branch) || w.spent > w.line.Project.Options.GitLimit {

@@ -65,6 +65,7 @@ type Commit struct {
 type BranchFate struct {
 	Exists      bool        // here, or as origin's
 	CommittedAt format.Time // when a commit was last made on it here
+	ResetAt     format.Time // when it was last set to another commit here
 	Version     string      // changes whenever it or the default branch moves; up to its slash, only if it does
 }
 

@@ -30,6 +30,7 @@ func (b Board) MayFinish() bool {
 
 // finishMerged ends the pieces that git, or later work, shows to be over.
 func (b Board) finishMerged() {
+	b.followRenames()
 	b.NoteLeftovers()
 	uncommitted := b.uncommitted()
 	for _, p := range slices.Clone(b.Work) {
@@ -58,9 +59,22 @@ func (b Board) finishMerged() {
 	}
 }
 
-// reopenIfUnmerged opens a piece of this branch again if the merge that was seen here has been taken back.
+// followRenames moves each open piece whose branch has another name now.
+func (b Board) followRenames() {
+	for i, p := range b.Work {
+		if !p.Done() && b.hasOwnBranch(p) && slices.Contains(b.SeenBranches, p.Branch) && !b.FateOf(p.Branch).Exists {
+			if now := b.Renamed(p.Branch); now != "" {
+				b.MovePiece(&b.Work[i], now)
+			}
+		}
+	}
+}
+
+// reopenIfUnmerged opens a piece again if the merge that was seen here has been taken back. It looks only while the
+// piece's branch is checked out, or after a reset of the default one.
 func (b Board) reopenIfUnmerged(p format.Piece) {
-	if !p.Done() || !p.Inferred || p.Branch != b.Branch() || b.Compared[p.ID] == "" {
+	if !p.Done() || !p.Inferred || b.Compared[p.ID] == "" ||
+		p.Branch != b.Branch() && b.FateOf(b.DefaultBranch()).ResetAt < wholeSeconds(p.DoneAt) {
 		return
 	}
 	version := b.FateOf(p.Branch).Version

@@ -64,6 +64,9 @@ func (b *Branches) read(name string) (found branch) {
 	wasReset := false
 	for _, e := range b.tree.recentLog(ref, filepath.Join(b.common(), "logs", ref)) {
 		had, wasReset = append(had, e.To), wasReset || e.IsReset()
+		if e.IsReset() {
+			found.ResetAt = e.At
+		}
 		if e.MadeCommit() {
 			found.CommittedAt = e.At
 		}
@@ -150,33 +153,43 @@ func (b *Branches) contains(target, tip string) (bool, error) {
 }
 
 // mergeHolds is contains for an ancestor of target. Its merge may have taken nothing from it, as with -s ours, or
-// all its files may have been put back since, and not merely renamed.
+// may have been reverted.
 func (b *Branches) mergeHolds(target, tip string) (bool, error) {
 	merges, err := b.git("rev-list", "--ancestry-path", "--merges", "--topo-order", "--reverse", tip+".."+target, "--")
-	merge, _, _ := strings.Cut(merges, "\n")
-	if err != nil || merge == "" {
-		return err == nil, err
+	if err != nil {
+		return false, err
 	}
-	diff := func(args ...string) (files []string) {
-		out, failed := b.git(slices.Concat([]string{"diff", "-z"}, args, []string{"--"})...)
-		if git.ExitCode(failed) == 0 { // else they have no common ancestor
-			err = cmp.Or(err, failed)
+	work := []string{tip}
+	if merge, _, _ := strings.Cut(merges, "\n"); merge != "" {
+		before := merge + "^"
+		ahead, errAhead := b.git("rev-list", "-1", tip, "^"+before, "--") // none, if it came by a fast-forward
+		brought, errBrought := b.git("diff", "--name-only", before, merge, "--")
+		switch err := cmp.Or(errAhead, errBrought); {
+		case err != nil:
+			return false, err
+		case ahead != "" && brought == "":
+			return b.contains(before, tip)
+		case ahead != "":
+			work = append(work, merge)
 		}
-		return names(out)
 	}
-	differing := func(commits ...string) []string { return diff(append(commits, "--no-renames", "--name-only")...) }
-	before := merge + "^"
-	if len(differing(before+"..."+tip)) == 0 { // it came by a fast-forward
-		return err == nil, err
+	reverted, err := b.reverted(target, work)
+	return !reverted && err == nil, err
+}
+
+// reverted reports whether git revert has taken back one of some commits in target, and that still stands.
+func (b *Branches) reverted(target string, commits []string) (reverted bool, err error) {
+	const sign = "This reverts commit "
+	out, err := b.git("log", "-z", "--topo-order", "--reverse", "--format=%H %B", "-F", "--grep="+sign,
+		commits[0]+".."+target, "--")
+	for entry := range strings.SplitSeq(out, "\x00") {
+		hash, message, _ := strings.Cut(entry, " ")
+		// With revert.reference, git abbreviates the commit.
+		if slices.ContainsFunc(commits, func(commit string) bool { return strings.Contains(message, sign+commit[:7]) }) {
+			reverted, commits = !reverted, []string{hash}
+		}
 	}
-	brought := differing(before, merge)
-	if len(brought) == 0 && err == nil {
-		return b.contains(before, tip)
-	}
-	isBrought := func(path string) bool { return slices.Contains(brought, path) }
-	stays := slices.ContainsFunc(differing(before, target), isBrought) ||
-		slices.ContainsFunc(diff("-M", "--diff-filter=R", "--name-status", merge, target), isBrought)
-	return stays && err == nil, err
+	return reverted, err
 }
 
 // hasChanges is contains for some files. If target has put all of them back as they were, as by a revert, it does not.
@@ -247,6 +260,14 @@ func (b *Branches) Committed(name string, since format.Time, others ...string) (
 	}
 	out, err := b.git(append(args, "--")...)
 	return names(out), err
+}
+
+// Renamed returns the name that git branch -m has given to a branch, or "".
+func (b *Branches) Renamed(name string) string {
+	out, _ := b.git("log", "-g", "-1", "--format=%gD", "-F", "--grep-reflog=Branch: renamed refs/heads/"+name+" to ",
+		"--branches", "--") // if git cannot tell, it was deleted
+	now, _, _ := strings.Cut(out, "@{")
+	return strings.TrimPrefix(now, "refs/heads/")
 }
 
 // Stashed returns the files of a stash.
