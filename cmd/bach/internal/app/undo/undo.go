@@ -199,6 +199,10 @@ func (r *run) latestTurn() (journal.Point, error) {
 		return 0, fmt.Errorf("nothing was changed, as the latest turns overlap; choose %s",
 			strings.Join(choices, ", or "))
 	}
+	if moved := r.journal.MovedAfter(turns[0]); moved != nil {
+		return 0, fmt.Errorf("nothing was changed, as a later turn has run %q, which only git can take back; "+
+			"for the turn before, %s", moved.About, choices[0])
+	}
 	return turns[0].Point, nil
 }
 

@@ -2,6 +2,7 @@ package git
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -42,7 +43,9 @@ func (s Settings) Get(key string) string {
 
 // IsFalse reports whether a key is set, and false.
 func (s Settings) IsFalse(key string) bool {
-	return len(s.All(key)) > 0 && slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(s.Get(key)))
+	value := strings.ToLower(s.Get(key))
+	number, notNumber := strconv.ParseInt(strings.TrimRight(value, "kmg"), 0, 64)
+	return len(s.All(key)) > 0 && (slices.Contains([]string{"", "false", "no", "off"}, value) || notNumber == nil && number == 0)
 }
 
 // IsTrue reports whether a key is set, and not false.

@@ -123,7 +123,7 @@ func (t *takingBack) add(s step) {
 	t.steps = append(t.steps, s)
 	for _, name := range union(s.Changed, names(s.Lost)) {
 		switch _, lost := s.Lost[name]; {
-		case lost:
+		case lost, len(t.byFile[name]) > 0 && !s.before[name].exists(): // even if ignored, it is in an earlier one's place
 			t.byFile[name] = append(t.byFile[name], s)
 		case isFolder(name), s.isIgnored(name) && s.Kind != Bach && !s.before[name].exists(), isDatabaseLog(name):
 		case s.isIgnored(name) && s.Kind != Bach && s.Kind != Edit && s.after[name].exists():
@@ -254,6 +254,16 @@ func (j *Journal) Turns() (turns []Turn) {
 	}
 	slices.SortFunc(turns, func(a, b Turn) int { return cmp.Or(int(b.last-a.last), int(b.Point-a.Point)) })
 	return turns
+}
+
+// MovedAfter returns a later command of a turn's session that put another commit's files in place, or nil.
+func (j *Journal) MovedAfter(t Turn) (moved *Record) {
+	for r := range j.records(t.last) {
+		if r.Moved && r.Kind == Command && r.Session == t.Session && r.turn() > t.last {
+			moved = &r
+		}
+	}
+	return moved
 }
 
 // Overlaps reports whether each of two turns began before the other's last change.
