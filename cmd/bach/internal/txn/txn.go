@@ -86,6 +86,9 @@ func Update(p *project.Project, opts Options, change func(*Tx) error) error {
 		t.line.decide(work.Audience{})
 		t.Board().Trim(!t.State.Changed())
 		p.Register()
+		if p.Folder().AwaitsBackup() {
+			t.Store() // opening it fills the backup, which is best effort
+		}
 		done := func() error { return nil }
 		if opts.Meanwhile != nil {
 			done = parallel.Go(func() error { opts.Meanwhile(); return nil })

@@ -46,9 +46,14 @@ func (f Folder) isBackedUp() bool {
 	return err != nil || slices.Contains(f.homes(), own)
 }
 
-// beginBackup makes the backup if it has yet to be filled from here, as after git init, and reports whether it could.
+// AwaitsBackup reports whether the backup has yet to be filled from here, as after git init.
+func (f Folder) AwaitsBackup() bool {
+	return f.backup != nil && !f.isBackedUp() && f.indexFile().Exists()
+}
+
+// beginBackup makes the backup if the folder awaits one, and reports whether it could.
 func (s *Store) beginBackup() bool {
-	return s.backup != nil && s.stamp.Rows > 0 && !s.isBackedUp() && s.writable() == nil &&
+	return s.stamp.Rows > 0 && s.AwaitsBackup() && s.writable() == nil &&
 		s.backup.dir.File(disk.Homes).Append(nil) == nil && s.backedUpFile(s.home.Path).WriteUnflushed(nil) == nil
 }
 
