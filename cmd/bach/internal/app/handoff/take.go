@@ -7,6 +7,7 @@ import (
 
 	"bach/cmd/bach/internal/app/snapshot"
 	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/redact"
 	"bach/cmd/bach/internal/model/session"
 	"bach/cmd/bach/internal/storage/logs"
 	"bach/cmd/bach/internal/txn"
@@ -118,7 +119,7 @@ var plainID = phrase.Pattern(`^[A-Za-z0-9][A-Za-z0-9_.+:-]{0,127}$`)
 func giveOwnIDs(snap *format.Snapshot, t *txn.Tx) {
 	rename := func(id string) string {
 		for !plainID().MatchString(id) || belongsToUser(t, id) {
-			id = "handed-" + format.Sum([]byte(id)).Short()
+			id = redact.HandedID(id)
 		}
 		return id
 	}

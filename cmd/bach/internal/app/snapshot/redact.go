@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"bach/cmd/bach/internal/model/phrase"
 	"bach/cmd/bach/internal/model/redact"
+	"bach/cmd/bach/internal/model/session"
 	"bach/cmd/bach/internal/storage/store"
 	"bach/cmd/bach/internal/txn"
 	"bach/cmd/bach/internal/txn/project"
@@ -93,6 +95,15 @@ func sessionID(p *project.Project, prefix string) (id string, err error) {
 				prefix, whole)
 		}
 		x, err := FindSession(t, prefix)
+		if errors.Is(err, session.ErrNoSession) { // a piece may have its words, and nothing else
+			var past []string
+			for _, piece := range t.State.Work {
+				past = append(past, piece.Past...)
+			}
+			if kept, unknown := session.ExpandID(past, prefix); unknown == nil {
+				x.ID, err = kept, nil
+			}
+		}
 		if id = x.ID; err == nil && !strings.HasPrefix(id, prefix) {
 			return fmt.Errorf("%s is a piece of work, and only a whole session can be removed; its latest session is %s",
 				prefix, phrase.ShortSession(id))

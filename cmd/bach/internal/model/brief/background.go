@@ -34,7 +34,9 @@ func (d *draft) background() {
 		d.hide(sessionKind, more)
 	}
 	d.otherLines()
-	if lead := d.Story.Lead(); lead != nil {
+	if lead := d.Story.Lead(); lead != nil && !d.hasTrail(lead.ID) {
+		d.onlyWords = true
+	} else if lead != nil {
 		id := inline(phrase.Quoted(phrase.ShortSession(lead.ID)), 200)
 		d.closing = "`bach trail " + id + "` lists that session's steps; with `--step N` it prints one with its output.\n"
 		if d.ForTools {

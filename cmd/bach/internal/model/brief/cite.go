@@ -18,9 +18,13 @@ type source struct {
 
 func (d *draft) source(at int) source { return source{d.work[at], d.sessions[at]} }
 
+func (d *draft) hasTrail(session string) bool {
+	return d.State.Session(session) != nil || d.HasTrail != nil && d.HasTrail(session)
+}
+
 // trailCommand returns the command that prints some steps of a session, or "" if that is not here.
 func (d *draft) trailCommand(session, option string, n int) string {
-	if n == 0 || d.State.Session(session) == nil && (d.HasTrail == nil || !d.HasTrail(session)) {
+	if n == 0 || !d.hasTrail(session) {
 		return ""
 	}
 	id := phrase.ShortSession(session)

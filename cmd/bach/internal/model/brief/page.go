@@ -42,12 +42,13 @@ var (
 
 // A page is the blocks that compete for room, under their headings.
 type page struct {
-	title    string
-	headings []string
-	blocks   []*block
-	hidden   map[kind]int // left out from the start
-	closing  string
-	howTo    string // the last lines, on how to record more
+	title     string
+	onlyWords bool // the work has no trail here, only what its piece keeps
+	headings  []string
+	blocks    []*block
+	hidden    map[kind]int // left out from the start
+	closing   string
+	howTo     string // the last lines, on how to record more
 }
 
 func (p *page) heading(text string) { p.headings = append(p.headings, text) }
@@ -201,6 +202,9 @@ func (p *page) leftOut() string {
 			if b.kind == k && b.text == "" {
 				n++
 			}
+		}
+		if k == userKind && p.onlyWords {
+			k.command = "bach snapshot show --json"
 		}
 		if n > 0 {
 			parts = append(parts, fmt.Sprintf("%s (`%s`)", phrase.Count(n, k.noun), k.command))

@@ -21,7 +21,9 @@ import (
 // dropSessions empties the records of silenced sessions in a snapshot or a state,
 // and removes the notes that they wrote and the files that they edited.
 func (rules Rules) dropSessions(data []byte) (_ []byte, places []string) {
-	mentioned := func(r Rule) bool { return r.Session != "" && bytes.Contains(data, []byte(r.Session)) }
+	mentioned := func(r Rule) bool {
+		return slices.ContainsFunc(r.Sessions(), func(id string) bool { return bytes.Contains(data, []byte(id)) })
+	}
 	if !slices.ContainsFunc(rules, mentioned) {
 		return data, nil
 	}

@@ -185,5 +185,22 @@ func (rules Rules) SilenceAny() bool {
 
 // Silences reports whether nothing of a session is kept but its tasks.
 func (rules Rules) Silences(session string) bool {
-	return session != "" && slices.ContainsFunc(rules, func(r Rule) bool { return r.Session == session })
+	mayBeAlias := strings.HasPrefix(session, handedPrefix)
+	return session != "" && slices.ContainsFunc(rules, func(r Rule) bool {
+		return r.Session == session || mayBeAlias && slices.Contains(r.Sessions(), session)
+	})
+}
+
+const handedPrefix = "handed-"
+
+// HandedID returns the ID that a session or a piece of a hand-off gets if its own cannot be used here.
+func HandedID(id string) string { return handedPrefix + format.Sum([]byte(id)).Short() }
+
+// Sessions returns the rule's session, if it has one, with the IDs that it gets in hand-offs that go back and forth.
+func (r Rule) Sessions() (ids []string) {
+	const mostTrips = 8
+	for id := r.Session; id != "" && len(ids) < mostTrips; id = HandedID(id) {
+		ids = append(ids, id)
+	}
+	return ids
 }

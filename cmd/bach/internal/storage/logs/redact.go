@@ -44,7 +44,7 @@ func (d Dir) redact(name session.Log, file disk.File, dryRun bool) (within []str
 		return nil, err
 	}
 	silenced := slices.ContainsFunc(d.Rules, func(r redact.Rule) bool {
-		return r.Session != "" && NameOf(r.Session) == name
+		return slices.ContainsFunc(r.Sessions(), func(id string) bool { return NameOf(id) == name })
 	})
 	lines := bytes.Split(data, []byte{'\n'})
 	for i, line := range lines {
