@@ -79,7 +79,7 @@ func (w *world) harmlessCommand() {
 		if row.Point == last {
 			break
 		}
-		if len(row.Lost) > 0 {
+		if len(row.Lost) > 0 && !(row.Untold && strings.Contains(row.About, "--soft")) { // what only the index has is held
 			w.Fatalf("%s is told as a loss of %v", row.About, row.Lost)
 		}
 	}
@@ -87,10 +87,16 @@ func (w *world) harmlessCommand() {
 
 // destructiveCommand runs one that may destroy work, and wants every line that is then nowhere to come back.
 func (w *world) destructiveCommand() {
-	before, line := w.allLines(), w.destructive()
+	before, line, was := w.allLines(), w.destructive(), w.tree()
 	w.command(line)
 	gone := missing(before, w.allLines())
 	if len(gone) == 0 || w.IntN(4) == 0 {
+		return
+	}
+	// A line that an edit or an undo had taken out is no work, though a dropped commit had it. Nor is it a loss
+	// to overwrite a file with half of its own lines.
+	gone = missing(gone, missing(w.takenOut, was.lines()))
+	if len(gone) == 0 || line == "echo empty >.env" && len(gone) <= strings.Count(was[".env"], "empty") {
 		return
 	}
 	w.Logf("gone: %v", gone)
@@ -214,6 +220,7 @@ func (w *world) checked(do func(*project.Project, undo.Request) (undo.Result, er
 	if fmt.Sprint(dry.Files, dry.Left, dry.Missing, dryErr) != fmt.Sprint(r.Files, r.Left, r.Missing, err) {
 		w.Fatalf("the dry run said %v, left %v, %v", dry.Files, dry.Left, dryErr)
 	}
+	w.takenOut = append(w.takenOut, missing(before.lines(), w.tree().lines())...)
 	if changed := before.differing(w.tree()); !slices.Equal(changed, r.Files) {
 		w.Fatalf("it has changed %v", changed)
 	}

@@ -54,6 +54,7 @@ type world struct {
 	points        []point
 	waysBack      []wayBack
 	everIgnored   map[string]bool
+	takenOut      []string // the lines that an edit, an undo or a rewind has removed
 }
 
 // A point is a checkpoint, with the tree as it really was.
@@ -118,6 +119,8 @@ func (w *world) text(lines int) (text string) {
 func (w *world) write(name, text string) {
 	path := filepath.Join(w.dir, name)
 	os.MkdirAll(filepath.Dir(path), 0o755) // a file may be in the way, and then nothing is written
+	old, _ := os.ReadFile(path)
+	w.takenOut = append(w.takenOut, missing(linesIn(string(old)), linesIn(text))...)
 	os.WriteFile(path, []byte(text), 0o644)
 }
 

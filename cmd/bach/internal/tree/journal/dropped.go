@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"bach/cmd/bach/internal/model/repo"
 	"bach/cmd/bach/internal/tree/edits"
 	"bach/cmd/bach/internal/tree/git"
 )
@@ -126,6 +127,9 @@ func (q *inquiry) lostWith(d Dropped, by Author) map[string]Lost {
 		switch place := fates[w.name].place; {
 		case place == nowhere && !by.isAgent() && q.o.lists(w.name) && slices.Contains(q.o.changed, w.name):
 			// The person may have got the work into the file, as by git stash pop, and then rewritten it.
+			lost[w.name] = Lost{Work: w.version, Base: w.base, Rank: Minor}
+		case place == nowhere && d.Commit == q.latest.Head && q.o.listing[w.name].staging != repo.Unstaged:
+			// A soft reset has left it in the index, where the journal would not see it go.
 			lost[w.name] = Lost{Work: w.version, Base: w.base, Rank: Minor}
 		case place == nowhere:
 			lost[w.name] = Lost{Work: w.version, Base: w.base}

@@ -162,8 +162,8 @@ func (q *inquiry) losesIgnored(name string, by Author) bool {
 	}
 	written := wordLines(was)
 	missing := written.missing(nil, is)
-	if old.Authored.IsZero() && !secret.InName(name) { // as a report that a command writes again
-		return false
+	if old.Authored.IsZero() && !secret.InName(name) { // as a report that a command writes again, unless it is emptied
+		return isBlank(is) && !isBlank(was)
 	}
 	return len(missing) > 0 && (whole || by.Kind != Edit && !written.mostlyKept(missing))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -185,9 +186,22 @@ func (j *Journal) spared(state State, paths []string) (map[string]string, error)
 		}
 	}
 	ignored, err := j.Workspace.IgnoredBy(rules, paths)
+	for name := range ignored {
+		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+			read.want(dir, state.at(dir))
+		}
+	}
+	lacksFolder := func(name string) bool { // a file stood in its folder's place
+		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+			if f, _ := read.file(dir, state.at(dir)); f != nil {
+				return true
+			}
+		}
+		return false
+	}
 	spared := map[string]string{}
 	for _, name := range paths {
-		if folder := state.folderOver(name); ignored[name] || state.Files[folder].Ignored {
+		if folder := state.folderOver(name); ignored[name] && !lacksFolder(name) || state.Files[folder].Ignored {
 			spared[name] = ignoredThen
 		} else if folder != "" {
 			spared[name] = "it lies in " + folder + ", which bach does not hold"
