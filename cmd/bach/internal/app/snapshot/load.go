@@ -120,7 +120,7 @@ func LoadInto(t *txn.Tx, entry store.Fetched, how LoadMode) (Loaded, error) {
 	case l.Safety:
 		notes := fmt.Sprintf("The state before loading snapshot %s.", entry.Row.Hash.Short())
 		l.Undo, err = AutoSave(t, format.OnLoad, t.Act(), notes)
-	case !t.Unsaved() && t.State.Parent != entry.Row.Identity():
+	case t.State.Parent != entry.Row.Identity() && !t.Unsaved():
 		l.Undo, err = t.ParentRow()
 	}
 	if err != nil {

@@ -93,7 +93,7 @@ func (r Run) Start(args ...string) (wait func() (string, error)) {
 		cmd.Stdin = strings.NewReader(r.Stdin)
 	}
 	// git starts now, or the caller's wait for a lock would use up its time limit.
-	ended := parallel.Go(func() error { return run(ctx, cmd, cmp.Or[io.Writer](r.Stdout, &out)) })
+	ended := parallel.Go(start(ctx, cmd, cmp.Or[io.Writer](r.Stdout, &out)))
 	return func() (string, error) {
 		defer cancel()
 		if err := ended(); err != nil {
@@ -111,25 +111,27 @@ func commandOf(args []string) string {
 	return args[0]
 }
 
-// run runs a command that was made with ctx, and succeeds only if out has all that it printed.
+// start starts a command that was made with ctx. Its finish succeeds only if out has all that it printed.
 // A child of git, such as ssh or a file watcher, may keep standard error open, so only that has a
 // timeout. One on standard output would truncate it when the machine is busy.
-func run(ctx context.Context, cmd *exec.Cmd, out io.Writer) error {
+func start(ctx context.Context, cmd *exec.Cmd, out io.Writer) (finish func() error) {
 	cmd.WaitDelay = 50 * time.Millisecond
 	printed, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()
 	}
-	if err != nil {
-		return err
+	return func() error {
+		if err != nil {
+			return err
+		}
+		defer context.AfterFunc(ctx, func() { printed.Close() })()
+		_, unread := io.Copy(out, printed)
+		printed.Close() // or a command that has more to print would never end
+		if err = cmd.Wait(); errors.Is(err, exec.ErrWaitDelay) {
+			err = nil
+		}
+		return cmp.Or(unread, err)
 	}
-	defer context.AfterFunc(ctx, func() { printed.Close() })()
-	_, unread := io.Copy(out, printed)
-	printed.Close() // or a command that has more to print would never end
-	if err = cmd.Wait(); errors.Is(err, exec.ErrWaitDelay) {
-		err = nil
-	}
-	return cmp.Or(unread, err)
 }
 
 // The oldest git that bach works with is the first that can be told to pass over the user's settings.

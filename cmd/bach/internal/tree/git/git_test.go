@@ -26,7 +26,7 @@ func TestOutputIsWholeOrFails(t *testing.T) {
 		defer cancel()
 		cmd, out := exec.CommandContext(ctx, "sh", "-c", script), new(slowWriter)
 		cmd.Stderr = new(strings.Builder)
-		err := run(ctx, cmd, out)
+		err := start(ctx, cmd, out)()
 		return out.size, err
 	}
 	if size, err := try(time.Minute, "sleep 3 >/dev/null & head -c 100000 /dev/zero"); size != 100000 || err != nil {

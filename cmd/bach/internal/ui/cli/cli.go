@@ -87,8 +87,10 @@ func (a *call) dispatch(words, rest []string) error {
 }
 
 func (a *call) execute(c command, args []string) error {
-	warmJSONCache()
 	grammar := c.grammar()
+	if _, saves := grammar.(*snapshotCreate); !saves { // there git has the other core
+		warmJSONCache()
+	}
 	if launcher, ok := grammar.(interface{ passOn([]string) }); ok {
 		if i := slices.Index(args, "--"); i >= 0 {
 			launcher.passOn(args[i+1:])

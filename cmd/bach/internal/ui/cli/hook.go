@@ -106,9 +106,6 @@ func (r *hookRun) answer(args []string) (_ string, err error) {
 	if fromAbove { // the repository follows the session's transcript from then on
 		p = r.find(h, m.EditedDir())
 	}
-	if p != nil && p.Home.Exists {
-		warmJSONCache()
-	}
 	if p != nil && (r.off || !p.Enabled()) {
 		id, transcript := m.Session()
 		return "", capture.MarkOff(p, id, transcript)

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"bach/cmd/bach/internal/base/parallel"
-	"bach/cmd/bach/internal/model/session"
-	"bach/cmd/bach/internal/model/trail"
 	"bach/format"
 )
 
@@ -22,11 +20,6 @@ func warmJSONCache() {
 			Piece    format.Piece
 			File     format.File
 			Git      format.Git
-			State    session.State
-			Event    session.Event
-			Item     trail.Item
-			Cursor   trail.Cursor
-			Trail    trail.Trail
 		}{})
 		return err
 	})
