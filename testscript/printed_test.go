@@ -18,7 +18,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 )
 
-var everyScript = flag.Bool("every-script", false, "run a printed command from each script that prints it, not from one")
+var everySentence = flag.Bool("exhaustive", false, "run a printed command from each sentence that has it, not from one")
 
 var (
 	// printedCommand matches a command in backticks, one that ends a line after a colon, and bach's own amid a sentence.
@@ -37,7 +37,7 @@ var (
 func printed(text string) (commands []string) {
 	for line := range strings.Lines(text) {
 		line, end := strings.TrimSuffix(line, "\n"), 0
-		if strings.HasPrefix(line, "- Ran ") || strings.HasPrefix(line, "- `git push") { // these tell what an agent did
+		if strings.HasPrefix(line, "- Ran ") || strings.HasPrefix(line, "- `git push") || strings.HasPrefix(line, "- `git commit") { // these tell what an agent did
 			continue
 		}
 		for _, at := range printedCommand.FindAllStringSubmatchIndex(line, -1) {
@@ -61,7 +61,7 @@ type sighting struct {
 	call, index int
 }
 
-// sightings has, for each sentence with a command, the place that is the quickest to reach.
+// sightings has, for each command, the place that is the quickest to reach.
 var sightings = struct {
 	sync.Mutex
 	of map[string]sighting
@@ -101,9 +101,9 @@ func noteSightings(ts *script, call int, _ []string, output string) {
 	for line := range strings.Lines(output) {
 		for _, command := range printed(line) {
 			before, _, _ := strings.Cut(line, strings.Split(command, " && ")[0])
-			key := detail.ReplaceAllString(before[max(0, len(before)-20):]+command, "_")
-			if *everyScript {
-				key += " in " + ts.Name()
+			key := detail.ReplaceAllString(command, "_")
+			if *everySentence {
+				key = detail.ReplaceAllString(before[max(0, len(before)-20):], "_") + key
 			}
 			if old, seen := sightings.of[key]; !seen || call < old.call || call == old.call && ts.Name() < old.script {
 				sightings.of[key] = sighting{ts.Name(), call, index}

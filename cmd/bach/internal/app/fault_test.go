@@ -59,7 +59,7 @@ func addTask(title string) func(*session.State, format.Time) error {
 
 // outcome sums up the snapshots, but for safety snapshots, and the live tasks.
 func outcome(t *testing.T, dir string) string {
-	p := at(dir, durable.Disk{})
+	p := at(dir, durable.Disk{}.Unflushed())
 	if report := must(snapshot.Check(p, false)); !report.OK {
 		t.Fatalf("check: %+v", report.Findings)
 	}
@@ -102,14 +102,21 @@ func TestFaultAtEveryStepLeavesOldOrNew(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			dir := fixture(t)
+			original := fixture(t)
+			fresh := func() string {
+				dir := t.TempDir()
+				must(0, os.CopyFS(dir, os.DirFS(original)))
+				must(snapshot.List(at(dir, durable.Disk{}.Unflushed()), snapshot.Filter{})) // which notices the copy
+				return dir
+			}
+			dir := fresh()
 			before := outcome(t, dir)
 			must(0, operate(at(dir, durable.Disk{})))
 			after := outcome(t, dir)
 			for _, crash := range []bool{false, true} {
 				for n, reached := int64(1), true; reached; n++ {
 					var steps atomic.Int64
-					dir := fixture(t)
+					dir := fresh()
 					err := operate(at(dir, durable.Disk{Fault: func(_ durable.Step, path string) error {
 						if filepath.Base(path) == "stamp" { // a save needs no cache
 							return nil
@@ -127,7 +134,7 @@ func TestFaultAtEveryStepLeavesOldOrNew(t *testing.T) {
 					if reached && err == nil && name == "save" {
 						t.Fatalf("step %d failed and the save reported success", n)
 					}
-					if got == before && (operate(at(dir, durable.Disk{})) != nil || outcome(t, dir) != after) {
+					if got == before && (operate(at(dir, durable.Disk{}.Unflushed())) != nil || outcome(t, dir) != after) {
 						t.Fatalf("step %d: a second try did not finish the job", n)
 					}
 				}

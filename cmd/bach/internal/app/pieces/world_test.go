@@ -15,6 +15,7 @@ import (
 	"bach/cmd/bach/internal/app/resume"
 	"bach/cmd/bach/internal/base/process"
 	"bach/cmd/bach/internal/host/claude"
+	"bach/cmd/bach/internal/model/brief"
 	"bach/cmd/bach/internal/txn/capture"
 	"bach/cmd/bach/internal/txn/project"
 	"bach/format/durable"
@@ -150,7 +151,10 @@ func (w *world) start(dir, source string, visible bool) (*agent, *hook.Briefing)
 		return a, a.hook("SessionStart", `"source":%q`, source)
 	}
 	facts, _ := resume.Resume(w.project(dir), resume.Request{}) // an error if there has been no session
-	return a, facts
+	if facts == nil {
+		return a, nil
+	}
+	return a, &hook.Briefing{Facts: facts, Text: brief.Write(*facts, brief.FullBudget)}
 }
 
 func (a *agent) hook(event, fields string, args ...any) *hook.Briefing {

@@ -20,17 +20,18 @@ const (
 func splitWords(pieces []format.Piece) (_ []format.Piece, blobs []blob, err error) {
 	room := wordsRoom
 	pieces = slices.Clone(pieces)
-	for i := range pieces {
-		p := &pieces[i]
-		for _, part := range partsOfWords(*p) {
+	for i, p := range pieces {
+		said, stored := slices.Clone(p.Said), slices.Clip(p.SaidIn)
+		for _, part := range partsOfWords(p) {
 			data, err := format.Marshal(part)
 			if err != nil || room <= 0 {
 				return pieces, blobs, err
 			}
 			b := blob{format.Sum(data), data}
 			blobs, room = append(blobs, b), room-max(len(data), leastWords)
-			p.Said = slices.DeleteFunc(slices.Clone(p.Said), func(w format.Words) bool { return w.SessionID == part.SessionID })
-			p.SaidIn = append(slices.Clip(p.SaidIn), format.StoredWords{SessionID: part.SessionID, Blob: b.hash})
+			said = slices.DeleteFunc(said, func(w format.Words) bool { return w.SessionID == part.SessionID })
+			stored = append(stored, format.StoredWords{SessionID: part.SessionID, Blob: b.hash})
+			pieces[i].Said, pieces[i].SaidIn = said, stored
 		}
 	}
 	return pieces, blobs, nil
