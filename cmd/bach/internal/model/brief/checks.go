@@ -40,7 +40,7 @@ func (d *draft) check(run checkRun, wants []want) {
 	if e.Outcome != format.Succeeded && len(d.command(e)) <= 200 {
 		command = code(d.command(e), 240) // the rest of the line may be what failed, or what hid the result
 	} else if line := d.lines[run.at]; e.Outcome == format.Failed && len(line[max(0, len(line)-1):].Checks()) == 0 {
-		command = d.commandEnds(e)
+		command += ", or the rest of its line"
 	}
 	if dir := run.checks[0].Dir; dir != "." && !strings.Contains(command, "cd "+dir+" ") {
 		command += " in " + name(dir)
