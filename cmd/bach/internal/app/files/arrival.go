@@ -131,7 +131,8 @@ func (a arrival) checkPlan(err error) error {
 		return obstacle("its unpushed commits did not come along (%s); push them from the other machine, "+
 			"and then run `%s && %s`", a.From.Withheld, FetchCommand(a.t.Project), a.again())
 	case errors.Is(err, edits.ErrNoBase):
-		return obstacle("it goes on from a commit that this repository lacks; `%s && %s` gets both",
+		return obstacle("it goes on from a commit that this repository lacks; `%s && %s` gets both, "+
+			"unless the other machine has yet to push it",
 			FetchCommand(a.t.Project), a.again())
 	case err != nil:
 		return err

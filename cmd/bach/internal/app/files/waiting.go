@@ -66,6 +66,11 @@ func NextArrival(p *project.Project, st *store.Store, branch string) *format.Row
 func nextArrival(p *project.Project, all []carrier, branch string) *format.Row {
 	isNewest, isOld := branch == "", func(c carrier) bool { return branch == "" && p.Now().Sub(c.CreatedAt) > life }
 	wanted := p.Home.Rules.Text(cmp.Or(branch, p.Branch()))
+	// A hand-off that was only read waits behind the user's own edits.
+	isOwn := func(c carrier) bool { return c.Line != format.HandOffLine && !c.applied && !isOld(c) }
+	if branch == "" && slices.ContainsFunc(all, isOwn) {
+		all = slices.DeleteFunc(slices.Clone(all), func(c carrier) bool { return c.Line == format.HandOffLine })
+	}
 	for _, c := range all {
 		if c.Branch != wanted && p.HasInOtherWorkTree(c.Row) {
 			continue

@@ -68,6 +68,9 @@ func (t *taking) objectionToPack(pack []byte, names []string, room int64) string
 	if i := slices.IndexFunc(names, secret.InName); i >= 0 {
 		return "the name of " + strings.TrimSpace(names[i]) + " says that it holds credentials"
 	}
+	if i := slices.IndexFunc(names, func(name string) bool { return t.hostRuns(strings.TrimSpace(name), false) }); i >= 0 {
+		return "one holds " + strings.TrimSpace(names[i]) + ", which an agent reads its settings from, or runs"
+	}
 	ignored, err := t.Ignored(names)
 	if err != nil {
 		return "git could not tell whether it ignores their files"

@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -248,14 +249,22 @@ type sight struct {
 func (h *Held) note(w *Workspace, now format.Time, sights map[string]sight) {
 	branch := w.Branch()
 	stashes := map[format.Time]map[string]bool{}
+	isStashed := func(name string, since format.Time) bool {
+		if _, asked := stashes[since]; !asked {
+			stashes[since] = w.stashedSince(since)
+		}
+		return stashes[since][name]
+	}
+	resetAt := sync.OnceValue(func() format.Time { return w.Branches(w.Limit).FateOf(branch).ResetAt })
 	for name, s := range sights {
 		f, v := h.Files[name], h.keep(s.file, nil, s.over)
 		unchanged := f != nil && f.last().sameAs(v)
-		if f != nil && !unchanged && f.mayBeNewlyStashed(s) {
-			if _, asked := stashes[f.At]; !asked {
-				stashes[f.At] = w.stashedSince(f.At)
-			}
-			f.Stashed = stashes[f.At][name]
+		switch {
+		case f == nil, unchanged:
+		case f.mayBeNewlyStashed(s):
+			f.Stashed = isStashed(name, f.At)
+		case f.Clean && s.clean && !f.Stashed && resetAt()/1000 >= f.At/1000: // its commit may have been put aside
+			f.Stashed = isStashed(name, now-format.Time(heldLife.Milliseconds()))
 		}
 		switch {
 		case f == nil && s.clean, f != nil && f.Stashed && s.clean && !unchanged:

@@ -1,6 +1,7 @@
 package edits
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -9,12 +10,19 @@ import (
 
 // keepRenamed leaves out the deletion of a file that may have been renamed to one which is left out, or the other
 // side would have it under neither name. That goes for a file that was only ever carried, too.
-func (t *taking) keepRenamed(sights map[string]sight) error {
-	if len(t.changes.LeftOut) == 0 {
-		return nil
+func (t *taking) keepRenamed(sights map[string]sight, ignored []string) (err error) {
+	var gone map[string]*File
+	if len(t.changes.LeftOut) > 0 {
+		gone, err = t.formerContents(sights)
 	}
-	gone, err := t.formerContents(sights)
 	reasons := map[string]string{}
+	for name, s := range sights {
+		if s.file == nil && s.over == "" {
+			if to := t.ignoredAs(name, ignored); to != "" {
+				reasons[name] = "it seems to have been renamed to " + to + ", which git ignores"
+			}
+		}
+	}
 	for _, left := range slices.Clone(t.changes.LeftOut) {
 		if len(gone) == 0 {
 			break
@@ -31,6 +39,25 @@ func (t *taking) keepRenamed(sights map[string]sight) error {
 		delete(sights, name)
 	}
 	return err
+}
+
+// ignoredAs returns the ignored file that an uncommitted one, which is gone, seems to have become, or "". In an ignored
+// folder it looks only under the same name.
+func (t *taking) ignoredAs(name string, ignored []string) string {
+	const most = 1000
+	was := t.held.lastPresent(name)
+	if was == nil {
+		return ""
+	}
+	for _, to := range ignored[:min(len(ignored), most)] {
+		if strings.HasSuffix(to, "/") {
+			to += path.Base(name)
+		}
+		if f, _ := t.Read(to, int64(2*len(was.Data))); f != nil && resembles(was, f) { // a larger one is no rename
+			return to
+		}
+	}
+	return ""
 }
 
 // formerContents returns what the other side may have of the files that are gone here.

@@ -102,7 +102,11 @@ func (d *Outgoing) take(terms Terms, held *Held) (*format.Changes, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := t.keepRenamed(sights); err != nil {
+	var ignored []string
+	for _, name := range d.status.Ignored {
+		ignored = append(ignored, FromTop(d.tree, name)+name[len(strings.TrimSuffix(name, "/")):])
+	}
+	if err := t.keepRenamed(sights, ignored); err != nil {
 		return nil, err
 	}
 	for _, left := range t.changes.LeftOut {
