@@ -74,7 +74,7 @@ func passages(
 			}
 			if e.Kind == format.CommitEntry {
 				e.Text = e.Commit + " " + e.Text
-			} else if e.Kind == format.CallEntry {
+			} else if e.Kind == format.CallEntry || e.Kind == format.AnswerEntry {
 				e.Text, e.About = strings.TrimSpace(e.About+" "+e.Text), ""
 			}
 			for _, text := range []string{e.Text, e.About, e.Path, e.Output} {

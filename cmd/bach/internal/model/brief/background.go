@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/model/trail"
 	"bach/format"
 )
 
@@ -29,6 +30,11 @@ func (d *draft) background() {
 		session := d.describeSession(x, true)
 		label := "A passing question (" + session + ")" + fromHandOff(x.Handed)
 		d.quote(sessionKind, label, inline(cmp.Or(x.Goal, "no prompt"), 400), want{w, 200}).rank = i
+		for _, prompt := range x.Prompts {
+			if prompt != x.Goal && !trail.IsFiller(prompt) && d.isNew(format.Entry{Text: prompt}) {
+				d.quote(noKind, "Later in that session", inline(prompt, 400), want{w, 200}).rank = i
+			}
+		}
 	}
 	if more := len(d.Story.Questions) - maxQuestions; more > 0 {
 		d.hide(sessionKind, more)

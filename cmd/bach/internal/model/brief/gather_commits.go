@@ -24,7 +24,7 @@ func (d *draft) gatherCommits() (here, elsewhere, others []commit) {
 				strings.Contains(e.Text, c.Subject)
 		}
 		switch {
-		case lead == nil || c.At.Sub(lead.UpdatedAt) >= 10*time.Minute || d.madeByWork(c.Hash):
+		case lead == nil || c.At.Sub(lead.UpdatedAt) >= 10*time.Minute || d.madeByWork(c.Hash) || hasCommit(here, c):
 		case noneRecorded && slices.ContainsFunc(d.work, madeQuietly):
 			here = append(here, commit{c.Hash[:7], c.Subject})
 		default:
@@ -46,9 +46,14 @@ func (d *draft) recordedCommits() (here, elsewhere []commit) {
 			continue
 		}
 		sameHash := func(known repo.Commit) bool { return strings.HasPrefix(known.Hash, c.hash) }
+		rebased := slices.IndexFunc(d.Commits, func(known repo.Commit) bool {
+			return known.Subject == c.subject && !d.madeByWork(known.Hash) && !hasCommit(here, known)
+		})
 		switch {
 		case !d.AllCommits || slices.ContainsFunc(d.Commits, sameHash):
 			here = append(here, c)
+		case rebased >= 0:
+			here = append(here, commit{d.Commits[rebased].Hash[:7], c.subject})
 		case amended:
 			elsewhere = append(elsewhere, commit{c.hash, "(amended since) " + c.subject})
 		default:
@@ -57,6 +62,10 @@ func (d *draft) recordedCommits() (here, elsewhere []commit) {
 		amended = false
 	}
 	return here, elsewhere
+}
+
+func hasCommit(list []commit, known repo.Commit) bool {
+	return slices.ContainsFunc(list, func(c commit) bool { return strings.HasPrefix(known.Hash, c.hash) })
 }
 
 func (d *draft) madeByWork(hash string) bool {

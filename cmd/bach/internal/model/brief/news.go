@@ -20,7 +20,7 @@ func (d *draft) advances() {
 			d.fact(needed, "Its commands changed files.")
 		}
 		for _, e := range a.Session.Trail {
-			if trail.FromUser(e) && e.Text != "" && e.Text != phrase.CarryOn && !trail.IsFiller(e.Text) {
+			if trail.FromUser(e) && e.Text != "" && e.Text != phrase.CarryOn && !trail.OnlyAssents(e) {
 				label := d.userLabel(e, capital(d.who(e.Handed))+" told it")
 				d.cite(userKind, source{e, a.Session.ID}, label, phrase.Shorten, steeringWords...)
 			}

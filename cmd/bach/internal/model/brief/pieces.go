@@ -65,7 +65,7 @@ func (d *draft) otherWork() {
 func (d *draft) backgroundWords() {
 	d.heading("What " + d.who(false) + " said in other open work or in passing; its rules may hold here too")
 	for i, w := range d.Story.Background {
-		if d.isNew(w.Text) {
+		if d.isNew(w.Entry) {
 			b := d.cite(noKind, source{w.Entry, w.SessionID}, d.userLabel(w.Entry, ""), phrase.Shorten,
 				backgroundWords...)
 			b.rank = 500 + len(d.Story.Background) - i
@@ -74,14 +74,14 @@ func (d *draft) backgroundWords() {
 }
 
 // isNew reports whether some words of the user's are not in the briefing yet, and notes that they now are.
-func (d *draft) isNew(text string) bool {
-	start := text[:min(len(text), 100)] // a piece keeps them shortened
-	told := func(e format.Entry) bool { return trail.FromUser(e) && strings.HasPrefix(e.Text, start) }
-	if slices.Contains(d.aside, start) || slices.ContainsFunc(d.work, told) ||
+func (d *draft) isNew(words format.Entry) bool {
+	key := func(e format.Entry) string { return e.About + "\n" + e.Text[:min(len(e.Text), 100)] } // a piece keeps them shortened
+	told := func(e format.Entry) bool { return trail.FromUser(e) && key(e) == key(words) }
+	if slices.Contains(d.aside, key(words)) || slices.ContainsFunc(d.work, told) ||
 		slices.ContainsFunc(d.before, func(c format.Session) bool { return slices.ContainsFunc(c.Trail, told) }) {
 		return false
 	}
-	d.aside = append(d.aside, start)
+	d.aside = append(d.aside, key(words))
 	return true
 }
 
@@ -89,7 +89,7 @@ func (d *draft) isNew(text string) bool {
 func (d *draft) earlierWords() {
 	d.heading("What " + d.who(false) + " said during earlier work, which is finished")
 	for i, w := range d.Story.Earlier {
-		if d.isNew(w.Text) {
+		if d.isNew(w.Entry) {
 			b := d.cite(noKind, source{w.Entry, w.SessionID}, d.userLabel(w.Entry, ""), phrase.Shorten, finishedWords...)
 			b.rank = 1000 + len(d.Story.Earlier) - i
 		}

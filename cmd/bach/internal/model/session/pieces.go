@@ -68,7 +68,7 @@ func WithWords(said, more []format.Words) []format.Words {
 	const most = 120
 	all := slices.Clone(said)
 	for _, w := range more {
-		if i := slices.IndexFunc(all, func(old format.Words) bool { return old.Text == w.Text }); i < 0 {
+		if i := slices.IndexFunc(all, func(old format.Words) bool { return old.Text == w.Text && old.About == w.About }); i < 0 {
 			all = append(all, w)
 		} else if w.At > all[i].At && (all[i].Handed || !w.Handed) { // it may overrule what came between
 			all[i] = w

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"bach/cmd/bach/internal/model/phrase"
+	"bach/format"
 )
 
 // assents are words that refer to what was said before instead of stating a request. They only supplement
@@ -107,6 +108,9 @@ func IsAssent(prompt string) bool {
 
 // IsFiller reports whether a prompt is a few words of assent, which need not be kept or told again.
 func IsFiller(prompt string) bool { return len(prompt) < 18 && IsAssent(prompt) }
+
+// OnlyAssents is IsFiller for any entry of the user's. An answer never is one, as it comes with its question.
+func OnlyAssents(e format.Entry) bool { return e.Kind != format.AnswerEntry && IsFiller(e.Text) }
 
 // IsQuestion reports whether a prompt has a question mark, in any script.
 func IsQuestion(prompt string) bool { return strings.ContainsAny(prompt, "?？؟¿") }

@@ -31,6 +31,10 @@ func (b Board) place(x *session.Session, c session.FileChange) {
 		if there := b.pieceOn(*x, c); there != nil {
 			b.fold(x, there.ID)
 		}
+	case b.turnsOutToTakeOver(*x, *p, c):
+		told := b.Piece(p.After)
+		b.HandFiles(x, p, told)
+		b.fold(x, told.ID)
 	case c.Branch == p.Branch, p.Branch == "", p.ChangedAt == 0: // a piece's first change gives it its branch
 	case !x.Hooked && (!b.HasHad(c.Branch) || !b.HasHad(p.Branch) && b.isAlone(*x)):
 		// the transcript is another clone's, so git here cannot judge
@@ -140,6 +144,15 @@ func (b Board) takesOver(x session.Session, p format.Piece, c session.FileChange
 	}
 	tookTask := func(t format.Task) bool { return t.SessionID == x.ID && slices.Contains(x.Offer.Tasks, t.UID) }
 	return overlap(c.Paths, x.Offer.Files) || slices.ContainsFunc(b.Tasks, tookTask)
+}
+
+// turnsOutToTakeOver reports whether a session that has begun a piece of its own comes, still in its first turn, to
+// the files of the cut-off piece that it was told about.
+func (b Board) turnsOutToTakeOver(x session.Session, own format.Piece, c session.FileChange) bool {
+	told := b.Piece(own.After)
+	return told != nil && told.Branch == c.Branch && own.Branch == c.Branch &&
+		own.ID == x.ID && own.OpenedAt == 0 && len(x.Prompts) <= 1 && b.status(*told) == CutOff &&
+		overlap(c.Paths, told.Files)
 }
 
 // filesEditedBy returns the files that a session has edited, as far as its trail tells.

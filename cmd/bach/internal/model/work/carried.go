@@ -22,8 +22,11 @@ func (b Board) carried(p format.Piece, c session.FileChange) bool {
 	if hasOlderEdits && (b.Branch() == c.Branch || b.Branch() == p.Branch) {
 		return b.Branch() == c.Branch
 	}
+	// The change's own files are among the active ones already, and show nothing unless the piece had them before.
+	isNew := func(path string) bool { return slices.Contains(c.Paths, path) && !slices.Contains(p.Files, path) }
+	uncommitted := func() []string { return slices.DeleteFunc(b.neverCommitted(p), isNew) }
 	if c.Branch == b.DefaultBranch() { // commits that it has there are a merge, which finishes it
-		return overlap(b.neverCommitted(p), c.Paths)
+		return overlap(uncommitted(), c.Paths)
 	}
 	if b.hasOwnBranch(p) {
 		if stacked, _ := b.Committed(p.Branch, p.StartedAt, b.DefaultBranch()); len(stacked) > 0 {
@@ -31,7 +34,7 @@ func (b Board) carried(p format.Piece, c session.FileChange) bool {
 		}
 	}
 	there, _ := b.Committed(c.Branch, p.StartedAt, b.baseOf(p))
-	return overlap(b.neverCommitted(p), slices.Concat(c.Paths, there))
+	return overlap(uncommitted(), slices.Concat(c.Paths, there))
 }
 
 // leavesCommits reports whether a piece's own branch may have commits that neither another nor the default one has.

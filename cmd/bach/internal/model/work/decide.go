@@ -83,11 +83,13 @@ func (b Board) decide(x *session.Session) {
 	}
 }
 
-// remarks returns the prompts of a passing question that ask nothing, and so may be rules for the open work.
+var hasStatement = phrase.Pattern(`[.!]\s+\S|[。！].`)
+
+// remarks returns the prompts of a passing question that do more than ask, and so may be rules for the open work.
 func remarks(x session.Session) []format.Words {
 	var entries []format.Entry
 	for _, prompt := range x.Prompts {
-		if !trail.IsQuestion(prompt) {
+		if !trail.IsQuestion(prompt) || hasStatement().MatchString(prompt) {
 			entries = append(entries, format.Entry{Kind: format.PromptEntry, At: x.StartedAt, Text: prompt})
 		}
 	}
@@ -118,7 +120,9 @@ func (b Board) assignCutOff(except string) {
 // splitIfCutOffAfterDone makes a piece of a request that came after its session's work was finished, and was cut off.
 func (b Board) splitIfCutOffAfterDone(x *session.Session) {
 	if p := b.Piece(x.Work); p != nil && p.Done() && x.UpdatedAt > p.DoneAt && b.cutOff(*x) {
-		if prompt := b.lastPrompt(*x, trail.StatesRequest); prompt.At > p.DoneAt {
+		prompt, last := b.lastPrompt(*x, trail.StatesRequest), b.lastPrompt(*x, anyPrompt)
+		// The request may have come before bach saw the merge, and the word to go ahead after it.
+		if prompt.At > p.DoneAt || prompt.At > p.ChangedAt && last.At > p.DoneAt && stoppedByHost(*x) {
 			b.splitAt(x, prompt.At, prompt.Text)
 		}
 	}

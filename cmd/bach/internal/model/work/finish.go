@@ -50,6 +50,9 @@ func (b Board) finishMerged() {
 		if phase == CutOff && committed != 0 {
 			over = b.settleCutOff(p, committed)
 		}
+		if over && phase == Waiting && committed != 0 {
+			over = b.splitOffPlanned(p, committed)
+		}
 		if over {
 			b.markDone(p.ID, true)
 		}
@@ -101,6 +104,24 @@ func (b Board) settleCutOff(p format.Piece, committed format.Time) bool {
 		return false
 	}
 	b.splitAt(x, prompt.At, prompt.Text)
+	return b.Piece(p.ID) != nil
+}
+
+// splitOffPlanned makes a piece of a request that came after a merged piece's last commit, if it has led to a plan or
+// to open tasks. It reports whether the merged piece is still there.
+func (b Board) splitOffPlanned(p format.Piece, committed format.Time) bool {
+	sessions := b.sessionsOf(p.ID)
+	if len(sessions) == 0 {
+		return true
+	}
+	x := b.Session(sessions[0].ID)
+	prompt := b.lastPrompt(*x, trail.StatesRequest)
+	isNewTask := func(t format.Task) bool { return t.SessionID == x.ID && t.Open() && t.CreatedAt >= prompt.At }
+	isNewPlan := func(e format.Entry) bool { return e.Kind == format.PlanEntry && e.At >= prompt.At }
+	if prompt.At > max(committed, p.ChangedAt) &&
+		(slices.ContainsFunc(b.Tasks, isNewTask) || slices.ContainsFunc(b.entriesOf(*x), isNewPlan)) {
+		b.splitAt(x, prompt.At, prompt.Text)
+	}
 	return b.Piece(p.ID) != nil
 }
 

@@ -26,15 +26,19 @@ func (b Board) Advances(x session.Session) []Advance {
 
 func (b Board) advances(x session.Session, sinceFor func(other string) format.Time) (all []Advance) {
 	id := cmp.Or(x.Work, x.OfferedPiece())
-	for _, other := range b.sessionsOf(id) {
+	for _, other := range b.Sessions {
 		since := sinceFor(other.ID)
-		if id == "" || other.ID == x.ID || max(other.UpdatedAt, other.EditedAt) <= since {
+		if id == "" || other.ID == x.ID || !other.WasIn(id) || max(other.UpdatedAt, other.EditedAt) <= since {
 			continue
 		}
-		a := Advance{
-			Session: other.Session, Running: b.running(other), CutOff: b.cutOff(other), Changed: other.EditedAt > since,
+		a, entries := Advance{Session: other.Session}, b.Abridged(other)
+		if other.Work == id { // else it has gone on to other work since
+			a.Running, a.CutOff, a.Changed = b.running(other), b.cutOff(other), other.EditedAt > since
+			entries = b.entriesOf(other)
 		}
-		a.Session.Trail = slices.DeleteFunc(slices.Clone(b.entriesOf(other)), func(e format.Entry) bool { return e.At <= since })
+		a.Session.Trail = slices.DeleteFunc(slices.Clone(entries), func(e format.Entry) bool {
+			return e.At <= since || other.Work != id && other.WorkAt(e.At) != id
+		})
 		for _, e := range slices.Backward(a.Session.Trail) {
 			a.Changed = a.Changed || trail.ChangesFiles(e)
 			if e.Kind == format.EditEntry && !slices.Contains(a.Files, e.Path) {
@@ -72,7 +76,7 @@ func (b Board) TakenOverBy(x session.Session) *Advance {
 			since = append(since, other)
 		}
 	}
-	if len(since) == 0 || b.cutOff(since[0]) {
+	if len(since) > 0 && b.cutOff(since[0]) {
 		return nil
 	}
 	for _, a := range b.advances(x, func(string) format.Time { return x.StopAt }) {

@@ -77,7 +77,7 @@ func userWords(id string, entries []format.Entry) (said []format.Words) {
 	const longest = 600
 	for _, e := range entries {
 		if trail.FromUser(e) && e.Text != "" && e.Kind != format.HostEntry &&
-			!trail.IsFiller(e.Text) && e.Text != phrase.CarryOn {
+			!trail.OnlyAssents(e) && e.Text != phrase.CarryOn {
 			e.Text = phrase.Shorten(e.Text, longest)
 			said = append(said, format.Words{SessionID: id, Entry: e})
 		}
