@@ -28,7 +28,7 @@ func callTools(ts *script, _ bool, args []string) {
 		input += fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{%s"name":%q,"arguments":%s}}`+"\n", i, meta, args[i], args[i+1])
 	}
 	cmd := exec.Command(filepath.Join(bin, "bach"), "mcp")
-	cmd.Dir, cmd.Stdin, cmd.Env = ts.MkAbs("."), strings.NewReader(input), append(environment(ts.Getenv("HOME")), "PATH="+ts.Getenv("PATH"))
+	cmd.Dir, cmd.Stdin, cmd.Env = ts.MkAbs("."), strings.NewReader(input), append(environment(ts.Getenv("HOME")), "PATH="+ts.Getenv("PATH"), "BACH_OFF="+ts.Getenv("BACH_OFF"))
 	output, err := cmd.Output()
 	ts.Check(err)
 	replies := slices.Collect(strings.Lines(string(output)))

@@ -48,7 +48,11 @@ func (d Detail) Text() string {
 	if runsRedact(d.entry.Text) {
 		return ""
 	}
-	return phrase.Shorten(d.mask(d.entry.Text), maskWindow)
+	text := d.entry.Text
+	if d.entry.Kind == format.CommandEntry {
+		text = withoutCredentials(text)
+	}
+	return phrase.Shorten(d.mask(text), maskWindow)
 }
 
 // Arguments returns a call's arguments, one to a line, or "" if they may not be shown.

@@ -96,6 +96,8 @@ func (f *Feed) Skill(name string) {
 	}
 }
 
+var keepsSecrets = phrase.Pattern(`(?i)secret|vault|credential|password|token|key|env`)
+
 // External records a successful call of an MCP server's tool, if its name says that it changes something.
 func (f *Feed) External(id, server, tool string, input gjson.Result, output string) {
 	const verbs = " add append archive assign close comment create delete deploy edit insert invite merge move" +
@@ -119,6 +121,9 @@ func (f *Feed) External(id, server, tool string, input gjson.Result, output stri
 	detail := strings.TrimSpace(phrase.Shorten(f.mask(subject), 120) + " " + address)
 	about := "Called " + strings.TrimPrefix(server+" "+tool, " ")
 	answer := phrase.Start(f.mask(output), 160) // it has the new ID
+	if keepsSecrets().MatchString(about) {
+		answer = ""
+	}
 	f.add(trail.Item{Entry: format.Entry{Kind: format.ActEntry, About: about, Text: detail, Output: answer}, Ref: id})
 }
 

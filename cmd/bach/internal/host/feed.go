@@ -143,6 +143,9 @@ func (f *Feed) prepare(it trail.Item) trail.Item {
 			it.About = hidden
 		}
 	}
+	if it.Kind == format.CommandEntry {
+		it.Text = withoutCredentials(it.Text)
+	}
 	it.At, it.Text, it.About, it.Path = f.now(), f.mask(it.Text), f.mask(it.About), f.redact(it.Path)
 	it.Dir = f.redact(it.Dir)
 	it.Ref, it.Turn, it.Alias = strings.Clone(it.Ref), strings.Clone(it.Turn), f.summary(it.Alias)

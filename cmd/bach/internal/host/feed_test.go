@@ -42,3 +42,21 @@ func TestOnlyTheProjectsOwnCommitsShowItsBranch(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatIsWrittenToCredentialsIsNotKept(t *testing.T) {
+	for command, want := range map[string]string{
+		"echo LOGIN=plainword >>.env && go test": "[masked] >.env; go test",
+		"cat >.env <<E\nLOGIN=plainword\nE":      "[masked] >.env",
+		"sed -i s/a/plainword/ .npmrc":           "[masked] >.npmrc",
+		"echo plainword >.env.example":           "echo plainword >.env.example",
+	} {
+		f := newFeed(t)
+		if f.Ran("1", command, format.Succeeded, 0, ""); f.Items[0].Text != want {
+			t.Errorf("%q is told as %q", command, f.Items[0].Text)
+		}
+	}
+	f := newFeed(t)
+	if f.External("2", "vault", "create_secret", gjson.Result{}, "plainword"); f.Items[0].Output != "" {
+		t.Errorf("the answer %q is kept", f.Items[0].Output)
+	}
+}

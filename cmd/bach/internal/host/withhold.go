@@ -140,3 +140,20 @@ func namesCredentials(text string) bool {
 			hidesEnv && strings.HasPrefix(path.Base(word), ".")
 	})
 }
+
+// withoutCredentials returns a command, or only what it does if it may write its own text into a file of credentials.
+func withoutCredentials(command string) string {
+	if !strings.Contains(command, ">") && !strings.Contains(command, "tee ") && !strings.Contains(command, " -i") {
+		return command
+	}
+	line := shell.Parse(command)
+	private := slices.DeleteFunc(line.Filled(), func(file string) bool { return !secret.InName(file) })
+	if len(private) == 0 {
+		return command
+	}
+	kept := secret.Masked + " >" + phrase.Quoted(private[0])
+	for _, c := range slices.Concat(line.Checks(), line.Outward()) {
+		kept += "; " + c.Text
+	}
+	return kept
+}

@@ -159,7 +159,7 @@ func (r *hookRun) answer(args []string) (_ string, err error) {
 // it, of the directory that the host was started in. It may have no .bach yet.
 func (r *hookRun) find(h *host.Host, dir string) *project.Project {
 	p, _ := project.Find(cmp.Or(dir, "."), r.opts)
-	if launch := os.Getenv(h.ProjectVar); launch != "" && (p == nil || !p.Home.Exists) {
+	if launch := os.Getenv(h.ProjectVar); launch != "" && (p == nil || !p.Home.Exists && p.Enabled()) {
 		other, err := project.Find(launch, r.opts)
 		if err == nil && (other.Home.Exists || p == nil || p.GitRoot == "") {
 			p = other

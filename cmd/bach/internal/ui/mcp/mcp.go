@@ -24,6 +24,7 @@ import (
 	"bach/cmd/bach/internal/host"
 	"bach/cmd/bach/internal/host/hosts"
 	"bach/cmd/bach/internal/model/phrase"
+	"bach/cmd/bach/internal/txn/capture"
 	"bach/cmd/bach/internal/txn/project"
 )
 
@@ -131,6 +132,8 @@ func (s *server) project(dir string, warnings *notices) (*project.Project, error
 		return nil, err
 	case project.IsUserHome(p.Root), filepath.Dir(p.Root) == p.Root:
 		return nil, fmt.Errorf("%q is not a project; call again with the project's directory as dir", p.Root)
+	case capture.IsSwitchedOff():
+		return nil, errors.New("bach is switched off by BACH_OFF")
 	case !p.Enabled():
 		return nil, p.CheckEnabled()
 	case p.CameWithClone():

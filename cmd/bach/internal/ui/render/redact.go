@@ -46,5 +46,8 @@ func (p *Page) Redacted(r snapshot.Redacted, folder string, dryRun bool) {
 	p.Linef("The rule stands for all that is recorded or received later, " +
 		"and travels with the next sync, copy or commit.")
 	p.Linef("It cannot reach the agents' own transcripts, git history, or copies that were made by hand.")
+	if r.Session == "" {
+		p.Linef("While a file of yours has the text, bach holds no copy of it, so undo cannot bring that file back.")
+	}
 	p.Linef("Short text can be guessed from the hashes. Replace a key or password that has leaked.")
 }
