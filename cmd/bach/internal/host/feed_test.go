@@ -45,10 +45,10 @@ func TestOnlyTheProjectsOwnCommitsShowItsBranch(t *testing.T) {
 
 func TestWhatIsWrittenToCredentialsIsNotKept(t *testing.T) {
 	for command, want := range map[string]string{
-		"echo LOGIN=plainword >>.env && go test": "[masked] >.env; go test",
-		"cat >.env <<E\nLOGIN=plainword\nE":      "[masked] >.env",
-		"sed -i s/a/plainword/ .npmrc":           "[masked] >.npmrc",
-		"echo plainword >.env.example":           "echo plainword >.env.example",
+		"echo LOGIN=plainword >>.env && go test && git commit -m x": "[masked] >>.env; go test; git commit -m x",
+		"cat >.env <<E\nLOGIN=plainword\nE":                         "[masked] >.env",
+		"sed -i s/a/plainword/ .npmrc":                              "[masked] >>.npmrc",
+		"echo plainword >.env.example":                              "echo plainword >.env.example",
 	} {
 		f := newFeed(t)
 		if f.Ran("1", command, format.Succeeded, 0, ""); f.Items[0].Text != want {

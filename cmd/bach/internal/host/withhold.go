@@ -141,7 +141,8 @@ func namesCredentials(text string) bool {
 	})
 }
 
-// withoutCredentials returns a command, or only what it does if it may write its own text into a file of credentials.
+// withoutCredentials returns a command or, if it may write its own text into a file of credentials, only that file and
+// its checks, calls of git and outward acts.
 func withoutCredentials(command string) string {
 	if !strings.Contains(command, ">") && !strings.Contains(command, "tee ") && !strings.Contains(command, " -i") {
 		return command
@@ -151,9 +152,15 @@ func withoutCredentials(command string) string {
 	if len(private) == 0 {
 		return command
 	}
-	kept := secret.Masked + " >" + phrase.Quoted(private[0])
-	for _, c := range slices.Concat(line.Checks(), line.Outward()) {
-		kept += "; " + c.Text
+	operator := " >>"
+	if slices.ContainsFunc(line, func(c shell.Command) bool { return slices.ContainsFunc(c.Emptied, secret.InName) }) {
+		operator = " >"
+	}
+	kept := secret.Masked + operator + phrase.Quoted(private[0])
+	for _, c := range line {
+		if alone := (shell.CommandLine{c}); alone.Check() != "" || alone.RunsGit() || len(alone.Outward()) > 0 {
+			kept += "; " + c.Text
+		}
 	}
 	return kept
 }

@@ -58,11 +58,11 @@ func (w *world) HasHad(branch string) bool {
 	return w.knows(branch) && p.GitRoot != "" && (w.FateOf(branch).Exists || slices.ContainsFunc(p.Switches(), names))
 }
 
-func (w *world) Renamed(branch string) string {
+func (w *world) Renamed(branch string, since format.Time) string {
 	if !w.knows(branch) {
 		return ""
 	}
-	return w.branches.Renamed(branch)
+	return w.branches.Renamed(branch, since)
 }
 
 // Merged leaves the rest to the next transaction once it has used up the time of one call of git.

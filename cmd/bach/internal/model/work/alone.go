@@ -23,4 +23,4 @@ func (offlineWorld) FateOf(string) repo.BranchFate                             {
 func (offlineWorld) Alive(session.Session) bool                                { return false }
 func (v offlineWorld) Abridged(x session.Session) []format.Entry               { return v.trails(x) }
 func (offlineWorld) HasHad(string) bool                                        { return false }
-func (offlineWorld) Renamed(string) string                                     { return "" }
+func (offlineWorld) Renamed(string, format.Time) string                        { return "" }

@@ -147,12 +147,12 @@ func (b Board) takesOver(x session.Session, p format.Piece, c session.FileChange
 }
 
 // turnsOutToTakeOver reports whether a session that has begun a piece of its own comes, still in its first turn, to
-// the files of the cut-off piece that it was told about.
+// the uncommitted files of the cut-off piece that it was told about.
 func (b Board) turnsOutToTakeOver(x session.Session, own format.Piece, c session.FileChange) bool {
 	told := b.Piece(own.After)
 	return told != nil && told.Branch == c.Branch && own.Branch == c.Branch &&
 		own.ID == x.ID && own.OpenedAt == 0 && len(x.Prompts) <= 1 && b.status(*told) == CutOff &&
-		overlap(c.Paths, told.Files)
+		overlap(c.Paths, told.Files) && overlap(c.Paths, b.neverCommitted(*told))
 }
 
 // filesEditedBy returns the files that a session has edited, as far as its trail tells.

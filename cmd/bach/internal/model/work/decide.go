@@ -89,7 +89,7 @@ var hasStatement = phrase.Pattern(`[.!]\s+\S|[。！].`)
 func remarks(x session.Session) []format.Words {
 	var entries []format.Entry
 	for _, prompt := range x.Prompts {
-		if !trail.IsQuestion(prompt) || hasStatement().MatchString(prompt) {
+		if !trail.IsQuestion(prompt) || prompt != x.Goal && hasStatement().MatchString(prompt) { // its goal is told anyway
 			entries = append(entries, format.Entry{Kind: format.PromptEntry, At: x.StartedAt, Text: prompt})
 		}
 	}
@@ -121,8 +121,11 @@ func (b Board) assignCutOff(except string) {
 func (b Board) splitIfCutOffAfterDone(x *session.Session) {
 	if p := b.Piece(x.Work); p != nil && p.Done() && x.UpdatedAt > p.DoneAt && b.cutOff(*x) {
 		prompt, last := b.lastPrompt(*x, trail.StatesRequest), b.lastPrompt(*x, anyPrompt)
+		acted := slices.ContainsFunc(b.entriesOf(*x), func(e format.Entry) bool {
+			return prompt.At < e.At && e.At < last.At && acts(e)
+		})
 		// The request may have come before bach saw the merge, and the word to go ahead after it.
-		if prompt.At > p.DoneAt || prompt.At > p.ChangedAt && last.At > p.DoneAt && stoppedByHost(*x) {
+		if prompt.At > p.DoneAt || prompt.At > p.ChangedAt && last.At > p.DoneAt && stoppedByHost(*x) && !acted {
 			b.splitAt(x, prompt.At, prompt.Text)
 		}
 	}

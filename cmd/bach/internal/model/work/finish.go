@@ -66,7 +66,7 @@ func (b Board) finishMerged() {
 func (b Board) followRenames() {
 	for i, p := range b.Work {
 		if !p.Done() && b.hasOwnBranch(p) && slices.Contains(b.SeenBranches, p.Branch) && !b.FateOf(p.Branch).Exists {
-			if now := b.Renamed(p.Branch); now != "" {
+			if now := b.Renamed(p.Branch, wholeSeconds(p.StartedAt)); now != "" {
 				b.MovePiece(&b.Work[i], now)
 			}
 		}

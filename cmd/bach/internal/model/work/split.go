@@ -50,8 +50,7 @@ func (b Board) causeOf(x session.Session, c session.FileChange) (from format.Tim
 	}
 	var stated, latest format.Entry
 	for _, e := range slices.Backward(b.entriesOf(x)) {
-		acts := trail.ChangesFiles(e) || e.Kind == format.CommandEntry && !trail.Command(e).OnlyLooks()
-		if stated.At != 0 && acts || e.Kind == format.PromptEntry && e.At <= x.EditedAt {
+		if stated.At != 0 && acts(e) || e.Kind == format.PromptEntry && e.At <= x.EditedAt {
 			latest = cmp.Or(latest, e)
 			break
 		}
@@ -70,6 +69,11 @@ func (b Board) causeOf(x session.Session, c session.FileChange) (from format.Tim
 		return latest.At, latest.Text
 	}
 	return c.At, latest.Text
+}
+
+// acts reports whether an entry shows more than talking and looking.
+func acts(e format.Entry) bool {
+	return trail.ChangesFiles(e) || e.Kind == format.CommandEntry && !trail.Command(e).OnlyLooks()
 }
 
 // fold moves a session from a piece that is only a request into the piece that the request has turned out to be for.

@@ -28,7 +28,7 @@ type World interface {
 	Stashes() []repo.Stash
 	Stashed(commit string) (files []string, known bool)
 	FateOf(branch string) repo.BranchFate
-	Renamed(branch string) (now string)
+	Renamed(branch string, since format.Time) (now string)
 	HasHad(branch string) bool // it exists, or has lately been checked out here
 	// Merged returns the last commit of a branch if all of its changes are in the default one, or else nil. The
 	// commit has files only if it may not be the branch's own.

@@ -243,6 +243,6 @@ func TestAStandingInWords(t *testing.T) {
 	}
 }
 
-func (s *scene) Renamed(string) string { return "" }
+func (s *scene) Renamed(string, format.Time) string { return "" }
 
 func (s *scene) HasHad(string) bool { return true }

@@ -256,6 +256,7 @@ func (h *Held) note(w *Workspace, now format.Time, sights map[string]sight) {
 		return stashes[since][name]
 	}
 	resetAt := sync.OnceValue(func() format.Time { return w.Branches(w.Limit).FateOf(branch).ResetAt })
+	onOtherBranches := sync.OnceValue(w.blobsOnOtherBranches)
 	for name, s := range sights {
 		f, v := h.Files[name], h.keep(s.file, nil, s.over)
 		unchanged := f != nil && f.last().sameAs(v)
@@ -264,7 +265,7 @@ func (h *Held) note(w *Workspace, now format.Time, sights map[string]sight) {
 		case f.mayBeNewlyStashed(s):
 			f.Stashed = isStashed(name, f.At)
 		case f.Clean && s.clean && !f.Stashed && resetAt()/1000 >= f.At/1000: // its commit may have been put aside
-			f.Stashed = isStashed(name, now-format.Time(heldLife.Milliseconds()))
+			f.Stashed = isStashed(name, f.At) || onOtherBranches()[f.last().Over]
 		}
 		switch {
 		case f == nil && s.clean, f != nil && f.Stashed && s.clean && !unchanged:

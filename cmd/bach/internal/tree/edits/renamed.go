@@ -1,6 +1,7 @@
 package edits
 
 import (
+	"bytes"
 	"path"
 	"slices"
 	"strings"
@@ -36,24 +37,27 @@ func (t *taking) keepRenamed(sights map[string]sight, ignored []string) (err err
 	}
 	t.leaveOut(func(name string) string { return reasons[name] })
 	for name := range reasons {
+		if sights[name].over == "" { // or the next apply would note the deletion, and send it on
+			delete(t.held.Files, name)
+		}
 		delete(sights, name)
 	}
 	return err
 }
 
-// ignoredAs returns the ignored file that an uncommitted one, which is gone, seems to have become, or "". In an ignored
-// folder it looks only under the same name.
+// ignoredAs returns the ignored file that an uncommitted one, which is gone, has become, perhaps with a little
+// added, or "". In an ignored folder it looks only under the same name.
 func (t *taking) ignoredAs(name string, ignored []string) string {
 	const most = 1000
 	was := t.held.lastPresent(name)
-	if was == nil {
+	if was == nil || len(was.Data) == 0 {
 		return ""
 	}
 	for _, to := range ignored[:min(len(ignored), most)] {
 		if strings.HasSuffix(to, "/") {
 			to += path.Base(name)
 		}
-		if f, _ := t.Read(to, int64(2*len(was.Data))); f != nil && resembles(was, f) { // a larger one is no rename
+		if f, _ := t.Read(to, int64(2*len(was.Data))); f != nil && bytes.HasPrefix(f.Data, was.Data) {
 			return to
 		}
 	}

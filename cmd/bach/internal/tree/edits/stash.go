@@ -29,6 +29,19 @@ func (w *Workspace) stashedSince(since format.Time) map[string]bool {
 	return setOf(paths)
 }
 
+// blobsOnOtherBranches returns git's IDs of the contents that the latest commits of other branches have written.
+func (w *Workspace) blobsOnOtherBranches() map[string]bool {
+	out, _ := w.git("", "log", "-n", "500", "--format=", "--raw", "--no-abbrev", "--no-renames", "--diff-filter=d",
+		"--branches", "--not", "HEAD", "--") // there may be no commit
+	blobs := map[string]bool{}
+	for line := range strings.Lines(out) {
+		if fields := strings.Fields(line); len(fields) > 3 { // the modes, the IDs before and after, and more
+			blobs[fields[3]] = true
+		}
+	}
+	return blobs
+}
+
 // stashes returns those that are no older than since, newest first. git dates them to the second.
 func (w *Workspace) stashes(since format.Time) (all []stash) {
 	const tick = 10 // milliseconds that a file's time may lag

@@ -183,6 +183,8 @@ func (q *inquiry) rankOf(name string, by Author) Rank {
 		return Tidied
 	case isOwn && named && !slices.Contains(by.targets, "."), old.Origin == Usurps:
 		return Minor
+	case old.Ignored && old.Authored.IsZero() && !secret.InName(name) && q.o.disk[name].exists(): // a report may come out empty
+		return Minor
 	case isFolder(name), old.Ignored && (old.Unread || old.Authored.IsZero() && !named && !secret.InName(name)):
 		return Minor
 	}

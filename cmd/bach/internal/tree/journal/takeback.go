@@ -261,6 +261,8 @@ func (j *Journal) MovedAfter(t Turn) (moved *Record) {
 	for r := range j.records(t.last) {
 		if r.Moved && r.Kind == Command && r.Session == t.Session && r.turn() > t.last {
 			moved = &r
+		} else if r.TookBack != 0 || r.Rewound != nil { // the user has gone back over it
+			moved = nil
 		}
 	}
 	return moved

@@ -1,7 +1,6 @@
 package worktree
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -45,6 +44,7 @@ func (b *Branches) tips(name string) (tips []string) {
 type branch struct {
 	repo.BranchFate
 	work []string
+	made []string // the commits that were made on it here
 }
 
 func (b *Branches) branch(name string) branch {
@@ -74,6 +74,7 @@ func (b *Branches) read(name string) (found branch) {
 			made, wasReset = append(made, e.To), false
 		}
 	}
+	found.made = made
 	for i, tip := range tips {
 		switch {
 		case i == 0 && wasReset && len(made) > 0 && !slices.Contains(made, tip):
@@ -97,7 +98,7 @@ func (b *Branches) Merged(name string) (*repo.Commit, error) {
 		contained := false
 		for _, target := range b.defaults() {
 			var err error
-			if contained, err = b.contains(target, tip); err != nil {
+			if contained, err = b.contains(target, tip, found.made); err != nil {
 				return nil, err
 			} else if contained {
 				break
@@ -128,7 +129,7 @@ func names(out string) []string {
 
 // contains reports whether a merge has brought tip's changes into target or, as after a squash or a rebase, target's
 // own commits have added and removed every line that tip's have.
-func (b *Branches) contains(target, tip string) (bool, error) {
+func (b *Branches) contains(target, tip string, made []string) (bool, error) {
 	if tip == target {
 		return true, nil
 	}
@@ -141,7 +142,7 @@ func (b *Branches) contains(target, tip string) (bool, error) {
 		if ahead != "" || err != nil {
 			return false, err
 		}
-		return b.mergeHolds(target, tip)
+		return b.mergeHolds(target, tip, made)
 	}
 	const mostPaths = 200 // as many as a command line is sure to hold
 	for files := range slices.Chunk(names(out), mostPaths) {
@@ -150,46 +151,6 @@ func (b *Branches) contains(target, tip string) (bool, error) {
 		}
 	}
 	return true, nil
-}
-
-// mergeHolds is contains for an ancestor of target. Its merge may have taken nothing from it, as with -s ours, or
-// may have been reverted.
-func (b *Branches) mergeHolds(target, tip string) (bool, error) {
-	merges, err := b.git("rev-list", "--ancestry-path", "--merges", "--topo-order", "--reverse", tip+".."+target, "--")
-	if err != nil {
-		return false, err
-	}
-	work := []string{tip}
-	if merge, _, _ := strings.Cut(merges, "\n"); merge != "" {
-		before := merge + "^"
-		ahead, errAhead := b.git("rev-list", "-1", tip, "^"+before, "--") // none, if it came by a fast-forward
-		brought, errBrought := b.git("diff", "--name-only", before, merge, "--")
-		switch err := cmp.Or(errAhead, errBrought); {
-		case err != nil:
-			return false, err
-		case ahead != "" && brought == "":
-			return b.contains(before, tip)
-		case ahead != "":
-			work = append(work, merge)
-		}
-	}
-	reverted, err := b.reverted(target, work)
-	return !reverted && err == nil, err
-}
-
-// reverted reports whether git revert has taken back one of some commits in target, and that still stands.
-func (b *Branches) reverted(target string, commits []string) (reverted bool, err error) {
-	const sign = "This reverts commit "
-	out, err := b.git("log", "-z", "--topo-order", "--reverse", "--format=%H %B", "-F", "--grep="+sign,
-		commits[0]+".."+target, "--")
-	for entry := range strings.SplitSeq(out, "\x00") {
-		hash, message, _ := strings.Cut(entry, " ")
-		// With revert.reference, git abbreviates the commit.
-		if slices.ContainsFunc(commits, func(commit string) bool { return strings.Contains(message, sign+commit[:7]) }) {
-			reverted, commits = !reverted, []string{hash}
-		}
-	}
-	return reverted, err
 }
 
 // hasChanges is contains for some files. If target has put all of them back as they were, as by a revert, it does not.
@@ -262,12 +223,16 @@ func (b *Branches) Committed(name string, since format.Time, others ...string) (
 	return names(out), err
 }
 
-// Renamed returns the name that git branch -m has given to a branch, or "".
-func (b *Branches) Renamed(name string) string {
-	out, _ := b.git("log", "-g", "-1", "--format=%gD", "-F", "--grep-reflog=Branch: renamed refs/heads/"+name+" to ",
-		"--branches", "--") // if git cannot tell, it was deleted
-	now, _, _ := strings.Cut(out, "@{")
-	return strings.TrimPrefix(now, "refs/heads/")
+// Renamed returns the name that git branch -m has given to a branch since a time, or "".
+func (b *Branches) Renamed(name string, since format.Time) string {
+	out, _ := b.git("log", "-g", "--date=unix", "--format=%gD", "-F",
+		"--grep-reflog=Branch: renamed refs/heads/"+name+" to ", "--branches", "--") // if git cannot tell, it was deleted
+	for entry := range strings.FieldsSeq(out) {
+		if now, at, _ := strings.Cut(strings.TrimSuffix(entry, "}"), "@{"); unixTime(at) >= since {
+			return strings.TrimPrefix(now, "refs/heads/")
+		}
+	}
+	return ""
 }
 
 // Stashed returns the files of a stash.
