@@ -99,20 +99,31 @@ func converge(clones []clone) {
 	join := func(c clone) { c.remove(func() { c.commit(); c.pull(); c.git("push", "-q") }) }
 	for _, c := range clones {
 		c.strip(secretLine)
-		c.git("fetch", "-q")
-		if !c.git("merge-base", "--is-ancestor", "HEAD", "origin/main") && !c.git("push", "-q") {
-			join(c)
+	}
+	joinAll := func() {
+		for _, c := range clones {
+			c.git("fetch", "-q")
+			if !c.git("merge-base", "--is-ancestor", "HEAD", "origin/main") && !c.git("push", "-q") {
+				join(c)
+			}
+		}
+		for _, c := range clones {
+			if c.git("fetch", "-q"); c.hasDropped() {
+				join(c)
+			}
+		}
+		for _, c := range clones {
+			c.git("fetch", "-q")
 		}
 	}
-	for _, c := range clones {
-		if c.git("fetch", "-q"); c.hasDropped() {
-			join(c)
+	joinAll()
+	for round := range 12 {
+		if round == 6 { // a dropped commit may have been under way, and what is staged may stop a fast-forward
+			for _, c := range clones {
+				c.git("reset", "-q")
+			}
+			joinAll()
 		}
-	}
-	for _, c := range clones {
-		c.git("fetch", "-q")
-	}
-	for range 8 {
 		for i, c := range clones {
 			for _, folder := range c.folders {
 				c.applyAll(folder, true, i > 0)

@@ -147,10 +147,14 @@ func (p *planning) versionOf(name string) version {
 	return parseVersion(c.Version)
 }
 
-// committedSinceThen reports whether a carried file is in this branch's history already,
+// committedSinceThen reports whether a carried file, or its deletion, is in this branch's history already,
 // so that what has become of it since stands.
 func (p *planning) committedSinceThen(name string) bool {
 	theirs := p.theirs[name]
+	if deleted := theirs.mode == "" && p.base[name].mode != ""; deleted && p.committed[name].mode == "" {
+		// It has been made again here, which the sender does not know.
+		return !p.goesToBase() && !p.from.Here && !p.held.isKnownTo(name, p.versionOf(name))
+	}
 	if theirs == p.base[name] || theirs.mode == "" || theirs.id == p.base[name].id || len(p.data[theirs.id]) == 0 {
 		return false
 	}
