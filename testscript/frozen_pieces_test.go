@@ -3,6 +3,8 @@
 package testscript
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -33,5 +35,17 @@ func TestAFrozenWeekArrivesByRemoteAndByHandOff(t *testing.T) {
 	colleague.bach("resume", c.path("work.tar.zst"), "--with-changes")
 	for _, d := range []dir{own, colleague} {
 		d.shell("grep -qx first list && grep -qx last list")
+	}
+}
+
+func TestAFrozenPieceKeepsItsStoredWords(t *testing.T) {
+	t.Parallel()
+	d := newDir(t)
+	if err := os.CopyFS(filepath.Join(d.path, ".bach", "snapshots"), os.DirFS("testdata/format2-words/snapshots")); err != nil {
+		t.Fatal(err)
+	}
+	d.bach("snapshot", "load")
+	if briefing := string(d.bach("resume", "lexer")); strings.Count(briefing, "keep the position of each token") < 8 {
+		t.Errorf("the briefing lacks some of the eight rules:\n%s", briefing)
 	}
 }
