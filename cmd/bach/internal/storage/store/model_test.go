@@ -133,8 +133,14 @@ func (m *machine) act(random *rand.Rand, name string) {
 	})
 }
 
+// undeletedTwice is a seed in which a snapshot arrives deleted for the second time. It is always tried.
+const undeletedTwice = 857
+
 func TestThreeFoldersConverge(t *testing.T) {
-	for seed := range *seeds {
+	for seed := range max(*seeds, undeletedTwice+1) {
+		if seed >= *seeds && seed != undeletedTwice {
+			continue
+		}
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(seed, 0))

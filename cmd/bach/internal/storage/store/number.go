@@ -73,14 +73,19 @@ func (s *Store) undeletedID(sv *survey, row *format.Row) format.ID {
 	if err != nil {
 		object = *row
 	}
+	return s.formerID(object, sv.ids, func(h format.Hash) bool { return sv.deleted[h] })
+}
+
+// formerID is undeletedID for the row of an object, with the ID that it was made with.
+func (s *Store) formerID(object format.Row, ids *idFile, deleted func(format.Hash) bool) format.ID {
 	seen := map[format.Hash]bool{}
-	for h := row.Parent; sv.deleted[h] && !seen[h]; {
+	for h := object.Parent; deleted(h) && !seen[h]; {
 		seen[h] = true
 		m := s.marker(h)
 		if m.ID != object.ID {
 			break
 		}
-		if id, known := sv.ids.ids[h]; known {
+		if id, known := ids.ids[h]; known {
 			return id
 		}
 		h = m.Parent

@@ -51,6 +51,9 @@ func (s *Store) numberTrash(all []format.Row, ids *idFile) error {
 	for i := range all {
 		row := &all[i]
 		id := cmp.Or(ids.ids[row.Hash], ids.ids[row.Was])
+		if id == 0 { // it may have been undeleted and deleted again elsewhere
+			id = s.formerID(*row, ids, s.Deleted)
+		}
 		if id == 0 {
 			if !ids.free(row.ID) {
 				row.ID = ids.next
