@@ -135,7 +135,7 @@ func (p Parked) place() string {
 		return "Committed on another branch, " + name(p.Branch)
 	}
 	pop := "`git stash pop`"
-	if n := strings.Trim(p.Stash, "stash@{}"); n != "0" {
+	if n := strings.TrimSuffix(strings.TrimPrefix(p.Stash, "stash@{"), "}"); n != "0" {
 		pop = "`git stash pop " + n + "`"
 	}
 	if p.Branch != "" {
